@@ -1,0 +1,3 @@
+from mini_tars.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,24 @@
+"""A real MCP client for a real server process."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from mcp import Client, StdioServerParameters
+
+
+def connect(database: Path) -> Client:
+    """Settings of the user's that could reach beyond `database` are not passed on."""
+    environment = {
+        name: value for name, value in os.environ.items() if not name.startswith(("VAULT_PATH", "MINI_TARS_PROJECT"))
+    }
+    # -P: a file in the working directory must not stand in for a module.
+    command = ["-P", "-m", "mini_tars", "serve", "--db", str(database)]
+    return Client(StdioServerParameters(command=sys.executable, args=command, env=environment))
+
+
+async def call(client: Client, tool: str, **arguments: Any) -> dict[str, Any]:
+    """The tool's reply, or `{"error": text}`."""
+    result = await client.call_tool(tool, arguments)
+    return {"error": getattr(result.content[0], "text", "")} if result.is_error else dict(result.structured_content)

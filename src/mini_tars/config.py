@@ -1,0 +1,52 @@
+"""Settings. A flag beats its variable, an empty variable is unset, and a bad value is refused by name."""
+
+import os
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from mini_tars import inputs
+from mini_tars.models import refusal
+
+DEFAULT_HOST = "127.0.0.1"
+DEFAULT_PORT = 8765
+DEFAULT_ZONE = "America/Sao_Paulo"
+
+
+def setting(variable: str, flag: str | None = None) -> str | None:
+    return (flag or "").strip() or os.environ.get(variable, "").strip() or None
+
+
+def expand(path: str | os.PathLike[str]) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(path)))
+
+
+def database_path(flag: str | None = None) -> Path:
+    if chosen := setting("MINI_TARS_DB", flag):
+        return expand(chosen)
+    import platformdirs  # here, so that a hook with a configured database does not pay for it
+
+    return platformdirs.user_data_path("mini-tars", appauthor=False) / "memory.db"
+
+
+def zone() -> ZoneInfo:
+    name = setting("MINI_TARS_TZ") or DEFAULT_ZONE
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise refusal("invalid_argument.zone", value=name) from None
+
+
+def host(flag: str | None = None) -> str:
+    return (setting("MINI_TARS_HOST", flag) or DEFAULT_HOST).strip("[]")
+
+
+def port(flag: str | None = None) -> int:
+    name = "--port" if flag else "MINI_TARS_PORT"
+    number = inputs.integer(name, setting("MINI_TARS_PORT", flag) or DEFAULT_PORT)
+    if not 0 < number < 65536:
+        raise refusal("invalid_argument.range", name=name, least=1, most=65535)
+    return number
+
+
+def token() -> str | None:
+    return setting("MINI_TARS_TOKEN")

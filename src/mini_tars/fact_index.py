@@ -1,0 +1,74 @@
+"""The search index of the facts, kept in step with a store that other processes also write."""
+
+import numpy as np
+
+from mini_tars.models import Hit
+from mini_tars.search.column import Array, Column
+from mini_tars.search.index import Index
+from mini_tars.search.ranking import rank
+from mini_tars.store import Cursor, IndexRow, Link, Scope, Store
+from mini_tars.text import fold
+
+_STILL_HOLDS = np.iinfo(np.int32).max
+
+
+class FactIndex:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._clear()
+
+    def _clear(self) -> None:
+        self._cursor: Cursor | None = None
+        self._index = Index()
+        self._exists = Column(np.bool_)
+        self._until = Column(np.int32)  # the day of the fact's successor
+        self._projects = Column(np.int32)
+        self._project_codes: dict[str, int] = {}
+
+    def catch_up(self) -> None:
+        """Take in what has been committed since the last call. Call it inside `store.reading()`."""
+        changed = self._store.changed_since(self._cursor) if self._cursor else None
+        if changed is None:
+            self._clear()
+        self._cursor = None  # if anything below fails, the next call starts again from nothing
+        ids = self._index.ids.values
+        last_id = int(ids[-1]) if len(ids) else 0
+        rows = self._store.index_rows(None, after_id=last_id)
+        if rows:
+            self._add(rows)
+        if rows or changed:
+            self._relink(changed or set(), self._store.links(changed or (), superseded_after_id=last_id))
+        self._cursor = self._store.cursor()
+
+    def _add(self, rows: list[IndexRow]) -> None:
+        ids, texts, days, projects, _ = zip(*rows, strict=True)
+        codes = {
+            name: self._project_codes.setdefault(fold(name or ""), len(self._project_codes)) for name in set(projects)
+        }
+        self._index.add(ids, texts, days=days)
+        self._exists.extend(np.ones(len(rows)))
+        self._until.extend(np.full(len(rows), _STILL_HOLDS))
+        self._projects.extend([codes[name] for name in projects])
+
+    def _relink(self, changed: set[int], links: list[Link]) -> None:
+        deleted = self._slots(list(changed - {link.id for link in links}))
+        self._exists.values[deleted[deleted >= 0]] = False
+        slots = self._slots([link.id for link in links])
+        until = np.array([link.successor_day if link.successor else _STILL_HOLDS for link in links])
+        self._until.values[slots[slots >= 0]] = until[slots >= 0]
+
+    def _slots(self, fact_ids: list[int]) -> Array:
+        """The slot of each id, or -1. Slots are in id order."""
+        ids = self._index.ids.values
+        if not len(ids):
+            return np.full(len(fact_ids), -1)
+        slots = np.minimum(np.searchsorted(ids, np.array(fact_ids, np.int64)), len(ids) - 1)
+        return np.where(ids[slots] == fact_ids, slots, -1)
+
+    def search(self, query: str, scope: Scope, *, limit: int, include_superseded: bool) -> list[Hit]:
+        visible = self._exists.values.copy()
+        if scope is not None:
+            visible &= np.isin(self._projects.values, [self._project_codes.get(name, -1) for name in scope])
+        if not include_superseded:
+            visible &= self._until.values == _STILL_HOLDS
+        return rank(self._index, query, visible, limit)

@@ -1,0 +1,68 @@
+"""The four fact tools: each makes one service call and shapes the reply."""
+
+from typing import Any
+
+from mini_tars.messages import say
+from mini_tars.models import Fact
+from mini_tars.service import Service
+from mini_tars.text import to_json
+from mini_tars.toolkit import Reply, Tool
+
+MAX_REPLY = 40_000  # characters
+
+
+class FactTools:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+
+    def all(self) -> list[Tool]:
+        scope = {"limit": "integer", "project": "string"}
+        details = {"date": "string", "project": "string", "supersedes": "integer"}
+        return [
+            Tool("remember", self.remember, "adds", {"text": "string"}, details),
+            Tool("search", self.search, "reads", {"query": "string"}, scope | {"include_superseded": "boolean"}),
+            Tool("forget", self.forget, "destroys", {"id": "integer"}, {}),
+            Tool("list_recent", self.list_recent, "reads", {}, scope),
+        ]
+
+    def remember(self, **arguments: Any) -> Reply:
+        return {"id": self._service.remember(**arguments)}
+
+    def search(self, **arguments: Any) -> Reply:
+        found = self._service.search(**arguments)
+        results = [on_wire(fact) | {"score": hit.score, "weak_match": hit.weak_match} for fact, hit in found]
+        return _fit({"notice": say("notice"), "results": results}, "results")
+
+    def forget(self, id: int) -> Reply:
+        forgotten = self._service.forget(id)
+        reply: Reply = {"deleted": True, "fact": on_wire(forgotten.fact), "notice": say("notice")}
+        hints = []
+        if forgotten.restored:
+            reply["restored"] = [on_wire(fact) for fact in forgotten.restored]
+            hints.append(say("hint.restored"))
+        if forgotten.uncleaned:
+            hints.append(say("hint.uncleaned", files=", ".join(path.name for path in forgotten.uncleaned)))
+        if hints:
+            reply["hint"] = " ".join(hints)
+        return _fit(reply, "restored")
+
+    def list_recent(self, **arguments: Any) -> Reply:
+        results = [on_wire(fact) for fact in self._service.list_recent(**arguments)]
+        return _fit({"notice": say("notice"), "results": results}, "results")
+
+
+def on_wire(fact: Fact) -> Reply:
+    data = {"text": fact.text, "date": fact.date, "project": fact.project}
+    successor = {"superseded_by": fact.superseded_by} if fact.superseded_by else {}
+    return {"id": fact.id, "data": data, **successor}
+
+
+def _fit(reply: Reply, key: str) -> Reply:
+    """Cut the list under `key` from its end until the reply is small enough."""
+    excess = len(to_json(reply)) - MAX_REPLY
+    if excess > 0:
+        reply["truncated"] = True
+        excess += len(',"truncated":true')
+        while excess > 0 and reply.get(key):
+            excess -= len(to_json(reply[key].pop()))
+    return reply

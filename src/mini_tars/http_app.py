@@ -1,0 +1,83 @@
+"""The HTTP transport: stateless, and guarded by token, Origin and Host."""
+
+import hmac
+import ipaddress
+import socket
+import sys
+from typing import Any
+from urllib.parse import urlsplit
+
+import uvicorn
+from mcp.server import Server
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from mini_tars.messages import say
+from mini_tars.models import refusal
+
+
+def listen(host: str, port: int, token: str | None) -> socket.socket:
+    if not token and not _is_loopback(host):
+        raise refusal("invalid_argument.open_host", host=host)
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        # The protocol is named because asyncio turns off Nagle's delay only then.
+        listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+        if sys.platform != "win32":  # there, this option would let two servers share the port
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind((host, port))
+        listener.listen()
+    except (OSError, TypeError, UnicodeError) as error:
+        reason = getattr(error, "strerror", None) or type(error).__name__
+        raise refusal("invalid_argument.listen", host=host, port=port, reason=reason) from error
+    return listener
+
+
+def build_app(server: Server[Any], host: str, port: int, token: str | None) -> ASGIApp:
+    app = server.streamable_http_app(
+        stateless_http=True,
+        json_response=True,
+        # The guards below replace the SDK's, which trust a page on any other local port.
+        transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+    )
+
+    def objection(headers: Headers) -> PlainTextResponse | None:
+        scheme, _, given = headers.get("authorization", "").partition(" ")
+        if token and not (
+            scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode("latin-1"), token.encode())
+        ):
+            return PlainTextResponse(say("http.token"), 401, {"WWW-Authenticate": "Bearer"})
+        if _is_loopback(host) and not _is_loopback(_address(f"http://{headers.get('host', '')}")[0]):
+            return PlainTextResponse(say("http.host"), 421)
+        for name, number in map(_address, headers.getlist("origin")):
+            if number != port or not (name == host or _is_loopback(name)):
+                return PlainTextResponse(say("http.origin"), 403)
+        return None
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        response = objection(Headers(scope=scope)) if scope["type"] == "http" else None
+        await (response or app)(scope, receive, send)
+
+    return guarded
+
+
+def serve_http(app: ASGIApp, listener: socket.socket) -> None:
+    settings = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=1)
+    uvicorn.Server(settings).run([listener])
+
+
+def _address(url: str) -> tuple[str, int]:
+    try:
+        parts = urlsplit(url)
+        return parts.hostname or "", parts.port or 80
+    except ValueError:
+        return "", 0
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False

@@ -1,0 +1,30 @@
+"""Logging that cannot carry a fact or a query, whoever raised or logged it."""
+
+import logging
+import sys
+import traceback
+from pathlib import Path
+
+from mini_tars.models import DomainError, refusal
+
+
+class _WithoutUserText(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        if record.name.startswith("mini_tars"):
+            return f"mini-tars: {record.getMessage()}"
+        # Libraries quote requests in their messages and tracebacks, so only the place is kept.
+        failure = f" {record.exc_info[0].__name__}" if record.exc_info and record.exc_info[0] else ""
+        return f"mini-tars: {record.levelname} {record.name}.{record.funcName}:{record.lineno}{failure}"
+
+
+def to_standard_error() -> None:
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(_WithoutUserText())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+
+
+def crash(error: BaseException) -> DomainError:
+    """A bug, told by its type and place. Its message and traceback could quote a fact."""
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f"{Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else "?"
+    return refusal("internal_error", kind=type(error).__name__, place=place)

@@ -1,0 +1,89 @@
+"""Tools on the Model Context Protocol, and the stdio transport."""
+
+import logging
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import anyio
+import anyio.to_thread
+from mcp import types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from mini_tars import __version__, logs
+from mini_tars.messages import say
+from mini_tars.models import DomainError, refusal
+from mini_tars.text import shorten, to_json
+from mini_tars.toolkit import Tool
+
+log = logging.getLogger(__name__)
+
+
+def build_server(tools: Sequence[Tool], instructions: str) -> Server[Any]:
+    by_name = {tool.name: tool for tool in tools}
+
+    async def list_tools(_context: ServerRequestContext[Any], _params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_describe(tool) for tool in tools])
+
+    async def call_tool(
+        _context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        try:
+            if params.name not in by_name:
+                raise refusal("invalid_argument.tool", name=shorten(params.name, 40), known=", ".join(by_name))
+            # On a thread, so that waiting for the database never stalls the protocol.
+            reply = await anyio.to_thread.run_sync(
+                by_name[params.name].call, params.arguments or {}, abandon_on_cancel=True
+            )
+            return types.CallToolResult(content=[_text(to_json(reply))], structured_content=reply)
+        except DomainError as error:
+            failure = error
+        except Exception as error:
+            failure = logs.crash(error)
+            log.error(failure)
+        return types.CallToolResult(content=[_text(str(failure))], is_error=True)
+
+    server: Server[Any] = Server(
+        "mini-tars",
+        version=__version__,
+        instructions=instructions,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    server.middleware.clear()  # the SDK's default is OpenTelemetry tracing
+    return server
+
+
+def _text(text: str) -> types.TextContent:
+    return types.TextContent(type="text", text=text)
+
+
+def _describe(tool: Tool) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        description=say(f"tool.{tool.name}"),
+        input_schema=tool.schema(),
+        annotations=types.ToolAnnotations(
+            read_only_hint=tool.effect == "reads",
+            destructive_hint=tool.effect == "destroys",
+            idempotent_hint=tool.effect == "reads",
+            open_world_hint=False,
+        ),
+    )
+
+
+def serve_stdio(server: Server[Any], on_end_of_input: Callable[[], object]) -> None:
+    anyio.run(_serve_stdio, server, on_end_of_input)
+
+
+async def _serve_stdio(server: Server[Any], on_end_of_input: Callable[[], object]) -> None:
+    """The SDK lets a connection's first request fix its protocol era, and so refuses a client that probes
+    with `server/discover` and then falls back to `initialize`. Here each `initialize` opens a connection."""
+    async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as connections:
+        connection = None
+        async for item in incoming:
+            if connection is None or getattr(getattr(item, "message", None), "method", None) == "initialize":
+                connection, receiver = anyio.create_memory_object_stream[Any]()
+                connections.start_soon(server.run, receiver, outgoing.clone(), server.create_initialization_options())
+            await connection.send(item)
+        on_end_of_input()

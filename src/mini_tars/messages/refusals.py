@@ -1,0 +1,189 @@
+"""Refusals. A key is the error's code, or `code.case`; each message names the cause and the next step."""
+
+ENTRIES = {
+    "empty_text": (
+        "The text is empty. Give the fact as one statement.",
+        "O texto está vazio. Informe o fato em uma frase.",
+    ),
+    "text_too_long": (
+        "The text has {length} characters and the limit is {limit}. Split it into separate facts.",
+        "O texto tem {length} caracteres e o limite é {limit}. Divida-o em fatos separados.",
+    ),
+    "text_too_long.query": (
+        "The query has {length} characters and the limit is {limit}. Search with its key words.",
+        "A consulta tem {length} caracteres e o limite é {limit}. Busque pelas palavras principais.",
+    ),
+    "unknown_id": (
+        "There is no fact {id}. Search or list the facts to find the right id.",
+        "Não existe o fato {id}. Busque ou liste os fatos para achar o id certo.",
+    ),
+    "invalid_date": (
+        '"{value}" is not a date. Write it as YYYY-MM-DD.',
+        '"{value}" não é uma data. Escreva-a como AAAA-MM-DD.',
+    ),
+    "invalid_date.ambiguous": (
+        '"{value}" could be day/month or month/day. Write it as YYYY-MM-DD.',
+        '"{value}" pode ser dia/mês ou mês/dia. Escreva a data como AAAA-MM-DD.',
+    ),
+    "invalid_project": (
+        "The project name has {length} characters and the limit is {limit}. Use a shorter one.",
+        "O nome do projeto tem {length} caracteres e o limite é {limit}. Use um mais curto.",
+    ),
+    "already_superseded": (
+        "Fact {id} was already superseded; the current one is {current}. Supersede {current} instead.",
+        "O fato {id} já foi substituído; o atual é o {current}. Substitua o {current}.",
+    ),
+    "invalid_argument.string": ("`{name}` must be text.", "`{name}` deve ser um texto."),
+    "invalid_argument.integer": ("`{name}` must be a whole number.", "`{name}` deve ser um número inteiro."),
+    "invalid_argument.boolean": (
+        "`{name}` must be true or false (1 or 0).",
+        "`{name}` deve ser true ou false (1 ou 0).",
+    ),
+    "invalid_argument.object": ("`{name}` must be a JSON object.", "`{name}` deve ser um objeto JSON."),
+    "invalid_argument.timestamp": (
+        "`{name}` must be a timestamp such as 2026-03-04T12:00:00Z.",
+        "`{name}` deve ser um instante como 2026-03-04T12:00:00Z.",
+    ),
+    "invalid_argument.range": (
+        "`{name}` must be from {least} to {most}.",
+        "`{name}` deve estar entre {least} e {most}.",
+    ),
+    "invalid_argument.encoding": (
+        "`{name}` is not valid Unicode. Send it as UTF-8.",
+        "`{name}` não é Unicode válido. Envie-o em UTF-8.",
+    ),
+    "invalid_argument.missing": ("`{name}` is required. Add it.", "`{name}` é obrigatório. Informe-o."),
+    "invalid_argument.misspelled": (
+        "There is no `{name}`. Did you mean `{likely}`?",
+        "Não existe `{name}`. Você quis dizer `{likely}`?",
+    ),
+    "invalid_argument.unknown": (
+        "There is no `{name}`. Use only: {known}.",
+        "Não existe `{name}`. Use apenas: {known}.",
+    ),
+    "invalid_argument.tool": (
+        "There is no tool `{name}`. The tools are: {known}.",
+        "Não existe a ferramenta `{name}`. As ferramentas são: {known}.",
+    ),
+    "invalid_argument.zone": (
+        'MINI_TARS_TZ is "{value}", which is not a time zone. Use a name such as Europe/Lisbon.',
+        'MINI_TARS_TZ é "{value}", que não é um fuso horário. Use um nome como America/Recife.',
+    ),
+    "invalid_argument.open_host": (
+        "Host {host} is reachable from other machines. Set MINI_TARS_TOKEN, or use --host 127.0.0.1.",
+        "O host {host} é acessível de outras máquinas. Defina MINI_TARS_TOKEN ou use --host 127.0.0.1.",
+    ),
+    "invalid_argument.listen": (
+        "Cannot listen on {host}, port {port} ({reason}). Stop what uses it, or change --host or --port.",
+        "Não é possível escutar em {host}, porta {port} ({reason}). Libere-a ou mude --host ou --port.",
+    ),
+    "invalid_argument.export_target": (
+        "{path} is a database or one of its backups. Export to another name, such as facts.json.",
+        "{path} é um banco de dados ou um de seus backups. Exporte para outro nome, como fatos.json.",
+    ),
+    "storage_error.locked": (
+        "{path} is locked by another program. Close that program, or try again shortly.",
+        "{path} está bloqueado por outro programa. Feche esse programa ou tente de novo em instantes.",
+    ),
+    "storage_error.full": (
+        "The disk holding {path} is full or failing. Free some space, then try again.",
+        "O disco de {path} está cheio ou com falha. Libere espaço e tente de novo.",
+    ),
+    "storage_error.read_only": (
+        "{path} is read-only. Make the file and its folder writable, or choose another with --db.",
+        "{path} é somente leitura. Permita a escrita no arquivo e na pasta, ou escolha outro com --db.",
+    ),
+    "storage_error.cannot_open": (
+        "{path} cannot be opened. Check that it is a file and that you may use it and its folder.",
+        "Não é possível abrir {path}. Veja se é um arquivo e se você tem acesso a ele e à pasta.",
+    ),
+    "storage_error.foreign": (
+        "{path} is not a mini-tars database, and was left untouched. Check --db or MINI_TARS_DB.",
+        "{path} não é um banco do mini-tars e não foi alterado. Confira --db ou MINI_TARS_DB.",
+    ),
+    "storage_error.damaged": (
+        "{path} is damaged. Move it aside, then import an export or restore a backup.",
+        "{path} está danificado. Guarde-o à parte e importe uma exportação ou restaure um backup.",
+    ),
+    "storage_error.missing": (
+        "There is no database at {path}. Check --db or MINI_TARS_DB, or remember a fact first.",
+        "Não há banco de dados em {path}. Confira --db ou MINI_TARS_DB, ou guarde um fato antes.",
+    ),
+    "storage_error.closed": (
+        "The store of {path} was closed. Open a new one.",
+        "O banco {path} foi fechado. Abra-o de novo.",
+    ),
+    "storage_error.system": (
+        "Cannot use {path} ({reason}). Check the path, its permissions and the free space.",
+        "Não é possível usar {path} ({reason}). Confira o caminho, as permissões e o espaço livre.",
+    ),
+    "schema_too_new": (
+        "{path} has version {found}, and this mini-tars reads up to {known}. Upgrade it, then restart.",
+        "{path} tem a versão {found}, e este mini-tars lê até a {known}. Atualize-o e reinicie.",
+    ),
+    "unknown_export_version": (
+        "The export has version {found}, and this mini-tars reads 1 to {known}. Upgrade mini-tars.",
+        "A exportação tem a versão {found}, e este mini-tars lê de 1 a {known}. Atualize o mini-tars.",
+    ),
+    "invalid_export_file": (
+        "This is not an export: `schema_version` and a list of `facts` are expected. Check the file.",
+        "Isto não é uma exportação: esperam-se `schema_version` e uma lista `facts`. Confira o arquivo.",
+    ),
+    "invalid_export_file.unreadable": (
+        "Cannot read {path} ({reason}). Check the path.",
+        "Não é possível ler {path} ({reason}). Confira o caminho.",
+    ),
+    "invalid_export_file.too_large": (
+        "The file is larger than the limit of {megabytes} MiB. Check that it is the right one.",
+        "O arquivo passa do limite de {megabytes} MiB. Veja se é o arquivo certo.",
+    ),
+    "invalid_export_file.encoding": (
+        "The file is not UTF-8 or UTF-16 text, or is cut short. Save it again as UTF-8.",
+        "O arquivo não é texto em UTF-8 ou UTF-16, ou está cortado. Salve-o de novo em UTF-8.",
+    ),
+    "invalid_export_file.json": (
+        "The JSON is broken or cut short at line {line}, column {column}. Mend it there, or export again.",
+        "O JSON está quebrado ou cortado na linha {line}, coluna {column}. Corrija-o ou exporte de novo.",
+    ),
+    "invalid_export_file.repeated_key": (
+        "One record has `{key}` twice. Remove one, or separate the two records.",
+        "Um registro tem `{key}` duas vezes. Remova uma ou separe os dois registros.",
+    ),
+    "invalid_export_file.fact": (
+        "Item {position} of `facts`: {problem}",
+        "Item {position} de `facts`: {problem}",
+    ),
+    "invalid_export_file.field": ("In the export: {problem}", "Na exportação: {problem}"),
+    "invalid_export_file.repeated_id": (
+        "Two facts have the id {id}. Give one of them an unused id.",
+        "Dois fatos têm o id {id}. Dê a um deles um id livre.",
+    ),
+    "invalid_export_file.missing_link": (
+        "Fact {id} is superseded by {missing}, which is not in the file. Add it, or set the link to null.",
+        "O fato {id} é substituído pelo {missing}, que não está no arquivo. Inclua-o ou troque por null.",
+    ),
+    "invalid_export_file.loop": (
+        "The `superseded_by` links of fact {id} form a loop. Set the current fact's link to null.",
+        "Os vínculos `superseded_by` do fato {id} formam um ciclo. Ponha null no vínculo do fato atual.",
+    ),
+    "database_not_empty": (
+        "{path} already has facts. Import into a new database with --db.",
+        "{path} já tem fatos. Importe para um banco novo com --db.",
+    ),
+    "internal_error": (
+        "mini-tars has a bug ({kind} at {place}). Please report this line.",
+        "O mini-tars tem um defeito ({kind} em {place}). Por favor, relate esta linha.",
+    ),
+    "http.token": (
+        "Send the server's token as `Authorization: Bearer TOKEN`.",
+        "Envie o token do servidor como `Authorization: Bearer TOKEN`.",
+    ),
+    "http.host": (
+        "Foreign Host. Call this server as 127.0.0.1 or localhost.",
+        "Host estranho. Chame este servidor como 127.0.0.1 ou localhost.",
+    ),
+    "http.origin": (
+        "Foreign Origin. Web pages may not call this server; use an MCP client.",
+        "Origin estranha. Páginas da web não podem chamar este servidor; use um cliente MCP.",
+    ),
+}

@@ -1,0 +1,212 @@
+"""The facts, in SQL. The rules about them are `Service`'s."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from mini_tars import backups, config, schema
+from mini_tars.database import WAIT_SECONDS, Access, Database
+from mini_tars.models import Fact, refusal
+from mini_tars.text import fold, to_json
+
+KEPT_CHANGES = 10_000
+
+# Projects by their folded names, "" standing for facts with no project. None is every project.
+Scope = frozenset[str] | None
+# A place in the change log: its sequence number and nonce.
+Cursor = tuple[int, int]
+# id, text, day (as `date.toordinal`), project, meta
+IndexRow = tuple[int, str, int, str | None, str | None]
+
+_FACT = "SELECT id, text, fact_date, project, created_at, superseded_by, meta FROM facts"
+_DAY = "coalesce(CAST(julianday({}) - 1721424.5 AS INTEGER), 1)"
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """Where a fact stands in its chain."""
+
+    id: int
+    successor: int | None
+    successor_day: int
+
+
+class Store:
+    """A mini-tars database, created or upgraded on opening. Use it through `Service`."""
+
+    def __init__(
+        self, path: str | os.PathLike[str], *, access: Access = "write", wait_seconds: float = WAIT_SECONDS
+    ) -> None:
+        self.path = config.expand(path)
+        self._database = Database(self.path, access, wait_seconds)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def reading(self) -> AbstractContextManager[sqlite3.Connection]:
+        """Everything read inside is one moment's state."""
+        return self._database.transaction()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Everything written inside is committed together, or not at all."""
+        with self._database.transaction(write=True) as connection:
+            before = connection.total_changes
+            yield
+            if connection.total_changes != before:
+                seq = connection.execute("INSERT INTO changes DEFAULT VALUES").lastrowid or 0
+                connection.execute("DELETE FROM changes WHERE seq <= ?", (seq - KEPT_CHANGES,))
+
+    def _run(self, sql: str, *values: object) -> list[Any]:
+        with self.reading() as connection:
+            return connection.execute(sql, values).fetchall()
+
+    # Reading facts
+
+    def get(self, fact_id: int) -> Fact:
+        if rows := self._run(f"{_FACT} WHERE id = ?", fact_id):
+            return _fact(rows[0])
+        raise refusal("unknown_id", id=fact_id)
+
+    def all(self) -> list[Fact]:
+        return [_fact(row) for row in self._run(f"{_FACT} ORDER BY id")]
+
+    def is_empty(self) -> bool:
+        return not self._run("SELECT 1 FROM facts LIMIT 1")
+
+    def next_id(self) -> int:
+        return int(self._run("SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'facts'")[0][0])
+
+    def predecessors(self, fact_id: int) -> list[Fact]:
+        return [_fact(row) for row in self._run(f"{_FACT} WHERE superseded_by = ? ORDER BY id", fact_id)]
+
+    def recent(self, scope: Scope, limit: int) -> list[Fact]:
+        """Active facts, newest first."""
+        with self.reading():
+            in_scope, values = self._in_scope(scope)
+            rows = self._run(
+                f"""{_FACT} INDEXED BY facts_by_date WHERE superseded_by IS NULL AND {in_scope}
+                    ORDER BY fact_date DESC, created_at DESC, id DESC LIMIT ?""",
+                *values,
+                limit,
+            )
+        return [_fact(row) for row in rows]
+
+    def spellings(self) -> list[str]:
+        """Every project name as stored, in order of first use. It hops through the index, name to name."""
+        rows = self._run(
+            """WITH RECURSIVE names(name) AS (
+                   SELECT min(project) FROM facts
+                   UNION ALL
+                   SELECT (SELECT min(project) FROM facts WHERE project > name) FROM names WHERE name IS NOT NULL
+               )
+               SELECT name FROM names WHERE name IS NOT NULL
+               ORDER BY (SELECT min(id) FROM facts WHERE project = name)"""
+        )
+        return [name for (name,) in rows]
+
+    def _in_scope(self, scope: Scope) -> tuple[str, list[str]]:
+        if scope is None:
+            return "1", []
+        names = [name for name in self.spellings() if fold(name) in scope] + [""] * ("" in scope)
+        return f"coalesce(project, '') IN ({', '.join('?' * len(names))})", names
+
+    # Following changes
+
+    def cursor(self) -> Cursor | None:
+        rows = self._run("SELECT seq, nonce FROM changes ORDER BY seq DESC LIMIT 1")
+        return rows[0] if rows else None
+
+    def changed_since(self, cursor: Cursor) -> set[int] | None:
+        """Ids relinked or deleted after `cursor`; None if the log no longer leads from there to here."""
+        rows = self._run("SELECT seq, nonce, fact_id FROM changes WHERE seq >= ? ORDER BY seq", cursor[0])
+        if not rows or rows[0][:2] != cursor:
+            return None
+        return {fact_id for _, _, fact_id in rows[1:] if fact_id is not None}
+
+    def index_rows(self, scope: Scope, *, after_id: int) -> list[IndexRow]:
+        in_scope, values = self._in_scope(scope)
+        return self._run(
+            f"""SELECT id, text, {_DAY.format("fact_date")}, project, meta FROM facts
+                WHERE id > ? AND {in_scope} ORDER BY id""",
+            after_id,
+            *values,
+        )
+
+    def links(self, ids: Collection[int], *, superseded_after_id: int) -> list[Link]:
+        """The links of those `ids` that still exist, and of every superseded fact with a later id."""
+        select = f"""SELECT old.id, new.id, {_DAY.format("new.fact_date")}
+                     FROM facts AS old LEFT JOIN facts AS new ON new.id = old.superseded_by"""
+        rows = self._run(
+            f"""{select} WHERE old.id {_IN_LIST} UNION ALL
+                {select} WHERE old.id > ? AND +old.superseded_by IS NOT NULL""",
+            to_json(list(ids)),
+            superseded_after_id,
+        )
+        return [Link(*row) for row in rows]
+
+    # Writing: each of these runs inside `writing()`
+
+    def insert(self, fact: Fact) -> int:
+        """Store `fact` under a new id, whatever id it carries."""
+        with self.reading() as connection:
+            return connection.execute(_INSERT, (None, *_row(fact)[1:])).lastrowid or 0
+
+    def restore(self, facts: Iterable[Fact], next_id: int) -> None:
+        """Store `facts` under their own ids."""
+        with self.reading() as connection:
+            next_id = max(next_id, self.next_id())
+            connection.executemany(_INSERT, map(_row, facts))
+            next_id = max(next_id, self.next_id())
+            connection.execute("DELETE FROM sqlite_sequence WHERE name = 'facts'")
+            connection.execute("INSERT INTO sqlite_sequence VALUES ('facts', ?)", (next_id - 1,))
+            connection.execute("DELETE FROM changes")  # these ids may be lower than an index has seen
+
+    def link(self, fact_id: int, successor: int | None) -> None:
+        self._run("UPDATE facts SET superseded_by = ? WHERE id = ?", successor, fact_id)
+
+    def delete(self, fact: Fact) -> list[Path]:
+        """Delete `fact` here and in the backups. Returns the backups that could not be cleaned."""
+        self._run("DELETE FROM facts WHERE id = ?", fact.id)
+        self._run("INSERT INTO pending_erasures DEFAULT VALUES")
+        # Before the commit: if the process dies here, the fact is still there to be forgotten again.
+        return backups.forget(self.path, fact)
+
+    def erase_remnants(self) -> bool:
+        """Call after the transaction that deleted. False if it must wait for the next start or forget."""
+        return self._database.erase_remnants()
+
+
+_INSERT = """INSERT INTO facts (id, text, fact_date, project, created_at, superseded_by, meta, text_checksum)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?)"""
+
+
+def _row(fact: Fact) -> tuple[object, ...]:
+    meta = None if fact.meta is None else to_json(fact.meta)
+    checksum = schema.checksum(fact.text)
+    return fact.id, fact.text, fact.date, fact.project, fact.created_at, fact.superseded_by, meta, checksum
+
+
+def _fact(row: tuple[int, str, str, str | None, str, int | None, str | None]) -> Fact:
+    return Fact(*row[:6], meta=read_meta(row[6]))
+
+
+def read_meta(stored: str | None) -> dict[str, Any] | None:
+    """A record that an edit by hand has broken reads as no record, so that its fact stays usable."""
+    try:
+        meta = json.loads(stored) if stored else None
+    except ValueError:
+        return None
+    return meta if isinstance(meta, dict) else None

@@ -1,0 +1,45 @@
+"""Small text rules that every layer shares."""
+
+import json
+import re
+import unicodedata
+
+# Accents of Latin, Greek and Cyrillic, and the optional vowel points of Hebrew and Arabic.
+# Other scripts' marks are letters in their own right, and stay.
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f]")
+# Controls, line separators, bidi marks and lone surrogates: what could drive a terminal or fake a line.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def unaccent(text: str) -> str:
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+
+
+def fold(text: str) -> str:
+    """The form in which names are compared: no case, no accents."""
+    return unaccent(text).casefold()
+
+
+def wording(text: str) -> str:
+    """The form in which two facts are the same text: no case, single spaces. Accents count."""
+    return " ".join(unicodedata.normalize("NFC", text.casefold()).split())
+
+
+def escape(text: str, *, keep: str = "") -> str:
+    """`text` on one line, with unsafe characters other than `keep` spelled as JSON spells them."""
+    return _UNSAFE.sub(lambda found: found[0] if found[0] in keep else _spell(found[0]), text)
+
+
+def _spell(character: str) -> str:
+    return {"\n": "\\n", "\r": "\\r", "\t": "\\t"}.get(character, f"\\u{ord(character):04x}")
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def to_json(value: object) -> str:
+    """Compact JSON that keeps accents readable and is safe to print."""
+    return escape(json.dumps(value, ensure_ascii=False, separators=(",", ":")))

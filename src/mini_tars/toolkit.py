@@ -1,0 +1,45 @@
+"""What a tool is, with no protocol attached: its schema, and the checking of its argument names."""
+
+import difflib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from mini_tars import inputs
+from mini_tars.messages import CATALOGUE, say
+from mini_tars.models import refusal
+from mini_tars.text import shorten
+
+Reply = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    run: Callable[..., Reply]
+    effect: Literal["reads", "adds", "destroys"]
+    required: Mapping[str, str]  # argument name to JSON type
+    optional: Mapping[str, str]
+
+    def schema(self) -> dict[str, Any]:
+        properties = {name: self._property(name, kind) for name, kind in {**self.required, **self.optional}.items()}
+        required = {"required": list(self.required)} if self.required else {}
+        return {"type": "object", "properties": properties, **required}
+
+    def _property(self, name: str, kind: str) -> dict[str, Any]:
+        own = f"argument.{self.name}.{name}"
+        return {"type": kind, "description": say(own if own in CATALOGUE else f"argument.{name}")}
+
+    def call(self, arguments: Mapping[str, Any]) -> Reply:
+        known = [*self.required, *self.optional]
+        for name in arguments:
+            if name not in known:
+                name = shorten(name, 40)
+                if likely := difflib.get_close_matches(name.lower(), known, n=1):
+                    raise refusal("invalid_argument.misspelled", name=name, likely=likely[0])
+                raise refusal("invalid_argument.unknown", name=name, known=", ".join(known))
+        for name in self.required:
+            if arguments.get(name) is None:
+                raise refusal("invalid_argument.missing", name=name)
+        given = {name: value for name, value in arguments.items() if name in self.required or not inputs.absent(value)}
+        return self.run(**given)

@@ -1,0 +1,117 @@
+"""The export format: writing the current version, and reading every version."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from typing import Any
+
+from mini_tars import dates, inputs
+from mini_tars.models import DomainError, Fact, refusal
+from mini_tars.store import Store
+from mini_tars.text import escape, shorten
+
+VERSION = 2
+
+_FIELDS = ("id", "text", "date", "project", "created_at", "superseded_by", "meta")
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    facts: list[Fact]
+    next_id: int = 1
+
+
+def take(store: Store) -> Export:
+    with store.reading():
+        return Export(store.all(), store.next_id())
+
+
+def restore(store: Store, export: Export) -> None:
+    """Fill an empty database, keeping ids and links. All or nothing."""
+    with store.writing():
+        if not store.is_empty():
+            raise refusal("database_not_empty", path=store.path)
+        store.restore(export.facts, export.next_id)
+
+
+def dump(export: Export) -> bytes:
+    """One fact to a line, so that two exports can be compared with ordinary tools."""
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    lines = (escape(encode({name: getattr(fact, name) for name in _FIELDS})) for fact in export.facts)
+    head = f'{{"schema_version": {VERSION}, "next_id": {export.next_id}, "facts": [\n'
+    return (head + ",\n".join(lines) + "\n]}\n").encode()
+
+
+def load(document: Any, zone: tzinfo) -> Export:
+    """Check a parsed export from end to end, before anything is stored."""
+    if not isinstance(document, dict) or "schema_version" not in document:
+        raise refusal("invalid_export_file")
+    version = document["schema_version"]
+    if str(version) not in map(str, range(1, VERSION + 1)):
+        raise refusal("unknown_export_version", found=shorten(str(version), 20), known=VERSION)
+    if not isinstance(document.get("facts"), list):
+        raise refusal("invalid_export_file")
+    facts: dict[int, Fact] = {}
+    for position, record in enumerate(document["facts"], 1):
+        try:
+            fact = _fact(record, zone)
+        except DomainError as error:
+            raise refusal("invalid_export_file.fact", position=position, problem=error.message) from None
+        if facts.setdefault(fact.id, fact) is not fact:
+            raise refusal("invalid_export_file.repeated_id", id=fact.id)
+    _check_links(facts)
+    try:
+        return Export(list(facts.values()), _id("next_id", document.get("next_id") or 1))
+    except DomainError as error:
+        raise refusal("invalid_export_file.field", problem=error.message) from None
+
+
+def _fact(record: Any, zone: tzinfo) -> Fact:
+    if not isinstance(record, dict):
+        raise refusal("invalid_argument.object", name="fact")
+    for name in record.keys() - _FIELDS:  # a misspelt `superseded_by` would bring an old fact back
+        raise refusal("invalid_argument.unknown", name=shorten(name, 40), known=", ".join(_FIELDS))
+    for name in ("id", "text", "date", "created_at"):
+        if record.get(name) is None:
+            raise refusal("invalid_argument.missing", name=name)
+    inputs.fact_text(record["text"])
+    project, successor, meta = record.get("project"), record.get("superseded_by"), record.get("meta")
+    if not isinstance(meta, dict | None):
+        raise refusal("invalid_argument.object", name="meta")
+    return Fact(
+        id=_id("id", record["id"]),
+        text=inputs.string("text", record["text"]),
+        date=dates.read_day(record["date"], zone).isoformat(),
+        # No length limit: version 1 had none, and what it stored must come back.
+        project=None if inputs.absent(project) else inputs.string("project", project),
+        created_at=_created_at(record["created_at"]),
+        superseded_by=None if inputs.absent(successor) else _id("superseded_by", successor),
+        meta=meta,
+    )
+
+
+def _id(name: str, value: object) -> int:
+    number = inputs.integer(name, value)
+    if not 0 < number < inputs.MAX_ID // 2:  # leaves room for the facts that follow
+        raise refusal("invalid_argument.range", name=name, least=1, most=inputs.MAX_ID // 2 - 1)
+    return number
+
+
+def _created_at(value: Any) -> str:
+    try:
+        return dates.timestamp(datetime.fromisoformat(value.strip()))
+    except (AttributeError, ValueError, OverflowError):
+        raise refusal("invalid_argument.timestamp", name="created_at") from None
+
+
+def _check_links(facts: dict[int, Fact]) -> None:
+    reached_from: dict[int, int] = {}
+    for start in facts.values():
+        fact = start
+        while fact.superseded_by and fact.id not in reached_from:
+            reached_from[fact.id] = start.id
+            if fact.superseded_by not in facts:
+                raise refusal("invalid_export_file.missing_link", id=fact.id, missing=fact.superseded_by)
+            fact = facts[fact.superseded_by]
+            if reached_from.get(fact.id) == start.id:
+                raise refusal("invalid_export_file.loop", id=fact.id)

@@ -1,0 +1,54 @@
+"""Bytes to text and JSON, however an editor or a shell saved them."""
+
+import codecs
+import json
+from typing import Any, BinaryIO
+
+from mini_tars.models import refusal
+
+MAX_IMPORT_BYTES = 512 * 2**20
+SQLITE_HEADER = b"SQLite format 3\0"
+
+
+def read_limited(file: BinaryIO) -> bytes:
+    """A file that is too large is refused by its size, a pipe as soon as it passes the limit."""
+    too_large = refusal("invalid_export_file.too_large", megabytes=MAX_IMPORT_BYTES // 2**20)
+    if file.seekable():
+        start = file.tell()
+        if file.seek(0, 2) - start > MAX_IMPORT_BYTES:
+            raise too_large
+        file.seek(start)
+    data = bytearray()
+    while block := file.read(2**20):
+        data += block
+        if len(data) > MAX_IMPORT_BYTES:
+            raise too_large
+    return bytes(data)
+
+
+def decode(data: bytes) -> str:
+    """UTF-8, 16 or 32, with or without a byte-order mark. Other encodings cannot be told apart."""
+    try:
+        text = codecs.decode(data, json.detect_encoding(data))
+    except UnicodeError:
+        raise refusal("invalid_export_file.encoding") from None
+    return text.lstrip("\ufeff").rstrip("\x1a")
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeated_keys, parse_constant=int)
+    except json.JSONDecodeError as error:
+        raise refusal("invalid_export_file.json", line=error.lineno, column=error.colno) from None
+    except (ValueError, RecursionError):  # NaN, a number of thousands of digits, endless nesting
+        raise refusal("invalid_export_file") from None
+
+
+def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A lost `},{` joins two facts into valid JSON, and the first would vanish."""
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        keys = [key for key, _ in pairs]
+        repeated = next(key for key, first in zip(keys, [*record, None], strict=False) if key != first)
+        raise refusal("invalid_export_file.repeated_key", key=repeated[:40])
+    return record
