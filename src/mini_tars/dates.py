@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, tzinfo
 from mini_tars.models import refusal
 from mini_tars.text import fold, shorten
 
-_MONTH_NAMES = (
+MONTH_NAMES = (  # English, Portuguese, abbreviations
     "january janeiro jan",
     "february fevereiro feb fev",
     "march marco mar",
@@ -20,7 +20,7 @@ _MONTH_NAMES = (
     "november novembro nov",
     "december dezembro dec dez",
 )
-MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+MONTHS = {name: number for number, names in enumerate(MONTH_NAMES, 1) for name in names.split()}
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")

@@ -1,15 +1,19 @@
 """The search index of the facts, kept in step with a store that other processes also write."""
 
+from datetime import date
+
 import numpy as np
 
-from mini_tars.models import Hit
 from mini_tars.search.column import Array, Column
 from mini_tars.search.index import Index
-from mini_tars.search.ranking import rank
+from mini_tars.search.query import parse
+from mini_tars.search.ranking import Ranking, rank
+from mini_tars.search.view import View
 from mini_tars.store import Cursor, IndexRow, Link, Scope, Store
 from mini_tars.text import fold
 
 _STILL_HOLDS = np.iinfo(np.int32).max
+_KEPT_VIEWS = 16
 
 
 class FactIndex:
@@ -22,8 +26,10 @@ class FactIndex:
         self._index = Index()
         self._exists = Column(np.bool_)
         self._until = Column(np.int32)  # the day of the fact's successor
+        self._successors = Column(np.intp)
         self._projects = Column(np.int32)
         self._project_codes: dict[str, int] = {}
+        self._views: dict[object, View] = {}
 
     def catch_up(self) -> None:
         """Take in what has been committed since the last call. Call it inside `store.reading()`."""
@@ -37,6 +43,7 @@ class FactIndex:
         if rows:
             self._add(rows)
         if rows or changed:
+            self._views.clear()
             self._relink(changed or set(), self._store.links(changed or (), superseded_after_id=last_id))
         self._cursor = self._store.cursor()
 
@@ -45,10 +52,13 @@ class FactIndex:
         codes = {
             name: self._project_codes.setdefault(fold(name or ""), len(self._project_codes)) for name in set(projects)
         }
-        self._index.add(ids, texts, days=days)
+        project_codes = [codes[name] for name in projects]
+        sittings = [code << 32 | day for code, day in zip(project_codes, days, strict=True)]
+        self._index.add(ids, texts, days=days, groups=sittings)
         self._exists.extend(np.ones(len(rows)))
         self._until.extend(np.full(len(rows), _STILL_HOLDS))
-        self._projects.extend([codes[name] for name in projects])
+        self._successors.extend(np.arange(len(self._index) - len(rows), len(self._index)))
+        self._projects.extend(project_codes)
 
     def _relink(self, changed: set[int], links: list[Link]) -> None:
         deleted = self._slots(list(changed - {link.id for link in links}))
@@ -56,6 +66,8 @@ class FactIndex:
         slots = self._slots([link.id for link in links])
         until = np.array([link.successor_day if link.successor else _STILL_HOLDS for link in links])
         self._until.values[slots[slots >= 0]] = until[slots >= 0]
+        successors = self._slots([link.successor or 0 for link in links])
+        self._successors.values[slots[slots >= 0]] = np.where(successors >= 0, successors, slots)[slots >= 0]
 
     def _slots(self, fact_ids: list[int]) -> Array:
         """The slot of each id, or -1. Slots are in id order."""
@@ -65,10 +77,20 @@ class FactIndex:
         slots = np.minimum(np.searchsorted(ids, np.array(fact_ids, np.int64)), len(ids) - 1)
         return np.where(ids[slots] == fact_ids, slots, -1)
 
-    def search(self, query: str, scope: Scope, *, limit: int, include_superseded: bool) -> list[Hit]:
-        visible = self._exists.values.copy()
-        if scope is not None:
-            visible &= np.isin(self._projects.values, [self._project_codes.get(name, -1) for name in scope])
-        if not include_superseded:
-            visible &= self._until.values == _STILL_HOLDS
-        return rank(self._index, query, visible, limit)
+    def search(self, query: str, scope: Scope, *, today: date, limit: int, include_superseded: bool) -> Ranking:
+        return rank(self._index, parse(query, today), self._view(scope, include_superseded), limit)
+
+    def _view(self, scope: Scope, include_superseded: bool) -> View:
+        key = scope, include_superseded
+        if key not in self._views:
+            if len(self._views) >= _KEPT_VIEWS:
+                self._views.clear()
+            present = self._exists.values.copy()
+            if scope is not None:
+                codes = [self._project_codes.get(name, -1) for name in scope]
+                present &= np.logical_or.reduce([self._projects.values == code for code in codes])
+            retired = present & (self._until.values != _STILL_HOLDS) & (not include_superseded)
+            self._views[key] = View(
+                self._index, present & ~retired, retired=retired, successors=self._successors.values
+            )
+        return self._views[key]

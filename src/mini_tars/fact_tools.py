@@ -29,9 +29,18 @@ class FactTools:
         return {"id": self._service.remember(**arguments)}
 
     def search(self, **arguments: Any) -> Reply:
-        found = self._service.search(**arguments)
-        results = [on_wire(fact) | {"score": hit.score, "weak_match": hit.weak_match} for fact, hit in found]
-        return _fit({"notice": say("notice"), "results": results}, "results")
+        answer = self._service.answer(**arguments)
+        results = [on_wire(fact) | {"score": hit.score, "weak_match": hit.weak_match} for fact, hit in answer.results]
+        reply: Reply = {"notice": say("notice"), "results": results}
+        if all(hit.weak_match for _, hit in answer.results):
+            hints = [say("hint.nothing")]
+            if answer.superseded:
+                hints.append(say("hint.superseded", ids=", ".join(map(str, answer.superseded))))
+            if answer.suggestions:
+                hints.append(say("hint.suggestions"))
+                reply["suggestions"] = answer.suggestions
+            reply["hint"] = " ".join(hints)
+        return _fit(reply, "results")
 
     def forget(self, id: int) -> Reply:
         forgotten = self._service.forget(id)

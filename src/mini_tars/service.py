@@ -17,6 +17,13 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True)
+class Answer:
+    results: list[tuple[Fact, Hit]]
+    superseded: list[int]  # hidden facts that match
+    suggestions: list[str]
+
+
+@dataclass(frozen=True, slots=True)
 class Forgotten:
     fact: Fact
     restored: list[Fact]  # predecessors that are current again
@@ -59,14 +66,23 @@ class Service:
         self, query: str, limit: int = 3, project: str | None = None, include_superseded: bool = False
     ) -> list[tuple[Fact, Hit]]:
         """The facts that best match `query`, best first."""
+        return self.answer(query, limit, project, include_superseded).results
+
+    def answer(
+        self, query: str, limit: int = 3, project: str | None = None, include_superseded: bool = False
+    ) -> Answer:
+        """As `search`, with what else to try when nothing strong was found."""
         query = inputs.query(query)
         limit = inputs.limit(limit, default=3, most=10)
         history = inputs.boolean("include_superseded", include_superseded)
         scope = self._scope(project)
         with self._store.reading():
             self._index.catch_up()
-            hits = self._index.search(query, scope, limit=limit, include_superseded=history)
-            return [(self._store.get(hit.id), hit) for hit in hits]
+            ranking = self._index.search(
+                query, scope, limit=limit, include_superseded=history, today=dates.read_day(self._clock(), self._zone)
+            )
+            results = [(self._store.get(hit.id), hit) for hit in ranking.hits]
+        return Answer(results, ranking.retired, ranking.suggestions)
 
     def forget(self, id: int) -> Forgotten:
         """Erase a fact for good. Its predecessors pass to its successor, or become current again."""

@@ -145,6 +145,11 @@ ENTRIES = {
         "The JSON is broken or cut short at line {line}, column {column}. Mend it there, or export again.",
         "O JSON está quebrado ou cortado na linha {line}, coluna {column}. Corrija-o ou exporte de novo.",
     ),
+    "invalid_export_file.empty": ("The file is empty. Export it again.", "O arquivo está vazio. Exporte-o de novo."),
+    "invalid_export_file.number": (
+        "The file holds NaN, Infinity or a number too large for JSON. Replace it with null.",
+        "O arquivo tem NaN, Infinity ou um número grande demais para JSON. Troque-o por null.",
+    ),
     "invalid_export_file.repeated_key": (
         "One record has `{key}` twice. Remove one, or separate the two records.",
         "Um registro tem `{key}` duas vezes. Remova uma ou separe os dois registros.",

@@ -76,4 +76,18 @@ ENTRIES = {
         "next start.",
         "O texto pode continuar em: {files}. Apague o backup citado; o próprio banco é limpo no próximo início.",
     ),
+    "hint.nothing": (
+        "No strong match. Try other words or the other language (English, Portuguese); if that fails too, say that "
+        "the memory does not have it.",
+        "Nenhuma correspondência forte. Tente outras palavras ou a outra língua (português, inglês); se também "
+        "falhar, diga que a memória não tem isso.",
+    ),
+    "hint.superseded": (
+        "Superseded facts match (ids {ids}): see them with `include_superseded`.",
+        "Há fatos substituídos que correspondem (ids {ids}): veja-os com `include_superseded`.",
+    ),
+    "hint.suggestions": (
+        "`suggestions` has stored words with a near spelling.",
+        "`suggestions` traz palavras guardadas de grafia parecida.",
+    ),
 }

@@ -1,10 +1,12 @@
-"""Text to terms. Facts, notes and queries all pass through this one chain.
+"""Text to terms. Facts, notes and queries all pass through this one chain:
 
-text -> pieces between spaces -> tokens without accents or clitics -> words, and extras
+text -> pieces between spaces -> tokens without accents or clitics -> terms
 
-A *word* is something the text says. An *extra* is another way to match it: `src/main.py` has the words
-src, main and py and the extras src/main.py and main.py; `parseInvoice` is one word with the extras parse
-and invoice. A query is answered when its words are found, and its extras only improve the order.
+A term has one of three roles. A WORD is something the text says, and a query is answered when its words
+are found. A PART lies inside a word, and a SPELLING is an identifier as written; they widen and order.
+
+    src/main.py     words src, main, py     spellings src/main.py, main.py
+    parseInvoice    word parseinvoice       spelling parseInvoice, parts parse, invoice
 """
 
 import re
@@ -13,7 +15,8 @@ from collections.abc import Iterator
 from mini_tars.search.words import STOP_WORDS
 from mini_tars.text import unaccent
 
-Term = tuple[str, bool]  # the text, and whether it is a word
+WORD, PART, SPELLING = range(3)
+Term = tuple[str, int]  # the text and its role
 
 MAX_TERM = 80  # characters; what is longer is data, and its beginning identifies it
 
@@ -45,9 +48,9 @@ def piece_terms(piece: str) -> list[Term]:
 def _unspaced_terms(run: str) -> Iterator[Term]:
     """Scripts with no spaces between words are matched by pairs of characters, and by single ones."""
     for position, character in enumerate(run):
-        yield character, len(run) == 1
+        yield character, WORD if len(run) == 1 else PART
         if position:
-            yield run[position - 1 : position + 1], True
+            yield run[position - 1 : position + 1], WORD
 
 
 def _token_terms(token: str) -> Iterator[Term]:
@@ -58,20 +61,22 @@ def _token_terms(token: str) -> Iterator[Term]:
         path = token.casefold().replace("\\", "/")
         for compound in dict.fromkeys((path, *path.split("/"))):
             if compound and not _SEGMENTS.fullmatch(compound):
-                yield compound[:MAX_TERM], False
+                yield compound[:MAX_TERM], SPELLING
 
 
 def _segment_terms(segment: str) -> Iterator[Term]:
     word = segment.casefold()[:MAX_TERM]
     if word in STOP_WORDS:
         if len(word) > 1 and segment.isupper():  # IT, OS, US
-            yield segment, False
+            yield segment, SPELLING
         return
-    yield word, True
+    yield word, WORD
     if len(word) == 2 and segment.istitle() and word.isalpha():  # Go the language, before go the verb
-        yield segment, False
+        yield segment, SPELLING
     elif not (segment.isalpha() and segment[1:].islower()):
         humps = _HUMPS.findall(segment)
         if 1 < len(humps) <= _MOST_HUMPS:
+            if segment.isalpha():
+                yield segment[:MAX_TERM], SPELLING
             parts = map(str.lower, humps)
-            yield from ((part[:MAX_TERM], False) for part in parts if len(part) > 1 and part not in STOP_WORDS)
+            yield from ((part[:MAX_TERM], PART) for part in parts if len(part) > 1 and part not in STOP_WORDS)

@@ -9,13 +9,14 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from mini_tars.search.analysis import piece_terms
+from mini_tars.search.analysis import PART, Term, piece_terms
 from mini_tars.search.column import Array, Column
 from mini_tars.search.lexicon import Lexicon
 
-POSTING = np.dtype([("slot", np.int32), ("count", np.float32)])
+POSTING = np.dtype([("slot", np.int32), ("count", np.uint16), ("position", np.uint16)])  # the first position
+NOWHERE = 0xFFFF  # the position of a term that is absent, or present only as part of a word
 
-_BATCH_CHARACTERS = 1_000_000  # bounds the working memory of a large build
+_BATCH_TEXTS = 4096  # bounds the working memory of a large build
 
 
 class _Pieces(dict[str, int]):
@@ -23,32 +24,34 @@ class _Pieces(dict[str, int]):
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self._waiting: list[list[str]] = []
-        self._starts, self._sizes, self._term_ids = Column(np.int64), Column(np.int64), Column(np.int32)
+        self._waiting: list[list[Term]] = []
+        self._starts, self._sizes = Column(np.int64), Column(np.int64)
+        self._term_ids, self._roles = Column(np.int64), Column(np.int8)
 
     def __missing__(self, piece: str) -> int:
-        self._waiting.append([term for term, _ in piece_terms(piece)])
+        self._waiting.append(piece_terms(piece))
         self[piece] = number = len(self)
         return number
 
-    def term_ids(self, texts: Sequence[str]) -> tuple[Array, Array]:
-        """The ids of all the terms of `texts` in order, and for each one the position of its text."""
+    def analyse(self, texts: Sequence[str]) -> tuple[Array, Array, Array]:
+        """For all the terms of `texts` in order: their ids, their roles, and which text each is in."""
         split = [text.split() for text in texts]
         pieces = np.fromiter(map(self.__getitem__, chain.from_iterable(split)), np.int64)
         self._number_waiting_terms()
         sizes = self._sizes.values[pieces]
         places = np.repeat(self._starts.values[pieces] - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
         owners = np.repeat(np.arange(len(texts)), list(map(len, split)))
-        return self._term_ids.values[places], np.repeat(owners, sizes)
+        return self._term_ids.values[places], self._roles.values[places], np.repeat(owners, sizes)
 
     def _number_waiting_terms(self) -> None:
-        terms = list(chain.from_iterable(self._waiting))
+        terms = [term for piece in self._waiting for term, _ in piece]
         sizes = np.fromiter(map(len, self._waiting), np.int64)
-        self._waiting.clear()
         self._lexicon.learn(terms)
         self._starts.extend(len(self._term_ids.values) + sizes.cumsum() - sizes)
         self._sizes.extend(sizes)
         self._term_ids.extend(list(map(self._lexicon.ids.__getitem__, terms)))
+        self._roles.extend([role for piece in self._waiting for _, role in piece])
+        self._waiting.clear()
 
 
 class Index:
@@ -56,36 +59,52 @@ class Index:
         self.lexicon = Lexicon()
         self.ids = Column(np.int64)
         self.days = Column(np.int32)
+        self.groups = Column(np.int64)
         self.lengths = Column(np.float32)
+        self.answer_kinds = Column(np.uint8)
         self._postings: list[bytearray] = []
 
     def __len__(self) -> int:
-        return len(self.ids.values)
+        return len(self.lengths.values)
 
-    def add(self, ids: Sequence[int], texts: Sequence[str], *, days: Sequence[int]) -> None:
-        """Append documents. `days` are their dates, as `date.toordinal` gives them."""
+    def add(self, ids: Sequence[int], texts: Sequence[str], *, days: Sequence[int], groups: Sequence[int]) -> None:
+        """Append documents. `days` are their dates, as `date.toordinal` gives them. Documents that are
+        next to each other in one of the `groups` are read as each other's context."""
         pieces = _Pieces(self.lexicon)
-        batches = np.cumsum(list(map(len, texts))) // _BATCH_CHARACTERS
-        for start, end in pairwise([0, *(np.flatnonzero(np.diff(batches)) + 1).tolist(), len(texts)]):
-            term_ids, owners = pieces.term_ids(texts[start:end])
-            self._post(term_ids, owners + len(self) + start)
-            self.lengths.extend(np.bincount(owners, minlength=end - start))
+        for start in range(0, len(texts), _BATCH_TEXTS):
+            batch = texts[start : start + _BATCH_TEXTS]
+            term_ids, roles, owners = pieces.analyse(batch)
+            lengths = np.bincount(owners, minlength=len(batch))
+            positions = np.arange(len(owners)) - (lengths.cumsum() - lengths)[owners]
+            self._post(term_ids, owners, np.where(roles == PART, NOWHERE, np.minimum(positions, NOWHERE - 1)))
+            self.lengths.extend(lengths)
+            kinds = np.zeros(len(batch), np.uint8)
+            given = self.lexicon.answer_kinds.values[term_ids]
+            np.bitwise_or.at(kinds, owners[given > 0], given[given > 0])
+            self.answer_kinds.extend(kinds)
         self.ids.extend(ids)
         self.days.extend(days)
+        self.groups.extend(groups)
 
-    def _post(self, term_ids: Array, slots: Array) -> None:
-        pairs, counts = np.unique(term_ids.astype(np.int64) << 32 | slots, return_counts=True)
-        rows = np.empty(len(pairs), POSTING)
-        rows["slot"], rows["count"] = pairs & 0xFFFFFFFF, counts
-        terms = pairs >> 32
-        starts = np.flatnonzero(np.diff(terms, prepend=-1))
-        edges = (np.append(starts, len(rows)) * POSTING.itemsize).tolist()
+    def _post(self, term_ids: Array, owners: Array, positions: Array) -> None:
+        packed = np.sort(term_ids << 32 | owners << 16 | positions)  # one sort orders all three
+        firsts = _run_starts(packed >> 16)
+        rows = np.empty(len(firsts), POSTING)
+        rows["count"] = np.minimum(np.diff(firsts, append=len(packed)), 0xFFFF)
+        packed = packed[firsts]
+        rows["slot"], rows["position"] = (packed >> 16 & 0xFFFF) + len(self), packed & 0xFFFF
+        starts = _run_starts(packed >> 32)
+        edges = [*(starts * POSTING.itemsize).tolist(), rows.nbytes]
         data = rows.tobytes()
         self._postings += [bytearray() for _ in range(len(self.lexicon.terms) - len(self._postings))]
-        for term, (start, end) in zip(terms[starts].tolist(), pairwise(edges), strict=True):
+        for term, (start, end) in zip((packed[starts] >> 32).tolist(), pairwise(edges), strict=True):
             self._postings[term] += data[start:end]
 
-    def postings(self, term_ids: Sequence[int]) -> tuple[Array, list[int]]:
+    def postings(self, term_ids: Sequence[int]) -> tuple[Array, Array]:
         """The postings of several terms end to end, and how many each term has."""
         lists = [self._postings[term] for term in term_ids]
-        return np.frombuffer(b"".join(lists), POSTING), [len(data) // POSTING.itemsize for data in lists]
+        return np.frombuffer(b"".join(lists), POSTING), np.fromiter(map(len, lists), np.intp) // POSTING.itemsize
+
+
+def _run_starts(ordered: Array) -> Array:
+    return np.flatnonzero(np.concatenate(([len(ordered) > 0], ordered[1:] != ordered[:-1])))

@@ -1,37 +1,100 @@
 """The terms that an index has seen, and which of them a query term may stand for."""
 
 from collections import defaultdict
+from os.path import commonprefix
 
+import numpy as np
+
+from mini_tars.search import answers
+from mini_tars.search.column import Column
 from mini_tars.search.stemming import Stems
 
-SAME_STEM = 0.9
+# How much of a match each kind of form is, an identical term being 1.
+SAME_STEM = 0.75
+SAME_BEGINNING = 0.7  # times the share of the two words that is common
+GUESS = 0.5
+
+_SHORTEST_BEGINNING = 3
+_SHARED_LETTERS = 5  # make two words akin
+_SHORTEST_HASH = 7
+
+Forms = dict[int, float]  # term id to weight
 
 
 class Lexicon:
     def __init__(self) -> None:
         self.ids: dict[str, int] = {}
         self.terms: list[str] = []
+        self.answer_kinds = Column(np.uint8)
         self._stems = Stems()
         self._by_english: defaultdict[str, list[int]] = defaultdict(list)
         self._by_portuguese: defaultdict[str, list[int]] = defaultdict(list)
+        self._by_beginning: defaultdict[str, list[str]] = defaultdict(list)
+        # A slip of the finger spoils at most one end of a word, so only words that share an end are compared.
+        self._by_first: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
+        self._by_last: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
 
     def learn(self, terms: list[str]) -> None:
         new = [term for term in dict.fromkeys(terms) if term not in self.ids]
         if not new:
             return
-        numbers = list(range(len(self.terms), len(self.terms) + len(new)))
-        self.ids.update(zip(new, numbers, strict=True))
+        for term, english, portuguese in zip(new, *self._stems.of(new), strict=True):
+            self.ids[term] = number = len(self.ids)
+            self._by_english[english].append(number)
+            self._by_portuguese[portuguese].append(number)
+            self._by_beginning[term[:_SHORTEST_BEGINNING]].append(term)
+            if term.isalpha():
+                self._by_first[term[0], len(term)].append(term)
+                self._by_last[term[-2:], len(term)].append(term)
         self.terms += new
-        for number, stem in zip(numbers, self._stems.english(new), strict=True):
-            self._by_english[stem].append(number)
-        for number, stem in zip(numbers, self._stems.portuguese(new), strict=True):
-            self._by_portuguese[stem].append(number)
+        self.answer_kinds.extend(list(map(answers.given_by, new)))
 
-    def forms(self, term: str) -> dict[int, float]:
-        """The ids of the terms that match `term`, each with how much of a match it is."""
-        english = self._by_english.get(self._stems.english([term])[0], [])
-        portuguese = self._by_portuguese.get(self._stems.portuguese([term])[0], [])
-        found = dict.fromkeys(english + portuguese, SAME_STEM)
-        if term in self.ids:
-            found[self.ids[term]] = 1.0
-        return found
+    def forms(self, term: str, language: str | None) -> Forms:
+        """The term itself, its inflections, and words that begin alike."""
+        found = {self.ids[other]: SAME_BEGINNING * _overlap(term, other) for other in self._akin(term)}
+        [english], [portuguese] = self._stems.of([term])
+        stems = {"en": self._by_english.get(english, ()), "pt": self._by_portuguese.get(portuguese, ())}
+        for name, numbers in stems.items():
+            # The other language's rules join "car" to "care", but also "deploys" to "deploy" in Portuguese.
+            weight = SAME_STEM if language in (name, None) else GUESS
+            for number in numbers:
+                found[number] = max(weight, found.get(number, 0))
+        return found | self.itself(term)
+
+    def itself(self, term: str) -> Forms:
+        return {self.ids[term]: 1.0} if term in self.ids else {}
+
+    def guesses(self, term: str) -> Forms:
+        """For a term that matches nothing: what it may be a misspelling, or the first letters, of."""
+        found = self.spelled_like(term, edits=0 if len(term) < 5 else 1 if len(term) < 9 else 2)
+        if len(term) == _SHORTEST_BEGINNING and term.isalpha():
+            return {self.ids[other]: GUESS * _overlap(term, other) for other in self._by_beginning.get(term, ())}
+        return {self.ids[other]: GUESS for other in found}
+
+    def spelled_like(self, term: str, *, edits: int) -> list[str]:
+        """Other words within `edits` changes of `term`, nearest first."""
+        if not edits or not term.isalpha():
+            return []
+        from rapidfuzz import process  # slow to load, and many processes never need it
+        from rapidfuzz.distance import OSA
+
+        near: set[tuple[float, str]] = set()
+        for length in range(len(term) - edits, len(term) + edits + 1):
+            for words in (self._by_first.get((term[0], length)), self._by_last.get((term[-2:], length))):
+                matches = process.extract(term, words or (), scorer=OSA.distance, score_cutoff=edits, limit=None)
+                near.update((distance, word) for word, distance, _ in matches if distance)
+        return [word for _, word in sorted(near)]
+
+    def _akin(self, term: str) -> list[str]:
+        others = self._by_beginning.get(term[:_SHORTEST_BEGINNING], ())
+        if not term.isalpha():  # 1.2 begins 1.2.3 and a short hash a long one, but 412 does not begin 4123
+            start = term if len(term) >= _SHORTEST_HASH and not term.isdigit() else term + "."
+        elif len(term) > _SHORTEST_BEGINNING:
+            start = term[:_SHARED_LETTERS]
+        else:
+            return []
+        return [other for other in others if other.startswith(start)]
+
+
+def _overlap(one: str, other: str) -> float:
+    return 2 * len(commonprefix((one, other))) / (len(one) + len(other))  # noqa: RUF071 - letters are meant

@@ -1,41 +1,140 @@
-"""BM25, the weak-match flag and the fixed order of ties."""
+"""From a query to an ordered answer: BM25 picks a pool, and finer evidence orders it.
+
+docs/scoreboard.md shows what each technique is worth.
+"""
+
+from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from mini_tars.models import Hit
-from mini_tars.search.analysis import terms
+from mini_tars.search import lexicon
 from mini_tars.search.column import Array
-from mini_tars.search.index import Index
+from mini_tars.search.evidence import Evidence, gather
+from mini_tars.search.index import NOWHERE, Index
+from mini_tars.search.matching import Matches, match
+from mini_tars.search.query import Query
+from mini_tars.search.view import View
 
-K1 = 0.9
-B = 0.4
-WEAK_BELOW = 0.3  # of the query's total idf
+POOL = 100
+SUGGESTIONS = 5
+
+# Each of these is the most that it adds to a score, as a share of that score.
+COVERAGE = 0.8  # having every word of the query
+EARLY = 0.4  # opening with one: a statement begins with its subject
+VERBATIM = 0.5  # having its identifiers exactly as written
+ANSWER = 0.4  # having the kind of answer that is asked for
+PERIOD = 0.35  # being dated in the time asked about; this one is multiplied by that time's idf
+
+BELOW_EXACT = 0.8  # a look-alike is worth at most this much of the poorest true match
+
+WEAK_BELOW = 0.42  # of what the query asks for
+UNKNOWN_NAME = 4.0  # how much more it counts to lack a name that no document has
 
 
-def rank(index: Index, query: str, visible: Array, limit: int) -> list[Hit]:
-    """The best of the `visible` slots. Word statistics come from those slots alone."""
-    total = np.count_nonzero(visible)
-    if not total:
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    hits: list[Hit]
+    # When no hit is strong:
+    retired: list[int]  # ids of hidden documents that would be
+    suggestions: list[str]  # words in view, spelled nearly like query words that are not
+
+
+def rank(index: Index, query: Query, view: View, limit: int, *, eligible: Array | None = None) -> Ranking:
+    """The best visible documents, among the `eligible` ones if given."""
+    if not len(view.slots):
+        return Ranking([], [], [])
+    eligible = view.visible if eligible is None else eligible & view.visible
+    matches = match(index, query, view)
+    rough = np.bincount(matches.slots, matches.values, len(index))
+    timely, period_idf = _in_period(index, query, view)
+
+    def best(among: Array, count: int) -> list[Hit]:
+        found = np.flatnonzero((rough > 0) & among)
+        if not len(found):
+            return []
+        boosts = 1 + PERIOD * period_idf * timely.take(found)
+        chosen = _top(index, found, rough.take(found) * boosts, max(POOL, count))
+        pool = found[chosen]
+        evidence = gather(index, view, matches, pool)
+        scores = (_score(index, query, evidence, pool) * boosts[chosen]).round(4)
+        strong = _strong(query, matches, evidence, timely[pool], period_idf)
+        ids, words_matched = index.ids.values[pool], (evidence.likeness[query.words] > 0).sum(axis=0)
+        order = np.lexsort((ids, -index.days.values[pool], -words_matched, -scores))[:count]
+        return [Hit(int(ids[at]), float(scores[at]), not strong[at]) for at in order.tolist()]
+
+    hits = best(eligible, limit) or _by_period_alone(index, query, np.flatnonzero(timely & eligible), period_idf, limit)
+    if any(not hit.weak_match for hit in hits):
+        return Ranking(hits, [], [])
+    retired = [] if view.retired is None else [hit.id for hit in best(view.retired, 3) if not hit.weak_match]
+    return Ranking(hits, retired, _suggestions(index, query, view, matches))
+
+
+def _score(index: Index, query: Query, evidence: Evidence, pool: Array) -> Array:
+    exact = evidence.positions < NOWHERE
+    poorest = np.where(exact, evidence.values, np.inf).min(axis=1, keepdims=True)
+    values = np.where(exact, evidence.values, np.minimum(evidence.values, BELOW_EXACT * poorest))
+    score: Array = np.where(values > 0, values, evidence.lent).sum(axis=0)
+
+    words = query.words
+    score *= 1 + COVERAGE * (evidence.likeness[words] > 0).sum(axis=0) / len(words)
+    score *= 1 + EARLY / (1 + evidence.positions.min(axis=0))
+    if query.spellings:
+        score *= 1 + VERBATIM * (evidence.likeness[query.spellings] == 1).mean(axis=0)
+    score *= 1 + ANSWER * (index.answer_kinds.values[pool] & query.wanted > 0)
+    return score
+
+
+def _strong(query: Query, matches: Matches, evidence: Evidence, timely: Array, period_idf: float) -> Array:
+    """Whether each document has enough of what was asked. The time asked about counts as one more word."""
+    unknown_names = np.bincount(query.names, minlength=len(query.terms)) * ~matches.known
+    # The root keeps one rare word from deciding alone, and the flag steady as a collection grows.
+    asked = (np.sqrt(matches.idf) * query.weights * np.where(unknown_names, UNKNOWN_NAME, 1))[query.words]
+    has = np.minimum(evidence.likeness[query.words] / lexicon.SAME_STEM, 1)
+    on_time = timely * period_idf**0.5
+    share = ((has * asked[:, None]).sum(axis=0) + on_time) / (asked.sum() + on_time)
+    return np.asarray((share >= WEAK_BELOW) & evidence.matched_itself)
+
+
+def _in_period(index: Index, query: Query, view: View) -> tuple[Array, float]:
+    """Which slots are dated in the time that the query names, and how rare that is."""
+    timely = np.zeros(len(index), bool)
+    if not query.spans:
+        return timely, 0.0
+    days = index.days.values
+    for first, last in query.spans:
+        timely |= (days >= first.toordinal()) & (days <= last.toordinal())
+    return timely, float(view.idf(int(np.count_nonzero(timely & view.visible))))
+
+
+def _by_period_alone(index: Index, query: Query, slots: Array, period_idf: float, limit: int) -> list[Hit]:
+    """For "what about yesterday?": no word matched, so the time is all there is to go on."""
+    if not len(slots):
         return []
-    lengths = index.lengths.values
-    average = max(lengths[visible].mean(), 1.0)
-    scores, covered, matched = np.zeros((3, len(index)))
-    asked = 0.0
-    for term, is_word in dict.fromkeys(terms(query)):
-        forms = index.lexicon.forms(term)
-        rows, sizes = index.postings(list(forms))
-        slots, counts = rows["slot"], rows["count"]
-        saturation = counts * (K1 + 1) / (counts + K1 * (1 - B + B * lengths[slots] / average))
-        best = np.zeros(len(index))
-        np.maximum.at(best, slots, np.repeat(list(forms.values()), sizes) * saturation * visible[slots])
-        having = np.count_nonzero(best)
-        idf = np.log(1 + (total - having + 0.5) / (having + 0.5))
-        scores += idf * best
-        if is_word:
-            asked += idf
-            covered += idf * (best > 0)
-            matched += best > 0
-    found = np.flatnonzero(scores)
-    ids, scores = index.ids.values, scores.round(4)
-    order = found[np.lexsort((ids[found], -index.days.values[found], -matched[found], -scores[found]))]
-    return [Hit(int(ids[at]), float(scores[at]), bool(covered[at] < WEAK_BELOW * asked)) for at in order[:limit]]
+    slots = slots[_top(index, slots, np.zeros(len(slots)), limit)]
+    ids = index.ids.values[slots][np.lexsort((slots, -index.days.values[slots]))]
+    return [Hit(fact_id, round(period_idf, 4), len(query.times) < len(query.terms)) for fact_id in ids.tolist()]
+
+
+def _top(index: Index, slots: Array, scores: Array, count: int) -> Array:
+    """The positions of the `count` best scores, in no order. Ties at the edge go to later days, then lower slots."""
+    if len(slots) <= count:
+        return np.arange(len(slots))
+    scores = scores.astype(np.float32)  # the order in which forms were summed must not decide a tie
+    edge = np.partition(scores, -count)[-count]
+    above, tied = np.flatnonzero(scores > edge), np.flatnonzero(scores == edge)
+    precedence = slots[tied] - (index.days.values[slots[tied]].astype(np.int64) << 32)
+    room = count - len(above)
+    return np.concatenate((above, tied[np.argpartition(precedence, room - 1)[:room]]))
+
+
+def _suggestions(index: Index, query: Query, view: View, matches: Matches) -> list[str]:
+    terms = query.terms
+    unknown = [terms[at] for at in query.words if not matches.known[at] and len(terms[at]) > 3][:SUGGESTIONS]
+    alike = (word for term in unknown for word in index.lexicon.spelled_like(term, edits=1 if len(term) < 6 else 2))
+
+    def in_view(word: str) -> bool:
+        return bool(view.visible[index.postings([index.lexicon.ids[word]])[0]["slot"]].any())
+
+    return list(islice(filter(in_view, dict.fromkeys(alike)), SUGGESTIONS))

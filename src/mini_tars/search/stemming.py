@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 import Stemmer
 
+from mini_tars.search.words import BASE_FORMS
+
 # Snowball's Portuguese rules look for accented endings, so those accents are put back first.
 _ACCENTED = {
     "coes": "ção",
@@ -28,6 +30,7 @@ _ACCENTED = {
     "ns": "m",
 }
 _ENDING = re.compile(rf"(?<=\w\w)(?:{'|'.join(_ACCENTED)})$", re.MULTILINE)
+_JOINER = re.compile(r"[-_](?:(?<=[a-z].)|(?=[a-z]))")
 
 
 class Stems:
@@ -37,9 +40,8 @@ class Stems:
         self._english = Stemmer.Stemmer("english", 0)
         self._portuguese = Stemmer.Stemmer("portuguese", 0)
 
-    def english(self, words: Sequence[str]) -> list[str]:
-        return list(self._english.stemWords(words))
-
-    def portuguese(self, words: Sequence[str]) -> list[str]:
-        accented = _ENDING.sub(lambda ending: _ACCENTED[ending[0]], "\n".join(words)).split("\n")
-        return list(self._portuguese.stemWords(accented))
+    def of(self, words: Sequence[str]) -> tuple[list[str], list[str]]:
+        """The English stems and the Portuguese ones. `parse_invoice` stems as `parseinvoice` does."""
+        joined = _JOINER.sub("", "\n".join(BASE_FORMS.get(word, word) for word in words))
+        accented = _ENDING.sub(lambda ending: _ACCENTED[ending[0]], joined)
+        return self._english.stemWords(joined.split("\n")), self._portuguese.stemWords(accented.split("\n"))

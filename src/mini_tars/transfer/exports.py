@@ -47,7 +47,7 @@ def load(document: Any, zone: tzinfo) -> Export:
     if not isinstance(document, dict) or "schema_version" not in document:
         raise refusal("invalid_export_file")
     version = document["schema_version"]
-    if str(version) not in map(str, range(1, VERSION + 1)):
+    if str(version).removesuffix(".0") not in map(str, range(1, VERSION + 1)):
         raise refusal("unknown_export_version", found=shorten(str(version), 20), known=VERSION)
     if not isinstance(document.get("facts"), list):
         raise refusal("invalid_export_file")

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import math
 from typing import Any, BinaryIO
 
 from mini_tars.models import refusal
@@ -36,12 +37,22 @@ def decode(data: bytes) -> str:
 
 
 def parse_json(text: str) -> Any:
+    if not text.strip():
+        raise refusal("invalid_export_file.empty")
     try:
-        return json.loads(text, object_pairs_hook=_without_repeated_keys, parse_constant=int)
+        return json.loads(text, object_pairs_hook=_without_repeated_keys, parse_constant=_finite, parse_float=_finite)
     except json.JSONDecodeError as error:
         raise refusal("invalid_export_file.json", line=error.lineno, column=error.colno) from None
-    except (ValueError, RecursionError):  # NaN, a number of thousands of digits, endless nesting
+    except ValueError:
+        raise refusal("invalid_export_file.number") from None
+    except RecursionError:
         raise refusal("invalid_export_file") from None
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError
+    return number
 
 
 def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,0 +1,91 @@
+"""Where a query's terms occur, and what each occurrence is worth under BM25."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mini_tars.search import lexicon
+from mini_tars.search.column import Array
+from mini_tars.search.index import Index
+from mini_tars.search.query import Query
+from mini_tars.search.view import View
+
+K1 = 0.6
+B = 0.4
+INHERITED = 0.7  # the weight of a word in a document that this one replaced
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    # An entry for each query term:
+    idf: Array
+    known: Array  # a visible document has it, or an inflection of it
+    # An entry for each form that a term may take:
+    form_terms: Array
+    form_likeness: Array
+    # An entry for each occurrence, those in retired documents included. The first `own` are not inherited.
+    slots: Array
+    forms: Array
+    postings: Array
+    values: Array
+    own: int
+
+
+class _Lookup:
+    """The postings of every form of every term, end to end, with how many visible documents have each term."""
+
+    def __init__(self, index: Index, forms: list[lexicon.Forms], view: View) -> None:
+        self.terms = np.repeat(np.arange(len(forms)), list(map(len, forms)))
+        self.likeness = np.array([weight for found in forms for weight in found.values()])
+        self.is_same = self.likeness >= lexicon.SAME_STEM
+        self.postings, self.sizes = index.postings([number for found in forms for number in found])
+        self.slots = self.postings["slot"].astype(np.intp)
+        self.seen = view.visible.take(self.slots)
+        counts = np.add.reduceat(self.seen, self.sizes.cumsum() - self.sizes, dtype=np.int32)
+        self.having_same = np.bincount(self.terms, counts * self.is_same, len(forms))
+        self.having_any = np.bincount(self.terms, counts, len(forms))
+
+
+def match(index: Index, query: Query, view: View) -> Matches:
+    term_forms = [
+        index.lexicon.itself(term) if at in query.times else index.lexicon.forms(term, query.language)
+        for at, term in enumerate(query.terms)
+    ]
+    found = _Lookup(index, term_forms, view)
+    guesses = [
+        index.lexicon.guesses(term) if at in query.words and at not in query.times and not found.having_same[at] else {}
+        for at, term in enumerate(query.terms)
+    ]
+    if any(guesses):
+        found = _Lookup(index, [guess | forms for guess, forms in zip(guesses, term_forms, strict=True)], view)
+
+    # A form that is only alike is as common as all the forms together, so a rare one cannot outbid the word.
+    idf_same, idf_any = view.idf(found.having_same), view.idf(found.having_any)
+    form_idf = np.where(found.is_same, idf_same[found.terms], idf_any[found.terms])
+    form_values = (K1 + 1) * found.likeness * form_idf * np.take(query.weights, found.terms)
+
+    slots, postings, forms = found.slots, found.postings, np.repeat(np.arange(len(found.sizes)), found.sizes)
+    if len(view.slots) < len(index):
+        keep = np.flatnonzero(found.seen if view.retired is None else found.seen | view.retired.take(slots))
+        slots, postings, forms = slots.take(keep), postings.take(keep), forms.take(keep)
+    counts = postings["count"].astype(np.float32)
+    norms = index.lengths.values.take(slots) * np.float32(K1 * B / view.average_length) + np.float32(K1 * (1 - B))
+    values = form_values.take(forms) * (counts / (counts + norms))
+
+    own = len(slots)
+    lenders, heirs = view.heirs(slots)
+    if len(heirs):
+        slots, values = np.concatenate((slots, heirs)), np.concatenate((values, values.take(lenders) * INHERITED))
+        forms, postings = (np.concatenate((each, each.take(lenders))) for each in (forms, postings))
+    known = found.having_same > 0
+    return Matches(
+        idf=np.where(known, idf_same, idf_any),
+        known=known,
+        form_terms=found.terms,
+        form_likeness=found.likeness,
+        slots=slots,
+        forms=forms,
+        postings=postings,
+        values=values,
+        own=own,
+    )
