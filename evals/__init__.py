@@ -1,0 +1,1 @@
+"""Retrieval scores and the speed benchmark. They measure the code that ships."""

@@ -1,0 +1,20 @@
+"""Finding and reading evaluation sets. docs/scoreboard.md gives the format."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+DATA = Path(__file__).parent / "data"
+SHARED = Path(__file__).parents[2] / "shared"
+PUBLIC = ("vetagenda", "faquad", "locomo-facts", "locomo-turns")
+
+Json = dict[str, Any]
+
+
+def read(path: Path) -> Json:
+    return json.loads(path.read_bytes())
+
+
+def standard_paths() -> dict[str, Path]:
+    """The project's own set, and where the public ones are looked for."""
+    return {"devnotes": DATA / "devnotes.json"} | {name: SHARED / "evals" / f"{name}.json" for name in PUBLIC}
