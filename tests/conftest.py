@@ -1,0 +1,52 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import FIXTURES, in_process
+
+from mini_tars.service import Service
+from mini_tars.store import Store
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_environment(tmp_path, monkeypatch):
+    """No test, and no process that it starts, can see the real user's settings or memory."""
+    for name in list(os.environ):
+        if name.startswith(("MINI_TARS_", "VAULT_", "CLAUDE_", "XDG_", "GIT_")):
+            monkeypatch.delenv(name)
+    (tmp_path / "home").mkdir()
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    monkeypatch.setenv("MINI_TARS_LANG", "en")
+    monkeypatch.setenv("MINI_TARS_DB", str(tmp_path / "data" / "memory.db"))
+
+
+@pytest.fixture
+def db(tmp_path):
+    """The path that MINI_TARS_DB names. Nothing is there yet."""
+    (tmp_path / "data").mkdir()
+    return tmp_path / "data" / "memory.db"
+
+
+@pytest.fixture
+def old_db(db):
+    shutil.copyfile(FIXTURES / "database-v1.db", db)
+    return db
+
+
+@pytest.fixture
+def service(db):
+    with Store(db) as store:
+        yield Service(store)
+
+
+@pytest.fixture
+def client(service):
+    with in_process(service) as session:
+        yield session
