@@ -1,6 +1,10 @@
 """The search index of the facts, kept in step with a store that other processes also write."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,11 +18,20 @@ from mini_tars.text import fold
 
 _STILL_HOLDS = np.iinfo(np.int32).max
 _KEPT_VIEWS = 16
+_QUICK_ROWS = 500
+
+
+class _News(NamedTuple):
+    cursor: Cursor
+    rows: list[IndexRow]
+    changed: set[int]
+    links: list[Link]
 
 
 class FactIndex:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._turn = threading.Lock()
         self._clear()
 
     def _clear(self) -> None:
@@ -31,21 +44,39 @@ class FactIndex:
         self._project_codes: dict[str, int] = {}
         self._views: dict[object, View] = {}
 
-    def catch_up(self) -> None:
-        """Take in what has been committed since the last call. Call it inside `store.reading()`."""
+    @contextmanager
+    def current(self) -> Iterator[None]:
+        """Inside, the index and the store show the same moment, which includes every earlier commit."""
+        with self._turn:
+            while True:
+                with self._store.reading():
+                    news = self._read_news()
+                    if len(news.rows) <= _QUICK_ROWS:
+                        self._take_in(news)
+                        yield
+                        return
+                self._take_in(news)  # with the file unlocked, or every other process would wait to write
+
+    def _read_news(self) -> _News:
+        cursor = self._store.cursor()
         changed = self._store.changed_since(self._cursor) if self._cursor else None
         if changed is None:
             self._clear()
-        self._cursor = None  # if anything below fails, the next call starts again from nothing
         ids = self._index.ids.values
         last_id = int(ids[-1]) if len(ids) else 0
         rows = self._store.index_rows(None, after_id=last_id)
-        if rows:
-            self._add(rows)
-        if rows or changed:
+        links = self._store.links(changed or (), superseded_after_id=last_id) if rows or changed else []
+        return _News(cursor, rows, changed or set(), links)
+
+    def _take_in(self, news: _News) -> None:
+        self._cursor = None  # if anything below fails, the next call starts again from nothing
+        if news.rows:
+            self._add(news.rows)
+        if news.changed or news.links:
+            self._relink(news.changed, news.links)
+        if news.rows or news.changed:
             self._views.clear()
-            self._relink(changed or set(), self._store.links(changed or (), superseded_after_id=last_id))
-        self._cursor = self._store.cursor()
+        self._cursor = news.cursor
 
     def _add(self, rows: list[IndexRow]) -> None:
         ids, texts, days, projects, _ = zip(*rows, strict=True)

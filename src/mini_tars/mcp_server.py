@@ -19,10 +19,13 @@ from mini_tars.toolkit import Tool
 log = logging.getLogger(__name__)
 
 
-def build_server(tools: Sequence[Tool], instructions: str) -> Server[Any]:
+def build_server(
+    tools: Sequence[Tool], instructions: str, *, on_listed: Callable[[], object] = lambda: None
+) -> Server[Any]:
     by_name = {tool.name: tool for tool in tools}
 
     async def list_tools(_context: ServerRequestContext[Any], _params: object) -> types.ListToolsResult:
+        on_listed()
         return types.ListToolsResult(tools=[_describe(tool) for tool in tools])
 
     async def call_tool(

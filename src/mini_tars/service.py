@@ -76,13 +76,12 @@ class Service:
         limit = inputs.limit(limit, default=3, most=10)
         history = inputs.boolean("include_superseded", include_superseded)
         scope = self._scope(project)
-        with self._store.reading():
-            self._index.catch_up()
+        with self._index.current():
             ranking = self._index.search(
                 query, scope, limit=limit, include_superseded=history, today=dates.read_day(self._clock(), self._zone)
             )
-            results = [(self._store.get(hit.id), hit) for hit in ranking.hits]
-        return Answer(results, ranking.retired, ranking.suggestions)
+            facts = self._store.several([hit.id for hit in ranking.hits])
+        return Answer(list(zip(facts, ranking.hits, strict=True)), ranking.retired, ranking.suggestions)
 
     def forget(self, id: int) -> Forgotten:
         """Erase a fact for good. Its predecessors pass to its successor, or become current again."""
@@ -100,6 +99,11 @@ class Service:
     def list_recent(self, limit: int = 10, project: str | None = None) -> list[Fact]:
         """Active facts by date, then by creation, newest first."""
         return self._store.recent(self._scope(project), inputs.limit(limit, default=10, most=100))
+
+    def warm_up(self) -> None:
+        """Build the index now, so that the first search need not."""
+        with self._index.current():
+            pass
 
     @cached_property
     def _index(self) -> "FactIndex":

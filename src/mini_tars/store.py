@@ -80,6 +80,10 @@ class Store:
             return _fact(rows[0])
         raise refusal("unknown_id", id=fact_id)
 
+    def several(self, ids: list[int]) -> list[Fact]:
+        rows = {row[0]: row for row in self._run(f"{_FACT} WHERE id {_IN_LIST}", str(ids))}
+        return [_fact(rows[fact_id]) for fact_id in ids]
+
     def all(self) -> list[Fact]:
         return [_fact(row) for row in self._run(f"{_FACT} ORDER BY id")]
 
@@ -125,14 +129,14 @@ class Store:
 
     # Following changes
 
-    def cursor(self) -> Cursor | None:
+    def cursor(self) -> Cursor:
         rows = self._run("SELECT seq, nonce FROM changes ORDER BY seq DESC LIMIT 1")
-        return rows[0] if rows else None
+        return rows[0] if rows else (0, 0)
 
     def changed_since(self, cursor: Cursor) -> set[int] | None:
         """Ids relinked or deleted after `cursor`; None if the log no longer leads from there to here."""
         rows = self._run("SELECT seq, nonce, fact_id FROM changes WHERE seq >= ? ORDER BY seq", cursor[0])
-        if not rows or rows[0][:2] != cursor:
+        if (rows[0][:2] if rows else (0, 0)) != cursor:
             return None
         return {fact_id for _, _, fact_id in rows[1:] if fact_id is not None}
 
@@ -152,7 +156,7 @@ class Store:
         rows = self._run(
             f"""{select} WHERE old.id {_IN_LIST} UNION ALL
                 {select} WHERE old.id > ? AND +old.superseded_by IS NOT NULL""",
-            to_json(list(ids)),
+            str(list(ids)),
             superseded_after_id,
         )
         return [Link(*row) for row in rows]

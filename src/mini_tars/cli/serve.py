@@ -5,7 +5,11 @@ import logging
 import os
 import signal
 import sys
+import threading
 from argparse import Namespace
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from typing import NoReturn
 
 from mini_tars import config
@@ -31,13 +35,28 @@ def serve(arguments: Namespace) -> None:
     listener = http_app.listen(host, port, token) if arguments.http else None
     with Store(config.database_path(arguments.db)) as store:
         service = Service(store, zone=zone)
-        server = mcp_server.build_server(FactTools(service).all(), say("instructions"))
+        server = mcp_server.build_server(
+            FactTools(service).all(), say("instructions"), on_listed=_in_background([service.warm_up])
+        )
         if listener:
             url = f"http://{f'[{host}]' if ':' in host else host}:{port}/mcp"
             print(say("serve.listening", url=url), file=sys.stderr, flush=True)
             http_app.serve_http(http_app.build_app(server, host, port, token), listener)
         else:
             mcp_server.serve_stdio(server, on_end_of_input=_exit_now)
+
+
+def _in_background(jobs: list[Callable[[], None]]) -> Callable[[], None]:
+    """A trigger that runs `jobs` once, after a pause that lets the reply in hand go out first."""
+
+    def work() -> None:
+        for job in jobs:
+            with suppress(Exception):  # the first call will meet the same failure, and report it
+                job()
+
+    timer = threading.Timer(0.05, work)
+    timer.daemon = True
+    return cache(timer.start)
 
 
 def _exit_now(*_: object) -> NoReturn:

@@ -8,7 +8,7 @@ from mini_tars.search import lexicon
 from mini_tars.search.column import Array
 from mini_tars.search.index import NOWHERE, Index
 from mini_tars.search.matching import Matches
-from mini_tars.search.view import View
+from mini_tars.search.view import INHERITED, View
 
 # Facts stored one after another on one day are often one thought, and the later ones omit its subject.
 # These are the distances to a document's neighbours, and the share of a word's value that each lends.
@@ -25,36 +25,44 @@ class Evidence:
 
 
 def gather(index: Index, view: View, matches: Matches, pool: Array) -> Evidence:
-    places = np.searchsorted(view.slots, pool) + np.array(list(NEIGHBOURS))[:, None]
+    """`pool` is in slot order."""
+    places = view.slots.searchsorted(pool) + np.array(list(NEIGHBOURS))[:, None]
     neighbours = view.slots.take(places, mode="clip")
     groups = index.groups.values
-    beside = (places >= 0) & (places < len(view.slots)) & (groups[neighbours] == groups[pool])
+    beside = (places >= 0) & (places < len(view.slots)) & (groups.take(neighbours) == groups.take(pool))
 
+    # Each document of interest gets a column, and the documents that it replaced share a second one.
+    # Column 0 stands for all the others, and stays empty.
     wanted = np.concatenate((neighbours[beside], pool))
-    column_of = np.zeros(len(index), np.int16)  # column 0 stands for every other document, and stays empty
+    column_of = np.zeros(len(index), np.int16)
     column_of[wanted] = np.arange(1, len(wanted) + 1)
+    width = len(wanted) + 1
+    heir_columns = column_of.take(view.heirs)
+    lending = ((heir_columns > 0) & (column_of.take(view.lenders) == 0)).nonzero()[0]
+    column_of[view.lenders.take(lending)] = heir_columns.take(lending) + width
+
     columns = column_of.take(matches.slots)
-    at = np.flatnonzero(columns > 0)
-    columns, forms = columns.take(at), matches.forms.take(at)
-    shape = len(matches.idf), len(wanted) + 1
-    cells = matches.form_terms.take(forms) * shape[1] + columns
+    at = (columns > 0).nonzero()[0]
+    forms = matches.form_ends.searchsorted(at, side="right")
+    cells = matches.form_terms.take(forms) * 2 * width + columns.take(at)
 
     def table(entries: Array) -> Array:
-        best = np.zeros(shape[0] * shape[1])
-        np.maximum.at(best, cells, entries)
-        return best.reshape(shape)
+        """The best entry for each term, for own words and inherited ones, for each column."""
+        best = np.zeros((len(matches.idf), 2, width))
+        np.maximum.at(best.reshape(-1), cells, entries)
+        return best
 
-    likeness = matches.form_likeness.take(forms)
-    earliness = (NOWHERE - matches.postings["position"][at].astype(float)) * (likeness >= lexicon.SAME_STEM)
-    worth, is_own, own = matches.values.take(at), at < matches.own, column_of[pool]
-    values = table(worth * is_own)
-    if not is_own.all():  # added, since a word that outlives a correction is what the facts are about
-        values += table(worth * ~is_own)
-    shares = np.array(list(NEIGHBOURS.values()))[:, None]
+    form_likeness = matches.form_likeness.take(forms)
+    earliness = (NOWHERE - matches.positions[at].astype(float)) * (form_likeness >= lexicon.SAME_STEM)
+    own = column_of.take(pool)
+    likeness = table(form_likeness).take(own, axis=2)
+    both = table(matches.values.take(at))
+    values = both[:, 0] + INHERITED * both[:, 1]  # added: a word that outlives a correction is its subject
+    offered = values.take(column_of.take(neighbours) * beside, axis=1)
     return Evidence(
-        values=values[:, own],
-        likeness=table(likeness)[:, own],
-        positions=NOWHERE - table(earliness)[:, own],
-        lent=(values[:, column_of[neighbours] * beside] * shares).max(axis=1),
-        matched_itself=np.bincount(columns[is_own], minlength=shape[1])[own] > 0,
+        values=values.take(own, axis=1),
+        likeness=likeness.max(axis=1),
+        positions=NOWHERE - table(earliness).take(own, axis=2).max(axis=1),
+        lent=(offered * np.array(list(NEIGHBOURS.values()))[:, None]).max(axis=1),
+        matched_itself=likeness[:, 0].max(axis=0) > 0,
     )

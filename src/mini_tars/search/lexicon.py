@@ -1,7 +1,6 @@
 """The terms that an index has seen, and which of them a query term may stand for."""
 
 from collections import defaultdict
-from os.path import commonprefix
 
 import numpy as np
 
@@ -17,6 +16,7 @@ GUESS = 0.5
 _SHORTEST_BEGINNING = 3
 _SHARED_LETTERS = 5  # make two words akin
 _SHORTEST_HASH = 7
+_REMEMBERED_TERMS = 5_000
 
 Forms = dict[int, float]  # term id to weight
 
@@ -27,6 +27,7 @@ class Lexicon:
         self.terms: list[str] = []
         self.answer_kinds = Column(np.uint8)
         self._stems = Stems()
+        self._known_forms: dict[tuple[str, str | None], Forms] = {}
         self._by_english: defaultdict[str, list[int]] = defaultdict(list)
         self._by_portuguese: defaultdict[str, list[int]] = defaultdict(list)
         self._by_beginning: defaultdict[str, list[str]] = defaultdict(list)
@@ -47,10 +48,18 @@ class Lexicon:
                 self._by_first[term[0], len(term)].append(term)
                 self._by_last[term[-2:], len(term)].append(term)
         self.terms += new
+        self._known_forms.clear()
         self.answer_kinds.extend(list(map(answers.given_by, new)))
 
     def forms(self, term: str, language: str | None) -> Forms:
         """The term itself, its inflections, and words that begin alike."""
+        if (term, language) not in self._known_forms:
+            if len(self._known_forms) >= _REMEMBERED_TERMS:
+                self._known_forms.clear()
+            self._known_forms[term, language] = self._forms(term, language)
+        return self._known_forms[term, language]
+
+    def _forms(self, term: str, language: str | None) -> Forms:
         found = {self.ids[other]: SAME_BEGINNING * _overlap(term, other) for other in self._akin(term)}
         [english], [portuguese] = self._stems.of([term])
         stems = {"en": self._by_english.get(english, ()), "pt": self._by_portuguese.get(portuguese, ())}
@@ -97,4 +106,7 @@ class Lexicon:
 
 
 def _overlap(one: str, other: str) -> float:
-    return 2 * len(commonprefix((one, other))) / (len(one) + len(other))  # noqa: RUF071 - letters are meant
+    shared = len(one)
+    while not other.startswith(one[:shared]):
+        shared -= 1
+    return 2 * shared / (len(one) + len(other))

@@ -12,7 +12,6 @@ from mini_tars.search.view import View
 
 K1 = 0.6
 B = 0.4
-INHERITED = 0.7  # the weight of a word in a document that this one replaced
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,12 +22,11 @@ class Matches:
     # An entry for each form that a term may take:
     form_terms: Array
     form_likeness: Array
-    # An entry for each occurrence, those in retired documents included. The first `own` are not inherited.
+    form_ends: Array  # where its occurrences end
+    # An entry for each occurrence, in view or not:
     slots: Array
-    forms: Array
-    postings: Array
+    positions: Array
     values: Array
-    own: int
 
 
 class _Lookup:
@@ -40,8 +38,7 @@ class _Lookup:
         self.is_same = self.likeness >= lexicon.SAME_STEM
         self.postings, self.sizes = index.postings([number for found in forms for number in found])
         self.slots = self.postings["slot"].astype(np.intp)
-        self.seen = view.visible.take(self.slots)
-        counts = np.add.reduceat(self.seen, self.sizes.cumsum() - self.sizes, dtype=np.int32)
+        counts = np.add.reduceat(view.visible.take(self.slots), self.sizes.cumsum() - self.sizes, dtype=np.int32)
         self.having_same = np.bincount(self.terms, counts * self.is_same, len(forms))
         self.having_any = np.bincount(self.terms, counts, len(forms))
 
@@ -64,28 +61,19 @@ def match(index: Index, query: Query, view: View) -> Matches:
     form_idf = np.where(found.is_same, idf_same[found.terms], idf_any[found.terms])
     form_values = (K1 + 1) * found.likeness * form_idf * np.take(query.weights, found.terms)
 
-    slots, postings, forms = found.slots, found.postings, np.repeat(np.arange(len(found.sizes)), found.sizes)
-    if len(view.slots) < len(index):
-        keep = np.flatnonzero(found.seen if view.retired is None else found.seen | view.retired.take(slots))
-        slots, postings, forms = slots.take(keep), postings.take(keep), forms.take(keep)
-    counts = postings["count"].astype(np.float32)
-    norms = index.lengths.values.take(slots) * np.float32(K1 * B / view.average_length) + np.float32(K1 * (1 - B))
-    values = form_values.take(forms) * (counts / (counts + norms))
-
-    own = len(slots)
-    lenders, heirs = view.heirs(slots)
-    if len(heirs):
-        slots, values = np.concatenate((slots, heirs)), np.concatenate((values, values.take(lenders) * INHERITED))
-        forms, postings = (np.concatenate((each, each.take(lenders))) for each in (forms, postings))
+    counts = found.postings["count"].astype(np.float32)
+    norms = index.lengths.values.take(found.slots)
+    norms *= K1 * B / view.average_length
+    norms += counts + K1 * (1 - B)
+    values = form_values.repeat(found.sizes) * (counts / norms)
     known = found.having_same > 0
     return Matches(
         idf=np.where(known, idf_same, idf_any),
         known=known,
         form_terms=found.terms,
         form_likeness=found.likeness,
-        slots=slots,
-        forms=forms,
-        postings=postings,
+        form_ends=found.sizes.cumsum(),
+        slots=found.slots,
+        positions=found.postings["position"],
         values=values,
-        own=own,
     )

@@ -31,6 +31,9 @@ _WEEKDAYS = {
     )
 }
 
+# Every rule needs one of these words or a year, and most questions have none.
+_TRIGGERS = {*MONTHS, *_WEEKDAYS, *_DAYS_AGO, *(unit + plural for unit in _UNITS for plural in ("", "s", "es"))}
+
 _UNIT = rf"(?P<unit>{'|'.join(_UNITS)})(?:e?s)?"
 _COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})"
 _WEEKDAY = rf"(?P<weekday>{'|'.join(_WEEKDAYS)})(?:-feira)?"
@@ -46,9 +49,11 @@ def split_period(query: str, today: date) -> tuple[str, str, list[Span]]:
     query = " ".join(unicodedata.normalize("NFC", query).split())
     # Folded a character at a time, so that positions match those of the query.
     plain = query.lower() if query.isascii() else "".join(fold(character)[:1] or " " for character in query)
+    if _TRIGGERS.isdisjoint(re.findall(r"[a-z]+", plain)) and not re.search(_YEAR, plain):
+        return query, "", []
     named, spans = [], []
     for pattern, read in _RULES:
-        for found in pattern.finditer(plain):
+        for found in re.finditer(pattern, plain):
             try:
                 days = read(found, query, today)
             except (ValueError, OverflowError):  # 31 February
@@ -141,8 +146,8 @@ def _around(day: date, unit: str) -> Span:
 
 
 # In order: what one rule has read is not seen by the next.
-_RULES: list[tuple[re.Pattern[str], Callable[[re.Match[str], str, date], list[Span]]]] = [
-    (re.compile(rf"(?<![\w./-]){pattern}(?![\w/-]|\.\w)"), read)
+_RULES: list[tuple[str, Callable[[re.Match[str], str, date], list[Span]]]] = [
+    (rf"(?<![\w./-]){pattern}(?![\w/-]|\.\w)", read)
     for pattern, read in (
         (rf"{_YEAR}[-/](?P<month>\d\d)(?:[-/](?P<day>\d\d))?", _calendar),
         (rf"(?P<first>\d\d?)/(?P<second>\d\d?)/{_YEAR}", _day_and_month),

@@ -15,7 +15,7 @@ from mini_tars.search.evidence import Evidence, gather
 from mini_tars.search.index import NOWHERE, Index
 from mini_tars.search.matching import Matches, match
 from mini_tars.search.query import Query
-from mini_tars.search.view import View
+from mini_tars.search.view import INHERITED, View
 
 POOL = 100
 SUGGESTIONS = 5
@@ -47,27 +47,30 @@ def rank(index: Index, query: Query, view: View, limit: int, *, eligible: Array 
         return Ranking([], [], [])
     eligible = view.visible if eligible is None else eligible & view.visible
     matches = match(index, query, view)
-    rough = np.bincount(matches.slots, matches.values, len(index))
+    rough = np.bincount(matches.slots, matches.values, len(index)).astype(float, copy=False)
+    np.add.at(rough, view.heirs, INHERITED * rough.take(view.lenders))
     timely, period_idf = _in_period(index, query, view)
+    boost = 1 + PERIOD * period_idf
+    if query.spans:
+        rough[timely] *= boost
 
-    def best(among: Array, count: int) -> list[Hit]:
-        found = np.flatnonzero((rough > 0) & among)
+    def best(found: Array, count: int) -> list[Hit]:
         if not len(found):
             return []
-        boosts = 1 + PERIOD * period_idf * timely.take(found)
-        chosen = _top(index, found, rough.take(found) * boosts, max(POOL, count))
-        pool = found[chosen]
+        pool = _top(index, found, rough.take(found), max(POOL, count))
         evidence = gather(index, view, matches, pool)
-        scores = (_score(index, query, evidence, pool) * boosts[chosen]).round(4)
+        scores = (_score(index, query, evidence, pool) * np.where(timely[pool], boost, 1)).round(4)
         strong = _strong(query, matches, evidence, timely[pool], period_idf)
         ids, words_matched = index.ids.values[pool], (evidence.likeness[query.words] > 0).sum(axis=0)
         order = np.lexsort((ids, -index.days.values[pool], -words_matched, -scores))[:count]
         return [Hit(int(ids[at]), float(scores[at]), not strong[at]) for at in order.tolist()]
 
-    hits = best(eligible, limit) or _by_period_alone(index, query, np.flatnonzero(timely & eligible), period_idf, limit)
+    hits = best(((rough > 0) & eligible).nonzero()[0], limit) or _by_period_alone(
+        index, query, np.flatnonzero(timely & eligible), period_idf, limit
+    )
     if any(not hit.weak_match for hit in hits):
         return Ranking(hits, [], [])
-    retired = [] if view.retired is None else [hit.id for hit in best(view.retired, 3) if not hit.weak_match]
+    retired = [hit.id for hit in best(view.retired[rough.take(view.retired) > 0], 3) if not hit.weak_match]
     return Ranking(hits, retired, _suggestions(index, query, view, matches))
 
 
@@ -112,21 +115,21 @@ def _by_period_alone(index: Index, query: Query, slots: Array, period_idf: float
     """For "what about yesterday?": no word matched, so the time is all there is to go on."""
     if not len(slots):
         return []
-    slots = slots[_top(index, slots, np.zeros(len(slots)), limit)]
+    slots = _top(index, slots, np.zeros(len(slots)), limit)
     ids = index.ids.values[slots][np.lexsort((slots, -index.days.values[slots]))]
     return [Hit(fact_id, round(period_idf, 4), len(query.times) < len(query.terms)) for fact_id in ids.tolist()]
 
 
 def _top(index: Index, slots: Array, scores: Array, count: int) -> Array:
-    """The positions of the `count` best scores, in no order. Ties at the edge go to later days, then lower slots."""
+    """The `count` slots with the best scores, in slot order. Ties at the edge go to later days, then lower slots."""
     if len(slots) <= count:
-        return np.arange(len(slots))
+        return slots
     scores = scores.astype(np.float32)  # the order in which forms were summed must not decide a tie
     edge = np.partition(scores, -count)[-count]
-    above, tied = np.flatnonzero(scores > edge), np.flatnonzero(scores == edge)
-    precedence = slots[tied] - (index.days.values[slots[tied]].astype(np.int64) << 32)
+    above, tied = slots[scores > edge], slots[scores == edge]
+    precedence = tied - (index.days.values[tied].astype(np.int64) << 32)
     room = count - len(above)
-    return np.concatenate((above, tied[np.argpartition(precedence, room - 1)[:room]]))
+    return np.sort(np.concatenate((above, tied[np.argpartition(precedence, room - 1)[:room]])))
 
 
 def _suggestions(index: Index, query: Query, view: View, matches: Matches) -> list[str]:

@@ -9,7 +9,8 @@ from mini_tars.search.index import Index
 # counts say little, it then treats words about equally.
 PRIOR_DOCUMENTS = 100
 
-_GENERATIONS = 4  # how far down a chain of replacements a word is handed
+INHERITED = 0.7  # the weight of a word in a document that this one replaced
+GENERATIONS = 4  # how far down a chain of replacements a word is handed
 
 
 class View:
@@ -22,26 +23,17 @@ class View:
         self, index: Index, visible: Array, *, retired: Array | None = None, successors: Array | None = None
     ) -> None:
         self.visible = visible
-        self.retired = retired if retired is not None and retired.any() else None
-        self._successors = successors
-        self.slots = np.flatnonzero(visible)
+        self.slots = visible.nonzero()[0]
         total_length = index.lengths.values.take(self.slots).sum(dtype=np.float64)
         self.average_length = max(float(total_length) / max(len(self.slots), 1), 1.0)
+        self.retired = self.lenders = self.heirs = self.slots[:0]
+        if retired is not None and successors is not None:
+            self.retired = heirs = retired.nonzero()[0]
+            for _ in range(GENERATIONS):
+                heirs = np.where(retired.take(heirs), successors.take(heirs), heirs)
+            reached = visible.take(heirs)
+            self.lenders, self.heirs = self.retired[reached], heirs[reached]
 
     def idf(self, having: Array | int) -> Array:
         total = len(self.slots)
         return np.asarray(np.log((total + PRIOR_DOCUMENTS + 1) / (np.minimum(having, total) + 0.5)))
-
-    def heirs(self, slots: Array) -> tuple[Array, Array]:
-        """The positions in `slots` of retired documents that have a visible heir, and those heirs."""
-        if self.retired is None or self._successors is None:
-            return slots[:0], slots[:0]
-        lenders = np.flatnonzero(self.retired.take(slots))
-        heirs = slots.take(lenders)
-        for _ in range(_GENERATIONS):
-            waiting = self.retired.take(heirs)
-            if not waiting.any():
-                break
-            heirs = np.where(waiting, self._successors.take(heirs), heirs)
-        reached = self.visible.take(heirs)
-        return lenders[reached], heirs[reached]
