@@ -14,7 +14,7 @@ WITHOUT = {
     "Kind of answer (when, how many)": {"ranking.ANSWER": 0},
     "Time in the question": {"query.split_period": lambda text, _: (text, "", [])},
     "Words of neighbouring facts": {"evidence.NEIGHBOURS": {1: 0}},
-    "Words of the replaced fact": {"view.View.heirs": lambda _, slots: (slots[:0], slots[:0])},
+    "Words of the replaced fact": {"view.GENERATIONS": 0},
 }
 
 

@@ -1,0 +1,32 @@
+"""Drive the installed server over stdio, and print the tables of docs/benchmark.md."""
+
+import argparse
+import os
+import platform
+import sqlite3
+import tempfile
+from pathlib import Path
+
+from evals.benchmark import facts
+from evals.tables import table
+
+
+def columns(unit: str, sizes: list[int], measure) -> str:
+    results = []
+    for size in sizes:
+        with tempfile.TemporaryDirectory() as folder:
+            results.append(dict(measure(size, Path(folder))))
+    rows = [[name, *(result.get(name, "–") for result in results)] for name in results[0]]
+    return table(["Measure", *(f"{size:,} {unit}" for size in sizes)], rows)
+
+
+parser = argparse.ArgumentParser(prog="python -m evals.benchmark", description=__doc__)
+parser.add_argument("--facts", nargs="*", type=int, default=[5_000, 50_000], help="sizes to measure")
+parser.add_argument("--old", metavar="COMMAND", help="mini-tars 0.0.1, installed in an environment of its own")
+arguments = parser.parse_args()
+for variable in [name for name in os.environ if name.startswith(("MINI_TARS_", "VAULT_"))]:
+    del os.environ[variable]
+print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores", end=", ")
+print(f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}\n")
+if arguments.facts:
+    print(columns("facts", arguments.facts, lambda size, folder: facts.measure(size, folder, arguments.old)))
