@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from evals import baseline, originals, retrieval, sets, techniques
+from evals import baseline, offers, originals, retrieval, sets, techniques
 from evals.tables import share, table
 
 MEASURES = ["hit@1", "hit@3", "hit@10", "flagged", "false alarm"]
@@ -33,6 +33,14 @@ def main() -> None:
 
     answers = {dataset["name"]: retrieval.answers(dataset) for dataset in datasets}
     print(scoreboard(datasets, answers))
+    if not chosen:
+        measured = offers.contradictions()
+        print(
+            table(
+                ["Offered unasked", "Count", "%"],
+                [[name, f"{n} of {of}", share(n, of)] for name, (n, of) in measured.items()],
+            )
+        )
     if arguments.by_type:
         print(by_type(answers))
     if arguments.techniques:

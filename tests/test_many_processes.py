@@ -227,12 +227,17 @@ class TwoServices(RuleBasedStateMachine):
         exports.restore(self.stores[who], taken)
 
     @rule(
-        who=either, query=texts, when=st.sampled_from(["", " in March 2026"]), project=projects, history=st.booleans()
+        who=either,
+        query=texts,
+        when=st.sampled_from(["", " in March 2026"]),
+        project=projects,
+        history=st.booleans(),
+        as_of=st.none() | days,
     )
-    def search(self, who, query, when, project, history):
+    def search(self, who, query, when, project, history, as_of):
         with Store(self.path) as fresh:
-            expected = Service(fresh).answer(query + when, 10, project, history)
-        assert self.services[who].answer(query + when, 10, project, history) == expected
+            expected = Service(fresh).answer(query + when, 10, project, history, as_of=as_of)
+        assert self.services[who].answer(query + when, 10, project, history, as_of=as_of) == expected
 
     @invariant()
     def nothing_is_lost(self):

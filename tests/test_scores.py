@@ -6,7 +6,7 @@ import sys
 import pytest
 from support import ROOT
 
-from evals import originals, retrieval, sets
+from evals import offers, originals, retrieval, sets
 
 # Counts of questions: hit@1, hit@3, hit@10 and flagged may not fall, and false alarms may not rise.
 FLOORS = {
@@ -74,3 +74,9 @@ def test_the_command_prints_the_published_row_types_and_misses():
     assert output.partition("\n\n")[0] in (ROOT / "docs" / "scoreboard.md").read_text("utf-8")
     assert "| devnotes | typo |" in output
     assert "  wanted: " in output
+
+
+def test_contradictions_are_offered_and_new_facts_are_left_alone():
+    (offered, changes), (noisy, unrelated) = offers.contradictions().values()
+    assert offered >= 82 >= 0.9 * changes
+    assert noisy <= 16 <= 0.2 * unrelated

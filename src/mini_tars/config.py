@@ -50,3 +50,11 @@ def port(flag: str | None = None) -> int:
 
 def token() -> str | None:
     return setting("MINI_TARS_TOKEN")
+
+
+def switch(variable: str) -> bool:
+    return inputs.boolean(variable, setting(variable))
+
+
+def allow_secrets() -> bool:
+    return switch("MINI_TARS_ALLOW_SECRETS")

@@ -13,7 +13,7 @@ from mini_tars import backups, files, schema
 from mini_tars.messages import say
 from mini_tars.models import DomainError, refusal
 
-# "read" never creates or changes the file, and upgrades an old one in memory.
+# "read" never creates or changes the file: an old one is upgraded in memory, and a missing one is empty.
 # "copy" works on a copy in memory, so that writes can be rehearsed.
 Access = Literal["write", "read", "copy"]
 
@@ -109,8 +109,6 @@ class Database:
             self._connection = None
 
     def _open(self, *, exists: bool) -> sqlite3.Connection:
-        if not exists and self._access == "read":
-            raise refusal("storage_error.missing", path=self.path)
         if not exists and self._access == "write":
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with suppress(FileExistsError):

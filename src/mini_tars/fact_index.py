@@ -1,6 +1,8 @@
 """The search index of the facts, kept in step with a store that other processes also write."""
 
 import threading
+from array import array
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
@@ -8,12 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mini_tars.labels import UNFILTERED, Filters, label_keys
+from mini_tars.models import Fact
 from mini_tars.search.column import Array, Column
 from mini_tars.search.index import Index
+from mini_tars.search.overlap import same_subject
 from mini_tars.search.query import parse
 from mini_tars.search.ranking import Ranking, rank
 from mini_tars.search.view import View
-from mini_tars.store import Cursor, IndexRow, Link, Scope, Store
+from mini_tars.store import Cursor, IndexRow, Link, Scope, Store, read_labels
 from mini_tars.text import fold
 
 _STILL_HOLDS = np.iinfo(np.int32).max
@@ -42,6 +47,8 @@ class FactIndex:
         self._successors = Column(np.intp)
         self._projects = Column(np.int32)
         self._project_codes: dict[str, int] = {}
+        self._importance = Column(np.int8)
+        self._labelled: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))  # slots, by kind or tag
         self._views: dict[object, View] = {}
 
     @contextmanager
@@ -79,7 +86,7 @@ class FactIndex:
         self._cursor = news.cursor
 
     def _add(self, rows: list[IndexRow]) -> None:
-        ids, texts, days, projects, _ = zip(*rows, strict=True)
+        ids, texts, days, projects, metas = zip(*rows, strict=True)
         codes = {
             name: self._project_codes.setdefault(fold(name or ""), len(self._project_codes)) for name in set(projects)
         }
@@ -90,6 +97,12 @@ class FactIndex:
         self._until.extend(np.full(len(rows), _STILL_HOLDS))
         self._successors.extend(np.arange(len(self._index) - len(rows), len(self._index)))
         self._projects.extend(project_codes)
+        read = {meta: read_labels(meta) for meta in set(metas)}
+        keys = {meta: label_keys(labels.kind, labels.tags) for meta, labels in read.items()}
+        self._importance.extend([read[meta].importance for meta in metas])
+        for slot, meta in enumerate(metas, len(self._index) - len(rows)):
+            for key in keys[meta]:
+                self._labelled[key].append(slot)
 
     def _relink(self, changed: set[int], links: list[Link]) -> None:
         deleted = self._slots(list(changed - {link.id for link in links}))
@@ -108,19 +121,38 @@ class FactIndex:
         slots = np.minimum(np.searchsorted(ids, np.array(fact_ids, np.int64)), len(ids) - 1)
         return np.where(ids[slots] == fact_ids, slots, -1)
 
-    def search(self, query: str, scope: Scope, *, today: date, limit: int, include_superseded: bool) -> Ranking:
-        return rank(self._index, parse(query, today), self._view(scope, include_superseded), limit)
+    def search(
+        self, text: str, scope: Scope, filters: Filters, *, today: date, limit: int, history: bool, as_of: date | None
+    ) -> Ranking:
+        view = self._view(scope, history=history, as_of=as_of)
+        return rank(self._index, parse(text, today), view, limit, eligible=self._admitted(filters))
 
-    def _view(self, scope: Scope, include_superseded: bool) -> View:
-        key = scope, include_superseded
+    def similar(self, fact: Fact, scope: Scope) -> list[int]:
+        return same_subject(self._index, fact.text, self._view(scope), without=fact.id)
+
+    def _admitted(self, filters: Filters) -> Array | None:
+        if filters == UNFILTERED:
+            return None
+        days = self._index.days.values
+        admitted: Array = (days >= filters.since.toordinal()) & (days <= filters.until.toordinal())
+        admitted &= self._importance.values >= filters.min_importance
+        for key in filters.keys:
+            labelled = np.zeros_like(admitted)
+            labelled[np.array(self._labelled.get(key, ()), np.intp)] = True
+            admitted &= labelled
+        return admitted
+
+    def _view(self, scope: Scope, *, history: bool = False, as_of: date | None = None) -> View:
+        key = scope, history, as_of
         if key not in self._views:
             if len(self._views) >= _KEPT_VIEWS:
                 self._views.clear()
-            present = self._exists.values.copy()
+            day = as_of.toordinal() if as_of else _STILL_HOLDS - 1
+            present = self._exists.values & (self._index.days.values <= day)
             if scope is not None:
                 codes = [self._project_codes.get(name, -1) for name in scope]
                 present &= np.logical_or.reduce([self._projects.values == code for code in codes])
-            retired = present & (self._until.values != _STILL_HOLDS) & (not include_superseded)
+            retired = present & (self._until.values <= day) & (not history)
             self._views[key] = View(
                 self._index, present & ~retired, retired=retired, successors=self._successors.values
             )

@@ -1,9 +1,11 @@
 """The four fact tools: each makes one service call and shapes the reply."""
 
+from contextlib import suppress
 from typing import Any
 
+from mini_tars import inputs, labels
 from mini_tars.messages import say
-from mini_tars.models import Fact
+from mini_tars.models import DomainError, Fact
 from mini_tars.service import Service
 from mini_tars.text import to_json
 from mini_tars.toolkit import Reply, Tool
@@ -16,17 +18,25 @@ class FactTools:
         self._service = service
 
     def all(self) -> list[Tool]:
+        labelled = {"kind": "string", "tags": "array"}
+        details = {"date": "string", "project": "string", "supersedes": "integer", **labelled, "importance": "integer"}
         scope = {"limit": "integer", "project": "string"}
-        details = {"date": "string", "project": "string", "supersedes": "integer"}
+        history = {"include_superseded": "boolean", "as_of": "string"}
+        filters = labelled | {"min_importance": "integer", "since": "string", "until": "string"}
         return [
-            Tool("remember", self.remember, "adds", {"text": "string"}, details),
-            Tool("search", self.search, "reads", {"query": "string"}, scope | {"include_superseded": "boolean"}),
+            Tool("remember", self.remember, "adds", {"text": "string"}, details, signed=True),
+            Tool("search", self.search, "reads", {"query": "string"}, scope | history | filters),
             Tool("forget", self.forget, "destroys", {"id": "integer"}, {}),
-            Tool("list_recent", self.list_recent, "reads", {}, scope),
+            Tool("list_recent", self.list_recent, "reads", {}, scope | filters),
         ]
 
     def remember(self, **arguments: Any) -> Reply:
-        return {"id": self._service.remember(**arguments)}
+        stored = self._service.record(**arguments)
+        reply: Reply = {"id": stored.fact.id, **({"duplicate": True} if stored.duplicate else {})}
+        with suppress(DomainError):  # the fact is stored, and the reply must say so whatever happens next
+            if similar := self._service.similar(stored):
+                reply |= {"similar": list(map(on_wire, similar)), "notice": say("notice"), "hint": say("hint.similar")}
+        return _fit(reply, "similar")
 
     def search(self, **arguments: Any) -> Reply:
         answer = self._service.answer(**arguments)
@@ -61,7 +71,14 @@ class FactTools:
 
 
 def on_wire(fact: Fact) -> Reply:
-    data = {"text": fact.text, "date": fact.date, "project": fact.project}
+    data: Reply = {"text": fact.text, "date": fact.date, "project": fact.project}
+    read = labels.read(fact.meta)  # cut to the usual limits below, since an imported record has none
+    if labels.kind_key(read.kind) != "note":
+        data["kind"] = read.kind[: inputs.MAX_KIND]
+    if read.importance != 1:
+        data["importance"] = read.importance
+    if read.tags:
+        data["tags"] = [tag[: inputs.MAX_TAG] for tag in read.tags[: inputs.MAX_TAGS]]
     successor = {"superseded_by": fact.superseded_by} if fact.superseded_by else {}
     return {"id": fact.id, "data": data, **successor}
 

@@ -1,12 +1,20 @@
 """Tolerant reading of arguments: each function returns a clean value or raises a coded refusal."""
 
+import json
 import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
 
 from mini_tars.models import refusal
+from mini_tars.text import fold
 
 MAX_TEXT = 2_000
 MAX_QUERY = 4_000
 MAX_PROJECT = 100
+MAX_KIND = 40
+MAX_TAGS = 20
+MAX_TAG = 64
 MAX_ID = 2**53  # the largest integer that every JSON reader keeps exact
 
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
@@ -83,3 +91,48 @@ def project(value: object) -> str | None:
     if len(name) > MAX_PROJECT:
         raise refusal("invalid_project", length=len(name), limit=MAX_PROJECT)
     return name
+
+
+def strings(name: str, value: object) -> list[str]:
+    """A list, or what clients make of one: its JSON, or its items with commas between them."""
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    items = string(name, value).split(",") if type(value) in (str, int) else value
+    if not isinstance(items, Iterable) or isinstance(items, Mapping | bytes):
+        raise refusal("invalid_argument.list", name=name)
+    items = [item for item in items if not absent(item)]
+    if any(type(item) not in (str, int) for item in items):
+        raise refusal("invalid_argument.list", name=name)
+    return [string(name, item).strip() for item in items]
+
+
+def importance_level(name: str, value: object) -> int | None:
+    if absent(value):
+        return None
+    if (number := integer(name, value)) not in (1, 2, 3):
+        raise refusal("invalid_argument.range", name=name, least=1, most=3)
+    return number
+
+
+def labels(*, kind: object = None, tags: object = None, importance: object = None) -> dict[str, Any]:
+    """Those of `kind`, `tags` and `importance` that were given. An empty list of tags counts as given."""
+    named: dict[str, Any] = {}
+    if not absent(kind):
+        named["kind"] = _at_most("kind", string("kind", kind).strip(), MAX_KIND)
+    if not absent(tags):
+        distinct: dict[str, str] = {}
+        for tag in strings("tags", tags):
+            distinct.setdefault(fold(_at_most("tags", tag, MAX_TAG)), tag)
+        if len(distinct) > MAX_TAGS:
+            raise refusal("invalid_argument.too_many", name="tags", limit=MAX_TAGS)
+        named["tags"] = tuple(distinct.values())
+    if number := importance_level("importance", importance):
+        named["importance"] = number
+    return named
+
+
+def _at_most(name: str, text: str, limit: int) -> str:
+    if len(text) > limit:
+        raise refusal("invalid_argument.too_long", name=name, limit=limit)
+    return text

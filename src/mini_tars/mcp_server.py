@@ -29,14 +29,16 @@ def build_server(
         return types.ListToolsResult(tools=[_describe(tool) for tool in tools])
 
     async def call_tool(
-        _context: ServerRequestContext[Any], params: types.CallToolRequestParams
+        context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         try:
             if params.name not in by_name:
                 raise refusal("invalid_argument.tool", name=shorten(params.name, 40), known=", ".join(by_name))
+            greeting = context.session.client_params  # an older client on stateless HTTP has none
+            client = shorten(greeting.client_info.name, 100) if greeting else "mcp"
             # On a thread, so that waiting for the database never stalls the protocol.
             reply = await anyio.to_thread.run_sync(
-                by_name[params.name].call, params.arguments or {}, abandon_on_cancel=True
+                by_name[params.name].call, params.arguments or {}, client, abandon_on_cancel=True
             )
             return types.CallToolResult(content=[_text(to_json(reply))], structured_content=reply)
         except DomainError as error:

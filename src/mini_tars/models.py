@@ -1,8 +1,9 @@
 """The values that the layers exchange."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from mini_tars import labels
 from mini_tars.messages import say
 
 
@@ -31,7 +32,19 @@ class Fact:
     project: str | None
     created_at: str
     superseded_by: int | None = None
-    meta: dict[str, Any] | None = None
+    meta: dict[str, Any] | None = field(default=None, hash=False)  # the record as stored
+
+    @property
+    def kind(self) -> str:
+        return labels.read(self.meta).kind
+
+    @property
+    def importance(self) -> int:
+        return labels.read(self.meta).importance
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return labels.read(self.meta).tags
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,19 +1,28 @@
 """The rules of the memory. The server, the commands and the evaluations all come through here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, tzinfo
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from mini_tars import config, dates, inputs
+from mini_tars import config, credentials, dates, inputs, labels
+from mini_tars.labels import Filters, Labels, default_importance, label_keys
 from mini_tars.models import Fact, Hit, refusal
-from mini_tars.store import Scope, Store
+from mini_tars.store import ProjectCount, Scope, Store
 from mini_tars.text import fold
 
 if TYPE_CHECKING:
     from mini_tars.fact_index import FactIndex
+
+Day = str | date | None
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    fact: Fact
+    duplicate: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +40,7 @@ class Forgotten:
 
 
 class Service:
-    """Safe to share between threads. Refusals are `DomainError`."""
+    """Safe to share between threads. Refusals are `DomainError`. docs/python.md says what is public."""
 
     def __init__(
         self, store: Store, *, zone: tzinfo | None = None, clock: Callable[[], datetime] | None = None
@@ -39,49 +48,34 @@ class Service:
         self._store = store
         self._zone = zone or config.zone()
         self._clock = clock or (lambda: datetime.now(UTC))
+        self._allow_secrets = config.allow_secrets()
 
     def remember(
         self,
         text: str,
-        date: str | date | None = None,
+        date: Day = None,
         project: str | None = None,
         supersedes: int | None = None,
+        *,
+        kind: str | None = None,
+        tags: Iterable[str] | None = None,
+        importance: int | None = None,
     ) -> int:
-        """Store a fact and return its id. With `supersedes`, it replaces that fact and inherits its project."""
-        text = inputs.fact_text(text)
-        now = self._clock()
-        day = dates.read_day(now if inputs.absent(date) else date, self._zone)
-        project = inputs.project(project)
-        with self._store.writing():
-            old = None if inputs.absent(supersedes) else self._active(inputs.fact_id("supersedes", supersedes))
-            if old and project is None:
-                project = old.project
-            fact = Fact(0, text, day.isoformat(), self._first_spelling(project), dates.timestamp(now))
-            fact_id = self._store.insert(fact)
-            if old:
-                self._store.link(old.id, fact_id)
-        return fact_id
+        """Store a fact and return its id, or the id of the active fact that it repeats."""
+        return self.record(text, date, project, supersedes, kind=kind, tags=tags, importance=importance).fact.id
 
     def search(
-        self, query: str, limit: int = 3, project: str | None = None, include_superseded: bool = False
+        self,
+        query: str,
+        limit: int = 3,
+        project: str | None = None,
+        include_superseded: bool = False,
+        *,
+        as_of: Day = None,
+        **filters: Any,
     ) -> list[tuple[Fact, Hit]]:
-        """The facts that best match `query`, best first."""
-        return self.answer(query, limit, project, include_superseded).results
-
-    def answer(
-        self, query: str, limit: int = 3, project: str | None = None, include_superseded: bool = False
-    ) -> Answer:
-        """As `search`, with what else to try when nothing strong was found."""
-        query = inputs.query(query)
-        limit = inputs.limit(limit, default=3, most=10)
-        history = inputs.boolean("include_superseded", include_superseded)
-        scope = self._scope(project)
-        with self._index.current():
-            ranking = self._index.search(
-                query, scope, limit=limit, include_superseded=history, today=dates.read_day(self._clock(), self._zone)
-            )
-            facts = self._store.several([hit.id for hit in ranking.hits])
-        return Answer(list(zip(facts, ranking.hits, strict=True)), ranking.retired, ranking.suggestions)
+        """The facts that best match `query`, best first. Filters: kind, tags, min_importance, since, until."""
+        return self.answer(query, limit, project, include_superseded, as_of=as_of, **filters).results
 
     def forget(self, id: int) -> Forgotten:
         """Erase a fact for good. Its predecessors pass to its successor, or become current again."""
@@ -96,9 +90,104 @@ class Service:
         restored = [] if fact.superseded_by else [replace(old, superseded_by=None) for old in predecessors]
         return Forgotten(fact, restored, uncleaned)
 
-    def list_recent(self, limit: int = 10, project: str | None = None) -> list[Fact]:
-        """Active facts by date, then by creation, newest first."""
-        return self._store.recent(self._scope(project), inputs.limit(limit, default=10, most=100))
+    def list_recent(self, limit: int = 10, project: str | None = None, **filters: Any) -> list[Fact]:
+        """Active facts by date, then by creation, newest first. The filters are those of `search`."""
+        return self.timeline(inputs.limit(limit, default=10, most=100), project, **filters)
+
+    # For the tools and the commands
+
+    def record(
+        self,
+        text: str,
+        date: Day = None,
+        project: str | None = None,
+        supersedes: int | None = None,
+        *,
+        source: str = "python",
+        **label_arguments: Any,
+    ) -> Stored:
+        """As `remember`. A correction inherits the project and labels that the call does not name."""
+        text, project, named = inputs.fact_text(text), inputs.project(project), inputs.labels(**label_arguments)
+        day = self._day(date)
+        if not self._allow_secrets:
+            credentials.refuse_secrets(text, project or "", named.get("kind", ""), *named.get("tags", ()))
+        now = self._clock()
+        with self._store.writing():
+            old = None if inputs.absent(supersedes) else self._active(inputs.fact_id("supersedes", supersedes))
+            if old and project is None:
+                project = old.project
+            if repeated := self._repeated(text, day, project, old):
+                fact = repeated
+            else:
+                base = (
+                    labels.read(old.meta)
+                    if old and old.meta
+                    else Labels(importance=default_importance(named.get("kind", "")))
+                )
+                fact = Fact(
+                    id=0,
+                    text=text,
+                    date=(day or dates.read_day(now, self._zone)).isoformat(),
+                    project=project and self._first_spelling(project),
+                    created_at=dates.timestamp(now),
+                    meta=replace(base, **named).record(source),
+                )
+                fact = replace(fact, id=self._store.insert(fact))
+            if old:
+                self._store.link(old.id, fact.id)
+        return Stored(fact, duplicate=repeated is not None)
+
+    def similar(self, stored: Stored) -> list[Fact]:
+        """Active facts, of a new fact's project or of none, that it may contradict."""
+        if stored.duplicate:
+            return []
+        with self._index.current():
+            scope = frozenset({fold(stored.fact.project or ""), ""})
+            return self._store.several(self._index.similar(stored.fact, scope))
+
+    def answer(
+        self,
+        query: str,
+        limit: int = 3,
+        project: str | None = None,
+        include_superseded: bool = False,
+        *,
+        as_of: Day = None,
+        **filters: Any,
+    ) -> Answer:
+        """As `search`, with what else to try when nothing strong was found."""
+        query, scope, day = inputs.query(query), self._scope(project), self._day(as_of)
+        limit, chosen = inputs.limit(limit, default=3, most=10), self._filters(**filters)
+        history = inputs.boolean("include_superseded", include_superseded)
+        today = dates.read_day(self._clock(), self._zone)
+        with self._index.current():
+            ranking = self._index.search(query, scope, chosen, today=today, limit=limit, history=history, as_of=day)
+            facts = self._store.several([hit.id for hit in ranking.hits])
+        return Answer(list(zip(facts, ranking.hits, strict=True)), ranking.retired, ranking.suggestions)
+
+    def timeline(self, limit: int, project: str | None = None, **filters: Any) -> list[Fact]:
+        """As `list_recent`, at any length."""
+        return self._store.recent(self._scope(project), self._filters(**filters), limit)
+
+    def history(self, fact_id: object) -> tuple[Fact, list[Fact]]:
+        """A fact, and its whole chain with the current fact last."""
+        with self._store.reading():
+            fact = self._store.get(inputs.fact_id("id", fact_id))
+            return fact, self._store.chain(fact.id)
+
+    def projects(self) -> list[ProjectCount]:
+        return self._store.project_counts()
+
+    def rename_project(self, old: str, new: str) -> tuple[str, int]:
+        """Move every fact of `old` to `new`, which may exist. Returns the spelling used and the count."""
+        old, name = inputs.string("OLD", old).strip(), inputs.project(new)
+        if name is None:
+            raise refusal("invalid_project.empty")
+        with self._store.writing():
+            name = name if fold(name) == fold(old) else self._first_spelling(name)
+            if not old or not (count := self._store.rename_project(fold(old), name)):
+                raise refusal("invalid_project.unknown", name=old)
+        return name, count
 
     def warm_up(self) -> None:
         """Build the index now, so that the first search need not."""
@@ -111,21 +200,43 @@ class Service:
 
         return FactIndex(self._store)
 
+    def _day(self, value: object) -> date | None:
+        return None if inputs.absent(value) else dates.read_day(value, self._zone)
+
+    def _filters(
+        self,
+        *,
+        kind: object = None,
+        tags: object = None,
+        min_importance: object = None,
+        since: Day = None,
+        until: Day = None,
+    ) -> Filters:
+        named = inputs.labels(kind=kind, tags=tags)
+        return Filters(
+            keys=label_keys(named.get("kind"), named.get("tags", ())),
+            min_importance=inputs.importance_level("min_importance", min_importance) or 1,
+            since=self._day(since) or date.min,
+            until=self._day(until) or date.max,
+        )
+
     def _scope(self, project: str | None) -> Scope:
         name = inputs.project(project)
         return None if name is None else frozenset({fold(name)})
 
-    def _first_spelling(self, project: str | None) -> str | None:
-        if project is None:
-            return None
+    def _first_spelling(self, project: str) -> str:
         return next((name for name in self._store.spellings() if fold(name) == fold(project)), project)
 
+    def _repeated(self, text: str, day: date | None, project: str | None, old: Fact | None) -> Fact | None:
+        """The fact being corrected is never a repeat, so that its spelling, date or labels can change."""
+        for fact in self._store.worded_like(text):
+            same_day = day is None or fact.date == day.isoformat()
+            if same_day and fold(fact.project or "") == fold(project or "") and fact != old:
+                return fact
+        return None
+
     def _active(self, fact_id: int) -> Fact:
-        fact = current = self._store.get(fact_id)
-        seen = set()  # a file edited by hand may hold a loop
-        while current.superseded_by and current.id not in seen:
-            seen.add(current.id)
-            current = self._store.get(current.superseded_by)
+        fact = self._store.get(fact_id)
         if fact.superseded_by:
-            raise refusal("already_superseded", id=fact.id, current=current.id)
+            raise refusal("already_superseded", id=fact.id, current=self._store.chain(fact.id)[-1].id)
         return fact

@@ -4,15 +4,18 @@ import json
 import os
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
+from functools import cache
+from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
-from mini_tars import backups, config, schema
+from mini_tars import backups, config, labels, schema
 from mini_tars.database import WAIT_SECONDS, Access, Database
+from mini_tars.labels import Filters, Labels
 from mini_tars.models import Fact, refusal
-from mini_tars.text import fold, to_json
+from mini_tars.text import fold, to_json, wording
 
 KEPT_CHANGES = 10_000
 
@@ -35,6 +38,12 @@ class Link:
     id: int
     successor: int | None
     successor_day: int
+
+
+class ProjectCount(NamedTuple):
+    name: str | None
+    active: int
+    superseded: int
 
 
 class Store:
@@ -96,17 +105,45 @@ class Store:
     def predecessors(self, fact_id: int) -> list[Fact]:
         return [_fact(row) for row in self._run(f"{_FACT} WHERE superseded_by = ? ORDER BY id", fact_id)]
 
-    def recent(self, scope: Scope, limit: int) -> list[Fact]:
-        """Active facts, newest first."""
-        with self.reading():
-            in_scope, values = self._in_scope(scope)
-            rows = self._run(
-                f"""{_FACT} INDEXED BY facts_by_date WHERE superseded_by IS NULL AND {in_scope}
-                    ORDER BY fact_date DESC, created_at DESC, id DESC LIMIT ?""",
-                *values,
-                limit,
-            )
+    def chain(self, fact_id: int) -> list[Fact]:
+        """Every fact linked to this one, however distantly: superseded ones by date, then the current one."""
+        rows = self._run(
+            f"""WITH RECURSIVE
+                    later(id) AS (SELECT ? UNION SELECT superseded_by FROM facts JOIN later USING (id)),
+                    linked(id) AS (
+                        SELECT id FROM later UNION SELECT facts.id FROM facts JOIN linked ON superseded_by = linked.id
+                    )
+                {_FACT} WHERE id IN linked ORDER BY superseded_by IS NULL, fact_date, id""",
+            fact_id,
+        )
         return [_fact(row) for row in rows]
+
+    def worded_like(self, text: str) -> list[Fact]:
+        """Active facts with this text, whatever its case and spacing, newest first."""
+        rows = self._run(
+            f"{_FACT} WHERE text_checksum = ? AND superseded_by IS NULL ORDER BY id DESC", schema.checksum(text)
+        )
+        return [fact for fact in map(_fact, rows) if wording(fact.text) == wording(text)]
+
+    def recent(self, scope: Scope, filters: Filters, limit: int) -> list[Fact]:
+        """Active facts, newest first."""
+        with self.reading() as connection:
+            in_scope, names = self._in_scope(scope)
+            query = f"""{_FACT} INDEXED BY facts_by_date
+                        WHERE superseded_by IS NULL AND {in_scope} AND fact_date BETWEEN ? AND ?
+                        ORDER BY fact_date DESC, created_at DESC, id DESC"""
+            with closing(connection.execute(query, (*names, str(filters.since), str(filters.until)))) as rows:
+                admits = cache(lambda meta: filters.admit(read_labels(meta)))  # records repeat a great deal
+                return [_fact(row) for row in islice((row for row in rows if admits(row[6])), limit)]
+
+    def project_counts(self) -> list[ProjectCount]:
+        """By name, each project under its first spelling."""
+        rows = self._run("SELECT project, count(*), count(superseded_by) FROM facts GROUP BY project ORDER BY min(id)")
+        counts: dict[str, ProjectCount] = {}
+        for name, total, superseded in rows:
+            first, active, earlier = counts.get(fold(name or ""), (name, 0, 0))
+            counts[fold(name or "")] = ProjectCount(first, active + total - superseded, earlier + superseded)
+        return [counts[key] for key in sorted(counts)]
 
     def spellings(self) -> list[str]:
         """Every project name as stored, in order of first use. It hops through the index, name to name."""
@@ -181,6 +218,11 @@ class Store:
     def link(self, fact_id: int, successor: int | None) -> None:
         self._run("UPDATE facts SET superseded_by = ? WHERE id = ?", successor, fact_id)
 
+    def rename_project(self, key: str, name: str) -> int:
+        with self.reading() as connection:
+            in_scope, names = self._in_scope(frozenset({key}))
+            return connection.execute(f"UPDATE facts SET project = ? WHERE {in_scope}", (name, *names)).rowcount
+
     def delete(self, fact: Fact) -> list[Path]:
         """Delete `fact` here and in the backups. Returns the backups that could not be cleaned."""
         self._run("DELETE FROM facts WHERE id = ?", fact.id)
@@ -204,10 +246,14 @@ def _row(fact: Fact) -> tuple[object, ...]:
 
 
 def _fact(row: tuple[int, str, str, str | None, str, int | None, str | None]) -> Fact:
-    return Fact(*row[:6], meta=read_meta(row[6]))
+    return Fact(*row[:6], meta=_read_meta(row[6]))
 
 
-def read_meta(stored: str | None) -> dict[str, Any] | None:
+def read_labels(stored: str | None) -> Labels:
+    return labels.read(_read_meta(stored))
+
+
+def _read_meta(stored: str | None) -> dict[str, Any] | None:
     """A record that an edit by hand has broken reads as no record, so that its fact stays usable."""
     try:
         meta = json.loads(stored) if stored else None

@@ -20,6 +20,7 @@ class Tool:
     effect: Literal["reads", "adds", "destroys"]
     required: Mapping[str, str]  # argument name to JSON type
     optional: Mapping[str, str]
+    signed: bool = False  # `run` also takes `source`, the name of the client
 
     def schema(self) -> dict[str, Any]:
         properties = {name: self._property(name, kind) for name, kind in {**self.required, **self.optional}.items()}
@@ -28,9 +29,10 @@ class Tool:
 
     def _property(self, name: str, kind: str) -> dict[str, Any]:
         own = f"argument.{self.name}.{name}"
-        return {"type": kind, "description": say(own if own in CATALOGUE else f"argument.{name}")}
+        items = {"items": {"type": "string"}} if kind == "array" else {}
+        return {"type": kind, **items, "description": say(own if own in CATALOGUE else f"argument.{name}")}
 
-    def call(self, arguments: Mapping[str, Any]) -> Reply:
+    def call(self, arguments: Mapping[str, Any], client: str) -> Reply:
         known = [*self.required, *self.optional]
         for name in arguments:
             if name not in known:
@@ -42,4 +44,4 @@ class Tool:
             if arguments.get(name) is None:
                 raise refusal("invalid_argument.missing", name=name)
         given = {name: value for name, value in arguments.items() if name in self.required or not inputs.absent(value)}
-        return self.run(**given)
+        return self.run(**given, **({"source": client} if self.signed else {}))

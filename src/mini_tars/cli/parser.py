@@ -1,37 +1,54 @@
 """Every command and flag."""
 
-from argparse import ArgumentParser
+from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
 from mini_tars import __version__
 from mini_tars.messages import CATALOGUE, say
+
+_LABELS = ("--kind KIND", "--tags A,B")
+_FILTERS = (*_LABELS, "--min-importance N", "--since DATE", "--until DATE")
+_SCOPE = ("--limit N", "--project NAME", *_FILTERS, "--json")
+_DETAILS = ("--date DATE", "--project NAME", "--supersedes ID", *_LABELS, "--importance N")
 
 
 def build_parser() -> ArgumentParser:
     # No abbreviations: a flag added later must not break a script that shortened another.
     parser = ArgumentParser(prog="mini-tars", description=say("help"), allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"mini-tars {__version__}")
+    parser.set_defaults(db=None, json=False, project=None)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     _command(commands, "serve", "serve:serve", "--http", "--host HOST", "--port PORT")
+    _command(commands, "remember", "facts:remember", "TEXT...", *_DETAILS, "--json")
+    _command(commands, "search", "facts:search", "QUERY...", "--include-superseded", "--as-of DATE", *_SCOPE)
+    _command(commands, "list", "facts:list_", *_SCOPE)
+    _command(commands, "show", "facts:show", "ID", "--json")
+    _command(commands, "forget", "facts:forget", "ID", "--json")
+    projects = _command(commands, "projects", "facts:projects", "--json").add_subparsers(metavar="ACTION")
+    _command(projects, "rename", "facts:rename", "OLD", "NEW", "--json")
     _command(commands, "export", "transfer:export", "FILE")
-    _command(commands, "import", "transfer:import_", "FILE")
+    _command(commands, "import", "transfer:import_", "FILE", "--merge", "--project NAME", "--dry-run")
     _command(commands, "demo", "demo:demo")
     return parser
 
 
-def _command(commands: Any, name: str, run: str, *usage: str) -> None:
-    """`run` is `module:function`. Each of `usage` is written as a manual would: `FILE`, `--on`, `--flag VALUE`."""
+def _command(commands: Any, name: str, run: str, *usage: str) -> ArgumentParser:
+    """`run` is `module:function`. `usage` reads as in a manual: `FILE`, `WORDS...`, `--switch`, `--flag VALUE`."""
     summary = say(f"help.{name}")
-    parser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+    parser: ArgumentParser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
     parser.set_defaults(run=run)
     for item in (*usage, "--db FILE"):
         word, _, value = item.partition(" ")
-        key = word.lstrip("-").lower()
-        text = say(f"option.{name}.{key}" if f"option.{name}.{key}" in CATALOGUE else f"option.{key}")
-        if not word.startswith("-"):
-            parser.add_argument(key, metavar=word, help=text)
-        elif value:
-            parser.add_argument(word, metavar=value, help=text)
+        key = word.strip("-.").lower()
+        options: dict[str, Any] = {
+            "help": say(f"option.{name}.{key}" if f"option.{name}.{key}" in CATALOGUE else f"option.{key}")
+        }
+        if key in ("db", "json", "project"):  # or an action's default would undo the flag given before it
+            options["default"] = SUPPRESS
+        if word.startswith("-"):
+            options |= {"metavar": value} if value else {"action": "store_true"}
         else:
-            parser.add_argument(word, action="store_true", help=text)
+            options |= {"metavar": key.upper(), "nargs": "+" if word.endswith("...") else None}
+        parser.add_argument(word if word.startswith("-") else key, **options)
+    return parser

@@ -6,15 +6,19 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from mini_tars import config, files
+from mini_tars import config, files, inputs
+from mini_tars.cli.terminal import with_progress
 from mini_tars.messages import say
 from mini_tars.models import refusal
 from mini_tars.store import Store
-from mini_tars.transfer import exports, reading
+from mini_tars.transfer import exports, merging, reading, sources
+from mini_tars.transfer.incoming import Collector, Incoming
 
 
 def export(arguments: Namespace) -> None:
     with Store(config.database_path(arguments.db), access="read") as store:
+        if not store.path.exists():  # or a mistyped --db would replace a good export with an empty one
+            raise refusal("storage_error.missing", path=store.path)
         taken = exports.take(store)
     data = exports.dump(taken)
     try:
@@ -48,15 +52,22 @@ def _is_database(target: Path, database: Path) -> bool:
 
 
 def import_(arguments: Namespace) -> None:
-    try:
-        if arguments.file == "-":
-            data = reading.read_limited(sys.stdin.buffer)
+    collector = Collector(config.zone(), inputs.project(arguments.project), config.allow_secrets())
+    source = sources.read(arguments.file, collector)
+    if isinstance(source, exports.Export) and arguments.project:
+        raise refusal("invalid_argument.export_project")
+    with Store(config.database_path(arguments.db), access="copy" if arguments.dry_run else "write") as store:
+        if isinstance(source, exports.Export) and not arguments.merge:
+            exports.restore(store, source, with_progress)
+            summary = merging.Summary(added=len(source.facts))
         else:
-            with open(os.path.expanduser(arguments.file), "rb") as file:
-                data = reading.read_limited(file)
-    except OSError as error:
-        raise refusal("invalid_export_file.unreadable", path=arguments.file, reason=error.strerror) from error
-    loaded = exports.load(reading.parse_json(reading.decode(data)), config.zone())
-    with Store(config.database_path(arguments.db)) as store:
-        exports.restore(store, loaded)
-    print(say("import.done", count=len(loaded.facts)))
+            incoming = source if isinstance(source, Incoming) else Incoming(source.facts)
+            summary = merging.merge(store, incoming, with_progress)
+    for origin, reason in summary.skipped:
+        print(say("import.skipped", origin=origin, reason=reason))
+    for one, other in summary.conflicts:
+        print(say("import.conflict", one=one, other=other))
+    for old, new in summary.contrary:
+        print(say("import.contrary", old=old, new=new))
+    counts = {"added": summary.added, "corrected": summary.corrected, "skipped": len(summary.skipped)}
+    print(say("import.rehearsed" if arguments.dry_run else "import.done", **counts))

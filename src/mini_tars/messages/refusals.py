@@ -5,6 +5,7 @@ ENTRIES = {
         "The text is empty. Give the fact as one statement.",
         "O texto está vazio. Informe o fato em uma frase.",
     ),
+    "empty_text.item": ("It has no text.", "Não tem texto."),
     "text_too_long": (
         "The text has {length} characters and the limit is {limit}. Split it into separate facts.",
         "O texto tem {length} caracteres e o limite é {limit}. Divida-o em fatos separados.",
@@ -29,6 +30,26 @@ ENTRIES = {
         "The project name has {length} characters and the limit is {limit}. Use a shorter one.",
         "O nome do projeto tem {length} caracteres e o limite é {limit}. Use um mais curto.",
     ),
+    "invalid_project.empty": (
+        "The new name is not a project name. Give one.",
+        "O novo nome não é um nome de projeto. Informe um.",
+    ),
+    "invalid_project.unknown": (
+        'There is no project "{name}". `mini-tars projects` lists them.',
+        'Não existe o projeto "{name}". `mini-tars projects` lista os que há.',
+    ),
+    "looks_like_secret.key": (
+        "The text holds a private key. Store where the key is kept, not the key.",
+        "O texto contém uma chave privada. Guarde onde a chave fica, não a chave.",
+    ),
+    "looks_like_secret.token": (
+        "The text holds what looks like an access token. Store the name of its variable or vault entry instead.",
+        "O texto contém o que parece um token de acesso. Guarde o nome da variável ou do cofre onde ele fica.",
+    ),
+    "looks_like_secret.url": (
+        "The text holds a URL with a password. Replace the password with a name such as $PASSWORD.",
+        "O texto contém uma URL com senha. Troque a senha por um nome como $SENHA.",
+    ),
     "already_superseded": (
         "Fact {id} was already superseded; the current one is {current}. Supersede {current} instead.",
         "O fato {id} já foi substituído; o atual é o {current}. Substitua o {current}.",
@@ -38,6 +59,19 @@ ENTRIES = {
     "invalid_argument.boolean": (
         "`{name}` must be true or false (1 or 0).",
         "`{name}` deve ser true ou false (1 ou 0).",
+    ),
+    "invalid_argument.list": ("`{name}` must be a list of texts.", "`{name}` deve ser uma lista de textos."),
+    "invalid_argument.too_long": (
+        "`{name}` takes at most {limit} characters. Shorten it.",
+        "`{name}` aceita no máximo {limit} caracteres. Encurte o valor.",
+    ),
+    "invalid_argument.too_many": (
+        "`{name}` takes at most {limit} items. Keep the main ones.",
+        "`{name}` aceita no máximo {limit} itens. Mantenha os principais.",
+    ),
+    "invalid_argument.export_project": (
+        "An export keeps its own projects. Leave out --project, and use `projects rename` afterwards.",
+        "Uma exportação mantém seus próprios projetos. Tire --project e use `projects rename` depois.",
     ),
     "invalid_argument.object": ("`{name}` must be a JSON object.", "`{name}` deve ser um objeto JSON."),
     "invalid_argument.timestamp": (
@@ -145,6 +179,22 @@ ENTRIES = {
         "The JSON is broken or cut short at line {line}, column {column}. Mend it there, or export again.",
         "O JSON está quebrado ou cortado na linha {line}, coluna {column}. Corrija-o ou exporte de novo.",
     ),
+    "invalid_export_file.database": (
+        "{path} is not a readable mindflow database. For a mini-tars one, export it and import that file.",
+        "{path} não é um banco legível do mindflow. Se for do mini-tars, exporte-o e importe o arquivo.",
+    ),
+    "invalid_export_file.piped_database": (
+        "A database cannot be read from a pipe. Give its path.",
+        "Um banco de dados não pode ser lido de um pipe. Informe o caminho dele.",
+    ),
+    "invalid_export_file.folder": (
+        "{path} has no Markdown files. Give a memory folder, such as ~/.claude/projects/NAME/memory.",
+        "{path} não tem arquivos Markdown. Informe uma pasta de memória, como ~/.claude/projects/NOME/memory.",
+    ),
+    "invalid_export_file.graph_line": (
+        "It is not an entity or a relation in valid JSON. Mend the line and import again.",
+        "Não é uma entidade nem uma relação em JSON válido. Corrija a linha e importe de novo.",
+    ),
     "invalid_export_file.empty": ("The file is empty. Export it again.", "O arquivo está vazio. Exporte-o de novo."),
     "invalid_export_file.number": (
         "The file holds NaN, Infinity or a number too large for JSON. Replace it with null.",
@@ -172,8 +222,8 @@ ENTRIES = {
         "Os vínculos `superseded_by` do fato {id} formam um ciclo. Ponha null no vínculo do fato atual.",
     ),
     "database_not_empty": (
-        "{path} already has facts. Import into a new database with --db.",
-        "{path} já tem fatos. Importe para um banco novo com --db.",
+        "{path} already has facts. Add to them with --merge, or choose a new database with --db.",
+        "{path} já tem fatos. Junte a eles com --merge ou escolha um banco novo com --db.",
     ),
     "internal_error": (
         "mini-tars has a bug ({kind} at {place}). Please report this line.",

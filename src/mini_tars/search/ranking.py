@@ -45,10 +45,10 @@ def rank(index: Index, query: Query, view: View, limit: int, *, eligible: Array 
     """The best visible documents, among the `eligible` ones if given."""
     if not len(view.slots):
         return Ranking([], [], [])
+    retired = view.retired if eligible is None else view.retired[eligible.take(view.retired)]
     eligible = view.visible if eligible is None else eligible & view.visible
     matches = match(index, query, view)
-    rough = np.bincount(matches.slots, matches.values, len(index)).astype(float, copy=False)
-    np.add.at(rough, view.heirs, INHERITED * rough.take(view.lenders))
+    rough = rough_scores(index, view, matches)
     timely, period_idf = _in_period(index, query, view)
     boost = 1 + PERIOD * period_idf
     if query.spans:
@@ -57,7 +57,7 @@ def rank(index: Index, query: Query, view: View, limit: int, *, eligible: Array 
     def best(found: Array, count: int) -> list[Hit]:
         if not len(found):
             return []
-        pool = _top(index, found, rough.take(found), max(POOL, count))
+        pool = top(index, found, rough.take(found), max(POOL, count))
         evidence = gather(index, view, matches, pool)
         scores = (_score(index, query, evidence, pool) * np.where(timely[pool], boost, 1)).round(4)
         strong = _strong(query, matches, evidence, timely[pool], period_idf)
@@ -70,8 +70,15 @@ def rank(index: Index, query: Query, view: View, limit: int, *, eligible: Array 
     )
     if any(not hit.weak_match for hit in hits):
         return Ranking(hits, [], [])
-    retired = [hit.id for hit in best(view.retired[rough.take(view.retired) > 0], 3) if not hit.weak_match]
-    return Ranking(hits, retired, _suggestions(index, query, view, matches))
+    replaced = [hit.id for hit in best(retired[rough.take(retired) > 0], 3) if not hit.weak_match]
+    return Ranking(hits, replaced, _suggestions(index, query, view, matches))
+
+
+def rough_scores(index: Index, view: View, matches: Matches) -> Array:
+    """BM25 for every slot, in view or not."""
+    scores = np.bincount(matches.slots, matches.values, len(index)).astype(float, copy=False)
+    np.add.at(scores, view.heirs, INHERITED * scores.take(view.lenders))
+    return scores
 
 
 def _score(index: Index, query: Query, evidence: Evidence, pool: Array) -> Array:
@@ -115,12 +122,12 @@ def _by_period_alone(index: Index, query: Query, slots: Array, period_idf: float
     """For "what about yesterday?": no word matched, so the time is all there is to go on."""
     if not len(slots):
         return []
-    slots = _top(index, slots, np.zeros(len(slots)), limit)
+    slots = top(index, slots, np.zeros(len(slots)), limit)
     ids = index.ids.values[slots][np.lexsort((slots, -index.days.values[slots]))]
     return [Hit(fact_id, round(period_idf, 4), len(query.times) < len(query.terms)) for fact_id in ids.tolist()]
 
 
-def _top(index: Index, slots: Array, scores: Array, count: int) -> Array:
+def top(index: Index, slots: Array, scores: Array, count: int) -> Array:
     """The `count` slots with the best scores, in slot order. Ties at the edge go to later days, then lower slots."""
     if len(slots) <= count:
         return slots

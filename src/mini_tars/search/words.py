@@ -69,3 +69,7 @@ NUMBER_WORDS = _words(
     """two three four five six seven eight nine ten twice dozen hundred thousand million
     dois duas tres quatro cinco seis sete oito nove dez cem mil milhao milhoes"""
 )
+CHANGE_WORDS = _words(
+    """now not longer anymore instead moved moves switched changed changes replaced replaces dropped stopped
+    agora nao passou passa passamos passaram mudou mudamos trocou trocamos substitui substituiu deixou deixamos vez"""
+)

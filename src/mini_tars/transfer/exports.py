@@ -9,6 +9,7 @@ from mini_tars import dates, inputs
 from mini_tars.models import DomainError, Fact, refusal
 from mini_tars.store import Store
 from mini_tars.text import escape, shorten
+from mini_tars.transfer.merging import Progress
 
 VERSION = 2
 
@@ -26,12 +27,12 @@ def take(store: Store) -> Export:
         return Export(store.all(), store.next_id())
 
 
-def restore(store: Store, export: Export) -> None:
+def restore(store: Store, export: Export, progress: Progress = iter) -> None:
     """Fill an empty database, keeping ids and links. All or nothing."""
     with store.writing():
         if not store.is_empty():
             raise refusal("database_not_empty", path=store.path)
-        store.restore(export.facts, export.next_id)
+        store.restore(progress(export.facts), export.next_id)
 
 
 def dump(export: Export) -> bytes:

@@ -1,0 +1,144 @@
+"""The memory at the shell: remember, search, list, show, forget, projects."""
+
+import itertools
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from mini_tars import config, fact_tools, inputs
+from mini_tars.cli import terminal
+from mini_tars.cli.terminal import print_fact, remark
+from mini_tars.database import Access
+from mini_tars.fact_tools import FactTools
+from mini_tars.messages import say
+from mini_tars.service import Service
+from mini_tars.store import Store
+from mini_tars.text import escape, to_json
+from mini_tars.transfer import reading
+
+_FILTERS = ("kind", "tags", "min_importance", "since", "until")
+
+
+@contextmanager
+def opened(arguments: Namespace, access: Access) -> Iterator[Service]:
+    with Store(config.database_path(arguments.db), access=access) as store:
+        yield Service(store)
+
+
+def _given(arguments: Namespace, *names: str) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in names}
+
+
+def remember(arguments: Namespace) -> None:
+    text = (
+        reading.decode(reading.read_limited(sys.stdin.buffer)) if arguments.text == ["-"] else " ".join(arguments.text)
+    )
+    details = _given(arguments, "date", "project", "supersedes", "kind", "tags", "importance")
+    with opened(arguments, "write") as service:
+        if arguments.json:
+            print(to_json(FactTools(service).remember(text=text, source="cli", **details)))
+            return
+        stored = service.record(text, source="cli", **details)
+        print(say("fact.duplicate" if stored.duplicate else "fact.stored", id=stored.fact.id))
+        if similar := service.similar(stored):
+            print(say("fact.similar"))
+            for fact in similar:
+                print_fact(fact)
+
+
+def search(arguments: Namespace) -> None:
+    options = _given(arguments, "limit", "project", "include_superseded", "as_of", *_FILTERS)
+    with opened(arguments, "read") as service:
+        if arguments.json:
+            print(to_json(FactTools(service).search(query=" ".join(arguments.query), **options)))
+            return
+        answer = service.answer(" ".join(arguments.query), **options)
+    for fact, hit in answer.results:
+        print_fact(fact, *([say("fact.weak")] if hit.weak_match else []))
+    if not answer.results:
+        remark(say("search.nothing"))
+    if answer.suggestions:
+        remark(say("search.suggestions", words=", ".join(answer.suggestions)))
+    if answer.superseded:
+        remark(say("search.superseded"))
+
+
+def list_(arguments: Namespace) -> None:
+    options = _given(arguments, "project", *_FILTERS)
+    with opened(arguments, "read") as service:
+        if arguments.json:
+            print(to_json(FactTools(service).list_recent(limit=arguments.limit, **options)))
+            return
+        limit = inputs.limit(arguments.limit, default=10, most=inputs.MAX_ID)
+        facts = service.timeline(limit + 1, **options)
+    for day, of_the_day in itertools.groupby(facts[:limit], lambda fact: fact.date):
+        if sys.stdout.isatty():
+            print(terminal.styled(escape(day), 1))
+        for fact in of_the_day:
+            print_fact(fact, dated=False)
+    if not facts or len(facts) > limit:
+        remark(say("list.more" if facts else "search.nothing"))
+
+
+def show(arguments: Namespace) -> None:
+    with opened(arguments, "read") as service:
+        fact, chain = service.history(arguments.id)
+    if arguments.json:
+        wire = fact_tools.on_wire
+        details = {"created_at": fact.created_at, "meta": fact.meta, "chain": list(map(wire, chain))}
+        print(to_json({"notice": say("notice"), "fact": wire(fact), **details}))
+        return
+    print_fact(fact)
+    read = {"version": "0", "type": "capture"} | (fact.meta or {})
+    read |= {"kind": fact.kind, "importance": fact.importance, "tags": list(fact.tags), "created_at": fact.created_at}
+    print()
+    for key, value in read.items():
+        print(f"  {escape(key)}: {escape(value) if isinstance(value, str) else to_json(value)}")
+    if len(chain) > 1:
+        print(f"\n{say('show.chain')}")
+        for link in chain:
+            print_fact(link, *([] if link.superseded_by else [say("fact.current")]))
+
+
+def forget(arguments: Namespace) -> None:
+    with opened(arguments, "write") as service:
+        if arguments.json:
+            print(to_json(FactTools(service).forget(arguments.id)))
+            return
+        forgotten = service.forget(arguments.id)
+    print(say("fact.forgotten"))
+    print_fact(forgotten.fact)
+    if forgotten.restored:
+        print(say("fact.restored"))
+    for fact in forgotten.restored:
+        print_fact(fact)
+    if forgotten.uncleaned:
+        remark(say("hint.uncleaned", files=", ".join(map(str, forgotten.uncleaned))))
+
+
+def projects(arguments: Namespace) -> None:
+    with opened(arguments, "read") as service:
+        counts = service.projects()
+    if arguments.json:
+        print(to_json({"projects": [count._asdict() for count in counts]}))
+        return
+    for count in counts:
+        if sys.stdout.isatty():
+            history = terminal.styled(say("projects.superseded", count=count.superseded), 2) if count.superseded else ""
+            print(f"{count.active:6}  {escape(count.name or say('projects.none'))}  {history}".rstrip())
+        else:
+            print(escape(count.name or ""), count.active, count.superseded, sep="\t")
+    if not counts:
+        remark(say("search.nothing"))
+
+
+def rename(arguments: Namespace) -> None:
+    with opened(arguments, "write") as service:
+        name, count = service.rename_project(arguments.old, arguments.new)
+    print(
+        to_json({"project": name, "renamed": count})
+        if arguments.json
+        else say("projects.renamed", count=count, name=name)
+    )

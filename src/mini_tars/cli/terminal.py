@@ -1,0 +1,58 @@
+"""Facts for eyes: laid out in a terminal, one tab-separated line each in a pipe, never with a raw control character."""
+
+import os
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from mini_tars import labels
+from mini_tars.messages import say
+from mini_tars.models import Fact
+from mini_tars.text import escape
+
+T = TypeVar("T")
+
+_PROGRESS_STEP = 1_000
+
+
+def styled(text: str, code: int) -> str:
+    """1 is bold, 2 is dim."""
+    capable = os.environ.get("TERM") != "dumb" and (os.name != "nt" or "WT_SESSION" in os.environ)
+    return f"\x1b[{code}m{text}\x1b[0m" if capable and sys.stdout.isatty() and not os.environ.get("NO_COLOR") else text
+
+
+def print_fact(fact: Fact, *remarks: str, dated: bool = True) -> None:
+    notes = [
+        *([] if labels.kind_key(fact.kind) == "note" else [fact.kind]),
+        *([say("fact.importance", importance=fact.importance)] if fact.importance > 1 else []),
+        *(f"#{tag}" for tag in fact.tags),
+        *([say("fact.superseded", id=fact.superseded_by)] if fact.superseded_by else []),
+        *remarks,
+    ]
+    if not sys.stdout.isatty():
+        print(*map(escape, (str(fact.id), fact.date, fact.project or "", fact.text, ", ".join(notes))), sep="\t")
+        return
+    width = max(min(shutil.get_terminal_size().columns, 110) - 9, 20)
+    lines = [part for line in fact.text.split("\n") for part in textwrap.wrap(escape(line), width) or [""]]
+    if details := " · ".join(filter(None, [fact.date if dated else "", fact.project, *notes])):
+        lines += [styled(line, 2) for line in textwrap.wrap(escape(details), width)]
+    print(styled(f"#{fact.id}".rjust(6), 1), "\n        ".join(lines), sep="  ")
+
+
+def remark(text: str) -> None:
+    """Words for a person, kept out of the data that a pipe carries."""
+    print(text, file=sys.stdout if sys.stdout.isatty() else sys.stderr)
+
+
+def with_progress(items: Sequence[T]) -> Iterator[T]:
+    shown = sys.stderr.isatty() and len(items) > _PROGRESS_STEP
+    try:
+        for done, item in enumerate(items):
+            if shown and done % _PROGRESS_STEP == 0:
+                print("\r" + say("import.progress", done=done, total=len(items)), end="", file=sys.stderr, flush=True)
+            yield item
+    finally:
+        if shown:
+            print("\r" + " " * 50 + "\r", end="", file=sys.stderr, flush=True)

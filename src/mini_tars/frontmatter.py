@@ -1,0 +1,42 @@
+"""The YAML block at the top of a Markdown file. Every value is read as text, so `007` and dates stay as written."""
+
+import re
+from typing import Any
+
+import yaml
+
+MAX_CHARACTERS = 100_000
+_MAX_DEPTH = 20
+_MAX_ALIASES = 8  # each can double the size of what is read
+
+_BLOCK = re.compile(r"\ufeff?---[ \t]*\r?\n((?:[^\n]*\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+def find(text: str) -> re.Match[str] | None:
+    """The block with its fences; group 1 is the YAML. Prose between two rules is not a block."""
+    found = _BLOCK.match(text)
+    if (
+        found
+        and re.search(r"(?m)^[ \t]*[^#\s]", found[1])
+        and not re.search(r"""(?m)^[ \t]*[\w"'{][^\n:]*:""", found[1])
+    ):
+        return None
+    return found if found and not found[1].startswith(("\n#", "\r\n#")) else None
+
+
+def load(source: str) -> dict[str, Any] | None:
+    """None if it is not a valid mapping of a sane size."""
+    if len(source) > MAX_CHARACTERS:
+        return None
+    try:
+        depth = aliases = 0
+        for event in yaml.parse(source, _LOADER):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            aliases += isinstance(event, yaml.AliasEvent)
+            if depth > _MAX_DEPTH or aliases > _MAX_ALIASES:
+                return None
+        values = yaml.load(source, _LOADER) or {}
+    except (yaml.YAMLError, ValueError):
+        return None
+    return values if isinstance(values, dict) else None

@@ -1,0 +1,61 @@
+"""Claude Code's memory folder: a Markdown file for each memory, and MEMORY.md as their index."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from mini_tars import frontmatter
+from mini_tars.labels import Labels, default_importance
+from mini_tars.messages import say
+from mini_tars.models import DomainError, refusal
+from mini_tars.text import escape
+from mini_tars.transfer import reading
+from mini_tars.transfer.incoming import Collector
+
+_INDEX_LINE = re.compile(r"(?m)^[ \t]*(?:[-*+] .{0,20}\[.*\]\([^:\n]*\.md\).*|#.*)$")
+
+
+def read(path: Path, collector: Collector) -> None:
+    """`path` is the folder, or one file of it."""
+    collector.incoming.dated = False  # any edit or copy changes a file's date
+    files = sorted(each for each in path.iterdir() if not each.name.startswith(".")) if path.is_dir() else [path]
+    if not any(map(is_markdown, files)):
+        raise refusal("invalid_export_file.folder", path=path)
+    for file in files:
+        try:
+            if is_markdown(file):
+                _read_file(file, collector)
+            else:
+                collector.skip(file.name, say("skip.not_markdown"))
+        except DomainError as error:
+            collector.skip(file.name, error)
+        except OSError as error:
+            collector.skip(file.name, refusal("invalid_export_file.unreadable", path=file.name, reason=error.strerror))
+
+
+def is_markdown(path: Path) -> bool:
+    return path.suffix.lower() == ".md" and path.is_file()
+
+
+def _read_file(file: Path, collector: Collector) -> None:
+    with file.open("rb") as source:
+        text = re.sub(r"\r\n?", "\n", reading.decode(reading.read_limited(source))).lstrip()
+    block = frontmatter.find(text)
+    values, body = (_values(block[1]), text[block.end() :].strip()) if block else ({}, text)
+    if file.name.upper() == "MEMORY.MD" and not (body := _INDEX_LINE.sub("", body).strip()):
+        collector.skip(file.name, say("skip.index"))  # an index that also holds notes of its own is imported
+        return
+    kind = values.get("type", "note")[:40]
+    described = {key: value for key, value in values.items() if key in ("name", "description")}
+    meta = Labels(kind, default_importance(kind)).record("claude-code") | {"file": escape(file.name), **described}
+    collector.add(file.name, body or values.get("description"), meta, values.get("modified") or file.stat().st_mtime)
+
+
+def _values(source: str) -> dict[str, str]:
+    """The block's plain values, those under `metadata:` included."""
+    values: dict[str, Any] | None = frontmatter.load(source)
+    if values is None:  # a description with a colon in it is not valid YAML, and is common
+        values = {key: value.strip("\"' ") for key, value in re.findall(r"(?m)^[ \t]*(\w+):[ \t]+(.+)$", source)}
+    nested = values.get("metadata")
+    pairs = [*(nested.items() if isinstance(nested, dict) else ()), *values.items()]
+    return {key.lower(): value.strip() for key, value in pairs if isinstance(value, str) and value.strip()}

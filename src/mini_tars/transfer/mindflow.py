@@ -1,0 +1,60 @@
+"""mindflow's ContextStore: a SQLite table of events, each with a JSON payload."""
+
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+from mini_tars.models import DomainError, refusal
+from mini_tars.transfer import reading
+from mini_tars.transfer.incoming import Collector
+
+# What older payloads lack, by the event's kind: type, routine_id, importance, tags.
+_DEFAULTS: dict[str, tuple[str, str | None, int, list[str]]] = {
+    "ideia": ("capture", None, 2, ["ideia"]),
+    "gratidao": ("capture", None, 3, ["gratidão"]),
+    "briefing": ("routine_result", "briefing", 1, []),
+    "brisa": ("routine_result", "brisa", 1, []),
+    "setup": ("system", "setup", 2, ["setup", "perfil"]),
+}
+
+
+def read(path: Path, collector: Collector) -> None:
+    for event_id, source, kind, payload, created_at in _events(path):
+        origin = f"event {event_id}"
+        try:
+            record = _payload(payload)
+            text = record.pop("text", None)
+            collector.add(origin, text, _meta(record, source, kind), created_at)
+        except DomainError as error:
+            collector.skip(origin, error)
+
+
+def _payload(data: bytes | None) -> dict[str, Any]:
+    with suppress(DomainError):
+        if isinstance(record := reading.parse_json(reading.decode(data or b"")), dict):
+            return record
+    raise refusal("invalid_argument.object", name="payload")
+
+
+def _meta(payload: dict[str, Any], source: str | None, kind: str | None) -> dict[str, Any]:
+    defaults = _DEFAULTS.get(kind or "", ("capture", None, 1, []))
+    record = {"source": source, **dict(zip(("type", "routine_id", "importance", "tags"), defaults, strict=True))}
+    version = payload.get("version")
+    return record | payload | {"version": "1" if version in (None, "0", 0) else version, "kind": kind or "nota"}
+
+
+def _events(path: Path) -> list[tuple[Any, ...]]:
+    with path.open("rb") as file:
+        resting_wal = file.read(20)[18:] == b"\2\2" and not Path(f"{path}-wal").exists()
+    # Even a reader creates side files for a WAL database, unless it is told that nothing will change.
+    uri = f"{path.as_uri()}?mode=ro{'&immutable=1' if resting_wal else ''}"
+    try:
+        with closing(sqlite3.connect(uri, uri=True)) as connection:
+            connection.text_factory = lambda data: data.decode("utf-8", "replace")
+            blob = "CAST(payload AS BLOB)"
+            return connection.execute(
+                f"SELECT id, CAST(source AS TEXT), CAST(kind AS TEXT), {blob}, created_at FROM events ORDER BY id"
+            ).fetchall()
+    except sqlite3.Error as error:
+        raise refusal("invalid_export_file.database", path=path) from error
