@@ -34,7 +34,7 @@ def main() -> None:
     answers = {dataset["name"]: retrieval.answers(dataset) for dataset in datasets}
     print(scoreboard(datasets, answers))
     if not chosen:
-        measured = offers.contradictions()
+        measured = offers.contradictions() | offers.prompts()
         print(
             table(
                 ["Offered unasked", "Count", "%"],

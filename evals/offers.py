@@ -29,3 +29,17 @@ def contradictions() -> dict[str, tuple[int, int]]:
         "Changes: the replaced fact is in `similar`": (sum(changes), len(changes)),
         "New, unrelated facts that draw any offer": (sum(unrelated), len(unrelated)),
     }
+
+
+def prompts() -> dict[str, tuple[int, int]]:
+    helped, silent = [], []
+    for service, ids, prompt in _cases("prompts", "prompts"):
+        offered = {fact.id for fact in service.recall(prompt["text"])}
+        if prompt["gold"]:
+            helped.append(any(ids[gold] in offered for gold in prompt["gold"]))
+        else:
+            silent.append(not offered)
+    return {
+        "Prompts that have a fact: the hook offers it": (sum(helped), len(helped)),
+        "Other prompts: the hook stays silent": (sum(silent), len(silent)),
+    }

@@ -105,3 +105,21 @@ def found(service, query, **options):
 
 def snapshot(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    done = subprocess.run(["git", *identity, *map(str, arguments)], cwd=folder, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def repository(folder):
+    """Makes `folder` a repository with an identity, and commits what is in it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    git(folder, "init", "-q")
+    with (folder / ".git" / "config").open("a") as config:
+        config.write("[user]\nname = Test\nemail = test@example.com\n[core]\nautocrlf = false\nquotepath = false\n")
+    git(folder, "add", "-A")
+    git(folder, "commit", "-q", "--allow-empty", "-m", "Start")
+    return folder

@@ -80,3 +80,9 @@ def test_contradictions_are_offered_and_new_facts_are_left_alone():
     (offered, changes), (noisy, unrelated) = offers.contradictions().values()
     assert offered >= 82 >= 0.9 * changes
     assert noisy <= 16 <= 0.2 * unrelated
+
+
+def test_the_prompt_hook_offers_the_right_fact_and_otherwise_stays_silent():
+    (helped, having), (silent, others) = offers.prompts().values()
+    assert helped >= 57 >= 0.7 * having
+    assert silent >= 97 >= 0.95 * others

@@ -24,7 +24,7 @@ parser = argparse.ArgumentParser(prog="python -m evals.benchmark", description=_
 parser.add_argument("--facts", nargs="*", type=int, default=[5_000, 50_000], help="sizes to measure")
 parser.add_argument("--old", metavar="COMMAND", help="mini-tars 0.0.1, installed in an environment of its own")
 arguments = parser.parse_args()
-for variable in [name for name in os.environ if name.startswith(("MINI_TARS_", "VAULT_"))]:
+for variable in [name for name in os.environ if name.startswith(("MINI_TARS_", "VAULT_", "CLAUDE_"))]:
     del os.environ[variable]
 print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores", end=", ")
 print(f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}\n")

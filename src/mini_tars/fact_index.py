@@ -15,6 +15,7 @@ from mini_tars.models import Fact
 from mini_tars.search.column import Array, Column
 from mini_tars.search.index import Index
 from mini_tars.search.overlap import same_subject
+from mini_tars.search.prompts import mentioned_in
 from mini_tars.search.query import parse
 from mini_tars.search.ranking import Ranking, rank
 from mini_tars.search.view import View
@@ -28,19 +29,23 @@ _QUICK_ROWS = 500
 
 class _News(NamedTuple):
     cursor: Cursor
+    last_id: int
     rows: list[IndexRow]
     changed: set[int]
     links: list[Link]
 
 
 class FactIndex:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, covered: Scope) -> None:
+        """Only the `covered` projects are loaded, until a search asks for another."""
         self._store = store
+        self._covered = covered
         self._turn = threading.Lock()
         self._clear()
 
     def _clear(self) -> None:
         self._cursor: Cursor | None = None
+        self._last_id = 0
         self._index = Index()
         self._exists = Column(np.bool_)
         self._until = Column(np.int32)  # the day of the fact's successor
@@ -52,9 +57,11 @@ class FactIndex:
         self._views: dict[object, View] = {}
 
     @contextmanager
-    def current(self) -> Iterator[None]:
+    def current(self, scope: Scope) -> Iterator[None]:
         """Inside, the index and the store show the same moment, which includes every earlier commit."""
         with self._turn:
+            if self._covered is not None and (scope is None or not scope <= self._covered):
+                self._covered = self._cursor = None
             while True:
                 with self._store.reading():
                     news = self._read_news()
@@ -69,11 +76,10 @@ class FactIndex:
         changed = self._store.changed_since(self._cursor) if self._cursor else None
         if changed is None:
             self._clear()
-        ids = self._index.ids.values
-        last_id = int(ids[-1]) if len(ids) else 0
-        rows = self._store.index_rows(None, after_id=last_id)
-        links = self._store.links(changed or (), superseded_after_id=last_id) if rows or changed else []
-        return _News(cursor, rows, changed or set(), links)
+        last_id = self._store.next_id() - 1
+        rows = self._store.index_rows(self._covered, after_id=self._last_id) if last_id > self._last_id else []
+        links = self._store.links(changed or (), superseded_after_id=self._last_id) if rows or changed else []
+        return _News(cursor, last_id, rows, changed or set(), links)
 
     def _take_in(self, news: _News) -> None:
         self._cursor = None  # if anything below fails, the next call starts again from nothing
@@ -83,7 +89,7 @@ class FactIndex:
             self._relink(news.changed, news.links)
         if news.rows or news.changed:
             self._views.clear()
-        self._cursor = news.cursor
+        self._cursor, self._last_id = news.cursor, news.last_id
 
     def _add(self, rows: list[IndexRow]) -> None:
         ids, texts, days, projects, metas = zip(*rows, strict=True)
@@ -129,6 +135,9 @@ class FactIndex:
 
     def similar(self, fact: Fact, scope: Scope) -> list[int]:
         return same_subject(self._index, fact.text, self._view(scope), without=fact.id)
+
+    def recall(self, prompt: str, scope: Scope) -> list[int]:
+        return mentioned_in(self._index, prompt, self._view(scope))
 
     def _admitted(self, filters: Filters) -> Array | None:
         if filters == UNFILTERED:

@@ -9,6 +9,8 @@ from typing import Any
 from mini_tars.models import refusal
 from mini_tars.text import fold
 
+EVERYWHERE = "*"  # as a project: stored with none, searched in all
+
 MAX_TEXT = 2_000
 MAX_QUERY = 4_000
 MAX_PROJECT = 100
@@ -84,13 +86,13 @@ def query(value: object) -> str:
     return text
 
 
-def project(value: object) -> str | None:
+def project(value: object, *, name: str = "project") -> str | None:
     if absent(value):
         return None
-    name = string("project", value).strip()
-    if len(name) > MAX_PROJECT:
-        raise refusal("invalid_project", length=len(name), limit=MAX_PROJECT)
-    return name
+    text = string(name, value).strip()
+    if len(text) > MAX_PROJECT:
+        raise refusal("invalid_project", name=name, length=len(text), limit=MAX_PROJECT)
+    return text
 
 
 def strings(name: str, value: object) -> list[str]:

@@ -43,9 +43,15 @@ class Service:
     """Safe to share between threads. Refusals are `DomainError`. docs/python.md says what is public."""
 
     def __init__(
-        self, store: Store, *, zone: tzinfo | None = None, clock: Callable[[], datetime] | None = None
+        self,
+        store: Store,
+        *,
+        default_project: str | None = None,
+        zone: tzinfo | None = None,
+        clock: Callable[[], datetime] | None = None,
     ) -> None:
         self._store = store
+        self.default_project = inputs.project(default_project)
         self._zone = zone or config.zone()
         self._clock = clock or (lambda: datetime.now(UTC))
         self._allow_secrets = config.allow_secrets()
@@ -114,9 +120,9 @@ class Service:
         now = self._clock()
         with self._store.writing():
             old = None if inputs.absent(supersedes) else self._active(inputs.fact_id("supersedes", supersedes))
-            if old and project is None:
-                project = old.project
-            if repeated := self._repeated(text, day, project, old):
+            # With no project named, the fact may already be in the default one: `similar` asks for this call.
+            homes = [_stored_as(project)] if project else [*([old.project] if old else []), *self._usual_home(old)]
+            if repeated := self._repeated(text, day, homes, old):
                 fact = repeated
             else:
                 base = (
@@ -128,7 +134,7 @@ class Service:
                     id=0,
                     text=text,
                     date=(day or dates.read_day(now, self._zone)).isoformat(),
-                    project=project and self._first_spelling(project),
+                    project=homes[0] and self._first_spelling(homes[0]),
                     created_at=dates.timestamp(now),
                     meta=replace(base, **named).record(source),
                 )
@@ -141,8 +147,8 @@ class Service:
         """Active facts, of a new fact's project or of none, that it may contradict."""
         if stored.duplicate:
             return []
-        with self._index.current():
-            scope = frozenset({fold(stored.fact.project or ""), ""})
+        scope = _with_general_facts(stored.fact.project)
+        with self._index.current(scope):
             return self._store.several(self._index.similar(stored.fact, scope))
 
     def answer(
@@ -160,7 +166,7 @@ class Service:
         limit, chosen = inputs.limit(limit, default=3, most=10), self._filters(**filters)
         history = inputs.boolean("include_superseded", include_superseded)
         today = dates.read_day(self._clock(), self._zone)
-        with self._index.current():
+        with self._index.current(scope):
             ranking = self._index.search(query, scope, chosen, today=today, limit=limit, history=history, as_of=day)
             facts = self._store.several([hit.id for hit in ranking.hits])
         return Answer(list(zip(facts, ranking.hits, strict=True)), ranking.retired, ranking.suggestions)
@@ -168,6 +174,16 @@ class Service:
     def timeline(self, limit: int, project: str | None = None, **filters: Any) -> list[Fact]:
         """As `list_recent`, at any length."""
         return self._store.recent(self._scope(project), self._filters(**filters), limit)
+
+    def foremost(self, limit: int) -> tuple[list[Fact], int]:
+        """For a brief: active facts by importance, then newest first, and how many there are in all."""
+        return self._store.foremost(self._unasked_scope(), limit)
+
+    def recall(self, prompt: str) -> list[Fact]:
+        """The active facts that a user's prompt is clearly about; usually none."""
+        scope = self._unasked_scope()
+        with self._index.current(scope):
+            return self._store.several(self._index.recall(prompt, scope))
 
     def history(self, fact_id: object) -> tuple[Fact, list[Fact]]:
         """A fact, and its whole chain with the current fact last."""
@@ -181,7 +197,7 @@ class Service:
     def rename_project(self, old: str, new: str) -> tuple[str, int]:
         """Move every fact of `old` to `new`, which may exist. Returns the spelling used and the count."""
         old, name = inputs.string("OLD", old).strip(), inputs.project(new)
-        if name is None:
+        if name is None or name == inputs.EVERYWHERE:
             raise refusal("invalid_project.empty")
         with self._store.writing():
             name = name if fold(name) == fold(old) else self._first_spelling(name)
@@ -191,14 +207,14 @@ class Service:
 
     def warm_up(self) -> None:
         """Build the index now, so that the first search need not."""
-        with self._index.current():
+        with self._index.current(self._scope(None)):
             pass
 
     @cached_property
     def _index(self) -> "FactIndex":
         from mini_tars.fact_index import FactIndex  # NumPy is slow to load, and only searches need it
 
-        return FactIndex(self._store)
+        return FactIndex(self._store, self._scope(None))
 
     def _day(self, value: object) -> date | None:
         return None if inputs.absent(value) else dates.read_day(value, self._zone)
@@ -221,22 +237,37 @@ class Service:
         )
 
     def _scope(self, project: str | None) -> Scope:
-        name = inputs.project(project)
-        return None if name is None else frozenset({fold(name)})
+        name = _stored_as(inputs.project(project) or self.default_project)
+        if name is None:
+            return None
+        return _with_general_facts(name) if fold(name) == fold(self.default_project or "") else frozenset({fold(name)})
+
+    def _unasked_scope(self) -> Scope:
+        """What is offered unasked never comes from another project, even when there is no default one."""
+        return self._scope(None) if self.default_project else _with_general_facts(None)
+
+    def _usual_home(self, old: Fact | None) -> list[str | None]:
+        home = _stored_as(self.default_project)
+        return [home] if home or not old else []
 
     def _first_spelling(self, project: str) -> str:
         return next((name for name in self._store.spellings() if fold(name) == fold(project)), project)
 
-    def _repeated(self, text: str, day: date | None, project: str | None, old: Fact | None) -> Fact | None:
+    def _repeated(self, text: str, day: date | None, homes: list[str | None], old: Fact | None) -> Fact | None:
         """The fact being corrected is never a repeat, so that its spelling, date or labels can change."""
-        for fact in self._store.worded_like(text):
-            same_day = day is None or fact.date == day.isoformat()
-            if same_day and fold(fact.project or "") == fold(project or "") and fact != old:
-                return fact
-        return None
+        alike = [fact for fact in self._store.worded_like(text) if fact != old and (not day or fact.date == str(day))]
+        return next((fact for home in homes for fact in alike if fold(fact.project or "") == fold(home or "")), None)
 
     def _active(self, fact_id: int) -> Fact:
         fact = self._store.get(fact_id)
         if fact.superseded_by:
             raise refusal("already_superseded", id=fact.id, current=self._store.chain(fact.id)[-1].id)
         return fact
+
+
+def _stored_as(project: str | None) -> str | None:
+    return None if project == inputs.EVERYWHERE else project
+
+
+def _with_general_facts(project: str | None) -> Scope:
+    return frozenset({fold(project or ""), ""})

@@ -136,6 +136,17 @@ class Store:
                 admits = cache(lambda meta: filters.admit(read_labels(meta)))  # records repeat a great deal
                 return [_fact(row) for row in islice((row for row in rows if admits(row[6])), limit)]
 
+    def foremost(self, scope: Scope, limit: int) -> tuple[list[Fact], int]:
+        """The first active facts by importance and then newest first, and the number of active facts."""
+        with self.reading():
+            in_scope, names = self._in_scope(scope)
+            rows = self._run(
+                f"SELECT meta, fact_date, created_at, id FROM facts WHERE superseded_by IS NULL AND {in_scope}", *names
+            )
+            importance = cache(lambda meta: read_labels(meta).importance)
+            rows.sort(key=lambda row: (importance(row[0]), row[1:]), reverse=True)
+            return self.several([row[3] for row in rows[:limit]]), len(rows)
+
     def project_counts(self) -> list[ProjectCount]:
         """By name, each project under its first spelling."""
         rows = self._run("SELECT project, count(*), count(superseded_by) FROM facts GROUP BY project ORDER BY min(id)")

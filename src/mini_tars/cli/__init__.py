@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from mini_tars import logs
 from mini_tars.cli.parser import build_parser
@@ -12,13 +13,22 @@ from mini_tars.models import DomainError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Exit status: 0, 1 for a refusal, 2 for wrong usage."""
+    """Exit status: 0, 1 for a refusal, 2 for wrong usage. A hook's is always 0: 2 would erase the user's prompt."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words[:1] == ["hook"] or ("hook" in words and words[0].startswith("-")):
+        with suppress(BaseException):
+            _run(words)
+        return 0
+    return _run(words)
+
+
+def _run(words: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a thread per core, never used
     logs.to_standard_error()
-    arguments = build_parser().parse_args(argv)
+    arguments = build_parser().parse_args(words)
     module, _, function = arguments.run.partition(":")
     try:
         status = getattr(importlib.import_module(f"mini_tars.cli.{module}"), function)(arguments)

@@ -1,11 +1,12 @@
 """A real MCP client for a real server process."""
 
 import os
-import sys
 from pathlib import Path
 from typing import Any
 
 from mcp import Client, StdioServerParameters
+
+from mini_tars.cli.setup import executable
 
 
 def connect(database: Path) -> Client:
@@ -13,9 +14,8 @@ def connect(database: Path) -> Client:
     environment = {
         name: value for name, value in os.environ.items() if not name.startswith(("VAULT_PATH", "MINI_TARS_PROJECT"))
     }
-    # -P: a file in the working directory must not stand in for a module.
-    command = ["-P", "-m", "mini_tars", "serve", "--db", str(database)]
-    return Client(StdioServerParameters(command=sys.executable, args=command, env=environment))
+    command = [*executable(), "serve", "--db", str(database)]
+    return Client(StdioServerParameters(command=command[0], args=command[1:], env=environment))
 
 
 async def call(client: Client, tool: str, **arguments: Any) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from mini_tars import config, fact_tools, inputs
+from mini_tars import config, fact_tools, inputs, projects
 from mini_tars.cli import terminal
 from mini_tars.cli.terminal import print_fact, remark
 from mini_tars.database import Access
@@ -23,8 +23,9 @@ _FILTERS = ("kind", "tags", "min_importance", "since", "until")
 
 @contextmanager
 def opened(arguments: Namespace, access: Access) -> Iterator[Service]:
+    project = projects.default(arguments.project)
     with Store(config.database_path(arguments.db), access=access) as store:
-        yield Service(store)
+        yield Service(store, default_project=project)
 
 
 def _given(arguments: Namespace, *names: str) -> dict[str, Any]:
@@ -35,7 +36,9 @@ def remember(arguments: Namespace) -> None:
     text = (
         reading.decode(reading.read_limited(sys.stdin.buffer)) if arguments.text == ["-"] else " ".join(arguments.text)
     )
-    details = _given(arguments, "date", "project", "supersedes", "kind", "tags", "importance")
+    details = _given(arguments, "date", "supersedes", "kind", "tags", "importance")
+    if arguments.project != projects.AUTO:  # named in so many words, it also moves a correction
+        details["project"] = arguments.project
     with opened(arguments, "write") as service:
         if arguments.json:
             print(to_json(FactTools(service).remember(text=text, source="cli", **details)))
@@ -49,7 +52,7 @@ def remember(arguments: Namespace) -> None:
 
 
 def search(arguments: Namespace) -> None:
-    options = _given(arguments, "limit", "project", "include_superseded", "as_of", *_FILTERS)
+    options = _given(arguments, "limit", "include_superseded", "as_of", *_FILTERS)
     with opened(arguments, "read") as service:
         if arguments.json:
             print(to_json(FactTools(service).search(query=" ".join(arguments.query), **options)))
@@ -66,7 +69,7 @@ def search(arguments: Namespace) -> None:
 
 
 def list_(arguments: Namespace) -> None:
-    options = _given(arguments, "project", *_FILTERS)
+    options = _given(arguments, *_FILTERS)
     with opened(arguments, "read") as service:
         if arguments.json:
             print(to_json(FactTools(service).list_recent(limit=arguments.limit, **options)))
@@ -118,7 +121,7 @@ def forget(arguments: Namespace) -> None:
         remark(say("hint.uncleaned", files=", ".join(map(str, forgotten.uncleaned))))
 
 
-def projects(arguments: Namespace) -> None:
+def list_projects(arguments: Namespace) -> None:
     with opened(arguments, "read") as service:
         counts = service.projects()
     if arguments.json:

@@ -6,6 +6,8 @@ from typing import Any
 from mini_tars import __version__
 from mini_tars.messages import CATALOGUE, say
 
+CLIENTS = ("claude-code", "claude-desktop", "cursor", "vscode", "codex", "gemini")
+
 _LABELS = ("--kind KIND", "--tags A,B")
 _FILTERS = (*_LABELS, "--min-importance N", "--since DATE", "--until DATE")
 _SCOPE = ("--limit N", "--project NAME", *_FILTERS, "--json")
@@ -19,16 +21,22 @@ def build_parser() -> ArgumentParser:
     parser.set_defaults(db=None, json=False, project=None)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    _command(commands, "serve", "serve:serve", "--http", "--host HOST", "--port PORT")
+    _command(commands, "serve", "serve:serve", "--http", "--host HOST", "--port PORT", "--project NAME")
     _command(commands, "remember", "facts:remember", "TEXT...", *_DETAILS, "--json")
     _command(commands, "search", "facts:search", "QUERY...", "--include-superseded", "--as-of DATE", *_SCOPE)
     _command(commands, "list", "facts:list_", *_SCOPE)
     _command(commands, "show", "facts:show", "ID", "--json")
     _command(commands, "forget", "facts:forget", "ID", "--json")
-    projects = _command(commands, "projects", "facts:projects", "--json").add_subparsers(metavar="ACTION")
+    projects = _command(commands, "projects", "facts:list_projects", "--json").add_subparsers(metavar="ACTION")
     _command(projects, "rename", "facts:rename", "OLD", "NEW", "--json")
     _command(commands, "export", "transfer:export", "FILE")
     _command(commands, "import", "transfer:import_", "FILE", "--merge", "--project NAME", "--dry-run")
+    _command(commands, "brief", "hooks:brief", "--project NAME")
+    hooks = _command(commands, "hook", "", "--project NAME").add_subparsers(required=True, metavar="EVENT")
+    _command(hooks, "session-start", "hooks:session_start", "--project NAME")
+    _command(hooks, "prompt", "hooks:prompt", "--project NAME")
+    _command(commands, "setup", "setup:setup").add_argument("client", choices=CLIENTS, help=say("option.client"))
+    _command(commands, "doctor", "doctor:doctor", "--project NAME")
     _command(commands, "demo", "demo:demo")
     return parser
 

@@ -12,7 +12,8 @@ from contextlib import suppress
 from functools import cache
 from typing import NoReturn
 
-from mini_tars import config
+from mini_tars import config, inputs, projects
+from mini_tars.briefing import quote
 from mini_tars.fact_tools import FactTools
 from mini_tars.messages import say
 from mini_tars.service import Service
@@ -24,7 +25,8 @@ def serve(arguments: Namespace) -> None:
         signal.signal(ending, _exit_now)
     logging.getLogger("mini_tars").setLevel(logging.INFO)
     host, port, token = config.host(arguments.host), config.port(arguments.port), config.token()
-    zone = config.zone()
+    zone, project = config.zone(), projects.default(arguments.project)
+    config.allow_secrets()  # a bad value must stop the start before a database is created
 
     gc.disable()  # the SDK's import makes only long-lived objects, and collecting them is a tenth of start-up
     from mini_tars import http_app, mcp_server
@@ -34,9 +36,12 @@ def serve(arguments: Namespace) -> None:
 
     listener = http_app.listen(host, port, token) if arguments.http else None
     with Store(config.database_path(arguments.db)) as store:
-        service = Service(store, zone=zone)
+        service = Service(store, default_project=project, zone=zone)
+        instructions = say("instructions")
+        if project and project != inputs.EVERYWHERE:
+            instructions += "\n" + say("instructions.project", project=quote(project, 120))
         server = mcp_server.build_server(
-            FactTools(service).all(), say("instructions"), on_listed=_in_background([service.warm_up])
+            FactTools(service).all(), instructions, on_listed=_in_background([service.warm_up])
         )
         if listener:
             url = f"http://{f'[{host}]' if ':' in host else host}:{port}/mcp"

@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from mini_tars import config, files, inputs
+from mini_tars import config, files, inputs, projects
 from mini_tars.cli.terminal import with_progress
 from mini_tars.messages import say
 from mini_tars.models import refusal
@@ -52,7 +52,8 @@ def _is_database(target: Path, database: Path) -> bool:
 
 
 def import_(arguments: Namespace) -> None:
-    collector = Collector(config.zone(), inputs.project(arguments.project), config.allow_secrets())
+    project = projects.default(arguments.project)
+    collector = Collector(config.zone(), None if project == inputs.EVERYWHERE else project, config.allow_secrets())
     source = sources.read(arguments.file, collector)
     if isinstance(source, exports.Export) and arguments.project:
         raise refusal("invalid_argument.export_project")

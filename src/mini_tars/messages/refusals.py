@@ -27,8 +27,8 @@ ENTRIES = {
         '"{value}" pode ser dia/mês ou mês/dia. Escreva a data como AAAA-MM-DD.',
     ),
     "invalid_project": (
-        "The project name has {length} characters and the limit is {limit}. Use a shorter one.",
-        "O nome do projeto tem {length} caracteres e o limite é {limit}. Use um mais curto.",
+        "`{name}` has {length} characters and the limit is {limit}. Use a shorter one.",
+        "`{name}` tem {length} caracteres e o limite é {limit}. Use um mais curto.",
     ),
     "invalid_project.empty": (
         "The new name is not a project name. Give one.",
@@ -143,6 +143,10 @@ ENTRIES = {
         "There is no database at {path}. Check --db or MINI_TARS_DB, or remember a fact first.",
         "Não há banco de dados em {path}. Confira --db ou MINI_TARS_DB, ou guarde um fato antes.",
     ),
+    "storage_error.shared": (
+        "Other users can read your facts. Run: chmod 600 {files}",
+        "Outros usuários podem ler seus fatos. Rode: chmod 600 {files}",
+    ),
     "storage_error.closed": (
         "The store of {path} was closed. Open a new one.",
         "O banco {path} foi fechado. Abra-o de novo.",
@@ -228,6 +232,10 @@ ENTRIES = {
     "internal_error": (
         "mini-tars has a bug ({kind} at {place}). Please report this line.",
         "O mini-tars tem um defeito ({kind} em {place}). Por favor, relate esta linha.",
+    ),
+    "internal_error.server": (
+        "The server did not answer ({reason}). Run `mini-tars serve` to see why, or install mini-tars again.",
+        "O servidor não respondeu ({reason}). Rode `mini-tars serve` para ver o motivo, ou reinstale o mini-tars.",
     ),
     "http.token": (
         "Send the server's token as `Authorization: Bearer TOKEN`.",

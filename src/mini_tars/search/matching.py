@@ -43,14 +43,16 @@ class _Lookup:
         self.having_any = np.bincount(self.terms, counts, len(forms))
 
 
-def match(index: Index, query: Query, view: View) -> Matches:
+def match(index: Index, query: Query, view: View, *, guessing: bool = True) -> Matches:
     term_forms = [
         index.lexicon.itself(term) if at in query.times else index.lexicon.forms(term, query.language)
         for at, term in enumerate(query.terms)
     ]
     found = _Lookup(index, term_forms, view)
     guesses = [
-        index.lexicon.guesses(term) if at in query.words and at not in query.times and not found.having_same[at] else {}
+        index.lexicon.guesses(term)
+        if guessing and at in query.words and at not in query.times and not found.having_same[at]
+        else {}
         for at, term in enumerate(query.terms)
     ]
     if any(guesses):

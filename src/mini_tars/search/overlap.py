@@ -28,7 +28,7 @@ USUAL_TERMS = 15  # longer texts share words by chance, and need more
 
 
 @dataclass(frozen=True, slots=True)
-class _Overlap:
+class Overlap:
     """An entry for each of the documents that match best."""
 
     ids: Array
@@ -37,9 +37,9 @@ class _Overlap:
     rare_words: Array
 
 
-def _overlap(index: Index, query: Query, view: View, *, without: int | None = None) -> _Overlap | None:
+def overlap(index: Index, query: Query, view: View, *, without: int | None = None) -> Overlap | None:
     """`without` is the id of the text itself, if it is in the index."""
-    matches = match(index, query, view)
+    matches = match(index, query, view, guessing=False)
     rough = rough_scores(index, view, matches)
     found = ((rough > 0) & view.visible & (index.ids.values != (without or -1))).nonzero()[0]
     if not len(found):
@@ -48,22 +48,22 @@ def _overlap(index: Index, query: Query, view: View, *, without: int | None = No
     likeness = gather(index, view, matches, pool).likeness[query.words]
     has = np.minimum(likeness / lexicon.SAME_STEM, 1) * np.take(query.weights, query.words)[:, None]
     rarity = np.minimum(matches.idf[query.words] / view.idf(2 if without else 1), 1)
-    return _Overlap(index.ids.values[pool], index.lengths.values[pool], has.sum(0), (has * rarity[:, None]).sum(0))
+    return Overlap(index.ids.values[pool], index.lengths.values[pool], has.sum(0), (has * rarity[:, None]).sum(0))
 
 
 def same_subject(index: Index, statement: str, view: View, *, without: int) -> list[int]:
     """The ids of the documents that `statement` may contradict, likeliest first."""
     query = parse(statement)
-    shared = _overlap(index, query, view, without=without)
+    shared = overlap(index, query, view, without=without)
     if shared is None:
         return []
     size = np.sqrt(shared.lengths * len(query.words))
     scores = shared.rare_words / np.sqrt(np.maximum(size / USUAL_TERMS, 1))
     if not CHANGE_WORDS.isdisjoint(re.findall(r"\w+", fold(statement))):
         scores *= ANNOUNCED
-    return _best(shared.ids, scores, (scores >= SAME_SUBJECT) | (shared.words >= MOSTLY_SHARED * size))
+    return best(shared.ids, scores, (scores >= SAME_SUBJECT) | (shared.words >= MOSTLY_SHARED * size))
 
 
-def _best(ids: Array, scores: Array, enough: Array) -> list[int]:
+def best(ids: Array, scores: Array, enough: Array) -> list[int]:
     order = np.lexsort((-ids, -scores.round(4)))
     return [int(ids[at]) for at in order if enough[at]][:MOST]

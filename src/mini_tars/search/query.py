@@ -33,12 +33,12 @@ class Query:
     wanted: int  # the kind of answer
 
 
-def parse(text: str, today: date | None = None) -> Query:
+def parse(text: str, today: date | None = None, *, most_terms: int = MAX_TERMS) -> Query:
     """With no `today`, times are words like any other."""
     rest, time_text, spans = split_period(text, today) if today else (text, "", [])
     roles: dict[str, int] = {}
     for term, role in terms(rest):
-        if len(roles) < MAX_TERMS:
+        if len(roles) < most_terms:
             roles[term] = min(role, roles.get(term, role))
     untimed = len(roles)
     for term, _ in terms(" ".join([time_text, *_months_to_come(spans, today)]) if today else "")[:MAX_TERMS]:

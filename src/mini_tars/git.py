@@ -1,0 +1,55 @@
+"""Running git: no shell, no prompt, no access to our standard input, and a time limit."""
+
+import os
+import subprocess
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+# Inherited from a git hook or alias, these would point every call at some other repository.
+_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    status: int | None  # None if git is missing or ran out of time
+    output: str
+    complaint: str
+
+
+def run(folder: Path, *arguments: str, seconds: float = 30) -> Outcome:
+    environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+    environment |= {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
+    # Files and not pipes: a hook's background job would hold a pipe open long after git has ended.
+    try:
+        with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+            # As bytes, so that accents reach git under any locale.
+            command = [word.encode("utf-8", "surrogateescape") for word in ("git", *arguments)]
+            process = subprocess.Popen(
+                command,
+                cwd=folder,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=errors,
+                start_new_session=True,
+            )
+            status = _wait(process, seconds)
+            output.seek(0)
+            errors.seek(0)
+            return Outcome(status, *(file.read().decode("utf-8", "replace") for file in (output, errors)))
+    except (OSError, ValueError):
+        return Outcome(None, "", "")
+
+
+def _wait(process: "subprocess.Popen[bytes]", seconds: float) -> int | None:
+    try:
+        return process.wait(seconds)
+    except subprocess.TimeoutExpired:
+        process.terminate()  # not killed, so that git removes its lock files
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(5)
+        process.kill()
+        process.wait()
+        return None
