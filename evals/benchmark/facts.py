@@ -70,14 +70,15 @@ def _calls(serve: list[object], folder: Path, questions: list[str]) -> Iterator[
             bare.execute("PRAGMA synchronous = EXTRA")
             bare.execute("CREATE TABLE facts (text)")
             for writer, name in ((server, "this"), (other, "another")):
-                after, last = [], None
+                after, idle, last = [], [], None
                 for number, question in enumerate(questions[:WRITES]):
                     text, replaced = next(texts), {"supersedes": last} if number % 4 == 3 else {}
                     commits.append(milliseconds(bare.execute, "INSERT INTO facts VALUES (?)", (text,)))
                     writes.append(milliseconds(writer.call, "remember", text=text, **replaced))
                     after.append(milliseconds(server.call, "search", query=question))
                     last = writer.call("list_recent", limit=1)["results"][0]["id"]
-                yield f"First search after a write by {name} process, median", ratio(median(after), floor)
+                    idle += [milliseconds(empty.call, "search", query=question) for _ in range(5)]
+                yield f"First search after a write by {name} process, median", ratio(median(after), median(idle))
         yield "Floor: a bare durable commit, median", f"{median(commits):.2f} ms"
         yield "`remember`, median above both floors", f"{median(writes) - median(commits) - floor:+.2f} ms"
         yield "Memory above the empty server", f"{timing.megabytes(server) - timing.megabytes(empty):.0f} MB"

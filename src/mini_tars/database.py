@@ -43,6 +43,7 @@ class Database:
         self._turn = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._seen: tuple[int, ...] | None = None
+        self._data_version = 0
         self._closed = False
         with self._failures():
             self._current()
@@ -64,7 +65,8 @@ class Database:
             with self._failures():
                 connection = self._current()
                 with _transaction(connection, write=write):
-                    if connection.execute("PRAGMA user_version").fetchone()[0] != schema.VERSION:
+                    self._data_version = _pragma(connection, "data_version")
+                    if _pragma(connection, "user_version") != schema.VERSION:
                         schema.version_of(connection, self.path)  # a newer release has just migrated it
                     yield connection
                     before = self._signature()
@@ -80,21 +82,34 @@ class Database:
                     connection.execute("VACUUM")
                     connection.execute("DELETE FROM pending_erasures WHERE id <= ?", (last,))
                     # Does nothing unless the owner has switched the file to WAL; 1 means it was blocked.
-                    return bool(connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] == 0)
+                    return _pragma(connection, "wal_checkpoint(TRUNCATE)") == 0
         except DomainError:
             return False
         return True
 
     def _current(self) -> sqlite3.Connection:
-        """The connection, opened again if someone else has changed or replaced the file."""
+        """The connection, opened again if the file has been replaced."""
         if self._closed:
             raise refusal("storage_error.closed", path=self.path)
         signature = self._signature()
-        if self._connection is None or (signature != self._seen and self._access != "copy"):
+        changed = signature != self._seen and self._access != "copy"
+        if self._connection is None or (changed and not self._merely_written(self._connection, signature)):
             self._disconnect()
             self._connection = self._open(exists=signature is not None)
-            self._seen = signature
+            self._data_version = _pragma(self._connection, "data_version")
+        self._seen = signature
         return self._connection
+
+    def _merely_written(self, connection: sqlite3.Connection, signature: tuple[int, ...] | None) -> bool:
+        """Whether it is still our file, and SQLite has noticed the change. It misses a copy made over the file
+        if the two have had the same number of commits."""
+        if not signature or not self._seen or signature[0] != self._seen[0]:
+            return False
+        with suppress(sqlite3.DatabaseError), _transaction(connection, write=False):
+            identity = _pragma(connection, "application_id"), _pragma(connection, "user_version")
+            noticed = _pragma(connection, "data_version") != self._data_version
+            return noticed and identity == (schema.APPLICATION_ID, schema.VERSION)
+        return False
 
     def _signature(self) -> tuple[int, ...] | None:
         try:
@@ -181,3 +196,7 @@ def _transaction(connection: sqlite3.Connection, *, write: bool) -> Iterator[Non
     except BaseException:
         connection.rollback()
         raise
+
+
+def _pragma(connection: sqlite3.Connection, name: str) -> int:
+    return int(connection.execute(f"PRAGMA {name}").fetchone()[0])

@@ -161,7 +161,7 @@ class FactIndex:
             if scope is not None:
                 codes = [self._project_codes.get(name, -1) for name in scope]
                 present &= np.logical_or.reduce([self._projects.values == code for code in codes])
-            retired = present & (self._until.values <= day) & (not history)
+            retired = np.zeros_like(present) if history else present & (self._until.values <= day)
             self._views[key] = View(
                 self._index, present & ~retired, retired=retired, successors=self._successors.values
             )

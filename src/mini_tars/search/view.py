@@ -28,9 +28,11 @@ class View:
         self.average_length = max(float(total_length) / max(len(self.slots), 1), 1.0)
         self.retired = self.lenders = self.heirs = self.slots[:0]
         if retired is not None and successors is not None:
-            self.retired = heirs = retired.nonzero()[0]
+            self.retired = retired.nonzero()[0]
+            heirs, waiting = self.retired.copy(), np.arange(len(self.retired))
             for _ in range(GENERATIONS):
-                heirs = np.where(retired.take(heirs), successors.take(heirs), heirs)
+                heirs[waiting] = following = successors.take(heirs.take(waiting))
+                waiting = waiting[retired.take(following)]
             reached = visible.take(heirs)
             self.lenders, self.heirs = self.retired[reached], heirs[reached]
 
