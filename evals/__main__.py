@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from evals import baseline, offers, originals, retrieval, sets, techniques
+from evals import baseline, offers, originals, retrieval, sets, techniques, vault
 from evals.tables import share, table
 
 MEASURES = ["hit@1", "hit@3", "hit@10", "flagged", "false alarm"]
@@ -41,6 +41,11 @@ def main() -> None:
                 [[name, f"{n} of {of}", share(n, of)] for name, (n, of) in measured.items()],
             )
         )
+    if not chosen and vault.VAULT.exists():
+        rows = [[name, *(share(*hits) for hits in measured)] for name, measured in vault.scores().items()]
+        print(table(["Vault ranking", "hit@1", "hit@3", "hit@6"], rows))
+    elif not chosen:
+        print("Skipped, since it is not in ../shared/vaults: tasks-docs\n")
     if arguments.by_type:
         print(by_type(answers))
     if arguments.techniques:

@@ -7,7 +7,7 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
-from evals.benchmark import facts
+from evals.benchmark import facts, vault
 from evals.tables import table
 
 
@@ -22,6 +22,7 @@ def columns(unit: str, sizes: list[int], measure) -> str:
 
 parser = argparse.ArgumentParser(prog="python -m evals.benchmark", description=__doc__)
 parser.add_argument("--facts", nargs="*", type=int, default=[5_000, 50_000], help="sizes to measure")
+parser.add_argument("--notes", nargs="*", type=int, default=[500, 5_000], help="vault sizes to measure")
 parser.add_argument("--old", metavar="COMMAND", help="mini-tars 0.0.1, installed in an environment of its own")
 arguments = parser.parse_args()
 for variable in [name for name in os.environ if name.startswith(("MINI_TARS_", "VAULT_", "CLAUDE_"))]:
@@ -30,3 +31,5 @@ print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores", end="
 print(f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}\n")
 if arguments.facts:
     print(columns("facts", arguments.facts, lambda size, folder: facts.measure(size, folder, arguments.old)))
+if arguments.notes:
+    print(columns("notes", arguments.notes, vault.measure))

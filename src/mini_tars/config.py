@@ -58,3 +58,8 @@ def switch(variable: str) -> bool:
 
 def allow_secrets() -> bool:
     return switch("MINI_TARS_ALLOW_SECRETS")
+
+
+def vault_path(flag: str | None = None) -> Path | None:
+    chosen = setting("VAULT_PATH", flag)
+    return expand(chosen) if chosen else None

@@ -9,20 +9,16 @@ MAX_CHARACTERS = 100_000
 _MAX_DEPTH = 20
 _MAX_ALIASES = 8  # each can double the size of what is read
 
-_BLOCK = re.compile(r"\ufeff?---[ \t]*\r?\n((?:[^\n]*\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
+_BLOCK = re.compile(r"\ufeff?---[ \t]*\r?\n((?:[^\n]*\n)*?)---[ \t]*(?:\r?\n|\Z)")
+_KEY = re.compile(r"""(?m)^[ \t]*(?:\{|[\w"'$@][^\n:]*:(?:\s|$))""")
+_CONTENT = re.compile(r"(?m)^[ \t]*[^#\s]")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def find(text: str) -> re.Match[str] | None:
     """The block with its fences; group 1 is the YAML. Prose between two rules is not a block."""
     found = _BLOCK.match(text)
-    if (
-        found
-        and re.search(r"(?m)^[ \t]*[^#\s]", found[1])
-        and not re.search(r"""(?m)^[ \t]*[\w"'{][^\n:]*:""", found[1])
-    ):
-        return None
-    return found if found and not found[1].startswith(("\n#", "\r\n#")) else None
+    return found if found and (_KEY.search(found[1]) or not _CONTENT.search(found[1])) else None
 
 
 def load(source: str) -> dict[str, Any] | None:

@@ -40,6 +40,8 @@ def build_server(
             reply = await anyio.to_thread.run_sync(
                 by_name[params.name].call, params.arguments or {}, client, abandon_on_cancel=True
             )
+            if isinstance(reply, str):
+                return types.CallToolResult(content=[_text(reply)])
             return types.CallToolResult(content=[_text(to_json(reply))], structured_content=reply)
         except DomainError as error:
             failure = error

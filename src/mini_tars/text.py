@@ -11,10 +11,14 @@ _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f]")
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
+def nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
 def unaccent(text: str) -> str:
     if text.isascii():
         return text
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    return nfc(_ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
 
 
 def fold(text: str) -> str:
@@ -24,7 +28,7 @@ def fold(text: str) -> str:
 
 def wording(text: str) -> str:
     """The form in which two facts are the same text: no case, single spaces. Accents count."""
-    return " ".join(unicodedata.normalize("NFC", text.casefold()).split())
+    return " ".join(nfc(text.casefold()).split())
 
 
 def escape(text: str, *, keep: str = "") -> str:

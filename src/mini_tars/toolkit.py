@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from mini_tars import inputs
@@ -16,11 +16,12 @@ Reply = dict[str, Any]
 @dataclass(frozen=True, slots=True)
 class Tool:
     name: str
-    run: Callable[..., Reply]
+    run: Callable[..., Reply | str]
     effect: Literal["reads", "adds", "destroys"]
     required: Mapping[str, str]  # argument name to JSON type
     optional: Mapping[str, str]
     signed: bool = False  # `run` also takes `source`, the name of the client
+    other_names: Mapping[str, str] = field(default_factory=dict)  # accepted for arguments, and not listed
 
     def schema(self) -> dict[str, Any]:
         properties = {name: self._property(name, kind) for name, kind in {**self.required, **self.optional}.items()}
@@ -32,8 +33,14 @@ class Tool:
         items = {"items": {"type": "string"}} if kind == "array" else {}
         return {"type": kind, **items, "description": say(own if own in CATALOGUE else f"argument.{name}")}
 
-    def call(self, arguments: Mapping[str, Any], client: str) -> Reply:
+    def call(self, arguments: Mapping[str, Any], client: str) -> Reply | str:
         known = [*self.required, *self.optional]
+        for other, name in self.other_names.items():
+            if other in arguments and name in known:
+                if not inputs.absent(arguments.get(name)) and arguments[other] not in (None, "", arguments[name]):
+                    raise refusal("invalid_argument.twice", name=name, other=other)
+                value = arguments[other] if inputs.absent(arguments.get(name)) else arguments[name]
+                arguments = {key: each for key, each in arguments.items() if key != other} | {name: value}
         for name in arguments:
             if name not in known:
                 name = shorten(name, 40)

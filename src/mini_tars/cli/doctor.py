@@ -59,11 +59,36 @@ def doctor(arguments: Namespace) -> int:
         report.check(say("doctor.backups"), lambda: ", ".join(each.name for each in backups.beside(path)) or 0)
     report.check(say("doctor.permissions"), lambda: _permissions(path))
 
+    if root := config.vault_path(arguments.vault):
+        print("\nVault")
+        _check_vault(root, report)
+
     if can_start and readable:
         print(f"\n{say('doctor.server')}")
         report.check("search", lambda: _search(path))
     print("\n" + (say("doctor.problems", count=report.problems) if report.problems else say("doctor.well")))
     return 1 if report.problems else 0
+
+
+def _check_vault(root: Path, report: _Report) -> None:
+    from mini_tars.vault.catalog import Catalog
+
+    catalog = Catalog(root)
+
+    def count() -> int:
+        with catalog.current():
+            return len(catalog.notes)
+
+    def sound() -> int:
+        if problems := catalog.problems():
+            raise refusal("vault_error.notes", files=", ".join(f"{path} ({say(key)})" for path, key in problems[:20]))
+        return 0
+
+    report.check("VAULT_PATH", lambda: root)
+    if report.check(say("doctor.notes"), count):
+        roles = [f"{role}={folder or '/'}" for role, folder in catalog.layout.folders.items()]
+        report.check(say("doctor.roles"), lambda: ", ".join(roles) or say("doctor.unset"))
+        report.check(say("doctor.not_indexed"), sound)
 
 
 def _counts(path: Path) -> str:

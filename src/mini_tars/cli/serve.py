@@ -10,14 +10,18 @@ from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from mini_tars import config, inputs, projects
 from mini_tars.briefing import quote
 from mini_tars.fact_tools import FactTools
 from mini_tars.messages import say
+from mini_tars.models import refusal
 from mini_tars.service import Service
 from mini_tars.store import Store
+
+if TYPE_CHECKING:
+    from mini_tars.vault.tools import VaultTools
 
 
 def serve(arguments: Namespace) -> None:
@@ -27,6 +31,7 @@ def serve(arguments: Namespace) -> None:
     host, port, token = config.host(arguments.host), config.port(arguments.port), config.token()
     zone, project = config.zone(), projects.default(arguments.project)
     config.allow_secrets()  # a bad value must stop the start before a database is created
+    vault = _vault_tools(arguments)
 
     gc.disable()  # the SDK's import makes only long-lived objects, and collecting them is a tenth of start-up
     from mini_tars import http_app, mcp_server
@@ -37,18 +42,34 @@ def serve(arguments: Namespace) -> None:
     listener = http_app.listen(host, port, token) if arguments.http else None
     with Store(config.database_path(arguments.db)) as store:
         service = Service(store, default_project=project, zone=zone)
-        instructions = say("instructions")
+        instructions, tools, jobs = [say("instructions")], FactTools(service).all(), [service.warm_up]
         if project and project != inputs.EVERYWHERE:
-            instructions += "\n" + say("instructions.project", project=quote(project, 120))
-        server = mcp_server.build_server(
-            FactTools(service).all(), instructions, on_listed=_in_background([service.warm_up])
-        )
+            instructions.append(say("instructions.project", project=quote(project, 120)))
+        if vault:
+            instructions.append(say("instructions.vault"))
+            tools += vault.all()
+            jobs.append(vault.warm_up)
+        server = mcp_server.build_server(tools, "\n".join(instructions), on_listed=_in_background(jobs))
         if listener:
             url = f"http://{f'[{host}]' if ':' in host else host}:{port}/mcp"
             print(say("serve.listening", url=url), file=sys.stderr, flush=True)
             http_app.serve_http(http_app.build_app(server, host, port, token), listener)
         else:
             mcp_server.serve_stdio(server, on_end_of_input=_exit_now)
+
+
+def _vault_tools(arguments: Namespace) -> "VaultTools | None":
+    if not (root := config.vault_path(arguments.vault)):
+        return None
+    from mini_tars.vault import layout
+    from mini_tars.vault.tools import VaultTools
+
+    try:
+        os.scandir(root).close()
+    except OSError as error:  # a drive may be mounted later, and facts do not depend on it
+        print(refusal("vault_error.unavailable", reason=error.strerror), file=sys.stderr, flush=True)
+    layout.configured(root)
+    return VaultTools(root)
 
 
 def _in_background(jobs: list[Callable[[], None]]) -> Callable[[], None]:

@@ -26,7 +26,8 @@ def setup(arguments: Namespace) -> None:
     program, *prefix = executable()
     database = ["--db", str(config.database_path(arguments.db))] if config.setting("MINI_TARS_DB", arguments.db) else []
     project = [] if client == "claude-desktop" else ["--project", "auto"]  # Desktop has no project folder
-    flags = [*prefix, "serve", *project, *database]
+    vault = config.vault_path(arguments.vault)
+    flags = [*prefix, "serve", *project, *database, *(["--vault", str(vault)] if vault else [])]
     variables = {"MINI_TARS_TZ": config.zone().key, "MINI_TARS_LANG": language()}
     if client in ("cursor", "vscode"):  # an editor's working directory need not be the project's
         variables["CLAUDE_PROJECT_DIR"] = "${workspaceFolder}"

@@ -95,6 +95,10 @@ ENTRIES = {
         "There is no `{name}`. Use only: {known}.",
         "Não existe `{name}`. Use apenas: {known}.",
     ),
+    "invalid_argument.twice": (
+        "`{name}` and `{other}` are the same argument. Give only one.",
+        "`{name}` e `{other}` são o mesmo argumento. Informe só um.",
+    ),
     "invalid_argument.tool": (
         "There is no tool `{name}`. The tools are: {known}.",
         "Não existe a ferramenta `{name}`. As ferramentas são: {known}.",

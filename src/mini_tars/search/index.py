@@ -16,7 +16,9 @@ from mini_tars.search.lexicon import Lexicon
 POSTING = np.dtype([("slot", np.int32), ("count", np.uint16), ("position", np.uint16)])  # the first position
 NOWHERE = 0xFFFF  # the position of a term that is absent, or present only as part of a word
 
-_BATCH_TEXTS = 4096  # bounds the working memory of a large build
+COUNT_STEP = 0.5
+
+_BATCH_TEXTS = 4096  # `_post` has bits for no more, and it bounds the working memory of a large build
 
 
 class _Pieces(dict[str, int]):
@@ -55,7 +57,14 @@ class _Pieces(dict[str, int]):
 
 
 class Index:
-    def __init__(self) -> None:
+    """A document has one text for each of the `fields`, which are weights in steps of `COUNT_STEP`.
+
+    BM25's `k1` and `b` are by default those for short texts.
+    """
+
+    def __init__(self, fields: Sequence[float] = (1.0,), *, k1: float = 0.6, b: float = 0.4) -> None:
+        self.k1, self.b = k1, b
+        self._weights = np.array(fields)
         self.lexicon = Lexicon()
         self.ids = Column(np.int64)
         self.days = Column(np.int32)
@@ -68,17 +77,22 @@ class Index:
         return len(self.lengths.values)
 
     def add(self, ids: Sequence[int], texts: Sequence[str], *, days: Sequence[int], groups: Sequence[int]) -> None:
-        """Append documents. `days` are their dates, as `date.toordinal` gives them. Documents that are
-        next to each other in one of the `groups` are read as each other's context."""
+        """Append documents, with their fields' `texts` end to end.
+
+        `days` are their dates, as `date.toordinal` gives them. Documents that are next to each other
+        in one of the `groups` are read as each other's context.
+        """
         pieces = _Pieces(self.lexicon)
-        for start in range(0, len(texts), _BATCH_TEXTS):
-            batch = texts[start : start + _BATCH_TEXTS]
-            term_ids, roles, owners = pieces.analyse(batch)
-            lengths = np.bincount(owners, minlength=len(batch))
-            positions = np.arange(len(owners)) - (lengths.cumsum() - lengths)[owners]
-            self._post(term_ids, owners, np.where(roles == PART, NOWHERE, np.minimum(positions, NOWHERE - 1)))
-            self.lengths.extend(lengths)
-            kinds = np.zeros(len(batch), np.uint8)
+        width = len(self._weights)
+        for start in range(0, len(ids), batch := _BATCH_TEXTS // width):
+            size = min(batch, len(ids) - start)
+            term_ids, roles, text_numbers = pieces.analyse(texts[start * width : (start + size) * width])
+            owners, fields = np.divmod(text_numbers, width)
+            counts = np.bincount(owners, minlength=size)
+            positions = np.minimum(np.arange(len(owners)) - (counts.cumsum() - counts)[owners], NOWHERE - 1)
+            self._post(term_ids << 32 | owners << 20 | np.where(roles == PART, NOWHERE, positions) << 4 | fields)
+            self.lengths.extend(np.bincount(owners, self._weights[fields], size))
+            kinds = np.zeros(size, np.uint8)
             given = self.lexicon.answer_kinds.values[term_ids]
             np.bitwise_or.at(kinds, owners[given > 0], given[given > 0])
             self.answer_kinds.extend(kinds)
@@ -86,13 +100,14 @@ class Index:
         self.days.extend(days)
         self.groups.extend(groups)
 
-    def _post(self, term_ids: Array, owners: Array, positions: Array) -> None:
-        packed = np.sort(term_ids << 32 | owners << 16 | positions)  # one sort orders all three
-        firsts = _run_starts(packed >> 16)
+    def _post(self, packed: Array) -> None:
+        """Each occurrence is one integer, of term, document, position and field, so that one sort orders them."""
+        packed.sort()
+        firsts = _run_starts(packed >> 20)
         rows = np.empty(len(firsts), POSTING)
-        rows["count"] = np.minimum(np.diff(firsts, append=len(packed)), 0xFFFF)
+        rows["count"] = np.minimum(np.add.reduceat(self._weights[packed & 0xF], firsts) / COUNT_STEP, 0xFFFF)
         packed = packed[firsts]
-        rows["slot"], rows["position"] = (packed >> 16 & 0xFFFF) + len(self), packed & 0xFFFF
+        rows["slot"], rows["position"] = (packed >> 20 & 0xFFF) + len(self), packed >> 4 & 0xFFFF
         starts = _run_starts(packed >> 32)
         edges = [*(starts * POSTING.itemsize).tolist(), rows.nbytes]
         data = rows.tobytes()

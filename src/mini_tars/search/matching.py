@@ -6,12 +6,9 @@ import numpy as np
 
 from mini_tars.search import lexicon
 from mini_tars.search.column import Array
-from mini_tars.search.index import Index
+from mini_tars.search.index import COUNT_STEP, Index
 from mini_tars.search.query import Query
 from mini_tars.search.view import View
-
-K1 = 0.6
-B = 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,12 +58,12 @@ def match(index: Index, query: Query, view: View, *, guessing: bool = True) -> M
     # A form that is only alike is as common as all the forms together, so a rare one cannot outbid the word.
     idf_same, idf_any = view.idf(found.having_same), view.idf(found.having_any)
     form_idf = np.where(found.is_same, idf_same[found.terms], idf_any[found.terms])
-    form_values = (K1 + 1) * found.likeness * form_idf * np.take(query.weights, found.terms)
+    form_values = (index.k1 + 1) * found.likeness * form_idf * np.take(query.weights, found.terms)
 
-    counts = found.postings["count"].astype(np.float32)
+    counts = found.postings["count"] * np.float32(COUNT_STEP)
     norms = index.lengths.values.take(found.slots)
-    norms *= K1 * B / view.average_length
-    norms += counts + K1 * (1 - B)
+    norms *= index.k1 * index.b / view.average_length
+    norms += counts + index.k1 * (1 - index.b)
     values = form_values.repeat(found.sizes) * (counts / norms)
     known = found.having_same > 0
     return Matches(

@@ -2,12 +2,11 @@
 
 import calendar
 import re
-import unicodedata
 from collections.abc import Callable
 from datetime import date, timedelta
 
 from mini_tars.dates import MONTHS
-from mini_tars.text import fold
+from mini_tars.text import fold, nfc
 
 Span = tuple[date, date]  # inclusive
 
@@ -46,7 +45,7 @@ _WITH_YEAR = rf"(?:\.?(?:,? ?| de | of |/){_YEAR})?"
 
 def split_period(query: str, today: date) -> tuple[str, str, list[Span]]:
     """The query without the times that it names, the wording of those times, and their days."""
-    query = " ".join(unicodedata.normalize("NFC", query).split())
+    query = " ".join(nfc(query).split())
     # Folded a character at a time, so that positions match those of the query.
     plain = query.lower() if query.isascii() else "".join(fold(character)[:1] or " " for character in query)
     if _TRIGGERS.isdisjoint(re.findall(r"[a-z]+", plain)) and not re.search(_YEAR, plain):

@@ -41,8 +41,10 @@ class Ranking:
     suggestions: list[str]  # words in view, spelled nearly like query words that are not
 
 
-def rank(index: Index, query: Query, view: View, limit: int, *, eligible: Array | None = None) -> Ranking:
-    """The best visible documents, among the `eligible` ones if given."""
+def rank(
+    index: Index, query: Query, view: View, limit: int, *, eligible: Array | None = None, priors: Array | None = None
+) -> Ranking:
+    """The best visible documents, among the `eligible` ones if given. `priors` multiply their scores."""
     if not len(view.slots):
         return Ranking([], [], [])
     retired = view.retired if eligible is None else view.retired[eligible.take(view.retired)]
@@ -50,16 +52,17 @@ def rank(index: Index, query: Query, view: View, limit: int, *, eligible: Array 
     matches = match(index, query, view)
     rough = rough_scores(index, view, matches)
     timely, period_idf = _in_period(index, query, view)
-    boost = 1 + PERIOD * period_idf
     if query.spans:
-        rough[timely] *= boost
+        priors = np.where(timely, 1 + PERIOD * period_idf, 1) * (1 if priors is None else priors)
+    if priors is not None:
+        rough *= priors
 
     def best(found: Array, count: int) -> list[Hit]:
         if not len(found):
             return []
         pool = top(index, found, rough.take(found), max(POOL, count))
         evidence = gather(index, view, matches, pool)
-        scores = (_score(index, query, evidence, pool) * np.where(timely[pool], boost, 1)).round(4)
+        scores = (_score(index, query, evidence, pool) * (1 if priors is None else priors[pool])).round(4)
         strong = _strong(query, matches, evidence, timely[pool], period_idf)
         ids, words_matched = index.ids.values[pool], (evidence.likeness[query.words] > 0).sum(axis=0)
         order = np.lexsort((ids, -index.days.values[pool], -words_matched, -scores))[:count]
@@ -142,7 +145,7 @@ def top(index: Index, slots: Array, scores: Array, count: int) -> Array:
 def _suggestions(index: Index, query: Query, view: View, matches: Matches) -> list[str]:
     terms = query.terms
     unknown = [terms[at] for at in query.words if not matches.known[at] and len(terms[at]) > 3][:SUGGESTIONS]
-    alike = (word for term in unknown for word in index.lexicon.spelled_like(term, edits=1 if len(term) < 6 else 2))
+    alike = (word for term in unknown for word in index.lexicon.spelled_like(term, edits=1 if len(term) < 5 else 2))
 
     def in_view(word: str) -> bool:
         return bool(view.visible[index.postings([index.lexicon.ids[word]])[0]["slot"]].any())

@@ -1,0 +1,144 @@
+"""Reading a vault's files, and noticing cheaply which of them have changed."""
+
+import codecs
+import os
+import stat
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from operator import attrgetter
+from pathlib import Path
+
+MAX_NOTE_BYTES = 5 * 2**20
+UNINDEXED_FOLDERS = ("_templates", "node_modules")
+
+_signature = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
+Signature = tuple[int, int, int, int] | None  # None: look again next time
+
+
+class Unreadable(Exception):
+    """Its argument is the catalogue key of the reason."""
+
+
+def read(file: Path) -> bytes:
+    """Anything but a regular file with one name is refused without being opened."""
+    status = file.lstat()
+    if not stat.S_ISREG(status.st_mode):
+        raise Unreadable("vault.problem.special")
+    if status.st_nlink > 1:  # its other name may be outside the vault
+        raise Unreadable("vault.problem.hard_link")
+    if status.st_size > MAX_NOTE_BYTES:
+        raise Unreadable("vault.problem.size")
+    flags = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)  # in case it has just been swapped
+    with open(file, "rb", opener=lambda name, usual: os.open(name, usual | flags)) as source:
+        return source.read()
+
+
+def decode(data: bytes) -> tuple[str, str]:
+    """The text, and the encoding with which `encode` gives back the very same bytes."""
+    for mark, encoding in ((codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be")):
+        if data.startswith(mark):
+            with suppress(UnicodeError):
+                return data.decode(encoding), encoding
+    return data.decode("utf-8", "surrogateescape"), "utf-8"
+
+
+def encode(text: str, encoding: str) -> bytes:
+    return text.encode(encoding, "surrogateescape")
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name.lower().rstrip(". ") in UNINDEXED_FOLDERS
+
+
+@dataclass
+class _Folder:
+    signature: Signature = None
+    subfolders: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)  # vault-relative, attachments included
+    watched: list[str] = field(default_factory=list)  # those that can hold links
+    places: list[bytes] = field(default_factory=list)  # of those, ready for `stat`
+    signatures: list[Signature] = field(default_factory=list)
+
+
+class Watcher:
+    """With nothing changed, a look costs one `stat` for each note and folder."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._folders: dict[str, _Folder] = {}
+        self.files: set[str] = set()
+        self.closed_folders: list[str] = []
+
+    def look(self) -> tuple[set[str], set[str]]:
+        """The notes and canvases to read again, and the files of any kind that came or went.
+
+        Raises `OSError` if the vault itself cannot be listed.
+        """
+        stale: set[str] = set()
+        folders, closed, waiting, listed = {}, [], [""], False
+        while waiting:
+            name = waiting.pop()
+            known = self._folders.get(name, _Folder())
+            try:
+                folder = self._listing(name, known)
+                signatures = _signatures(folder.places)
+            except OSError:
+                if not name:
+                    raise
+                closed.append(name)
+                continue
+            if folder is not known or signatures != folder.signatures:
+                before = dict(zip(known.watched, known.signatures, strict=True))
+                stale.update(
+                    path
+                    for path, now in zip(folder.watched, signatures, strict=True)
+                    if not now or before.get(path) != now
+                )
+                folder.signatures = list(map(_settled, signatures))
+            folders[name] = folder
+            listed |= folder is not known
+            waiting += folder.subfolders
+        files = self.files
+        if listed or len(folders) != len(self._folders):
+            files = {path for folder in folders.values() for path in folder.files}
+        moved = set() if files is self.files else files ^ self.files
+        self._folders, self.files, self.closed_folders = folders, files, closed
+        return stale, moved
+
+    def _listing(self, name: str, known: _Folder) -> _Folder:
+        place = f"{self._root}/{name}"
+        signature = _signature(os.stat(place))
+        if signature == known.signature and os.name == "posix":  # on Windows, a folder's time can lag
+            return known
+        folder = _Folder(_settled(signature))
+        with os.scandir(place) as entries:
+            for entry in entries:
+                path = f"{name}/{entry.name}" if name else entry.name
+                if is_hidden(entry.name):
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    if not getattr(entry, "is_junction", bool)():
+                        folder.subfolders.append(path)
+                elif entry.is_file(follow_symlinks=False):
+                    folder.files.append(path)
+                    if entry.name.endswith((".md", ".canvas")):
+                        folder.watched.append(path)
+                        folder.places.append(os.fsencode(entry.path))
+        return folder
+
+
+def _signatures(places: list[bytes]) -> list[Signature]:
+    try:
+        return list(map(_signature, map(os.lstat, places)))
+    except OSError:  # one has just gone
+        return [None] * len(places)
+
+
+def _settled(signature: Signature) -> Signature:
+    """File times move in ticks, so a second change within the same tick would go unseen."""
+    if signature is None:
+        return None
+    changed = signature[1] if os.name == "posix" else signature[0]
+    tick = 50_000_000 if changed % 1_000_000_000 else 2_500_000_000
+    return None if abs(time.time_ns() - changed) < tick else signature

@@ -1,0 +1,94 @@
+"""Finding links, with the exact place of each target so that it can be rewritten."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Literal, NamedTuple
+from urllib.parse import unquote
+
+from mini_tars.vault.markdown import Span
+
+_LINK = re.compile(
+    r"\[\[(?P<wiki>[^\[\]|#\n]{0,500}?)(?:#[^|\n]{0,500}?)?(?:\\{0,2}\|(?P<alias>[^\n]{0,1000}?))?\]\]"
+    r"|\]\([ \t]*(?:<(?P<angle>[^<>#\n]{0,500})(?:#[^<>\n]{0,500})?>"
+    r"|(?P<plain>(?:[^\s()#\\]|\\[^\n]|\([^\s()]{0,200}\)){0,1000}+)(?:#(?:[^\s()]|\([^\s()]{0,200}\)){0,500}+)?)"
+    r"""(?:[ \t]+(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'|\([^()\n]{0,500}\)))?[ \t]*\)"""
+)
+_EXTERNAL = re.compile(r"[A-Za-z][A-Za-z\d+.-]*:|//")
+_JSON_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_QUOTED_VALUE = re.compile(rf"""(?m)^[ \t]*#.*|[-:,\[]\s*({_JSON_STRING}|'(?:[^']|'')*+')""")
+_CARD = re.compile(rf'"(file|text)"\s*:\s*({_JSON_STRING})|{_JSON_STRING}')
+
+
+class Link(NamedTuple):
+    target: str  # decoded, with no anchor
+    span: Span  # of the target as written
+    syntax: Literal["wiki", "plain", "angle", "card"]  # plain and angle are Markdown's two
+    alias: Span | None
+    quote: str  # the YAML or JSON quote around it, if any
+    counts: bool  # False where Obsidian sees no link, but a move should still mend it
+
+
+def in_body(text: str, outside_code: str, comments: list[Span]) -> Iterator[Link]:
+    remaining = iter(comments)
+    comment = next(remaining, None)
+    for link in _find(text, outside_code, (0, len(text)), ""):
+        while comment and comment[1] <= link.span[0]:
+            comment = next(remaining, None)
+        yield link._replace(counts=False) if comment and comment[0] <= link.span[0] else link
+
+
+def in_frontmatter(text: str, span: Span, *, valid: bool) -> Iterator[Link]:
+    """Only quoted ones: to YAML, a bare `[[Note]]` is a list in a list."""
+    for value in _QUOTED_VALUE.finditer(text, *span):
+        if value[1]:
+            yield from (link._replace(counts=valid) for link in _find(text, text, value.span(1), value[1][0]))
+
+
+def in_canvas(text: str) -> Iterator[Link]:
+    for card in _CARD.finditer(text):
+        if card[1] == "file":
+            start, end = card.start(2) + 1, card.end(2) - 1
+            yield Link(unquoted(text[start:end], '"'), (start, end), "card", None, '"', True)
+        elif card[1]:
+            yield from _find(text, text, card.span(2), '"')
+
+
+def _find(text: str, searched: str, within: Span, quote: str) -> Iterator[Link]:
+    for found in _LINK.finditer(searched, *within):
+        at = found.start()
+        syntax: Literal["wiki", "plain", "angle"] = (
+            "wiki" if found["wiki"] is not None else "angle" if found["angle"] is not None else "plain"
+        )
+        written = text[slice(*found.span(syntax))]
+        if not written.strip() or (at and searched[at - 1] == "\\" and searched[max(at - 2, 0) : at] != "\\\\"):
+            continue  # a link within the note, or an escaped bracket
+        start = found.start(syntax) + len(written) - len(written.lstrip())
+        target = unquoted(written.strip(), quote)
+        if syntax != "wiki":
+            if _EXTERNAL.match(target) or not _closes_a_label(searched, at):
+                continue
+            target = unquote(re.sub(r"\\([^\w\s])", r"\1", target))
+        alias = found.span("alias") if found["alias"] is not None else None
+        yield Link(target, (start, start + len(written.strip())), syntax, alias, quote, True)
+
+
+def _closes_a_label(text: str, at: int) -> bool:
+    depth = 1
+    while depth and (at := max(text.rfind(bracket, max(at - 1000, 0), at) for bracket in "[]")) >= 0 and depth < 9:
+        depth += 1 if text[at] == "]" else -1
+    return not depth
+
+
+def unquoted(text: str, quote: str) -> str:
+    if quote == '"' and "\\" in text:
+        with suppress(ValueError):
+            return str(json.loads(f'"{text}"'))
+    return text.replace("''", "'") if quote == "'" else text
+
+
+def quoted(text: str, quote: str) -> str:
+    if quote == '"':
+        return json.dumps(text, ensure_ascii=False)[1:-1]
+    return text.replace("'", "''") if quote == "'" else text

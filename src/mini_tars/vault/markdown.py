@@ -1,0 +1,118 @@
+"""The structure of a Markdown text, as positions in it: code, comments and headings."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import accumulate
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+Span = tuple[int, int]
+
+# A fence at the margin is simple. One that is indented, quoted or in a list is not, and nor is a line
+# that may be indented code: those go to the CommonMark parser, which is too slow for whole vaults.
+_CODE_START = re.compile(
+    r"^(?:(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})"
+    r"|[-*+>\d.) \t]{1,60}(?:```|~~~)"
+    r"|(?:(?:[-=*_> \t]*|#.*)\n|(?<=[`~]\n)|(?<=[`~] \n))(?: {4}|\t)"  # indented, after what is no paragraph
+    r"|(?:> ?)+(?: {4}|\t))",
+    re.MULTILINE,
+)
+_HEADING = re.compile(r"^ {0,3}(#{1,6})(?:[ \t]+(.*))?\r?$", re.MULTILINE)
+_MARGIN_HEADING = re.compile(r"\n(?=#{1,6} )")
+_SAME_BLOCK = r"\n(?![> \t]*(?:\r?\n|[-*+] |\d+[.)] |#+ |\|))"
+_INLINE_CODE = re.compile(rf"(`(?<![`\\]`)`*+)(?:[^`\n]++|{_SAME_BLOCK}|(?!\1(?!`))`++)*+\1(?!`)")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|%%[^\n]*?%%|(?<![^\n])%%.*?(?:%%|\Z)", re.DOTALL)
+HIDDEN = "\0"
+
+
+class Heading(NamedTuple):
+    level: int
+    text: str
+    start: int
+    end: int  # of its line, after the line break
+
+
+class Markdown:
+    """`body` is where the text begins, after any frontmatter."""
+
+    def __init__(self, text: str, body: int = 0) -> None:
+        self.text = text
+        self.code = [(start + body, end + body) for start, end in code_blocks(text[body:])]
+        # The same text with its code blocks hidden. Positions and line breaks are kept.
+        self.outside_blocks = hide(text, [(0, body), *self.code])
+
+    def headings(self) -> list[Heading]:
+        return [
+            Heading(
+                len(found[1]),
+                _title(self.text[slice(*found.span(2))]),
+                found.start(),
+                min(found.end() + 1, len(self.text)),
+            )
+            for found in _HEADING.finditer(self.outside_blocks)
+        ]
+
+    def outside_code(self) -> str:
+        """With inline code hidden too."""
+        return _INLINE_CODE.sub(lambda found: HIDDEN * len(found[0]), self.outside_blocks)
+
+
+def _title(text: str) -> str:
+    bare = text.strip().rstrip("#")
+    return bare.strip() if not bare or bare[-1] in " \t" else text.strip()
+
+
+def unparsed_comments(outside_code: str) -> list[Span]:
+    """HTML comments and `%%` blocks. Obsidian does read links and tags in a `%%` comment of one line."""
+    if "<!--" not in outside_code and "%%" not in outside_code:
+        return []
+    return [found.span() for found in _COMMENT.finditer(outside_code) if found[0][0] == "<" or "\n" in found[0]]
+
+
+def hide(text: str, spans: Iterable[Span]) -> str:
+    """The same positions, with each span blotted out as one line."""
+    parts, position = [], 0
+    for start, end in spans:
+        if end > start:
+            parts += [text[position:start], HIDDEN * (end - start - 1), "\n"]
+            position = end
+    return "".join([*parts, text[position:]])
+
+
+def code_blocks(text: str) -> Iterator[Span]:
+    """Fenced and indented code, by CommonMark's rules, as spans of whole lines."""
+    text = "\n" + text.replace("\r", " ")  # the blank line lets the first line be indented code
+    position = 0
+    while found := _CODE_START.search(text, position):
+        if fence := found["fence"]:
+            closing = re.compile(rf"\n {{0,3}}{fence}{fence[0]}*[ \t]*(?:\n|\Z)").search(text, found.end())
+            position = closing.end() if closing else len(text)
+            yield found.start() - 1, position - 1
+            continue
+        # A heading at the margin ends every list and quote, so the stretch between two can be parsed alone.
+        earlier = [heading.end() for heading in _MARGIN_HEADING.finditer(text, position, found.end())]
+        start = earlier[-1] if earlier else position
+        later = _MARGIN_HEADING.search(text, found.end())
+        position = later.end() if later else len(text)
+        spans = _parsed_blocks(text, start, position)
+        if later and spans and spans[-1][1] == position and text[spans[-1][0] : position].lstrip(" ")[:1] in "`~":
+            position = len(text)  # that heading was inside a fence
+            spans = _parsed_blocks(text, start, position)
+        yield from ((first - 1, last - 1) for first, last in spans)
+
+
+def _parsed_blocks(text: str, start: int, end: int) -> list[Span]:
+    part = text[start:end]
+    lines = list(accumulate((len(line) + 1 for line in part.split("\n")), initial=start))
+    blocks = (token.map for token in _parser().parse(part) if token.type in ("fence", "code_block") and token.map)
+    return [(lines[first], min(lines[last], end)) for first, last in blocks]
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark", {"html": False}).disable(["inline", "text_join", "reference"])
