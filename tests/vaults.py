@@ -2,7 +2,7 @@
 
 import shutil
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import datetime
 
 import pytest
 from support import connected
@@ -11,7 +11,7 @@ from evals.sets import SHARED
 from mini_tars.mcp_server import build_server
 from mini_tars.vault.tools import VaultTools
 
-NOW = datetime(2026, 3, 5, 2, 30, tzinfo=UTC)  # 23:30 on 4 March in the default zone
+NOW = datetime(2026, 3, 4, 23, 30)
 
 INDEX = "00-index/index-knowledge.md"
 MAP = "02-wiki/cozinha/cozinha-moc.md"
@@ -72,7 +72,7 @@ def real_vault(name, folder):
 
 
 @contextmanager
-def opened(root, files=None):
-    tools = VaultTools(make(root, files or {}))
+def opened(root, files=None, *, auto_push=False):
+    tools = VaultTools(make(root, files or {}), lambda: NOW, read_only=False, auto_push=auto_push)
     with connected(build_server(tools.all(), "")) as client:
         yield client

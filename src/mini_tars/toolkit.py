@@ -11,13 +11,14 @@ from mini_tars.models import refusal
 from mini_tars.text import shorten
 
 Reply = dict[str, Any]
+Effect = Literal["reads", "adds", "destroys"]
 
 
 @dataclass(frozen=True, slots=True)
 class Tool:
     name: str
     run: Callable[..., Reply | str]
-    effect: Literal["reads", "adds", "destroys"]
+    effect: Effect
     required: Mapping[str, str]  # argument name to JSON type
     optional: Mapping[str, str]
     signed: bool = False  # `run` also takes `source`, the name of the client

@@ -72,6 +72,7 @@ def doctor(arguments: Namespace) -> int:
 
 def _check_vault(root: Path, report: _Report) -> None:
     from mini_tars.vault.catalog import Catalog
+    from mini_tars.vault.history import History
 
     catalog = Catalog(root)
 
@@ -85,10 +86,13 @@ def _check_vault(root: Path, report: _Report) -> None:
         return 0
 
     report.check("VAULT_PATH", lambda: root)
+    report.check("VAULT_READ_ONLY", lambda: int(config.switch("VAULT_READ_ONLY")))
+    report.check("VAULT_AUTO_PUSH", lambda: int(config.switch("VAULT_AUTO_PUSH")))
     if report.check(say("doctor.notes"), count):
         roles = [f"{role}={folder or '/'}" for role, folder in catalog.layout.folders.items()]
         report.check(say("doctor.roles"), lambda: ", ".join(roles) or say("doctor.unset"))
         report.check(say("doctor.not_indexed"), sound)
+        report.check("git", lambda: say("doctor.git" if History(root).exists() else "doctor.no_git"))
 
 
 def _counts(path: Path) -> str:

@@ -9,6 +9,7 @@ import threading
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime, tzinfo
 from functools import cache
 from typing import TYPE_CHECKING, NoReturn
 
@@ -31,7 +32,7 @@ def serve(arguments: Namespace) -> None:
     host, port, token = config.host(arguments.host), config.port(arguments.port), config.token()
     zone, project = config.zone(), projects.default(arguments.project)
     config.allow_secrets()  # a bad value must stop the start before a database is created
-    vault = _vault_tools(arguments)
+    vault = _vault_tools(arguments, zone)
 
     gc.disable()  # the SDK's import makes only long-lived objects, and collecting them is a tenth of start-up
     from mini_tars import http_app, mcp_server
@@ -46,7 +47,9 @@ def serve(arguments: Namespace) -> None:
         if project and project != inputs.EVERYWHERE:
             instructions.append(say("instructions.project", project=quote(project, 120)))
         if vault:
-            instructions.append(say("instructions.vault"))
+            instructions.append(
+                say("instructions.vault") + ("" if vault.read_only else " " + say("instructions.learn"))
+            )
             tools += vault.all()
             jobs.append(vault.warm_up)
         server = mcp_server.build_server(tools, "\n".join(instructions), on_listed=_in_background(jobs))
@@ -58,7 +61,7 @@ def serve(arguments: Namespace) -> None:
             mcp_server.serve_stdio(server, on_end_of_input=_exit_now)
 
 
-def _vault_tools(arguments: Namespace) -> "VaultTools | None":
+def _vault_tools(arguments: Namespace, zone: tzinfo) -> "VaultTools | None":
     if not (root := config.vault_path(arguments.vault)):
         return None
     from mini_tars.vault import layout
@@ -69,7 +72,8 @@ def _vault_tools(arguments: Namespace) -> "VaultTools | None":
     except OSError as error:  # a drive may be mounted later, and facts do not depend on it
         print(refusal("vault_error.unavailable", reason=error.strerror), file=sys.stderr, flush=True)
     layout.configured(root)
-    return VaultTools(root)
+    read_only, auto_push = config.switch("VAULT_READ_ONLY"), config.switch("VAULT_AUTO_PUSH")
+    return VaultTools(root, lambda: datetime.now(zone), read_only=read_only, auto_push=auto_push)
 
 
 def _in_background(jobs: list[Callable[[], None]]) -> Callable[[], None]:

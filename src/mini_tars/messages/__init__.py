@@ -3,10 +3,10 @@
 import locale
 import os
 
-from mini_tars.messages import commands, refusals, tools, vault
+from mini_tars.messages import commands, refusals, tools, vault, vault_writing
 from mini_tars.text import escape
 
-CATALOGUE = refusals.ENTRIES | tools.ENTRIES | commands.ENTRIES | vault.ENTRIES
+CATALOGUE = refusals.ENTRIES | tools.ENTRIES | commands.ENTRIES | vault.ENTRIES | vault_writing.ENTRIES
 
 
 def language() -> str:

@@ -48,6 +48,10 @@ def stem(path: str) -> str:
     return name[:-3] if name.lower().endswith(".md") else name
 
 
+def is_blank(text: str) -> bool:
+    return not text.lstrip("\ufeff").strip()
+
+
 def body_start(text: str) -> int:
     block = frontmatter.find(text)
     return block.end() if block else int(text.startswith("\ufeff"))

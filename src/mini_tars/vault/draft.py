@@ -1,0 +1,55 @@
+"""What planning a change has at hand."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from mini_tars.models import refusal
+from mini_tars.vault import disk, paths
+from mini_tars.vault.catalog import Catalog
+from mini_tars.vault.finder import Finder
+from mini_tars.vault.history import History
+from mini_tars.vault.layout import Layout
+from mini_tars.vault.maps import Maps
+from mini_tars.vault.plan import Plan
+from mini_tars.vault.reading import required
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    plan: Plan
+    catalog: Catalog
+    finder: Finder
+    history: History
+    now: datetime  # local
+
+    @property
+    def layout(self) -> Layout:
+        return self.catalog.layout
+
+    @property
+    def date(self) -> str:
+        return self.now.date().isoformat()
+
+    def maps(self, listed_as: str) -> Maps:
+        return Maps(self.plan, self.layout, self.now, listed_as)
+
+    def writable(self, argument: str, value: object, *, archive_too: bool = False) -> str:
+        """The path in an argument, past every guard."""
+        path = paths.guarded(self.plan.root, required(argument, value))
+        plain = "/".join(segment.rstrip(". ") for segment in path.split("/"))
+        if not archive_too and self.layout.holds("archive", plain):
+            raise refusal("invalid_path.archive", path=path)
+        if self.layout.structured and self.layout.holds("templates", plain):
+            raise refusal("invalid_path.hidden", path=path)
+        return path
+
+    def domains(self) -> list[str]:
+        """The folders directly under the wiki's, or under the root if there is no wiki."""
+        parent = self.plan.root / self.layout.folders.get("wiki", "")
+        folders = parent.iterdir() if parent.is_dir() else ()
+        return sorted(folder.name for folder in folders if folder.is_dir() and not disk.is_hidden(folder.name))
+
+    def existing(self, path: str) -> str:
+        if (text := self.plan.read(path)) is None:
+            raise refusal("unknown_note", path=path)
+        return text

@@ -1,0 +1,91 @@
+"""Writing links: new ones, and old ones that a move would break or capture."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from urllib.parse import quote
+
+from mini_tars.models import refusal
+from mini_tars.text import nfc
+from mini_tars.vault import links, notes
+from mini_tars.vault.layout import Layout
+from mini_tars.vault.links import Link
+from mini_tars.vault.resolver import Resolver
+
+_FORMS = ("shortest", "absolute", "relative")
+
+
+def link_to(path: str, source: str, resolver: Resolver, layout: Layout) -> str:
+    """A link from `source`, in the vault's own style."""
+    bare = Link("", (0, 0), "plain" if layout.markdown_links else "wiki", None, "", True)
+    target = next(_spellings(path, source, bare, [layout.link_form], resolver), nfc(path).removesuffix(".md"))
+    return f"[{notes.stem(path)}]({_encoded(target + '.md')})" if layout.markdown_links else f"[[{target}]]"
+
+
+def after_move(path: str, text: str, old: str, new: str, resolvers: tuple[Resolver, Resolver], layout: Layout) -> str:
+    """The text of the file at `path`, so that each of its links leads where it led before `old` became `new`."""
+    before, after = resolvers
+    future = new if path == old else path
+    note = notes.parse(path, text)
+    # A daily or archived note is a record: its links keep working, and its wording stays.
+    record = note.tipo == "daily" or layout.holds("daily", path) or layout.holds("archive", path)
+    parts, position = [], 0
+    for link in note.links:
+        if not (meant := before.follow(link, path)):
+            continue
+        # Obsidian has no fall-back to the file name, so a link that did without it must go on doing without.
+        strict = before.follow(link, path, strict=True) is not None
+        meant = new if meant == old else meant
+        if after.follow(link, future, strict=strict) == meant:
+            continue
+        forms = [_form(link.target), layout.link_form]
+        if (target := next(_spellings(meant, future, link, forms, after), None)) is None:
+            raise refusal("invalid_path.unlinkable", path=meant, source=path)
+        parts += [text[position : link.span[0]], links.quoted(_escaped(target, link, text), link.quote)]
+        position = link.span[1]
+        if link.alias and meant == new and not record:
+            alias = nfc(links.unquoted(text[slice(*link.alias)], link.quote))
+            if alias in (nfc(link.target), notes.stem(link.target)):
+                parts += [text[position : link.alias[0]], links.quoted(notes.stem(new), link.quote)]
+                position = link.alias[1]
+    return "".join([*parts, text[position:]])
+
+
+def _form(target: str) -> str:
+    return "relative" if target.startswith(("./", "../")) else "absolute" if "/" in target else "shortest"
+
+
+def _spellings(path: str, source: str, like: Link, preferred: list[str], resolver: Resolver) -> Iterator[str]:
+    """Targets that lead from `source` to `path`, the closest in style to `like` first."""
+    whole = nfc(path)
+    if like.syntax == "card":
+        yield whole
+        return
+    relative = posixpath.relpath(f"/{whole}", posixpath.dirname(f"/{nfc(source)}"))
+    written = {
+        "shortest": whole.rpartition("/")[2],
+        "absolute": "/" * like.target.startswith("/") + whole,
+        "relative": relative if relative.startswith("../") else f"./{relative}",
+    }
+    for form in (*preferred, *_FORMS):
+        if full := written.get(form):
+            for target in (full if like.target.lower().endswith(".md") else full.removesuffix(".md"), full):
+                writable = target == target.strip() and not (
+                    like.syntax == "wiki" and re.search(r"[#|^\[\]]|%%|`", target)
+                )
+                if writable and resolver.resolve(target, source, strict=True) == path:
+                    yield target
+
+
+def _escaped(target: str, link: Link, text: str) -> str:
+    if link.syntax in ("wiki", "card"):
+        return target
+    was = text[slice(*link.span)]
+    if re.search(r"%[89A-Fa-f][0-9A-Fa-f]", was):  # its author encodes accents too
+        return quote(target, errors="surrogateescape")
+    return _encoded(target, spaces=link.syntax == "plain" or "%20" in was)
+
+
+def _encoded(target: str, *, spaces: bool = True) -> str:
+    special = r"""[%#<>|:"`\\\[\]]""" + (r"|[\s()]" if spaces else "")
+    return re.sub(special, lambda found: quote(found[0], safe=""), target)

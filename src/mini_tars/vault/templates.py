@@ -1,0 +1,45 @@
+"""Filling in a note template: Templater's two common tokens, and Obsidian's own."""
+
+import re
+from datetime import datetime
+
+_TOKEN = re.compile(
+    r"""<%[-_]?\s*(?:(?P<title>tp\.file\.title)|tp\.date\.now\(\s*(?:["'](?P<format>[^"'\n]*)["'])?\s*\))\s*[-_]?%>"""
+    r"|\{\{\s*(?P<core>title|date|time)\s*(?::(?P<core_format>[^}\n]*))?\}\}"
+    r"|(?P<unknown><%)"
+)
+_MONTHS = "January February March April May June July August September October November December".split()
+_DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
+
+
+def render(template: str, title: str, now: datetime) -> str | None:
+    """None if it has a token that only Templater could run. One pass, so that the title stays plain text."""
+    if any(token["unknown"] for token in _TOKEN.finditer(template)):
+        return None
+
+    def value(token: re.Match[str]) -> str:
+        if token["title"] or token["core"] == "title":
+            return title
+        usual = "HH:mm" if token["core"] == "time" else "YYYY-MM-DD"
+        return moment(token["format"] or (token["core_format"] or "").strip() or usual, now)
+
+    return _TOKEN.sub(value, template)
+
+
+def moment(pattern: str, now: datetime) -> str:
+    """The common tokens of a Moment.js pattern, with names in English."""
+    month, day = _MONTHS[now.month - 1], _DAYS[now.weekday()]
+    suffix = "th" if now.day in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(now.day % 10, "th")
+    values = {"YYYY": f"{now.year:04}", "YY": f"{now.year % 100:02}", "MMMM": month, "MMM": month[:3]}
+    values |= {"dddd": day, "ddd": day[:3], "Do": f"{now.day}{suffix}", "Q": str((now.month + 2) // 3)}
+    numbers = {
+        "M": now.month,
+        "D": now.day,
+        "H": now.hour,
+        "m": now.minute,
+        "s": now.second,
+        "W": now.isocalendar().week,
+    }
+    for letter, number in numbers.items():
+        values |= {letter * 2: f"{number:02}", letter: str(number)}
+    return re.sub(rf"\[([^\]]*)\]|{'|'.join(values)}", lambda token: values.get(token[0], token[1]), pattern)
