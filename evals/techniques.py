@@ -7,7 +7,7 @@ WITHOUT = {
     "Irregular forms (went, go)": {"stemming.BASE_FORMS": {}},
     "Word beginnings and typos": {"lexicon.Lexicon._akin": lambda *_: [], "lexicon.Lexicon.guesses": lambda *_: {}},
     "Exact spelling before inflections": {"lexicon.SAME_STEM": 1.0},
-    "Less weight for light verbs": {"query.LIGHT": 1.0},
+    "Less weight for everyday words": {"query.LIGHT": 1.0, "query.EVERYDAY": 1.0},
     "Share of the query's words": {"ranking.COVERAGE": 0},
     "Match near the start": {"ranking.EARLY": 0},
     "Identifiers exactly as written": {"ranking.VERBATIM": 0},

@@ -53,6 +53,7 @@ def test_any_query_is_answered(memory):
         ("A caixa d'água vazou.", ["d'água", "agua", "d’agua"]),
         ("A manutenção é mensal.", ["manutencao", "MANUTENÇÕES", unicodedata.normalize("NFD", "manutenção")]),
         ("Os papéis e as mensagens são configuráveis.", ["papel", "mensagem", "configuravel", "configuração"]),
+        ("O cão comeu o pão do plano Pro.", ["cães", "paes", "Pro"]),
         ("Migramos as tabelas ontem.", ["migrar", "migracao", "tabela"]),
         ("She wrote the retrying policies.", ["write", "retries", "policy"]),
         ("Totals come from parseInvoice().", ["invoice", "parse_invoice", "parseInvoice", "parseinvoice"]),
@@ -154,6 +155,18 @@ def test_time_is_a_boost_and_never_a_filter(memory):
     assert found(service, "deploy em março") == [march, august]
     assert found(service, "deploy no mês passado") == found(service, "deploy em janeiro") == [august, march]
     assert found(service, "e no mês passado?") == [august]
+
+
+def test_an_everyday_verb_does_not_hide_the_facts_of_the_time_asked_about(memory):
+    service = memory(("Deploys happen on Tuesdays.", "2026-03-10"), ("The proxy was replaced.", "2026-09-09"))
+    answer = service.search("what happened last week?")
+    assert [(fact.id, hit.weak_match) for fact, hit in answer] == [(2, True), (1, True)]
+
+
+def test_a_hyphen_or_an_everyday_word_does_not_mislead_the_weak_flag(memory):
+    service = memory("The frontend is written in TypeScript.", "Logs are kept for 30 days.")
+    assert not service.search("front-end")[0][1].weak_match
+    assert service.search("what is the deployment day?")[0][1].weak_match
 
 
 def test_a_time_to_come_finds_the_fact_that_names_it(memory):

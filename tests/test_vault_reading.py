@@ -281,4 +281,4 @@ def test_the_ranking_beats_the_peers():
         pytest.skip("the public vaults are not beside this clone")
     ours, peer = ([count for count, _ in measured] for measured in evaluation.scores().values())
     assert ours[0] >= 48 >= peer[0]
-    assert ours[1] >= 62 > peer[1]
+    assert ours[1] >= 64 > peer[1]

@@ -4,6 +4,10 @@ A memory holds too little text to show that "come" and "function" are common and
 The lists give base forms, folded; inflections are matched by stem.
 """
 
+from functools import cache
+
+from mini_tars.search import stemming
+
 ENGLISH = """
     able above actually add after afternoon again against ago ahead almost alone along already always answer anyway
     around ask away back bad before begin behind believe below best better between big bit both break bring busy call
@@ -35,3 +39,17 @@ PORTUGUESE = """
     arquivo classe codigo comentario corrigir dado erro falhar funcao linha lista metodo parametro refatorar remover
     renomear resultado retornar rodar teste texto valor variavel
 """.split()
+
+
+def among(terms: list[str], language: str | None) -> list[bool]:
+    """Which of `terms` are everyday words of that language, or of either if it is not known."""
+    common_english, common_portuguese = _stems()
+    return [
+        (language != "pt" and english in common_english) or (language != "en" and portuguese in common_portuguese)
+        for english, portuguese in zip(*stemming.stems(terms), strict=True)
+    ]
+
+
+@cache
+def _stems() -> tuple[set[str], set[str]]:
+    return set(stemming.stems(ENGLISH)[0]), set(stemming.stems(PORTUGUESE)[1])

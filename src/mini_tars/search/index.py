@@ -9,7 +9,7 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from mini_tars.search.analysis import PART, Term, piece_terms
+from mini_tars.search.analysis import PART, WORD, Term, piece_terms
 from mini_tars.search.column import Array, Column
 from mini_tars.search.lexicon import Lexicon
 
@@ -70,6 +70,7 @@ class Index:
         self.days = Column(np.int32)
         self.groups = Column(np.int64)
         self.lengths = Column(np.float32)
+        self.word_counts = Column(np.int32)
         self.answer_kinds = Column(np.uint8)
         self._postings: list[bytearray] = []
 
@@ -92,6 +93,7 @@ class Index:
             positions = np.minimum(np.arange(len(owners)) - (counts.cumsum() - counts)[owners], NOWHERE - 1)
             self._post(term_ids << 32 | owners << 20 | np.where(roles == PART, NOWHERE, positions) << 4 | fields)
             self.lengths.extend(np.bincount(owners, self._weights[fields], size))
+            self.word_counts.extend(np.bincount(owners[roles == WORD], minlength=size))
             kinds = np.zeros(size, np.uint8)
             given = self.lexicon.answer_kinds.values[term_ids]
             np.bitwise_or.at(kinds, owners[given > 0], given[given > 0])

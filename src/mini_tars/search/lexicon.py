@@ -6,7 +6,7 @@ import numpy as np
 
 from mini_tars.search import answers
 from mini_tars.search.column import Column
-from mini_tars.search.stemming import Stems
+from mini_tars.search.stemming import stems
 
 # How much of a match each kind of form is, an identical term being 1.
 SAME_STEM = 0.75
@@ -26,7 +26,6 @@ class Lexicon:
         self.ids: dict[str, int] = {}
         self.terms: list[str] = []
         self.answer_kinds = Column(np.uint8)
-        self._stems = Stems()
         self._known_forms: dict[tuple[str, str | None], Forms] = {}
         self._by_english: defaultdict[str, list[int]] = defaultdict(list)
         self._by_portuguese: defaultdict[str, list[int]] = defaultdict(list)
@@ -39,7 +38,7 @@ class Lexicon:
         new = [term for term in dict.fromkeys(terms) if term not in self.ids]
         if not new:
             return
-        for term, english, portuguese in zip(new, *self._stems.of(new), strict=True):
+        for term, english, portuguese in zip(new, *stems(new), strict=True):
             self.ids[term] = number = len(self.ids)
             self._by_english[english].append(number)
             self._by_portuguese[portuguese].append(number)
@@ -61,9 +60,9 @@ class Lexicon:
 
     def _forms(self, term: str, language: str | None) -> Forms:
         found = {self.ids[other]: SAME_BEGINNING * _overlap(term, other) for other in self._akin(term)}
-        [english], [portuguese] = self._stems.of([term])
-        stems = {"en": self._by_english.get(english, ()), "pt": self._by_portuguese.get(portuguese, ())}
-        for name, numbers in stems.items():
+        [english], [portuguese] = stems([term])
+        inflected = {"en": self._by_english.get(english, ()), "pt": self._by_portuguese.get(portuguese, ())}
+        for name, numbers in inflected.items():
             # The other language's rules join "car" to "care", but also "deploys" to "deploy" in Portuguese.
             weight = SAME_STEM if language in (name, None) else GUESS
             for number in numbers:

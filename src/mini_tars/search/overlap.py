@@ -11,7 +11,7 @@ from mini_tars.search.column import Array
 from mini_tars.search.evidence import gather
 from mini_tars.search.index import Index
 from mini_tars.search.matching import match
-from mini_tars.search.query import Query, parse
+from mini_tars.search.query import LIGHT, Query, parse
 from mini_tars.search.ranking import rough_scores, top
 from mini_tars.search.view import View
 from mini_tars.search.words import CHANGE_WORDS
@@ -19,6 +19,7 @@ from mini_tars.text import fold
 
 MOST = 3
 _POOL = 12
+_LIGHT_WORD = 0.6  # what a light verb counts for among the words of a short statement
 
 # Overlap is counted in rare words: a word that only one document has is worth 1, a common one less.
 SAME_SUBJECT = 1.9
@@ -46,9 +47,11 @@ def overlap(index: Index, query: Query, view: View, *, without: int | None = Non
         return None
     pool = top(index, found, rough.take(found), _POOL)
     likeness = gather(index, view, matches, pool).likeness[query.words]
-    has = np.minimum(likeness / lexicon.SAME_STEM, 1) * np.take(query.weights, query.words)[:, None]
+    has, weights = np.minimum(likeness / lexicon.SAME_STEM, 1), np.take(query.weights, query.words)
     rarity = np.minimum(matches.idf[query.words] / view.idf(2 if without else 1), 1)
-    return Overlap(index.ids.values[pool], index.lengths.values[pool], has.sum(0), (has * rarity[:, None]).sum(0))
+    counted = np.where(weights > LIGHT, 1, _LIGHT_WORD)
+    words, rare_words = ((has * each[:, None]).sum(0) for each in (counted, weights * rarity))
+    return Overlap(index.ids.values[pool], index.word_counts.values[pool], words, rare_words)
 
 
 def same_subject(index: Index, statement: str, view: View, *, without: int) -> list[int]:
@@ -58,10 +61,9 @@ def same_subject(index: Index, statement: str, view: View, *, without: int) -> l
     if shared is None:
         return []
     size = np.sqrt(shared.lengths * len(query.words))
-    scores = shared.rare_words / np.sqrt(np.maximum(size / USUAL_TERMS, 1))
-    if not CHANGE_WORDS.isdisjoint(re.findall(r"\w+", fold(statement))):
-        scores *= ANNOUNCED
-    return best(shared.ids, scores, (scores >= SAME_SUBJECT) | (shared.words >= MOSTLY_SHARED * size))
+    lift = 1 if CHANGE_WORDS.isdisjoint(re.findall(r"\w+", fold(statement))) else ANNOUNCED
+    scores = lift * shared.rare_words / np.sqrt(np.maximum(size / USUAL_TERMS, 1))
+    return best(shared.ids, scores, (scores >= SAME_SUBJECT) | (lift * shared.words >= MOSTLY_SHARED * size))
 
 
 def best(ids: Array, scores: Array, enough: Array) -> list[int]:

@@ -10,14 +10,14 @@ from mini_tars.search.analysis import terms
 from mini_tars.search.index import Index
 from mini_tars.search.overlap import best, overlap
 from mini_tars.search.query import parse
-from mini_tars.search.stemming import Stems
+from mini_tars.search.stemming import stems
 from mini_tars.search.view import View
 
 EVERYDAY = 0.5  # the weight of a word that any conversation has
 PASTED = 0.6  # and of one that is only in pasted code
 # The words shared are discounted by these powers of the two lengths, since long texts meet by chance.
 FACT_LENGTH, PROMPT_LENGTH = 0.2, 0.3
-STRONG = 0.46
+STRONG = 0.47
 
 _SMALL_IDF = 5.0  # that of a unique word among about 120 documents
 _MAX_TERMS = 400
@@ -28,22 +28,23 @@ def mentioned_in(index: Index, prompt: str, view: View) -> list[int]:
     prose, code = map(_ends, _prose_and_code(prompt))
     query = parse(f"{prose}\n{code}", most_terms=_MAX_TERMS)
     spoken = {term for term, _ in terms(prose)}
-    stems = Stems()
-    english, portuguese = stems.of(query.terms or [""])
-    common_english, common_portuguese = set(stems.of(everyday.ENGLISH)[0]), set(stems.of(everyday.PORTUGUESE)[1])
+    english, portuguese = stems(query.terms)
+    # Code is in English, whatever the language around it.
+    usual = everyday.among(query.terms, "en" if query.language == "en" else None)
     weights, seen, specific = [0.0] * len(query.terms), set(), 0
     for at in query.words:
         term, stem = query.terms[at], portuguese[at] if query.language == "pt" else english[at]
-        common = english[at] in common_english or (query.language != "en" and portuguese[at] in common_portuguese)
-        common = common or term.isdigit() or len(term) == 1
+        common = usual[at] or term.isdigit() or len(term) == 1
         if stem not in seen:  # "test" and "tests" are one word
             weights[at] = (EVERYDAY if common else 1.0) * (1.0 if term in spoken else PASTED)
             specific += term in spoken and not common
         seen.add(stem)
-    shared = overlap(index, replace(query, weights=weights), view) if max(weights, default=0) > EVERYDAY else None
+    shared = overlap(index, replace(query, weights=weights), view)
     if shared is None:
         return []
     scores = shared.rare_words / np.maximum(shared.lengths, 4) ** FACT_LENGTH / max(specific, 4) ** PROMPT_LENGTH
+    if max(weights) <= EVERYDAY:  # "fix the failing test" is about a fact only if that has all its words
+        scores *= shared.words > len(query.words) - 0.5
     # And the more documents there are, the likelier it is that one of them matches by chance.
     return best(shared.ids, scores, scores >= STRONG * max(float(view.idf(1)) / _SMALL_IDF, 1) ** 0.5)
 

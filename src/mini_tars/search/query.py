@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from mini_tars.dates import MONTH_NAMES
-from mini_tars.search import answers
+from mini_tars.search import answers, everyday
 from mini_tars.search.analysis import PART, SPELLING, WORD, terms
 from mini_tars.search.periods import Span, split_period
 from mini_tars.search.words import ENGLISH_STOP_WORDS, LIGHT_WORDS, PORTUGUESE_STOP_WORDS
@@ -13,6 +13,7 @@ from mini_tars.text import fold
 
 MAX_TERMS = 128
 EXTRA = 0.7  # the weight of a part or a spelling, a word's being 1
+EVERYDAY = 0.6
 LIGHT = 0.3
 
 # A capital that no sentence start explains, or a ticket's number.
@@ -46,17 +47,25 @@ def parse(text: str, today: date | None = None, *, most_terms: int = MAX_TERMS) 
     names = set(map(fold, _NAME.findall(rest)))
     folded = fold(text)
     lead = sum((word in PORTUGUESE_STOP_WORDS) - (word in ENGLISH_STOP_WORDS) for word in re.findall(r"\w+", folded))
+    language = "pt" if lead > 0 else "en" if lead < 0 else None
+    common = everyday.among(list(roles), language)
     return Query(
         terms=list(roles),
-        weights=[EXTRA if role != WORD else LIGHT if term in LIGHT_WORDS else 1.0 for term, role in roles.items()],
+        weights=[_weight(term, role, each) for (term, role), each in zip(roles.items(), common, strict=True)],
         words=[at for at, role in enumerate(roles.values()) if role == WORD] or list(range(len(roles))),
         spellings=[at for at, role in enumerate(roles.values()) if role == SPELLING],
         names=[at for at, term in enumerate(roles) if term in names],
         times=list(range(untimed, len(roles))),
-        language="pt" if lead > 0 else "en" if lead < 0 else None,
+        language=language,
         spans=spans,
         wanted=answers.asked_by(folded),
     )
+
+
+def _weight(term: str, role: int, is_everyday: bool) -> float:
+    if role != WORD:
+        return EXTRA
+    return LIGHT if term in LIGHT_WORDS else EVERYDAY if is_everyday else 1.0
 
 
 def _months_to_come(spans: list[Span], today: date) -> list[str]:

@@ -68,9 +68,11 @@ def rank(
         order = np.lexsort((ids, -index.days.values[pool], -words_matched, -scores))[:count]
         return [Hit(int(ids[at]), float(scores[at]), not strong[at]) for at in order.tolist()]
 
-    hits = best(((rough > 0) & eligible).nonzero()[0], limit) or _by_period_alone(
-        index, query, np.flatnonzero(timely & eligible), period_idf, limit
-    )
+    found = ((rough > 0) & eligible).nonzero()[0]
+    hits = best(found, limit)
+    if query.spans and not timely.take(found).any() and all(hit.weak_match for hit in hits):
+        dated = _by_period_alone(index, query, np.flatnonzero(timely & eligible), period_idf, limit)
+        hits = sorted(hits + dated, key=lambda hit: -hit.score)[:limit]
     if any(not hit.weak_match for hit in hits):
         return Ranking(hits, [], [])
     replaced = [hit.id for hit in best(retired[rough.take(retired) > 0], 3) if not hit.weak_match]
@@ -104,9 +106,13 @@ def _strong(query: Query, matches: Matches, evidence: Evidence, timely: Array, p
     unknown_names = np.bincount(query.names, minlength=len(query.terms)) * ~matches.known
     # The root keeps one rare word from deciding alone, and the flag steady as a collection grows.
     asked = (np.sqrt(matches.idf) * query.weights * np.where(unknown_names, UNKNOWN_NAME, 1))[query.words]
-    has = np.minimum(evidence.likeness[query.words] / lexicon.SAME_STEM, 1)
+    has = np.minimum(evidence.likeness / lexicon.SAME_STEM, 1)
+    for spelling in query.spellings:  # `front-end`, found as "frontend", has both its words
+        inside = [at for at in query.words if query.terms[at] in query.terms[spelling]]
+        has[inside] = np.maximum(has[inside], has[spelling] == 1)
+    has = has[query.words]
     on_time = timely * period_idf**0.5
-    share = ((has * asked[:, None]).sum(axis=0) + on_time) / (asked.sum() + on_time)
+    share = ((has * asked[:, None]).sum(axis=0) + on_time) / (asked.sum() + period_idf**0.5)
     return np.asarray((share >= WEAK_BELOW) & evidence.matched_itself)
 
 
@@ -118,11 +124,12 @@ def _in_period(index: Index, query: Query, view: View) -> tuple[Array, float]:
     days = index.days.values
     for first, last in query.spans:
         timely |= (days >= first.toordinal()) & (days <= last.toordinal())
-    return timely, float(view.idf(int(np.count_nonzero(timely & view.visible))))
+    dated = int(np.count_nonzero(timely & view.visible))
+    return timely, float(view.idf(dated)) if dated else 0.0
 
 
 def _by_period_alone(index: Index, query: Query, slots: Array, period_idf: float, limit: int) -> list[Hit]:
-    """For "what about yesterday?": no word matched, so the time is all there is to go on."""
+    """For "what about yesterday?": nothing of that time matched a word, so the time is all there is to go on."""
     if not len(slots):
         return []
     slots = top(index, slots, np.zeros(len(slots)), limit)

@@ -1,6 +1,7 @@
 """Stems in both languages, for words that have already lost their accents."""
 
 import re
+import threading
 from collections.abc import Sequence
 
 import Stemmer
@@ -13,6 +14,7 @@ _ACCENTED = {
     "cao": "ção",
     "oes": "ão",
     "aos": "ão",
+    "aes": "ão",
     "ao": "ão",
     "aveis": "ável",
     "avel": "ável",
@@ -29,19 +31,19 @@ _ACCENTED = {
     "eis": "el",
     "ns": "m",
 }
-_ENDING = re.compile(rf"(?<=\w\w)(?:{'|'.join(_ACCENTED)})$", re.MULTILINE)
+_ENDING = re.compile(rf"(?<=\w\w)(?:{'|'.join(_ACCENTED)})$|(?<=\w)(?:ao|aos|aes)$", re.MULTILINE)
 _JOINER = re.compile(r"[-_](?:(?<=[a-z].)|(?=[a-z]))")
 
 
-class Stems:
-    """Holds Snowball's state, so each index has its own."""
+_ENGLISH, _PORTUGUESE = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("portuguese", 0)
+_TURN = threading.Lock()  # a stemmer has state
 
-    def __init__(self) -> None:
-        self._english = Stemmer.Stemmer("english", 0)
-        self._portuguese = Stemmer.Stemmer("portuguese", 0)
 
-    def of(self, words: Sequence[str]) -> tuple[list[str], list[str]]:
-        """The English stems and the Portuguese ones. `parse_invoice` stems as `parseinvoice` does."""
-        joined = _JOINER.sub("", "\n".join(BASE_FORMS.get(word, word) for word in words))
-        accented = _ENDING.sub(lambda ending: _ACCENTED[ending[0]], joined)
-        return self._english.stemWords(joined.split("\n")), self._portuguese.stemWords(accented.split("\n"))
+def stems(words: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The English stems and the Portuguese ones. `parse_invoice` stems as `parseinvoice` does."""
+    if not words:
+        return [], []
+    joined = _JOINER.sub("", "\n".join(BASE_FORMS.get(word, word) for word in words))
+    accented = _ENDING.sub(lambda ending: _ACCENTED[ending[0]], joined)
+    with _TURN:
+        return _ENGLISH.stemWords(joined.split("\n")), _PORTUGUESE.stemWords(accented.split("\n"))

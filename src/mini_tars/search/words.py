@@ -21,7 +21,7 @@ ENGLISH_STOP_WORDS = _words(
 )
 PORTUGUESE_STOP_WORDS = _words(
     """o a os as um uma uns umas ao aos de do da dos das dum duma em no na nos nas num numa
-    por pelo pela pelos pelas para pra pro com sobre entre
+    por pelo pela pelos pelas para pra com sobre entre
     eu tu ele ela eles elas voce voces vc me te se lhe lhes lo la los las mim
     meu minha meus minhas seu sua seus suas nosso nossa nossos nossas dele dela deles delas
     este esta estes estas esse essa esses essas aquele aquela aqueles aquelas isto isso aquilo
