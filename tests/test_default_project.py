@@ -41,9 +41,11 @@ def test_a_correction_keeps_its_project_unless_one_is_named(in_kiln):
     assert stored == {"still anywhere": None, "still there": "glaze", "now anywhere": None}
 
 
-def test_linking_to_a_fact_with_no_project_stores_nothing_twice(in_kiln):
+def test_a_correction_is_a_repeat_only_in_the_project_where_it_lands(in_kiln):
     new = in_kiln.remember("cache nowhere")
-    assert in_kiln.remember("cache nowhere", supersedes=2) == new
+    assert in_kiln.remember("cache nowhere", supersedes=3) != new
+    assert [fact.text for fact in in_kiln.list_recent(project="glaze")] == ["cache nowhere"]
+    assert in_kiln.remember("cache nowhere", supersedes=2, project="kiln") == new
 
 
 def test_an_index_of_one_project_follows_changes_made_in_others(in_kiln):

@@ -100,6 +100,8 @@ def test_a_mindflow_database_is_read_whole_and_left_untouched(tmp_path, journal)
         ("cli", "nota", "{broken", "2026-03-06"),
         ("cli", "nota", "{}", "2026-03-06"),
         ("cli", "nota", json.dumps({"text": "Chave.", "key": TOKEN}), "2026-03-06"),
+        ("cli", "nota", json.dumps({"text": "Café quente."}), "2026-03-05 01:31:00"),
+        ("cli", "setup", json.dumps({"text": "", "profile": {"tone": "seco"}}), "2026-03-06"),
     ]
     (tmp_path / "flow").mkdir()
     source = tmp_path / "flow" / "context #1.bin"
@@ -117,7 +119,8 @@ def test_a_mindflow_database_is_read_whole_and_left_untouched(tmp_path, journal)
             "Skipped event 7: [looks_like_secret",
         )
     ]
-    thanks, setup, first_half, second_half, idea = exported()["facts"]
+    thanks, setup, first_half, second_half, idea, same_words, profile = exported()["facts"]
+    assert (same_words["text"], profile["text"]) == (thanks["text"], '{"profile":{"tone":"seco"}}')
     assert (thanks["date"], thanks["created_at"], thanks["project"]) == ("2026-03-04", "2026-03-05T01:30:00Z", "diário")
     assert thanks["meta"] == new | {"source": "cli", "kind": "gratidao", "tags": ["gratidão"]}
     assert [setup["meta"][key] for key in ("type", "routine_id", "profile")] == ["system", "setup", {"name": "Exemplo"}]
@@ -163,7 +166,7 @@ def test_a_folder_of_claude_code_memories(db, tmp_path):
         "modified: 2026-03-04T12:00:00Z\r\n---\r\nUse pnpm.\r\n\r\nWhy: speed.\r\n",
         "b.md": "---\nmetadata:\n  type: project\n---\n" + "First part. " * 100 + "\n\n" + "Second part. " * 100,
         "c.md": "---\ndescription: note: not YAML\ntype: user\n---\n",
-        "d.md": "No front matter.",
+        "d.md": "---\ndescription: The rule\nmodified: last week\n---\nIts reason.",
         "e.md": f"The token is {TOKEN}",
         "f.txt": "other",
     }
@@ -184,12 +187,12 @@ def test_a_folder_of_claude_code_memories(db, tmp_path):
         ("First part. First part.", "project"),
         ("Second part. Second par", "project"),
         ("note: not YAML", "user"),
-        ("No front matter.", "note"),
+        ("The rule\n\nIts reason.", "note"),
     ]
     assert (facts[0]["date"], facts[0]["meta"]["name"], facts[0]["project"]) == ("2026-03-04", "Tests", "kiln")
-    (folder / "MEMORY.md").write_text("- [Tests](a.md)\n- Staging is frozen.\n")
+    (folder / "MEMORY.md").write_text("- [Tests](a.md)\n## Staging\n- Frozen: see [a](a.md).\n")
     run("import", folder, "--project", "kiln")
-    assert [fact["text"] for fact in exported()["facts"][5:]] == ["- Staging is frozen."]
+    assert [fact["text"] for fact in exported()["facts"][5:]] == ["## Staging\n- Frozen: see [a](a.md)."]
 
 
 def test_what_is_no_memory_is_refused(db, tmp_path):

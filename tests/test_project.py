@@ -8,9 +8,9 @@ import sys
 
 import pytest
 from support import ROOT
+from vaults import opened
 
 from mini_tars.cli.parser import build_parser
-from mini_tars.messages import refusals
 
 SOURCE = ROOT / "src" / "mini_tars"
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("0*/*.md")]
@@ -49,15 +49,14 @@ def test_every_command_and_flag_is_in_the_manual():
     check(build_parser(), [])
 
 
-def test_every_tool_argument_code_and_variable_is_in_the_manual(client):
+def test_every_tool_argument_code_and_variable_is_in_the_manual(client, tmp_path):
     manual = "".join(path.read_text("utf-8") for path in ROOT.glob("docs/*.md"))
-    names = {name for tool in client.tools() for name in (tool.name, *tool.input_schema["properties"])}
-    names |= {key.partition(".")[0] for key in refusals.ENTRIES} - {"http"}
-    names |= {
-        name
-        for path in SOURCE.rglob("*.py")
-        for name in re.findall(r'"((?:MINI_TARS|VAULT)_\w+)"', path.read_text("utf-8"))
-    }
+    with opened(tmp_path / "vault") as vault:
+        tools = client.tools() + vault.tools()
+    names = {name for tool in tools for name in (tool.name, *tool.input_schema["properties"])}
+    source = "".join(path.read_text("utf-8") for path in SOURCE.rglob("*.py"))
+    names |= set(re.findall(r'refusal\(\s*f?"(\w+)', source))
+    names |= set(re.findall(r'"((?:MINI_TARS|VAULT)_\w+)"', source))
     assert {name for name in names if f"`{name}`" not in manual} == set()
 
 

@@ -64,7 +64,10 @@ def test_reading_creates_nothing_and_keeps_remarks_out_of_a_pipe(db):
     for command in (["list"], ["search", "x"], ["projects"]):
         done = run(*command)
         assert (done.out, done.err) == ("", "Nothing found.\n")
+    refused("unknown_id", "forget", 1)
+    refused("invalid_project", "projects", "rename", "a", "b")
     assert snapshot(db.parent) == {}
+    refused("invalid_argument", "remember", "-", stdin=b"caf\xe9")
 
 
 def test_projects_are_counted_and_renamed(old_db):

@@ -29,6 +29,35 @@ def test_near_repeats_are_separate_facts_and_are_offered(client):
     assert [[fact["id"] for fact in reply.get("similar", [])] for reply in replies] == [[], [1], [], [3]]
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("The database is MySQL.", "The database is PostgreSQL."),
+        ("We use Jest for tests.", "We use Vitest for tests."),
+        ("Our database is MySQL.", "We switched the database to PostgreSQL."),
+        ("O banco é MySQL.", "O banco agora é Postgres."),
+    ],
+)
+def test_a_short_contradiction_is_offered_from_the_first_fact(client, old, new):
+    client.call("remember", text=old)
+    assert [fact["id"] for fact in client.call("remember", text=new)["similar"]] == [1]
+
+
+@pytest.mark.parametrize(("tags", "expected"), [("[a, b]", ["a", "b"]), ("['a', 'b']", ["a", "b"]), ("null", None)])
+def test_a_list_that_a_client_turned_into_text_is_read(client, tags, expected):
+    client.call("remember", text="x", tags=tags)
+    assert client.call("list_recent")["results"][0]["data"].get("tags") == expected
+
+
+def test_half_an_emoji_in_an_imported_tag_does_not_stop_the_server():
+    fact = '{"id": 1, "text": "hello", "date": "2026-01-01", "created_at": "2026-01-01", "meta": {"tags": ["\\ud83d"]}}'
+    run("import", "-", stdin=f'{{"schema_version": 2, "facts": [{fact}]}}'.encode())
+    with serve() as server:
+        server.handshake()
+        assert server.call("list_recent")["results"][0]["data"]["tags"] == ["\ufffd"]
+    assert exported()["facts"][0]["meta"] == {"tags": ["\ud83d"]}
+
+
 def test_one_more_call_links_a_fact_to_the_one_that_it_replaces(client):
     client.call("remember", text="Production deploys happen on Fridays.", project="kiln")
     client.call("remember", text="Production deploys happen on Mondays.", project="other")
@@ -173,6 +202,8 @@ SECRETS = [
     "sk_live_" + "aB3" * 8,
     "eyJ" + "hbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0xx." + "aB3" * 9,
     "postgres://app:" + "hunter2@db.example/app",
+    "smtp://bob@example.com:" + "Hunter2xy@mail.example",
+    "postgres://app:" + "$ecr3t#P/w9@db.example/x",
     "redis://:" + "s3cret@localhost:6379",
 ]
 
@@ -193,6 +224,7 @@ def test_a_credential_is_refused_without_being_echoed(client, secret):
         "Read GITHUB_TOKEN and AWS_SECRET_ACCESS_KEY; tokens start with ghp_ or sk-ant-",
         "postgres://app:${DB_PASSWORD}@db/app, amqp://u:<password>@mq, https://u:****@host, x://u:PASSWORD@h",
         "ssh://git@example.com:22/repo and http://localhost:8080/@me and https://example.com:443?to=a@example.com",
+        "docker://node:20@sha256:abcdef0123, http://[::1]:80/@me, ssh://git@example.com:team/app@v1 x://u:$PG_PW@h",
         "-----BEGIN PUBLIC KEY----- is fine, as is task-runner-configuration-for-the-nightly-builds",
     ],
 )

@@ -4,7 +4,10 @@ import re
 
 from mini_tars.models import refusal
 
-_PLACEHOLDER = r"(?:[$<{\[]|%\w+%@|%s@|%\(|[*.x…•]+@|(?:[A-Z]+_)*(?:PASSWORD|PASS|PWD|SECRET|TOKEN|SENHA)(?:_[A-Z]+)*@)"
+_PLACEHOLDER = (
+    r"[<{\[]|\$[{(]|\$[A-Z_][A-Z\d_]*@|\$[a-z_]+@|%\w+%@|%s@|%\(|[*.x…•]+@"
+    r"|(?:[A-Z]+_)*(?:PASSWORD|PASS|PWD|SECRET|TOKEN|SENHA)(?:_[A-Z]+)*@"
+)
 _TOKENS = (
     r"(?:AKIA|ASIA)[0-9A-Z]{16}\b",  # AWS
     r"gh[pousr]_[A-Za-z0-9]{30}|github_pat_\w{30}",
@@ -20,7 +23,8 @@ _TOKENS = (
 _FORMATS = {
     "key": r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----",
     "token": rf"(?<![A-Za-z0-9])(?:{'|'.join(_TOKENS)})",
-    "url": rf"(?<=\w)://[^\s/:@]{{0,200}}:(?!{_PLACEHOLDER})[^\s/@?#\",]{{1,200}}@[\w\[]",
+    # Digits and then a path are a port, and `@sha256:` is an image's digest.
+    "url": rf"(?<=\w)://(?!git@)[^\s/:\[]{{0,200}}:(?!{_PLACEHOLDER}|\d*[/?#])[^\s@\",]{{1,200}}@(?!sha256:)[\w\[]",
 }
 
 

@@ -35,7 +35,9 @@ class FactTools:
         reply: Reply = {"id": stored.fact.id, **({"duplicate": True} if stored.duplicate else {})}
         with suppress(DomainError):  # the fact is stored, and the reply must say so whatever happens next
             if similar := self._service.similar(stored):
-                reply |= {"similar": list(map(on_wire, similar)), "notice": say("notice"), "hint": say("hint.similar")}
+                general = stored.fact.project and any(fact.project is None for fact in similar)
+                hint = say("hint.similar") + (f" {say('hint.similar_general')}" if general else "")
+                reply |= {"similar": list(map(on_wire, similar)), "notice": say("notice"), "hint": hint}
         return _fit(reply, "similar")
 
     def search(self, **arguments: Any) -> Reply:

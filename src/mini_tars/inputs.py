@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from typing import Any
 
 from mini_tars.models import refusal
@@ -98,8 +97,10 @@ def project(value: object, *, name: str = "project") -> str | None:
 def strings(name: str, value: object) -> list[str]:
     """A list, or what clients make of one: its JSON, or its items with commas between them."""
     if isinstance(value, str) and value.lstrip().startswith("["):
-        with suppress(ValueError, RecursionError):
+        try:
             value = json.loads(value)
+        except (ValueError, RecursionError):  # [a, b] or ['a', 'b']
+            value = [item.strip(" \t\n[]'\"") for item in value.split(",")]
     items = string(name, value).split(",") if type(value) in (str, int) else value
     if not isinstance(items, Iterable) or isinstance(items, Mapping | bytes):
         raise refusal("invalid_argument.list", name=name)
@@ -122,7 +123,7 @@ def labels(*, kind: object = None, tags: object = None, importance: object = Non
     named: dict[str, Any] = {}
     if not absent(kind):
         named["kind"] = _at_most("kind", string("kind", kind).strip(), MAX_KIND)
-    if not absent(tags):
+    if not absent(tags) and tags != "null":
         distinct: dict[str, str] = {}
         for tag in strings("tags", tags):
             distinct.setdefault(fold(_at_most("tags", tag, MAX_TAG)), tag)

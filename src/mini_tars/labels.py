@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from mini_tars.text import fold
+from mini_tars.text import fold, readable
 
 _OTHER_NAMES = {"nota": "note", "ideia": "idea", "decisao": "decision", "preferencia": "preference"}
 _NOTABLE = ("idea", "decision", "preference")
@@ -44,9 +44,9 @@ def read(meta: Mapping[str, Any] | None) -> Labels:
     kind = kind if isinstance(kind, str) and kind.strip() else "note"
     tags = tags.split(",") if isinstance(tags, str) else tags if isinstance(tags, list) else []
     return Labels(
-        kind,
+        readable(kind),
         int(importance) if importance in ("1", "2", "3") else default_importance(kind),
-        tuple(str(tag).strip() for tag in tags if type(tag) in (str, int) and str(tag).strip()),
+        tuple(readable(str(tag)).strip() for tag in tags if type(tag) in (str, int) and str(tag).strip()),
     )
 
 

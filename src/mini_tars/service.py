@@ -120,9 +120,8 @@ class Service:
         now = self._clock()
         with self._store.writing():
             old = None if inputs.absent(supersedes) else self._active(inputs.fact_id("supersedes", supersedes))
-            # With no project named, the fact may already be in the default one: `similar` asks for this call.
-            homes = [_stored_as(project)] if project else [*([old.project] if old else []), *self._usual_home(old)]
-            if repeated := self._repeated(text, day, homes, old):
+            home = _stored_as(project) if project else old.project if old else _stored_as(self.default_project)
+            if repeated := self._repeated(text, day, home, old):
                 fact = repeated
             else:
                 base = (
@@ -134,7 +133,7 @@ class Service:
                     id=0,
                     text=text,
                     date=(day or dates.read_day(now, self._zone)).isoformat(),
-                    project=homes[0] and self._first_spelling(homes[0]),
+                    project=home and self._first_spelling(home),
                     created_at=dates.timestamp(now),
                     meta=replace(base, **named).record(source),
                 )
@@ -199,6 +198,8 @@ class Service:
         old, name = inputs.string("OLD", old).strip(), inputs.project(new)
         if name is None or name == inputs.EVERYWHERE:
             raise refusal("invalid_project.empty")
+        if not self._allow_secrets:
+            credentials.refuse_secrets(name)
         with self._store.writing():
             name = name if fold(name) == fold(old) else self._first_spelling(name)
             if not old or not (count := self._store.rename_project(fold(old), name)):
@@ -246,17 +247,13 @@ class Service:
         """What is offered unasked never comes from another project, even when there is no default one."""
         return self._scope(None) if self.default_project else _with_general_facts(None)
 
-    def _usual_home(self, old: Fact | None) -> list[str | None]:
-        home = _stored_as(self.default_project)
-        return [home] if home or not old else []
-
     def _first_spelling(self, project: str) -> str:
         return next((name for name in self._store.spellings() if fold(name) == fold(project)), project)
 
-    def _repeated(self, text: str, day: date | None, homes: list[str | None], old: Fact | None) -> Fact | None:
+    def _repeated(self, text: str, day: date | None, project: str | None, old: Fact | None) -> Fact | None:
         """The fact being corrected is never a repeat, so that its spelling, date or labels can change."""
         alike = [fact for fact in self._store.worded_like(text) if fact != old and (not day or fact.date == str(day))]
-        return next((fact for home in homes for fact in alike if fold(fact.project or "") == fold(home or "")), None)
+        return next((fact for fact in alike if fold(fact.project or "") == fold(project or "")), None)
 
     def _active(self, fact_id: int) -> Fact:
         fact = self._store.get(fact_id)

@@ -40,6 +40,11 @@ def _spell(character: str) -> str:
     return {"\n": "\\n", "\r": "\\r", "\t": "\\t"}.get(character, f"\\u{ord(character):04x}")
 
 
+def readable(text: str) -> str:
+    """Without lone surrogates, which stand for bytes that were not UTF-8 and cannot be sent."""
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
 def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 

@@ -1,6 +1,8 @@
 """The memory at the shell: remember, search, list, show, forget, projects."""
 
 import itertools
+import json
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -16,15 +18,17 @@ from mini_tars.messages import say
 from mini_tars.service import Service
 from mini_tars.store import Store
 from mini_tars.text import escape, to_json
-from mini_tars.transfer import reading
 
 _FILTERS = ("kind", "tags", "min_importance", "since", "until")
 
 
 @contextmanager
-def opened(arguments: Namespace, access: Access) -> Iterator[Service]:
+def opened(arguments: Namespace, access: Access, *, create: bool = False) -> Iterator[Service]:
+    path = config.database_path(arguments.db)
+    if not create and not os.path.exists(path):
+        access = "copy"  # an empty memory, and no file left by a mistyped --db
     project = projects.default(arguments.project)
-    with Store(config.database_path(arguments.db), access=access) as store:
+    with Store(path, access=access) as store:
         yield Service(store, default_project=project)
 
 
@@ -32,14 +36,17 @@ def _given(arguments: Namespace, *names: str) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in names}
 
 
+def _standard_input() -> str:
+    data = sys.stdin.buffer.read(2**20)  # far past the limit of a fact, which refuses it
+    return data.decode(json.detect_encoding(data), "surrogateescape" if b"\0" not in data else "replace")
+
+
 def remember(arguments: Namespace) -> None:
-    text = (
-        reading.decode(reading.read_limited(sys.stdin.buffer)) if arguments.text == ["-"] else " ".join(arguments.text)
-    )
+    text = _standard_input() if arguments.text == ["-"] else " ".join(arguments.text)
     details = _given(arguments, "date", "supersedes", "kind", "tags", "importance")
     if arguments.project != projects.AUTO:  # named in so many words, it also moves a correction
         details["project"] = arguments.project
-    with opened(arguments, "write") as service:
+    with opened(arguments, "write", create=True) as service:
         if arguments.json:
             print(to_json(FactTools(service).remember(text=text, source="cli", **details)))
             return

@@ -38,7 +38,13 @@ def setup(arguments: Namespace) -> None:
         print(say("setup.command"), _for_shell([*add, program, *flags]), sep="\n\n", end="\n\n")
         events = {"SessionStart": "session-start", "UserPromptSubmit": "prompt"}
         hooks = {
-            event: [{"hooks": [{"type": "command", "command": program, "args": [*prefix, "hook", name, *database]}]}]
+            event: [
+                {
+                    "hooks": [
+                        {"type": "command", "command": program, "args": [*prefix, "hook", name, *project, *database]}
+                    ]
+                }
+            ]
             for event, name in events.items()
         }
         print(say("setup.hooks"), _json({"env": variables, "hooks": hooks}), sep="\n\n")

@@ -99,6 +99,12 @@ ENTRIES = {
         "Guardado. Se ele substitui um fato de `similar`, repita esta chamada com o id desse fato em `supersedes`: os "
         "dois são ligados e nada é duplicado. Se ambos valem, não faça nada; na dúvida, pergunte ao usuário.",
     ),
+    "hint.similar_general": (
+        "A fact with no project holds everywhere. To replace it in the same way, name this project in `project`; with "
+        '"*", the correction is stored again for every project, and this copy can be forgotten.',
+        "Um fato sem projeto vale em todos. Para substituí-lo do mesmo modo, cite este projeto em `project`; com "
+        '"*", a correção é guardada de novo para todos os projetos, e esta cópia pode ser esquecida.',
+    ),
     "hint.restored": (
         "What this fact had replaced is current again (`restored`). Forget that too if it no longer holds.",
         "O que este fato substituía voltou a valer (`restored`). Esqueça-o também se não valer mais.",

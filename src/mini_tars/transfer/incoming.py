@@ -20,6 +20,7 @@ class Incoming:
     origins: dict[int, str] = field(default_factory=dict)  # by id: where in the source it came from
     skipped: list[tuple[str, str]] = field(default_factory=list)  # origin and reason
     dated: bool = True  # False if the dates are only our guess, and so say nothing about repeats
+    events: bool = False  # True if the same words twice in a day are two things that happened
 
 
 @dataclass

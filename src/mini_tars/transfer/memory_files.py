@@ -12,7 +12,8 @@ from mini_tars.text import escape
 from mini_tars.transfer import reading
 from mini_tars.transfer.incoming import Collector
 
-_INDEX_LINE = re.compile(r"(?m)^[ \t]*(?:[-*+] .{0,20}\[.*\]\([^:\n]*\.md\).*|#.*)$")
+_POINTER = re.compile(r"(?m)^[ \t]*[-*+] \[[^\]]*\]\([^:)\n]*\.md\).*\n?")
+_HEADING = re.compile(r"(?m)^#+ .*")
 
 
 def read(path: Path, collector: Collector) -> None:
@@ -42,13 +43,21 @@ def _read_file(file: Path, collector: Collector) -> None:
         text = re.sub(r"\r\n?", "\n", reading.decode(reading.read_limited(source))).lstrip()
     block = frontmatter.find(text)
     values, body = (_values(block[1]), text[block.end() :].strip()) if block else ({}, text)
-    if file.name.upper() == "MEMORY.MD" and not (body := _INDEX_LINE.sub("", body).strip()):
-        collector.skip(file.name, say("skip.index"))  # an index that also holds notes of its own is imported
-        return
+    if file.name.upper() == "MEMORY.MD":  # an index, which may also hold notes of its own
+        body = _POINTER.sub("", body).strip()
+        if not _HEADING.sub("", body).strip():
+            collector.skip(file.name, say("skip.index"))
+            return
+    if (description := values.get("description", "")) not in body:  # often the rule itself, the body giving its reasons
+        body = f"{description}\n\n{body}"
+    try:
+        modified = collector.moment(values.get("modified"))
+    except DomainError:
+        modified = collector.moment(file.stat().st_mtime)
     kind = values.get("type", "note")[:40]
     described = {key: value for key, value in values.items() if key in ("name", "description")}
     meta = Labels(kind, default_importance(kind)).record("claude-code") | {"file": escape(file.name), **described}
-    collector.add(file.name, body or values.get("description"), meta, values.get("modified") or file.stat().st_mtime)
+    collector.add(file.name, body, meta, modified.isoformat())
 
 
 def _values(source: str) -> dict[str, str]:

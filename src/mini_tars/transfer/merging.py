@@ -38,7 +38,7 @@ def merge(store: Store, incoming: Incoming, progress: Progress = iter) -> Summar
         spellings = {fold(name): name for name in reversed(store.spellings())}
         for fact in progress(facts):
             # A chain may hold the same words twice (a change undone, new tags), and then both are needed.
-            twin = here.get(fact.id) or (None if fact.id in chained else twins.get(key(fact)))
+            twin = here.get(fact.id) or (None if incoming.events or fact.id in chained else twins.get(key(fact)))
             if twin:
                 summary.skipped.append((incoming.origins.get(fact.id, f"#{fact.id}"), say("skip.repeat", id=twin)))
                 continue

@@ -5,7 +5,9 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
+from mini_tars import inputs
 from mini_tars.models import DomainError, refusal
+from mini_tars.text import to_json
 from mini_tars.transfer import reading
 from mini_tars.transfer.incoming import Collector
 
@@ -20,11 +22,16 @@ _DEFAULTS: dict[str, tuple[str, str | None, int, list[str]]] = {
 
 
 def read(path: Path, collector: Collector) -> None:
+    collector.incoming.events = True
     for event_id, source, kind, payload, created_at in _events(path):
         origin = f"event {event_id}"
         try:
             record = _payload(payload)
             text = record.pop("text", None)
+            if inputs.absent(text) and (
+                extras := {key: record[key] for key in ("profile", "actions") if record.get(key)}
+            ):
+                text = to_json(extras)
             collector.add(origin, text, _meta(record, source, kind), created_at)
         except DomainError as error:
             collector.skip(origin, error)

@@ -59,8 +59,7 @@ class Lesson:
 def read(
     titulo: object, insight: object, contexto: object, projeto: object = None, tags: object = None, links: object = None
 ) -> Lesson:
-    names = [links] if isinstance(links, str) and links.startswith("[[") else links or []
-    cleaned = (_one_line(re.sub(r"[\[\]]|\|.*", "", name)) for name in inputs.strings("links", names))
+    cleaned = (_one_line(re.sub(r"[\[\]]|\|.*", "", name)) for name in inputs.strings("links", links or []))
     lesson = Lesson(
         title=nfc(_one_line(required("titulo", titulo))),
         insight=required("insight", _TO_SPACE.sub(" ", re.sub(r"\r\n?", "\n", inputs.string("insight", insight)))),

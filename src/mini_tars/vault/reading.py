@@ -1,13 +1,12 @@
 """The four tools that read. Whatever comes from the vault is escaped, so that it cannot pass for a line of ours."""
 
-import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from mini_tars import inputs
 from mini_tars.messages import say
 from mini_tars.models import refusal
-from mini_tars.text import escape, nfc, shorten
+from mini_tars.text import escape, nfc, readable, shorten
 from mini_tars.vault.catalog import Catalog
 from mini_tars.vault.finder import Finder, Result
 from mini_tars.vault.notes import Note, tag_key
@@ -23,11 +22,6 @@ def required(name: str, value: object) -> str:
     if not (text := inputs.string(name, value).strip()):
         raise refusal("invalid_argument.missing", name=name)
     return text
-
-
-def readable(text: str) -> str:
-    """Bytes that were not UTF-8 cannot be sent as they are."""
-    return re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 def shown_lines(text: str) -> list[str]:
