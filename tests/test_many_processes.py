@@ -75,6 +75,15 @@ def test_one_server_takes_parallel_calls():
     assert len(exported()["facts"]) == 20
 
 
+def test_first_searches_that_arrive_together_all_find_the_fact():
+    run("remember", "Deploys happen on Friday.")
+    with serve() as server:
+        server.handshake()
+        for _ in range(8):
+            server.send("tools/call", {"name": "search", "arguments": {"query": "deploy"}})
+        assert [len(server.receive()["result"]["structuredContent"]["results"]) for _ in range(8)] == [1] * 8
+
+
 def test_a_search_shows_every_earlier_commit_of_other_processes():
     with serve() as reader, serve() as writer:
         reader.handshake(), writer.handshake()

@@ -1,9 +1,9 @@
 """The rules of the memory. The server, the commands and the evaluations all come through here."""
 
+import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, tzinfo
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -55,6 +55,8 @@ class Service:
         self._zone = zone or config.zone()
         self._clock = clock or (lambda: datetime.now(UTC))
         self._allow_secrets = config.allow_secrets()
+        self._made_index: FactIndex | None = None
+        self._making = threading.Lock()
 
     def remember(
         self,
@@ -211,11 +213,15 @@ class Service:
         with self._index.current(self._scope(None)):
             pass
 
-    @cached_property
+    @property
     def _index(self) -> "FactIndex":
-        from mini_tars.fact_index import FactIndex  # NumPy is slow to load, and only searches need it
+        """Not a `cached_property`, which from Python 3.12 lets two threads each make their own."""
+        with self._making:
+            if self._made_index is None:
+                from mini_tars.fact_index import FactIndex  # NumPy is slow to load, and only searches need it
 
-        return FactIndex(self._store, self._scope(None))
+                self._made_index = FactIndex(self._store, self._scope(None))
+            return self._made_index
 
     def _day(self, value: object) -> date | None:
         return None if inputs.absent(value) else dates.read_day(value, self._zone)
