@@ -26,6 +26,9 @@ from mini_tars.vault.resolver import Resolver
         ("text\n\n    [[A]]\n\n- item\n\n    [[B]]\n\t- [[C]]", "B C"),
         ("%%[[A]]%% <!-- [[B]] -->\n%%\n[[C]]\n%%\n[[D]]", "A D"),
         ("---\nup: \"[[A]]\"\nlist:\n  - '[[It''s]]'\nbare: [[B]]\n# \"[[C]]\"\n---\n[[D]]", "A It's D"),
+        ("---\ntitle: Ação 🌱, '80s\nup: \"[[A]]\"\nby: Bob's [[B]]\nt: |\n  - '[[C]]'\n---\n", "A"),
+        ("Type <!-- to start.\n\n[[A]]\n- <!-- x\n- [[B]] -->\n\nx <!--\n[[C]] -->\n<!--\n\n[[D]]", "A B"),
+        ("[^1]: note\n\n    more [[A]]\n\nCosts `5\n> [!note] [[B]] and `x`", "A B"),
     ],
 )
 def test_links_are_found_as_obsidian_finds_them(text, targets):

@@ -41,6 +41,10 @@ def client(root):
             "---\nup: '[[Mãe''s caldo]]' # c\nl: [\"[[Mãe's caldo]]\"]\n---\n",
         ),
         ("<!-- [[Sopa]] -->\r\n%%\r\n[[Sopa]]\r\n%%", "<!-- [[Mãe's caldo]] -->\r\n%%\r\n[[Mãe's caldo]]\r\n%%"),
+        (
+            "---\na: é, '80s\nup: \"[[Sopa]]\"\nb: it's\n---\n",
+            "---\na: é, '80s\nup: \"[[Mãe's caldo]]\"\nb: it's\n---\n",
+        ),
         ("`[[Sopa]]`\n> ```\n> [[Sopa]]\n> ```\n[[Gone]]", None),
     ],
 )
@@ -73,6 +77,52 @@ def test_a_change_of_domain_carries_the_entry_and_a_daily_note_keeps_its_wording
     )
     assert now["04-daily/2026-01-01.md"].endswith("- 09:00 [[creme|sopa]] (aprendizado)\n")
     assert git(root, "log", "-1", "--format=%s") == f"docs(vault): mover {SOUP} para 02-wiki/horta/creme.md\n"
+
+
+def test_a_link_below_its_notes_folder_stays_so_and_code_in_a_card_is_left_alone(tmp_path):
+    card = json.dumps({"nodes": [{"text": "`[[d]]`\n```\n[[d]]\n```\n[[d|x]]"}]})
+    with opened(tmp_path / "v", {"P/n.md": "[x](sub/d.md) [[P/sub/d]]", "P/sub/d.md": "", "c.canvas": card}) as client:
+        move(client, "P/sub/d.md", "P/sub/e.md")
+    now = contents(tmp_path / "v")
+    assert (now["P/n.md"], now["c.canvas"]) == ("[x](sub/e.md) [[P/sub/e]]", card.replace("d|x", "e|x"))
+
+
+@pytest.mark.parametrize(
+    ("item", "stays", "joins"),
+    [
+        ("- [[n]] and [[setup]] are basic", "- [[m]] and [[setup]] are basic\n", "- [[m]]"),
+        ("- [[n]] — Parent.\n  - [[setup]]", "- [[m]] — Parent.\n  - [[setup]]\n", "- [[m]]"),
+        ("  - [[n]] (draft)\n    More.", "", "- [[m]] (draft)\n  More."),
+        (
+            "- [[n#Top|Nice]] — [[setup]], [d](./setup.md), [[n#Two]]",
+            "",
+            "- [[m#Top|Nice]] — [[02-wiki/a/setup]], [d](../a/setup.md), [[m#Two]]",
+        ),
+    ],
+)
+@pytest.mark.parametrize("eol", ["\n", "\r\n"])
+def test_an_entry_moves_whole_with_its_links_and_never_takes_another_note(tmp_path, item, stays, joins, eol):
+    head = "---\natualizado: 2026-03-04\n---\n## Notas\n\n- Topic\n"
+    maps = {"02-wiki/a/a-moc.md": f"{head}{item}\n- Last\n", "02-wiki/b/b-moc.md": head}
+    files = dict.fromkeys(("02-wiki/a/n.md", "02-wiki/a/setup.md", "02-wiki/b/setup.md"), "")
+    with opened(tmp_path / "v", files | {path: text.replace("\n", eol) for path, text in maps.items()}) as client:
+        assert ("a-moc.md" in client.refusal("vault_delete", path="02-wiki/a/n.md")) == bool(stays)
+        move(client, "02-wiki/a/n.md", "02-wiki/b/m.md")
+    expected = [f"{head}{stays}- Last\n", f"{head}{joins}\n"]
+    assert [contents(tmp_path / "v")[path] for path in maps] == [text.replace("\n", eol) for text in expected]
+
+
+def test_a_name_that_no_wiki_link_can_spell_gets_a_markdown_link(root, client):
+    move(client, "01-raw/captura.md", "02-wiki/horta/C# notes.md")
+    assert "- [C# notes](C%23%20notes.md)\n" in contents(root)[GARDEN_MAP]
+    assert GARDEN_MAP in client.call("vault_backlinks", path="02-wiki/horta/C# notes.md")
+
+
+def test_a_daily_note_at_the_root_is_never_deleted(tmp_path):
+    files = {".obsidian/daily-notes.json": '{"format": "YYYY-MM-DD"}', "2026-01-01.md": "", "2026 plans.md": ""}
+    with opened(tmp_path / "v", files) as client:
+        assert client.refusal("vault_delete", path="2026-01-01.md", confirm=True).startswith("[protected_note]")
+        assert client.call("vault_delete", path="2026 plans.md", confirm=True).startswith("Note deleted")
 
 
 def test_unarchiving_restores_the_summary_and_never_invents_one(root, client):

@@ -150,6 +150,21 @@ def test_an_ordinary_vault_needs_no_configuration_and_reading_writes_nothing(roo
     assert contents(root) == ORDINARY
 
 
+def test_a_match_in_a_property_is_shown_and_a_name_of_function_words_is_found(root):
+    with opened(
+        root, {"Film.md": "\ufeff---\ndirector: Ada Example\n---\nRewatched.\n", "To Do.md": "Milk."}
+    ) as client:
+        answer = client.call("vault_search", query="films by Ada")
+        assert "> director: Ada Example\n> ---\n> Rewatched." in answer
+        assert check_citations(root, answer) == 1
+        assert cited(client, "rewatched film") == ["Film.md:4"]
+        assert (cited(client, "to do"), cited(client, "to do", tipo="x"), cited(client, "the")) == (
+            ["To Do.md:1"],
+            [],
+            [],
+        )
+
+
 def test_every_call_sees_the_disk_as_it_is_and_parses_only_what_changed(root, numbered, monkeypatch):
     from mini_tars.vault import notes
 

@@ -380,3 +380,59 @@ def test_a_vault_inside_a_repository_commits_and_deletes(tmp_path):
     assert last_commit(outer) == ["docs(vault): remover a", "notes/a.md"]
     with opened(outer / "private", {"c.md": "c"}) as client:
         assert ".trash" in client.refusal("vault_delete", path="c.md")
+
+
+@pytest.mark.parametrize("rules", [".obsidian/\r\n\r\n.trash/\r\n", "*\n!*/\n!*.md\n", "/*\n!/a\n"])
+def test_ignore_rules_do_not_turn_git_off(tmp_path, rules):
+    with opened(repository(make(tmp_path / "vault", {"a/n.md": "old", ".gitignore": rules}))) as client:
+        assert "Commit: yes" in client.call("vault_edit_note", path="a/n.md", old_text="old", new_text="new")
+
+
+def test_a_broken_repository_is_not_called_missing(root, client):
+    make(root, {".git/config": "[broken"})
+    assert "did not commit them: fatal:" in client.call("vault_write_note", path="a.md", content="")
+
+
+def test_the_answer_says_when_undoing_would_take_uncommitted_text_too(root, client):
+    make(root, {DAILY: "Typed today.\n", MAP: NUMBERED[MAP] + "Typed.\n", SOUP: "Not touched.\n"})
+    warning = f"Warning: there were uncommitted edits in {MAP}, {DAILY}, and undoing"
+    assert warning in client.call("vault_learn", **LESSON, preview=True)
+    assert warning in client.call("vault_learn", **LESSON)
+    assert "uncommitted" not in client.call("vault_learn", **LESSON | {"titulo": "Outra", "insight": "Nova."})
+
+
+def test_the_end_of_an_earlier_insight_is_no_repeat(root, client):
+    for insight in ("Do not retry on 429.", "retry on 429."):
+        assert "Commit: yes" in client.call("vault_learn", **LESSON | {"insight": insight})
+
+
+def test_learn_makes_no_twin_of_a_note_named_as_its_title(tmp_path):
+    with opened(tmp_path / "vault", {"Doces/Ponto do caramelo.md": "x", "Ponto do Caramelo.md": "y"}) as client:
+        for headline in ("APPENDED to the existing note", "already recorded"):
+            answer = client.call("vault_learn", **LESSON | {"dominio": "Doces"})
+            assert answer.startswith(f"Learning {headline}: Doces/Ponto do caramelo.md\n")
+
+
+def test_a_new_note_that_takes_over_links_says_so(root, client):
+    assert f"Warning: links in {MAP}, {SOUP} led to another" in client.call(
+        "vault_write_note", path="pao.md", content=""
+    )
+    make(root, {"02-wiki/horta/n.md": "[[sopa]]"})
+    answer = client.call("vault_learn", **LESSON | {"titulo": "Sopa", "dominio": "horta"})
+    assert "Warning: links in 02-wiki/horta/n.md, 04-daily/2026-01-01.md led to another" in answer
+
+
+def test_text_that_looks_like_a_yaml_tag_is_quoted(root, client):
+    client.call("vault_write_note", path="a.md", content="", frontmatter={"x": "!!int", "tags": ["!!bool a"]})
+    assert 'tags: ["!!bool a"]\ncriado: 2026-03-04\nx: "!!int"\n' in contents(root)["a.md"]
+
+
+def test_a_daily_note_follows_its_format_and_is_not_made_without_its_template(tmp_path):
+    settings = '{"folder": "J", "format": "gggg/[W]ww/YYYY-MM-DD dd DDDD", "template": "t"}'
+    root = make(tmp_path / "vault", {".obsidian/daily-notes.json": settings, "t.md": "<% x %>", "cozinha/a.md": ""})
+    with opened(root) as client:
+        assert "its template needs Templater" in client.call("vault_learn", **LESSON)
+        assert not (root / "J").exists()
+        make(root, {"t.md": "{{time:hh:mm A}}\n"})
+        client.call("vault_learn", **LESSON | {"insight": "Outro."})
+    assert contents(root)["J/2026/W10/2026-03-04 We 063.md"].startswith("11:30 PM\n")

@@ -1,6 +1,8 @@
 """The YAML block at the top of a Markdown file. Every value is read as text, so `007` and dates stay as written."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import yaml
@@ -23,16 +25,31 @@ def find(text: str) -> re.Match[str] | None:
 
 def load(source: str) -> dict[str, Any] | None:
     """None if it is not a valid mapping of a sane size."""
-    if len(source) > MAX_CHARACTERS:
-        return None
     try:
-        depth = aliases = 0
-        for event in yaml.parse(source, _LOADER):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            aliases += isinstance(event, yaml.AliasEvent)
-            if depth > _MAX_DEPTH or aliases > _MAX_ALIASES:
-                return None
+        for _ in _events(source):
+            pass
         values = yaml.load(source, _LOADER) or {}
     except (yaml.YAMLError, ValueError):
         return None
     return values if isinstance(values, dict) else None
+
+
+def quoted_values(source: str) -> Iterator[tuple[int, int]]:
+    """Where each quoted text starts and ends, its quotes included, as far as `source` can be read."""
+    with suppress(yaml.YAMLError, ValueError):
+        for event in _events(source):
+            if getattr(event, "style", None) in ('"', "'"):
+                yield event.start_mark.index, event.end_mark.index
+
+
+def _events(source: str) -> Iterator[Any]:
+    """Raises `ValueError` as soon as the block proves too large."""
+    if len(source) > MAX_CHARACTERS:
+        raise ValueError
+    depth = aliases = 0
+    for event in yaml.parse(source, _LOADER):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        aliases += isinstance(event, yaml.AliasEvent)
+        if depth > _MAX_DEPTH or aliases > _MAX_ALIASES:
+            raise ValueError
+        yield event

@@ -89,6 +89,14 @@ ENTRIES = {
     ),
     # Warnings
     "vault.not_updated": ("{path} was not updated: {reason}", "{path} não foi atualizado: {reason}"),
+    "vault.needs_templater": (
+        "its template needs Templater; create the note in Obsidian first.",
+        "o modelo dela precisa do Templater; crie antes a nota no Obsidian.",
+    ),
+    "vault.captured": (
+        "links in {sources} led to another note of this name, and now lead to this one.",
+        "links em {sources} levavam a outra nota com este nome, e agora levam a esta.",
+    ),
     "vault.absent": ("it does not exist.", "ele não existe."),
     "vault.edited_meanwhile": ("another program changed it meanwhile.", "outro programa o alterou nesse meio-tempo."),
     "vault.skipped": (
@@ -124,8 +132,8 @@ ENTRIES = {
     ),
     "vault.links_left": ("links to it remain in: {sources}", "restam links para ela em: {sources}"),
     "vault.uncommitted_edits": (
-        "it has uncommitted edits, and undoing restores only the committed text.",
-        "ela tem edições sem commit, e desfazer restaura só o texto do último commit.",
+        "there were uncommitted edits in {paths}, and undoing restores only the committed text.",
+        "havia edições sem commit em {paths}, e desfazer restaura só o texto do último commit.",
     ),
     "vault.overlap": (
         "an earlier write had not finished after a minute, and this one went ahead.",
@@ -133,12 +141,16 @@ ENTRIES = {
     ),
     "vault.git.missing": ("the vault is not under git.", "o vault não está sob git."),
     "vault.git.ignored": ("git ignores {path}.", "o git ignora {path}."),
-    "vault.git.unchanged": ("there was nothing to commit.", "não havia nada para o commit."),
+    "vault.git.unchanged": (
+        "there was nothing new for this call to commit.",
+        "esta chamada não tinha nada de novo para o commit.",
+    ),
     "vault.git.failed": (
         "the files are written, but git did not commit them: {reason}",
         "os arquivos foram gravados, mas o git não fez o commit: {reason}",
     ),
     "vault.git.not_pushed": ("the push failed: {reason}", "o push falhou: {reason}"),
+    "vault.git.silent": ("it gave no reason; a hook may have refused", "ele não deu motivo; um hook pode ter recusado"),
     "vault.git.timed_out": ("it ran out of time", "o tempo se esgotou"),
     # Refusals
     "invalid_path.suffix": (
@@ -219,8 +231,8 @@ ENTRIES = {
         "{path} é um MOC, uma nota diária ou o índice, e nunca é apagado por aqui. Edite-o.",
     ),
     "protected_note.uncommitted": (
-        "{path} has no version in HEAD, so deleting it could not be undone. Commit it first.",
-        "{path} não tem versão em HEAD, e apagá-la não teria volta. Faça o commit dela antes.",
+        "{path} has no version in HEAD, so deleting it could not be undone. Commit it first, or delete it yourself.",
+        "{path} não tem versão em HEAD, e apagá-la não teria volta. Faça o commit antes, ou apague-a você.",
     ),
     "vault_error.write": (
         "Cannot write {path} ({reason}). Check its permissions and the free space.",

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from mini_tars.messages import say
 from mini_tars.models import refusal
 from mini_tars.vault import disk, paths
 from mini_tars.vault.catalog import Catalog
@@ -11,7 +12,8 @@ from mini_tars.vault.history import History
 from mini_tars.vault.layout import Layout
 from mini_tars.vault.maps import Maps
 from mini_tars.vault.plan import Plan
-from mini_tars.vault.reading import required
+from mini_tars.vault.reading import listed, required
+from mini_tars.vault.resolver import Resolver, name_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,3 +55,20 @@ class Draft:
         if (text := self.plan.read(path)) is None:
             raise refusal("unknown_note", path=path)
         return text
+
+    def resolver_with(self, path: str) -> Resolver:
+        """Links as they will resolve once `path` exists. Warns of those that it would take from another note."""
+        before = self.catalog.resolver
+        if path in self.catalog.files:
+            return before
+        after, name = Resolver(self.catalog.files | {path}), name_key(path)
+        taken = [
+            source
+            for source, note in sorted(self.catalog.sources.items())
+            if name in note.linked_names
+            for link in note.links
+            if link.counts and before.follow(link, source, strict=True) and after.follow(link, source) == path
+        ]
+        if taken:
+            self.plan.warnings.append(say("vault.captured", sources=listed(taken, most=5)))
+        return after

@@ -22,6 +22,7 @@ def write_note(draft: Draft, path: object, content: object, frontmatter: object 
         values["criado"] = created
     if (filled := properties.with_defaults(text, values | given)) is None:
         plan.warnings.append(say("vault.frontmatter_kept"))
+    draft.resolver_with(plan.path)
     plan.files[plan.path].encoding = "utf-8"
     plan.write(plan.path, text if filled is None else filled)
     plan.headline, plan.subject = "vault.created" if old is None else "vault.replaced", _name(plan.path)

@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mini_tars.search.analysis import terms
 from mini_tars.search.column import Array, Column
 from mini_tars.search.index import Index
 from mini_tars.search.overlap import overlap
-from mini_tars.search.query import parse
+from mini_tars.search.query import Query, parse
 from mini_tars.search.ranking import rank
 from mini_tars.search.view import View
+from mini_tars.text import fold
 from mini_tars.vault.catalog import Catalog
-from mini_tars.vault.chunks import Chunk
+from mini_tars.vault.chunks import LONGEST_PASSAGE, Chunk
 from mini_tars.vault.notes import Note, stem, texts_in
 
 FIELDS = {"names": 3.0, "trail": 3.0, "tags": 2.0, "prose": 1.0, "code": 0.5}
@@ -98,7 +100,8 @@ class Finder:
         groups, eligible = self._index.groups.values, view.visible
         if wanted:
             eligible = eligible & np.array([bool(note and wanted(note)) for note in self._notes], bool).take(groups)
-        query = parse(text)
+        if not (query := parse(text)).terms:
+            return self._named(text, eligible)[:limit], []
         ranking = rank(self._index, query, view, limit + 20, eligible=eligible, priors=priors)
         direct, earlier = [], Counter[str]()
         for hit in ranking.hits:
@@ -110,7 +113,31 @@ class Finder:
         if not direct:
             filtered_out = rank(self._index, query, self._view(True)[0], 1).hits
             return [], [] if filtered_out else ranking.suggestions
-        return _ordered(self._hop(_ordered(direct), eligible, max(limit // 2, 1)))[:limit], []
+        results = _ordered(self._hop(_ordered(direct), eligible, max(limit // 2, 1)))[:limit]
+        return [self._with_properties(result, query) for result in results], []
+
+    def _named(self, name: str, eligible: Array) -> list[Result]:
+        """For a query of function words alone, such as "To Do": the notes that are called that."""
+        found = (self._notes[group] for group in np.unique(self._index.groups.values[eligible]))
+        wanted = fold(name)
+        return _ordered(
+            [Result(note, note.chunks[0], 1) for note in found if note and wanted in map(fold, _names(note))]
+        )
+
+    def _with_properties(self, result: Result, query: Query) -> Result:
+        """A first passage starts at the frontmatter if that has a word of the query that the passage lacks."""
+        note, chunk, lexicon = result.note, result.chunk, self._index.lexicon
+        if not note.properties or chunk is not note.chunks[0] or chunk.start > LONGEST_PASSAGE:
+            return result
+
+        def matched(text: str) -> set[str]:
+            present = {lexicon.ids.get(term) for term, _ in terms(text)}
+            return {term for term in query.terms if not present.isdisjoint(lexicon.forms(term, query.language))}
+
+        words = matched(_properties(note))
+        if words and words - matched(" ".join((*_names(note), note.text[chunk.start : chunk.end]))):
+            return result._replace(chunk=chunk._replace(start=int(note.text.startswith("\ufeff")), line=1))
+        return result
 
     def _hop(self, direct: list[Result], eligible: Array, most: int) -> list[Result]:
         """A neighbour of a good hit brings one passage: its best, or else its first."""
@@ -141,13 +168,17 @@ def _ordered(results: list[Result]) -> list[Result]:
     return sorted(results, key=lambda result: (-round(result.score, 4), result.note.path, result.chunk.start))
 
 
+def _names(note: Note) -> list[str]:
+    return list(dict.fromkeys((stem(note.path), note.title, *note.aliases)))
+
+
+def _properties(note: Note) -> str:
+    return " ".join(texts_in([value for key, value in note.properties.items() if key.lower() not in _NAMED_ELSEWHERE]))
+
+
 def _fields(note: Note) -> list[str]:
     """The texts of `FIELDS`, for each chunk in turn."""
-    name = stem(note.path)
-    names = " ".join(dict.fromkeys((name, note.title, *note.aliases)))[:1000]
-    properties = " ".join(
-        texts_in([value for key, value in note.properties.items() if key.lower() not in _NAMED_ELSEWHERE])
-    )
+    names, properties = " ".join(_names(note))[:1000], _properties(note)
     texts = []
     for chunk in note.chunks:
         prose, code, position = [properties], [], chunk.prose

@@ -19,27 +19,39 @@ class History:
 
     def exists(self) -> bool:
         """A vault that the repository above it ignores has no history either."""
-        return self._git("check-ignore", "-q", "--no-index", ".").status == 1
+        ignored = self._would_ignore_a_note().status
+        return ignored == 1 or (ignored == 0 and bool(self._git("ls-files").output))
+
+    def _would_ignore_a_note(self) -> git.Outcome:
+        return self._git("check-ignore", "-q", "--no-index", "note.md")
 
     def committed(self, path: str, revision: str = "HEAD") -> str | None:
         found = self._git("cat-file", "blob", f"{revision}:./{path}")
         return found.output if found.status == 0 else None
 
-    def differs(self, *paths: str) -> bool:
-        return self._git("diff", "--quiet", "--no-ext-diff", "HEAD", "--", *_literal(paths)).status != 0
+    def uncommitted(self, paths: list[str]) -> list[str]:
+        """Those of `paths` that git could commit, and that are not as `HEAD` has them."""
+        changed = ("diff", "--name-only", "--no-renames", "--relative", "HEAD")
+        return self._among(paths, changed, ("ls-files", "--others", "--exclude-standard"))
 
     def commit(self, subject: str, paths: list[str], warnings: list[str]) -> str | None:
         """Commit these paths alone, and return the commit's id. If there is none, `warnings` gets the reason."""
         if not self.exists():
-            warnings.append(say("vault.git.missing"))
+            probe = self._would_ignore_a_note()
+            broken = probe.status == 128 and any((each / ".git").exists() for each in (self._root, *self._root.parents))
+            warnings.append(
+                say("vault.git.failed", reason=self._complaint(probe)) if broken else say("vault.git.missing")
+            )
             return None
-        tracked = self._tracked(paths)
+        tracked = self._among(paths, ("ls-files",))
         new = [path for path in paths if path not in tracked and (self._root / path).exists()]
         ignored = [path for path in new if self._git("check-ignore", "-q", "--", f"./{path}").status == 0]
         warnings += [say("vault.git.ignored", path=path) for path in ignored]
         new = [path for path in new if path not in ignored]
         chosen = [*(path for path in paths if path in tracked), *new]
-        if not chosen or not (new or self.differs(*chosen)):
+        if not chosen or not (
+            new or self._git("diff", "--quiet", "--no-ext-diff", "HEAD", "--", *_literal(chosen)).status
+        ):
             warnings.append(say("vault.git.unchanged"))
             return None
         outcome = self._patiently("add", "--intent-to-add", "--", *_literal(new)) if new else None
@@ -67,9 +79,11 @@ class History:
                 path = subject.removeprefix(f"{SUBJECT}mover ").removesuffix(f" para {path}")
                 yield revision, path
 
-    def _tracked(self, paths: list[str]) -> set[str]:
-        listed = set(map(nfc, self._git("ls-files", "-z", "--", *_literal(paths)).output.split("\0")))
-        return {path for path in paths if nfc(path) in listed}
+    def _among(self, paths: list[str], *listings: tuple[str, ...]) -> list[str]:
+        """Those of `paths` that any of these commands lists."""
+        outputs = (self._git(*listing, "-z", "--", *_literal(paths)).output for listing in listings if paths)
+        listed = {nfc(path) for output in outputs for path in output.split("\0")}
+        return [path for path in paths if nfc(path) in listed]
 
     def _patiently(self, *arguments: str) -> git.Outcome:
         """Tried again while another git, such as a sync plugin's, holds the index."""
@@ -82,7 +96,7 @@ class History:
 
     def _complaint(self, outcome: git.Outcome) -> str:
         text = " ".join((outcome.complaint or outcome.output).replace(self._root.as_posix(), "<vault>").split())
-        return shorten(text, 400) or (say("vault.git.timed_out") if outcome.status is None else str(outcome.status))
+        return shorten(text, 400) or say("vault.git.timed_out" if outcome.status is None else "vault.git.silent")
 
     def _git(self, *arguments: str, seconds: float = 30) -> git.Outcome:
         return git.run(self._root, *arguments, seconds=seconds)

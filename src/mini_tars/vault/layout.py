@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from mini_tars.models import refusal
 from mini_tars.text import nfc
 from mini_tars.vault import disk
+from mini_tars.vault.templates import is_a_day
 
 if TYPE_CHECKING:  # the server checks the layout before its handshake, and should not wait for YAML to load
     from mini_tars.vault.notes import Note
@@ -65,6 +66,7 @@ class Layout:
         return (
             note.tipo in ("moc", "daily")
             or self.holds("daily", note.path)
+            or (self.folders.get("daily") == "" and is_a_day(note.path[:-3], self.daily_format))
             or bool(own_map)
             or nfc(note.path) == self.index_path
         )

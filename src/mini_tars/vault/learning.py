@@ -9,7 +9,7 @@ from typing import Any
 from mini_tars import inputs
 from mini_tars.messages import say
 from mini_tars.models import DomainError, refusal
-from mini_tars.text import nfc, shorten
+from mini_tars.text import fold, nfc, shorten
 from mini_tars.vault import lesson as lessons
 from mini_tars.vault import notes, properties, relinking, sections, templates
 from mini_tars.vault.draft import Draft
@@ -18,7 +18,6 @@ from mini_tars.vault.lesson import Lesson
 from mini_tars.vault.markdown import Markdown
 from mini_tars.vault.paths import INVISIBLE
 from mini_tars.vault.reading import listed, required
-from mini_tars.vault.resolver import Resolver
 
 LEAD = 1.8  # how far the best note must be ahead of any other
 SHARED_WORDS = 3
@@ -41,7 +40,7 @@ def learn(draft: Draft, dominio: object, confirm_novo_dominio: object = None, **
 
     created = _place(draft, lesson, folder)
     plan.headline = "vault.learned" if created else "vault.appended"
-    resolver = Resolver(draft.catalog.files | {plan.path})
+    resolver = draft.resolver_with(plan.path)
     if layout.structured:
         link = relinking.link_to(plan.path, layout.map_path(domain), resolver, layout)
         maps.list_in(domain, f"- {link} — {lesson.summary}" if created else None)
@@ -69,8 +68,8 @@ def _already_in(draft: Draft, lesson: Lesson, folder: str) -> str | None:
     body = lesson.body(draft.layout.sections)
     heading = re.compile(rf"(?m)^(?:#|## \S+ —) {re.escape(lesson.title)}$")
     for path, note in draft.catalog.notes.items():
-        text = note.text.replace("\r\n", "\n") + "\n" if path.startswith(f"{folder}/") else ""
-        if body in text and (heading.search(text) or notes.stem(path) == lesson.slug):
+        text = note.text.replace("\r\n", "\n") if path.startswith(f"{folder}/") else ""
+        if f"\n{body}" in f"\n{text}\n" and (heading.search(text) or notes.stem(path) == lesson.slug):
             return path
     return None
 
@@ -81,8 +80,10 @@ def _place(draft: Draft, lesson: Lesson, folder: str) -> bool:
     chosen = _choose(draft, lesson, folder)
     if chosen and _append(draft, lesson, chosen):
         return False
+    wanted = fold(f"{folder}/{lesson.title}.md")
+    namesake = next((path for path in sorted(draft.catalog.notes) if fold(path) == wanted), None)
     for number, name in enumerate(_names(lesson.slug, draft.date)):
-        path = plan.locate(f"{folder}/{name}.md")
+        path = namesake if namesake and not number else plan.locate(f"{folder}/{name}.md")
         if draft.layout.is_structural(draft.catalog.notes.get(path) or notes.Note(path)):
             continue
         if number == 0 and _append(draft, lesson, path):

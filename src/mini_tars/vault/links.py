@@ -7,7 +7,9 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
-from mini_tars.vault.markdown import Span
+from mini_tars import frontmatter
+from mini_tars.text import readable
+from mini_tars.vault.markdown import Markdown, Span
 
 _LINK = re.compile(
     r"\[\[(?P<wiki>[^\[\]|#\n]{0,500}?)(?:#[^|\n]{0,500}?)?(?:\\{0,2}\|(?P<alias>[^\n]{0,1000}?))?\]\]"
@@ -17,7 +19,6 @@ _LINK = re.compile(
 )
 _EXTERNAL = re.compile(r"[A-Za-z][A-Za-z\d+.-]*:|//")
 _JSON_STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_QUOTED_VALUE = re.compile(rf"""(?m)^[ \t]*#.*|[-:,\[]\s*({_JSON_STRING}|'(?:[^']|'')*+')""")
 _CARD = re.compile(rf'"(file|text)"\s*:\s*({_JSON_STRING})|{_JSON_STRING}')
 
 
@@ -33,7 +34,7 @@ class Link(NamedTuple):
 def in_body(text: str, outside_code: str, comments: list[Span]) -> Iterator[Link]:
     remaining = iter(comments)
     comment = next(remaining, None)
-    for link in _find(text, outside_code, (0, len(text)), ""):
+    for link in _find(text, outside_code, 0, ""):
         while comment and comment[1] <= link.span[0]:
             comment = next(remaining, None)
         yield link._replace(counts=False) if comment and comment[0] <= link.span[0] else link
@@ -41,36 +42,39 @@ def in_body(text: str, outside_code: str, comments: list[Span]) -> Iterator[Link
 
 def in_frontmatter(text: str, span: Span, *, valid: bool) -> Iterator[Link]:
     """Only quoted ones: to YAML, a bare `[[Note]]` is a list in a list."""
-    for value in _QUOTED_VALUE.finditer(text, *span):
-        if value[1]:
-            yield from (link._replace(counts=valid) for link in _find(text, text, value.span(1), value[1][0]))
+    source = text[slice(*span)]
+    for start, end in frontmatter.quoted_values(readable(source)) if _LINK.search(source) else ():
+        found = _find(text, source[start:end], span[0] + start, source[end - 1])
+        yield from (link._replace(counts=valid) for link in found)
 
 
 def in_canvas(text: str) -> Iterator[Link]:
     for card in _CARD.finditer(text):
+        start, end = card.start(2) + 1, card.end(2) - 1
         if card[1] == "file":
-            start, end = card.start(2) + 1, card.end(2) - 1
             yield Link(unquoted(text[start:end], '"'), (start, end), "card", None, '"', True)
-        elif card[1]:
-            yield from _find(text, text, card.span(2), '"')
+        elif card[1]:  # with its line breaks made real, and every position kept
+            lines = re.sub(r"\\.", lambda escape: " \n" if escape[0] == "\\n" else escape[0], text[start:end])
+            yield from _find(text, Markdown(lines).outside_code(), start, '"')
 
 
-def _find(text: str, searched: str, within: Span, quote: str) -> Iterator[Link]:
-    for found in _LINK.finditer(searched, *within):
+def _find(text: str, searched: str, offset: int, quote: str) -> Iterator[Link]:
+    """`searched` is the part of `text` from `offset` on, with whatever is no link hidden."""
+    for found in _LINK.finditer(searched):
         at = found.start()
         syntax: Literal["wiki", "plain", "angle"] = (
             "wiki" if found["wiki"] is not None else "angle" if found["angle"] is not None else "plain"
         )
-        written = text[slice(*found.span(syntax))]
+        written = text[offset + found.start(syntax) : offset + found.end(syntax)]
         if not written.strip() or (at and searched[at - 1] == "\\" and searched[max(at - 2, 0) : at] != "\\\\"):
             continue  # a link within the note, or an escaped bracket
-        start = found.start(syntax) + len(written) - len(written.lstrip())
+        start = offset + found.start(syntax) + len(written) - len(written.lstrip())
         target = unquoted(written.strip(), quote)
         if syntax != "wiki":
             if _EXTERNAL.match(target) or not _closes_a_label(searched, at):
                 continue
             target = unquote(re.sub(r"\\([^\w\s])", r"\1", target))
-        alias = found.span("alias") if found["alias"] is not None else None
+        alias = (offset + found.start("alias"), offset + found.end("alias")) if found["alias"] is not None else None
         yield Link(target, (start, start + len(written.strip())), syntax, alias, quote, True)
 
 

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable
 from datetime import datetime
+from typing import NamedTuple
 
 from mini_tars.messages import say
 from mini_tars.models import DomainError
@@ -11,6 +12,18 @@ from mini_tars.vault import notes, paths, properties, sections, templates
 from mini_tars.vault.layout import Layout
 from mini_tars.vault.plan import Plan
 from mini_tars.vault.resolver import Resolver
+
+_ITEM = re.compile(
+    r"(?P<indent>[ \t]*)[-*+][ \t]+(?P<link>\[\[.*?\]\]|\[.*?\]\((?:[^()\n]|\([^()\n]*\))*\))(?P<rest>.*)\n?"
+    r"(?:(?:[ \t\r]*\n)*(?P=indent)(?: {2}|\t)[ \t]*\S.*\n?)*"
+)
+
+
+class Entry(NamedTuple):
+    start: int
+    end: int
+    link: str
+    summary: str  # whatever follows the link, its indented lines included
 
 
 class Maps:
@@ -32,25 +45,22 @@ class Maps:
 
         def edit(text: str) -> str:
             text = text or fresh
-            listed = unless_linked and find_entries(text, path, names["notes"], *unless_linked)
+            listed = unless_linked and find_entry(text, path, names["notes"], *unless_linked)
             return self._dated(sections.with_item(text, names["notes"], entry) if entry and not listed else text)
 
         self._edit(path, edit)
 
-    def unlist(self, domain: str, note: str, resolver: Resolver) -> str:
-        """Take a note's entry out of its domain's map, and return what followed the link there."""
-        path, summary = self._layout.map_path(domain), ""
+    def unlist(self, domain: str, note: str, resolver: Resolver) -> Entry | None:
+        """Take a note's entry out of its domain's map."""
+        path, entry = self._layout.map_path(domain), None
 
         def edit(text: str) -> str | None:
-            nonlocal summary
-            entries = find_entries(text, path, self._layout.sections["notes"], note, resolver)
-            if not entries:
-                return None
-            start, end, summary = entries[0]
-            return self._dated(text[:start] + text[end:])
+            nonlocal entry
+            entry = find_entry(text, path, self._layout.sections["notes"], note, resolver)
+            return self._dated(text[: entry.start] + text[entry.end :]) if entry else None
 
         self._edit(path, edit)
-        return summary
+        return entry
 
     def announce(self, domain: str, summary: str, *, create: bool) -> None:
         """Add a new domain to the knowledge index."""
@@ -74,12 +84,15 @@ class Maps:
         layout, title = self._layout, self._layout.sections["captures"]
         path = posixpath.join(layout.folders["daily"], templates.moment(layout.daily_format, self._now) + ".md")
 
-        def edit(text: str) -> str:
+        def edit(text: str) -> str | None:
             if not text and layout.structured:
                 text = f"---\ntipo: daily\ncriado: {self._date}\n---\n\n# {self._date}\n\n## {title}\n\n"
             elif not text and layout.daily_template:
                 template = self._plan.read(self._plan.locate(layout.daily_template.removesuffix(".md") + ".md"))
-                text = templates.render(template or "", notes.stem(path), self._now) or ""
+                if (rendered := templates.render(template or "", notes.stem(path), self._now)) is None:
+                    self._plan.warnings.append(say("vault.not_updated", path=path, reason=say("vault.needs_templater")))
+                    return None  # once the note exists, Obsidian would never apply the template
+                text = rendered
             return sections.with_item(text, title, f"- {self._now:%H:%M} {line(path)}")
 
         self._edit(path, edit)
@@ -99,19 +112,23 @@ class Maps:
         return properties.with_value(text, "atualizado", self._date, after="criado") or text
 
 
-def find_entries(text: str, path: str, title: str, note: str, resolver: Resolver) -> list[tuple[int, int, str]]:
-    """Items under `title` that open with a link to `note`: each line's start and end, and what follows the link."""
+def find_entry(text: str, path: str, title: str, note: str, resolver: Resolver) -> Entry | None:
+    """The first item under `title` that is about `note` alone.
+
+    It opens with a link to the note. Any other link is in its summary, and not beside that link or in an item below.
+    """
     _, section = sections.find(text, title)
-    found = []
-    for link in notes.parse(path, text).links if section else ():
-        if section and section[0] <= link.span[0] < section[1] and link.counts and resolver.follow(link, path) == note:
-            entry = _ENTRY.match(text, text.rfind("\n", 0, link.span[0]) + 1)
-            if entry and link.span[0] < entry.start(1):
-                found.append((*entry.span(), entry[1].rstrip()))
-    return found
-
-
-_ENTRY = re.compile(r"[ \t]*[-*+][ \t]+(?:\[\[.*?\]\]|\[.*?\]\(.*?\))(.*)\n?")
+    links = [link for link in notes.parse(path, text).links if link.counts and section and link.span[0] >= section[0]]
+    for link in links:
+        if section and link.span[0] < section[1] and resolver.follow(link, path) == note:
+            item = _ITEM.match(text, text.rfind("\n", 0, link.span[0]) + 1, section[1])
+            if not item or link.span[0] >= item.end("link"):
+                continue
+            free = item.end("rest") if re.match(r"\s*[—–:-]", item["rest"]) else item.end("link")
+            if not any(free <= other.span[0] < item.end() for other in links):
+                summary = text[item.end("link") : item.end()].replace("\r\n", "\n").rstrip()
+                return Entry(*item.span(), item["link"], summary.replace("\n" + item["indent"], "\n"))
+    return None
 
 
 def _relative(path: str, source: str) -> str:

@@ -22,9 +22,14 @@ _CODE_START = re.compile(
 )
 _HEADING = re.compile(r"^ {0,3}(#{1,6})(?:[ \t]+(.*))?\r?$", re.MULTILINE)
 _MARGIN_HEADING = re.compile(r"\n(?=#{1,6} )")
-_SAME_BLOCK = r"\n(?![> \t]*(?:\r?\n|[-*+] |\d+[.)] |#+ |\|))"
+_SAME_BLOCK = r"\n(?![> \t]*(?:\r?\n|[-*+] |\d+[.)] |#+ |\||\[!))"
 _INLINE_CODE = re.compile(rf"(`(?<![`\\]`)`*+)(?:[^`\n]++|{_SAME_BLOCK}|(?!\1(?!`))`++)*+\1(?!`)")
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|%%[^\n]*?%%|(?<![^\n])%%.*?(?:%%|\Z)", re.DOTALL)
+# Only a comment that opens a line may span paragraphs, or stay unclosed.
+_COMMENT = re.compile(
+    rf"^ {{0,3}}<!--.*?(?:-->|\Z)|<!--(?:(?!<!--)[^\n]|{_SAME_BLOCK})*?-->|%%[^\n]*?%%|^%%.*?(?:%%|\Z)",
+    re.DOTALL | re.MULTILINE,
+)
+_FOOTNOTE = re.compile(r"^\[\^[^\]\n]+\]: ?", re.MULTILINE)
 HIDDEN = "\0"
 
 
@@ -69,7 +74,7 @@ def unparsed_comments(outside_code: str) -> list[Span]:
     """HTML comments and `%%` blocks. Obsidian does read links and tags in a `%%` comment of one line."""
     if "<!--" not in outside_code and "%%" not in outside_code:
         return []
-    return [found.span() for found in _COMMENT.finditer(outside_code) if found[0][0] == "<" or "\n" in found[0]]
+    return [found.span() for found in _COMMENT.finditer(outside_code) if found[0][0] != "%" or "\n" in found[0]]
 
 
 def hide(text: str, spans: Iterable[Span]) -> str:
@@ -107,7 +112,8 @@ def code_blocks(text: str) -> Iterator[Span]:
 def _parsed_blocks(text: str, start: int, end: int) -> list[Span]:
     part = text[start:end]
     lines = list(accumulate((len(line) + 1 for line in part.split("\n")), initial=start))
-    blocks = (token.map for token in _parser().parse(part) if token.type in ("fence", "code_block") and token.map)
+    tokens = _parser().parse(_FOOTNOTE.sub("-   ", part))  # a footnote holds indented text, as a list item does
+    blocks = (token.map for token in tokens if token.type in ("fence", "code_block") and token.map)
     return [(lines[first], min(lines[last], end)) for first, last in blocks]
 
 

@@ -40,37 +40,47 @@ def move(draft: Draft, confirm_novo_dominio: object = None, **ends: object) -> N
     plan.path, plan.headline, plan.subject = new, "vault.moved", f"mover {nfc(old)} para {nfc(new)}"
     fixed = plan.details.setdefault("vault.links_fixed", [])
     indexes = draft.maps("vault.maps_updated")
-    summary = indexes.unlist(left, old, catalog.resolver) if left else ""
+    entry = indexes.unlist(left, old, catalog.resolver) if left else None
 
-    after = Resolver(catalog.files - {old} | {new})
+    change = relinking.Move(old, new, catalog.resolver, Resolver(catalog.files - {old} | {new}))
     names = {name_key(old), name_key(new)}
     for path, note in sorted(catalog.sources.items()):
         if path == old or not note.linked_names.isdisjoint(names):
-            text = plan.read(path) or ""
-            if plan.write(path, relinking.after_move(path, text, old, new, (catalog.resolver, after), layout)):
-                fixed.append(new if path == old else path)
-    if unread := catalog.unread():
-        plan.warnings.append(say("vault.links_unknown", files=listed(unread, most=3)))
+            future = new if path == old else path
+            if plan.write(path, relinking.after_move(plan.read(path) or "", path, future, change, layout)):
+                fixed.append(future)
+    _warn_of_unread(draft)
     plan.move(old, new)
+    if not joined:
+        return
 
-    if joined:
-        summary = summary or (_summary_before_archiving(draft, old) if layout.holds("archive", old) else "")
-        link = relinking.link_to(new, layout.map_path(joined), after, layout)
-        indexes.list_in(joined, f"- {link}{summary}", unless_linked=(new, after))
-        if unmapped:
-            indexes.announce(joined, summary, create=False)
+    place, summary = (layout.map_path(left), entry.summary) if left and entry else _summary_before_archiving(draft, old)
+
+    def carried(text: str, destination: str) -> str:
+        return relinking.after_move(text, place, destination, change, layout)
+
+    joined_map = layout.map_path(joined)
+    link = carried(entry.link, joined_map) if entry else relinking.link_to(new, joined_map, change.after, layout)
+    indexes.list_in(joined, f"- {link}{carried(summary, joined_map)}", unless_linked=(new, change.after))
+    if unmapped:
+        indexes.announce(joined, carried(summary, layout.index_path or place).partition("\n")[0], create=False)
 
 
-def _summary_before_archiving(draft: Draft, path: str) -> str:
-    """What its map said of it, which only git remembers."""
+def _summary_before_archiving(draft: Draft, path: str) -> tuple[str, str]:
+    """The map that an archived note was in, and what that said of it, which only git remembers."""
     layout = draft.layout
-    for revision, earlier in draft.history.moves_of(nfc(path)):
+    for revision, earlier in draft.history.moves_of(nfc(path)) if layout.holds("archive", path) else ():
         if domain := layout.domain_of(earlier):
             place = layout.map_path(domain)
             text = draft.history.committed(draft.plan.locate(place), f"{revision}^") or ""
-            entries = maps.find_entries(text, place, layout.sections["notes"], earlier, Resolver([earlier]))
-            return entries[0][2] if entries else ""
-    return ""
+            entry = maps.find_entry(text, place, layout.sections["notes"], earlier, Resolver([earlier]))
+            return place, entry.summary if entry else ""
+    return path, ""
+
+
+def _warn_of_unread(draft: Draft) -> None:
+    if unread := draft.catalog.unread():
+        draft.plan.warnings.append(say("vault.links_unknown", files=listed(unread, most=3)))
 
 
 def delete(draft: Draft, path: object, confirm: object = None) -> None:
@@ -100,9 +110,8 @@ def delete(draft: Draft, path: object, confirm: object = None) -> None:
         raise refusal("needs_confirmation.backlinks", path=note.path, count=len(sources), sources=listed(sources))
     if sources:
         plan.warnings.append(say("vault.links_left", sources=listed(sources)))
+    _warn_of_unread(draft)
     if in_git:
-        if history.differs(note.path):
-            plan.warnings.append(say("vault.uncommitted_edits"))
         plan.write(note.path, None)
     elif confirmed:
         names = (f"{TRASH}/{notes.stem(note.path)}{f' {number}' if number else ''}.md" for number in itertools.count())

@@ -64,7 +64,7 @@ def _written(value: Any, *, date_is_plain: bool = False, in_list: bool = False) 
     if isinstance(value, str) and value.isprintable():
         if date_is_plain and re.fullmatch(r"\d{4}-\d\d-\d\d", value):
             return value
-        with suppress(yaml.YAMLError, ValueError, RecursionError):
+        with suppress(Exception):  # PyYAML lets out whatever a tag such as `!!int` raises
             sample, expected = (f"[{value}]", [value]) if in_list else (f"a: {value}", {"a": value})
             if not re.fullmatch(r"[-+.]?\d[\deEoO_.+-]*", value) and yaml.safe_load(sample) == expected:
                 return value

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 from urllib.parse import quote
 
 from mini_tars.models import refusal
@@ -16,16 +17,25 @@ _FORMS = ("shortest", "absolute", "relative")
 
 
 def link_to(path: str, source: str, resolver: Resolver, layout: Layout) -> str:
-    """A link from `source`, in the vault's own style."""
-    bare = Link("", (0, 0), "plain" if layout.markdown_links else "wiki", None, "", True)
-    target = next(_spellings(path, source, bare, [layout.link_form], resolver), nfc(path).removesuffix(".md"))
-    return f"[{notes.stem(path)}]({_encoded(target + '.md')})" if layout.markdown_links else f"[[{target}]]"
+    """A link from `source`, in the vault's own style if that can spell the name."""
+    wiki = Link("", (0, 0), "wiki", None, "", True)
+    if not layout.markdown_links and (target := next(_spellings(path, source, wiki, [layout.link_form], resolver), "")):
+        return f"[[{target}]]"
+    plain = wiki._replace(target=".md", syntax="plain")
+    target = next(_spellings(path, source, plain, [layout.link_form], resolver), nfc(path))
+    return f"[{notes.stem(path)}]({_encoded(target)})"
 
 
-def after_move(path: str, text: str, old: str, new: str, resolvers: tuple[Resolver, Resolver], layout: Layout) -> str:
-    """The text of the file at `path`, so that each of its links leads where it led before `old` became `new`."""
-    before, after = resolvers
-    future = new if path == old else path
+class Move(NamedTuple):
+    old: str
+    new: str
+    before: Resolver
+    after: Resolver
+
+
+def after_move(text: str, path: str, future: str, move: Move, layout: Layout) -> str:
+    """`text`, which is at `path` and will be at `future`, with each link leading where it led before the move."""
+    old, new, before, after = move
     note = notes.parse(path, text)
     # A daily or archived note is a record: its links keep working, and its wording stays.
     record = note.tipo == "daily" or layout.holds("daily", path) or layout.holds("archive", path)
@@ -38,7 +48,7 @@ def after_move(path: str, text: str, old: str, new: str, resolvers: tuple[Resolv
         meant = new if meant == old else meant
         if after.follow(link, future, strict=strict) == meant:
             continue
-        forms = [_form(link.target), layout.link_form]
+        forms = [_form(link.target, path, old if meant == new else meant), layout.link_form]
         if (target := next(_spellings(meant, future, link, forms, after), None)) is None:
             raise refusal("invalid_path.unlinkable", path=meant, source=path)
         parts += [text[position : link.span[0]], links.quoted(_escaped(target, link, text), link.quote)]
@@ -51,8 +61,13 @@ def after_move(path: str, text: str, old: str, new: str, resolvers: tuple[Resolv
     return "".join([*parts, text[position:]])
 
 
-def _form(target: str) -> str:
-    return "relative" if target.startswith(("./", "../")) else "absolute" if "/" in target else "shortest"
+def _form(target: str, source: str, meant: str) -> str:
+    if target.startswith(("./", "../")):
+        return "relative"
+    if "/" not in target:
+        return "shortest"
+    folder = nfc(source).rpartition("/")[0]
+    return "below" if nfc(meant).lower().startswith(f"{folder}/{nfc(target)}".lower()) else "absolute"
 
 
 def _spellings(path: str, source: str, like: Link, preferred: list[str], resolver: Resolver) -> Iterator[str]:
@@ -66,6 +81,7 @@ def _spellings(path: str, source: str, like: Link, preferred: list[str], resolve
         "shortest": whole.rpartition("/")[2],
         "absolute": "/" * like.target.startswith("/") + whole,
         "relative": relative if relative.startswith("../") else f"./{relative}",
+        "below": relative,
     }
     for form in (*preferred, *_FORMS):
         if full := written.get(form):

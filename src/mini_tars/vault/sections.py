@@ -23,6 +23,7 @@ def find(text: str, title: str) -> tuple[Markdown, Span | None]:
 
 def with_item(text: str, title: str, item: str) -> str:
     eol = line_break(text)
+    item = item.replace("\n", eol)
     markdown, span = find(text, title)
     if span is None:
         return f"{_with_gap(text, eol)}## {title}{eol}{eol}{item}{eol}"

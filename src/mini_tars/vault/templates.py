@@ -1,7 +1,7 @@
 """Filling in a note template: Templater's two common tokens, and Obsidian's own."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 
 _TOKEN = re.compile(
     r"""<%[-_]?\s*(?:(?P<title>tp\.file\.title)|tp\.date\.now\(\s*(?:["'](?P<format>[^"'\n]*)["'])?\s*\))\s*[-_]?%>"""
@@ -32,14 +32,21 @@ def moment(pattern: str, now: datetime) -> str:
     suffix = "th" if now.day in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(now.day % 10, "th")
     values = {"YYYY": f"{now.year:04}", "YY": f"{now.year % 100:02}", "MMMM": month, "MMM": month[:3]}
     values |= {"dddd": day, "ddd": day[:3], "Do": f"{now.day}{suffix}", "Q": str((now.month + 2) // 3)}
-    numbers = {
-        "M": now.month,
-        "D": now.day,
-        "H": now.hour,
-        "m": now.minute,
-        "s": now.second,
-        "W": now.isocalendar().week,
-    }
+    saturday = now + timedelta((5 - now.weekday()) % 7)  # in English, a week ends on it and belongs to its year
+    values |= {"gggg": str(saturday.year), "GGGG": str(now.isocalendar().year), "DDDD": f"{now:%j}"}
+    values |= {"dd": day[:2], "d": str(now.isoweekday() % 7), "A": "AP"[now.hour // 12] + "M"}
+    values |= {"a": values["A"].lower(), "DDD": values["DDDD"].lstrip("0")}
+    numbers = {"M": now.month, "D": now.day, "H": now.hour, "h": now.hour % 12 or 12, "m": now.minute, "s": now.second}
+    numbers |= {"W": now.isocalendar().week, "w": (saturday.timetuple().tm_yday + 6) // 7}
     for letter, number in numbers.items():
         values |= {letter * 2: f"{number:02}", letter: str(number)}
     return re.sub(rf"\[([^\]]*)\]|{'|'.join(values)}", lambda token: values.get(token[0], token[1]), pattern)
+
+
+def is_a_day(name: str, pattern: str) -> bool:
+    """Whether `name` has the shape of what `moment` makes of `pattern`."""
+
+    def shape(text: str) -> str:
+        return re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", text))
+
+    return shape(name) == shape(moment(pattern, datetime(2020, 1, 1))) and bool(re.search(r"\d\d", name))

@@ -61,6 +61,9 @@ class Writing:
                 PLANNERS[name](draft, **arguments)
             except OSError as error:
                 raise refusal("vault_error.write", path="<vault>", reason=error.strerror) from error
+        existing = [file.origin for file in draft.plan.changes().values() if (file.before or b"").strip()]
+        if pending := self._history.uncommitted(existing):
+            draft.plan.warnings.append(say("vault.uncommitted_edits", paths=listed(pending, most=5)))
         return draft.plan
 
     def _carry_out(self, name: str, arguments: dict[str, Any]) -> Plan:
