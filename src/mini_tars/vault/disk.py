@@ -57,7 +57,7 @@ class _Folder:
     subfolders: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)  # vault-relative, attachments included
     watched: list[str] = field(default_factory=list)  # those that can hold links
-    places: list[bytes] = field(default_factory=list)  # of those, ready for `stat`
+    names: list[bytes] = field(default_factory=list)  # of those, ready for `stat`
     signatures: list[Signature] = field(default_factory=list)
 
 
@@ -82,7 +82,7 @@ class Watcher:
             known = self._folders.get(name, _Folder())
             try:
                 folder = self._listing(name, known)
-                signatures = _signatures(folder.places)
+                signatures = _signatures(f"{self._root}/{name}", folder.names)
             except OSError:
                 if not name:
                     raise
@@ -124,15 +124,21 @@ class Watcher:
                     folder.files.append(path)
                     if entry.name.endswith((".md", ".canvas")):
                         folder.watched.append(path)
-                        folder.places.append(os.fsencode(entry.path))
+                        folder.names.append(os.fsencode(entry.name))
         return folder
 
 
-def _signatures(places: list[bytes]) -> list[Signature]:
+def _signatures(folder: str, names: list[bytes]) -> list[Signature]:
     try:
-        return list(map(_signature, map(os.lstat, places)))
+        if os.stat not in os.supports_dir_fd:
+            return [_signature(os.lstat(os.path.join(os.fsencode(folder), name))) for name in names]
+        handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)  # so that its path is walked once, not once a note
+        try:
+            return [_signature(os.lstat(name, dir_fd=handle)) for name in names]
+        finally:
+            os.close(handle)
     except OSError:  # one has just gone
-        return [None] * len(places)
+        return [None] * len(names)
 
 
 def _settled(signature: Signature) -> Signature:
