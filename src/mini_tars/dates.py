@@ -21,6 +21,9 @@ MONTH_NAMES = (  # English, Portuguese, abbreviations
     "december dezembro dec dez",
 )
 MONTHS = {name: number for number, names in enumerate(MONTH_NAMES, 1) for name in names.split()}
+_WEEKDAY_NAMES = """monday tuesday wednesday thursday friday saturday sunday
+    segunda terca quarta quinta sexta sabado domingo"""
+WEEKDAYS = {name: number % 7 for number, name in enumerate(_WEEKDAY_NAMES.split())}
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")

@@ -38,6 +38,12 @@ def string(name: str, value: object) -> str:
         raise refusal("invalid_argument.encoding", name=name) from None
 
 
+def required(name: str, value: object) -> str:
+    if not (text := string(name, "" if value is None else value).strip()):
+        raise refusal("invalid_argument.missing", name=name)
+    return text
+
+
 def integer(name: str, value: object) -> int:
     if type(value) is int:
         return value
@@ -122,11 +128,11 @@ def labels(*, kind: object = None, tags: object = None, importance: object = Non
     """Those of `kind`, `tags` and `importance` that were given. An empty list of tags counts as given."""
     named: dict[str, Any] = {}
     if not absent(kind):
-        named["kind"] = _at_most("kind", string("kind", kind).strip(), MAX_KIND)
+        named["kind"] = at_most("kind", string("kind", kind).strip(), MAX_KIND)
     if not absent(tags) and tags != "null":
         distinct: dict[str, str] = {}
         for tag in strings("tags", tags):
-            distinct.setdefault(fold(_at_most("tags", tag, MAX_TAG)), tag)
+            distinct.setdefault(fold(at_most("tags", tag, MAX_TAG)), tag)
         if len(distinct) > MAX_TAGS:
             raise refusal("invalid_argument.too_many", name="tags", limit=MAX_TAGS)
         named["tags"] = tuple(distinct.values())
@@ -135,7 +141,7 @@ def labels(*, kind: object = None, tags: object = None, importance: object = Non
     return named
 
 
-def _at_most(name: str, text: str, limit: int) -> str:
+def at_most(name: str, text: str, limit: int) -> str:
     if len(text) > limit:
         raise refusal("invalid_argument.too_long", name=name, limit=limit)
     return text

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from datetime import date, timedelta
 
-from mini_tars.dates import MONTHS
+from mini_tars.dates import MONTHS, WEEKDAYS
 from mini_tars.text import fold, nfc
 
 Span = tuple[date, date]  # inclusive
@@ -20,22 +20,13 @@ _COUNTS = {
     for name in names.split()
 }
 _DAYS_AGO = {"today": 0, "hoje": 0, "yesterday": 1, "ontem": 1, "anteontem": 2, "day before yesterday": 2}
-_WEEKDAYS = {
-    name: number % 7
-    for number, name in enumerate(
-        (
-            "monday tuesday wednesday thursday friday saturday sunday "
-            + "segunda terca quarta quinta sexta sabado domingo"
-        ).split()
-    )
-}
 
 # Every rule needs one of these words or a year, and most questions have none.
-_TRIGGERS = {*MONTHS, *_WEEKDAYS, *_DAYS_AGO, *(unit + plural for unit in _UNITS for plural in ("", "s", "es"))}
+_TRIGGERS = {*MONTHS, *WEEKDAYS, *_DAYS_AGO, *(unit + plural for unit in _UNITS for plural in ("", "s", "es"))}
 
 _UNIT = rf"(?P<unit>{'|'.join(_UNITS)})(?:e?s)?"
 _COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})"
-_WEEKDAY = rf"(?P<weekday>{'|'.join(_WEEKDAYS)})(?:-feira)?"
+_WEEKDAY = rf"(?P<weekday>{'|'.join(WEEKDAYS)})(?:-feira)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|o)?"
 _MONTH = rf"(?P<month>{'|'.join(MONTHS)})"
@@ -101,7 +92,7 @@ def _named_day(found: re.Match[str], _query: str, today: date) -> list[Span]:
 
 
 def _last_weekday(found: re.Match[str], _query: str, today: date) -> list[Span]:
-    return [_around(today - timedelta((today.weekday() - _WEEKDAYS[found["weekday"]] - 1) % 7 + 1), "day")]
+    return [_around(today - timedelta((today.weekday() - WEEKDAYS[found["weekday"]] - 1) % 7 + 1), "day")]
 
 
 def _this(found: re.Match[str], _query: str, today: date) -> list[Span]:

@@ -1,6 +1,6 @@
 """Closed word classes of English and Portuguese, folded (no case, no accents)."""
 
-from mini_tars.dates import MONTHS
+from mini_tars.dates import MONTHS, WEEKDAYS
 
 
 def _words(text: str) -> frozenset[str]:
@@ -60,10 +60,9 @@ _IRREGULAR = """
 """
 BASE_FORMS = {form: group.split()[0] for group in _IRREGULAR.split(",") for form in group.split()[1:]}
 
-TIME_WORDS = {name for name in MONTHS if len(name) > 3} | _words(
+TIME_WORDS = {*WEEKDAYS, *(name for name in MONTHS if len(name) > 3)} | _words(
     """yesterday today tonight tomorrow ago last next recently day days week weeks weekend month months year years
-    monday tuesday wednesday thursday friday saturday sunday
-    ontem hoje amanha dia dias semana semanas mes meses ano anos segunda terca quarta quinta sexta sabado domingo"""
+    ontem hoje amanha dia dias semana semanas mes meses ano anos"""
 )
 NUMBER_WORDS = _words(
     """two three four five six seven eight nine ten twice dozen hundred thousand million

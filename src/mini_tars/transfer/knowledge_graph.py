@@ -65,6 +65,4 @@ def _statements(record: dict[str, Any]) -> list[tuple[str, object]]:
 
 
 def _field(record: dict[str, Any], name: str) -> str:
-    if inputs.absent(record.get(name)):
-        raise refusal("invalid_argument.missing", name=name)
-    return inputs.string(name, record[name]).strip()
+    return inputs.required(name, record.get(name))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from mini_tars import inputs
 from mini_tars.messages import say
 from mini_tars.models import refusal
 from mini_tars.vault import disk, paths
@@ -12,7 +13,7 @@ from mini_tars.vault.history import History
 from mini_tars.vault.layout import Layout
 from mini_tars.vault.maps import Maps
 from mini_tars.vault.plan import Plan
-from mini_tars.vault.reading import listed, required
+from mini_tars.vault.reading import listed
 from mini_tars.vault.resolver import Resolver, name_key
 
 
@@ -37,7 +38,7 @@ class Draft:
 
     def writable(self, argument: str, value: object, *, archive_too: bool = False) -> str:
         """The path in an argument, past every guard."""
-        path = paths.guarded(self.plan.root, required(argument, value))
+        path = paths.guarded(self.plan.root, inputs.required(argument, value))
         plain = "/".join(segment.rstrip(". ") for segment in path.split("/"))
         if not archive_too and self.layout.holds("archive", plain):
             raise refusal("invalid_path.archive", path=path)

@@ -69,9 +69,7 @@ def tags_from(value: object) -> list[str]:
     tags = list(dict.fromkeys(tag.lstrip("#") for tag in inputs.strings("tags", value or []) if tag.lstrip("#")))
     if len(tags) > notes.MAX_TAGS:
         raise refusal("invalid_argument.too_many", name="tags", limit=notes.MAX_TAGS)
-    if any(len(tag) > notes.MAX_TAG for tag in tags):
-        raise refusal("invalid_argument.too_long", name="tags", limit=notes.MAX_TAG)
-    return tags
+    return [inputs.at_most("tags", tag, notes.MAX_TAG) for tag in tags]
 
 
 def _name(path: str) -> str:

@@ -17,7 +17,7 @@ from mini_tars.vault.finder import Result
 from mini_tars.vault.lesson import Lesson
 from mini_tars.vault.markdown import Markdown
 from mini_tars.vault.paths import INVISIBLE
-from mini_tars.vault.reading import listed, required
+from mini_tars.vault.reading import listed
 
 LEAD = 1.8  # how far the best note must be ahead of any other
 SHARED_WORDS = 3
@@ -28,7 +28,7 @@ _SPARE_NAMES = 100
 
 def learn(draft: Draft, dominio: object, confirm_novo_dominio: object = None, **arguments: Any) -> None:
     plan, layout, lesson = draft.plan, draft.layout, lessons.read(**arguments)
-    domain = nfc(required("dominio", dominio))
+    domain = nfc(inputs.required("dominio", dominio))
     folder = _folder(draft, domain)
     is_new = not os.path.isdir(plan.root / folder)
     if is_new and not inputs.boolean("confirm_novo_dominio", confirm_novo_dominio):

@@ -8,7 +8,6 @@ from mini_tars.models import refusal
 from mini_tars.text import fold, nfc, unaccent
 from mini_tars.vault.editing import tags_from
 from mini_tars.vault.paths import INVISIBLE
-from mini_tars.vault.reading import required
 
 MAX_SLUG = 80
 MAX_TITLE = 1_000
@@ -61,15 +60,16 @@ def read(
 ) -> Lesson:
     cleaned = (_one_line(re.sub(r"[\[\]]|\|.*", "", name)) for name in inputs.strings("links", links or []))
     lesson = Lesson(
-        title=nfc(_one_line(required("titulo", titulo))),
-        insight=required("insight", _TO_SPACE.sub(" ", re.sub(r"\r\n?", "\n", inputs.string("insight", insight)))),
-        context=_one_line(required("contexto", contexto)),
+        title=nfc(_one_line(inputs.required("titulo", titulo))),
+        insight=inputs.required(
+            "insight", _TO_SPACE.sub(" ", re.sub(r"\r\n?", "\n", inputs.string("insight", insight)))
+        ),
+        context=_one_line(inputs.required("contexto", contexto)),
         project=_one_line(re.sub(r"[\[\]]", "", "" if inputs.absent(projeto) else inputs.string("projeto", projeto))),
         tags=tags_from(tags),
         links=list(dict.fromkeys(re.sub(r"\.md(?=#|$)", "", name) for name in cleaned if name)),
     )
-    if len(lesson.title) > MAX_TITLE:
-        raise refusal("invalid_argument.too_long", name="titulo", limit=MAX_TITLE)
+    inputs.at_most("titulo", lesson.title, MAX_TITLE)
     if not lesson.slug:
         raise refusal("invalid_argument.title")
     if lesson.insight.partition("\n")[0].strip() == "---":

@@ -11,7 +11,7 @@ from mini_tars.models import DomainError
 from mini_tars.vault import notes, paths, properties, sections, templates
 from mini_tars.vault.layout import Layout
 from mini_tars.vault.plan import Plan
-from mini_tars.vault.resolver import Resolver
+from mini_tars.vault.resolver import Resolver, relative_path
 
 _ITEM = re.compile(
     r"(?P<indent>[ \t]*)[-*+][ \t]+(?P<link>\[\[.*?\]\]|\[.*?\]\((?:[^()\n]|\([^()\n]*\))*\))(?P<rest>.*)\n?"
@@ -132,4 +132,4 @@ def find_entry(text: str, path: str, title: str, note: str, resolver: Resolver) 
 
 
 def _relative(path: str, source: str) -> str:
-    return posixpath.relpath(f"/{path}", posixpath.dirname(f"/{source}")).removesuffix(".md")
+    return relative_path(path, source).removesuffix(".md")

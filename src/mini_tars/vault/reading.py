@@ -18,12 +18,6 @@ MAX_ROWS = 1_000
 _MAX_LINKS = 200
 
 
-def required(name: str, value: object) -> str:
-    if not (text := inputs.string(name, value).strip()):
-        raise refusal("invalid_argument.missing", name=name)
-    return text
-
-
 def shown_lines(text: str) -> list[str]:
     return [escape(line.removesuffix("\r"), keep="\t") for line in readable(text).split("\n")]
 
@@ -33,7 +27,7 @@ class Reading:
         self._catalog, self._finder = catalog, finder
 
     def search(self, query: str, limit: object = None, include_raw: object = None, **filters: Any) -> str:
-        query, count = required("query", query)[:MAX_QUERY], inputs.limit(limit, default=6, most=50)
+        query, count = inputs.required("query", query)[:MAX_QUERY], inputs.limit(limit, default=6, most=50)
         raw, wanted = inputs.boolean("include_raw", include_raw), _filter(**filters)
         with self._catalog.current():
             results, suggestions = self._finder.search(query, count, include_raw=raw, wanted=wanted)
@@ -52,7 +46,7 @@ class Reading:
     def get_note(self, path: str, offset: object = None) -> str:
         start = _offset(offset)
         with self._catalog.current() as catalog:
-            note = catalog.note(required("path", path))
+            note = catalog.note(inputs.required("path", path))
             body = readable(note.text[note.body :])
             if start and start >= len(body):
                 raise refusal("invalid_argument.range", name="offset", least=0, most=max(len(body) - 1, 0))
@@ -83,7 +77,7 @@ class Reading:
 
     def backlinks(self, path: str) -> str:
         with self._catalog.current() as catalog:
-            path = catalog.note(required("path", path)).path
+            path = catalog.note(inputs.required("path", path)).path
             sources = [catalog.sources[source] for source in sorted(catalog.incoming[path], key=nfc)]
         if not sources:
             return say("vault.no_backlinks", path=nfc(path))

@@ -1,6 +1,5 @@
 """Writing links: new ones, and old ones that a move would break or capture."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from mini_tars.text import nfc
 from mini_tars.vault import links, notes
 from mini_tars.vault.layout import Layout
 from mini_tars.vault.links import Link
-from mini_tars.vault.resolver import Resolver
+from mini_tars.vault.resolver import Resolver, relative_path
 
 _FORMS = ("shortest", "absolute", "relative")
 
@@ -76,7 +75,7 @@ def _spellings(path: str, source: str, like: Link, preferred: list[str], resolve
     if like.syntax == "card":
         yield whole
         return
-    relative = posixpath.relpath(f"/{whole}", posixpath.dirname(f"/{nfc(source)}"))
+    relative = relative_path(whole, nfc(source))
     written = {
         "shortest": whole.rpartition("/")[2],
         "absolute": "/" * like.target.startswith("/") + whole,

@@ -13,6 +13,11 @@ def name_key(path: str) -> str:
     return nfc(path.rpartition("/")[2]).lower().removesuffix(".md")
 
 
+def relative_path(path: str, source: str) -> str:
+    """The way to `path` from the folder of the note `source`."""
+    return posixpath.relpath(f"/{path}", posixpath.dirname(f"/{source}"))
+
+
 class Resolver:
     def __init__(self, files: Iterable[str]) -> None:
         self._named: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
