@@ -74,9 +74,9 @@ class Lexicon:
 
     def guesses(self, term: str) -> Forms:
         """For a term that matches nothing: what it may be a misspelling, or the first letters, of."""
-        found = self.spelled_like(term, edits=0 if len(term) < 5 else 1 if len(term) < 9 else 2)
         if len(term) == _SHORTEST_BEGINNING and term.isalpha():
             return {self.ids[other]: GUESS * _overlap(term, other) for other in self._by_beginning.get(term, ())}
+        found = self.spelled_like(term, edits=0 if len(term) < 5 else 1 if len(term) < 9 else 2)
         return {self.ids[other]: GUESS for other in found}
 
     def spelled_like(self, term: str, *, edits: int) -> list[str]:

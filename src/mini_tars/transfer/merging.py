@@ -11,6 +11,7 @@ from mini_tars.text import fold, wording
 from mini_tars.transfer.incoming import Incoming
 
 Progress = Callable[[list[Fact]], Iterable[Fact]]
+_Key = tuple[str, str, str]  # what makes two facts the same: wording, date, project
 
 
 @dataclass
@@ -28,29 +29,36 @@ def merge(store: Store, incoming: Incoming, progress: Progress = iter) -> Summar
     facts = sorted(incoming.facts, key=lambda fact: fact.id)
     chained = {end for fact in facts if fact.superseded_by for end in (fact.id, fact.superseded_by)}
 
-    def key(fact: Fact) -> tuple[str, str, str]:
+    def key(fact: Fact) -> _Key:
         return wording(fact.text), fact.date if incoming.dated else "", fold(fact.project or "")
 
     with store.writing():
         ours = store.all()
-        here = _pair_up(facts, ours, key)
-        twins = {key(fact): fact.id for fact in ours}
+        their_keys, our_keys = ({fact.id: key(fact) for fact in side} for side in (facts, ours))
+        here = _pair_up(facts, their_keys, ours, our_keys)
+        twins = {each: fact_id for fact_id, each in our_keys.items()}
         spellings = {fold(name): name for name in reversed(store.spellings())}
         for fact in progress(facts):
             # A chain may hold the same words twice (a change undone, new tags), and then both are needed.
-            twin = here.get(fact.id) or (None if incoming.events or fact.id in chained else twins.get(key(fact)))
+            twin = here.get(fact.id) or (
+                None if incoming.events or fact.id in chained else twins.get(their_keys[fact.id])
+            )
             if twin:
                 summary.skipped.append((incoming.origins.get(fact.id, f"#{fact.id}"), say("skip.repeat", id=twin)))
                 continue
             project = fact.project and spellings.setdefault(fold(fact.project), fact.project)
-            here[fact.id] = twins[key(fact)] = store.insert(replace(fact, project=project, superseded_by=None))
+            here[fact.id] = twins[their_keys[fact.id]] = store.insert(
+                replace(fact, project=project, superseded_by=None)
+            )
             summary.added += 1
         links = [(here[fact.id], here[fact.superseded_by]) for fact in facts if fact.superseded_by]
         _link(store, ours, links, summary)
     return summary
 
 
-def _pair_up(theirs: list[Fact], ours: list[Fact], key: Callable[[Fact], object]) -> dict[int, int]:
+def _pair_up(
+    theirs: list[Fact], their_keys: dict[int, _Key], ours: list[Fact], our_keys: dict[int, _Key]
+) -> dict[int, int]:
     """Our id for each of their facts that is already here, one to one, the closest likeness first."""
     pairs: dict[int, int] = {}
     likenesses: tuple[Callable[[Fact], object], ...] = (
@@ -58,15 +66,14 @@ def _pair_up(theirs: list[Fact], ours: list[Fact], key: Callable[[Fact], object]
         lambda fact: fact.text,
         lambda _: None,
     )
-    keys = {id(fact): key(fact) for fact in (*theirs, *ours)}
     for likeness in likenesses:
         taken = set(pairs.values())
         free = defaultdict(list)
         for fact in reversed(ours):
             if fact.id not in taken:
-                free[keys[id(fact)], likeness(fact)].append(fact.id)
+                free[our_keys[fact.id], likeness(fact)].append(fact.id)
         for fact in theirs:
-            if fact.id not in pairs and (candidates := free.get((keys[id(fact)], likeness(fact)))):
+            if fact.id not in pairs and (candidates := free.get((their_keys[fact.id], likeness(fact)))):
                 pairs[fact.id] = candidates.pop()
     return pairs
 

@@ -58,7 +58,7 @@ def _sections(text: str, headings: list[Heading], body: int) -> list[Chunk]:
 def _passages(markdown: Markdown, start: int, end: int) -> Iterator[tuple[int, int]]:
     text = markdown.text
     while start < end:
-        if (start and text[start - 1] == "\n") or not start:
+        if not start or text[start - 1] == "\n":
             if not (first := _FIRST_LINE_WITH_TEXT.search(text, start, end)):
                 return
             start = first.start()
@@ -77,4 +77,4 @@ def _break(markdown: Markdown, start: int, end: int) -> int:
     for place in (paragraph, text.rfind("\n", earliest, latest), text.find("\n", latest, far)):
         if place >= 0:
             return place + 1
-    return end if far == end else max(text.rfind("\n", start, far) + 1, 0) or text.rfind(" ", latest, far) + 1 or far
+    return end if far == end else text.rfind("\n", start, far) + 1 or text.rfind(" ", latest, far) + 1 or far

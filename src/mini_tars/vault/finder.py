@@ -160,8 +160,10 @@ class Finder:
     def words_shared(self, text: str, note: Note) -> float:
         """The most words of `text` that one of the note's passages has, if it is among the best."""
         shared = overlap(self._index, parse(text), self._view(False)[0])
-        own = self._index.groups.values[shared.ids] == self._groups[note.path] if shared else None
-        return float(shared.words[own].max(initial=0)) if shared else 0
+        if shared is None:
+            return 0
+        own = self._index.groups.values[shared.ids] == self._groups[note.path]
+        return float(shared.words[own].max(initial=0))
 
 
 def _ordered(results: list[Result]) -> list[Result]:

@@ -53,7 +53,10 @@ def is_blank(text: str) -> bool:
 
 
 def body_start(text: str) -> int:
-    block = frontmatter.find(text)
+    return _after(frontmatter.find(text), text)
+
+
+def _after(block: re.Match[str] | None, text: str) -> int:
     return block.end() if block else int(text.startswith("\ufeff"))
 
 
@@ -61,7 +64,8 @@ def parse(path: str, text: str, problem: str | None = None) -> Note:
     if path.endswith(".canvas"):
         cards = tuple(links.in_canvas(text))
         return Note(path, text, title=stem(path), links=cards, linked_names=_names(cards))
-    block, body = frontmatter.find(text), body_start(text)
+    block = frontmatter.find(text)
+    body = _after(block, text)
     properties = frontmatter.load(block[1]) if block else {}
     markdown = Markdown(text, body)
     headings, prose = markdown.headings(), markdown.outside_code()

@@ -126,13 +126,12 @@ def listed(items: Iterable[str], *, most: int = _MAX_LINKS, empty: str = "vault.
 
 def _passage(result: Result) -> str:
     note, chunk = result.note, result.chunk
-    partial = note.text[chunk.start - 1 : chunk.start] not in "\n\ufeff" or "\n" not in note.text[
-        chunk.end - 1 : chunk.end + 1
-    ] + "\n" * (chunk.end >= len(note.text))
+    starts_a_line = note.text[chunk.start - 1 : chunk.start] in ("", "\n", "\ufeff")
+    ends_a_line = chunk.end >= len(note.text) or "\n" in note.text[chunk.end - 1 : chunk.end + 1]
     flags = [
         f"score {result.score:.2f}",
         *[say("vault.via_graph")] * result.via_graph,
-        *[say("vault.truncated")] * partial,
+        *[say("vault.truncated")] * (not (starts_a_line and ends_a_line)),
     ]
     trail = f" — {_brief(chunk.trail)}" if chunk.trail else ""
     lines = shown_lines(note.text[chunk.start : chunk.end].removesuffix("\n"))
