@@ -4,15 +4,15 @@ from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
 WITHOUT = {
-    "Irregular forms (went, go)": {"stemming.BASE_FORMS": {}},
+    "Irregular forms (went, go)": {"language.stemming.BASE_FORMS": {}},
     "Word beginnings and typos": {"lexicon.Lexicon._akin": lambda *_: [], "lexicon.Lexicon.guesses": lambda *_: {}},
     "Exact spelling before inflections": {"lexicon.SAME_STEM": 1.0},
-    "Less weight for everyday words": {"query.LIGHT": 1.0, "query.EVERYDAY": 1.0},
+    "Less weight for everyday words": {"language.query.LIGHT": 1.0, "language.query.EVERYDAY": 1.0},
     "Share of the query's words": {"ranking.COVERAGE": 0},
     "Match near the start": {"ranking.EARLY": 0},
     "Identifiers exactly as written": {"ranking.VERBATIM": 0},
     "Kind of answer (when, how many)": {"ranking.ANSWER": 0},
-    "Time in the question": {"query.split_period": lambda text, _: (text, "", [])},
+    "Time in the question": {"language.query.split_period": lambda text, _: (text, "", [])},
     "Words of neighbouring facts": {"evidence.NEIGHBOURS": {1: 0}},
     "Words of the replaced fact": {"view.GENERATIONS": 0},
 }

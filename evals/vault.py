@@ -5,9 +5,9 @@ import re
 from collections import Counter
 
 from evals import sets
-from mini_tars.search.words import STOP_WORDS
-from mini_tars.text import fold
-from mini_tars.vault.notes import Note
+from mini_tars.common.text import fold
+from mini_tars.search.language.words import STOP_WORDS
+from mini_tars.vault.notes.note import Note
 from mini_tars.vault.vault import Vault
 
 VAULT = sets.SHARED / "vaults" / "tasks-docs"

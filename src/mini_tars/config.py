@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from mini_tars import inputs
+from mini_tars.common import coerce
 from mini_tars.models import refusal
 
 DEFAULT_HOST = "127.0.0.1"
@@ -42,7 +42,7 @@ def host(flag: str | None = None) -> str:
 
 def port(flag: str | None = None) -> int:
     name = "--port" if flag else "MINI_TARS_PORT"
-    number = inputs.integer(name, setting("MINI_TARS_PORT", flag) or DEFAULT_PORT)
+    number = coerce.integer(name, setting("MINI_TARS_PORT", flag) or DEFAULT_PORT)
     if not 0 < number < 65536:
         raise refusal("invalid_argument.range", name=name, least=1, most=65535)
     return number
@@ -53,7 +53,7 @@ def token() -> str | None:
 
 
 def switch(variable: str) -> bool:
-    return inputs.boolean(variable, setting(variable))
+    return coerce.boolean(variable, setting(variable))
 
 
 def allow_secrets() -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from mini_tars.text import fold, readable
+from mini_tars.common.text import fold, readable
 
 _OTHER_NAMES = {"nota": "note", "ideia": "idea", "decisao": "decision", "preferencia": "preference"}
 _NOTABLE = ("idea", "decision", "preference")

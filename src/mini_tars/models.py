@@ -4,19 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mini_tars import labels
+from mini_tars.errors import DomainError as DomainError  # docs/python.md names it here
 from mini_tars.messages import say
-
-
-class DomainError(Exception):
-    """A refusal that a person or a model can act on. Its text is `[code] message`."""
-
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(code, message)
-        self.code = code
-        self.message = message
-
-    def __str__(self) -> str:
-        return f"[{self.code}] {self.message}"
 
 
 def refusal(key: str, /, **details: object) -> DomainError:

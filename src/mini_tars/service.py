@@ -7,14 +7,16 @@ from datetime import UTC, date, datetime, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mini_tars import config, credentials, dates, inputs, labels
+from mini_tars import config, labels
+from mini_tars.common import coerce, dates
+from mini_tars.common.text import fold
+from mini_tars.facts import credentials
 from mini_tars.labels import Filters, Labels, default_importance, label_keys
 from mini_tars.models import Fact, Hit, refusal
 from mini_tars.store import ProjectCount, Scope, Store
-from mini_tars.text import fold
 
 if TYPE_CHECKING:
-    from mini_tars.fact_index import FactIndex
+    from mini_tars.facts.index import FactIndex
 
 Day = str | date | None
 
@@ -51,7 +53,7 @@ class Service:
         clock: Callable[[], datetime] | None = None,
     ) -> None:
         self._store = store
-        self.default_project = inputs.project(default_project)
+        self.default_project = coerce.project(default_project)
         self._zone = zone or config.zone()
         self._clock = clock or (lambda: datetime.now(UTC))
         self._allow_secrets = config.allow_secrets()
@@ -88,7 +90,7 @@ class Service:
     def forget(self, id: int) -> Forgotten:
         """Erase a fact for good. Its predecessors pass to its successor, or become current again."""
         with self._store.writing():
-            fact = self._store.get(inputs.fact_id("id", id))
+            fact = self._store.get(coerce.fact_id("id", id))
             predecessors = self._store.predecessors(fact.id)
             for predecessor in predecessors:
                 self._store.link(predecessor.id, fact.superseded_by)
@@ -100,7 +102,7 @@ class Service:
 
     def list_recent(self, limit: int = 10, project: str | None = None, **filters: Any) -> list[Fact]:
         """Active facts by date, then by creation, newest first. The filters are those of `search`."""
-        return self.timeline(inputs.limit(limit, default=10, most=100), project, **filters)
+        return self.timeline(coerce.limit(limit, default=10, most=100), project, **filters)
 
     # For the tools and the commands
 
@@ -115,13 +117,13 @@ class Service:
         **label_arguments: Any,
     ) -> Stored:
         """As `remember`. A correction inherits the project and labels that the call does not name."""
-        text, project, named = inputs.fact_text(text), inputs.project(project), inputs.labels(**label_arguments)
+        text, project, named = coerce.fact_text(text), coerce.project(project), coerce.labels(**label_arguments)
         day = self._day(date)
         if not self._allow_secrets:
             credentials.refuse_secrets(text, project or "", named.get("kind", ""), *named.get("tags", ()))
         now = self._clock()
         with self._store.writing():
-            old = None if inputs.absent(supersedes) else self._active(inputs.fact_id("supersedes", supersedes))
+            old = None if coerce.absent(supersedes) else self._active(coerce.fact_id("supersedes", supersedes))
             home = _stored_as(project) if project else old.project if old else _stored_as(self.default_project)
             if repeated := self._repeated(text, day, home, old):
                 fact = repeated
@@ -163,9 +165,9 @@ class Service:
         **filters: Any,
     ) -> Answer:
         """As `search`, with what else to try when nothing strong was found."""
-        query, scope, day = inputs.query(query), self._scope(project), self._day(as_of)
-        limit, chosen = inputs.limit(limit, default=3, most=10), self._filters(**filters)
-        history = inputs.boolean("include_superseded", include_superseded)
+        query, scope, day = coerce.query(query), self._scope(project), self._day(as_of)
+        limit, chosen = coerce.limit(limit, default=3, most=10), self._filters(**filters)
+        history = coerce.boolean("include_superseded", include_superseded)
         today = dates.read_day(self._clock(), self._zone)
         with self._index.current(scope):
             ranking = self._index.search(query, scope, chosen, today=today, limit=limit, history=history, as_of=day)
@@ -189,7 +191,7 @@ class Service:
     def history(self, fact_id: object) -> tuple[Fact, list[Fact]]:
         """A fact, and its whole chain with the current fact last."""
         with self._store.reading():
-            fact = self._store.get(inputs.fact_id("id", fact_id))
+            fact = self._store.get(coerce.fact_id("id", fact_id))
             return fact, self._store.chain(fact.id)
 
     def projects(self) -> list[ProjectCount]:
@@ -197,8 +199,8 @@ class Service:
 
     def rename_project(self, old: str, new: str) -> tuple[str, int]:
         """Move every fact of `old` to `new`, which may exist. Returns the spelling used and the count."""
-        old, name = inputs.string("OLD", old).strip(), inputs.project(new)
-        if name is None or name == inputs.EVERYWHERE:
+        old, name = coerce.string("OLD", old).strip(), coerce.project(new)
+        if name is None or name == coerce.EVERYWHERE:
             raise refusal("invalid_project.empty")
         if not self._allow_secrets:
             credentials.refuse_secrets(name)
@@ -218,13 +220,13 @@ class Service:
         """Not a `cached_property`, which from Python 3.12 lets two threads each make their own."""
         with self._making:
             if self._made_index is None:
-                from mini_tars.fact_index import FactIndex  # NumPy is slow to load, and only searches need it
+                from mini_tars.facts.index import FactIndex  # NumPy is slow to load, and only searches need it
 
                 self._made_index = FactIndex(self._store, self._scope(None))
             return self._made_index
 
     def _day(self, value: object) -> date | None:
-        return None if inputs.absent(value) else dates.read_day(value, self._zone)
+        return None if coerce.absent(value) else dates.read_day(value, self._zone)
 
     def _filters(
         self,
@@ -235,16 +237,16 @@ class Service:
         since: Day = None,
         until: Day = None,
     ) -> Filters:
-        named = inputs.labels(kind=kind, tags=tags)
+        named = coerce.labels(kind=kind, tags=tags)
         return Filters(
             keys=label_keys(named.get("kind"), named.get("tags", ())),
-            min_importance=inputs.importance_level("min_importance", min_importance) or 1,
+            min_importance=coerce.importance_level("min_importance", min_importance) or 1,
             since=self._day(since) or date.min,
             until=self._day(until) or date.max,
         )
 
     def _scope(self, project: str | None) -> Scope:
-        name = _stored_as(inputs.project(project) or self.default_project)
+        name = _stored_as(coerce.project(project) or self.default_project)
         if name is None:
             return None
         return _with_general_facts(name) if fold(name) == fold(self.default_project or "") else frozenset({fold(name)})
@@ -269,7 +271,7 @@ class Service:
 
 
 def _stored_as(project: str | None) -> str | None:
-    return None if project == inputs.EVERYWHERE else project
+    return None if project == coerce.EVERYWHERE else project
 
 
 def _with_general_facts(project: str | None) -> Scope:

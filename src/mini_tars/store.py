@@ -11,11 +11,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from mini_tars import backups, config, labels, schema
-from mini_tars.database import WAIT_SECONDS, Access, Database
+from mini_tars import config, labels
+from mini_tars.common.text import fold, to_json, wording
 from mini_tars.labels import Filters, Labels
 from mini_tars.models import Fact, refusal
-from mini_tars.text import fold, to_json, wording
+from mini_tars.storage import backups, migrations
+from mini_tars.storage.database import WAIT_SECONDS, Access, Database
 
 KEPT_CHANGES = 10_000
 
@@ -121,7 +122,7 @@ class Store:
     def worded_like(self, text: str) -> list[Fact]:
         """Active facts with this text, whatever its case and spacing, newest first."""
         rows = self._run(
-            f"{_FACT} WHERE text_checksum = ? AND superseded_by IS NULL ORDER BY id DESC", schema.checksum(text)
+            f"{_FACT} WHERE text_checksum = ? AND superseded_by IS NULL ORDER BY id DESC", migrations.checksum(text)
         )
         return [fact for fact in map(_fact, rows) if wording(fact.text) == wording(text)]
 
@@ -252,7 +253,7 @@ _INSERT = """INSERT INTO facts (id, text, fact_date, project, created_at, supers
 
 def _row(fact: Fact) -> tuple[object, ...]:
     meta = None if fact.meta is None else to_json(fact.meta)
-    checksum = schema.checksum(fact.text)
+    checksum = migrations.checksum(fact.text)
     return fact.id, fact.text, fact.date, fact.project, fact.created_at, fact.superseded_by, meta, checksum
 
 

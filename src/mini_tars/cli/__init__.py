@@ -7,8 +7,8 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from mini_tars import logs
 from mini_tars.cli.parser import build_parser
+from mini_tars.common import logs
 from mini_tars.models import DomainError
 
 

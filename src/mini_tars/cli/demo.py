@@ -8,8 +8,8 @@ from typing import Any
 import anyio
 
 from mini_tars.cli.client import call, connect
+from mini_tars.common.text import to_json
 from mini_tars.messages import say
-from mini_tars.text import to_json
 
 
 def demo(_arguments: Namespace) -> None:

@@ -11,13 +11,15 @@ from pathlib import Path
 
 import anyio
 
-from mini_tars import __version__, backups, config, projects, schema
+from mini_tars import __version__, config
+from mini_tars.cli import project as projects
 from mini_tars.cli.client import call, connect
+from mini_tars.common.text import escape
 from mini_tars.labels import UNFILTERED
 from mini_tars.messages import language, say
 from mini_tars.models import DomainError, refusal
+from mini_tars.storage import backups, migrations
 from mini_tars.store import Store
-from mini_tars.text import escape
 
 _SERVER_SECONDS = 60
 
@@ -71,8 +73,8 @@ def doctor(arguments: Namespace) -> int:
 
 
 def _check_vault(root: Path, report: _Report) -> None:
-    from mini_tars.vault.catalog import Catalog
-    from mini_tars.vault.history import History
+    from mini_tars.vault.reading.catalog import Catalog
+    from mini_tars.vault.writing.history import History
 
     catalog = Catalog(root)
 
@@ -115,7 +117,7 @@ def _ask_file(path: Path, pragma: str) -> list[tuple[object, ...]]:
 
 def _version_in_words(path: Path) -> str:
     [(version,)] = _ask_file(path, "user_version")
-    return str(version) if version == schema.VERSION else say("doctor.old", version=version)
+    return str(version) if version == migrations.VERSION else say("doctor.old", version=version)
 
 
 def _integrity(path: Path) -> str:
@@ -138,7 +140,7 @@ def _search(path: Path) -> str:
     """A database that the server would create or upgrade is tried as a copy."""
     with Store(path, access="read") as store, tempfile.TemporaryDirectory() as folder:
         newest = store.recent(None, UNFILTERED, 1)
-        if not path.exists() or _ask_file(path, "user_version") != [(schema.VERSION,)]:
+        if not path.exists() or _ask_file(path, "user_version") != [(migrations.VERSION,)]:
             path = Path(folder) / "copy.db"
             with Store(path) as copy, copy.writing():
                 copy.restore(newest, 1)

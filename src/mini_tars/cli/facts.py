@@ -9,15 +9,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from mini_tars import config, fact_tools, inputs, projects
+from mini_tars import config
+from mini_tars.cli import project as projects
 from mini_tars.cli import terminal
 from mini_tars.cli.terminal import print_fact, remark
-from mini_tars.database import Access
-from mini_tars.fact_tools import FactTools
+from mini_tars.common import coerce
+from mini_tars.common.text import escape, to_json
 from mini_tars.messages import say
 from mini_tars.service import Service
+from mini_tars.storage.database import Access
 from mini_tars.store import Store
-from mini_tars.text import escape, to_json
+from mini_tars.tools import facts as fact_tools
+from mini_tars.tools.facts import FactTools
 
 _FILTERS = ("kind", "tags", "min_importance", "since", "until")
 
@@ -81,7 +84,7 @@ def list_(arguments: Namespace) -> None:
         if arguments.json:
             print(to_json(FactTools(service).list_recent(limit=arguments.limit, **options)))
             return
-        limit = inputs.limit(arguments.limit, default=10, most=inputs.MAX_ID)
+        limit = coerce.limit(arguments.limit, default=10, most=coerce.MAX_ID)
         facts = service.timeline(limit + 1, **options)
     for day, of_the_day in itertools.groupby(facts[:limit], lambda fact: fact.date):
         if sys.stdout.isatty():

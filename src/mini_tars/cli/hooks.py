@@ -6,7 +6,10 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from mini_tars import briefing, config, inputs, projects
+from mini_tars import config
+from mini_tars.assistants import briefing
+from mini_tars.cli import project as projects
+from mini_tars.common import coerce
 from mini_tars.service import Service
 from mini_tars.store import Store
 
@@ -22,7 +25,7 @@ def brief(arguments: Namespace, folder: str | None = None) -> None:
     with _memory(arguments, folder) as service:
         facts, total = service.foremost(briefing.MOST_IN_BRIEF)
         project = service.default_project
-    print(briefing.brief(None if project == inputs.EVERYWHERE else project, facts, total))
+    print(briefing.brief(None if project == coerce.EVERYWHERE else project, facts, total))
 
 
 def prompt(arguments: Namespace) -> None:

@@ -13,16 +13,18 @@ from datetime import datetime, tzinfo
 from functools import cache
 from typing import TYPE_CHECKING, NoReturn
 
-from mini_tars import config, inputs, projects
-from mini_tars.briefing import quote
-from mini_tars.fact_tools import FactTools
+from mini_tars import config
+from mini_tars.assistants.briefing import quote
+from mini_tars.cli import project as projects
+from mini_tars.common import coerce
 from mini_tars.messages import say
 from mini_tars.models import refusal
 from mini_tars.service import Service
 from mini_tars.store import Store
+from mini_tars.tools.facts import FactTools
 
 if TYPE_CHECKING:
-    from mini_tars.vault.tools import VaultTools
+    from mini_tars.tools.vault import VaultTools
 
 
 def serve(arguments: Namespace) -> None:
@@ -35,16 +37,17 @@ def serve(arguments: Namespace) -> None:
     vault = _vault_tools(arguments, zone)
 
     gc.disable()  # the SDK's import makes only long-lived objects, and collecting them is a tenth of start-up
-    from mini_tars import http_app, mcp_server
+    from mini_tars import mcp_server
+    from mini_tars.mcp_server import http, stdio
 
     gc.freeze()
     gc.enable()
 
-    listener = http_app.listen(host, port, token) if arguments.http else None
+    listener = http.listen(host, port, token) if arguments.http else None
     with Store(config.database_path(arguments.db)) as store:
         service = Service(store, default_project=project, zone=zone)
         instructions, tools, jobs = [say("instructions")], FactTools(service).all(), [service.warm_up]
-        if project and project != inputs.EVERYWHERE:
+        if project and project != coerce.EVERYWHERE:
             instructions.append(say("instructions.project", project=quote(project, 120)))
         if vault:
             instructions.append(
@@ -56,16 +59,16 @@ def serve(arguments: Namespace) -> None:
         if listener:
             url = f"http://{f'[{host}]' if ':' in host else host}:{port}/mcp"
             print(say("serve.listening", url=url), file=sys.stderr, flush=True)
-            http_app.serve_http(http_app.build_app(server, host, port, token), listener)
+            http.serve_http(http.build_app(server, host, port, token), listener)
         else:
-            mcp_server.serve_stdio(server, on_end_of_input=_exit_now)
+            stdio.serve_stdio(server, on_end_of_input=_exit_now)
 
 
 def _vault_tools(arguments: Namespace, zone: tzinfo) -> "VaultTools | None":
     if not (root := config.vault_path(arguments.vault)):
         return None
-    from mini_tars.vault import layout
-    from mini_tars.vault.tools import VaultTools
+    from mini_tars.tools.vault import VaultTools
+    from mini_tars.vault.reading import layout
 
     try:
         os.scandir(root).close()

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from mini_tars import labels
+from mini_tars.common.text import escape
 from mini_tars.messages import say
 from mini_tars.models import Fact
-from mini_tars.text import escape
 
 T = TypeVar("T")
 

@@ -6,13 +6,16 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from mini_tars import config, files, inputs, projects
+from mini_tars import config
+from mini_tars.cli import project as projects
 from mini_tars.cli.terminal import with_progress
+from mini_tars.common import coerce, files
+from mini_tars.facts import merging
 from mini_tars.messages import say
 from mini_tars.models import refusal
 from mini_tars.store import Store
-from mini_tars.transfer import exports, merging, reading, sources
-from mini_tars.transfer.incoming import Collector, Incoming
+from mini_tars.transfer import exports, reading, sources
+from mini_tars.transfer.collector import Collector, Incoming
 
 
 def export(arguments: Namespace) -> None:
@@ -53,7 +56,7 @@ def _is_database(target: Path, database: Path) -> bool:
 
 def import_(arguments: Namespace) -> None:
     project = projects.default(arguments.project)
-    collector = Collector(config.zone(), None if project == inputs.EVERYWHERE else project, config.allow_secrets())
+    collector = Collector(config.zone(), None if project == coerce.EVERYWHERE else project, config.allow_secrets())
     source = sources.read(arguments.file, collector)
     if isinstance(source, exports.Export) and arguments.project:
         raise refusal("invalid_argument.export_project")

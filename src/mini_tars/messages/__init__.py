@@ -3,8 +3,8 @@
 import locale
 import os
 
+from mini_tars.common.text import escape
 from mini_tars.messages import commands, refusals, tools, vault, vault_writing
-from mini_tars.text import escape
 
 CATALOGUE = refusals.ENTRIES | tools.ENTRIES | commands.ENTRIES | vault.ENTRIES | vault_writing.ENTRIES
 

@@ -9,8 +9,8 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from mini_tars.search.analysis import PART, WORD, Term, piece_terms
 from mini_tars.search.column import Array, Column
+from mini_tars.search.language.analysis import PART, WORD, Term, piece_terms
 from mini_tars.search.lexicon import Lexicon
 
 POSTING = np.dtype([("slot", np.int32), ("count", np.uint16), ("position", np.uint16)])  # the first position

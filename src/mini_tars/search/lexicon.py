@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from mini_tars.search import answers
 from mini_tars.search.column import Column
-from mini_tars.search.stemming import stems
+from mini_tars.search.language import answers
+from mini_tars.search.language.stemming import stems
 
 # How much of a match each kind of form is, an identical term being 1.
 SAME_STEM = 0.75

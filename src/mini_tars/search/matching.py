@@ -7,7 +7,7 @@ import numpy as np
 from mini_tars.search import lexicon
 from mini_tars.search.column import Array
 from mini_tars.search.index import COUNT_STEP, Index
-from mini_tars.search.query import Query
+from mini_tars.search.language.query import Query
 from mini_tars.search.view import View
 
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mini_tars.common.text import fold
 from mini_tars.search import lexicon
 from mini_tars.search.column import Array
 from mini_tars.search.evidence import gather
 from mini_tars.search.index import Index
+from mini_tars.search.language.query import LIGHT, Query, parse
+from mini_tars.search.language.words import CHANGE_WORDS
 from mini_tars.search.matching import match
-from mini_tars.search.query import LIGHT, Query, parse
 from mini_tars.search.ranking import rough_scores, top
 from mini_tars.search.view import View
-from mini_tars.search.words import CHANGE_WORDS
-from mini_tars.text import fold
 
 MOST = 3
 _POOL = 12

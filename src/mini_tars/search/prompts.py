@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from mini_tars.search import everyday
-from mini_tars.search.analysis import terms
 from mini_tars.search.index import Index
+from mini_tars.search.language import everyday
+from mini_tars.search.language.analysis import terms
+from mini_tars.search.language.query import parse
+from mini_tars.search.language.stemming import stems
 from mini_tars.search.overlap import best, overlap
-from mini_tars.search.query import parse
-from mini_tars.search.stemming import stems
 from mini_tars.search.view import View
 
 EVERYDAY = 0.5  # the weight of a word that any conversation has

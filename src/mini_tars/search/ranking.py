@@ -13,8 +13,8 @@ from mini_tars.search import lexicon
 from mini_tars.search.column import Array
 from mini_tars.search.evidence import Evidence, gather
 from mini_tars.search.index import NOWHERE, Index
+from mini_tars.search.language.query import Query
 from mini_tars.search.matching import Matches, match
-from mini_tars.search.query import Query
 from mini_tars.search.view import INHERITED, View
 
 POOL = 100

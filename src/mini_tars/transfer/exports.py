@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from typing import Any
 
-from mini_tars import dates, inputs
+from mini_tars.common import coerce, dates
+from mini_tars.common.text import escape, shorten
+from mini_tars.facts.merging import Progress
 from mini_tars.models import DomainError, Fact, refusal
 from mini_tars.store import Store
-from mini_tars.text import escape, shorten
-from mini_tars.transfer.merging import Progress
 
 VERSION = 2
 
@@ -75,26 +75,26 @@ def _fact(record: Any, zone: tzinfo) -> Fact:
     for name in ("id", "text", "date", "created_at"):
         if record.get(name) is None:
             raise refusal("invalid_argument.missing", name=name)
-    inputs.fact_text(record["text"])
+    coerce.fact_text(record["text"])
     project, successor, meta = record.get("project"), record.get("superseded_by"), record.get("meta")
     if not isinstance(meta, dict | None):
         raise refusal("invalid_argument.object", name="meta")
     return Fact(
         id=_id("id", record["id"]),
-        text=inputs.string("text", record["text"]),
+        text=coerce.string("text", record["text"]),
         date=dates.read_day(record["date"], zone).isoformat(),
         # No length limit: version 1 had none, and what it stored must come back.
-        project=None if inputs.absent(project) else inputs.string("project", project),
+        project=None if coerce.absent(project) else coerce.string("project", project),
         created_at=_created_at(record["created_at"]),
-        superseded_by=None if inputs.absent(successor) else _id("superseded_by", successor),
+        superseded_by=None if coerce.absent(successor) else _id("superseded_by", successor),
         meta=meta,
     )
 
 
 def _id(name: str, value: object) -> int:
-    number = inputs.integer(name, value)
-    if not 0 < number < inputs.MAX_ID // 2:  # leaves room for the facts that follow
-        raise refusal("invalid_argument.range", name=name, least=1, most=inputs.MAX_ID // 2 - 1)
+    number = coerce.integer(name, value)
+    if not 0 < number < coerce.MAX_ID // 2:  # leaves room for the facts that follow
+        raise refusal("invalid_argument.range", name=name, least=1, most=coerce.MAX_ID // 2 - 1)
     return number
 
 

@@ -5,11 +5,11 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from mini_tars import inputs
+from mini_tars.common import coerce
 from mini_tars.labels import Labels
 from mini_tars.models import DomainError, refusal
 from mini_tars.transfer import reading
-from mini_tars.transfer.incoming import Collector
+from mini_tars.transfer.collector import Collector
 
 _SOURCE = "server-memory"
 
@@ -57,7 +57,7 @@ def _statements(record: dict[str, Any]) -> list[tuple[str, object]]:
     if record["type"].strip().lower() == "relation":
         source, relation, target = (_field(record, name) for name in ("from", "relationType", "to"))
         return [("", f"{source} {relation.replace('_', ' ')} {target}")]
-    kind = "" if inputs.absent(record.get("entityType")) else f" ({_field(record, 'entityType')})"
+    kind = "" if coerce.absent(record.get("entityType")) else f" ({_field(record, 'entityType')})"
     entity = _field(record, "name") + kind
     observations = record.get("observations") or []
     observations = observations if isinstance(observations, list) else [observations]
@@ -65,4 +65,4 @@ def _statements(record: dict[str, Any]) -> list[tuple[str, object]]:
 
 
 def _field(record: dict[str, Any], name: str) -> str:
-    return inputs.required(name, record.get(name))
+    return coerce.required(name, record.get(name))

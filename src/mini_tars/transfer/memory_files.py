@@ -4,13 +4,13 @@ import re
 from pathlib import Path
 from typing import Any
 
-from mini_tars import frontmatter, inputs
+from mini_tars.common import coerce, frontmatter
+from mini_tars.common.text import escape
 from mini_tars.labels import Labels, default_importance
 from mini_tars.messages import say
 from mini_tars.models import DomainError, refusal
-from mini_tars.text import escape
 from mini_tars.transfer import reading
-from mini_tars.transfer.incoming import Collector
+from mini_tars.transfer.collector import Collector
 
 _POINTER = re.compile(r"(?m)^[ \t]*[-*+] \[[^\]]*\]\([^:)\n]*\.md\).*\n?")
 _HEADING = re.compile(r"(?m)^#+ .*")
@@ -54,7 +54,7 @@ def _read_file(file: Path, collector: Collector) -> None:
         modified = collector.moment(values.get("modified"))
     except DomainError:
         modified = collector.moment(file.stat().st_mtime)
-    kind = values.get("type", "note")[: inputs.MAX_KIND]
+    kind = values.get("type", "note")[: coerce.MAX_KIND]
     described = {key: value for key, value in values.items() if key in ("name", "description")}
     meta = Labels(kind, default_importance(kind)).record("claude-code") | {"file": escape(file.name), **described}
     collector.add(file.name, body, meta, modified.isoformat())

@@ -5,11 +5,11 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from mini_tars import inputs
+from mini_tars.common import coerce
+from mini_tars.common.text import to_json
 from mini_tars.models import DomainError, refusal
-from mini_tars.text import to_json
 from mini_tars.transfer import reading
-from mini_tars.transfer.incoming import Collector
+from mini_tars.transfer.collector import Collector
 
 # What older payloads lack, by the event's kind: type, routine_id, importance, tags.
 _DEFAULTS: dict[str, tuple[str, str | None, int, list[str]]] = {
@@ -28,7 +28,7 @@ def read(path: Path, collector: Collector) -> None:
         try:
             record = _payload(payload)
             text = record.pop("text", None)
-            if inputs.absent(text) and (
+            if coerce.absent(text) and (
                 extras := {key: record[key] for key in ("profile", "actions") if record.get(key)}
             ):
                 text = to_json(extras)

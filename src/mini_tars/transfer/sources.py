@@ -3,10 +3,10 @@
 import sys
 
 from mini_tars import config
+from mini_tars.common.text import to_json
 from mini_tars.models import refusal
-from mini_tars.text import to_json
 from mini_tars.transfer import exports, knowledge_graph, memory_files, mindflow, reading
-from mini_tars.transfer.incoming import Collector, Incoming
+from mini_tars.transfer.collector import Collector, Incoming
 
 
 def read(name: str, collector: Collector) -> exports.Export | Incoming:

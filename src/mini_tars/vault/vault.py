@@ -5,10 +5,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from mini_tars.vault.catalog import Catalog
-from mini_tars.vault.finder import Finder
-from mini_tars.vault.reading import Reading
-from mini_tars.vault.writing import Writing
+from mini_tars.vault.reading.answers import Reading
+from mini_tars.vault.reading.catalog import Catalog
+from mini_tars.vault.reading.finder import Finder
+from mini_tars.vault.writing.writer import Writing
 
 
 class Vault:

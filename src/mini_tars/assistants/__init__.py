@@ -1,0 +1,1 @@
+"""The programs that use the memory, and what they are told unasked."""

@@ -1,0 +1,46 @@
+"""Facts as text that is put before a model unasked.
+
+Each fact is one line, and its text is a JSON string: it cannot start a line, close its quotes or open a tag.
+"""
+
+import re
+from collections.abc import Sequence
+
+from mini_tars.common.text import escape, shorten, to_json
+from mini_tars.messages import say
+from mini_tars.models import Fact
+
+MAX_BRIEF = 2_000  # characters, the last line break included
+MOST_IN_BRIEF = 110  # more lines than can fit
+
+_IN_BRIEF = 300  # characters of each fact
+_FOR_PROMPT = 2_400
+
+
+def brief(project: str | None, facts: Sequence[Fact], total: int) -> str:
+    if not total:
+        return say("brief.empty")
+    lines = [say("brief.project", project=quote(project, 120)) if project else say("brief.general")]
+    room = MAX_BRIEF - len(lines[0]) - len(say("brief.more", count=total)) - 2
+    for line in (_line(fact, _IN_BRIEF) for fact in facts):
+        room -= len(line) + 1
+        if room < 0:
+            break
+        lines.append(line)
+    left = total - len(lines) + 1
+    return "\n".join([*lines, say("brief.more", count=left)] if left else lines)
+
+
+def recalled(facts: Sequence[Fact]) -> str:
+    return "\n".join([say("brief.recalled"), *(_line(fact, _FOR_PROMPT) for fact in facts)])
+
+
+def _line(fact: Fact, limit: int) -> str:
+    return f"#{fact.id} {escape(fact.date)} {quote(fact.text, limit)}"
+
+
+def quote(text: str, limit: int) -> str:
+    """A JSON string of at most `limit` characters. Clients wrap this output in tags, so `<` may not open one."""
+    while len(quoted := re.sub(r"<(?=\s*/|[^\s\d=])", r"\\u003c", to_json(text))) > limit:
+        text = shorten(text, min(len(text) - 1, len(text) * limit // len(quoted)))
+    return quoted

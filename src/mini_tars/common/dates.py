@@ -1,0 +1,51 @@
+"""Reading a date that has exactly one meaning."""
+
+import re
+from datetime import UTC, date, datetime, tzinfo
+
+from mini_tars.common.calendar_names import MONTHS
+from mini_tars.common.text import fold, shorten
+from mini_tars.models import refusal
+
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
+_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|o)?"
+_NAMED = (
+    re.compile(rf"{_DAY}(?: de | of |[-/ ])(?P<month>[a-z]+)\.?(?: de |,? |[-/])(?P<year>\d{{4}})"),
+    re.compile(rf"(?P<month>[a-z]+)\.? {_DAY},? (?P<year>\d{{4}})"),
+)
+
+
+def read_day(value: object, zone: tzinfo) -> date:
+    """The day that `value` names; a timestamp gives its day in `zone`. Raises `invalid_date`."""
+    try:
+        moment = _parse(value.strip()) if isinstance(value, str) else value
+        if isinstance(moment, datetime):
+            return (moment.astimezone(zone) if moment.tzinfo else moment).date()
+        if isinstance(moment, date):
+            return moment
+    except (ValueError, OverflowError):
+        pass
+    raise refusal("invalid_date", value=shorten(str(value), 40))
+
+
+def _parse(text: str) -> date:
+    if found := _YEAR_FIRST.fullmatch(text):
+        return date(*map(int, found.groups()))
+    if found := _YEAR_LAST.fullmatch(text):
+        low, high = sorted((int(found[1]), int(found[2])))
+        if low != high and high <= 12:
+            raise refusal("invalid_date.ambiguous", value=text)
+        return date(int(found[3]), low, high)
+    for pattern in _NAMED:
+        if found := pattern.fullmatch(fold(text)):
+            return date(int(found["year"]), MONTHS.get(found["month"], 0), int(found["day"]))
+    if "W" in text:  # an ISO week, which `fromisoformat` would take for its Monday
+        raise ValueError
+    return datetime.fromisoformat(text.replace("/", "-"))
+
+
+def timestamp(moment: datetime) -> str:
+    """`moment` as `created_at` holds it: UTC, to the second. One with no zone is taken as UTC."""
+    in_utc = moment.astimezone(UTC) if moment.tzinfo else moment
+    return in_utc.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"

@@ -1,0 +1,1 @@
+"""The parts that `Service` is made of."""

@@ -1,0 +1,1 @@
+"""English and Portuguese, as search reads them. Nothing here loads NumPy."""

@@ -1,0 +1,82 @@
+"""Text to terms. Facts, notes and queries all pass through this one chain:
+
+text -> pieces between spaces -> tokens without accents or clitics -> terms
+
+A term has one of three roles. A WORD is something the text says, and a query is answered when its words
+are found. A PART lies inside a word, and a SPELLING is an identifier as written; they widen and order.
+
+    src/main.py     words src, main, py     spellings src/main.py, main.py
+    parseInvoice    word parseinvoice       spelling parseInvoice, parts parse, invoice
+"""
+
+import re
+from collections.abc import Iterator
+
+from mini_tars.common.text import unaccent
+from mini_tars.search.language.words import STOP_WORDS
+
+WORD, PART, SPELLING = range(3)
+Term = tuple[str, int]  # the text and its role
+
+MAX_TERM = 80  # characters; what is longer is data, and its beginning identifies it
+
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Lao, kana, Han, Hangul
+_ALNUM = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"  # Indic vowel signs are not \w
+_SEGMENT = rf"{_ALNUM}+(?:(?<=\d)\.\d{_ALNUM}*)*(?:(?<=[A-Za-z])(?:\+\+|#)(?![A-Za-z]))?"
+_SEGMENTS = re.compile(_SEGMENT)
+_TOKENS = re.compile(rf"([{_UNSPACED}]+)|(?:(?<![\w.])\.)?{_SEGMENT}(?:[-_./\\:@]{{1,3}}{_SEGMENT})*")
+_CLITICS = re.compile(r"\b\w{1,7}n['’]t\b|(?<=\w)['’](?:s|d|m|ll|re|ve)\b|\b[dl]['’](?=\w)", re.IGNORECASE)
+_HUMPS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*")
+_MOST_HUMPS = 6  # more than this is a hash, not a name
+
+
+def terms(text: str) -> list[Term]:
+    return [term for piece in text.split() for term in piece_terms(piece)]
+
+
+def piece_terms(piece: str) -> list[Term]:
+    """The terms of a run of text with no spaces. It needs no context, so an index can cache it."""
+    plain = unaccent(piece.strip(',;!?()[]"*`').rstrip(".:"))
+    if plain.isascii() and plain.isalpha():  # nine pieces in ten
+        return list(_segment_terms(plain))
+    found: list[Term] = []
+    for token in _TOKENS.finditer(_CLITICS.sub(" ", plain)):
+        found += _unspaced_terms(token[0]) if token[1] else _token_terms(token[0])
+    return found
+
+
+def _unspaced_terms(run: str) -> Iterator[Term]:
+    """Scripts with no spaces between words are matched by pairs of characters, and by single ones."""
+    for position, character in enumerate(run):
+        yield character, WORD if len(run) == 1 else PART
+        if position:
+            yield run[position - 1 : position + 1], WORD
+
+
+def _token_terms(token: str) -> Iterator[Term]:
+    segments = _SEGMENTS.findall(token)
+    for segment in segments:
+        yield from _segment_terms(segment)
+    if segments != [token]:
+        path = token.casefold().replace("\\", "/")
+        for compound in dict.fromkeys((path, *path.split("/"))):
+            if compound and not _SEGMENTS.fullmatch(compound):
+                yield compound[:MAX_TERM], SPELLING
+
+
+def _segment_terms(segment: str) -> Iterator[Term]:
+    word = segment.casefold()[:MAX_TERM]
+    if word in STOP_WORDS:
+        if len(word) > 1 and segment.isupper():  # IT, OS, US
+            yield segment, SPELLING
+        return
+    yield word, WORD
+    if len(word) == 2 and segment.istitle() and word.isalpha():  # Go the language, before go the verb
+        yield segment, SPELLING
+    elif not (segment.isalpha() and segment[1:].islower()):
+        humps = _HUMPS.findall(segment)
+        if 1 < len(humps) <= _MOST_HUMPS:
+            if segment.isalpha():
+                yield segment[:MAX_TERM], SPELLING
+            parts = map(str.lower, humps)
+            yield from ((part[:MAX_TERM], PART) for part in parts if len(part) > 1 and part not in STOP_WORDS)

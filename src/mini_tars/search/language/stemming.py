@@ -1,0 +1,49 @@
+"""Stems in both languages, for words that have already lost their accents."""
+
+import re
+import threading
+from collections.abc import Sequence
+
+import Stemmer
+
+from mini_tars.search.language.words import BASE_FORMS
+
+# Snowball's Portuguese rules look for accented endings, so those accents are put back first.
+_ACCENTED = {
+    "coes": "ção",
+    "cao": "ção",
+    "oes": "ão",
+    "aos": "ão",
+    "aes": "ão",
+    "ao": "ão",
+    "aveis": "ável",
+    "avel": "ável",
+    "iveis": "ível",
+    "ivel": "ível",
+    "encias": "ência",
+    "encia": "ência",
+    "ancias": "ância",
+    "ancia": "ância",
+    "avamos": "ávamos",
+    "iamos": "íamos",
+    # Plurals that Snowball does not join to their singular.
+    "ais": "al",
+    "eis": "el",
+    "ns": "m",
+}
+_ENDING = re.compile(rf"(?<=\w\w)(?:{'|'.join(_ACCENTED)})$|(?<=\w)(?:ao|aos|aes)$", re.MULTILINE)
+_JOINER = re.compile(r"[-_](?:(?<=[a-z].)|(?=[a-z]))")
+
+
+_ENGLISH, _PORTUGUESE = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("portuguese", 0)
+_TURN = threading.Lock()  # a stemmer has state
+
+
+def stems(words: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The English stems and the Portuguese ones. `parse_invoice` stems as `parseinvoice` does."""
+    if not words:
+        return [], []
+    joined = _JOINER.sub("", "\n".join(BASE_FORMS.get(word, word) for word in words))
+    accented = _ENDING.sub(lambda ending: _ACCENTED[ending[0]], joined)
+    with _TURN:
+        return _ENGLISH.stemWords(joined.split("\n")), _PORTUGUESE.stemWords(accented.split("\n"))

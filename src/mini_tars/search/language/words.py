@@ -1,0 +1,74 @@
+"""Closed word classes of English and Portuguese, folded (no case, no accents)."""
+
+from mini_tars.common.calendar_names import MONTHS, WEEKDAYS
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+ENGLISH_STOP_WORDS = _words(
+    """a an the this that these those some any each every all both either such other another many much
+    someone somebody something anyone anybody anything
+    i me my mine myself we us our ours ourselves you your yours yourself he him his himself
+    she her hers herself it its itself they them their theirs themselves
+    what which who whom whose when where why how
+    am is are was were be been being have has had having do does did doing done
+    will would shall should can cannot could might must
+    and or but nor if then else than so as because while although though whether
+    of at by for with about into onto through during to from in on upon
+    there here not no too very just also"""
+)
+PORTUGUESE_STOP_WORDS = _words(
+    """o a os as um uma uns umas ao aos de do da dos das dum duma em no na nos nas num numa
+    por pelo pela pelos pelas para pra com sobre entre
+    eu tu ele ela eles elas voce voces vc me te se lhe lhes lo la los las mim
+    meu minha meus minhas seu sua seus suas nosso nossa nossos nossas dele dela deles delas
+    este esta estes estas esse essa esses essas aquele aquela aqueles aquelas isto isso aquilo
+    deste desta desse dessa neste nesta nesse nessa disso nisso daquele daquela naquele naquela
+    algo alguem algum alguma alguns algumas cada outro outra outros outras
+    que qual quais quem quando onde como quanto quanta quantos quantas porque cujo cuja
+    e ou mas nem pois entao tambem ja so nao muito aqui
+    ser sao sou somos era eram foi foram fui sera serao seria seja sejam sendo sido
+    estar estao estou estamos estava estavam ta ter tem tenho temos tinha tinham teve ha havia houve
+    vai vao vou vamos pode podem posso deve devem devo"""
+)
+STOP_WORDS = ENGLISH_STOP_WORDS | PORTUGUESE_STOP_WORDS
+
+# Verbs that fit any subject. A large collection shows that by idf; one of five facts cannot.
+LIGHT_WORDS = _words(
+    """use uses used using make makes made get gets got take takes took put puts need needs want wants
+    usar usa usam usamos usado usada usou utilizar utiliza utilizamos fazer faz fazem fazemos fez feito
+    ficar fica ficam ficou precisar precisa precisamos querer quer queremos"""
+)
+
+# Forms that no stemmer can reach. Each group starts with the form that the others stand for.
+_IRREGULAR = """
+    become became, begin began begun, break broke broken, bring brought, build built, buy bought, catch caught,
+    choose chose chosen, come came, deal dealt, draw drew drawn, drink drank drunk, drive drove driven, eat ate eaten,
+    fall fell fallen, feed fed, feel felt, fight fought, find found, fly flew flown, forbid forbade forbidden,
+    forget forgot forgotten, freeze froze frozen, get got gotten, give gave given, go went gone goes, grow grew grown,
+    hang hung, hear heard, hide hid hidden, hold held, keep kept, know knew known, lead led, learn learnt, leave left,
+    lend lent, lose lost, make made, mean meant, meet met, override overrode overridden, pay paid, rebuild rebuilt,
+    rewrite rewrote rewritten, ride rode ridden, rise rose risen, run ran, say said, see saw seen, seek sought,
+    sell sold, send sent, shoot shot, show shown, sing sang sung, sit sat, sleep slept, speak spoke spoken,
+    spend spent, stand stood, steal stole stolen, stick stuck, swim swam swum, take took taken, teach taught,
+    tell told, think thought, throw threw thrown, understand understood, wake woke woken, wear wore worn, win won,
+    write wrote written, child children, person people, man men, woman women, foot feet, index indices,
+    fazer faz fez fiz feito feita feitos feitas fizemos fizeram, dizer diz disse dito disseram,
+    trazer traz trouxe trouxeram, querer quer quis, saber sei soube, escrever escrito escrita, abrir aberto aberta
+"""
+BASE_FORMS = {form: group.split()[0] for group in _IRREGULAR.split(",") for form in group.split()[1:]}
+
+TIME_WORDS = {*WEEKDAYS, *(name for name in MONTHS if len(name) > 3)} | _words(
+    """yesterday today tonight tomorrow ago last next recently day days week weeks weekend month months year years
+    ontem hoje amanha dia dias semana semanas mes meses ano anos"""
+)
+NUMBER_WORDS = _words(
+    """two three four five six seven eight nine ten twice dozen hundred thousand million
+    dois duas tres quatro cinco seis sete oito nove dez cem mil milhao milhoes"""
+)
+CHANGE_WORDS = _words(
+    """now not longer anymore instead moved moves switched changed changes replaced replaces dropped stopped
+    agora nao passou passa passamos passaram mudou mudamos trocou trocamos substitui substituiu deixou deixamos vez"""
+)

@@ -1,0 +1,1 @@
+"""The parts that `Store` is made of."""

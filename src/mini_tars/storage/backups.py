@@ -1,0 +1,71 @@
+"""The copies taken before a migration: making them, finding them, and forgetting in them."""
+
+import itertools
+import os
+import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from mini_tars.common import files
+from mini_tars.models import Fact
+
+_SUFFIX = ".bak-v"
+
+
+def beside(database: Path) -> list[Path]:
+    name = re.compile(re.escape(database.name + _SUFFIX) + r"\d.*(?<!-journal)(?<!-wal)(?<!-shm)")
+    return sorted(path for path in database.parent.iterdir() if name.fullmatch(path.name))
+
+
+def take(database: Path, version: int) -> Path:
+    """Copy the database under a name that is free. The caller holds the write lock."""
+    first = f"{database}{_SUFFIX}{version}"
+    names = itertools.chain([first], (f"{first}.{number}" for number in itertools.count(2)))
+    backup = Path(next(name for name in names if not os.path.lexists(name)))
+    # A fixed name, so that the next attempt removes what a killed one left.
+    partial = Path(f"{database}.bak-partial")
+    _remove(partial)
+    try:
+        files.create(partial)
+        with closing(sqlite3.connect(database)) as reader:
+            reader.execute("VACUUM INTO ?", (str(partial),))  # unlike a page copy, it leaves deleted text behind
+        with partial.open("r+b") as file:
+            os.fsync(file.fileno())
+        files.publish(partial, backup)
+    finally:
+        _remove(partial)
+    return backup
+
+
+def _remove(path: Path) -> None:
+    for name in (f"{path}-journal", path):
+        Path(name).unlink(missing_ok=True)
+
+
+def forget(database: Path, fact: Fact) -> list[Path]:
+    """Erase `fact` from every backup, and return the backups that could not be cleaned."""
+    failed = []
+    for backup in beside(database):
+        try:
+            _forget_in(backup, fact)
+        except (sqlite3.Error, OSError):
+            failed.append(backup)
+    return failed
+
+
+def _forget_in(backup: Path, fact: Fact) -> None:
+    with closing(sqlite3.connect(f"{backup.as_uri()}?mode=rw", uri=True)) as connection:
+        connection.execute("PRAGMA secure_delete = ON")
+        connection.execute("PRAGMA temp_store = MEMORY")
+        with connection:
+            # By text too: version 1 reused ids.
+            row = connection.execute(
+                "SELECT superseded_by FROM facts WHERE id = ? AND text = ?", (fact.id, fact.text)
+            ).fetchone()
+            if row:
+                connection.execute("UPDATE facts SET superseded_by = ? WHERE superseded_by = ?", (*row, fact.id))
+                connection.execute("DELETE FROM facts WHERE id = ?", (fact.id,))
+        # With no row, an interrupted forget may still have left the text in unused space.
+        if row or fact.text.encode() in backup.read_bytes():
+            connection.execute("VACUUM")

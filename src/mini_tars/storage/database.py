@@ -1,0 +1,203 @@
+"""One SQLite file: opening it, upgrading it, transactions, and failures put in plain words."""
+
+import logging
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Literal
+
+from mini_tars.common import files
+from mini_tars.messages import say
+from mini_tars.models import DomainError, refusal
+from mini_tars.storage import backups, migrations
+
+# "read" never creates or changes the file: an old one is upgraded in memory, and a missing one is empty.
+# "copy" works on a copy in memory, so that writes can be rehearsed.
+Access = Literal["write", "read", "copy"]
+
+WAIT_SECONDS = 30.0
+
+_FAILURES = {
+    sqlite3.SQLITE_BUSY: "storage_error.locked",
+    sqlite3.SQLITE_LOCKED: "storage_error.locked",
+    sqlite3.SQLITE_FULL: "storage_error.full",
+    sqlite3.SQLITE_IOERR: "storage_error.full",
+    sqlite3.SQLITE_READONLY: "storage_error.read_only",
+    sqlite3.SQLITE_PERM: "storage_error.read_only",
+    sqlite3.SQLITE_CANTOPEN: "storage_error.cannot_open",
+    sqlite3.SQLITE_NOTADB: "storage_error.foreign",
+}
+
+log = logging.getLogger(__name__)
+
+
+class Database:
+    """Safe to share between threads: they take turns, a transaction at a time."""
+
+    def __init__(self, path: Path, access: Access, wait_seconds: float) -> None:
+        self.path = path
+        self._access = access
+        self._wait_seconds = wait_seconds
+        self._turn = threading.RLock()
+        self._connection: sqlite3.Connection | None = None
+        self._seen: tuple[int, ...] | None = None
+        self._data_version = 0
+        self._closed = False
+        with self._failures():
+            self._current()
+        if access == "write":
+            self.erase_remnants()
+
+    def close(self) -> None:
+        with self._turn:
+            self._closed = True
+            self._disconnect()
+
+    @contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
+        """All or nothing. A transaction opened inside another is part of it."""
+        with self._turn:
+            if self._connection and self._connection.in_transaction:
+                yield self._connection
+                return
+            with self._failures():
+                connection = self._current()
+                with _transaction(connection, write=write):
+                    self._data_version = _pragma(connection, "data_version")
+                    if _pragma(connection, "user_version") != migrations.VERSION:
+                        migrations.version_of(connection, self.path)  # a newer release has just migrated it
+                    yield connection
+                    before = self._signature()
+                if write and before and (after := self._signature()) and before[0] == after[0]:
+                    self._seen = after
+
+    def erase_remnants(self) -> bool:
+        """Rebuild the file if deleted text may linger in it. False if that has to wait for another time."""
+        try:
+            with self._turn, self._failures():
+                connection = self._current()
+                if last := connection.execute("SELECT max(id) FROM pending_erasures").fetchone()[0]:
+                    connection.execute("VACUUM")
+                    connection.execute("DELETE FROM pending_erasures WHERE id <= ?", (last,))
+                    # Does nothing unless the owner has switched the file to WAL; 1 means it was blocked.
+                    return _pragma(connection, "wal_checkpoint(TRUNCATE)") == 0
+        except DomainError:
+            return False
+        return True
+
+    def _current(self) -> sqlite3.Connection:
+        """The connection, opened again if the file has been replaced."""
+        if self._closed:
+            raise refusal("storage_error.closed", path=self.path)
+        signature = self._signature()
+        changed = signature != self._seen and self._access != "copy"
+        if self._connection is None or (changed and not self._merely_written(self._connection, signature)):
+            self._disconnect()
+            self._connection = self._open(exists=signature is not None)
+            self._data_version = _pragma(self._connection, "data_version")
+        self._seen = signature
+        return self._connection
+
+    def _merely_written(self, connection: sqlite3.Connection, signature: tuple[int, ...] | None) -> bool:
+        """Whether it is still our file, and SQLite has noticed the change. It misses a copy made over the file
+        if the two have had the same number of commits."""
+        if not signature or not self._seen or signature[0] != self._seen[0]:
+            return False
+        with suppress(sqlite3.DatabaseError), _transaction(connection, write=False):
+            identity = _pragma(connection, "application_id"), _pragma(connection, "user_version")
+            noticed = _pragma(connection, "data_version") != self._data_version
+            return noticed and identity == (migrations.APPLICATION_ID, migrations.VERSION)
+        return False
+
+    def _signature(self) -> tuple[int, ...] | None:
+        try:
+            status = self.path.stat()
+        except FileNotFoundError:
+            return None
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+    def _disconnect(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def _open(self, *, exists: bool) -> sqlite3.Connection:
+        if not exists and self._access == "write":
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with suppress(FileExistsError):
+                files.create(self.path)
+        on_disk = exists or self._access == "write"
+        connection = self._connect(f"{self.path.as_uri()}?mode=rw" if on_disk else ":memory:")
+        try:
+            with _transaction(connection, write=False):
+                outdated = migrations.version_of(connection, self.path) < migrations.VERSION
+            if self._access == "copy" or (outdated and self._access == "read"):
+                with closing(connection) as original:
+                    connection = self._connect(":memory:")
+                    original.backup(connection)
+            if outdated:
+                self._upgrade(connection)
+            connection.execute("PRAGMA foreign_keys = ON")
+            if self._access == "read":
+                connection.execute("PRAGMA query_only = ON")
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _connect(self, uri: str) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            uri, uri=True, timeout=self._wait_seconds, isolation_level=None, check_same_thread=False
+        )
+        try:
+            connection.execute("PRAGMA secure_delete = ON")
+            connection.execute("PRAGMA temp_store = MEMORY")  # no fact in a temporary folder
+            connection.execute("PRAGMA synchronous = EXTRA")  # with FULL, a power cut can undo the last commit
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _upgrade(self, connection: sqlite3.Connection) -> None:
+        with _transaction(connection, write=True):
+            version = migrations.version_of(connection, self.path)  # again: another process may have won the lock
+            if version == migrations.VERSION:
+                return
+            if self._access == "write":
+                if version:
+                    log.info(say("log.backup", path=backups.take(self.path, version)))
+                with suppress(OSError):  # some file systems have no permissions
+                    self.path.chmod(files.PRIVATE)
+            migrations.migrate(connection, version)
+
+    @contextmanager
+    def _failures(self) -> Iterator[None]:
+        """SQLite's own text is left out of the message, since it can quote a row."""
+        try:
+            yield
+        except (sqlite3.ProgrammingError, sqlite3.InterfaceError):
+            raise  # a bug, and nothing that a person can fix
+        except sqlite3.Error as error:
+            key = _FAILURES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "storage_error.damaged")
+            raise refusal("storage_error.cannot_open" if os.path.isdir(self.path) else key, path=self.path) from error
+        except OSError as error:
+            raise refusal("storage_error.system", path=self.path, reason=error.strerror) from error
+
+
+@contextmanager
+def _transaction(connection: sqlite3.Connection, *, write: bool) -> Iterator[None]:
+    # IMMEDIATE waits for its turn; a reader that later tries to write would fail at once.
+    connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+    try:
+        yield
+        connection.commit()
+    except BaseException:
+        connection.rollback()
+        raise
+
+
+def _pragma(connection: sqlite3.Connection, name: str) -> int:
+    return int(connection.execute(f"PRAGMA {name}").fetchone()[0])

@@ -1,0 +1,92 @@
+"""The database's versions. Append a migration for each change, and leave the shipped ones alone."""
+
+import sqlite3
+import zlib
+from pathlib import Path
+
+from mini_tars.common.text import wording
+from mini_tars.models import refusal
+
+APPLICATION_ID = int.from_bytes(b"tars")
+
+_TO_VERSION_1 = (
+    """CREATE TABLE facts (
+        id INTEGER PRIMARY KEY, text TEXT NOT NULL, fact_date TEXT NOT NULL, project TEXT,
+        created_at TEXT NOT NULL, superseded_by INTEGER
+    )""",
+)
+_TO_VERSION_2 = (
+    "ALTER TABLE facts RENAME TO facts_v1",
+    """CREATE TABLE facts (
+        id            INTEGER PRIMARY KEY AUTOINCREMENT,
+        text          TEXT NOT NULL CHECK (text <> ''),
+        fact_date     TEXT NOT NULL,
+        project       TEXT,
+        created_at    TEXT NOT NULL,
+        superseded_by INTEGER REFERENCES facts(id) DEFERRABLE INITIALLY DEFERRED,
+        meta          TEXT,
+        text_checksum INTEGER
+    )""",
+    """INSERT INTO facts (id, text, fact_date, project, created_at, superseded_by, text_checksum)
+       SELECT id, text, fact_date, project, created_at,
+              (SELECT next.id FROM facts_v1 AS next WHERE next.id = old.superseded_by), checksum(text)
+       FROM facts_v1 AS old""",
+    "DROP TABLE facts_v1",
+    "CREATE INDEX facts_by_project ON facts (project)",
+    "CREATE INDEX facts_by_date ON facts (fact_date, created_at)",
+    "CREATE INDEX facts_by_text ON facts (text_checksum)",
+    "CREATE INDEX facts_by_successor ON facts (superseded_by) WHERE superseded_by IS NOT NULL",
+    # What a process needs to bring its index up to date: see docs/adr/0003-change-log.md.
+    """CREATE TABLE changes (
+        seq     INTEGER PRIMARY KEY,
+        nonce   INTEGER NOT NULL DEFAULT (random()),
+        fact_id INTEGER
+    )""",
+    "CREATE TRIGGER log_delete AFTER DELETE ON facts BEGIN INSERT INTO changes (fact_id) VALUES (old.id); END",
+    """CREATE TRIGGER log_link AFTER UPDATE OF superseded_by ON facts
+       BEGIN INSERT INTO changes (fact_id) VALUES (old.id); END""",
+    """CREATE TRIGGER log_rewrite AFTER UPDATE OF id, text, fact_date, project, meta ON facts
+       BEGIN DELETE FROM changes; INSERT INTO changes (fact_id) VALUES (NULL); END""",
+    "INSERT INTO changes DEFAULT VALUES",
+    # A row here means that deleted text may still lie in unused parts of the file.
+    "CREATE TABLE pending_erasures (id INTEGER PRIMARY KEY AUTOINCREMENT)",
+    "INSERT INTO pending_erasures DEFAULT VALUES",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+)
+MIGRATIONS = (_TO_VERSION_1, _TO_VERSION_2)
+VERSION = len(MIGRATIONS)
+
+_VERSION_1_COLUMNS = {"id", "text", "fact_date", "project", "created_at", "superseded_by"}
+
+
+def checksum(text: str) -> int:
+    """Finds the candidates for a repeat without a second copy of the text in an index."""
+    return zlib.crc32(wording(text).encode())
+
+
+def version_of(connection: sqlite3.Connection, path: Path) -> int:
+    """The version of a mini-tars file, 0 for a blank one. Refuses a newer or foreign file."""
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    owner = connection.execute("PRAGMA application_id").fetchone()[0]
+    if owner == 0:  # version 1 carried no application id, and is known by its table
+        columns = {row[1] for row in connection.execute("PRAGMA table_info(facts)")}
+        blank = connection.execute("SELECT 1 FROM sqlite_master").fetchone() is None
+        if blank and version == 0:
+            return 0
+        ours = (version > VERSION and blank) or (version != 2 and columns >= _VERSION_1_COLUMNS)
+    else:
+        ours = owner == APPLICATION_ID
+    if not ours or version < 1:
+        raise refusal("storage_error.foreign", path=path)
+    if version > VERSION:
+        raise refusal("schema_too_new", path=path, found=version, known=VERSION)
+    return version
+
+
+def migrate(connection: sqlite3.Connection, version: int) -> None:
+    """Go from `version` to the current one, inside the caller's transaction."""
+    connection.create_function("checksum", 1, checksum)
+    for migration in MIGRATIONS[version:]:
+        for statement in migration:
+            connection.execute(statement)
+    connection.execute(f"PRAGMA user_version = {VERSION}")

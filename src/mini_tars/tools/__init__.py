@@ -1,0 +1,1 @@
+"""What a model sends and sees, with no protocol attached."""

@@ -1,0 +1,1 @@
+"""Notes as text in and text out, with no disk."""

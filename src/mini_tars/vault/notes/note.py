@@ -1,0 +1,122 @@
+"""One note, parsed."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from mini_tars.common import frontmatter
+from mini_tars.common.text import nfc
+from mini_tars.vault.notes import chunks, links
+from mini_tars.vault.notes.chunks import Chunk
+from mini_tars.vault.notes.links import Link
+from mini_tars.vault.notes.markdown import Markdown, Span, hide, unparsed_comments
+from mini_tars.vault.notes.resolver import name_key
+
+MAX_TAGS = 64
+MAX_TAG = 128
+
+_INLINE_TAG = re.compile(r"#(?<!\S#)((?:[\w/-]|[^\x00-\xbf\s\u2000-\u200c\u200e-\u206f\u3000-\u303f])+)")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Note:
+    path: str  # as spelled on disk
+    text: str = ""
+    body: int = 0  # where it begins in `text`
+    properties: dict[str, Any] = field(default_factory=dict)
+    title: str = ""
+    tags: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    links: tuple[Link, ...] = ()
+    linked_names: frozenset[str] = frozenset()
+    code: tuple[Span, ...] = ()
+    chunks: tuple[Chunk, ...] = ()
+    problem: str | None = None  # a key of the catalogue
+
+    def value(self, *keys: str) -> str:
+        """The first of these properties that is plain text."""
+        return next((value for key in keys if isinstance(value := self.properties.get(key), str) and value), "")
+
+    @property
+    def tipo(self) -> str:
+        return self.value("tipo", "type")
+
+
+def stem(path: str) -> str:
+    name = nfc(path.rpartition("/")[2])
+    return name[:-3] if name.lower().endswith(".md") else name
+
+
+def is_blank(text: str) -> bool:
+    return not text.lstrip("\ufeff").strip()
+
+
+def body_start(text: str) -> int:
+    return _after(frontmatter.find(text), text)
+
+
+def _after(block: re.Match[str] | None, text: str) -> int:
+    return block.end() if block else int(text.startswith("\ufeff"))
+
+
+def parse(path: str, text: str, problem: str | None = None) -> Note:
+    if path.endswith(".canvas"):
+        cards = tuple(links.in_canvas(text))
+        return Note(path, text, title=stem(path), links=cards, linked_names=_names(cards))
+    block = frontmatter.find(text)
+    body = _after(block, text)
+    properties = frontmatter.load(block[1]) if block else {}
+    markdown = Markdown(text, body)
+    headings, prose = markdown.headings(), markdown.outside_code()
+    comments = unparsed_comments(prose)
+    found = (
+        *(links.in_frontmatter(text, block.span(1), valid=properties is not None) if block else ()),
+        *links.in_body(text, prose, comments),
+    )
+    inline = (tag for tag in _INLINE_TAG.findall(hide(prose, comments)) if not tag.isdigit())
+    listed = (tag.lstrip("#") for tag in _listed(properties or {}, "tags", "tag", split=r"[,\s]\s*(?=#)|,"))
+    tags: dict[str, str] = {}
+    for tag in (*listed, *inline):
+        if tag and len(tags) < MAX_TAGS:
+            tags.setdefault(tag_key(tag), tag[:MAX_TAG])
+    return Note(
+        path=path,
+        text=text,
+        body=body,
+        properties=properties or {},
+        title=next((heading.text for heading in headings if heading.level == 1 and heading.text), stem(path)),
+        tags=tuple(tags.values()),
+        aliases=tuple(_listed(properties or {}, "aliases", "alias", split=",")),
+        links=found,
+        linked_names=_names(found),
+        code=tuple(markdown.code),
+        chunks=tuple(chunks.cut(markdown, headings, body)),
+        problem=problem or ("vault.problem.yaml" if properties is None else None),
+    )
+
+
+def tag_key(tag: str) -> str:
+    return nfc(tag).lstrip("#").casefold()
+
+
+def _names(found: tuple[Link, ...]) -> frozenset[str]:
+    return frozenset(name_key(link.target) for link in found)
+
+
+def _listed(properties: dict[str, Any], *keys: str, split: str) -> Iterator[str]:
+    for key, value in properties.items():
+        if key.lower() in keys:
+            items = re.split(split, value) if isinstance(value, str) else value if isinstance(value, list) else []
+            yield from (
+                item.strip() for item in items if isinstance(item, str) and item.strip() not in ("", "null", "~")
+            )
+
+
+def texts_in(value: Any) -> Iterator[str]:
+    """Every piece of text in a property's value, however nested."""
+    if isinstance(value, str):
+        yield value
+    else:
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(item)

@@ -1,0 +1,61 @@
+"""Which file a link leads to. Reading and rewriting both ask here."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable
+
+from mini_tars.common.text import nfc
+from mini_tars.vault.notes.links import Link
+
+
+def name_key(path: str) -> str:
+    """Two paths or targets with different keys can never mean the same file."""
+    return nfc(path.rpartition("/")[2]).lower().removesuffix(".md")
+
+
+def relative_path(path: str, source: str) -> str:
+    """The way to `path` from the folder of the note `source`."""
+    return posixpath.relpath(f"/{path}", posixpath.dirname(f"/{source}"))
+
+
+class Resolver:
+    def __init__(self, files: Iterable[str]) -> None:
+        self._named: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+        for path in sorted(files, key=lambda path: (len(nfc(path)), path)):
+            self._named[name_key(path)].append((path, nfc(path)))
+
+    def follow(self, link: Link, source: str, *, strict: bool = False) -> str | None:
+        if link.syntax == "card":  # a canvas holds whole paths
+            return next(
+                (path for path, name in self._named.get(name_key(link.target), ()) if name == nfc(link.target)), None
+            )
+        return self.resolve(link.target, source, strict=strict)
+
+    def resolve(self, target: str, source: str, *, strict: bool = False) -> str | None:
+        """Obsidian's order: a relative path, the root, the source's folder, the shortest path that ends so.
+
+        Last, unless `strict`, a path that is wrong but for its file name leads to the shallowest file of that name.
+        """
+        files = self._named.get(name_key(target))
+        if not files:
+            return None
+        if len(files) == 1 and "/" not in target and "." not in target and files[0][0].endswith(".md"):
+            return files[0][0]  # nearly every link
+        target, folder = nfc(target), nfc(source.rpartition("/")[0])
+        for wanted in (target, f"{target}.md") if "." in target.rpartition("/")[2] else (f"{target}.md",):
+            beside = "/" + posixpath.normpath(posixpath.join(folder, wanted))
+            rooted = "/" + wanted.lstrip("/")
+            # A path with ./ or ../ in it can only fit as the second of these.
+            for place, whole in ((rooted, True), (beside, True), (rooted, False)):
+                for case in (str, str.lower):
+                    if path := next(
+                        (path for path, name in files if _ends_in(case("/" + name), case(place), whole)), None
+                    ):
+                        return path
+        depths = [(path.count("/"), path) for path, _ in files if "." in path.rpartition("/")[2]]
+        shallowest = [path for depth, path in depths if depth == min(depths)[0]]
+        return shallowest[0] if len(shallowest) == 1 and not strict else None
+
+
+def _ends_in(path: str, place: str, whole: bool) -> bool:
+    return path == place if whole else path.endswith(place)

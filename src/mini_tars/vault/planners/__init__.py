@@ -1,0 +1,1 @@
+"""What each tool that writes would change. A planner touches no file."""

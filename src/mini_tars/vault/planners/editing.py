@@ -1,0 +1,77 @@
+"""Planning `vault_write_note` and `vault_edit_note`."""
+
+import json
+import re
+from bisect import bisect_left
+from contextlib import suppress
+from typing import Any
+
+from mini_tars.common import coerce
+from mini_tars.messages import say
+from mini_tars.models import refusal
+from mini_tars.vault.notes import note as notes
+from mini_tars.vault.notes import properties
+from mini_tars.vault.writing.draft import Draft
+
+
+def write_note(draft: Draft, path: object, content: object, frontmatter: object = None) -> None:
+    plan, text, given = draft.plan, coerce.string("content", content), _frontmatter(frontmatter)
+    plan.path = draft.writable("path", path)
+    old = plan.read(plan.path)
+    values: dict[str, Any] = {"tipo": "nota", "tags": [], "criado": draft.date} if draft.layout.structured else {}
+    if isinstance(created := (properties.read(old or "") or {}).get("criado"), str) and created:
+        values["criado"] = created
+    if (filled := properties.with_defaults(text, values | given)) is None:
+        plan.warnings.append(say("vault.frontmatter_kept"))
+    draft.resolver_with(plan.path)
+    plan.files[plan.path].encoding = "utf-8"
+    plan.write(plan.path, text if filled is None else filled)
+    plan.headline, plan.subject = "vault.created" if old is None else "vault.replaced", _name(plan.path)
+
+
+def edit_note(draft: Draft, path: object, old_text: object, new_text: object) -> None:
+    plan, old, new = draft.plan, coerce.string("old_text", old_text), coerce.string("new_text", new_text)
+    if not old:
+        raise refusal("invalid_argument.missing", name="old_text")
+    plan.path = draft.writable("path", path)
+    text = draft.existing(plan.path)
+    start, end = _place(text, old, plan.path)
+    if "\r\n" in text and text.count("\r\n") == text.count("\n"):
+        new = re.sub(r"\r?\n", "\r\n", new)
+        start -= text[start - 1 : start + 1] == "\r\n"  # never half a line break
+    plan.write(plan.path, text[:start] + new + text[end:])
+    plan.headline, plan.subject = "vault.edited", f"atualizar {_name(plan.path)}"
+
+
+def _place(text: str, old: str, path: str) -> tuple[int, int]:
+    """The one occurrence of `old`, exact or else with CRLF taken as LF. Overlapping ones count as two."""
+    exact = old in text
+    searched, wanted = (text, old) if exact else (text.replace("\r\n", "\n"), old.replace("\r\n", "\n"))
+    if (start := searched.find(wanted)) < 0:
+        raise refusal("invalid_argument.no_match", path=path)
+    if searched.find(wanted, start + 1) >= 0:
+        raise refusal("invalid_argument.several_matches", path=path)
+    breaks = [] if exact else [found.start() - count for count, found in enumerate(re.finditer("\r\n", text))]
+    end = start + len(wanted)
+    return start + bisect_left(breaks, start), end + bisect_left(breaks, end)
+
+
+def _frontmatter(value: object) -> dict[str, Any]:
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    if not isinstance(value, dict | None):
+        raise refusal("invalid_argument.object", name="frontmatter")
+    values = {key: item for key, item in (value or {}).items() if item is not None}
+    return values | ({"tags": tags_from(values["tags"])} if "tags" in values else {})
+
+
+def tags_from(value: object) -> list[str]:
+    tags = list(dict.fromkeys(tag.lstrip("#") for tag in coerce.strings("tags", value or []) if tag.lstrip("#")))
+    if len(tags) > notes.MAX_TAGS:
+        raise refusal("invalid_argument.too_many", name="tags", limit=notes.MAX_TAGS)
+    return [coerce.at_most("tags", tag, notes.MAX_TAG) for tag in tags]
+
+
+def _name(path: str) -> str:
+    return " ".join(word[:1].upper() + word[1:] for word in re.split(r"[-_\s]+", notes.stem(path)) if word)

@@ -1,0 +1,81 @@
+"""The arguments of `vault_learn`, cleaned, and the texts made from them."""
+
+import re
+from dataclasses import dataclass
+
+from mini_tars.common import coerce
+from mini_tars.common.text import fold, nfc, unaccent
+from mini_tars.models import refusal
+from mini_tars.vault.planners.editing import tags_from
+from mini_tars.vault.writing.paths import INVISIBLE
+
+MAX_SLUG = 80
+MAX_TITLE = 1_000
+_MAX_SUMMARY = 120
+_KINDS = {
+    "gotcha": {"gotcha"},
+    "pattern": {"pattern", "padrao"},
+    "decisão": {"decisao", "adr"},
+    "estado": {"estado", "status"},
+}
+# Joiners are kept between other non-ASCII characters, where they are part of an emoji or of the spelling.
+_TO_SPACE = re.compile(rf"(?![\n\t]|(?<=[^\x00-\x7f])[\u200c\u200d][^\x00-\x7f])[{INVISIBLE}]")
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    title: str
+    insight: str
+    context: str
+    project: str
+    tags: list[str]
+    links: list[str]
+
+    @property
+    def slug(self) -> str:
+        plain = unaccent(self.title).lower()
+        latin = re.sub(r"[^a-z0-9]+", "-", plain).strip("-")[:MAX_SLUG]
+        return (latin or re.sub(r"[\W_]+", "-", plain).strip("-")[: MAX_SLUG * 2 // 3]).strip("-")
+
+    @property
+    def summary(self) -> str:
+        line = _one_line(re.sub(r"[\[\]]", "", self.insight))
+        sentence = re.split(r"(?<=[.!?]) ", line, maxsplit=1)[0]
+        return sentence if len(sentence) <= _MAX_SUMMARY else sentence[:_MAX_SUMMARY] + "…"
+
+    @property
+    def kind(self) -> str:
+        tags = set(map(fold, self.tags))
+        return next((kind for kind, names in _KINDS.items() if names & tags), "aprendizado")
+
+    def body(self, sections: dict[str, str]) -> str:
+        links = "".join(f"- [[{name}]]\n" for name in self.links)
+        return f"{self.insight}\n\n**{sections['context']}:** {self.context}\n" + (
+            links and f"\n## {sections['links']}\n\n{links}"
+        )
+
+
+def read(
+    titulo: object, insight: object, contexto: object, projeto: object = None, tags: object = None, links: object = None
+) -> Lesson:
+    cleaned = (_one_line(re.sub(r"[\[\]]|\|.*", "", name)) for name in coerce.strings("links", links or []))
+    lesson = Lesson(
+        title=nfc(_one_line(coerce.required("titulo", titulo))),
+        insight=coerce.required(
+            "insight", _TO_SPACE.sub(" ", re.sub(r"\r\n?", "\n", coerce.string("insight", insight)))
+        ),
+        context=_one_line(coerce.required("contexto", contexto)),
+        project=_one_line(re.sub(r"[\[\]]", "", "" if coerce.absent(projeto) else coerce.string("projeto", projeto))),
+        tags=tags_from(tags),
+        links=list(dict.fromkeys(re.sub(r"\.md(?=#|$)", "", name) for name in cleaned if name)),
+    )
+    coerce.at_most("titulo", lesson.title, MAX_TITLE)
+    if not lesson.slug:
+        raise refusal("invalid_argument.title")
+    if lesson.insight.partition("\n")[0].strip() == "---":
+        raise refusal("invalid_argument.insight")
+    return lesson
+
+
+def _one_line(text: str) -> str:
+    return " ".join(_TO_SPACE.sub(" ", text).split())

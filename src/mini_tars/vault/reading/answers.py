@@ -1,0 +1,177 @@
+"""The four tools that read. Whatever comes from the vault is escaped, so that it cannot pass for a line of ours."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from mini_tars.common import coerce
+from mini_tars.common.text import escape, nfc, readable, shorten
+from mini_tars.messages import say
+from mini_tars.models import refusal
+from mini_tars.vault.notes.note import Note, tag_key
+from mini_tars.vault.reading.catalog import Catalog
+from mini_tars.vault.reading.finder import Finder, Result
+
+MAX_QUERY = 1_024
+SNIPPET_BUDGET = 8_000
+PAGE = 20_000
+MAX_ROWS = 1_000
+_MAX_LINKS = 200
+
+
+def shown_lines(text: str) -> list[str]:
+    return [escape(line.removesuffix("\r"), keep="\t") for line in readable(text).split("\n")]
+
+
+class Reading:
+    def __init__(self, catalog: Catalog, finder: Finder) -> None:
+        self._catalog, self._finder = catalog, finder
+
+    def search(self, query: str, limit: object = None, include_raw: object = None, **filters: Any) -> str:
+        query, count = coerce.required("query", query)[:MAX_QUERY], coerce.limit(limit, default=6, most=50)
+        raw, wanted = coerce.boolean("include_raw", include_raw), _filter(**filters)
+        with self._catalog.current():
+            results, suggestions = self._finder.search(query, count, include_raw=raw, wanted=wanted)
+            warning = self._warning()
+        passages, room = [], SNIPPET_BUDGET
+        for result in results:
+            room -= result.chunk.end - result.chunk.start
+            if room < 0:
+                break
+            passages.append(_passage(result))
+        if passages:
+            return "\n\n".join([say("vault.results", count=len(passages), query=query), *passages, *warning])
+        similar = [say("vault.similar", terms=", ".join(suggestions))] if suggestions else []
+        return "\n\n".join(["\n".join([say("vault.no_results", query=query), *similar]), *warning])
+
+    def get_note(self, path: str, offset: object = None) -> str:
+        start = _offset(offset)
+        with self._catalog.current() as catalog:
+            note = catalog.note(coerce.required("path", path))
+            body = readable(note.text[note.body :])
+            if start and start >= len(body):
+                raise refusal("invalid_argument.range", name="offset", least=0, most=max(len(body) - 1, 0))
+            lines = [_name(note)]
+            lines += [say("vault.slice", offset=start, total=len(body))] if start else self._details(note)
+        page = body[start : start + PAGE]
+        if escape(plain := page.replace("\r\n", "\n").removesuffix("\r"), keep="\n\t") != plain:
+            lines.append(say("vault.warning", text=say("vault.controls")))
+        more = (
+            "\n" + say("vault.cut", page=PAGE, total=len(body), next=start + PAGE) if start + PAGE < len(body) else ""
+        )
+        return "\n".join(lines) + f"\n\n{page}{more}"
+
+    def list_notes(self, limit: object = None, offset: object = None, **filters: Any) -> str:
+        start, count, wanted = _offset(offset), coerce.limit(limit, default=200, most=MAX_ROWS), _filter(**filters)
+        with self._catalog.current() as catalog:
+            found = sorted(filter(wanted, catalog.notes.values()), key=lambda note: nfc(note.path))
+            warning = self._warning()
+        lines = [say("vault.notes", count=len(found))]
+        for note in found[start : start + count]:
+            tipo, status, tags = (
+                _brief(value) or "—" for value in (note.tipo, note.value("status"), ", ".join(note.tags))
+            )
+            lines.append(f"- {_name(note)} (tipo: {tipo}, status: {status}, tags: {tags})")
+        if start + count < len(found):
+            lines.append(say("vault.more_notes", count=len(found) - start - count, next=start + count))
+        return "\n\n".join(["\n".join(lines), *warning])
+
+    def backlinks(self, path: str) -> str:
+        with self._catalog.current() as catalog:
+            path = catalog.note(coerce.required("path", path)).path
+            sources = [catalog.sources[source] for source in sorted(catalog.incoming[path], key=nfc)]
+        if not sources:
+            return say("vault.no_backlinks", path=nfc(path))
+        lines = [say("vault.backlinks", count=len(sources), path=nfc(path))]
+        lines += [f"- {_name(source)}" for source in sources[:MAX_ROWS]]
+        return "\n".join(lines + [say("vault.and_more", count=len(sources) - MAX_ROWS)] * (len(sources) > MAX_ROWS))
+
+    def _details(self, note: Note) -> list[str]:
+        lines, room = ["Frontmatter:"], 4_000
+        for key, value in list(note.properties.items())[:32]:
+            line = f"  {_brief(key)}: {_brief(_flat(value), 512)}"
+            if (room := room - len(line)) < 0:
+                break
+            lines.append(line)
+        if left := len(note.properties) - len(lines) + 1:
+            lines.append("  " + say("vault.and_more", count=left))
+        elif not note.properties:
+            lines.append("  " + say("vault.none"))
+        followed = [(link.target, self._catalog.resolver.follow(link, note.path)) for link in note.links if link.counts]
+        broken = [target for target, path in followed if not path]
+        named = {
+            nfc(alias).lower(): other.path
+            for other in (self._catalog.notes.values() if broken else ())
+            for alias in other.aliases
+        }
+        broken = [
+            say("vault.alias_of", alias=target, path=named[key]) if (key := nfc(target).lower()) in named else target
+            for target in broken
+        ]
+        lines.append(say("vault.links", paths=listed(path for _, path in followed if path and path != note.path)))
+        lines.append(say("vault.broken", targets=listed(broken)))
+        return lines + ([say("vault.warning", text=say(note.problem))] if note.problem else [])
+
+    def _warning(self) -> list[str]:
+        if not (problems := self._catalog.problems()):
+            return []
+        files = listed((f"{path} ({say(key)})" for path, key in problems), most=3)
+        return [say("vault.warning", text=say("vault.problems", count=len(problems), files=files))]
+
+
+def listed(items: Iterable[str], *, most: int = _MAX_LINKS, empty: str = "vault.none") -> str:
+    distinct = list(dict.fromkeys(map(nfc, items)))
+    rest = [say("vault.and_more", count=len(distinct) - most)] if len(distinct) > most else []
+    return ", ".join(distinct[:most] + rest) or say(empty)
+
+
+def _passage(result: Result) -> str:
+    note, chunk = result.note, result.chunk
+    starts_a_line = note.text[chunk.start - 1 : chunk.start] in ("", "\n", "\ufeff")
+    ends_a_line = chunk.end >= len(note.text) or "\n" in note.text[chunk.end - 1 : chunk.end + 1]
+    flags = [
+        f"score {result.score:.2f}",
+        *[say("vault.via_graph")] * result.via_graph,
+        *[say("vault.truncated")] * (not (starts_a_line and ends_a_line)),
+    ]
+    trail = f" — {_brief(chunk.trail)}" if chunk.trail else ""
+    lines = shown_lines(note.text[chunk.start : chunk.end].removesuffix("\n"))
+    return "\n".join(
+        [f"{escape(nfc(note.path))}:{chunk.line}{trail} ({', '.join(flags)})", *(f"> {line}" for line in lines)]
+    )
+
+
+def _name(note: Note) -> str:
+    return f"{escape(nfc(note.path))} — {_brief(note.title)}"
+
+
+def _brief(text: str, limit: int = 300) -> str:
+    return escape(shorten(readable(text), limit))
+
+
+def _flat(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_flat(item)}" for key, item in value.items()) + "}"
+    return value if isinstance(value, str) else ", ".join(map(_flat, value))
+
+
+def _offset(value: object) -> int:
+    if (offset := 0 if coerce.absent(value) else coerce.integer("offset", value)) < 0:
+        raise refusal("invalid_argument.range", name="offset", least=0, most=coerce.MAX_ID)
+    return offset
+
+
+def _filter(**given: object) -> Callable[[Note], bool] | None:
+    """One rule for search and list. None if there is nothing to filter by."""
+    tags = [tag_key(tag) + "/" for tag in coerce.strings("tags", given.pop("tags", None) or [])]
+    texts = {name: coerce.string(name, value).strip() for name, value in given.items() if not coerce.absent(value)}
+    tipo, status, folder = texts.get("tipo"), texts.get("status"), nfc(texts.get("folder", "")).strip("/")
+
+    def wanted(note: Note) -> bool:
+        return (
+            (not tipo or note.tipo == tipo)
+            and (not status or note.value("status") == status)
+            and (not folder or nfc(note.path).startswith(folder + "/"))
+            and all(any(f"{tag_key(own)}/".startswith(tag) for own in note.tags) for tag in tags)  # `a` takes in `a/b`
+        )
+
+    return wanted if tags or texts else None

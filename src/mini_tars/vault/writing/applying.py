@@ -1,0 +1,163 @@
+"""Carrying out a plan: under a lock, atomically, and never over what someone else has just written."""
+
+import ctypes
+import errno
+import hashlib
+import os
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from mini_tars.common import files
+from mini_tars.messages import say
+from mini_tars.models import refusal
+from mini_tars.vault.reading import disk
+from mini_tars.vault.writing.plan import File, Plan
+
+WAIT_SECONDS = 60.0
+
+
+class Overtaken(Exception):
+    """A file is no longer as the plan found it, and nothing has been written. Its argument is the path."""
+
+
+@contextmanager
+def turn_to_write(root: Path) -> Iterator[bool]:
+    """One writer at a time, among threads and processes. Yields False if the one before seems stuck."""
+    with ExitStack() as held:
+        try:
+            alone = _lock_folder(root, held)
+        except (OSError, ImportError):  # Windows, and network drives, cannot lock a folder
+            alone = _lock_elsewhere(root, held)
+        yield alone
+
+
+def _lock_folder(root: Path, held: ExitStack) -> bool:
+    """It creates no file, and holds whatever each process has in its environment."""
+    if sys.platform == "win32":
+        raise ImportError
+    import fcntl
+
+    folder = os.open(root, os.O_RDONLY)
+    held.callback(os.close, folder)
+    deadline = time.monotonic() + WAIT_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(BlockingIOError):
+            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+        time.sleep(0.005)
+    return False
+
+
+def _lock_elsewhere(root: Path, held: ExitStack) -> bool:
+    import filelock
+
+    name = hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:16]
+    try:
+        held.enter_context(filelock.FileLock(Path(tempfile.gettempdir(), f"mini-tars-{name}.lock"), WAIT_SECONDS))
+    except OSError:
+        return False
+    return True
+
+
+def apply(plan: Plan) -> None:
+    """Write every file aside, check that nothing has moved, then rename them into place.
+
+    Once the first is in place nothing is undone: a later file that fails is left as it was, with a warning.
+    """
+    prepared: dict[str, Path] = {}
+    made: list[Path] = []
+
+    def give_up(path: str, reason: object) -> None:
+        plan.warnings.append(say("vault.not_updated", path=path, reason=reason))
+        del plan.files[path]
+
+    try:
+        for path, file in plan.changes().items():
+            try:
+                _prepare(plan.root, path, file, prepared, made)
+            except OSError as error:
+                if not file.optional:
+                    raise refusal("vault_error.write", path=path, reason=error.strerror) from error
+                give_up(path, error.strerror)
+        for file in plan.changes().values():
+            _check(plan.root, file)
+        for number, (path, file) in enumerate(plan.changes().items()):
+            try:
+                _put(plan.root, path, file, prepared.get(path))
+            except (Overtaken, OSError) as error:
+                raced = isinstance(error, Overtaken | FileExistsError)
+                reason = say("vault.edited_meanwhile") if raced else getattr(error, "strerror", "")
+                if number:
+                    give_up(path, reason)
+                else:
+                    raise (
+                        Overtaken(path) if raced else refusal("vault_error.write", path=path, reason=reason)
+                    ) from error
+    finally:
+        for temporary in prepared.values():
+            with suppress(OSError):
+                temporary.unlink()
+        for folder in reversed(made):
+            with suppress(OSError):  # only one that stayed empty goes
+                folder.rmdir()
+
+
+def _prepare(root: Path, path: str, file: File, prepared: dict[str, Path], made: list[Path]) -> None:
+    if file.after is None:
+        return
+    for folder in reversed((root / path).parents):
+        if folder.is_relative_to(root) and not folder.is_dir():
+            folder.mkdir(exist_ok=True)
+            made.append(folder)
+    if file.after != file.before:
+        prepared[path] = files.temporary_beside(root / path)
+        files.create(prepared[path], file.after, mode=0o666 if file.before is None else files.PRIVATE)
+        if file.before is not None:
+            with suppress(OSError):  # some file systems have no permissions
+                shutil.copymode(root / file.origin, prepared[path])
+
+
+def _check(root: Path, file: File) -> None:
+    try:
+        now = disk.read(root / file.origin)
+    except FileNotFoundError:
+        now = None
+    except (OSError, disk.Unreadable):
+        raise Overtaken(file.origin) from None
+    if now != file.before:
+        raise Overtaken(file.origin)
+
+
+def _put(root: Path, path: str, file: File, temporary: Path | None) -> None:
+    _check(root, file)
+    place = root / path
+    if path != file.origin:
+        if path.lower() == file.origin.lower() and place.exists() and place.samefile(root / file.origin):
+            os.rename(root / file.origin, place)  # only the case changes, on a disk that ignores it
+        else:
+            _rename_to_free_name(root / file.origin, place)
+    if temporary and file.before is None:
+        _rename_to_free_name(temporary, place)
+    elif temporary:
+        files.publish(temporary, place)
+    elif file.after is None:
+        place.unlink()
+
+
+def _rename_to_free_name(source: Path, target: Path) -> None:
+    """Raises `FileExistsError` where `os.rename` would overwrite."""
+    if sys.platform != "win32":  # there, it never does
+        system, old, new = ctypes.CDLL(None, use_errno=True), os.fsencode(source), os.fsencode(target)
+        if hasattr(system, "renameat2") and system.renameat2(-100, old, -100, new, 1) == 0:  # AT_FDCWD, NOREPLACE
+            return
+        if hasattr(system, "renamex_np") and system.renamex_np(old, new, 4) == 0:  # macOS: RENAME_EXCL
+            return
+        # The name is taken, or this file system cannot do both in one step.
+        if os.path.lexists(target):
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST))
+    os.rename(source, target)

@@ -1,0 +1,107 @@
+"""A vault's git repository, which may be a folder above it, or missing."""
+
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from mini_tars.common import git
+from mini_tars.common.text import nfc, shorten
+from mini_tars.messages import say
+
+SUBJECT = "docs(vault): "
+_COMMIT_SECONDS = 120  # the user's hooks run too
+_PUSH_SECONDS = 30
+
+
+class History:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def exists(self) -> bool:
+        """A vault that the repository above it ignores has no history either."""
+        ignored = self._would_ignore_a_note().status
+        return ignored == 1 or (ignored == 0 and bool(self._git("ls-files").output))
+
+    def _would_ignore_a_note(self) -> git.Outcome:
+        return self._git("check-ignore", "-q", "--no-index", "note.md")
+
+    def committed(self, path: str, revision: str = "HEAD") -> str | None:
+        found = self._git("cat-file", "blob", f"{revision}:./{path}")
+        return found.output if found.status == 0 else None
+
+    def uncommitted(self, paths: list[str]) -> list[str]:
+        """Those of `paths` that git could commit, and that are not as `HEAD` has them."""
+        changed = ("diff", "--name-only", "--no-renames", "--relative", "HEAD")
+        return self._among(paths, changed, ("ls-files", "--others", "--exclude-standard"))
+
+    def commit(self, subject: str, paths: list[str], warnings: list[str]) -> str | None:
+        """Commit these paths alone, and return the commit's id. If there is none, `warnings` gets the reason."""
+        if not self.exists():
+            probe = self._would_ignore_a_note()
+            broken = probe.status == 128 and any((each / ".git").exists() for each in (self._root, *self._root.parents))
+            warnings.append(
+                say("vault.git.failed", reason=self._complaint(probe)) if broken else say("vault.git.missing")
+            )
+            return None
+        tracked = self._among(paths, ("ls-files",))
+        new = [path for path in paths if path not in tracked and (self._root / path).exists()]
+        ignored = [path for path in new if self._git("check-ignore", "-q", "--", f"./{path}").status == 0]
+        warnings += [say("vault.git.ignored", path=path) for path in ignored]
+        new = [path for path in new if path not in ignored]
+        chosen = [*(path for path in paths if path in tracked), *new]
+        if not chosen or not (
+            new or self._git("diff", "--quiet", "--no-ext-diff", "HEAD", "--", *_literal(chosen)).status
+        ):
+            warnings.append(say("vault.git.unchanged"))
+            return None
+        outcome = self._patiently("add", "--intent-to-add", "--", *_literal(new)) if new else None
+        if outcome is None or outcome.status == 0:
+            outcome = self._patiently("commit", "--quiet", "--only", "-m", SUBJECT + subject, "--", *_literal(chosen))
+        if outcome.status == 0:
+            return self._git("rev-parse", "HEAD").output.strip()
+        if new:  # leave the index as it was
+            self._git("rm", "--quiet", "--cached", "--force", "--ignore-unmatch", "--", *_literal(new))
+        warnings.append(say("vault.git.failed", reason=self._complaint(outcome)))
+        return None
+
+    def push(self, warnings: list[str]) -> bool:
+        outcome = self._git("push", seconds=_PUSH_SECONDS)
+        if outcome.status != 0:
+            warnings.append(say("vault.git.not_pushed", reason=self._complaint(outcome)))
+        return outcome.status == 0
+
+    def moves_of(self, path: str) -> Iterator[tuple[str, str]]:
+        """How a note got to `path` through our own moves, newest first: the commit, and where it was before."""
+        log = self._git("log", "-n", "5000", "--no-show-signature", "--format=%H %s", "-F", f"--grep={SUBJECT}mover ")
+        for line in log.output.split("\n"):
+            revision, _, subject = line.partition(" ")
+            if subject.endswith(f" para {path}"):
+                path = subject.removeprefix(f"{SUBJECT}mover ").removesuffix(f" para {path}")
+                yield revision, path
+
+    def _among(self, paths: list[str], *listings: tuple[str, ...]) -> list[str]:
+        """Those of `paths` that any of these commands lists."""
+        outputs = (self._git(*listing, "-z", "--", *_literal(paths)).output for listing in listings if paths)
+        listed = {nfc(path) for output in outputs for path in output.split("\0")}
+        return [path for path in paths if nfc(path) in listed]
+
+    def _patiently(self, *arguments: str) -> git.Outcome:
+        """Tried again while another git, such as a sync plugin's, holds the index."""
+        for pause in (0.1, 0.4, 1.5, 0):
+            outcome = self._git(*arguments, seconds=_COMMIT_SECONDS)
+            if outcome.status != 128 or "index.lock" not in outcome.complaint:
+                break
+            time.sleep(pause)
+        return outcome
+
+    def _complaint(self, outcome: git.Outcome) -> str:
+        text = " ".join((outcome.complaint or outcome.output).replace(self._root.as_posix(), "<vault>").split())
+        return shorten(text, 400) or say("vault.git.timed_out" if outcome.status is None else "vault.git.silent")
+
+    def _git(self, *arguments: str, seconds: float = 30) -> git.Outcome:
+        return git.run(self._root, *arguments, seconds=seconds)
+
+
+def _literal(paths: Iterable[str]) -> list[str]:
+    """Not `--literal-pathspecs`, which the user's hooks would inherit."""
+    return [f":(literal){path}" for path in paths]

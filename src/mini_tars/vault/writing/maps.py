@@ -1,0 +1,137 @@
+"""The notes that point at knowledge: a domain's map of content, the knowledge index and the daily note."""
+
+import posixpath
+import re
+from collections.abc import Callable
+from datetime import datetime
+from typing import NamedTuple
+
+from mini_tars.messages import say
+from mini_tars.models import DomainError
+from mini_tars.vault.notes import note as notes
+from mini_tars.vault.notes import properties, sections, templates
+from mini_tars.vault.notes.resolver import Resolver, relative_path
+from mini_tars.vault.reading.layout import Layout
+from mini_tars.vault.writing import paths
+from mini_tars.vault.writing.plan import Plan
+
+_ITEM = re.compile(
+    r"(?P<indent>[ \t]*)[-*+][ \t]+(?P<link>\[\[.*?\]\]|\[.*?\]\((?:[^()\n]|\([^()\n]*\))*\))(?P<rest>.*)\n?"
+    r"(?:(?:[ \t\r]*\n)*(?P=indent)(?: {2}|\t)[ \t]*\S.*\n?)*"
+)
+
+
+class Entry(NamedTuple):
+    start: int
+    end: int
+    link: str
+    summary: str  # whatever follows the link, its indented lines included
+
+
+class Maps:
+    """A failure on one of these notes is a warning, and never stops the call."""
+
+    def __init__(self, plan: Plan, layout: Layout, now: datetime, listed_as: str) -> None:
+        self._plan, self._layout, self._now = plan, layout, now
+        self._date = now.date().isoformat()
+        self._updated = plan.details.setdefault(listed_as, [])
+
+    def list_in(self, domain: str, entry: str | None, *, unless_linked: tuple[str, Resolver] | None = None) -> None:
+        """Date a domain's map, creating it if need be, and add `entry` to its notes."""
+        path, names = self._layout.map_path(domain), self._layout.sections
+        index = self._layout.index_path
+        related = f"\n- [[{_relative(index, path)}|índice de conhecimento]]\n" if index else ""
+        title = f"{domain[:1].upper()}{domain[1:]} — Mapa de Conteúdo"
+        body = f"# {title}\n\n## {names['notes']}\n\n## {names['related']}\n{related}"
+        fresh = properties.with_defaults(body, {"tipo": "moc", "tags": [domain], "criado": self._date}) or body
+
+        def edit(text: str) -> str:
+            text = text or fresh
+            listed = unless_linked and find_entry(text, path, names["notes"], *unless_linked)
+            return self._dated(sections.with_item(text, names["notes"], entry) if entry and not listed else text)
+
+        self._edit(path, edit)
+
+    def unlist(self, domain: str, note: str, resolver: Resolver) -> Entry | None:
+        """Take a note's entry out of its domain's map."""
+        path, entry = self._layout.map_path(domain), None
+
+        def edit(text: str) -> str | None:
+            nonlocal entry
+            entry = find_entry(text, path, self._layout.sections["notes"], note, resolver)
+            return self._dated(text[: entry.start] + text[entry.end :]) if entry else None
+
+        self._edit(path, edit)
+        return entry
+
+    def announce(self, domain: str, summary: str, *, create: bool) -> None:
+        """Add a new domain to the knowledge index."""
+        if not (path := self._layout.index_path):
+            self._plan.warnings.append(say("vault.skipped", roles=say("vault.role.index")))
+            return
+        title = self._layout.sections["domains"]
+        fresh = f"---\ntipo: moc\ncriado: {self._date}\n---\n\n# Índice de Conhecimento\n\n## {title}\n\n"
+        entry = f"- [[{_relative(self._layout.map_path(domain), path)}|{domain}]]{summary}"
+
+        def edit(text: str) -> str | None:
+            if not text and not create:
+                self._plan.warnings.append(say("vault.not_updated", path=path, reason=say("vault.absent")))
+                return None
+            return self._dated(sections.with_item(text or fresh, title, entry))
+
+        self._edit(path, edit)
+
+    def capture(self, line: Callable[[str], str]) -> None:
+        """Add a line, made for the daily note's path, to today's captures."""
+        layout, title = self._layout, self._layout.sections["captures"]
+        path = posixpath.join(layout.folders["daily"], templates.moment(layout.daily_format, self._now) + ".md")
+
+        def edit(text: str) -> str | None:
+            if not text and layout.structured:
+                text = f"---\ntipo: daily\ncriado: {self._date}\n---\n\n# {self._date}\n\n## {title}\n\n"
+            elif not text and layout.daily_template:
+                template = self._plan.read(self._plan.locate(layout.daily_template.removesuffix(".md") + ".md"))
+                if (rendered := templates.render(template or "", notes.stem(path), self._now)) is None:
+                    self._plan.warnings.append(say("vault.not_updated", path=path, reason=say("vault.needs_templater")))
+                    return None  # once the note exists, Obsidian would never apply the template
+                text = rendered
+            return sections.with_item(text, title, f"- {self._now:%H:%M} {line(path)}")
+
+        self._edit(path, edit)
+
+    def _edit(self, path: str, edit: Callable[[str], str | None]) -> None:
+        """`edit` gets "" for a missing or blank note, and returns None to leave it alone."""
+        try:
+            path = paths.guarded(self._plan.root, path)
+            text = self._plan.read(path) or ""
+            edited = edit("" if notes.is_blank(text) else text)
+            if edited is not None and self._plan.write(path, edited, optional=path != self._plan.path):
+                self._updated.append(path)
+        except DomainError as error:
+            self._plan.warnings.append(say("vault.not_updated", path=path, reason=error.message))
+
+    def _dated(self, text: str) -> str:
+        return properties.with_value(text, "atualizado", self._date, after="criado") or text
+
+
+def find_entry(text: str, path: str, title: str, note: str, resolver: Resolver) -> Entry | None:
+    """The first item under `title` that is about `note` alone.
+
+    It opens with a link to the note. Any other link is in its summary, and not beside that link or in an item below.
+    """
+    _, section = sections.find(text, title)
+    links = [link for link in notes.parse(path, text).links if link.counts and section and link.span[0] >= section[0]]
+    for link in links:
+        if section and link.span[0] < section[1] and resolver.follow(link, path) == note:
+            item = _ITEM.match(text, text.rfind("\n", 0, link.span[0]) + 1, section[1])
+            if not item or link.span[0] >= item.end("link"):
+                continue
+            free = item.end("rest") if re.match(r"\s*[—–:-]", item["rest"]) else item.end("link")
+            if not any(free <= other.span[0] < item.end() for other in links):
+                summary = text[item.end("link") : item.end()].replace("\r\n", "\n").rstrip()
+                return Entry(*item.span(), item["link"], summary.replace("\n" + item["indent"], "\n"))
+    return None
+
+
+def _relative(path: str, source: str) -> str:
+    return relative_path(path, source).removesuffix(".md")

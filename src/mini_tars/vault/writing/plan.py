@@ -1,0 +1,105 @@
+"""A change to a vault, worked out in full before anything is written."""
+
+import difflib
+import os
+import stat
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mini_tars.common.text import escape, nfc
+from mini_tars.messages import say
+from mini_tars.models import refusal
+from mini_tars.vault.reading import disk
+from mini_tars.vault.reading.answers import shown_lines
+from mini_tars.vault.writing import paths
+
+MAX_DIFF = 20_000  # characters
+
+
+@dataclass
+class File:
+    origin: str  # where it is now
+    before: bytes | None  # None: it does not exist
+    text: str | None  # what it should hold; None: it should not exist
+    encoding: str = "utf-8"
+    optional: bool = False  # failing to write it is only a warning
+
+    @property
+    def after(self) -> bytes | None:
+        return None if self.text is None else disk.encode(self.text, self.encoding)
+
+
+@dataclass
+class Plan:
+    root: Path
+    path: str = ""  # the note that the call is about
+    headline: str = ""  # a key of the catalogue
+    subject: str = ""
+    details: dict[str, list[str]] = field(default_factory=dict)  # by catalogue key: the files that the answer lists
+    reason: str = ""
+    warnings: list[str] = field(default_factory=list)
+    files: dict[str, File] = field(default_factory=dict)  # by the path that each will have
+
+    def read(self, path: str) -> str | None:
+        """The file's text as planned so far, or None if there is none. Raises `invalid_path`."""
+        if path not in self.files:
+            try:
+                data: bytes | None = disk.read(self.root / path)
+            except FileNotFoundError:
+                data = None
+            except disk.Unreadable as error:
+                raise refusal("invalid_path.unreadable", path=path, reason=say(error.args[0])) from error
+            except OSError as error:
+                raise refusal("invalid_path.unreadable", path=path, reason=error.strerror) from error
+            self.files[path] = File(path, data, *(disk.decode(data) if data is not None else (None, "utf-8")))
+        return self.files[path].text
+
+    def locate(self, path: str) -> str:
+        return paths.located(self.root, path)
+
+    def write(self, path: str, text: str | None, *, optional: bool = False) -> bool:
+        """Returns whether that changes anything."""
+        if self.read(path) == text:
+            return False
+        file = self.files[path]
+        if file.before is not None and not _writable(self.root / file.origin):
+            raise refusal("invalid_path.read_only", path=file.origin)
+        if text and len(disk.encode(text, file.encoding)) > disk.MAX_NOTE_BYTES:
+            raise refusal("text_too_long.note", path=path)
+        file.text, file.optional = text, optional
+        return True
+
+    def move(self, source: str, target: str) -> None:
+        self.read(source)
+        self.files = {
+            target: self.files.pop(source),
+            **{path: each for path, each in self.files.items() if path != target},
+        }
+
+    def changes(self) -> dict[str, File]:
+        """The call's own note first."""
+        changed = [
+            (path, file) for path, file in self.files.items() if path != file.origin or file.after != file.before
+        ]
+        return dict(sorted(changed, key=lambda change: change[1].optional))
+
+    def diff(self) -> str:
+        lines: list[str] = []
+        for path, file in self.changes().items():
+            old = None if file.before is None else disk.decode(file.before)[0]
+            lines.append("--- /dev/null" if old is None else f"--- a/{escape(nfc(file.origin))}")
+            lines.append("+++ /dev/null" if file.text is None else f"+++ b/{escape(nfc(path))}")
+            for line in list(difflib.unified_diff(_lines(old), _lines(file.text)))[2:]:
+                lines += shown_lines(line.removesuffix("\n")) + ["\\ No newline at end of file"] * (line[-1] != "\n")
+        text = "\n".join(lines)
+        return text if len(text) <= MAX_DIFF else f"{text[:MAX_DIFF]}\n{say('vault.diff_cut', limit=MAX_DIFF)}"
+
+
+def _lines(text: str | None) -> list[str]:
+    *whole, last = (text or "").split("\n")
+    return [line + "\n" for line in whole] + [last] * bool(last)
+
+
+def _writable(file: Path) -> bool:
+    """A rename would replace a read-only file, but its owner meant it to stay as it is."""
+    return os.access(file, os.W_OK) and bool(file.stat().st_mode & stat.S_IWUSR)

@@ -1,0 +1,87 @@
+"""The default project, and how `auto` finds it."""
+
+import json
+
+import pytest
+from support import found, git, over_stdio, refused, repository, run
+
+from mini_tars.cli import project as projects
+from mini_tars.service import Service
+from mini_tars.store import Store
+
+
+@pytest.fixture
+def in_kiln(db):
+    with Store(db) as store:
+        service = Service(store, default_project="Kiln")
+        for text, project in (("cache here", None), ("cache anywhere", "*"), ("cache there", "glaze")):
+            service.remember(text, project=project)
+        yield service
+
+
+@pytest.mark.parametrize(
+    ("project", "expected"),
+    [
+        (None, ["cache anywhere", "cache here"]),
+        ("KILN", ["cache anywhere", "cache here"]),
+        ("glaze", ["cache there"]),
+        ("*", ["cache anywhere", "cache here", "cache there"]),
+    ],
+)
+def test_a_default_project_changes_only_calls_that_name_none_or_itself(in_kiln, project, expected):
+    assert sorted(found(in_kiln, "cache", project=project)) == expected
+    assert sorted(fact.text for fact in in_kiln.list_recent(project=project)) == expected
+
+
+def test_a_correction_keeps_its_project_unless_one_is_named(in_kiln):
+    in_kiln.remember("still anywhere", supersedes=2)
+    in_kiln.remember("still there", supersedes=3)
+    in_kiln.remember("now anywhere", supersedes=1, project="*")
+    stored = {fact.text: fact.project for fact in in_kiln.list_recent(project="*")}
+    assert stored == {"still anywhere": None, "still there": "glaze", "now anywhere": None}
+
+
+def test_a_correction_is_a_repeat_only_in_the_project_where_it_lands(in_kiln):
+    new = in_kiln.remember("cache nowhere")
+    assert in_kiln.remember("cache nowhere", supersedes=3) != new
+    assert [fact.text for fact in in_kiln.list_recent(project="glaze")] == ["cache nowhere"]
+    assert in_kiln.remember("cache nowhere", supersedes=2, project="kiln") == new
+
+
+def test_an_index_of_one_project_follows_changes_made_in_others(in_kiln):
+    assert len(found(in_kiln, "cache")) == 2
+    in_kiln.remember("cache moved", supersedes=1, project="glaze")
+    assert found(in_kiln, "cache") == ["cache anywhere"]
+    in_kiln.forget(4)
+    assert len(found(in_kiln, "cache")) == 2
+
+
+def test_the_shell_and_the_server_take_it_from_a_flag_or_the_variable(in_kiln):
+    def listed(*flags, **variables):
+        return [fact["id"] for fact in json.loads(run("list", "--json", *flags, **variables).out)["results"]]
+
+    assert listed("--project", "kiln") == listed(MINI_TARS_PROJECT="kiln") == [2, 1]
+    assert listed("--project", "*", MINI_TARS_PROJECT="kiln") == listed() == [3, 2, 1]
+    with over_stdio("--project", 'my "app"') as client:
+        assert 'The current project is "my \\"app\\""' in client.client.instructions
+    assert "MINI_TARS_PROJECT" in refused("invalid_project", "serve", MINI_TARS_PROJECT="p" * 101)
+
+
+def test_auto_names_the_repository_else_the_folder(tmp_path, monkeypatch):
+    def auto(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        monkeypatch.chdir(folder)
+        return projects.default("auto")
+
+    main = repository(tmp_path / "Ação app")
+    git(main, "worktree", "add", "-q", tmp_path / "feature-x")
+    assert auto(main / "src" / "deep") == auto(tmp_path / "feature-x") == "Ação app"
+    git(main, "config", "mini-tars.project", "client-app")
+    assert auto(main) == auto(tmp_path / "feature-x") == "client-app"
+    assert auto(tmp_path / "plain") == "plain"
+    assert auto(repository(tmp_path / "home")) is None
+    assert auto(tmp_path / "home" / "notes") == "notes"
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(main))
+    assert auto(tmp_path / "plain") == "client-app"
+    monkeypatch.setenv("PATH", "")
+    assert auto(tmp_path / "plain") == "Ação app"

@@ -1,0 +1,125 @@
+"""Ways in through the front door: the command, and the SDK's client without async."""
+
+import json
+import os
+import sqlite3
+import subprocess
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import pytest
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+
+from evals.pipe import COMMAND, Pipe
+from mini_tars.mcp_server import build_server
+from mini_tars.models import DomainError
+from mini_tars.tools.facts import FactTools
+
+ROOT = Path(__file__).parents[2]
+FIXTURES = ROOT / "tests" / "fixtures"
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, limits or permissions")
+
+
+class Session:
+    def __init__(self, portal, client):
+        self._portal, self.client = portal, client
+
+    def tools(self):
+        return self._portal.call(self.client.list_tools).tools
+
+    def result(self, tool, /, **arguments):
+        return self._portal.call(self.client.call_tool, tool, arguments)
+
+    def call(self, tool, /, **arguments):
+        result = self.result(tool, **arguments)
+        assert not result.is_error, result.content[0].text
+        return result.structured_content or result.content[0].text
+
+    def refusal(self, tool, /, **arguments):
+        result = self.result(tool, **arguments)
+        assert result.is_error, result.content[0].text
+        assert result.structured_content is None
+        return result.content[0].text
+
+    def texts(self, tool, /, **arguments):
+        return [fact["data"]["text"] for fact in self.call(tool, **arguments)["results"]]
+
+
+@contextmanager
+def connected(target, **options):
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(target, **options)) as client:
+        yield Session(portal, client)
+
+
+def in_process(service):
+    return connected(build_server(FactTools(service).all(), "instructions"))
+
+
+def over_stdio(*flags, cwd=None, **options):
+    arguments = ["serve", *map(str, flags)]
+    return connected(StdioServerParameters(command=COMMAND, args=arguments, env=dict(os.environ), cwd=cwd), **options)
+
+
+def serve(*flags, **options):
+    return Pipe([COMMAND, "serve", *flags], **options)
+
+
+def run(*arguments, stdin=b"", status=0, cwd=None, **variables):
+    """Run the installed command. The result's `out` and `err` are text."""
+    command = [COMMAND, *map(str, arguments)]
+    done = subprocess.run(command, input=stdin, capture_output=True, env=os.environ | variables, cwd=cwd, timeout=120)
+    done.out, done.err = (stream.decode().replace("\r\n", "\n") for stream in (done.stdout, done.stderr))
+    assert done.returncode == status, done.err
+    return done
+
+
+def refused(code, *arguments, **options):
+    """Run a command that must fail with one coded line, and return that line."""
+    done = run(*arguments, status=1, **options)
+    assert done.err.startswith(f"[{code}] ")
+    assert done.err.count("\n") == 1
+    assert done.out == ""
+    return done.err
+
+
+@contextmanager
+def raises(code, match=None):
+    with pytest.raises(DomainError, match=match) as caught:
+        yield
+    assert caught.value.code == code
+
+
+def exported(*flags):
+    return json.loads(run("export", "-", *flags).out)
+
+
+def sql(path, *statements):
+    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+        return [connection.execute(statement).fetchall() for statement in statements][-1]
+
+
+def found(service, query, **options):
+    return [fact.text for fact, _ in service.search(query, **options)]
+
+
+def snapshot(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    done = subprocess.run(["git", *identity, *map(str, arguments)], cwd=folder, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def repository(folder):
+    """Makes `folder` a repository with an identity, and commits what is in it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    git(folder, "init", "-q")
+    with (folder / ".git" / "config").open("a") as config:
+        config.write("[user]\nname = Test\nemail = test@example.com\n[core]\nautocrlf = false\nquotepath = false\n")
+    git(folder, "add", "-A")
+    git(folder, "commit", "-q", "--allow-empty", "-m", "Start")
+    return folder
