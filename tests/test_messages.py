@@ -1,26 +1,56 @@
-"""The catalogue, and the choice of language."""
+"""The wording, and the choice of language."""
 
-import re
+import ast
+import importlib
 from string import Formatter
 
 import pytest
 from support import ROOT
 
-from mini_tars.messages import CATALOGUE, language, say
+from mini_tars.messages import Message, Refusal, language, refusals
+
+SOURCE = ROOT / "src" / "mini_tars"
+MESSAGES = {
+    (path.stem, name): getattr(value, "message", value)
+    for path in SOURCE.glob("messages/[a-z]*.py")
+    for name, value in vars(importlib.import_module(f"mini_tars.messages.{path.stem}")).items()
+    if isinstance(value, Message | Refusal)
+}
+
+
+def placeholders(text):
+    return {name for _, name, _, _ in Formatter().parse(text) if name}
+
+
+def mentions():
+    """Each place that names a message: where, which message, and the keywords if it is called there."""
+    for path in SOURCE.rglob("*.py"):
+        nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
+        imports = (node for node in nodes if isinstance(node, ast.ImportFrom) and node.module == "mini_tars.messages")
+        modules = {name.asname or name.name: name.name for node in imports for name in node.names}
+        keywords = {
+            called: {keyword.arg for keyword in node.keywords}
+            for node in nodes
+            if isinstance(node, ast.Call)
+            for called in ((node.func.body, node.func.orelse) if isinstance(node.func, ast.IfExp) else (node.func,))
+        }
+        for node in nodes:
+            if isinstance(node, ast.Attribute) and node.attr.isupper() and getattr(node.value, "id", "") in modules:
+                yield f"{path.name}:{node.lineno}", (modules[node.value.id], node.attr), keywords.get(node)
 
 
 def test_neither_language_lacks_an_entry_or_a_placeholder():
-    for key, (english, portuguese) in CATALOGUE.items():
-        assert english.strip() and portuguese.strip(), key
-        fields = [{name for _, name, _, _ in Formatter().parse(text) if name} for text in (english, portuguese)]
-        assert fields[0] == fields[1], key
+    for key, message in MESSAGES.items():
+        assert message.en.strip() and message.pt.strip(), key
+        assert placeholders(message.en) == placeholders(message.pt), key
 
 
-def test_every_key_that_the_source_names_is_in_the_catalogue():
-    source = "".join(path.read_text("utf-8") for path in (ROOT / "src").rglob("*.py"))
-    used = set(re.findall(r"""\b(?:say|refusal)\(\s*["']([\w.]+)["']""", source))
-    assert len(used) > 50
-    assert used - CATALOGUE.keys() == set()
+def test_every_message_is_used_and_called_with_its_placeholders():
+    found = list(mentions())
+    assert {key for _, key, _ in found} == MESSAGES.keys()
+    for place, key, keywords in found:
+        if keywords is not None and None not in keywords:  # None stands for **details
+            assert placeholders(MESSAGES[key].en) <= keywords, place
 
 
 @pytest.mark.parametrize(
@@ -47,4 +77,4 @@ def test_a_refusal_in_portuguese_keeps_its_code(client, monkeypatch):
 
 
 def test_a_detail_cannot_add_a_line():
-    assert say("invalid_date", value="a\nb\x1b{x}").startswith('"a\\nb\\u001b{x}"')
+    assert refusals.INVALID_DATE(value="a\nb\x1b{x}").message.startswith('"a\\nb\\u001b{x}"')

@@ -5,7 +5,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from mini_tars.common import coerce
-from mini_tars.models import refusal
+from mini_tars.messages import refusals
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8765
@@ -33,7 +33,7 @@ def zone() -> ZoneInfo:
     try:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
-        raise refusal("invalid_argument.zone", value=name) from None
+        raise refusals.UNKNOWN_ZONE(value=name) from None
 
 
 def host(flag: str | None = None) -> str:
@@ -44,7 +44,7 @@ def port(flag: str | None = None) -> int:
     name = "--port" if flag else "MINI_TARS_PORT"
     number = coerce.integer(name, setting("MINI_TARS_PORT", flag) or DEFAULT_PORT)
     if not 0 < number < 65536:
-        raise refusal("invalid_argument.range", name=name, least=1, most=65535)
+        raise refusals.OUT_OF_RANGE(name=name, least=1, most=65535)
     return number
 
 

@@ -5,12 +5,6 @@ from typing import Any
 
 from mini_tars import labels
 from mini_tars.errors import DomainError as DomainError  # docs/python.md names it here
-from mini_tars.messages import say
-
-
-def refusal(key: str, /, **details: object) -> DomainError:
-    """The error for a catalogue key, which is `code` or `code.case`."""
-    return DomainError(key.partition(".")[0], say(key, **details))
 
 
 @dataclass(frozen=True, slots=True)

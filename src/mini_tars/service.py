@@ -12,7 +12,8 @@ from mini_tars.common import coerce, dates
 from mini_tars.common.text import fold
 from mini_tars.facts import credentials
 from mini_tars.labels import Filters, Labels, default_importance, label_keys
-from mini_tars.models import Fact, Hit, refusal
+from mini_tars.messages import refusals
+from mini_tars.models import Fact, Hit
 from mini_tars.store import ProjectCount, Scope, Store
 
 if TYPE_CHECKING:
@@ -201,13 +202,13 @@ class Service:
         """Move every fact of `old` to `new`, which may exist. Returns the spelling used and the count."""
         old, name = coerce.string("OLD", old).strip(), coerce.project(new)
         if name is None or name == coerce.EVERYWHERE:
-            raise refusal("invalid_project.empty")
+            raise refusals.NO_PROJECT_NAME()
         if not self._allow_secrets:
             credentials.refuse_secrets(name)
         with self._store.writing():
             name = name if fold(name) == fold(old) else self._first_spelling(name)
             if not old or not (count := self._store.rename_project(fold(old), name)):
-                raise refusal("invalid_project.unknown", name=old)
+                raise refusals.UNKNOWN_PROJECT(name=old)
         return name, count
 
     def warm_up(self) -> None:
@@ -266,7 +267,7 @@ class Service:
     def _active(self, fact_id: int) -> Fact:
         fact = self._store.get(fact_id)
         if fact.superseded_by:
-            raise refusal("already_superseded", id=fact.id, current=self._store.chain(fact.id)[-1].id)
+            raise refusals.ALREADY_SUPERSEDED(id=fact.id, current=self._store.chain(fact.id)[-1].id)
         return fact
 
 

@@ -14,7 +14,8 @@ from typing import Any, NamedTuple, Self
 from mini_tars import config, labels
 from mini_tars.common.text import fold, to_json, wording
 from mini_tars.labels import Filters, Labels
-from mini_tars.models import Fact, refusal
+from mini_tars.messages import refusals
+from mini_tars.models import Fact
 from mini_tars.storage import backups, migrations
 from mini_tars.storage.database import WAIT_SECONDS, Access, Database
 
@@ -88,7 +89,7 @@ class Store:
     def get(self, fact_id: int) -> Fact:
         if rows := self._run(f"{_FACT} WHERE id = ?", fact_id):
             return _fact(rows[0])
-        raise refusal("unknown_id", id=fact_id)
+        raise refusals.UNKNOWN_ID(id=fact_id)
 
     def several(self, ids: list[int]) -> list[Fact]:
         rows = {row[0]: row for row in self._run(f"{_FACT} WHERE id {_IN_LIST}", str(ids))}

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from mini_tars.common.text import escape, shorten, to_json
-from mini_tars.messages import say
+from mini_tars.messages import tools
 from mini_tars.models import Fact
 
 MAX_BRIEF = 2_000  # characters, the last line break included
@@ -19,20 +19,20 @@ _FOR_PROMPT = 2_400
 
 def brief(project: str | None, facts: Sequence[Fact], total: int) -> str:
     if not total:
-        return say("brief.empty")
-    lines = [say("brief.project", project=quote(project, 120)) if project else say("brief.general")]
-    room = MAX_BRIEF - len(lines[0]) - len(say("brief.more", count=total)) - 2
+        return tools.BRIEF_EMPTY()
+    lines = [tools.BRIEF_PROJECT(project=quote(project, 120)) if project else tools.BRIEF_GENERAL()]
+    room = MAX_BRIEF - len(lines[0]) - len(tools.BRIEF_MORE(count=total)) - 2
     for line in (_line(fact, _IN_BRIEF) for fact in facts):
         room -= len(line) + 1
         if room < 0:
             break
         lines.append(line)
     left = total - len(lines) + 1
-    return "\n".join([*lines, say("brief.more", count=left)] if left else lines)
+    return "\n".join([*lines, tools.BRIEF_MORE(count=left)] if left else lines)
 
 
 def recalled(facts: Sequence[Fact]) -> str:
-    return "\n".join([say("brief.recalled"), *(_line(fact, _FOR_PROMPT) for fact in facts)])
+    return "\n".join([tools.BRIEF_RECALLED(), *(_line(fact, _FOR_PROMPT) for fact in facts)])
 
 
 def _line(fact: Fact, limit: int) -> str:

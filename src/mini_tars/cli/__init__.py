@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from mini_tars.cli.parser import build_parser
 from mini_tars.common import logs
-from mini_tars.models import DomainError
+from mini_tars.errors import DomainError
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -9,13 +9,13 @@ import anyio
 
 from mini_tars.cli.client import call, connect
 from mini_tars.common.text import to_json
-from mini_tars.messages import say
+from mini_tars.messages import commands
 
 
 def demo(_arguments: Namespace) -> None:
     with tempfile.TemporaryDirectory(prefix="mini-tars-demo-") as folder:
         anyio.run(_play, Path(folder) / "memory.db")
-    print(f"\n{say('demo.end')}")
+    print(f"\n{commands.DEMO_END()}")
 
 
 async def _play(database: Path) -> None:
@@ -29,28 +29,28 @@ async def _play(database: Path) -> None:
             print("\n".join(f"    {line}" for line in _describe(reply)), flush=True)
             return reply
 
-        print(say("demo.connected", tools=", ".join(tool.name for tool in (await client.list_tools()).tools)))
-        print(f"\n{say('demo.remember')}")
-        first = await step("remember", text=say("demo.fact.deploy"), project="kiln")
-        await step("remember", text=say("demo.fact.database"), project="kiln")
-        await step("remember", text=say("demo.fact.commits"))
-        print(f"\n{say('demo.correct')}")
-        await step("remember", text=say("demo.fact.correction"), supersedes=first["id"])
-        print(f"\n{say('demo.search')}")
-        await step("search", query=say("demo.query.deploy"))
-        print(f"\n{say('demo.history')}")
-        await step("search", query=say("demo.query.deploy"), include_superseded=True)
-        print(f"\n{say('demo.unknown')}")
-        await step("search", query=say("demo.query.unknown"))
+        print(commands.DEMO_CONNECTED(tools=", ".join(tool.name for tool in (await client.list_tools()).tools)))
+        print(f"\n{commands.DEMO_REMEMBER()}")
+        first = await step("remember", text=commands.DEMO_FACT_DEPLOY(), project="kiln")
+        await step("remember", text=commands.DEMO_FACT_DATABASE(), project="kiln")
+        await step("remember", text=commands.DEMO_FACT_COMMITS())
+        print(f"\n{commands.DEMO_CORRECT()}")
+        await step("remember", text=commands.DEMO_FACT_CORRECTION(), supersedes=first["id"])
+        print(f"\n{commands.DEMO_SEARCH()}")
+        await step("search", query=commands.DEMO_QUERY_DEPLOY())
+        print(f"\n{commands.DEMO_HISTORY()}")
+        await step("search", query=commands.DEMO_QUERY_DEPLOY(), include_superseded=True)
+        print(f"\n{commands.DEMO_UNKNOWN()}")
+        await step("search", query=commands.DEMO_QUERY_UNKNOWN())
 
 
 def _describe(reply: dict[str, Any]) -> list[str]:
     if "id" in reply:
-        return [say("fact.stored", id=reply["id"])]
+        return [commands.FACT_STORED(id=reply["id"])]
     lines = [
         f"#{result['id']} {result['data']['text']}"
-        + (f" ({say('fact.superseded', id=result['superseded_by'])})" if "superseded_by" in result else "")
-        + (f" ({say('fact.weak')})" if result["weak_match"] else "")
+        + (f" ({commands.FACT_SUPERSEDED(id=result['superseded_by'])})" if "superseded_by" in result else "")
+        + (f" ({commands.FACT_WEAK()})" if result["weak_match"] else "")
         for result in reply["results"]
     ]
-    return lines or [say("search.nothing")]
+    return lines or [commands.SEARCH_NOTHING()]

@@ -15,9 +15,9 @@ from mini_tars import __version__, config
 from mini_tars.cli import project as projects
 from mini_tars.cli.client import call, connect
 from mini_tars.common.text import escape
+from mini_tars.errors import DomainError
 from mini_tars.labels import UNFILTERED
-from mini_tars.messages import language, say
-from mini_tars.models import DomainError, refusal
+from mini_tars.messages import commands, language, refusals, vault
 from mini_tars.storage import backups, migrations
 from mini_tars.store import Store
 
@@ -40,8 +40,8 @@ class _Report:
 
 
 def doctor(arguments: Namespace) -> int:
-    path, report, unset = config.database_path(arguments.db), _Report(), say("doctor.unset")
-    print(f"mini-tars {__version__}\n\n{say('doctor.settings')}")
+    path, report, unset = config.database_path(arguments.db), _Report(), commands.DOCTOR_UNSET()
+    print(f"mini-tars {__version__}\n\n{commands.DOCTOR_SETTINGS()}")
     report.check("MINI_TARS_DB", lambda: path)
     report.check("MINI_TARS_PROJECT", lambda: projects.default(arguments.project) or unset)
     report.check("--project auto", lambda: projects.default(projects.AUTO) or unset)
@@ -49,26 +49,26 @@ def doctor(arguments: Namespace) -> int:
     report.check("MINI_TARS_LANG", language)
     report.check("MINI_TARS_HOST", config.host)
     report.check("MINI_TARS_PORT", config.port)
-    report.check("MINI_TARS_TOKEN", lambda: say("doctor.set") if config.token() else unset)
+    report.check("MINI_TARS_TOKEN", lambda: commands.DOCTOR_SET() if config.token() else unset)
     report.check("MINI_TARS_ALLOW_SECRETS", lambda: int(config.allow_secrets()))
     can_start = not report.problems
 
-    print(f"\n{say('doctor.database')}")
-    readable = report.check(say("doctor.facts"), lambda: _counts(path))
+    print(f"\n{commands.DOCTOR_DATABASE()}")
+    readable = report.check(commands.DOCTOR_FACTS(), lambda: _counts(path))
     if readable and path.exists():
-        report.check(say("doctor.version"), lambda: _version_in_words(path))
-        readable = report.check(say("doctor.integrity"), lambda: _integrity(path))
-        report.check(say("doctor.backups"), lambda: ", ".join(each.name for each in backups.beside(path)) or 0)
-    report.check(say("doctor.permissions"), lambda: _permissions(path))
+        report.check(commands.DOCTOR_VERSION(), lambda: _version_in_words(path))
+        readable = report.check(commands.DOCTOR_INTEGRITY(), lambda: _integrity(path))
+        report.check(commands.DOCTOR_BACKUPS(), lambda: ", ".join(each.name for each in backups.beside(path)) or 0)
+    report.check(commands.DOCTOR_PERMISSIONS(), lambda: _permissions(path))
 
     if root := config.vault_path(arguments.vault):
         print("\nVault")
         _check_vault(root, report)
 
     if can_start and readable:
-        print(f"\n{say('doctor.server')}")
+        print(f"\n{commands.DOCTOR_SERVER()}")
         report.check("search", lambda: _search(path))
-    print("\n" + (say("doctor.problems", count=report.problems) if report.problems else say("doctor.well")))
+    print("\n" + (commands.DOCTOR_PROBLEMS(count=report.problems) if report.problems else commands.DOCTOR_WELL()))
     return 1 if report.problems else 0
 
 
@@ -84,26 +84,28 @@ def _check_vault(root: Path, report: _Report) -> None:
 
     def sound() -> int:
         if problems := catalog.problems():
-            raise refusal("vault_error.notes", files=", ".join(f"{path} ({say(key)})" for path, key in problems[:20]))
+            raise vault.ERROR_NOTES(files=", ".join(f"{path} ({problem()})" for path, problem in problems[:20]))
         return 0
 
     report.check("VAULT_PATH", lambda: root)
     report.check("VAULT_READ_ONLY", lambda: int(config.switch("VAULT_READ_ONLY")))
     report.check("VAULT_AUTO_PUSH", lambda: int(config.switch("VAULT_AUTO_PUSH")))
-    if report.check(say("doctor.notes"), count):
+    if report.check(vault.DOCTOR_NOTES(), count):
         roles = [f"{role}={folder or '/'}" for role, folder in catalog.layout.folders.items()]
-        report.check(say("doctor.roles"), lambda: ", ".join(roles) or say("doctor.unset"))
-        report.check(say("doctor.not_indexed"), sound)
-        report.check("git", lambda: say("doctor.git" if History(root).exists() else "doctor.no_git"))
+        report.check(vault.DOCTOR_ROLES(), lambda: ", ".join(roles) or commands.DOCTOR_UNSET())
+        report.check(vault.DOCTOR_NOT_INDEXED(), sound)
+        report.check("git", lambda: (vault.DOCTOR_GIT if History(root).exists() else vault.DOCTOR_NO_GIT)())
 
 
 def _counts(path: Path) -> str:
     with Store(path, access="read", wait_seconds=5) as store:
         counts = store.project_counts()
     if not path.exists():
-        return say("doctor.no_database")
+        return commands.DOCTOR_NO_DATABASE()
     active, superseded = sum(each.active for each in counts), sum(each.superseded for each in counts)
-    return say("doctor.counts", active=active, superseded=superseded, projects=sum(bool(each.name) for each in counts))
+    return commands.DOCTOR_COUNTS(
+        active=active, superseded=superseded, projects=sum(bool(each.name) for each in counts)
+    )
 
 
 def _ask_file(path: Path, pragma: str) -> list[tuple[object, ...]]:
@@ -112,17 +114,17 @@ def _ask_file(path: Path, pragma: str) -> list[tuple[object, ...]]:
         with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as connection:
             return connection.execute(f"PRAGMA {pragma}").fetchall()
     except sqlite3.Error as error:
-        raise refusal("storage_error.damaged", path=path) from error
+        raise refusals.STORAGE_DAMAGED(path=path) from error
 
 
 def _version_in_words(path: Path) -> str:
     [(version,)] = _ask_file(path, "user_version")
-    return str(version) if version == migrations.VERSION else say("doctor.old", version=version)
+    return str(version) if version == migrations.VERSION else commands.DOCTOR_OLD(version=version)
 
 
 def _integrity(path: Path) -> str:
     if _ask_file(path, "integrity_check") != [("ok",)] or _ask_file(path, "foreign_key_check"):
-        raise refusal("storage_error.damaged", path=path)
+        raise refusals.STORAGE_DAMAGED(path=path)
     return "ok"
 
 
@@ -130,9 +132,9 @@ def _permissions(path: Path) -> str:
     folder = next(parent for parent in path.parents if os.path.exists(parent))
     files = [path, *backups.beside(path)] if os.path.isfile(path) else []
     if not folder.is_dir() or not all(os.access(each, os.W_OK) for each in (folder, *files[:1])):
-        raise refusal("storage_error.read_only", path=path)
+        raise refusals.STORAGE_READ_ONLY(path=path)
     if os.name == "posix" and (shared := [str(file) for file in files if file.stat().st_mode & 0o077]):
-        raise refusal("storage_error.shared", files=shlex.join(shared))
+        raise refusals.STORAGE_SHARED(files=shlex.join(shared))
     return "ok"
 
 
@@ -147,10 +149,10 @@ def _search(path: Path) -> str:
         try:
             reply = anyio.run(_ask_server, path, newest[0].text if newest else "mini-tars")
         except Exception as error:
-            raise refusal("internal_error.server", reason=type(error).__name__) from error
+            raise refusals.SERVER_SILENT(reason=type(error).__name__) from error
     if "error" in reply:
-        raise refusal("internal_error.server", reason=reply["error"])
-    return say("doctor.answered", count=len(reply["results"]))
+        raise refusals.SERVER_SILENT(reason=reply["error"])
+    return commands.DOCTOR_ANSWERED(count=len(reply["results"]))
 
 
 async def _ask_server(path: Path, query: str) -> dict[str, list[object]]:

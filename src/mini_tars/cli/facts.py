@@ -15,7 +15,7 @@ from mini_tars.cli import terminal
 from mini_tars.cli.terminal import print_fact, remark
 from mini_tars.common import coerce
 from mini_tars.common.text import escape, to_json
-from mini_tars.messages import say
+from mini_tars.messages import commands, tools
 from mini_tars.service import Service
 from mini_tars.storage.database import Access
 from mini_tars.store import Store
@@ -54,9 +54,9 @@ def remember(arguments: Namespace) -> None:
             print(to_json(FactTools(service).remember(text=text, source="cli", **details)))
             return
         stored = service.record(text, source="cli", **details)
-        print(say("fact.duplicate" if stored.duplicate else "fact.stored", id=stored.fact.id))
+        print((commands.FACT_DUPLICATE if stored.duplicate else commands.FACT_STORED)(id=stored.fact.id))
         if similar := service.similar(stored):
-            print(say("fact.similar"))
+            print(commands.FACT_SIMILAR())
             for fact in similar:
                 print_fact(fact)
 
@@ -69,13 +69,13 @@ def search(arguments: Namespace) -> None:
             return
         answer = service.answer(" ".join(arguments.query), **options)
     for fact, hit in answer.results:
-        print_fact(fact, *([say("fact.weak")] if hit.weak_match else []))
+        print_fact(fact, *([commands.FACT_WEAK()] if hit.weak_match else []))
     if not answer.results:
-        remark(say("search.nothing"))
+        remark(commands.SEARCH_NOTHING())
     if answer.suggestions:
-        remark(say("search.suggestions", words=", ".join(answer.suggestions)))
+        remark(commands.SEARCH_SUGGESTIONS(words=", ".join(answer.suggestions)))
     if answer.superseded:
-        remark(say("search.superseded"))
+        remark(commands.SEARCH_SUPERSEDED())
 
 
 def list_(arguments: Namespace) -> None:
@@ -92,7 +92,7 @@ def list_(arguments: Namespace) -> None:
         for fact in of_the_day:
             print_fact(fact, dated=False)
     if not facts or len(facts) > limit:
-        remark(say("list.more" if facts else "search.nothing"))
+        remark((commands.LIST_MORE if facts else commands.SEARCH_NOTHING)())
 
 
 def show(arguments: Namespace) -> None:
@@ -101,7 +101,7 @@ def show(arguments: Namespace) -> None:
     if arguments.json:
         wire = fact_tools.on_wire
         details = {"created_at": fact.created_at, "meta": fact.meta, "chain": list(map(wire, chain))}
-        print(to_json({"notice": say("notice"), "fact": wire(fact), **details}))
+        print(to_json({"notice": tools.NOTICE(), "fact": wire(fact), **details}))
         return
     print_fact(fact)
     read = {"version": "0", "type": "capture"} | (fact.meta or {})
@@ -110,9 +110,9 @@ def show(arguments: Namespace) -> None:
     for key, value in read.items():
         print(f"  {escape(key)}: {escape(value) if isinstance(value, str) else to_json(value)}")
     if len(chain) > 1:
-        print(f"\n{say('show.chain')}")
+        print(f"\n{commands.SHOW_CHAIN()}")
         for link in chain:
-            print_fact(link, *([] if link.superseded_by else [say("fact.current")]))
+            print_fact(link, *([] if link.superseded_by else [commands.FACT_CURRENT()]))
 
 
 def forget(arguments: Namespace) -> None:
@@ -121,37 +121,11 @@ def forget(arguments: Namespace) -> None:
             print(to_json(FactTools(service).forget(arguments.id)))
             return
         forgotten = service.forget(arguments.id)
-    print(say("fact.forgotten"))
+    print(commands.FACT_FORGOTTEN())
     print_fact(forgotten.fact)
     if forgotten.restored:
-        print(say("fact.restored"))
+        print(commands.FACT_RESTORED())
     for fact in forgotten.restored:
         print_fact(fact)
     if forgotten.uncleaned:
-        remark(say("hint.uncleaned", files=", ".join(map(str, forgotten.uncleaned))))
-
-
-def list_projects(arguments: Namespace) -> None:
-    with opened(arguments, "read") as service:
-        counts = service.projects()
-    if arguments.json:
-        print(to_json({"projects": [count._asdict() for count in counts]}))
-        return
-    for count in counts:
-        if sys.stdout.isatty():
-            history = terminal.styled(say("projects.superseded", count=count.superseded), 2) if count.superseded else ""
-            print(f"{count.active:6}  {escape(count.name or say('projects.none'))}  {history}".rstrip())
-        else:
-            print(escape(count.name or ""), count.active, count.superseded, sep="\t")
-    if not counts:
-        remark(say("search.nothing"))
-
-
-def rename(arguments: Namespace) -> None:
-    with opened(arguments, "write") as service:
-        name, count = service.rename_project(arguments.old, arguments.new)
-    print(
-        to_json({"project": name, "renamed": count})
-        if arguments.json
-        else say("projects.renamed", count=count, name=name)
-    )
+        remark(tools.HINT_UNCLEANED(files=", ".join(map(str, forgotten.uncleaned))))

@@ -1,70 +1,119 @@
 """Every command and flag."""
 
 from argparse import SUPPRESS, ArgumentParser
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple, NoReturn
 
 from mini_tars import __version__
-from mini_tars.messages import CATALOGUE, say
+from mini_tars.common.text import escape
+from mini_tars.messages import Message
+from mini_tars.messages import commands as say
+from mini_tars.messages import vault as say_vault
+from mini_tars.tools import facts, vault
+from mini_tars.tools.tool import Argument
 
 CLIENTS = ("claude-code", "claude-desktop", "cursor", "vscode", "codex", "gemini")
 
-_VAULT = "--vault FOLDER"
-_LABELS = ("--kind KIND", "--tags A,B")
-_FILTERS = (*_LABELS, "--min-importance N", "--since DATE", "--until DATE")
-_SCOPE = ("--limit N", "--project NAME", *_FILTERS, "--json")
-_DETAILS = ("--date DATE", "--project NAME", "--supersedes ID", *_LABELS, "--importance N")
+
+class Word(NamedTuple):
+    """A positional argument."""
+
+    name: str
+    help: Message
+    nargs: str | None = None
+    choices: Iterable[str] | None = None
+
+
+_DB = Argument("db", "string", say.OPTION_DB, "FILE")
+_JSON = Argument("json", "boolean", say.OPTION_JSON)
+_PROJECT = Argument("project", "string", say.OPTION_PROJECT, "NAME")
+_VAULT = Argument("vault", "string", say_vault.OPTION_VAULT, "FOLDER")
+_SHARED = (_DB, _JSON, _PROJECT, _VAULT)  # a command and its action may both take these
+_QUERY = Word("query", say.OPTION_QUERY, "+")
+_ID = Word("id", say.OPTION_ID)
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(escape(message))  # it quotes what was typed
 
 
 def build_parser() -> ArgumentParser:
     # No abbreviations: a flag added later must not break a script that shortened another.
-    parser = ArgumentParser(prog="mini-tars", description=say("help"), allow_abbrev=False)
+    parser = _Parser(prog="mini-tars", description=say.HELP(), allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"mini-tars {__version__}")
     parser.set_defaults(db=None, json=False, project=None, vault=None)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-
-    _command(commands, "serve", "serve:serve", "--http", "--host HOST", "--port PORT", "--project NAME", _VAULT)
-    _command(commands, "remember", "facts:remember", "TEXT...", *_DETAILS, "--json")
-    _command(commands, "search", "facts:search", "QUERY...", "--include-superseded", "--as-of DATE", *_SCOPE)
-    _command(commands, "list", "facts:list_", *_SCOPE)
-    _command(commands, "show", "facts:show", "ID", "--json")
-    _command(commands, "forget", "facts:forget", "ID", "--json")
-    projects = _command(commands, "projects", "facts:list_projects", "--json").add_subparsers(metavar="ACTION")
-    _command(projects, "rename", "facts:rename", "OLD", "NEW", "--json")
-    _command(commands, "export", "transfer:export", "FILE")
-    _command(commands, "import", "transfer:import_", "FILE", "--merge", "--project NAME", "--dry-run")
-    _command(commands, "brief", "hooks:brief", "--project NAME")
-    hooks = _command(commands, "hook", "", "--project NAME").add_subparsers(required=True, metavar="EVENT")
-    _command(hooks, "session-start", "hooks:session_start", "--project NAME")
-    _command(hooks, "prompt", "hooks:prompt", "--project NAME")
-    _command(commands, "setup", "setup:setup", _VAULT).add_argument(
-        "client", choices=CLIENTS, help=say("option.client")
-    )
-    _command(commands, "doctor", "doctor:doctor", "--project NAME", _VAULT)
-    vault = _command(commands, "vault", "", _VAULT).add_subparsers(required=True, metavar="ACTION")
-    note_filters = ("--tipo TIPO", "--folder FOLDER", "--tags A,B", "--status STATUS", "--include-raw")
-    _command(vault, "vault-search", "vault:search", "QUERY...", "--limit N", *note_filters, _VAULT)
-    _command(commands, "demo", "demo:demo")
+    _add_fact_commands(commands)
+    _add_data_commands(commands)
+    _add_assistant_commands(commands)
     return parser
 
 
-def _command(commands: Any, name: str, run: str, *usage: str) -> ArgumentParser:
-    """`run` is `module:function`. `usage` reads as in a manual: `FILE`, `WORDS...`, `--switch`, `--flag VALUE`."""
-    summary = say(f"help.{name}")
-    parser: ArgumentParser = commands.add_parser(
-        name.removeprefix("vault-"), help=summary, description=summary, allow_abbrev=False
+def _add_fact_commands(commands: Any) -> None:
+    text = Word("text", say.OPTION_TEXT, "+")
+    _command(commands, "remember", "facts:remember", say.HELP_REMEMBER, text, *_flags_of(facts.REMEMBER), _JSON)
+    _command(commands, "search", "facts:search", say.HELP_SEARCH, _QUERY, *_flags_of(facts.SEARCH), _JSON)
+    any_limit = Argument("limit", "integer", say.OPTION_LIST_LIMIT, "N")
+    _command(commands, "list", "facts:list_", say.HELP_LIST, any_limit, _PROJECT, *facts.FILTERS, _JSON)
+    _command(commands, "show", "facts:show", say.HELP_SHOW, _ID, _JSON)
+    _command(commands, "forget", "facts:forget", say.HELP_FORGET, _ID, _JSON)
+
+    projects = _command(commands, "projects", "projects:list_", say.HELP_PROJECTS, _JSON)
+    names = Word("old", say.OPTION_OLD), Word("new", say.OPTION_NEW)
+    _command(projects.add_subparsers(metavar="ACTION"), "rename", "projects:rename", say.HELP_RENAME, *names, _JSON)
+
+    notes = _command(commands, "vault", "", say_vault.HELP_VAULT, _VAULT)
+    actions = notes.add_subparsers(required=True, metavar="ACTION")
+    _command(actions, "search", "vault:search", say_vault.HELP_VAULT_SEARCH, _QUERY, *_flags_of(vault.SEARCH), _VAULT)
+
+
+def _add_data_commands(commands: Any) -> None:
+    _command(commands, "export", "transfer:export", say.HELP_EXPORT, Word("file", say.OPTION_EXPORT_FILE))
+    importing = (
+        Word("file", say.OPTION_IMPORT_FILE),
+        Argument("merge", "boolean", say.OPTION_MERGE),
+        _PROJECT._replace(help=say.OPTION_IMPORT_PROJECT),
+        Argument("dry_run", "boolean", say.OPTION_DRY_RUN),
     )
+    _command(commands, "import", "transfer:import_", say.HELP_IMPORT, *importing)
+
+
+def _add_assistant_commands(commands: Any) -> None:
+    http = (
+        Argument("http", "boolean", say.OPTION_HTTP),
+        Argument("host", "string", say.OPTION_HOST, "HOST"),
+        Argument("port", "integer", say.OPTION_PORT, "PORT"),
+    )
+    _command(commands, "serve", "serve:serve", say.HELP_SERVE, *http, _PROJECT, _VAULT)
+    _command(commands, "brief", "hooks:brief", say.HELP_BRIEF, _PROJECT)
+    events = _command(commands, "hook", "", say.HELP_HOOK, _PROJECT).add_subparsers(required=True, metavar="EVENT")
+    _command(events, "session-start", "hooks:session_start", say.HELP_SESSION_START, _PROJECT)
+    _command(events, "prompt", "hooks:prompt", say.HELP_PROMPT, _PROJECT)
+    _command(commands, "setup", "setup:setup", say.HELP_SETUP, Word("client", say.OPTION_CLIENT, None, CLIENTS), _VAULT)
+    _command(commands, "doctor", "doctor:doctor", say.HELP_DOCTOR, _PROJECT, _VAULT)
+    _command(commands, "demo", "demo:demo", say.HELP_DEMO, db=_DB._replace(help=say.OPTION_DEMO_DB))
+
+
+def _flags_of(arguments: Iterable[Argument]) -> list[Argument]:
+    """A tool's optional arguments. At the shell, the project may also be `auto`."""
+    return [_PROJECT if each.name == "project" else each for each in arguments if not each.required]
+
+
+def _command(
+    commands: Any, name: str, run: str, summary: Message, *usage: Word | Argument, db: Argument = _DB
+) -> ArgumentParser:
+    """`run` is `module:function`."""
+    parser: ArgumentParser = commands.add_parser(name, help=summary(), description=summary(), allow_abbrev=False)
     parser.set_defaults(run=run)
-    for item in (*usage, "--db FILE"):
-        word, _, value = item.partition(" ")
-        key = word.strip("-.").lower()
-        options: dict[str, Any] = {
-            "help": say(f"option.{name}.{key}" if f"option.{name}.{key}" in CATALOGUE else f"option.{key}")
-        }
-        if key in ("db", "json", "project", "vault"):  # or an action's default would undo the flag given before it
+    for item in (*usage, db):
+        options: dict[str, Any] = {"help": item.help()}
+        if isinstance(item, Word):
+            options |= {"choices": item.choices} if item.choices else {"metavar": item.name.upper()}
+            parser.add_argument(item.name, nargs=item.nargs, **options)
+            continue
+        options |= {"action": "store_true"} if item.type == "boolean" else {"metavar": item.metavar}
+        if any(item.name == each.name for each in _SHARED):  # or an action's default would undo the command's flag
             options["default"] = SUPPRESS
-        if word.startswith("-"):
-            options |= {"metavar": value} if value else {"action": "store_true"}
-        else:
-            options |= {"metavar": key.upper(), "nargs": "+" if word.endswith("...") else None}
-        parser.add_argument(word if word.startswith("-") else key, **options)
+        parser.add_argument("--" + item.name.replace("_", "-"), **options)
     return parser

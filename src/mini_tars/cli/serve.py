@@ -17,8 +17,7 @@ from mini_tars import config
 from mini_tars.assistants.briefing import quote
 from mini_tars.cli import project as projects
 from mini_tars.common import coerce
-from mini_tars.messages import say
-from mini_tars.models import refusal
+from mini_tars.messages import commands, tools, vault, vault_writing
 from mini_tars.service import Service
 from mini_tars.store import Store
 from mini_tars.tools.facts import FactTools
@@ -34,7 +33,7 @@ def serve(arguments: Namespace) -> None:
     host, port, token = config.host(arguments.host), config.port(arguments.port), config.token()
     zone, project = config.zone(), projects.default(arguments.project)
     config.allow_secrets()  # a bad value must stop the start before a database is created
-    vault = _vault_tools(arguments, zone)
+    notes = _vault_tools(arguments, zone)
 
     gc.disable()  # the SDK's import makes only long-lived objects, and collecting them is a tenth of start-up
     from mini_tars import mcp_server
@@ -46,19 +45,19 @@ def serve(arguments: Namespace) -> None:
     listener = http.listen(host, port, token) if arguments.http else None
     with Store(config.database_path(arguments.db)) as store:
         service = Service(store, default_project=project, zone=zone)
-        instructions, tools, jobs = [say("instructions")], FactTools(service).all(), [service.warm_up]
+        instructions, offered, jobs = [tools.INSTRUCTIONS()], FactTools(service).all(), [service.warm_up]
         if project and project != coerce.EVERYWHERE:
-            instructions.append(say("instructions.project", project=quote(project, 120)))
-        if vault:
+            instructions.append(tools.INSTRUCTIONS_PROJECT(project=quote(project, 120)))
+        if notes:
             instructions.append(
-                say("instructions.vault") + ("" if vault.read_only else " " + say("instructions.learn"))
+                vault.INSTRUCTIONS_VAULT() + ("" if notes.read_only else " " + vault_writing.INSTRUCTIONS_LEARN())
             )
-            tools += vault.all()
-            jobs.append(vault.warm_up)
-        server = mcp_server.build_server(tools, "\n".join(instructions), on_listed=_in_background(jobs))
+            offered += notes.all()
+            jobs.append(notes.warm_up)
+        server = mcp_server.build_server(offered, "\n".join(instructions), on_listed=_in_background(jobs))
         if listener:
             url = f"http://{f'[{host}]' if ':' in host else host}:{port}/mcp"
-            print(say("serve.listening", url=url), file=sys.stderr, flush=True)
+            print(commands.SERVE_LISTENING(url=url), file=sys.stderr, flush=True)
             http.serve_http(http.build_app(server, host, port, token), listener)
         else:
             stdio.serve_stdio(server, on_end_of_input=_exit_now)
@@ -73,7 +72,7 @@ def _vault_tools(arguments: Namespace, zone: tzinfo) -> "VaultTools | None":
     try:
         os.scandir(root).close()
     except OSError as error:  # a drive may be mounted later, and facts do not depend on it
-        print(refusal("vault_error.unavailable", reason=error.strerror), file=sys.stderr, flush=True)
+        print(vault.ERROR_UNAVAILABLE(reason=error.strerror), file=sys.stderr, flush=True)
     layout.configured(root)
     read_only, auto_push = config.switch("VAULT_READ_ONLY"), config.switch("VAULT_AUTO_PUSH")
     return VaultTools(root, lambda: datetime.now(zone), read_only=read_only, auto_push=auto_push)

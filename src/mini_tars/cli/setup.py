@@ -9,7 +9,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from mini_tars import config
-from mini_tars.messages import language, say
+from mini_tars.messages import commands, language
 
 _DESKTOP_FOLDERS = {"darwin": "~/Library/Application Support/Claude/", "win32": "%APPDATA%\\Claude\\"}
 _FILES = {
@@ -35,7 +35,7 @@ def setup(arguments: Namespace) -> None:
     if client == "claude-code":
         options = [word for name, value in variables.items() for word in ("--env", f"{name}={value}")]
         add = ["claude", "mcp", "add", "--scope", "user", *options, "--transport", "stdio", "mini-tars", "--"]
-        print(say("setup.command"), _for_shell([*add, program, *flags]), sep="\n\n", end="\n\n")
+        print(commands.SETUP_COMMAND(), _for_shell([*add, program, *flags]), sep="\n\n", end="\n\n")
         events = {"SessionStart": "session-start", "UserPromptSubmit": "prompt"}
         hooks = {
             event: [
@@ -47,11 +47,11 @@ def setup(arguments: Namespace) -> None:
             ]
             for event, name in events.items()
         }
-        print(say("setup.hooks"), _json({"env": variables, "hooks": hooks}), sep="\n\n")
+        print(commands.SETUP_HOOKS(), _json({"env": variables, "hooks": hooks}), sep="\n\n")
     elif client == "codex":  # a JSON string, or a list of them, is valid TOML
         lines = ["[mcp_servers.mini-tars]", f"command = {_json(program)}", f"args = {_json(flags, None)}"]
         lines += ["", "[mcp_servers.mini-tars.env]", *(f"{name} = {_json(value)}" for name, value in variables.items())]
-        print(say("setup.file", file=_FILES[client]), "\n".join(lines), sep="\n\n")
+        print(commands.SETUP_FILE(file=_FILES[client]), "\n".join(lines), sep="\n\n")
     else:
         entry = {"command": program, "args": flags, "env": variables}
         servers = (
@@ -59,7 +59,7 @@ def setup(arguments: Namespace) -> None:
             if client == "vscode"
             else {"mcpServers": {"mini-tars": entry}}
         )
-        print(say("setup.file", file=_FILES[client]), _json(servers), sep="\n\n")
+        print(commands.SETUP_FILE(file=_FILES[client]), _json(servers), sep="\n\n")
 
 
 def executable() -> list[str]:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from mini_tars import labels
 from mini_tars.common.text import escape
-from mini_tars.messages import say
+from mini_tars.messages import commands
 from mini_tars.models import Fact
 
 T = TypeVar("T")
@@ -26,9 +26,9 @@ def styled(text: str, code: int) -> str:
 def print_fact(fact: Fact, *remarks: str, dated: bool = True) -> None:
     notes = [
         *([] if labels.kind_key(fact.kind) == "note" else [fact.kind]),
-        *([say("fact.importance", importance=fact.importance)] if fact.importance > 1 else []),
+        *([commands.FACT_IMPORTANCE(importance=fact.importance)] if fact.importance > 1 else []),
         *(f"#{tag}" for tag in fact.tags),
-        *([say("fact.superseded", id=fact.superseded_by)] if fact.superseded_by else []),
+        *([commands.FACT_SUPERSEDED(id=fact.superseded_by)] if fact.superseded_by else []),
         *remarks,
     ]
     if not sys.stdout.isatty():
@@ -51,7 +51,7 @@ def with_progress(items: Sequence[T]) -> Iterator[T]:
     try:
         for done, item in enumerate(items):
             if shown and done % _PROGRESS_STEP == 0:
-                print("\r" + say("import.progress", done=done, total=len(items)), end="", file=sys.stderr, flush=True)
+                print("\r" + commands.IMPORT_PROGRESS(done=done, total=len(items)), end="", file=sys.stderr, flush=True)
             yield item
     finally:
         if shown:

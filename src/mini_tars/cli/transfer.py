@@ -11,8 +11,7 @@ from mini_tars.cli import project as projects
 from mini_tars.cli.terminal import with_progress
 from mini_tars.common import coerce, files
 from mini_tars.facts import merging
-from mini_tars.messages import say
-from mini_tars.models import refusal
+from mini_tars.messages import commands, refusals
 from mini_tars.store import Store
 from mini_tars.transfer import exports, reading, sources
 from mini_tars.transfer.collector import Collector, Incoming
@@ -21,7 +20,7 @@ from mini_tars.transfer.collector import Collector, Incoming
 def export(arguments: Namespace) -> None:
     with Store(config.database_path(arguments.db), access="read") as store:
         if not store.path.exists():  # or a mistyped --db would replace a good export with an empty one
-            raise refusal("storage_error.missing", path=store.path)
+            raise refusals.STORAGE_MISSING(path=store.path)
         taken = exports.take(store)
     data = exports.dump(taken)
     try:
@@ -34,14 +33,14 @@ def export(arguments: Namespace) -> None:
             Path(arguments.file).write_bytes(data)  # a pipe or a device is written to, never replaced
             return
         if _is_database(target, store.path):
-            raise refusal("invalid_argument.export_target", path=target)
+            raise refusals.EXPORT_TARGET(path=target)
         target.parent.mkdir(parents=True, exist_ok=True)
         files.write_private(target, data)
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise refusal("storage_error.system", path=arguments.file, reason=error.strerror) from error
-    print(say("export.done", count=len(taken.facts), path=target))
+        raise refusals.STORAGE_SYSTEM(path=arguments.file, reason=error.strerror) from error
+    print(commands.EXPORT_DONE(count=len(taken.facts), path=target))
 
 
 def _is_database(target: Path, database: Path) -> bool:
@@ -59,7 +58,7 @@ def import_(arguments: Namespace) -> None:
     collector = Collector(config.zone(), None if project == coerce.EVERYWHERE else project, config.allow_secrets())
     source = sources.read(arguments.file, collector)
     if isinstance(source, exports.Export) and arguments.project:
-        raise refusal("invalid_argument.export_project")
+        raise refusals.EXPORT_PROJECT()
     with Store(config.database_path(arguments.db), access="copy" if arguments.dry_run else "write") as store:
         if isinstance(source, exports.Export) and not arguments.merge:
             exports.restore(store, source, with_progress)
@@ -68,10 +67,10 @@ def import_(arguments: Namespace) -> None:
             incoming = source if isinstance(source, Incoming) else Incoming(source.facts)
             summary = merging.merge(store, incoming, with_progress)
     for origin, reason in summary.skipped:
-        print(say("import.skipped", origin=origin, reason=reason))
+        print(commands.IMPORT_SKIPPED(origin=origin, reason=reason))
     for one, other in summary.conflicts:
-        print(say("import.conflict", one=one, other=other))
+        print(commands.IMPORT_CONFLICT(one=one, other=other))
     for old, new in summary.contrary:
-        print(say("import.contrary", old=old, new=new))
+        print(commands.IMPORT_CONTRARY(old=old, new=new))
     counts = {"added": summary.added, "corrected": summary.corrected, "skipped": len(summary.skipped)}
-    print(say("import.rehearsed" if arguments.dry_run else "import.done", **counts))
+    print((commands.IMPORT_REHEARSED if arguments.dry_run else commands.IMPORT_DONE)(**counts))

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, tzinfo
 
 from mini_tars.common.calendar_names import MONTHS
 from mini_tars.common.text import fold, shorten
-from mini_tars.models import refusal
+from mini_tars.messages import refusals
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
@@ -26,7 +26,7 @@ def read_day(value: object, zone: tzinfo) -> date:
             return moment
     except (ValueError, OverflowError):
         pass
-    raise refusal("invalid_date", value=shorten(str(value), 40))
+    raise refusals.INVALID_DATE(value=shorten(str(value), 40))
 
 
 def _parse(text: str) -> date:
@@ -35,7 +35,7 @@ def _parse(text: str) -> date:
     if found := _YEAR_LAST.fullmatch(text):
         low, high = sorted((int(found[1]), int(found[2])))
         if low != high and high <= 12:
-            raise refusal("invalid_date.ambiguous", value=text)
+            raise refusals.AMBIGUOUS_DATE(value=text)
         return date(int(found[3]), low, high)
     for pattern in _NAMED:
         if found := pattern.fullmatch(fold(text)):

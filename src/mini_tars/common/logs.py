@@ -5,7 +5,8 @@ import sys
 import traceback
 from pathlib import Path
 
-from mini_tars.models import DomainError, refusal
+from mini_tars.errors import DomainError
+from mini_tars.messages import refusals
 
 
 class _WithoutUserText(logging.Formatter):
@@ -27,4 +28,4 @@ def crash(error: BaseException) -> DomainError:
     """A bug, told by its type and place. Its message and traceback could quote a fact."""
     frames = traceback.extract_tb(error.__traceback__)
     place = f"{Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else "?"
-    return refusal("internal_error", kind=type(error).__name__, place=place)
+    return refusals.INTERNAL_ERROR(kind=type(error).__name__, place=place)

@@ -2,7 +2,7 @@
 
 import re
 
-from mini_tars.models import refusal
+from mini_tars.messages import refusals
 
 _PLACEHOLDER = (
     r"[<{\[]|\$[{(]|\$[A-Z_][A-Z\d_]*@|\$[a-z_]+@|%\w+%@|%s@|%\(|[*.x…•]+@"
@@ -21,15 +21,15 @@ _TOKENS = (
     r"eyJ[\w-]{10,2000}\.eyJ[\w-]{10,4000}\.[\w-]{16}",  # a signed JWT
 )
 _FORMATS = {
-    "key": r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----",
-    "token": rf"(?<![A-Za-z0-9])(?:{'|'.join(_TOKENS)})",
+    refusals.SECRET_KEY: r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----",
+    refusals.SECRET_TOKEN: rf"(?<![A-Za-z0-9])(?:{'|'.join(_TOKENS)})",
     # Digits and then a path are a port, and `@sha256:` is an image's digest.
-    "url": rf"(?<=\w)://(?!git@)[^\s/:\[]{{0,200}}:(?!{_PLACEHOLDER}|\d*[/?#])[^\s@\",]{{1,200}}@(?!sha256:)[\w\[]",
+    refusals.SECRET_URL: rf"(?<=\w)://(?!git@)[^\s/:\[]{{0,200}}:(?!{_PLACEHOLDER}|\d*[/?#])[^\s@\",]{{1,200}}@(?!sha256:)[\w\[]",
 }
 
 
 def refuse_secrets(*texts: str) -> None:
     """Raises `looks_like_secret`, without repeating any of the text."""
-    for name, pattern in _FORMATS.items():
+    for refusal, pattern in _FORMATS.items():
         if any(re.search(pattern, text) for text in texts):
-            raise refusal(f"looks_like_secret.{name}")
+            raise refusal()

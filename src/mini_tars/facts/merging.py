@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from mini_tars.common.text import fold, wording
-from mini_tars.messages import say
+from mini_tars.messages import commands
 from mini_tars.models import Fact
 from mini_tars.store import Store
 from mini_tars.transfer.collector import Incoming
@@ -44,7 +44,7 @@ def merge(store: Store, incoming: Incoming, progress: Progress = iter) -> Summar
                 None if incoming.events or fact.id in chained else twins.get(their_keys[fact.id])
             )
             if twin:
-                summary.skipped.append((incoming.origins.get(fact.id, f"#{fact.id}"), say("skip.repeat", id=twin)))
+                summary.skipped.append((incoming.origins.get(fact.id, f"#{fact.id}"), commands.SKIP_REPEAT(id=twin)))
                 continue
             project = fact.project and spellings.setdefault(fold(fact.project), fact.project)
             here[fact.id] = twins[their_keys[fact.id]] = store.insert(

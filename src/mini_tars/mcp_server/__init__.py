@@ -12,8 +12,8 @@ from mcp.server import Server, ServerRequestContext
 from mini_tars import __version__
 from mini_tars.common import logs
 from mini_tars.common.text import shorten, to_json
-from mini_tars.messages import say
-from mini_tars.models import DomainError, refusal
+from mini_tars.errors import DomainError
+from mini_tars.messages import refusals
 from mini_tars.tools.tool import Tool
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ def build_server(
     ) -> types.CallToolResult:
         try:
             if params.name not in by_name:
-                raise refusal("invalid_argument.tool", name=shorten(params.name, 40), known=", ".join(by_name))
+                raise refusals.UNKNOWN_TOOL(name=shorten(params.name, 40), known=", ".join(by_name))
             greeting = context.session.client_params  # an older client on stateless HTTP has none
             client = shorten(greeting.client_info.name, 100) if greeting else "mcp"
             # On a thread, so that waiting for the database never stalls the protocol.
@@ -68,7 +68,7 @@ def _text(text: str) -> types.TextContent:
 def _describe(tool: Tool) -> types.Tool:
     return types.Tool(
         name=tool.name,
-        description=say(f"tool.{tool.name}"),
+        description=tool.description(),
         input_schema=tool.schema(),
         annotations=types.ToolAnnotations(
             read_only_hint=tool.effect == "reads",

@@ -14,13 +14,12 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from mini_tars.messages import say
-from mini_tars.models import refusal
+from mini_tars.messages import refusals
 
 
 def listen(host: str, port: int, token: str | None) -> socket.socket:
     if not token and not _is_loopback(host):
-        raise refusal("invalid_argument.open_host", host=host)
+        raise refusals.OPEN_HOST(host=host)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         # The protocol is named because asyncio turns off Nagle's delay only then.
@@ -31,7 +30,7 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
         listener.listen()
     except (OSError, TypeError, UnicodeError) as error:
         reason = getattr(error, "strerror", None) or type(error).__name__
-        raise refusal("invalid_argument.listen", host=host, port=port, reason=reason) from error
+        raise refusals.CANNOT_LISTEN(host=host, port=port, reason=reason) from error
     return listener
 
 
@@ -48,12 +47,12 @@ def build_app(server: Server[Any], host: str, port: int, token: str | None) -> A
         if token and not (
             scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode("latin-1"), token.encode())
         ):
-            return PlainTextResponse(say("http.token"), 401, {"WWW-Authenticate": "Bearer"})
+            return PlainTextResponse(refusals.HTTP_TOKEN(), 401, {"WWW-Authenticate": "Bearer"})
         if _is_loopback(host) and not _is_loopback(_address(f"http://{headers.get('host', '')}")[0]):
-            return PlainTextResponse(say("http.host"), 421)
+            return PlainTextResponse(refusals.HTTP_HOST(), 421)
         for name, number in map(_address, headers.getlist("origin")):
             if number != port or not (name == host or _is_loopback(name)):
-                return PlainTextResponse(say("http.origin"), 403)
+                return PlainTextResponse(refusals.HTTP_ORIGIN(), 403)
         return None
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:

@@ -1,12 +1,9 @@
-"""The one catalogue of wording, as `key: (English, Portuguese)`, in a file for each subject."""
+"""All wording, as named constants in English and Portuguese, in a file for each subject."""
 
-import locale
 import os
 
 from mini_tars.common.text import escape
-from mini_tars.messages import commands, refusals, tools, vault, vault_writing
-
-CATALOGUE = refusals.ENTRIES | tools.ENTRIES | commands.ENTRIES | vault.ENTRIES | vault_writing.ENTRIES
+from mini_tars.errors import DomainError
 
 
 def language() -> str:
@@ -14,12 +11,30 @@ def language() -> str:
         if name := os.environ.get(variable, "").strip():
             break
     else:
+        import locale
+
         name = locale.setlocale(locale.LC_CTYPE)  # Windows sets no variable: "Portuguese_Brazil.1252"
     first_subtag = name.lower().replace("-", "_").replace(".", "_").partition("_")[0]
     return "pt" if first_subtag in ("pt", "portuguese") else "en"
 
 
-def say(key: str, /, **details: object) -> str:
-    """The message in the user's language. No detail can add a line or a control character to it."""
-    template = CATALOGUE[key][language() == "pt"]
-    return template.format_map({name: escape(str(value)) for name, value in details.items()})
+class Message:
+    """Called with its placeholders' values, it gives the text in the user's language."""
+
+    def __init__(self, en: str, pt: str) -> None:
+        self.en, self.pt = en, pt
+
+    def __call__(self, **details: object) -> str:
+        """No detail can add a line or a control character."""
+        template = self.pt if language() == "pt" else self.en
+        return template.format_map({name: escape(str(value)) for name, value in details.items()})
+
+
+class Refusal:
+    """Called with its placeholders' values, it gives the error to raise."""
+
+    def __init__(self, code: str, en: str, pt: str) -> None:
+        self.code, self.message = code, Message(en, pt)
+
+    def __call__(self, **details: object) -> DomainError:
+        return DomainError(self.code, self.message(**details))

@@ -1,196 +1,178 @@
 """What a person reads at the shell."""
 
-ENTRIES = {
-    "help": (
-        "A local memory for coding assistants. Start with: mini-tars demo",
-        "Uma memória local para assistentes de programação. Comece com: mini-tars demo",
-    ),
-    "help.serve": (
-        "run the MCP server, on stdio unless --http",
-        "roda o servidor MCP, em stdio salvo com --http",
-    ),
-    "help.export": ("write every fact to a JSON file", "grava todos os fatos em um arquivo JSON"),
-    "help.import": (
-        "restore or merge an export, or bring in mindflow, server-memory or Claude Code memories",
-        "restaura ou junta uma exportação, ou traz memórias do mindflow, do server-memory ou do Claude Code",
-    ),
-    "help.remember": ("store a fact", "guarda um fato"),
-    "help.search": ("find facts", "busca fatos"),
-    "help.list": (
-        "show current facts by day, newest first",
-        "mostra os fatos atuais por dia, do mais novo ao mais antigo",
-    ),
-    "help.show": ("show a fact, its metadata and its history", "mostra um fato, seus metadados e seu histórico"),
-    "help.forget": ("erase a fact for good", "apaga um fato para sempre"),
-    "help.projects": ("list projects and their counts", "lista os projetos e suas contagens"),
-    "help.rename": ("rename a project, or join it to another", "renomeia um projeto ou o junta a outro"),
-    "help.brief": (
-        "show what an assistant is told when a session starts",
-        "mostra o que o assistente recebe ao iniciar",
-    ),
-    "help.hook": ("run by Claude Code's hooks; always exits 0", "chamado pelos hooks do Claude Code; sempre sai com 0"),
-    "help.session-start": ("print the project's brief", "imprime o resumo do projeto"),
-    "help.prompt": ("print the facts that a prompt is about", "imprime os fatos de que um pedido trata"),
-    "help.setup": ("print the configuration for a client", "imprime a configuração para um cliente"),
-    "help.doctor": ("check the settings, the database and the server", "verifica a configuração, o banco e o servidor"),
-    "help.demo": ("watch it work on a temporary database", "mostra o funcionamento em um banco temporário"),
-    "option.db": (
-        "the database (MINI_TARS_DB; default: in your data folder)",
-        "o banco de dados (MINI_TARS_DB; padrão: na sua pasta de dados)",
-    ),
-    "option.demo.db": (
-        "ignored: the demo never opens your database",
-        "ignorado: a demo nunca abre o seu banco",
-    ),
-    "option.http": ("serve HTTP at /mcp", "atende por HTTP em /mcp"),
-    "option.host": (
-        "the interface for --http (MINI_TARS_HOST; default: 127.0.0.1)",
-        "a interface para --http (MINI_TARS_HOST; padrão: 127.0.0.1)",
-    ),
-    "option.port": (
-        "the port for --http (MINI_TARS_PORT; default: 8765)",
-        "a porta para --http (MINI_TARS_PORT; padrão: 8765)",
-    ),
-    "option.export.file": ("the file, or - for standard output", "o arquivo, ou - para a saída padrão"),
-    "option.import.file": (
-        "a file, a folder, or - for standard input",
-        "um arquivo, uma pasta ou - para a entrada padrão",
-    ),
-    "option.import.project": ("the project for another program's memories", "o projeto das memórias de outro programa"),
-    "option.client": ("the program that will use the memory", "o programa que vai usar a memória"),
-    "option.merge": ("add an export to a database in use", "junta uma exportação a um banco em uso"),
-    "option.dry-run": ("show what would happen, and change nothing", "mostra o que aconteceria, sem alterar nada"),
-    "option.text": ("one statement, or - for standard input", "uma afirmação, ou - para a entrada padrão"),
-    "option.query": ("a question or key words", "uma pergunta ou palavras-chave"),
-    "option.id": ("the fact's id", "o id do fato"),
-    "option.old": ("the project's name now", "o nome atual do projeto"),
-    "option.new": ("its new name", "o novo nome"),
-    "option.json": ("print the exact reply as JSON", "imprime a resposta exata em JSON"),
-    "option.date": ("when it became true, YYYY-MM-DD (default: today)", "desde quando vale, AAAA-MM-DD (padrão: hoje)"),
-    "option.project": (
-        "the project: a name, auto for this repository, or * for all (MINI_TARS_PROJECT)",
-        "o projeto: um nome, auto para este repositório ou * para todos (MINI_TARS_PROJECT)",
-    ),
-    "option.supersedes": ("the id of the fact that it replaces", "o id do fato que ele substitui"),
-    "option.kind": ("note, decision, preference, idea or your own", "nota, decisão, preferência, ideia ou outro"),
-    "option.tags": ("tags, with commas between them", "etiquetas, separadas por vírgulas"),
-    "option.importance": ("1 normal, 2 notable, 3 essential", "1 normal, 2 notável, 3 essencial"),
-    "option.min-importance": ("only this importance or more", "só desta importância para cima"),
-    "option.since": ("only from this date", "só a partir desta data"),
-    "option.until": ("only up to this date", "só até esta data"),
-    "option.search.limit": ("how many, up to 10 (default: 3)", "quantos, até 10 (padrão: 3)"),
-    "option.list.limit": ("how many (default: 10)", "quantos (padrão: 10)"),
-    "option.include-superseded": ("also find replaced facts", "busca também fatos substituídos"),
-    "option.as-of": ("what held on that day", "o que valia naquele dia"),
-    "log.backup": (
-        "upgrading the database; the old version is kept in {path}",
-        "atualizando o banco; a versão antiga fica em {path}",
-    ),
-    "serve.listening": ("mini-tars: listening on {url}", "mini-tars: escutando em {url}"),
-    "export.done": ("Exported {count} fact(s) to {path}.", "{count} fato(s) exportado(s) para {path}."),
-    "import.done": (
-        "Imported {added} fact(s), skipped {skipped}; {corrected} already here became superseded.",
-        "{added} fato(s) importado(s), {skipped} ignorado(s); {corrected} dos que já havia foram substituídos.",
-    ),
-    "import.rehearsed": (
-        "Dry run, nothing changed. Would import {added} fact(s) and skip {skipped}; {corrected} already here would "
-        "become superseded.",
-        "Simulação, nada mudou. Importaria {added} fato(s) e ignoraria {skipped}; {corrected} dos que já há seriam "
-        "substituídos.",
-    ),
-    "import.progress": ("Importing {done} of {total}", "Importando {done} de {total}"),
-    "import.skipped": ("Skipped {origin}: {reason}", "Ignorado {origin}: {reason}"),
-    "import.conflict": (
-        "Both sides corrected one fact, and both corrections stay: #{one} and #{other}. Supersede the wrong one.",
-        "Os dois lados corrigiram um fato, e as duas correções ficam: #{one} e #{other}. Substitua a errada.",
-    ),
-    "import.contrary": (
-        "There #{new} replaces #{old}, but here it is the other way round. It stays as it is here.",
-        "Lá o #{new} substitui o #{old}, mas aqui é o contrário. Fica como está aqui.",
-    ),
-    "skip.repeat": ("already here as #{id}.", "já existe como #{id}."),
-    "skip.index": ("it is only the index of the other files.", "é só o índice dos outros arquivos."),
-    "skip.not_markdown": ("it is not a Markdown file.", "não é um arquivo Markdown."),
-    "list.more": ("There are more: raise --limit.", "Há mais: aumente --limit."),
-    "show.chain": ("History, oldest first:", "Histórico, do mais antigo ao atual:"),
-    "projects.none": ("(no project)", "(sem projeto)"),
-    "projects.superseded": ("and {count} superseded", "e {count} substituído(s)"),
-    "projects.renamed": ("Moved {count} fact(s) to {name}.", "{count} fato(s) movido(s) para {name}."),
-    "search.suggestions": ("Near spellings: {words}", "Grafias parecidas: {words}"),
-    "search.superseded": (
-        "Superseded facts match: add --include-superseded.",
-        "Há fatos substituídos que correspondem: acrescente --include-superseded.",
-    ),
-    "fact.duplicate": ("Already stored as #{id}.", "Já guardado como #{id}."),
-    "fact.similar": (
-        "If it replaces one of these, run the same command again with --supersedes ID:",
-        "Se ele substitui um destes, repita o comando com --supersedes ID:",
-    ),
-    "fact.forgotten": ("Forgotten:", "Esquecido:"),
-    "fact.restored": (
-        "Current again (forget it too if it no longer holds):",
-        "Voltou a valer (esqueça-o também se não valer mais):",
-    ),
-    "fact.importance": ("importance {importance}", "importância {importance}"),
-    "fact.current": ("current", "atual"),
-    "fact.stored": ("Stored as #{id}.", "Guardado como #{id}."),
-    "fact.superseded": ("superseded by #{id}", "substituído por #{id}"),
-    "fact.weak": ("weak match", "correspondência fraca"),
-    "search.nothing": ("Nothing found.", "Nada encontrado."),
-    "demo.connected": (
-        "Started a server on a temporary database. Its tools: {tools}",
-        "Servidor iniciado em um banco temporário. Ferramentas: {tools}",
-    ),
-    "demo.remember": ("1. Remember three facts.", "1. Guardar três fatos."),
-    "demo.correct": ("2. Correct the first one.", "2. Corrigir o primeiro."),
-    "demo.search": ("3. Ask: only the current fact comes back.", "3. Perguntar: só o fato atual volta."),
-    "demo.history": ("4. The history is there when you want it.", "4. O histórico fica à disposição."),
-    "demo.unknown": ("5. Ask something it was never told.", "5. Perguntar algo que nunca foi dito."),
-    "demo.end": (
-        "Done. The temporary database is gone, and yours was not touched.",
-        "Pronto. O banco temporário foi apagado, e o seu não foi tocado.",
-    ),
-    "demo.fact.deploy": ("We deploy to production on Fridays.", "Publicamos em produção às sextas."),
-    "demo.fact.database": (
-        "Invoices are kept in PostgreSQL, for its transactions.",
-        "As faturas ficam no PostgreSQL, por causa das transações.",
-    ),
-    "demo.fact.commits": ("Prefers short commit subjects.", "Prefere títulos de commit curtos."),
-    "demo.fact.correction": (
-        "Production deploys moved to Tuesdays.",
-        "A publicação em produção passou para as terças.",
-    ),
-    "demo.query.deploy": ("when do we deploy to production?", "quando publicamos em producao?"),
-    "demo.query.unknown": ("who designed the logo?", "quem desenhou o logotipo?"),
-    "setup.file": ("Add this to {file}, then restart the client:", "Acrescente isto a {file} e reinicie o cliente:"),
-    "setup.command": (
-        "If you do not use the plugin, run this; Claude Code keeps it in ~/.claude.json:",
-        "Se você não usa o plugin, rode isto; o Claude Code o guarda em ~/.claude.json:",
-    ),
-    "setup.hooks": (
-        "For facts to arrive on their own, add this to ~/.claude/settings.json:",
-        "Para que os fatos cheguem sozinhos, acrescente isto a ~/.claude/settings.json:",
-    ),
-    "doctor.settings": ("Settings", "Configuração"),
-    "doctor.set": ("(set)", "(definido)"),
-    "doctor.unset": ("(none)", "(nenhum)"),
-    "doctor.database": ("Database", "Banco de dados"),
-    "doctor.facts": ("facts", "fatos"),
-    "doctor.counts": (
-        "{active} current, {superseded} superseded, in {projects} project(s)",
-        "{active} atual(is), {superseded} substituído(s), em {projects} projeto(s)",
-    ),
-    "doctor.no_database": ("none; the file is created on first use", "nenhum; o arquivo é criado no primeiro uso"),
-    "doctor.version": ("version", "versão"),
-    "doctor.old": (
-        "{version}; it will be backed up and upgraded on first use",
-        "{version}; terá um backup e será atualizado no primeiro uso",
-    ),
-    "doctor.integrity": ("integrity", "integridade"),
-    "doctor.backups": ("backups", "backups"),
-    "doctor.permissions": ("permissions", "permissões"),
-    "doctor.server": ("Server", "Servidor"),
-    "doctor.answered": ("answered with {count} result(s)", "respondeu com {count} resultado(s)"),
-    "doctor.well": ("No problems found.", "Nenhum problema encontrado."),
-    "doctor.problems": ("{count} problem(s), marked with !", "{count} problema(s), marcado(s) com !"),
-}
+from mini_tars.messages import Message
+
+HELP = Message(
+    "A local memory for coding assistants. Start with: mini-tars demo",
+    "Uma memória local para assistentes de programação. Comece com: mini-tars demo",
+)
+HELP_SERVE = Message("run the MCP server, on stdio unless --http", "roda o servidor MCP, em stdio salvo com --http")
+HELP_EXPORT = Message("write every fact to a JSON file", "grava todos os fatos em um arquivo JSON")
+HELP_IMPORT = Message(
+    "restore or merge an export, or bring in mindflow, server-memory or Claude Code memories",
+    "restaura ou junta uma exportação, ou traz memórias do mindflow, do server-memory ou do Claude Code",
+)
+HELP_REMEMBER = Message("store a fact", "guarda um fato")
+HELP_SEARCH = Message("find facts", "busca fatos")
+HELP_LIST = Message(
+    "show current facts by day, newest first", "mostra os fatos atuais por dia, do mais novo ao mais antigo"
+)
+HELP_SHOW = Message("show a fact, its metadata and its history", "mostra um fato, seus metadados e seu histórico")
+HELP_FORGET = Message("erase a fact for good", "apaga um fato para sempre")
+HELP_PROJECTS = Message("list projects and their counts", "lista os projetos e suas contagens")
+HELP_RENAME = Message("rename a project, or join it to another", "renomeia um projeto ou o junta a outro")
+HELP_BRIEF = Message(
+    "show what an assistant is told when a session starts", "mostra o que o assistente recebe ao iniciar"
+)
+HELP_HOOK = Message(
+    "run by Claude Code's hooks; always exits 0", "chamado pelos hooks do Claude Code; sempre sai com 0"
+)
+HELP_SESSION_START = Message("print the project's brief", "imprime o resumo do projeto")
+HELP_PROMPT = Message("print the facts that a prompt is about", "imprime os fatos de que um pedido trata")
+HELP_SETUP = Message("print the configuration for a client", "imprime a configuração para um cliente")
+HELP_DOCTOR = Message(
+    "check the settings, the database and the server", "verifica a configuração, o banco e o servidor"
+)
+HELP_DEMO = Message("watch it work on a temporary database", "mostra o funcionamento em um banco temporário")
+OPTION_DB = Message(
+    "the database (MINI_TARS_DB; default: in your data folder)",
+    "o banco de dados (MINI_TARS_DB; padrão: na sua pasta de dados)",
+)
+OPTION_DEMO_DB = Message("ignored: the demo never opens your database", "ignorado: a demo nunca abre o seu banco")
+OPTION_HTTP = Message("serve HTTP at /mcp", "atende por HTTP em /mcp")
+OPTION_HOST = Message(
+    "the interface for --http (MINI_TARS_HOST; default: 127.0.0.1)",
+    "a interface para --http (MINI_TARS_HOST; padrão: 127.0.0.1)",
+)
+OPTION_PORT = Message(
+    "the port for --http (MINI_TARS_PORT; default: 8765)", "a porta para --http (MINI_TARS_PORT; padrão: 8765)"
+)
+OPTION_EXPORT_FILE = Message("the file, or - for standard output", "o arquivo, ou - para a saída padrão")
+OPTION_IMPORT_FILE = Message(
+    "a file, a folder, or - for standard input", "um arquivo, uma pasta ou - para a entrada padrão"
+)
+OPTION_IMPORT_PROJECT = Message(
+    "the project for another program's memories", "o projeto das memórias de outro programa"
+)
+OPTION_CLIENT = Message("the program that will use the memory", "o programa que vai usar a memória")
+OPTION_MERGE = Message("add an export to a database in use", "junta uma exportação a um banco em uso")
+OPTION_DRY_RUN = Message("show what would happen, and change nothing", "mostra o que aconteceria, sem alterar nada")
+OPTION_TEXT = Message("one statement, or - for standard input", "uma afirmação, ou - para a entrada padrão")
+OPTION_QUERY = Message("a question or key words", "uma pergunta ou palavras-chave")
+OPTION_ID = Message("the fact's id", "o id do fato")
+OPTION_OLD = Message("the project's name now", "o nome atual do projeto")
+OPTION_NEW = Message("its new name", "o novo nome")
+OPTION_JSON = Message("print the exact reply as JSON", "imprime a resposta exata em JSON")
+OPTION_PROJECT = Message(
+    "the project: a name, auto for this repository, or * for all (MINI_TARS_PROJECT)",
+    "o projeto: um nome, auto para este repositório ou * para todos (MINI_TARS_PROJECT)",
+)
+OPTION_LIST_LIMIT = Message("how many (default: 10)", "quantos (padrão: 10)")
+LOG_BACKUP = Message(
+    "upgrading the database; the old version is kept in {path}", "atualizando o banco; a versão antiga fica em {path}"
+)
+SERVE_LISTENING = Message("mini-tars: listening on {url}", "mini-tars: escutando em {url}")
+EXPORT_DONE = Message("Exported {count} fact(s) to {path}.", "{count} fato(s) exportado(s) para {path}.")
+IMPORT_DONE = Message(
+    "Imported {added} fact(s), skipped {skipped}; {corrected} already here became superseded.",
+    "{added} fato(s) importado(s), {skipped} ignorado(s); {corrected} dos que já havia foram substituídos.",
+)
+IMPORT_REHEARSED = Message(
+    "Dry run, nothing changed. Would import {added} fact(s) and skip {skipped}; {corrected} already here would "
+    "become superseded.",
+    "Simulação, nada mudou. Importaria {added} fato(s) e ignoraria {skipped}; {corrected} dos que já há seriam "
+    "substituídos.",
+)
+IMPORT_PROGRESS = Message("Importing {done} of {total}", "Importando {done} de {total}")
+IMPORT_SKIPPED = Message("Skipped {origin}: {reason}", "Ignorado {origin}: {reason}")
+IMPORT_CONFLICT = Message(
+    "Both sides corrected one fact, and both corrections stay: #{one} and #{other}. Supersede the wrong one.",
+    "Os dois lados corrigiram um fato, e as duas correções ficam: #{one} e #{other}. Substitua a errada.",
+)
+IMPORT_CONTRARY = Message(
+    "There #{new} replaces #{old}, but here it is the other way round. It stays as it is here.",
+    "Lá o #{new} substitui o #{old}, mas aqui é o contrário. Fica como está aqui.",
+)
+SKIP_REPEAT = Message("already here as #{id}.", "já existe como #{id}.")
+SKIP_INDEX = Message("it is only the index of the other files.", "é só o índice dos outros arquivos.")
+SKIP_NOT_MARKDOWN = Message("it is not a Markdown file.", "não é um arquivo Markdown.")
+LIST_MORE = Message("There are more: raise --limit.", "Há mais: aumente --limit.")
+SHOW_CHAIN = Message("History, oldest first:", "Histórico, do mais antigo ao atual:")
+PROJECTS_NONE = Message("(no project)", "(sem projeto)")
+PROJECTS_SUPERSEDED = Message("and {count} superseded", "e {count} substituído(s)")
+PROJECTS_RENAMED = Message("Moved {count} fact(s) to {name}.", "{count} fato(s) movido(s) para {name}.")
+SEARCH_SUGGESTIONS = Message("Near spellings: {words}", "Grafias parecidas: {words}")
+SEARCH_SUPERSEDED = Message(
+    "Superseded facts match: add --include-superseded.",
+    "Há fatos substituídos que correspondem: acrescente --include-superseded.",
+)
+FACT_DUPLICATE = Message("Already stored as #{id}.", "Já guardado como #{id}.")
+FACT_SIMILAR = Message(
+    "If it replaces one of these, run the same command again with --supersedes ID:",
+    "Se ele substitui um destes, repita o comando com --supersedes ID:",
+)
+FACT_FORGOTTEN = Message("Forgotten:", "Esquecido:")
+FACT_RESTORED = Message(
+    "Current again (forget it too if it no longer holds):", "Voltou a valer (esqueça-o também se não valer mais):"
+)
+FACT_IMPORTANCE = Message("importance {importance}", "importância {importance}")
+FACT_CURRENT = Message("current", "atual")
+FACT_STORED = Message("Stored as #{id}.", "Guardado como #{id}.")
+FACT_SUPERSEDED = Message("superseded by #{id}", "substituído por #{id}")
+FACT_WEAK = Message("weak match", "correspondência fraca")
+SEARCH_NOTHING = Message("Nothing found.", "Nada encontrado.")
+DEMO_CONNECTED = Message(
+    "Started a server on a temporary database. Its tools: {tools}",
+    "Servidor iniciado em um banco temporário. Ferramentas: {tools}",
+)
+DEMO_REMEMBER = Message("1. Remember three facts.", "1. Guardar três fatos.")
+DEMO_CORRECT = Message("2. Correct the first one.", "2. Corrigir o primeiro.")
+DEMO_SEARCH = Message("3. Ask: only the current fact comes back.", "3. Perguntar: só o fato atual volta.")
+DEMO_HISTORY = Message("4. The history is there when you want it.", "4. O histórico fica à disposição.")
+DEMO_UNKNOWN = Message("5. Ask something it was never told.", "5. Perguntar algo que nunca foi dito.")
+DEMO_END = Message(
+    "Done. The temporary database is gone, and yours was not touched.",
+    "Pronto. O banco temporário foi apagado, e o seu não foi tocado.",
+)
+DEMO_FACT_DEPLOY = Message("We deploy to production on Fridays.", "Publicamos em produção às sextas.")
+DEMO_FACT_DATABASE = Message(
+    "Invoices are kept in PostgreSQL, for its transactions.",
+    "As faturas ficam no PostgreSQL, por causa das transações.",
+)
+DEMO_FACT_COMMITS = Message("Prefers short commit subjects.", "Prefere títulos de commit curtos.")
+DEMO_FACT_CORRECTION = Message(
+    "Production deploys moved to Tuesdays.", "A publicação em produção passou para as terças."
+)
+DEMO_QUERY_DEPLOY = Message("when do we deploy to production?", "quando publicamos em producao?")
+DEMO_QUERY_UNKNOWN = Message("who designed the logo?", "quem desenhou o logotipo?")
+SETUP_FILE = Message("Add this to {file}, then restart the client:", "Acrescente isto a {file} e reinicie o cliente:")
+SETUP_COMMAND = Message(
+    "If you do not use the plugin, run this; Claude Code keeps it in ~/.claude.json:",
+    "Se você não usa o plugin, rode isto; o Claude Code o guarda em ~/.claude.json:",
+)
+SETUP_HOOKS = Message(
+    "For facts to arrive on their own, add this to ~/.claude/settings.json:",
+    "Para que os fatos cheguem sozinhos, acrescente isto a ~/.claude/settings.json:",
+)
+DOCTOR_SETTINGS = Message("Settings", "Configuração")
+DOCTOR_SET = Message("(set)", "(definido)")
+DOCTOR_UNSET = Message("(none)", "(nenhum)")
+DOCTOR_DATABASE = Message("Database", "Banco de dados")
+DOCTOR_FACTS = Message("facts", "fatos")
+DOCTOR_COUNTS = Message(
+    "{active} current, {superseded} superseded, in {projects} project(s)",
+    "{active} atual(is), {superseded} substituído(s), em {projects} projeto(s)",
+)
+DOCTOR_NO_DATABASE = Message("none; the file is created on first use", "nenhum; o arquivo é criado no primeiro uso")
+DOCTOR_VERSION = Message("version", "versão")
+DOCTOR_OLD = Message(
+    "{version}; it will be backed up and upgraded on first use",
+    "{version}; terá um backup e será atualizado no primeiro uso",
+)
+DOCTOR_INTEGRITY = Message("integrity", "integridade")
+DOCTOR_BACKUPS = Message("backups", "backups")
+DOCTOR_PERMISSIONS = Message("permissions", "permissões")
+DOCTOR_SERVER = Message("Server", "Servidor")
+DOCTOR_ANSWERED = Message("answered with {count} result(s)", "respondeu com {count} resultado(s)")
+DOCTOR_WELL = Message("No problems found.", "Nenhum problema encontrado.")
+DOCTOR_PROBLEMS = Message("{count} problem(s), marked with !", "{count} problema(s), marcado(s) com !")

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Literal
 
 from mini_tars.common import files
-from mini_tars.messages import say
-from mini_tars.models import DomainError, refusal
+from mini_tars.errors import DomainError
+from mini_tars.messages import commands, refusals
 from mini_tars.storage import backups, migrations
 
 # "read" never creates or changes the file: an old one is upgraded in memory, and a missing one is empty.
@@ -21,14 +21,14 @@ Access = Literal["write", "read", "copy"]
 WAIT_SECONDS = 30.0
 
 _FAILURES = {
-    sqlite3.SQLITE_BUSY: "storage_error.locked",
-    sqlite3.SQLITE_LOCKED: "storage_error.locked",
-    sqlite3.SQLITE_FULL: "storage_error.full",
-    sqlite3.SQLITE_IOERR: "storage_error.full",
-    sqlite3.SQLITE_READONLY: "storage_error.read_only",
-    sqlite3.SQLITE_PERM: "storage_error.read_only",
-    sqlite3.SQLITE_CANTOPEN: "storage_error.cannot_open",
-    sqlite3.SQLITE_NOTADB: "storage_error.foreign",
+    sqlite3.SQLITE_BUSY: refusals.STORAGE_LOCKED,
+    sqlite3.SQLITE_LOCKED: refusals.STORAGE_LOCKED,
+    sqlite3.SQLITE_FULL: refusals.STORAGE_FULL,
+    sqlite3.SQLITE_IOERR: refusals.STORAGE_FULL,
+    sqlite3.SQLITE_READONLY: refusals.STORAGE_READ_ONLY,
+    sqlite3.SQLITE_PERM: refusals.STORAGE_READ_ONLY,
+    sqlite3.SQLITE_CANTOPEN: refusals.STORAGE_CANNOT_OPEN,
+    sqlite3.SQLITE_NOTADB: refusals.STORAGE_FOREIGN,
 }
 
 log = logging.getLogger(__name__)
@@ -91,7 +91,7 @@ class Database:
     def _current(self) -> sqlite3.Connection:
         """The connection, opened again if the file has been replaced."""
         if self._closed:
-            raise refusal("storage_error.closed", path=self.path)
+            raise refusals.STORAGE_CLOSED(path=self.path)
         signature = self._signature()
         changed = signature != self._seen and self._access != "copy"
         if self._connection is None or (changed and not self._merely_written(self._connection, signature)):
@@ -168,7 +168,7 @@ class Database:
                 return
             if self._access == "write":
                 if version:
-                    log.info(say("log.backup", path=backups.take(self.path, version)))
+                    log.info(commands.LOG_BACKUP(path=backups.take(self.path, version)))
                 with suppress(OSError):  # some file systems have no permissions
                     self.path.chmod(files.PRIVATE)
             migrations.migrate(connection, version)
@@ -181,10 +181,10 @@ class Database:
         except (sqlite3.ProgrammingError, sqlite3.InterfaceError):
             raise  # a bug, and nothing that a person can fix
         except sqlite3.Error as error:
-            key = _FAILURES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "storage_error.damaged")
-            raise refusal("storage_error.cannot_open" if os.path.isdir(self.path) else key, path=self.path) from error
+            refusal = _FAILURES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, refusals.STORAGE_DAMAGED)
+            raise (refusals.STORAGE_CANNOT_OPEN if os.path.isdir(self.path) else refusal)(path=self.path) from error
         except OSError as error:
-            raise refusal("storage_error.system", path=self.path, reason=error.strerror) from error
+            raise refusals.STORAGE_SYSTEM(path=self.path, reason=error.strerror) from error
 
 
 @contextmanager

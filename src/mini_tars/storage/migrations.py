@@ -5,7 +5,7 @@ import zlib
 from pathlib import Path
 
 from mini_tars.common.text import wording
-from mini_tars.models import refusal
+from mini_tars.messages import refusals
 
 APPLICATION_ID = int.from_bytes(b"tars")
 
@@ -77,9 +77,9 @@ def version_of(connection: sqlite3.Connection, path: Path) -> int:
     else:
         ours = owner == APPLICATION_ID
     if not ours or version < 1:
-        raise refusal("storage_error.foreign", path=path)
+        raise refusals.STORAGE_FOREIGN(path=path)
     if version > VERSION:
-        raise refusal("schema_too_new", path=path, found=version, known=VERSION)
+        raise refusals.SCHEMA_TOO_NEW(path=path, found=version, known=VERSION)
     return version
 
 

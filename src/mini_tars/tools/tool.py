@@ -1,55 +1,73 @@
-"""What a tool is, with no protocol attached: its schema, and the checking of its argument names."""
+"""What a tool is: its arguments, declared once for the schema and the shell, and the checking of their names."""
 
-import difflib
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
 from mini_tars.common import coerce
 from mini_tars.common.text import shorten
-from mini_tars.messages import CATALOGUE, say
-from mini_tars.models import refusal
+from mini_tars.messages import Message, refusals
 
 Reply = dict[str, Any]
 Effect = Literal["reads", "adds", "destroys"]
 
+_ADDED_BY_CLIENTS = ("wait_for_previous",)  # Gemini CLI sends it to every tool
 
-@dataclass(frozen=True, slots=True)
-class Tool:
+
+class Argument(NamedTuple):
     name: str
-    run: Callable[..., Reply | str]
-    effect: Effect
-    required: Mapping[str, str]  # argument name to JSON type
-    optional: Mapping[str, str]
-    signed: bool = False  # `run` also takes `source`, the name of the client
-    other_names: Mapping[str, str] = field(default_factory=dict)  # accepted for arguments, and not listed
+    type: Literal["string", "integer", "boolean", "array", "object"]
+    help: Message
+    metavar: str = ""  # what stands for its value at the shell
+    required: bool = False
+    other_name: str = ""  # accepted too, and not listed
 
     def schema(self) -> dict[str, Any]:
-        properties = {name: self._property(name, kind) for name, kind in {**self.required, **self.optional}.items()}
-        required = {"required": list(self.required)} if self.required else {}
-        return {"type": "object", "properties": properties, **required}
+        items = {"items": {"type": "string"}} if self.type == "array" else {}
+        return {"type": self.type, **items, "description": self.help()}
 
-    def _property(self, name: str, kind: str) -> dict[str, Any]:
-        own = f"argument.{self.name}.{name}"
-        items = {"items": {"type": "string"}} if kind == "array" else {}
-        return {"type": kind, **items, "description": say(own if own in CATALOGUE else f"argument.{name}")}
+
+class Tool(NamedTuple):
+    name: str
+    description: Message
+    run: Callable[..., Reply | str]
+    effect: Effect
+    arguments: Sequence[Argument]
+    signed: bool = False  # `run` also takes `source`, the name of the client
+
+    def schema(self) -> dict[str, Any]:
+        properties = {argument.name: argument.schema() for argument in self.arguments}
+        required = [argument.name for argument in self.arguments if argument.required]
+        return {"type": "object", "properties": properties, **({"required": required} if required else {})}
 
     def call(self, arguments: Mapping[str, Any], client: str) -> Reply | str:
-        known = [*self.required, *self.optional]
-        for other, name in self.other_names.items():
-            if other in arguments and name in known:
-                if not coerce.absent(arguments.get(name)) and arguments[other] not in (None, "", arguments[name]):
-                    raise refusal("invalid_argument.twice", name=name, other=other)
-                value = arguments[other] if coerce.absent(arguments.get(name)) else arguments[name]
-                arguments = {key: each for key, each in arguments.items() if key != other} | {name: value}
-        for name in arguments:
-            if name not in known:
-                name = shorten(name, 40)
-                if likely := difflib.get_close_matches(name.lower(), known, n=1):
-                    raise refusal("invalid_argument.misspelled", name=name, likely=likely[0])
-                raise refusal("invalid_argument.unknown", name=name, known=", ".join(known))
-        for name in self.required:
-            if arguments.get(name) is None:
-                raise refusal("invalid_argument.missing", name=name)
-        given = {name: value for name, value in arguments.items() if name in self.required or not coerce.absent(value)}
-        return self.run(**given, **({"source": client} if self.signed else {}))
+        self._refuse_unknown(arguments)
+        given = {"source": client} if self.signed else {}
+        for argument in self.arguments:
+            value = _value_of(argument, arguments)
+            if argument.required and value is None:
+                raise refusals.MISSING(name=argument.name)
+            if argument.required or not coerce.absent(value):
+                given[argument.name] = value
+        return self.run(**given)
+
+    def _refuse_unknown(self, arguments: Mapping[str, Any]) -> None:
+        known = [argument.name for argument in self.arguments]
+        accepted = {*known, *filter(None, (argument.other_name for argument in self.arguments)), *_ADDED_BY_CLIENTS}
+        for name in (shorten(name, 40) for name in arguments if name not in accepted):
+            import difflib  # here, so that the shell does not load it at every start
+
+            if likely := difflib.get_close_matches(name.lower(), known, n=1):
+                raise refusals.MISSPELLED(name=name, likely=likely[0])
+            raise refusals.UNKNOWN_ARGUMENT(name=name, known=", ".join(known))
+
+
+def _value_of(argument: Argument, arguments: Mapping[str, Any]) -> Any:
+    value = arguments.get(argument.name)
+    if argument.other_name not in arguments:
+        return value
+    other = arguments[argument.other_name]
+    if coerce.absent(value):
+        return other
+    if other not in (None, "", value):
+        raise refusals.GIVEN_TWICE(name=argument.name, other=argument.other_name)
+    return value

@@ -6,36 +6,61 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mini_tars.tools.tool import Effect, Tool
+from mini_tars.messages import vault, vault_writing
+from mini_tars.tools.tool import Argument, Tool
 
 if TYPE_CHECKING:
     from mini_tars.vault.vault import Vault
 
-_FILTERS = {"tipo": "string", "folder": "string", "tags": "array", "status": "string"}
-_PATH = {"path": "string"}
-_ENGLISH_NAMES = {
-    "type": "tipo",
-    "title": "titulo",
-    "context": "contexto",
-    "domain": "dominio",
-    "project": "projeto",
-    "confirm_new_domain": "confirm_novo_dominio",
-}
-_READING = {
-    "search": ({"query": "string"}, {"limit": "integer", **_FILTERS, "include_raw": "boolean"}),
-    "get_note": (_PATH, {"offset": "integer"}),
-    "list": ({}, {**_FILTERS, "limit": "integer", "offset": "integer"}),
-    "backlinks": (_PATH, {}),
-}
-_CONFIRM = {"confirm_novo_dominio": "boolean"}
-_LESSON = dict.fromkeys(("titulo", "insight", "contexto", "dominio"), "string")
-_WRITING = {
-    "write_note": (_PATH | {"content": "string"}, {"frontmatter": "object"}),
-    "edit_note": (_PATH | {"old_text": "string", "new_text": "string"}, {}),
-    "learn": (_LESSON, {"projeto": "string", "tags": "array", "links": "array", **_CONFIRM}),
-    "move": ({"from": "string", "to": "string"}, _CONFIRM),
-    "delete": (_PATH, {"confirm": "boolean"}),
-}
+_FILTERS = (
+    Argument("tipo", "string", vault.ARGUMENT_TIPO, "TIPO", other_name="type"),
+    Argument("folder", "string", vault.ARGUMENT_FOLDER, "FOLDER"),
+    Argument("tags", "array", vault.ARGUMENT_TAGS, "A,B"),
+    Argument("status", "string", vault.ARGUMENT_STATUS, "STATUS"),
+)
+_PATH = Argument("path", "string", vault.ARGUMENT_PATH, required=True)
+_OFFSET = Argument("offset", "integer", vault.ARGUMENT_OFFSET)
+_PREVIEW = Argument("preview", "boolean", vault_writing.ARGUMENT_PREVIEW)
+_NEW_DOMAIN = Argument(
+    "confirm_novo_dominio", "boolean", vault_writing.ARGUMENT_CONFIRM_NOVO_DOMINIO, other_name="confirm_new_domain"
+)
+SEARCH = (
+    Argument("query", "string", vault.ARGUMENT_VAULT_SEARCH_QUERY, required=True),
+    Argument("limit", "integer", vault.ARGUMENT_VAULT_SEARCH_LIMIT, "N"),
+    *_FILTERS,
+    Argument("include_raw", "boolean", vault.ARGUMENT_INCLUDE_RAW),
+)
+_LIST = (*_FILTERS, Argument("limit", "integer", vault.ARGUMENT_VAULT_LIST_LIMIT), _OFFSET)
+_WRITE_NOTE = (
+    _PATH,
+    Argument("content", "string", vault_writing.ARGUMENT_CONTENT, required=True),
+    Argument("frontmatter", "object", vault_writing.ARGUMENT_FRONTMATTER),
+    _PREVIEW,
+)
+_EDIT_NOTE = (
+    _PATH,
+    Argument("old_text", "string", vault_writing.ARGUMENT_OLD_TEXT, required=True),
+    Argument("new_text", "string", vault_writing.ARGUMENT_NEW_TEXT, required=True),
+    _PREVIEW,
+)
+_LEARN = (
+    Argument("titulo", "string", vault_writing.ARGUMENT_TITULO, required=True, other_name="title"),
+    Argument("insight", "string", vault_writing.ARGUMENT_INSIGHT, required=True),
+    Argument("contexto", "string", vault_writing.ARGUMENT_CONTEXTO, required=True, other_name="context"),
+    Argument("dominio", "string", vault_writing.ARGUMENT_DOMINIO, required=True, other_name="domain"),
+    Argument("projeto", "string", vault_writing.ARGUMENT_PROJETO, other_name="project"),
+    Argument("tags", "array", vault_writing.ARGUMENT_VAULT_LEARN_TAGS),
+    Argument("links", "array", vault_writing.ARGUMENT_LINKS),
+    _NEW_DOMAIN,
+    _PREVIEW,
+)
+_MOVE = (
+    Argument("from", "string", vault_writing.ARGUMENT_FROM, required=True),
+    Argument("to", "string", vault_writing.ARGUMENT_TO, required=True),
+    _NEW_DOMAIN,
+    _PREVIEW,
+)
+_DELETE = (_PATH, Argument("confirm", "boolean", vault_writing.ARGUMENT_CONFIRM), _PREVIEW)
 
 
 class VaultTools:
@@ -46,15 +71,19 @@ class VaultTools:
         self._turn = threading.Lock()
 
     def all(self) -> list[Tool]:
-        def tool(name: str, effect: Effect, required: dict[str, str], optional: dict[str, str]) -> Tool:
-            return Tool(f"vault_{name}", self._method(name), effect, required, optional, other_names=_ENGLISH_NAMES)
-
-        tools = [tool(name, "reads", *arguments) for name, arguments in _READING.items()]
-        for name, (required, optional) in () if self.read_only else _WRITING.items():
-            tools.append(
-                tool(name, "adds" if name == "learn" else "destroys", required, optional | {"preview": "boolean"})
-            )
-        return tools
+        run = self._method
+        tools = [
+            Tool("vault_search", vault.TOOL_VAULT_SEARCH, run("search"), "reads", SEARCH),
+            Tool("vault_get_note", vault.TOOL_VAULT_GET_NOTE, run("get_note"), "reads", (_PATH, _OFFSET)),
+            Tool("vault_list", vault.TOOL_VAULT_LIST, run("list"), "reads", _LIST),
+            Tool("vault_backlinks", vault.TOOL_VAULT_BACKLINKS, run("backlinks"), "reads", (_PATH,)),
+            Tool("vault_write_note", vault_writing.TOOL_VAULT_WRITE_NOTE, run("write_note"), "destroys", _WRITE_NOTE),
+            Tool("vault_edit_note", vault_writing.TOOL_VAULT_EDIT_NOTE, run("edit_note"), "destroys", _EDIT_NOTE),
+            Tool("vault_learn", vault_writing.TOOL_VAULT_LEARN, run("learn"), "adds", _LEARN),
+            Tool("vault_move", vault_writing.TOOL_VAULT_MOVE, run("move"), "destroys", _MOVE),
+            Tool("vault_delete", vault_writing.TOOL_VAULT_DELETE, run("delete"), "destroys", _DELETE),
+        ]
+        return [tool for tool in tools if tool.effect == "reads" or not self.read_only]
 
     def warm_up(self) -> None:
         self._opened().warm_up()

@@ -8,7 +8,8 @@ from typing import Any
 from mini_tars.common import coerce, dates
 from mini_tars.common.text import to_json
 from mini_tars.facts import credentials
-from mini_tars.models import Fact, refusal
+from mini_tars.messages import refusals
+from mini_tars.models import Fact
 
 _BREAKS = (r"\n\s*\n", r"(?<=[.!?…])\s|[。！？]", r"\n", r"\s")  # where to split, best first
 
@@ -35,7 +36,7 @@ class Collector:
         """A fact for `text`, or several if it is long, each led by `subject`. Raises the reason to skip it."""
         text = coerce.string("text", "" if text is None else text).replace("\r\n", "\n").strip()
         if not text:
-            raise refusal("empty_text.item")
+            raise refusals.EMPTY_ITEM()
         subject = coerce.string("name", subject)
         if not self.allow_secrets:
             credentials.refuse_secrets(subject + text, to_json(meta))

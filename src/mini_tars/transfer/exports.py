@@ -7,8 +7,10 @@ from typing import Any
 
 from mini_tars.common import coerce, dates
 from mini_tars.common.text import escape, shorten
+from mini_tars.errors import DomainError
 from mini_tars.facts.merging import Progress
-from mini_tars.models import DomainError, Fact, refusal
+from mini_tars.messages import refusals
+from mini_tars.models import Fact
 from mini_tars.store import Store
 
 VERSION = 2
@@ -31,7 +33,7 @@ def restore(store: Store, export: Export, progress: Progress = iter) -> None:
     """Fill an empty database, keeping ids and links. All or nothing."""
     with store.writing():
         if not store.is_empty():
-            raise refusal("database_not_empty", path=store.path)
+            raise refusals.DATABASE_NOT_EMPTY(path=store.path)
         store.restore(progress(export.facts), export.next_id)
 
 
@@ -46,39 +48,39 @@ def dump(export: Export) -> bytes:
 def load(document: Any, zone: tzinfo) -> Export:
     """Check a parsed export from end to end, before anything is stored."""
     if not isinstance(document, dict) or "schema_version" not in document:
-        raise refusal("invalid_export_file")
+        raise refusals.NOT_AN_EXPORT()
     version = document["schema_version"]
     if str(version).removesuffix(".0") not in map(str, range(1, VERSION + 1)):
-        raise refusal("unknown_export_version", found=shorten(str(version), 20), known=VERSION)
+        raise refusals.UNKNOWN_EXPORT_VERSION(found=shorten(str(version), 20), known=VERSION)
     if not isinstance(document.get("facts"), list):
-        raise refusal("invalid_export_file")
+        raise refusals.NOT_AN_EXPORT()
     facts: dict[int, Fact] = {}
     for position, record in enumerate(document["facts"], 1):
         try:
             fact = _fact(record, zone)
         except DomainError as error:
-            raise refusal("invalid_export_file.fact", position=position, problem=error.message) from None
+            raise refusals.FILE_FACT(position=position, problem=error.message) from None
         if facts.setdefault(fact.id, fact) is not fact:
-            raise refusal("invalid_export_file.repeated_id", id=fact.id)
+            raise refusals.FILE_REPEATED_ID(id=fact.id)
     _check_links(facts)
     try:
         return Export(list(facts.values()), _id("next_id", document.get("next_id") or 1))
     except DomainError as error:
-        raise refusal("invalid_export_file.field", problem=error.message) from None
+        raise refusals.FILE_FIELD(problem=error.message) from None
 
 
 def _fact(record: Any, zone: tzinfo) -> Fact:
     if not isinstance(record, dict):
-        raise refusal("invalid_argument.object", name="fact")
+        raise refusals.NOT_OBJECT(name="fact")
     for name in record.keys() - _FIELDS:  # a misspelt `superseded_by` would bring an old fact back
-        raise refusal("invalid_argument.unknown", name=shorten(name, 40), known=", ".join(_FIELDS))
+        raise refusals.UNKNOWN_ARGUMENT(name=shorten(name, 40), known=", ".join(_FIELDS))
     for name in ("id", "text", "date", "created_at"):
         if record.get(name) is None:
-            raise refusal("invalid_argument.missing", name=name)
+            raise refusals.MISSING(name=name)
     coerce.fact_text(record["text"])
     project, successor, meta = record.get("project"), record.get("superseded_by"), record.get("meta")
     if not isinstance(meta, dict | None):
-        raise refusal("invalid_argument.object", name="meta")
+        raise refusals.NOT_OBJECT(name="meta")
     return Fact(
         id=_id("id", record["id"]),
         text=coerce.string("text", record["text"]),
@@ -94,7 +96,7 @@ def _fact(record: Any, zone: tzinfo) -> Fact:
 def _id(name: str, value: object) -> int:
     number = coerce.integer(name, value)
     if not 0 < number < coerce.MAX_ID // 2:  # leaves room for the facts that follow
-        raise refusal("invalid_argument.range", name=name, least=1, most=coerce.MAX_ID // 2 - 1)
+        raise refusals.OUT_OF_RANGE(name=name, least=1, most=coerce.MAX_ID // 2 - 1)
     return number
 
 
@@ -102,7 +104,7 @@ def _created_at(value: Any) -> str:
     try:
         return dates.timestamp(datetime.fromisoformat(value.strip()))
     except (AttributeError, ValueError, OverflowError):
-        raise refusal("invalid_argument.timestamp", name="created_at") from None
+        raise refusals.NOT_TIMESTAMP(name="created_at") from None
 
 
 def _check_links(facts: dict[int, Fact]) -> None:
@@ -112,7 +114,7 @@ def _check_links(facts: dict[int, Fact]) -> None:
         while fact.superseded_by and fact.id not in reached_from:
             reached_from[fact.id] = start.id
             if fact.superseded_by not in facts:
-                raise refusal("invalid_export_file.missing_link", id=fact.id, missing=fact.superseded_by)
+                raise refusals.FILE_MISSING_LINK(id=fact.id, missing=fact.superseded_by)
             fact = facts[fact.superseded_by]
             if reached_from.get(fact.id) == start.id:
-                raise refusal("invalid_export_file.loop", id=fact.id)
+                raise refusals.FILE_LOOP(id=fact.id)

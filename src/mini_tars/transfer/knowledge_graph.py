@@ -6,8 +6,9 @@ from contextlib import suppress
 from typing import Any
 
 from mini_tars.common import coerce
+from mini_tars.errors import DomainError
 from mini_tars.labels import Labels
-from mini_tars.models import DomainError, refusal
+from mini_tars.messages import refusals
 from mini_tars.transfer import reading
 from mini_tars.transfer.collector import Collector
 
@@ -49,7 +50,7 @@ def _record(line: str) -> dict[str, Any]:
         record = reading.parse_json(line.lstrip("\ufeff"))
         if isinstance(record, dict) and str(record.get("type")).strip().lower() in ("entity", "relation"):
             return record
-    raise refusal("invalid_export_file.graph_line")
+    raise refusals.FILE_GRAPH_LINE()
 
 
 def _statements(record: dict[str, Any]) -> list[tuple[str, object]]:

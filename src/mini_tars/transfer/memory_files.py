@@ -6,9 +6,9 @@ from typing import Any
 
 from mini_tars.common import coerce, frontmatter
 from mini_tars.common.text import escape
+from mini_tars.errors import DomainError
 from mini_tars.labels import Labels, default_importance
-from mini_tars.messages import say
-from mini_tars.models import DomainError, refusal
+from mini_tars.messages import commands, refusals
 from mini_tars.transfer import reading
 from mini_tars.transfer.collector import Collector
 
@@ -21,17 +21,17 @@ def read(path: Path, collector: Collector) -> None:
     collector.incoming.dated = False  # any edit or copy changes a file's date
     files = sorted(each for each in path.iterdir() if not each.name.startswith(".")) if path.is_dir() else [path]
     if not any(map(is_markdown, files)):
-        raise refusal("invalid_export_file.folder", path=path)
+        raise refusals.FILE_FOLDER(path=path)
     for file in files:
         try:
             if is_markdown(file):
                 _read_file(file, collector)
             else:
-                collector.skip(file.name, say("skip.not_markdown"))
+                collector.skip(file.name, commands.SKIP_NOT_MARKDOWN())
         except DomainError as error:
             collector.skip(file.name, error)
         except OSError as error:
-            collector.skip(file.name, refusal("invalid_export_file.unreadable", path=file.name, reason=error.strerror))
+            collector.skip(file.name, refusals.FILE_UNREADABLE(path=file.name, reason=error.strerror))
 
 
 def is_markdown(path: Path) -> bool:
@@ -46,7 +46,7 @@ def _read_file(file: Path, collector: Collector) -> None:
     if file.name.upper() == "MEMORY.MD":  # an index, which may also hold notes of its own
         body = _POINTER.sub("", body).strip()
         if not _HEADING.sub("", body).strip():
-            collector.skip(file.name, say("skip.index"))
+            collector.skip(file.name, commands.SKIP_INDEX())
             return
     if (description := values.get("description", "")) not in body:  # often the rule itself, the body giving its reasons
         body = f"{description}\n\n{body}"

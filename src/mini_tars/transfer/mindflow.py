@@ -7,7 +7,8 @@ from typing import Any
 
 from mini_tars.common import coerce
 from mini_tars.common.text import to_json
-from mini_tars.models import DomainError, refusal
+from mini_tars.errors import DomainError
+from mini_tars.messages import refusals
 from mini_tars.transfer import reading
 from mini_tars.transfer.collector import Collector
 
@@ -41,7 +42,7 @@ def _payload(data: bytes | None) -> dict[str, Any]:
     with suppress(DomainError):
         if isinstance(record := reading.parse_json(reading.decode(data or b"")), dict):
             return record
-    raise refusal("invalid_argument.object", name="payload")
+    raise refusals.NOT_OBJECT(name="payload")
 
 
 def _meta(payload: dict[str, Any], source: str | None, kind: str | None) -> dict[str, Any]:
@@ -64,4 +65,4 @@ def _events(path: Path) -> list[tuple[Any, ...]]:
                 f"SELECT id, CAST(source AS TEXT), CAST(kind AS TEXT), {blob}, created_at FROM events ORDER BY id"
             ).fetchall()
     except sqlite3.Error as error:
-        raise refusal("invalid_export_file.database", path=path) from error
+        raise refusals.FILE_DATABASE(path=path) from error

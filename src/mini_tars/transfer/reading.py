@@ -5,7 +5,7 @@ import json
 import math
 from typing import Any, BinaryIO
 
-from mini_tars.models import refusal
+from mini_tars.messages import refusals
 
 MAX_IMPORT_BYTES = 512 * 2**20
 SQLITE_HEADER = b"SQLite format 3\0"
@@ -13,7 +13,7 @@ SQLITE_HEADER = b"SQLite format 3\0"
 
 def read_limited(file: BinaryIO) -> bytes:
     """A file that is too large is refused by its size, a pipe as soon as it passes the limit."""
-    too_large = refusal("invalid_export_file.too_large", megabytes=MAX_IMPORT_BYTES // 2**20)
+    too_large = refusals.FILE_TOO_LARGE(megabytes=MAX_IMPORT_BYTES // 2**20)
     if file.seekable():
         start = file.tell()
         if file.seek(0, 2) - start > MAX_IMPORT_BYTES:
@@ -32,21 +32,21 @@ def decode(data: bytes) -> str:
     try:
         text = codecs.decode(data, json.detect_encoding(data))
     except UnicodeError:
-        raise refusal("invalid_export_file.encoding") from None
+        raise refusals.FILE_ENCODING() from None
     return text.lstrip("\ufeff").rstrip("\x1a")
 
 
 def parse_json(text: str) -> Any:
     if not text.strip():
-        raise refusal("invalid_export_file.empty")
+        raise refusals.FILE_EMPTY()
     try:
         return json.loads(text, object_pairs_hook=_without_repeated_keys, parse_constant=_finite, parse_float=_finite)
     except json.JSONDecodeError as error:
-        raise refusal("invalid_export_file.json", line=error.lineno, column=error.colno) from None
+        raise refusals.FILE_JSON(line=error.lineno, column=error.colno) from None
     except ValueError:
-        raise refusal("invalid_export_file.number") from None
+        raise refusals.FILE_NUMBER() from None
     except RecursionError:
-        raise refusal("invalid_export_file") from None
+        raise refusals.NOT_AN_EXPORT() from None
 
 
 def _finite(text: str) -> float:
@@ -61,5 +61,5 @@ def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(record) < len(pairs):
         keys = [key for key, _ in pairs]
         repeated = next(key for key, first in zip(keys, [*record, None], strict=False) if key != first)
-        raise refusal("invalid_export_file.repeated_key", key=repeated[:40])
+        raise refusals.FILE_REPEATED_KEY(key=repeated[:40])
     return record

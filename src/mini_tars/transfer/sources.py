@@ -4,7 +4,7 @@ import sys
 
 from mini_tars import config
 from mini_tars.common.text import to_json
-from mini_tars.models import refusal
+from mini_tars.messages import refusals
 from mini_tars.transfer import exports, knowledge_graph, memory_files, mindflow, reading
 from mini_tars.transfer.collector import Collector, Incoming
 
@@ -23,11 +23,11 @@ def read(name: str, collector: Collector) -> exports.Export | Incoming:
                 data = reading.read_limited(file)
         if data.startswith(reading.SQLITE_HEADER):
             if name == "-" or not path.is_file():
-                raise refusal("invalid_export_file.piped_database")
+                raise refusals.FILE_PIPED_DATABASE()
             mindflow.read(path, collector)
             return collector.incoming
     except OSError as error:
-        raise refusal("invalid_export_file.unreadable", path=name, reason=error.strerror) from error
+        raise refusals.FILE_UNREADABLE(path=name, reason=error.strerror) from error
     text = reading.decode(data)
     if knowledge_graph.recognises(text):
         knowledge_graph.read(text, collector)

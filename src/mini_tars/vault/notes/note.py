@@ -7,6 +7,7 @@ from typing import Any
 
 from mini_tars.common import frontmatter
 from mini_tars.common.text import nfc
+from mini_tars.messages import Message, vault
 from mini_tars.vault.notes import chunks, links
 from mini_tars.vault.notes.chunks import Chunk
 from mini_tars.vault.notes.links import Link
@@ -32,7 +33,7 @@ class Note:
     linked_names: frozenset[str] = frozenset()
     code: tuple[Span, ...] = ()
     chunks: tuple[Chunk, ...] = ()
-    problem: str | None = None  # a key of the catalogue
+    problem: Message | None = None
 
     def value(self, *keys: str) -> str:
         """The first of these properties that is plain text."""
@@ -60,7 +61,7 @@ def _after(block: re.Match[str] | None, text: str) -> int:
     return block.end() if block else int(text.startswith("\ufeff"))
 
 
-def parse(path: str, text: str, problem: str | None = None) -> Note:
+def parse(path: str, text: str, problem: Message | None = None) -> Note:
     if path.endswith(".canvas"):
         cards = tuple(links.in_canvas(text))
         return Note(path, text, title=stem(path), links=cards, linked_names=_names(cards))
@@ -92,7 +93,7 @@ def parse(path: str, text: str, problem: str | None = None) -> Note:
         linked_names=_names(found),
         code=tuple(markdown.code),
         chunks=tuple(chunks.cut(markdown, headings, body)),
-        problem=problem or ("vault.problem.yaml" if properties is None else None),
+        problem=problem or (vault.PROBLEM_YAML if properties is None else None),
     )
 
 

@@ -7,8 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from mini_tars.common import coerce
-from mini_tars.messages import say
-from mini_tars.models import refusal
+from mini_tars.messages import refusals, vault_writing
 from mini_tars.vault.notes import note as notes
 from mini_tars.vault.notes import properties
 from mini_tars.vault.writing.draft import Draft
@@ -22,17 +21,17 @@ def write_note(draft: Draft, path: object, content: object, frontmatter: object 
     if isinstance(created := (properties.read(old or "") or {}).get("criado"), str) and created:
         values["criado"] = created
     if (filled := properties.with_defaults(text, values | given)) is None:
-        plan.warnings.append(say("vault.frontmatter_kept"))
+        plan.warnings.append(vault_writing.FRONTMATTER_KEPT())
     draft.resolver_with(plan.path)
     plan.files[plan.path].encoding = "utf-8"
     plan.write(plan.path, text if filled is None else filled)
-    plan.headline, plan.subject = "vault.created" if old is None else "vault.replaced", _name(plan.path)
+    plan.headline, plan.subject = vault_writing.CREATED if old is None else vault_writing.REPLACED, _name(plan.path)
 
 
 def edit_note(draft: Draft, path: object, old_text: object, new_text: object) -> None:
     plan, old, new = draft.plan, coerce.string("old_text", old_text), coerce.string("new_text", new_text)
     if not old:
-        raise refusal("invalid_argument.missing", name="old_text")
+        raise refusals.MISSING(name="old_text")
     plan.path = draft.writable("path", path)
     text = draft.existing(plan.path)
     start, end = _place(text, old, plan.path)
@@ -40,7 +39,7 @@ def edit_note(draft: Draft, path: object, old_text: object, new_text: object) ->
         new = re.sub(r"\r?\n", "\r\n", new)
         start -= text[start - 1 : start + 1] == "\r\n"  # never half a line break
     plan.write(plan.path, text[:start] + new + text[end:])
-    plan.headline, plan.subject = "vault.edited", f"atualizar {_name(plan.path)}"
+    plan.headline, plan.subject = vault_writing.EDITED, f"atualizar {_name(plan.path)}"
 
 
 def _place(text: str, old: str, path: str) -> tuple[int, int]:
@@ -48,9 +47,9 @@ def _place(text: str, old: str, path: str) -> tuple[int, int]:
     exact = old in text
     searched, wanted = (text, old) if exact else (text.replace("\r\n", "\n"), old.replace("\r\n", "\n"))
     if (start := searched.find(wanted)) < 0:
-        raise refusal("invalid_argument.no_match", path=path)
+        raise vault_writing.NO_MATCH(path=path)
     if searched.find(wanted, start + 1) >= 0:
-        raise refusal("invalid_argument.several_matches", path=path)
+        raise vault_writing.SEVERAL_MATCHES(path=path)
     breaks = [] if exact else [found.start() - count for count, found in enumerate(re.finditer("\r\n", text))]
     end = start + len(wanted)
     return start + bisect_left(breaks, start), end + bisect_left(breaks, end)
@@ -61,7 +60,7 @@ def _frontmatter(value: object) -> dict[str, Any]:
         with suppress(ValueError, RecursionError):
             value = json.loads(value)
     if not isinstance(value, dict | None):
-        raise refusal("invalid_argument.object", name="frontmatter")
+        raise refusals.NOT_OBJECT(name="frontmatter")
     values = {key: item for key, item in (value or {}).items() if item is not None}
     return values | ({"tags": tags_from(values["tags"])} if "tags" in values else {})
 
@@ -69,7 +68,7 @@ def _frontmatter(value: object) -> dict[str, Any]:
 def tags_from(value: object) -> list[str]:
     tags = list(dict.fromkeys(tag.lstrip("#") for tag in coerce.strings("tags", value or []) if tag.lstrip("#")))
     if len(tags) > notes.MAX_TAGS:
-        raise refusal("invalid_argument.too_many", name="tags", limit=notes.MAX_TAGS)
+        raise refusals.TOO_MANY(name="tags", limit=notes.MAX_TAGS)
     return [coerce.at_most("tags", tag, notes.MAX_TAG) for tag in tags]
 
 

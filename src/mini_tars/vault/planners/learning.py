@@ -8,8 +8,8 @@ from typing import Any
 
 from mini_tars.common import coerce
 from mini_tars.common.text import fold, nfc, shorten
-from mini_tars.messages import say
-from mini_tars.models import DomainError, refusal
+from mini_tars.errors import DomainError
+from mini_tars.messages import vault_writing
 from mini_tars.vault.notes import note as notes
 from mini_tars.vault.notes import properties, sections, templates
 from mini_tars.vault.notes.markdown import Markdown
@@ -34,14 +34,14 @@ def learn(draft: Draft, dominio: object, confirm_novo_dominio: object = None, **
     folder = _folder(draft, domain)
     is_new = not os.path.isdir(plan.root / folder)
     if is_new and not coerce.boolean("confirm_novo_dominio", confirm_novo_dominio):
-        raise refusal("needs_confirmation.domain", domain=domain, domains=listed(draft.domains()))
-    plan.subject, maps = lesson.title, draft.maps("vault.propagated")
+        raise vault_writing.CONFIRM_DOMAIN(domain=domain, domains=listed(draft.domains()))
+    plan.subject, maps = lesson.title, draft.maps(vault_writing.PROPAGATED)
     if known := _already_in(draft, lesson, folder):
-        plan.path, plan.headline, plan.reason = known, "vault.known", say("vault.why.known")
+        plan.path, plan.headline, plan.reason = known, vault_writing.KNOWN, vault_writing.WHY_KNOWN()
         return
 
     created = _place(draft, lesson, folder)
-    plan.headline = "vault.learned" if created else "vault.appended"
+    plan.headline = vault_writing.LEARNED if created else vault_writing.APPENDED
     resolver = draft.resolver_with(plan.path)
     if layout.structured:
         link = relinking.link_to(plan.path, layout.map_path(domain), resolver, layout)
@@ -51,9 +51,11 @@ def learn(draft: Draft, dominio: object, confirm_novo_dominio: object = None, **
     if "daily" in layout.folders:
         about = ", ".join(filter(None, (lesson.kind, lesson.project)))
         maps.capture(lambda daily: f"{relinking.link_to(plan.path, daily, resolver, layout)} ({about})")
-    lacking = ["map", "index"] * (not layout.structured) + ["daily"] * ("daily" not in layout.folders)
+    lacking = [vault_writing.ROLE_MAP, vault_writing.ROLE_INDEX] * (not layout.structured) + [
+        vault_writing.ROLE_DAILY
+    ] * ("daily" not in layout.folders)
     if lacking:
-        plan.warnings.append(say("vault.skipped", roles=", ".join(say(f"vault.role.{role}") for role in lacking)))
+        plan.warnings.append(vault_writing.SKIPPED(roles=", ".join(role() for role in lacking)))
 
 
 def _folder(draft: Draft, domain: str) -> str:
@@ -61,7 +63,7 @@ def _folder(draft: Draft, domain: str) -> str:
     structured = draft.layout.structured
     forbidden = rf'^\.|[\\*?\[\]:"<>|{INVISIBLE}]' + (r"|[\s/#^]" if structured else "")
     if re.search(forbidden, domain) or (structured and len(domain) > _MAX_DOMAIN):
-        raise refusal("invalid_argument.domain", domain=shorten(domain, 80), limit=_MAX_DOMAIN)
+        raise vault_writing.BAD_DOMAIN(domain=shorten(domain, 80), limit=_MAX_DOMAIN)
     folder = f"{draft.layout.folders['wiki']}/{domain}" if structured else domain.rstrip("/")
     return draft.writable("dominio", f"{folder}/note.md").rpartition("/")[0]
 
@@ -89,7 +91,7 @@ def _place(draft: Draft, lesson: Lesson, folder: str) -> bool:
         if draft.layout.is_structural(draft.catalog.notes.get(path) or notes.Note(path)):
             continue
         if number == 0 and _append(draft, lesson, path):
-            plan.warnings.append(say("vault.title_only", path=path))
+            plan.warnings.append(vault_writing.TITLE_ONLY(path=path))
             return False
         with suppress(DomainError):  # a folder, a link, a read-only file: the next name
             if notes.is_blank(plan.read(path) or ""):
@@ -97,34 +99,34 @@ def _place(draft: Draft, lesson: Lesson, folder: str) -> bool:
                 plan.path = path
                 if chosen or number:
                     plan.warnings.append(
-                        say("vault.diverted", wanted=chosen or f"{folder}/{lesson.slug}.md", path=path)
+                        vault_writing.DIVERTED(wanted=chosen or f"{folder}/{lesson.slug}.md", path=path)
                     )
                 return True
-    raise refusal("vault_error.no_name", folder=folder)
+    raise vault_writing.ERROR_NO_NAME(folder=folder)
 
 
 def _choose(draft: Draft, lesson: Lesson, folder: str) -> str | None:
     """The note to append to, if there is no doubt. Sets the plan's reason."""
     plan, text = draft.plan, f"{lesson.title}\n{lesson.insight}"
     if len(text) > _SCANNED:
-        plan.warnings.append(say("vault.scanned", limit=_SCANNED))
+        plan.warnings.append(vault_writing.SCANNED(limit=_SCANNED))
     query = text[:_SCANNED]
     results, _ = draft.finder.search(query, 6)
     if not results:
-        plan.reason = say("vault.why.nothing")
+        plan.reason = vault_writing.WHY_NOTHING()
         return None
     top = results[0]
     rival = next((result for result in results if result.note is not top.note), None)
     if top.via_graph or not top.note.path.startswith(f"{folder}/") or draft.layout.is_structural(top.note):
-        why = "elsewhere"
+        why = vault_writing.WHY_ELSEWHERE
     elif rival and top.score < LEAD * rival.score:
-        why = "close"
+        why = vault_writing.WHY_CLOSE
     elif not _is_about(draft, lesson, query, top):
-        why = "weak"
+        why = vault_writing.WHY_WEAK
     else:
-        why = "clear"
-    plan.reason = say(f"vault.why.{why}", path=nfc(top.note.path), lead=LEAD)
-    return top.note.path if why == "clear" else None
+        why = vault_writing.WHY_CLEAR
+    plan.reason = why(path=nfc(top.note.path), lead=LEAD)
+    return top.note.path if why is vault_writing.WHY_CLEAR else None
 
 
 def _is_about(draft: Draft, lesson: Lesson, query: str, top: Result) -> bool:
@@ -177,5 +179,5 @@ def _from_template(draft: Draft, lesson: Lesson, values: dict[str, Any]) -> str 
         rendered = templates.render(template.lstrip("\ufeff").replace("\r\n", "\n"), lesson.title, draft.now)
         if rendered and (filled := properties.with_defaults(rendered, values)):
             return filled
-    draft.plan.warnings.append(say("vault.template_unusable", path=f"{folder}/wiki.md"))
+    draft.plan.warnings.append(vault_writing.TEMPLATE_UNUSABLE(path=f"{folder}/wiki.md"))
     return None

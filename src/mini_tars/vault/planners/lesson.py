@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mini_tars.common import coerce
 from mini_tars.common.text import fold, nfc, unaccent
-from mini_tars.models import refusal
+from mini_tars.messages import vault_writing
 from mini_tars.vault.planners.editing import tags_from
 from mini_tars.vault.writing.paths import INVISIBLE
 
@@ -71,9 +71,9 @@ def read(
     )
     coerce.at_most("titulo", lesson.title, MAX_TITLE)
     if not lesson.slug:
-        raise refusal("invalid_argument.title")
+        raise vault_writing.BAD_TITLE()
     if lesson.insight.partition("\n")[0].strip() == "---":
-        raise refusal("invalid_argument.insight")
+        raise vault_writing.BAD_INSIGHT()
     return lesson
 
 

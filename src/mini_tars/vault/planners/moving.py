@@ -5,8 +5,7 @@ import os
 
 from mini_tars.common import coerce
 from mini_tars.common.text import nfc
-from mini_tars.messages import say
-from mini_tars.models import refusal
+from mini_tars.messages import vault_writing
 from mini_tars.vault.notes import note as notes
 from mini_tars.vault.notes.resolver import Resolver, name_key
 from mini_tars.vault.reading.answers import listed
@@ -22,12 +21,12 @@ def move(draft: Draft, confirm_novo_dominio: object = None, **ends: object) -> N
     confirmed = coerce.boolean("confirm_novo_dominio", confirm_novo_dominio)
     old, new = (draft.writable(name, ends[name], archive_too=True) for name in ("from", "to"))
     if old == new:
-        raise refusal("invalid_path.same", path=old)
+        raise vault_writing.PATH_SAME(path=old)
     draft.existing(old)
     old = catalog.note(old).path
     respelled = old.lower() == new.lower() and new not in catalog.files
     if os.path.lexists(plan.root / new) and not (respelled and os.path.samefile(plan.root / old, plan.root / new)):
-        raise refusal("invalid_path.taken", path=new)
+        raise vault_writing.PATH_TAKEN(path=new)
 
     left, joined = layout.domain_of(old), layout.domain_of(new)
     if left == joined:
@@ -36,11 +35,11 @@ def move(draft: Draft, confirm_novo_dominio: object = None, **ends: object) -> N
         joined = None  # it becomes that domain's map, which does not list itself
     unmapped = joined and not os.path.lexists(plan.root / plan.locate(layout.map_path(joined)))
     if unmapped and not confirmed:
-        raise refusal("needs_confirmation.domain", domain=joined, domains=listed(draft.domains()))
+        raise vault_writing.CONFIRM_DOMAIN(domain=joined, domains=listed(draft.domains()))
 
-    plan.path, plan.headline, plan.subject = new, "vault.moved", f"mover {nfc(old)} para {nfc(new)}"
-    fixed = plan.details.setdefault("vault.links_fixed", [])
-    indexes = draft.maps("vault.maps_updated")
+    plan.path, plan.headline, plan.subject = new, vault_writing.MOVED, f"mover {nfc(old)} para {nfc(new)}"
+    fixed = plan.details.setdefault(vault_writing.LINKS_FIXED, [])
+    indexes = draft.maps(vault_writing.MAPS_UPDATED)
     entry = indexes.unlist(left, old, catalog.resolver) if left else None
 
     change = relinking.Move(old, new, catalog.resolver, Resolver(catalog.files - {old} | {new}))
@@ -81,7 +80,7 @@ def _summary_before_archiving(draft: Draft, path: str) -> tuple[str, str]:
 
 def _warn_of_unread(draft: Draft) -> None:
     if unread := draft.catalog.unread():
-        draft.plan.warnings.append(say("vault.links_unknown", files=listed(unread, most=3)))
+        draft.plan.warnings.append(vault_writing.LINKS_UNKNOWN(files=listed(unread, most=3)))
 
 
 def delete(draft: Draft, path: object, confirm: object = None) -> None:
@@ -89,14 +88,14 @@ def delete(draft: Draft, path: object, confirm: object = None) -> None:
     confirmed = coerce.boolean("confirm", confirm)
     draft.existing(found := draft.writable("path", path))
     note = catalog.note(found)
-    plan.path, plan.headline, plan.subject = note.path, "vault.deleted", f"remover {notes.stem(note.path)}"
+    plan.path, plan.headline, plan.subject = note.path, vault_writing.DELETED, f"remover {notes.stem(note.path)}"
     if layout.is_structural(note):
-        raise refusal("protected_note.structural", path=note.path)
+        raise vault_writing.PROTECTED_STRUCTURAL(path=note.path)
     in_git = history.exists()
     if in_git and history.committed(note.path) is None:
-        raise refusal("protected_note.uncommitted", path=note.path)
+        raise vault_writing.PROTECTED_UNCOMMITTED(path=note.path)
 
-    indexes = draft.maps("vault.maps_updated")
+    indexes = draft.maps(vault_writing.MAPS_UPDATED)
     if domain := layout.domain_of(note.path):
         indexes.unlist(domain, note.path, catalog.resolver)
 
@@ -108,9 +107,9 @@ def delete(draft: Draft, path: object, confirm: object = None) -> None:
         source for source in sorted(catalog.incoming[note.path]) if source not in plan.files or still_links(source)
     ]
     if sources and not confirmed:
-        raise refusal("needs_confirmation.backlinks", path=note.path, count=len(sources), sources=listed(sources))
+        raise vault_writing.CONFIRM_BACKLINKS(path=note.path, count=len(sources), sources=listed(sources))
     if sources:
-        plan.warnings.append(say("vault.links_left", sources=listed(sources)))
+        plan.warnings.append(vault_writing.LINKS_LEFT(sources=listed(sources)))
     _warn_of_unread(draft)
     if in_git:
         plan.write(note.path, None)
@@ -118,4 +117,4 @@ def delete(draft: Draft, path: object, confirm: object = None) -> None:
         names = (f"{TRASH}/{notes.stem(note.path)}{f' {number}' if number else ''}.md" for number in itertools.count())
         plan.move(note.path, next(name for name in map(plan.locate, names) if not os.path.lexists(plan.root / name)))
     else:
-        raise refusal("needs_confirmation.trash", path=note.path)
+        raise vault_writing.CONFIRM_TRASH(path=note.path)

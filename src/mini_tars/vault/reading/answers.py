@@ -5,8 +5,7 @@ from typing import Any
 
 from mini_tars.common import coerce
 from mini_tars.common.text import escape, nfc, readable, shorten
-from mini_tars.messages import say
-from mini_tars.models import refusal
+from mini_tars.messages import Message, refusals, vault
 from mini_tars.vault.notes.note import Note, tag_key
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.finder import Finder, Result
@@ -39,9 +38,9 @@ class Reading:
                 break
             passages.append(_passage(result))
         if passages:
-            return "\n\n".join([say("vault.results", count=len(passages), query=query), *passages, *warning])
-        similar = [say("vault.similar", terms=", ".join(suggestions))] if suggestions else []
-        return "\n\n".join(["\n".join([say("vault.no_results", query=query), *similar]), *warning])
+            return "\n\n".join([vault.RESULTS(count=len(passages), query=query), *passages, *warning])
+        similar = [vault.SIMILAR(terms=", ".join(suggestions))] if suggestions else []
+        return "\n\n".join(["\n".join([vault.NO_RESULTS(query=query), *similar]), *warning])
 
     def get_note(self, path: str, offset: object = None) -> str:
         start = _offset(offset)
@@ -49,15 +48,13 @@ class Reading:
             note = catalog.note(coerce.required("path", path))
             body = readable(note.text[note.body :])
             if start and start >= len(body):
-                raise refusal("invalid_argument.range", name="offset", least=0, most=max(len(body) - 1, 0))
+                raise refusals.OUT_OF_RANGE(name="offset", least=0, most=max(len(body) - 1, 0))
             lines = [_name(note)]
-            lines += [say("vault.slice", offset=start, total=len(body))] if start else self._details(note)
+            lines += [vault.SLICE(offset=start, total=len(body))] if start else self._details(note)
         page = body[start : start + PAGE]
         if escape(plain := page.replace("\r\n", "\n").removesuffix("\r"), keep="\n\t") != plain:
-            lines.append(say("vault.warning", text=say("vault.controls")))
-        more = (
-            "\n" + say("vault.cut", page=PAGE, total=len(body), next=start + PAGE) if start + PAGE < len(body) else ""
-        )
+            lines.append(vault.WARNING(text=vault.CONTROLS()))
+        more = "\n" + vault.CUT(page=PAGE, total=len(body), next=start + PAGE) if start + PAGE < len(body) else ""
         return "\n".join(lines) + f"\n\n{page}{more}"
 
     def list_notes(self, limit: object = None, offset: object = None, **filters: Any) -> str:
@@ -65,14 +62,14 @@ class Reading:
         with self._catalog.current() as catalog:
             found = sorted(filter(wanted, catalog.notes.values()), key=lambda note: nfc(note.path))
             warning = self._warning()
-        lines = [say("vault.notes", count=len(found))]
+        lines = [vault.NOTES(count=len(found))]
         for note in found[start : start + count]:
             tipo, status, tags = (
                 _brief(value) or "—" for value in (note.tipo, note.value("status"), ", ".join(note.tags))
             )
             lines.append(f"- {_name(note)} (tipo: {tipo}, status: {status}, tags: {tags})")
         if start + count < len(found):
-            lines.append(say("vault.more_notes", count=len(found) - start - count, next=start + count))
+            lines.append(vault.MORE_NOTES(count=len(found) - start - count, next=start + count))
         return "\n\n".join(["\n".join(lines), *warning])
 
     def backlinks(self, path: str) -> str:
@@ -80,10 +77,10 @@ class Reading:
             path = catalog.note(coerce.required("path", path)).path
             sources = [catalog.sources[source] for source in sorted(catalog.incoming[path], key=nfc)]
         if not sources:
-            return say("vault.no_backlinks", path=nfc(path))
-        lines = [say("vault.backlinks", count=len(sources), path=nfc(path))]
+            return vault.NO_BACKLINKS(path=nfc(path))
+        lines = [vault.BACKLINKS(count=len(sources), path=nfc(path))]
         lines += [f"- {_name(source)}" for source in sources[:MAX_ROWS]]
-        return "\n".join(lines + [say("vault.and_more", count=len(sources) - MAX_ROWS)] * (len(sources) > MAX_ROWS))
+        return "\n".join(lines + [vault.AND_MORE(count=len(sources) - MAX_ROWS)] * (len(sources) > MAX_ROWS))
 
     def _details(self, note: Note) -> list[str]:
         lines, room = ["Frontmatter:"], 4_000
@@ -93,9 +90,9 @@ class Reading:
                 break
             lines.append(line)
         if left := len(note.properties) - len(lines) + 1:
-            lines.append("  " + say("vault.and_more", count=left))
+            lines.append("  " + vault.AND_MORE(count=left))
         elif not note.properties:
-            lines.append("  " + say("vault.none"))
+            lines.append("  " + vault.NONE())
         followed = [(link.target, self._catalog.resolver.follow(link, note.path)) for link in note.links if link.counts]
         broken = [target for target, path in followed if not path]
         named = {
@@ -104,24 +101,24 @@ class Reading:
             for alias in other.aliases
         }
         broken = [
-            say("vault.alias_of", alias=target, path=named[key]) if (key := nfc(target).lower()) in named else target
+            vault.ALIAS_OF(alias=target, path=named[key]) if (key := nfc(target).lower()) in named else target
             for target in broken
         ]
-        lines.append(say("vault.links", paths=listed(path for _, path in followed if path and path != note.path)))
-        lines.append(say("vault.broken", targets=listed(broken)))
-        return lines + ([say("vault.warning", text=say(note.problem))] if note.problem else [])
+        lines.append(vault.LINKS(paths=listed(path for _, path in followed if path and path != note.path)))
+        lines.append(vault.BROKEN(targets=listed(broken)))
+        return lines + ([vault.WARNING(text=note.problem())] if note.problem else [])
 
     def _warning(self) -> list[str]:
         if not (problems := self._catalog.problems()):
             return []
-        files = listed((f"{path} ({say(key)})" for path, key in problems), most=3)
-        return [say("vault.warning", text=say("vault.problems", count=len(problems), files=files))]
+        files = listed((f"{path} ({problem()})" for path, problem in problems), most=3)
+        return [vault.WARNING(text=vault.PROBLEMS(count=len(problems), files=files))]
 
 
-def listed(items: Iterable[str], *, most: int = _MAX_LINKS, empty: str = "vault.none") -> str:
+def listed(items: Iterable[str], *, most: int = _MAX_LINKS, empty: Message = vault.NONE) -> str:
     distinct = list(dict.fromkeys(map(nfc, items)))
-    rest = [say("vault.and_more", count=len(distinct) - most)] if len(distinct) > most else []
-    return ", ".join(distinct[:most] + rest) or say(empty)
+    rest = [vault.AND_MORE(count=len(distinct) - most)] if len(distinct) > most else []
+    return ", ".join(distinct[:most] + rest) or empty()
 
 
 def _passage(result: Result) -> str:
@@ -130,8 +127,8 @@ def _passage(result: Result) -> str:
     ends_a_line = chunk.end >= len(note.text) or "\n" in note.text[chunk.end - 1 : chunk.end + 1]
     flags = [
         f"score {result.score:.2f}",
-        *[say("vault.via_graph")] * result.via_graph,
-        *[say("vault.truncated")] * (not (starts_a_line and ends_a_line)),
+        *[vault.VIA_GRAPH()] * result.via_graph,
+        *[vault.TRUNCATED()] * (not (starts_a_line and ends_a_line)),
     ]
     trail = f" — {_brief(chunk.trail)}" if chunk.trail else ""
     lines = shown_lines(note.text[chunk.start : chunk.end].removesuffix("\n"))
@@ -156,7 +153,7 @@ def _flat(value: Any) -> str:
 
 def _offset(value: object) -> int:
     if (offset := 0 if coerce.absent(value) else coerce.integer("offset", value)) < 0:
-        raise refusal("invalid_argument.range", name="offset", least=0, most=coerce.MAX_ID)
+        raise refusals.OUT_OF_RANGE(name="offset", least=0, most=coerce.MAX_ID)
     return offset
 
 

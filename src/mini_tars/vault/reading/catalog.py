@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from mini_tars.common.text import nfc, shorten
-from mini_tars.messages import say
-from mini_tars.models import refusal
+from mini_tars.messages import Message, vault
 from mini_tars.vault.notes import note as notes
 from mini_tars.vault.notes.note import Note
 from mini_tars.vault.notes.resolver import Resolver, name_key
@@ -33,7 +32,7 @@ class Catalog:
         self.outgoing: dict[str, set[str]] = {}
         self.incoming: defaultdict[str, set[str]] = defaultdict(set)
         self.revision = object()  # a new one whenever a note has changed
-        self._problems: dict[str, str] = {}
+        self._problems: dict[str, Message] = {}
 
     @contextmanager
     def current(self) -> Iterator[Self]:
@@ -42,7 +41,7 @@ class Catalog:
                 self._refresh()
             except OSError as error:
                 self._clear()
-                raise refusal("vault_error.unavailable", reason=error.strerror) from error
+                raise vault.ERROR_UNAVAILABLE(reason=error.strerror) from error
             except BaseException:
                 self._clear()  # half a refresh would hide changes from the next one
                 raise
@@ -61,13 +60,13 @@ class Catalog:
         ):
             return found
         if problem := self._problems.get(path):
-            raise refusal("invalid_path.unreadable", path=path, reason=say(problem))
-        raise refusal("unknown_note", path=shorten(path, 300))
+            raise vault.PATH_UNREADABLE(path=path, reason=problem())
+        raise vault.UNKNOWN_NOTE(path=shorten(path, 300))
 
-    def problems(self) -> list[tuple[str, str]]:
-        """Paths, each with the catalogue key of what is wrong. Templates are not meant to be valid as they are."""
-        found = self._problems | dict.fromkeys(self._watcher.closed_folders, "vault.problem.unreadable")
-        return sorted((path, key) for path, key in found.items() if self.layout.searches(path))
+    def problems(self) -> list[tuple[str, Message]]:
+        """Paths, each with what is wrong. Templates are not meant to be valid as they are."""
+        found = self._problems | dict.fromkeys(self._watcher.closed_folders, vault.PROBLEM_UNREADABLE)
+        return sorted((path, problem) for path, problem in found.items() if self.layout.searches(path))
 
     def unread(self) -> list[str]:
         """Files whose links are not known."""
@@ -100,12 +99,12 @@ class Catalog:
                 if known and known.text == text:
                     return False
                 wrong = encoding != "utf-8" or (not text.isascii() and re.search("[\udc80-\udcff]", text))
-                note = notes.parse(path, text, "vault.problem.encoding" if wrong else None)
+                note = notes.parse(path, text, vault.PROBLEM_ENCODING if wrong else None)
                 problem = note.problem
         except disk.Unreadable as error:
             problem = error.args[0]
         except OSError as error:
-            problem = None if isinstance(error, FileNotFoundError) else "vault.problem.unreadable"
+            problem = None if isinstance(error, FileNotFoundError) else vault.PROBLEM_UNREADABLE
         for table in (self.sources, self.notes, self._problems):
             table.pop(path, None)
         if problem:

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
 
+from mini_tars.messages import vault
+
 MAX_NOTE_BYTES = 5 * 2**20
 UNINDEXED_FOLDERS = ("_templates", "node_modules")
 
@@ -17,18 +19,18 @@ Signature = tuple[int, int, int, int] | None  # None: look again next time
 
 
 class Unreadable(Exception):
-    """Its argument is the catalogue key of the reason."""
+    """Its argument is the message that gives the reason."""
 
 
 def read(file: Path) -> bytes:
     """Anything but a regular file with one name is refused without being opened."""
     status = file.lstat()
     if not stat.S_ISREG(status.st_mode):
-        raise Unreadable("vault.problem.special")
+        raise Unreadable(vault.PROBLEM_SPECIAL)
     if status.st_nlink > 1:  # its other name may be outside the vault
-        raise Unreadable("vault.problem.hard_link")
+        raise Unreadable(vault.PROBLEM_HARD_LINK)
     if status.st_size > MAX_NOTE_BYTES:
-        raise Unreadable("vault.problem.size")
+        raise Unreadable(vault.PROBLEM_SIZE)
     flags = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)  # in case it has just been swapped
     with open(file, "rb", opener=lambda name, usual: os.open(name, usual | flags)) as source:
         return source.read()

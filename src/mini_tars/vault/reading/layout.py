@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mini_tars.common.text import nfc
-from mini_tars.models import refusal
+from mini_tars.messages import vault
 from mini_tars.vault.notes.templates import is_a_day
 from mini_tars.vault.reading import disk
 
@@ -114,22 +114,22 @@ def configured(root: Path) -> dict[str, dict[str, str]]:
     except (OSError, ValueError, RecursionError, disk.Unreadable):
         content = None
     if not isinstance(content, dict):
-        raise refusal("invalid_argument.layout", key="JSON")
+        raise vault.BAD_LAYOUT(key="JSON")
     chosen: dict[str, dict[str, str]] = {group: {} for group in _DEFAULTS}
     for group, values in content.items():
         if group == "$schema":
             continue
         if group not in _DEFAULTS or not isinstance(values, dict):
-            raise refusal("invalid_argument.layout", key=group)
+            raise vault.BAD_LAYOUT(key=group)
         for key, value in values.items():
             text = _folder(value) if group == "folders" else value.strip() if isinstance(value, str) else ""
             unusable = r"(?:^|/)\.|\\|//" if group == "folders" else r"^#"
             if key not in _DEFAULTS[group] or not text or not text.isprintable() or re.search(unusable, text):
-                raise refusal("invalid_argument.layout", key=f"{group}.{key}")
+                raise vault.BAD_LAYOUT(key=f"{group}.{key}")
             chosen[group][key] = text
     folders = [folder.lower() for folder in (_DEFAULTS["folders"] | chosen["folders"]).values()]
     if shared := next((folder for folder in folders if folders.count(folder) > 1), None):
-        raise refusal("invalid_argument.layout_roles", folder=shared)
+        raise vault.LAYOUT_ROLES(folder=shared)
     return chosen
 
 

@@ -13,8 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from mini_tars.common import files
-from mini_tars.messages import say
-from mini_tars.models import refusal
+from mini_tars.messages import vault_writing
 from mini_tars.vault.reading import disk
 from mini_tars.vault.writing.plan import File, Plan
 
@@ -73,7 +72,7 @@ def apply(plan: Plan) -> None:
     made: list[Path] = []
 
     def give_up(path: str, reason: object) -> None:
-        plan.warnings.append(say("vault.not_updated", path=path, reason=reason))
+        plan.warnings.append(vault_writing.NOT_UPDATED(path=path, reason=reason))
         del plan.files[path]
 
     try:
@@ -82,7 +81,7 @@ def apply(plan: Plan) -> None:
                 _prepare(plan.root, path, file, prepared, made)
             except OSError as error:
                 if not file.optional:
-                    raise refusal("vault_error.write", path=path, reason=error.strerror) from error
+                    raise vault_writing.ERROR_WRITE(path=path, reason=error.strerror) from error
                 give_up(path, error.strerror)
         for file in plan.changes().values():
             _check(plan.root, file)
@@ -91,13 +90,11 @@ def apply(plan: Plan) -> None:
                 _put(plan.root, path, file, prepared.get(path))
             except (Overtaken, OSError) as error:
                 raced = isinstance(error, Overtaken | FileExistsError)
-                reason = say("vault.edited_meanwhile") if raced else getattr(error, "strerror", "")
+                reason = vault_writing.EDITED_MEANWHILE() if raced else getattr(error, "strerror", "")
                 if number:
                     give_up(path, reason)
                 else:
-                    raise (
-                        Overtaken(path) if raced else refusal("vault_error.write", path=path, reason=reason)
-                    ) from error
+                    raise (Overtaken(path) if raced else vault_writing.ERROR_WRITE(path=path, reason=reason)) from error
     finally:
         for temporary in prepared.values():
             with suppress(OSError):

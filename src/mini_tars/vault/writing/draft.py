@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from mini_tars.common import coerce
-from mini_tars.messages import say
-from mini_tars.models import refusal
+from mini_tars.messages import Message, vault, vault_writing
 from mini_tars.vault.notes.resolver import Resolver, name_key
 from mini_tars.vault.reading import disk
 from mini_tars.vault.reading.answers import listed
@@ -34,7 +33,7 @@ class Draft:
     def date(self) -> str:
         return self.now.date().isoformat()
 
-    def maps(self, listed_as: str) -> Maps:
+    def maps(self, listed_as: Message) -> Maps:
         return Maps(self.plan, self.layout, self.now, listed_as)
 
     def writable(self, argument: str, value: object, *, archive_too: bool = False) -> str:
@@ -42,9 +41,9 @@ class Draft:
         path = paths.guarded(self.plan.root, coerce.required(argument, value))
         plain = "/".join(segment.rstrip(". ") for segment in path.split("/"))
         if not archive_too and self.layout.holds("archive", plain):
-            raise refusal("invalid_path.archive", path=path)
+            raise vault_writing.PATH_ARCHIVE(path=path)
         if self.layout.structured and self.layout.holds("templates", plain):
-            raise refusal("invalid_path.hidden", path=path)
+            raise vault_writing.PATH_HIDDEN(path=path)
         return path
 
     def domains(self) -> list[str]:
@@ -55,7 +54,7 @@ class Draft:
 
     def existing(self, path: str) -> str:
         if (text := self.plan.read(path)) is None:
-            raise refusal("unknown_note", path=path)
+            raise vault.UNKNOWN_NOTE(path=path)
         return text
 
     def resolver_with(self, path: str) -> Resolver:
@@ -72,5 +71,5 @@ class Draft:
             if link.counts and before.follow(link, source, strict=True) and after.follow(link, source) == path
         ]
         if taken:
-            self.plan.warnings.append(say("vault.captured", sources=listed(taken, most=5)))
+            self.plan.warnings.append(vault_writing.CAPTURED(sources=listed(taken, most=5)))
         return after

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
 
-from mini_tars.messages import say
-from mini_tars.models import DomainError
+from mini_tars.errors import DomainError
+from mini_tars.messages import Message, vault_writing
 from mini_tars.vault.notes import note as notes
 from mini_tars.vault.notes import properties, sections, templates
 from mini_tars.vault.notes.resolver import Resolver, relative_path
@@ -31,7 +31,7 @@ class Entry(NamedTuple):
 class Maps:
     """A failure on one of these notes is a warning, and never stops the call."""
 
-    def __init__(self, plan: Plan, layout: Layout, now: datetime, listed_as: str) -> None:
+    def __init__(self, plan: Plan, layout: Layout, now: datetime, listed_as: Message) -> None:
         self._plan, self._layout, self._now = plan, layout, now
         self._date = now.date().isoformat()
         self._updated = plan.details.setdefault(listed_as, [])
@@ -67,7 +67,7 @@ class Maps:
     def announce(self, domain: str, summary: str, *, create: bool) -> None:
         """Add a new domain to the knowledge index."""
         if not (path := self._layout.index_path):
-            self._plan.warnings.append(say("vault.skipped", roles=say("vault.role.index")))
+            self._plan.warnings.append(vault_writing.SKIPPED(roles=vault_writing.ROLE_INDEX()))
             return
         title = self._layout.sections["domains"]
         fresh = f"---\ntipo: moc\ncriado: {self._date}\n---\n\n# Índice de Conhecimento\n\n## {title}\n\n"
@@ -75,7 +75,7 @@ class Maps:
 
         def edit(text: str) -> str | None:
             if not text and not create:
-                self._plan.warnings.append(say("vault.not_updated", path=path, reason=say("vault.absent")))
+                self._plan.warnings.append(vault_writing.NOT_UPDATED(path=path, reason=vault_writing.ABSENT()))
                 return None
             return self._dated(sections.with_item(text or fresh, title, entry))
 
@@ -92,7 +92,9 @@ class Maps:
             elif not text and layout.daily_template:
                 template = self._plan.read(self._plan.locate(layout.daily_template.removesuffix(".md") + ".md"))
                 if (rendered := templates.render(template or "", notes.stem(path), self._now)) is None:
-                    self._plan.warnings.append(say("vault.not_updated", path=path, reason=say("vault.needs_templater")))
+                    self._plan.warnings.append(
+                        vault_writing.NOT_UPDATED(path=path, reason=vault_writing.NEEDS_TEMPLATER())
+                    )
                     return None  # once the note exists, Obsidian would never apply the template
                 text = rendered
             return sections.with_item(text, title, f"- {self._now:%H:%M} {line(path)}")
@@ -108,7 +110,7 @@ class Maps:
             if edited is not None and self._plan.write(path, edited, optional=path != self._plan.path):
                 self._updated.append(path)
         except DomainError as error:
-            self._plan.warnings.append(say("vault.not_updated", path=path, reason=error.message))
+            self._plan.warnings.append(vault_writing.NOT_UPDATED(path=path, reason=error.message))
 
     def _dated(self, text: str) -> str:
         return properties.with_value(text, "atualizado", self._date, after="criado") or text

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mini_tars.common.text import escape, nfc
-from mini_tars.messages import say
-from mini_tars.models import refusal
+from mini_tars.messages import Message, vault, vault_writing
 from mini_tars.vault.reading import disk
 from mini_tars.vault.reading.answers import shown_lines
 from mini_tars.vault.writing import paths
@@ -33,9 +32,9 @@ class File:
 class Plan:
     root: Path
     path: str = ""  # the note that the call is about
-    headline: str = ""  # a key of the catalogue
+    headline: Message = vault_writing.EDITED
     subject: str = ""
-    details: dict[str, list[str]] = field(default_factory=dict)  # by catalogue key: the files that the answer lists
+    details: dict[Message, list[str]] = field(default_factory=dict)  # the files that the answer lists
     reason: str = ""
     warnings: list[str] = field(default_factory=list)
     files: dict[str, File] = field(default_factory=dict)  # by the path that each will have
@@ -48,9 +47,9 @@ class Plan:
             except FileNotFoundError:
                 data = None
             except disk.Unreadable as error:
-                raise refusal("invalid_path.unreadable", path=path, reason=say(error.args[0])) from error
+                raise vault.PATH_UNREADABLE(path=path, reason=error.args[0]()) from error
             except OSError as error:
-                raise refusal("invalid_path.unreadable", path=path, reason=error.strerror) from error
+                raise vault.PATH_UNREADABLE(path=path, reason=error.strerror) from error
             self.files[path] = File(path, data, *(disk.decode(data) if data is not None else (None, "utf-8")))
         return self.files[path].text
 
@@ -63,9 +62,9 @@ class Plan:
             return False
         file = self.files[path]
         if file.before is not None and not _writable(self.root / file.origin):
-            raise refusal("invalid_path.read_only", path=file.origin)
+            raise vault_writing.PATH_READ_ONLY(path=file.origin)
         if text and len(disk.encode(text, file.encoding)) > disk.MAX_NOTE_BYTES:
-            raise refusal("text_too_long.note", path=path)
+            raise vault_writing.NOTE_TOO_LONG(path=path)
         file.text, file.optional = text, optional
         return True
 
@@ -92,7 +91,7 @@ class Plan:
             for line in list(difflib.unified_diff(_lines(old), _lines(file.text)))[2:]:
                 lines += shown_lines(line.removesuffix("\n")) + ["\\ No newline at end of file"] * (line[-1] != "\n")
         text = "\n".join(lines)
-        return text if len(text) <= MAX_DIFF else f"{text[:MAX_DIFF]}\n{say('vault.diff_cut', limit=MAX_DIFF)}"
+        return text if len(text) <= MAX_DIFF else f"{text[:MAX_DIFF]}\n{vault_writing.DIFF_CUT(limit=MAX_DIFF)}"
 
 
 def _lines(text: str | None) -> list[str]:

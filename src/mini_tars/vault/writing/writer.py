@@ -8,8 +8,7 @@ from typing import Any
 
 from mini_tars.common import coerce
 from mini_tars.common.text import nfc
-from mini_tars.messages import say
-from mini_tars.models import refusal
+from mini_tars.messages import vault, vault_writing
 from mini_tars.vault.planners import editing, learning, moving
 from mini_tars.vault.reading.answers import listed
 from mini_tars.vault.reading.catalog import Catalog
@@ -36,23 +35,25 @@ class Writing:
 
     def call(self, name: str, *, preview: object = None, **arguments: Any) -> str:
         if coerce.boolean("preview", preview):
-            return _answer(self._plan(name, arguments), [say("vault.commit", done=say("vault.no"))], preview=True)
+            return _answer(self._plan(name, arguments), [vault_writing.COMMIT(done=vault_writing.NO())], preview=True)
         with applying.turn_to_write(self._catalog.root) as alone:
             plan = self._carry_out(name, arguments)
             if not alone:
-                plan.warnings.append(say("vault.overlap"))
+                plan.warnings.append(vault_writing.OVERLAP())
             changes = plan.changes()
             touched = [*changes, *(file.origin for file in changes.values())]
             if name == "write_note":  # even if unchanged: repeating the call then repeats a commit that failed
                 touched.append(plan.path)
             revision = self._history.commit(plan.subject, list(dict.fromkeys(touched)), plan.warnings)
-            lines = [say("vault.commit", done=say("vault.yes" if revision else "vault.no"))]
+            lines = [vault_writing.COMMIT(done=(vault_writing.YES if revision else vault_writing.NO)())]
             if revision and self._auto_push:
                 lines.append(
-                    say("vault.push", done=say("vault.yes" if self._history.push(plan.warnings) else "vault.no"))
+                    vault_writing.PUSH(
+                        done=(vault_writing.YES if self._history.push(plan.warnings) else vault_writing.NO)()
+                    )
                 )
         if name == "delete":
-            lines.append(say("vault.undo", command=_undo(plan, revision)))
+            lines.append(vault_writing.UNDO(command=_undo(plan, revision)))
         return _answer(plan, lines)
 
     def _plan(self, name: str, arguments: dict[str, Any]) -> Plan:
@@ -61,10 +62,10 @@ class Writing:
             try:
                 PLANNERS[name](draft, **arguments)
             except OSError as error:
-                raise refusal("vault_error.write", path="<vault>", reason=error.strerror) from error
+                raise vault_writing.ERROR_WRITE(path="<vault>", reason=error.strerror) from error
         existing = [file.origin for file in draft.plan.changes().values() if (file.before or b"").strip()]
         if pending := self._history.uncommitted(existing):
-            draft.plan.warnings.append(say("vault.uncommitted_edits", paths=listed(pending, most=5)))
+            draft.plan.warnings.append(vault_writing.UNCOMMITTED_EDITS(paths=listed(pending, most=5)))
         return draft.plan
 
     def _carry_out(self, name: str, arguments: dict[str, Any]) -> Plan:
@@ -79,7 +80,7 @@ class Writing:
                     break  # these two would then discard what the caller has never seen
             else:
                 return plan
-        raise refusal("vault_error.overtaken", path=path)
+        raise vault_writing.ERROR_OVERTAKEN(path=path)
 
 
 def _undo(plan: Plan, revision: str | None) -> str:
@@ -90,12 +91,12 @@ def _undo(plan: Plan, revision: str | None) -> str:
 
 
 def _answer(plan: Plan, outcome: list[str], *, preview: bool = False) -> str:
-    moved = plan.headline == "vault.moved"
+    moved = plan.headline == vault_writing.MOVED
     subject = nfc(f"{plan.files[plan.path].origin} → {plan.path}" if moved else plan.path)
-    lines = [(say("vault.preview") + " ") * preview + say(plan.headline, path=subject)]
-    lines += [say("vault.reason", text=plan.reason)] if plan.reason else []
+    lines = [(vault_writing.PREVIEW() + " ") * preview + plan.headline(path=subject)]
+    lines += [vault_writing.REASON(text=plan.reason)] if plan.reason else []
     for key, paths in plan.details.items():
-        lines.append(say(key, paths=listed((path for path in paths if path in plan.files), empty="vault.nothing")))
-    lines += outcome + [say("vault.warning", text=text) for text in plan.warnings]
-    heading = say("vault.diff_to_show" if plan.details else "vault.diff")
-    return "\n".join([*lines, "", heading, plan.diff() or say("vault.nothing")])
+        lines.append(key(paths=listed((path for path in paths if path in plan.files), empty=vault_writing.NOTHING)))
+    lines += outcome + [vault.WARNING(text=text) for text in plan.warnings]
+    heading = (vault_writing.DIFF_TO_SHOW if plan.details else vault_writing.DIFF)()
+    return "\n".join([*lines, "", heading, plan.diff() or vault_writing.NOTHING()])

@@ -1,0 +1,38 @@
+"""`mini-tars projects`, and `projects rename`."""
+
+import sys
+from argparse import Namespace
+
+from mini_tars.cli import terminal
+from mini_tars.cli.facts import opened
+from mini_tars.cli.terminal import remark
+from mini_tars.common.text import escape, to_json
+from mini_tars.messages import commands
+
+
+def list_(arguments: Namespace) -> None:
+    with opened(arguments, "read") as service:
+        counts = service.projects()
+    if arguments.json:
+        print(to_json({"projects": [count._asdict() for count in counts]}))
+        return
+    for count in counts:
+        if sys.stdout.isatty():
+            history = (
+                terminal.styled(commands.PROJECTS_SUPERSEDED(count=count.superseded), 2) if count.superseded else ""
+            )
+            print(f"{count.active:6}  {escape(count.name or commands.PROJECTS_NONE())}  {history}".rstrip())
+        else:
+            print(escape(count.name or ""), count.active, count.superseded, sep="\t")
+    if not counts:
+        remark(commands.SEARCH_NOTHING())
+
+
+def rename(arguments: Namespace) -> None:
+    with opened(arguments, "write") as service:
+        name, count = service.rename_project(arguments.old, arguments.new)
+    print(
+        to_json({"project": name, "renamed": count})
+        if arguments.json
+        else commands.PROJECTS_RENAMED(count=count, name=name)
+    )
