@@ -6,7 +6,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Literal
 
 from mini_tars.common import files
@@ -32,6 +32,14 @@ _FAILURES = {
 }
 
 log = logging.getLogger(__name__)
+
+
+def uri(path: PurePath, mode: Literal["ro", "rw"]) -> str:
+    """How SQLite is told to open the file at an absolute path, and never to create it."""
+    address = path.as_uri().removeprefix("file://")
+    if not address.startswith("/"):  # a Windows share: SQLite refuses a host, but takes one as part of the path
+        address = f"//{address}"
+    return f"file://{address}?mode={mode}"
 
 
 class Database:
@@ -130,7 +138,7 @@ class Database:
             with suppress(FileExistsError):
                 files.create(self.path)
         on_disk = exists or self._access == "write"
-        connection = self._connect(f"{self.path.as_uri()}?mode=rw" if on_disk else ":memory:")
+        connection = self._connect(uri(self.path, "rw") if on_disk else ":memory:")
         try:
             with _transaction(connection, write=False):
                 outdated = migrations.version_of(connection, self.path) < migrations.VERSION
@@ -148,9 +156,9 @@ class Database:
             raise
         return connection
 
-    def _connect(self, uri: str) -> sqlite3.Connection:
+    def _connect(self, address: str) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            uri, uri=True, timeout=self._wait_seconds, isolation_level=None, check_same_thread=False
+            address, uri=True, timeout=self._wait_seconds, isolation_level=None, check_same_thread=False
         )
         try:
             connection.execute("PRAGMA secure_delete = ON")
