@@ -83,7 +83,7 @@ def scores() -> dict[str, list[tuple[int, int]]]:
         peer = Peer(catalog)
 
     def ours(query: str) -> list[str]:
-        return re.findall(r"(?m)^(?!> )(.+?\.md):\d+ ", vault.call("search", {"query": query, "limit": LIMIT}))
+        return re.findall(r"(?m)^(?!> )(.+?\.md):\d+ ", vault.search(query, limit=LIMIT))
 
     questions = sets.read(sets.DATA / "vault-questions.json")["questions"]
     measured = {}

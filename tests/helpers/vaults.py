@@ -1,8 +1,10 @@
 """Fictional vaults, and a client for them."""
 
+import os
 import shutil
 from contextlib import contextmanager
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 from support import connected
@@ -58,8 +60,14 @@ def make(root, files):
 
 
 def contents(root):
-    paths = (path for path in root.rglob("*") if path.is_file() and ".git" not in path.relative_to(root).parts)
-    return {path.relative_to(root).as_posix(): path.read_bytes().decode("utf-8", "surrogateescape") for path in paths}
+    found = {}
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = [name for name in subfolders if name != ".git"]
+        inside = Path(folder).relative_to(root)
+        for name in names:
+            if name != ".git" and (path := Path(folder, name)).is_file():
+                found[(inside / name).as_posix()] = path.read_bytes().decode("utf-8", "surrogateescape")
+    return found
 
 
 def real_vault(name, folder):

@@ -9,8 +9,9 @@ from markdown_it import MarkdownIt
 from vaults import opened, real_vault
 
 from mini_tars.vault.notes import markdown
-from mini_tars.vault.notes import note as notes
+from mini_tars.vault.notes.note import parse
 from mini_tars.vault.notes.resolver import Resolver
+from mini_tars.vault.reading import disk
 from mini_tars.vault.reading.catalog import Catalog
 
 
@@ -33,8 +34,9 @@ from mini_tars.vault.reading.catalog import Catalog
     ],
 )
 def test_links_are_found_as_obsidian_finds_them(text, targets):
-    for form in (text, "\ufeff" + text.replace("\n", "\r\n")):
-        found = [link for link in notes.parse("n.md", form).links if link.counts]
+    for data in (text.encode(), text.replace("\n", "\r\n").encode("utf-8-sig")):
+        form, _ = disk.decode(data)
+        found = [link for link in parse("n.md", form).links if link.counts]
         assert " ".join(link.target.replace(" ", "_") for link in found) == targets
         assert all(form[link.span[0]] == link.target[0] and form[link.span[1] - 1] == link.target[-1] for link in found)
 
@@ -52,7 +54,7 @@ def test_links_are_found_as_obsidian_finds_them(text, targets):
     ],
 )
 def test_tags_are_read_in_every_form(text, tags):
-    assert " ".join(notes.parse("n.md", text).tags) == tags
+    assert " ".join(parse("n.md", text).tags) == tags
 
 
 @pytest.mark.parametrize(
@@ -106,6 +108,7 @@ LINES = [
     "---",
     ">     a",
 ]
+COMMONMARK = MarkdownIt()
 
 
 @settings(max_examples=1500)
@@ -113,10 +116,7 @@ LINES = [
 def test_code_blocks_are_those_of_a_commonmark_parser(lines):
     text = "".join(f"{line}\n" for line in lines)
     expected = {
-        line
-        for token in MarkdownIt().parse(text)
-        if token.type in ("fence", "code_block")
-        for line in range(*token.map)
+        line for token in COMMONMARK.parse(text) if token.type in ("fence", "code_block") for line in range(*token.map)
     }
     found = {
         line

@@ -181,8 +181,9 @@ def check_random_moves(root, seed, count):
 
     rewritten = 0
     with opened(root) as client:
+        after, now = survey(), contents(root)
         for number in range(count):
-            before, files = survey(), contents(root)
+            before, files = after, now
             notes = sorted(path for path in before if path.endswith(".md"))
             old = chance.choice(notes)
             folder = chance.choice(["", "New folder/", *(path[: path.rfind("/") + 1] for path in notes)])

@@ -167,12 +167,12 @@ def test_a_match_in_a_property_is_shown_and_a_name_of_function_words_is_found(ro
 
 @pytest.mark.parametrize("supported", [os.supports_dir_fd, set()], ids=["this system", "no folder handles"])
 def test_every_call_sees_the_disk_as_it_is_and_parses_only_what_changed(root, numbered, monkeypatch, supported):
-    from mini_tars.vault.notes import note as notes
+    from mini_tars.vault.reading import catalog
 
     monkeypatch.setattr(os, "supports_dir_fd", supported)
     assert cited(numbered, "açafrão") == []
-    parsed, parse = [], notes.parse
-    monkeypatch.setattr(notes, "parse", lambda path, *rest: parsed.append(path) or parse(path, *rest))
+    parsed, parse = [], catalog.parse
+    monkeypatch.setattr(catalog, "parse", lambda path, *rest: parsed.append(path) or parse(path, *rest))
     for word in ("açafrão", "alecrims"):  # the same size, and as good as the same instant
         make(root, {"new/deep/tempero.md": f"{word} [[futuro]]"})
         assert cited(numbered, word) == ["new/deep/tempero.md:1"]

@@ -4,8 +4,10 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from unittest.mock import Mock
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 import pytest
 from support import ROOT, git, posix_only, repository, serve
@@ -139,17 +141,48 @@ def test_an_edit_made_in_obsidian_meanwhile_is_never_overwritten(root, meanwhile
     assert [path for path in now if path.endswith(".tmp")] == []
 
 
-@pytest.mark.parametrize("folder_lock", [True, False])
-def test_a_stuck_write_holds_up_no_read_and_is_passed_with_a_warning(root, monkeypatch, folder_lock):
+def test_a_stuck_write_holds_up_no_read_and_is_passed_with_a_warning(root, monkeypatch):
     monkeypatch.setattr(applying, "WAIT_SECONDS", 0.05)
-    if not folder_lock:
-        monkeypatch.setattr(applying, "_lock_folder", Mock(side_effect=OSError))  # as on Windows
     with opened(root) as client:
-        with applying.turn_to_write(root) as alone:
-            assert alone
+        with applying.turn_to_write(root) as warnings:
+            assert warnings == []
             assert SOUP in client.call("vault_search", query="gengibre")
             assert "Warning: an earlier write" in client.call("vault_write_note", path="a.md", content="")
         assert "an earlier write" not in client.call("vault_write_note", path="b.md", content="")
+
+
+def test_writers_with_different_temporary_folders_take_turns(root, tmp_path, monkeypatch):
+    monkeypatch.setattr(applying, "WAIT_SECONDS", 0.05)
+    with opened(root) as client, applying.turn_to_write(root):
+        monkeypatch.setattr(tempfile, "tempdir", str(make(tmp_path / "other", {})))
+        assert "Warning: an earlier write" in client.call("vault_write_note", path="a.md", content="")
+
+
+@posix_only
+def test_a_write_that_can_make_no_lock_goes_ahead_and_says_so(root, tmp_path):
+    make(tmp_path / "home", {".cache": "not a folder", "Library": "nor this"})
+    with opened(root) as client:
+        assert "Warning: no lock could be made" in client.call("vault_write_note", path="a.md", content="kept")
+    assert contents(root)["a.md"].endswith("kept")
+
+
+def test_a_junction_is_not_read_through(root, monkeypatch):
+    class Entry:
+        """A folder's entry as Python 3.11 gives it on Windows: with a reparse tag, and no `is_junction`."""
+
+        def __init__(self, entry):
+            self.name, self.is_dir, self.is_file = entry.name, entry.is_dir, entry.is_file
+
+        def stat(self, follow_symlinks):
+            return SimpleNamespace(st_reparse_tag={"junction": 0xA0000003, "onedrive": 0x9000001A}.get(self.name, 0))
+
+    make(root, {"junction/a.md": "outside", "onedrive/b.md": "inside"})
+    scandir = os.scandir
+    with opened(root) as client, monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", lambda place: nullcontext([Entry(entry) for entry in scandir(place)]))
+        listing = client.call("vault_list")
+    assert "onedrive/b.md" in listing
+    assert "junction/a.md" not in listing
 
 
 def test_four_processes_that_learn_at_once_lose_no_line(root):
@@ -175,12 +208,12 @@ def test_four_processes_that_learn_at_once_lose_no_line(root):
 
 
 @pytest.mark.parametrize(
-    "call", [("learn", LESSON), ("move", {"from": SOUP, "to": "02-wiki/horta/creme.md"})], ids=["learn", "move"]
+    "call", [("learn", LESSON), ("move", {"from_": SOUP, "to": "02-wiki/horta/creme.md"})], ids=["learn", "move"]
 )
 def test_a_kill_during_a_write_leaves_every_note_whole(root, call):
     code = (
         "from datetime import datetime; from pathlib import Path; from mini_tars.vault.vault import Vault\n"
-        f"Vault(Path({str(root)!r}), clock=lambda: datetime(2026, 3, 4)).call(*{call!a})"
+        f"Vault(Path({str(root)!r}), clock=lambda: datetime(2026, 3, 4)).{call[0]}(**{call[1]!a})"
     )
 
     def attempt(last_step):

@@ -9,6 +9,8 @@ import pytest
 from support import git, over_stdio, posix_only, repository
 from vaults import INDEX, MAP, NUMBERED, ORDINARY, SOUP, contents, make, opened
 
+from mini_tars.messages import refusals
+
 DAILY = "04-daily/2026-03-04.md"
 LESSON = {
     "titulo": "Ponto do Caramelo",
@@ -93,6 +95,49 @@ def test_an_edit_changes_no_other_byte(root, client, old, new, expected):
     client.call("vault_edit_note", path="a-b.md", old_text=old, new_text=new)
     assert changed(root) == {"a-b.md": expected}
     assert last_commit(root) == ["docs(vault): atualizar A B", "a-b.md"]
+
+
+@pytest.mark.parametrize("mark", ["\ufeff", ""], ids=["marked", "bare"])
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_an_edit_keeps_the_encoding_and_its_mark(tmp_path, codec, mark):
+    text = mark + "# Ação 🌱\r\nold \ufeff end"
+    with opened(tmp_path / "v", {"a.md": text.encode(codec)}) as client:
+        assert "\n # Ação 🌱\n" in client.call("vault_edit_note", path="a.md", old_text="old", new_text="né")
+    assert (tmp_path / "v" / "a.md").read_bytes() == text.replace("old", "né").encode(codec)
+
+
+def test_a_note_is_replaced_in_utf8_with_a_mark_only_if_the_content_has_one(tmp_path):
+    with opened(tmp_path / "v", {"a.md": "same".encode("utf-16")}) as client:
+        assert "indexing problem" in client.call("vault_list")
+        for content in ("same", "\ufeffsame", "same"):
+            client.call("vault_write_note", path="a.md", content=content)
+            assert contents(tmp_path / "v") == {"a.md": content}
+            assert "indexing problem" not in client.call("vault_list")
+
+
+def test_broken_utf16_is_reported_and_left_alone(tmp_path):
+    data = "old".encode("utf-16") + b"\xe9"
+    with opened(tmp_path / "v", {"a.md": data}) as client:
+        assert "indexing problem: a.md" in client.call("vault_list")
+        assert "UTF-8" in client.refusal("vault_edit_note", path="a.md", old_text="o", new_text="x")
+    assert (tmp_path / "v" / "a.md").read_bytes() == data
+
+
+@pytest.mark.parametrize(
+    ("tool", "name", "others"),
+    [
+        ("vault_write_note", "content", {"path": "a.md"}),
+        ("vault_edit_note", "new_text", {"path": SOUP, "old_text": "vinte"}),
+        ("vault_learn", "insight", LESSON),
+    ],
+)
+def test_leaked_call_markup_is_refused_and_talk_of_it_is_written(root, client, tool, name, others):
+    leaked = f'Port is 7002</{name}>\n<parameter name="preview">true'
+    assert refusals.LEAKED_MARKUP(name=name).message in client.refusal(tool, **others | {name: leaked})
+    assert changed(root) == {}
+    talk = f"A call ends in `</{name}>`, then `<parameter name=...>`."
+    client.call(tool, **others | {name: talk})
+    assert any(talk in text for text in changed(root).values())
 
 
 @posix_only

@@ -10,5 +10,13 @@ from mini_tars.vault.vault import Vault
 def search(arguments: Namespace) -> None:
     if not (root := config.vault_path(arguments.vault)):
         raise vault.NO_VAULT()
-    options = {name: getattr(arguments, name) for name in ("limit", "tipo", "folder", "tags", "status", "include_raw")}
-    print(Vault(root).call("search", {"query": " ".join(arguments.query), **options}))
+    answer = Vault(root).search(
+        " ".join(arguments.query),
+        limit=arguments.limit,
+        tipo=arguments.tipo,
+        folder=arguments.folder,
+        tags=arguments.tags,
+        status=arguments.status,
+        include_raw=arguments.include_raw,
+    )
+    print(answer)

@@ -127,6 +127,11 @@ UNCOMMITTED_EDITS = Message(
     "there were uncommitted edits in {paths}, and undoing restores only the committed text.",
     "havia edições sem commit em {paths}, e desfazer restaura só o texto do último commit.",
 )
+NOT_LOCKED = Message(
+    "no lock could be made in your cache folder ({reason}), so two writes may overlap. Make that folder writable.",
+    "não foi possível criar a trava na sua pasta de cache ({reason}), e duas gravações podem se sobrepor. "
+    "Dê permissão de escrita a essa pasta.",
+)
 OVERLAP = Message(
     "an earlier write had not finished after a minute, and this one went ahead.",
     "uma gravação anterior não terminou em um minuto, e esta seguiu adiante.",

@@ -1,13 +1,14 @@
 """A vault, as the tools that a server lists. Notes are first read, and NumPy loaded, at the first call."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from keyword import iskeyword
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
-from mini_tars.messages import vault, vault_writing
-from mini_tars.tools.tool import Argument, Tool
+from mini_tars.messages import Message, vault, vault_writing
+from mini_tars.tools.tool import Argument, Effect, Tool
 
 if TYPE_CHECKING:
     from mini_tars.vault.vault import Vault
@@ -30,37 +31,88 @@ SEARCH = (
     *_FILTERS,
     Argument("include_raw", "boolean", vault.ARGUMENT_INCLUDE_RAW),
 )
-_LIST = (*_FILTERS, Argument("limit", "integer", vault.ARGUMENT_VAULT_LIST_LIMIT), _OFFSET)
-_WRITE_NOTE = (
-    _PATH,
-    Argument("content", "string", vault_writing.ARGUMENT_CONTENT, required=True),
-    Argument("frontmatter", "object", vault_writing.ARGUMENT_FRONTMATTER),
-    _PREVIEW,
+
+
+class _Entry(NamedTuple):
+    name: str
+    description: Message
+    method: Callable[["Vault"], Callable[..., str]]  # picked at the call, so that listing the tools loads no vault
+    effect: Effect
+    arguments: Sequence[Argument]
+
+
+_ENTRIES = (
+    _Entry("vault_search", vault.TOOL_VAULT_SEARCH, lambda opened: opened.search, "reads", SEARCH),
+    _Entry("vault_get_note", vault.TOOL_VAULT_GET_NOTE, lambda opened: opened.get_note, "reads", (_PATH, _OFFSET)),
+    _Entry(
+        "vault_list",
+        vault.TOOL_VAULT_LIST,
+        lambda opened: opened.list_notes,
+        "reads",
+        (*_FILTERS, Argument("limit", "integer", vault.ARGUMENT_VAULT_LIST_LIMIT), _OFFSET),
+    ),
+    _Entry("vault_backlinks", vault.TOOL_VAULT_BACKLINKS, lambda opened: opened.backlinks, "reads", (_PATH,)),
+    _Entry(
+        "vault_write_note",
+        vault_writing.TOOL_VAULT_WRITE_NOTE,
+        lambda opened: opened.write_note,
+        "destroys",
+        (
+            _PATH,
+            Argument("content", "string", vault_writing.ARGUMENT_CONTENT, required=True),
+            Argument("frontmatter", "object", vault_writing.ARGUMENT_FRONTMATTER),
+            _PREVIEW,
+        ),
+    ),
+    _Entry(
+        "vault_edit_note",
+        vault_writing.TOOL_VAULT_EDIT_NOTE,
+        lambda opened: opened.edit_note,
+        "destroys",
+        (
+            _PATH,
+            Argument("old_text", "string", vault_writing.ARGUMENT_OLD_TEXT, required=True),
+            Argument("new_text", "string", vault_writing.ARGUMENT_NEW_TEXT, required=True),
+            _PREVIEW,
+        ),
+    ),
+    _Entry(
+        "vault_learn",
+        vault_writing.TOOL_VAULT_LEARN,
+        lambda opened: opened.learn,
+        "adds",
+        (
+            Argument("titulo", "string", vault_writing.ARGUMENT_TITULO, required=True, other_name="title"),
+            Argument("insight", "string", vault_writing.ARGUMENT_INSIGHT, required=True),
+            Argument("contexto", "string", vault_writing.ARGUMENT_CONTEXTO, required=True, other_name="context"),
+            Argument("dominio", "string", vault_writing.ARGUMENT_DOMINIO, required=True, other_name="domain"),
+            Argument("projeto", "string", vault_writing.ARGUMENT_PROJETO, other_name="project"),
+            Argument("tags", "array", vault_writing.ARGUMENT_VAULT_LEARN_TAGS),
+            Argument("links", "array", vault_writing.ARGUMENT_LINKS),
+            _NEW_DOMAIN,
+            _PREVIEW,
+        ),
+    ),
+    _Entry(
+        "vault_move",
+        vault_writing.TOOL_VAULT_MOVE,
+        lambda opened: opened.move,
+        "destroys",
+        (
+            Argument("from", "string", vault_writing.ARGUMENT_FROM, required=True),
+            Argument("to", "string", vault_writing.ARGUMENT_TO, required=True),
+            _NEW_DOMAIN,
+            _PREVIEW,
+        ),
+    ),
+    _Entry(
+        "vault_delete",
+        vault_writing.TOOL_VAULT_DELETE,
+        lambda opened: opened.delete,
+        "destroys",
+        (_PATH, Argument("confirm", "boolean", vault_writing.ARGUMENT_CONFIRM), _PREVIEW),
+    ),
 )
-_EDIT_NOTE = (
-    _PATH,
-    Argument("old_text", "string", vault_writing.ARGUMENT_OLD_TEXT, required=True),
-    Argument("new_text", "string", vault_writing.ARGUMENT_NEW_TEXT, required=True),
-    _PREVIEW,
-)
-_LEARN = (
-    Argument("titulo", "string", vault_writing.ARGUMENT_TITULO, required=True, other_name="title"),
-    Argument("insight", "string", vault_writing.ARGUMENT_INSIGHT, required=True),
-    Argument("contexto", "string", vault_writing.ARGUMENT_CONTEXTO, required=True, other_name="context"),
-    Argument("dominio", "string", vault_writing.ARGUMENT_DOMINIO, required=True, other_name="domain"),
-    Argument("projeto", "string", vault_writing.ARGUMENT_PROJETO, other_name="project"),
-    Argument("tags", "array", vault_writing.ARGUMENT_VAULT_LEARN_TAGS),
-    Argument("links", "array", vault_writing.ARGUMENT_LINKS),
-    _NEW_DOMAIN,
-    _PREVIEW,
-)
-_MOVE = (
-    Argument("from", "string", vault_writing.ARGUMENT_FROM, required=True),
-    Argument("to", "string", vault_writing.ARGUMENT_TO, required=True),
-    _NEW_DOMAIN,
-    _PREVIEW,
-)
-_DELETE = (_PATH, Argument("confirm", "boolean", vault_writing.ARGUMENT_CONFIRM), _PREVIEW)
 
 
 class VaultTools:
@@ -71,28 +123,17 @@ class VaultTools:
         self._turn = threading.Lock()
 
     def all(self) -> list[Tool]:
-        run = self._method
-        tools = [
-            Tool("vault_search", vault.TOOL_VAULT_SEARCH, run("search"), "reads", SEARCH),
-            Tool("vault_get_note", vault.TOOL_VAULT_GET_NOTE, run("get_note"), "reads", (_PATH, _OFFSET)),
-            Tool("vault_list", vault.TOOL_VAULT_LIST, run("list"), "reads", _LIST),
-            Tool("vault_backlinks", vault.TOOL_VAULT_BACKLINKS, run("backlinks"), "reads", (_PATH,)),
-            Tool("vault_write_note", vault_writing.TOOL_VAULT_WRITE_NOTE, run("write_note"), "destroys", _WRITE_NOTE),
-            Tool("vault_edit_note", vault_writing.TOOL_VAULT_EDIT_NOTE, run("edit_note"), "destroys", _EDIT_NOTE),
-            Tool("vault_learn", vault_writing.TOOL_VAULT_LEARN, run("learn"), "adds", _LEARN),
-            Tool("vault_move", vault_writing.TOOL_VAULT_MOVE, run("move"), "destroys", _MOVE),
-            Tool("vault_delete", vault_writing.TOOL_VAULT_DELETE, run("delete"), "destroys", _DELETE),
-        ]
-        return [tool for tool in tools if tool.effect == "reads" or not self.read_only]
+        return [self._tool(entry) for entry in _ENTRIES if entry.effect == "reads" or not self.read_only]
 
     def warm_up(self) -> None:
         self._opened().warm_up()
 
-    def _method(self, name: str) -> Callable[..., str]:
-        def run(**arguments: Any) -> str:
-            return self._opened().call(name, arguments)
+    def _tool(self, entry: _Entry) -> Tool:
+        def run(**arguments: object) -> str:
+            keywords = {f"{name}_" if iskeyword(name) else name: value for name, value in arguments.items()}  # `from`
+            return entry.method(self._opened())(**keywords)
 
-        return run
+        return Tool(entry.name, entry.description, run, entry.effect, entry.arguments)
 
     def _opened(self) -> "Vault":
         with self._turn:

@@ -1,14 +1,15 @@
-"""One vault's parts, put together."""
+"""One vault, with a method for each tool. Each checks its arguments, since clients send them loosely typed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
-from mini_tars.vault.reading.answers import Reading
+from mini_tars.vault.planners import deleting, editing, learning, moving
+from mini_tars.vault.planners.lesson import read_lesson
+from mini_tars.vault.reading.answers import Reading, note_filter
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.finder import Finder
-from mini_tars.vault.writing.writer import Writing
+from mini_tars.vault.writing.writer import Writer
 
 
 class Vault:
@@ -16,18 +17,74 @@ class Vault:
         """`clock` gives the local time that goes into notes."""
         self.catalog = Catalog(root)
         self.finder = Finder(self.catalog)
-        self._writing = Writing(self.catalog, self.finder, clock, auto_push=auto_push)
-        reading = Reading(self.catalog, self.finder)
-        self._readers: dict[str, Callable[..., str]] = {
-            "search": reading.search,
-            "get_note": reading.get_note,
-            "list": reading.list_notes,
-            "backlinks": reading.backlinks,
-        }
-
-    def call(self, name: str, arguments: dict[str, Any]) -> str:
-        return self._readers[name](**arguments) if name in self._readers else self._writing.call(name, **arguments)
+        self._reading = Reading(self.catalog, self.finder)
+        self._writer = Writer(self.catalog, self.finder, clock, auto_push=auto_push)
 
     def warm_up(self) -> None:
         with self.catalog.current():
             self.finder.catch_up()
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        tipo: str | None = None,
+        folder: str | None = None,
+        tags: Sequence[str] | None = None,
+        status: str | None = None,
+        include_raw: bool = False,
+    ) -> str:
+        wanted = note_filter(tipo=tipo, folder=folder, tags=tags, status=status)
+        return self._reading.search(query, limit, include_raw, wanted)
+
+    def get_note(self, path: str, *, offset: int = 0) -> str:
+        return self._reading.get_note(path, offset)
+
+    def list_notes(
+        self,
+        *,
+        tipo: str | None = None,
+        folder: str | None = None,
+        tags: Sequence[str] | None = None,
+        status: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> str:
+        wanted = note_filter(tipo=tipo, folder=folder, tags=tags, status=status)
+        return self._reading.list_notes(limit, offset, wanted)
+
+    def backlinks(self, path: str) -> str:
+        return self._reading.backlinks(path)
+
+    def write_note(
+        self, path: str, content: str, *, frontmatter: dict[str, object] | None = None, preview: bool = False
+    ) -> str:
+        return self._writer.write(lambda draft: editing.write_note(draft, path, content, frontmatter), preview=preview)
+
+    def edit_note(self, path: str, old_text: str, new_text: str, *, preview: bool = False) -> str:
+        return self._writer.write(lambda draft: editing.edit_note(draft, path, old_text, new_text), preview=preview)
+
+    def learn(
+        self,
+        *,
+        titulo: str,
+        insight: str,
+        contexto: str,
+        dominio: str,
+        projeto: str | None = None,
+        tags: Sequence[str] | None = None,
+        links: Sequence[str] | None = None,
+        confirm_novo_dominio: bool = False,
+        preview: bool = False,
+    ) -> str:
+        lesson = read_lesson(titulo, insight, contexto, projeto, tags, links)
+        return self._writer.write(
+            lambda draft: learning.learn(draft, lesson, dominio, confirm_novo_dominio), preview=preview
+        )
+
+    def move(self, from_: str, to: str, *, confirm_novo_dominio: bool = False, preview: bool = False) -> str:
+        return self._writer.write(lambda draft: moving.move(draft, from_, to, confirm_novo_dominio), preview=preview)
+
+    def delete(self, path: str, *, confirm: bool = False, preview: bool = False) -> str:
+        return self._writer.write(lambda draft: deleting.delete(draft, path, confirm), preview=preview)

@@ -29,8 +29,7 @@ def cut(markdown: Markdown, headings: list[Heading], body: int) -> list[Chunk]:
             chunks.append(Chunk(start, max(start, min(section.prose, end)), end, line, section.trail))
     if chunks:
         return chunks
-    start = int(text.startswith("\ufeff"))
-    return [Chunk(start, body, min(body, LONGEST_PASSAGE), 1, "")]  # the frontmatter is all there is to show
+    return [Chunk(0, body, min(body, LONGEST_PASSAGE), 1, "")]  # the frontmatter is all there is to show
 
 
 def _sections(text: str, headings: list[Heading], body: int) -> list[Chunk]:

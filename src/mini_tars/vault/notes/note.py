@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from mini_tars.common import frontmatter
+from mini_tars.common import coerce, frontmatter
 from mini_tars.common.text import nfc
-from mini_tars.messages import Message, vault
+from mini_tars.messages import Message, refusals, vault
 from mini_tars.vault.notes import chunks, links
 from mini_tars.vault.notes.chunks import Chunk
 from mini_tars.vault.notes.links import Link
@@ -50,15 +50,12 @@ def stem(path: str) -> str:
 
 
 def is_blank(text: str) -> bool:
-    return not text.lstrip("\ufeff").strip()
+    return not text.strip()
 
 
 def body_start(text: str) -> int:
-    return _after(frontmatter.find(text), text)
-
-
-def _after(block: re.Match[str] | None, text: str) -> int:
-    return block.end() if block else int(text.startswith("\ufeff"))
+    block = frontmatter.find(text)
+    return block.end() if block else 0
 
 
 def parse(path: str, text: str, problem: Message | None = None) -> Note:
@@ -66,7 +63,7 @@ def parse(path: str, text: str, problem: Message | None = None) -> Note:
         cards = tuple(links.in_canvas(text))
         return Note(path, text, title=stem(path), links=cards, linked_names=_names(cards))
     block = frontmatter.find(text)
-    body = _after(block, text)
+    body = block.end() if block else 0
     properties = frontmatter.load(block[1]) if block else {}
     markdown = Markdown(text, body)
     headings, prose = markdown.headings(), markdown.outside_code()
@@ -95,6 +92,14 @@ def parse(path: str, text: str, problem: Message | None = None) -> Note:
         chunks=tuple(chunks.cut(markdown, headings, body)),
         problem=problem or (vault.PROBLEM_YAML if properties is None else None),
     )
+
+
+def tags_from(value: object) -> list[str]:
+    """The tags in an argument."""
+    tags = list(dict.fromkeys(tag.lstrip("#") for tag in coerce.strings("tags", value or []) if tag.lstrip("#")))
+    if len(tags) > MAX_TAGS:
+        raise refusals.TOO_MANY(name="tags", limit=MAX_TAGS)
+    return [coerce.at_most("tags", tag, MAX_TAG) for tag in tags]
 
 
 def tag_key(tag: str) -> str:

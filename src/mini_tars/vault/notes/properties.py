@@ -39,8 +39,7 @@ def with_value(text: str, key: str, value: Any, *, after: str | None = None) -> 
     eol = line_break(text)
     line = f"{_written(key)}: {_written(value, date_is_plain=key != 'tags')}"
     if not (block := frontmatter.find(text)):
-        mark = "\ufeff" * text.startswith("\ufeff")
-        return f"{mark}---{eol}{line}{eol}---{eol}{eol}{text[len(mark) :]}"
+        return f"---{eol}{line}{eol}---{eol}{eol}{text}"
     if own := _entry(key).search(text, *block.span(1)):
         comment = re.search(r"""^[^"'\n]*?([ \t]+#[^\r\n]*)\r?\n\Z""", own[0])
         start, end, line = own.start(), own.end(), line + (comment[1] if comment else "")

@@ -8,13 +8,15 @@ from typing import Any
 
 from mini_tars.common import coerce
 from mini_tars.messages import refusals, vault_writing
-from mini_tars.vault.notes import note as notes
 from mini_tars.vault.notes import properties
+from mini_tars.vault.notes.note import stem, tags_from
+from mini_tars.vault.reading import disk
 from mini_tars.vault.writing.draft import Draft
 
 
-def write_note(draft: Draft, path: object, content: object, frontmatter: object = None) -> None:
-    plan, text, given = draft.plan, coerce.string("content", content), _frontmatter(frontmatter)
+def write_note(draft: Draft, path: object, content: object, frontmatter: object) -> None:
+    text, encoding = disk.as_utf8(coerce.whole("content", coerce.string("content", content)))
+    plan, given = draft.plan, _frontmatter(frontmatter)
     plan.path = draft.writable("path", path)
     old = plan.read(plan.path)
     values: dict[str, Any] = {"tipo": "nota", "tags": [], "criado": draft.date} if draft.layout.structured else {}
@@ -23,13 +25,14 @@ def write_note(draft: Draft, path: object, content: object, frontmatter: object 
     if (filled := properties.with_defaults(text, values | given)) is None:
         plan.warnings.append(vault_writing.FRONTMATTER_KEPT())
     draft.resolver_with(plan.path)
-    plan.files[plan.path].encoding = "utf-8"
-    plan.write(plan.path, text if filled is None else filled)
+    plan.write(plan.path, text if filled is None else filled, encoding=encoding)
+    plan.commit_if_unchanged, plan.may_plan_again = True, False
     plan.headline, plan.subject = vault_writing.CREATED if old is None else vault_writing.REPLACED, _name(plan.path)
 
 
 def edit_note(draft: Draft, path: object, old_text: object, new_text: object) -> None:
-    plan, old, new = draft.plan, coerce.string("old_text", old_text), coerce.string("new_text", new_text)
+    plan, old = draft.plan, coerce.string("old_text", old_text)
+    new = coerce.whole("new_text", coerce.string("new_text", new_text))
     if not old:
         raise refusals.MISSING(name="old_text")
     plan.path = draft.writable("path", path)
@@ -65,12 +68,5 @@ def _frontmatter(value: object) -> dict[str, Any]:
     return values | ({"tags": tags_from(values["tags"])} if "tags" in values else {})
 
 
-def tags_from(value: object) -> list[str]:
-    tags = list(dict.fromkeys(tag.lstrip("#") for tag in coerce.strings("tags", value or []) if tag.lstrip("#")))
-    if len(tags) > notes.MAX_TAGS:
-        raise refusals.TOO_MANY(name="tags", limit=notes.MAX_TAGS)
-    return [coerce.at_most("tags", tag, notes.MAX_TAG) for tag in tags]
-
-
 def _name(path: str) -> str:
-    return " ".join(word[:1].upper() + word[1:] for word in re.split(r"[-_\s]+", notes.stem(path)) if word)
+    return " ".join(word[:1].upper() + word[1:] for word in re.split(r"[-_\s]+", stem(path)) if word)

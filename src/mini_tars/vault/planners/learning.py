@@ -10,12 +10,11 @@ from mini_tars.common import coerce
 from mini_tars.common.text import fold, nfc, shorten
 from mini_tars.errors import DomainError
 from mini_tars.messages import vault_writing
-from mini_tars.vault.notes import note as notes
+from mini_tars.vault.display import listed
 from mini_tars.vault.notes import properties, sections, templates
 from mini_tars.vault.notes.markdown import Markdown
-from mini_tars.vault.planners import lesson as lessons
-from mini_tars.vault.planners.lesson import Lesson
-from mini_tars.vault.reading.answers import listed
+from mini_tars.vault.notes.note import Note, body_start, is_blank, stem
+from mini_tars.vault.planners.lesson import MAX_SLUG, Lesson
 from mini_tars.vault.reading.finder import Result
 from mini_tars.vault.writing import relinking
 from mini_tars.vault.writing.draft import Draft
@@ -28,8 +27,8 @@ _MAX_DOMAIN = 64
 _SPARE_NAMES = 100
 
 
-def learn(draft: Draft, dominio: object, confirm_novo_dominio: object = None, **arguments: Any) -> None:
-    plan, layout, lesson = draft.plan, draft.layout, lessons.read(**arguments)
+def learn(draft: Draft, lesson: Lesson, dominio: object, confirm_novo_dominio: object) -> None:
+    plan, layout = draft.plan, draft.layout
     domain = nfc(coerce.required("dominio", dominio))
     folder = _folder(draft, domain)
     is_new = not os.path.isdir(plan.root / folder)
@@ -73,7 +72,7 @@ def _already_in(draft: Draft, lesson: Lesson, folder: str) -> str | None:
     heading = re.compile(rf"(?m)^(?:#|## \S+ —) {re.escape(lesson.title)}$")
     for path, note in draft.catalog.notes.items():
         text = note.text.replace("\r\n", "\n") if path.startswith(f"{folder}/") else ""
-        if f"\n{body}" in f"\n{text}\n" and (heading.search(text) or notes.stem(path) == lesson.slug):
+        if f"\n{body}" in f"\n{text}\n" and (heading.search(text) or stem(path) == lesson.slug):
             return path
     return None
 
@@ -88,13 +87,13 @@ def _place(draft: Draft, lesson: Lesson, folder: str) -> bool:
     namesake = next((path for path in sorted(draft.catalog.notes) if fold(path) == wanted), None)
     for number, name in enumerate(_names(lesson.slug, draft.date)):
         path = namesake if namesake and not number else plan.locate(f"{folder}/{name}.md")
-        if draft.layout.is_structural(draft.catalog.notes.get(path) or notes.Note(path)):
+        if draft.layout.is_structural(draft.catalog.notes.get(path) or Note(path)):
             continue
         if number == 0 and _append(draft, lesson, path):
             plan.warnings.append(vault_writing.TITLE_ONLY(path=path))
             return False
         with suppress(DomainError):  # a folder, a link, a read-only file: the next name
-            if notes.is_blank(plan.read(path) or ""):
+            if is_blank(plan.read(path) or ""):
                 plan.write(path, _new_note(draft, lesson))
                 plan.path = path
                 if chosen or number:
@@ -139,13 +138,13 @@ def _names(slug: str, date: str) -> Iterator[str]:
     yield slug
     for number in range(1, _SPARE_NAMES + 1):
         suffix = f"-{date}" + (f"-{number}" if number > 1 else "")
-        yield slug[: lessons.MAX_SLUG - len(suffix)].rstrip("-") + suffix
+        yield slug[: MAX_SLUG - len(suffix)].rstrip("-") + suffix
 
 
 def _append(draft: Draft, lesson: Lesson, path: str) -> bool:
     with suppress(DomainError):
         text = draft.plan.read(path) or ""
-        if not notes.is_blank(text):
+        if not is_blank(text):
             added = f"\n\n## {draft.date} — {lesson.title}\n\n{lesson.body(draft.layout.sections)}"
             draft.plan.write(path, text.rstrip() + added.replace("\n", properties.line_break(text)))
             draft.plan.path = path
@@ -164,7 +163,7 @@ def _new_note(draft: Draft, lesson: Lesson) -> str:
     markdown, context = sections.find(text, layout.sections["context"])
     if context and not text[slice(*context)].strip():
         text = text[: text.rfind("\n", 0, context[0] - 1) + 1] + text[context[1] :]
-        markdown = Markdown(text, notes.body_start(text))
+        markdown = Markdown(text, body_start(text))
     at = next((heading.start for heading in markdown.headings() if heading.level == 2), len(text))
     rest = text[at:].rstrip()
     return f"{text[:at].rstrip()}\n\n{lesson.body(layout.sections)}".lstrip("\n") + (rest and f"\n{rest}\n")
@@ -176,7 +175,7 @@ def _from_template(draft: Draft, lesson: Lesson, values: dict[str, Any]) -> str 
     with suppress(DomainError):
         if (template := draft.plan.read(draft.plan.locate(f"{folder}/wiki.md"))) is None:
             return None
-        rendered = templates.render(template.lstrip("\ufeff").replace("\r\n", "\n"), lesson.title, draft.now)
+        rendered = templates.render(template.replace("\r\n", "\n"), lesson.title, draft.now)
         if rendered and (filled := properties.with_defaults(rendered, values)):
             return filled
     draft.plan.warnings.append(vault_writing.TEMPLATE_UNUSABLE(path=f"{folder}/wiki.md"))

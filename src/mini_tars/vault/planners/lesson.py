@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mini_tars.common import coerce
 from mini_tars.common.text import fold, nfc, unaccent
 from mini_tars.messages import vault_writing
-from mini_tars.vault.planners.editing import tags_from
+from mini_tars.vault.notes.note import tags_from
 from mini_tars.vault.writing.paths import INVISIBLE
 
 MAX_SLUG = 80
@@ -55,15 +55,14 @@ class Lesson:
         )
 
 
-def read(
-    titulo: object, insight: object, contexto: object, projeto: object = None, tags: object = None, links: object = None
+def read_lesson(
+    titulo: object, insight: object, contexto: object, projeto: object, tags: object, links: object
 ) -> Lesson:
     cleaned = (_one_line(re.sub(r"[\[\]]|\|.*", "", name)) for name in coerce.strings("links", links or []))
+    text = coerce.whole("insight", coerce.string("insight", insight))
     lesson = Lesson(
         title=nfc(_one_line(coerce.required("titulo", titulo))),
-        insight=coerce.required(
-            "insight", _TO_SPACE.sub(" ", re.sub(r"\r\n?", "\n", coerce.string("insight", insight)))
-        ),
+        insight=coerce.required("insight", _TO_SPACE.sub(" ", re.sub(r"\r\n?", "\n", text))),
         context=_one_line(coerce.required("contexto", contexto)),
         project=_one_line(re.sub(r"[\[\]]", "", "" if coerce.absent(projeto) else coerce.string("projeto", projeto))),
         tags=tags_from(tags),

@@ -1,25 +1,22 @@
-"""Planning `vault_move` and `vault_delete`."""
+"""Planning `vault_move`."""
 
-import itertools
 import os
 
 from mini_tars.common import coerce
 from mini_tars.common.text import nfc
 from mini_tars.messages import vault_writing
-from mini_tars.vault.notes import note as notes
+from mini_tars.vault.display import listed
 from mini_tars.vault.notes.resolver import Resolver, name_key
-from mini_tars.vault.reading.answers import listed
+from mini_tars.vault.reading import disk
 from mini_tars.vault.writing import maps, relinking
 from mini_tars.vault.writing.draft import Draft
 
-TRASH = ".trash"
 
-
-def move(draft: Draft, confirm_novo_dominio: object = None, **ends: object) -> None:
-    """`ends` are `from` and `to`. Every link that resolved before resolves to the same note after."""
+def move(draft: Draft, source: object, target: object, confirm_novo_dominio: object) -> None:
+    """Every link that resolved before resolves to the same note after."""
     plan, catalog, layout = draft.plan, draft.catalog, draft.layout
     confirmed = coerce.boolean("confirm_novo_dominio", confirm_novo_dominio)
-    old, new = (draft.writable(name, ends[name], archive_too=True) for name in ("from", "to"))
+    old, new = draft.writable("from", source, archive_too=True), draft.writable("to", target, archive_too=True)
     if old == new:
         raise vault_writing.PATH_SAME(path=old)
     draft.existing(old)
@@ -38,6 +35,7 @@ def move(draft: Draft, confirm_novo_dominio: object = None, **ends: object) -> N
         raise vault_writing.CONFIRM_DOMAIN(domain=joined, domains=listed(draft.domains()))
 
     plan.path, plan.headline, plan.subject = new, vault_writing.MOVED, f"mover {nfc(old)} para {nfc(new)}"
+    plan.shown_as = f"{old} → {new}"
     fixed = plan.details.setdefault(vault_writing.LINKS_FIXED, [])
     indexes = draft.maps(vault_writing.MAPS_UPDATED)
     entry = indexes.unlist(left, old, catalog.resolver) if left else None
@@ -49,7 +47,7 @@ def move(draft: Draft, confirm_novo_dominio: object = None, **ends: object) -> N
             future = new if path == old else path
             if plan.write(path, relinking.after_move(plan.read(path) or "", path, future, change, layout)):
                 fixed.append(future)
-    _warn_of_unread(draft)
+    draft.warn_of_unread()
     plan.move(old, new)
     if not joined:
         return
@@ -72,49 +70,7 @@ def _summary_before_archiving(draft: Draft, path: str) -> tuple[str, str]:
     for revision, earlier in draft.history.moves_of(nfc(path)) if layout.holds("archive", path) else ():
         if domain := layout.domain_of(earlier):
             place = layout.map_path(domain)
-            text = draft.history.committed(draft.plan.locate(place), f"{revision}^") or ""
+            text, _ = disk.as_utf8(draft.history.committed(draft.plan.locate(place), f"{revision}^") or "")
             entry = maps.find_entry(text, place, layout.sections["notes"], earlier, Resolver([earlier]))
             return place, entry.summary if entry else ""
     return path, ""
-
-
-def _warn_of_unread(draft: Draft) -> None:
-    if unread := draft.catalog.unread():
-        draft.plan.warnings.append(vault_writing.LINKS_UNKNOWN(files=listed(unread, most=3)))
-
-
-def delete(draft: Draft, path: object, confirm: object = None) -> None:
-    plan, catalog, layout, history = draft.plan, draft.catalog, draft.layout, draft.history
-    confirmed = coerce.boolean("confirm", confirm)
-    draft.existing(found := draft.writable("path", path))
-    note = catalog.note(found)
-    plan.path, plan.headline, plan.subject = note.path, vault_writing.DELETED, f"remover {notes.stem(note.path)}"
-    if layout.is_structural(note):
-        raise vault_writing.PROTECTED_STRUCTURAL(path=note.path)
-    in_git = history.exists()
-    if in_git and history.committed(note.path) is None:
-        raise vault_writing.PROTECTED_UNCOMMITTED(path=note.path)
-
-    indexes = draft.maps(vault_writing.MAPS_UPDATED)
-    if domain := layout.domain_of(note.path):
-        indexes.unlist(domain, note.path, catalog.resolver)
-
-    def still_links(source: str) -> bool:
-        links = notes.parse(source, plan.read(source) or "").links
-        return any(link.counts and catalog.resolver.follow(link, source) == note.path for link in links)
-
-    sources = [
-        source for source in sorted(catalog.incoming[note.path]) if source not in plan.files or still_links(source)
-    ]
-    if sources and not confirmed:
-        raise vault_writing.CONFIRM_BACKLINKS(path=note.path, count=len(sources), sources=listed(sources))
-    if sources:
-        plan.warnings.append(vault_writing.LINKS_LEFT(sources=listed(sources)))
-    _warn_of_unread(draft)
-    if in_git:
-        plan.write(note.path, None)
-    elif confirmed:
-        names = (f"{TRASH}/{notes.stem(note.path)}{f' {number}' if number else ''}.md" for number in itertools.count())
-        plan.move(note.path, next(name for name in map(plan.locate, names) if not os.path.lexists(plan.root / name)))
-    else:
-        raise vault_writing.CONFIRM_TRASH(path=note.path)

@@ -1,11 +1,12 @@
 """The four tools that read. Whatever comes from the vault is escaped, so that it cannot pass for a line of ours."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 from mini_tars.common import coerce
 from mini_tars.common.text import escape, nfc, readable, shorten
-from mini_tars.messages import Message, refusals, vault
+from mini_tars.messages import refusals, vault
+from mini_tars.vault.display import listed, shown_lines
 from mini_tars.vault.notes.note import Note, tag_key
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.finder import Finder, Result
@@ -14,20 +15,17 @@ MAX_QUERY = 1_024
 SNIPPET_BUDGET = 8_000
 PAGE = 20_000
 MAX_ROWS = 1_000
-_MAX_LINKS = 200
 
-
-def shown_lines(text: str) -> list[str]:
-    return [escape(line.removesuffix("\r"), keep="\t") for line in readable(text).split("\n")]
+Wanted = Callable[[Note], bool]
 
 
 class Reading:
     def __init__(self, catalog: Catalog, finder: Finder) -> None:
         self._catalog, self._finder = catalog, finder
 
-    def search(self, query: str, limit: object = None, include_raw: object = None, **filters: Any) -> str:
+    def search(self, query: str, limit: object, include_raw: object, wanted: Wanted | None) -> str:
         query, count = coerce.required("query", query)[:MAX_QUERY], coerce.limit(limit, default=6, most=50)
-        raw, wanted = coerce.boolean("include_raw", include_raw), _filter(**filters)
+        raw = coerce.boolean("include_raw", include_raw)
         with self._catalog.current():
             results, suggestions = self._finder.search(query, count, include_raw=raw, wanted=wanted)
             warning = self._warning()
@@ -57,8 +55,8 @@ class Reading:
         more = "\n" + vault.CUT(page=PAGE, total=len(body), next=start + PAGE) if start + PAGE < len(body) else ""
         return "\n".join(lines) + f"\n\n{page}{more}"
 
-    def list_notes(self, limit: object = None, offset: object = None, **filters: Any) -> str:
-        start, count, wanted = _offset(offset), coerce.limit(limit, default=200, most=MAX_ROWS), _filter(**filters)
+    def list_notes(self, limit: object, offset: object, wanted: Wanted | None) -> str:
+        start, count = _offset(offset), coerce.limit(limit, default=200, most=MAX_ROWS)
         with self._catalog.current() as catalog:
             found = sorted(filter(wanted, catalog.notes.values()), key=lambda note: nfc(note.path))
             warning = self._warning()
@@ -115,15 +113,9 @@ class Reading:
         return [vault.WARNING(text=vault.PROBLEMS(count=len(problems), files=files))]
 
 
-def listed(items: Iterable[str], *, most: int = _MAX_LINKS, empty: Message = vault.NONE) -> str:
-    distinct = list(dict.fromkeys(map(nfc, items)))
-    rest = [vault.AND_MORE(count=len(distinct) - most)] if len(distinct) > most else []
-    return ", ".join(distinct[:most] + rest) or empty()
-
-
 def _passage(result: Result) -> str:
     note, chunk = result.note, result.chunk
-    starts_a_line = note.text[chunk.start - 1 : chunk.start] in ("", "\n", "\ufeff")
+    starts_a_line = note.text[chunk.start - 1 : chunk.start] in ("", "\n")
     ends_a_line = chunk.end >= len(note.text) or "\n" in note.text[chunk.end - 1 : chunk.end + 1]
     flags = [
         f"score {result.score:.2f}",
@@ -157,18 +149,21 @@ def _offset(value: object) -> int:
     return offset
 
 
-def _filter(**given: object) -> Callable[[Note], bool] | None:
+def note_filter(*, tipo: object, folder: object, tags: object, status: object) -> Wanted | None:
     """One rule for search and list. None if there is nothing to filter by."""
-    tags = [tag_key(tag) + "/" for tag in coerce.strings("tags", given.pop("tags", None) or [])]
-    texts = {name: coerce.string(name, value).strip() for name, value in given.items() if not coerce.absent(value)}
-    tipo, status, folder = texts.get("tipo"), texts.get("status"), nfc(texts.get("folder", "")).strip("/")
+    branches = [tag_key(tag) + "/" for tag in coerce.strings("tags", tags or [])]  # `a` takes in `a/b`
+    kind, state, parent = _text("tipo", tipo), _text("status", status), nfc(_text("folder", folder)).strip("/")
 
     def wanted(note: Note) -> bool:
         return (
-            (not tipo or note.tipo == tipo)
-            and (not status or note.value("status") == status)
-            and (not folder or nfc(note.path).startswith(folder + "/"))
-            and all(any(f"{tag_key(own)}/".startswith(tag) for own in note.tags) for tag in tags)  # `a` takes in `a/b`
+            (not kind or note.tipo == kind)
+            and (not state or note.value("status") == state)
+            and (not parent or nfc(note.path).startswith(parent + "/"))
+            and all(any(f"{tag_key(own)}/".startswith(branch) for own in note.tags) for branch in branches)
         )
 
-    return wanted if tags or texts else None
+    return wanted if branches or kind or state or parent else None
+
+
+def _text(name: str, value: object) -> str:
+    return "" if coerce.absent(value) else coerce.string(name, value).strip()

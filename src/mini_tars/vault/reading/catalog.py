@@ -10,8 +10,7 @@ from typing import Self
 
 from mini_tars.common.text import nfc, shorten
 from mini_tars.messages import Message, vault
-from mini_tars.vault.notes import note as notes
-from mini_tars.vault.notes.note import Note
+from mini_tars.vault.notes.note import Note, parse
 from mini_tars.vault.notes.resolver import Resolver, name_key
 from mini_tars.vault.reading import disk, layout
 
@@ -96,10 +95,11 @@ class Catalog:
         try:
             if present:
                 text, encoding = disk.decode(disk.read(self.root / path))
-                if known and known.text == text:
+                stray_bytes = not text.isascii() and re.search("[\udc80-\udcff]", text)
+                wrong = encoding.codec != "utf-8" or bool(stray_bytes)
+                if known and known.text == text and wrong == (known.problem is vault.PROBLEM_ENCODING):
                     return False
-                wrong = encoding != "utf-8" or (not text.isascii() and re.search("[\udc80-\udcff]", text))
-                note = notes.parse(path, text, vault.PROBLEM_ENCODING if wrong else None)
+                note = parse(path, text, vault.PROBLEM_ENCODING if wrong else None)
                 problem = note.problem
         except disk.Unreadable as error:
             problem = error.args[0]

@@ -1,6 +1,7 @@
 """Reading a vault's files, and noticing cheaply which of them have changed."""
 
 import codecs
+import json
 import os
 import stat
 import time
@@ -8,11 +9,22 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from mini_tars.messages import vault
 
 MAX_NOTE_BYTES = 5 * 2**20
 UNINDEXED_FOLDERS = ("_templates", "node_modules")
+
+_JUNCTION_TAG = 0xA0000003  # IO_REPARSE_TAG_MOUNT_POINT, which `stat` names only on Windows
+# Python's codecs that write a mark always choose this machine's byte order, and a file must keep its own.
+_CODEC_AFTER = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+}
 
 _signature = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
 Signature = tuple[int, int, int, int] | None  # None: look again next time
@@ -36,17 +48,41 @@ def read(file: Path) -> bytes:
         return source.read()
 
 
-def decode(data: bytes) -> tuple[str, str]:
-    """The text, and the encoding with which `encode` gives back the very same bytes."""
-    for mark, encoding in ((codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be")):
-        if data.startswith(mark):
-            with suppress(UnicodeError):
-                return data.decode(encoding), encoding
-    return data.decode("utf-8", "surrogateescape"), "utf-8"
+class Encoding(NamedTuple):
+    """How a file spells its text. The byte order mark is kept here, so that a note's text never starts with one."""
+
+    codec: str = "utf-8"
+    mark: bytes = b""
+
+    def encode(self, text: str) -> bytes:
+        return self.mark + text.encode(self.codec, "surrogateescape")
 
 
-def encode(text: str, encoding: str) -> bytes:
-    return text.encode(encoding, "surrogateescape")
+UTF8 = Encoding()
+
+
+def decode(data: bytes) -> tuple[str, Encoding]:
+    """The text, and the encoding that gives back the very same bytes. Raises `Unreadable` for broken UTF-16."""
+    codec = json.detect_encoding(data)
+    mark = data[: len("".encode(codec))]  # as long as the one that this codec would write
+    encoding = Encoding(_CODEC_AFTER.get(mark, codec), mark)
+    try:
+        # Only UTF-8 can carry stray bytes through an edit.
+        return data.decode(codec, "surrogateescape" if encoding.codec == "utf-8" else "strict"), encoding
+    except UnicodeError:
+        raise Unreadable(vault.PROBLEM_ENCODING) from None
+
+
+def as_utf8(text: str) -> tuple[str, Encoding]:
+    """As `decode`, for a file's content that arrives as text."""
+    return text.removeprefix("\ufeff"), Encoding(mark=codecs.BOM_UTF8 if text.startswith("\ufeff") else b"")
+
+
+def _is_junction(entry: os.DirEntry[str]) -> bool:
+    """Windows's link to a folder. `DirEntry.is_junction` needs Python 3.12."""
+    with suppress(OSError):
+        return getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) == _JUNCTION_TAG
+    return False
 
 
 def is_hidden(name: str) -> bool:
@@ -120,7 +156,7 @@ class Watcher:
                 if is_hidden(entry.name):
                     continue
                 if entry.is_dir(follow_symlinks=False):
-                    if not getattr(entry, "is_junction", bool)():
+                    if not _is_junction(entry):
                         folder.subfolders.append(path)
                 elif entry.is_file(follow_symlinks=False):
                     folder.files.append(path)

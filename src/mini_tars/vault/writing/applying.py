@@ -6,11 +6,11 @@ import hashlib
 import os
 import shutil
 import sys
-import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+import platformdirs
 
 from mini_tars.common import files
 from mini_tars.messages import vault_writing
@@ -18,6 +18,7 @@ from mini_tars.vault.reading import disk
 from mini_tars.vault.writing.plan import File, Plan
 
 WAIT_SECONDS = 60.0
+_POLL_SECONDS = 0.005
 
 
 class Overtaken(Exception):
@@ -25,42 +26,23 @@ class Overtaken(Exception):
 
 
 @contextmanager
-def turn_to_write(root: Path) -> Iterator[bool]:
-    """One writer at a time, among threads and processes. Yields False if the one before seems stuck."""
+def turn_to_write(root: Path) -> Iterator[list[str]]:
+    """One writer at a time, among threads and processes. Yields a warning if it has to go ahead without the lock."""
+    import filelock  # here, because it is slow to load and a search does without it
+
+    # Not in the temporary folder, which differs between a shell and a server that a client starts.
+    folder = platformdirs.user_cache_path("mini-tars", appauthor=False)
+    name = hashlib.sha256(os.fsencode(os.path.realpath(root).lower())).hexdigest()[:16]
+    warnings = []
     with ExitStack() as held:
         try:
-            alone = _lock_folder(root, held)
-        except (OSError, ImportError):  # Windows, and network drives, cannot lock a folder
-            alone = _lock_elsewhere(root, held)
-        yield alone
-
-
-def _lock_folder(root: Path, held: ExitStack) -> bool:
-    """It creates no file, and holds whatever each process has in its environment."""
-    if sys.platform == "win32":
-        raise ImportError
-    import fcntl
-
-    folder = os.open(root, os.O_RDONLY)
-    held.callback(os.close, folder)
-    deadline = time.monotonic() + WAIT_SECONDS
-    while time.monotonic() < deadline:
-        with suppress(BlockingIOError):
-            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return True
-        time.sleep(0.005)
-    return False
-
-
-def _lock_elsewhere(root: Path, held: ExitStack) -> bool:
-    import filelock
-
-    name = hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:16]
-    try:
-        held.enter_context(filelock.FileLock(Path(tempfile.gettempdir(), f"mini-tars-{name}.lock"), WAIT_SECONDS))
-    except OSError:
-        return False
-    return True
+            folder.mkdir(parents=True, exist_ok=True)
+            held.enter_context(filelock.FileLock(folder / f"vault-{name}.lock").acquire(WAIT_SECONDS, _POLL_SECONDS))
+        except filelock.Timeout:
+            warnings.append(vault_writing.OVERLAP())
+        except OSError as error:
+            warnings.append(vault_writing.NOT_LOCKED(reason=error.strerror))
+        yield warnings
 
 
 def apply(plan: Plan) -> None:

@@ -5,9 +5,9 @@ from datetime import datetime
 
 from mini_tars.common import coerce
 from mini_tars.messages import Message, vault, vault_writing
+from mini_tars.vault.display import listed
 from mini_tars.vault.notes.resolver import Resolver, name_key
 from mini_tars.vault.reading import disk
-from mini_tars.vault.reading.answers import listed
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.finder import Finder
 from mini_tars.vault.reading.layout import Layout
@@ -56,6 +56,10 @@ class Draft:
         if (text := self.plan.read(path)) is None:
             raise vault.UNKNOWN_NOTE(path=path)
         return text
+
+    def warn_of_unread(self) -> None:
+        if unread := self.catalog.unread():
+            self.plan.warnings.append(vault_writing.LINKS_UNKNOWN(files=listed(unread, most=3)))
 
     def resolver_with(self, path: str) -> Resolver:
         """Links as they will resolve once `path` exists. Warns of those that it would take from another note."""

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from mini_tars.errors import DomainError
 from mini_tars.messages import Message, vault_writing
-from mini_tars.vault.notes import note as notes
 from mini_tars.vault.notes import properties, sections, templates
+from mini_tars.vault.notes.note import is_blank, parse, stem
 from mini_tars.vault.notes.resolver import Resolver, relative_path
 from mini_tars.vault.reading.layout import Layout
 from mini_tars.vault.writing import paths
@@ -91,7 +91,7 @@ class Maps:
                 text = f"---\ntipo: daily\ncriado: {self._date}\n---\n\n# {self._date}\n\n## {title}\n\n"
             elif not text and layout.daily_template:
                 template = self._plan.read(self._plan.locate(layout.daily_template.removesuffix(".md") + ".md"))
-                if (rendered := templates.render(template or "", notes.stem(path), self._now)) is None:
+                if (rendered := templates.render(template or "", stem(path), self._now)) is None:
                     self._plan.warnings.append(
                         vault_writing.NOT_UPDATED(path=path, reason=vault_writing.NEEDS_TEMPLATER())
                     )
@@ -106,7 +106,7 @@ class Maps:
         try:
             path = paths.guarded(self._plan.root, path)
             text = self._plan.read(path) or ""
-            edited = edit("" if notes.is_blank(text) else text)
+            edited = edit("" if is_blank(text) else text)
             if edited is not None and self._plan.write(path, edited, optional=path != self._plan.path):
                 self._updated.append(path)
         except DomainError as error:
@@ -122,7 +122,7 @@ def find_entry(text: str, path: str, title: str, note: str, resolver: Resolver) 
     It opens with a link to the note. Any other link is in its summary, and not beside that link or in an item below.
     """
     _, section = sections.find(text, title)
-    links = [link for link in notes.parse(path, text).links if link.counts and section and link.span[0] >= section[0]]
+    links = [link for link in parse(path, text).links if link.counts and section and link.span[0] >= section[0]]
     for link in links:
         if section and link.span[0] < section[1] and resolver.follow(link, path) == note:
             item = _ITEM.match(text, text.rfind("\n", 0, link.span[0]) + 1, section[1])

@@ -3,13 +3,14 @@
 import difflib
 import os
 import stat
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from mini_tars.common.text import escape, nfc
 from mini_tars.messages import Message, vault, vault_writing
+from mini_tars.vault.display import shown_lines
 from mini_tars.vault.reading import disk
-from mini_tars.vault.reading.answers import shown_lines
 from mini_tars.vault.writing import paths
 
 MAX_DIFF = 20_000  # characters
@@ -20,52 +21,60 @@ class File:
     origin: str  # where it is now
     before: bytes | None  # None: it does not exist
     text: str | None  # what it should hold; None: it should not exist
-    encoding: str = "utf-8"
+    encoding: disk.Encoding = disk.UTF8
     optional: bool = False  # failing to write it is only a warning
 
     @property
     def after(self) -> bytes | None:
-        return None if self.text is None else disk.encode(self.text, self.encoding)
+        return None if self.text is None else self.encoding.encode(self.text)
 
 
 @dataclass
 class Plan:
     root: Path
     path: str = ""  # the note that the call is about
+    shown_as: str = ""  # in the headline, in place of `path`
     headline: Message = vault_writing.EDITED
     subject: str = ""
     details: dict[Message, list[str]] = field(default_factory=dict)  # the files that the answer lists
     reason: str = ""
     warnings: list[str] = field(default_factory=list)
     files: dict[str, File] = field(default_factory=dict)  # by the path that each will have
+    commit_if_unchanged: bool = False  # `path`, so that repeating the call repeats a commit that failed
+    may_plan_again: bool = True  # if `path` changes meanwhile; False if that would discard text the caller never saw
+    undo: Callable[[str | None], str] | None = None  # from the commit's id, the command that takes the change back
 
     def read(self, path: str) -> str | None:
         """The file's text as planned so far, or None if there is none. Raises `invalid_path`."""
         if path not in self.files:
             try:
-                data: bytes | None = disk.read(self.root / path)
+                data = disk.read(self.root / path)
+                self.files[path] = File(path, data, *disk.decode(data))
             except FileNotFoundError:
-                data = None
+                self.files[path] = File(path, None, None)
             except disk.Unreadable as error:
                 raise vault.PATH_UNREADABLE(path=path, reason=error.args[0]()) from error
             except OSError as error:
                 raise vault.PATH_UNREADABLE(path=path, reason=error.strerror) from error
-            self.files[path] = File(path, data, *(disk.decode(data) if data is not None else (None, "utf-8")))
         return self.files[path].text
 
     def locate(self, path: str) -> str:
         return paths.located(self.root, path)
 
-    def write(self, path: str, text: str | None, *, optional: bool = False) -> bool:
-        """Returns whether that changes anything."""
-        if self.read(path) == text:
-            return False
+    def write(
+        self, path: str, text: str | None, *, optional: bool = False, encoding: disk.Encoding | None = None
+    ) -> bool:
+        """Returns whether that changes anything. The file keeps its encoding unless one is given."""
+        self.read(path)
         file = self.files[path]
+        encoding = encoding or file.encoding
+        if (file.text, file.encoding) == (text, encoding):
+            return False
         if file.before is not None and not _writable(self.root / file.origin):
             raise vault_writing.PATH_READ_ONLY(path=file.origin)
-        if text and len(disk.encode(text, file.encoding)) > disk.MAX_NOTE_BYTES:
+        if text and len(encoding.encode(text)) > disk.MAX_NOTE_BYTES:
             raise vault_writing.NOTE_TOO_LONG(path=path)
-        file.text, file.optional = text, optional
+        file.text, file.encoding, file.optional = text, encoding, optional
         return True
 
     def move(self, source: str, target: str) -> None:

@@ -8,8 +8,8 @@ from urllib.parse import quote
 from mini_tars.common.text import nfc
 from mini_tars.messages import vault_writing
 from mini_tars.vault.notes import links
-from mini_tars.vault.notes import note as notes
 from mini_tars.vault.notes.links import Link
+from mini_tars.vault.notes.note import parse, stem
 from mini_tars.vault.notes.resolver import Resolver, relative_path
 from mini_tars.vault.reading.layout import Layout
 
@@ -23,7 +23,7 @@ def link_to(path: str, source: str, resolver: Resolver, layout: Layout) -> str:
         return f"[[{target}]]"
     plain = wiki._replace(target=".md", syntax="plain")
     target = next(_spellings(path, source, plain, [layout.link_form], resolver), nfc(path))
-    return f"[{notes.stem(path)}]({_encoded(target)})"
+    return f"[{stem(path)}]({_encoded(target)})"
 
 
 class Move(NamedTuple):
@@ -36,7 +36,7 @@ class Move(NamedTuple):
 def after_move(text: str, path: str, future: str, move: Move, layout: Layout) -> str:
     """`text`, which is at `path` and will be at `future`, with each link leading where it led before the move."""
     old, new, before, after = move
-    note = notes.parse(path, text)
+    note = parse(path, text)
     # A daily or archived note is a record: its links keep working, and its wording stays.
     record = note.tipo == "daily" or layout.holds("daily", path) or layout.holds("archive", path)
     parts, position = [], 0
@@ -55,8 +55,8 @@ def after_move(text: str, path: str, future: str, move: Move, layout: Layout) ->
         position = link.span[1]
         if link.alias and meant == new and not record:
             alias = nfc(links.unquoted(text[slice(*link.alias)], link.quote))
-            if alias in (nfc(link.target), notes.stem(link.target)):
-                parts += [text[position : link.alias[0]], links.quoted(notes.stem(new), link.quote)]
+            if alias in (nfc(link.target), stem(link.target)):
+                parts += [text[position : link.alias[0]], links.quoted(stem(new), link.quote)]
                 position = link.alias[1]
     return "".join([*parts, text[position:]])
 

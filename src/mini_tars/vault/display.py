@@ -1,0 +1,40 @@
+"""How lists, a note's lines and the outcome of a write are shown."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from mini_tars.common.text import escape, nfc, readable
+from mini_tars.messages import Message, vault, vault_writing
+
+if TYPE_CHECKING:
+    from mini_tars.vault.writing.plan import Plan
+
+_MOST_LISTED = 200
+
+
+def listed(items: Iterable[str], *, most: int = _MOST_LISTED, empty: Message = vault.NONE) -> str:
+    distinct = list(dict.fromkeys(map(nfc, items)))
+    rest = [vault.AND_MORE(count=len(distinct) - most)] if len(distinct) > most else []
+    return ", ".join(distinct[:most] + rest) or empty()
+
+
+def shown_lines(text: str) -> list[str]:
+    return [escape(line.removesuffix("\r"), keep="\t") for line in readable(text).split("\n")]
+
+
+def yes_or_no(done: bool) -> str:
+    return vault_writing.YES() if done else vault_writing.NO()
+
+
+def write_answer(plan: "Plan", outcome: list[str], *, preview: bool = False) -> str:
+    """`outcome` is the lines that say what git did."""
+    headline = plan.headline(path=nfc(plan.shown_as or plan.path))
+    lines = [f"{vault_writing.PREVIEW()} {headline}" if preview else headline]
+    if plan.reason:
+        lines.append(vault_writing.REASON(text=plan.reason))
+    for label, paths in plan.details.items():
+        written = (path for path in paths if path in plan.files)
+        lines.append(label(paths=listed(written, empty=vault_writing.NOTHING)))
+    lines += outcome + [vault.WARNING(text=text) for text in plan.warnings]
+    heading = vault_writing.DIFF_TO_SHOW() if plan.details else vault_writing.DIFF()
+    return "\n".join([*lines, "", heading, plan.diff() or vault_writing.NOTHING()])

@@ -1,0 +1,69 @@
+"""Planning `vault_delete`."""
+
+import itertools
+import os
+import shlex
+
+from mini_tars.common import coerce
+from mini_tars.messages import vault_writing
+from mini_tars.vault.display import listed
+from mini_tars.vault.notes.note import parse, stem
+from mini_tars.vault.writing.draft import Draft
+from mini_tars.vault.writing.plan import Plan
+
+TRASH = ".trash"
+
+
+def delete(draft: Draft, path: object, confirm: object) -> None:
+    plan, catalog, layout, history = draft.plan, draft.catalog, draft.layout, draft.history
+    confirmed = coerce.boolean("confirm", confirm)
+    draft.existing(found := draft.writable("path", path))
+    note = catalog.note(found)
+    plan.path, plan.headline, plan.subject = note.path, vault_writing.DELETED, f"remover {stem(note.path)}"
+    if layout.is_structural(note):
+        raise vault_writing.PROTECTED_STRUCTURAL(path=note.path)
+    in_git = history.exists()
+    if in_git and history.committed(note.path) is None:
+        raise vault_writing.PROTECTED_UNCOMMITTED(path=note.path)
+
+    indexes = draft.maps(vault_writing.MAPS_UPDATED)
+    if domain := layout.domain_of(note.path):
+        indexes.unlist(domain, note.path, catalog.resolver)
+
+    def still_links(source: str) -> bool:
+        links = parse(source, plan.read(source) or "").links
+        return any(link.counts and catalog.resolver.follow(link, source) == note.path for link in links)
+
+    sources = [
+        source for source in sorted(catalog.incoming[note.path]) if source not in plan.files or still_links(source)
+    ]
+    if sources and not confirmed:
+        raise vault_writing.CONFIRM_BACKLINKS(path=note.path, count=len(sources), sources=listed(sources))
+    if sources:
+        plan.warnings.append(vault_writing.LINKS_LEFT(sources=listed(sources)))
+    draft.warn_of_unread()
+    plan.may_plan_again = False
+    if in_git:
+        plan.write(note.path, None)
+        plan.undo = lambda revision: _checkout_command(note.path, revision)
+    elif confirmed:
+        trashed = _free_name_in_trash(plan, stem(note.path))
+        plan.move(note.path, trashed)
+        plan.undo = lambda _: shlex.join(["move" if os.name == "nt" else "mv", trashed, _as_operand(note.path)])
+    else:
+        raise vault_writing.CONFIRM_TRASH(path=note.path)
+
+
+def _free_name_in_trash(plan: Plan, name: str) -> str:
+    paths = (f"{TRASH}/{name} {number}.md" if number else f"{TRASH}/{name}.md" for number in itertools.count())
+    return next(path for path in map(plan.locate, paths) if not os.path.lexists(plan.root / path))
+
+
+def _checkout_command(path: str, revision: str | None) -> str:
+    before = f"{revision}^" if revision else "HEAD"
+    return f"git checkout {before} -- {shlex.quote(_as_operand(path))}"
+
+
+def _as_operand(path: str) -> str:
+    """So that no command takes it for an option, nor git for a pattern."""
+    return f"./{path}" if path.startswith((":", "-")) else path
