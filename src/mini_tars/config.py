@@ -1,65 +1,103 @@
-"""Settings. A flag beats its variable, an empty variable is unset, and a bad value is refused by name."""
+"""Settings. A flag beats its variable, an empty one is unset, and a bad value is refused by name where it is used."""
 
 import os
+from collections.abc import Mapping
+from datetime import tzinfo
 from pathlib import Path
-from zoneinfo import ZoneInfo
+from typing import NamedTuple
 
 from mini_tars.common import coerce
+from mini_tars.common.paths import expand
 from mini_tars.messages import refusals
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8765
 DEFAULT_ZONE = "America/Sao_Paulo"
 
-
-def setting(variable: str, flag: str | None = None) -> str | None:
-    return (flag or "").strip() or os.environ.get(variable, "").strip() or None
-
-
-def expand(path: str | os.PathLike[str]) -> Path:
-    return Path(os.path.realpath(os.path.expanduser(path)))
-
-
-def database_path(flag: str | None = None) -> Path:
-    if chosen := setting("MINI_TARS_DB", flag):
-        return expand(chosen)
-    import platformdirs  # here, so that a hook with a configured database does not pay for it
-
-    return platformdirs.user_data_path("mini-tars", appauthor=False) / "memory.db"
+VARIABLES = {
+    "db": "MINI_TARS_DB",
+    "project": "MINI_TARS_PROJECT",
+    "tz": "MINI_TARS_TZ",
+    "host": "MINI_TARS_HOST",
+    "port": "MINI_TARS_PORT",
+    "token": "MINI_TARS_TOKEN",
+    "allow_secrets": "MINI_TARS_ALLOW_SECRETS",
+    "vault": "VAULT_PATH",
+    "vault_read_only": "VAULT_READ_ONLY",
+    "vault_auto_push": "VAULT_AUTO_PUSH",
+}
 
 
-def zone() -> ZoneInfo:
-    name = setting("MINI_TARS_TZ") or DEFAULT_ZONE
-    try:
-        return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise refusals.UNKNOWN_ZONE(value=name) from None
+class Choice(NamedTuple):
+    value: str
+    origin: str  # the flag or the variable
 
 
-def host(flag: str | None = None) -> str:
-    return (setting("MINI_TARS_HOST", flag) or DEFAULT_HOST).strip("[]")
+class Settings(NamedTuple):
+    chosen: Mapping[str, Choice]  # by key; what is at its default is absent
 
+    @staticmethod
+    def read(flags: Mapping[str, object] | None = None) -> "Settings":
+        chosen = {}
+        for key, variable in VARIABLES.items():
+            for value, origin in (((flags or {}).get(key), f"--{key}"), (os.environ.get(variable), variable)):
+                if isinstance(value, str) and value.strip():
+                    chosen[key] = Choice(value.strip(), origin)
+                    break
+        return Settings(chosen)
 
-def port(flag: str | None = None) -> int:
-    name = "--port" if flag else "MINI_TARS_PORT"
-    number = coerce.integer(name, setting("MINI_TARS_PORT", flag) or DEFAULT_PORT)
-    if not 0 < number < 65536:
-        raise refusals.OUT_OF_RANGE(name=name, least=1, most=65535)
-    return number
+    def text(self, key: str) -> str | None:
+        return self.chosen[key].value if key in self.chosen else None
 
+    def switch(self, key: str) -> bool:
+        return key in self.chosen and coerce.boolean(self.chosen[key].origin, self.chosen[key].value)
 
-def token() -> str | None:
-    return setting("MINI_TARS_TOKEN")
+    @property
+    def db(self) -> Path:
+        if chosen := self.text("db"):
+            return expand(chosen)
+        import platformdirs  # here, so that a hook with a configured database does not pay for it
 
+        return platformdirs.user_data_path("mini-tars", appauthor=False) / "memory.db"
 
-def switch(variable: str) -> bool:
-    return coerce.boolean(variable, setting(variable))
+    @property
+    def zone(self) -> tzinfo:
+        from zoneinfo import ZoneInfo
 
+        name = self.text("tz") or DEFAULT_ZONE
+        try:
+            return ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            raise refusals.UNKNOWN_ZONE(value=name) from None
 
-def allow_secrets() -> bool:
-    return switch("MINI_TARS_ALLOW_SECRETS")
+    @property
+    def host(self) -> str:
+        return (self.text("host") or DEFAULT_HOST).strip("[]")
 
+    @property
+    def port(self) -> int:
+        if not (choice := self.chosen.get("port")):
+            return DEFAULT_PORT
+        if not 0 < (number := coerce.integer(choice.origin, choice.value)) < 65536:
+            raise refusals.OUT_OF_RANGE(name=choice.origin, least=1, most=65535)
+        return number
 
-def vault_path(flag: str | None = None) -> Path | None:
-    chosen = setting("VAULT_PATH", flag)
-    return expand(chosen) if chosen else None
+    @property
+    def token(self) -> str | None:
+        return self.text("token")
+
+    @property
+    def allow_secrets(self) -> bool:
+        return self.switch("allow_secrets")
+
+    @property
+    def vault(self) -> Path | None:
+        return expand(chosen) if (chosen := self.text("vault")) else None
+
+    @property
+    def vault_read_only(self) -> bool:
+        return self.switch("vault_read_only")
+
+    @property
+    def vault_auto_push(self) -> bool:
+        return self.switch("vault_auto_push")

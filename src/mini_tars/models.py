@@ -1,37 +1,124 @@
-"""The values that the layers exchange."""
+"""The values that the layers exchange. They are named tuples, since hooks cannot afford to load `dataclasses`."""
 
-from dataclasses import dataclass, field
-from typing import Any
+import json
+from collections.abc import Iterable, Mapping
+from datetime import date
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from mini_tars import labels
+from mini_tars.common import identity
+from mini_tars.common.text import fold, readable
 from mini_tars.errors import DomainError as DomainError  # docs/python.md names it here
 
+# Projects by their folded names, "" standing for facts with no project. None is every project.
+Scope = frozenset[str] | None
+Meta = dict[str, Any]  # a fact's record, as stored and exported
 
-@dataclass(frozen=True, slots=True)
-class Fact:
+_OTHER_NAMES = {"nota": "note", "ideia": "idea", "decisao": "decision", "preferencia": "preference"}
+_NOTABLE = ("idea", "decision", "preference")
+
+
+def kind_key(kind: str) -> str:
+    key = fold(kind.strip())
+    return _OTHER_NAMES.get(key, key)
+
+
+def default_importance(kind: str) -> int:
+    return 2 if kind_key(kind) in _NOTABLE else 1
+
+
+def label_keys(kind: str | None, tags: Iterable[str]) -> frozenset[str]:
+    """A kind and tags, in the form in which filters compare them."""
+    return frozenset([*([f"kind:{kind_key(kind)}"] if kind else []), *(f"tag:{fold(tag)}" for tag in tags)])
+
+
+def read_meta(stored: str | None) -> Meta | None:
+    """A record that an edit by hand has broken reads as no record, so that its fact stays usable."""
+    try:
+        meta = json.loads(stored) if stored else None
+    except (ValueError, RecursionError):
+        return None
+    return meta if isinstance(meta, dict) else None
+
+
+class Labels(NamedTuple):
+    kind: str = "note"
+    importance: int = 1
+    tags: tuple[str, ...] = ()
+
+    @staticmethod
+    def from_meta(meta: Mapping[str, Any] | None) -> "Labels":
+        """What is missing or unreadable, in an old or imported record, reads as its default."""
+        if not meta:
+            return Labels()
+        kind, importance, tags = meta.get("kind"), str(meta.get("importance")).removesuffix(".0"), meta.get("tags")
+        kind = kind if isinstance(kind, str) and kind.strip() else "note"
+        tags = tags.split(",") if isinstance(tags, str) else tags if isinstance(tags, list) else []
+        return Labels(
+            readable(kind),
+            int(importance) if importance in ("1", "2", "3") else default_importance(kind),
+            tuple(readable(str(tag)).strip() for tag in tags if type(tag) in (str, int) and str(tag).strip()),
+        )
+
+    @staticmethod
+    @lru_cache(1024)  # records repeat a great deal
+    def from_json(stored: str | None) -> "Labels":
+        return Labels.from_meta(read_meta(stored))
+
+    def record(self, source: str) -> Meta:
+        fixed = {"version": "1", "type": "capture", "routine_id": None, "source": source}
+        return fixed | {"kind": self.kind, "importance": self.importance, "tags": list(self.tags)}
+
+
+class Filters(NamedTuple):
+    keys: frozenset[str] = frozenset()
+    min_importance: int = 1
+    since: date = date.min
+    until: date = date.max
+
+    def admit(self, labels: Labels) -> bool:
+        return labels.importance >= self.min_importance and self.keys <= label_keys(labels.kind, labels.tags)
+
+
+UNFILTERED = Filters()
+
+
+class Fact(NamedTuple):
     id: int
     text: str
     date: str
     project: str | None
     created_at: str
     superseded_by: int | None = None
-    meta: dict[str, Any] | None = field(default=None, hash=False)  # the record as stored
+    meta: Meta | None = None
+    labels: Labels = Labels()  # as read from `meta`
+    uid: str = ""  # the same in every database that has the fact, whatever is edited
+
+    def __hash__(self) -> int:
+        return hash((self.id, self.uid))
 
     @property
     def kind(self) -> str:
-        return labels.read(self.meta).kind
+        return self.labels.kind
 
     @property
     def importance(self) -> int:
-        return labels.read(self.meta).importance
+        return self.labels.importance
 
     @property
     def tags(self) -> tuple[str, ...]:
-        return labels.read(self.meta).tags
+        return self.labels.tags
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
+def first_uid(fact_id: int, created_at: str, day: str, text: str) -> str:
+    """The identity of a fact from before version 3: the same in every copy and export of its database.
+
+    Of the text it takes only the length, since an identity outlives a `forget`.
+    """
+    return identity.derived(fact_id, created_at, day, len(text))
+
+
+class Hit(NamedTuple):
     id: int
     score: float
     weak_match: bool

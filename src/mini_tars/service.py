@@ -2,41 +2,39 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, tzinfo
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
-from mini_tars import config, labels
 from mini_tars.common import coerce, dates
 from mini_tars.common.text import fold
-from mini_tars.facts import credentials
-from mini_tars.labels import Filters, Labels, default_importance, label_keys
+from mini_tars.config import Settings
+from mini_tars.facts import credentials, fields, projects, repeats
+from mini_tars.facts.draft import Batch, Draft, Export, Progress, checked
 from mini_tars.messages import refusals
-from mini_tars.models import Fact, Hit
-from mini_tars.store import ProjectCount, Scope, Store
+from mini_tars.models import UNFILTERED, Fact, Filters, Hit, Labels, Scope, default_importance, label_keys
+from mini_tars.store import ProjectCount, Store
 
 if TYPE_CHECKING:
     from mini_tars.facts.index import FactIndex
+    from mini_tars.facts.merging import Summary
+    from mini_tars.search.weights import Weights
 
 Day = str | date | None
 
 
-@dataclass(frozen=True, slots=True)
-class Stored:
+class Stored(NamedTuple):
     fact: Fact
     duplicate: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(NamedTuple):
     results: list[tuple[Fact, Hit]]
     superseded: list[int]  # hidden facts that match
     suggestions: list[str]
 
 
-@dataclass(frozen=True, slots=True)
-class Forgotten:
+class Forgotten(NamedTuple):
     fact: Fact
     restored: list[Fact]  # predecessors that are current again
     uncleaned: list[Path]  # files that may still hold the text
@@ -50,16 +48,22 @@ class Service:
         store: Store,
         *,
         default_project: str | None = None,
+        settings: Settings | None = None,
         zone: tzinfo | None = None,
         clock: Callable[[], datetime] | None = None,
+        weights: "Weights | None" = None,
     ) -> None:
+        settings = settings or Settings.read()
         self._store = store
-        self.default_project = coerce.project(default_project)
-        self._zone = zone or config.zone()
+        self.default_project = self._project(default_project)
+        self._zone = zone or settings.zone
         self._clock = clock or (lambda: datetime.now(UTC))
-        self._allow_secrets = config.allow_secrets()
+        self._allow_secrets = settings.allow_secrets
+        self._weights = weights
         self._made_index: FactIndex | None = None
         self._making = threading.Lock()
+
+    # Public
 
     def remember(
         self,
@@ -73,7 +77,8 @@ class Service:
         importance: int | None = None,
     ) -> int:
         """Store a fact and return its id, or the id of the active fact that it repeats."""
-        return self.record(text, date, project, supersedes, kind=kind, tags=tags, importance=importance).fact.id
+        draft = Draft(text, project, fields.labels(kind=kind, tags=tags, importance=importance))
+        return self.record(draft, date, supersedes).fact.id
 
     def search(
         self,
@@ -83,101 +88,141 @@ class Service:
         include_superseded: bool = False,
         *,
         as_of: Day = None,
-        **filters: Any,
+        kind: str | None = None,
+        tags: Iterable[str] | None = None,
+        min_importance: int | None = None,
+        since: Day = None,
+        until: Day = None,
     ) -> list[tuple[Fact, Hit]]:
-        """The facts that best match `query`, best first. Filters: kind, tags, min_importance, since, until."""
-        return self.answer(query, limit, project, include_superseded, as_of=as_of, **filters).results
+        """The facts that best match `query`, best first."""
+        filters = self.filters(kind=kind, tags=tags, min_importance=min_importance, since=since, until=until)
+        return self.answer(query, limit, project, filters, history=include_superseded, as_of=as_of).results
 
     def forget(self, id: int) -> Forgotten:
         """Erase a fact for good. Its predecessors pass to its successor, or become current again."""
         with self._store.writing():
-            fact = self._store.get(coerce.fact_id("id", id))
-            predecessors = self._store.predecessors(fact.id)
-            for predecessor in predecessors:
-                self._store.link(predecessor.id, fact.superseded_by)
+            fact = self._store.get(fields.fact_id("id", id))
+            restored = self._hand_on_predecessors(fact)
             uncleaned = self._store.delete(fact)
         if not self._store.erase_remnants():
             uncleaned.append(self._store.path)
-        restored = [] if fact.superseded_by else [replace(old, superseded_by=None) for old in predecessors]
         return Forgotten(fact, restored, uncleaned)
 
-    def list_recent(self, limit: int = 10, project: str | None = None, **filters: Any) -> list[Fact]:
-        """Active facts by date, then by creation, newest first. The filters are those of `search`."""
-        return self.timeline(coerce.limit(limit, default=10, most=100), project, **filters)
-
-    # For the tools and the commands
-
-    def record(
+    def list_recent(
         self,
-        text: str,
-        date: Day = None,
+        limit: int = 10,
         project: str | None = None,
-        supersedes: int | None = None,
         *,
-        source: str = "python",
-        **label_arguments: Any,
-    ) -> Stored:
+        kind: str | None = None,
+        tags: Iterable[str] | None = None,
+        min_importance: int | None = None,
+        since: Day = None,
+        until: Day = None,
+    ) -> list[Fact]:
+        """Active facts by date, then by creation, newest first."""
+        filters = self.filters(kind=kind, tags=tags, min_importance=min_importance, since=since, until=until)
+        return self.timeline(coerce.limit(limit, default=10, most=100), project, filters)
+
+    # Writing, for the tools and the commands
+
+    def record(self, draft: Draft, date: Day = None, supersedes: object = None, *, source: str = "python") -> Stored:
         """As `remember`. A correction inherits the project and labels that the call does not name."""
-        text, project, named = coerce.fact_text(text), coerce.project(project), coerce.labels(**label_arguments)
-        day = self._day(date)
-        if not self._allow_secrets:
-            credentials.refuse_secrets(text, project or "", named.get("kind", ""), *named.get("tags", ()))
-        now = self._clock()
+        draft, day = checked(draft, allow_secrets=self._allow_secrets), self._day(date)
+        coerce.whole("text", draft.text)
         with self._store.writing():
-            old = None if coerce.absent(supersedes) else self._active(coerce.fact_id("supersedes", supersedes))
-            home = _stored_as(project) if project else old.project if old else _stored_as(self.default_project)
-            if repeated := self._repeated(text, day, home, old):
-                fact = repeated
-            else:
-                base = (
-                    labels.read(old.meta)
-                    if old and old.meta
-                    else Labels(importance=default_importance(named.get("kind", "")))
-                )
-                fact = Fact(
-                    id=0,
-                    text=text,
-                    date=(day or dates.read_day(now, self._zone)).isoformat(),
-                    project=home and self._first_spelling(home),
-                    created_at=dates.timestamp(now),
-                    meta=replace(base, **named).record(source),
-                )
-                fact = replace(fact, id=self._store.insert(fact))
+            old = None if coerce.absent(supersedes) else self._active(fields.fact_id("supersedes", supersedes))
+            home = old.project if old and not draft.project else fields.stored_as(draft.project or self.default_project)
+            # The fact being corrected is never a repeat, so that its spelling, date or labels can change.
+            repeated = repeats.twin(self._store, draft.text, home, day=day, other_than=old)
+            fact = repeated or self._store.insert(self._new_fact(draft, day, home, old, source))
             if old:
                 self._store.link(old.id, fact.id)
         return Stored(fact, duplicate=repeated is not None)
+
+    def rename_project(self, old: str, new: str) -> tuple[str, int]:
+        """Move every fact of `old` to `new`, which may exist. Returns the spelling used and the count."""
+        if not (name := fields.stored_as(fields.project(new))):
+            raise refusals.NO_PROJECT_NAME()
+        if not self._allow_secrets:
+            credentials.refuse_secrets(name)
+        with self._store.writing():
+            return projects.rename(self._store, fields.any_project(old, name="OLD") or "", name)
+
+    def export(self) -> Export:
+        with self._store.reading():
+            return Export(self._store.all(), self._store.next_id())
+
+    def restore(self, export: Export, progress: Progress = iter) -> None:
+        """Fill an empty database, keeping ids and links. All or nothing."""
+        with self._store.writing():
+            if not self._store.is_empty():
+                raise refusals.DATABASE_NOT_EMPTY(path=self._store.path)
+            self._store.restore(progress(export.facts), export.next_id)
+
+    def merge(self, batch: Batch, progress: Progress = iter) -> "Summary":
+        """Add facts from elsewhere. All or nothing."""
+        from mini_tars.facts import merging
+
+        with self._store.writing():
+            return merging.merge(self._store, batch, progress)
+
+    # Reading, for the tools and the commands
+
+    def filters(
+        self,
+        *,
+        kind: object = None,
+        tags: object = None,
+        min_importance: object = None,
+        since: object = None,
+        until: object = None,
+    ) -> Filters:
+        named = fields.labels(kind=kind, tags=tags)
+        return Filters(
+            keys=label_keys(named.kind, named.tags or ()),
+            min_importance=fields.importance_level("min_importance", min_importance) or 1,
+            since=self._day(since) or date.min,
+            until=self._day(until) or date.max,
+        )
+
+    def answer(
+        self,
+        query: str,
+        limit: object = None,
+        project: str | None = None,
+        filters: Filters = UNFILTERED,
+        *,
+        history: object = False,
+        as_of: Day = None,
+    ) -> Answer:
+        """As `search`, with what else to try when nothing strong was found."""
+        query, scope, day = fields.query(query), self._scope(project), self._day(as_of)
+        count, history = coerce.limit(limit, default=3, most=10), coerce.boolean("include_superseded", history)
+        with self._index.current(scope):
+            found = self._index.search(
+                query, scope, filters, today=self._today(), limit=count, history=history, as_of=day
+            )
+            facts = self._store.several([hit.id for hit in found.hits])
+            named = self._named_in(query, scope, filters, day)
+        results = list(zip(facts, found.hits, strict=True))
+        if named and (history or not named.superseded_by):
+            score = max((hit.score for hit in found.hits), default=1.0)
+            results = [(named, Hit(named.id, score, False)), *(each for each in results if each[0].id != named.id)]
+        elif named:
+            return Answer(results, [named.id], found.suggestions)
+        return Answer(results[:count], found.retired, found.suggestions)
 
     def similar(self, stored: Stored) -> list[Fact]:
         """Active facts, of a new fact's project or of none, that it may contradict."""
         if stored.duplicate:
             return []
-        scope = _with_general_facts(stored.fact.project)
+        scope = projects.with_general_facts(stored.fact.project)
         with self._index.current(scope):
             return self._store.several(self._index.similar(stored.fact, scope))
 
-    def answer(
-        self,
-        query: str,
-        limit: int = 3,
-        project: str | None = None,
-        include_superseded: bool = False,
-        *,
-        as_of: Day = None,
-        **filters: Any,
-    ) -> Answer:
-        """As `search`, with what else to try when nothing strong was found."""
-        query, scope, day = coerce.query(query), self._scope(project), self._day(as_of)
-        limit, chosen = coerce.limit(limit, default=3, most=10), self._filters(**filters)
-        history = coerce.boolean("include_superseded", include_superseded)
-        today = dates.read_day(self._clock(), self._zone)
-        with self._index.current(scope):
-            ranking = self._index.search(query, scope, chosen, today=today, limit=limit, history=history, as_of=day)
-            facts = self._store.several([hit.id for hit in ranking.hits])
-        return Answer(list(zip(facts, ranking.hits, strict=True)), ranking.retired, ranking.suggestions)
-
-    def timeline(self, limit: int, project: str | None = None, **filters: Any) -> list[Fact]:
+    def timeline(self, limit: int, project: str | None = None, filters: Filters = UNFILTERED) -> list[Fact]:
         """As `list_recent`, at any length."""
-        return self._store.recent(self._scope(project), self._filters(**filters), limit)
+        return self._store.recent(self._scope(project), filters, limit)
 
     def foremost(self, limit: int) -> tuple[list[Fact], int]:
         """For a brief: active facts by importance, then newest first, and how many there are in all."""
@@ -192,24 +237,16 @@ class Service:
     def history(self, fact_id: object) -> tuple[Fact, list[Fact]]:
         """A fact, and its whole chain with the current fact last."""
         with self._store.reading():
-            fact = self._store.get(coerce.fact_id("id", fact_id))
+            fact = self._store.get(fields.fact_id("id", fact_id))
             return fact, self._store.chain(fact.id)
 
     def projects(self) -> list[ProjectCount]:
         return self._store.project_counts()
 
-    def rename_project(self, old: str, new: str) -> tuple[str, int]:
-        """Move every fact of `old` to `new`, which may exist. Returns the spelling used and the count."""
-        old, name = coerce.string("OLD", old).strip(), coerce.project(new)
-        if name is None or name == coerce.EVERYWHERE:
-            raise refusals.NO_PROJECT_NAME()
-        if not self._allow_secrets:
-            credentials.refuse_secrets(name)
-        with self._store.writing():
-            name = name if fold(name) == fold(old) else self._first_spelling(name)
-            if not old or not (count := self._store.rename_project(fold(old), name)):
-                raise refusals.UNKNOWN_PROJECT(name=old)
-        return name, count
+    def instead_of(self, project: str | None) -> list[str] | None:
+        """If no fact has that project, the names that are near it. Otherwise None."""
+        name, spellings = fields.stored_as(self._project(project)), projects.Spellings(self._store)
+        return spellings.near(name) if name and name not in spellings else None
 
     def warm_up(self) -> None:
         """Build the index now, so that the first search need not."""
@@ -226,43 +263,45 @@ class Service:
                 self._made_index = FactIndex(self._store, self._scope(None))
             return self._made_index
 
+    def _today(self) -> date:
+        return dates.read_day(self._clock(), self._zone)
+
     def _day(self, value: object) -> date | None:
         return None if coerce.absent(value) else dates.read_day(value, self._zone)
 
-    def _filters(
-        self,
-        *,
-        kind: object = None,
-        tags: object = None,
-        min_importance: object = None,
-        since: Day = None,
-        until: Day = None,
-    ) -> Filters:
-        named = coerce.labels(kind=kind, tags=tags)
-        return Filters(
-            keys=label_keys(named.get("kind"), named.get("tags", ())),
-            min_importance=coerce.importance_level("min_importance", min_importance) or 1,
-            since=self._day(since) or date.min,
-            until=self._day(until) or date.max,
-        )
+    def _project(self, value: object) -> str | None:
+        """A name past the limit is still accepted if an early release stored it."""
+        name = fields.any_project(value)
+        is_legacy = name and len(name) > fields.MAX_PROJECT and name in projects.Spellings(self._store)
+        return name if is_legacy else fields.project(name)
 
     def _scope(self, project: str | None) -> Scope:
-        name = _stored_as(coerce.project(project) or self.default_project)
-        if name is None:
-            return None
-        return _with_general_facts(name) if fold(name) == fold(self.default_project or "") else frozenset({fold(name)})
+        return projects.scope(self._project(project), self.default_project)
 
     def _unasked_scope(self) -> Scope:
         """What is offered unasked never comes from another project, even when there is no default one."""
-        return self._scope(None) if self.default_project else _with_general_facts(None)
+        return self._scope(None) if self.default_project else projects.with_general_facts(None)
 
-    def _first_spelling(self, project: str) -> str:
-        return next((name for name in self._store.spellings() if fold(name) == fold(project)), project)
+    def _named_in(self, query: str, scope: Scope, filters: Filters, as_of: date | None) -> Fact | None:
+        """The fact that a query such as `#7` names, if this search may see it."""
+        if not (fact_id := fields.id_in(query)) or not (fact := self._store.find(fact_id)):
+            return None
+        in_scope = scope is None or fold(fact.project or "") in scope
+        in_time = str(filters.since) <= fact.date <= str(min(filters.until, as_of or date.max))
+        return fact if in_scope and in_time and filters.admit(fact.labels) else None
 
-    def _repeated(self, text: str, day: date | None, project: str | None, old: Fact | None) -> Fact | None:
-        """The fact being corrected is never a repeat, so that its spelling, date or labels can change."""
-        alike = [fact for fact in self._store.worded_like(text) if fact != old and (not day or fact.date == str(day))]
-        return next((fact for fact in alike if fold(fact.project or "") == fold(project or "")), None)
+    def _new_fact(self, draft: Draft, day: date | None, home: str | None, old: Fact | None, source: str) -> Fact:
+        usual = Labels(importance=default_importance(draft.labels.kind or ""))
+        labels = draft.labels.over(old.labels if old and old.meta else usual)
+        return Fact(
+            id=0,
+            text=draft.text,
+            date=(day or self._today()).isoformat(),
+            project=home and projects.Spellings(self._store).of(home),
+            created_at=dates.timestamp(self._clock()),
+            meta=labels.record(source),
+            labels=labels,
+        )
 
     def _active(self, fact_id: int) -> Fact:
         fact = self._store.get(fact_id)
@@ -270,10 +309,13 @@ class Service:
             raise refusals.ALREADY_SUPERSEDED(id=fact.id, current=self._store.chain(fact.id)[-1].id)
         return fact
 
-
-def _stored_as(project: str | None) -> str | None:
-    return None if project == coerce.EVERYWHERE else project
-
-
-def _with_general_facts(project: str | None) -> Scope:
-    return frozenset({fold(project or ""), ""})
+    def _hand_on_predecessors(self, fact: Fact) -> list[Fact]:
+        """To its successor, else to a fact that has said the same since. Returns those that are current again."""
+        restored: list[Fact] = []
+        for old in reversed(self._store.predecessors(fact.id)):
+            twin = repeats.twin(self._store, old.text, old.project, other_than=fact)
+            successor = fact.superseded_by or (twin.id if twin else None)
+            self._store.link(old.id, successor)
+            if not successor:
+                restored.insert(0, old._replace(superseded_by=None))
+        return restored

@@ -1,40 +1,33 @@
 """The facts, in SQL. The rules about them are `Service`'s."""
 
-import json
 import os
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
-from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from mini_tars import config, labels
-from mini_tars.common.text import fold, to_json, wording
-from mini_tars.labels import Filters, Labels
+from mini_tars.common import identity
+from mini_tars.common.paths import expand
+from mini_tars.common.text import fold, to_json
 from mini_tars.messages import refusals
-from mini_tars.models import Fact
-from mini_tars.storage import backups, migrations
+from mini_tars.models import Fact, Filters, Labels, Scope, read_meta
+from mini_tars.storage import backups, changes, migrations
+from mini_tars.storage.changes import Cursor as Cursor
 from mini_tars.storage.database import WAIT_SECONDS, Access, Database
 
-KEPT_CHANGES = 10_000
-
-# Projects by their folded names, "" standing for facts with no project. None is every project.
-Scope = frozenset[str] | None
-# A place in the change log: its sequence number and nonce.
-Cursor = tuple[int, int]
 # id, text, day (as `date.toordinal`), project, meta
 IndexRow = tuple[int, str, int, str | None, str | None]
 
-_FACT = "SELECT id, text, fact_date, project, created_at, superseded_by, meta FROM facts"
+_COLUMNS = "id, text, fact_date, project, created_at, superseded_by, meta, uid"
+_FACT = f"SELECT {_COLUMNS} FROM facts"
+_INSERT = f"INSERT INTO facts ({_COLUMNS}, text_checksum) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
 _DAY = "coalesce(CAST(julianday({}) - 1721424.5 AS INTEGER), 1)"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(NamedTuple):
     """Where a fact stands in its chain."""
 
     id: int
@@ -54,7 +47,7 @@ class Store:
     def __init__(
         self, path: str | os.PathLike[str], *, access: Access = "write", wait_seconds: float = WAIT_SECONDS
     ) -> None:
-        self.path = config.expand(path)
+        self.path = expand(path)
         self._database = Database(self.path, access, wait_seconds)
 
     def close(self) -> None:
@@ -77,8 +70,7 @@ class Store:
             before = connection.total_changes
             yield
             if connection.total_changes != before:
-                seq = connection.execute("INSERT INTO changes DEFAULT VALUES").lastrowid or 0
-                connection.execute("DELETE FROM changes WHERE seq <= ?", (seq - KEPT_CHANGES,))
+                changes.mark(connection)
 
     def _run(self, sql: str, *values: object) -> list[Any]:
         with self.reading() as connection:
@@ -87,13 +79,16 @@ class Store:
     # Reading facts
 
     def get(self, fact_id: int) -> Fact:
-        if rows := self._run(f"{_FACT} WHERE id = ?", fact_id):
-            return _fact(rows[0])
+        if fact := self.find(fact_id):
+            return fact
         raise refusals.UNKNOWN_ID(id=fact_id)
 
     def several(self, ids: list[int]) -> list[Fact]:
         rows = {row[0]: row for row in self._run(f"{_FACT} WHERE id {_IN_LIST}", str(ids))}
         return [_fact(rows[fact_id]) for fact_id in ids]
+
+    def find(self, fact_id: int) -> Fact | None:
+        return next(map(_fact, self._run(f"{_FACT} WHERE id = ?", fact_id)), None)
 
     def all(self) -> list[Fact]:
         return [_fact(row) for row in self._run(f"{_FACT} ORDER BY id")]
@@ -121,13 +116,13 @@ class Store:
         return [_fact(row) for row in rows]
 
     def worded_like(self, text: str) -> list[Fact]:
-        """Active facts with this text, whatever its case and spacing, newest first."""
+        """Active facts that may have this text, whatever its case and spacing, newest first."""
         rows = self._run(
             f"{_FACT} WHERE text_checksum = ? AND superseded_by IS NULL ORDER BY id DESC", migrations.checksum(text)
         )
-        return [fact for fact in map(_fact, rows) if wording(fact.text) == wording(text)]
+        return [_fact(row) for row in rows]
 
-    def recent(self, scope: Scope, filters: Filters, limit: int) -> list[Fact]:
+    def recent(self, scope: Scope, filters: Filters, limit: int | None) -> list[Fact]:
         """Active facts, newest first."""
         with self.reading() as connection:
             in_scope, names = self._in_scope(scope)
@@ -135,8 +130,10 @@ class Store:
                         WHERE superseded_by IS NULL AND {in_scope} AND fact_date BETWEEN ? AND ?
                         ORDER BY fact_date DESC, created_at DESC, id DESC"""
             with closing(connection.execute(query, (*names, str(filters.since), str(filters.until)))) as rows:
-                admits = cache(lambda meta: filters.admit(read_labels(meta)))  # records repeat a great deal
-                return [_fact(row) for row in islice((row for row in rows if admits(row[6])), limit)]
+                return [
+                    _fact(row)
+                    for row in islice((row for row in rows if filters.admit(Labels.from_json(row[6]))), limit)
+                ]
 
     def foremost(self, scope: Scope, limit: int) -> tuple[list[Fact], int]:
         """The first active facts by importance and then newest first, and the number of active facts."""
@@ -145,8 +142,7 @@ class Store:
             rows = self._run(
                 f"SELECT meta, fact_date, created_at, id FROM facts WHERE superseded_by IS NULL AND {in_scope}", *names
             )
-            importance = cache(lambda meta: read_labels(meta).importance)
-            rows.sort(key=lambda row: (importance(row[0]), row[1:]), reverse=True)
+            rows.sort(key=lambda row: (Labels.from_json(row[0]).importance, row[1:]), reverse=True)
             return self.several([row[3] for row in rows[:limit]]), len(rows)
 
     def project_counts(self) -> list[ProjectCount]:
@@ -180,23 +176,20 @@ class Store:
     # Following changes
 
     def cursor(self) -> Cursor:
-        rows = self._run("SELECT seq, nonce FROM changes ORDER BY seq DESC LIMIT 1")
-        return rows[0] if rows else (0, 0)
+        with self.reading() as connection:
+            return changes.latest(connection)
 
     def changed_since(self, cursor: Cursor) -> set[int] | None:
-        """Ids relinked or deleted after `cursor`; None if the log no longer leads from there to here."""
-        rows = self._run("SELECT seq, nonce, fact_id FROM changes WHERE seq >= ? ORDER BY seq", cursor[0])
-        if (rows[0][:2] if rows else (0, 0)) != cursor:
-            return None
-        return {fact_id for _, _, fact_id in rows[1:] if fact_id is not None}
+        with self.reading() as connection:
+            return changes.since(connection, cursor)
 
-    def index_rows(self, scope: Scope, *, after_id: int) -> list[IndexRow]:
-        in_scope, values = self._in_scope(scope)
-        return self._run(
-            f"""SELECT id, text, {_DAY.format("fact_date")}, project, meta FROM facts
-                WHERE id > ? AND {in_scope} ORDER BY id""",
-            after_id,
-            *values,
+    def index_rows(self, scope: Scope, *, after_id: int, also: Collection[int] = ()) -> list[IndexRow]:
+        """Of the facts with an id above `after_id` or in `also`, by id."""
+        in_scope, names = self._in_scope(scope)
+        select = f"SELECT id, text, {_DAY.format('fact_date')}, project, meta FROM facts WHERE {in_scope}"
+        earlier = str([fact_id for fact_id in also if fact_id <= after_id])
+        return self._run(f"{select} AND id {_IN_LIST} ORDER BY id", *names, earlier) + self._run(
+            f"{select} AND id > ? ORDER BY id", *names, after_id
         )
 
     def links(self, ids: Collection[int], *, superseded_after_id: int) -> list[Link]:
@@ -213,10 +206,11 @@ class Store:
 
     # Writing: each of these runs inside `writing()`
 
-    def insert(self, fact: Fact) -> int:
-        """Store `fact` under a new id, whatever id it carries."""
+    def insert(self, fact: Fact) -> Fact:
+        """Store `fact` under a new id, whatever id it carries. It gets an identity if it has none."""
+        fact = fact._replace(uid=fact.uid or identity.fresh())
         with self.reading() as connection:
-            return connection.execute(_INSERT, (None, *_row(fact)[1:])).lastrowid or 0
+            return fact._replace(id=connection.execute(_INSERT, (None, *_row(fact)[1:])).lastrowid or 0)
 
     def restore(self, facts: Iterable[Fact], next_id: int) -> None:
         """Store `facts` under their own ids."""
@@ -226,7 +220,7 @@ class Store:
             next_id = max(next_id, self.next_id())
             connection.execute("DELETE FROM sqlite_sequence WHERE name = 'facts'")
             connection.execute("INSERT INTO sqlite_sequence VALUES ('facts', ?)", (next_id - 1,))
-            connection.execute("DELETE FROM changes")  # these ids may be lower than an index has seen
+            changes.reset(connection)  # these ids may be lower than an index has seen
 
     def link(self, fact_id: int, successor: int | None) -> None:
         self._run("UPDATE facts SET superseded_by = ? WHERE id = ?", successor, fact_id)
@@ -248,28 +242,10 @@ class Store:
         return self._database.erase_remnants()
 
 
-_INSERT = """INSERT INTO facts (id, text, fact_date, project, created_at, superseded_by, meta, text_checksum)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?)"""
-
-
 def _row(fact: Fact) -> tuple[object, ...]:
     meta = None if fact.meta is None else to_json(fact.meta)
-    checksum = migrations.checksum(fact.text)
-    return fact.id, fact.text, fact.date, fact.project, fact.created_at, fact.superseded_by, meta, checksum
+    return *fact[:6], meta, fact.uid or None, migrations.checksum(fact.text)
 
 
-def _fact(row: tuple[int, str, str, str | None, str, int | None, str | None]) -> Fact:
-    return Fact(*row[:6], meta=_read_meta(row[6]))
-
-
-def read_labels(stored: str | None) -> Labels:
-    return labels.read(_read_meta(stored))
-
-
-def _read_meta(stored: str | None) -> dict[str, Any] | None:
-    """A record that an edit by hand has broken reads as no record, so that its fact stays usable."""
-    try:
-        meta = json.loads(stored) if stored else None
-    except ValueError:
-        return None
-    return meta if isinstance(meta, dict) else None
+def _fact(row: tuple[int, str, str, str | None, str, int | None, str | None, str]) -> Fact:
+    return Fact(*row[:6], read_meta(row[6]), Labels.from_json(row[6]), row[7])

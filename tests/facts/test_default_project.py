@@ -5,7 +5,7 @@ import json
 import pytest
 from support import found, git, over_stdio, refused, repository, run
 
-from mini_tars.cli import project as projects
+from mini_tars.cli.project import project_of
 from mini_tars.service import Service
 from mini_tars.store import Store
 
@@ -71,7 +71,7 @@ def test_auto_names_the_repository_else_the_folder(tmp_path, monkeypatch):
     def auto(folder):
         folder.mkdir(parents=True, exist_ok=True)
         monkeypatch.chdir(folder)
-        return projects.default("auto")
+        return project_of()
 
     main = repository(tmp_path / "Ação app")
     git(main, "worktree", "add", "-q", tmp_path / "feature-x")

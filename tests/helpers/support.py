@@ -94,6 +94,11 @@ def exported(*flags):
     return json.loads(run("export", "-", *flags).out)
 
 
+def as_in(facts, export):
+    """An export's facts with only the keys that `facts` have, since a later version adds keys."""
+    return [{key: fact[key] for key in facts[0]} for fact in export["facts"]]
+
+
 def sql(path, *statements):
     with closing(sqlite3.connect(path, isolation_level=None)) as connection:
         return [connection.execute(statement).fetchall() for statement in statements][-1]

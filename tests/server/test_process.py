@@ -59,7 +59,7 @@ def test_a_bad_setting_stops_the_start_by_name(db, variable, value):
 
 
 def test_http_defaults_to_loopback():
-    assert (config.host(), config.port()) == ("127.0.0.1", 8765)
+    assert (config.Settings.read().host, config.Settings.read().port) == ("127.0.0.1", 8765)
 
 
 def test_the_server_exits_when_its_input_closes():

@@ -5,7 +5,7 @@ import shutil
 import stat
 
 import pytest
-from support import FIXTURES, exported, found, posix_only, raises, refused, run, snapshot, sql
+from support import FIXTURES, as_in, exported, found, posix_only, raises, refused, run, snapshot, sql
 
 from mini_tars.service import Service
 from mini_tars.storage import migrations
@@ -17,8 +17,8 @@ def test_every_database_version_opens_whole(db, version):
     shutil.copyfile(FIXTURES / f"database-v{version}.db", db)
     with Store(db) as store:
         assert found(Service(store), "horta") == ["A horta comunitária agora abre às 8h no inverno."]
-    expected = json.loads((FIXTURES / f"export-v{version}.json").read_bytes())["facts"]
-    assert exported()["facts"] == [{"meta": None} | fact for fact in expected]
+    expected = [{"meta": None} | fact for fact in json.loads((FIXTURES / f"export-v{version}.json").read_bytes())["facts"]]
+    assert as_in(expected, exported()) == expected
 
 
 def test_a_migration_is_preceded_by_a_backup_that_is_never_overwritten(old_db):

@@ -2,11 +2,12 @@
 
 import json
 import shutil
+from datetime import UTC
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import FIXTURES, exported, refused, run, snapshot
+from support import FIXTURES, as_in, exported, refused, run, snapshot
 
 from mini_tars import config
 from mini_tars.service import Service
@@ -21,7 +22,8 @@ FACTS = [fact | {"meta": None} for fact in json.loads(CLEAN)["facts"]]
 def test_every_export_version_imports_whole(version):
     file = FIXTURES / f"export-v{version}.json"
     run("import", file)
-    assert exported()["facts"] == [{"meta": None} | fact for fact in json.loads(file.read_bytes())["facts"]]
+    expected = [{"meta": None} | fact for fact in json.loads(file.read_bytes())["facts"]]
+    assert as_in(expected, exported()) == expected
 
 
 def test_export_then_import_gives_the_same_content_and_reuses_no_id(old_db, tmp_path):
@@ -42,8 +44,8 @@ def test_any_text_survives_the_round_trip(tmp_path_factory, rows):
     with Store(folder / "a.db") as source, Store(folder / "b.db") as target:
         for text, project, day in rows:
             Service(source).remember(text, day, project)
-        data = exports.dump(exports.take(source))
-        exports.restore(target, exports.load(reading.parse_json(reading.decode(data)), config.zone()))
+        data = exports.dump(Service(source).export())
+        Service(target).restore(exports.load(reading.parse_json(data), UTC))
         assert target.all() == source.all()
         assert {fact.text for fact in target.all()} == {text.strip() for text, _, _ in rows}
 
@@ -51,7 +53,7 @@ def test_any_text_survives_the_round_trip(tmp_path_factory, rows):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
 def test_an_export_saved_by_windows_imports_like_the_clean_file(encoding):
     run("import", "-", stdin=CLEAN.replace("\n", "\r\n").encode(encoding))
-    assert exported()["facts"] == FACTS
+    assert as_in(FACTS, exported()) == FACTS
 
 
 @pytest.mark.parametrize(
@@ -96,7 +98,7 @@ def test_a_missing_huge_or_legacy_encoded_file_is_refused(tmp_path):
 
 def test_import_needs_an_empty_database(old_db):
     refused("database_not_empty", "import", FIXTURES / "export-v1.json")
-    assert exported()["facts"] == FACTS
+    assert as_in(FACTS, exported()) == FACTS
 
 
 def test_export_from_a_mistyped_database_keeps_the_good_export(db):

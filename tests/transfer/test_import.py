@@ -12,7 +12,8 @@ from support import FIXTURES, exported, refused, run, snapshot
 from mini_tars.facts.merging import merge
 from mini_tars.service import Service
 from mini_tars.store import Store
-from mini_tars.transfer.collector import Incoming, split
+from mini_tars.transfer.collector import split
+from mini_tars.facts.draft import Batch
 
 TOKEN = "ghp_" + "aB3" * 12
 
@@ -66,11 +67,11 @@ def test_any_merge_loses_no_text_makes_no_loop_and_is_idempotent(tmp_path_factor
             for text, corrects in script:
                 last = Service(store).remember(text, "2026-01-01", supersedes=last if corrects else None)
         before = here.all()
-        merge(here, Incoming(there.all()))
+        Service(here).merge(Batch(there.all()))
         merged = here.all()
         assert {fact.text.lower() for fact in merged} == {fact.text.lower() for fact in before + there.all()}
         assert all(here.chain(fact.id)[-1].superseded_by is None for fact in merged)
-        assert merge(here, Incoming(there.all())).added == 0
+        assert Service(here).merge(Batch(there.all())).added == 0
         assert here.all() == merged
         if not ours:
             assert merged == there.all()

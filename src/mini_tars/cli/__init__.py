@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from mini_tars.cli.parser import build_parser
 from mini_tars.common import logs
+from mini_tars.config import Settings
 from mini_tars.errors import DomainError
 
 
@@ -31,7 +32,8 @@ def _run(words: list[str]) -> int:
     arguments = build_parser().parse_args(words)
     module, _, function = arguments.run.partition(":")
     try:
-        status = getattr(importlib.import_module(f"mini_tars.cli.{module}"), function)(arguments)
+        command = getattr(importlib.import_module(f"mini_tars.cli.{module}"), function)
+        status = command(arguments, Settings.read(vars(arguments)))
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -9,10 +9,11 @@ import anyio
 
 from mini_tars.cli.client import call, connect
 from mini_tars.common.text import to_json
+from mini_tars.config import Settings
 from mini_tars.messages import commands
 
 
-def demo(_arguments: Namespace) -> None:
+def demo(_arguments: Namespace, _settings: Settings) -> None:
     with tempfile.TemporaryDirectory(prefix="mini-tars-demo-") as folder:
         anyio.run(_play, Path(folder) / "memory.db")
     print(f"\n{commands.DEMO_END()}")

@@ -2,24 +2,24 @@
 
 import os
 import shlex
-import sqlite3
 import tempfile
 from argparse import Namespace
 from collections.abc import Callable
-from contextlib import closing
 from pathlib import Path
 
 import anyio
 
-from mini_tars import __version__, config
-from mini_tars.cli import project as projects
+from mini_tars import __version__
 from mini_tars.cli.client import call, connect
+from mini_tars.cli.opening import opened
+from mini_tars.cli.project import default_project, project_of
 from mini_tars.common.text import escape
+from mini_tars.config import Choice, Settings
 from mini_tars.errors import DomainError
-from mini_tars.labels import UNFILTERED
+from mini_tars.facts import fields
+from mini_tars.facts.draft import Export
 from mini_tars.messages import commands, language, refusals, vault
-from mini_tars.storage import backups, migrations
-from mini_tars.store import Store
+from mini_tars.storage import backups, health, migrations
 
 _SERVER_SECONDS = 60
 
@@ -39,18 +39,18 @@ class _Report:
         return True
 
 
-def doctor(arguments: Namespace) -> int:
-    path, report, unset = config.database_path(arguments.db), _Report(), commands.DOCTOR_UNSET()
+def doctor(arguments: Namespace, settings: Settings) -> int:
+    path, report, unset = settings.db, _Report(), commands.DOCTOR_UNSET()
     print(f"mini-tars {__version__}\n\n{commands.DOCTOR_SETTINGS()}")
     report.check("MINI_TARS_DB", lambda: path)
-    report.check("MINI_TARS_PROJECT", lambda: projects.default(arguments.project) or unset)
-    report.check("--project auto", lambda: projects.default(projects.AUTO) or unset)
-    report.check("MINI_TARS_TZ", config.zone)
+    report.check("MINI_TARS_PROJECT", lambda: fields.project(default_project(settings)) or unset)
+    report.check("--project auto", lambda: project_of() or unset)
+    report.check("MINI_TARS_TZ", lambda: settings.zone)
     report.check("MINI_TARS_LANG", language)
-    report.check("MINI_TARS_HOST", config.host)
-    report.check("MINI_TARS_PORT", config.port)
-    report.check("MINI_TARS_TOKEN", lambda: commands.DOCTOR_SET() if config.token() else unset)
-    report.check("MINI_TARS_ALLOW_SECRETS", lambda: int(config.allow_secrets()))
+    report.check("MINI_TARS_HOST", lambda: settings.host)
+    report.check("MINI_TARS_PORT", lambda: settings.port)
+    report.check("MINI_TARS_TOKEN", lambda: commands.DOCTOR_SET() if settings.token else unset)
+    report.check("MINI_TARS_ALLOW_SECRETS", lambda: int(settings.allow_secrets))
     can_start = not report.problems
 
     print(f"\n{commands.DOCTOR_DATABASE()}")
@@ -61,9 +61,9 @@ def doctor(arguments: Namespace) -> int:
         report.check(commands.DOCTOR_BACKUPS(), lambda: ", ".join(each.name for each in backups.beside(path)) or 0)
     report.check(commands.DOCTOR_PERMISSIONS(), lambda: _permissions(path))
 
-    if root := config.vault_path(arguments.vault):
+    if root := settings.vault:
         print("\nVault")
-        _check_vault(root, report)
+        _check_vault(root, settings, report)
 
     if can_start and readable:
         print(f"\n{commands.DOCTOR_SERVER()}")
@@ -72,7 +72,7 @@ def doctor(arguments: Namespace) -> int:
     return 1 if report.problems else 0
 
 
-def _check_vault(root: Path, report: _Report) -> None:
+def _check_vault(root: Path, settings: Settings, report: _Report) -> None:
     from mini_tars.vault.reading.catalog import Catalog
     from mini_tars.vault.writing.history import History
 
@@ -88,8 +88,8 @@ def _check_vault(root: Path, report: _Report) -> None:
         return 0
 
     report.check("VAULT_PATH", lambda: root)
-    report.check("VAULT_READ_ONLY", lambda: int(config.switch("VAULT_READ_ONLY")))
-    report.check("VAULT_AUTO_PUSH", lambda: int(config.switch("VAULT_AUTO_PUSH")))
+    report.check("VAULT_READ_ONLY", lambda: int(settings.vault_read_only))
+    report.check("VAULT_AUTO_PUSH", lambda: int(settings.vault_auto_push))
     if report.check(vault.DOCTOR_NOTES(), count):
         roles = [f"{role}={folder or '/'}" for role, folder in catalog.layout.folders.items()]
         report.check(vault.DOCTOR_ROLES(), lambda: ", ".join(roles) or commands.DOCTOR_UNSET())
@@ -97,9 +97,14 @@ def _check_vault(root: Path, report: _Report) -> None:
         report.check("git", lambda: (vault.DOCTOR_GIT if History(root).exists() else vault.DOCTOR_NO_GIT)())
 
 
+def _at(path: Path) -> Settings:
+    """A database under the default settings, so that a bad one is reported once."""
+    return Settings({"db": Choice(str(path), "--db")})
+
+
 def _counts(path: Path) -> str:
-    with Store(path, access="read", wait_seconds=5) as store:
-        counts = store.project_counts()
+    with opened(_at(path), "read", wait_seconds=5) as service:
+        counts = service.projects()
     if not path.exists():
         return commands.DOCTOR_NO_DATABASE()
     active, superseded = sum(each.active for each in counts), sum(each.superseded for each in counts)
@@ -108,23 +113,13 @@ def _counts(path: Path) -> str:
     )
 
 
-def _ask_file(path: Path, pragma: str) -> list[tuple[object, ...]]:
-    """Asked of the file itself: a store would answer for its upgraded copy."""
-    try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as connection:
-            return connection.execute(f"PRAGMA {pragma}").fetchall()
-    except sqlite3.Error as error:
-        raise refusals.STORAGE_DAMAGED(path=path) from error
-
-
 def _version_in_words(path: Path) -> str:
-    [(version,)] = _ask_file(path, "user_version")
+    version = health.version(path)
     return str(version) if version == migrations.VERSION else commands.DOCTOR_OLD(version=version)
 
 
 def _integrity(path: Path) -> str:
-    if _ask_file(path, "integrity_check") != [("ok",)] or _ask_file(path, "foreign_key_check"):
-        raise refusals.STORAGE_DAMAGED(path=path)
+    health.check_integrity(path)
     return "ok"
 
 
@@ -140,12 +135,12 @@ def _permissions(path: Path) -> str:
 
 def _search(path: Path) -> str:
     """A database that the server would create or upgrade is tried as a copy."""
-    with Store(path, access="read") as store, tempfile.TemporaryDirectory() as folder:
-        newest = store.recent(None, UNFILTERED, 1)
-        if not path.exists() or _ask_file(path, "user_version") != [(migrations.VERSION,)]:
+    with opened(_at(path), "read") as service, tempfile.TemporaryDirectory() as folder:
+        newest = service.timeline(1)
+        if not path.exists() or health.version(path) != migrations.VERSION:
             path = Path(folder) / "copy.db"
-            with Store(path) as copy, copy.writing():
-                copy.restore(newest, 1)
+            with opened(_at(path), "write", create=True) as copy:
+                copy.restore(Export(newest))
         try:
             reply = anyio.run(_ask_server, path, newest[0].text if newest else "mini-tars")
         except Exception as error:

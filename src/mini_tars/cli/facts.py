@@ -1,59 +1,59 @@
-"""The memory at the shell: remember, search, list, show, forget, projects."""
+"""The memory at the shell: remember, search, list, show, forget."""
 
 import itertools
-import json
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any
 
-from mini_tars import config
-from mini_tars.cli import project as projects
 from mini_tars.cli import terminal
+from mini_tars.cli.opening import opened
+from mini_tars.cli.project import AUTO, default_project
 from mini_tars.cli.terminal import print_fact, remark
 from mini_tars.common import coerce
 from mini_tars.common.text import escape, to_json
-from mini_tars.messages import commands, tools
+from mini_tars.config import Settings
+from mini_tars.facts import fields
+from mini_tars.facts.draft import Draft
+from mini_tars.messages import commands, refusals, tools
 from mini_tars.service import Service
-from mini_tars.storage.database import Access
-from mini_tars.store import Store
 from mini_tars.tools import facts as fact_tools
 from mini_tars.tools.facts import FactTools
-
-_FILTERS = ("kind", "tags", "min_importance", "since", "until")
-
-
-@contextmanager
-def opened(arguments: Namespace, access: Access, *, create: bool = False) -> Iterator[Service]:
-    path = config.database_path(arguments.db)
-    if not create and not os.path.exists(path):
-        access = "copy"  # an empty memory, and no file left by a mistyped --db
-    project = projects.default(arguments.project)
-    with Store(path, access=access) as store:
-        yield Service(store, default_project=project)
+from mini_tars.tools.tool import Argument
 
 
-def _given(arguments: Namespace, *names: str) -> dict[str, Any]:
-    return {name: getattr(arguments, name) for name in names}
+def _named_project(arguments: Namespace) -> str | None:
+    """Named in so many words, a project also moves a correction, and is worth a remark if it does not exist."""
+    return None if arguments.project == AUTO else arguments.project
+
+
+def _flags(arguments: Namespace, declared: Iterable[Argument]) -> dict[str, Any]:
+    """A tool's optional arguments, as they were given here."""
+    given = vars(arguments) | {"project": _named_project(arguments)}
+    return {each.name: given[each.name] for each in declared if not each.required}
 
 
 def _standard_input() -> str:
     data = sys.stdin.buffer.read(2**20)  # far past the limit of a fact, which refuses it
-    return data.decode(json.detect_encoding(data), "surrogateescape" if b"\0" not in data else "replace")
+    text = data.decode("utf-8-sig", "surrogateescape")
+    if "\0" in text:
+        raise refusals.NOT_PLAIN_TEXT()
+    return text
 
 
-def remember(arguments: Namespace) -> None:
+def remember(arguments: Namespace, settings: Settings) -> None:
     text = _standard_input() if arguments.text == ["-"] else " ".join(arguments.text)
-    details = _given(arguments, "date", "supersedes", "kind", "tags", "importance")
-    if arguments.project != projects.AUTO:  # named in so many words, it also moves a correction
-        details["project"] = arguments.project
-    with opened(arguments, "write", create=True) as service:
+    labels = fields.labels(kind=arguments.kind, tags=arguments.tags, importance=arguments.importance)
+    draft, project = Draft(text, _named_project(arguments), labels), default_project(settings)
+    if not os.path.exists(settings.db):  # a rehearsal, so that a refusal leaves no file behind
+        with opened(settings, "copy", project) as service:
+            service.record(draft, arguments.date, arguments.supersedes)
+    with opened(settings, "write", project, create=True) as service:
+        stored = service.record(draft, arguments.date, arguments.supersedes, source="cli")
         if arguments.json:
-            print(to_json(FactTools(service).remember(text=text, source="cli", **details)))
+            print(to_json(FactTools(service).stored(stored)))
             return
-        stored = service.record(text, source="cli", **details)
         print((commands.FACT_DUPLICATE if stored.duplicate else commands.FACT_STORED)(id=stored.fact.id))
         if similar := service.similar(stored):
             print(commands.FACT_SIMILAR())
@@ -61,13 +61,25 @@ def remember(arguments: Namespace) -> None:
                 print_fact(fact)
 
 
-def search(arguments: Namespace) -> None:
-    options = _given(arguments, "limit", "include_superseded", "as_of", *_FILTERS)
-    with opened(arguments, "read") as service:
+def _remark_on_project(service: Service, arguments: Namespace) -> None:
+    name = _named_project(arguments)
+    if near := service.instead_of(name):
+        remark(commands.SEARCH_NEAR_PROJECTS(name=name, near=", ".join(near)))
+    elif near is not None:
+        remark(commands.SEARCH_NO_PROJECT(name=name))
+
+
+def search(arguments: Namespace, settings: Settings) -> None:
+    query = " ".join(arguments.query)
+    with opened(settings, "read", default_project(settings)) as service:
         if arguments.json:
-            print(to_json(FactTools(service).search(query=" ".join(arguments.query), **options)))
+            print(to_json(FactTools(service).search(query=query, **_flags(arguments, fact_tools.SEARCH))))
             return
-        answer = service.answer(" ".join(arguments.query), **options)
+        filters = service.filters(**_flags(arguments, fact_tools.FILTERS))
+        answer = service.answer(
+            query, arguments.limit, None, filters, history=arguments.include_superseded, as_of=arguments.as_of
+        )
+        _remark_on_project(service, arguments)
     for fact, hit in answer.results:
         print_fact(fact, *([commands.FACT_WEAK()] if hit.weak_match else []))
     if not answer.results:
@@ -78,14 +90,14 @@ def search(arguments: Namespace) -> None:
         remark(commands.SEARCH_SUPERSEDED())
 
 
-def list_(arguments: Namespace) -> None:
-    options = _given(arguments, *_FILTERS)
-    with opened(arguments, "read") as service:
+def list_(arguments: Namespace, settings: Settings) -> None:
+    with opened(settings, "read", default_project(settings)) as service:
         if arguments.json:
-            print(to_json(FactTools(service).list_recent(limit=arguments.limit, **options)))
+            print(to_json(FactTools(service).list_recent(**_flags(arguments, fact_tools.LIST_RECENT))))
             return
         limit = coerce.limit(arguments.limit, default=10, most=coerce.MAX_ID)
-        facts = service.timeline(limit + 1, **options)
+        facts = service.timeline(limit + 1, None, service.filters(**_flags(arguments, fact_tools.FILTERS)))
+        _remark_on_project(service, arguments)
     for day, of_the_day in itertools.groupby(facts[:limit], lambda fact: fact.date):
         if sys.stdout.isatty():
             print(terminal.styled(escape(day), 1))
@@ -95,8 +107,8 @@ def list_(arguments: Namespace) -> None:
         remark((commands.LIST_MORE if facts else commands.SEARCH_NOTHING)())
 
 
-def show(arguments: Namespace) -> None:
-    with opened(arguments, "read") as service:
+def show(arguments: Namespace, settings: Settings) -> None:
+    with opened(settings, "read") as service:
         fact, chain = service.history(arguments.id)
     if arguments.json:
         wire = fact_tools.on_wire
@@ -115,8 +127,8 @@ def show(arguments: Namespace) -> None:
             print_fact(link, *([] if link.superseded_by else [commands.FACT_CURRENT()]))
 
 
-def forget(arguments: Namespace) -> None:
-    with opened(arguments, "write") as service:
+def forget(arguments: Namespace, settings: Settings) -> None:
+    with opened(settings, "write") as service:
         if arguments.json:
             print(to_json(FactTools(service).forget(arguments.id)))
             return

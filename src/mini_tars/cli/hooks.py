@@ -3,45 +3,41 @@
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
-from mini_tars import config
 from mini_tars.assistants import briefing
-from mini_tars.cli import project as projects
-from mini_tars.common import coerce
+from mini_tars.cli.opening import opened
+from mini_tars.cli.project import AUTO, default_project
+from mini_tars.config import Settings
+from mini_tars.facts import fields
 from mini_tars.service import Service
-from mini_tars.store import Store
 
 _WAIT_SECONDS = 1.0  # the user's prompt is waiting too
 _MAX_EVENT_BYTES = 16 * 2**20
 
 
-def session_start(arguments: Namespace) -> None:
-    brief(arguments, _event().get("cwd"))
+def session_start(arguments: Namespace, settings: Settings) -> None:
+    brief(arguments, settings, _event().get("cwd"))
 
 
-def brief(arguments: Namespace, folder: str | None = None) -> None:
-    with _memory(arguments, folder) as service:
+def brief(_arguments: Namespace, settings: Settings, folder: str | None = None) -> None:
+    with _memory(settings, folder) as service:
         facts, total = service.foremost(briefing.MOST_IN_BRIEF)
-        project = service.default_project
-    print(briefing.brief(None if project == coerce.EVERYWHERE else project, facts, total))
+    print(briefing.brief(fields.stored_as(service.default_project), facts, total))
 
 
-def prompt(arguments: Namespace) -> None:
+def prompt(_arguments: Namespace, settings: Settings) -> None:
     event = _event()
     if text := event.get("prompt", "").strip():
-        with _memory(arguments, event.get("cwd")) as service:
+        with _memory(settings, event.get("cwd")) as service:
             facts = service.recall(text)
         if facts:
             print(briefing.recalled(facts))
 
 
-@contextmanager
-def _memory(arguments: Namespace, folder: str | None) -> Iterator[Service]:
-    project = projects.default(arguments.project, otherwise=projects.AUTO, folder=folder)
-    with Store(config.database_path(arguments.db), access="read", wait_seconds=_WAIT_SECONDS) as store:
-        yield Service(store, default_project=project)
+def _memory(settings: Settings, folder: str | None) -> AbstractContextManager[Service]:
+    project = default_project(settings, otherwise=AUTO, folder=folder)
+    return opened(settings, "read", project, wait_seconds=_WAIT_SECONDS)
 
 
 def _event() -> dict[str, str]:

@@ -3,32 +3,36 @@
 import os
 from pathlib import Path
 
-from mini_tars import config
-from mini_tars.common import coerce, git
+from mini_tars.common import git
+from mini_tars.common.paths import expand
+from mini_tars.config import Settings
+from mini_tars.facts import fields
 
 AUTO = "auto"
 
 
-def default(flag: str | None, *, otherwise: str | None = None, folder: str | None = None) -> str | None:
-    """The flag, else MINI_TARS_PROJECT, else `otherwise`; `auto` is worked out from the folder."""
-    name = config.setting("MINI_TARS_PROJECT", flag) or otherwise
-    if name != AUTO:
-        return coerce.project(name, name="--project" if flag else "MINI_TARS_PROJECT")
-    given = config.setting("CLAUDE_PROJECT_DIR")
-    if given and "${" in given:  # a placeholder that the client did not fill in
-        given = None
-    found = _name_of(config.expand(given or folder or os.curdir))
-    return coerce.project(os.fsencode(found).decode("utf-8", "replace")[: coerce.MAX_PROJECT])
+def default_project(settings: Settings, *, otherwise: str | None = None, folder: str | None = None) -> str | None:
+    """The one that is set, else `otherwise`; `auto` is worked out from the folder."""
+    name = settings.text("project") or otherwise
+    return project_of(folder) if name == AUTO else fields.any_project(name)
+
+
+def project_of(folder: str | None = None) -> str | None:
+    given = os.environ.get("CLAUDE_PROJECT_DIR", "").strip()
+    if "${" in given:  # a placeholder that the client did not fill in
+        given = ""
+    found = _name_of(expand(given or folder or os.curdir))
+    return fields.project(os.fsencode(found).decode("utf-8", "replace")[: fields.MAX_PROJECT])
 
 
 def _name_of(folder: Path) -> str:
-    home = config.expand("~")
+    home = expand("~")
     if folder == home:
         return ""
     places = git.run(folder, "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir", seconds=3)
     if places.status != 0 or len(lines := places.output.splitlines()) != 3:
         return folder.name
-    top, own, common = (config.expand(folder / line) for line in lines)
+    top, own, common = (expand(folder / line) for line in lines)
     if top == home:  # a repository of dotfiles does not make everything below it one project
         return folder.name
     if chosen := git.run(folder, "config", "--local", "mini-tars.project", seconds=3).output.strip():

@@ -4,14 +4,15 @@ import sys
 from argparse import Namespace
 
 from mini_tars.cli import terminal
-from mini_tars.cli.facts import opened
+from mini_tars.cli.opening import opened
 from mini_tars.cli.terminal import remark
 from mini_tars.common.text import escape, to_json
+from mini_tars.config import Settings
 from mini_tars.messages import commands
 
 
-def list_(arguments: Namespace) -> None:
-    with opened(arguments, "read") as service:
+def list_(arguments: Namespace, settings: Settings) -> None:
+    with opened(settings, "read") as service:
         counts = service.projects()
     if arguments.json:
         print(to_json({"projects": [count._asdict() for count in counts]}))
@@ -28,8 +29,8 @@ def list_(arguments: Namespace) -> None:
         remark(commands.SEARCH_NOTHING())
 
 
-def rename(arguments: Namespace) -> None:
-    with opened(arguments, "write") as service:
+def rename(arguments: Namespace, settings: Settings) -> None:
+    with opened(settings, "write") as service:
         name, count = service.rename_project(arguments.old, arguments.new)
     print(
         to_json({"project": name, "renamed": count})

@@ -9,31 +9,28 @@ import threading
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime, tzinfo
+from datetime import datetime
 from functools import cache
 from typing import TYPE_CHECKING, NoReturn
 
-from mini_tars import config
 from mini_tars.assistants.briefing import quote
-from mini_tars.cli import project as projects
-from mini_tars.common import coerce
+from mini_tars.cli.opening import opened
+from mini_tars.cli.project import default_project
+from mini_tars.config import Settings
+from mini_tars.facts import fields
 from mini_tars.messages import commands, tools, vault, vault_writing
-from mini_tars.service import Service
-from mini_tars.store import Store
 from mini_tars.tools.facts import FactTools
 
 if TYPE_CHECKING:
     from mini_tars.tools.vault import VaultTools
 
 
-def serve(arguments: Namespace) -> None:
+def serve(arguments: Namespace, settings: Settings) -> None:
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, _exit_now)
     logging.getLogger("mini_tars").setLevel(logging.INFO)
-    host, port, token = config.host(arguments.host), config.port(arguments.port), config.token()
-    zone, project = config.zone(), projects.default(arguments.project)
-    config.allow_secrets()  # a bad value must stop the start before a database is created
-    notes = _vault_tools(arguments, zone)
+    host, port, token = settings.host, settings.port, settings.token
+    project, notes = fields.project(default_project(settings), name="--project"), _vault_tools(settings)
 
     gc.disable()  # the SDK's import makes only long-lived objects, and collecting them is a tenth of start-up
     from mini_tars import mcp_server
@@ -43,10 +40,9 @@ def serve(arguments: Namespace) -> None:
     gc.enable()
 
     listener = http.listen(host, port, token) if arguments.http else None
-    with Store(config.database_path(arguments.db)) as store:
-        service = Service(store, default_project=project, zone=zone)
+    with opened(settings, "write", project, create=True) as service:
         instructions, offered, jobs = [tools.INSTRUCTIONS()], FactTools(service).all(), [service.warm_up]
-        if project and project != coerce.EVERYWHERE:
+        if project and fields.stored_as(project):
             instructions.append(tools.INSTRUCTIONS_PROJECT(project=quote(project, 120)))
         if notes:
             instructions.append(
@@ -63,8 +59,8 @@ def serve(arguments: Namespace) -> None:
             stdio.serve_stdio(server, on_end_of_input=_exit_now)
 
 
-def _vault_tools(arguments: Namespace, zone: tzinfo) -> "VaultTools | None":
-    if not (root := config.vault_path(arguments.vault)):
+def _vault_tools(settings: Settings) -> "VaultTools | None":
+    if not (root := settings.vault):
         return None
     from mini_tars.tools.vault import VaultTools
     from mini_tars.vault.reading import layout
@@ -74,7 +70,7 @@ def _vault_tools(arguments: Namespace, zone: tzinfo) -> "VaultTools | None":
     except OSError as error:  # a drive may be mounted later, and facts do not depend on it
         print(vault.ERROR_UNAVAILABLE(reason=error.strerror), file=sys.stderr, flush=True)
     layout.configured(root)
-    read_only, auto_push = config.switch("VAULT_READ_ONLY"), config.switch("VAULT_AUTO_PUSH")
+    zone, read_only, auto_push = settings.zone, settings.vault_read_only, settings.vault_auto_push
     return VaultTools(root, lambda: datetime.now(zone), read_only=read_only, auto_push=auto_push)
 
 

@@ -8,7 +8,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from mini_tars import config
+from mini_tars.config import Settings
 from mini_tars.messages import commands, language
 
 _DESKTOP_FOLDERS = {"darwin": "~/Library/Application Support/Claude/", "win32": "%APPDATA%\\Claude\\"}
@@ -21,14 +21,14 @@ _FILES = {
 }
 
 
-def setup(arguments: Namespace) -> None:
+def setup(arguments: Namespace, settings: Settings) -> None:
     client = arguments.client
     program, *prefix = executable()
-    database = ["--db", str(config.database_path(arguments.db))] if config.setting("MINI_TARS_DB", arguments.db) else []
+    database = ["--db", str(settings.db)] if settings.text("db") else []
     project = [] if client == "claude-desktop" else ["--project", "auto"]  # Desktop has no project folder
-    vault = config.vault_path(arguments.vault)
+    vault = settings.vault
     flags = [*prefix, "serve", *project, *database, *(["--vault", str(vault)] if vault else [])]
-    variables = {"MINI_TARS_TZ": config.zone().key, "MINI_TARS_LANG": language()}
+    variables = {"MINI_TARS_TZ": str(settings.zone), "MINI_TARS_LANG": language()}
     if client in ("cursor", "vscode"):  # an editor's working directory need not be the project's
         variables["CLAUDE_PROJECT_DIR"] = "${workspaceFolder}"
 

@@ -7,10 +7,9 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from mini_tars import labels
 from mini_tars.common.text import escape
 from mini_tars.messages import commands
-from mini_tars.models import Fact
+from mini_tars.models import Fact, kind_key
 
 T = TypeVar("T")
 
@@ -25,7 +24,7 @@ def styled(text: str, code: int) -> str:
 
 def print_fact(fact: Fact, *remarks: str, dated: bool = True) -> None:
     notes = [
-        *([] if labels.kind_key(fact.kind) == "note" else [fact.kind]),
+        *([] if kind_key(fact.kind) == "note" else [fact.kind]),
         *([commands.FACT_IMPORTANCE(importance=fact.importance)] if fact.importance > 1 else []),
         *(f"#{tag}" for tag in fact.tags),
         *([commands.FACT_SUPERSEDED(id=fact.superseded_by)] if fact.superseded_by else []),

@@ -6,33 +6,35 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from mini_tars import config
-from mini_tars.cli import project as projects
+from mini_tars.cli.opening import opened
+from mini_tars.cli.project import default_project
 from mini_tars.cli.terminal import with_progress
-from mini_tars.common import coerce, files
+from mini_tars.common import files
+from mini_tars.common.paths import expand
+from mini_tars.config import Settings
 from mini_tars.facts import merging
+from mini_tars.facts.draft import Batch, Export
 from mini_tars.messages import commands, refusals
-from mini_tars.store import Store
 from mini_tars.transfer import exports, reading, sources
-from mini_tars.transfer.collector import Collector, Incoming
+from mini_tars.transfer.collector import Collector
 
 
-def export(arguments: Namespace) -> None:
-    with Store(config.database_path(arguments.db), access="read") as store:
-        if not store.path.exists():  # or a mistyped --db would replace a good export with an empty one
-            raise refusals.STORAGE_MISSING(path=store.path)
-        taken = exports.take(store)
+def export(arguments: Namespace, settings: Settings) -> None:
+    with opened(settings, "read") as service:
+        if not settings.db.exists():  # or a mistyped --db would replace a good export with an empty one
+            raise refusals.STORAGE_MISSING(path=settings.db)
+        taken = service.export()
     data = exports.dump(taken)
     try:
         if arguments.file == "-":
             sys.stdout.buffer.write(data)
             sys.stdout.buffer.flush()
             return
-        target = config.expand(arguments.file)
+        target = expand(arguments.file)
         if os.path.exists(arguments.file) and not os.path.isfile(arguments.file):
             Path(arguments.file).write_bytes(data)  # a pipe or a device is written to, never replaced
             return
-        if _is_database(target, store.path):
+        if _is_database(target, settings.db):
             raise refusals.EXPORT_TARGET(path=target)
         target.parent.mkdir(parents=True, exist_ok=True)
         files.write_private(target, data)
@@ -53,19 +55,16 @@ def _is_database(target: Path, database: Path) -> bool:
         return file.read(len(reading.SQLITE_HEADER)) == reading.SQLITE_HEADER
 
 
-def import_(arguments: Namespace) -> None:
-    project = projects.default(arguments.project)
-    collector = Collector(config.zone(), None if project == coerce.EVERYWHERE else project, config.allow_secrets())
-    source = sources.read(arguments.file, collector)
-    if isinstance(source, exports.Export) and arguments.project:
+def import_(arguments: Namespace, settings: Settings) -> None:
+    source = sources.read(arguments.file, Collector(settings.zone, default_project(settings), settings.allow_secrets))
+    if isinstance(source, Export) and arguments.project:
         raise refusals.EXPORT_PROJECT()
-    with Store(config.database_path(arguments.db), access="copy" if arguments.dry_run else "write") as store:
-        if isinstance(source, exports.Export) and not arguments.merge:
-            exports.restore(store, source, with_progress)
+    with opened(settings, "copy" if arguments.dry_run else "write", create=True) as service:
+        if isinstance(source, Export) and not arguments.merge:
+            service.restore(source, with_progress)
             summary = merging.Summary(added=len(source.facts))
         else:
-            incoming = source if isinstance(source, Incoming) else Incoming(source.facts)
-            summary = merging.merge(store, incoming, with_progress)
+            summary = service.merge(source if isinstance(source, Batch) else Batch(source.facts), with_progress)
     for origin, reason in summary.skipped:
         print(commands.IMPORT_SKIPPED(origin=origin, reason=reason))
     for one, other in summary.conflicts:

@@ -2,13 +2,13 @@
 
 from argparse import Namespace
 
-from mini_tars import config
+from mini_tars.config import Settings
 from mini_tars.messages import vault
 from mini_tars.vault.vault import Vault
 
 
-def search(arguments: Namespace) -> None:
-    if not (root := config.vault_path(arguments.vault)):
+def search(arguments: Namespace, settings: Settings) -> None:
+    if not (root := settings.vault):
         raise vault.NO_VAULT()
     answer = Vault(root).search(
         " ".join(arguments.query),

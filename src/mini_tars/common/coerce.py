@@ -3,19 +3,9 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
 
-from mini_tars.common.text import fold
 from mini_tars.messages import refusals
 
-EVERYWHERE = "*"  # as a project: stored with none, searched in all
-
-MAX_TEXT = 2_000
-MAX_QUERY = 4_000
-MAX_PROJECT = 100
-MAX_KIND = 40
-MAX_TAGS = 20
-MAX_TAG = 64
 MAX_ID = 2**53  # the largest integer that every JSON reader keeps exact
 
 # The argument's own closing tag, then the next argument or the end of the call, with no code quotes around them.
@@ -78,40 +68,6 @@ def limit(value: object, *, default: int, most: int) -> int:
     return default if absent(value) else max(1, min(integer("limit", value), most))
 
 
-def fact_id(name: str, value: object) -> int:
-    number = integer(name, value)
-    if not 0 < number <= MAX_ID:
-        raise refusals.UNKNOWN_ID(id=number)
-    return number
-
-
-def fact_text(value: object) -> str:
-    if not isinstance(value, str):
-        raise refusals.NOT_TEXT(name="text")
-    text = string("text", value).strip()
-    if not text:
-        raise refusals.EMPTY_TEXT()
-    if len(text) > MAX_TEXT:
-        raise refusals.TEXT_TOO_LONG(length=len(text), limit=MAX_TEXT)
-    return text
-
-
-def query(value: object) -> str:
-    text = string("query", value).strip()
-    if len(text) > MAX_QUERY:
-        raise refusals.QUERY_TOO_LONG(length=len(text), limit=MAX_QUERY)
-    return text
-
-
-def project(value: object, *, name: str = "project") -> str | None:
-    if absent(value):
-        return None
-    text = string(name, value).strip()
-    if len(text) > MAX_PROJECT:
-        raise refusals.PROJECT_TOO_LONG(name=name, length=len(text), limit=MAX_PROJECT)
-    return text
-
-
 def strings(name: str, value: object) -> list[str]:
     """A list, or what clients make of one: its JSON, or its items with commas between them."""
     if isinstance(value, str) and value.lstrip().startswith("["):
@@ -126,31 +82,6 @@ def strings(name: str, value: object) -> list[str]:
     if any(type(item) not in (str, int) for item in items):
         raise refusals.NOT_LIST(name=name)
     return [string(name, item).strip() for item in items]
-
-
-def importance_level(name: str, value: object) -> int | None:
-    if absent(value):
-        return None
-    if (number := integer(name, value)) not in (1, 2, 3):
-        raise refusals.OUT_OF_RANGE(name=name, least=1, most=3)
-    return number
-
-
-def labels(*, kind: object = None, tags: object = None, importance: object = None) -> dict[str, Any]:
-    """Those of `kind`, `tags` and `importance` that were given. An empty list of tags counts as given."""
-    named: dict[str, Any] = {}
-    if not absent(kind):
-        named["kind"] = at_most("kind", string("kind", kind).strip(), MAX_KIND)
-    if not absent(tags) and tags != "null":
-        distinct: dict[str, str] = {}
-        for tag in strings("tags", tags):
-            distinct.setdefault(fold(at_most("tags", tag, MAX_TAG)), tag)
-        if len(distinct) > MAX_TAGS:
-            raise refusals.TOO_MANY(name="tags", limit=MAX_TAGS)
-        named["tags"] = tuple(distinct.values())
-    if number := importance_level("importance", importance):
-        named["importance"] = number
-    return named
 
 
 def at_most(name: str, text: str, limit: int) -> str:

@@ -40,9 +40,14 @@ def _parse(text: str) -> date:
     for pattern in _NAMED:
         if found := pattern.fullmatch(fold(text)):
             return date(int(found["year"]), MONTHS.get(found["month"], 0), int(found["day"]))
-    if "W" in text:  # an ISO week, which `fromisoformat` would take for its Monday
+    return read_moment(text.replace("/", "-"))
+
+
+def read_moment(text: str) -> datetime:
+    """Raises `ValueError`. Alone, `fromisoformat` takes a week for its Monday, and any digit for the `T`."""
+    if not re.fullmatch(r"\d{4}(-?)\d\d\1\d\d(?:[Tt _].+)?", text):
         raise ValueError
-    return datetime.fromisoformat(text.replace("/", "-"))
+    return datetime.fromisoformat(text)
 
 
 def timestamp(moment: datetime) -> str:

@@ -52,3 +52,8 @@ def shorten(text: str, limit: int) -> str:
 def to_json(value: object) -> str:
     """Compact JSON that keeps accents readable and is safe to print."""
     return escape(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+
+
+def decode(data: bytes, errors: str = "strict") -> str:
+    """UTF-8 or UTF-16, with or without a byte-order mark, by the rule that `json.loads` applies to bytes."""
+    return data.decode(json.detect_encoding(data), errors)

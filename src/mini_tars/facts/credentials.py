@@ -20,16 +20,34 @@ _TOKENS = (
     r"SG\.[\w-]{22}\.[\w-]{43}|AGE-SECRET-KEY-1[0-9A-Z]{50}",
     r"eyJ[\w-]{10,2000}\.eyJ[\w-]{10,4000}\.[\w-]{16}",  # a signed JWT
 )
-_FORMATS = {
-    refusals.SECRET_KEY: r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----",
-    refusals.SECRET_TOKEN: rf"(?<![A-Za-z0-9])(?:{'|'.join(_TOKENS)})",
-    # Digits and then a path are a port, and `@sha256:` is an image's digest.
-    refusals.SECRET_URL: rf"(?<=\w)://(?!git@)[^\s/:\[]{{0,200}}:(?!{_PLACEHOLDER}|\d*[/?#])[^\s@\",]{{1,200}}@(?!sha256:)[\w\[]",
-}
+_KEY = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?![\s\\nxX.…]+-----END)"
+_TOKEN = rf"(?<![A-Za-z0-9])(?:{'|'.join(_TOKENS)})[\w-]*"
+_CROSSED_OUT = r"^[\w.-]{0,14}?[xX]{8}[-_.xX]*$"
+# Digits and then a path are a port, and `@sha256:` is an image's digest.
+_LOGIN = (
+    rf"(?<=\w)://(?!git@)(?P<user>[^\s/:\[]{{0,200}}):(?!{_PLACEHOLDER}|\d*[/?#])(?P<password>[^\s@\",]{{1,200}})"
+    r"@(?!sha256:)(?P<host>\[[^\s\]]*\]?|\w[\w.@-]*)"
+)
+_STAND_IN = (
+    r"(?:(?:your|my|the|db|sua|minha)[-_]?)?(?:password|passwd|pass|pwd|secret|token|senha)(?:[-_]?(?:here|aqui))?"
+)
+_LOOPBACK = r"localhost\.?|127\.0\.0\.1\.?|\[::1\]"
+_STOCK_PASSWORDS = {*"admin changeme dev example guest minioadmin mysql postgres redis root test user".split()}
 
 
 def refuse_secrets(*texts: str) -> None:
     """Raises `looks_like_secret`, without repeating any of the text."""
-    for refusal, pattern in _FORMATS.items():
-        if any(re.search(pattern, text) for text in texts):
-            raise refusal()
+    text = "\n,\n".join(texts)
+    if re.search(_KEY, text):
+        raise refusals.SECRET_KEY()
+    if any(not re.search(_CROSSED_OUT, token) for token in re.findall(_TOKEN, text)):
+        raise refusals.SECRET_TOKEN()
+    if not all(map(_is_harmless, re.finditer(_LOGIN, text))):
+        raise refusals.SECRET_URL()
+
+
+def _is_harmless(login: re.Match[str]) -> bool:
+    """A word that stands for the password, or the login that a local service comes with."""
+    user, password, host = (login[part].lower() for part in ("user", "password", "host"))
+    is_stock = password == user or password in _STOCK_PASSWORDS
+    return bool(re.fullmatch(_STAND_IN, password) or (is_stock and re.fullmatch(_LOOPBACK, host)))

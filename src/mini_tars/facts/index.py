@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mini_tars.common.text import fold
-from mini_tars.labels import UNFILTERED, Filters, label_keys
+from mini_tars.models import UNFILTERED, Filters, label_keys
 from mini_tars.models import Fact
 from mini_tars.search.column import Array, Column
 from mini_tars.search.index import Index
@@ -20,7 +20,8 @@ from mini_tars.search.overlap import same_subject
 from mini_tars.search.prompts import mentioned_in
 from mini_tars.search.ranking import Ranking, rank
 from mini_tars.search.view import View
-from mini_tars.store import Cursor, IndexRow, Link, Scope, Store, read_labels
+from mini_tars.store import Cursor, IndexRow, Link, Store
+from mini_tars.models import Scope, Labels
 
 _STILL_HOLDS = np.iinfo(np.int32).max
 _KEPT_VIEWS = 16
@@ -103,7 +104,7 @@ class FactIndex:
         self._until.extend(np.full(len(rows), _STILL_HOLDS))
         self._successors.extend(np.arange(len(self._index) - len(rows), len(self._index)))
         self._projects.extend(project_codes)
-        read = {meta: read_labels(meta) for meta in set(metas)}
+        read = {meta: Labels.from_json(meta) for meta in set(metas)}
         keys = {meta: label_keys(labels.kind, labels.tags) for meta, labels in read.items()}
         self._importance.extend([read[meta].importance for meta in metas])
         for slot, meta in enumerate(metas, len(self._index) - len(rows)):

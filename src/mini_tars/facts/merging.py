@@ -1,17 +1,18 @@
 """Adding facts from elsewhere to a database in use."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from mini_tars.common.text import fold, wording
+from mini_tars.facts import repeats
+from mini_tars.facts.draft import Batch, Progress
+from mini_tars.facts.projects import Spellings
 from mini_tars.messages import commands
 from mini_tars.models import Fact
-from mini_tars.store import Store
-from mini_tars.transfer.collector import Incoming
 
-Progress = Callable[[list[Fact]], Iterable[Fact]]
-_Key = tuple[str, str, str]  # what makes two facts the same: wording, date, project
+if TYPE_CHECKING:
+    from mini_tars.store import Store
 
 
 @dataclass
@@ -23,62 +24,52 @@ class Summary:
     contrary: list[tuple[int, int]] = field(default_factory=list)  # links that run the other way here
 
 
-def merge(store: Store, incoming: Incoming, progress: Progress = iter) -> Summary:
-    """All or nothing. Merging the same thing again adds nothing."""
-    summary = Summary(skipped=list(incoming.skipped))
-    facts = sorted(incoming.facts, key=lambda fact: fact.id)
+def merge(store: "Store", batch: Batch, progress: Progress) -> Summary:
+    """Inside a write. Merging the same thing again adds nothing."""
+    summary = Summary(skipped=list(batch.skipped))
+    facts, ours = sorted(batch.facts, key=lambda fact: fact.id), store.all()
     chained = {end for fact in facts if fact.superseded_by for end in (fact.id, fact.superseded_by)}
 
-    def key(fact: Fact) -> _Key:
-        return wording(fact.text), fact.date if incoming.dated else "", fold(fact.project or "")
+    def key(fact: Fact) -> Hashable:
+        return repeats.key(fact.text, fact.project), fact.date if batch.dated else ""
 
-    with store.writing():
-        ours = store.all()
-        their_keys, our_keys = ({fact.id: key(fact) for fact in side} for side in (facts, ours))
-        here = _pair_up(facts, their_keys, ours, our_keys)
-        twins = {each: fact_id for fact_id, each in our_keys.items()}
-        spellings = {fold(name): name for name in reversed(store.spellings())}
-        for fact in progress(facts):
-            # A chain may hold the same words twice (a change undone, new tags), and then both are needed.
-            twin = here.get(fact.id) or (
-                None if incoming.events or fact.id in chained else twins.get(their_keys[fact.id])
-            )
-            if twin:
-                summary.skipped.append((incoming.origins.get(fact.id, f"#{fact.id}"), commands.SKIP_REPEAT(id=twin)))
-                continue
-            project = fact.project and spellings.setdefault(fold(fact.project), fact.project)
-            here[fact.id] = twins[their_keys[fact.id]] = store.insert(
-                replace(fact, project=project, superseded_by=None)
-            )
-            summary.added += 1
-        links = [(here[fact.id], here[fact.superseded_by]) for fact in facts if fact.superseded_by]
-        _link(store, ours, links, summary)
+    here = _pair_up(facts, ours, key)
+    twins, taken, spellings = {key(fact): fact.id for fact in ours}, {fact.uid for fact in ours}, Spellings(store)
+    for fact in progress(facts):
+        # A chain may hold the same words twice (a change undone, new tags), and then both are needed.
+        if twin := here.get(fact.id) or (None if batch.events or fact.id in chained else twins.get(key(fact))):
+            summary.skipped.append((batch.origins.get(fact.id, f"#{fact.id}"), commands.SKIP_REPEAT(id=twin)))
+            continue
+        project, uid = fact.project and spellings.of(fact.project), "" if fact.uid in taken else fact.uid
+        here[fact.id] = twins[key(fact)] = store.insert(fact._replace(project=project, superseded_by=None, uid=uid)).id
+        summary.added += 1
+    links = [(here[fact.id], here[fact.superseded_by]) for fact in facts if fact.superseded_by]
+    _link(store, ours, links, summary)
     return summary
 
 
-def _pair_up(
-    theirs: list[Fact], their_keys: dict[int, _Key], ours: list[Fact], our_keys: dict[int, _Key]
-) -> dict[int, int]:
+def _pair_up(theirs: Sequence[Fact], ours: Sequence[Fact], key: Callable[[Fact], Hashable]) -> dict[int, int]:
     """Our id for each of their facts that is already here, one to one, the closest likeness first."""
     pairs: dict[int, int] = {}
-    likenesses: tuple[Callable[[Fact], object], ...] = (
-        lambda fact: (fact.text, fact.created_at),
-        lambda fact: fact.text,
-        lambda _: None,
+    likenesses: tuple[Callable[[Fact], Hashable], ...] = (
+        lambda fact: (fact.uid, fact.text),  # two early facts may have derived one identity
+        lambda fact: (key(fact), fact.text, fact.created_at),
+        lambda fact: (key(fact), fact.text),
+        key,
     )
     for likeness in likenesses:
         taken = set(pairs.values())
         free = defaultdict(list)
         for fact in reversed(ours):
             if fact.id not in taken:
-                free[our_keys[fact.id], likeness(fact)].append(fact.id)
-        for fact in theirs:
-            if fact.id not in pairs and (candidates := free.get((their_keys[fact.id], likeness(fact)))):
+                free[likeness(fact)].append(fact.id)
+        for fact in theirs if free else ():
+            if fact.id not in pairs and (candidates := free.get(likeness(fact))):
                 pairs[fact.id] = candidates.pop()
     return pairs
 
 
-def _link(store: Store, ours: list[Fact], links: list[tuple[int, int]], summary: Summary) -> None:
+def _link(store: "Store", ours: list[Fact], links: list[tuple[int, int]], summary: Summary) -> None:
     ahead = {fact.id: fact.superseded_by for fact in ours if fact.superseded_by}
     were_here = {fact.id for fact in ours}
 

@@ -176,3 +176,10 @@ DOCTOR_SERVER = Message("Server", "Servidor")
 DOCTOR_ANSWERED = Message("answered with {count} result(s)", "respondeu com {count} resultado(s)")
 DOCTOR_WELL = Message("No problems found.", "Nenhum problema encontrado.")
 DOCTOR_PROBLEMS = Message("{count} problem(s), marked with !", "{count} problema(s), marcado(s) com !")
+SEARCH_NO_PROJECT = Message(
+    'There is no project "{name}". `mini-tars projects` lists them.',
+    'Não existe o projeto "{name}". `mini-tars projects` lista os que há.',
+)
+SEARCH_NEAR_PROJECTS = Message(
+    'There is no project "{name}". Did you mean {near}?', 'Não existe o projeto "{name}". Você quis dizer {near}?'
+)

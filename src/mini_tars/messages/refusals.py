@@ -310,3 +310,13 @@ LEAKED_MARKUP = Refusal(
     "`{name}` termina com a marcação de uma chamada de ferramenta, e os argumentos seguintes se perderam. "
     "Repita a chamada.",
 )
+FILE_UID = Refusal(
+    "invalid_export_file",
+    "`uid` is not one that mini-tars wrote. Remove it, and the fact gets a new one.",
+    "`uid` não foi gerado pelo mini-tars. Remova-o, e o fato ganha um novo.",
+)
+NOT_PLAIN_TEXT = Refusal(
+    "invalid_argument",
+    "Standard input is not UTF-8 text. Send the fact as plain text, in UTF-8.",
+    "A entrada padrão não é texto em UTF-8. Envie o fato como texto simples, em UTF-8.",
+)

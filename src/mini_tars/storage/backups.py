@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from mini_tars.common import files
-from mini_tars.models import Fact
+from mini_tars.models import Fact, first_uid
 
 _SUFFIX = ".bak-v"
 
@@ -59,13 +59,22 @@ def _forget_in(backup: Path, fact: Fact) -> None:
         connection.execute("PRAGMA secure_delete = ON")
         connection.execute("PRAGMA temp_store = MEMORY")
         with connection:
-            # By text too: version 1 reused ids.
-            row = connection.execute(
-                "SELECT superseded_by FROM facts WHERE id = ? AND text = ?", (fact.id, fact.text)
-            ).fetchone()
+            row = _find(connection, fact)
             if row:
-                connection.execute("UPDATE facts SET superseded_by = ? WHERE superseded_by = ?", (*row, fact.id))
-                connection.execute("DELETE FROM facts WHERE id = ?", (fact.id,))
+                connection.execute("UPDATE facts SET superseded_by = ? WHERE superseded_by = ?", (row[1], row[0]))
+                connection.execute("DELETE FROM facts WHERE id = ?", row[:1])
         # With no row, an interrupted forget may still have left the text in unused space.
         if row or fact.text.encode() in backup.read_bytes():
             connection.execute("VACUUM")
+
+
+def _find(connection: sqlite3.Connection, fact: Fact) -> tuple[int, int | None] | None:
+    """The id and successor that `fact` has in a backup, where its wording may be an earlier one."""
+    select = "SELECT id, superseded_by FROM facts"
+    if connection.execute("PRAGMA user_version").fetchone()[0] >= 3:
+        rows = connection.execute(f"{select} WHERE uid = ?", (fact.uid,))
+    else:
+        connection.create_function("first_uid", 4, first_uid)
+        same = "(id = ? AND text = ?) OR first_uid(id, created_at, fact_date, text) = ?"
+        rows = connection.execute(f"{select} WHERE {same}", (fact.id, fact.text, fact.uid))
+    return next(rows, None)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mini_tars.common.text import wording
 from mini_tars.messages import refusals
+from mini_tars.models import first_uid
 
 APPLICATION_ID = int.from_bytes(b"tars")
 
@@ -53,7 +54,20 @@ _TO_VERSION_2 = (
     "INSERT INTO pending_erasures DEFAULT VALUES",
     f"PRAGMA application_id = {APPLICATION_ID}",
 )
-MIGRATIONS = (_TO_VERSION_1, _TO_VERSION_2)
+_TO_VERSION_3 = (
+    "DROP TRIGGER log_link",
+    "DROP TRIGGER log_rewrite",
+    "ALTER TABLE facts ADD COLUMN uid TEXT",
+    # An import could store a project that no call can name.
+    "UPDATE facts SET uid = first_uid(id, created_at, fact_date, text), project = nullif(trimmed(project), '*')",
+    "CREATE UNIQUE INDEX facts_by_uid ON facts (uid)",
+    """CREATE TRIGGER give_uid AFTER INSERT ON facts WHEN new.uid IS NULL
+       BEGIN UPDATE facts SET uid = lower(hex(randomblob(10))) WHERE id = new.id; END""",
+    "CREATE TRIGGER log_update AFTER UPDATE ON facts BEGIN INSERT INTO changes (fact_id) VALUES (old.id); END",
+    """CREATE TRIGGER log_renumbering AFTER UPDATE OF id ON facts
+       BEGIN DELETE FROM changes; INSERT INTO changes (fact_id) VALUES (NULL); END""",
+)
+MIGRATIONS = (_TO_VERSION_1, _TO_VERSION_2, _TO_VERSION_3)
 VERSION = len(MIGRATIONS)
 
 _VERSION_1_COLUMNS = {"id", "text", "fact_date", "project", "created_at", "superseded_by"}
@@ -86,6 +100,8 @@ def version_of(connection: sqlite3.Connection, path: Path) -> int:
 def migrate(connection: sqlite3.Connection, version: int) -> None:
     """Go from `version` to the current one, inside the caller's transaction."""
     connection.create_function("checksum", 1, checksum)
+    connection.create_function("first_uid", 4, first_uid)
+    connection.create_function("trimmed", 1, lambda name: (name or "").strip() or None)
     for migration in MIGRATIONS[version:]:
         for statement in migration:
             connection.execute(statement)

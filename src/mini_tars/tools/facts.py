@@ -1,15 +1,15 @@
 """The four fact tools: each makes one service call and shapes the reply."""
 
 from contextlib import suppress
-from typing import Any
 
-from mini_tars import labels
 from mini_tars.common import coerce
-from mini_tars.common.text import to_json
+from mini_tars.common.text import shorten, to_json
 from mini_tars.errors import DomainError
+from mini_tars.facts import fields
+from mini_tars.facts.draft import Draft
 from mini_tars.messages import tools
-from mini_tars.models import Fact
-from mini_tars.service import Service
+from mini_tars.models import Fact, kind_key
+from mini_tars.service import Answer, Day, Service, Stored
 from mini_tars.tools.tool import Argument, Reply, Tool
 
 MAX_REPLY = 40_000  # characters
@@ -56,8 +56,22 @@ class FactTools:
             Tool("list_recent", tools.TOOL_LIST_RECENT, self.list_recent, "reads", LIST_RECENT),
         ]
 
-    def remember(self, **arguments: Any) -> Reply:
-        stored = self._service.record(**arguments)
+    def remember(
+        self,
+        *,
+        text: str,
+        source: str,
+        date: Day = None,
+        project: str | None = None,
+        supersedes: object = None,
+        kind: object = None,
+        tags: object = None,
+        importance: object = None,
+    ) -> Reply:
+        draft = Draft(text, project, fields.labels(kind=kind, tags=tags, importance=importance))
+        return self.stored(self._service.record(draft, date, supersedes, source=source))
+
+    def stored(self, stored: Stored) -> Reply:
         reply: Reply = {"id": stored.fact.id, **({"duplicate": True} if stored.duplicate else {})}
         with suppress(DomainError):  # the fact is stored, and the reply must say so whatever happens next
             if similar := self._service.similar(stored):
@@ -66,18 +80,26 @@ class FactTools:
                 reply |= {"similar": list(map(on_wire, similar)), "notice": tools.NOTICE(), "hint": hint}
         return _fit(reply, "similar")
 
-    def search(self, **arguments: Any) -> Reply:
-        answer = self._service.answer(**arguments)
+    def search(
+        self,
+        *,
+        query: str,
+        limit: object = None,
+        project: str | None = None,
+        include_superseded: object = None,
+        as_of: Day = None,
+        kind: object = None,
+        tags: object = None,
+        min_importance: object = None,
+        since: Day = None,
+        until: Day = None,
+    ) -> Reply:
+        filters = self._service.filters(kind=kind, tags=tags, min_importance=min_importance, since=since, until=until)
+        answer = self._service.answer(query, limit, project, filters, history=include_superseded, as_of=as_of)
         results = [on_wire(fact) | {"score": hit.score, "weak_match": hit.weak_match} for fact, hit in answer.results]
         reply: Reply = {"notice": tools.NOTICE(), "results": results}
         if all(hit.weak_match for _, hit in answer.results):
-            hints = [tools.HINT_NOTHING()]
-            if answer.superseded:
-                hints.append(tools.HINT_SUPERSEDED(ids=", ".join(map(str, answer.superseded))))
-            if answer.suggestions:
-                hints.append(tools.HINT_SUGGESTIONS())
-                reply["suggestions"] = answer.suggestions
-            reply["hint"] = " ".join(hints)
+            reply |= self._unknown_project(project) or _what_to_try(answer)
         return _fit(reply, "results")
 
     def forget(self, id: int) -> Reply:
@@ -93,20 +115,50 @@ class FactTools:
             reply["hint"] = " ".join(hints)
         return _fit(reply, "restored")
 
-    def list_recent(self, **arguments: Any) -> Reply:
-        results = [on_wire(fact) for fact in self._service.list_recent(**arguments)]
-        return _fit({"notice": tools.NOTICE(), "results": results}, "results")
+    def list_recent(
+        self,
+        *,
+        limit: object = None,
+        project: str | None = None,
+        kind: object = None,
+        tags: object = None,
+        min_importance: object = None,
+        since: Day = None,
+        until: Day = None,
+    ) -> Reply:
+        filters = self._service.filters(kind=kind, tags=tags, min_importance=min_importance, since=since, until=until)
+        facts = self._service.timeline(coerce.limit(limit, default=10, most=100), project, filters)
+        reply: Reply = {"notice": tools.NOTICE(), "results": list(map(on_wire, facts))}
+        return _fit(reply if facts else reply | self._unknown_project(project), "results")
+
+    def _unknown_project(self, project: str | None) -> Reply:
+        if (near := self._service.instead_of(project)) is None:
+            return {}
+        if not near:
+            return {"hint": tools.HINT_NO_PROJECT()}
+        projects = [{"data": {"project": shorten(name, fields.MAX_PROJECT)}} for name in near]
+        return {"projects": projects, "hint": f"{tools.HINT_NO_PROJECT()} {tools.HINT_NEAR_PROJECTS()}"}
+
+
+def _what_to_try(answer: Answer) -> Reply:
+    hints = [tools.HINT_NOTHING()]
+    if answer.superseded:
+        hints.append(tools.HINT_SUPERSEDED(ids=", ".join(map(str, answer.superseded))))
+    if answer.suggestions:
+        return {"suggestions": answer.suggestions, "hint": " ".join([*hints, tools.HINT_SUGGESTIONS()])}
+    return {"hint": " ".join(hints)}
 
 
 def on_wire(fact: Fact) -> Reply:
-    data: Reply = {"text": fact.text, "date": fact.date, "project": fact.project}
-    read = labels.read(fact.meta)  # cut to the usual limits below, since an imported record has none
-    if labels.kind_key(read.kind) != "note":
-        data["kind"] = read.kind[: coerce.MAX_KIND]
+    """The project and labels are cut to the usual limits, since an imported record has none."""
+    project, read = fact.project and shorten(fact.project, fields.MAX_PROJECT), fact.labels
+    data: Reply = {"text": fact.text, "date": fact.date, "project": project}
+    if kind_key(read.kind) != "note":
+        data["kind"] = read.kind[: fields.MAX_KIND]
     if read.importance != 1:
         data["importance"] = read.importance
     if read.tags:
-        data["tags"] = [tag[: coerce.MAX_TAG] for tag in read.tags[: coerce.MAX_TAGS]]
+        data["tags"] = [tag[: fields.MAX_TAG] for tag in read.tags[: fields.MAX_TAGS]]
     successor = {"superseded_by": fact.superseded_by} if fact.superseded_by else {}
     return {"id": fact.id, "data": data, **successor}
 

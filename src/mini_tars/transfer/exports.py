@@ -1,40 +1,21 @@
 """The export format: writing the current version, and reading every version."""
 
 import json
-from dataclasses import dataclass
-from datetime import datetime, tzinfo
+import re
+from datetime import tzinfo
 from typing import Any
 
-from mini_tars.common import coerce, dates
+from mini_tars.common import coerce, dates, identity
 from mini_tars.common.text import escape, shorten
 from mini_tars.errors import DomainError
-from mini_tars.facts.merging import Progress
+from mini_tars.facts import fields
+from mini_tars.facts.draft import Export
 from mini_tars.messages import refusals
-from mini_tars.models import Fact
-from mini_tars.store import Store
+from mini_tars.models import Fact, Labels, first_uid
 
-VERSION = 2
+VERSION = 3
 
-_FIELDS = ("id", "text", "date", "project", "created_at", "superseded_by", "meta")
-
-
-@dataclass(frozen=True, slots=True)
-class Export:
-    facts: list[Fact]
-    next_id: int = 1
-
-
-def take(store: Store) -> Export:
-    with store.reading():
-        return Export(store.all(), store.next_id())
-
-
-def restore(store: Store, export: Export, progress: Progress = iter) -> None:
-    """Fill an empty database, keeping ids and links. All or nothing."""
-    with store.writing():
-        if not store.is_empty():
-            raise refusals.DATABASE_NOT_EMPTY(path=store.path)
-        store.restore(progress(export.facts), export.next_id)
+_FIELDS = ("id", "text", "date", "project", "created_at", "superseded_by", "meta", "uid")
 
 
 def dump(export: Export) -> bytes:
@@ -55,11 +36,15 @@ def load(document: Any, zone: tzinfo) -> Export:
     if not isinstance(document.get("facts"), list):
         raise refusals.NOT_AN_EXPORT()
     facts: dict[int, Fact] = {}
+    uids = set()
     for position, record in enumerate(document["facts"], 1):
         try:
             fact = _fact(record, zone)
         except DomainError as error:
             raise refusals.FILE_FACT(position=position, problem=error.message) from None
+        if fact.uid in uids:  # a line copied by hand, to make a new fact
+            fact = fact._replace(uid=identity.fresh())
+        uids.add(fact.uid)
         if facts.setdefault(fact.id, fact) is not fact:
             raise refusals.FILE_REPEATED_ID(id=fact.id)
     _check_links(facts)
@@ -77,20 +62,27 @@ def _fact(record: Any, zone: tzinfo) -> Fact:
     for name in ("id", "text", "date", "created_at"):
         if record.get(name) is None:
             raise refusals.MISSING(name=name)
-    coerce.fact_text(record["text"])
-    project, successor, meta = record.get("project"), record.get("superseded_by"), record.get("meta")
-    if not isinstance(meta, dict | None):
-        raise refusals.NOT_OBJECT(name="meta")
-    return Fact(
+    fields.text(record["text"])
+    successor, meta = record.get("superseded_by"), fields.meta(record.get("meta"))
+    fact = Fact(
         id=_id("id", record["id"]),
         text=coerce.string("text", record["text"]),
         date=dates.read_day(record["date"], zone).isoformat(),
-        # No length limit: version 1 had none, and what it stored must come back.
-        project=None if coerce.absent(project) else coerce.string("project", project),
+        project=fields.stored_as(fields.any_project(record.get("project"))),
         created_at=_created_at(record["created_at"]),
         superseded_by=None if coerce.absent(successor) else _id("superseded_by", successor),
         meta=meta,
+        labels=Labels.from_meta(meta),
     )
+    return fact._replace(uid=_uid(record.get("uid")) or first_uid(fact.id, fact.created_at, fact.date, fact.text))
+
+
+def _uid(value: object) -> str | None:
+    if coerce.absent(value):
+        return None
+    if not re.fullmatch(r"[0-9A-Za-z-]{1,64}", uid := coerce.string("uid", value).strip()):
+        raise refusals.FILE_UID()
+    return uid
 
 
 def _id(name: str, value: object) -> int:
@@ -102,7 +94,7 @@ def _id(name: str, value: object) -> int:
 
 def _created_at(value: Any) -> str:
     try:
-        return dates.timestamp(datetime.fromisoformat(value.strip()))
+        return dates.timestamp(dates.read_moment(value.strip()))
     except (AttributeError, ValueError, OverflowError):
         raise refusals.NOT_TIMESTAMP(name="created_at") from None
 

@@ -7,8 +7,9 @@ from typing import Any
 
 from mini_tars.common import coerce
 from mini_tars.errors import DomainError
-from mini_tars.labels import Labels
+from mini_tars.facts.draft import Batch
 from mini_tars.messages import refusals
+from mini_tars.models import Labels
 from mini_tars.transfer import reading
 from mini_tars.transfer.collector import Collector
 
@@ -27,8 +28,7 @@ def recognises(text: str) -> bool:
     return False
 
 
-def read(text: str, collector: Collector) -> None:
-    collector.incoming.dated = False
+def read(text: str, collector: Collector) -> Batch:
     now = time.time()
     for number, line in enumerate(_lines(text), 1):
         origin = f"line {number}"
@@ -43,11 +43,12 @@ def read(text: str, collector: Collector) -> None:
                 collector.add(place, statement, Labels().record(_SOURCE), now, subject=subject)
             except DomainError as error:
                 collector.skip(place, error)
+    return collector.batch(dated=False)
 
 
 def _record(line: str) -> dict[str, Any]:
     with suppress(DomainError):
-        record = reading.parse_json(line.lstrip("\ufeff"))
+        record = reading.parse_json(line.encode("utf-8", "surrogatepass"))  # as bytes, each line may have a mark
         if isinstance(record, dict) and str(record.get("type")).strip().lower() in ("entity", "relation"):
             return record
     raise refusals.FILE_GRAPH_LINE()

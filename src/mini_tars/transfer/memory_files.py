@@ -4,11 +4,13 @@ import re
 from pathlib import Path
 from typing import Any
 
-from mini_tars.common import coerce, frontmatter
+from mini_tars.common import frontmatter
 from mini_tars.common.text import escape
 from mini_tars.errors import DomainError
-from mini_tars.labels import Labels, default_importance
+from mini_tars.facts import fields
+from mini_tars.facts.draft import Batch
 from mini_tars.messages import commands, refusals
+from mini_tars.models import Labels, default_importance
 from mini_tars.transfer import reading
 from mini_tars.transfer.collector import Collector
 
@@ -16,9 +18,8 @@ _POINTER = re.compile(r"(?m)^[ \t]*[-*+] \[[^\]]*\]\([^:)\n]*\.md\).*\n?")
 _HEADING = re.compile(r"(?m)^#+ .*")
 
 
-def read(path: Path, collector: Collector) -> None:
+def read(path: Path, collector: Collector) -> Batch:
     """`path` is the folder, or one file of it."""
-    collector.incoming.dated = False  # any edit or copy changes a file's date
     files = sorted(each for each in path.iterdir() if not each.name.startswith(".")) if path.is_dir() else [path]
     if not any(map(is_markdown, files)):
         raise refusals.FILE_FOLDER(path=path)
@@ -32,6 +33,7 @@ def read(path: Path, collector: Collector) -> None:
             collector.skip(file.name, error)
         except OSError as error:
             collector.skip(file.name, refusals.FILE_UNREADABLE(path=file.name, reason=error.strerror))
+    return collector.batch(dated=False)  # any edit or copy changes a file's date
 
 
 def is_markdown(path: Path) -> bool:
@@ -40,7 +42,7 @@ def is_markdown(path: Path) -> bool:
 
 def _read_file(file: Path, collector: Collector) -> None:
     with file.open("rb") as source:
-        text = re.sub(r"\r\n?", "\n", reading.decode(reading.read_limited(source))).lstrip()
+        text = re.sub(r"\r\n?", "\n", reading.text_of(reading.read_limited(source))).lstrip()
     block = frontmatter.find(text)
     values, body = (_values(block[1]), text[block.end() :].strip()) if block else ({}, text)
     if file.name.upper() == "MEMORY.MD":  # an index, which may also hold notes of its own
@@ -54,7 +56,7 @@ def _read_file(file: Path, collector: Collector) -> None:
         modified = collector.moment(values.get("modified"))
     except DomainError:
         modified = collector.moment(file.stat().st_mtime)
-    kind = values.get("type", "note")[: coerce.MAX_KIND]
+    kind = values.get("type", "note")[: fields.MAX_KIND]
     described = {key: value for key, value in values.items() if key in ("name", "description")}
     meta = Labels(kind, default_importance(kind)).record("claude-code") | {"file": escape(file.name), **described}
     collector.add(file.name, body, meta, modified.isoformat())

@@ -8,6 +8,7 @@ from typing import Any
 from mini_tars.common import coerce
 from mini_tars.common.text import to_json
 from mini_tars.errors import DomainError
+from mini_tars.facts.draft import Batch
 from mini_tars.messages import refusals
 from mini_tars.transfer import reading
 from mini_tars.transfer.collector import Collector
@@ -22,8 +23,7 @@ _DEFAULTS: dict[str, tuple[str, str | None, int, list[str]]] = {
 }
 
 
-def read(path: Path, collector: Collector) -> None:
-    collector.incoming.events = True
+def read(path: Path, collector: Collector) -> Batch:
     for event_id, source, kind, payload, created_at in _events(path):
         origin = f"event {event_id}"
         try:
@@ -36,11 +36,12 @@ def read(path: Path, collector: Collector) -> None:
             collector.add(origin, text, _meta(record, source, kind), created_at)
         except DomainError as error:
             collector.skip(origin, error)
+    return collector.batch(events=True)
 
 
 def _payload(data: bytes | None) -> dict[str, Any]:
     with suppress(DomainError):
-        if isinstance(record := reading.parse_json(reading.decode(data or b"")), dict):
+        if isinstance(record := reading.parse_json(data or b""), dict):
             return record
     raise refusals.NOT_OBJECT(name="payload")
 

@@ -1,10 +1,10 @@
 """Bytes to text and JSON, however an editor or a shell saved them."""
 
-import codecs
 import json
 import math
 from typing import Any, BinaryIO
 
+from mini_tars.common.text import decode
 from mini_tars.messages import refusals
 
 MAX_IMPORT_BYTES = 512 * 2**20
@@ -27,22 +27,22 @@ def read_limited(file: BinaryIO) -> bytes:
     return bytes(data)
 
 
-def decode(data: bytes) -> str:
-    """UTF-8, 16 or 32, with or without a byte-order mark. Other encodings cannot be told apart."""
+def text_of(data: bytes) -> str:
     try:
-        text = codecs.decode(data, json.detect_encoding(data))
+        return decode(data)
     except UnicodeError:
         raise refusals.FILE_ENCODING() from None
-    return text.lstrip("\ufeff").rstrip("\x1a")
 
 
-def parse_json(text: str) -> Any:
-    if not text.strip():
+def parse_json(source: str | bytes) -> Any:
+    if not source.strip():
         raise refusals.FILE_EMPTY()
     try:
-        return json.loads(text, object_pairs_hook=_without_repeated_keys, parse_constant=_finite, parse_float=_finite)
+        return json.loads(source, object_pairs_hook=_without_repeated_keys, parse_constant=_finite, parse_float=_finite)
     except json.JSONDecodeError as error:
         raise refusals.FILE_JSON(line=error.lineno, column=error.colno) from None
+    except UnicodeError:
+        raise refusals.FILE_ENCODING() from None
     except ValueError:
         raise refusals.FILE_NUMBER() from None
     except RecursionError:

@@ -1,39 +1,76 @@
 """Telling, by its content, what kind of memory a path holds."""
 
 import sys
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
 
-from mini_tars import config
+from mini_tars.common.paths import expand
 from mini_tars.common.text import to_json
+from mini_tars.facts.draft import Batch, Export
 from mini_tars.messages import refusals
 from mini_tars.transfer import exports, knowledge_graph, memory_files, mindflow, reading
-from mini_tars.transfer.collector import Collector, Incoming
+from mini_tars.transfer.collector import Collector
 
 
-def read(name: str, collector: Collector) -> exports.Export | Incoming:
-    """`name` is a file, a folder, or `-` for standard input."""
-    path = config.expand(name)
+class Source:
+    """A file, a folder, or `-` for standard input. It is read only as far as a format asks."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.path, self.is_piped = name, expand(name), name == "-"
+
+    @cached_property
+    def data(self) -> bytes:
+        if self.is_piped:
+            return reading.read_limited(sys.stdin.buffer)
+        with open(self.path if self.path.exists() else self.name, "rb") as file:  # /dev/fd/N resolves to no real path
+            return reading.read_limited(file)
+
+    @cached_property
+    def text(self) -> str:
+        return reading.text_of(self.data)
+
+    @cached_property
+    def document(self) -> Any:
+        return reading.parse_json(self.text)
+
+
+def _memory_files(source: Source, collector: Collector) -> Batch | None:
+    is_ours = not source.is_piped and (source.path.is_dir() or memory_files.is_markdown(source.path))
+    return memory_files.read(source.path, collector) if is_ours else None
+
+
+def _mindflow(source: Source, collector: Collector) -> Batch | None:
+    if not source.data.startswith(reading.SQLITE_HEADER):
+        return None
+    if source.is_piped or not source.path.is_file():
+        raise refusals.FILE_PIPED_DATABASE()
+    return mindflow.read(source.path, collector)
+
+
+def _graph_lines(source: Source, collector: Collector) -> Batch | None:
+    return knowledge_graph.read(source.text, collector) if knowledge_graph.recognises(source.text) else None
+
+
+def _graph_array(source: Source, collector: Collector) -> Batch | None:
+    """The same lines, gathered into an array by a JSON tool."""
+    lines = "\n".join(map(to_json, source.document)) if isinstance(source.document, list) else ""
+    return knowledge_graph.read(lines, collector) if knowledge_graph.recognises(lines) else None
+
+
+# In order. Each gives None for what is not its own, and what none of them takes must be an export.
+_FORMATS: tuple[Callable[[Source, Collector], Batch | None], ...] = (
+    _memory_files,
+    _mindflow,
+    _graph_lines,
+    _graph_array,
+)
+
+
+def read(name: str, collector: Collector) -> Export | Batch:
+    source = Source(name)
     try:
-        if name == "-":
-            data = reading.read_limited(sys.stdin.buffer)
-        elif path.is_dir() or memory_files.is_markdown(path):
-            memory_files.read(path, collector)
-            return collector.incoming
-        else:
-            with open(path if path.exists() else name, "rb") as file:  # /dev/fd/N resolves to no real path
-                data = reading.read_limited(file)
-        if data.startswith(reading.SQLITE_HEADER):
-            if name == "-" or not path.is_file():
-                raise refusals.FILE_PIPED_DATABASE()
-            mindflow.read(path, collector)
-            return collector.incoming
+        batches = (read_as(source, collector) for read_as in _FORMATS)
+        return next(filter(None, batches), None) or exports.load(source.document, collector.zone)
     except OSError as error:
         raise refusals.FILE_UNREADABLE(path=name, reason=error.strerror) from error
-    text = reading.decode(data)
-    if knowledge_graph.recognises(text):
-        knowledge_graph.read(text, collector)
-        return collector.incoming
-    document = reading.parse_json(text)
-    if isinstance(document, list) and knowledge_graph.recognises(lines := "\n".join(map(to_json, document))):
-        knowledge_graph.read(lines, collector)  # the same lines, gathered into an array by a JSON tool
-        return collector.incoming
-    return exports.load(document, collector.zone)

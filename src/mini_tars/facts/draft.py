@@ -1,0 +1,45 @@
+"""Facts that are checked and not yet stored. `remember` and every importer come through `checked`."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from mini_tars.common.text import to_json
+from mini_tars.facts import credentials, fields
+from mini_tars.facts.fields import NamedLabels
+from mini_tars.models import Fact, Meta
+
+Progress = Callable[[Sequence[Fact]], Iterable[Fact]]
+
+
+class Draft(NamedTuple):
+    text: str
+    project: str | None = None  # as given, so it may be `EVERYWHERE`
+    labels: NamedLabels = NamedLabels()
+    meta: Meta | None = None  # another program's record
+
+
+def checked(draft: Draft, *, allow_secrets: bool) -> Draft:
+    clean = draft._replace(
+        text=fields.text(draft.text), project=fields.project(draft.project), meta=fields.meta(draft.meta)
+    )
+    if not allow_secrets:
+        labels = clean.labels.kind or "", *(clean.labels.tags or ())
+        credentials.refuse_secrets(clean.text, clean.project or "", *labels, to_json(clean.meta))
+    return clean
+
+
+class Export(NamedTuple):
+    """A whole database."""
+
+    facts: list[Fact]
+    next_id: int = 1
+
+
+class Batch(NamedTuple):
+    """Facts to merge. Their ids mean something only among themselves."""
+
+    facts: Sequence[Fact]
+    origins: Mapping[int, str] = {}  # by id: where in the source it came from
+    skipped: Sequence[tuple[str, str]] = ()  # origin and reason
+    dated: bool = True  # False if the dates are only our guess, and so say nothing about repeats
+    events: bool = False  # True if the same words twice in a day are two things that happened

@@ -1,0 +1,32 @@
+"""The change log, which keeps every process's index in step: see docs/adr/0003-change-log.md."""
+
+import sqlite3
+
+KEPT = 10_000  # rows
+
+Cursor = tuple[int, int]  # a place in the log: its sequence number and nonce
+
+
+def mark(connection: sqlite3.Connection) -> None:
+    """End a write with a row of its own, and drop the oldest."""
+    seq = connection.execute("INSERT INTO changes DEFAULT VALUES").lastrowid or 0
+    connection.execute("DELETE FROM changes WHERE seq <= ?", (seq - KEPT,))
+
+
+def reset(connection: sqlite3.Connection) -> None:
+    """Make every index start again."""
+    connection.execute("DELETE FROM changes")
+
+
+def latest(connection: sqlite3.Connection) -> Cursor:
+    return connection.execute("SELECT seq, nonce FROM changes ORDER BY seq DESC LIMIT 1").fetchone() or (0, 0)
+
+
+def since(connection: sqlite3.Connection, cursor: Cursor) -> set[int] | None:
+    """Ids updated or deleted after `cursor`; None if the log no longer leads from there to here."""
+    rows = connection.execute(
+        "SELECT seq, nonce, fact_id FROM changes WHERE seq >= ? ORDER BY seq", cursor[:1]
+    ).fetchall()
+    if (rows[0][:2] if rows else (0, 0)) != cursor:
+        return None
+    return {fact_id for _, _, fact_id in rows[1:] if fact_id is not None}
