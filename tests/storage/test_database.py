@@ -17,7 +17,9 @@ def test_every_database_version_opens_whole(db, version):
     shutil.copyfile(FIXTURES / f"database-v{version}.db", db)
     with Store(db) as store:
         assert found(Service(store), "horta") == ["A horta comunitária agora abre às 8h no inverno."]
-    expected = [{"meta": None} | fact for fact in json.loads((FIXTURES / f"export-v{version}.json").read_bytes())["facts"]]
+    expected = [
+        {"meta": None} | fact for fact in json.loads((FIXTURES / f"export-v{version}.json").read_bytes())["facts"]
+    ]
     assert as_in(expected, exported()) == expected
 
 

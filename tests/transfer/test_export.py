@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import FIXTURES, as_in, exported, refused, run, snapshot
 
-from mini_tars import config
 from mini_tars.service import Service
 from mini_tars.store import Store
 from mini_tars.transfer import exports, reading

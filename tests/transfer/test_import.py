@@ -9,11 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import FIXTURES, exported, refused, run, snapshot
 
-from mini_tars.facts.merging import merge
+from mini_tars.facts.draft import Batch
 from mini_tars.service import Service
 from mini_tars.store import Store
 from mini_tars.transfer.collector import split
-from mini_tars.facts.draft import Batch
 
 TOKEN = "ghp_" + "aB3" * 12
 

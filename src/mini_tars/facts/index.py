@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mini_tars.common.text import fold
-from mini_tars.models import UNFILTERED, Filters, label_keys
-from mini_tars.models import Fact
+from mini_tars.models import UNFILTERED, Fact, Filters, Labels, Scope, label_keys
 from mini_tars.search.column import Array, Column
 from mini_tars.search.index import Index
 from mini_tars.search.language.query import parse
@@ -21,7 +20,6 @@ from mini_tars.search.prompts import mentioned_in
 from mini_tars.search.ranking import Ranking, rank
 from mini_tars.search.view import View
 from mini_tars.store import Cursor, IndexRow, Link, Store
-from mini_tars.models import Scope, Labels
 
 _STILL_HOLDS = np.iinfo(np.int32).max
 _KEPT_VIEWS = 16
