@@ -1,10 +1,15 @@
 """Writing files so that a crash leaves the old content or the new, never a mixture."""
 
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
 
 PRIVATE = 0o600
+
+# Windows cannot replace a file while an editor, a virus scanner or a sync program has it open.
+_IN_USE_ON_WINDOWS = (5, 32, 33)  # access denied, sharing violation, lock violation
+_RETRY_PAUSES = (0.01, 0.04, 0.15, 0.3, 0.5)
 
 
 def create(path: Path, data: bytes = b"", *, mode: int = PRIVATE) -> None:
@@ -17,13 +22,24 @@ def create(path: Path, data: bytes = b"", *, mode: int = PRIVATE) -> None:
 
 def publish(finished: Path, path: Path) -> None:
     """Give a finished file its name, durably."""
-    os.replace(finished, path)
+    _replace(finished, path)
     with suppress(OSError):  # Windows, and some network drives, cannot sync a folder
         folder = os.open(path.parent, os.O_RDONLY)
         try:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def _replace(finished: Path, path: Path) -> None:
+    for pause in _RETRY_PAUSES:
+        try:
+            return os.replace(finished, path)
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _IN_USE_ON_WINDOWS:
+                raise
+            time.sleep(pause)
+    return os.replace(finished, path)
 
 
 def temporary_beside(path: Path) -> Path:

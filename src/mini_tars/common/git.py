@@ -2,30 +2,32 @@
 
 import os
 import subprocess
-import tempfile
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 # Inherited from a git hook or alias, these would point every call at some other repository.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
+class Outcome(NamedTuple):
     status: int | None  # None if git is missing or ran out of time
     output: str
     complaint: str
 
 
 def run(folder: Path, *arguments: str, seconds: float = 30) -> Outcome:
+    import tempfile  # here, so that a start that needs no git does not load it
+
+    if not (program := _program()):
+        return Outcome(None, "", "")
     environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
     environment |= {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
     # Files and not pipes: a hook's background job would hold a pipe open long after git has ended.
     try:
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
             # As bytes, so that accents reach git under any locale.
-            command = [word.encode("utf-8", "surrogateescape") for word in ("git", *arguments)]
+            command = [os.fsencode(program), *(word.encode("utf-8", "surrogateescape") for word in arguments)]
             process = subprocess.Popen(
                 command,
                 cwd=folder,
@@ -41,6 +43,18 @@ def run(folder: Path, *arguments: str, seconds: float = 30) -> Outcome:
             return Outcome(status, *(file.read().decode("utf-8", "replace") for file in (output, errors)))
     except (OSError, ValueError):
         return Outcome(None, "", "")
+
+
+def _program() -> str | None:
+    """From PATH's absolute entries alone. Windows and `shutil.which` would try the working directory first,
+    where a cloned project can hold a `git.exe` of its own."""
+    name = "git.exe" if os.name == "nt" else "git"
+    candidates = (os.path.join(folder.strip('"'), name) for folder in os.get_exec_path())
+    return next((path for path in candidates if os.path.isabs(path) and _is_program(path)), None)
+
+
+def _is_program(path: str) -> bool:
+    return os.path.isfile(path) and os.access(path, os.X_OK)
 
 
 def _wait(process: "subprocess.Popen[bytes]", seconds: float) -> int | None:
