@@ -4,13 +4,13 @@ import json
 import random
 import shutil
 import sqlite3
-import subprocess
 import sys
 import threading
 from contextlib import closing, suppress
 
 import pytest
-from support import FIXTURES, ROOT, exported, serve, snapshot, sql
+from dying import mortal
+from support import FIXTURES, exported, serve, snapshot, sql
 
 from mini_tars.service import Service
 from mini_tars.store import Store
@@ -50,15 +50,14 @@ def deaths(folder, code):
         folder.mkdir()
         for name, data in saved.items():
             (folder / name).write_bytes(data)
-        command = [sys.executable, ROOT / "tests" / "helpers" / "dying.py", str(last_step), code]
-        return subprocess.run(command, cwd=folder, capture_output=True)
+        return run(last_step)
 
-    whole = attempt(0)
-    assert whole.returncode == 0, whole.stderr
-    steps = int(whole.stdout.split()[-1])
-    for last_step in sorted({*range(1, steps, steps // 12 + 1), *range(steps - 4, steps + 1)}):
-        assert attempt(last_step).returncode == 9
-        yield
+    with mortal(code, folder) as run:
+        status, steps = attempt(0)
+        assert status == 0
+        for last_step in sorted({*range(1, steps, steps // 12 + 1), *range(steps - 7, steps + 1)}):
+            assert attempt(last_step)[0] == 9
+            yield
 
 
 @pytest.fixture
