@@ -87,7 +87,6 @@ def test_arguments_are_read_as_clients_send_them(client):
         ("forget", {"id": True}, "[invalid_argument] `id`"),
         ("forget", {"id": 7}, "[unknown_id]"),
         ("forget", {"id": 10**25}, "[unknown_id]"),
-        ("recall", {}, "[invalid_argument] There is no tool `recall`"),
     ],
 )
 def test_a_refusal_has_its_code_and_changes_nothing(client, tool, arguments, start):

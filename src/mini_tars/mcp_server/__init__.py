@@ -6,15 +6,18 @@ from typing import Any
 
 import anyio
 import anyio.to_thread
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 
 from mini_tars import __version__
-from mini_tars.common import logs
+from mini_tars.common import calls, logs
 from mini_tars.common.text import shorten, to_json
 from mini_tars.errors import DomainError
 from mini_tars.messages import refusals
-from mini_tars.tools.tool import Tool
+from mini_tars.tools.tool import Reply, Tool
+
+# Above the largest note, 5 MiB, with every byte of it written as a six-character JSON escape.
+MAX_MESSAGE_BYTES = 32 * 2**20
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +26,8 @@ def build_server(
     tools: Sequence[Tool], instructions: str, *, on_listed: Callable[[], object] = lambda: None
 ) -> Server[Any]:
     by_name = {tool.name: tool for tool in tools}
+    # Apart from each other and from the transport's threads, so that waiting writes can never take them all.
+    readers, writers = anyio.CapacityLimiter(32), anyio.CapacityLimiter(8)
 
     async def list_tools(_context: ServerRequestContext[Any], _params: object) -> types.ListToolsResult:
         on_listed()
@@ -31,15 +36,13 @@ def build_server(
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        if not (tool := by_name.get(params.name)):
+            refusal = refusals.UNKNOWN_TOOL(name=shorten(params.name, 40), known=", ".join(by_name))
+            raise MCPError(types.INVALID_PARAMS, str(refusal))
         try:
-            if params.name not in by_name:
-                raise refusals.UNKNOWN_TOOL(name=shorten(params.name, 40), known=", ".join(by_name))
             greeting = context.session.client_params  # an older client on stateless HTTP has none
             client = shorten(greeting.client_info.name, 100) if greeting else "mcp"
-            # On a thread, so that waiting for the database never stalls the protocol.
-            reply = await anyio.to_thread.run_sync(
-                by_name[params.name].call, params.arguments or {}, client, abandon_on_cancel=True
-            )
+            reply = await _run(tool, params.arguments or {}, client, readers if tool.effect == "reads" else writers)
             if isinstance(reply, str):
                 return types.CallToolResult(content=[_text(reply)])
             return types.CallToolResult(content=[_text(to_json(reply))], structured_content=reply)
@@ -59,6 +62,21 @@ def build_server(
     )
     server.middleware.clear()  # the SDK's default is OpenTelemetry tracing
     return server
+
+
+async def _run(tool: Tool, arguments: dict[str, Any], client: str, threads: anyio.CapacityLimiter) -> Reply | str:
+    """On a thread, so that waiting for the database never stalls the protocol."""
+    call = calls.Call()
+
+    def work() -> Reply | str:
+        calls.current.set(call)
+        return tool.call(arguments, client)
+
+    try:
+        return await anyio.to_thread.run_sync(work, abandon_on_cancel=True, limiter=threads)
+    except anyio.get_cancelled_exc_class():
+        call.cancelled = True
+        raise
 
 
 def _text(text: str) -> types.TextContent:

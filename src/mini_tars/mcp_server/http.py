@@ -14,6 +14,7 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from mini_tars.mcp_server import MAX_MESSAGE_BYTES
 from mini_tars.messages import refusals
 
 
@@ -38,6 +39,7 @@ def build_app(server: Server[Any], host: str, port: int, token: str | None) -> A
     app = server.streamable_http_app(
         stateless_http=True,
         json_response=True,
+        max_request_body_size=MAX_MESSAGE_BYTES,
         # The guards below replace the SDK's, which trust a page on any other local port.
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )

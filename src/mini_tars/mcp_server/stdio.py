@@ -1,21 +1,52 @@
 """The stdio transport."""
 
-from collections.abc import Callable
-from typing import Any
+import json
+import re
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Any, BinaryIO, NamedTuple, cast
 
 import anyio
+import anyio.to_thread
+from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+
+from mini_tars.mcp_server import MAX_MESSAGE_BYTES
+from mini_tars.messages import server as messages
+
+# Clients write a request's id either before its parameters or after them, so it is near one end of the line.
+_END_BYTES = 1024
+_ID = rb'"id"\s*:\s*(-?[1-9]\d*|0|"[ !#-\[\]-~]*")\s*'
+_PLAIN_MEMBER = rb'"\w+"\s*:\s*"[^"\\]*"\s*'
+_ID_AT_START = re.compile(rb"\s*\{\s*(?:%b,\s*)*%b," % (_PLAIN_MEMBER, _ID))
+_ID_AT_END = re.compile(rb",\s*%b(?:,\s*%b)*\}\s*\Z" % (_ID, _PLAIN_MEMBER))
+
+
+class _TooLong(NamedTuple):
+    request_id: int | str | None
 
 
 def serve_stdio(server: Server[Any], on_end_of_input: Callable[[], object]) -> None:
-    anyio.run(_serve_stdio, server, on_end_of_input)
+    """A client that has closed our output has left too, and counts as the end of the input."""
+    try:
+        anyio.run(_serve_stdio, server, on_end_of_input)
+    except* OSError:  # not only a broken pipe: Windows says "invalid argument"
+        on_end_of_input()
 
 
 async def _serve_stdio(server: Server[Any], on_end_of_input: Callable[[], object]) -> None:
     """The SDK lets a connection's first request fix its protocol era, and so refuses a client that probes
     with `server/discover` and then falls back to `initialize`. Here each `initialize` opens a connection."""
-    async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as connections:
+
+    async def refuse(line: _TooLong) -> None:
+        refusal = messages.MESSAGE_TOO_LARGE(megabytes=MAX_MESSAGE_BYTES // 2**20)
+        error = types.ErrorData(code=types.INVALID_REQUEST, message=str(refusal))
+        await outgoing.send(SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=line.request_id, error=error)))
+
+    lines = cast("anyio.AsyncFile[str]", _lines(refuse))  # the SDK only iterates over it
+    async with stdio_server(lines) as (incoming, outgoing), anyio.create_task_group() as connections:
         connection = None
         async for item in incoming:
             if connection is None or getattr(getattr(item, "message", None), "method", None) == "initialize":
@@ -23,3 +54,25 @@ async def _serve_stdio(server: Server[Any], on_end_of_input: Callable[[], object
                 connections.start_soon(server.run, receiver, outgoing.clone(), server.create_initialization_options())
             await connection.send(item)
         on_end_of_input()
+
+
+async def _lines(refuse: Callable[[_TooLong], Awaitable[None]]) -> AsyncIterator[str]:
+    """The SDK's own reader holds a line of any length, and cannot be stopped while the input is open."""
+    # Not `sys.stdin`, which Python could not close at exit while an abandoned thread is reading it.
+    source = open(sys.stdin.fileno(), "rb", buffering=2**16, closefd=False)  # noqa: SIM115
+    while line := await anyio.to_thread.run_sync(_read_line, source, abandon_on_cancel=True):
+        if isinstance(line, _TooLong):
+            await refuse(line)
+        else:
+            yield line
+
+
+def _read_line(source: BinaryIO) -> str | _TooLong:
+    line = source.readline(MAX_MESSAGE_BYTES + 1)
+    if len(line) <= MAX_MESSAGE_BYTES or line.endswith(b"\n"):
+        return line.decode("utf-8", "replace")
+    start, end = line[:_END_BYTES], line[-_END_BYTES:]
+    while not end.endswith(b"\n") and (more := source.readline(2**20)):
+        end = (end + more)[-_END_BYTES:]
+    found = _ID_AT_START.match(start) or _ID_AT_END.search(end)
+    return _TooLong(json.loads(found[1]) if found else None)

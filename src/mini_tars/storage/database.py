@@ -1,15 +1,15 @@
 """One SQLite file: opening it, upgrading it, transactions, and failures put in plain words."""
 
-import logging
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path, PurePath
 from typing import Literal
 
-from mini_tars.common import files
+from mini_tars.common import calls, files
 from mini_tars.errors import DomainError
 from mini_tars.messages import commands, refusals
 from mini_tars.storage import backups, migrations
@@ -19,6 +19,10 @@ from mini_tars.storage import backups, migrations
 Access = Literal["write", "read", "copy"]
 
 WAIT_SECONDS = 30.0
+# The same for every waiter. SQLite's own pauses grow, so that whoever has waited longest tries least often.
+_PAUSE_SECONDS = 0.005
+# A write that gets the lock at the last moment still has this long for readers to finish.
+_LEAST_COMMIT_SECONDS = 0.1
 
 _FAILURES = {
     sqlite3.SQLITE_BUSY: refusals.STORAGE_LOCKED,
@@ -31,8 +35,6 @@ _FAILURES = {
     sqlite3.SQLITE_NOTADB: refusals.STORAGE_FOREIGN,
 }
 
-log = logging.getLogger(__name__)
-
 
 def uri(path: PurePath, mode: Literal["ro", "rw"]) -> str:
     """How SQLite is told to open the file at an absolute path, and never to create it."""
@@ -43,7 +45,10 @@ def uri(path: PurePath, mode: Literal["ro", "rw"]) -> str:
 
 
 class Database:
-    """Safe to share between threads: they take turns, a transaction at a time."""
+    """Safe to share between threads: they take turns, a transaction at a time.
+
+    A thread that waits for another process gives up its turn between tries, so a waiting write holds up no read.
+    """
 
     def __init__(self, path: Path, access: Access, wait_seconds: float) -> None:
         self.path = path
@@ -54,8 +59,8 @@ class Database:
         self._seen: tuple[int, ...] | None = None
         self._data_version = 0
         self._closed = False
-        with self._failures():
-            self._current()
+        with self._failures(), self._begun(write=False):
+            pass  # opens the file, so that a bad one is refused now
         if access == "write":
             self.erase_remnants()
 
@@ -71,30 +76,55 @@ class Database:
             if self._connection and self._connection.in_transaction:
                 yield self._connection
                 return
-            with self._failures():
-                connection = self._current()
-                with _transaction(connection, write=write):
-                    self._data_version = _pragma(connection, "data_version")
-                    if _pragma(connection, "user_version") != migrations.VERSION:
-                        migrations.version_of(connection, self.path)  # a newer release has just migrated it
-                    yield connection
-                    before = self._signature()
-                if write and before and (after := self._signature()) and before[0] == after[0]:
-                    self._seen = after
+        with self._failures(), self._begun(write=write) as connection:
+            if _pragma(connection, "user_version") != migrations.VERSION:
+                migrations.version_of(connection, self.path)  # a newer release has just migrated it
+            yield connection
+            before = self._signature()
+            connection.commit()
+            if write and before and (after := self._signature()) and before[0] == after[0]:
+                self._seen = after
 
     def erase_remnants(self) -> bool:
         """Rebuild the file if deleted text may linger in it. False if that has to wait for another time."""
         try:
-            with self._turn, self._failures():
-                connection = self._current()
-                if last := connection.execute("SELECT max(id) FROM pending_erasures").fetchone()[0]:
+            with self._failures():
+                with self._begun(write=False) as connection:
+                    last = connection.execute("SELECT max(id) FROM pending_erasures").fetchone()[0]
+                if not last:
+                    return True
+                with self._begun(write=True) as connection:
+                    connection.rollback()  # the lock is free, and VACUUM must take it for itself
                     connection.execute("VACUUM")
                     connection.execute("DELETE FROM pending_erasures WHERE id <= ?", (last,))
                     # Does nothing unless the owner has switched the file to WAL; 1 means it was blocked.
                     return _pragma(connection, "wal_checkpoint(TRUNCATE)") == 0
         except DomainError:
             return False
-        return True
+
+    @contextmanager
+    def _begun(self, *, write: bool) -> Iterator[sqlite3.Connection]:
+        """This thread's turn, and a transaction that holds its lock on the file. The caller commits."""
+        call = calls.current.get()
+        deadline = (call.arrived if call else time.monotonic()) + self._wait_seconds
+        while True:
+            with self._turn, ExitStack() as stack:
+                if call and call.cancelled:
+                    raise calls.CancelledError
+                left = deadline - time.monotonic()
+                try:
+                    connection = self._current()
+                    stack.enter_context(_writing(connection, left) if write else _reading(connection))
+                    self._data_version = _pragma(connection, "data_version")  # a read takes its lock here
+                except sqlite3.OperationalError as error:
+                    if _code(error) != sqlite3.SQLITE_BUSY or left <= 0:
+                        raise
+                else:
+                    if write:
+                        calls.current.set(None)  # what follows a write is neither dropped nor short of time
+                    yield connection
+                    return
+            time.sleep(_PAUSE_SECONDS)
 
     def _current(self) -> sqlite3.Connection:
         """The connection, opened again if the file has been replaced."""
@@ -114,11 +144,15 @@ class Database:
         if the two have had the same number of commits."""
         if not signature or not self._seen or signature[0] != self._seen[0]:
             return False
-        with suppress(sqlite3.DatabaseError), _transaction(connection, write=False):
-            identity = _pragma(connection, "application_id"), _pragma(connection, "user_version")
-            noticed = _pragma(connection, "data_version") != self._data_version
-            return noticed and identity == (migrations.APPLICATION_ID, migrations.VERSION)
-        return False
+        try:
+            with _reading(connection):
+                identity = _pragma(connection, "application_id"), _pragma(connection, "user_version")
+                known, self._data_version = self._data_version, _pragma(connection, "data_version")
+        except sqlite3.DatabaseError as error:
+            if _code(error) == sqlite3.SQLITE_BUSY:
+                raise
+            return False
+        return known != self._data_version and identity == (migrations.APPLICATION_ID, migrations.VERSION)
 
     def _signature(self) -> tuple[int, ...] | None:
         try:
@@ -140,7 +174,7 @@ class Database:
         on_disk = exists or self._access == "write"
         connection = self._connect(uri(self.path, "rw") if on_disk else ":memory:")
         try:
-            with _transaction(connection, write=False):
+            with _reading(connection):
                 outdated = migrations.version_of(connection, self.path) < migrations.VERSION
             if self._access == "copy" or (outdated and self._access == "read"):
                 with closing(connection) as original:
@@ -157,9 +191,7 @@ class Database:
         return connection
 
     def _connect(self, address: str) -> sqlite3.Connection:
-        connection = sqlite3.connect(
-            address, uri=True, timeout=self._wait_seconds, isolation_level=None, check_same_thread=False
-        )
+        connection = sqlite3.connect(address, uri=True, timeout=0, isolation_level=None, check_same_thread=False)
         try:
             connection.execute("PRAGMA secure_delete = ON")
             connection.execute("PRAGMA temp_store = MEMORY")  # no fact in a temporary folder
@@ -170,16 +202,17 @@ class Database:
         return connection
 
     def _upgrade(self, connection: sqlite3.Connection) -> None:
-        with _transaction(connection, write=True):
+        with _writing(connection, self._wait_seconds):
             version = migrations.version_of(connection, self.path)  # again: another process may have won the lock
             if version == migrations.VERSION:
                 return
             if self._access == "write":
                 if version:
-                    log.info(commands.LOG_BACKUP(path=backups.take(self.path, version)))
+                    _log_backup(backups.take(self.path, version))
                 with suppress(OSError):  # some file systems have no permissions
                     self.path.chmod(files.PRIVATE)
             migrations.migrate(connection, version)
+            connection.commit()
 
     @contextmanager
     def _failures(self) -> Iterator[None]:
@@ -189,22 +222,41 @@ class Database:
         except (sqlite3.ProgrammingError, sqlite3.InterfaceError):
             raise  # a bug, and nothing that a person can fix
         except sqlite3.Error as error:
-            refusal = _FAILURES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, refusals.STORAGE_DAMAGED)
+            refusal = _FAILURES.get(_code(error), refusals.STORAGE_DAMAGED)
             raise (refusals.STORAGE_CANNOT_OPEN if os.path.isdir(self.path) else refusal)(path=self.path) from error
         except OSError as error:
             raise refusals.STORAGE_SYSTEM(path=self.path, reason=error.strerror) from error
 
 
 @contextmanager
-def _transaction(connection: sqlite3.Connection, *, write: bool) -> Iterator[None]:
-    # IMMEDIATE waits for its turn; a reader that later tries to write would fail at once.
-    connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+def _reading(connection: sqlite3.Connection) -> Iterator[None]:
+    connection.execute("BEGIN")
     try:
         yield
-        connection.commit()
-    except BaseException:
+    finally:
         connection.rollback()
-        raise
+
+
+@contextmanager
+def _writing(connection: sqlite3.Connection, seconds: float) -> Iterator[None]:
+    """Takes the write lock or fails at once. A commit inside waits `seconds` for readers; the rest is undone."""
+    connection.execute("BEGIN IMMEDIATE")
+    try:
+        connection.execute(f"PRAGMA busy_timeout = {max(seconds, _LEAST_COMMIT_SECONDS) * 1000:.0f}")
+        yield
+    finally:
+        connection.rollback()
+        connection.execute("PRAGMA busy_timeout = 0")
+
+
+def _log_backup(path: Path) -> None:
+    import logging  # here, so that hooks do not load it at every start
+
+    logging.getLogger(__name__).info(commands.LOG_BACKUP(path=path))
+
+
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def _pragma(connection: sqlite3.Connection, name: str) -> int:
