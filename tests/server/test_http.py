@@ -32,10 +32,10 @@ def http_server(port, **variables):
         yield url
 
 
-def status(port, path="/mcp", **headers):
+def status(port, path="/mcp", body=PING, **headers):
     usual = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
     with closing(HTTPConnection("127.0.0.1", port, timeout=30)) as connection:
-        connection.request("POST", path, PING, usual | headers)
+        connection.request("POST", path, body, usual | headers)
         return connection.getresponse().status
 
 
@@ -95,3 +95,9 @@ def test_a_port_in_use_gets_one_line(db):
         port = taken.getsockname()[1]
         assert f"port {port}" in refused("invalid_argument", "serve", "--http", "--port", port)
     assert not db.exists()
+
+
+def test_a_body_may_be_larger_than_any_note_but_not_over_the_limit(port):
+    with http_server(port):
+        assert status(port, body=PING + " " * 6 * 2**20) == 200
+        assert status(port, **{"Content-Length": str(32 * 2**20 + 1)}) == 413
