@@ -1,5 +1,6 @@
 """The write guards, other writers, and kills."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -211,24 +212,17 @@ def test_four_processes_that_learn_at_once_lose_no_line(root):
     "call", [("learn", LESSON), ("move", {"from_": SOUP, "to": "02-wiki/horta/creme.md"})], ids=["learn", "move"]
 )
 def test_a_kill_during_a_write_leaves_every_note_whole(root, call):
-    code = (
-        "from datetime import datetime; from pathlib import Path; from mini_tars.vault.vault import Vault\n"
-        f"Vault(Path({str(root)!r}), clock=lambda: datetime(2026, 3, 4)).{call[0]}(**{call[1]!a})"
-    )
+    method, arguments = call
+    script = ROOT / "tests" / "vault" / "dying_writer.py"
+    done = subprocess.run([sys.executable, script, root, method, json.dumps(arguments)], capture_output=True, text=True)
+    *killed, whole = done.stdout.split()
+    assert (set(killed), whole) == ({"9"}, "0"), done.stderr
 
-    def attempt(last_step):
-        shutil.rmtree(root)
-        make(root, NUMBERED)
-        done = subprocess.run(
-            [sys.executable, ROOT / "tests" / "helpers" / "dying.py", str(last_step), code], capture_output=True
-        )
-        return done, {path: text for path, text in contents(root).items() if path.endswith(".md")}
+    def notes_after(attempt):
+        return {path: text for path, text in contents(root.with_name(str(attempt))).items() if path.endswith(".md")}
 
-    whole, finished = attempt(0)
-    states = set()
-    for last_step in range(1, int(whole.stdout.split()[-1]) + 1):
-        killed, notes = attempt(last_step)
-        assert killed.returncode == 9
+    finished, states = notes_after(len(killed) + 1), set()
+    for notes in map(notes_after, range(1, len(killed) + 1)):
         assert all(text in (NUMBERED.get(path), finished.get(path)) for path, text in notes.items())
         assert len(notes) >= len(NUMBERED)
         states.add(frozenset(notes.items()))
