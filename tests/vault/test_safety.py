@@ -1,17 +1,15 @@
 """The write guards, other writers, and kills."""
 
-import json
 import os
 import shutil
-import subprocess
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
-from support import ROOT, git, posix_only, repository, serve
+from dying import mortal
+from support import git, posix_only, repository, serve
 from vaults import MAP, NUMBERED, SOUP, contents, make, opened
 
 from mini_tars.common import files
@@ -213,17 +211,23 @@ def test_four_processes_that_learn_at_once_lose_no_line(root):
 )
 def test_a_kill_during_a_write_leaves_every_note_whole(root, call):
     method, arguments = call
-    script = ROOT / "tests" / "vault" / "dying_writer.py"
-    done = subprocess.run([sys.executable, script, root, method, json.dumps(arguments)], capture_output=True, text=True)
-    *killed, whole = done.stdout.split()
-    assert (set(killed), whole) == ({"9"}, "0"), done.stderr
+    code = (
+        "from datetime import datetime; from pathlib import Path; from mini_tars.vault.vault import Vault\n"
+        f"Vault(Path({str(root)!r}), clock=lambda: datetime(2026, 3, 4)).{method}(**{arguments!a})"
+    )
+    with mortal(code, root.parent) as run_until:
 
-    def notes_after(attempt):
-        return {path: text for path, text in contents(root.with_name(str(attempt))).items() if path.endswith(".md")}
+        def attempt(last_step):
+            shutil.rmtree(root)
+            make(root, NUMBERED)
+            outcome = run_until(last_step)
+            return outcome, {path: text for path, text in contents(root).items() if path.endswith(".md")}
 
-    finished, states = notes_after(len(killed) + 1), set()
-    for notes in map(notes_after, range(1, len(killed) + 1)):
-        assert all(text in (NUMBERED.get(path), finished.get(path)) for path, text in notes.items())
-        assert len(notes) >= len(NUMBERED)
-        states.add(frozenset(notes.items()))
+        (_, steps), finished = attempt(0)
+        states = set()
+        for (status, _), notes in map(attempt, range(1, steps + 1)):
+            assert status == 9
+            assert all(text in (NUMBERED.get(path), finished.get(path)) for path, text in notes.items())
+            assert len(notes) >= len(NUMBERED)
+            states.add(frozenset(notes.items()))
     assert len(states) >= 2  # some kills came before the first rename, and some after
