@@ -93,7 +93,7 @@ def test_a_first_run_with_debug_logging_prints_only_json_rpc_and_logs_no_text(ol
 
 
 def test_a_crash_in_a_tool_leaks_no_text_and_the_server_goes_on():
-    fault = "from mini_tars.service import Service\nService.answer = lambda self, query, **_: int(query)"
+    fault = "from mini_tars.service import Service\nService.answer = lambda self, query, *_, **__: int(query)"
     with patched_server(fault, stderr=subprocess.PIPE) as server:
         server.handshake()
         with pytest.raises(RuntimeError, match=r"^\[internal_error\].*ValueError") as failure:

@@ -16,10 +16,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 from support import FIXTURES, exported, found, posix_only, raises, run, serve, snapshot, sql
 
-from mini_tars import store as store_module
 from mini_tars.service import Service
+from mini_tars.storage import changes
 from mini_tars.store import Store
-from mini_tars.transfer import exports
 
 
 def ids(server, query, **options):
@@ -123,7 +122,7 @@ def test_catching_up_reads_only_what_changed(db, monkeypatch):
 
 
 def test_the_change_log_is_bounded_and_a_server_that_falls_behind_it_rebuilds(db, monkeypatch):
-    monkeypatch.setattr(store_module, "KEPT_CHANGES", 5)
+    monkeypatch.setattr(changes, "KEPT", 5)
     with Store(db) as one, Store(db) as other:
         reader, writer = Service(one), Service(other)
         last = writer.remember("version 0")
@@ -229,11 +228,11 @@ class TwoServices(RuleBasedStateMachine):
     @precondition(lambda self: 0 < len(self.expected) < 4)
     @rule(who=either)
     def empty_and_restore(self, who):
-        taken = exports.take(self.stores[who])
+        taken = self.services[who].export()
         for fact_id in self.expected:
             self.services[who].forget(fact_id)
         self.services[1 - who].search("cache")
-        exports.restore(self.stores[who], taken)
+        self.services[who].restore(taken)
 
     @rule(
         who=either,
@@ -245,8 +244,8 @@ class TwoServices(RuleBasedStateMachine):
     )
     def search(self, who, query, when, project, history, as_of):
         with Store(self.path) as fresh:
-            expected = Service(fresh).answer(query + when, 10, project, history, as_of=as_of)
-        assert self.services[who].answer(query + when, 10, project, history, as_of=as_of) == expected
+            expected = Service(fresh).answer(query + when, 10, project, history=history, as_of=as_of)
+        assert self.services[who].answer(query + when, 10, project, history=history, as_of=as_of) == expected
 
     @invariant()
     def nothing_is_lost(self):
