@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 
 from evals import baseline, offers, originals, retrieval, sets, techniques, vault
@@ -85,11 +86,10 @@ def by_type(answers) -> str:
 
 def worth(datasets, answers) -> str:
     rows = []
-    for technique in techniques.WITHOUT:
-        row = [technique]
+    for technique, weights in techniques.WITHOUT.items():
+        row, ask = [technique], partial(retrieval.ask_service, weights=weights)
         for dataset in datasets:
-            with techniques.without(technique):
-                lesser, total = retrieval.measure(retrieval.answers(dataset))["hit@3"]
+            lesser, total = retrieval.measure(retrieval.answers(dataset, ask))["hit@3"]
             row.append(f"{100 * (retrieval.measure(answers[dataset['name']])['hit@3'][0] - lesser) / total:+.1f}")
         rows.append(row)
     return table(["Technique", *answers], rows)

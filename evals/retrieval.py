@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from evals.sets import Json
+from mini_tars.search.weights import Weights
 from mini_tars.service import Service
 from mini_tars.store import Store
 
@@ -24,12 +25,12 @@ class Answer:
 
 
 @contextmanager
-def loaded(collection: Json) -> Iterator[tuple[Service, dict[object, int]]]:
+def loaded(collection: Json, weights: Weights | None = None) -> Iterator[tuple[Service, dict[object, int]]]:
     """A service holding the collection's facts, and the id that each one was given."""
     today = collection.get("today") or DEFAULT_TODAY
     now = datetime.fromisoformat(today).replace(hour=12, tzinfo=UTC)
     with tempfile.TemporaryDirectory() as folder, Store(Path(folder) / "memory.db") as store:
-        service = Service(store, zone=UTC, clock=lambda: now)
+        service = Service(store, zone=UTC, clock=lambda: now, weights=weights)
         ids: dict[object, int] = {}
         with store.writing():
             for fact in collection["facts"]:
@@ -38,9 +39,9 @@ def loaded(collection: Json) -> Iterator[tuple[Service, dict[object, int]]]:
         yield service, ids
 
 
-def ask_service(collection: Json) -> Iterator[Answer]:
+def ask_service(collection: Json, weights: Weights | None = None) -> Iterator[Answer]:
     texts = {fact["id"]: fact["text"] for fact in collection["facts"]}
-    with loaded(collection) as (service, ids):
+    with loaded(collection, weights) as (service, ids):
         for question in collection["questions"]:
             found = service.search(question["q"], limit=10, include_superseded=question.get("history", False))
             gold = {ids[fact_id] for fact_id in question["gold"]}

@@ -132,6 +132,8 @@ def test_a_look_alike_ranks_below_any_exact_match(memory, query, loose):
         ("há dois meses", "2026-07-01", "2026-07-31"),
         ("in the last 10 days", "2026-09-06", "2026-09-16"),
         ("next month", "2026-10-01", "2026-10-31"),
+        ("on February 29", "2024-02-29", "2024-02-29"),
+        ("em 29 de fevereiro", "2024-02-29", "2024-02-29"),
     ],
 )
 def test_times_are_read_in_both_languages(question, first, last):

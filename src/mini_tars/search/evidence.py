@@ -1,18 +1,14 @@
 """A close look at a few documents: tables with a row for each query term and a column for each document."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from mini_tars.search import lexicon
 from mini_tars.search.column import Array
 from mini_tars.search.index import NOWHERE, Index
 from mini_tars.search.matching import Matches
-from mini_tars.search.view import INHERITED, View
-
-# Facts stored one after another on one day are often one thought, and the later ones omit its subject.
-# These are the distances to a document's neighbours, and the share of a word's value that each lends.
-NEIGHBOURS = {-1: 0.6, -2: 0.5, 1: 0.35, 2: 0.3}
+from mini_tars.search.view import View
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,45 +20,76 @@ class Evidence:
     matched_itself: Array  # one entry a document: it has some term that it did not inherit
 
 
+class _Words(NamedTuple):
+    """Tables whose column 0 stands for no document, and stays empty."""
+
+    values: Array
+    likeness: Array
+    earliness: Array  # `NOWHERE` less the position, so that in every table more is better and 0 is nothing
+
+
 def gather(index: Index, view: View, matches: Matches, pool: Array) -> Evidence:
-    """`pool` is in slot order."""
-    places = view.slots.searchsorted(pool) + np.array(list(NEIGHBOURS))[:, None]
-    neighbours = view.slots.take(places, mode="clip")
-    groups = index.groups.values
-    beside = (places >= 0) & (places < len(view.slots)) & (groups.take(neighbours) == groups.take(pool))
-
-    # Each document of interest gets a column, and the documents that it replaced share a second one.
-    # Column 0 stands for all the others, and stays empty.
+    neighbours, beside = _neighbours(index, view, pool)
     wanted = np.concatenate((neighbours[beside], pool))
-    column_of = np.zeros(len(index), np.int16)
-    column_of[wanted] = np.arange(1, len(wanted) + 1)
     width = len(wanted) + 1
-    heir_columns = column_of.take(view.heirs)
-    lending = ((heir_columns > 0) & (column_of.take(view.lenders) == 0)).nonzero()[0]
-    column_of[view.lenders.take(lending)] = heir_columns.take(lending) + width
+    column_of = np.zeros(len(index), np.min_scalar_type(width))
+    column_of[wanted] = np.arange(1, width)
 
+    own = _own_words(index, matches, column_of, width)
+    words = _with_inherited_words(index, view, matches, column_of, own)
+    columns = column_of.take(pool)
+    return Evidence(
+        values=words.values.take(columns, axis=1),
+        likeness=words.likeness.take(columns, axis=1),
+        positions=NOWHERE - words.earliness.take(columns, axis=1),
+        lent=_neighbours_words(index, words, column_of.take(neighbours) * beside),
+        matched_itself=own.likeness.take(columns, axis=1).max(axis=0) > 0,
+    )
+
+
+def _neighbours(index: Index, view: View, pool: Array) -> tuple[Array, Array]:
+    """A row for each distance: the slot that far from each of `pool`, and whether it is in the same group."""
+    distances = np.array([distance for distance, _ in index.weights.neighbours], np.intp)
+    places = view.ids.searchsorted(index.ids.values.take(pool)) + distances[:, None]
+    slots = view.slots.take(places, mode="clip")
+    groups = index.groups.values
+    return slots, (places >= 0) & (places < len(view.slots)) & (groups.take(slots) == groups.take(pool))
+
+
+def _own_words(index: Index, matches: Matches, column_of: Array, width: int) -> _Words:
+    """The best occurrence of each term among the slots that `column_of` gives to each column."""
     columns = column_of.take(matches.slots)
     at = (columns > 0).nonzero()[0]
     forms = matches.form_ends.searchsorted(at, side="right")
-    cells = matches.form_terms.take(forms) * 2 * width + columns.take(at)
+    cells = matches.form_terms.take(forms) * width + columns.take(at)
 
     def table(entries: Array) -> Array:
-        """The best entry for each term, for own words and inherited ones, for each column."""
-        best = np.zeros((len(matches.idf), 2, width))
+        best = np.zeros((len(matches.idf), width))
         np.maximum.at(best.reshape(-1), cells, entries)
         return best
 
-    form_likeness = matches.form_likeness.take(forms)
-    earliness = (NOWHERE - matches.positions[at].astype(float)) * (form_likeness >= lexicon.SAME_STEM)
-    own = column_of.take(pool)
-    likeness = table(form_likeness).take(own, axis=2)
-    both = table(matches.values.take(at))
-    values = both[:, 0] + INHERITED * both[:, 1]  # added: a word that outlives a correction is its subject
-    offered = values.take(column_of.take(neighbours) * beside, axis=1)
-    return Evidence(
-        values=values.take(own, axis=1),
-        likeness=likeness.max(axis=1),
-        positions=NOWHERE - table(earliness).take(own, axis=2).max(axis=1),
-        lent=(offered * np.array(list(NEIGHBOURS.values()))[:, None]).max(axis=1),
-        matched_itself=likeness[:, 0].max(axis=0) > 0,
+    likeness = matches.form_likeness.take(forms)
+    earliness = (NOWHERE - matches.positions[at].astype(float)) * (likeness >= index.weights.same_stem)
+    return _Words(table(matches.values.take(at)), table(likeness), table(earliness))
+
+
+def _with_inherited_words(index: Index, view: View, matches: Matches, column_of: Array, own: _Words) -> _Words:
+    """Each document also has the words of those that it replaced."""
+    heir_columns = column_of.take(view.heirs)
+    lending = ((heir_columns > 0) & (column_of.take(view.lenders) == 0)).nonzero()[0]
+    if not len(lending):
+        return own
+    heir_column_of = np.zeros_like(column_of)
+    heir_column_of[view.lenders.take(lending)] = heir_columns.take(lending)
+    inherited = _own_words(index, matches, heir_column_of, own.values.shape[1])
+    return _Words(
+        own.values + index.weights.inherited * inherited.values,  # a word that outlives a correction is its subject
+        np.maximum(own.likeness, inherited.likeness),
+        np.maximum(own.earliness, inherited.earliness),
     )
+
+
+def _neighbours_words(index: Index, words: _Words, neighbour_columns: Array) -> Array:
+    shares = np.array([share for _, share in index.weights.neighbours])
+    offered = words.values.take(neighbour_columns, axis=1) * shares[:, None]
+    return np.asarray(offered.max(axis=1, initial=0))

@@ -1,24 +1,51 @@
 """An inverted index that is only ever appended to.
 
-Documents take consecutive *slots*. Hiding or deleting one is the caller's business: each search says,
-with a mask over the slots, which documents exist for it.
+Documents take consecutive *slots*, and one added again takes a new slot. Each search says, with a `View`, which
+slots exist for it.
 """
 
 from collections.abc import Sequence
 from itertools import chain, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from mini_tars.search.column import Array, Column
 from mini_tars.search.language.analysis import PART, WORD, Term, piece_terms
 from mini_tars.search.lexicon import Lexicon
+from mini_tars.search.slots import Slots
+from mini_tars.search.weights import Weights
 
 POSTING = np.dtype([("slot", np.int32), ("count", np.uint16), ("position", np.uint16)])  # the first position
 NOWHERE = 0xFFFF  # the position of a term that is absent, or present only as part of a word
 
 COUNT_STEP = 0.5
 
-_BATCH_TEXTS = 4096  # `_post` has bits for no more, and it bounds the working memory of a large build
+
+class _Bits(NamedTuple):
+    """A run of bits in an integer."""
+
+    lowest: int
+    width: int
+
+    def put(self, values: Array) -> Array:
+        return values << self.lowest
+
+    def get(self, packed: Array) -> Array:
+        return self.and_above(packed) & ((1 << self.width) - 1)
+
+    def and_above(self, packed: Array) -> Array:
+        return packed >> self.lowest
+
+
+# Each occurrence of a term is one 64-bit integer, so that one sort orders them by term, document, position and field.
+_TERM = _Bits(lowest=32, width=31)
+_DOCUMENT = _Bits(lowest=20, width=12)  # its place in the batch
+_POSITION = _Bits(lowest=4, width=16)
+_FIELD = _Bits(lowest=0, width=4)
+
+_BATCH_TEXTS = 1 << _DOCUMENT.width  # which also bounds the working memory of a large build
+_HIGHEST_COUNT = np.iinfo(np.uint16).max
 
 
 class _Pieces(dict[str, int]):
@@ -57,15 +84,13 @@ class _Pieces(dict[str, int]):
 
 
 class Index:
-    """A document has one text for each of the `fields`, which are weights in steps of `COUNT_STEP`.
+    """A document has one text for each of the `fields`, which are weights in steps of `COUNT_STEP`."""
 
-    BM25's `k1` and `b` are by default those for short texts.
-    """
-
-    def __init__(self, fields: Sequence[float] = (1.0,), *, k1: float = 0.6, b: float = 0.4) -> None:
-        self.k1, self.b = k1, b
-        self._weights = np.array(fields)
-        self.lexicon = Lexicon()
+    def __init__(self, fields: Sequence[float], weights: Weights) -> None:
+        self.weights = weights
+        self._field_weights = np.array(fields)
+        self.lexicon = Lexicon(weights)
+        self.slots = Slots()
         self.ids = Column(np.int64)
         self.days = Column(np.int32)
         self.groups = Column(np.int64)
@@ -83,16 +108,18 @@ class Index:
         `days` are their dates, as `date.toordinal` gives them. Documents that are next to each other
         in one of the `groups` are read as each other's context.
         """
+        self.slots.assign(np.array(ids, np.int64), len(self) + np.arange(len(ids)))
         pieces = _Pieces(self.lexicon)
-        width = len(self._weights)
+        width = len(self._field_weights)
         for start in range(0, len(ids), batch := _BATCH_TEXTS // width):
             size = min(batch, len(ids) - start)
             term_ids, roles, text_numbers = pieces.analyse(texts[start * width : (start + size) * width])
             owners, fields = np.divmod(text_numbers, width)
             counts = np.bincount(owners, minlength=size)
             positions = np.minimum(np.arange(len(owners)) - (counts.cumsum() - counts)[owners], NOWHERE - 1)
-            self._post(term_ids << 32 | owners << 20 | np.where(roles == PART, NOWHERE, positions) << 4 | fields)
-            self.lengths.extend(np.bincount(owners, self._weights[fields], size))
+            positions[roles == PART] = NOWHERE
+            self._post(_TERM.put(term_ids) | _DOCUMENT.put(owners) | _POSITION.put(positions) | _FIELD.put(fields))
+            self.lengths.extend(np.bincount(owners, self._field_weights[fields], size))
             self.word_counts.extend(np.bincount(owners[roles == WORD], minlength=size))
             kinds = np.zeros(size, np.uint8)
             given = self.lexicon.answer_kinds.values[term_ids]
@@ -103,18 +130,20 @@ class Index:
         self.groups.extend(groups)
 
     def _post(self, packed: Array) -> None:
-        """Each occurrence is one integer, of term, document, position and field, so that one sort orders them."""
+        """Turn a batch's occurrences into one posting for each term and document."""
         packed.sort()
-        firsts = _run_starts(packed >> 20)
-        rows = np.empty(len(firsts), POSTING)
-        rows["count"] = np.minimum(np.add.reduceat(self._weights[packed & 0xF], firsts) / COUNT_STEP, 0xFFFF)
+        firsts = _run_starts(_DOCUMENT.and_above(packed))
+        counts = np.add.reduceat(self._field_weights[_FIELD.get(packed)], firsts)
         packed = packed[firsts]
-        rows["slot"], rows["position"] = (packed >> 20 & 0xFFF) + len(self), packed >> 4 & 0xFFFF
-        starts = _run_starts(packed >> 32)
+        rows = np.empty(len(firsts), POSTING)
+        rows["slot"] = len(self) + _DOCUMENT.get(packed)
+        rows["count"] = np.minimum(counts / COUNT_STEP, _HIGHEST_COUNT)
+        rows["position"] = _POSITION.get(packed)
+        starts = _run_starts(_TERM.and_above(packed))
         edges = [*(starts * POSTING.itemsize).tolist(), rows.nbytes]
         data = rows.tobytes()
         self._postings += [bytearray() for _ in range(len(self.lexicon.terms) - len(self._postings))]
-        for term, (start, end) in zip((packed[starts] >> 32).tolist(), pairwise(edges), strict=True):
+        for term, (start, end) in zip(_TERM.get(packed[starts]).tolist(), pairwise(edges), strict=True):
             self._postings[term] += data[start:end]
 
     def postings(self, term_ids: Sequence[int]) -> tuple[Array, Array]:

@@ -7,11 +7,7 @@ import numpy as np
 from mini_tars.search.column import Column
 from mini_tars.search.language import answers
 from mini_tars.search.language.stemming import stems
-
-# How much of a match each kind of form is, an identical term being 1.
-SAME_STEM = 0.75
-SAME_BEGINNING = 0.7  # times the share of the two words that is common
-GUESS = 0.5
+from mini_tars.search.weights import Weights
 
 _SHORTEST_BEGINNING = 3
 _SHARED_LETTERS = 5  # make two words akin
@@ -22,7 +18,8 @@ Forms = dict[int, float]  # term id to weight
 
 
 class Lexicon:
-    def __init__(self) -> None:
+    def __init__(self, weights: Weights) -> None:
+        self._weights = weights
         self.ids: dict[str, int] = {}
         self.terms: list[str] = []
         self.answer_kinds = Column(np.uint8)
@@ -38,7 +35,7 @@ class Lexicon:
         new = [term for term in dict.fromkeys(terms) if term not in self.ids]
         if not new:
             return
-        for term, english, portuguese in zip(new, *stems(new), strict=True):
+        for term, english, portuguese in zip(new, *stems(new, irregular=self._weights.irregular_forms), strict=True):
             self.ids[term] = number = len(self.ids)
             self._by_english[english].append(number)
             self._by_portuguese[portuguese].append(number)
@@ -59,12 +56,14 @@ class Lexicon:
         return self._known_forms[term, language]
 
     def _forms(self, term: str, language: str | None) -> Forms:
-        found = {self.ids[other]: SAME_BEGINNING * _overlap(term, other) for other in self._akin(term)}
-        [english], [portuguese] = stems([term])
+        weights = self._weights
+        akin = self._akin(term) if weights.same_beginning else []
+        found = {self.ids[other]: weights.same_beginning * _overlap(term, other) for other in akin}
+        [english], [portuguese] = stems([term], irregular=weights.irregular_forms)
         inflected = {"en": self._by_english.get(english, ()), "pt": self._by_portuguese.get(portuguese, ())}
         for name, numbers in inflected.items():
             # The other language's rules join "car" to "care", but also "deploys" to "deploy" in Portuguese.
-            weight = SAME_STEM if language in (name, None) else GUESS
+            weight = weights.same_stem if language in (name, None) else weights.other_language
             for number in numbers:
                 found[number] = max(weight, found.get(number, 0))
         return found | self.itself(term)
@@ -74,10 +73,12 @@ class Lexicon:
 
     def guesses(self, term: str) -> Forms:
         """For a term that matches nothing: what it may be a misspelling, or the first letters, of."""
+        if not (weight := self._weights.guess):
+            return {}
         if len(term) == _SHORTEST_BEGINNING and term.isalpha():
-            return {self.ids[other]: GUESS * _overlap(term, other) for other in self._by_beginning.get(term, ())}
+            return {self.ids[other]: weight * _overlap(term, other) for other in self._by_beginning.get(term, ())}
         found = self.spelled_like(term, edits=0 if len(term) < 5 else 1 if len(term) < 9 else 2)
-        return {self.ids[other]: GUESS for other in found}
+        return {self.ids[other]: weight for other in found}
 
     def spelled_like(self, term: str, *, edits: int) -> list[str]:
         """Other words within `edits` changes of `term`, nearest first."""

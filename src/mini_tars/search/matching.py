@@ -32,7 +32,7 @@ class _Lookup:
     def __init__(self, index: Index, forms: list[lexicon.Forms], view: View) -> None:
         self.terms = np.repeat(np.arange(len(forms)), list(map(len, forms)))
         self.likeness = np.array([weight for found in forms for weight in found.values()])
-        self.is_same = self.likeness >= lexicon.SAME_STEM
+        self.is_same = self.likeness >= index.weights.same_stem
         self.postings, self.sizes = index.postings([number for found in forms for number in found])
         self.slots = self.postings["slot"].astype(np.intp)
         counts = np.add.reduceat(view.visible.take(self.slots), self.sizes.cumsum() - self.sizes, dtype=np.int32)
@@ -58,12 +58,13 @@ def match(index: Index, query: Query, view: View, *, guessing: bool = True) -> M
     # A form that is only alike is as common as all the forms together, so a rare one cannot outbid the word.
     idf_same, idf_any = view.idf(found.having_same), view.idf(found.having_any)
     form_idf = np.where(found.is_same, idf_same[found.terms], idf_any[found.terms])
-    form_values = (index.k1 + 1) * found.likeness * form_idf * np.take(query.weights, found.terms)
+    k1, b = index.weights.k1, index.weights.b
+    form_values = (k1 + 1) * found.likeness * form_idf * np.take(query.weights, found.terms)
 
     counts = found.postings["count"] * np.float32(COUNT_STEP)
     norms = index.lengths.values.take(found.slots)
-    norms *= index.k1 * index.b / view.average_length
-    norms += counts + index.k1 * (1 - index.b)
+    norms *= k1 * b / view.average_length
+    norms += counts + k1 * (1 - b)
     values = form_values.repeat(found.sizes) * (counts / norms)
     known = found.having_same > 0
     return Matches(

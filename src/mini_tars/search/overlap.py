@@ -7,11 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from mini_tars.common.text import fold
-from mini_tars.search import lexicon
 from mini_tars.search.column import Array
 from mini_tars.search.evidence import gather
 from mini_tars.search.index import Index
-from mini_tars.search.language.query import LIGHT, Query, parse
+from mini_tars.search.language.query import Query, parse
 from mini_tars.search.language.words import CHANGE_WORDS
 from mini_tars.search.matching import match
 from mini_tars.search.ranking import rough_scores, top
@@ -47,16 +46,16 @@ def overlap(index: Index, query: Query, view: View, *, without: int | None = Non
         return None
     pool = top(index, found, rough.take(found), _POOL)
     likeness = gather(index, view, matches, pool).likeness[query.words]
-    has, weights = np.minimum(likeness / lexicon.SAME_STEM, 1), np.take(query.weights, query.words)
+    has, weights = np.minimum(likeness / index.weights.same_stem, 1), np.take(query.weights, query.words)
     rarity = np.minimum(matches.idf[query.words] / view.idf(2 if without else 1), 1)
-    counted = np.where(weights > LIGHT, 1, _LIGHT_WORD)
+    counted = np.where(weights > index.weights.light, 1, _LIGHT_WORD)
     words, rare_words = ((has * each[:, None]).sum(0) for each in (counted, weights * rarity))
     return Overlap(index.ids.values[pool], index.word_counts.values[pool], words, rare_words)
 
 
 def same_subject(index: Index, statement: str, view: View, *, without: int) -> list[int]:
     """The ids of the documents that `statement` may contradict, likeliest first."""
-    query = parse(statement)
+    query = parse(statement, index.weights)
     shared = overlap(index, query, view, without=without)
     if shared is None:
         return []

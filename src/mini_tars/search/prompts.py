@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from mini_tars.search.index import Index
-from mini_tars.search.language import everyday
 from mini_tars.search.language.analysis import terms
-from mini_tars.search.language.query import parse
+from mini_tars.search.language.query import are_everyday, parse
 from mini_tars.search.language.stemming import stems
 from mini_tars.search.overlap import best, overlap
 from mini_tars.search.view import View
@@ -26,11 +25,11 @@ _ENDS = 3_000  # characters read from each end of the prose, and of the code
 
 def mentioned_in(index: Index, prompt: str, view: View) -> list[int]:
     prose, code = map(_ends, _prose_and_code(prompt))
-    query = parse(f"{prose}\n{code}", most_terms=_MAX_TERMS)
+    query = parse(f"{prose}\n{code}", index.weights, most_terms=_MAX_TERMS)
     spoken = {term for term, _ in terms(prose)}
     english, portuguese = stems(query.terms)
     # Code is in English, whatever the language around it.
-    usual = everyday.among(query.terms, "en" if query.language == "en" else None)
+    usual = are_everyday(query.terms, "en" if query.language == "en" else None)
     weights, seen, specific = [0.0] * len(query.terms), set(), 0
     for at in query.words:
         term, stem = query.terms[at], portuguese[at] if query.language == "pt" else english[at]

@@ -3,40 +3,32 @@
 docs/scoreboard.md shows what each technique is worth.
 """
 
-from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
-from mini_tars.models import Hit
-from mini_tars.search import lexicon
 from mini_tars.search.column import Array
 from mini_tars.search.evidence import Evidence, gather
 from mini_tars.search.index import NOWHERE, Index
 from mini_tars.search.language.query import Query
 from mini_tars.search.matching import Matches, match
-from mini_tars.search.view import INHERITED, View
+from mini_tars.search.view import View
+from mini_tars.search.weights import Weights
 
 POOL = 100
 SUGGESTIONS = 5
 
-# Each of these is the most that it adds to a score, as a share of that score.
-COVERAGE = 0.8  # having every word of the query
-EARLY = 0.4  # opening with one: a statement begins with its subject
-VERBATIM = 0.5  # having its identifiers exactly as written
-ANSWER = 0.4  # having the kind of answer that is asked for
-PERIOD = 0.35  # being dated in the time asked about; this one is multiplied by that time's idf
 
-BELOW_EXACT = 0.8  # a look-alike is worth at most this much of the poorest true match
-
-WEAK_BELOW = 0.42  # of what the query asks for
-UNKNOWN_NAME = 4.0  # how much more it counts to lack a name that no document has
+class Match(NamedTuple):
+    id: int
+    score: float
+    weak: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Ranking:
-    hits: list[Hit]
-    # When no hit is strong:
+class Ranking(NamedTuple):
+    matches: list[Match]
+    # When no match is strong:
     retired: list[int]  # ids of hidden documents that would be
     suggestions: list[str]  # words in view, spelled nearly like query words that are not
 
@@ -53,67 +45,66 @@ def rank(
     rough = rough_scores(index, view, matches)
     timely, period_idf = _in_period(index, query, view)
     if query.spans:
-        priors = np.where(timely, 1 + PERIOD * period_idf, 1) * (1 if priors is None else priors)
+        priors = np.where(timely, 1 + index.weights.period * period_idf, 1) * (1 if priors is None else priors)
     if priors is not None:
         rough *= priors
 
-    def best(found: Array, count: int) -> list[Hit]:
+    def best(found: Array, count: int) -> list[Match]:
         if not len(found):
             return []
         pool = top(index, found, rough.take(found), max(POOL, count))
         evidence = gather(index, view, matches, pool)
         scores = (_score(index, query, evidence, pool) * (1 if priors is None else priors[pool])).round(4)
-        strong = _strong(query, matches, evidence, timely[pool], period_idf)
+        strong = _strong(index.weights, query, matches, evidence, timely[pool], period_idf)
         ids, words_matched = index.ids.values[pool], (evidence.likeness[query.words] > 0).sum(axis=0)
         order = np.lexsort((ids, -index.days.values[pool], -words_matched, -scores))[:count]
-        return [Hit(int(ids[at]), float(scores[at]), not strong[at]) for at in order.tolist()]
+        return [Match(int(ids[at]), float(scores[at]), not strong[at]) for at in order.tolist()]
 
     found = ((rough > 0) & eligible).nonzero()[0]
     hits = best(found, limit)
-    if query.spans and not timely.take(found).any() and all(hit.weak_match for hit in hits):
+    if query.spans and not timely.take(found).any() and all(hit.weak for hit in hits):
         dated = _by_period_alone(index, query, np.flatnonzero(timely & eligible), period_idf, limit)
         hits = sorted(hits + dated, key=lambda hit: -hit.score)[:limit]
-    if any(not hit.weak_match for hit in hits):
+    if any(not hit.weak for hit in hits):
         return Ranking(hits, [], [])
-    replaced = [hit.id for hit in best(retired[rough.take(retired) > 0], 3) if not hit.weak_match]
+    replaced = [hit.id for hit in best(retired[rough.take(retired) > 0], 3) if not hit.weak]
     return Ranking(hits, replaced, _suggestions(index, query, view, matches))
 
 
 def rough_scores(index: Index, view: View, matches: Matches) -> Array:
     """BM25 for every slot, in view or not."""
     scores = np.bincount(matches.slots, matches.values, len(index)).astype(float, copy=False)
-    np.add.at(scores, view.heirs, INHERITED * scores.take(view.lenders))
+    np.add.at(scores, view.heirs, index.weights.inherited * scores.take(view.lenders))
     return scores
 
 
 def _score(index: Index, query: Query, evidence: Evidence, pool: Array) -> Array:
+    weights = index.weights
     exact = evidence.positions < NOWHERE
     poorest = np.where(exact, evidence.values, np.inf).min(axis=1, keepdims=True)
-    values = np.where(exact, evidence.values, np.minimum(evidence.values, BELOW_EXACT * poorest))
+    values = np.where(exact, evidence.values, np.minimum(evidence.values, weights.below_exact * poorest))
     score: Array = np.where(values > 0, values, evidence.lent).sum(axis=0)
 
     words = query.words
-    score *= 1 + COVERAGE * (evidence.likeness[words] > 0).sum(axis=0) / len(words)
-    score *= 1 + EARLY / (1 + evidence.positions.min(axis=0))
-    if query.spellings:
-        score *= 1 + VERBATIM * (evidence.likeness[query.spellings] == 1).mean(axis=0)
-    score *= 1 + ANSWER * (index.answer_kinds.values[pool] & query.wanted > 0)
+    score *= 1 + weights.coverage * (evidence.likeness[words] > 0).sum(axis=0) / len(words)
+    score *= 1 + weights.early / (1 + evidence.positions.min(axis=0))
+    score *= 1 + weights.answer * (index.answer_kinds.values[pool] & query.wanted > 0)
     return score
 
 
-def _strong(query: Query, matches: Matches, evidence: Evidence, timely: Array, period_idf: float) -> Array:
+def _strong(weights: Weights, query: Query, matches: Matches, evidence: Evidence, timely: Array, period_idf: float) -> Array:
     """Whether each document has enough of what was asked. The time asked about counts as one more word."""
     unknown_names = np.bincount(query.names, minlength=len(query.terms)) * ~matches.known
     # The root keeps one rare word from deciding alone, and the flag steady as a collection grows.
-    asked = (np.sqrt(matches.idf) * query.weights * np.where(unknown_names, UNKNOWN_NAME, 1))[query.words]
-    has = np.minimum(evidence.likeness / lexicon.SAME_STEM, 1)
+    asked = (np.sqrt(matches.idf) * query.weights * np.where(unknown_names, weights.unknown_name, 1))[query.words]
+    has = np.minimum(evidence.likeness / weights.same_stem, 1)
     for spelling in query.spellings:  # `front-end`, found as "frontend", has both its words
         inside = [at for at in query.words if query.terms[at] in query.terms[spelling]]
         has[inside] = np.maximum(has[inside], has[spelling] == 1)
     has = has[query.words]
     on_time = timely * period_idf**0.5
     share = ((has * asked[:, None]).sum(axis=0) + on_time) / (asked.sum() + period_idf**0.5)
-    return np.asarray((share >= WEAK_BELOW) & evidence.matched_itself)
+    return np.asarray((share >= weights.weak_below) & evidence.matched_itself)
 
 
 def _in_period(index: Index, query: Query, view: View) -> tuple[Array, float]:
@@ -128,25 +119,31 @@ def _in_period(index: Index, query: Query, view: View) -> tuple[Array, float]:
     return timely, float(view.idf(dated)) if dated else 0.0
 
 
-def _by_period_alone(index: Index, query: Query, slots: Array, period_idf: float, limit: int) -> list[Hit]:
+def _by_period_alone(index: Index, query: Query, slots: Array, period_idf: float, limit: int) -> list[Match]:
     """For "what about yesterday?": nothing of that time matched a word, so the time is all there is to go on."""
     if not len(slots):
         return []
     slots = top(index, slots, np.zeros(len(slots)), limit)
-    ids = index.ids.values[slots][np.lexsort((slots, -index.days.values[slots]))]
-    return [Hit(fact_id, round(period_idf, 4), len(query.times) < len(query.terms)) for fact_id in ids.tolist()]
+    ids = index.ids.values[slots]
+    ids = ids[np.lexsort((ids, -index.days.values[slots]))]
+    return [Match(fact_id, round(period_idf, 4), len(query.times) < len(query.terms)) for fact_id in ids.tolist()]
 
 
 def top(index: Index, slots: Array, scores: Array, count: int) -> Array:
-    """The `count` slots with the best scores, in slot order. Ties at the edge go to later days, then lower slots."""
+    """The `count` slots with the best scores, in no order. Ties at the edge go to later days, then lower ids."""
     if len(slots) <= count:
         return slots
-    scores = scores.astype(np.float32)  # the order in which forms were summed must not decide a tie
-    edge = np.partition(scores, -count)[-count]
-    above, tied = slots[scores > edge], slots[scores == edge]
-    precedence = tied - (index.days.values[tied].astype(np.int64) << 32)
-    room = count - len(above)
-    return np.sort(np.concatenate((above, tied[np.argpartition(precedence, room - 1)[:room]])))
+    # Rounded, since the order in which forms were summed must not decide a tie.
+    better, tied = _cut(slots, scores.astype(np.float32), count)
+    later, tied = _cut(tied, index.days.values.take(tied), count - len(better))
+    lower, last = _cut(tied, -index.ids.values.take(tied), count - len(better) - len(later))
+    return np.concatenate((better, later, lower, last))
+
+
+def _cut(slots: Array, keys: Array, count: int) -> tuple[Array, Array]:
+    """The slots whose key beats the `count`th highest, and those whose key equals it."""
+    edge = np.partition(keys, -count)[-count]
+    return slots[keys > edge], slots[keys == edge]
 
 
 def _suggestions(index: Index, query: Query, view: View, matches: Matches) -> list[str]:

@@ -4,38 +4,40 @@ import numpy as np
 
 from mini_tars.search.column import Array
 from mini_tars.search.index import Index
-
-# Idf is computed as if this many unrelated documents were present too. In a small collection, where
-# counts say little, it then treats words about equally.
-PRIOR_DOCUMENTS = 100
-
-INHERITED = 0.7  # the weight of a word in a document that this one replaced
-GENERATIONS = 4  # how far down a chain of replacements a word is handed
+from mini_tars.search.slots import ABSENT
 
 
 class View:
     """Only `visible` slots are found, and word statistics come from them alone.
 
-    `retired` slots are hidden, but lend their words to the slots that `successors` gives for them.
+    `retired` slots are hidden, but lend their words to the documents whose ids `successors` gives for them.
     """
 
-    def __init__(
-        self, index: Index, visible: Array, *, retired: Array | None = None, successors: Array | None = None
-    ) -> None:
+    def __init__(self, index: Index, visible: Array, *, retired: Array, successors: Array) -> None:
+        self._prior_documents = index.weights.prior_documents
         self.visible = visible
-        self.slots = visible.nonzero()[0]
+        # In id order, so that a document keeps its neighbours when an edit moves it to another slot.
+        self.slots = index.slots.in_id_order[visible.take(index.slots.in_id_order)]
+        self.ids = index.ids.values.take(self.slots)
         total_length = index.lengths.values.take(self.slots).sum(dtype=np.float64)
         self.average_length = max(float(total_length) / max(len(self.slots), 1), 1.0)
-        self.retired = self.lenders = self.heirs = self.slots[:0]
-        if retired is not None and successors is not None:
-            self.retired = retired.nonzero()[0]
-            heirs, waiting = self.retired.copy(), np.arange(len(self.retired))
-            for _ in range(GENERATIONS):
-                heirs[waiting] = following = successors.take(heirs.take(waiting))
-                waiting = waiting[retired.take(following)]
-            reached = visible.take(heirs)
-            self.lenders, self.heirs = self.retired[reached], heirs[reached]
+        self.retired = retired.nonzero()[0]
+        heirs = _heirs(index, retired, successors)
+        reached = (heirs != ABSENT) & visible.take(heirs)
+        self.lenders, self.heirs = self.retired[reached], heirs[reached]
 
     def idf(self, having: Array | int) -> Array:
         total = len(self.slots)
-        return np.asarray(np.log((total + PRIOR_DOCUMENTS + 1) / (np.minimum(having, total) + 0.5)))
+        return np.asarray(np.log((total + self._prior_documents + 1) / (np.minimum(having, total) + 0.5)))
+
+
+def _heirs(index: Index, retired: Array, successors: Array) -> Array:
+    """For each retired slot, the first along its chain that is not retired, if that is near enough."""
+    heirs = retired.nonzero()[0]
+    waiting = np.arange(len(heirs))
+    for _ in range(index.weights.generations):
+        if not len(waiting):
+            break
+        heirs[waiting] = following = index.slots.of(successors.take(heirs.take(waiting)))
+        waiting = waiting[(following != ABSENT) & retired.take(following)]
+    return heirs

@@ -64,7 +64,8 @@ def _calendar(found: re.Match[str], query: str, today: date) -> list[Span]:
         return []
     number = MONTHS.get(month) or int(month)
     years = [int(year)] if year else range(today.year - _YEARS_BACK, today.year + 1)
-    return [_around(date(each, number, int(day or 1)), "day" if day else "month") for each in years]
+    having_it = [each for each in years if int(day or 1) <= calendar.monthrange(each, number)[1]]  # 29 February
+    return [_around(date(each, number, int(day or 1)), "day" if day else "month") for each in having_it]
 
 
 def _is_month(found: re.Match[str], query: str) -> bool:

@@ -3,18 +3,18 @@
 import re
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cache
 
 from mini_tars.common.calendar_names import MONTH_NAMES
 from mini_tars.common.text import fold
-from mini_tars.search.language import answers, everyday
+from mini_tars.search.language import answers
 from mini_tars.search.language.analysis import PART, SPELLING, WORD, terms
 from mini_tars.search.language.periods import Span, split_period
-from mini_tars.search.language.words import ENGLISH_STOP_WORDS, LIGHT_WORDS, PORTUGUESE_STOP_WORDS
+from mini_tars.search.language.stemming import stems
+from mini_tars.search.weights import Weights
+from mini_tars.search.language.words import ENGLISH_EVERYDAY_WORDS, PORTUGUESE_EVERYDAY_WORDS, ENGLISH_STOP_WORDS, LIGHT_WORDS, PORTUGUESE_STOP_WORDS
 
 MAX_TERMS = 128
-EXTRA = 0.7  # the weight of a part or a spelling, a word's being 1
-EVERYDAY = 0.6
-LIGHT = 0.3
 
 # A capital that no sentence start explains, or a ticket's number.
 _NAME = re.compile(r"(?<=[\w,] )[A-ZÀ-Ý][^\W_]+|(?<=[A-Z]-)\d+|(?<=#)\d+")
@@ -34,8 +34,9 @@ class Query:
     wanted: int  # the kind of answer
 
 
-def parse(text: str, today: date | None = None, *, most_terms: int = MAX_TERMS) -> Query:
+def parse(text: str, weights: Weights, today: date | None = None, *, most_terms: int = MAX_TERMS) -> Query:
     """With no `today`, times are words like any other."""
+    today = today if weights.period else None
     rest, time_text, spans = split_period(text, today) if today else (text, "", [])
     roles: dict[str, int] = {}
     for term, role in terms(rest):
@@ -48,10 +49,10 @@ def parse(text: str, today: date | None = None, *, most_terms: int = MAX_TERMS) 
     folded = fold(text)
     lead = sum((word in PORTUGUESE_STOP_WORDS) - (word in ENGLISH_STOP_WORDS) for word in re.findall(r"\w+", folded))
     language = "pt" if lead > 0 else "en" if lead < 0 else None
-    common = everyday.among(list(roles), language)
+    common = are_everyday(list(roles), language)
     return Query(
         terms=list(roles),
-        weights=[_weight(term, role, each) for (term, role), each in zip(roles.items(), common, strict=True)],
+        weights=[_weight(term, role, each, weights) for (term, role), each in zip(roles.items(), common, strict=True)],
         words=[at for at, role in enumerate(roles.values()) if role == WORD] or list(range(len(roles))),
         spellings=[at for at, role in enumerate(roles.values()) if role == SPELLING],
         names=[at for at, term in enumerate(roles) if term in names],
@@ -62,10 +63,24 @@ def parse(text: str, today: date | None = None, *, most_terms: int = MAX_TERMS) 
     )
 
 
-def _weight(term: str, role: int, is_everyday: bool) -> float:
+def _weight(term: str, role: int, is_everyday: bool, weights: Weights) -> float:
     if role != WORD:
-        return EXTRA
-    return LIGHT if term in LIGHT_WORDS else EVERYDAY if is_everyday else 1.0
+        return weights.extra
+    return weights.light if term in LIGHT_WORDS else weights.everyday if is_everyday else 1.0
+
+
+def are_everyday(words: list[str], language: str | None) -> list[bool]:
+    """Which of `words` are everyday words of that language, or of either if it is not known."""
+    common_english, common_portuguese = _everyday_stems()
+    return [
+        (language != "pt" and english in common_english) or (language != "en" and portuguese in common_portuguese)
+        for english, portuguese in zip(*stems(words), strict=True)
+    ]
+
+
+@cache
+def _everyday_stems() -> tuple[set[str], set[str]]:
+    return set(stems(list(ENGLISH_EVERYDAY_WORDS))[0]), set(stems(list(PORTUGUESE_EVERYDAY_WORDS))[1])
 
 
 def _months_to_come(spans: list[Span], today: date) -> list[str]:

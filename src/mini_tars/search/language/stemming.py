@@ -39,11 +39,12 @@ _ENGLISH, _PORTUGUESE = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("portugue
 _TURN = threading.Lock()  # a stemmer has state
 
 
-def stems(words: Sequence[str]) -> tuple[list[str], list[str]]:
+def stems(words: Sequence[str], *, irregular: bool = True) -> tuple[list[str], list[str]]:
     """The English stems and the Portuguese ones. `parse_invoice` stems as `parseinvoice` does."""
     if not words:
         return [], []
-    joined = _JOINER.sub("", "\n".join(BASE_FORMS.get(word, word) for word in words))
+    bases = [BASE_FORMS.get(word, word) for word in words] if irregular else words
+    joined = _JOINER.sub("", "\n".join(bases))
     accented = _ENDING.sub(lambda ending: _ACCENTED[ending[0]], joined)
     with _TURN:
         return _ENGLISH.stemWords(joined.split("\n")), _PORTUGUESE.stemWords(accented.split("\n"))

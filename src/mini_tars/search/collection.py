@@ -1,0 +1,202 @@
+"""The one way into search: documents go in under the caller's ids, and ids come out."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+
+from mini_tars.search import overlap, prompts
+from mini_tars.search.column import Array, Column
+from mini_tars.search.index import Index
+from mini_tars.search.language.analysis import terms
+from mini_tars.search.language.query import Query, parse
+from mini_tars.search.ranking import Match, Ranking, rank
+from mini_tars.search.slots import ABSENT
+from mini_tars.search.view import View
+from mini_tars.search.weights import Weights
+
+__all__ = ["Collection", "Document", "Match", "Only", "Query", "Ranking", "Succession", "Weights", "Within"]
+
+_STILL_HOLDS = np.iinfo(np.int32).max
+_KEPT_VIEWS = 16
+_FEW_DEAD_SLOTS = 100
+
+
+class Document(NamedTuple):
+    id: int
+    texts: tuple[str, ...]  # one for each of the collection's fields
+    group: Hashable  # documents of one group whose ids are next to each other are read as each other's context
+    shelf: str = ""  # what `Within` chooses by
+    day: int = 1  # as `date.toordinal` gives it
+    labels: frozenset[str] = frozenset()  # what `Only` chooses by
+    prior: float = 1.0  # multiplies its scores
+
+
+class Succession(NamedTuple):
+    """From `day` on, a document is retired, and its successor is found by its words. With no successor, it holds."""
+
+    id: int
+    successor: int | None
+    day: int
+
+
+class Within(NamedTuple):
+    """The documents that exist for a search. Word statistics come from these alone."""
+
+    shelves: frozenset[str] | None = None  # None is all of them
+    history: bool = False  # retired documents are found like any other
+    as_of: date | None = None
+
+
+class Only(NamedTuple):
+    """Those of them that may be returned. It changes no score."""
+
+    labels: frozenset[str] = frozenset()  # all of these
+    since: date = date.min
+    until: date = date.max
+    groups: frozenset[Hashable] | None = None
+
+
+class Collection:
+    """Results depend only on the documents held, and not on the changes that led to them.
+
+    It is for one thread at a time. After a change that raised, start a new one.
+    """
+
+    def __init__(self, fields: Sequence[float] = (1.0,), weights: Weights | None = None) -> None:
+        """`fields` is the weight of each of a document's texts, in steps of a half."""
+        self._index = Index(fields, weights or Weights())
+        self._shelf_codes: dict[str, int] = {}
+        self._group_codes: dict[Hashable, int] = {}
+        self._labelled: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))  # slots
+        self._views: dict[Within, View] = {}
+        self._has_priors = False
+        # By slot:
+        self._live = Column(np.bool_)
+        self._hashes = Column(np.int64)
+        self._shelves = Column(np.int32)
+        self._priors = Column(np.float64)
+        self._successors = Column(np.int64)  # ids, which outlast an edit of the successor
+        self._until = Column(np.int32)
+
+    # Changing it
+
+    def add(self, documents: Sequence[Document]) -> None:
+        """Each has a distinct id. One that differs from the document held under its id replaces it, with no successor."""
+        documents = self._not_held(documents)
+        if not documents:
+            return
+        ids, texts, groups, shelves, days, labels, priors = zip(*documents, strict=True)
+        self.hide(ids)
+        for slot, keys in enumerate(labels, len(self._index)):
+            for key in keys:
+                self._labelled[key].append(slot)
+        group_codes = [self._group_codes.setdefault(group, len(self._group_codes)) for group in groups]
+        self._index.add(ids, [text for fields in texts for text in fields], days=days, groups=group_codes)
+        self._live.extend(np.ones(len(ids)))
+        self._hashes.extend(list(map(hash, documents)))
+        self._shelves.extend([self._shelf_codes.setdefault(shelf, len(self._shelf_codes)) for shelf in shelves])
+        self._priors.extend(priors)
+        self._has_priors |= set(priors) != {1}
+        self._successors.extend(np.full(len(ids), ABSENT))
+        self._until.extend(np.full(len(ids), _STILL_HOLDS))
+        self._views.clear()
+
+    def _not_held(self, documents: Sequence[Document]) -> list[Document]:
+        slots = self._index.slots.of([document.id for document in documents]).tolist()
+        live, hashes = self._live.values, self._hashes.values
+        return [
+            document
+            for document, slot in zip(documents, slots, strict=True)
+            if slot == ABSENT or not live[slot] or hashes[slot] != hash(document)
+        ]
+
+    def hide(self, ids: Iterable[int]) -> None:
+        """Here and in `link`, an id that is not held is ignored."""
+        slots = self._index.slots.of(list(ids))
+        if len(slots):
+            self._live.values[slots[slots != ABSENT]] = False
+            self._views.clear()
+
+    def link(self, successions: Sequence[Succession]) -> None:
+        if not successions:
+            return
+        slots = self._index.slots.of([each.id for each in successions])
+        successors = np.array([ABSENT if each.successor is None else each.successor for each in successions])
+        until = np.where(successors == ABSENT, _STILL_HOLDS, [each.day for each in successions])
+        held = slots != ABSENT
+        self._successors.values[slots[held]] = successors[held]
+        self._until.values[slots[held]] = until[held]
+        self._views.clear()
+
+    def predecessors(self, ids: Iterable[int]) -> list[int]:
+        """The documents whose successor is one of `ids`."""
+        linked = (self._live.values & (self._successors.values != ABSENT)).nonzero()[0]
+        slots = linked[np.isin(self._successors.values.take(linked), list(ids))]
+        return list(self._index.ids.values[slots].tolist())
+
+    @property
+    def is_mostly_dead(self) -> bool:
+        """Hidden and replaced documents keep their slots. Once they are the majority, a new collection pays."""
+        live = int(np.count_nonzero(self._live.values))
+        return len(self._index) - live > max(live, _FEW_DEAD_SLOTS)
+
+    # Asking it
+
+    def read(self, text: str, today: date | None = None) -> Query:
+        """With no `today`, times are words like any other."""
+        return parse(text, self._index.weights, today)
+
+    def search(self, query: Query, within: Within, limit: int, only: Only | None = None) -> Ranking:
+        priors = self._priors.values if self._has_priors else None
+        return rank(self._index, query, self._view(within), limit, eligible=self._eligible(only), priors=priors)
+
+    def similar(self, statement: str, within: Within, *, without: int) -> list[int]:
+        """The documents that `statement`, which is held under the id `without`, may contradict. Likeliest first."""
+        return overlap.same_subject(self._index, statement, self._view(within), without=without)
+
+    def mentioned_in(self, prompt: str, within: Within) -> list[int]:
+        return prompts.mentioned_in(self._index, prompt, self._view(within))
+
+    def words_shared(self, query: Query, within: Within) -> dict[int, float]:
+        """How many of the query's words each of the documents that match best has."""
+        shared = overlap.overlap(self._index, query, self._view(within))
+        return dict(zip(shared.ids.tolist(), shared.words.tolist(), strict=True)) if shared else {}
+
+    def terms_matched(self, query: Query, text: str) -> set[str]:
+        """The terms of the query that `text`, a part of some document, has in any form."""
+        lexicon = self._index.lexicon
+        present = {lexicon.ids.get(term) for term, _ in terms(text)}
+        return {term for term in query.terms if not present.isdisjoint(lexicon.forms(term, query.language))}
+
+    def _view(self, within: Within) -> View:
+        if within not in self._views:
+            if len(self._views) >= _KEPT_VIEWS:
+                self._views.clear()
+            day = within.as_of.toordinal() if within.as_of else _STILL_HOLDS - 1
+            present = self._live.values & (self._index.days.values <= day)
+            if within.shelves is not None:
+                codes = [self._shelf_codes.get(shelf, ABSENT) for shelf in within.shelves]
+                present &= np.logical_or.reduce([self._shelves.values == code for code in codes], dtype=bool)
+            retired = np.zeros_like(present) if within.history else present & (self._until.values <= day)
+            self._views[within] = View(
+                self._index, present & ~retired, retired=retired, successors=self._successors.values
+            )
+        return self._views[within]
+
+    def _eligible(self, only: Only | None) -> Array | None:
+        if only is None or only == Only():
+            return None
+        days = self._index.days.values
+        eligible: Array = (days >= only.since.toordinal()) & (days <= only.until.toordinal())
+        for key in only.labels:
+            labelled = np.zeros_like(eligible)
+            labelled[np.array(self._labelled.get(key, ()), np.intp)] = True
+            eligible &= labelled
+        if only.groups is not None:
+            codes = [self._group_codes.get(group, ABSENT) for group in only.groups]
+            eligible &= np.isin(self._index.groups.values, codes)
+        return eligible

@@ -1,0 +1,40 @@
+"""Every weight of the ranking. docs/scoreboard.md shows what each technique is worth."""
+
+from typing import NamedTuple
+
+
+class Weights(NamedTuple):
+    # BM25, set for short texts.
+    k1: float = 0.6
+    b: float = 0.4
+    # Idf is computed as if this many unrelated documents were present too. In a small collection, where
+    # counts say little, it then treats words about equally.
+    prior_documents: int = 100
+
+    # What a term of the query counts for, an ordinary word being 1.
+    extra: float = 0.7  # a part of a word, or an identifier's spelling
+    everyday: float = 0.6
+    light: float = 0.3  # a verb that fits any subject
+
+    # How much of a match each kind of form is, an identical term being 1.
+    same_stem: float = 0.75
+    other_language: float = 0.5  # the same stem, by the rules of the language that the query is not in
+    same_beginning: float = 0.7  # times the share of the two words that is common
+    guess: float = 0.5
+    below_exact: float = 0.8  # a look-alike is worth at most this much of the poorest true match
+    irregular_forms: bool = True  # "went" has the stem of "go"
+
+    # Facts stored one after another on one day are often one thought, and the later ones omit its subject.
+    # These are the distances to a document's neighbours, and the share of a word's value that each lends.
+    neighbours: tuple[tuple[int, float], ...] = ((-1, 0.6), (-2, 0.5), (1, 0.35), (2, 0.3))
+    inherited: float = 0.7  # a word in a document that this one replaced
+    generations: int = 4  # how far down a chain of replacements a word is handed
+
+    # Each of these is the most that it adds to a score, as a share of that score.
+    coverage: float = 0.8  # having every word of the query
+    early: float = 0.4  # opening with one: a statement begins with its subject
+    answer: float = 0.4  # having the kind of answer that is asked for
+    period: float = 0.35  # being dated in the time asked about, times that time's idf; at 0, times are plain words
+
+    weak_below: float = 0.42  # of what the query asks for
+    unknown_name: float = 4.0  # how much more it counts to lack a name that no document has
