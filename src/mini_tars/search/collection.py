@@ -85,7 +85,7 @@ class Collection:
     # Changing it
 
     def add(self, documents: Sequence[Document]) -> None:
-        """Each has a distinct id. One that differs from the document held under its id replaces it, with no successor."""
+        """Ids are distinct. A document that differs from the one held under its id replaces it, unlinked."""
         documents = self._not_held(documents)
         if not documents:
             return

@@ -92,7 +92,9 @@ def _score(index: Index, query: Query, evidence: Evidence, pool: Array) -> Array
     return score
 
 
-def _strong(weights: Weights, query: Query, matches: Matches, evidence: Evidence, timely: Array, period_idf: float) -> Array:
+def _strong(
+    weights: Weights, query: Query, matches: Matches, evidence: Evidence, timely: Array, period_idf: float
+) -> Array:
     """Whether each document has enough of what was asked. The time asked about counts as one more word."""
     unknown_names = np.bincount(query.names, minlength=len(query.terms)) * ~matches.known
     # The root keeps one rare word from deciding alone, and the flag steady as a collection grows.

@@ -11,8 +11,14 @@ from mini_tars.search.language import answers
 from mini_tars.search.language.analysis import PART, SPELLING, WORD, terms
 from mini_tars.search.language.periods import Span, split_period
 from mini_tars.search.language.stemming import stems
+from mini_tars.search.language.words import (
+    ENGLISH_EVERYDAY_WORDS,
+    ENGLISH_STOP_WORDS,
+    LIGHT_WORDS,
+    PORTUGUESE_EVERYDAY_WORDS,
+    PORTUGUESE_STOP_WORDS,
+)
 from mini_tars.search.weights import Weights
-from mini_tars.search.language.words import ENGLISH_EVERYDAY_WORDS, PORTUGUESE_EVERYDAY_WORDS, ENGLISH_STOP_WORDS, LIGHT_WORDS, PORTUGUESE_STOP_WORDS
 
 MAX_TERMS = 128
 

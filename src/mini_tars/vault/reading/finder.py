@@ -103,7 +103,7 @@ class Finder:
 
         if not (query := self._collection.read(text)).terms:
             return self._named(text, eligible)[:limit], []
-        only = Only(groups=frozenset(filter(eligible, self._notes))) if wanted else None
+        only = Only(groups=frozenset(path for path in self._notes if eligible(path))) if wanted else None
         ranking = self._collection.search(query, _within(include_raw), limit + 20, only)
         direct, earlier = [], Counter[str]()
         for match in ranking.matches:
