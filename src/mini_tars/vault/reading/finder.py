@@ -129,7 +129,7 @@ class Finder:
             return result
         words = matched(query, _properties(note))
         if words and words - matched(query, " ".join((*_names(note), note.text[chunk.start : chunk.end]))):
-            return result._replace(chunk=chunk._replace(start=int(note.text.startswith("\ufeff")), line=1))
+            return result._replace(chunk=chunk._replace(start=0, line=1))
         return result
 
     def _hop(self, direct: list[Result], eligible: Callable[[str], bool], most: int) -> list[Result]:
