@@ -12,9 +12,9 @@ from evals import offers, originals, retrieval, sets
 FLOORS = {
     "devnotes": (78, 93, 99, 17, 8),
     "vetagenda": (17, 21, 24, 5, 2),
-    "faquad": (496, 576, 602, 0, 6),
+    "faquad": (497, 576, 602, 0, 6),
     "locomo-facts": (362, 486, 571, 92, 29),
-    "locomo-turns": (380, 547, 643, 88, 20),
+    "locomo-turns": (380, 549, 643, 88, 20),
 }
 
 
