@@ -1,0 +1,93 @@
+"""What earlier releases wrote opens whole, and what they offered is still there."""
+
+import argparse
+import inspect
+import json
+import shutil
+
+import pytest
+from support import FIXTURES, as_in, exported, run, sql
+from vaults import opened
+
+from mini_tars.cli.parser import build_parser
+from mini_tars.models import DomainError
+from mini_tars.service import Service
+from mini_tars.store import Store
+
+RELEASED = FIXTURES / "released"
+INTERFACE = json.loads((RELEASED / "interface-0.1.0.json").read_bytes())
+
+
+@pytest.mark.parametrize(("release", "next_id"), [("0.0.1", 7), ("0.1.0", 9)])
+def test_a_releases_database_and_export_open_whole_and_agree_on_identities(db, tmp_path, release, next_id):
+    export = RELEASED / f"export-{release}.json"
+    facts = json.loads(export.read_bytes())["facts"]
+    shutil.copyfile(RELEASED / f"memory-{release}.db", db)
+    unmigrated = exported()
+    Store(db).close()
+    run("import", export, "--db", tmp_path / "other.db")
+    assert unmigrated == exported() == exported("--db", tmp_path / "other.db")
+    assert (as_in(facts, unmigrated), unmigrated["next_id"]) == (facts, next_id)
+    assert len({fact["uid"] for fact in unmigrated["facts"]}) == len(facts)
+    assert len(list(db.parent.glob("*.bak-v*"))) == 1
+
+
+def test_an_identity_survives_a_merge_and_a_rename(service, tmp_path):
+    service.remember("Port is 80.", project="a")
+    [before] = exported()["facts"]
+    data = run("export", "-").stdout
+    run("remember", "Another.", "--db", tmp_path / "other.db")
+    run("import", "-", "--merge", "--db", tmp_path / "other.db", stdin=data)
+    assert exported("--db", tmp_path / "other.db")["facts"][1] == before | {"id": 2}
+    service.rename_project("a", "b")
+    run("import", "-", "--merge", stdin=data)
+    assert exported()["facts"] == [before | {"project": "b"}]
+
+
+def test_a_fact_edited_since_the_upgrade_is_still_erased_from_the_backup(db):
+    shutil.copyfile(RELEASED / "memory-0.1.0.db", db)
+    with Store(db) as store:
+        sql(db, "UPDATE facts SET text = 'Reworded.' WHERE id = 7")
+        assert Service(store).forget(7).uncleaned == []
+    assert b"numbered per year" not in db.with_name("memory.db.bak-v2").read_bytes()
+
+
+def test_every_released_tool_argument_is_still_there(client, tmp_path):
+    with opened(tmp_path / "vault") as vault:
+        schemas = {tool.name: tool.input_schema for tool in client.tools() + vault.tools()}
+    for name, released in INTERFACE["tools"].items():
+        types = {argument: schema["type"] for argument, schema in schemas[name]["properties"].items()}
+        assert types.items() >= released["arguments"].items(), name
+        assert set(schemas[name].get("required", ())) <= set(released["required"]), name
+
+
+@pytest.mark.parametrize("command", INTERFACE["commands"])
+def test_every_released_flag_is_still_there(command):
+    parser = build_parser()
+    for word in command.split():
+        parser = next(each for each in parser._actions if isinstance(each, argparse._SubParsersAction)).choices[word]
+    assert set(INTERFACE["commands"][command]) <= parser._option_string_actions.keys()
+
+
+def test_every_released_python_name_still_works(db):
+    with Store(path=db) as store:
+        memory = Service(store=store, default_project="kiln")
+        old = memory.remember("Fires on Friday.", "2026-01-01", "kiln", None, kind="idea", tags=["a"], importance=3)
+        new = memory.remember(text="Fires on Monday.", date="2026-02-01", project=None, supersedes=old)
+        filters = {"kind": "idea", "tags": ["a"], "min_importance": 3, "since": "2026-01-01", "until": "2026-03-01"}
+        [(fact, hit)] = memory.search("fires", 3, "kiln", False, as_of="2026-01-15", **filters)
+        assert (fact.id, fact.text, fact.date, fact.project) == (old, "Fires on Friday.", "2026-01-01", "kiln")
+        assert (fact.superseded_by, fact.kind, fact.importance, fact.tags) == (new, "idea", 3, ("a",))
+        assert fact.created_at.endswith("Z") and hit.score > 0 and hit.weak_match is False and fact in {fact}
+        assert [fact.id for fact in memory.list_recent(limit=10, project="kiln", **filters)] == [new]
+        memory.forget(id=new)
+        with pytest.raises(DomainError) as refusal:
+            memory.forget(new)
+        assert refusal.value.code == "unknown_id"
+    store.close()
+    assert list(inspect.signature(Service.search).parameters)[1:5] == [
+        "query",
+        "limit",
+        "project",
+        "include_superseded",
+    ]
