@@ -8,6 +8,8 @@ from support import FIXTURES, in_process
 from mini_tars.service import Service
 from mini_tars.store import Store
 
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of a thousand processes compiles the package again
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

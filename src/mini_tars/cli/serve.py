@@ -30,7 +30,9 @@ def serve(arguments: Namespace, settings: Settings) -> None:
         signal.signal(ending, _exit_now)
     logging.getLogger("mini_tars").setLevel(logging.INFO)
     host, port, token = settings.host, settings.port, settings.token
-    project, notes = fields.project(default_project(settings), name="--project"), _vault_tools(settings)
+    project, notes = default_project(settings), _vault_tools(settings)
+    if choice := settings.chosen.get("project"):
+        fields.project(project, name=choice.origin)
 
     gc.disable()  # the SDK's import makes only long-lived objects, and collecting them is a tenth of start-up
     from mini_tars import mcp_server
