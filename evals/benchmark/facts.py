@@ -14,7 +14,7 @@ import tantivy
 from evals.baseline import Fts5
 from evals.benchmark import corpus, timing
 from evals.benchmark.timing import Row, milliseconds, p95, ratio
-from evals.pipe import COMMAND
+from evals.pipe import COMMAND, Pipe
 from mini_tars.service import Service
 from mini_tars.store import Store
 
@@ -79,10 +79,23 @@ def _calls(serve: list[object], folder: Path, questions: list[str]) -> Iterator[
                     last = writer.call("list_recent", limit=1)["results"][0]["id"]
                     idle += [milliseconds(empty.call, "search", query=question) for _ in range(5)]
                 yield f"First search after a write by {name} process, median", ratio(median(after), median(idle))
+        yield _after_an_edit(server, empty, folder / "memory.db", questions[:WRITES])
         yield "Floor: a bare durable commit, median", f"{median(commits):.2f} ms"
         yield "`remember`, median above both floors", f"{median(writes) - median(commits) - floor:+.2f} ms"
         yield "Memory above the empty server", f"{timing.megabytes(server) - timing.megabytes(empty):.0f} MB"
         yield "`forget`, once", f"{milliseconds(server.call, 'forget', id=last):.0f} ms"
+
+
+def _after_an_edit(server: Pipe, empty: Pipe, database: Path, questions: list[str]) -> Row:
+    after, idle = [], []
+    with closing(sqlite3.connect(database, isolation_level=None)) as editor:
+        for number, (question, text) in enumerate(
+            zip(questions, corpus.sentences(len(questions), seed=4), strict=True)
+        ):
+            editor.execute("UPDATE facts SET text = ? WHERE id = ?", (text, 1 + 37 * number))
+            after.append(milliseconds(server.call, "search", query=question))
+            idle += [milliseconds(empty.call, "search", query=question) for _ in range(5)]
+    return "First search after an edit by another process, median", ratio(median(after), median(idle))
 
 
 def _spread(times: list[float]) -> str:

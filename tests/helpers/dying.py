@@ -10,7 +10,10 @@ import sys
 import traceback
 from contextlib import contextmanager, redirect_stdout
 
-import mini_tars.cli.transfer  # noqa: F401 - loaded once, and not by every run
+import filelock  # noqa: F401 - these three are loaded once, and not by every run
+
+import mini_tars.cli.transfer
+import mini_tars.vault.vault  # noqa: F401
 from mini_tars.cli import main
 from mini_tars.service import Service
 from mini_tars.store import Store
