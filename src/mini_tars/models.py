@@ -41,6 +41,15 @@ def read_meta(stored: str | None) -> Meta | None:
     return meta if isinstance(meta, dict) else None
 
 
+def read_keywords(stored: str | None) -> tuple[str, ...]:
+    """What an edit by hand has broken reads as no keywords."""
+    try:
+        keywords = json.loads(stored) if stored else []
+    except (ValueError, RecursionError):
+        return ()
+    return tuple(readable(each) for each in keywords if isinstance(each, str)) if isinstance(keywords, list) else ()
+
+
 class Labels(NamedTuple):
     kind: str = "note"
     importance: int = 1
@@ -66,8 +75,10 @@ class Labels(NamedTuple):
         return Labels.from_meta(read_meta(stored))
 
     def record(self, source: str) -> Meta:
-        fixed = {"version": "1", "type": "capture", "routine_id": None, "source": source}
-        return fixed | {"kind": self.kind, "importance": self.importance, "tags": list(self.tags)}
+        return {"version": "1", "type": "capture", "routine_id": None, "source": source} | self.as_meta()
+
+    def as_meta(self) -> Meta:
+        return {"kind": self.kind, "importance": self.importance, "tags": list(self.tags)}
 
 
 class Filters(NamedTuple):
@@ -93,6 +104,7 @@ class Fact(NamedTuple):
     meta: Meta | None = None
     labels: Labels = Labels()  # as read from `meta`
     uid: str = ""  # the same in every database that has the fact, whatever is edited
+    keywords: tuple[str, ...] = ()  # other words that it can be found by
 
     def __hash__(self) -> int:
         return hash((self.id, self.uid))

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from mini_tars.common import coerce, dates
 from mini_tars.common.text import fold
 from mini_tars.config import Settings
-from mini_tars.facts import credentials, fields, projects, repeats
+from mini_tars.facts import credentials, fields, projects, recording, repeats
 from mini_tars.facts.draft import Batch, Draft, Export, Progress, checked
+from mini_tars.facts.recording import Stored as Stored
 from mini_tars.messages import refusals
-from mini_tars.models import UNFILTERED, Fact, Filters, Hit, Labels, Scope, default_importance, label_keys
+from mini_tars.models import UNFILTERED, Fact, Filters, Hit, Scope, label_keys
 from mini_tars.store import ProjectCount, Store
 
 if TYPE_CHECKING:
@@ -21,11 +22,6 @@ if TYPE_CHECKING:
     from mini_tars.search.weights import Weights
 
 Day = str | date | None
-
-
-class Stored(NamedTuple):
-    fact: Fact
-    duplicate: bool
 
 
 class Answer(NamedTuple):
@@ -75,9 +71,11 @@ class Service:
         kind: str | None = None,
         tags: Iterable[str] | None = None,
         importance: int | None = None,
+        keywords: Iterable[str] | None = None,
     ) -> int:
-        """Store a fact and return its id, or the id of the active fact that it repeats."""
-        draft = Draft(text, project, fields.labels(kind=kind, tags=tags, importance=importance))
+        """Store a fact and return its id, or the id of the active fact that it repeats and adds to."""
+        labels = fields.labels(kind=kind, tags=tags, importance=importance)
+        draft = Draft(text, project, labels, keywords=coerce.keywords(keywords))
         return self.record(draft, date, supersedes).fact.id
 
     def search(
@@ -87,6 +85,7 @@ class Service:
         project: str | None = None,
         include_superseded: bool = False,
         *,
+        keywords: Iterable[str] | None = None,
         as_of: Day = None,
         kind: str | None = None,
         tags: Iterable[str] | None = None,
@@ -94,9 +93,10 @@ class Service:
         since: Day = None,
         until: Day = None,
     ) -> list[tuple[Fact, Hit]]:
-        """The facts that best match `query`, best first."""
+        """The facts that best match `query`, best first. `keywords` are other words that the answer may use."""
         filters = self.filters(kind=kind, tags=tags, min_importance=min_importance, since=since, until=until)
-        return self.answer(query, limit, project, filters, history=include_superseded, as_of=as_of).results
+        answer = self.answer(query, limit, project, filters, history=include_superseded, as_of=as_of, keywords=keywords)
+        return answer.results
 
     def forget(self, id: int) -> Forgotten:
         """Erase a fact for good. Its predecessors pass to its successor, or become current again."""
@@ -126,18 +126,13 @@ class Service:
     # Writing, for the tools and the commands
 
     def record(self, draft: Draft, date: Day = None, supersedes: object = None, *, source: str = "python") -> Stored:
-        """As `remember`. A correction inherits the project and labels that the call does not name."""
+        """As `remember`. It also says what the call did."""
         draft, day = checked(draft, allow_secrets=self._allow_secrets), self._day(date)
         coerce.whole("text", draft.text)
+        old = None if coerce.absent(supersedes) else fields.fact_id("supersedes", supersedes)
         with self._store.writing():
-            old = None if coerce.absent(supersedes) else self._active(fields.fact_id("supersedes", supersedes))
-            home = old.project if old and not draft.project else fields.stored_as(draft.project or self.default_project)
-            # The fact being corrected is never a repeat, so that its spelling, date or labels can change.
-            repeated = repeats.twin(self._store, draft.text, home, day=day, other_than=old)
-            fact = repeated or self._store.insert(self._new_fact(draft, day, home, old, source))
-            if old:
-                self._store.link(old.id, fact.id)
-        return Stored(fact, duplicate=repeated is not None)
+            occasion = recording.Occasion(source, self.default_project, self._today(), dates.timestamp(self._clock()))
+            return recording.record(self._store, draft, day, old, occasion)
 
     def rename_project(self, old: str, new: str) -> tuple[str, int]:
         """Move every fact of `old` to `new`, which may exist. Returns the spelling used and the count."""
@@ -194,13 +189,15 @@ class Service:
         *,
         history: object = False,
         as_of: Day = None,
+        keywords: object = None,
     ) -> Answer:
         """As `search`, with what else to try when nothing strong was found."""
         query, scope, day = fields.query(query), self._scope(project), self._day(as_of)
         count, history = coerce.limit(limit, default=3, most=10), coerce.boolean("include_superseded", history)
+        others = coerce.keywords(keywords) or ()
         with self._index.current(scope):
             found = self._index.search(
-                query, scope, filters, today=self._today(), limit=count, history=history, as_of=day
+                query, scope, filters, today=self._today(), limit=count, history=history, as_of=day, keywords=others
             )
             facts = self._store.several([hit.id for hit in found.hits])
             named = self._named_in(query, scope, filters, day)
@@ -289,25 +286,6 @@ class Service:
         in_scope = scope is None or fold(fact.project or "") in scope
         in_time = str(filters.since) <= fact.date <= str(min(filters.until, as_of or date.max))
         return fact if in_scope and in_time and filters.admit(fact.labels) else None
-
-    def _new_fact(self, draft: Draft, day: date | None, home: str | None, old: Fact | None, source: str) -> Fact:
-        usual = Labels(importance=default_importance(draft.labels.kind or ""))
-        labels = draft.labels.over(old.labels if old and old.meta else usual)
-        return Fact(
-            id=0,
-            text=draft.text,
-            date=(day or self._today()).isoformat(),
-            project=home and projects.Spellings(self._store).of(home),
-            created_at=dates.timestamp(self._clock()),
-            meta=labels.record(source),
-            labels=labels,
-        )
-
-    def _active(self, fact_id: int) -> Fact:
-        fact = self._store.get(fact_id)
-        if fact.superseded_by:
-            raise refusals.ALREADY_SUPERSEDED(id=fact.id, current=self._store.chain(fact.id)[-1].id)
-        return fact
 
     def _hand_on_predecessors(self, fact: Fact) -> list[Fact]:
         """To its successor, else to a fact that has said the same since. Returns those that are current again."""

@@ -12,17 +12,17 @@ from mini_tars.common import identity
 from mini_tars.common.paths import expand
 from mini_tars.common.text import fold, to_json
 from mini_tars.messages import refusals
-from mini_tars.models import Fact, Filters, Labels, Scope, read_meta
+from mini_tars.models import Fact, Filters, Labels, Scope, read_keywords, read_meta
 from mini_tars.storage import backups, changes, migrations
 from mini_tars.storage.changes import Cursor as Cursor
 from mini_tars.storage.database import WAIT_SECONDS, Access, Database
 
-# id, text, day (as `date.toordinal`), project, meta
-IndexRow = tuple[int, str, int, str | None, str | None]
+# id, text, day (as `date.toordinal`), project, meta, keywords (the last two as JSON)
+IndexRow = tuple[int, str, int, str | None, str | None, str | None]
 
-_COLUMNS = "id, text, fact_date, project, created_at, superseded_by, meta, uid"
+_COLUMNS = "id, text, fact_date, project, created_at, superseded_by, meta, uid, keywords"
 _FACT = f"SELECT {_COLUMNS} FROM facts"
-_INSERT = f"INSERT INTO facts ({_COLUMNS}, text_checksum) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+_INSERT = f"INSERT INTO facts ({_COLUMNS}, text_checksum) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 _DAY = "coalesce(CAST(julianday({}) - 1721424.5 AS INTEGER), 1)"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 
@@ -186,7 +186,7 @@ class Store:
     def index_rows(self, scope: Scope, *, after_id: int, also: Collection[int] = ()) -> list[IndexRow]:
         """Of the facts with an id above `after_id` or in `also`, by id."""
         in_scope, names = self._in_scope(scope)
-        select = f"SELECT id, text, {_DAY.format('fact_date')}, project, meta FROM facts WHERE {in_scope}"
+        select = f"SELECT id, text, {_DAY.format('fact_date')}, project, meta, keywords FROM facts WHERE {in_scope}"
         earlier = str([fact_id for fact_id in also if fact_id <= after_id])
         return self._run(f"{select} AND id {_IN_LIST} ORDER BY id", *names, earlier) + self._run(
             f"{select} AND id > ? ORDER BY id", *names, after_id
@@ -222,6 +222,10 @@ class Store:
             connection.execute("INSERT INTO sqlite_sequence VALUES ('facts', ?)", (next_id - 1,))
             changes.reset(connection)  # these ids may be lower than an index has seen
 
+    def update(self, fact: Fact) -> None:
+        """Store the record and the keywords that `fact` now has."""
+        self._run("UPDATE facts SET meta = ?, keywords = ? WHERE id = ?", _meta(fact), _keywords(fact), fact.id)
+
     def link(self, fact_id: int, successor: int | None) -> None:
         self._run("UPDATE facts SET superseded_by = ? WHERE id = ?", successor, fact_id)
 
@@ -242,10 +246,17 @@ class Store:
         return self._database.erase_remnants()
 
 
+def _meta(fact: Fact) -> str | None:
+    return None if fact.meta is None else to_json(fact.meta)
+
+
+def _keywords(fact: Fact) -> str | None:
+    return to_json(fact.keywords) if fact.keywords else None
+
+
 def _row(fact: Fact) -> tuple[object, ...]:
-    meta = None if fact.meta is None else to_json(fact.meta)
-    return *fact[:6], meta, fact.uid or None, migrations.checksum(fact.text)
+    return *fact[:6], _meta(fact), fact.uid or None, _keywords(fact), migrations.checksum(fact.text)
 
 
-def _fact(row: tuple[int, str, str, str | None, str, int | None, str | None, str]) -> Fact:
-    return Fact(*row[:6], read_meta(row[6]), Labels.from_json(row[6]), row[7])
+def _fact(row: tuple[int, str, str, str | None, str, int | None, str | None, str, str | None]) -> Fact:
+    return Fact(*row[:6], read_meta(row[6]), Labels.from_json(row[6]), row[7], read_keywords(row[8]))

@@ -47,7 +47,7 @@ def test_one_more_call_links_a_fact_to_the_one_that_it_replaces(client):
     assert [fact["id"] for fact in reply["similar"]] == [1, 3]
     assert "`supersedes`" in reply["hint"] and reply["notice"]
     assert len(client.texts("list_recent", project="kiln")) == 2
-    assert client.call("remember", **call, supersedes=1) == {"id": 4, "duplicate": True}
+    assert client.call("remember", **call, supersedes=1) == {"id": 4, "duplicate": True, "superseded": 1}
     assert client.texts("list_recent", project="kiln") == [call["text"]]
 
 

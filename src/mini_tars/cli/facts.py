@@ -45,7 +45,8 @@ def _standard_input() -> str:
 def remember(arguments: Namespace, settings: Settings) -> None:
     text = _standard_input() if arguments.text == ["-"] else " ".join(arguments.text)
     labels = fields.labels(kind=arguments.kind, tags=arguments.tags, importance=arguments.importance)
-    draft, project = Draft(text, _named_project(arguments), labels), default_project(settings)
+    draft = Draft(text, _named_project(arguments), labels, keywords=coerce.keywords(arguments.keywords))
+    project = default_project(settings)
     if not os.path.exists(settings.db):  # a rehearsal, so that a refusal leaves no file behind
         with opened(settings, "copy", project) as service:
             service.record(draft, arguments.date, arguments.supersedes)
@@ -55,6 +56,10 @@ def remember(arguments: Namespace, settings: Settings) -> None:
             print(to_json(FactTools(service).stored(stored)))
             return
         print((commands.FACT_DUPLICATE if stored.duplicate else commands.FACT_STORED)(id=stored.fact.id))
+        if stored.updated:
+            print(commands.FACT_UPDATED())
+        if stored.superseded:
+            print(commands.FACT_SUPERSEDES(id=stored.superseded))
         if similar := service.similar(stored):
             print(commands.FACT_SIMILAR())
             for fact in similar:
@@ -77,7 +82,13 @@ def search(arguments: Namespace, settings: Settings) -> None:
             return
         filters = service.filters(**_flags(arguments, fact_tools.FILTERS))
         answer = service.answer(
-            query, arguments.limit, None, filters, history=arguments.include_superseded, as_of=arguments.as_of
+            query,
+            arguments.limit,
+            None,
+            filters,
+            history=arguments.include_superseded,
+            as_of=arguments.as_of,
+            keywords=arguments.keywords,
         )
         _remark_on_project(service, arguments)
     for fact, hit in answer.results:
@@ -110,16 +121,19 @@ def list_(arguments: Namespace, settings: Settings) -> None:
 def show(arguments: Namespace, settings: Settings) -> None:
     with opened(settings, "read") as service:
         fact, chain = service.history(arguments.id)
+    keywords = {"keywords": list(fact.keywords)} if fact.keywords else {}
     if arguments.json:
         wire = fact_tools.on_wire
         details = {"created_at": fact.created_at, "meta": fact.meta, "chain": list(map(wire, chain))}
-        print(to_json({"notice": tools.NOTICE(), "fact": wire(fact), **details}))
+        shown = wire(fact)
+        shown["data"] |= keywords
+        print(to_json({"notice": tools.NOTICE(), "fact": shown, **details}))
         return
     print_fact(fact)
     read = {"version": "0", "type": "capture"} | (fact.meta or {})
     read |= {"kind": fact.kind, "importance": fact.importance, "tags": list(fact.tags), "created_at": fact.created_at}
     print()
-    for key, value in read.items():
+    for key, value in (read | keywords).items():
         print(f"  {escape(key)}: {escape(value) if isinstance(value, str) else to_json(value)}")
     if len(chain) > 1:
         print(f"\n{commands.SHOW_CHAIN()}")

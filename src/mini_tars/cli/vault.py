@@ -12,6 +12,7 @@ def search(arguments: Namespace, settings: Settings) -> None:
         raise vault.NO_VAULT()
     answer = Vault(root).search(
         " ".join(arguments.query),
+        keywords=arguments.keywords,
         limit=arguments.limit,
         tipo=arguments.tipo,
         folder=arguments.folder,

@@ -4,9 +4,12 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 
+from mini_tars.common.text import fold
 from mini_tars.messages import refusals
 
 MAX_ID = 2**53  # the largest integer that every JSON reader keeps exact
+MAX_KEYWORDS = 20
+MAX_KEYWORD = 64
 
 # The argument's own closing tag, then the next argument or the end of the call, with no code quotes around them.
 _LEAKED_MARKUP = (
@@ -82,6 +85,27 @@ def strings(name: str, value: object) -> list[str]:
     if any(type(item) not in (str, int) for item in items):
         raise refusals.NOT_LIST(name=name)
     return [string(name, item).strip() for item in items]
+
+
+def keywords(value: object) -> tuple[str, ...] | None:
+    return words("keywords", value, most=MAX_KEYWORDS, longest=MAX_KEYWORD)
+
+
+def words(name: str, value: object, *, most: int, longest: int) -> tuple[str, ...] | None:
+    """A list of short texts, or None if it was left out. An empty list counts as given."""
+    if absent(value) or value == "null":
+        return None
+    if len(items := distinct(at_most(name, item, longest) for item in strings(name, value))) > most:
+        raise refusals.TOO_MANY(name=name, limit=most)
+    return items
+
+
+def distinct(items: Iterable[str]) -> tuple[str, ...]:
+    """Each under its first spelling."""
+    first: dict[str, str] = {}
+    for item in items:
+        first.setdefault(fold(item), item)
+    return tuple(first.values())
 
 
 def at_most(name: str, text: str, limit: int) -> str:

@@ -16,6 +16,7 @@ class Draft(NamedTuple):
     project: str | None = None  # as given, so it may be `EVERYWHERE`
     labels: NamedLabels = NamedLabels()
     meta: Meta | None = None  # another program's record
+    keywords: tuple[str, ...] | None = None  # None if the call leaves them out
 
 
 def checked(draft: Draft, *, allow_secrets: bool) -> Draft:
@@ -24,7 +25,9 @@ def checked(draft: Draft, *, allow_secrets: bool) -> Draft:
     )
     if not allow_secrets:
         labels = clean.labels.kind or "", *(clean.labels.tags or ())
-        credentials.refuse_secrets(clean.text, clean.project or "", *labels, to_json(clean.meta))
+        credentials.refuse_secrets(
+            clean.text, clean.project or "", *labels, *(clean.keywords or ()), to_json(clean.meta)
+        )
     return clean
 
 

@@ -1,11 +1,10 @@
 """Each field of a fact or a search: its limit, and its clean value or a refusal."""
 
 import re
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from mini_tars.common import coerce
-from mini_tars.common.text import fold, to_json
+from mini_tars.common.text import to_json
 from mini_tars.messages import refusals
 from mini_tars.models import Labels, Meta
 
@@ -88,25 +87,8 @@ def labels(*, kind: object = None, tags: object = None, importance: object = Non
     return NamedLabels(
         None if coerce.absent(kind) else coerce.at_most("kind", coerce.string("kind", kind).strip(), MAX_KIND),
         importance_level("importance", importance),
-        words("tags", tags, most=MAX_TAGS, longest=MAX_TAG),
+        coerce.words("tags", tags, most=MAX_TAGS, longest=MAX_TAG),
     )
-
-
-def words(name: str, value: object, *, most: int, longest: int) -> tuple[str, ...] | None:
-    """A list of short texts, or None if it was left out. An empty list counts as given."""
-    if coerce.absent(value) or value == "null":
-        return None
-    if len(items := distinct(coerce.at_most(name, item, longest) for item in coerce.strings(name, value))) > most:
-        raise refusals.TOO_MANY(name=name, limit=most)
-    return items
-
-
-def distinct(items: Iterable[str]) -> tuple[str, ...]:
-    """Each under its first spelling."""
-    first: dict[str, str] = {}
-    for item in items:
-        first.setdefault(fold(item), item)
-    return tuple(first.values())
 
 
 def meta(value: object) -> Meta | None:

@@ -1,7 +1,7 @@
 """The search index of the facts, kept in step with a store that other processes also write."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
@@ -84,7 +84,16 @@ class FactIndex:
         self._cursor, self._last_id = news.cursor, news.last_id
 
     def search(
-        self, text: str, scope: Scope, filters: Filters, *, today: date, limit: int, history: bool, as_of: date | None
+        self,
+        text: str,
+        scope: Scope,
+        filters: Filters,
+        *,
+        today: date,
+        limit: int,
+        history: bool,
+        as_of: date | None,
+        keywords: Sequence[str] = (),
     ) -> Found:
         only = Only(filters.keys | _importance_keys(filters.min_importance), filters.since, filters.until)
         query = self._collection.read(text, today)
@@ -105,7 +114,7 @@ def _documents(rows: list["IndexRow"]) -> list[Document]:
     keys = {meta: _keys(Labels.from_json(meta)) for meta in {row[4] for row in rows}}
     return [
         Document(fact_id, (text,), (shelves[project], day), shelves[project], day, keys[meta])
-        for fact_id, text, day, project, meta in rows
+        for fact_id, text, day, project, meta, _keywords in rows
     ]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from mini_tars.common import coerce
 from mini_tars.facts import repeats
 from mini_tars.facts.draft import Batch, Progress
 from mini_tars.facts.projects import Spellings
@@ -39,6 +40,7 @@ def merge(store: "Store", batch: Batch, progress: Progress) -> Summary:
         # A chain may hold the same words twice (a change undone, new tags), and then both are needed.
         if twin := here.get(fact.id) or (None if batch.events or fact.id in chained else twins.get(key(fact))):
             summary.skipped.append((batch.origins.get(fact.id, f"#{fact.id}"), commands.SKIP_REPEAT(id=twin)))
+            _add_keywords(store, twin, fact.keywords)
             continue
         project, uid = fact.project and spellings.of(fact.project), "" if fact.uid in taken else fact.uid
         here[fact.id] = twins[key(fact)] = store.insert(fact._replace(project=project, superseded_by=None, uid=uid)).id
@@ -46,6 +48,16 @@ def merge(store: "Store", batch: Batch, progress: Progress) -> Summary:
     links = [(here[fact.id], here[fact.superseded_by]) for fact in facts if fact.superseded_by]
     _link(store, ours, links, summary)
     return summary
+
+
+def _add_keywords(store: "Store", fact_id: int, theirs: tuple[str, ...]) -> None:
+    """Ours come first and none is dropped, so that merging again changes nothing."""
+    if not theirs:
+        return
+    fact = store.get(fact_id)
+    keywords = coerce.distinct((*fact.keywords, *theirs))[: coerce.MAX_KEYWORDS]
+    if keywords != fact.keywords:
+        store.update(fact._replace(keywords=keywords))
 
 
 def _pair_up(theirs: Sequence[Fact], ours: Sequence[Fact], key: Callable[[Fact], Hashable]) -> dict[int, int]:

@@ -88,6 +88,7 @@ def _describe(tool: Tool) -> types.Tool:
         name=tool.name,
         description=tool.description(),
         input_schema=tool.schema(),
+        _meta={"anthropic/alwaysLoad": True} if tool.always_loaded else None,
         annotations=types.ToolAnnotations(
             read_only_hint=tool.effect == "reads",
             destructive_hint=tool.effect == "destroys",

@@ -107,6 +107,8 @@ SEARCH_SUPERSEDED = Message(
     "Há fatos substituídos que correspondem: acrescente --include-superseded.",
 )
 FACT_DUPLICATE = Message("Already stored as #{id}.", "Já guardado como #{id}.")
+FACT_UPDATED = Message("Its keywords or labels were updated.", "As palavras-chave ou os rótulos foram atualizados.")
+FACT_SUPERSEDES = Message("It supersedes #{id}.", "Ele substitui o #{id}.")
 FACT_SIMILAR = Message(
     "If it replaces one of these, run the same command again with --supersedes ID:",
     "Se ele substitui um destes, repita o comando com --supersedes ID:",

@@ -58,6 +58,7 @@ _TO_VERSION_3 = (
     "DROP TRIGGER log_link",
     "DROP TRIGGER log_rewrite",
     "ALTER TABLE facts ADD COLUMN uid TEXT",
+    "ALTER TABLE facts ADD COLUMN keywords TEXT",  # a JSON list, NULL if there are none
     # An import could store a project that no call can name.
     "UPDATE facts SET uid = first_uid(id, created_at, fact_date, text), project = nullif(trimmed(project), '*')",
     "CREATE UNIQUE INDEX facts_by_uid ON facts (uid)",

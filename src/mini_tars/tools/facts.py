@@ -23,8 +23,10 @@ FILTERS = (
     Argument("until", "string", tools.ARGUMENT_UNTIL, "DATE"),
 )
 PROJECT = Argument("project", "string", tools.ARGUMENT_PROJECT, "NAME")
+SEARCH_KEYWORDS = Argument("keywords", "array", tools.ARGUMENT_SEARCH_KEYWORDS, "A,B")
 REMEMBER = (
     Argument("text", "string", tools.ARGUMENT_TEXT, required=True),
+    Argument("keywords", "array", tools.ARGUMENT_REMEMBER_KEYWORDS, "A,B"),
     Argument("date", "string", tools.ARGUMENT_DATE, "DATE"),
     PROJECT._replace(help=tools.ARGUMENT_REMEMBER_PROJECT),
     Argument("supersedes", "integer", tools.ARGUMENT_SUPERSEDES, "ID"),
@@ -34,6 +36,7 @@ REMEMBER = (
 )
 SEARCH = (
     Argument("query", "string", tools.ARGUMENT_QUERY, required=True),
+    SEARCH_KEYWORDS,
     Argument("limit", "integer", tools.ARGUMENT_SEARCH_LIMIT, "N"),
     PROJECT,
     Argument("include_superseded", "boolean", tools.ARGUMENT_INCLUDE_SUPERSEDED),
@@ -50,8 +53,8 @@ class FactTools:
 
     def all(self) -> list[Tool]:
         return [
-            Tool("remember", tools.TOOL_REMEMBER, self.remember, "adds", REMEMBER, signed=True),
-            Tool("search", tools.TOOL_SEARCH, self.search, "reads", SEARCH),
+            Tool("remember", tools.TOOL_REMEMBER, self.remember, "adds", REMEMBER, signed=True, always_loaded=True),
+            Tool("search", tools.TOOL_SEARCH, self.search, "reads", SEARCH, always_loaded=True),
             Tool("forget", tools.TOOL_FORGET, self.forget, "destroys", FORGET),
             Tool("list_recent", tools.TOOL_LIST_RECENT, self.list_recent, "reads", LIST_RECENT),
         ]
@@ -61,6 +64,7 @@ class FactTools:
         *,
         text: str,
         source: str,
+        keywords: object = None,
         date: Day = None,
         project: str | None = None,
         supersedes: object = None,
@@ -68,11 +72,13 @@ class FactTools:
         tags: object = None,
         importance: object = None,
     ) -> Reply:
-        draft = Draft(text, project, fields.labels(kind=kind, tags=tags, importance=importance))
+        labels = fields.labels(kind=kind, tags=tags, importance=importance)
+        draft = Draft(text, project, labels, keywords=coerce.keywords(keywords))
         return self.stored(self._service.record(draft, date, supersedes, source=source))
 
     def stored(self, stored: Stored) -> Reply:
-        reply: Reply = {"id": stored.fact.id, **({"duplicate": True} if stored.duplicate else {})}
+        outcome = {"duplicate": stored.duplicate, "updated": stored.updated, "superseded": stored.superseded}
+        reply: Reply = {"id": stored.fact.id} | {key: value for key, value in outcome.items() if value}
         with suppress(DomainError):  # the fact is stored, and the reply must say so whatever happens next
             if similar := self._service.similar(stored):
                 general = stored.fact.project and any(fact.project is None for fact in similar)
@@ -84,6 +90,7 @@ class FactTools:
         self,
         *,
         query: str,
+        keywords: object = None,
         limit: object = None,
         project: str | None = None,
         include_superseded: object = None,
@@ -95,11 +102,15 @@ class FactTools:
         until: Day = None,
     ) -> Reply:
         filters = self._service.filters(kind=kind, tags=tags, min_importance=min_importance, since=since, until=until)
-        answer = self._service.answer(query, limit, project, filters, history=include_superseded, as_of=as_of)
+        answer = self._service.answer(
+            query, limit, project, filters, history=include_superseded, as_of=as_of, keywords=keywords
+        )
         results = [on_wire(fact) | {"score": hit.score, "weak_match": hit.weak_match} for fact, hit in answer.results]
         reply: Reply = {"notice": tools.NOTICE(), "results": results}
         if all(hit.weak_match for _, hit in answer.results):
-            reply |= self._unknown_project(project) or _what_to_try(answer)
+            reply |= self._unknown_project(project) or _what_to_try(
+                answer, had_keywords=bool(coerce.keywords(keywords))
+            )
         return _fit(reply, "results")
 
     def forget(self, id: int) -> Reply:
@@ -140,8 +151,8 @@ class FactTools:
         return {"projects": projects, "hint": f"{tools.HINT_NO_PROJECT()} {tools.HINT_NEAR_PROJECTS()}"}
 
 
-def _what_to_try(answer: Answer) -> Reply:
-    hints = [tools.HINT_NOTHING()]
+def _what_to_try(answer: Answer, *, had_keywords: bool) -> Reply:
+    hints = [tools.HINT_NOTHING() if had_keywords else tools.HINT_ADD_KEYWORDS()]
     if answer.superseded:
         hints.append(tools.HINT_SUPERSEDED(ids=", ".join(map(str, answer.superseded))))
     if answer.suggestions:

@@ -33,6 +33,7 @@ class Tool(NamedTuple):
     effect: Effect
     arguments: Sequence[Argument]
     signed: bool = False  # `run` also takes `source`, the name of the client
+    always_loaded: bool = False  # asks a client that defers tools to show this one's schema from the start
 
     def schema(self) -> dict[str, Any]:
         properties = {argument.name: argument.schema() for argument in self.arguments}

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars.messages import Message, vault, vault_writing
+from mini_tars.tools.facts import SEARCH_KEYWORDS
 from mini_tars.tools.tool import Argument, Effect, Tool
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ _NEW_DOMAIN = Argument(
 )
 SEARCH = (
     Argument("query", "string", vault.ARGUMENT_VAULT_SEARCH_QUERY, required=True),
+    SEARCH_KEYWORDS,
     Argument("limit", "integer", vault.ARGUMENT_VAULT_SEARCH_LIMIT, "N"),
     *_FILTERS,
     Argument("include_raw", "boolean", vault.ARGUMENT_INCLUDE_RAW),

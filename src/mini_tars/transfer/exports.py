@@ -15,7 +15,7 @@ from mini_tars.models import Fact, Labels, first_uid
 
 VERSION = 3
 
-_FIELDS = ("id", "text", "date", "project", "created_at", "superseded_by", "meta", "uid")
+_FIELDS = ("id", "text", "date", "project", "created_at", "superseded_by", "meta", "uid", "keywords")
 
 
 def dump(export: Export) -> bytes:
@@ -73,6 +73,7 @@ def _fact(record: Any, zone: tzinfo) -> Fact:
         superseded_by=None if coerce.absent(successor) else _id("superseded_by", successor),
         meta=meta,
         labels=Labels.from_meta(meta),
+        keywords=coerce.keywords(record.get("keywords")) or (),
     )
     return fact._replace(uid=_uid(record.get("uid")) or first_uid(fact.id, fact.created_at, fact.date, fact.text))
 

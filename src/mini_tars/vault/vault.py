@@ -28,6 +28,7 @@ class Vault:
         self,
         query: str,
         *,
+        keywords: Sequence[str] | None = None,
         limit: int | None = None,
         tipo: str | None = None,
         folder: str | None = None,
@@ -36,7 +37,7 @@ class Vault:
         include_raw: bool = False,
     ) -> str:
         wanted = note_filter(tipo=tipo, folder=folder, tags=tags, status=status)
-        return self._reading.search(query, limit, include_raw, wanted)
+        return self._reading.search(query, keywords, limit, include_raw, wanted)
 
     def get_note(self, path: str, *, offset: int = 0) -> str:
         return self._reading.get_note(path, offset)

@@ -23,11 +23,11 @@ class Reading:
     def __init__(self, catalog: Catalog, finder: Finder) -> None:
         self._catalog, self._finder = catalog, finder
 
-    def search(self, query: str, limit: object, include_raw: object, wanted: Wanted | None) -> str:
+    def search(self, query: str, keywords: object, limit: object, include_raw: object, wanted: Wanted | None) -> str:
         query, count = coerce.required("query", query)[:MAX_QUERY], coerce.limit(limit, default=6, most=50)
-        raw = coerce.boolean("include_raw", include_raw)
+        raw, others = coerce.boolean("include_raw", include_raw), coerce.keywords(keywords) or ()
         with self._catalog.current():
-            results, suggestions = self._finder.search(query, count, include_raw=raw, wanted=wanted)
+            results, suggestions = self._finder.search(query, count, include_raw=raw, wanted=wanted, keywords=others)
             warning = self._warning()
         passages, room = [], SNIPPET_BUDGET
         for result in results:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from mini_tars.common.text import fold
@@ -92,7 +92,13 @@ class Finder:
         return damping * layout.searches(note.path)
 
     def search(
-        self, text: str, limit: int, *, include_raw: bool = False, wanted: Callable[[Note], bool] | None = None
+        self,
+        text: str,
+        limit: int,
+        *,
+        include_raw: bool = False,
+        wanted: Callable[[Note], bool] | None = None,
+        keywords: Sequence[str] = (),
     ) -> tuple[list[Result], list[str]]:
         """The best passages; or, if no word of `text` is in the vault, words that are spelled alike."""
         self.catch_up()
