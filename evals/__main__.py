@@ -5,10 +5,11 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from evals import baseline, offers, originals, retrieval, sets, techniques, vault
+from evals import baseline, keywords, offers, originals, retrieval, sets, techniques, vault
 from evals.tables import share, table
 
 MEASURES = ["hit@1", "hit@3", "hit@10", "flagged", "false alarm"]
+OFFERS = ["recalled", "silent", "found", "noise", "newer"]
 
 
 def main() -> None:
@@ -34,8 +35,12 @@ def main() -> None:
 
     answers = {dataset["name"]: retrieval.answers(dataset) for dataset in datasets}
     print(scoreboard(datasets, answers))
+    if with_keywords := list(filter(keywords.any_in, datasets)):
+        print(by_keywords(with_keywords))
+    if with_offers := list(filter(has_offers, datasets)):
+        print(offers_by_keywords(with_offers))
     if not chosen:
-        measured = offers.contradictions() | offers.prompts()
+        measured = offers.contradictions() | offers.prompts() | offers.rule_lines()
         print(
             table(
                 ["Offered unasked", "Count", "%"],
@@ -59,7 +64,7 @@ def standard_sets() -> list[sets.Json]:
     paths = sets.standard_paths()
     if missing := [name for name, path in paths.items() if not path.exists()]:
         print(f"Skipped, since they are not in ../shared/evals: {', '.join(missing)}\n")
-    return [sets.read(path) for path in paths.values() if path.exists()]
+    return [keywords.attached(sets.read(path)) for path in paths.values() if path.exists()]
 
 
 def cells(answers: list[retrieval.Answer]) -> list[str]:
@@ -73,6 +78,28 @@ def scoreboard(datasets, answers) -> str:
         rows.append([dataset["name"], "mini-tars", *cells(answers[dataset["name"]])])
         rows.append(["", "FTS5", *cells(retrieval.answers(dataset, baseline.ask_fts5))[:3], "–", "–"])
     return table(["Set", "Engine", *MEASURES], rows)
+
+
+def by_keywords(datasets) -> str:
+    rows = []
+    for dataset in datasets:
+        for mode in keywords.MODES:
+            given = retrieval.answers(dataset, mode=mode)
+            rows.append([dataset["name"], mode, *cells(given), f"{retrieval.separation(retrieval.measure(given)):.1f}"])
+    return table(["Set", "Keywords given", *MEASURES, "flagged minus false alarm"], rows)
+
+
+def has_offers(dataset) -> bool:
+    return all("prompts" in collection and "changes" in collection for collection in dataset["collections"])
+
+
+def offers_by_keywords(datasets) -> str:
+    rows = []
+    for dataset in datasets:
+        for mode in ("none", "saving", "half"):
+            measured = offers.recall(dataset, mode=mode) | offers.changes(dataset, mode=mode)
+            rows.append([dataset["name"], mode, *(share(*measured[name]) for name in OFFERS)])
+    return table(["Set", "Keywords given", *OFFERS], rows)
 
 
 def by_type(answers) -> str:

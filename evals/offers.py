@@ -1,12 +1,35 @@
-"""What the memory offers unasked. These sets are applied to the facts of `devnotes`."""
+"""What the memory offers unasked: `similar`, the prompt hook, and a newer fact beside an older one.
 
-from collections.abc import Iterator
+Each measure is (count, out of).
+"""
 
-from evals import retrieval, sets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from evals import keywords, retrieval, sets
+from mini_tars.facts.draft import Draft
+from mini_tars.search.weights import Weights
 from mini_tars.service import Service
+
+Measures = dict[str, tuple[int, int]]
+
+
+def _tally(outcomes: Iterable[bool]) -> tuple[int, int]:
+    outcomes = list(outcomes)
+    return sum(outcomes), len(outcomes)
+
+
+@contextmanager
+def _stored_for_now(service: Service, text: str, words: Iterable[str] = ()) -> Iterator[tuple[int, set[int]]]:
+    """The new fact's id and the ids in its `similar`. It is forgotten afterwards, so that each is judged alone."""
+    stored = service.record(Draft(text, keywords=tuple(words)))
+    yield stored.fact.id, {fact.id for fact in service.similar(stored)}
+    if not stored.duplicate:
+        service.forget(stored.fact.id)
 
 
 def _cases(name: str, key: str) -> Iterator[tuple[Service, dict[object, int], sets.Json]]:
+    """The cases of a set that is applied to the facts of `devnotes`."""
     memories = {collection["name"]: collection for collection in sets.read(sets.DATA / "devnotes.json")["collections"]}
     for collection in sets.read(sets.DATA / f"{name}.json")["collections"]:
         with retrieval.loaded(memories[collection["name"]]) as (service, ids):
@@ -14,24 +37,21 @@ def _cases(name: str, key: str) -> Iterator[tuple[Service, dict[object, int], se
                 yield service, ids, case
 
 
-def contradictions() -> dict[str, tuple[int, int]]:
-    """Each statement is stored, judged by `similar`, and forgotten again."""
+def contradictions() -> Measures:
     changes, unrelated = [], []
     for service, ids, statement in _cases("changes", "statements"):
-        stored = service.record(statement["text"])
-        offered = {fact.id for fact in service.similar(stored)}
-        service.forget(stored.fact.id)
-        if statement["replaces"]:
-            changes.append(any(ids[old] in offered for old in statement["replaces"]))
-        else:
-            unrelated.append(bool(offered))
+        with _stored_for_now(service, statement["text"]) as (_, offered):
+            if statement["replaces"]:
+                changes.append(any(ids[old] in offered for old in statement["replaces"]))
+            else:
+                unrelated.append(bool(offered))
     return {
-        "Changes: the replaced fact is in `similar`": (sum(changes), len(changes)),
-        "New, unrelated facts that draw any offer": (sum(unrelated), len(unrelated)),
+        "Changes: the replaced fact is in `similar`": _tally(changes),
+        "New, unrelated facts that draw any offer": _tally(unrelated),
     }
 
 
-def prompts() -> dict[str, tuple[int, int]]:
+def prompts() -> Measures:
     helped, silent = [], []
     for service, ids, prompt in _cases("prompts", "prompts"):
         offered = {fact.id for fact in service.recall(prompt["text"])}
@@ -40,6 +60,50 @@ def prompts() -> dict[str, tuple[int, int]]:
         else:
             silent.append(not offered)
     return {
-        "Prompts that have a fact: the hook offers it": (sum(helped), len(helped)),
-        "Other prompts: the hook stays silent": (sum(silent), len(silent)),
+        "Prompts that have a fact: the hook offers it": _tally(helped),
+        "Other prompts: the hook stays silent": _tally(silent),
     }
+
+
+def recall(dataset: sets.Json, weights: Weights | None = None, *, mode: str = "none") -> Measures:
+    """Of a set's own `prompts`. Recalled: the hook offers a gold fact. Silent: nothing, where there is none."""
+    recalled, silent = [], []
+    for collection in keywords.given(dataset, mode)["collections"]:
+        with retrieval.loaded(collection, weights) as (service, ids):
+            for prompt in collection["prompts"]:
+                offered = {fact.id for fact in service.recall(prompt["prompt"])}
+                if prompt["gold"]:
+                    recalled.append(any(ids[gold] in offered for gold in prompt["gold"]))
+                else:
+                    silent.append(not offered)
+    return {"recalled": _tally(recalled), "silent": _tally(silent)}
+
+
+def changes(dataset: sets.Json, weights: Weights | None = None, *, mode: str = "none") -> Measures:
+    """Of a set's own `changes`, each stored alone and unlinked.
+
+    Found: `similar` holds the replaced fact. Noise: any offer where nothing is replaced. Newer: of the questions
+    about the replaced fact whose top 3 has it or the change, those that have the change.
+    """
+    found, noise, newer = [], [], []
+    for collection in keywords.given(dataset, mode)["collections"]:
+        with retrieval.loaded(collection, weights) as (service, ids):
+            for change in collection["changes"]:
+                with _stored_for_now(service, change["text"], change.get("keywords", ())) as (new, offered):
+                    if not (replaced := change["replaces"]):
+                        noise.append(bool(offered))
+                        continue
+                    found.append(ids[replaced] in offered)
+                    asked = (question for question in collection["questions"] if replaced in question["gold"])
+                    tops = ({fact.id for fact, _ in retrieval.search(service, question, 3)} for question in asked)
+                    newer += [new in top for top in tops if top & {new, ids[replaced]}]
+    return {"found": _tally(found), "noise": _tally(noise), "newer": _tally(newer)}
+
+
+def rule_lines(weights: Weights | None = None) -> Measures:
+    """Unrelated lines of one project, stored one after another with no keywords."""
+    offered = []
+    for collection in sets.read(sets.DATA / "rule-lines.json")["collections"]:
+        with retrieval.loaded({"facts": []}, weights) as (service, _):
+            offered += [bool(service.similar(service.record(Draft(line)))) for line in collection["lines"]]
+    return {"Unrelated rule lines that draw any offer": _tally(offered)}

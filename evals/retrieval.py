@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from evals import keywords
 from evals.sets import Json
+from mini_tars.models import Fact, Hit
 from mini_tars.search.weights import Weights
 from mini_tars.service import Service
 from mini_tars.store import Store
@@ -35,15 +37,22 @@ def loaded(collection: Json, weights: Weights | None = None) -> Iterator[tuple[S
         with store.writing():
             for fact in collection["facts"]:
                 old = ids[fact["supersedes"]] if fact.get("supersedes") is not None else None
-                ids[fact["id"]] = service.remember(fact["text"], fact["date"], supersedes=old)
+                ids[fact["id"]] = service.remember(
+                    fact["text"], fact["date"], supersedes=old, keywords=fact.get("keywords")
+                )
         yield service, ids
+
+
+def search(service: Service, question: Json, limit: int) -> list[tuple[Fact, Hit]]:
+    history = question.get("history", False)
+    return service.search(question["q"], limit, include_superseded=history, keywords=question.get("keywords"))
 
 
 def ask_service(collection: Json, weights: Weights | None = None) -> Iterator[Answer]:
     texts = {fact["id"]: fact["text"] for fact in collection["facts"]}
     with loaded(collection, weights) as (service, ids):
         for question in collection["questions"]:
-            found = service.search(question["q"], limit=10, include_superseded=question.get("history", False))
+            found = search(service, question, 10)
             gold = {ids[fact_id] for fact_id in question["gold"]}
             yield Answer(
                 question,
@@ -54,8 +63,9 @@ def ask_service(collection: Json, weights: Weights | None = None) -> Iterator[An
             )
 
 
-def answers(dataset: Json, ask=ask_service) -> list[Answer]:
-    return [answer for collection in dataset["collections"] for answer in ask(collection)]
+def answers(dataset: Json, ask=ask_service, *, mode: str = "none") -> list[Answer]:
+    """`mode`, one of `keywords.MODES`, says when the set's keywords are given."""
+    return [answer for collection in keywords.given(dataset, mode)["collections"] for answer in ask(collection)]
 
 
 def measure(given: list[Answer]) -> dict[str, tuple[int, int]]:
@@ -71,3 +81,9 @@ def measure(given: list[Answer]) -> dict[str, tuple[int, int]]:
         "flagged": (sum(answer.unsure for answer in unanswerable), len(unanswerable)),
         "false alarm": (sum(answer.unsure for answer in right_first), len(right_first)),
     }
+
+
+def separation(measures: dict[str, tuple[int, int]]) -> float:
+    """Flagged minus false alarm, in points: 0 for a flag set at random, 100 for a perfect one."""
+    (flagged, unanswerable), (alarms, right) = measures["flagged"], measures["false alarm"]
+    return 100 * (flagged / max(unanswerable, 1) - alarms / max(right, 1))

@@ -6,6 +6,7 @@ from typing import Any
 
 DATA = Path(__file__).parent / "data"
 SHARED = Path(__file__).parents[2] / "shared"
+OWN = ("devnotes", "devteams")
 PUBLIC = ("vetagenda", "faquad", "locomo-facts", "locomo-turns")
 
 Json = dict[str, Any]
@@ -16,5 +17,5 @@ def read(path: Path) -> Json:
 
 
 def standard_paths() -> dict[str, Path]:
-    """The project's own set, and where the public ones are looked for."""
-    return {"devnotes": DATA / "devnotes.json"} | {name: SHARED / "evals" / f"{name}.json" for name in PUBLIC}
+    """The project's own sets, and where the public ones are looked for."""
+    return {name: DATA / f"{name}.json" for name in OWN} | {name: SHARED / "evals" / f"{name}.json" for name in PUBLIC}

@@ -8,6 +8,7 @@ Each fact joins the start of one sentence to the end of another.
 import random
 import re
 import sysconfig
+from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
@@ -51,6 +52,28 @@ def questions(count: int) -> list[str]:
     return [
         chance.choice(asked) if number % 2 else " ".join(chance.choice(_sources()[1])[:8]) for number in range(count)
     ]
+
+
+@cache
+def _vocabulary() -> list[str]:
+    """Each sentence's longer words, so that a common word is as much likelier a keyword."""
+    return [
+        word for source in _sources() for sentence in source for word in sentence if len(word) > 4 and word.isalpha()
+    ]
+
+
+def keywords(seed: int) -> Iterator[list[str]]:
+    """Endless lists of 5 to 10, of which one in three is a phrase of two words."""
+    chance = random.Random(seed)
+    while True:
+        lengths = chance.choices((1, 1, 2), k=chance.randint(5, 10))
+        yield [" ".join(chance.choices(_vocabulary(), k=length))[:64] for length in lengths]
+
+
+def with_keywords(first_version: sets.Json) -> sets.Json:
+    """That export in version 3, with keywords on every fact."""
+    facts = [fact | {"keywords": words} for fact, words in zip(first_version["facts"], keywords(5), strict=False)]
+    return {"schema_version": 3, "facts": facts}
 
 
 def export(count: int) -> sets.Json:

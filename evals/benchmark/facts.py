@@ -24,7 +24,7 @@ WRITES = 100
 
 def measure(size: int, folder: Path, old_command: str | None) -> Iterator[Row]:
     export, source, database = corpus.export(size), folder / "facts.json", folder / "memory.db"
-    source.write_text(json.dumps(export), "utf-8")
+    source.write_text(json.dumps(corpus.with_keywords(export)), "utf-8")
     serve = [COMMAND, "serve", "--db", database]
     questions = corpus.questions(SEARCHES)
 
@@ -39,6 +39,7 @@ def measure(size: int, folder: Path, old_command: str | None) -> Iterator[Row]:
     yield from _calls(serve, folder, questions)
     yield from _in_process(database, [fact["text"] for fact in export["facts"]], questions)
     if old_command:
+        source.write_text(json.dumps(export), "utf-8")
         yield from _old_release(old_command, source, folder / "old.db", questions)
 
 
@@ -48,8 +49,10 @@ def _calls(serve: list[object], folder: Path, questions: list[str]) -> Iterator[
             each.handshake()
             each.call("search", query=questions[0])
         projects = itertools.cycle(corpus.PROJECTS)
+        keywords = itertools.cycle(list(itertools.islice(corpus.keywords(6), SEARCHES)))
         modes = {
             "Search": dict,
+            "Search with keywords": lambda: {"keywords": next(keywords)[:8]},
             "Search in one project": lambda: {"project": next(projects)},
             "Search with history": lambda: {"include_superseded": True},
         }
@@ -74,7 +77,7 @@ def _calls(serve: list[object], folder: Path, questions: list[str]) -> Iterator[
                 for number, question in enumerate(questions[:WRITES]):
                     text, replaced = next(texts), {"supersedes": last} if number % 4 == 3 else {}
                     commits.append(milliseconds(bare.execute, "INSERT INTO facts VALUES (?)", (text,)))
-                    writes.append(milliseconds(writer.call, "remember", text=text, **replaced))
+                    writes.append(milliseconds(writer.call, "remember", text=text, keywords=next(keywords), **replaced))
                     after.append(milliseconds(server.call, "search", query=question))
                     last = writer.call("list_recent", limit=1)["results"][0]["id"]
                     idle += [milliseconds(empty.call, "search", query=question) for _ in range(5)]

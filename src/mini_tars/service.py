@@ -257,7 +257,7 @@ class Service:
             if self._made_index is None:
                 from mini_tars.facts.index import FactIndex  # NumPy is slow to load, and only searches need it
 
-                self._made_index = FactIndex(self._store, self._scope(None))
+                self._made_index = FactIndex(self._store, self._scope(None), self._weights)
             return self._made_index
 
     def _today(self) -> date:

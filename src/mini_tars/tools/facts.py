@@ -26,10 +26,10 @@ PROJECT = Argument("project", "string", tools.ARGUMENT_PROJECT, "NAME")
 SEARCH_KEYWORDS = Argument("keywords", "array", tools.ARGUMENT_SEARCH_KEYWORDS, "A,B")
 REMEMBER = (
     Argument("text", "string", tools.ARGUMENT_TEXT, required=True),
-    Argument("keywords", "array", tools.ARGUMENT_REMEMBER_KEYWORDS, "A,B"),
     Argument("date", "string", tools.ARGUMENT_DATE, "DATE"),
     PROJECT._replace(help=tools.ARGUMENT_REMEMBER_PROJECT),
     Argument("supersedes", "integer", tools.ARGUMENT_SUPERSEDES, "ID"),
+    Argument("keywords", "array", tools.ARGUMENT_REMEMBER_KEYWORDS, "A,B"),
     Argument("kind", "string", tools.ARGUMENT_REMEMBER_KIND, "KIND"),
     Argument("tags", "array", tools.ARGUMENT_REMEMBER_TAGS, "A,B"),
     Argument("importance", "integer", tools.ARGUMENT_IMPORTANCE, "N"),
