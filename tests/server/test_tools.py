@@ -5,6 +5,8 @@ import json
 import pytest
 from support import over_stdio
 
+from mini_tars.common.text import to_json
+
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 def test_a_real_client_uses_the_four_tools_over_stdio(mode):
@@ -103,3 +105,21 @@ def test_limits_are_clamped_and_a_long_reply_is_cut(client, service):
     assert 37_000 < len(result.content[0].text) <= 40_000
     assert result.structured_content["truncated"] is True
     assert "truncated" not in client.call("list_recent")
+
+
+def test_remember_and_search_are_always_loaded(client):
+    marked = [tool.name for tool in client.tools() if tool.meta == {"anthropic/alwaysLoad": True}]
+    assert marked == ["remember", "search"]
+
+
+@pytest.mark.parametrize("language", ["en", "pt"])
+def test_what_every_session_pays_for_is_within_its_budget(language, monkeypatch, tmp_path):
+    monkeypatch.setenv("MINI_TARS_LANG", language)
+    (tmp_path / "vault").mkdir()
+    with over_stdio("--project", "p" * 100, "--vault", tmp_path / "vault") as client:
+        instructions, tools = client.client.instructions, client.tools()[:4]
+    listed = to_json({"tools": [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]})
+    assert len(listed.encode()) < 5_500
+    assert len(instructions.encode()) < 2_000
+    whole_lines = instructions[:513].rpartition("\n")[0]
+    assert all(word in whole_lines for word in ("`search`", "`remember`", "`keywords`"))
