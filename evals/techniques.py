@@ -7,6 +7,7 @@ WITHOUT = {
     "Word beginnings and typos": Weights(same_beginning=0, guess=0),
     "Exact spelling before inflections": Weights(same_stem=1),
     "Less weight for everyday words": Weights(light=1, everyday=1),
+    "Thesaurus": Weights(synonym=0),
     "Share of the query's words": Weights(coverage=0),
     "Match near the start": Weights(early=0),
     "Kind of answer (when, how many)": Weights(answer=0),

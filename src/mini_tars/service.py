@@ -199,11 +199,10 @@ class Service:
             found = self._index.search(
                 query, scope, filters, today=self._today(), limit=count, history=history, as_of=day, keywords=others
             )
-            facts = self._store.several([hit.id for hit in found.hits])
             named = self._named_in(query, scope, filters, day)
-        results = list(zip(facts, found.hits, strict=True))
+        results = found.results
         if named and (history or not named.superseded_by):
-            score = max((hit.score for hit in found.hits), default=1.0)
+            score = max((hit.score for _, hit in results), default=1.0)
             results = [(named, Hit(named.id, score, False)), *(each for each in results if each[0].id != named.id)]
         elif named:
             return Answer(results, [named.id], found.suggestions)

@@ -195,6 +195,8 @@ def test_a_terse_correction_is_found_by_the_words_that_it_replaced(client):
     client.call("remember", text="The gateway timeout is 30 s.")
     client.call("remember", text="Now it is 45 s.", supersedes=1)
     reply = client.call("search", query="gateway timeout")
+    assert [(result["id"], result["weak_match"]) for result in reply["results"]] == [(2, False)]
+    reply = client.call("search", query="30")
     assert [(result["id"], result["weak_match"]) for result in reply["results"]] == [(2, True)]
     assert "(ids 1)" in reply["hint"]
     client.call("forget", id=1)

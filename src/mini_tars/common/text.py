@@ -18,7 +18,7 @@ def nfc(text: str) -> str:
 def unaccent(text: str) -> str:
     if text.isascii():
         return text
-    return nfc(_ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    return nfc(_ACCENTS.sub("", unicodedata.normalize("NFKD", text))).replace("ı", "i")  # Turkish "I" loses its dot
 
 
 def fold(text: str) -> str:

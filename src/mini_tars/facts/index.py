@@ -7,17 +7,19 @@ from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars.common.text import fold
-from mini_tars.models import Fact, Filters, Hit, Labels, Scope, label_keys
+from mini_tars.models import Fact, Filters, Hit, Labels, Scope, label_keys, read_keywords
 from mini_tars.search.collection import Collection, Document, Only, Succession, Weights, Within
 
 if TYPE_CHECKING:
     from mini_tars.store import Cursor, IndexRow, Link, Store
 
+_FIELDS = (1.0, 0.5)  # the weights of the text, and of the keywords and tags
 _QUICK_ROWS = 500
+_USUAL_LIMIT = 3
 
 
 class Found(NamedTuple):
-    hits: list[Hit]
+    results: list[tuple[Fact, Hit]]
     # When no hit is strong:
     retired: list[int]  # superseded facts that would be
     suggestions: list[str]
@@ -43,7 +45,7 @@ class FactIndex:
     def _clear(self) -> None:
         self._cursor: Cursor | None = None
         self._last_id = 0
-        self._collection = Collection(weights=self._weights)
+        self._collection = Collection(_FIELDS, self._weights, keywords_field=1)
 
     @contextmanager
     def current(self, scope: Scope) -> Iterator[None]:
@@ -96,13 +98,28 @@ class FactIndex:
         keywords: Sequence[str] = (),
     ) -> Found:
         only = Only(filters.keys | _importance_keys(filters.min_importance), filters.since, filters.until)
-        query = self._collection.read(text, today)
-        ranking = self._collection.search(query, Within(scope, history, as_of), limit, only)
-        hits = [Hit(match.id, match.score, match.weak) for match in ranking.matches]
-        return Found(hits, ranking.retired, ranking.suggestions)
+        within = Within(scope, history, as_of)
+        ranking = self._collection.search(self._collection.read(text, today, keywords), within, limit, only)
+        facts = self._store.several([match.id for match in ranking.matches])
+        results = [(fact, Hit(*match)) for fact, match in zip(facts, ranking.matches, strict=True)]
+        if limit > 1 and results and (newer := self._unlinked_successor(facts, within, only)):
+            first, *others = (each for each in results if each[0].id != newer.id)
+            results = [first, (newer, first[1]._replace(id=newer.id)), *others]
+        return Found(results[:limit], ranking.retired, ranking.suggestions)
+
+    def _unlinked_successor(self, found: list[Fact], within: Within, only: Only) -> Fact | None:
+        """A fact that is not among the first found, and that `similar` would offer as a correction of the first one."""
+        newer_id = self._collection.announced_since(found[0].text, found[0].id, within, only)
+        if newer_id is None or any(fact.id == newer_id for fact in found[:_USUAL_LIMIT]):
+            return None
+        newer = self._store.get(newer_id)
+        return newer if found[0].id in self._similar(newer, within) else None
 
     def similar(self, fact: Fact, scope: Scope) -> list[int]:
-        return self._collection.similar(fact.text, Within(scope), without=fact.id)
+        return self._similar(fact, Within(scope))
+
+    def _similar(self, fact: Fact, within: Within) -> list[int]:
+        return self._collection.similar(fact.text, (*fact.keywords, *fact.tags), within, without=fact.id)
 
     def recall(self, prompt: str, scope: Scope) -> list[int]:
         return self._collection.mentioned_in(prompt, Within(scope))
@@ -111,11 +128,13 @@ class FactIndex:
 def _documents(rows: list["IndexRow"]) -> list[Document]:
     # Projects and records repeat a great deal, so each is read once.
     shelves = {project: fold(project or "") for project in {row[3] for row in rows}}
-    keys = {meta: _keys(Labels.from_json(meta)) for meta in {row[4] for row in rows}}
-    return [
-        Document(fact_id, (text,), (shelves[project], day), shelves[project], day, keys[meta])
-        for fact_id, text, day, project, meta, _keywords in rows
-    ]
+    labels = {meta: Labels.from_json(meta) for meta in {row[4] for row in rows}}
+    keys = {meta: _keys(read) for meta, read in labels.items()}
+    documents = []
+    for fact_id, text, day, project, meta, keywords in rows:
+        shelf, other_words = shelves[project], " ".join((*read_keywords(keywords), *labels[meta].tags))
+        documents.append(Document(fact_id, (text, other_words), (shelf, day), shelf, day, keys[meta]))
+    return documents
 
 
 def _keys(labels: Labels) -> frozenset[str]:

@@ -66,9 +66,11 @@ class Collection:
     It is for one thread at a time. After a change that raised, start a new one.
     """
 
-    def __init__(self, fields: Sequence[float] = (1.0,), weights: Weights | None = None) -> None:
-        """`fields` is the weight of each of a document's texts, in steps of a half."""
-        self._index = Index(fields, weights or Weights())
+    def __init__(
+        self, fields: Sequence[float] = (1.0,), weights: Weights | None = None, *, keywords_field: int | None = None
+    ) -> None:
+        """`fields` is the weight of each of a document's texts, in steps of a half. One may hold keywords."""
+        self._index = Index(fields, weights or Weights(), keywords_field)
         self._shelf_codes: dict[str, int] = {}
         self._group_codes: dict[Hashable, int] = {}
         self._labelled: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))  # slots
@@ -146,17 +148,25 @@ class Collection:
 
     # Asking it
 
-    def read(self, text: str, today: date | None = None) -> Query:
+    def read(self, text: str, today: date | None = None, keywords: Sequence[str] = ()) -> Query:
         """With no `today`, times are words like any other."""
-        return parse(text, self._index.weights, today)
+        return parse(text, self._index.weights, today, keywords)
 
     def search(self, query: Query, within: Within, limit: int, only: Only | None = None) -> Ranking:
         priors = self._priors.values if self._has_priors else None
         return rank(self._index, query, self._view(within), limit, eligible=self._eligible(only), priors=priors)
 
-    def similar(self, statement: str, within: Within, *, without: int) -> list[int]:
+    def similar(self, statement: str, keywords: Sequence[str], within: Within, *, without: int) -> list[int]:
         """The documents that `statement`, which is held under the id `without`, may contradict. Likeliest first."""
-        return overlap.same_subject(self._index, statement, self._view(within), without=without)
+        return overlap.same_subject(self._index, statement, keywords, self._view(within), without=without)
+
+    def announced_since(self, statement: str, held_as: int, within: Within, only: Only | None = None) -> int | None:
+        """A later document that may have overtaken `statement`, which is held under that id. A quick guess."""
+        visible, eligible = self._view(within).visible, self._eligible(only)
+        [slot] = self._index.slots.of([held_as])
+        return overlap.announced_since(
+            self._index, statement, slot, visible if eligible is None else visible & eligible
+        )
 
     def mentioned_in(self, prompt: str, within: Within) -> list[int]:
         return prompts.mentioned_in(self._index, prompt, self._view(within))

@@ -1,6 +1,5 @@
 """A close look at a few documents: tables with a row for each query term and a column for each document."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +10,14 @@ from mini_tars.search.matching import Matches
 from mini_tars.search.view import View
 
 
-@dataclass(frozen=True, slots=True)
-class Evidence:
+class Evidence(NamedTuple):
     values: Array
     likeness: Array  # of the best form found, 0 if none
+    sureness: Array
+    own_sureness: Array  # without what it inherits
+    directness: Array  # the sureness, leaving synonyms out
     positions: Array  # of the term or an inflection of it
     lent: Array  # the best value that a neighbour offers
-    matched_itself: Array  # one entry a document: it has some term that it did not inherit
 
 
 class _Words(NamedTuple):
@@ -25,6 +25,8 @@ class _Words(NamedTuple):
 
     values: Array
     likeness: Array
+    sureness: Array
+    directness: Array
     earliness: Array  # `NOWHERE` less the position, so that in every table more is better and 0 is nothing
 
 
@@ -41,9 +43,11 @@ def gather(index: Index, view: View, matches: Matches, pool: Array) -> Evidence:
     return Evidence(
         values=words.values.take(columns, axis=1),
         likeness=words.likeness.take(columns, axis=1),
+        sureness=words.sureness.take(columns, axis=1),
+        own_sureness=own.sureness.take(columns, axis=1),
+        directness=words.directness.take(columns, axis=1),
         positions=NOWHERE - words.earliness.take(columns, axis=1),
         lent=_neighbours_words(index, words, column_of.take(neighbours) * beside),
-        matched_itself=own.likeness.take(columns, axis=1).max(axis=0) > 0,
     )
 
 
@@ -68,9 +72,10 @@ def _own_words(index: Index, matches: Matches, column_of: Array, width: int) -> 
         np.maximum.at(best.reshape(-1), cells, entries)
         return best
 
-    likeness = matches.form_likeness.take(forms)
+    likeness, sureness = matches.form_likeness.take(forms), matches.form_sureness.take(forms)
     earliness = (NOWHERE - matches.positions[at].astype(float)) * (likeness >= index.weights.same_stem)
-    return _Words(table(matches.values.take(at)), table(likeness), table(earliness))
+    directness = sureness * ~matches.form_is_synonym.take(forms)
+    return _Words(*map(table, (matches.values.take(at), likeness, sureness, directness, earliness)))
 
 
 def _with_inherited_words(index: Index, view: View, matches: Matches, column_of: Array, own: _Words) -> _Words:
@@ -85,6 +90,8 @@ def _with_inherited_words(index: Index, view: View, matches: Matches, column_of:
     return _Words(
         own.values + index.weights.inherited * inherited.values,  # a word that outlives a correction is its subject
         np.maximum(own.likeness, inherited.likeness),
+        np.maximum(own.sureness, inherited.sureness),
+        np.maximum(own.directness, inherited.directness),
         np.maximum(own.earliness, inherited.earliness),
     )
 

@@ -12,13 +12,16 @@ import numpy as np
 
 from mini_tars.search.column import Array, Column
 from mini_tars.search.language.analysis import PART, WORD, Term, piece_terms
-from mini_tars.search.lexicon import Lexicon
+from mini_tars.search.lexicon import Lexicon, PhraseIds
 from mini_tars.search.slots import Slots
 from mini_tars.search.weights import Weights
 
 POSTING = np.dtype([("slot", np.int32), ("count", np.uint16), ("position", np.uint16)])  # the first position
 NOWHERE = 0xFFFF  # the position of a term that is absent, or present only as part of a word
+ASIDE = NOWHERE - 1  # and of one that is only among the document's keywords
 
+DESCRIBED_FROM = 4  # words among the keywords
+_PHRASE_SPAN = 2  # positions between the words of a phrase
 COUNT_STEP = 0.5
 
 
@@ -84,9 +87,13 @@ class _Pieces(dict[str, int]):
 
 
 class Index:
-    """A document has one text for each of the `fields`, which are weights in steps of `COUNT_STEP`."""
+    """A document has one text for each of the `fields`, which are weights in steps of `COUNT_STEP`.
 
-    def __init__(self, fields: Sequence[float], weights: Weights) -> None:
+    The text of `keywords_field` is about the document and no part of it: it adds nothing to its length.
+    """
+
+    def __init__(self, fields: Sequence[float], weights: Weights, keywords_field: int | None = None) -> None:
+        self._keywords_field = keywords_field
         self.weights = weights
         self._field_weights = np.array(fields)
         self.lexicon = Lexicon(weights)
@@ -96,11 +103,20 @@ class Index:
         self.groups = Column(np.int64)
         self.lengths = Column(np.float32)
         self.word_counts = Column(np.int32)
+        self.keyword_counts = Column(np.int32)
         self.answer_kinds = Column(np.uint8)
         self._postings: list[bytearray] = []
 
     def __len__(self) -> int:
         return len(self.lengths.values)
+
+    def are_described(self, slots: Array) -> Array:
+        """Which of them have real keywords, rather than a tag or two."""
+        return np.asarray(self.keyword_counts.values.take(slots) >= DESCRIBED_FROM)
+
+    def how_many_have(self, term_id: int) -> int:
+        """In view or not."""
+        return len(self._postings[term_id]) // POSTING.itemsize
 
     def add(self, ids: Sequence[int], texts: Sequence[str], *, days: Sequence[int], groups: Sequence[int]) -> None:
         """Append documents, with their fields' `texts` end to end.
@@ -116,13 +132,16 @@ class Index:
             term_ids, roles, text_numbers = pieces.analyse(texts[start * width : (start + size) * width])
             owners, fields = np.divmod(text_numbers, width)
             counts = np.bincount(owners, minlength=size)
-            positions = np.minimum(np.arange(len(owners)) - (counts.cumsum() - counts)[owners], NOWHERE - 1)
+            positions = np.minimum(np.arange(len(owners)) - (counts.cumsum() - counts)[owners], ASIDE - 1)
+            aside = fields == self._keywords_field
+            positions[aside] = ASIDE
             positions[roles == PART] = NOWHERE
             self._post(_TERM.put(term_ids) | _DOCUMENT.put(owners) | _POSITION.put(positions) | _FIELD.put(fields))
-            self.lengths.extend(np.bincount(owners, self._field_weights[fields], size))
-            self.word_counts.extend(np.bincount(owners[roles == WORD], minlength=size))
+            self.lengths.extend(np.bincount(owners, self._field_weights[fields] * ~aside, size))
+            self.word_counts.extend(np.bincount(owners[(roles == WORD) & ~aside], minlength=size))
+            self.keyword_counts.extend(np.bincount(owners[(roles == WORD) & aside], minlength=size))
             kinds = np.zeros(size, np.uint8)
-            given = self.lexicon.answer_kinds.values[term_ids]
+            given = self.lexicon.answer_kinds.values[term_ids] * ~aside
             np.bitwise_or.at(kinds, owners[given > 0], given[given > 0])
             self.answer_kinds.extend(kinds)
         self.ids.extend(ids)
@@ -146,10 +165,21 @@ class Index:
         for term, (start, end) in zip(_TERM.get(packed[starts]).tolist(), pairwise(edges), strict=True):
             self._postings[term] += data[start:end]
 
-    def postings(self, term_ids: Sequence[int]) -> tuple[Array, Array]:
-        """The postings of several terms end to end, and how many each term has."""
-        lists = [self._postings[term] for term in term_ids]
+    def postings(self, forms: Sequence[int | PhraseIds]) -> tuple[Array, Array]:
+        """The postings of several terms or phrases end to end, and how many each has."""
+        lists = [self._postings[form] if isinstance(form, int) else self._phrase_postings(form) for form in forms]
         return np.frombuffer(b"".join(lists), POSTING), np.fromiter(map(len, lists), np.intp) // POSTING.itemsize
+
+    def _phrase_postings(self, phrase: PhraseIds) -> bytes:
+        """Only a word's first position is kept, and none among keywords, so this is a close guess."""
+        found, *others = sorted((self.postings(word)[0] for word in phrase), key=len)
+        for other in others:
+            positions = np.full(len(self), -NOWHERE, np.int32)
+            positions[other["slot"]] = other["position"]
+            theirs = positions.take(found["slot"])
+            is_aside = (theirs >= 0) & (np.maximum(theirs, found["position"]) == ASIDE)
+            found = found[is_aside | (abs(theirs - found["position"]) <= _PHRASE_SPAN)]
+        return bytes(found.tobytes())
 
 
 def _run_starts(ordered: Array) -> Array:

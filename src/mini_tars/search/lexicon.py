@@ -1,12 +1,15 @@
 """The terms that an index has seen, and which of them a query term may stand for."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from mini_tars.search.column import Column
-from mini_tars.search.language import answers
+from mini_tars.search.language import answers, thesaurus
 from mini_tars.search.language.stemming import stems
+from mini_tars.search.language.thesaurus import Phrase, Relation
 from mini_tars.search.weights import Weights
 
 _SHORTEST_BEGINNING = 3
@@ -14,7 +17,19 @@ _SHARED_LETTERS = 5  # make two words akin
 _SHORTEST_HASH = 7
 _REMEMBERED_TERMS = 5_000
 
-Forms = dict[int, float]  # term id to weight
+_SURE_LETTERS = 6  # "postgres" surely means PostgreSQL, and "port" does not mean a portal
+
+PhraseIds = tuple[tuple[int, ...], ...]  # for each word of a phrase, the ids of its forms
+
+
+class Form(NamedTuple):
+    likeness: float  # how much of a match it is, for the order
+    sureness: float  # and for the weak flag
+    is_synonym: bool = False
+
+
+Forms = dict[int | PhraseIds, Form]  # by term id
+_ITSELF = Form(1.0, 1.0)
 
 
 class Lexicon:
@@ -23,7 +38,7 @@ class Lexicon:
         self.ids: dict[str, int] = {}
         self.terms: list[str] = []
         self.answer_kinds = Column(np.uint8)
-        self._known_forms: dict[tuple[str, str | None], Forms] = {}
+        self._known_forms: dict[tuple[str, str | None, tuple[str, ...]], Forms] = {}
         self._by_english: defaultdict[str, list[int]] = defaultdict(list)
         self._by_portuguese: defaultdict[str, list[int]] = defaultdict(list)
         self._by_beginning: defaultdict[str, list[str]] = defaultdict(list)
@@ -47,38 +62,83 @@ class Lexicon:
         self._known_forms.clear()
         self.answer_kinds.extend(list(map(answers.given_by, new)))
 
-    def forms(self, term: str, language: str | None) -> Forms:
-        """The term itself, its inflections, and words that begin alike."""
-        if (term, language) not in self._known_forms:
+    def forms(self, term: str, language: str | None, senses: tuple[str, ...] = ()) -> Forms:
+        """The term itself, its inflections, words that begin alike, and what the thesaurus has for its `senses`."""
+        key = term, language, senses
+        if key not in self._known_forms:
             if len(self._known_forms) >= _REMEMBERED_TERMS:
                 self._known_forms.clear()
-            self._known_forms[term, language] = self._forms(term, language)
-        return self._known_forms[term, language]
+            forms = self._related(senses)
+            for number, form in self._forms(term, language).items():
+                forms[number] = max(form, forms.get(number, form), key=lambda each: (each.sureness, each.likeness))
+            self._known_forms[key] = forms
+        return self._known_forms[key]
 
     def _forms(self, term: str, language: str | None) -> Forms:
         weights = self._weights
-        akin = self._akin(term) if weights.same_beginning else []
-        found = {self.ids[other]: weights.same_beginning * _overlap(term, other) for other in akin}
+        found: Forms = {}
+        for other in self._akin(term) if weights.same_beginning else ():
+            form = self._form(weights.same_beginning * _overlap(term, other))
+            is_sure = not term.isalpha() or min(len(term), len(other)) >= _SURE_LETTERS
+            found[self.ids[other]] = form if is_sure else form._replace(sureness=0)
         [english], [portuguese] = stems([term], irregular=weights.irregular_forms)
         inflected = {"en": self._by_english.get(english, ()), "pt": self._by_portuguese.get(portuguese, ())}
         for name, numbers in inflected.items():
             # The other language's rules join "car" to "care", but also "deploys" to "deploy" in Portuguese.
-            weight = weights.same_stem if language in (name, None) else weights.other_language
+            form = self._form(weights.same_stem if language in (name, None) else weights.other_language)
             for number in numbers:
-                found[number] = max(weight, found.get(number, 0))
+                found[number] = max(form, found.get(number, form))
         return found | self.itself(term)
 
+    def _form(self, likeness: float) -> Form:
+        return Form(likeness, min(likeness / self._weights.same_stem, 1))
+
+    def _related(self, senses: tuple[str, ...]) -> Forms:
+        weights = self._weights
+        worth = {
+            Relation.SYNONYM: Form(weights.synonym, 1, True),
+            Relation.MEMBER: Form(weights.member, 1),
+            Relation.KIND: Form(weights.kind, 0),
+        }
+        found: Forms = {}
+        for sense in senses:
+            for phrase, relation in thesaurus.related(sense).items():
+                if form := worth.get(relation):
+                    for key in self._spelled(phrase, inflected=relation is not Relation.MEMBER):
+                        found[key] = max(form, found.get(key, form))
+        return found
+
+    def rivals(self, senses: tuple[str, ...]) -> list[int | PhraseIds]:
+        """The other members of a product's kinds."""
+        related = (each for sense in senses for each in thesaurus.related(sense).items())
+        rivals = (phrase for phrase, relation in related if relation is Relation.RIVAL)
+        return [key for phrase in rivals for key in self._spelled(phrase, inflected=False)]
+
+    def _spelled(self, phrase: Phrase, *, inflected: bool) -> Sequence[int | PhraseIds]:
+        """The ids of a word's forms, or one key for a phrase. Nothing, if a word of it was never seen."""
+        words = []
+        for text, english, portuguese in phrase:
+            if inflected:
+                ids = {*self._by_english.get(english, ()), *self._by_portuguese.get(portuguese, ())}
+            else:
+                ids = {self.ids[text]} if text in self.ids else set()
+            if not ids:
+                return ()
+            words.append(tuple(sorted(ids)))
+        return words[0] if len(words) == 1 else [tuple(words)]
+
     def itself(self, term: str) -> Forms:
-        return {self.ids[term]: 1.0} if term in self.ids else {}
+        return {self.ids[term]: _ITSELF} if term in self.ids else {}
 
     def guesses(self, term: str) -> Forms:
         """For a term that matches nothing: what it may be a misspelling, or the first letters, of."""
         if not (weight := self._weights.guess):
             return {}
         if len(term) == _SHORTEST_BEGINNING and term.isalpha():
-            return {self.ids[other]: weight * _overlap(term, other) for other in self._by_beginning.get(term, ())}
+            longer = self._by_beginning.get(term, ())
+            return {self.ids[other]: Form(weight * _overlap(term, other), 0) for other in longer}
         found = self.spelled_like(term, edits=0 if len(term) < 5 else 1 if len(term) < 9 else 2)
-        return {self.ids[other]: weight for other in found}
+        return {self.ids[other]: self._form(weight) for other in found}
 
     def spelled_like(self, term: str, *, edits: int) -> list[str]:
         """Other words within `edits` changes of `term`, nearest first."""

@@ -1,6 +1,7 @@
 """Where a query's terms occur, and what each occurrence is worth under BM25."""
 
-from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,14 +12,16 @@ from mini_tars.search.language.query import Query
 from mini_tars.search.view import View
 
 
-@dataclass(frozen=True, slots=True)
-class Matches:
+class Matches(NamedTuple):
+    idf_of_rare: float  # of a word that two documents have
     # An entry for each query term:
     idf: Array
     known: Array  # a visible document has it, or an inflection of it
     # An entry for each form that a term may take:
     form_terms: Array
     form_likeness: Array
+    form_sureness: Array
+    form_is_synonym: Array
     form_ends: Array  # where its occurrences end
     # An entry for each occurrence, in view or not:
     slots: Array
@@ -31,27 +34,27 @@ class _Lookup:
 
     def __init__(self, index: Index, forms: list[lexicon.Forms], view: View) -> None:
         self.terms = np.repeat(np.arange(len(forms)), list(map(len, forms)))
-        self.likeness = np.array([weight for found in forms for weight in found.values()])
+        table = np.fromiter(chain.from_iterable(form for found in forms for form in found.values()), float)
+        self.likeness, self.sureness, self.is_synonym = table.reshape(-1, len(lexicon.Form._fields)).T
         self.is_same = self.likeness >= index.weights.same_stem
-        self.postings, self.sizes = index.postings([number for found in forms for number in found])
+        self.postings, self.sizes = index.postings([key for found in forms for key in found])
         self.slots = self.postings["slot"].astype(np.intp)
-        counts = np.add.reduceat(view.visible.take(self.slots), self.sizes.cumsum() - self.sizes, dtype=np.int32)
+        counts, present = np.zeros(len(self.sizes)), self.sizes > 0  # a phrase may be nowhere
+        starts = (self.sizes.cumsum() - self.sizes)[present]
+        counts[present] = np.add.reduceat(view.visible.take(self.slots), starts, dtype=np.int32)
         self.having_same = np.bincount(self.terms, counts * self.is_same, len(forms))
         self.having_any = np.bincount(self.terms, counts, len(forms))
 
 
 def match(index: Index, query: Query, view: View, *, guessing: bool = True) -> Matches:
     term_forms = [
-        index.lexicon.itself(term) if at in query.times else index.lexicon.forms(term, query.language)
-        for at, term in enumerate(query.terms)
+        index.lexicon.itself(term) if at in query.times else index.lexicon.forms(term, query.language, senses)
+        for at, (term, senses) in enumerate(zip(query.terms, query.senses, strict=True))
     ]
     found = _Lookup(index, term_forms, view)
-    guesses = [
-        index.lexicon.guesses(term)
-        if guessing and at in query.words and at not in query.times and not found.having_same[at]
-        else {}
-        for at, term in enumerate(query.terms)
-    ]
+    # A word that the thesaurus knows is no slip of the finger.
+    unknown = {at for at in query.words if not (found.having_same[at] or query.senses[at] or at in query.times)}
+    guesses = [index.lexicon.guesses(term) if guessing and at in unknown else {} for at, term in enumerate(query.terms)]
     if any(guesses):
         found = _Lookup(index, [guess | forms for guess, forms in zip(guesses, term_forms, strict=True)], view)
 
@@ -68,10 +71,13 @@ def match(index: Index, query: Query, view: View, *, guessing: bool = True) -> M
     values = form_values.repeat(found.sizes) * (counts / norms)
     known = found.having_same > 0
     return Matches(
+        idf_of_rare=float(view.idf(2)),
         idf=np.where(known, idf_same, idf_any),
         known=known,
         form_terms=found.terms,
         form_likeness=found.likeness,
+        form_sureness=found.sureness,
+        form_is_synonym=found.is_synonym > 0,
         form_ends=found.sizes.cumsum(),
         slots=found.slots,
         positions=found.postings["position"],

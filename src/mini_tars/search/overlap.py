@@ -2,14 +2,18 @@
 the text is no question, and what counts is how much the two have in common."""
 
 import re
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from mini_tars.common.text import fold
 from mini_tars.search.column import Array
 from mini_tars.search.evidence import gather
-from mini_tars.search.index import Index
+from mini_tars.search.index import ASIDE, DESCRIBED_FROM, Index
+from mini_tars.search.language import answers
+from mini_tars.search.language.analysis import terms
 from mini_tars.search.language.query import Query, parse
 from mini_tars.search.language.words import CHANGE_WORDS
 from mini_tars.search.matching import match
@@ -18,23 +22,31 @@ from mini_tars.search.view import View
 
 MOST = 3
 _POOL = 12
+_SELDOM = 6  # documents that have a word
 _LIGHT_WORD = 0.6  # what a light verb counts for among the words of a short statement
 
+_SYNONYM = 0.5  # two statements share a synonym by chance more often than a question and its answer
+
 # Overlap is counted in rare words: a word that only one document has is worth 1, a common one less.
-SAME_SUBJECT = 1.9
-ANNOUNCED = 1.3  # a statement that says "now" or "no longer" is likelier to replace another
+# It is divided by the root of the two texts' mean size, since long texts share words by chance.
+SAME_SUBJECT = 0.87
+ANNOUNCED = 1.7  # a statement that says "now" or "no longer" is likelier to replace another
+KEYWORD_SIZE = 1.5  # a keyword is a general word, and meets by chance as often as this many words of a text
+KEYWORD_SIZE_IN_BOTH = 3.3  # and more often still, when it meets other keywords
+ANNOUNCED_IN_BOTH = 1.2  # where both have keywords, those say more than such a word
 MOSTLY_SHARED = 0.5  # of both statements' words: enough for short ones, such as "TTL is 30" and "TTL is 90"
-USUAL_TERMS = 15  # longer texts share words by chance, and need more
+MOSTLY_SHARED_ANNOUNCED = 0.38
 
 
-@dataclass(frozen=True, slots=True)
-class Overlap:
+class Overlap(NamedTuple):
     """An entry for each of the documents that match best."""
 
     ids: Array
     lengths: Array
+    keyword_counts: Array
+    described: Array
     words: Array
-    rare_words: Array
+    rare_words: Array  # the query's keywords included
 
 
 def overlap(index: Index, query: Query, view: View, *, without: int | None = None) -> Overlap | None:
@@ -45,24 +57,54 @@ def overlap(index: Index, query: Query, view: View, *, without: int | None = Non
     if not len(found):
         return None
     pool = top(index, found, rough.take(found), _POOL)
-    likeness = gather(index, view, matches, pool).likeness[query.words]
-    has, weights = np.minimum(likeness / index.weights.same_stem, 1), np.take(query.weights, query.words)
-    rarity = np.minimum(matches.idf[query.words] / view.idf(2 if without else 1), 1)
+    evidence = gather(index, view, matches, pool)
+    has = np.maximum(evidence.directness, _SYNONYM * evidence.sureness)
+    weights = np.array(query.weights)
+    weights[query.keywords] /= index.weights.keyword
+    rarity = np.minimum(matches.idf / view.idf(2 if without else 1), 1)
     counted = np.where(weights > index.weights.light, 1, _LIGHT_WORD)
-    words, rare_words = ((has * each[:, None]).sum(0) for each in (counted, weights * rarity))
-    return Overlap(index.ids.values[pool], index.word_counts.values[pool], words, rare_words)
+    said = sorted({*query.words, *query.keywords})
+    return Overlap(
+        index.ids.values[pool],
+        index.word_counts.values[pool],
+        index.keyword_counts.values[pool],
+        index.are_described(pool),
+        words=counted[query.words] @ has[query.words],
+        rare_words=(weights * rarity)[said] @ has[said],
+    )
 
 
-def same_subject(index: Index, statement: str, view: View, *, without: int) -> list[int]:
+def same_subject(index: Index, statement: str, keywords: Sequence[str], view: View, *, without: int) -> list[int]:
     """The ids of the documents that `statement` may contradict, likeliest first."""
-    query = parse(statement, index.weights)
+    query = parse(statement, index.weights, keywords=keywords)
     shared = overlap(index, query, view, without=without)
     if shared is None:
         return []
-    size = np.sqrt(shared.lengths * len(query.words))
-    lift = 1 if CHANGE_WORDS.isdisjoint(re.findall(r"\w+", fold(statement))) else ANNOUNCED
-    scores = lift * shared.rare_words / np.sqrt(np.maximum(size / USUAL_TERMS, 1))
-    return best(shared.ids, scores, (scores >= SAME_SUBJECT) | (lift * shared.words >= MOSTLY_SHARED * size))
+    announced = not CHANGE_WORDS.isdisjoint(re.findall(r"\w+", fold(statement)))
+    in_both = shared.described & (len(query.keywords) >= DESCRIBED_FROM)
+    keyword_size = np.where(in_both, KEYWORD_SIZE_IN_BOTH, KEYWORD_SIZE)
+    theirs = np.maximum(shared.lengths + keyword_size * shared.keyword_counts, 1)
+    ours = len(query.words) + keyword_size * len(query.keywords)
+    lift = np.where(announced & ~in_both, ANNOUNCED, ANNOUNCED_IN_BOTH if announced else 1)
+    scores = lift * shared.rare_words / (theirs * ours) ** 0.25
+    enough_words = (MOSTLY_SHARED_ANNOUNCED if announced else MOSTLY_SHARED) * np.sqrt(
+        shared.lengths * len(query.words)
+    )
+    return best(shared.ids, scores, (scores >= SAME_SUBJECT) | ((shared.words > 0) & (shared.words >= enough_words)))
+
+
+def announced_since(index: Index, statement: str, slot: int, eligible: Array) -> int | None:
+    """The id of a later document that announces a change, and shares a rare word with the one at `slot`."""
+    ids, days = index.ids.values, index.days.values
+    known = {index.lexicon.ids.get(term) for term, _ in terms(statement)}
+    rare = [term for term in known if term is not None and index.how_many_have(term) <= _SELDOM]
+    postings = index.postings(rare)[0] if rare else None
+    if postings is None or not len(slots := postings["slot"][postings["position"] < ASIDE]):
+        return None
+    announces = index.answer_kinds.values.take(slots) & answers.CHANGE > 0
+    later = (days.take(slots) > days[slot]) | ((days.take(slots) == days[slot]) & (ids.take(slots) > ids[slot]))
+    shared = Counter(ids.take(slots[announces & later & eligible.take(slots)]).tolist())
+    return max(shared, key=lambda found: (shared[found], found), default=None)
 
 
 def best(ids: Array, scores: Array, enough: Array) -> list[int]:

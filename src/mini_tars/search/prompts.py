@@ -1,7 +1,6 @@
 """The documents that a user's prompt is clearly about. Prompts are long, chatty and full of pasted code."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
@@ -16,7 +15,7 @@ EVERYDAY = 0.5  # the weight of a word that any conversation has
 PASTED = 0.6  # and of one that is only in pasted code
 # The words shared are discounted by these powers of the two lengths, since long texts meet by chance.
 FACT_LENGTH, PROMPT_LENGTH = 0.2, 0.3
-STRONG = 0.47
+STRONG, STRONG_WITH_KEYWORDS = 0.47, 0.53
 
 _SMALL_IDF = 5.0  # that of a unique word among about 120 documents
 _MAX_TERMS = 400
@@ -38,14 +37,15 @@ def mentioned_in(index: Index, prompt: str, view: View) -> list[int]:
             weights[at] = (EVERYDAY if common else 1.0) * (1.0 if term in spoken else PASTED)
             specific += term in spoken and not common
         seen.add(stem)
-    shared = overlap(index, replace(query, weights=weights), view)
+    shared = overlap(index, query._replace(weights=weights), view)
     if shared is None:
         return []
     scores = shared.rare_words / np.maximum(shared.lengths, 4) ** FACT_LENGTH / max(specific, 4) ** PROMPT_LENGTH
     if max(weights) <= EVERYDAY:  # "fix the failing test" is about a fact only if that has all its words
         scores *= shared.words > len(query.words) - 0.5
     # And the more documents there are, the likelier it is that one of them matches by chance.
-    return best(shared.ids, scores, scores >= STRONG * max(float(view.idf(1)) / _SMALL_IDF, 1) ** 0.5)
+    needed = np.where(shared.described, STRONG_WITH_KEYWORDS, STRONG)
+    return best(shared.ids, scores, scores >= needed * max(float(view.idf(1)) / _SMALL_IDF, 1) ** 0.5)
 
 
 def _prose_and_code(prompt: str) -> tuple[str, str]:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mini_tars.search.column import Array
+from mini_tars.search.confidence import are_strong
 from mini_tars.search.evidence import Evidence, gather
 from mini_tars.search.index import NOWHERE, Index
 from mini_tars.search.language.query import Query
 from mini_tars.search.matching import Matches, match
 from mini_tars.search.view import View
-from mini_tars.search.weights import Weights
 
 POOL = 100
 SUGGESTIONS = 5
@@ -55,7 +55,7 @@ def rank(
         pool = top(index, found, rough.take(found), max(POOL, count))
         evidence = gather(index, view, matches, pool)
         scores = (_score(index, query, evidence, pool) * (1 if priors is None else priors[pool])).round(4)
-        strong = _strong(index.weights, query, matches, evidence, timely[pool], period_idf)
+        strong = are_strong(index, query, matches, evidence, pool, timely[pool], period_idf)
         ids, words_matched = index.ids.values[pool], (evidence.likeness[query.words] > 0).sum(axis=0)
         order = np.lexsort((ids, -index.days.values[pool], -words_matched, -scores))[:count]
         return [Match(int(ids[at]), float(scores[at]), not strong[at]) for at in order.tolist()]
@@ -86,27 +86,12 @@ def _score(index: Index, query: Query, evidence: Evidence, pool: Array) -> Array
     score: Array = np.where(values > 0, values, evidence.lent).sum(axis=0)
 
     words = query.words
-    score *= 1 + weights.coverage * (evidence.likeness[words] > 0).sum(axis=0) / len(words)
+    score *= 1 + weights.coverage * (
+        (evidence.likeness[words] > 0) * np.where(exact[words], 1, weights.alike_coverage)
+    ).sum(axis=0) / len(words)
     score *= 1 + weights.early / (1 + evidence.positions.min(axis=0))
     score *= 1 + weights.answer * (index.answer_kinds.values[pool] & query.wanted > 0)
     return score
-
-
-def _strong(
-    weights: Weights, query: Query, matches: Matches, evidence: Evidence, timely: Array, period_idf: float
-) -> Array:
-    """Whether each document has enough of what was asked. The time asked about counts as one more word."""
-    unknown_names = np.bincount(query.names, minlength=len(query.terms)) * ~matches.known
-    # The root keeps one rare word from deciding alone, and the flag steady as a collection grows.
-    asked = (np.sqrt(matches.idf) * query.weights * np.where(unknown_names, weights.unknown_name, 1))[query.words]
-    has = np.minimum(evidence.likeness / weights.same_stem, 1)
-    for spelling in query.spellings:  # `front-end`, found as "frontend", has both its words
-        inside = [at for at in query.words if query.terms[at] in query.terms[spelling]]
-        has[inside] = np.maximum(has[inside], has[spelling] == 1)
-    has = has[query.words]
-    on_time = timely * period_idf**0.5
-    share = ((has * asked[:, None]).sum(axis=0) + on_time) / (asked.sum() + period_idf**0.5)
-    return np.asarray((share >= weights.weak_below) & evidence.matched_itself)
 
 
 def _in_period(index: Index, query: Query, view: View) -> tuple[Array, float]:
@@ -128,7 +113,10 @@ def _by_period_alone(index: Index, query: Query, slots: Array, period_idf: float
     slots = top(index, slots, np.zeros(len(slots)), limit)
     ids = index.ids.values[slots]
     ids = ids[np.lexsort((ids, -index.days.values[slots]))]
-    return [Match(fact_id, round(period_idf, 4), len(query.times) < len(query.terms)) for fact_id in ids.tolist()]
+    return [
+        Match(fact_id, round(period_idf, 4), len(query.times) + len(query.keywords) < len(query.terms))
+        for fact_id in ids.tolist()
+    ]
 
 
 def top(index: Index, slots: Array, scores: Array, count: int) -> Array:

@@ -15,13 +15,17 @@ class Weights(NamedTuple):
     extra: float = 0.7  # a part of a word, or an identifier's spelling
     everyday: float = 0.6
     light: float = 0.3  # a verb that fits any subject
+    keyword: float = 0.8  # another word that the answer may be written with
 
     # How much of a match each kind of form is, an identical term being 1.
     same_stem: float = 0.75
     other_language: float = 0.5  # the same stem, by the rules of the language that the query is not in
     same_beginning: float = 0.7  # times the share of the two words that is common
     guess: float = 0.5
-    below_exact: float = 0.8  # a look-alike is worth at most this much of the poorest true match
+    synonym: float = 0.65  # at 0, the thesaurus is not used
+    member: float = 0.65  # of the kind that was asked about
+    kind: float = 0.25  # of the member that was asked about
+    below_exact: float = 0.85  # a look-alike is worth at most this much of the poorest true match
     irregular_forms: bool = True  # "went" has the stem of "go"
 
     # Facts stored one after another on one day are often one thought, and the later ones omit its subject.
@@ -32,9 +36,16 @@ class Weights(NamedTuple):
 
     # Each of these is the most that it adds to a score, as a share of that score.
     coverage: float = 0.8  # having every word of the query
+    alike_coverage: float = 0.75  # the part of that which a look-alike or a synonym earns
     early: float = 0.4  # opening with one: a statement begins with its subject
     answer: float = 0.4  # having the kind of answer that is asked for
     period: float = 0.35  # being dated in the time asked about, times that time's idf; at 0, times are plain words
 
-    weak_below: float = 0.42  # of what the query asks for
+    # The weak flag. A pair is for a document without keywords, and for one with them, which has more ways to match.
+    weak_below: tuple[float, float] = (0.55, 0.74)  # of what the query asks for
+    word_gain: float = (
+        0.05  # what each rare word found adds to that share, up to three: a long question has words to spare
+    )
     unknown_name: float = 4.0  # how much more it counts to lack a name that no document has
+    keywords_by_chance: tuple[float, float] = (1.1, 3.2)  # of a search's keywords, any document on its topic has these
+    keyword_gain: float = 0.45  # what each one beyond those adds to the share

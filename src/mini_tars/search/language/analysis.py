@@ -13,7 +13,7 @@ import re
 from collections.abc import Iterator
 
 from mini_tars.common.text import unaccent
-from mini_tars.search.language.words import STOP_WORDS
+from mini_tars.search.language.words import NAMES_LIKE_STOP_WORDS, STOP_WORDS
 
 WORD, PART, SPELLING = range(3)
 Term = tuple[str, int]  # the text and its role
@@ -27,6 +27,7 @@ _SEGMENTS = re.compile(_SEGMENT)
 _TOKENS = re.compile(rf"([{_UNSPACED}]+)|(?:(?<![\w.])\.)?{_SEGMENT}(?:[-_./\\:@]{{1,3}}{_SEGMENT})*")
 _CLITICS = re.compile(r"\b\w{1,7}n['’]t\b|(?<=\w)['’](?:s|d|m|ll|re|ve)\b|\b[dl]['’](?=\w)", re.IGNORECASE)
 _HUMPS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*")
+_PICTURES = re.compile("[\u231a-\u23ff\u2600-\u27bf\u2b1b-\u2b55\U0001f1e6-\U0001f3fa\U0001f400-\U0001faff]")  # emoji
 _MOST_HUMPS = 6  # more than this is a hash, not a name
 
 
@@ -39,7 +40,7 @@ def piece_terms(piece: str) -> list[Term]:
     plain = unaccent(piece.strip(',;!?()[]"*`').rstrip(".:"))
     if plain.isascii() and plain.isalpha():  # nine pieces in ten
         return list(_segment_terms(plain))
-    found: list[Term] = []
+    found: list[Term] = [] if plain.isascii() else [(symbol, WORD) for symbol in _PICTURES.findall(plain)]
     for token in _TOKENS.finditer(_CLITICS.sub(" ", plain)):
         found += _unspaced_terms(token[0]) if token[1] else _token_terms(token[0])
     return found
@@ -67,7 +68,7 @@ def _token_terms(token: str) -> Iterator[Term]:
 def _segment_terms(segment: str) -> Iterator[Term]:
     word = segment.casefold()[:MAX_TERM]
     if word in STOP_WORDS:
-        if len(word) > 1 and segment.isupper():  # IT, OS, US
+        if (len(word) > 1 and segment.isupper()) or segment in NAMES_LIKE_STOP_WORDS:  # IT, OS, US; Will
             yield segment, SPELLING
         return
     yield word, WORD

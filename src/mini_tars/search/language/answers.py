@@ -2,10 +2,11 @@
 
 import re
 
-from mini_tars.search.language.words import NUMBER_WORDS, TIME_WORDS
+from mini_tars.search.language.words import CHANGE_WORDS, NUMBER_WORDS, TIME_WORDS
 
 TIME = 1
 NUMBER = 2
+CHANGE = 4  # no question asks for it: it marks a statement such as "we moved to…"
 
 _ASKS_TIME = re.compile(
     r"(?:^|[,.] )(?:\w+ )?(?:when|quando)\b|\b(?:how long|quanto tempo)\b"
@@ -23,4 +24,6 @@ def asked_by(folded_question: str) -> int:
 def given_by(term: str) -> int:
     if term[0].isdigit():
         return NUMBER | TIME if len(term) == 4 and term.startswith(("19", "20")) else NUMBER
+    if term in CHANGE_WORDS:
+        return CHANGE
     return TIME if term in TIME_WORDS else NUMBER if term in NUMBER_WORDS else 0

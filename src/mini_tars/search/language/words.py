@@ -34,6 +34,7 @@ PORTUGUESE_STOP_WORDS = _words(
     vai vao vou vamos pode podem posso deve devem devo"""
 )
 STOP_WORDS = ENGLISH_STOP_WORDS | PORTUGUESE_STOP_WORDS
+NAMES_LIKE_STOP_WORDS = _words("Will Can Ela")  # with their capital
 
 # Verbs that fit any subject. A large collection shows that by idf; one of five facts cannot.
 LIGHT_WORDS = _words(
@@ -69,8 +70,9 @@ NUMBER_WORDS = _words(
     dois duas tres quatro cinco seis sete oito nove dez cem mil milhao milhoes"""
 )
 CHANGE_WORDS = _words(
-    """now not longer anymore instead moved moves switched changed changes replaced replaces dropped stopped
-    agora nao passou passa passamos passaram mudou mudamos trocou trocamos substitui substituiu deixou deixamos vez"""
+    """now longer anymore instead moved moves switched changed changes replaced replaces dropped stopped
+    migrated migrating moving switching renamed migramos migrou
+    agora passou passa passamos passaram mudou mudamos trocou trocamos substitui substituiu deixou deixamos vez"""
 )
 
 # Words that turn up in any conversation about code, whatever its subject. A memory holds too little text to show

@@ -12,7 +12,8 @@ from mini_tars.vault.notes.note import Note, stem, texts_in
 from mini_tars.vault.reading.catalog import Catalog
 
 FIELDS = {"names": 3.0, "trail": 3.0, "tags": 2.0, "prose": 1.0, "code": 0.5}
-WEIGHTS = Weights(k1=1.2, b=0.75)  # passages repeat their words and differ in length far more than facts do
+# Passages repeat their words and differ in length far more than facts do, and a long one has some synonym by chance.
+WEIGHTS = Weights(k1=1.2, b=0.75, synonym=0.35, member=0.35, kind=0.15)
 STRUCTURAL = 0.3  # a map's or a daily note's short line would beat the note that it points to
 ARCHIVED = 0.4
 SAME_NOTE = 0.7  # for each better passage of the same note, so that one note does not fill the answer
@@ -107,7 +108,7 @@ class Finder:
             held = self._notes[path]
             return bool(held.ids) and (include_raw or not held.raw) and (wanted is None or wanted(held.note))
 
-        if not (query := self._collection.read(text)).terms:
+        if not (query := self._collection.read(text, keywords=keywords)).terms:
             return self._named(text, eligible)[:limit], []
         only = Only(groups=frozenset(path for path in self._notes if eligible(path))) if wanted else None
         ranking = self._collection.search(query, _within(include_raw), limit + 20, only)
