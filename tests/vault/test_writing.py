@@ -6,6 +6,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
+from mcp import MCPError
 from support import git, over_stdio, posix_only, repository
 from vaults import INDEX, MAP, NUMBERED, ORDINARY, SOUP, contents, make, opened
 
@@ -321,7 +322,8 @@ def test_read_only_hides_the_five(root, monkeypatch):
             "vault_list",
             "vault_backlinks",
         ]
-        assert "no tool" in client.refusal("vault_delete", path=SOUP)
+        with pytest.raises(MCPError, match="no tool"):
+            client.result("vault_delete", path=SOUP)
 
 
 @pytest.mark.parametrize("numbered", [True, False])

@@ -43,9 +43,7 @@ class Weights(NamedTuple):
 
     # The weak flag. A pair is for a document without keywords, and for one with them, which has more ways to match.
     weak_below: tuple[float, float] = (0.55, 0.74)  # of what the query asks for
-    word_gain: float = (
-        0.05  # what each rare word found adds to that share, up to three: a long question has words to spare
-    )
+    word_gain: float = 0.11  # added to that share for each rare word found: a long question has words to spare
     unknown_name: float = 4.0  # how much more it counts to lack a name that no document has
     keywords_by_chance: tuple[float, float] = (1.1, 3.2)  # of a search's keywords, any document on its topic has these
     keyword_gain: float = 0.45  # what each one beyond those adds to the share
