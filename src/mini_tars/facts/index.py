@@ -64,7 +64,9 @@ class FactIndex:
 
     def _read_news(self) -> _News:
         cursor = self._store.cursor()
-        changed = self._store.changed_since(self._cursor) if self._cursor else None
+        changed: set[int] | None = set()
+        if cursor != self._cursor:
+            changed = self._store.changed_since(self._cursor) if self._cursor else None
         if changed is None or (changed and self._collection.is_mostly_dead):
             self._clear()
             changed = set()

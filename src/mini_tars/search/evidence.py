@@ -67,15 +67,15 @@ def _own_words(index: Index, matches: Matches, column_of: Array, width: int) -> 
     forms = matches.form_ends.searchsorted(at, side="right")
     cells = matches.form_terms.take(forms) * width + columns.take(at)
 
-    def table(entries: Array) -> Array:
-        best = np.zeros((len(matches.idf), width))
-        np.maximum.at(best.reshape(-1), cells, entries)
-        return best
-
     likeness, sureness = matches.form_likeness.take(forms), matches.form_sureness.take(forms)
     earliness = (NOWHERE - matches.positions[at].astype(float)) * (likeness >= index.weights.same_stem)
     directness = sureness * ~matches.form_is_synonym.take(forms)
-    return _Words(*map(table, (matches.values.take(at), likeness, sureness, directness, earliness)))
+    tables = np.zeros((len(_Words._fields), len(matches.idf) * width))
+    for table, entries in zip(
+        tables, (matches.values.take(at), likeness, sureness, directness, earliness), strict=True
+    ):
+        np.maximum.at(table, cells, entries)
+    return _Words(*tables.reshape(len(tables), -1, width))
 
 
 def _with_inherited_words(index: Index, view: View, matches: Matches, column_of: Array, own: _Words) -> _Words:

@@ -21,6 +21,7 @@ NOWHERE = 0xFFFF  # the position of a term that is absent, or present only as pa
 ASIDE = NOWHERE - 1  # and of one that is only among the document's keywords
 
 DESCRIBED_FROM = 4  # words among the keywords
+_REMEMBERED_PHRASES = 5_000
 _PHRASE_SPAN = 2  # positions between the words of a phrase
 COUNT_STEP = 0.5
 
@@ -106,6 +107,7 @@ class Index:
         self.keyword_counts = Column(np.int32)
         self.answer_kinds = Column(np.uint8)
         self._postings: list[bytearray] = []
+        self._phrases: dict[PhraseIds, bytes] = {}
 
     def __len__(self) -> int:
         return len(self.lengths.values)
@@ -125,6 +127,7 @@ class Index:
         in one of the `groups` are read as each other's context.
         """
         self.slots.assign(np.array(ids, np.int64), len(self) + np.arange(len(ids)))
+        self._phrases.clear()
         pieces = _Pieces(self.lexicon)
         width = len(self._field_weights)
         for start in range(0, len(ids), batch := _BATCH_TEXTS // width):
@@ -172,14 +175,18 @@ class Index:
 
     def _phrase_postings(self, phrase: PhraseIds) -> bytes:
         """Only a word's first position is kept, and none among keywords, so this is a close guess."""
-        found, *others = sorted((self.postings(word)[0] for word in phrase), key=len)
-        for other in others:
-            positions = np.full(len(self), -NOWHERE, np.int32)
-            positions[other["slot"]] = other["position"]
-            theirs = positions.take(found["slot"])
-            is_aside = (theirs >= 0) & (np.maximum(theirs, found["position"]) == ASIDE)
-            found = found[is_aside | (abs(theirs - found["position"]) <= _PHRASE_SPAN)]
-        return bytes(found.tobytes())
+        if phrase not in self._phrases:
+            if len(self._phrases) >= _REMEMBERED_PHRASES:
+                self._phrases.clear()
+            found, *others = sorted((self.postings(word)[0] for word in phrase), key=len)
+            for other in others:
+                positions = np.full(len(self), -NOWHERE, np.int32)
+                positions[other["slot"]] = other["position"]
+                theirs = positions.take(found["slot"])
+                is_aside = (theirs >= 0) & (np.maximum(theirs, found["position"]) == ASIDE)
+                found = found[is_aside | (abs(theirs - found["position"]) <= _PHRASE_SPAN)]
+            self._phrases[phrase] = found.tobytes()
+        return self._phrases[phrase]
 
 
 def _run_starts(ordered: Array) -> Array:

@@ -68,9 +68,11 @@ class Lexicon:
         if key not in self._known_forms:
             if len(self._known_forms) >= _REMEMBERED_TERMS:
                 self._known_forms.clear()
-            forms = self._related(senses)
-            for number, form in self._forms(term, language).items():
-                forms[number] = max(form, forms.get(number, form), key=lambda each: (each.sureness, each.likeness))
+            forms = self._forms(term, language)
+            for related, form in self._related(senses).items() if senses else ():
+                own = forms.get(related)
+                if not own or (own.sureness, own.likeness) < (form.sureness, form.likeness):
+                    forms[related] = form
             self._known_forms[key] = forms
         return self._known_forms[key]
 
@@ -78,9 +80,9 @@ class Lexicon:
         weights = self._weights
         found: Forms = {}
         for other in self._akin(term) if weights.same_beginning else ():
-            form = self._form(weights.same_beginning * _overlap(term, other))
+            likeness = weights.same_beginning * _overlap(term, other)
             is_sure = not term.isalpha() or min(len(term), len(other)) >= _SURE_LETTERS
-            found[self.ids[other]] = form if is_sure else form._replace(sureness=0)
+            found[self.ids[other]] = self._form(likeness) if is_sure else Form(likeness, 0)
         [english], [portuguese] = stems([term], irregular=weights.irregular_forms)
         inflected = {"en": self._by_english.get(english, ()), "pt": self._by_portuguese.get(portuguese, ())}
         for name, numbers in inflected.items():

@@ -13,7 +13,6 @@ from mini_tars.search.column import Array
 from mini_tars.search.evidence import gather
 from mini_tars.search.index import ASIDE, DESCRIBED_FROM, Index
 from mini_tars.search.language import answers
-from mini_tars.search.language.analysis import terms
 from mini_tars.search.language.query import Query, parse
 from mini_tars.search.language.words import CHANGE_WORDS
 from mini_tars.search.matching import match
@@ -96,7 +95,7 @@ def same_subject(index: Index, statement: str, keywords: Sequence[str], view: Vi
 def announced_since(index: Index, statement: str, slot: int, eligible: Array) -> int | None:
     """The id of a later document that announces a change, and shares a rare word with the one at `slot`."""
     ids, days = index.ids.values, index.days.values
-    known = {index.lexicon.ids.get(term) for term, _ in terms(statement)}
+    known = set(map(index.lexicon.ids.get, re.findall(r"\w+", fold(statement))))
     rare = [term for term in known if term is not None and index.how_many_have(term) <= _SELDOM]
     postings = index.postings(rare)[0] if rare else None
     if postings is None or not len(slots := postings["slot"][postings["position"] < ASIDE]):

@@ -7,7 +7,7 @@ import os
 import re
 from collections import defaultdict
 from enum import Enum, auto
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from mini_tars.common.text import fold
@@ -16,6 +16,7 @@ from mini_tars.search.language.stemming import stems
 from mini_tars.search.language.words import BASE_FORMS, LIGHT_WORDS, STOP_WORDS
 
 _TOKEN = re.compile(r"[^\W_]+[+#]*")
+_REMEMBERED_WORDS = 5_000
 _START = 3  # letters that a word and its inflections share
 
 
@@ -84,34 +85,43 @@ def is_member(entry: str) -> bool:
 
 def senses(text: str, language: str | None) -> list[Sense]:
     """The entries that `text` says, in any inflection. A phrase hides the entries of its single words."""
-    words = _analysed(_TOKEN.findall(fold(text)))
+    words = list(map(_word, _TOKEN.findall(fold(text))))
     found, at = [], 0
     while at < len(words):
-        starting = _starting_with(words[at], language)
-        fitting = [(entry, len(rest)) for entry, rest in starting if _follows(rest, words, at + 1, language)]
-        more = max((length for _, length in fitting), default=0)
-        said = tuple(word.text for word in words[at : at + more + 1])
-        if more or not (said[0] in STOP_WORDS or said[0] in LIGHT_WORDS):
-            found += [Sense(entry, said) for entry, length in fitting if length == more]
+        alone, phrases = _starting_with(words[at], language)
+        fitting = [(entry, len(rest)) for entry, rest in phrases if _follows(rest, words, at + 1, language)]
+        more = max(length for _, length in fitting) if fitting else 0
+        entries = [entry for entry, length in fitting if length == more] or alone
+        found += [Sense(entry, tuple(word.text for word in words[at : at + more + 1])) for entry in entries]
         at += more + 1
     return list(dict.fromkeys(found))
+
+
+@lru_cache(_REMEMBERED_WORDS)
+def _word(token: str) -> Word:
+    return _analysed([token])[0]
 
 
 def _analysed(tokens: list[str]) -> Phrase:
     return tuple(map(Word, tokens, *stems(tokens)))
 
 
-def _starting_with(word: Word, language: str | None) -> list[tuple[str, Phrase]]:
-    """Entries, each with its remaining words. A product's name has no inflections, and a word that is an entry as
-    written is not taken for another's."""
+@lru_cache(_REMEMBERED_WORDS)
+def _starting_with(word: Word, language: str | None) -> tuple[list[str], list[tuple[str, Phrase]]]:
+    """The entries that are this word, and those that go on from it, each with its remaining words."""
     start = BASE_FORMS.get(word.text, word.text)[:_START]
-    is_entry = word.text in _entries().groups
-    return [
-        (entry, phrase[1:])
+    starting = [
+        (entry, phrase)
         for entry, phrase in (_beginning(start) if start in _entries().by_start else ())
-        if phrase[0].text == word.text
-        or (_alike(phrase[0], word, language) and not is_member(entry) and (len(phrase) > 1 or not is_entry))
-    ]
+        if phrase[0].text == word.text or (_alike(phrase[0], word, language) and not is_member(entry))
+    ]  # a product's name has no inflections
+    if word.text in STOP_WORDS or word.text in LIGHT_WORDS:
+        alone = []
+    elif word.text in _entries().groups:  # an entry as written is not taken for another's inflection
+        alone = [word.text]
+    else:
+        alone = [entry for entry, phrase in starting if len(phrase) == 1]
+    return alone, [(entry, phrase[1:]) for entry, phrase in starting if len(phrase) > 1]
 
 
 @cache
@@ -122,9 +132,10 @@ def _beginning(start: str) -> list[tuple[str, Phrase]]:
     return [(entry, tuple(next(words) for _ in each)) for entry, each in zip(entries, tokens, strict=True) if each]
 
 
-def _follows(rest: Phrase, words: Phrase, at: int, language: str | None) -> bool:
-    said = words[at : at + len(rest)]
-    return len(said) == len(rest) and all(_alike(one, other, language) for one, other in zip(rest, said, strict=True))
+def _follows(rest: Phrase, words: list[Word], at: int, language: str | None) -> bool:
+    if at + len(rest) > len(words) or not _alike(rest[0], words[at], language):
+        return False
+    return all(_alike(word, words[place], language) for place, word in enumerate(rest, at))
 
 
 def _alike(one: Word, other: Word, language: str | None) -> bool:
