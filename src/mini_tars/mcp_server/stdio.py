@@ -1,19 +1,19 @@
 """The stdio transport."""
 
+import io
 import json
 import re
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import Any, BinaryIO, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import anyio
-import anyio.to_thread
 from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
-from mini_tars.mcp_server import MAX_MESSAGE_BYTES
+from mini_tars.mcp_server import MAX_MESSAGE_BYTES, streams
 from mini_tars.messages import server as messages
 
 # Clients write a request's id either before its parameters or after them, so it is near one end of the line.
@@ -46,7 +46,8 @@ async def _serve_stdio(server: Server[Any], on_end_of_input: Callable[[], object
         await outgoing.send(SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=line.request_id, error=error)))
 
     lines = cast("anyio.AsyncFile[str]", _lines(refuse))  # the SDK only iterates over it
-    async with stdio_server(lines) as (incoming, outgoing), anyio.create_task_group() as connections:
+    output = cast("anyio.AsyncFile[str]", streams.Output())  # and only writes and flushes this
+    async with stdio_server(lines, output) as (incoming, outgoing), anyio.create_task_group() as connections:
         connection = None
         async for item in incoming:
             if connection is None or getattr(getattr(item, "message", None), "method", None) == "initialize":
@@ -58,21 +59,19 @@ async def _serve_stdio(server: Server[Any], on_end_of_input: Callable[[], object
 
 async def _lines(refuse: Callable[[_TooLong], Awaitable[None]]) -> AsyncIterator[str]:
     """The SDK's own reader holds a line of any length, and cannot be stopped while the input is open."""
-    # Not `sys.stdin`, which Python could not close at exit while an abandoned thread is reading it.
-    source = open(sys.stdin.fileno(), "rb", buffering=2**16, closefd=False)  # noqa: SIM115
-    while line := await anyio.to_thread.run_sync(_read_line, source, abandon_on_cancel=True):
-        if isinstance(line, _TooLong):
-            await refuse(line)
-        else:
-            yield line
-
-
-def _read_line(source: BinaryIO) -> str | _TooLong:
-    line = source.readline(MAX_MESSAGE_BYTES + 1)
-    if len(line) <= MAX_MESSAGE_BYTES or line.endswith(b"\n"):
-        return line.decode("utf-8", "replace")
-    start, end = line[:_END_BYTES], line[-_END_BYTES:]
-    while not end.endswith(b"\n") and (more := source.readline(2**20)):
-        end = (end + more)[-_END_BYTES:]
-    found = _ID_AT_START.match(start) or _ID_AT_END.search(end)
-    return _TooLong(json.loads(found[1]) if found else None)
+    line, is_cut = bytearray(), False
+    async for chunk in streams.chunks(sys.stdin.fileno()):
+        for part in io.BytesIO(chunk):
+            line += part
+            if is_cut or len(line) > MAX_MESSAGE_BYTES + part.endswith(b"\n"):
+                del line[_END_BYTES:-_END_BYTES]
+                is_cut = True
+            if part.endswith(b"\n"):
+                if is_cut:
+                    found = _ID_AT_START.match(line[:_END_BYTES]) or _ID_AT_END.search(line[-_END_BYTES:])
+                    await refuse(_TooLong(json.loads(found[1]) if found else None))
+                else:
+                    yield line.decode("utf-8", "replace")
+                line, is_cut = bytearray(), False
+    if line and not is_cut:
+        yield line.decode("utf-8", "replace")
