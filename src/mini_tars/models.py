@@ -1,10 +1,10 @@
 """The values that the layers exchange. They are named tuples, since hooks cannot afford to load `dataclasses`."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from mini_tars.common import identity
 from mini_tars.common.text import fold, readable
@@ -12,6 +12,7 @@ from mini_tars.errors import DomainError as DomainError  # docs/python.md names 
 
 # Projects by their folded names, "" standing for facts with no project. None is every project.
 Scope = frozenset[str] | None
+Staleness = Literal["missing", "changed"]
 Meta = dict[str, Any]  # a fact's record, as stored and exported
 
 _OTHER_NAMES = {"nota": "note", "ideia": "idea", "decisao": "decision", "preferencia": "preference"}
@@ -41,7 +42,7 @@ def read_meta(stored: str | None) -> Meta | None:
     return meta if isinstance(meta, dict) else None
 
 
-def read_keywords(stored: str | None) -> tuple[str, ...]:
+def read_list(stored: str | None) -> tuple[str, ...]:
     """What an edit by hand has broken reads as no keywords."""
     try:
         keywords = json.loads(stored) if stored else []
@@ -86,12 +87,34 @@ class Filters(NamedTuple):
     min_importance: int = 1
     since: date = date.min
     until: date = date.max
+    # For an audit, in lists alone:
+    saved_since: str = ""  # as `created_at` is written
+    source: str = ""  # folded
 
     def admit(self, labels: Labels) -> bool:
         return labels.importance >= self.min_importance and self.keys <= label_keys(labels.kind, labels.tags)
 
 
 UNFILTERED = Filters()
+
+
+class Seen(NamedTuple):
+    """What a fact's files were like when it was saved or last confirmed."""
+
+    repository: str  # the project that the repository went by
+    held: Mapping[str, Sequence[str]]  # for each file that existed: those of the fact's names and numbers that it had
+
+    @staticmethod
+    def from_record(record: object) -> "Seen | None":
+        """Of a record that cannot be read, nothing is claimed."""
+        match record:
+            case {"repository": str(repository), "held": dict(held)} if all(map(_is_texts, held.values())):
+                return Seen(repository, {path: tuple(anchors) for path, anchors in held.items()})
+        return None
+
+
+def _is_texts(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
 class Fact(NamedTuple):
@@ -105,6 +128,14 @@ class Fact(NamedTuple):
     labels: Labels = Labels()  # as read from `meta`
     uid: str = ""  # the same in every database that has the fact, whatever is edited
     keywords: tuple[str, ...] = ()  # other words that it can be found by
+    files: tuple[str, ...] = ()  # paths and globs, from the repository's root
+    seen: Seen | None = None
+    expires: str | None = None  # the last day on which it holds
+    retired: str | None = None  # the day on which it was ended
+    edits: Mapping[str, str] = {}  # when each field was last changed, so that a merge can tell the later edit
+    # Worked out when it is read, and never stored:
+    stale: Staleness | None = None
+    expired: bool = False
 
     def __hash__(self) -> int:
         return hash((self.id, self.uid))
@@ -120,6 +151,12 @@ class Fact(NamedTuple):
     @property
     def tags(self) -> tuple[str, ...]:
         return self.labels.tags
+
+    @property
+    def source(self) -> str:
+        """Who saved it, if that is known."""
+        source = (self.meta or {}).get("source")
+        return readable(source) if isinstance(source, str) else ""
 
 
 def first_uid(fact_id: int, created_at: str, day: str, text: str) -> str:

@@ -1,17 +1,21 @@
 """The rules of the memory. The server, the commands and the evaluations all come through here."""
 
+import re
 import threading
 from collections.abc import Callable, Iterable
-from datetime import UTC, date, datetime, tzinfo
-from pathlib import Path
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars.common import coerce, dates
 from mini_tars.common.text import fold
 from mini_tars.config import Settings
-from mini_tars.facts import credentials, fields, projects, recording, repeats
+from mini_tars.facts import credentials, editing, ending, fields, projects, recording
+from mini_tars.facts.citations import Checkout
 from mini_tars.facts.draft import Batch, Draft, Export, Progress, checked
+from mini_tars.facts.ending import Forgotten
+from mini_tars.facts.occasion import Occasion
 from mini_tars.facts.recording import Stored as Stored
+from mini_tars.facts.workplace import Workplace
 from mini_tars.messages import refusals
 from mini_tars.models import UNFILTERED, Fact, Filters, Hit, Scope, label_keys
 from mini_tars.store import ProjectCount, Store
@@ -30,12 +34,6 @@ class Answer(NamedTuple):
     suggestions: list[str]
 
 
-class Forgotten(NamedTuple):
-    fact: Fact
-    restored: list[Fact]  # predecessors that are current again
-    uncleaned: list[Path]  # files that may still hold the text
-
-
 class Service:
     """Safe to share between threads. Refusals are `DomainError`. docs/python.md says what is public."""
 
@@ -48,6 +46,7 @@ class Service:
         zone: tzinfo | None = None,
         clock: Callable[[], datetime] | None = None,
         weights: "Weights | None" = None,
+        workplace: Workplace | None = None,
     ) -> None:
         settings = settings or Settings.read()
         self._store = store
@@ -56,6 +55,7 @@ class Service:
         self._clock = clock or (lambda: datetime.now(UTC))
         self._allow_secrets = settings.allow_secrets
         self._weights = weights
+        self._workplace = workplace or Workplace()
         self._made_index: FactIndex | None = None
         self._making = threading.Lock()
 
@@ -72,11 +72,13 @@ class Service:
         tags: Iterable[str] | None = None,
         importance: int | None = None,
         keywords: Iterable[str] | None = None,
+        files: Iterable[str] | None = None,
+        expires: Day = None,
     ) -> int:
         """Store a fact and return its id, or the id of the active fact that it repeats and adds to."""
         labels = fields.labels(kind=kind, tags=tags, importance=importance)
-        draft = Draft(text, project, labels, keywords=coerce.keywords(keywords))
-        return self.record(draft, date, supersedes).fact.id
+        draft = self.draft(text, project, labels, keywords=keywords, files=files, date=date, expires=expires)
+        return self.record(draft, supersedes).fact.id
 
     def search(
         self,
@@ -100,13 +102,7 @@ class Service:
 
     def forget(self, id: int) -> Forgotten:
         """Erase a fact for good. Its predecessors pass to its successor, or become current again."""
-        with self._store.writing():
-            fact = self._store.get(fields.fact_id("id", id))
-            restored = self._hand_on_predecessors(fact)
-            uncleaned = self._store.delete(fact)
-        if not self._store.erase_remnants():
-            uncleaned.append(self._store.path)
-        return Forgotten(fact, restored, uncleaned)
+        return self.forget_all([id])
 
     def list_recent(
         self,
@@ -125,14 +121,47 @@ class Service:
 
     # Writing, for the tools and the commands
 
-    def record(self, draft: Draft, date: Day = None, supersedes: object = None, *, source: str = "python") -> Stored:
+    def draft(
+        self,
+        text: str,
+        project: str | None,
+        labels: fields.NamedLabels,
+        *,
+        keywords: object = None,
+        files: object = None,
+        date: object = None,
+        expires: object = None,
+    ) -> Draft:
+        lists = coerce.keywords(keywords), fields.files(files)
+        return Draft(text, project, labels, None, *lists, self._day(date), self._day(expires))
+
+    def record(self, draft: Draft, supersedes: object = None, *, source: str = "python") -> Stored:
         """As `remember`. It also says what the call did."""
-        draft, day = checked(draft, allow_secrets=self._allow_secrets), self._day(date)
+        draft = checked(draft, allow_secrets=self._allow_secrets)
         coerce.whole("text", draft.text)
         old = None if coerce.absent(supersedes) else fields.fact_id("supersedes", supersedes)
         with self._store.writing():
-            occasion = recording.Occasion(source, self.default_project, self._today(), dates.timestamp(self._clock()))
-            return recording.record(self._store, draft, day, old, occasion)
+            return recording.record(self._store, draft, old, self._occasion(source))
+
+    def edit(self, fact_id: object, changes: Draft, cleared: frozenset[str] = frozenset()) -> Fact:
+        """A text of "" leaves the text as it is."""
+        changes = checked(changes, allow_secrets=self._allow_secrets, needs_text=bool(changes.text))
+        with self._store.writing():
+            fact = editing.edit(self._store, fields.fact_id("id", fact_id), changes, cleared, self._occasion("cli"))
+        return self._served(fact)
+
+    def retire(self, ids: Iterable[object]) -> list[Fact]:
+        """End facts now, and keep them as history. All or nothing."""
+        with self._store.writing():
+            return ending.retire(self._store, fields.fact_ids(ids), self.today())
+
+    def forget_all(self, ids: Iterable[object]) -> Forgotten:
+        """All or nothing."""
+        with self._store.writing():
+            forgotten = ending.forget(self._store, fields.fact_ids(ids), self.today())
+        if not self._store.erase_remnants():
+            forgotten.uncleaned.append(self._store.path)
+        return forgotten._replace(restored=list(map(self._served, forgotten.restored)))
 
     def rename_project(self, old: str, new: str) -> tuple[str, int]:
         """Move every fact of `old` to `new`, which may exist. Returns the spelling used and the count."""
@@ -141,7 +170,7 @@ class Service:
         if not self._allow_secrets:
             credentials.refuse_secrets(name)
         with self._store.writing():
-            return projects.rename(self._store, fields.any_project(old, name="OLD") or "", name)
+            return projects.rename(self._store, fields.any_project(old, name="OLD") or "", name, self._occasion("cli"))
 
     def export(self) -> Export:
         with self._store.reading():
@@ -171,6 +200,8 @@ class Service:
         min_importance: object = None,
         since: object = None,
         until: object = None,
+        saved_since: str | None = None,
+        source: str | None = None,
     ) -> Filters:
         named = fields.labels(kind=kind, tags=tags)
         return Filters(
@@ -178,6 +209,8 @@ class Service:
             min_importance=fields.importance_level("min_importance", min_importance) or 1,
             since=self._day(since) or date.min,
             until=self._day(until) or date.max,
+            saved_since=self._start_of(saved_since) if saved_since else "",
+            source=fold(source or "").strip(),
         )
 
     def answer(
@@ -196,14 +229,15 @@ class Service:
         count, history = coerce.limit(limit, default=3, most=10), coerce.boolean("include_superseded", history)
         others = coerce.keywords(keywords) or ()
         with self._index.current(scope):
-            found = self._index.search(
-                query, scope, filters, today=self._today(), limit=count, history=history, as_of=day, keywords=others
-            )
+            found = self._index.search(query, scope, filters, limit=count, history=history, as_of=day, keywords=others)
             named = self._named_in(query, scope, filters, day)
-        results = found.results
-        if named and (history or not named.superseded_by):
+        results = [(self._served(fact), hit) for fact, hit in found.results]
+        if named and (history or self._store.holds(named.id, day or self.today())):
             score = max((hit.score for _, hit in results), default=1.0)
-            results = [(named, Hit(named.id, score, False)), *(each for each in results if each[0].id != named.id)]
+            results = [
+                (self._served(named), Hit(named.id, score, False)),
+                *(each for each in results if each[0].id != named.id),
+            ]
         elif named:
             return Answer(results, [named.id], found.suggestions)
         return Answer(results[:count], found.retired, found.suggestions)
@@ -214,35 +248,43 @@ class Service:
             return []
         scope = projects.with_general_facts(stored.fact.project)
         with self._index.current(scope):
-            return self._store.several(self._index.similar(stored.fact, scope))
+            facts = self._store.several(self._index.similar(stored.fact, scope))
+        return list(map(self._served, facts))
 
-    def timeline(self, limit: int, project: str | None = None, filters: Filters = UNFILTERED) -> list[Fact]:
+    def timeline(self, limit: int | None, project: str | None = None, filters: Filters = UNFILTERED) -> list[Fact]:
         """As `list_recent`, at any length."""
-        return self._store.recent(self._scope(project), filters, limit)
+        return list(map(self._served, self._store.recent(self._scope(project), filters, limit, self.today())))
 
     def foremost(self, limit: int) -> tuple[list[Fact], int]:
         """For a brief: active facts by importance, then newest first, and how many there are in all."""
-        return self._store.foremost(self._unasked_scope(), limit)
+        facts, total = self._store.foremost(self._unasked_scope(), limit, self.today())
+        return list(map(self._served, facts)), total
 
     def recall(self, prompt: str) -> list[Fact]:
         """The active facts that a user's prompt is clearly about; usually none."""
         scope = self._unasked_scope()
         with self._index.current(scope):
-            return self._store.several(self._index.recall(prompt, scope))
+            facts = self._store.several(self._index.recall(prompt, scope))
+        return list(map(self._served, facts))
 
     def history(self, fact_id: object) -> tuple[Fact, list[Fact]]:
         """A fact, and its whole chain with the current fact last."""
         with self._store.reading():
             fact = self._store.get(fields.fact_id("id", fact_id))
-            return fact, self._store.chain(fact.id)
+            chain = self._store.chain(fact.id)
+        return self._served(fact), list(map(self._served, chain))
 
     def projects(self) -> list[ProjectCount]:
-        return self._store.project_counts()
+        return self._store.project_counts(self.today())
 
     def instead_of(self, project: str | None) -> list[str] | None:
         """If no fact has that project, the names that are near it. Otherwise None."""
         name, spellings = fields.stored_as(self._project(project)), projects.Spellings(self._store)
         return spellings.near(name) if name and name not in spellings else None
+
+    def checkout_of(self, fact: Fact) -> Checkout | None:
+        """The repository at hand, if the fact is one of its own."""
+        return self._workplace.checkout_of(fact)
 
     def warm_up(self) -> None:
         """Build the index now, so that the first search need not."""
@@ -256,14 +298,31 @@ class Service:
             if self._made_index is None:
                 from mini_tars.facts.index import FactIndex  # NumPy is slow to load, and only searches need it
 
-                self._made_index = FactIndex(self._store, self._scope(None), self._weights)
+                self._made_index = FactIndex(self._store, self._scope(None), self.today, self._weights)
             return self._made_index
 
-    def _today(self) -> date:
+    def today(self) -> date:
         return dates.read_day(self._clock(), self._zone)
 
     def _day(self, value: object) -> date | None:
         return None if coerce.absent(value) else dates.read_day(value, self._zone)
+
+    def _start_of(self, period: str) -> str:
+        """The timestamp at which a day began, or that of a number of days ago: `7d`."""
+        if days := re.fullmatch(r"\s*([0-9]{1,4})\s*[dD]\s*", period):
+            return dates.timestamp(self._clock() - timedelta(int(days[1])))
+        day = max(dates.read_day(period, self._zone), date(1970, 1, 1))
+        return dates.timestamp(datetime.combine(day, time(), self._zone))
+
+    def _occasion(self, source: str) -> Occasion:
+        return Occasion(source, self.default_project, self._clock(), self.today(), self._workplace)
+
+    def _served(self, fact: Fact) -> Fact:
+        """With what only today can tell."""
+        if not (fact.seen or fact.expires):
+            return fact
+        expired = bool(fact.expires and fact.expires < str(self.today()))
+        return fact._replace(stale=self._workplace.staleness(fact), expired=expired)
 
     def _project(self, value: object) -> str | None:
         """A name past the limit is still accepted if an early release stored it."""
@@ -285,14 +344,3 @@ class Service:
         in_scope = scope is None or fold(fact.project or "") in scope
         in_time = str(filters.since) <= fact.date <= str(min(filters.until, as_of or date.max))
         return fact if in_scope and in_time and filters.admit(fact.labels) else None
-
-    def _hand_on_predecessors(self, fact: Fact) -> list[Fact]:
-        """To its successor, else to a fact that has said the same since. Returns those that are current again."""
-        restored: list[Fact] = []
-        for old in reversed(self._store.predecessors(fact.id)):
-            twin = repeats.twin(self._store, old.text, old.project, other_than=fact)
-            successor = fact.superseded_by or (twin.id if twin else None)
-            self._store.link(old.id, successor)
-            if not successor:
-                restored.insert(0, old._replace(superseded_by=None))
-        return restored

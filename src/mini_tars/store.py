@@ -4,35 +4,40 @@ import os
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
+from datetime import date
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from mini_tars.common import identity
 from mini_tars.common.paths import expand
-from mini_tars.common.text import fold, to_json
+from mini_tars.common.text import fold
 from mini_tars.messages import refusals
-from mini_tars.models import Fact, Filters, Labels, Scope, read_keywords, read_meta
+from mini_tars.models import Fact, Filters, Labels, Scope
 from mini_tars.storage import backups, changes, migrations
 from mini_tars.storage.changes import Cursor as Cursor
 from mini_tars.storage.database import WAIT_SECONDS, Access, Database
+from mini_tars.storage.rows import COLUMNS, fact_of, row_of
 
 # id, text, day (as `date.toordinal`), project, meta, keywords (the last two as JSON)
 IndexRow = tuple[int, str, int, str | None, str | None, str | None]
 
-_COLUMNS = "id, text, fact_date, project, created_at, superseded_by, meta, uid, keywords"
-_FACT = f"SELECT {_COLUMNS} FROM facts"
-_INSERT = f"INSERT INTO facts ({_COLUMNS}, text_checksum) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+_FACT = f"SELECT {', '.join(COLUMNS)} FROM facts"
+_INSERT = f"INSERT INTO facts ({', '.join(COLUMNS)}) VALUES ({', '.join('?' * len(COLUMNS))})"
+_UPDATE = f"UPDATE facts SET {', '.join(f'{column} = ?' for column in COLUMNS[1:])} WHERE id = ?"
+# Whether a fact holds on the day that is bound as the first value. A correction counts from its own date.
+_HOLDS = """retired IS NULL AND coalesce(expires, ?1) >= ?1
+    AND (superseded_by IS NULL OR ?1 < (SELECT fact_date FROM facts AS next WHERE next.id = facts.superseded_by))"""
 _DAY = "coalesce(CAST(julianday({}) - 1721424.5 AS INTEGER), 1)"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 class Link(NamedTuple):
-    """Where a fact stands in its chain."""
+    """When a fact stops holding, and what follows it."""
 
     id: int
     successor: int | None
-    successor_day: int
+    end_day: int | None  # the first on which it does not hold
 
 
 class ProjectCount(NamedTuple):
@@ -85,13 +90,13 @@ class Store:
 
     def several(self, ids: list[int]) -> list[Fact]:
         rows = {row[0]: row for row in self._run(f"{_FACT} WHERE id {_IN_LIST}", str(ids))}
-        return [_fact(rows[fact_id]) for fact_id in ids]
+        return [fact_of(rows[fact_id]) for fact_id in ids]
 
     def find(self, fact_id: int) -> Fact | None:
-        return next(map(_fact, self._run(f"{_FACT} WHERE id = ?", fact_id)), None)
+        return next(map(fact_of, self._run(f"{_FACT} WHERE id = ?", fact_id)), None)
 
     def all(self) -> list[Fact]:
-        return [_fact(row) for row in self._run(f"{_FACT} ORDER BY id")]
+        return [fact_of(row) for row in self._run(f"{_FACT} ORDER BY id")]
 
     def is_empty(self) -> bool:
         return not self._run("SELECT 1 FROM facts LIMIT 1")
@@ -100,7 +105,7 @@ class Store:
         return int(self._run("SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'facts'")[0][0])
 
     def predecessors(self, fact_id: int) -> list[Fact]:
-        return [_fact(row) for row in self._run(f"{_FACT} WHERE superseded_by = ? ORDER BY id", fact_id)]
+        return [fact_of(row) for row in self._run(f"{_FACT} WHERE superseded_by = ? ORDER BY id", fact_id)]
 
     def chain(self, fact_id: int) -> list[Fact]:
         """Every fact linked to this one, however distantly: superseded ones by date, then the current one."""
@@ -113,45 +118,46 @@ class Store:
                 {_FACT} WHERE id IN linked ORDER BY superseded_by IS NULL, fact_date, id""",
             fact_id,
         )
-        return [_fact(row) for row in rows]
+        return [fact_of(row) for row in rows]
 
-    def worded_like(self, text: str) -> list[Fact]:
+    def holds(self, fact_id: int, today: date) -> bool:
+        return bool(self._run(f"SELECT 1 FROM facts WHERE {_HOLDS} AND id = ?", str(today), fact_id))
+
+    def worded_like(self, text: str, today: date) -> list[Fact]:
         """Active facts that may have this text, whatever its case and spacing, newest first."""
-        rows = self._run(
-            f"{_FACT} WHERE text_checksum = ? AND superseded_by IS NULL ORDER BY id DESC", migrations.checksum(text)
-        )
-        return [_fact(row) for row in rows]
+        query = f"{_FACT} WHERE {_HOLDS} AND text_checksum = ? ORDER BY id DESC"
+        return [fact_of(row) for row in self._run(query, str(today), migrations.checksum(text))]
 
-    def recent(self, scope: Scope, filters: Filters, limit: int | None) -> list[Fact]:
+    def recent(self, scope: Scope, filters: Filters, limit: int | None, today: date) -> list[Fact]:
         """Active facts, newest first."""
         with self.reading() as connection:
             in_scope, names = self._in_scope(scope)
             query = f"""{_FACT} INDEXED BY facts_by_date
-                        WHERE superseded_by IS NULL AND {in_scope} AND fact_date BETWEEN ? AND ?
+                        WHERE {_HOLDS} AND {in_scope} AND fact_date BETWEEN ? AND ? AND created_at >= ?
                         ORDER BY fact_date DESC, created_at DESC, id DESC"""
-            with closing(connection.execute(query, (*names, str(filters.since), str(filters.until)))) as rows:
-                return [
-                    _fact(row)
-                    for row in islice((row for row in rows if filters.admit(Labels.from_json(row[6]))), limit)
-                ]
+            values = str(today), *names, str(filters.since), str(filters.until), filters.saved_since
+            with closing(connection.execute(query, values)) as rows:
+                facts = (fact_of(row) for row in rows if filters.admit(Labels.from_json(row[6])))
+                return list(islice((fact for fact in facts if filters.source in ("", fold(fact.source))), limit))
 
-    def foremost(self, scope: Scope, limit: int) -> tuple[list[Fact], int]:
+    def foremost(self, scope: Scope, limit: int, today: date) -> tuple[list[Fact], int]:
         """The first active facts by importance and then newest first, and the number of active facts."""
         with self.reading():
             in_scope, names = self._in_scope(scope)
-            rows = self._run(
-                f"SELECT meta, fact_date, created_at, id FROM facts WHERE superseded_by IS NULL AND {in_scope}", *names
-            )
+            query = f"SELECT meta, fact_date, created_at, id FROM facts WHERE {_HOLDS} AND {in_scope}"
+            rows = self._run(query, str(today), *names)
             rows.sort(key=lambda row: (Labels.from_json(row[0]).importance, row[1:]), reverse=True)
             return self.several([row[3] for row in rows[:limit]]), len(rows)
 
-    def project_counts(self) -> list[ProjectCount]:
+    def project_counts(self, today: date) -> list[ProjectCount]:
         """By name, each project under its first spelling."""
-        rows = self._run("SELECT project, count(*), count(superseded_by) FROM facts GROUP BY project ORDER BY min(id)")
+        query = (
+            f"SELECT project, count(*), count(*) FILTER (WHERE {_HOLDS}) FROM facts GROUP BY project ORDER BY min(id)"
+        )
         counts: dict[str, ProjectCount] = {}
-        for name, total, superseded in rows:
+        for name, total, holding in self._run(query, str(today)):
             first, active, earlier = counts.get(fold(name or ""), (name, 0, 0))
-            counts[fold(name or "")] = ProjectCount(first, active + total - superseded, earlier + superseded)
+            counts[fold(name or "")] = ProjectCount(first, active + holding, earlier + total - holding)
         return [counts[key] for key in sorted(counts)]
 
     def spellings(self) -> list[str]:
@@ -192,15 +198,19 @@ class Store:
             f"{select} AND id > ? ORDER BY id", *names, after_id
         )
 
-    def links(self, ids: Collection[int], *, superseded_after_id: int) -> list[Link]:
-        """The links of those `ids` that still exist, and of every superseded fact with a later id."""
-        select = f"""SELECT old.id, new.id, {_DAY.format("new.fact_date")}
+    def links(self, ids: Collection[int], *, ending_after_id: int, today: date) -> list[Link]:
+        """The links of those `ids` that still exist, and of every fact with a later id that has an end."""
+        # A retirement counts at once, even if it was made in a zone where it is already tomorrow.
+        end = """min(coalesce(new.fact_date, '~'), coalesce(date(old.expires, '+1 day'), '~'),
+                     coalesce(min(old.retired, ?1), '~'))"""  # '~' sorts after every date, and is no date
+        select = f"""SELECT old.id, new.id, CAST(julianday({end}) - 1721424.5 AS INTEGER)
                      FROM facts AS old LEFT JOIN facts AS new ON new.id = old.superseded_by"""
         rows = self._run(
             f"""{select} WHERE old.id {_IN_LIST} UNION ALL
-                {select} WHERE old.id > ? AND +old.superseded_by IS NOT NULL""",
+                {select} WHERE old.id > ? AND coalesce(old.superseded_by, old.expires, old.retired) IS NOT NULL""",
+            str(today),
             str(list(ids)),
-            superseded_after_id,
+            ending_after_id,
         )
         return [Link(*row) for row in rows]
 
@@ -210,53 +220,41 @@ class Store:
         """Store `fact` under a new id, whatever id it carries. It gets an identity if it has none."""
         fact = fact._replace(uid=fact.uid or identity.fresh())
         with self.reading() as connection:
-            return fact._replace(id=connection.execute(_INSERT, (None, *_row(fact)[1:])).lastrowid or 0)
+            return fact._replace(id=connection.execute(_INSERT, (None, *row_of(fact)[1:])).lastrowid or 0)
 
     def restore(self, facts: Iterable[Fact], next_id: int) -> None:
         """Store `facts` under their own ids."""
         with self.reading() as connection:
             next_id = max(next_id, self.next_id())
-            connection.executemany(_INSERT, map(_row, facts))
+            connection.executemany(_INSERT, map(row_of, facts))
             next_id = max(next_id, self.next_id())
             connection.execute("DELETE FROM sqlite_sequence WHERE name = 'facts'")
             connection.execute("INSERT INTO sqlite_sequence VALUES ('facts', ?)", (next_id - 1,))
             changes.reset(connection)  # these ids may be lower than an index has seen
 
     def update(self, fact: Fact) -> None:
-        """Store the record and the keywords that `fact` now has."""
-        self._run("UPDATE facts SET meta = ?, keywords = ? WHERE id = ?", _meta(fact), _keywords(fact), fact.id)
+        """Store everything that `fact` now has, under its id."""
+        self._run(_UPDATE, *row_of(fact)[1:], fact.id)
 
     def link(self, fact_id: int, successor: int | None) -> None:
         self._run("UPDATE facts SET superseded_by = ? WHERE id = ?", successor, fact_id)
 
-    def rename_project(self, key: str, name: str) -> int:
+    def rename_project(self, key: str, name: str, instant: str) -> int:
         with self.reading() as connection:
             in_scope, names = self._in_scope(frozenset({key}))
-            return connection.execute(f"UPDATE facts SET project = ? WHERE {in_scope}", (name, *names)).rowcount
+            edits = "json_set(CASE WHEN json_valid(edits) THEN edits ELSE '{}' END, '$.project', ?)"
+            query = f"UPDATE facts SET project = ?, edits = {edits} WHERE {in_scope}"
+            return connection.execute(query, (name, instant, *names)).rowcount
 
-    def delete(self, fact: Fact) -> list[Path]:
-        """Delete `fact` here and in the backups. Returns the backups that could not be cleaned."""
+    def delete(self, fact: Fact) -> None:
         self._run("DELETE FROM facts WHERE id = ?", fact.id)
         self._run("INSERT INTO pending_erasures DEFAULT VALUES")
-        # Before the commit: if the process dies here, the fact is still there to be forgotten again.
-        return backups.forget(self.path, fact)
+
+    def erase_from_backups(self, facts: list[Fact]) -> list[Path]:
+        """Returns the backups that could not be cleaned. Call it before the commit that deletes the facts: if the
+        process dies here, they are still there to be forgotten again."""
+        return backups.forget(self.path, facts)
 
     def erase_remnants(self) -> bool:
         """Call after the transaction that deleted. False if it must wait for the next start or forget."""
         return self._database.erase_remnants()
-
-
-def _meta(fact: Fact) -> str | None:
-    return None if fact.meta is None else to_json(fact.meta)
-
-
-def _keywords(fact: Fact) -> str | None:
-    return to_json(fact.keywords) if fact.keywords else None
-
-
-def _row(fact: Fact) -> tuple[object, ...]:
-    return *fact[:6], _meta(fact), fact.uid or None, _keywords(fact), migrations.checksum(fact.text)
-
-
-def _fact(row: tuple[int, str, str, str | None, str, int | None, str | None, str, str | None]) -> Fact:
-    return Fact(*row[:6], read_meta(row[6]), Labels.from_json(row[6]), row[7], read_keywords(row[8]))

@@ -223,7 +223,7 @@ class TwoServices(RuleBasedStateMachine):
     @rule(who=either, data=st.data())
     def forget(self, who, data):
         fact_id = data.draw(st.sampled_from(sorted(self.expected)))
-        assert self.services[who].forget(fact_id).fact.text == self.expected.pop(fact_id)
+        assert self.services[who].forget(fact_id).facts[0].text == self.expected.pop(fact_id)
 
     @precondition(lambda self: 0 < len(self.expected) < 4)
     @rule(who=either)

@@ -21,6 +21,7 @@ def brief(project: str | None, facts: Sequence[Fact], total: int) -> str:
     if not total:
         return tools.BRIEF_EMPTY()
     lines = [tools.BRIEF_PROJECT(project=quote(project, 120)) if project else tools.BRIEF_GENERAL()]
+    lines[0] += _on_staleness(facts)
     room = MAX_BRIEF - len(lines[0]) - len(tools.BRIEF_MORE(count=total)) - 2
     for line in (_line(fact, _IN_BRIEF) for fact in facts):
         room -= len(line) + 1
@@ -32,11 +33,17 @@ def brief(project: str | None, facts: Sequence[Fact], total: int) -> str:
 
 
 def recalled(facts: Sequence[Fact]) -> str:
-    return "\n".join([tools.BRIEF_RECALLED(), *(_line(fact, _FOR_PROMPT) for fact in facts)])
+    return "\n".join([tools.BRIEF_RECALLED() + _on_staleness(facts), *(_line(fact, _FOR_PROMPT) for fact in facts)])
 
 
 def _line(fact: Fact, limit: int) -> str:
-    return f"#{fact.id} {escape(fact.date)} {quote(fact.text, limit)}"
+    marks = {"stale": fact.stale, "expires": fact.expires, "superseded_by": fact.superseded_by}
+    marked = "".join(f" [{name}: {escape(str(value))}]" for name, value in marks.items() if value)
+    return f"#{fact.id} {escape(fact.date)} {quote(fact.text, limit)}{marked}"
+
+
+def _on_staleness(facts: Sequence[Fact]) -> str:
+    return f" {tools.BRIEF_STALE()}" if any(fact.stale for fact in facts) else ""
 
 
 def quote(text: str, limit: int) -> str:

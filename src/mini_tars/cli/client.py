@@ -9,12 +9,15 @@ from mcp import Client, StdioServerParameters
 from mini_tars.cli.setup import executable
 
 
-def connect(database: Path) -> Client:
+def connect(database: Path, repository: Path | None = None) -> Client:
     """Settings of the user's that could reach beyond `database` are not passed on."""
     environment = {
         name: value for name, value in os.environ.items() if not name.startswith(("VAULT_PATH", "MINI_TARS_PROJECT"))
     }
     command = [*executable(), "serve", "--db", str(database)]
+    if repository:
+        command += ["--project", "auto"]
+        environment["CLAUDE_PROJECT_DIR"] = str(repository)
     return Client(StdioServerParameters(command=command[0], args=command[1:], env=environment))
 
 

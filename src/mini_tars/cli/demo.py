@@ -8,6 +8,7 @@ from typing import Any
 import anyio
 
 from mini_tars.cli.client import call, connect
+from mini_tars.common import git
 from mini_tars.common.text import to_json
 from mini_tars.config import Settings
 from mini_tars.messages import commands
@@ -15,12 +16,15 @@ from mini_tars.messages import commands
 
 def demo(_arguments: Namespace, _settings: Settings) -> None:
     with tempfile.TemporaryDirectory(prefix="mini-tars-demo-") as folder:
-        anyio.run(_play, Path(folder) / "memory.db")
+        anyio.run(_play, Path(folder))
     print(f"\n{commands.DEMO_END()}")
 
 
-async def _play(database: Path) -> None:
-    async with connect(database) as client:
+async def _play(folder: Path) -> None:
+    repository = folder / "kiln"
+    repository.mkdir()
+    has_git = git.run(repository, "init", "--quiet").status == 0
+    async with connect(folder / "memory.db", repository) as client:
 
         async def step(tool: str, **arguments: Any) -> dict[str, Any]:
             print(f"  > {tool} {to_json(arguments)}")
@@ -32,9 +36,9 @@ async def _play(database: Path) -> None:
 
         print(commands.DEMO_CONNECTED(tools=", ".join(tool.name for tool in (await client.list_tools()).tools)))
         print(f"\n{commands.DEMO_REMEMBER()}")
-        first = await step("remember", text=commands.DEMO_FACT_DEPLOY(), project="kiln")
-        await step("remember", text=commands.DEMO_FACT_DATABASE(), project="kiln")
-        await step("remember", text=commands.DEMO_FACT_COMMITS())
+        first = await step("remember", text=commands.DEMO_FACT_DEPLOY())
+        await step("remember", text=commands.DEMO_FACT_DATABASE())
+        await step("remember", text=commands.DEMO_FACT_COMMITS(), project="*")
         print(f"\n{commands.DEMO_CORRECT()}")
         await step("remember", text=commands.DEMO_FACT_CORRECTION(), supersedes=first["id"])
         print(f"\n{commands.DEMO_SEARCH()}")
@@ -43,6 +47,15 @@ async def _play(database: Path) -> None:
         await step("search", query=commands.DEMO_QUERY_DEPLOY(), include_superseded=True)
         print(f"\n{commands.DEMO_UNKNOWN()}")
         await step("search", query=commands.DEMO_QUERY_UNKNOWN())
+        print(f"\n{commands.DEMO_OTHER_WORDS()}")
+        await step("search", query=commands.DEMO_QUERY_DATABASE())
+        if has_git:
+            print(f"\n{commands.DEMO_STALE()}")
+            (repository / ".nvmrc").write_text("20\n", "utf-8")
+            await step("remember", text=commands.DEMO_FACT_NODE())
+            print("  $ echo 22 > .nvmrc")
+            (repository / ".nvmrc").write_text("22\n", "utf-8")
+            await step("search", query=commands.DEMO_QUERY_NODE())
 
 
 def _describe(reply: dict[str, Any]) -> list[str]:
@@ -52,6 +65,7 @@ def _describe(reply: dict[str, Any]) -> list[str]:
         f"#{result['id']} {result['data']['text']}"
         + (f" ({commands.FACT_SUPERSEDED(id=result['superseded_by'])})" if "superseded_by" in result else "")
         + (f" ({commands.FACT_WEAK()})" if result["weak_match"] else "")
+        + (f" (stale: {result['stale']})" if "stale" in result else "")
         for result in reply["results"]
     ]
     return lines or [commands.SEARCH_NOTHING()]

@@ -1,4 +1,4 @@
-"""The memory at the shell: remember, search, list, show, forget."""
+"""The memory at the shell: remember, search, list and show."""
 
 import itertools
 import os
@@ -17,10 +17,11 @@ from mini_tars.config import Settings
 from mini_tars.facts import fields
 from mini_tars.facts.draft import Draft
 from mini_tars.messages import commands, refusals, tools
-from mini_tars.service import Service
+from mini_tars.models import Fact
+from mini_tars.service import Service, Stored
 from mini_tars.tools import facts as fact_tools
 from mini_tars.tools.facts import FactTools
-from mini_tars.tools.tool import Argument
+from mini_tars.tools.tool import Argument, Reply
 
 
 def _named_project(arguments: Namespace) -> str | None:
@@ -34,7 +35,7 @@ def _flags(arguments: Namespace, declared: Iterable[Argument]) -> dict[str, Any]
     return {each.name: given[each.name] for each in declared if not each.required}
 
 
-def _standard_input() -> str:
+def standard_input() -> str:
     data = sys.stdin.buffer.read(2**20)  # far past the limit of a fact, which refuses it
     text = data.decode("utf-8-sig", "surrogateescape")
     if "\0" in text:
@@ -42,16 +43,27 @@ def _standard_input() -> str:
     return text
 
 
+def draft_of(service: Service, text: str, project: str | None, flags: Namespace) -> Draft:
+    labels = fields.labels(kind=flags.kind, tags=flags.tags, importance=flags.importance)
+    return service.draft(
+        text, project, labels, keywords=flags.keywords, files=flags.files, date=flags.date, expires=flags.expires
+    )
+
+
 def remember(arguments: Namespace, settings: Settings) -> None:
-    text = _standard_input() if arguments.text == ["-"] else " ".join(arguments.text)
-    labels = fields.labels(kind=arguments.kind, tags=arguments.tags, importance=arguments.importance)
-    draft = Draft(text, _named_project(arguments), labels, keywords=coerce.keywords(arguments.keywords))
+    text = standard_input() if arguments.text == ["-"] else " ".join(arguments.text)
     project = default_project(settings)
+
+    def record(service: Service) -> Stored:
+        return service.record(
+            draft_of(service, text, _named_project(arguments), arguments), arguments.supersedes, source="cli"
+        )
+
     if not os.path.exists(settings.db):  # a rehearsal, so that a refusal leaves no file behind
         with opened(settings, "copy", project) as service:
-            service.record(draft, arguments.date, arguments.supersedes)
+            record(service)
     with opened(settings, "write", project, create=True) as service:
-        stored = service.record(draft, arguments.date, arguments.supersedes, source="cli")
+        stored = record(service)
         if arguments.json:
             print(to_json(FactTools(service).stored(stored)))
             return
@@ -103,23 +115,34 @@ def search(arguments: Namespace, settings: Settings) -> None:
 
 def list_(arguments: Namespace, settings: Settings) -> None:
     with opened(settings, "read", default_project(settings)) as service:
-        if arguments.json:
+        if arguments.json and not (arguments.saved_since or arguments.source):
             print(to_json(FactTools(service).list_recent(**_flags(arguments, fact_tools.LIST_RECENT))))
             return
         limit = coerce.limit(arguments.limit, default=10, most=coerce.MAX_ID)
-        facts = service.timeline(limit + 1, None, service.filters(**_flags(arguments, fact_tools.FILTERS)))
+        audit = {"saved_since": arguments.saved_since, "source": arguments.source}
+        facts = service.timeline(limit + 1, None, service.filters(**_flags(arguments, fact_tools.FILTERS), **audit))
+        if arguments.json:
+            more = {"truncated": True} if len(facts) > limit else {}
+            print(to_json({"notice": tools.NOTICE(), "results": list(map(_with_origin, facts[:limit])), **more}))
+            return
         _remark_on_project(service, arguments)
     for day, of_the_day in itertools.groupby(facts[:limit], lambda fact: fact.date):
         if sys.stdout.isatty():
             print(terminal.styled(escape(day), 1))
         for fact in of_the_day:
-            print_fact(fact, dated=False)
+            print_fact(fact, *([commands.FACT_SOURCE(source=fact.source)] if fact.source else []), dated=False)
     if not facts or len(facts) > limit:
         remark((commands.LIST_MORE if facts else commands.SEARCH_NOTHING)())
 
 
+def _with_origin(fact: Fact) -> Reply:
+    shown = fact_tools.on_wire(fact)
+    shown["data"] |= {"source": fact.source or None, "created_at": fact.created_at}
+    return shown
+
+
 def show(arguments: Namespace, settings: Settings) -> None:
-    with opened(settings, "read") as service:
+    with opened(settings, "read", default_project(settings)) as service:
         fact, chain = service.history(arguments.id)
     keywords = {"keywords": list(fact.keywords)} if fact.keywords else {}
     if arguments.json:
@@ -133,25 +156,9 @@ def show(arguments: Namespace, settings: Settings) -> None:
     read = {"version": "0", "type": "capture"} | (fact.meta or {})
     read |= {"kind": fact.kind, "importance": fact.importance, "tags": list(fact.tags), "created_at": fact.created_at}
     print()
-    for key, value in (read | keywords).items():
+    for key, value in (read | keywords | ({"files": list(fact.files)} if fact.files else {})).items():
         print(f"  {escape(key)}: {escape(value) if isinstance(value, str) else to_json(value)}")
     if len(chain) > 1:
         print(f"\n{commands.SHOW_CHAIN()}")
         for link in chain:
-            print_fact(link, *([] if link.superseded_by else [commands.FACT_CURRENT()]))
-
-
-def forget(arguments: Namespace, settings: Settings) -> None:
-    with opened(settings, "write") as service:
-        if arguments.json:
-            print(to_json(FactTools(service).forget(arguments.id)))
-            return
-        forgotten = service.forget(arguments.id)
-    print(commands.FACT_FORGOTTEN())
-    print_fact(forgotten.fact)
-    if forgotten.restored:
-        print(commands.FACT_RESTORED())
-    for fact in forgotten.restored:
-        print_fact(fact)
-    if forgotten.uncleaned:
-        remark(tools.HINT_UNCLEANED(files=", ".join(map(str, forgotten.uncleaned))))
+            print_fact(link, *([] if link.superseded_by or link.retired or link.expired else [commands.FACT_CURRENT()]))

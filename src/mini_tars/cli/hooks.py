@@ -37,7 +37,7 @@ def prompt(_arguments: Namespace, settings: Settings) -> None:
 
 def _memory(settings: Settings, folder: str | None) -> AbstractContextManager[Service]:
     project = default_project(settings, otherwise=AUTO, folder=folder)
-    return opened(settings, "read", project, wait_seconds=_WAIT_SECONDS)
+    return opened(settings, "read", project, folder=folder, adopt=True, wait_seconds=_WAIT_SECONDS)
 
 
 def _event() -> dict[str, str]:

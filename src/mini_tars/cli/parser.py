@@ -55,9 +55,18 @@ def _add_fact_commands(commands: Any) -> None:
     _command(commands, "remember", "facts:remember", say.HELP_REMEMBER, text, *_flags_of(facts.REMEMBER), _JSON)
     _command(commands, "search", "facts:search", say.HELP_SEARCH, _QUERY, *_flags_of(facts.SEARCH), _JSON)
     any_limit = Argument("limit", "integer", say.OPTION_LIST_LIMIT, "N")
-    _command(commands, "list", "facts:list_", say.HELP_LIST, any_limit, _PROJECT, *facts.FILTERS, _JSON)
+    audit = (
+        Argument("saved_since", "string", say.OPTION_SAVED_SINCE, "DATE"),
+        Argument("source", "string", say.OPTION_SOURCE, "NAME"),
+    )
+    _command(commands, "list", "facts:list_", say.HELP_LIST, any_limit, _PROJECT, *facts.FILTERS, *audit, _JSON)
     _command(commands, "show", "facts:show", say.HELP_SHOW, _ID, _JSON)
-    _command(commands, "forget", "facts:forget", say.HELP_FORGET, _ID, _JSON)
+    new_text = Argument("text", "string", say.OPTION_TEXT, "TEXT")
+    editable = [each for each in _flags_of(facts.REMEMBER) if each.name != "supersedes"]
+    _command(commands, "edit", "tidying:edit", say.HELP_EDIT, _ID, new_text, *editable, _JSON)
+    ids = Word("id", say.OPTION_IDS, "+")
+    _command(commands, "retire", "tidying:retire", say.HELP_RETIRE, ids, _JSON)
+    _command(commands, "forget", "tidying:forget", say.HELP_FORGET, ids, *_flags_of(facts.FORGET), _JSON)
 
     projects = _command(commands, "projects", "projects:list_", say.HELP_PROJECTS, _JSON)
     names = Word("old", say.OPTION_OLD), Word("new", say.OPTION_NEW)

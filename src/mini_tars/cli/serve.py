@@ -42,7 +42,7 @@ def serve(arguments: Namespace, settings: Settings) -> None:
     gc.enable()
 
     listener = http.listen(host, port, token) if arguments.http else None
-    with opened(settings, "write", project, create=True) as service:
+    with opened(settings, "write", project, create=True, adopt=True) as service:
         instructions, offered, jobs = [tools.INSTRUCTIONS()], FactTools(service).all(), [service.warm_up]
         if project and fields.stored_as(project):
             instructions.append(tools.INSTRUCTIONS_PROJECT(project=quote(project, 120)))

@@ -28,6 +28,13 @@ def print_fact(fact: Fact, *remarks: str, dated: bool = True) -> None:
         *([commands.FACT_IMPORTANCE(importance=fact.importance)] if fact.importance > 1 else []),
         *(f"#{tag}" for tag in fact.tags),
         *([commands.FACT_SUPERSEDED(id=fact.superseded_by)] if fact.superseded_by else []),
+        *([commands.FACT_RETIRED(day=fact.retired)] if fact.retired else []),
+        *(
+            [(commands.FACT_EXPIRED if fact.expired else commands.FACT_EXPIRES)(day=fact.expires)]
+            if fact.expires
+            else []
+        ),
+        *([f"stale: {fact.stale}"] if fact.stale else []),
         *remarks,
     ]
     if not sys.stdout.isatty():

@@ -54,3 +54,8 @@ def timestamp(moment: datetime) -> str:
     """`moment` as `created_at` holds it: UTC, to the second. One with no zone is taken as UTC."""
     in_utc = moment.astimezone(UTC) if moment.tzinfo else moment
     return in_utc.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
+
+
+def instant(moment: datetime) -> str:
+    """As `timestamp`, to the microsecond, for putting edits in order."""
+    return f"{timestamp(moment)[:-1]}.{moment.microsecond:06}Z"

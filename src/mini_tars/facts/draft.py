@@ -1,11 +1,13 @@
 """Facts that are checked and not yet stored. `remember` and every importer come through `checked`."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date
 from typing import NamedTuple
 
 from mini_tars.common.text import to_json
 from mini_tars.facts import credentials, fields
 from mini_tars.facts.fields import NamedLabels
+from mini_tars.messages import refusals
 from mini_tars.models import Fact, Meta
 
 Progress = Callable[[Sequence[Fact]], Iterable[Fact]]
@@ -17,18 +19,27 @@ class Draft(NamedTuple):
     labels: NamedLabels = NamedLabels()
     meta: Meta | None = None  # another program's record
     keywords: tuple[str, ...] | None = None  # None if the call leaves them out
+    files: tuple[str, ...] | None = None  # as given
+    day: date | None = None
+    expires: date | None = None
 
 
-def checked(draft: Draft, *, allow_secrets: bool) -> Draft:
+def checked(draft: Draft, *, allow_secrets: bool, needs_text: bool = True) -> Draft:
     clean = draft._replace(
-        text=fields.text(draft.text), project=fields.project(draft.project), meta=fields.meta(draft.meta)
+        text=fields.text(draft.text) if needs_text else "",
+        project=fields.project(draft.project),
+        meta=fields.meta(draft.meta),
     )
+    if draft.day and draft.expires and draft.expires < draft.day:
+        raise refusals.EXPIRES_TOO_EARLY(expires=draft.expires, date=draft.day)
     if not allow_secrets:
-        labels = clean.labels.kind or "", *(clean.labels.tags or ())
-        credentials.refuse_secrets(
-            clean.text, clean.project or "", *labels, *(clean.keywords or ()), to_json(clean.meta)
-        )
+        _refuse_secrets_in(clean)
     return clean
+
+
+def _refuse_secrets_in(draft: Draft) -> None:
+    lists = *(draft.labels.tags or ()), *(draft.keywords or ()), *(draft.files or ())
+    credentials.refuse_secrets(draft.text, draft.project or "", draft.labels.kind or "", *lists, to_json(draft.meta))
 
 
 class Export(NamedTuple):

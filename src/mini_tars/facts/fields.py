@@ -1,10 +1,12 @@
 """Each field of a fact or a search: its limit, and its clean value or a refusal."""
 
 import re
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from mini_tars.common import coerce
 from mini_tars.common.text import to_json
+from mini_tars.facts.citations import MAX_FILES
 from mini_tars.messages import refusals
 from mini_tars.models import Labels, Meta
 
@@ -37,6 +39,10 @@ def fact_id(name: str, value: object) -> int:
     if not 0 < number <= coerce.MAX_ID:
         raise refusals.UNKNOWN_ID(id=number)
     return number
+
+
+def fact_ids(values: Iterable[object]) -> list[int]:
+    return list(dict.fromkeys(fact_id("id", value) for value in values))
 
 
 def id_in(query: str) -> int | None:
@@ -89,6 +95,17 @@ def labels(*, kind: object = None, tags: object = None, importance: object = Non
         importance_level("importance", importance),
         coerce.words("tags", tags, most=MAX_TAGS, longest=MAX_TAG),
     )
+
+
+def files(value: object) -> tuple[str, ...] | None:
+    """None if they were left out. In a text, the commas of `*.{ts,tsx}` separate nothing."""
+    if coerce.absent(value) or value == "null":
+        return None
+    if isinstance(value, str) and not re.match(r"""\s*\[\s*["'\]]""", value):
+        value = re.findall(r"(?:\{[^{}]*\}|[^,])+", value)
+    if len(paths := tuple(dict.fromkeys(coerce.strings("files", value)))) > MAX_FILES:
+        raise refusals.TOO_MANY(name="files", limit=MAX_FILES)
+    return paths
 
 
 def meta(value: object) -> Meta | None:

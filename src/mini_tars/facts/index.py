@@ -1,13 +1,13 @@
 """The search index of the facts, kept in step with a store that other processes also write."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars.common.text import fold
-from mini_tars.models import Fact, Filters, Hit, Labels, Scope, label_keys, read_keywords
+from mini_tars.models import Fact, Filters, Hit, Labels, Scope, label_keys, read_list
 from mini_tars.search.collection import Collection, Document, Only, Succession, Weights, Within
 
 if TYPE_CHECKING:
@@ -34,10 +34,13 @@ class _News(NamedTuple):
 
 
 class FactIndex:
-    def __init__(self, store: "Store", covered: Scope, weights: Weights | None = None) -> None:
+    def __init__(
+        self, store: "Store", covered: Scope, today: Callable[[], date], weights: Weights | None = None
+    ) -> None:
         """Only the `covered` projects are loaded, until a search asks for another."""
         self._store = store
         self._covered = covered
+        self._today = today
         self._weights = weights
         self._turn = threading.Lock()
         self._clear()
@@ -76,7 +79,7 @@ class FactIndex:
         rows = self._store.index_rows(self._covered, after_id=self._last_id, also=changed)
         # A fact is superseded from its successor's date, which may be what changed.
         relinked = changed.union(self._collection.predecessors(changed)) if changed else changed
-        links = self._store.links(relinked, superseded_after_id=self._last_id)
+        links = self._store.links(relinked, ending_after_id=self._last_id, today=self._today())
         return _News(cursor, last_id, rows, changed.difference(row[0] for row in rows), links)
 
     def _take_in(self, news: _News) -> None:
@@ -84,7 +87,7 @@ class FactIndex:
         if news.rows or news.gone or news.links:
             self._collection.hide(news.gone)
             self._collection.add(_documents(news.rows))
-            self._collection.link([Succession(link.id, link.successor, link.successor_day) for link in news.links])
+            self._collection.link([Succession(link.id, link.successor, link.end_day) for link in news.links])
         self._cursor, self._last_id = news.cursor, news.last_id
 
     def search(
@@ -93,14 +96,14 @@ class FactIndex:
         scope: Scope,
         filters: Filters,
         *,
-        today: date,
         limit: int,
         history: bool,
         as_of: date | None,
         keywords: Sequence[str] = (),
     ) -> Found:
         only = Only(filters.keys | _importance_keys(filters.min_importance), filters.since, filters.until)
-        within = Within(scope, history, as_of)
+        today = self._today()
+        within = Within(scope, history, as_of, today)
         ranking = self._collection.search(self._collection.read(text, today, keywords), within, limit, only)
         facts = self._store.several([match.id for match in ranking.matches])
         results = [(fact, Hit(*match)) for fact, match in zip(facts, ranking.matches, strict=True)]
@@ -118,13 +121,13 @@ class FactIndex:
         return newer if found[0].id in self._similar(newer, within) else None
 
     def similar(self, fact: Fact, scope: Scope) -> list[int]:
-        return self._similar(fact, Within(scope))
+        return self._similar(fact, Within(scope, today=self._today()))
 
     def _similar(self, fact: Fact, within: Within) -> list[int]:
         return self._collection.similar(fact.text, (*fact.keywords, *fact.tags), within, without=fact.id)
 
     def recall(self, prompt: str, scope: Scope) -> list[int]:
-        return self._collection.mentioned_in(prompt, Within(scope))
+        return self._collection.mentioned_in(prompt, Within(scope, today=self._today()))
 
 
 def _documents(rows: list["IndexRow"]) -> list[Document]:
@@ -134,7 +137,7 @@ def _documents(rows: list["IndexRow"]) -> list[Document]:
     keys = {meta: _keys(read) for meta, read in labels.items()}
     documents = []
     for fact_id, text, day, project, meta, keywords in rows:
-        shelf, other_words = shelves[project], " ".join((*read_keywords(keywords), *labels[meta].tags))
+        shelf, other_words = shelves[project], " ".join((*read_list(keywords), *labels[meta].tags))
         documents.append(Document(fact_id, (text, other_words), (shelf, day), shelf, day, keys[meta]))
     return documents
 

@@ -2,8 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from mini_tars.common import dates
 from mini_tars.common.text import fold
 from mini_tars.facts import fields, repeats
+from mini_tars.facts.occasion import Occasion
 from mini_tars.messages import refusals
 from mini_tars.models import UNFILTERED, Scope
 
@@ -45,16 +47,16 @@ class Spellings:
         return [self._first[other] for other in dict.fromkeys(alike + containing)][:_NEAR_NAMES]
 
 
-def rename(store: "Store", old: str, new: str) -> tuple[str, int]:
+def rename(store: "Store", old: str, new: str, occasion: Occasion) -> tuple[str, int]:
     """Inside a write. Returns the spelling used, and the number of facts moved."""
-    spellings = Spellings(store)
+    spellings, today, instant = Spellings(store), occasion.today, dates.instant(occasion.now)
     if old not in spellings:
         raise refusals.UNKNOWN_PROJECT(name=old)
     if fold(new) == fold(old) or new not in spellings:
-        return new, store.rename_project(fold(old), new)
-    name, arriving = spellings.of(new), store.recent(frozenset({fold(old)}), UNFILTERED, None)
-    twins = [(fact, repeats.twin(store, fact.text, name)) for fact in arriving]
-    count = store.rename_project(fold(old), name)
+        return new, store.rename_project(fold(old), new, instant)
+    name, arriving = spellings.of(new), store.recent(frozenset({fold(old)}), UNFILTERED, None, today)
+    twins = [(fact, repeats.twin(store, fact.text, name, today)) for fact in arriving]
+    count = store.rename_project(fold(old), name, instant)
     for fact, twin in twins:
         if twin:
             repeats.join(store, fact.id, twin.id)

@@ -18,12 +18,22 @@ def key(text: str, project: str | None) -> Key:
 
 
 def twin(
-    store: "Store", text: str, project: str | None, *, day: date | None = None, other_than: Fact | None = None
+    store: "Store",
+    text: str,
+    project: str | None,
+    today: date,
+    *,
+    day: date | None = None,
+    successor_of: Fact | None = None,
 ) -> Fact | None:
-    """The newest active fact that says the same in the same project, on `day` if there is one."""
-    alike = (fact for fact in store.worded_like(text) if key(fact.text, fact.project) == key(text, project))
-    others = (fact for fact in alike if not other_than or fact.id != other_than.id)
-    return next((fact for fact in others if not day or fact.date == day.isoformat()), None)
+    """The newest active fact that says the same in the same project, on `day` if there is one.
+
+    As the `successor_of` a fact, it is another fact, and one with no successor of its own, which could close a loop.
+    """
+    alike = (fact for fact in store.worded_like(text, today) if key(fact.text, fact.project) == key(text, project))
+    if successor_of:
+        alike = (fact for fact in alike if fact.id != successor_of.id and not fact.superseded_by)
+    return next((fact for fact in alike if not day or fact.date == day.isoformat()), None)
 
 
 def join(store: "Store", one: int, other: int) -> None:

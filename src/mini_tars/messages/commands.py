@@ -18,7 +18,7 @@ HELP_LIST = Message(
     "show current facts by day, newest first", "mostra os fatos atuais por dia, do mais novo ao mais antigo"
 )
 HELP_SHOW = Message("show a fact, its metadata and its history", "mostra um fato, seus metadados e seu histórico")
-HELP_FORGET = Message("erase a fact for good", "apaga um fato para sempre")
+HELP_FORGET = Message("erase facts for good", "apaga fatos para sempre")
 HELP_PROJECTS = Message("list projects and their counts", "lista os projetos e suas contagens")
 HELP_RENAME = Message("rename a project, or join it to another", "renomeia um projeto ou o junta a outro")
 HELP_BRIEF = Message(
@@ -185,3 +185,27 @@ SEARCH_NO_PROJECT = Message(
 SEARCH_NEAR_PROJECTS = Message(
     'There is no project "{name}". Did you mean {near}?', 'Não existe o projeto "{name}". Você quis dizer {near}?'
 )
+HELP_EDIT = Message(
+    "change a fact in place; the value none clears a field", "altera um fato no lugar; o valor none limpa um campo"
+)
+HELP_RETIRE = Message("end facts now, and keep them as history", "encerra fatos agora e os mantém no histórico")
+OPTION_IDS = Message("the facts' ids; all or nothing", "os ids dos fatos; tudo ou nada")
+OPTION_SAVED_SINCE = Message(
+    "only what was saved from this date, or in the last days: 7d",
+    "só o que foi guardado a partir desta data, ou nos últimos dias: 7d",
+)
+OPTION_SOURCE = Message("only what this client, or cli, saved", "só o que este cliente, ou cli, guardou")
+FACT_SOURCE = Message("saved by {source}", "guardado por {source}")
+FACT_EDITED = Message("Edited:", "Alterado:")
+FACTS_RETIRED = Message("Retired, and kept as history:", "Encerrado, e mantido no histórico:")
+FACT_RETIRED = Message("retired on {day}", "encerrado em {day}")
+FACT_EXPIRES = Message("holds until {day}", "vale até {day}")
+FACT_EXPIRED = Message("expired after {day}", "venceu depois de {day}")
+DEMO_OTHER_WORDS = Message("6. Ask in other words, in Portuguese.", "6. Perguntar com outras palavras, em inglês.")
+DEMO_QUERY_DATABASE = Message("qual banco de dados usamos?", "which database do we use?")
+DEMO_STALE = Message(
+    "7. A fact cites a file. When the file changes, the fact says so.",
+    "7. Um fato cita um arquivo. Quando o arquivo muda, o fato avisa.",
+)
+DEMO_FACT_NODE = Message("Node 20 is pinned in .nvmrc.", "O Node 20 está fixado no .nvmrc.")
+DEMO_QUERY_NODE = Message("which Node version?", "qual versão do Node?")

@@ -320,3 +320,18 @@ NOT_PLAIN_TEXT = Refusal(
     "Standard input is not UTF-8 text. Send the fact as plain text, in UTF-8.",
     "A entrada padrão não é texto em UTF-8. Envie o fato como texto simples, em UTF-8.",
 )
+EXPIRES_TOO_EARLY = Refusal(
+    "invalid_date",
+    "The fact would expire on {expires}, before its date, {date}. Change one of the two.",
+    "O fato venceria em {expires}, antes da sua data, {date}. Mude uma das duas.",
+)
+WOULD_REPEAT = Refusal(
+    "invalid_argument",
+    "Fact {id} would then repeat fact {twin}. Retire it instead: mini-tars retire {id}",
+    "O fato {id} passaria a repetir o fato {twin}. Encerre-o, em vez disso: mini-tars retire {id}",
+)
+NOTHING_TO_EDIT = Refusal(
+    "invalid_argument",
+    "Nothing to change was given. Add one of: {flags}.",
+    "Nada a mudar foi informado. Acrescente uma destas opções: {flags}.",
+)

@@ -36,11 +36,11 @@ class Document(NamedTuple):
 
 
 class Succession(NamedTuple):
-    """From `day` on, a document is retired, and its successor is found by its words. With no successor, it holds."""
+    """From `day` on, a document is retired, and its successor, if any, is found by its words. With no day, it holds."""
 
     id: int
     successor: int | None
-    day: int
+    day: int | None
 
 
 class Within(NamedTuple):
@@ -48,7 +48,8 @@ class Within(NamedTuple):
 
     shelves: frozenset[str] | None = None  # None is all of them
     history: bool = False  # retired documents are found like any other
-    as_of: date | None = None
+    as_of: date | None = None  # leaves out later documents too
+    today: date = date.max  # what is retired from a later day still holds
 
 
 class Only(NamedTuple):
@@ -128,7 +129,7 @@ class Collection:
             return
         slots = self._index.slots.of([each.id for each in successions])
         successors = np.array([ABSENT if each.successor is None else each.successor for each in successions])
-        until = np.where(successors == ABSENT, _STILL_HOLDS, [each.day for each in successions])
+        until = np.array([each.day or _STILL_HOLDS for each in successions])
         held = slots != ABSENT
         self._successors.values[slots[held]] = successors[held]
         self._until.values[slots[held]] = until[held]
@@ -186,8 +187,8 @@ class Collection:
         if within not in self._views:
             if len(self._views) >= _KEPT_VIEWS:
                 self._views.clear()
-            day = within.as_of.toordinal() if within.as_of else _STILL_HOLDS - 1
-            present = self._live.values & (self._index.days.values <= day)
+            day = (within.as_of or within.today).toordinal()
+            present = self._live.values & (self._index.days.values <= (within.as_of or date.max).toordinal())
             if within.shelves is not None:
                 codes = [self._shelf_codes.get(shelf, ABSENT) for shelf in within.shelves]
                 present &= np.logical_or.reduce([self._shelves.values == code for code in codes], dtype=bool)

@@ -43,28 +43,27 @@ def _remove(path: Path) -> None:
         Path(name).unlink(missing_ok=True)
 
 
-def forget(database: Path, fact: Fact) -> list[Path]:
-    """Erase `fact` from every backup, and return the backups that could not be cleaned."""
+def forget(database: Path, facts: list[Fact]) -> list[Path]:
+    """Erase `facts` from every backup, and return the backups that could not be cleaned."""
     failed = []
     for backup in beside(database):
         try:
-            _forget_in(backup, fact)
+            _forget_in(backup, facts)
         except (sqlite3.Error, OSError):
             failed.append(backup)
     return failed
 
 
-def _forget_in(backup: Path, fact: Fact) -> None:
+def _forget_in(backup: Path, facts: list[Fact]) -> None:
     with closing(sqlite3.connect(f"{backup.as_uri()}?mode=rw", uri=True)) as connection:
         connection.execute("PRAGMA secure_delete = ON")
         connection.execute("PRAGMA temp_store = MEMORY")
         with connection:
-            row = _find(connection, fact)
-            if row:
+            for row in filter(None, (_find(connection, fact) for fact in facts)):
                 connection.execute("UPDATE facts SET superseded_by = ? WHERE superseded_by = ?", (row[1], row[0]))
                 connection.execute("DELETE FROM facts WHERE id = ?", row[:1])
         # With no row, an interrupted forget may still have left the text in unused space.
-        if row or fact.text.encode() in backup.read_bytes():
+        if connection.total_changes or any(fact.text.encode() in backup.read_bytes() for fact in facts):
             connection.execute("VACUUM")
 
 

@@ -59,6 +59,12 @@ _TO_VERSION_3 = (
     "DROP TRIGGER log_rewrite",
     "ALTER TABLE facts ADD COLUMN uid TEXT",
     "ALTER TABLE facts ADD COLUMN keywords TEXT",  # a JSON list, NULL if there are none
+    # The whole of a fact is one row, so that it is erased, merged and salvaged as one.
+    "ALTER TABLE facts ADD COLUMN files TEXT",  # the same
+    "ALTER TABLE facts ADD COLUMN seen TEXT",  # JSON
+    "ALTER TABLE facts ADD COLUMN expires TEXT",
+    "ALTER TABLE facts ADD COLUMN retired TEXT",
+    "ALTER TABLE facts ADD COLUMN edits TEXT",  # JSON
     # An import could store a project that no call can name.
     "UPDATE facts SET uid = first_uid(id, created_at, fact_date, text), project = nullif(trimmed(project), '*')",
     "CREATE UNIQUE INDEX facts_by_uid ON facts (uid)",

@@ -6,7 +6,7 @@ from mini_tars.common import coerce
 from mini_tars.common.text import shorten, to_json
 from mini_tars.errors import DomainError
 from mini_tars.facts import fields
-from mini_tars.facts.draft import Draft
+from mini_tars.facts.ending import Forgotten
 from mini_tars.messages import tools
 from mini_tars.models import Fact, kind_key
 from mini_tars.service import Answer, Day, Service, Stored
@@ -30,6 +30,8 @@ REMEMBER = (
     PROJECT._replace(help=tools.ARGUMENT_REMEMBER_PROJECT),
     Argument("supersedes", "integer", tools.ARGUMENT_SUPERSEDES, "ID"),
     Argument("keywords", "array", tools.ARGUMENT_REMEMBER_KEYWORDS, "A,B"),
+    Argument("files", "array", tools.ARGUMENT_FILES, "A,B"),
+    Argument("expires", "string", tools.ARGUMENT_EXPIRES, "DATE"),
     Argument("kind", "string", tools.ARGUMENT_REMEMBER_KIND, "KIND"),
     Argument("tags", "array", tools.ARGUMENT_REMEMBER_TAGS, "A,B"),
     Argument("importance", "integer", tools.ARGUMENT_IMPORTANCE, "N"),
@@ -43,7 +45,10 @@ SEARCH = (
     Argument("as_of", "string", tools.ARGUMENT_AS_OF, "DATE"),
     *FILTERS,
 )
-FORGET = (Argument("id", "integer", tools.ARGUMENT_ID, required=True),)
+FORGET = (
+    Argument("id", "integer", tools.ARGUMENT_ID, required=True),
+    Argument("keep_history", "boolean", tools.ARGUMENT_KEEP_HISTORY),
+)
 LIST_RECENT = (Argument("limit", "integer", tools.ARGUMENT_LIST_RECENT_LIMIT, "N"), PROJECT, *FILTERS)
 
 
@@ -65,7 +70,9 @@ class FactTools:
         text: str,
         source: str,
         keywords: object = None,
+        files: object = None,
         date: Day = None,
+        expires: Day = None,
         project: str | None = None,
         supersedes: object = None,
         kind: object = None,
@@ -73,8 +80,8 @@ class FactTools:
         importance: object = None,
     ) -> Reply:
         labels = fields.labels(kind=kind, tags=tags, importance=importance)
-        draft = Draft(text, project, labels, keywords=coerce.keywords(keywords))
-        return self.stored(self._service.record(draft, date, supersedes, source=source))
+        draft = self._service.draft(text, project, labels, keywords=keywords, files=files, date=date, expires=expires)
+        return self.stored(self._service.record(draft, supersedes, source=source))
 
     def stored(self, stored: Stored) -> Reply:
         outcome = {"duplicate": stored.duplicate, "updated": stored.updated, "superseded": stored.superseded}
@@ -84,7 +91,9 @@ class FactTools:
                 general = stored.fact.project and any(fact.project is None for fact in similar)
                 hint = tools.HINT_SIMILAR() + (f" {tools.HINT_SIMILAR_GENERAL()}" if general else "")
                 reply |= {"similar": list(map(on_wire, similar)), "notice": tools.NOTICE(), "hint": hint}
-        return _fit(reply, "similar")
+        if stored.fact.expires and stored.fact.expires < str(self._service.today()):
+            _add_hint(reply, tools.HINT_EXPIRED())
+        return _finish(reply, "similar")
 
     def search(
         self,
@@ -111,20 +120,12 @@ class FactTools:
             reply |= self._unknown_project(project) or _what_to_try(
                 answer, had_keywords=bool(coerce.keywords(keywords))
             )
-        return _fit(reply, "results")
+        return _finish(reply, "results")
 
-    def forget(self, id: int) -> Reply:
-        forgotten = self._service.forget(id)
-        reply: Reply = {"deleted": True, "fact": on_wire(forgotten.fact), "notice": tools.NOTICE()}
-        hints = []
-        if forgotten.restored:
-            reply["restored"] = [on_wire(fact) for fact in forgotten.restored]
-            hints.append(tools.HINT_RESTORED())
-        if forgotten.uncleaned:
-            hints.append(tools.HINT_UNCLEANED(files=", ".join(path.name for path in forgotten.uncleaned)))
-        if hints:
-            reply["hint"] = " ".join(hints)
-        return _fit(reply, "restored")
+    def forget(self, *, id: object, keep_history: object = None) -> Reply:
+        if coerce.boolean("keep_history", keep_history):
+            return retired(self._service.retire([id]))
+        return forgotten(self._service.forget_all([id]))
 
     def list_recent(
         self,
@@ -140,7 +141,7 @@ class FactTools:
         filters = self._service.filters(kind=kind, tags=tags, min_importance=min_importance, since=since, until=until)
         facts = self._service.timeline(coerce.limit(limit, default=10, most=100), project, filters)
         reply: Reply = {"notice": tools.NOTICE(), "results": list(map(on_wire, facts))}
-        return _fit(reply if facts else reply | self._unknown_project(project), "results")
+        return _finish(reply if facts else reply | self._unknown_project(project), "results")
 
     def _unknown_project(self, project: str | None) -> Reply:
         if (near := self._service.instead_of(project)) is None:
@@ -149,6 +150,29 @@ class FactTools:
             return {"hint": tools.HINT_NO_PROJECT()}
         projects = [{"data": {"project": shorten(name, fields.MAX_PROJECT)}} for name in near]
         return {"projects": projects, "hint": f"{tools.HINT_NO_PROJECT()} {tools.HINT_NEAR_PROJECTS()}"}
+
+
+def retired(facts: list[Fact]) -> Reply:
+    return {"retired": True, **_one_or_several(facts), "notice": tools.NOTICE()}
+
+
+def forgotten(outcome: Forgotten) -> Reply:
+    reply: Reply = {"deleted": True, **_one_or_several(outcome.facts), "notice": tools.NOTICE()}
+    if outcome.restored:
+        reply["restored"] = list(map(on_wire, outcome.restored))
+        _add_hint(reply, tools.HINT_RESTORED())
+    if outcome.uncleaned:
+        _add_hint(reply, tools.HINT_UNCLEANED(files=", ".join(path.name for path in outcome.uncleaned)))
+    return _finish(reply, "restored")
+
+
+def _one_or_several(facts: list[Fact]) -> Reply:
+    """Only the shell ends several at once."""
+    return {"fact": on_wire(facts[0])} if len(facts) == 1 else {"facts": list(map(on_wire, facts))}
+
+
+def _add_hint(reply: Reply, hint: str) -> None:
+    reply["hint"] = f"{reply['hint']} {hint}" if "hint" in reply else hint
 
 
 def _what_to_try(answer: Answer, *, had_keywords: bool) -> Reply:
@@ -170,12 +194,23 @@ def on_wire(fact: Fact) -> Reply:
         data["importance"] = read.importance
     if read.tags:
         data["tags"] = [tag[: fields.MAX_TAG] for tag in read.tags[: fields.MAX_TAGS]]
-    successor = {"superseded_by": fact.superseded_by} if fact.superseded_by else {}
-    return {"id": fact.id, "data": data, **successor}
+    if fact.files:
+        data["files"] = list(fact.files)
+    if fact.expires:
+        data["expires"] = fact.expires
+    state = {
+        "superseded_by": fact.superseded_by,
+        "retired": bool(fact.retired),
+        "expired": fact.expired,
+        "stale": fact.stale,
+    }
+    return {"id": fact.id, "data": data} | {key: value for key, value in state.items() if value}
 
 
-def _fit(reply: Reply, key: str) -> Reply:
-    """Cut the list under `key` from its end until the reply is small enough."""
+def _finish(reply: Reply, key: str) -> Reply:
+    """Say what to do about stale facts in the list under `key`, and cut it from its end until the reply fits."""
+    if any("stale" in fact for fact in reply.get(key, ())):
+        _add_hint(reply, tools.HINT_STALE())
     excess = len(to_json(reply)) - MAX_REPLY
     if excess > 0:
         reply["truncated"] = True

@@ -2,28 +2,36 @@
 
 import json
 import re
-from datetime import tzinfo
+from datetime import UTC, datetime, tzinfo
 from typing import Any
 
 from mini_tars.common import coerce, dates, identity
 from mini_tars.common.text import escape, shorten
 from mini_tars.errors import DomainError
 from mini_tars.facts import fields
+from mini_tars.facts.citations import clean_path
 from mini_tars.facts.draft import Export
 from mini_tars.messages import refusals
-from mini_tars.models import Fact, Labels, first_uid
+from mini_tars.models import Fact, Labels, Seen, first_uid
 
 VERSION = 3
 
-_FIELDS = ("id", "text", "date", "project", "created_at", "superseded_by", "meta", "uid", "keywords")
+_ALWAYS = ("id", "text", "date", "project", "created_at", "superseded_by", "meta", "uid", "keywords")
+_IF_ANY = ("files", "seen", "expires", "retired", "edits")
+_FIELDS = _ALWAYS + _IF_ANY
 
 
 def dump(export: Export) -> bytes:
     """One fact to a line, so that two exports can be compared with ordinary tools."""
     encode = json.JSONEncoder(ensure_ascii=False).encode
-    lines = (escape(encode({name: getattr(fact, name) for name in _FIELDS})) for fact in export.facts)
+    lines = (escape(encode(_record(fact))) for fact in export.facts)
     head = f'{{"schema_version": {VERSION}, "next_id": {export.next_id}, "facts": [\n'
     return (head + ",\n".join(lines) + "\n]}\n").encode()
+
+
+def _record(fact: Fact) -> dict[str, object]:
+    values = fact._asdict() | {"seen": fact.seen and fact.seen._asdict()}
+    return {name: values[name] for name in _FIELDS if name in _ALWAYS or values[name]}
 
 
 def load(document: Any, zone: tzinfo) -> Export:
@@ -69,13 +77,33 @@ def _fact(record: Any, zone: tzinfo) -> Fact:
         text=coerce.string("text", record["text"]),
         date=dates.read_day(record["date"], zone).isoformat(),
         project=fields.stored_as(fields.any_project(record.get("project"))),
-        created_at=_created_at(record["created_at"]),
+        created_at=dates.timestamp(_moment("created_at", record["created_at"])),
         superseded_by=None if coerce.absent(successor) else _id("superseded_by", successor),
         meta=meta,
         labels=Labels.from_meta(meta),
         keywords=coerce.keywords(record.get("keywords")) or (),
+        files=tuple(clean_path(path, None) for path in fields.files(record.get("files")) or ()),
+        seen=_seen(record.get("seen")),
+        expires=_day(record.get("expires"), zone),
+        retired=_day(record.get("retired"), zone),
+        edits=_edits(record.get("edits")),
     )
     return fact._replace(uid=_uid(record.get("uid")) or first_uid(fact.id, fact.created_at, fact.date, fact.text))
+
+
+def _day(value: object, zone: tzinfo) -> str | None:
+    return None if coerce.absent(value) else dates.read_day(value, zone).isoformat()
+
+
+def _seen(value: object) -> Seen | None:
+    seen = Seen.from_record(value)
+    return seen and seen._replace(held={clean_path(path, None): anchors for path, anchors in seen.held.items()})
+
+
+def _edits(value: object) -> dict[str, str]:
+    if not isinstance(value, dict | None):
+        raise refusals.NOT_OBJECT(name="edits")
+    return {name: dates.instant(_moment("edits", when)) for name, when in (value or {}).items()}
 
 
 def _uid(value: object) -> str | None:
@@ -93,11 +121,12 @@ def _id(name: str, value: object) -> int:
     return number
 
 
-def _created_at(value: Any) -> str:
+def _moment(name: str, value: Any) -> datetime:
     try:
-        return dates.timestamp(dates.read_moment(value.strip()))
+        moment = dates.read_moment(value.strip())
+        return moment.astimezone(UTC) if moment.tzinfo else moment
     except (AttributeError, ValueError, OverflowError):
-        raise refusals.NOT_TIMESTAMP(name="created_at") from None
+        raise refusals.NOT_TIMESTAMP(name=name) from None
 
 
 def _check_links(facts: dict[int, Fact]) -> None:
