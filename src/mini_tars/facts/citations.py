@@ -271,6 +271,8 @@ def _path_like_words(text: str) -> Iterator[str]:
     for written in [*re.split(r"[\s`\"'“”‘’<>,;|—]+", text.replace("](", " ")), *quoted_with_spaces]:
         if (written.isalpha() and written.islower()) or "://" in written or len(written) > MAX_PATH_LENGTH:
             continue
+        if "()" in written.partition("::")[0]:  # a call: response.json()
+            continue
         word = re.split(r"::|:\d|#", written)[0].lstrip("([{*").rstrip(".:!?)]}*").replace("\\", "/")
         if word.strip("./") and re.search(r"[./]|^[A-Z][a-z]+file$|^[A-Z]{6,}$", word):
             yield word
