@@ -41,7 +41,7 @@ def test_an_identity_survives_a_merge_and_a_rename(service, tmp_path):
     assert exported("--db", tmp_path / "other.db")["facts"][1] == before | {"id": 2}
     service.rename_project("a", "b")
     run("import", "-", "--merge", stdin=data)
-    assert exported()["facts"] == [before | {"project": "b"}]
+    assert as_in([before], exported()) == [before | {"project": "b"}]
 
 
 def test_a_fact_edited_since_the_upgrade_is_still_erased_from_the_backup(db):

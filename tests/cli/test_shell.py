@@ -35,7 +35,8 @@ def test_a_fact_is_stored_corrected_shown_and_forgotten():
         "--supersedes ID:\n1\t2026-01-05\tkiln\tDeploys happen on Friday.\t#ops, #ci\n" in run("remember", *second).out
     )
     assert run("remember", *second, "--supersedes", 1).out == "Already stored as #2.\nIt supersedes #1.\n"
-    assert run("search", "deploys").out == run("list").out == "2\t2026-02-05\tkiln\tDeploys happen on Tuesday.\t\n"
+    assert run("search", "deploys").out == "2\t2026-02-05\tkiln\tDeploys happen on Tuesday.\t\n"
+    assert run("list").out == "2\t2026-02-05\tkiln\tDeploys happen on Tuesday.\tsaved by cli\n"
     assert run("search", "deploys", "--as-of", "2026-01-31", "--tags", "OPS").out.startswith("1\t")
     shown = run("show", 2).out
     assert "  source: cli\n" in shown

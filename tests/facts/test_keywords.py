@@ -77,7 +77,9 @@ def test_a_fact_from_the_first_release_gains_keywords_and_nothing_else(old_db):
     before = exported()["facts"][1]
     done = run("remember", before["text"], "--project", before["project"], "--keywords", "ci,compilação")
     assert done.out == "Already stored as #2.\nIts keywords or labels were updated.\n"
-    assert exported()["facts"][1] == before | {"keywords": ["ci", "compilação"]}
+    after = exported()["facts"][1]
+    assert after.pop("edits").keys() == {"keywords"}
+    assert after == before | {"keywords": ["ci", "compilação"]}
 
 
 @settings(max_examples=20)
