@@ -55,7 +55,7 @@ def _neighbours(index: Index, view: View, pool: Array) -> tuple[Array, Array]:
     """A row for each distance: the slot that far from each of `pool`, and whether it is in the same group."""
     distances = np.array([distance for distance, _ in index.weights.neighbours], np.intp)
     places = view.ids.searchsorted(index.ids.values.take(pool)) + distances[:, None]
-    slots = view.slots.take(places, mode="clip")
+    slots = view.slots.take(places, mode="clip") if len(view.slots) else np.zeros_like(places)
     groups = index.groups.values
     return slots, (places >= 0) & (places < len(view.slots)) & (groups.take(slots) == groups.take(pool))
 

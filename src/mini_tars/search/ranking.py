@@ -37,7 +37,7 @@ def rank(
     index: Index, query: Query, view: View, limit: int, *, eligible: Array | None = None, priors: Array | None = None
 ) -> Ranking:
     """The best visible documents, among the `eligible` ones if given. `priors` multiply their scores."""
-    if not len(view.slots):
+    if not len(view.slots) and not len(view.retired):
         return Ranking([], [], [])
     retired = view.retired if eligible is None else view.retired[eligible.take(view.retired)]
     eligible = view.visible if eligible is None else eligible & view.visible
