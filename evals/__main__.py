@@ -5,7 +5,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from evals import baseline, keywords, offers, originals, retrieval, sets, techniques, vault
+from evals import baseline, keywords, offers, originals, retrieval, sets, staleness, techniques, vault
 from evals.tables import share, table
 
 MEASURES = ["hit@1", "hit@3", "hit@10", "flagged", "false alarm"]
@@ -47,6 +47,7 @@ def main() -> None:
                 [[name, f"{n} of {of}", share(n, of)] for name, (n, of) in measured.items()],
             )
         )
+        print(staleness.report())
     if not chosen and vault.VAULT.exists():
         rows = [[name, *(share(*hits) for hits in measured)] for name, measured in vault.scores().items()]
         print(table(["Vault ranking", "hit@1", "hit@3", "hit@6"], rows))

@@ -12,7 +12,7 @@ from statistics import median
 import tantivy
 
 from evals.baseline import Fts5
-from evals.benchmark import corpus, timing
+from evals.benchmark import citations, corpus, timing
 from evals.benchmark.timing import Row, milliseconds, p95, ratio
 from evals.pipe import COMMAND, Pipe
 from mini_tars.service import Service
@@ -38,6 +38,7 @@ def measure(size: int, folder: Path, old_command: str | None) -> Iterator[Row]:
     yield from _hooks(database, questions, size)
     yield from _calls(serve, folder, questions)
     yield from _in_process(database, [fact["text"] for fact in export["facts"]], questions)
+    yield citations.measure(source, folder)
     if old_command:
         source.write_text(json.dumps(export), "utf-8")
         yield from _old_release(old_command, source, folder / "old.db", questions)
