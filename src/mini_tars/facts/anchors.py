@@ -58,7 +58,9 @@ def _terms(text: str, path: str) -> tuple[list[str], list[str], list[str]]:
     """The names, the numbers and the other words of `text`, without those of `path`."""
     from mini_tars.search.language.thesaurus import is_member
 
-    text = re.sub(re.escape(path) + r"(?:(?::|#L)\d+(?:[-:]L?\d+)?)?", "_", text)  # with its line number
+    text = re.sub(
+        rf"(?<!\w){re.escape(path)}(?!\w)" + r"(?:(?::|#L)\d+(?:[-:]L?\d+)?)?", "_", text
+    )  # with its line number
     own_words = {"_", *re.findall(r"\w+", path.lower()), *re.findall(r"[^\W_]+", path.lower())}
     backticked = set(re.findall(r"\w+", " ".join(text.split("`")[1::2])))
     names, numbers, plain_words = [], [], []

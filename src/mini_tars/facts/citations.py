@@ -26,6 +26,7 @@ MAX_READS = 20  # files that one `check` looks at
 MAX_WALKED = 20_000  # names that one walk of the tree looks at
 
 _MAX_CACHED = 20_000
+_RECENT_SECONDS = 0.1
 _NOT_WALKED = (".git", "node_modules")
 _EXTENSIONS = (
     "c cc cfg conf cpp cs css dart ex exs go gradle graphql h hpp html ini java js json jsx kt lock lua md mdx mjs php "
@@ -102,6 +103,7 @@ class Checkout:
         self._verdicts: dict[tuple[str, ...], tuple[_Signature, Verdict]] = {}
         self._trees: dict[str, _Tree] = {}
         self._last_match: dict[str, str] = {}
+        self._recent: tuple[float, _Tree] | None = None
 
     def paths_in(self, text: str) -> list[str]:
         """The paths in `text` that exist."""
@@ -210,7 +212,7 @@ class Checkout:
         """People leave out the first folders of a path, so it is looked for at every depth."""
         if self._exists(word):
             return False
-        tree, path = self._tree(""), word.rstrip("/")
+        tree, path = self._recent_tree(), word.rstrip("/")
         if not tree.is_whole:
             return "/" in path and self._exists(path.partition("/")[0])
         return path.rpartition("/")[2] not in tree.names or not any(each.endswith("/" + path) for each in tree.paths)
@@ -229,6 +231,14 @@ class Checkout:
                 return True
             tree.unmatched.add(glob)
         return False if tree.is_whole else None
+
+    def _recent_tree(self) -> _Tree:
+        """A review asks about thousands of texts in a row: too many to look at every folder again for each."""
+        recent = self._recent
+        if recent is None or time.monotonic() - recent[0] > _RECENT_SECONDS:
+            tree = self._tree("")
+            recent = self._recent = time.monotonic(), tree
+        return recent[1]
 
     def _tree(self, start: str) -> _Tree:
         tree = self._trees.get(start)
