@@ -7,7 +7,7 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
-from evals.benchmark import facts, vault
+from evals.benchmark import facts, review, vault
 from evals.tables import table
 
 
@@ -20,6 +20,11 @@ def columns(unit: str, sizes: list[int], measure) -> str:
     return table(["Measure", *(f"{size:,} {unit}" for size in sizes)], rows)
 
 
+def measure_facts(size: int, folder: Path):
+    yield from facts.measure(size, folder, arguments.old)
+    yield from review.measure(size, folder)
+
+
 parser = argparse.ArgumentParser(prog="python -m evals.benchmark", description=__doc__)
 parser.add_argument("--facts", nargs="*", type=int, default=[5_000, 50_000], help="sizes to measure")
 parser.add_argument("--notes", nargs="*", type=int, default=[500, 5_000], help="vault sizes to measure")
@@ -30,6 +35,6 @@ for variable in [name for name in os.environ if name.startswith(("MINI_TARS_", "
 print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores", end=", ")
 print(f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}\n")
 if arguments.facts:
-    print(columns("facts", arguments.facts, lambda size, folder: facts.measure(size, folder, arguments.old)))
+    print(columns("facts", arguments.facts, measure_facts))
 if arguments.notes:
     print(columns("notes", arguments.notes, vault.measure))

@@ -23,6 +23,7 @@ from mini_tars.store import ProjectCount, Store
 if TYPE_CHECKING:
     from mini_tars.facts.index import FactIndex
     from mini_tars.facts.merging import Summary
+    from mini_tars.facts.review import Review
     from mini_tars.search.weights import Weights
 
 Day = str | date | None
@@ -281,6 +282,16 @@ class Service:
         """If no fact has that project, the names that are near it. Otherwise None."""
         name, spellings = fields.stored_as(self._project(project)), projects.Spellings(self._store)
         return spellings.near(name) if name and name not in spellings else None
+
+    def review(self, project: str | None = None) -> "Review":
+        """What needs a look among the active facts."""
+        from mini_tars.facts.review import review
+
+        scope = self._scope(project)
+        facts = self.timeline(None, project)
+        with self._index.current(scope):
+            pairs = self._index.pairs(facts) if facts else []
+        return review(facts, pairs, self.checkout_of)
 
     def checkout_of(self, fact: Fact) -> Checkout | None:
         """The repository at hand, if the fact is one of its own."""

@@ -8,6 +8,7 @@ from mini_tars import __version__
 from mini_tars.common.text import escape
 from mini_tars.messages import Message
 from mini_tars.messages import commands as say
+from mini_tars.messages import review as say_review
 from mini_tars.messages import vault as say_vault
 from mini_tars.tools import facts, vault
 from mini_tars.tools.tool import Argument
@@ -67,6 +68,7 @@ def _add_fact_commands(commands: Any) -> None:
     ids = Word("id", say.OPTION_IDS, "+")
     _command(commands, "retire", "tidying:retire", say.HELP_RETIRE, ids, _JSON)
     _command(commands, "forget", "tidying:forget", say.HELP_FORGET, ids, *_flags_of(facts.FORGET), _JSON)
+    _command(commands, "review", "review:review", say_review.HELP, _PROJECT, _JSON)
 
     projects = _command(commands, "projects", "projects:list_", say.HELP_PROJECTS, _JSON)
     names = Word("old", say.OPTION_OLD), Word("new", say.OPTION_NEW)

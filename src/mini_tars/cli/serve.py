@@ -20,6 +20,7 @@ from mini_tars.config import Settings
 from mini_tars.facts import fields
 from mini_tars.messages import commands, tools, vault, vault_writing
 from mini_tars.tools.facts import FactTools
+from mini_tars.tools.review import review_prompt
 
 if TYPE_CHECKING:
     from mini_tars.tools.vault import VaultTools
@@ -52,7 +53,9 @@ def serve(arguments: Namespace, settings: Settings) -> None:
             )
             offered += notes.all()
             jobs.append(notes.warm_up)
-        server = mcp_server.build_server(offered, "\n".join(instructions), on_listed=_in_background(jobs))
+        server = mcp_server.build_server(
+            offered, "\n".join(instructions), prompts=[review_prompt(service)], on_listed=_in_background(jobs)
+        )
         if listener:
             url = f"http://{f'[{host}]' if ':' in host else host}:{port}/mcp"
             print(commands.SERVE_LISTENING(url=url), file=sys.stderr, flush=True)

@@ -7,6 +7,7 @@ from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars.common.text import fold
+from mini_tars.facts.projects import with_general_facts
 from mini_tars.models import Fact, Filters, Hit, Labels, Scope, label_keys, read_list
 from mini_tars.search.collection import Collection, Document, Only, Succession, Weights, Within
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 _FIELDS = (1.0, 0.5)  # the weights of the text, and of the keywords and tags
 _QUICK_ROWS = 500
 _USUAL_LIMIT = 3
+_MOST_ASKED = 400  # facts that one look for pairs asks `similar` about
 
 
 class Found(NamedTuple):
@@ -125,6 +127,24 @@ class FactIndex:
 
     def _similar(self, fact: Fact, within: Within) -> list[int]:
         return self._collection.similar(fact.text, (*fact.keywords, *fact.tags), within, without=fact.id)
+
+    def pairs(self, facts: Sequence[Fact]) -> list[tuple[int, int]]:
+        """The ids of facts of which `similar` offers one for the other. Each pair comes once, the likeliest first."""
+        today = self._today()
+        sees = {fact.id: Within(with_general_facts(fact.project), today=today) for fact in facts}
+        groups: dict[Within, list[int]] = {}
+        for fact_id, within in sees.items():
+            groups.setdefault(within, []).append(fact_id)
+        closeness = self._collection.closeness(groups)
+        asked = sorted(facts, key=lambda fact: -closeness[fact.id])[:_MOST_ASKED]
+        scores: dict[tuple[int, int], float] = {}
+        for fact in sorted(asked, key=lambda fact: fold(fact.project or "")):  # each project's view is made once
+            keywords = (*fact.keywords, *fact.tags)
+            found = self._collection.similar_scores(fact.text, keywords, sees[fact.id], without=fact.id)
+            for other, score in found.items():
+                pair = min(fact.id, other), max(fact.id, other)
+                scores[pair] = max(score, scores.get(pair, 0))
+        return sorted(scores, key=lambda pair: (-scores[pair], pair))
 
     def recall(self, prompt: str, scope: Scope) -> list[int]:
         return self._collection.mentioned_in(prompt, Within(scope, today=self._today()))

@@ -1,4 +1,4 @@
-"""Tools on the Model Context Protocol."""
+"""Tools and prompts on the Model Context Protocol."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -13,7 +13,7 @@ from mini_tars import __version__
 from mini_tars.common import calls, logs
 from mini_tars.common.text import shorten, to_json
 from mini_tars.errors import DomainError
-from mini_tars.messages import refusals
+from mini_tars.messages import refusals, review
 from mini_tars.tools.tool import Reply, Tool
 
 # Above the largest note, 5 MiB, with every byte of it written as a six-character JSON escape.
@@ -23,7 +23,11 @@ log = logging.getLogger(__name__)
 
 
 def build_server(
-    tools: Sequence[Tool], instructions: str, *, on_listed: Callable[[], object] = lambda: None
+    tools: Sequence[Tool],
+    instructions: str,
+    *,
+    prompts: Sequence[Tool] = (),
+    on_listed: Callable[[], object] = lambda: None,
 ) -> Server[Any]:
     by_name = {tool.name: tool for tool in tools}
     # Apart from each other and from the transport's threads, so that waiting writes can never take them all.
@@ -53,15 +57,44 @@ def build_server(
             log.error(failure)
         return types.CallToolResult(content=[_text(str(failure))], is_error=True)
 
+    async def list_prompts(_context: ServerRequestContext[Any], _params: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=[_describe_prompt(prompt) for prompt in prompts])
+
+    async def get_prompt(
+        _context: ServerRequestContext[Any], params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
+        return await _get_prompt(prompts, params, readers)
+
     server: Server[Any] = Server(
         "mini-tars",
         version=__version__,
         instructions=instructions,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_prompts=list_prompts if prompts else None,
+        on_get_prompt=get_prompt if prompts else None,
     )
     server.middleware.clear()  # the SDK's default is OpenTelemetry tracing
     return server
+
+
+async def _get_prompt(
+    prompts: Sequence[Tool], params: types.GetPromptRequestParams, threads: anyio.CapacityLimiter
+) -> types.GetPromptResult:
+    by_name = {prompt.name: prompt for prompt in prompts}
+    if not (prompt := by_name.get(params.name)):
+        refusal = review.UNKNOWN_PROMPT(name=shorten(params.name, 40), known=", ".join(by_name))
+        raise MCPError(types.INVALID_PARAMS, str(refusal))
+    try:
+        text = str(await _run(prompt, params.arguments or {}, "mcp", threads))
+    except DomainError as error:
+        is_the_callers = error.code in ("invalid_argument", "invalid_project")
+        raise MCPError(types.INVALID_PARAMS if is_the_callers else types.INTERNAL_ERROR, str(error)) from None
+    except Exception as error:
+        log.error(failure := logs.crash(error))
+        raise MCPError(types.INTERNAL_ERROR, str(failure)) from None
+    message = types.PromptMessage(role="user", content=_text(text))
+    return types.GetPromptResult(description=prompt.description(), messages=[message])
 
 
 async def _run(tool: Tool, arguments: dict[str, Any], client: str, threads: anyio.CapacityLimiter) -> Reply | str:
@@ -81,6 +114,14 @@ async def _run(tool: Tool, arguments: dict[str, Any], client: str, threads: anyi
 
 def _text(text: str) -> types.TextContent:
     return types.TextContent(type="text", text=text)
+
+
+def _describe_prompt(prompt: Tool) -> types.Prompt:
+    arguments = [
+        types.PromptArgument(name=each.name, description=each.help(), required=each.required)
+        for each in prompt.arguments
+    ]
+    return types.Prompt(name=prompt.name, description=prompt.description(), arguments=arguments)
 
 
 def _describe(tool: Tool) -> types.Tool:

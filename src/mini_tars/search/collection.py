@@ -2,13 +2,14 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
 import numpy as np
 
 from mini_tars.search import overlap, prompts
+from mini_tars.search.closeness import Closeness
 from mini_tars.search.column import Array, Column
 from mini_tars.search.index import Index
 from mini_tars.search.language.analysis import terms
@@ -160,6 +161,21 @@ class Collection:
     def similar(self, statement: str, keywords: Sequence[str], within: Within, *, without: int) -> list[int]:
         """The documents that `statement`, which is held under the id `without`, may contradict. Likeliest first."""
         return overlap.same_subject(self._index, statement, keywords, self._view(within), without=without)
+
+    def similar_scores(
+        self, statement: str, keywords: Sequence[str], within: Within, *, without: int
+    ) -> dict[int, float]:
+        """As `similar`, with the score of each."""
+        return overlap.same_subject_scores(self._index, statement, keywords, self._view(within), without=without)
+
+    def closeness(self, groups: Mapping[Within, Sequence[int]]) -> dict[int, float]:
+        """For held ids: a quick guess, from 0 to 1, at how much each has in common with another that it can see."""
+        closeness, found = Closeness(self._index), dict[int, float]()
+        for within, ids in groups.items():
+            found.update(
+                zip(ids, closeness.within(self._view(within))[self._index.slots.of(ids)].tolist(), strict=True)
+            )
+        return found
 
     def announced_since(self, statement: str, held_as: int, within: Within, only: Only | None = None) -> int | None:
         """A later document that may have overtaken `statement`, which is held under that id. A quick guess."""

@@ -75,10 +75,16 @@ def overlap(index: Index, query: Query, view: View, *, without: int | None = Non
 
 def same_subject(index: Index, statement: str, keywords: Sequence[str], view: View, *, without: int) -> list[int]:
     """The ids of the documents that `statement` may contradict, likeliest first."""
+    return list(same_subject_scores(index, statement, keywords, view, without=without))
+
+
+def same_subject_scores(
+    index: Index, statement: str, keywords: Sequence[str], view: View, *, without: int
+) -> dict[int, float]:
     query = parse(statement, index.weights, keywords=keywords)
     shared = overlap(index, query, view, without=without)
     if shared is None:
-        return []
+        return {}
     announced = not CHANGE_WORDS.isdisjoint(re.findall(r"\w+", fold(statement)))
     in_both = shared.described & (len(query.keywords) >= DESCRIBED_FROM)
     keyword_size = np.where(in_both, KEYWORD_SIZE_IN_BOTH, KEYWORD_SIZE)
@@ -89,7 +95,9 @@ def same_subject(index: Index, statement: str, keywords: Sequence[str], view: Vi
     enough_words = (MOSTLY_SHARED_ANNOUNCED if announced else MOSTLY_SHARED) * np.sqrt(
         shared.lengths * len(query.words)
     )
-    return best(shared.ids, scores, (scores >= SAME_SUBJECT) | ((shared.words > 0) & (shared.words >= enough_words)))
+    enough = (scores >= SAME_SUBJECT) | ((shared.words > 0) & (shared.words >= enough_words))
+    score_of = dict(zip(shared.ids.tolist(), scores.tolist(), strict=True))
+    return {found: score_of[found] for found in best(shared.ids, scores, enough)}
 
 
 def announced_since(index: Index, statement: str, slot: int, eligible: Array) -> int | None:

@@ -1,0 +1,68 @@
+"""`mini-tars review`."""
+
+import os
+import shlex
+import subprocess
+from argparse import Namespace
+from itertools import groupby
+
+from mini_tars.cli.opening import opened
+from mini_tars.cli.project import default_project
+from mini_tars.cli.terminal import print_fact, styled
+from mini_tars.common.text import escape, to_json
+from mini_tars.config import Settings
+from mini_tars.facts.review import MAX_PAIRS, Finding, Review
+from mini_tars.messages import review as say
+from mini_tars.messages import tools
+from mini_tars.tools.review import as_item
+
+_HEADINGS = {"stale": say.STALE, "absent_path": say.ABSENT_PATH, "pair": say.PAIR, "time_bound": say.TIME_BOUND}
+_REWORD, _RETIRE = "mini-tars edit {id} --text TEXT", "mini-tars retire {id}"
+_COMMANDS = {
+    "stale": (_REWORD, _RETIRE),
+    "absent_path": (_REWORD, _RETIRE),
+    "pair": (_RETIRE,),
+    "time_bound": ("mini-tars edit {id} --expires DATE", _RETIRE),
+}
+_ADD_KEYWORDS = "mini-tars edit ID --keywords A,B"
+
+
+def review(arguments: Namespace, settings: Settings) -> None:
+    with opened(settings, "read", default_project(settings)) as service:
+        found = service.review()
+    db_flag = f" --db {_quoted(os.path.abspath(settings.db))}" if arguments.db else ""
+    if not arguments.json:
+        _print(found, db_flag)
+        return
+    items = [as_item(finding) | {"commands": _commands(finding, db_flag)} for finding in found.findings]
+    reply = {"notice": tools.NOTICE(), "items": items, "without_keywords": len(found.without_keywords)}
+    print(to_json(reply | ({"truncated": True} if found.more_pairs else {})))
+
+
+def _print(found: Review, db_flag: str) -> None:
+    for reason, findings in groupby(found.findings, lambda finding: finding.reason):
+        print(styled(_HEADINGS[reason](), 1))
+        for finding in findings:
+            for fact in finding.facts:
+                print_fact(fact, *([say.NOT_THERE(paths=", ".join(finding.paths))] if finding.paths else []))
+            _print_commands(_commands(finding, db_flag))
+    if found.more_pairs:
+        print(say.MORE_PAIRS(count=MAX_PAIRS))
+    if found.without_keywords:
+        print(say.WITHOUT_KEYWORDS(count=len(found.without_keywords)))
+        _print_commands([_ADD_KEYWORDS + db_flag])
+    elif not found.findings:
+        print(say.NOTHING())
+
+
+def _print_commands(commands: list[str]) -> None:
+    print(*(f"        {escape(command)}" for command in commands), sep="\n", end="\n\n")
+
+
+def _commands(finding: Finding, db_flag: str) -> list[str]:
+    """Any one of them settles it. They are pasted into a shell, so they never hold stored text."""
+    return [command.format(id=finding.facts[0].id) + db_flag for command in _COMMANDS[finding.reason]]
+
+
+def _quoted(path: str) -> str:
+    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(path)

@@ -1,0 +1,55 @@
+"""The `review` prompt: what needs a look, in portions, for the assistant to settle with the user."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from mini_tars.common import coerce
+from mini_tars.common.text import to_json
+from mini_tars.facts.review import Finding
+from mini_tars.messages import review as say
+from mini_tars.messages import tools
+from mini_tars.service import Service
+from mini_tars.tools.facts import on_wire
+from mini_tars.tools.tool import Argument, Reply, Tool
+
+MAX_ITEMS, MAX_ITEMS_LENGTH = 20, 24_000
+MAX_UNDESCRIBED, MAX_UNDESCRIBED_LENGTH = 10, 8_000
+
+_ARGUMENTS = (Argument("project", "string", say.ARGUMENT_PROJECT), Argument("offset", "integer", say.ARGUMENT_OFFSET))
+
+
+def review_prompt(service: Service) -> Tool:
+    """A prompt is declared, and its arguments are checked, as a tool's are. Its reply is its text."""
+    return Tool("review", say.PROMPT, partial(_text, service), "reads", _ARGUMENTS)
+
+
+def as_item(finding: Finding) -> Reply:
+    paths = {"data": {"paths": list(finding.paths)}} if finding.paths else {}
+    return {"reason": finding.reason, "facts": list(map(on_wire, finding.facts)), **paths}
+
+
+def _text(service: Service, *, project: str | None = None, offset: object = 0) -> str:
+    if (start := coerce.integer("offset", offset)) < 0:
+        raise say.NEGATIVE_OFFSET()
+    review = service.review(project)
+    if not review.findings and not review.without_keywords:
+        return say.NOTHING()
+    waiting = review.findings[start:]
+    items = _fitting(map(as_item, waiting[:MAX_ITEMS]), MAX_ITEMS_LENGTH)
+    portion = {
+        "notice": tools.NOTICE(),
+        "total": len(review.findings),
+        "items": items,
+        "without_keywords": len(review.without_keywords),
+        "needing_keywords": _fitting(map(on_wire, review.without_keywords[:MAX_UNDESCRIBED]), MAX_UNDESCRIBED_LENGTH),
+    }
+    more = [say.PROMPT_MORE(count=len(waiting) - len(items), offset=start)] if len(waiting) > len(items) else []
+    return "\n\n".join([say.PROMPT_TASK(), *more, to_json(portion)])
+
+
+def _fitting(entries: Iterable[Reply], length: int) -> list[Reply]:
+    """The first ones that fit, and at least one. No text is cut, since a repeat needs all of it."""
+    kept = list(entries)
+    while len(kept) > 1 and len(to_json(kept)) > length:
+        kept.pop()
+    return kept
