@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _FIELDS = (1.0, 0.5)  # the weights of the text, and of the keywords and tags
 _QUICK_ROWS = 500
 _USUAL_LIMIT = 3
-_MOST_ASKED = 400  # facts that one look for pairs asks `similar` about
+_MOST_ASKED = 1_000  # facts that one look for pairs asks `similar` about
 
 
 class Found(NamedTuple):
