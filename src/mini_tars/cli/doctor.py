@@ -18,7 +18,8 @@ from mini_tars.config import Choice, Settings
 from mini_tars.errors import DomainError
 from mini_tars.facts import fields
 from mini_tars.facts.draft import Export
-from mini_tars.messages import commands, language, refusals, vault
+from mini_tars.messages import language, refusals, vault
+from mini_tars.messages import setup as say
 from mini_tars.storage import backups, health, migrations
 
 _SERVER_SECONDS = 60
@@ -40,8 +41,8 @@ class _Report:
 
 
 def doctor(arguments: Namespace, settings: Settings) -> int:
-    path, report, unset = settings.db, _Report(), commands.DOCTOR_UNSET()
-    print(f"mini-tars {__version__}\n\n{commands.DOCTOR_SETTINGS()}")
+    path, report, unset = settings.db, _Report(), say.DOCTOR_UNSET()
+    print(f"mini-tars {__version__}\n\n{say.DOCTOR_SETTINGS()}")
     report.check("MINI_TARS_DB", lambda: path)
     report.check("MINI_TARS_PROJECT", lambda: fields.project(default_project(settings)) or unset)
     report.check("--project auto", lambda: project_of() or unset)
@@ -49,26 +50,26 @@ def doctor(arguments: Namespace, settings: Settings) -> int:
     report.check("MINI_TARS_LANG", language)
     report.check("MINI_TARS_HOST", lambda: settings.host)
     report.check("MINI_TARS_PORT", lambda: settings.port)
-    report.check("MINI_TARS_TOKEN", lambda: commands.DOCTOR_SET() if settings.token else unset)
+    report.check("MINI_TARS_TOKEN", lambda: say.DOCTOR_SET() if settings.token else unset)
     report.check("MINI_TARS_ALLOW_SECRETS", lambda: int(settings.allow_secrets))
     can_start = not report.problems
 
-    print(f"\n{commands.DOCTOR_DATABASE()}")
-    readable = report.check(commands.DOCTOR_FACTS(), lambda: _counts(path))
+    print(f"\n{say.DOCTOR_DATABASE()}")
+    readable = report.check(say.DOCTOR_FACTS(), lambda: _counts(path))
     if readable and path.exists():
-        report.check(commands.DOCTOR_VERSION(), lambda: _version_in_words(path))
-        readable = report.check(commands.DOCTOR_INTEGRITY(), lambda: _integrity(path))
-        report.check(commands.DOCTOR_BACKUPS(), lambda: ", ".join(each.name for each in backups.beside(path)) or 0)
-    report.check(commands.DOCTOR_PERMISSIONS(), lambda: _permissions(path))
+        report.check(say.DOCTOR_VERSION(), lambda: _version_in_words(path))
+        readable = report.check(say.DOCTOR_INTEGRITY(), lambda: _integrity(path))
+        report.check(say.DOCTOR_BACKUPS(), lambda: ", ".join(each.name for each in backups.beside(path)) or 0)
+    report.check(say.DOCTOR_PERMISSIONS(), lambda: _permissions(path))
 
     if root := settings.vault:
         print("\nVault")
         _check_vault(root, settings, report)
 
     if can_start and readable:
-        print(f"\n{commands.DOCTOR_SERVER()}")
+        print(f"\n{say.DOCTOR_SERVER()}")
         report.check("search", lambda: _search(path))
-    print("\n" + (commands.DOCTOR_PROBLEMS(count=report.problems) if report.problems else commands.DOCTOR_WELL()))
+    print("\n" + (say.DOCTOR_PROBLEMS(count=report.problems) if report.problems else say.DOCTOR_WELL()))
     return 1 if report.problems else 0
 
 
@@ -92,7 +93,7 @@ def _check_vault(root: Path, settings: Settings, report: _Report) -> None:
     report.check("VAULT_AUTO_PUSH", lambda: int(settings.vault_auto_push))
     if report.check(vault.DOCTOR_NOTES(), count):
         roles = [f"{role}={folder or '/'}" for role, folder in catalog.layout.folders.items()]
-        report.check(vault.DOCTOR_ROLES(), lambda: ", ".join(roles) or commands.DOCTOR_UNSET())
+        report.check(vault.DOCTOR_ROLES(), lambda: ", ".join(roles) or say.DOCTOR_UNSET())
         report.check(vault.DOCTOR_NOT_INDEXED(), sound)
         report.check("git", lambda: (vault.DOCTOR_GIT if History(root).exists() else vault.DOCTOR_NO_GIT)())
 
@@ -106,16 +107,16 @@ def _counts(path: Path) -> str:
     with opened(_at(path), "read", wait_seconds=5) as service:
         counts = service.projects()
     if not path.exists():
-        return commands.DOCTOR_NO_DATABASE()
+        return say.DOCTOR_NO_DATABASE()
     active, superseded = sum(each.active for each in counts), sum(each.superseded for each in counts)
-    return commands.DOCTOR_COUNTS(
+    return say.DOCTOR_COUNTS(
         active=active, superseded=superseded, projects=sum(bool(each.name) for each in counts)
     )
 
 
 def _version_in_words(path: Path) -> str:
     version = health.version(path)
-    return str(version) if version == migrations.VERSION else commands.DOCTOR_OLD(version=version)
+    return str(version) if version == migrations.VERSION else say.DOCTOR_OLD(version=version)
 
 
 def _integrity(path: Path) -> str:
@@ -147,7 +148,7 @@ def _search(path: Path) -> str:
             raise refusals.SERVER_SILENT(reason=type(error).__name__) from error
     if "error" in reply:
         raise refusals.SERVER_SILENT(reason=reply["error"])
-    return commands.DOCTOR_ANSWERED(count=len(reply["results"]))
+    return say.DOCTOR_ANSWERED(count=len(reply["results"]))
 
 
 async def _ask_server(path: Path, query: str) -> dict[str, list[object]]:

@@ -9,7 +9,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from mini_tars.config import Settings
-from mini_tars.messages import commands, language
+from mini_tars.messages import language
+from mini_tars.messages import setup as say
 
 _DESKTOP_FOLDERS = {"darwin": "~/Library/Application Support/Claude/", "win32": "%APPDATA%\\Claude\\"}
 _FILES = {
@@ -35,7 +36,7 @@ def setup(arguments: Namespace, settings: Settings) -> None:
     if client == "claude-code":
         options = [word for name, value in variables.items() for word in ("--env", f"{name}={value}")]
         add = ["claude", "mcp", "add", "--scope", "user", *options, "--transport", "stdio", "mini-tars", "--"]
-        print(commands.SETUP_COMMAND(), _for_shell([*add, program, *flags]), sep="\n\n", end="\n\n")
+        print(say.SETUP_COMMAND(), _for_shell([*add, program, *flags]), sep="\n\n", end="\n\n")
         events = {"SessionStart": "session-start", "UserPromptSubmit": "prompt"}
         hooks = {
             event: [
@@ -47,11 +48,11 @@ def setup(arguments: Namespace, settings: Settings) -> None:
             ]
             for event, name in events.items()
         }
-        print(commands.SETUP_HOOKS(), _json({"env": variables, "hooks": hooks}), sep="\n\n")
+        print(say.SETUP_HOOKS(), _json({"env": variables, "hooks": hooks}), sep="\n\n")
     elif client == "codex":  # a JSON string, or a list of them, is valid TOML
         lines = ["[mcp_servers.mini-tars]", f"command = {_json(program)}", f"args = {_json(flags, None)}"]
         lines += ["", "[mcp_servers.mini-tars.env]", *(f"{name} = {_json(value)}" for name, value in variables.items())]
-        print(commands.SETUP_FILE(file=_FILES[client]), "\n".join(lines), sep="\n\n")
+        print(say.SETUP_FILE(file=_FILES[client]), "\n".join(lines), sep="\n\n")
     else:
         entry = {"command": program, "args": flags, "env": variables}
         servers = (
@@ -59,7 +60,7 @@ def setup(arguments: Namespace, settings: Settings) -> None:
             if client == "vscode"
             else {"mcpServers": {"mini-tars": entry}}
         )
-        print(commands.SETUP_FILE(file=_FILES[client]), _json(servers), sep="\n\n")
+        print(say.SETUP_FILE(file=_FILES[client]), _json(servers), sep="\n\n")
 
 
 def executable() -> list[str]:
