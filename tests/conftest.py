@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support import FIXTURES, in_process
 
+from mini_tars.messages import use_language
 from mini_tars.service import Service
 from mini_tars.store import Store
 
@@ -25,6 +26,8 @@ def own_environment(tmp_path, monkeypatch):
     (tmp_path / "home").mkdir()
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path / "home"))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path / "home" / "AppData" / "Local"))
+    use_language(None)
     monkeypatch.setenv("MINI_TARS_LANG", "en")
     monkeypatch.setenv("MINI_TARS_DB", str(tmp_path / "data" / "memory.db"))
 

@@ -1,23 +1,29 @@
-"""Settings. A flag beats its variable, an empty one is unset, and a bad value is refused by name where it is used."""
+"""Settings. A flag beats its variable, which beats the settings file. An empty value is unset, and a bad one is
+refused by name where it is used."""
 
 import os
 from collections.abc import Mapping
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import NamedTuple
 
-from mini_tars.common import coerce
+from mini_tars.common import coerce, folders
 from mini_tars.common.paths import expand
-from mini_tars.messages import refusals
+from mini_tars.common.text import decode
+from mini_tars.errors import DomainError
+from mini_tars.messages import config as say
+from mini_tars.messages import language_named, refusals
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8765
 DEFAULT_ZONE = "America/Sao_Paulo"
+LOCAL_ZONE = "local"
 
 VARIABLES = {
     "db": "MINI_TARS_DB",
     "project": "MINI_TARS_PROJECT",
     "tz": "MINI_TARS_TZ",
+    "lang": "MINI_TARS_LANG",
     "host": "MINI_TARS_HOST",
     "port": "MINI_TARS_PORT",
     "token": "MINI_TARS_TOKEN",
@@ -26,49 +32,81 @@ VARIABLES = {
     "vault_read_only": "VAULT_READ_ONLY",
     "vault_auto_push": "VAULT_AUTO_PUSH",
 }
+_SECOND_VARIABLES = {"lang": "VAULT_LANG"}
+
+FILE_KEYS = ("db", "project", "tz", "lang", "vault", "vault_read_only", "vault_auto_push")
+PATH_KEYS = ("db", "vault")
+SWITCH_KEYS = ("vault_read_only", "vault_auto_push")
 
 
 class Choice(NamedTuple):
     value: str
-    origin: str  # the flag or the variable
+    origin: str  # the flag, the variable or the file's path
+
+    @property
+    def from_file(self) -> bool:
+        return os.path.isabs(self.origin)
+
+    def name(self, key: str) -> str:
+        """What a refusal calls it."""
+        return say.KEY_IN_FILE(key=key, path=self.origin) if self.from_file else self.origin
 
 
 class Settings(NamedTuple):
     chosen: Mapping[str, Choice]  # by key; what is at its default is absent
+    file_refusal: DomainError | None = None
 
     @staticmethod
     def read(flags: Mapping[str, object] | None = None) -> "Settings":
-        chosen = {}
-        for key, variable in VARIABLES.items():
-            for value, origin in (((flags or {}).get(key), f"--{key}"), (os.environ.get(variable), variable)):
-                if isinstance(value, str) and value.strip():
-                    chosen[key] = Choice(value.strip(), origin)
-                    break
-        return Settings(chosen)
+        """Never raises, so that `config` and `doctor` can run on a broken file: using a value does."""
+        stored, refusal = _read_file()
+        return Settings(stored | _given(flags or {}), refusal)
+
+    @staticmethod
+    def from_variables() -> "Settings":
+        """All that the Python API follows: a program that embeds it is not steered by the user's file."""
+        return Settings({key: choice for key, choice in _given({}).items() if key in ("tz", "allow_secrets")})
+
+    def choice(self, key: str) -> Choice | None:
+        # A default in place of what a broken file meant could be the wrong database, or a writable vault.
+        # The language is exempt, because it is needed to say so.
+        if self.file_refusal and key != "lang":
+            raise self.file_refusal
+        return self.chosen.get(key)
 
     def text(self, key: str) -> str | None:
-        return self.chosen[key].value if key in self.chosen else None
+        return choice.value if (choice := self.choice(key)) else None
 
     def switch(self, key: str) -> bool:
-        return key in self.chosen and coerce.boolean(self.chosen[key].origin, self.chosen[key].value)
+        choice = self.choice(key)
+        return choice is not None and coerce.boolean(choice.name(key), choice.value)
 
     @property
     def db(self) -> Path:
-        if chosen := self.text("db"):
-            return expand(chosen)
-        import platformdirs  # here, so that a hook with a configured database does not pay for it
-
-        return platformdirs.user_data_path("mini-tars", appauthor=False) / "memory.db"
+        return expand(chosen) if (chosen := self.text("db")) else folders.data() / "memory.db"
 
     @property
     def zone(self) -> tzinfo:
         from zoneinfo import ZoneInfo
 
-        name = self.text("tz") or DEFAULT_ZONE
+        choice = self.choice("tz") or Choice(DEFAULT_ZONE, VARIABLES["tz"])
+        if choice.value.lower() == LOCAL_ZONE:
+            if zone := _machine_zone():
+                return zone
+            raise say.NO_LOCAL_ZONE(name=choice.name("tz"))
         try:
-            return ZoneInfo(name)
+            return ZoneInfo(choice.value)
         except (KeyError, ValueError, OSError):
-            raise refusals.UNKNOWN_ZONE(value=name) from None
+            if choice.origin == VARIABLES["tz"]:
+                raise refusals.UNKNOWN_ZONE(value=choice.value) from None
+            raise say.UNKNOWN_ZONE(name=choice.name("tz"), value=choice.value) from None
+
+    def machine_zone_if_different(self) -> str | None:
+        """The name of the machine's zone, if none was chosen and its clock now differs from the default's."""
+        if self.choice("tz") or not (machine := _machine_zone()):
+            return None
+        now = datetime.now(self.zone)
+        return str(machine) if now.astimezone(machine).utcoffset() != now.utcoffset() else None
 
     @property
     def host(self) -> str:
@@ -76,7 +114,7 @@ class Settings(NamedTuple):
 
     @property
     def port(self) -> int:
-        if not (choice := self.chosen.get("port")):
+        if not (choice := self.choice("port")):
             return DEFAULT_PORT
         if not 0 < (number := coerce.integer(choice.origin, choice.value)) < 65536:
             raise refusals.OUT_OF_RANGE(name=choice.origin, least=1, most=65535)
@@ -101,3 +139,61 @@ class Settings(NamedTuple):
     @property
     def vault_auto_push(self) -> bool:
         return self.switch("vault_auto_push")
+
+
+def file_path() -> Path:
+    return folders.config() / "config.toml"
+
+
+def _given(flags: Mapping[str, object]) -> dict[str, Choice]:
+    chosen = {}
+    for key, variable in VARIABLES.items():
+        variables = (variable, _SECOND_VARIABLES.get(key, variable))
+        for value, origin in ((flags.get(key), f"--{key}"), *((os.environ.get(name), name) for name in variables)):
+            if isinstance(value, str) and value.strip():
+                chosen[key] = Choice(value.strip(), origin)
+                break
+    return chosen
+
+
+def _read_file() -> tuple[dict[str, Choice], DomainError | None]:
+    """The entries that can be read, and what is wrong with the file, if anything."""
+    path = file_path()
+    if not path.is_absolute():  # there is no home folder, and the working directory is not one
+        return {}, None
+    try:
+        text = decode(path.read_bytes())
+        import tomllib  # here, so that a hook pays for it only if there is a file
+
+        entries = tomllib.loads(text)
+    except (FileNotFoundError, NotADirectoryError):
+        return {}, None
+    except (OSError, ValueError, RecursionError) as error:
+        return {}, say.BROKEN(path=path, reason=getattr(error, "strerror", error))
+    stored, refusal = {}, None
+    for key, entry in entries.items():
+        value = str(entry).strip()
+        if key not in FILE_KEYS:
+            refusal = say.UNKNOWN_KEY_IN_FILE(path=path, key=key, keys=", ".join(FILE_KEYS))
+        elif key not in SWITCH_KEYS and (not isinstance(entry, str) or any(each < " " for each in value)):
+            # A control character is what "C:\temp" becomes between double quotes.
+            refusal = say.NOT_TEXT(path=path, key=key)
+            stored[key] = Choice(value, str(path))
+        elif key == "lang" and value and not language_named(value):
+            stored[key] = Choice(value, str(path))
+            refusal = say.UNKNOWN_LANGUAGE(name=stored[key].name(key), value=value)
+        elif value:
+            stored[key] = Choice(str(path.parent / os.path.expanduser(value)) if key in PATH_KEYS else value, str(path))
+    return stored, refusal
+
+
+def _machine_zone() -> tzinfo | None:
+    import warnings
+
+    import tzlocal  # here, because only `local`, `setup` and `doctor` need it
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # it warns of a machine with no zone set, and gives UTC
+            return tzlocal.get_localzone()
+    except (LookupError, ValueError, OSError):
+        return None

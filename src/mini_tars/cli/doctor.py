@@ -109,9 +109,7 @@ def _counts(path: Path) -> str:
     if not path.exists():
         return say.DOCTOR_NO_DATABASE()
     active, superseded = sum(each.active for each in counts), sum(each.superseded for each in counts)
-    return say.DOCTOR_COUNTS(
-        active=active, superseded=superseded, projects=sum(bool(each.name) for each in counts)
-    )
+    return say.DOCTOR_COUNTS(active=active, superseded=superseded, projects=sum(bool(each.name) for each in counts))
 
 
 def _version_in_words(path: Path) -> str:

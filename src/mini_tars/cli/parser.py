@@ -8,6 +8,7 @@ from mini_tars import __version__
 from mini_tars.common.text import escape
 from mini_tars.messages import Message
 from mini_tars.messages import commands as say
+from mini_tars.messages import config as say_config
 from mini_tars.messages import review as say_review
 from mini_tars.messages import vault as say_vault
 from mini_tars.tools import facts, vault
@@ -103,6 +104,9 @@ def _add_assistant_commands(commands: Any) -> None:
     _command(events, "prompt", "hooks:prompt", say.HELP_PROMPT, _PROJECT)
     _command(commands, "setup", "setup:setup", say.HELP_SETUP, Word("client", say.OPTION_CLIENT, None, CLIENTS), _VAULT)
     _command(commands, "doctor", "doctor:doctor", say.HELP_DOCTOR, _PROJECT, _VAULT)
+    setting = Word("key", say_config.OPTION_KEY, "?"), Word("value", say_config.OPTION_VALUE, "?")
+    unset = Argument("unset", "boolean", say_config.OPTION_UNSET)
+    _command(commands, "config", "config:config", say_config.HELP, *setting, unset, _JSON)
     _command(commands, "demo", "demo:demo", say.HELP_DEMO, db=_DB._replace(help=say.OPTION_DEMO_DB))
 
 

@@ -5,17 +5,32 @@ import os
 from mini_tars.common.text import escape
 from mini_tars.errors import DomainError
 
+_chosen_language: str | None = None
+
+
+def use_language(name: str | None) -> None:
+    """For the whole process. With None, the variables and the locale decide."""
+    global _chosen_language
+    _chosen_language = name
+
 
 def language() -> str:
+    return language_named(_chosen_language or _language_of_the_environment()) or "en"
+
+
+def language_named(name: str) -> str | None:
+    """`en` or `pt`, if that is what a tag or a locale's name stands for."""
+    first_subtag = name.lower().replace("-", "_").replace(".", "_").partition("_")[0]
+    return {"en": "en", "english": "en", "pt": "pt", "portuguese": "pt"}.get(first_subtag)
+
+
+def _language_of_the_environment() -> str:
     for variable in ("MINI_TARS_LANG", "VAULT_LANG", "LC_ALL", "LC_MESSAGES", "LANG"):
         if name := os.environ.get(variable, "").strip():
-            break
-    else:
-        import locale
+            return name
+    import locale
 
-        name = locale.setlocale(locale.LC_CTYPE)  # Windows sets no variable: "Portuguese_Brazil.1252"
-    first_subtag = name.lower().replace("-", "_").replace(".", "_").partition("_")[0]
-    return "pt" if first_subtag in ("pt", "portuguese") else "en"
+    return locale.setlocale(locale.LC_CTYPE)  # Windows sets no variable: "Portuguese_Brazil.1252"
 
 
 class Message:

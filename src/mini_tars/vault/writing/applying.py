@@ -10,9 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-import platformdirs
-
-from mini_tars.common import files
+from mini_tars.common import files, folders
 from mini_tars.messages import vault_writing
 from mini_tars.vault.reading import disk
 from mini_tars.vault.writing.plan import File, Plan
@@ -31,7 +29,7 @@ def turn_to_write(root: Path) -> Iterator[list[str]]:
     import filelock  # here, because it is slow to load and a search does without it
 
     # Not in the temporary folder, which differs between a shell and a server that a client starts.
-    folder = platformdirs.user_cache_path("mini-tars", appauthor=False)
+    folder = folders.cache()
     name = hashlib.sha256(os.fsencode(os.path.realpath(root).lower())).hexdigest()[:16]
     warnings = []
     with ExitStack() as held:

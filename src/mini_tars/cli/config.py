@@ -1,0 +1,164 @@
+"""`mini-tars config`: showing the settings, and changing the settings file."""
+
+import os
+import sys
+from argparse import Namespace
+
+from mini_tars.cli.terminal import remark, styled
+from mini_tars.common import coerce, files
+from mini_tars.common.paths import expand
+from mini_tars.common.text import decode, escape, readable, to_json
+from mini_tars.config import DEFAULT_ZONE, FILE_KEYS, PATH_KEYS, SWITCH_KEYS, Choice, Settings, file_path
+from mini_tars.errors import DomainError
+from mini_tars.facts import fields
+from mini_tars.messages import config as say
+from mini_tars.messages import language, language_named, refusals
+
+Value = str | bool
+
+
+def config(arguments: Namespace, settings: Settings) -> int:
+    key, value = arguments.key, arguments.value
+    if arguments.unset:
+        if key is None or value is not None:
+            raise say.UNSET_USAGE()
+        report = say.REMOVED(key=key, path=file_path()) if _store(key, None) else _nothing_to_remove(key)
+    elif value is not None:
+        checked = _checked(_known(key), value.strip())
+        _store(key, checked)
+        report = say.STORED(key=key, value=_spelled(checked), path=file_path())
+    else:
+        return _show(settings, key, as_json=arguments.json)
+    settings = Settings.read(vars(arguments))
+    if arguments.json:
+        _print_json(settings, [key] if key in FILE_KEYS else [])
+    else:
+        print(report)
+    if (choice := settings.chosen.get(key)) and not choice.from_file:
+        print(say.OVERRIDDEN(origin=choice.origin), file=sys.stderr)
+    _report_problems(settings)
+    return 0
+
+
+def _known(key: str) -> str:
+    if key not in FILE_KEYS:
+        raise say.UNKNOWN_KEY(key=key, path=file_path(), keys=", ".join(FILE_KEYS))
+    return key
+
+
+def _nothing_to_remove(key: str) -> str:
+    return say.NOT_THERE(key=_known(key), path=file_path())
+
+
+def _show(settings: Settings, key: str | None, *, as_json: bool) -> int:
+    keys = list(FILE_KEYS) if key is None else [_known(key)]
+    if as_json:
+        _print_json(settings, keys)
+    elif key:
+        print(_spelled(_in_force(settings, key)))
+    else:
+        _print_table(settings)
+    return 1 if _report_problems(settings) else 0
+
+
+def _print_table(settings: Settings) -> None:
+    rows = [(key, _spelled(_in_force(settings, key)), _origin(settings, key) or say.DEFAULT()) for key in FILE_KEYS]
+    key_width, value_width = (max(len(row[column]) for row in rows) for column in (0, 1))
+    for key, value, origin in rows:
+        if sys.stdout.isatty():
+            print(key.ljust(key_width), value.ljust(value_width), styled(escape(origin), 2), sep="  ")
+        else:
+            print(key, value, escape(origin), sep="\t")
+    remark(say.FILE(path=file_path()))
+
+
+def _print_json(settings: Settings, keys: list[str]) -> None:
+    shown = {key: {"value": _in_force(settings, key), "origin": _origin(settings, key)} for key in keys}
+    print(to_json({"file": str(file_path()), "settings": shown}))
+
+
+def _origin(settings: Settings, key: str) -> str | None:
+    return choice.origin if (choice := settings.chosen.get(key)) else None
+
+
+def _in_force(settings: Settings, key: str) -> Value | None:
+    """A bad value is given as it was written."""
+    if not (choice := settings.chosen.get(key)):
+        defaults = {"db": str(Settings({}).db), "tz": DEFAULT_ZONE, "lang": language()}
+        return False if key in SWITCH_KEYS else defaults.get(key)
+    try:
+        return coerce.boolean(key, choice.value) if key in SWITCH_KEYS else choice.value
+    except DomainError:
+        return choice.value
+
+
+def _spelled(value: Value | None) -> str:
+    return to_json(value) if isinstance(value, bool) else escape(value or "")
+
+
+def _report_problems(settings: Settings) -> bool:
+    problems = [settings.file_refusal] if settings.file_refusal else []
+    for key, choice in settings.chosen.items():
+        try:
+            _check(key, choice)
+        except DomainError as problem:
+            problems.append(problem)
+    for problem_found in problems:
+        print(problem_found, file=sys.stderr)
+    return bool(problems)
+
+
+def _check(key: str, choice: Choice) -> None:
+    name = choice.name(key)
+    if key in SWITCH_KEYS:
+        coerce.boolean(name, choice.value)
+    elif key == "tz":
+        _ = Settings({key: choice}).zone
+    elif key == "project":
+        fields.any_project(choice.value, name=name)
+    elif key == "db" and os.path.isdir(os.path.expanduser(choice.value)):
+        raise say.NOT_A_FILE(name=name, value=choice.value)
+    elif key == "vault" and not os.path.isdir(os.path.expanduser(choice.value)):
+        raise say.NOT_A_FOLDER(name=name, value=choice.value)
+
+
+def _checked(key: str, value: str) -> Value:
+    """The value as it is stored."""
+    if not value:
+        raise say.EMPTY(key=key)
+    if key in PATH_KEYS:
+        value = os.path.abspath(os.path.expanduser(value))
+    if readable(value) != value:
+        raise refusals.NOT_UNICODE(name=key)
+    if escape(value) != value:
+        raise say.NOT_TEXT(key=key, path=file_path())
+    if key == "lang" and not language_named(value):
+        raise say.UNKNOWN_LANGUAGE(name=key, value=value)
+    _check(key, Choice(value, key))
+    return coerce.boolean(key, value) if key in SWITCH_KEYS else value
+
+
+def _store(key: str, value: Value | None) -> bool:
+    """Sets the key, or with None removes it, and keeps the rest of the file. False if there was nothing to remove."""
+    import tomlkit  # here, because showing does without it
+    from tomlkit.exceptions import TOMLKitError
+
+    path = expand(file_path())  # a link, as into a folder of dotfiles, stays a link
+    try:
+        document = tomlkit.parse(decode(path.read_bytes()))
+    except FileNotFoundError:
+        document = tomlkit.document()
+    except (OSError, ValueError, TOMLKitError) as error:
+        raise say.BROKEN(path=file_path(), reason=getattr(error, "strerror", error)) from None
+    if value is not None:
+        document[key] = value
+    elif key in document:
+        del document[key]
+    else:
+        return False
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        files.write_private(path, tomlkit.dumps(document).encode())
+    except OSError as error:
+        raise say.NOT_WRITTEN(path=file_path(), reason=error.strerror) from None
+    return True

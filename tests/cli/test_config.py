@@ -1,0 +1,121 @@
+"""The settings file, and `mini-tars config`."""
+
+import json
+import os
+
+import platformdirs
+import pytest
+from support import raises, refused, run
+
+from mini_tars.common import folders
+from mini_tars.config import Settings, file_path
+from mini_tars.messages import language, use_language
+
+posix = pytest.mark.skipif(os.name == "nt", reason="Windows has no modes, XDG variables or TZ")
+
+
+def write(text, encoding="utf-8"):
+    file_path().parent.mkdir(parents=True, exist_ok=True)
+    file_path().write_bytes(text.encode(encoding))
+
+
+def shown(*arguments, **options):
+    return json.loads(run("config", "--json", *arguments, **options).out)["settings"]
+
+
+@pytest.mark.parametrize("moved", [False, True])
+@pytest.mark.parametrize("kind", ["data", "config", "cache"])
+def test_the_folders_are_those_of_platformdirs(kind, moved, tmp_path, monkeypatch):
+    if moved:
+        monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", str(tmp_path / "moved"))
+    assert getattr(folders, kind)() == getattr(platformdirs, f"user_{kind}_path")("mini-tars", appauthor=False)
+
+
+def test_settings_are_never_read_from_the_working_directory(tmp_path):
+    (tmp_path / "mini-tars").mkdir()
+    for place in ("config.toml", "mini-tars/config.toml"):
+        (tmp_path / place).write_text('project = "planted"')
+    assert shown(cwd=tmp_path, XDG_CONFIG_HOME=".")["project"] == {"value": None, "origin": None}
+
+
+def test_the_file_is_below_variables_and_flags(tmp_path):
+    assert "MINI_TARS_DB" in run("config", "db", "mine.db", cwd=tmp_path).err
+    assert shown(MINI_TARS_DB="")["db"] == {"value": str(tmp_path / "mine.db"), "origin": str(file_path())}
+    assert shown()["db"]["origin"] == "MINI_TARS_DB"
+    assert shown("--db", "other.db")["db"]["origin"] == "--db"
+    run("remember", "Deploys happen on Tuesday.", MINI_TARS_DB="")
+    assert (tmp_path / "mine.db").exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_changes_keep_comments_and_paths_are_relative_to_the_file(encoding):
+    write('# mine\ndb = "here.db" # why\ntz = "UTC"\n', encoding)
+    assert run("config", "db", MINI_TARS_DB="").out == f"{file_path().parent / 'here.db'}\n"
+    run("config", "vault_read_only", "yes")
+    run("config", "--unset", "tz")
+    assert file_path().read_text() == '# mine\ndb = "here.db" # why\nvault_read_only = true\n'
+    assert Settings.read().vault_read_only
+
+
+@posix
+def test_the_file_is_private():
+    run("config", "tz", "UTC")
+    assert file_path().stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["tz Mars", "lang xx", "vault_read_only maybe", "vault nowhere", "db .", "token x", "--unset typo", "--unset"],
+)
+def test_a_bad_change_is_refused_and_writes_nothing(words):
+    named = words.removeprefix("--unset ").split()[0]
+    assert named in refused("invalid_argument", "config", *words.split())
+    assert not file_path().exists()
+
+
+@pytest.mark.parametrize("line", ['tz = "Mars"', "db = 3", r'db = "C:\temp"', 'lang = "xx"', "vault_readonly = true"])
+def test_a_bad_entry_is_named_and_can_be_mended(line):
+    write(line)
+    key = line.split()[0]
+    for said in (refused("invalid_argument", "remember", "A fact."), run("config", status=1).err):
+        assert f"`{key}" in said and str(file_path()) in said
+    run("config", "--unset", key)
+    run("config")
+
+
+def test_a_broken_file_is_refused_when_used_and_left_alone():
+    write("tz = ")
+    settings = Settings.read()
+    assert settings.text("lang") == "en"
+    with raises("invalid_argument", "config.toml"):
+        settings.switch("vault_read_only")
+    refused("invalid_argument", "config", "tz", "UTC")
+    assert file_path().read_text() == "tz = "
+
+
+def test_the_language_comes_from_the_variables_then_the_file(monkeypatch):
+    write('lang = "pt"')
+    monkeypatch.delenv("MINI_TARS_LANG")
+    use_language(Settings.read().text("lang"))
+    assert language() == "pt"
+    monkeypatch.setenv("VAULT_LANG", "en")
+    assert Settings.read().text("lang") == "en"
+
+
+def test_the_python_api_follows_two_variables_and_no_file(monkeypatch):
+    write('tz = "UTC"\nbroken')
+    monkeypatch.setenv("MINI_TARS_ALLOW_SECRETS", "1")
+    settings = Settings.from_variables()
+    assert (list(settings.chosen), str(settings.zone)) == (["allow_secrets"], "America/Sao_Paulo")
+
+
+@posix
+@pytest.mark.parametrize(("machine", "different"), [("Asia/Tokyo", "Asia/Tokyo"), ("America/Recife", None)])
+def test_the_machines_zone(machine, different, monkeypatch):
+    import tzlocal
+
+    monkeypatch.setenv("TZ", machine)
+    tzlocal.reload_localzone()
+    assert Settings.read().machine_zone_if_different() == different
+    run("config", "tz", "local")
+    assert (str(Settings.read().zone), Settings.read().machine_zone_if_different()) == (machine, None)
