@@ -18,6 +18,8 @@ jobs:
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the check of stale facts is measured on this history
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}

@@ -11,3 +11,7 @@ class DomainError(Exception):
 
     def __str__(self) -> str:
         return f"[{self.code}] {self.message}"
+
+
+class LockedError(DomainError):
+    """Another program holds the database. Unlike other refusals, it passes by itself."""

@@ -2,14 +2,15 @@
 
 import re
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars.common import coerce, dates
 from mini_tars.common.text import fold
 from mini_tars.config import Settings
-from mini_tars.facts import credentials, editing, ending, fields, projects, recording
+from mini_tars.facts import credentials, editing, ending, fields, projects, recording, unasked
 from mini_tars.facts.citations import Checkout
 from mini_tars.facts.draft import Batch, Draft, Export, Progress, checked
 from mini_tars.facts.ending import Forgotten
@@ -49,16 +50,25 @@ class Service:
         weights: "Weights | None" = None,
         workplace: Workplace | None = None,
     ) -> None:
-        settings = settings or Settings.read()
+        settings = settings or Settings.from_variables()
         self._store = store
-        self.default_project = self._project(default_project)
+        self._named_project = self._project(default_project)
         self._zone = zone or settings.zone
         self._clock = clock or (lambda: datetime.now(UTC))
         self._allow_secrets = settings.allow_secrets
         self._weights = weights
-        self._workplace = workplace or Workplace()
+        self._workplace = workplace or Workplace(store)
         self._made_index: FactIndex | None = None
         self._making = threading.Lock()
+
+    @property
+    def default_project(self) -> str | None:
+        return (self._workplace.project() or None) if self._workplace.gives_project else self._named_project
+
+    @property
+    def root(self) -> Path | None:
+        """Of the repository at hand."""
+        return self._workplace.root
 
     # Public
 
@@ -149,7 +159,7 @@ class Service:
         changes = checked(changes, allow_secrets=self._allow_secrets, needs_text=bool(changes.text))
         with self._store.writing():
             fact = editing.edit(self._store, fields.fact_id("id", fact_id), changes, cleared, self._occasion("cli"))
-        return self._served(fact)
+        return self.served(fact)
 
     def retire(self, ids: Iterable[object]) -> list[Fact]:
         """End facts now, and keep them as history. All or nothing."""
@@ -162,7 +172,7 @@ class Service:
             forgotten = ending.forget(self._store, fields.fact_ids(ids), self.today())
         if not self._store.erase_remnants():
             forgotten.uncleaned.append(self._store.path)
-        return forgotten._replace(restored=list(map(self._served, forgotten.restored)))
+        return forgotten._replace(restored=list(map(self.served, forgotten.restored)))
 
     def rename_project(self, old: str, new: str) -> tuple[str, int]:
         """Move every fact of `old` to `new`, which may exist. Returns the spelling used and the count."""
@@ -175,7 +185,7 @@ class Service:
 
     def export(self) -> Export:
         with self._store.reading():
-            return Export(self._store.all(), self._store.next_id())
+            return Export(self._store.all(), self._store.next_id(), self._store.ties())
 
     def restore(self, export: Export, progress: Progress = iter) -> None:
         """Fill an empty database, keeping ids and links. All or nothing."""
@@ -183,6 +193,8 @@ class Service:
             if not self._store.is_empty():
                 raise refusals.DATABASE_NOT_EMPTY(path=self._store.path)
             self._store.restore(progress(export.facts), export.next_id)
+            for remote, project in export.remotes:
+                self._store.tie(remote, project)
 
     def merge(self, batch: Batch, progress: Progress = iter) -> "Summary":
         """Add facts from elsewhere. All or nothing."""
@@ -232,11 +244,11 @@ class Service:
         with self._index.current(scope):
             found = self._index.search(query, scope, filters, limit=count, history=history, as_of=day, keywords=others)
             named = self._named_in(query, scope, filters, day)
-        results = [(self._served(fact), hit) for fact, hit in found.results]
+        results = [(self.served(fact), hit) for fact, hit in found.results]
         if named and (history or self._store.holds(named.id, day or self.today())):
             score = max((hit.score for _, hit in results), default=1.0)
             results = [
-                (self._served(named), Hit(named.id, score, False)),
+                (self.served(named), Hit(named.id, score, False)),
                 *(each for each in results if each[0].id != named.id),
             ]
         elif named:
@@ -250,30 +262,33 @@ class Service:
         scope = projects.with_general_facts(stored.fact.project)
         with self._index.current(scope):
             facts = self._store.several(self._index.similar(stored.fact, scope))
-        return list(map(self._served, facts))
+        return list(map(self.served, facts))
 
     def timeline(self, limit: int | None, project: str | None = None, filters: Filters = UNFILTERED) -> list[Fact]:
         """As `list_recent`, at any length."""
-        return list(map(self._served, self._store.recent(self._scope(project), filters, limit, self.today())))
+        return list(map(self.served, self._store.recent(self._scope(project), filters, limit, self.today())))
 
-    def foremost(self, limit: int) -> tuple[list[Fact], int]:
-        """For a brief: active facts by importance, then newest first, and how many there are in all."""
-        facts, total = self._store.foremost(self._unasked_scope(), limit, self.today())
-        return list(map(self._served, facts)), total
+    def foremost(self, limit: int) -> unasked.Foremost:
+        """For a brief. Few will be shown, so they are not yet `served`."""
+        return unasked.foremost(self._store, self._unasked_scope(), self.today(), limit)
+
+    def citing(self, paths: Sequence[str], shown: Collection[int] = ()) -> list[Fact]:
+        """The first few active facts that cite one of these files, apart from those already `shown`."""
+        return list(map(self.served, unasked.citing(self._store, self._unasked_scope(), self.today(), paths, shown)))
 
     def recall(self, prompt: str) -> list[Fact]:
         """The active facts that a user's prompt is clearly about; usually none."""
         scope = self._unasked_scope()
         with self._index.current(scope):
             facts = self._store.several(self._index.recall(prompt, scope))
-        return list(map(self._served, facts))
+        return list(map(self.served, facts))
 
     def history(self, fact_id: object) -> tuple[Fact, list[Fact]]:
         """A fact, and its whole chain with the current fact last."""
         with self._store.reading():
             fact = self._store.get(fields.fact_id("id", fact_id))
             chain = self._store.chain(fact.id)
-        return self._served(fact), list(map(self._served, chain))
+        return self.served(fact), list(map(self.served, chain))
 
     def projects(self) -> list[ProjectCount]:
         return self._store.project_counts(self.today())
@@ -296,6 +311,9 @@ class Service:
     def checkout_of(self, fact: Fact) -> Checkout | None:
         """The repository at hand, if the fact is one of its own."""
         return self._workplace.checkout_of(fact)
+
+    def shared_names(self) -> dict[str, list[str]]:
+        return self._workplace.shared_names()
 
     def warm_up(self) -> None:
         """Build the index now, so that the first search need not."""
@@ -328,7 +346,7 @@ class Service:
     def _occasion(self, source: str) -> Occasion:
         return Occasion(source, self.default_project, self._clock(), self.today(), self._workplace)
 
-    def _served(self, fact: Fact) -> Fact:
+    def served(self, fact: Fact) -> Fact:
         """With what only today can tell."""
         if not (fact.seen or fact.expires):
             return fact
@@ -346,7 +364,8 @@ class Service:
 
     def _unasked_scope(self) -> Scope:
         """What is offered unasked never comes from another project, even when there is no default one."""
-        return self._scope(None) if self.default_project else projects.with_general_facts(None)
+        default = self.default_project
+        return projects.scope(None, default) if default else projects.with_general_facts(None)
 
     def _named_in(self, query: str, scope: Scope, filters: Filters, as_of: date | None) -> Fact | None:
         """The fact that a query such as `#7` names, if this search may see it."""

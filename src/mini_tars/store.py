@@ -21,6 +21,7 @@ from mini_tars.storage.rows import COLUMNS, fact_of, row_of
 
 # id, text, day (as `date.toordinal`), project, meta, keywords (the last two as JSON)
 IndexRow = tuple[int, str, int, str | None, str | None, str | None]
+Standing = tuple[int, bool, Labels]  # id, whether it has no project, labels
 
 _FACT = f"SELECT {', '.join(COLUMNS)} FROM facts"
 _INSERT = f"INSERT INTO facts ({', '.join(COLUMNS)}) VALUES ({', '.join('?' * len(COLUMNS))})"
@@ -140,14 +141,21 @@ class Store:
                 facts = (fact_of(row) for row in rows if filters.admit(Labels.from_json(row[6])))
                 return list(islice((fact for fact in facts if filters.source in ("", fold(fact.source))), limit))
 
-    def foremost(self, scope: Scope, limit: int, today: date) -> tuple[list[Fact], int]:
-        """The first active facts by importance and then newest first, and the number of active facts."""
+    def standings(self, scope: Scope, today: date) -> list[Standing]:
+        """Enough of each active fact to rank it, newest first."""
         with self.reading():
             in_scope, names = self._in_scope(scope)
-            query = f"SELECT meta, fact_date, created_at, id FROM facts WHERE {_HOLDS} AND {in_scope}"
-            rows = self._run(query, str(today), *names)
-            rows.sort(key=lambda row: (Labels.from_json(row[0]).importance, row[1:]), reverse=True)
-            return self.several([row[3] for row in rows[:limit]]), len(rows)
+            query = f"""SELECT id, project IS NULL, meta FROM facts WHERE {_HOLDS} AND {in_scope}
+                        ORDER BY fact_date DESC, created_at DESC, id DESC"""
+            return [(row[0], bool(row[1]), Labels.from_json(row[2])) for row in self._run(query, str(today), *names)]
+
+    def citations(self, scope: Scope, today: date) -> list[tuple[int, str]]:
+        """Each path or glob that an active fact cites, with that fact's id."""
+        with self.reading():
+            in_scope, names = self._in_scope(scope)
+            query = f"""SELECT facts.id, CAST(path.value AS TEXT) FROM facts, json_each(files) AS path
+                        WHERE files IS NOT NULL AND json_valid(files) AND {_HOLDS} AND {in_scope}"""
+            return self._run(query, str(today), *names)
 
     def project_counts(self, today: date) -> list[ProjectCount]:
         """By name, each project under its first spelling."""
@@ -172,6 +180,10 @@ class Store:
                ORDER BY (SELECT min(id) FROM facts WHERE project = name)"""
         )
         return [name for (name,) in rows]
+
+    def ties(self) -> list[tuple[str, str]]:
+        """Remotes, each with a project that was saved to from it, oldest first."""
+        return self._run("SELECT remote, project FROM remotes ORDER BY rowid")
 
     def _in_scope(self, scope: Scope) -> tuple[str, list[str]]:
         if scope is None:
@@ -236,6 +248,9 @@ class Store:
         """Store everything that `fact` now has, under its id."""
         self._run(_UPDATE, *row_of(fact)[1:], fact.id)
 
+    def tie(self, remote: str, project: str) -> None:
+        self._run("INSERT OR IGNORE INTO remotes VALUES (?, ?)", remote, project)
+
     def link(self, fact_id: int, successor: int | None) -> None:
         self._run("UPDATE facts SET superseded_by = ? WHERE id = ?", successor, fact_id)
 
@@ -244,10 +259,12 @@ class Store:
             in_scope, names = self._in_scope(frozenset({key}))
             edits = "json_set(CASE WHEN json_valid(edits) THEN edits ELSE '{}' END, '$.project', ?)"
             query = f"UPDATE facts SET project = ?, edits = {edits} WHERE {in_scope}"
+            connection.execute(f"UPDATE OR REPLACE remotes SET project = ? WHERE {in_scope}", (name, *names))
             return connection.execute(query, (name, instant, *names)).rowcount
 
     def delete(self, fact: Fact) -> None:
         self._run("DELETE FROM facts WHERE id = ?", fact.id)
+        self._run("DELETE FROM remotes WHERE NOT EXISTS (SELECT 1 FROM facts WHERE project = remotes.project)")
         self._run("INSERT INTO pending_erasures DEFAULT VALUES")
 
     def erase_from_backups(self, facts: list[Fact]) -> list[Path]:

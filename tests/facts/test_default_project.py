@@ -3,9 +3,10 @@
 import json
 
 import pytest
-from support import found, git, over_stdio, refused, repository, run
+from support import exported, found, git, over_stdio, refused, repository, run
 
-from mini_tars.cli.project import project_of
+from mini_tars.cli.opening import resolved
+from mini_tars.config import Settings
 from mini_tars.service import Service
 from mini_tars.store import Store
 
@@ -71,7 +72,7 @@ def test_auto_names_the_repository_else_the_folder(tmp_path, monkeypatch):
     def auto(folder):
         folder.mkdir(parents=True, exist_ok=True)
         monkeypatch.chdir(folder)
-        return project_of()
+        return resolved(Settings.read(), "auto")
 
     main = repository(tmp_path / "Ação app")
     git(main, "worktree", "add", "-q", tmp_path / "feature-x")
@@ -85,3 +86,56 @@ def test_auto_names_the_repository_else_the_folder(tmp_path, monkeypatch):
     assert auto(tmp_path / "plain") == "client-app"
     monkeypatch.setenv("PATH", "")
     assert auto(tmp_path / "plain") == "Ação app"
+
+
+def clone(folder, remote):
+    git(repository(folder), "remote", "add", "origin", remote)
+    return folder
+
+
+def project_in(folder):
+    """Where a fact saved there lands."""
+    run("remember", f"Saved in {folder.name}.", "--project", "auto", cwd=folder)
+    return exported()["facts"][-1]["project"]
+
+
+def test_a_repository_keeps_its_memory_under_another_name_and_through_a_rename(tmp_path, db):
+    shop = clone(tmp_path / "shop", "https://ana:" + "Tr0ub4dor@example.com:8443/Acme/shop.git?token=abc")
+    assert project_in(shop) == "shop"
+    assert exported()["remotes"] == [["example.com/acme/shop", "shop"]] and b"Tr0ub4dor" not in db.read_bytes()
+    assert project_in(shop.rename(tmp_path / "moved")) == "shop"
+    other = clone(tmp_path / "copy", "git@example.com:acme/shop")
+    with over_stdio("--project", "auto", cwd=other) as client:
+        assert len(client.texts("list_recent")) == 2
+        run("projects", "rename", "shop", "store")
+        assert len(client.texts("list_recent")) == 2
+    assert project_in(other) == "store"
+    run("import", "-", "--db", tmp_path / "laptop.db", stdin=run("export", "-").stdout)
+    assert '"store"' in run("brief", "--db", tmp_path / "laptop.db", cwd=other).out
+    git(other, "config", "mini-tars.project", "pinned")
+    assert "no facts here" in run("brief", cwd=other).out and "`mini-tars projects`" in run("brief", cwd=other).out
+
+
+def test_a_name_that_has_facts_keeps_them_unless_it_is_another_remotes(tmp_path, service):
+    service.remember("From before.", project="shop-fix")
+    assert project_in(clone(tmp_path / "shop", "git@example.com:acme/shop")) == "shop"
+    assert project_in(clone(tmp_path / "shop-fix", "git@example.com:acme/shop")) == "shop-fix"
+    assert project_in(clone(tmp_path / "api", "git@example.com:acme/api")) == "api"
+    assert project_in(clone(tmp_path / "deep" / "shop", "git@example.com:acme/api")) == "api"
+    assert project_in(clone(tmp_path / "fork" / "api", "git@example.com:other/api")) == "api"
+    assert service.shared_names() == {"api": ["example.com/acme/api", "example.com/other/api"]}
+
+
+def test_a_submodule_uses_its_parents_project_until_it_has_facts(tmp_path, service):
+    shop = repository(tmp_path / "shop")
+    git(shop, "-c", "protocol.file.allow=always", "submodule", "add", "-q", repository(tmp_path / "lib"), "lib")
+    assert project_in(shop / "lib") == "shop"
+    service.remember("Its own.", project="lib")
+    assert '"lib"' in run("brief", cwd=shop / "lib").out
+
+
+def test_the_shell_says_where_a_fact_went(tmp_path):
+    shop = repository(tmp_path / "shop")
+    assert "edit 1 --project auto" in run("remember", "One.", cwd=shop).err
+    assert "--project" not in run("remember", "Two.", cwd=tmp_path).err
+    assert '"shop"' in run("remember", "Three.", "--project", "auto", cwd=shop).err

@@ -11,8 +11,8 @@ import anyio
 
 from mini_tars import __version__
 from mini_tars.cli.client import call, connect
-from mini_tars.cli.opening import opened
-from mini_tars.cli.project import default_project, project_of
+from mini_tars.cli.opening import opened, resolved
+from mini_tars.cli.project import AUTO, default_project
 from mini_tars.common.text import escape
 from mini_tars.config import Choice, Settings
 from mini_tars.errors import DomainError
@@ -45,7 +45,7 @@ def doctor(arguments: Namespace, settings: Settings) -> int:
     print(f"mini-tars {__version__}\n\n{say.DOCTOR_SETTINGS()}")
     report.check("MINI_TARS_DB", lambda: path)
     report.check("MINI_TARS_PROJECT", lambda: fields.project(default_project(settings)) or unset)
-    report.check("--project auto", lambda: project_of() or unset)
+    report.check("--project auto", lambda: resolved(settings, AUTO) or unset)
     report.check("MINI_TARS_TZ", lambda: settings.zone)
     report.check("MINI_TARS_LANG", language)
     report.check("MINI_TARS_HOST", lambda: settings.host)

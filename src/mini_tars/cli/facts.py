@@ -68,6 +68,7 @@ def remember(arguments: Namespace, settings: Settings) -> None:
             print(to_json(FactTools(service).stored(stored)))
             return
         print((commands.FACT_DUPLICATE if stored.duplicate else commands.FACT_STORED)(id=stored.fact.id))
+        _say_where(service, stored.fact, chosen=project is not None)
         if stored.updated:
             print(commands.FACT_UPDATED())
         if stored.superseded:
@@ -76,6 +77,16 @@ def remember(arguments: Namespace, settings: Settings) -> None:
             print(commands.FACT_SIMILAR())
             for fact in similar:
                 print_fact(fact)
+
+
+def _say_where(service: Service, fact: Fact, *, chosen: bool) -> None:
+    if fact.project:
+        remark(commands.FACT_IN_PROJECT(name=fact.project))
+    else:
+        remark(
+            commands.FACT_EVERYWHERE()
+            + ("" if chosen or not service.root else f" {commands.FACT_HOW_HERE(id=fact.id)}")
+        )
 
 
 def _remark_on_project(service: Service, arguments: Namespace) -> None:

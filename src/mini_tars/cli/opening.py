@@ -3,8 +3,10 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
-from mini_tars.cli.project import repository_of
+from mini_tars.cli.project import AUTO, working_folder
+from mini_tars.common import places
 from mini_tars.config import Settings
 from mini_tars.facts.workplace import Workplace
 from mini_tars.service import Service
@@ -19,18 +21,32 @@ def opened(
     project: str | None = None,
     *,
     create: bool = False,
-    folder: str | None = None,
+    folder: Path | None = None,
     adopt: bool = False,
     wait_seconds: float = WAIT_SECONDS,
 ) -> Iterator[Service]:
-    """`project` is the default one. Unless `create`, a missing file is an empty memory, and stays missing.
+    """`project` is the default one, or `auto`. Unless `create`, a missing file is an empty memory, and stays missing.
 
     With `adopt`, the repository in `folder` is taken to be the default project's, whatever its own name.
     """
     zone, _ = settings.zone, settings.allow_secrets  # a bad value must stop us before a file is made
     if not create and not os.path.exists(settings.db):
         access = "copy"
-    adopt |= "project" in settings.chosen and settings.chosen["project"].origin != "--project"
-    workplace = Workplace(lambda: repository_of(folder), project if adopt else None)
+    is_standing = "project" in settings.chosen and settings.chosen["project"].origin != "--project"
+    named = None if project == AUTO else project
     with Store(settings.db, access=access, wait_seconds=wait_seconds) as store:
-        yield Service(store, default_project=project, settings=settings, zone=zone, workplace=workplace)
+        workplace = Workplace(
+            store,
+            lambda: places.look(folder or working_folder()),
+            gives_project=project == AUTO,
+            also_for=named if adopt or is_standing else None,
+        )
+        yield Service(store, default_project=named, settings=settings, zone=zone, workplace=workplace)
+
+
+def resolved(settings: Settings, project: str | None) -> str | None:
+    """`project`, with `auto` worked out."""
+    if project != AUTO:
+        return project
+    with opened(settings, "read", AUTO) as service:
+        return service.default_project

@@ -32,7 +32,7 @@ def serve(arguments: Namespace, settings: Settings) -> None:
     logging.getLogger("mini_tars").setLevel(logging.INFO)
     host, port, token = settings.host, settings.port, settings.token
     project, notes = default_project(settings), _vault_tools(settings)
-    if choice := settings.chosen.get("project"):
+    if choice := settings.choice("project"):
         fields.project(project, name=choice.origin)
 
     gc.disable()  # the SDK's import makes only long-lived objects, and collecting them is a tenth of start-up
@@ -45,7 +45,7 @@ def serve(arguments: Namespace, settings: Settings) -> None:
     listener = http.listen(host, port, token) if arguments.http else None
     with opened(settings, "write", project, create=True, adopt=True) as service:
         instructions, offered, jobs = [tools.INSTRUCTIONS()], FactTools(service).all(), [service.warm_up]
-        if project and fields.stored_as(project):
+        if project := fields.stored_as(service.default_project):
             instructions.append(tools.INSTRUCTIONS_PROJECT(project=quote(project, 120)))
         if notes:
             instructions.append(

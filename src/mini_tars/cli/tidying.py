@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from mini_tars.cli.facts import draft_of, standard_input
-from mini_tars.cli.opening import opened
-from mini_tars.cli.project import AUTO, default_project, project_of
+from mini_tars.cli.opening import opened, resolved
+from mini_tars.cli.project import AUTO, default_project
 from mini_tars.cli.terminal import print_fact, remark
 from mini_tars.common.text import to_json
 from mini_tars.config import Settings
@@ -24,7 +24,7 @@ def edit(arguments: Namespace, settings: Settings) -> None:
     cleared = frozenset(name for name in CLEARABLE if (given[name] or "").strip().lower() == "none")
     flags = Namespace(**given | dict.fromkeys(cleared))
     text = "" if flags.text is None else fields.text(standard_input() if flags.text == "-" else flags.text)
-    project = (project_of() or fields.EVERYWHERE) if flags.project == AUTO else flags.project
+    project = (resolved(settings, AUTO) or fields.EVERYWHERE) if flags.project == AUTO else flags.project
     with opened(settings, "write") as service:
         fact = service.edit(arguments.id, draft_of(service, text, project, flags), cleared)
     if arguments.json:

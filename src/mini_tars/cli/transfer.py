@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from mini_tars.cli.opening import opened
+from mini_tars.cli.opening import opened, resolved
 from mini_tars.cli.project import default_project
 from mini_tars.cli.terminal import with_progress
 from mini_tars.common import files
@@ -56,7 +56,8 @@ def _is_database(target: Path, database: Path) -> bool:
 
 
 def import_(arguments: Namespace, settings: Settings) -> None:
-    source = sources.read(arguments.file, Collector(settings.zone, default_project(settings), settings.allow_secrets))
+    project = resolved(settings, default_project(settings))
+    source = sources.read(arguments.file, Collector(settings.zone, project, settings.allow_secrets))
     if isinstance(source, Export) and arguments.project:
         raise refusals.EXPORT_PROJECT()
     with opened(settings, "copy" if arguments.dry_run else "write", create=True) as service:
@@ -64,7 +65,9 @@ def import_(arguments: Namespace, settings: Settings) -> None:
             service.restore(source, with_progress)
             summary = merging.Summary(added=len(source.facts))
         else:
-            summary = service.merge(source if isinstance(source, Batch) else Batch(source.facts), with_progress)
+            summary = service.merge(
+                source if isinstance(source, Batch) else Batch(source.facts, remotes=source.remotes), with_progress
+            )
     for origin, reason in summary.skipped:
         print(commands.IMPORT_SKIPPED(origin=origin, reason=reason))
     for one, other in summary.conflicts:

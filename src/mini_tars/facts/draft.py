@@ -47,6 +47,7 @@ class Export(NamedTuple):
 
     facts: list[Fact]
     next_id: int = 1
+    remotes: Sequence[tuple[str, str]] = ()  # each with the project that it is tied to
 
 
 class Batch(NamedTuple):
@@ -57,3 +58,4 @@ class Batch(NamedTuple):
     skipped: Sequence[tuple[str, str]] = ()  # origin and reason
     dated: bool = True  # False if the dates are only our guess, and so say nothing about repeats
     events: bool = False  # True if the same words twice in a day are two things that happened
+    remotes: Sequence[tuple[str, str]] = ()

@@ -47,6 +47,9 @@ def merge(store: "Store", batch: Batch, progress: Progress) -> Summary:
         summary.added += 1
     links = [(here[fact.id], here[fact.superseded_by]) for fact in facts if fact.superseded_by]
     _link(store, ours, links, summary)
+    for remote, name in batch.remotes:
+        if name in spellings:
+            store.tie(remote, spellings.of(name))
     return summary
 
 

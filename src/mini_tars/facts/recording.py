@@ -42,6 +42,7 @@ def record(store: "Store", draft: Draft, supersedes: int | None, occasion: Occas
     else:
         new = _new_fact(draft, home and projects.Spellings(store).of(home), old, occasion)
         fact = store.insert(occasion.workplace.confirmed(new, files_from))
+    occasion.workplace.tie(fact)
     if old:
         _supersede(store, old, fact, occasion.today)
     updated = repeated is not None and fact != repeated

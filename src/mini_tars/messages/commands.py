@@ -178,3 +178,9 @@ DEMO_STALE = Message(
 )
 DEMO_FACT_NODE = Message("Node 20 is pinned in .nvmrc.", "O Node 20 está fixado no .nvmrc.")
 DEMO_QUERY_NODE = Message("which Node version?", "qual versão do Node?")
+FACT_IN_PROJECT = Message('It is in the project "{name}".', 'Ele está no projeto "{name}".')
+FACT_EVERYWHERE = Message("It has no project, so it holds in all of them.", "Ele não tem projeto, e vale em todos.")
+FACT_HOW_HERE = Message(
+    "For this repository alone, add --project auto, or move it: mini-tars edit {id} --project auto",
+    "Para valer só neste repositório, use --project auto, ou mova-o: mini-tars edit {id} --project auto",
+)

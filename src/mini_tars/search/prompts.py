@@ -4,10 +4,12 @@ import re
 
 import numpy as np
 
+from mini_tars.common.text import fold
 from mini_tars.search.index import Index
 from mini_tars.search.language.analysis import terms
 from mini_tars.search.language.query import are_everyday, parse
 from mini_tars.search.language.stemming import stems
+from mini_tars.search.language.words import PATH_WORDS
 from mini_tars.search.overlap import best, overlap
 from mini_tars.search.view import View
 
@@ -25,6 +27,8 @@ _ENDS = 3_000  # characters read from each end of the prose, and of the code
 def mentioned_in(index: Index, prompt: str, view: View) -> list[int]:
     prose, code = map(_ends, _prose_and_code(prompt))
     query = parse(f"{prose}\n{code}", index.weights, most_terms=_MAX_TERMS)
+    # "src" and "ts" are in every path, and tell nothing unless they are said as words.
+    mere_path = PATH_WORDS.difference(_outside_paths(prose))
     spoken = {term for term, _ in terms(prose)}
     english, portuguese = stems(query.terms)
     # Code is in English, whatever the language around it.
@@ -33,7 +37,7 @@ def mentioned_in(index: Index, prompt: str, view: View) -> list[int]:
     for at in query.words:
         term, stem = query.terms[at], portuguese[at] if query.language == "pt" else english[at]
         common = usual[at] or term.isdigit() or len(term) == 1
-        if stem not in seen:  # "test" and "tests" are one word
+        if stem not in seen and term not in mere_path:  # "test" and "tests" are one word
             weights[at] = (EVERYDAY if common else 1.0) * (1.0 if term in spoken else PASTED)
             specific += term in spoken and not common
         seen.add(stem)
@@ -46,6 +50,11 @@ def mentioned_in(index: Index, prompt: str, view: View) -> list[int]:
     # And the more documents there are, the likelier it is that one of them matches by chance.
     needed = np.where(shared.described, STRONG_WITH_KEYWORDS, STRONG)
     return best(shared.ids, scores, scores >= needed * max(float(view.idf(1)) / _SMALL_IDF, 1) ** 0.5)
+
+
+def _outside_paths(prose: str) -> list[str]:
+    pieces = (piece for piece in fold(prose).split() if not re.search(r"[./\\]\w|\w/", piece))
+    return re.findall(r"\w+", " ".join(pieces))
 
 
 def _prose_and_code(prompt: str) -> tuple[str, str]:

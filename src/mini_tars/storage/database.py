@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 from typing import Literal
 
 from mini_tars.common import calls, files
-from mini_tars.errors import DomainError
+from mini_tars.errors import DomainError, LockedError
 from mini_tars.messages import commands, refusals
 from mini_tars.storage import backups, migrations
 
@@ -25,8 +25,6 @@ _PAUSE_SECONDS = 0.005
 _LEAST_COMMIT_SECONDS = 0.1
 
 _FAILURES = {
-    sqlite3.SQLITE_BUSY: refusals.STORAGE_LOCKED,
-    sqlite3.SQLITE_LOCKED: refusals.STORAGE_LOCKED,
     sqlite3.SQLITE_FULL: refusals.STORAGE_FULL,
     sqlite3.SQLITE_IOERR: refusals.STORAGE_FULL,
     sqlite3.SQLITE_READONLY: refusals.STORAGE_READ_ONLY,
@@ -222,6 +220,8 @@ class Database:
         except (sqlite3.ProgrammingError, sqlite3.InterfaceError):
             raise  # a bug, and nothing that a person can fix
         except sqlite3.Error as error:
+            if _code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+                raise LockedError(*refusals.STORAGE_LOCKED(path=self.path).args) from error
             refusal = _FAILURES.get(_code(error), refusals.STORAGE_DAMAGED)
             raise (refusals.STORAGE_CANNOT_OPEN if os.path.isdir(self.path) else refusal)(path=self.path) from error
         except OSError as error:

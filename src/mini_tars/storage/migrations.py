@@ -65,6 +65,8 @@ _TO_VERSION_3 = (
     "ALTER TABLE facts ADD COLUMN expires TEXT",
     "ALTER TABLE facts ADD COLUMN retired TEXT",
     "ALTER TABLE facts ADD COLUMN edits TEXT",  # JSON
+    # A repository's remote finds its project, whatever its folder is called.
+    "CREATE TABLE remotes (remote TEXT NOT NULL, project TEXT NOT NULL, UNIQUE (remote, project))",
     # An import could store a project that no call can name.
     "UPDATE facts SET uid = first_uid(id, created_at, fact_date, text), project = nullif(trimmed(project), '*')",
     "CREATE UNIQUE INDEX facts_by_uid ON facts (uid)",

@@ -25,7 +25,8 @@ def dump(export: Export) -> bytes:
     """One fact to a line, so that two exports can be compared with ordinary tools."""
     encode = json.JSONEncoder(ensure_ascii=False).encode
     lines = (escape(encode(_record(fact))) for fact in export.facts)
-    head = f'{{"schema_version": {VERSION}, "next_id": {export.next_id}, "facts": [\n'
+    remotes = f' "remotes": {escape(encode(export.remotes))},' if export.remotes else ""
+    head = f'{{"schema_version": {VERSION}, "next_id": {export.next_id},{remotes} "facts": [\n'
     return (head + ",\n".join(lines) + "\n]}\n").encode()
 
 
@@ -57,7 +58,9 @@ def load(document: Any, zone: tzinfo) -> Export:
             raise refusals.FILE_REPEATED_ID(id=fact.id)
     _check_links(facts)
     try:
-        return Export(list(facts.values()), _id("next_id", document.get("next_id") or 1))
+        return Export(
+            list(facts.values()), _id("next_id", document.get("next_id") or 1), _remotes(document.get("remotes"))
+        )
     except DomainError as error:
         raise refusals.FILE_FIELD(problem=error.message) from None
 
@@ -89,6 +92,13 @@ def _fact(record: Any, zone: tzinfo) -> Fact:
         edits=_edits(record.get("edits")),
     )
     return fact._replace(uid=_uid(record.get("uid")) or first_uid(fact.id, fact.created_at, fact.date, fact.text))
+
+
+def _remotes(value: object) -> list[tuple[str, str]]:
+    pairs = value or []
+    if not isinstance(pairs, list) or not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
+        raise refusals.NOT_LIST(name="remotes")
+    return [(coerce.required("remotes", remote), coerce.required("remotes", project)) for remote, project in pairs]
 
 
 def _day(value: object, zone: tzinfo) -> str | None:

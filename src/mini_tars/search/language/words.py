@@ -112,3 +112,8 @@ PORTUGUESE_EVERYDAY_WORDS = _words(
     renomear resultado retornar rodar teste texto valor variavel
     """
 )
+PATH_WORDS = _words(
+    """src source lib libs app apps pkg packages internal cmd bin dist components utils index main test tests spec docs
+    home users c cpp cs css go h html java js json jsx kt md mjs php py rb rs sh sql swift toml ts tsx txt vue
+    yaml yml"""
+)

@@ -1,0 +1,124 @@
+"""What a client sends to a hook, and the answer that it understands. The clients are told apart by their input."""
+
+import json
+import os
+import re
+from typing import Any, Literal, NamedTuple
+
+from mini_tars.common.text import to_json
+
+Kind = Literal["start", "prompt", "file", "compaction", "other"]
+
+# Only events that can add context, or that end a context. Cursor's names differ in their first letter.
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("SessionStart", "SubagentStart", "sessionStart"), "start"),
+    **dict.fromkeys(("UserPromptSubmit", "BeforeAgent", "beforeSubmitPrompt"), "prompt"),
+    **dict.fromkeys(("PreToolUse", "PostToolUse", "AfterTool", "postToolUse"), "file"),
+    **dict.fromkeys(("PreCompact", "PostCompact", "PreCompress", "preCompact"), "compaction"),
+}
+_CURSOR_LISTENS = ("sessionstart", "posttooluse")
+_PATH_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "target_file")
+_FILE_TOOLS = (
+    "read",
+    "edit",
+    "write",
+    "view",
+    "create",
+    "replace",
+)  # for these, `path` is a file and not a search's root
+_MOST_PATHS = 50
+_PATCHED = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$"
+# What a client puts in the user's place. Another tagged block, such as the editor's selection, may precede real words.
+_MACHINE_MADE = (
+    r"\s*(?:<(?:task|subagent|teammate|agent|scheduled|channel)[-_]\w+[\s>]"
+    r"|\[SYSTEM NOTIFICATION|This session is being continued)"
+)
+_TAGGED_BLOCKS = r"(?s)(?:\s*<([a-z]+[-_][\w-]+)[^<>]*>.*?</\1>)+"
+
+
+class Event(NamedTuple):
+    fields: dict[str, Any]
+
+    @staticmethod
+    def read(data: bytes) -> "Event":
+        """Empty, if it is not a JSON object."""
+        try:
+            fields = json.loads(data)
+        except (ValueError, RecursionError):
+            fields = None
+        return Event(fields if isinstance(fields, dict) else {})
+
+    def _text(self, *keys: str) -> str:
+        return next((value for key in keys if isinstance(value := self.fields.get(key), str) and value), "")
+
+    @property
+    def name(self) -> str:
+        return self._text("hook_event_name", "hookEventName")
+
+    @property
+    def kind(self) -> Kind:
+        return _KINDS.get(self.name, "other")
+
+    @property
+    def is_from_cursor(self) -> bool:
+        """Cursor also runs the hooks that were written for Claude Code."""
+        return "cursor_version" in self.fields or self.name[:1].islower()
+
+    @property
+    def is_heard(self) -> bool:
+        """Whether the client would pass an answer on to its model."""
+        return not self.is_from_cursor or self.name.lower() in _CURSOR_LISTENS
+
+    @property
+    def session(self) -> str | None:
+        """A subagent has a context of its own."""
+        session = self._text("conversation_id", "session_id", "sessionId")
+        return f"{session} {self._text('agent_id', 'agentId')}" if session else None
+
+    @property
+    def starts_afresh(self) -> bool:
+        return self.kind == "compaction" or self._text("source") in ("compact", "clear")
+
+    @property
+    def folder(self) -> str | None:
+        """Cursor runs a user's hooks in a folder of its own, so its workspace comes before ours."""
+        roots = self.fields.get("workspace_roots")
+        root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
+        return _portable(self._text("cwd") or root) or None
+
+    @property
+    def prompt(self) -> str:
+        """What a person wrote, if anything."""
+        text = self._text("prompt")
+        if re.match(_MACHINE_MADE, text):
+            return ""
+        return (text[blocks.end() :] if (blocks := re.match(_TAGGED_BLOCKS, text)) else text).strip()
+
+    @property
+    def paths(self) -> list[str]:
+        """The files that a tool reads or edits. Codex names them only in its patch."""
+        given = self.fields.get("tool_input")
+        given = given if isinstance(given, dict) else {"input": given}
+        is_file_tool = any(word in self._text("tool_name").lower() for word in _FILE_TOOLS)
+        paths = [given.get(key) for key in (*_PATH_KEYS, *["path"] * is_file_tool)]
+        command = given.get("command") or given.get("input")
+        for part in command if isinstance(command, list) else [command]:
+            if isinstance(part, str) and "*** " in part:
+                paths += re.findall(_PATCHED, part)
+        return [_portable(path) for path in paths if isinstance(path, str) and path][:_MOST_PATHS]
+
+    def answer(self, context: str, *, for_user: str = "") -> str:
+        if self.is_from_cursor:
+            return to_json({"additional_context": context})
+        output = {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": context}}
+        return to_json(output | ({"systemMessage": for_user} if for_user else {}))
+
+
+def _portable(path: str) -> str:
+    """With forward slashes, which Windows takes too, and a drive as `C:/` however it was written."""
+    if "\\" in path and not (os.name == "posix" and os.path.lexists(path)):
+        path = path.replace("\\", "/")
+    drive, colon, rest = path.removeprefix("/").partition(":/")
+    if colon and len(drive) == 1:
+        return f"{'' if os.name == 'nt' else '/'}{drive.upper()}:/{rest}"  # never relative, on any system
+    return path

@@ -1,0 +1,46 @@
+"""Which facts to offer when nobody has asked: at the start of a session, and for a file."""
+
+from collections.abc import Collection, Sequence
+from datetime import date
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from mini_tars.common import globs
+from mini_tars.models import Fact, Labels, Scope, kind_key
+
+if TYPE_CHECKING:
+    from mini_tars.store import Store
+
+FOR_A_FILE = 3
+ESSENTIAL, PREFERENCE, NOTABLE, ORDINARY = range(4)
+
+
+class Foremost(NamedTuple):
+    facts: list[Fact]  # by rank, then newest first
+    total: int  # of active facts
+
+
+@cache
+def rank(labels: Labels) -> int:
+    if labels.importance == 3:
+        return ESSENTIAL
+    return PREFERENCE if kind_key(labels.kind) == "preference" else NOTABLE if labels.importance == 2 else ORDINARY
+
+
+def foremost(store: "Store", scope: Scope, today: date, limit: int) -> Foremost:
+    """Up to `limit` of the project's facts, and as many of those that hold in every project."""
+    with store.reading():
+        ranked = sorted(store.standings(scope, today), key=lambda standing: rank(standing[2]))
+        general, own = ([each[0] for each in ranked if each[1] == wanted][:limit] for wanted in (True, False))
+        chosen = {*general, *own}
+        return Foremost(store.several([fact_id for fact_id, _, _ in ranked if fact_id in chosen]), len(ranked))
+
+
+def citing(store: "Store", scope: Scope, today: date, paths: Sequence[str], shown: Collection[int]) -> list[Fact]:
+    """Essential facts first; then those about the file itself, before those about its folder or a glob."""
+    is_cited = cache(lambda pattern: any(globs.matches(pattern, path) for path in paths))
+    with store.reading():
+        ids = {fact_id for fact_id, pattern in store.citations(scope, today) if is_cited(pattern)}
+        facts = store.several(sorted(ids.difference(shown), reverse=True))
+    facts.sort(key=lambda fact: (fact.importance < 3, set(paths).isdisjoint(fact.files), rank(fact.labels)))
+    return facts[:FOR_A_FILE]

@@ -1,0 +1,197 @@
+"""`mini-tars-hook`, fed what each client's documentation says that it sends."""
+
+import io
+import json
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from support import COMMAND, repository, run, snapshot, sql
+
+from mini_tars.cli import hooks
+from mini_tars.common import folders
+
+HOOK = str(Path(COMMAND).with_name("mini-tars-hook"))
+TAX = "Zebrafish amounts are whole cents."
+
+
+@pytest.fixture
+def shop(tmp_path, service):
+    service.remember(TAX, "2026-01-01", "shop", files=["billing/"])
+    return repository(tmp_path / "shop")
+
+
+def fire(event, *flags, encoding="utf-8", **options):
+    data = event if isinstance(event, bytes) else json.dumps(event).encode(encoding)
+    done = subprocess.run([HOOK, *flags], input=data, capture_output=True, **options)
+    assert (done.returncode, done.stderr) == (0, b"")
+    return json.loads(done.stdout) if done.stdout else None
+
+
+@pytest.fixture
+def session(shop, monkeypatch, capfd):
+    """The same entry point in this process, for sessions of many events. It gives the ids that were shown."""
+
+    def send(name, **fields):
+        event = {"hook_event_name": name, "session_id": "s", "cwd": str(shop), **fields}
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps(event).encode())))
+        assert hooks.main([]) == 0
+        output = capfd.readouterr().out
+        send.text = json.loads(output)["hookSpecificOutput"]["additionalContext"] if output else ""
+        return [int(number) for number in re.findall(r"(?m)^#(\d+) ", send.text)]
+
+    return send
+
+
+def read(path):
+    return {"tool_name": "Read", "tool_input": {"file_path": str(path)}}
+
+
+PATCH = "*** Begin Patch\n*** Update File: README.md\n@@\n+x\n*** Add File: billing/tax.py\n+y\n*** End Patch"
+ASKED = {"prompt": "how are zebrafish amounts kept?"}
+
+
+@pytest.mark.parametrize(
+    ("name", "fields"),
+    [
+        ("SessionStart", {"source": "startup"}),
+        ("SubagentStart", {"agent_id": "a"}),
+        ("UserPromptSubmit", ASKED),
+        ("BeforeAgent", ASKED),
+        ("PreToolUse", read("{shop}/billing/tax.py")),
+        ("PostToolUse", read("{backslashed}\\billing\\tax.py")),
+        ("PostToolUse", {"tool_name": "apply_patch", "tool_input": {"command": PATCH}}),
+        ("PostToolUse", {"tool_name": "read_file", "tool_input": {"filePath": "{shop}/billing/tax.py"}}),
+        ("AfterTool", {"tool_name": "replace", "tool_input": {"file_path": "billing/tax.py"}}),
+    ],
+)
+def test_claude_codex_gemini_and_vs_code_get_their_json(shop, db, name, fields):
+    text = json.dumps({"hook_event_name": name, "session_id": "s", "cwd": str(shop), **fields})
+    text = text.replace("{shop}", shop.as_posix()).replace("{backslashed}", shop.as_posix().replace("/", "\\\\"))
+    before = snapshot(db.parent)
+    [output] = fire(text.encode()).values()
+    assert output.keys() == {"hookEventName", "additionalContext"} and output["hookEventName"] == name
+    assert output["additionalContext"].endswith(f'\n#1 2026-01-01 "{TAX}"')
+    assert snapshot(db.parent) == before
+
+
+def test_vs_codes_documented_names_and_a_windows_folder(shop):
+    event = {"hookEventName": "PostToolUse", "sessionId": "s", "cwd": "c:\\work\\shop"}
+    assert TAX in fire(event | read("C:\\work\\shop\\billing\\tax.py"))["hookSpecificOutput"]["additionalContext"]
+
+
+def test_cursor_gets_its_own_json_and_nothing_where_it_cannot_listen(shop, tmp_path):
+    def send(name, conversation, **fields):
+        event = {"hook_event_name": name, "conversation_id": conversation, "cursor_version": "2"}
+        return fire(event | {"workspace_roots": [str(shop)]} | fields, encoding="utf-8-sig", cwd=tmp_path / "home")
+
+    assert TAX in send("sessionStart", "a")["additional_context"]
+    assert send("beforeSubmitPrompt", "b", **ASKED) is send("preToolUse", "b", **read(shop / "billing")) is None
+    assert send("postToolUse", "b", **read(shop / "billing" / "tax.py")).keys() == {"additional_context"}
+
+
+def test_whatever_it_is_given_it_exits_0_in_silence(shop):
+    odd = {"hook_event_name": "PostToolUse", "cwd": "\0", "tool_input": {"file_path": 7, "command": [{}]}}
+    for event in (b"", b"\xff{", b"[1]", {"hook_event_name": "Stop"}, {"hook_event_name": ["x"]}, odd):
+        assert fire(event, "--help", "extra", "--db") is None
+    assert fire({"hook_event_name": "PostToolUse", "cwd": str(shop)} | read(shop / "other.py")) is None
+    assert fire({"hook_event_name": "PostToolUse", "cwd": str(shop)} | read(shop.parent / "billing" / "x")) is None
+
+
+def test_a_file_gets_three_facts_at_a_time_the_most_specific_first(service, session, shop):
+    service.remember("About all Python.", project="*", files=["*.py"])
+    service.remember("About this file.", project="shop", files=["billing/tax.py"])
+    service.remember("Essential.", project="shop", files=["billing/**"], importance=3)
+    service.remember("Another project's.", project="lab", files=["billing/tax.py"])
+    service.remember("Expired.", project="shop", files=["billing/tax.py"], expires="2020-01-01")
+    assert [session("PostToolUse", **read(shop / "billing" / "tax.py")) for _ in range(3)] == [[4, 3, 2], [1], []]
+
+
+def test_in_a_long_session_nothing_is_said_twice_and_nothing_expired_at_all(service, session, shop):
+    animals = [f"{animal}{letter}" for animal in ("okapi", "tapir", "lemur") for letter in "abcde"]
+    for animal in animals:
+        service.remember(f"The {animal} feeder runs hourly. " + "Note. " * 40, project="shop", files=[f"{animal}.py"])
+    expired = service.remember("The okapia feeder is frozen.", project="shop", files=["*.py"], expires="2020-01-01")
+    last_shown = dict.fromkeys(session("SessionStart", source="startup"), 0)
+    assert 0 < len(last_shown) < 15
+    for number, animal in enumerate(animals * 2, 1):
+        shown = session("UserPromptSubmit", prompt=f"{animal} feeder hourly")
+        for fact_id in shown + session("PostToolUse", **read(shop / f"{animal}.py")):
+            assert number - last_shown.get(fact_id, -20) >= 20
+            last_shown[fact_id] = number
+    assert expired not in last_shown and len(last_shown) >= 15
+
+
+def test_a_fact_returns_after_20_prompts_a_compaction_or_in_a_subagent(session):
+    assert session("UserPromptSubmit", **ASKED) == [1]
+    assert session("SessionStart", source="resume") == []
+    assert session("SubagentStart", agent_id="a") == session("UserPromptSubmit", session_id="t", **ASKED) == [1]
+    assert session("UserPromptSubmit", prompt="<task-notification>zebrafish amounts</task-notification> Read it") == []
+    assert [session("UserPromptSubmit", **ASKED) for _ in range(20)] == [[]] * 19 + [[1]]
+    assert session("SessionStart", source="compact") == session("SessionStart", source="clear") == [1]
+    assert session("PreCompress") == [] and session("BeforeAgent", **ASKED) == [1]
+
+
+def test_a_fact_that_the_brief_cut_is_still_given_whole(service, session):
+    long = service.remember("Quorbles flush nightly. " + "More. " * 80, project="shop")
+    assert long in session("SessionStart")
+    assert session("UserPromptSubmit", prompt="do quorbles flush nightly?") == [long]
+
+
+def test_the_parts_that_every_path_shares_recall_nothing(service, session):
+    service.remember("Never sort src/lib/quorble.ts.", project="shop")
+    assert session("UserPromptSubmit", prompt="open src/lib/index.ts") == []
+    assert session("UserPromptSubmit", prompt="can you sort the lines of src/lib/quorble.ts") == [2]
+
+
+def test_hooks_that_run_at_once_say_a_fact_once_and_the_old_command_shares_the_record(shop):
+    event = {"hook_event_name": "PostToolUse", "session_id": "s", "cwd": str(shop)} | read(shop / "billing" / "a")
+    with ThreadPoolExecutor(6) as pool:
+        assert sum(map(bool, pool.map(fire, [event] * 6))) == 1
+    assert run("hook", "prompt", stdin=json.dumps(event | ASKED).encode()).out == ""
+    assert TAX in run("hook", "prompt", stdin=json.dumps(event | ASKED | {"session_id": "t"}).encode()).out
+
+
+def test_the_record_holds_ids_alone_is_pruned_and_is_not_needed(session):
+    records = folders.cache() / "sessions"
+    session("SessionStart")
+    [old] = records.iterdir()
+    assert old.read_bytes() == b"1\n"
+    os.utime(old, (0, 0))
+    session("SessionStart", session_id="../t")
+    [new] = records.iterdir()
+    assert new != old
+    new.unlink()
+    records.rmdir()
+    records.write_text("in the way")
+    assert session("SessionStart") == session("SessionStart") == [1]
+
+
+def test_the_brief_keeps_the_users_rules_and_leaves_the_project_its_room(service, session, monkeypatch):
+    rule = service.remember("Do not commit or push unless asked.", "2020-01-01", "*", kind="preference")
+    for number in range(64):
+        service.remember(f"Avatars of class {number} are {number} pixels wide.", project="shop", importance=3)
+    monkeypatch.setenv("VAULT_PATH", "notes")
+    assert rule in session("SessionStart")
+    assert f"Today is {service.today()}." in session.text and "`vault_search`" in session.text
+    general = {service.remember(f"Prefers style number {n} in answers.", kind="preference") for n in range(40)}
+    lines = session("SessionStart", source="clear") and session.text.splitlines()[1:-1]
+    taken = sum(len(line) + 1 for line in lines if int(line.split()[0][1:]) in general)
+    assert 500 < taken <= 2000 / 3 and len(session.text) < 2000
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda db: db.write_text("damaged " * 99), lambda db: sql(db, "PRAGMA user_version = 99")]
+)
+def test_a_database_that_cannot_be_read_is_told_once_a_session(shop, db, damage):
+    damage(db)
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": str(shop), **ASKED}
+    output = fire(event)
+    assert output["systemMessage"] == output["hookSpecificOutput"]["additionalContext"]
+    assert "mini-tars doctor" in output["systemMessage"]
+    assert fire(event) is None
+    assert "systemMessage" in run("hook", "session-start", stdin=b'{"session_id": "t"}').out
