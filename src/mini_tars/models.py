@@ -133,6 +133,7 @@ class Fact(NamedTuple):
     expires: str | None = None  # the last day on which it holds
     retired: str | None = None  # the day on which it was ended
     edits: Mapping[str, str] = {}  # when each field was last changed, so that a merge can tell the later edit
+    aliases: tuple[str, ...] = ()  # the identities that it had elsewhere, where it was saved on its own
     # Worked out when it is read, and never stored:
     stale: Staleness | None = None
     expired: bool = False
@@ -153,10 +154,28 @@ class Fact(NamedTuple):
         return self.labels.tags
 
     @property
+    def identities(self) -> tuple[str, ...]:
+        return self.uid, *self.aliases
+
+    @property
     def source(self) -> str:
         """Who saved it, if that is known."""
         source = (self.meta or {}).get("source")
         return readable(source) if isinstance(source, str) else ""
+
+
+class Rename(NamedTuple):
+    at: str  # as in `Fact.edits`
+    old: str
+    new: str
+
+
+class Ledger(NamedTuple):
+    """What a database knows beside its facts."""
+
+    remotes: Sequence[tuple[str, str]] = ()  # each with a project that it is tied to, oldest first
+    forgotten: Sequence[str] = ()  # identities
+    renames: Sequence[Rename] = ()  # of projects, oldest first
 
 
 def first_uid(fact_id: int, created_at: str, day: str, text: str) -> str:

@@ -185,16 +185,14 @@ class Service:
 
     def export(self) -> Export:
         with self._store.reading():
-            return Export(self._store.all(), self._store.next_id(), self._store.ties())
+            return Export(self._store.all(), self._store.next_id(), self._store.ledger())
 
     def restore(self, export: Export, progress: Progress = iter) -> None:
         """Fill an empty database, keeping ids and links. All or nothing."""
         with self._store.writing():
             if not self._store.is_empty():
                 raise refusals.DATABASE_NOT_EMPTY(path=self._store.path)
-            self._store.restore(progress(export.facts), export.next_id)
-            for remote, project in export.remotes:
-                self._store.tie(remote, project)
+            self._store.restore(progress(export.facts), export.next_id, export.ledger)
 
     def merge(self, batch: Batch, progress: Progress = iter) -> "Summary":
         """Add facts from elsewhere. All or nothing."""

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, Self
 
 from mini_tars.common import identity
 from mini_tars.common.paths import expand
-from mini_tars.common.text import fold
+from mini_tars.common.text import fold, to_json
 from mini_tars.messages import refusals
-from mini_tars.models import Fact, Filters, Labels, Scope
-from mini_tars.storage import backups, changes, migrations
+from mini_tars.models import Fact, Filters, Labels, Ledger, Scope
+from mini_tars.storage import backups, changes, ledger, migrations
 from mini_tars.storage.changes import Cursor as Cursor
 from mini_tars.storage.database import WAIT_SECONDS, Access, Database
 from mini_tars.storage.rows import COLUMNS, fact_of, row_of
@@ -183,7 +183,17 @@ class Store:
 
     def ties(self) -> list[tuple[str, str]]:
         """Remotes, each with a project that was saved to from it, oldest first."""
-        return self._run("SELECT remote, project FROM remotes ORDER BY rowid")
+        with self.reading() as connection:
+            return ledger.remotes(connection)
+
+    def ledger(self) -> Ledger:
+        with self.reading() as connection:
+            return ledger.read(connection)
+
+    def of_project(self, key: str) -> list[Fact]:
+        """Active or not, by id."""
+        in_scope, names = self._in_scope(frozenset({key}))
+        return [fact_of(row) for row in self._run(f"{_FACT} WHERE {in_scope} ORDER BY id", *names)]
 
     def _in_scope(self, scope: Scope) -> tuple[str, list[str]]:
         if scope is None:
@@ -234,7 +244,7 @@ class Store:
         with self.reading() as connection:
             return fact._replace(id=connection.execute(_INSERT, (None, *row_of(fact)[1:])).lastrowid or 0)
 
-    def restore(self, facts: Iterable[Fact], next_id: int) -> None:
+    def restore(self, facts: Iterable[Fact], next_id: int, entries: Ledger) -> None:
         """Store `facts` under their own ids."""
         with self.reading() as connection:
             next_id = max(next_id, self.next_id())
@@ -242,28 +252,37 @@ class Store:
             next_id = max(next_id, self.next_id())
             connection.execute("DELETE FROM sqlite_sequence WHERE name = 'facts'")
             connection.execute("INSERT INTO sqlite_sequence VALUES ('facts', ?)", (next_id - 1,))
+            ledger.add(connection, entries)
+            ledger.drop_marks_of_held_facts(connection)
             changes.reset(connection)  # these ids may be lower than an index has seen
 
     def update(self, fact: Fact) -> None:
         """Store everything that `fact` now has, under its id."""
         self._run(_UPDATE, *row_of(fact)[1:], fact.id)
 
-    def tie(self, remote: str, project: str) -> None:
-        self._run("INSERT OR IGNORE INTO remotes VALUES (?, ?)", remote, project)
+    def note(self, entries: Ledger) -> None:
+        with self.reading() as connection:
+            ledger.add(connection, entries)
 
     def link(self, fact_id: int, successor: int | None) -> None:
         self._run("UPDATE facts SET superseded_by = ? WHERE id = ?", successor, fact_id)
 
-    def rename_project(self, key: str, name: str, instant: str) -> int:
+    def move(self, facts: Iterable[Fact]) -> None:
+        """Store the project that each now has, and when it changed."""
         with self.reading() as connection:
-            in_scope, names = self._in_scope(frozenset({key}))
-            edits = "json_set(CASE WHEN json_valid(edits) THEN edits ELSE '{}' END, '$.project', ?)"
-            query = f"UPDATE facts SET project = ?, edits = {edits} WHERE {in_scope}"
-            connection.execute(f"UPDATE OR REPLACE remotes SET project = ? WHERE {in_scope}", (name, *names))
-            return connection.execute(query, (name, instant, *names)).rowcount
+            rows = ((fact.project, to_json(fact.edits), fact.id) for fact in facts)
+            connection.executemany("UPDATE facts SET project = ?, edits = ? WHERE id = ?", rows)
+
+    def move_ties(self, key: str, name: str) -> None:
+        for remote, project in self.ties():
+            if fold(project) == key:
+                self._run(
+                    "UPDATE OR REPLACE remotes SET project = ? WHERE (remote, project) = (?, ?)", name, remote, project
+                )
 
     def delete(self, fact: Fact) -> None:
         self._run("DELETE FROM facts WHERE id = ?", fact.id)
+        self.note(Ledger(forgotten=fact.identities))
         self._run("DELETE FROM remotes WHERE NOT EXISTS (SELECT 1 FROM facts WHERE project = remotes.project)")
         self._run("INSERT INTO pending_erasures DEFAULT VALUES")
 

@@ -28,15 +28,14 @@ def test_a_merge_gives_new_ids_keeps_links_and_adds_nothing_the_second_time(db):
     before = snapshot(db.parent)
     assert "Would import 6 fact(s)" in run("import", file, "--merge", "--dry-run").out
     assert snapshot(db.parent) == before
-    assert run("import", file, "--merge").out.startswith("Imported 6 fact(s), skipped 0")
+    assert run("import", file, "--merge").out.splitlines()[-1].startswith("Imported 6 fact(s), skipped 0")
     first = exported()
     assert [(fact["id"], fact["superseded_by"]) for fact in first["facts"] if fact["project"] == "HORTA"] == [
         *((1, None), (2, 4), (4, 6), (6, None))
     ]
     assert first["facts"][-1]["meta"] == json.loads(file.read_bytes())["facts"][-1]["meta"]
     again = run("import", file, "--merge").out
-    assert "Skipped #1: already here as #2.\n" in again
-    assert "Imported 0 fact(s), skipped 6" in again
+    assert again.startswith("Imported 0 fact(s), skipped 6") and again.count("\n") == 1
     assert exported() == first
 
 
@@ -66,11 +65,11 @@ def test_any_merge_loses_no_text_makes_no_loop_and_is_idempotent(tmp_path_factor
             for text, corrects in script:
                 last = Service(store).remember(text, "2026-01-01", supersedes=last if corrects else None)
         before = here.all()
-        Service(here).merge(Batch(there.all()))
+        Service(here).merge(Batch(there.all(), ledger=there.ledger()))
         merged = here.all()
         assert {fact.text.lower() for fact in merged} == {fact.text.lower() for fact in before + there.all()}
         assert all(here.chain(fact.id)[-1].superseded_by is None for fact in merged)
-        assert Service(here).merge(Batch(there.all())).added == 0
+        assert Service(here).merge(Batch(there.all(), ledger=there.ledger())).added == 0
         assert here.all() == merged
         if not ours:
             assert merged == there.all()

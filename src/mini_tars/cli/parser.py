@@ -81,7 +81,7 @@ def _add_fact_commands(commands: Any) -> None:
 
 
 def _add_data_commands(commands: Any) -> None:
-    _command(commands, "export", "transfer:export", say.HELP_EXPORT, Word("file", say.OPTION_EXPORT_FILE))
+    _command(commands, "export", "exporting:export", say.HELP_EXPORT, Word("file", say.OPTION_EXPORT_FILE))
     importing = (
         Word("file", say.OPTION_IMPORT_FILE),
         Argument("merge", "boolean", say.OPTION_MERGE),

@@ -4,14 +4,12 @@ import os
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterator
 
 from mini_tars.common.text import escape
+from mini_tars.facts.draft import Facts
 from mini_tars.messages import commands
 from mini_tars.models import Fact, kind_key
-
-T = TypeVar("T")
 
 _PROGRESS_STEP = 1_000
 
@@ -52,7 +50,7 @@ def remark(text: str) -> None:
     print(text, file=sys.stdout if sys.stdout.isatty() else sys.stderr)
 
 
-def with_progress(items: Sequence[T]) -> Iterator[T]:
+def with_progress(items: Facts) -> Iterator[Fact]:
     shown = sys.stderr.isatty() and len(items) > _PROGRESS_STEP
     try:
         for done, item in enumerate(items):

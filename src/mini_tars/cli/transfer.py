@@ -1,58 +1,18 @@
-"""`mini-tars export` and `mini-tars import`."""
+"""`mini-tars import`."""
 
-import os
-import re
-import sys
+import shlex
 from argparse import Namespace
-from pathlib import Path
 
 from mini_tars.cli.opening import opened, resolved
 from mini_tars.cli.project import default_project
-from mini_tars.cli.terminal import with_progress
-from mini_tars.common import files
-from mini_tars.common.paths import expand
+from mini_tars.cli.terminal import print_fact, with_progress
+from mini_tars.common.text import shorten, to_json
 from mini_tars.config import Settings
-from mini_tars.facts import merging
 from mini_tars.facts.draft import Batch, Export
+from mini_tars.facts.merging import Summary
 from mini_tars.messages import commands, refusals
-from mini_tars.transfer import exports, reading, sources
+from mini_tars.transfer import sources
 from mini_tars.transfer.collector import Collector
-
-
-def export(arguments: Namespace, settings: Settings) -> None:
-    with opened(settings, "read") as service:
-        if not settings.db.exists():  # or a mistyped --db would replace a good export with an empty one
-            raise refusals.STORAGE_MISSING(path=settings.db)
-        taken = service.export()
-    data = exports.dump(taken)
-    try:
-        if arguments.file == "-":
-            sys.stdout.buffer.write(data)
-            sys.stdout.buffer.flush()
-            return
-        target = expand(arguments.file)
-        if os.path.exists(arguments.file) and not os.path.isfile(arguments.file):
-            Path(arguments.file).write_bytes(data)  # a pipe or a device is written to, never replaced
-            return
-        if _is_database(target, settings.db):
-            raise refusals.EXPORT_TARGET(path=target)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        files.write_private(target, data)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise refusals.STORAGE_SYSTEM(path=arguments.file, reason=error.strerror) from error
-    print(commands.EXPORT_DONE(count=len(taken.facts), path=target))
-
-
-def _is_database(target: Path, database: Path) -> bool:
-    """The database, the names that its backups and side files take, or any other SQLite file."""
-    if re.fullmatch(re.escape(str(database)) + r"(-journal|-wal|-shm|\.bak-.*)?", str(target), re.IGNORECASE):
-        return True
-    if not target.is_file():
-        return False
-    with target.open("rb") as file:
-        return file.read(len(reading.SQLITE_HEADER)) == reading.SQLITE_HEADER
 
 
 def import_(arguments: Namespace, settings: Settings) -> None:
@@ -61,18 +21,47 @@ def import_(arguments: Namespace, settings: Settings) -> None:
     if isinstance(source, Export) and arguments.project:
         raise refusals.EXPORT_PROJECT()
     with opened(settings, "copy" if arguments.dry_run else "write", create=True) as service:
-        if isinstance(source, Export) and not arguments.merge:
-            service.restore(source, with_progress)
-            summary = merging.Summary(added=len(source.facts))
+        if isinstance(source, Batch):
+            summary = service.merge(source, with_progress)
+        elif arguments.merge:
+            summary = service.merge(Batch(source.facts, ledger=source.ledger), with_progress)
         else:
-            summary = service.merge(
-                source if isinstance(source, Batch) else Batch(source.facts, remotes=source.remotes), with_progress
-            )
+            service.restore(source, with_progress)
+            summary = Summary(added=len(source.facts))
+    _print_changes(summary)
+    _print_open_questions(summary, settings)
+    if summary.left_out:
+        print(commands.IMPORT_LEFT_OUT(count=summary.left_out))
+    skipped = len(summary.skipped) + summary.unchanged + summary.left_out
+    outcome = commands.IMPORT_REHEARSED if arguments.dry_run else commands.IMPORT_DONE
+    print(outcome(added=summary.added, corrected=summary.corrected, skipped=skipped))
+
+
+def _print_changes(summary: Summary) -> None:
+    for rename in summary.renames:
+        print(commands.IMPORT_RENAMED(old=rename.old, new=rename.new))
+    for heading, facts, count in (
+        (commands.IMPORT_ADDED, summary.first_added, summary.added),
+        (commands.IMPORT_CHANGED, summary.first_changed, summary.changed),
+    ):
+        if facts:
+            print(heading())
+        for fact in facts:
+            print_fact(fact)
+        if facts and count > len(facts):
+            print(commands.IMPORT_AND_MORE(count=count - len(facts)))
+
+
+def _print_open_questions(summary: Summary, settings: Settings) -> None:
     for origin, reason in summary.skipped:
         print(commands.IMPORT_SKIPPED(origin=origin, reason=reason))
     for one, other in summary.conflicts:
         print(commands.IMPORT_CONFLICT(one=one, other=other))
     for old, new in summary.contrary:
         print(commands.IMPORT_CONTRARY(old=old, new=new))
-    counts = {"added": summary.added, "corrected": summary.corrected, "skipped": len(summary.skipped)}
-    print((commands.IMPORT_REHEARSED if arguments.dry_run else commands.IMPORT_DONE)(**counts))
+    chosen = settings.chosen.get("db")
+    flags = f" --db {shlex.quote(str(settings.db))}" if chosen and chosen.origin == "--db" else ""
+    for fact, replaced in summary.forgotten_there:
+        print(commands.IMPORT_FORGOTTEN_THERE(id=fact.id, text=to_json(shorten(fact.text, 120)), flags=flags))
+        if replaced and not fact.superseded_by:
+            print(commands.IMPORT_WOULD_RETURN(ids=", ".join(f"#{old}" for old in replaced)))

@@ -1,7 +1,7 @@
 """Reading a date that has exactly one meaning."""
 
 import re
-from datetime import UTC, date, datetime, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 
 from mini_tars.common.calendar_names import MONTHS
 from mini_tars.common.text import fold, shorten
@@ -54,6 +54,16 @@ def timestamp(moment: datetime) -> str:
     """`moment` as `created_at` holds it: UTC, to the second. One with no zone is taken as UTC."""
     in_utc = moment.astimezone(UTC) if moment.tzinfo else moment
     return in_utc.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
+
+
+def instant_after(earlier: str, wanted: str) -> str:
+    """`wanted`, unless a clock was ahead: an edit must outrank the one that it overwrites."""
+    if wanted > earlier:
+        return wanted
+    try:
+        return instant(read_moment(earlier) + timedelta(microseconds=1))
+    except (ValueError, OverflowError):
+        return wanted
 
 
 def instant(moment: datetime) -> str:

@@ -1,16 +1,25 @@
 """Facts that are checked and not yet stored. `remember` and every importer come through `checked`."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from mini_tars.common.text import to_json
 from mini_tars.facts import credentials, fields
 from mini_tars.facts.fields import NamedLabels
 from mini_tars.messages import refusals
-from mini_tars.models import Fact, Meta
+from mini_tars.models import Fact, Ledger, Meta
 
-Progress = Callable[[Sequence[Fact]], Iterable[Fact]]
+
+class Facts(Protocol):
+    """They can be gone through more than once, and need not all be in memory."""
+
+    def __iter__(self) -> Iterator[Fact]: ...
+
+    def __len__(self) -> int: ...
+
+
+Progress = Callable[[Facts], Iterable[Fact]]
 
 
 class Draft(NamedTuple):
@@ -45,17 +54,17 @@ def _refuse_secrets_in(draft: Draft) -> None:
 class Export(NamedTuple):
     """A whole database."""
 
-    facts: list[Fact]
+    facts: Facts
     next_id: int = 1
-    remotes: Sequence[tuple[str, str]] = ()  # each with the project that it is tied to
+    ledger: Ledger = Ledger()
 
 
 class Batch(NamedTuple):
     """Facts to merge. Their ids mean something only among themselves."""
 
-    facts: Sequence[Fact]
+    facts: Facts
     origins: Mapping[int, str] = {}  # by id: where in the source it came from
     skipped: Sequence[tuple[str, str]] = ()  # origin and reason
     dated: bool = True  # False if the dates are only our guess, and so say nothing about repeats
     events: bool = False  # True if the same words twice in a day are two things that happened
-    remotes: Sequence[tuple[str, str]] = ()
+    ledger: Ledger | None = None  # None unless it is one of our exports

@@ -21,4 +21,5 @@ class Occasion(NamedTuple):
     def stamped(self, before: Fact, after: Fact) -> Fact:
         """`after`, with the time of each change."""
         changed = [name for name in EDITABLE if getattr(before, name) != getattr(after, name)]
-        return after._replace(edits={**before.edits, **dict.fromkeys(changed, dates.instant(self.now))})
+        stamps = {name: dates.instant_after(before.edits.get(name, ""), dates.instant(self.now)) for name in changed}
+        return after._replace(edits={**before.edits, **stamps})

@@ -7,7 +7,7 @@ from mini_tars.common.text import fold
 from mini_tars.facts import fields, repeats
 from mini_tars.facts.occasion import Occasion
 from mini_tars.messages import refusals
-from mini_tars.models import UNFILTERED, Scope
+from mini_tars.models import UNFILTERED, Fact, Ledger, Rename, Scope
 
 if TYPE_CHECKING:
     from mini_tars.store import Store
@@ -49,15 +49,32 @@ class Spellings:
 
 def rename(store: "Store", old: str, new: str, occasion: Occasion) -> tuple[str, int]:
     """Inside a write. Returns the spelling used, and the number of facts moved."""
-    spellings, today, instant = Spellings(store), occasion.today, dates.instant(occasion.now)
-    if old not in spellings:
+    if old not in Spellings(store):
         raise refusals.UNKNOWN_PROJECT(name=old)
-    if fold(new) == fold(old) or new not in spellings:
-        return new, store.rename_project(fold(old), new, instant)
-    name, arriving = spellings.of(new), store.recent(frozenset({fold(old)}), UNFILTERED, None, today)
-    twins = [(fact, repeats.twin(store, fact.text, name, today)) for fact in arriving]
-    count = store.rename_project(fold(old), name, instant)
+    arriving = store.recent(frozenset({fold(old)}), UNFILTERED, None, occasion.today) if fold(new) != fold(old) else []
+    twins = [(fact, repeats.twin(store, fact.text, new, occasion.today)) for fact in arriving]
+    latest = max((each.at for each in store.ledger().renames), default="")
+    moved = carry_out(store, Rename(dates.instant_after(latest, dates.instant(occasion.now)), old, new))
     for fact, twin in twins:
         if twin:
             repeats.join(store, fact.id, twin.id)
-    return name, count
+    return moved[0].project or new, len(moved)
+
+
+def carry_out(store: "Store", rename: Rename) -> list[Fact]:
+    """Move the facts and the ties, and record the rename, so that a merge can do the same elsewhere."""
+    key = fold(rename.old)
+    name = rename.new if fold(rename.new) == key else Spellings(store).of(rename.new)
+    moved = [renamed(fact, rename._replace(new=name)) for fact in store.of_project(key)]
+    store.move(moved)
+    store.move_ties(key, name)
+    store.note(Ledger(renames=[rename]))
+    return moved
+
+
+def renamed(fact: Fact, rename: Rename) -> Fact:
+    """The same on every machine that applies it."""
+    if not fact.project or fold(fact.project) != fold(rename.old):
+        return fact
+    stamp = dates.instant_after(fact.edits.get("project", ""), rename.at)
+    return fact._replace(project=rename.new, edits={**fact.edits, "project": stamp})

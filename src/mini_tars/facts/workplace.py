@@ -10,7 +10,7 @@ from mini_tars.common.places import Place
 from mini_tars.common.text import fold
 from mini_tars.facts import fields
 from mini_tars.facts.citations import MAX_FILES, Checkout, clean_path, still_said
-from mini_tars.models import Fact, Seen, Staleness
+from mini_tars.models import Fact, Ledger, Seen, Staleness
 
 if TYPE_CHECKING:
     from mini_tars.store import Store
@@ -74,7 +74,7 @@ class Workplace:
     def tie(self, fact: Fact) -> None:
         """Inside the write that saved `fact`. From now on, any clone of this remote finds its project."""
         if fact.project and (remote := self._here.place.remote) and fold(fact.project) == fold(self._here.project):
-            self._store.tie(remote, fact.project)
+            self._store.note(Ledger(remotes=[(remote, fact.project)]))
 
     def shared_names(self) -> dict[str, list[str]]:
         """The projects that two remotes go by, this place's included, each with those remotes."""

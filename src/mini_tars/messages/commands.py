@@ -184,3 +184,15 @@ FACT_HOW_HERE = Message(
     "For this repository alone, add --project auto, or move it: mini-tars edit {id} --project auto",
     "Para valer só neste repositório, use --project auto, ou mova-o: mini-tars edit {id} --project auto",
 )
+IMPORT_ADDED = Message("Added:", "Acrescentados:")
+IMPORT_CHANGED = Message("Changed:", "Alterados:")
+IMPORT_AND_MORE = Message("…and {count} more.", "…e mais {count}.")
+IMPORT_RENAMED = Message('The project "{old}" is now "{new}".', 'O projeto "{old}" agora é "{new}".')
+IMPORT_LEFT_OUT = Message(
+    "{count} fact(s) that were forgotten here stay out.", "{count} fato(s) esquecido(s) aqui continua(m) de fora."
+)
+IMPORT_FORGOTTEN_THERE = Message(
+    "#{id} {text} was forgotten there, and is still here. To erase it: mini-tars forget {id}{flags}",
+    "O #{id} {text} foi esquecido lá, e continua aqui. Para apagá-lo: mini-tars forget {id}{flags}",
+)
+IMPORT_WOULD_RETURN = Message("  That makes {ids} current again.", "  Com isso, {ids} volta a valer.")

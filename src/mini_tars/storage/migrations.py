@@ -65,6 +65,10 @@ _TO_VERSION_3 = (
     "ALTER TABLE facts ADD COLUMN expires TEXT",
     "ALTER TABLE facts ADD COLUMN retired TEXT",
     "ALTER TABLE facts ADD COLUMN edits TEXT",  # JSON
+    "ALTER TABLE facts ADD COLUMN aliases TEXT",  # a JSON list
+    # So that a merge or a restore neither brings a forgotten fact back nor undoes a rename.
+    "CREATE TABLE forgotten (uid TEXT PRIMARY KEY) WITHOUT ROWID",
+    "CREATE TABLE renames (at TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL, UNIQUE (at, old, new))",
     # A repository's remote finds its project, whatever its folder is called.
     "CREATE TABLE remotes (remote TEXT NOT NULL, project TEXT NOT NULL, UNIQUE (remote, project))",
     # An import could store a project that no call can name.

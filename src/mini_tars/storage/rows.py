@@ -9,7 +9,7 @@ from mini_tars.storage import migrations
 
 COLUMNS = (
     *("id", "text", "fact_date", "project", "created_at", "superseded_by", "meta"),
-    *("uid", "keywords", "files", "seen", "expires", "retired", "edits", "text_checksum"),
+    *("uid", "keywords", "files", "seen", "expires", "retired", "edits", "aliases", "text_checksum"),
 )
 
 
@@ -24,14 +24,14 @@ def row_of(fact: Fact) -> tuple[object, ...]:
         fact.expires,
         fact.retired,
         _json(fact.edits),
+        _json(fact.aliases),
         migrations.checksum(fact.text),
     )
 
 
 def fact_of(row: Sequence[Any]) -> Fact:
-    fact_id, text, day, project, created_at, successor, meta, uid, keywords, files, seen, expires, retired, edits, _ = (
-        row
-    )
+    fact_id, text, day, project, created_at, successor, meta = row[:7]
+    uid, keywords, files, seen, expires, retired, edits, aliases, _checksum = row[7:]
     return Fact(
         fact_id,
         text,
@@ -48,6 +48,7 @@ def fact_of(row: Sequence[Any]) -> Fact:
         expires=expires,
         retired=retired,
         edits=read_meta(edits) or {},
+        aliases=read_list(aliases),
     )
 
 

@@ -12,12 +12,12 @@ from mini_tars.facts import fields
 from mini_tars.facts.citations import clean_path
 from mini_tars.facts.draft import Export
 from mini_tars.messages import refusals
-from mini_tars.models import Fact, Labels, Seen, first_uid
+from mini_tars.models import Fact, Labels, Ledger, Rename, Seen, first_uid
 
 VERSION = 3
 
 _ALWAYS = ("id", "text", "date", "project", "created_at", "superseded_by", "meta", "uid", "keywords")
-_IF_ANY = ("files", "seen", "expires", "retired", "edits")
+_IF_ANY = ("files", "seen", "expires", "retired", "edits", "aliases")
 _FIELDS = _ALWAYS + _IF_ANY
 
 
@@ -25,8 +25,8 @@ def dump(export: Export) -> bytes:
     """One fact to a line, so that two exports can be compared with ordinary tools."""
     encode = json.JSONEncoder(ensure_ascii=False).encode
     lines = (escape(encode(_record(fact))) for fact in export.facts)
-    remotes = f' "remotes": {escape(encode(export.remotes))},' if export.remotes else ""
-    head = f'{{"schema_version": {VERSION}, "next_id": {export.next_id},{remotes} "facts": [\n'
+    ledger = "".join(f' "{key}": {escape(encode(value))},' for key, value in export.ledger._asdict().items() if value)
+    head = f'{{"schema_version": {VERSION}, "next_id": {export.next_id},{ledger} "facts": [\n'
     return (head + ",\n".join(lines) + "\n]}\n").encode()
 
 
@@ -58,9 +58,7 @@ def load(document: Any, zone: tzinfo) -> Export:
             raise refusals.FILE_REPEATED_ID(id=fact.id)
     _check_links(facts)
     try:
-        return Export(
-            list(facts.values()), _id("next_id", document.get("next_id") or 1), _remotes(document.get("remotes"))
-        )
+        return Export(list(facts.values()), _id("next_id", document.get("next_id") or 1), _ledger(document))
     except DomainError as error:
         raise refusals.FILE_FIELD(problem=error.message) from None
 
@@ -90,15 +88,29 @@ def _fact(record: Any, zone: tzinfo) -> Fact:
         expires=_day(record.get("expires"), zone),
         retired=_day(record.get("retired"), zone),
         edits=_edits(record.get("edits")),
+        aliases=tuple(_uids("aliases", record.get("aliases"))),
     )
     return fact._replace(uid=_uid(record.get("uid")) or first_uid(fact.id, fact.created_at, fact.date, fact.text))
 
 
-def _remotes(value: object) -> list[tuple[str, str]]:
-    pairs = value or []
-    if not isinstance(pairs, list) or not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
-        raise refusals.NOT_LIST(name="remotes")
-    return [(coerce.required("remotes", remote), coerce.required("remotes", project)) for remote, project in pairs]
+def _ledger(document: dict[str, Any]) -> Ledger:
+    renames = _rows("renames", document.get("renames"), width=3)
+    return Ledger(
+        [(remote, project) for remote, project in _rows("remotes", document.get("remotes"), width=2)],
+        _uids("forgotten", document.get("forgotten")),
+        [Rename(dates.instant(_moment("renames", at)), old, new) for at, old, new in renames],
+    )
+
+
+def _rows(name: str, value: object, *, width: int) -> list[list[str]]:
+    rows = value or []
+    if not isinstance(rows, list) or not all(isinstance(row, list) and len(row) == width for row in rows):
+        raise refusals.NOT_LIST(name=name)
+    return [[coerce.required(name, item) for item in row] for row in rows]
+
+
+def _uids(name: str, value: object) -> list[str]:
+    return list(filter(None, map(_uid, coerce.strings(name, value)))) if value else []
 
 
 def _day(value: object, zone: tzinfo) -> str | None:
