@@ -18,15 +18,16 @@ from mini_tars.store import Store
     [
         ("claude-desktop", "claude_desktop_config.json", "mcpServers"),
         ("cursor", ".cursor/mcp.json", "mcpServers"),
-        ("vscode", ".vscode/mcp.json", "servers"),
+        ("vscode", "Code/User/mcp.json", "servers"),
         ("codex", ".codex/config.toml", "mcp_servers"),
         ("gemini", ".gemini/settings.json", "mcpServers"),
     ],
 )
 def test_setup_prints_a_configuration_that_starts_the_server(tmp_path, client, file, key):
     database = tmp_path / "Memória 🌱" / "m.db"
-    intro, _, text = run("setup", client, "--db", database, MINI_TARS_TZ="Europe/Lisbon").out.partition("\n\n")
-    assert file in intro
+    printed = run("setup", client, "--db", database, MINI_TARS_TZ="Europe/Lisbon").out
+    intro, _, text = printed.split("\n\nAdd this to ")[0].partition("\n\n")
+    assert file in intro.replace(os.sep, "/")
     assert snapshot(tmp_path) == {}
     entry = (tomllib if client == "codex" else json).loads(text)[key]["mini-tars"]
     assert os.path.isabs(entry["command"])
@@ -45,7 +46,9 @@ def test_setup_for_claude_code_prints_its_command_and_working_hooks(db):
     assert words[words.index("--") - 3 : words.index("--")] == ["--transport", "stdio", "mini-tars"]
     assert words[-5:] == ["serve", "--project", "auto", "--db", str(db)]
     [hook] = json.loads(settings)["hooks"]["SessionStart"][0]["hooks"]
-    assert b"no facts here yet" in subprocess.check_output([hook["command"], *hook["args"]], input=b"{}")
+    assert "args" not in hook
+    event = b'{"hook_event_name": "SessionStart"}'
+    assert b"no facts here yet" in subprocess.check_output(hook["command"], shell=True, input=event)
 
 
 def test_doctor_is_content_with_no_database_and_creates_none(db):

@@ -7,6 +7,7 @@ from typing import Any
 from mcp import Client, StdioServerParameters
 
 from mini_tars.cli.setup import executable
+from mini_tars.messages import language
 
 
 def connect(database: Path, repository: Path | None = None) -> Client:
@@ -14,6 +15,9 @@ def connect(database: Path, repository: Path | None = None) -> Client:
     environment = {
         name: value for name, value in os.environ.items() if not name.startswith(("VAULT_PATH", "MINI_TARS_PROJECT"))
     }
+    # The settings file may name a vault or a project too, so the server looks for one where there is none.
+    nowhere = str(database.absolute().with_name(f"{database.name}.no-settings"))
+    environment |= {"XDG_CONFIG_HOME": nowhere, "WIN_PD_OVERRIDE_LOCAL_APPDATA": nowhere, "MINI_TARS_LANG": language()}
     command = [*executable(), "serve", "--db", str(database)]
     if repository:
         command += ["--project", "auto"]

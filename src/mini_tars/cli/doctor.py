@@ -1,20 +1,23 @@
-"""`mini-tars doctor`: the settings in force, and whether the database and the server work. It changes nothing."""
+"""`mini-tars doctor`: the settings in force, and whether the database, server and hooks work. It changes nothing."""
 
 import os
 import shlex
 import tempfile
 from argparse import Namespace
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import anyio
 
 from mini_tars import __version__
+from mini_tars.assistants.clients import CLIENTS
+from mini_tars.cli import doctor_clients
 from mini_tars.cli.client import call, connect
 from mini_tars.cli.opening import opened, resolved
 from mini_tars.cli.project import AUTO, default_project
 from mini_tars.common.text import escape
-from mini_tars.config import Choice, Settings
+from mini_tars.config import Choice, Settings, file_path
 from mini_tars.errors import DomainError
 from mini_tars.facts import fields
 from mini_tars.facts.draft import Export
@@ -39,14 +42,27 @@ class _Report:
             return False
         return True
 
+    def warn(self, text: str) -> None:
+        """Something that may be meant, and so does not count as a problem."""
+        print(f"? {say.DOCTOR_WARNING()}: {text}", flush=True)
+
+    def close(self) -> int:
+        """The exit status."""
+        print("\n" + (say.DOCTOR_PROBLEMS(count=self.problems) if self.problems else say.DOCTOR_WELL()))
+        return 1 if self.problems else 0
+
 
 def doctor(arguments: Namespace, settings: Settings) -> int:
-    path, report, unset = settings.db, _Report(), say.DOCTOR_UNSET()
+    report, unset = _Report(), say.DOCTOR_UNSET()
     print(f"mini-tars {__version__}\n\n{say.DOCTOR_SETTINGS()}")
+    if not report.check(file_path().name, lambda: _settings_file(settings)):
+        return report.close()  # no setting can be trusted
+    path = settings.db
     report.check("MINI_TARS_DB", lambda: path)
     report.check("MINI_TARS_PROJECT", lambda: fields.project(default_project(settings)) or unset)
     report.check("--project auto", lambda: resolved(settings, AUTO) or unset)
-    report.check("MINI_TARS_TZ", lambda: settings.zone)
+    if report.check("MINI_TARS_TZ", lambda: settings.zone) and (zone := settings.machine_zone_if_different()):
+        report.warn(say.OTHER_ZONE(machine=zone, zone=settings.zone))
     report.check("MINI_TARS_LANG", language)
     report.check("MINI_TARS_HOST", lambda: settings.host)
     report.check("MINI_TARS_PORT", lambda: settings.port)
@@ -60,6 +76,8 @@ def doctor(arguments: Namespace, settings: Settings) -> int:
         report.check(say.DOCTOR_VERSION(), lambda: _version_in_words(path))
         readable = report.check(say.DOCTOR_INTEGRITY(), lambda: _integrity(path))
         report.check(say.DOCTOR_BACKUPS(), lambda: ", ".join(each.name for each in backups.beside(path)) or 0)
+        if readable:
+            _warn_of_shared_names(path, report)
     report.check(say.DOCTOR_PERMISSIONS(), lambda: _permissions(path))
 
     if root := settings.vault:
@@ -69,8 +87,32 @@ def doctor(arguments: Namespace, settings: Settings) -> int:
     if can_start and readable:
         print(f"\n{say.DOCTOR_SERVER()}")
         report.check("search", lambda: _search(path))
-    print("\n" + (say.DOCTOR_PROBLEMS(count=report.problems) if report.problems else say.DOCTOR_WELL()))
-    return 1 if report.problems else 0
+    print(f"\n{say.DOCTOR_CLIENTS()}")
+    _check_clients(report)
+    return report.close()
+
+
+def _settings_file(settings: Settings) -> object:
+    if settings.file_refusal:
+        raise settings.file_refusal
+    return file_path() if file_path().exists() else say.DOCTOR_UNSET()
+
+
+def _warn_of_shared_names(path: Path, report: _Report) -> None:
+    with opened(_at(path), "read") as service:
+        for name, remotes in service.shared_names().items():
+            report.warn(say.DOCTOR_SHARED_NAME(name=name, remotes=", ".join(remotes)))
+
+
+def _check_clients(report: _Report) -> None:
+    for name, client in CLIENTS.items():
+        installed = doctor_clients.look(name, client)
+        print(f"  {name}: {installed.summary}")
+        for warning in installed.warnings:
+            report.warn(warning)
+        if client.hooks:
+            for hook in installed.hooks:
+                report.check(f"{name} hook", partial(doctor_clients.try_hook, name, client.hooks, hook))
 
 
 def _check_vault(root: Path, settings: Settings, report: _Report) -> None:

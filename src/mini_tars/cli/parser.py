@@ -10,6 +10,7 @@ from mini_tars.messages import Message
 from mini_tars.messages import commands as say
 from mini_tars.messages import config as say_config
 from mini_tars.messages import review as say_review
+from mini_tars.messages import setup as say_setup
 from mini_tars.messages import vault as say_vault
 from mini_tars.tools import facts, vault
 from mini_tars.tools.tool import Argument
@@ -102,7 +103,9 @@ def _add_assistant_commands(commands: Any) -> None:
     events = _command(commands, "hook", "", say.HELP_HOOK, _PROJECT).add_subparsers(required=True, metavar="EVENT")
     _command(events, "session-start", "hooks:session_start", say.HELP_SESSION_START, _PROJECT)
     _command(events, "prompt", "hooks:prompt", say.HELP_PROMPT, _PROJECT)
-    _command(commands, "setup", "setup:setup", say.HELP_SETUP, Word("client", say.OPTION_CLIENT, None, CLIENTS), _VAULT)
+    client = Word("client", say.OPTION_CLIENT, None, CLIENTS)
+    edits = Argument("write", "boolean", say_setup.OPTION_WRITE), Argument("remove", "boolean", say_setup.OPTION_REMOVE)
+    _command(commands, "setup", "setup:setup", say_setup.HELP, client, *edits, _PROJECT, _VAULT)
     _command(commands, "doctor", "doctor:doctor", say.HELP_DOCTOR, _PROJECT, _VAULT)
     setting = Word("key", say_config.OPTION_KEY, "?"), Word("value", say_config.OPTION_VALUE, "?")
     unset = Argument("unset", "boolean", say_config.OPTION_UNSET)

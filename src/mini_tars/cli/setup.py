@@ -1,80 +1,161 @@
-"""`mini-tars setup CLIENT`: prints what to give a client, and edits nothing."""
+"""`mini-tars setup CLIENT`: prints what to give a client, or writes it, or takes it out."""
 
-import json
 import os
-import shlex
-import subprocess
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
-from mini_tars.config import Settings
-from mini_tars.messages import language
+from mini_tars.assistants import client_files, installing
+from mini_tars.assistants.client_files import ClientFile
+from mini_tars.assistants.clients import CLIENTS, HOOK, HOOK_MODULE, NAME, Client
+from mini_tars.assistants.command_lines import quoted
+from mini_tars.assistants.installing import Launch
+from mini_tars.cli.project import AUTO
+from mini_tars.cli.terminal import remark
+from mini_tars.config import VARIABLES, Settings
+from mini_tars.errors import DomainError
+from mini_tars.facts import fields
 from mini_tars.messages import setup as say
 
-_DESKTOP_FOLDERS = {"darwin": "~/Library/Application Support/Claude/", "win32": "%APPDATA%\\Claude\\"}
-_FILES = {
-    "claude-desktop": _DESKTOP_FOLDERS.get(sys.platform, "") + "claude_desktop_config.json",
-    "cursor": "~/.cursor/mcp.json",
-    "vscode": ".vscode/mcp.json",
-    "codex": "~/.codex/config.toml",
-    "gemini": "~/.gemini/settings.json",
-}
+_HOOK_SETTINGS = ("db", "project", "tz", "lang", "vault")
 
 
 def setup(arguments: Namespace, settings: Settings) -> None:
-    client = arguments.client
-    program, *prefix = executable()
-    database = ["--db", str(settings.db)] if settings.text("db") else []
-    project = [] if client == "claude-desktop" else ["--project", "auto"]  # Desktop has no project folder
-    vault = settings.vault
-    flags = [*prefix, "serve", *project, *database, *(["--vault", str(vault)] if vault else [])]
-    variables = {"MINI_TARS_TZ": str(settings.zone), "MINI_TARS_LANG": language()}
-    if client in ("cursor", "vscode"):  # an editor's working directory need not be the project's
-        variables["CLAUDE_PROJECT_DIR"] = "${workspaceFolder}"
-
-    if client == "claude-code":
-        options = [word for name, value in variables.items() for word in ("--env", f"{name}={value}")]
-        add = ["claude", "mcp", "add", "--scope", "user", *options, "--transport", "stdio", "mini-tars", "--"]
-        print(say.SETUP_COMMAND(), _for_shell([*add, program, *flags]), sep="\n\n", end="\n\n")
-        events = {"SessionStart": "session-start", "UserPromptSubmit": "prompt"}
-        hooks = {
-            event: [
-                {
-                    "hooks": [
-                        {"type": "command", "command": program, "args": [*prefix, "hook", name, *project, *database]}
-                    ]
-                }
-            ]
-            for event, name in events.items()
-        }
-        print(say.SETUP_HOOKS(), _json({"env": variables, "hooks": hooks}), sep="\n\n")
-    elif client == "codex":  # a JSON string, or a list of them, is valid TOML
-        lines = ["[mcp_servers.mini-tars]", f"command = {_json(program)}", f"args = {_json(flags, None)}"]
-        lines += ["", "[mcp_servers.mini-tars.env]", *(f"{name} = {_json(value)}" for name, value in variables.items())]
-        print(say.SETUP_FILE(file=_FILES[client]), "\n".join(lines), sep="\n\n")
+    client = CLIENTS[arguments.client]
+    if arguments.write and arguments.remove:
+        raise say.WRITE_OR_REMOVE()
+    if arguments.remove:
+        _remove(client)
+        return
+    launch = _launch(client, settings)
+    if arguments.write:
+        _write(client, launch)
     else:
-        entry = {"command": program, "args": flags, "env": variables}
-        servers = (
-            {"servers": {"mini-tars": {"type": "stdio", **entry}}}
-            if client == "vscode"
-            else {"mcpServers": {"mini-tars": entry}}
-        )
-        print(say.SETUP_FILE(file=_FILES[client]), _json(servers), sep="\n\n")
+        _print(client, launch)
+        remark("\n" + say.SETUP_OR_WRITE())
+    if arguments.client == "codex":
+        remark(say.SETUP_TRUST())
+    if zone := settings.machine_zone_if_different():
+        remark(say.OTHER_ZONE(machine=zone, zone=settings.zone))
 
 
 def executable() -> list[str]:
     """This very installation, by a path that needs no PATH. A link is kept, since it outlives an upgrade."""
-    script = Path(os.path.abspath(sys.argv[0]))
-    for path in (script, script.with_name("mini-tars.exe")):
-        if path.stem == "mini-tars" and path.is_file():
-            return [str(path)]
-    return [sys.executable, "-P", "-m", "mini_tars"]  # -P: no file in the working directory stands in for a module
+    return _script(NAME, "mini_tars")
 
 
-def _for_shell(words: list[str]) -> str:
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+def _script(name: str, module: str) -> list[str]:
+    running = Path(os.path.abspath(sys.argv[0]))
+    if running.stem == NAME:
+        for path in (running.with_name(name), running.with_name(f"{name}.exe")):
+            if path.is_file():
+                return [str(path)]
+    return [sys.executable, "-P", "-m", module]  # -P: no file in the working directory stands in for a module
 
 
-def _json(value: object, indent: int | None = 2) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=indent)
+def _carried(settings: Settings) -> dict[str, str]:
+    """What a flag or a variable gave. The settings file is read anew at each start, and the token is a secret."""
+    # A bad value is refused now, and not inside the client, where nobody would see it.
+    _ = settings.zone, settings.allow_secrets, settings.vault_read_only, settings.vault_auto_push
+    fields.project(settings.text("project"))
+    whole_paths = {"db": settings.db, "vault": settings.vault}
+    return {
+        key: str(whole_paths.get(key, choice.value))
+        for key, choice in settings.chosen.items()
+        if key != "token" and not choice.from_file
+    }
+
+
+def _launch(client: Client, settings: Settings) -> Launch:
+    carried = _carried(settings)
+    flags = {key: carried[key] for key in ("db", "vault") if key in carried}
+    if project := settings.chosen.get("project"):
+        if project.origin == "--project":  # the variable means more, so it stays a variable
+            flags = {"project": project.value} | flags
+    elif client.has_project:
+        flags = {"project": AUTO} | flags
+    variables = {VARIABLES[key]: value for key, value in carried.items() if key not in flags}
+    hook = [*_script(HOOK, HOOK_MODULE), *_as_flags({key: carried[key] for key in _HOOK_SETTINGS if key in carried})]
+    if os.name == "nt":
+        hook[0] = Path(hook[0]).as_posix()  # with no backslash it needs no quotes, which differ from shell to shell
+    return Launch(
+        server=[*executable(), "serve", *_as_flags(flags)],
+        variables={**variables, **client.server_variables},
+        hook=quoted(hook, client.hooks.shell) if client.hooks else "",
+    )
+
+
+def _as_flags(values: dict[str, str]) -> Iterator[str]:
+    for key, value in values.items():
+        yield from [f"--{key}={value}"] if value.startswith("-") else [f"--{key}", value]
+
+
+def _print(client: Client, launch: Launch) -> None:
+    parts = [say.SETUP_COMMAND(), _add_command(launch)] if client.owns_server_file else []
+    for file in installing.edited(client, launch, ClientFile):
+        parts += [say.SETUP_FILE(file=file.path), file.as_text().strip()]
+    print(*parts, sep="\n\n")
+
+
+def _add_command(launch: Launch) -> str:
+    options = [word for name, value in launch.variables.items() for word in ("--env", f"{name}={value}")]
+    add = ["claude", "mcp", "add", "--scope", "user", *options, "--transport", "stdio", NAME, "--", *launch.server]
+    return quoted(add, "cmd" if os.name == "nt" else "sh")
+
+
+def _write(client: Client, launch: Launch) -> None:
+    try:
+        files = installing.edited(client, launch, ClientFile.read)
+        dropped = [] if client.owns_server_file else _dropped_settings(client, files[0])
+        _save(files)
+    except DomainError:
+        _print(client, launch)
+        raise
+    if dropped:
+        print(say.SETUP_DROPPED(names=", ".join(dropped)))
+    if client.owns_server_file:
+        _finish_by_hand(files[0], launch)
+    print(say.SETUP_RESTART())
+
+
+def _dropped_settings(client: Client, file: ClientFile) -> list[str]:
+    """The flags and variables that the server had on disk, and no longer has."""
+
+    def names(each: ClientFile) -> set[str]:
+        entry = installing.server_in(each, client)
+        arguments = entry["args"] if isinstance(entry.get("args"), list) else []
+        return {*entry.get("env", ()), *(word for word in map(str, arguments) if word.startswith("--"))}
+
+    return sorted(names(ClientFile.read(file.path)) - names(file))
+
+
+def _finish_by_hand(settings_file: ClientFile, launch: Launch) -> None:
+    variables = settings_file.content.get("env")
+    if isinstance(variables, dict) and (pinned := [name for name in VARIABLES.values() if name in variables]):
+        print(say.SETUP_PINNED(file=settings_file.path, names=", ".join(pinned)))
+    if installing.has_plugin(settings_file):
+        print(say.PLUGIN_TOO())
+    print(say.SETUP_COMMAND(), _add_command(launch), sep="\n\n", end="\n\n")
+
+
+def _remove(client: Client) -> None:
+    try:
+        _save(installing.edited(client, None, ClientFile.read))
+    except DomainError:
+        print(say.SETUP_REMOVE_BY_HAND())
+        raise
+    if client.owns_server_file:
+        print(say.SETUP_REMOVE_COMMAND())
+    print(say.SETUP_FACTS_STAY())
+
+
+def _save(files: list[ClientFile]) -> None:
+    copies = client_files.save([file for file in files if file.is_changed])
+    for file in files:
+        if file.path not in copies:
+            print(say.SETUP_UNCHANGED(file=file.path))
+        elif copy := copies[file.path]:
+            print(say.SETUP_CHANGED(file=file.path, copy=copy.name))
+        else:
+            print(say.SETUP_CREATED(file=file.path))

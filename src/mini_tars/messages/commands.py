@@ -29,7 +29,6 @@ HELP_HOOK = Message(
 )
 HELP_SESSION_START = Message("print the project's brief", "imprime o resumo do projeto")
 HELP_PROMPT = Message("print the facts that a prompt is about", "imprime os fatos de que um pedido trata")
-HELP_SETUP = Message("print the configuration for a client", "imprime a configuração para um cliente")
 HELP_DOCTOR = Message(
     "check the settings, the database and the server", "verifica a configuração, o banco e o servidor"
 )

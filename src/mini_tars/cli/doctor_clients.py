@@ -1,0 +1,86 @@
+"""For `doctor`: what a client's files hold of ours, and whether its hooks answer. No client is run."""
+
+import json
+import os
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mini_tars.assistants import installing
+from mini_tars.assistants.client_files import ClientFile
+from mini_tars.assistants.clients import HOOK, HOOK_SECONDS, Client, Hooks
+from mini_tars.assistants.command_lines import words_of
+from mini_tars.cli.project import working_folder
+from mini_tars.errors import DomainError
+from mini_tars.messages import setup as say
+
+_SHELLS = {"sh": ["sh", "-c"], "powershell": ["powershell", "-NoProfile", "-Command"]}
+
+
+class Installed(NamedTuple):
+    summary: str
+    hooks: list[Mapping[str, Any]]  # one for each different command
+    warnings: list[str]
+
+
+def look(name: str, client: Client) -> Installed:
+    unread: list[str] = []
+
+    def read(path: Path) -> ClientFile:
+        try:
+            return ClientFile.read(path)
+        except DomainError:  # comments are no fault of the client's
+            unread.append(say.DOCTOR_UNREAD(file=path))
+            return ClientFile(path)
+
+    has_server = bool(installing.server_in(read(client.server_file()), client))
+    file = read(client.hooks.file()) if client.hooks else None
+    hooks = installing.hooks_in(file) if file else []
+    has_plugin = bool(file and installing.has_plugin(file))
+    parts = [say.DOCTOR_HAS_SERVER()] * has_server + ["hooks"] * bool(hooks) + ["plugin"] * has_plugin
+    warnings = [say.PLUGIN_TOO()] if has_plugin and hooks else []
+    if any("args" in hook for hook in hooks):
+        warnings.append(say.DOCTOR_OLD_HOOKS(client=name))
+    by_command = {tuple(words_of(hook)): hook for hook in [*hooks, *[{"command": HOOK}] * has_plugin]}
+    summary = ", ".join([*parts, *dict.fromkeys(unread)]) or say.DOCTOR_NOT_SET_UP()
+    return Installed(summary, list(by_command.values()), warnings)
+
+
+def try_hook(name: str, hooks: Hooks, hook: Mapping[str, Any]) -> str:
+    """Starts a session that has no id, so that no real session's record is used up."""
+    words, folder = words_of(hook), str(working_folder())
+    event = {"hook_event_name": next(iter(hooks.events)), "source": "startup", "cwd": folder}
+    if "args" in hook:
+        command = words
+    else:
+        command = [*_SHELLS[hooks.shell], hook["command"]] if hooks.shell in _SHELLS else hook["command"]
+    # A desktop application does not have this shell's variables.
+    environment = {key: value for key, value in os.environ.items() if not key.startswith(("MINI_TARS_", "VAULT_"))}
+    try:
+        done = subprocess.run(
+            command,
+            shell=isinstance(command, str),
+            input=json.dumps(event).encode(),
+            capture_output=True,
+            env=os.environ if name == "claude-code" else environment,
+            timeout=HOOK_SECONDS,
+        )
+    except (OSError, ValueError, subprocess.TimeoutExpired) as error:
+        raise say.HOOK_FAILED(program=words[0], reason=type(error).__name__, client=name) from None
+    if done.returncode:
+        raise say.HOOK_FAILED(program=words[0], reason=say.DOCTOR_STATUS(status=done.returncode), client=name)
+    is_plain_text = "hook" in words[1:5]  # `mini-tars hook ...` does not answer in JSON
+    if not is_plain_text and (fault := _fault_in(done.stdout)):
+        raise say.HOOK_FAILED(program=words[0], reason=fault, client=name)
+    return say.DOCTOR_HOOK_RAN(program=words[0])
+
+
+def _fault_in(output: bytes) -> str:
+    try:
+        answer = json.loads(output)
+        context = str(answer.get("additional_context") or answer["hookSpecificOutput"]["additionalContext"])
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return say.DOCTOR_NO_ANSWER()
+    # Cursor has no message for the user, so a failure is known by its one line. A brief that quotes facts has several.
+    return context if "\n" not in context and "mini-tars doctor" in context else ""

@@ -1,0 +1,264 @@
+"""`setup --write` and `--remove`, the command lines that they and the plugin declare, and what `doctor` makes of them."""
+
+import json
+import os
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from mcp import StdioServerParameters
+from support import COMMAND, ROOT, connected, git, posix_only, refused, repository, run, snapshot, sql
+
+from mini_tars.assistants.clients import CLIENTS
+from mini_tars.assistants.command_lines import is_ours, quoted, words_of
+
+HOOK_FILES = {
+    "claude-code": ".claude/settings.json",
+    "codex": ".codex/hooks.json",
+    "gemini": ".gemini/settings.json",
+    "cursor": ".cursor/hooks.json",
+    "vscode": ".copilot/hooks/mini-tars.json",
+}
+EVENTS = {  # the start, the prompt, the file, and the rest
+    "claude-code": ["SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStart"],
+    "codex": ["SessionStart", "UserPromptSubmit", "PostToolUse"],
+    "gemini": ["SessionStart", "BeforeAgent", "AfterTool", "PreCompress"],
+    "cursor": ["sessionStart", "beforeSubmitPrompt", "postToolUse", "preCompact"],
+    "vscode": ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact"],
+}
+RULE = "Invoices in billing/tax.py are rounded with banker's rounding."
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch, own_environment):
+    for name in ("CODEX_HOME", "APPDATA", "LOCALAPPDATA"):
+        monkeypatch.delenv(name, raising=False)
+    return tmp_path / "home"
+
+
+def put(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
+    return path
+
+
+def load(path):
+    return (tomllib if path.suffix == ".toml" else json).loads(path.read_text("utf-8-sig"))
+
+
+@posix_only
+@pytest.mark.parametrize("client", [*HOOK_FILES, "plugin"])
+def test_each_declared_hook_answers_its_event_through_a_shell(tmp_path, home, client):
+    database = tmp_path / "it's $HOME & `Memória`" / "m.db"
+    shop = repository(put(tmp_path / "shop" / "billing" / "tax.py", b"").parents[1])
+    run("remember", RULE, "--project", "auto", "--db", database, cwd=shop)
+    environment = {"HOME": str(home), "PATH": os.defpath, "PYTHONPATH": str(ROOT / "src")}
+    if client == "plugin":
+        client, events = "claude-code", load(ROOT / "plugin/hooks/hooks.json")["hooks"]
+        assert events == {name: [each] for name, each in CLIENTS[client].hooks.declared("mini-tars-hook").items()}
+        environment |= {"PATH": f"{Path(COMMAND).parent}:{os.defpath}", "MINI_TARS_DB": str(database)}
+    else:
+        run("setup", client, "--write", "--db", database)
+        events = load(home / HOOK_FILES[client])["hooks"]
+    assert events.keys() == set(EVENTS[client])
+    read = {"tool_name": "Read", "tool_input": {"file_path": str(shop / "billing/tax.py")}}
+    patch = {
+        "tool_name": "apply_patch",
+        "tool_input": {"command": "*** Begin Patch\n*** Update File: billing/tax.py\n"},
+    }
+    details = [{"source": "startup"}, {"prompt": "How are invoices rounded?"}, patch if client == "codex" else read, {}]
+    for name, detail in zip(EVENTS[client], details, strict=False):
+        [entry] = events[name]
+        [hook] = [entry] if client in ("cursor", "vscode") else entry["hooks"]
+        assert hook["timeout"] == (10_000 if client == "gemini" else 10)
+        place = {"session_id": name, "cwd": str(shop)}
+        if client == "cursor":
+            place = {"conversation_id": name, "workspace_roots": [str(shop)], "cursor_version": "2"}
+        event = json.dumps({"hook_event_name": name} | place | detail).encode()
+        output = subprocess.check_output(hook["command"], shell=True, input=event, env=environment, cwd=home)
+        if name in ("beforeSubmitPrompt", "PreCompress", "preCompact", "PreCompact"):
+            assert output == b""
+        elif client == "cursor":
+            assert RULE in json.loads(output)["additional_context"]
+        else:
+            assert RULE in json.loads(output)["hookSpecificOutput"]["additionalContext"]
+
+
+@pytest.mark.parametrize("name", CLIENTS)
+def test_writing_twice_changes_nothing_and_removing_leaves_what_was_there(home, name):
+    client, before = CLIENTS[name], {}
+    before[client.server_file()] = {"theme": "é", client.servers_key: {"other": {"command": "x"}}}
+    if client.hooks:
+        mine = {"command": "echo mini-tars-hook"}
+        hooks = {EVENTS[name][0]: [{"hooks": [mine]} if client.hooks.is_nested else mine], "Stop": []}
+        before.setdefault(client.hooks.file(), {}).update(version=1, hooks=hooks)
+    toml = b'# mine\r\ntheme = "x"  # dark\r\n\r\n[mcp_servers.other]\r\ncommand = "x"\r\n\r\n[z]\r\na = 1\r\n'
+    original = {path: put(path, toml if path.suffix == ".toml" else each).read_bytes() for path, each in before.items()}
+    before = {path: load(path) for path in before}
+    run("setup", name, "--write")
+    written = snapshot(home)
+    for path, data in original.items():
+        if path.name == ".claude.json":
+            assert path.read_bytes() == data
+        else:
+            assert b"mini-tars" in path.read_bytes()
+            assert path.with_name(path.name + ".mini-tars-1.bak").read_bytes() == data
+    assert "Nothing to change" in run("setup", name, "--write").out
+    assert snapshot(home) == written
+    run("setup", name, "--remove")
+    assert {path: load(path) for path in before} == before
+    if name == "codex":
+        assert client.server_file().read_bytes().split() == toml.split()
+
+
+def test_removing_what_is_not_there_makes_no_file(home):
+    run("setup", "cursor", "--remove")
+    refused("invalid_argument", "setup", "cursor", "--write", "--remove")
+    refused("invalid_argument", "setup", "cursor", "--write", MINI_TARS_TZ="Mars")
+    assert snapshot(home) == {}
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"// mine\n{}",
+        b'{"a": 1, "a": 2}',
+        b'{"a": 1e999}',
+        b'{"a": NaN}',
+        b'{"a": 0.12345678901234567890123}',
+        b'{"a": "\\ud800"}',
+        b'{"a": "\xe9"}',
+        b"[]",
+        b'{"hooks": []}',
+        b'{"hooks": {"sessionStart": {}}}',
+    ],
+)
+def test_a_file_that_would_lose_something_stops_every_change(home, data):
+    put(home / ".cursor/hooks.json", data)
+    done = run("setup", "cursor", "--write", status=1)
+    assert done.err.startswith("[client_error] ")
+    assert '"mcpServers"' in done.out and '"sessionStart"' in done.out
+    assert snapshot(home) == {".cursor/hooks.json": data}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'mcp_servers = { other = { command = "x" } }\n',
+        '[mcp_servers.other]\ncommand = "x"\n[z]\n[mcp_servers.mini-tars]\nurl = "u"\n',
+        '[mcp_servers.mini-tars]\ncommand = "old"\n[mcp_servers.other]\ncommand = "x"\n[mcp_servers.mini-tars.env]\n',
+    ],
+)
+def test_toml_in_other_styles_keeps_its_meaning(home, text):
+    file, before = put(home / ".codex/config.toml", text.encode()), tomllib.loads(text)
+    before["mcp_servers"].pop("mini-tars", None)
+    run("setup", "codex", "--write")
+    after = load(file)
+    assert after["mcp_servers"].pop("mini-tars").keys() == {"command", "args", "env"}
+    assert after == before
+    run("setup", "codex", "--remove")
+    assert load(file) == before
+
+
+def test_toml_whose_meaning_would_change_is_refused(home):
+    put(home / ".codex/config.toml", data := b'mcp_servers.other.command = "x"\nmodel = "m"\n')
+    assert "[mcp_servers.mini-tars]" in run("setup", "codex", "--write", status=1).out
+    assert snapshot(home) == {".codex/config.toml": data}
+
+
+@posix_only
+def test_a_link_its_permissions_and_the_layout_are_kept(tmp_path):
+    real = put(tmp_path / "dotfiles/claude.json", b'\xef\xbb\xbf{\r\n\t"model": "x"\r\n}\r\n')
+    real.chmod(0o640)
+    (link := tmp_path / "settings.json").symlink_to(real)
+    assert "claude mcp add" in run("setup", "claude-code", "--write", CLAUDE_CONFIG_DIR=str(tmp_path)).out
+    assert link.is_symlink()
+    assert real.stat().st_mode & 0o777 == 0o640
+    assert real.read_bytes().startswith(b'\xef\xbb\xbf{\r\n\t"model": "x",\r\n\t"hooks"')
+
+
+def test_released_hooks_are_replaced_and_a_users_own_stay(home):
+    old = {"type": "command", "command": "C:\\bin\\mini-tars.exe", "args": ["hook", "prompt", "--project", "auto"]}
+    own = [{"command": each} for each in ("mini-tars-hook | tee log", "mini-tars export x", "mini-tars-hook\nls")]
+    file = put(home / HOOK_FILES["claude-code"], {"hooks": {"UserPromptSubmit": [{"hooks": [old, *own]}]}})
+    run("setup", "claude-code", "--write")
+    theirs, ours = load(file)["hooks"]["UserPromptSubmit"]
+    assert theirs == {"hooks": own}
+    assert "mini-tars-hook" in ours["hooks"][0]["command"]
+
+
+def test_flags_and_variables_are_carried_over_but_no_default_file_or_token(tmp_path, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex"))
+    run("config", "tz", "Asia/Tokyo")
+    (vault := tmp_path / "vault").mkdir()
+    variables = {"VAULT_READ_ONLY": "1", "VAULT_AUTO_PUSH": "0", "MINI_TARS_LANG": "en"}
+    flags = "--project", "shop", "--vault", "vault"
+    assert "/hooks" in run("setup", "codex", "--write", *flags, cwd=tmp_path, MINI_TARS_TOKEN="sesame", **variables).err
+    entry = load(tmp_path / "codex/config.toml")["mcp_servers"]["mini-tars"]
+    assert entry["env"] == variables
+    assert entry["args"] == ["serve", "--project", "shop", "--db", os.environ["MINI_TARS_DB"], "--vault", str(vault)]
+    hooks = (tmp_path / "codex/hooks.json").read_text()
+    assert "--project shop" in hooks and "--tz" not in hooks and "sesame" not in hooks
+    with connected(StdioServerParameters(**entry)) as session:
+        assert session.call("remember", text="works")["id"] == 1
+    assert "no longer gets --vault, VAULT_AUTO_PUSH." in run("setup", "codex", "--write").out
+    assert load(tmp_path / "codex/config.toml")["mcp_servers"]["mini-tars"]["env"]["VAULT_READ_ONLY"] == "1"
+
+
+def test_the_packaged_claude_desktop_on_windows_has_its_own_file(home, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    find, name = CLIENTS["claude-desktop"].server_file, "claude_desktop_config.json"
+    assert find() == home / "AppData/Roaming/Claude" / name
+    assert put(home / "AppData/Local/Packages/Claude_abc/LocalCache/Roaming/Claude" / name, {}) == find()
+
+
+@posix_only
+@given(st.text(min_size=1).filter(lambda text: text.strip("();<>|&\n")))
+def test_a_hook_is_recognised_whatever_its_path(folder):
+    words = [f"/{folder}/mini-tars-hook", "--db", folder]
+    assert words_of(hook := {"command": quoted(words, "sh")}) == words
+    assert is_ours(hook)
+
+
+def test_powershell_is_told_to_run_a_quoted_program():
+    assert quoted(["C:/a b/h.exe", "--db", "it's $x"], "powershell") == "& 'C:/a b/h.exe' --db 'it''s $x'"
+
+
+@posix_only
+def test_doctor_runs_the_hooks_and_keeps_no_record(home, db):
+    run("remember", RULE)
+    for client in ("cursor", "gemini"):
+        run("setup", client, "--write")
+    before, report = snapshot(home), run("doctor").out
+    assert "cursor: server, hooks\n" in report and "codex: not set up\n" in report
+    assert report.count("mini-tars-hook ran well") == 2
+    assert snapshot(home) == before
+    put(home / HOOK_FILES["codex"], {"hooks": {"SessionStart": [{"hooks": [{"command": f"{home}/mini-tars-hook"}]}]}})
+    sql(db, "PRAGMA user_version = 99")
+    problems = dict(line.split(": ", 1) for line in run("doctor", status=1).out.splitlines() if line.startswith("!"))
+    assert "schema_too_new" in problems["! cursor hook"] and "schema_too_new" in problems["! gemini hook"]
+    assert "exit status 127" in problems["! codex hook"]
+
+
+@posix_only
+def test_another_zone_and_a_shared_name_are_warnings(tmp_path):
+    for owner in ("one", "two"):
+        shop = repository(tmp_path / owner / "shop")
+        git(shop, "remote", "add", "origin", f"https://example.com/{owner}/shop.git")
+        run("remember", f"Owned by {owner}.", "--project", "auto", cwd=shop)
+    report = run("doctor", cwd=shop, TZ="Asia/Tokyo").out
+    assert "this machine is in Asia/Tokyo" in report
+    assert "example.com/one/shop" in report and "example.com/two/shop" in report
+    assert "this machine is in Asia/Tokyo" in run("setup", "cursor", TZ="Asia/Tokyo").err
+
+
+def test_doctor_searches_whatever_project_the_settings_file_names_and_reports_a_broken_one(home):
+    run("remember", RULE, "--project", "shop")
+    run("config", "project", "other")
+    assert "answered with 1 result(s)" in run("doctor").out
+    next(home.rglob("config.toml")).write_text("db = ")
+    assert "! config.toml: " in run("doctor", status=1).out
