@@ -1,4 +1,4 @@
-"""`setup --write` and `--remove`, the command lines that they and the plugin declare, and what `doctor` makes of them."""
+"""`setup --write` and `--remove`, the command lines that they and the plugin declare, and `doctor`'s view of them."""
 
 import json
 import os

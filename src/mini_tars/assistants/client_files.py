@@ -60,7 +60,7 @@ class ClientFile:
 
     @property
     def is_changed(self) -> bool:
-        return bool(self.content != self._parse())
+        return bool(_plain(self.content) != _plain(self._parse()))
 
     def as_text(self) -> str:
         if self.path.suffix == ".toml":
@@ -79,7 +79,7 @@ class ClientFile:
         if self._data is not None and not os.access(target, os.W_OK):
             raise say.READ_ONLY(file=self.path)
         # Beside a dotted key, tomlkit can write a table where it swallows the keys that follow.
-        if ClientFile(self.path, self.as_bytes()).content != self.content:
+        if _plain(ClientFile(self.path, self.as_bytes()).content) != _plain(self.content):
             raise say.WRONG_SHAPE(file=self.path, key=", ".join(self.content))
         target.parent.mkdir(parents=True, exist_ok=True)
         files.create(temporary, self.as_bytes())
@@ -122,6 +122,11 @@ def _reaching(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise say.OUT_OF_REACH(file=path, reason=error.strerror) from None
+
+
+def _plain(content: Any) -> Any:
+    """tomlkit's own tables do not compare reliably once they are edited."""
+    return content.unwrap() if isinstance(content, tomlkit.TOMLDocument) else content
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

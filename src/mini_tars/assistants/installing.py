@@ -58,16 +58,16 @@ def _set_server(file: ClientFile, client: Client, launch: Launch | None) -> None
     before = server_in(file, client)
     if not launch:
         if before:
-            del (servers := file.table(client.servers_key))[NAME]
-            if not servers:
-                file.content.pop(client.servers_key, None)
+            del file.table(client.servers_key)[NAME]
+            if not file.table(client.servers_key):
+                del file.content[client.servers_key]
         return
     servers = file.table(client.servers_key)
     variables = before.get("env", {})
     if not isinstance(variables, Mapping):
         raise say.WRONG_SHAPE(file=file.path, key="env")
     variables = {name: value for name, value in variables.items() if name not in _REPLACED_VARIABLES} | launch.variables
-    wanted = {**client.server_fields, "command": launch.server[0], "args": launch.server[1:]}
+    wanted: dict[str, Any] = {**client.server_fields, "command": launch.server[0], "args": launch.server[1:]}
     wanted |= {"env": variables} if variables else {}
     if not before:
         servers[NAME] = wanted

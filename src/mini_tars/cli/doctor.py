@@ -60,7 +60,7 @@ def doctor(arguments: Namespace, settings: Settings) -> int:
     path = settings.db
     report.check("MINI_TARS_DB", lambda: path)
     report.check("MINI_TARS_PROJECT", lambda: fields.project(default_project(settings)) or unset)
-    report.check("--project auto", lambda: resolved(settings, AUTO) or unset)
+    report.check("--project auto", lambda: resolved(_at(path), AUTO) or unset)
     if report.check("MINI_TARS_TZ", lambda: settings.zone) and (zone := settings.machine_zone_if_different()):
         report.warn(say.OTHER_ZONE(machine=zone, zone=settings.zone))
     report.check("MINI_TARS_LANG", language)

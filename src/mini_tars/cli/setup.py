@@ -69,7 +69,7 @@ def _carried(settings: Settings) -> dict[str, str]:
 
 def _launch(client: Client, settings: Settings) -> Launch:
     carried = _carried(settings)
-    flags = {key: carried[key] for key in ("db", "vault") if key in carried}
+    flags: dict[str, str] = {key: carried[key] for key in ("db", "vault") if key in carried}
     if project := settings.chosen.get("project"):
         if project.origin == "--project":  # the variable means more, so it stays a variable
             flags = {"project": project.value} | flags
