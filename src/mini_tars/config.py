@@ -28,15 +28,18 @@ VARIABLES = {
     "port": "MINI_TARS_PORT",
     "token": "MINI_TARS_TOKEN",
     "allow_secrets": "MINI_TARS_ALLOW_SECRETS",
+    "backups": "MINI_TARS_BACKUPS",
     "vault": "VAULT_PATH",
     "vault_read_only": "VAULT_READ_ONLY",
     "vault_auto_push": "VAULT_AUTO_PUSH",
 }
 _SECOND_VARIABLES = {"lang": "VAULT_LANG"}
 
-FILE_KEYS = ("db", "project", "tz", "lang", "vault", "vault_read_only", "vault_auto_push")
+FILE_KEYS = ("db", "project", "tz", "lang", "backups", "vault", "vault_read_only", "vault_auto_push")
 PATH_KEYS = ("db", "vault")
-SWITCH_KEYS = ("vault_read_only", "vault_auto_push")
+SWITCH_KEYS = ("backups", "vault_read_only", "vault_auto_push")
+_ON_BY_DEFAULT = ("backups",)
+_OF_THE_API = ("tz", "allow_secrets", "backups")
 
 
 class Choice(NamedTuple):
@@ -65,7 +68,7 @@ class Settings(NamedTuple):
     @staticmethod
     def from_variables() -> "Settings":
         """All that the Python API follows: a program that embeds it is not steered by the user's file."""
-        return Settings({key: choice for key, choice in _given({}).items() if key in ("tz", "allow_secrets")})
+        return Settings({key: choice for key, choice in _given({}).items() if key in _OF_THE_API})
 
     def choice(self, key: str) -> Choice | None:
         # A default in place of what a broken file meant could be the wrong database, or a writable vault.
@@ -79,7 +82,7 @@ class Settings(NamedTuple):
 
     def switch(self, key: str) -> bool:
         choice = self.choice(key)
-        return choice is not None and coerce.boolean(choice.name(key), choice.value)
+        return coerce.boolean(choice.name(key), choice.value) if choice else key in _ON_BY_DEFAULT
 
     @property
     def db(self) -> Path:
@@ -127,6 +130,10 @@ class Settings(NamedTuple):
     @property
     def allow_secrets(self) -> bool:
         return self.switch("allow_secrets")
+
+    @property
+    def backups(self) -> bool:
+        return self.switch("backups")
 
     @property
     def vault(self) -> Path | None:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from mini_tars.facts.merging import Summary
     from mini_tars.facts.review import Review
     from mini_tars.search.weights import Weights
+    from mini_tars.storage.backups import Backup
 
 Day = str | date | None
 
@@ -60,6 +61,8 @@ class Service:
         self._workplace = workplace or Workplace(store)
         self._made_index: FactIndex | None = None
         self._making = threading.Lock()
+        if settings.backups:
+            store.keep_backups(self.today)
 
     @property
     def default_project(self) -> str | None:
@@ -170,9 +173,8 @@ class Service:
         """All or nothing."""
         with self._store.writing():
             forgotten = ending.forget(self._store, fields.fact_ids(ids), self.today())
-        if not self._store.erase_remnants():
-            forgotten.uncleaned.append(self._store.path)
-        return forgotten._replace(restored=list(map(self.served, forgotten.restored)))
+        is_pending = not self._store.erase_remnants()
+        return forgotten._replace(restored=list(map(self.served, forgotten.restored)), is_pending=is_pending)
 
     def rename_project(self, old: str, new: str) -> tuple[str, int]:
         """Move every fact of `old` to `new`, which may exist. Returns the spelling used and the count."""
@@ -182,6 +184,13 @@ class Service:
             credentials.refuse_secrets(name)
         with self._store.writing():
             return projects.rename(self._store, fields.any_project(old, name="OLD") or "", name, self._occasion("cli"))
+
+    def back_up(self) -> "Backup":
+        return self._store.back_up(self.today())
+
+    def backup_to_restore(self) -> "Backup | None":
+        """If the database has no facts at all, the newest backup that does."""
+        return self._store.newest_backup() if self._store.is_empty() else None
 
     def export(self) -> Export:
         with self._store.reading():

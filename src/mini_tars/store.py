@@ -2,7 +2,8 @@
 
 import os
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import date
 from itertools import islice
@@ -12,9 +13,10 @@ from typing import Any, NamedTuple, Self
 from mini_tars.common import identity
 from mini_tars.common.paths import expand
 from mini_tars.common.text import fold, to_json
+from mini_tars.errors import DomainError
 from mini_tars.messages import refusals
 from mini_tars.models import Fact, Filters, Labels, Ledger, Scope
-from mini_tars.storage import backups, changes, ledger, migrations
+from mini_tars.storage import backups, changes, erasing, ledger, migrations
 from mini_tars.storage.changes import Cursor as Cursor
 from mini_tars.storage.database import WAIT_SECONDS, Access, Database
 from mini_tars.storage.rows import COLUMNS, fact_of, row_of
@@ -29,6 +31,7 @@ _UPDATE = f"UPDATE facts SET {', '.join(f'{column} = ?' for column in COLUMNS[1:
 # Whether a fact holds on the day that is bound as the first value. A correction counts from its own date.
 _HOLDS = """retired IS NULL AND coalesce(expires, ?1) >= ?1
     AND (superseded_by IS NULL OR ?1 < (SELECT fact_date FROM facts AS next WHERE next.id = facts.superseded_by))"""
+_BACKUP_RETRY_SECONDS = 600
 _DAY = "coalesce(CAST(julianday({}) - 1721424.5 AS INTEGER), 1)"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 
@@ -55,6 +58,10 @@ class Store:
     ) -> None:
         self.path = expand(path)
         self._database = Database(self.path, access, wait_seconds)
+        self._is_on_disk = access == "write"
+        self._today: Callable[[], date] | None = None  # set while it keeps daily backups
+        self._writes_open = 0
+        self._backup_failed_at: float | None = None
 
     def close(self) -> None:
         self._database.close()
@@ -74,9 +81,45 @@ class Store:
         """Everything written inside is committed together, or not at all."""
         with self._database.transaction(write=True) as connection:
             before = connection.total_changes
-            yield
-            if connection.total_changes != before:
+            self._writes_open += 1
+            try:
+                yield
+            finally:
+                self._writes_open -= 1
+            if has_changed := connection.total_changes != before:
                 changes.mark(connection)
+            is_outermost = not self._writes_open
+        if has_changed and is_outermost:
+            self._back_up_if_due()
+
+    # Backups
+
+    def keep_backups(self, today: Callable[[], date]) -> None:
+        """From now on, the first write of each day is followed by a backup."""
+        self._today = today if self._is_on_disk else None
+
+    def _back_up_if_due(self) -> None:
+        """A backup that fails, on a full disk or a damaged file, never fails the write before it."""
+        if not self._today or backups.has_one_of(self.path, day := self._today()):
+            return
+        if self._backup_failed_at and time.monotonic() < self._backup_failed_at + _BACKUP_RETRY_SECONDS:
+            return
+        try:
+            with self._database.transaction(write=True):
+                if not (self.is_empty() or backups.has_one_of(self.path, day)):  # another process may have been first
+                    backups.take_of(self.path, day)
+        except DomainError:
+            self._backup_failed_at = time.monotonic()
+
+    def back_up(self, day: date) -> backups.Backup:
+        with self._database.transaction(write=True):
+            if self.is_empty():
+                raise refusals.NOTHING_TO_BACK_UP(path=self.path)
+            return backups.described(backups.take_of(self.path, day))
+
+    def newest_backup(self) -> backups.Backup | None:
+        """That is sound, and holds facts."""
+        return next((backup for backup in backups.each(self.path) if backup.facts), None)
 
     def _run(self, sql: str, *values: object) -> list[Any]:
         with self.reading() as connection:
@@ -289,7 +332,7 @@ class Store:
     def erase_from_backups(self, facts: list[Fact]) -> list[Path]:
         """Returns the backups that could not be cleaned. Call it before the commit that deletes the facts: if the
         process dies here, they are still there to be forgotten again."""
-        return backups.forget(self.path, facts)
+        return erasing.forget(self.path, facts)
 
     def erase_remnants(self) -> bool:
         """Call after the transaction that deleted. False if it must wait for the next start or forget."""

@@ -1,17 +1,20 @@
 """Export, and import into an empty database."""
 
 import json
+import marshal
 import shutil
 from datetime import UTC
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import FIXTURES, as_in, exported, refused, run, snapshot
 
+from mini_tars.errors import DomainError
 from mini_tars.service import Service
 from mini_tars.store import Store
-from mini_tars.transfer import exports, reading
+from mini_tars.transfer import exports, reading, streaming
 
 CLEAN = (FIXTURES / "export-v1.json").read_text("utf-8")
 FACTS = [fact | {"meta": None} for fact in json.loads(CLEAN)["facts"]]
@@ -44,7 +47,7 @@ def test_any_text_survives_the_round_trip(tmp_path_factory, rows):
         for text, project, day in rows:
             Service(source).remember(text, day, project)
         data = exports.dump(Service(source).export())
-        Service(target).restore(exports.load(reading.parse_json(data), UTC))
+        Service(target).restore(exports.load(streaming.parse(data, packing="facts"), UTC))
         assert target.all() == source.all()
         assert {fact.text for fact in target.all()} == {text.strip() for text, _, _ in rows}
 
@@ -113,3 +116,24 @@ def test_export_never_overwrites_a_database(old_db, name):
     before = snapshot(old_db.parent)
     refused("invalid_argument", "export", old_db.with_name(name))
     assert snapshot(old_db.parent) == before
+
+
+@settings(max_examples=150)
+@given(st.data())
+def test_reading_in_pieces_gives_what_reading_whole_does(data):
+    plain = st.none() | st.integers() | st.text('a"é🌱', max_size=5)
+    values = st.recursive(plain, lambda inner: st.lists(inner, max_size=3), max_leaves=5)
+    document = data.draw(st.dictionaries(st.sampled_from(["facts", "a", "b"]), values))
+    text = json.dumps(document, ensure_ascii=False, indent=data.draw(st.sampled_from([None, 1])))
+    text = text[: data.draw(st.just(len(text)) | st.integers(1, len(text)))]
+
+    def outcome(parse):
+        try:
+            parsed = parse(text.encode())
+        except DomainError as error:
+            return str(error)
+        packed = isinstance(parsed.get("facts"), streaming.Packed)
+        return parsed | ({"facts": list(map(marshal.loads, parsed["facts"]))} if packed else {})
+
+    with patch.object(streaming, "_CHUNK", 3), patch.object(streaming, "_LONGEST_NUMBER", 0):
+        assert outcome(lambda raw: streaming.parse(raw, packing="facts")) == outcome(reading.parse_json)

@@ -85,7 +85,7 @@ def _in_force(settings: Settings, key: str) -> Value | None:
     """A bad value is given as it was written."""
     if not (choice := settings.chosen.get(key)):
         defaults = {"db": str(Settings({}).db), "tz": DEFAULT_ZONE, "lang": language()}
-        return False if key in SWITCH_KEYS else defaults.get(key)
+        return Settings({}).switch(key) if key in SWITCH_KEYS else defaults.get(key)
     try:
         return coerce.boolean(key, choice.value) if key in SWITCH_KEYS else choice.value
     except DomainError:

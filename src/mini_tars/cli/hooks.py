@@ -124,6 +124,8 @@ def _worktree(said: str | None) -> Path:
 def _brief(service: Service, session: Session, *, has_vault: bool) -> str:
     facts, total = service.foremost(briefing.MOST_IN_BRIEF)
     today = service.today()
+    if not total and (backup := service.backup_to_restore()):
+        return hooks.ONLY_IN_BACKUP(count=backup.facts)
     if not total:
         elsewhere = sum(project.active for project in service.projects())
         lines = [hooks.BRIEF_EMPTY(), hooks.TODAY(day=today), *[hooks.VAULT()] * has_vault]

@@ -29,7 +29,7 @@ def opened(
 
     With `adopt`, the repository in `folder` is taken to be the default project's, whatever its own name.
     """
-    zone, _ = settings.zone, settings.allow_secrets  # a bad value must stop us before a file is made
+    zone, *_ = settings.zone, settings.allow_secrets, settings.backups  # a bad value must stop us before a file is made
     if not create and not os.path.exists(settings.db):
         access = "copy"
     is_standing = "project" in settings.chosen and settings.chosen["project"].origin != "--project"

@@ -82,7 +82,15 @@ def _add_fact_commands(commands: Any) -> None:
 
 
 def _add_data_commands(commands: Any) -> None:
-    _command(commands, "export", "exporting:export", say.HELP_EXPORT, Word("file", say.OPTION_EXPORT_FILE))
+    _command(commands, "backup", "backup:backup", say.HELP_BACKUP, Argument("list", "boolean", say.OPTION_LIST), _JSON)
+    restoring = Word("file", say.OPTION_RESTORE_FILE, "?"), Argument("dry_run", "boolean", say.OPTION_DRY_RUN), _JSON
+    _command(commands, "restore", "restoring:restore", say.HELP_RESTORE, *restoring)
+    exporting = (
+        Word("file", say.OPTION_EXPORT_FILE),
+        Argument("salvage", "boolean", say.OPTION_SALVAGE),
+        Argument("force", "boolean", say.OPTION_FORCE),
+    )
+    _command(commands, "export", "exporting:export", say.HELP_EXPORT, *exporting)
     importing = (
         Word("file", say.OPTION_IMPORT_FILE),
         Argument("merge", "boolean", say.OPTION_MERGE),

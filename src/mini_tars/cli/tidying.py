@@ -55,6 +55,8 @@ def forget(arguments: Namespace, settings: Settings) -> None:
     _print_under(commands.FACT_RESTORED(), forgotten.restored)
     if forgotten.uncleaned:
         remark(tools.HINT_UNCLEANED(files=", ".join(map(str, forgotten.uncleaned))))
+    if forgotten.is_pending:
+        remark(tools.HINT_PENDING())
 
 
 def _print_under(heading: str, facts: list[Fact]) -> None:

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 class Forgotten(NamedTuple):
     facts: list[Fact]
     restored: list[Fact]  # predecessors that are current again
-    uncleaned: list[Path]  # files that may still hold the text
+    uncleaned: list[Path]  # copies that may still hold the text
+    is_pending: bool = False  # the database itself could not be rebuilt yet
 
 
 def retire(store: "Store", ids: list[int], today: date) -> list[Fact]:

@@ -195,3 +195,22 @@ IMPORT_FORGOTTEN_THERE = Message(
     "O #{id} {text} foi esquecido lá, e continua aqui. Para apagá-lo: mini-tars forget {id}{flags}",
 )
 IMPORT_WOULD_RETURN = Message("  That makes {ids} current again.", "  Com isso, {ids} volta a valer.")
+HELP_BACKUP = Message("take a backup now, or list them", "faz um backup agora, ou lista os que há")
+HELP_RESTORE = Message("put a backup in the database's place", "põe um backup no lugar do banco")
+OPTION_LIST = Message("list the backups, and take none", "lista os backups, sem fazer outro")
+OPTION_RESTORE_FILE = Message(
+    "the backup (default: the newest good one)", "o backup (padrão: o mais novo que estiver bom)"
+)
+OPTION_SALVAGE = Message(
+    "write every readable fact of a damaged database", "grava todos os fatos legíveis de um banco danificado"
+)
+OPTION_FORCE = Message(
+    "replace an export that holds facts which this one lacks",
+    "substitui uma exportação que tem fatos que faltam nesta",
+)
+BACKUP_DONE = Message("Backed up {count} fact(s) to {path}.", "Backup de {count} fato(s) feito em {path}.")
+BACKUP_COUNT = Message("{count} fact(s)", "{count} fato(s)")
+BACKUP_DAMAGED = Message("damaged", "danificado")
+BACKUP_NONE = Message(
+    "There is no backup yet. `mini-tars backup` takes one.", "Ainda não há backup. `mini-tars backup` faz um."
+)

@@ -44,3 +44,9 @@ FAILURE = Message(
     "mini-tars cannot read its memory ({code}), so no facts are being recalled. `mini-tars doctor` says why.",
     "O mini-tars não consegue ler a memória ({code}), e não lembrará fato algum. `mini-tars doctor` diz por quê.",
 )
+ONLY_IN_BACKUP = Message(
+    "The mini-tars database has no facts, but a backup holds {count}. The user can bring them back with "
+    "`mini-tars restore`.",
+    "O banco do mini-tars não tem fatos, mas um backup guarda {count}. O usuário pode trazê-los de volta com "
+    "`mini-tars restore`.",
+)

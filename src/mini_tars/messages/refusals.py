@@ -335,3 +335,13 @@ NOTHING_TO_EDIT = Refusal(
     "Nothing to change was given. Add one of: {flags}.",
     "Nada a mudar foi informado. Acrescente uma destas opções: {flags}.",
 )
+NOTHING_TO_BACK_UP = Refusal(
+    "storage_error",
+    "{path} has no facts, so no backup was taken. Check --db; if facts are missing, see `mini-tars backup --list`.",
+    "{path} não tem fatos, e não foi feito backup. Confira --db; se faltam fatos, veja `mini-tars backup --list`.",
+)
+FILE_TOO_MANY = Refusal(
+    "invalid_export_file",
+    "The file has more than {limit} facts. Export a project at a time.",
+    "O arquivo tem mais de {limit} fatos. Exporte um projeto de cada vez.",
+)

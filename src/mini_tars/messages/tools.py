@@ -118,8 +118,12 @@ HINT_RESTORED = Message(
     "O que este fato substituía voltou a valer (`restored`). Esqueça-o também se não valer mais.",
 )
 HINT_UNCLEANED = Message(
-    "The text may remain in: {files}. Delete a backup named here; the database itself is cleaned at the next start.",
-    "O texto pode continuar em: {files}. Apague o backup citado; o próprio banco é limpo no próximo início.",
+    "The text may remain in: {files}. These are only copies, which the user can delete.",
+    "O texto pode continuar em: {files}. São apenas cópias, que o usuário pode apagar.",
+)
+HINT_PENDING = Message(
+    "The fact is gone. Traces of it in the database's unused space are wiped at the next start; nothing needs doing.",
+    "O fato foi removido. Os vestígios no espaço livre do banco somem no próximo início; não é preciso fazer nada.",
 )
 HINT_NOTHING = Message(
     "No strong match. Try other words or the other language (English, Portuguese); if that fails too, say that "

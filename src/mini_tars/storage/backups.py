@@ -1,79 +1,143 @@
-"""The copies taken before a migration: making them, finding them, and forgetting in them."""
+"""The copies beside a database: taking, listing and rotating them. `erasing` forgets in them.
 
-import itertools
+NAME.bak-2026-03-04     the day's first; `mini-tars backup` adds .2, .3 and so on
+NAME.bak-v2             from before an upgrade, and never rotated
+"""
+
 import os
 import re
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from datetime import UTC, date, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from mini_tars.common import files
-from mini_tars.models import Fact, first_uid
+from mini_tars.common.paths import sqlite_uri
 
-_SUFFIX = ".bak-v"
+KEPT_DAYS = 7
+KEPT_WEEKS = 4
+
+_LABEL = r"\.bak-(?:v(?P<version>\d+)|(?P<day>\d{4}-\d\d-\d\d))(?:\.(?P<number>\d+))?"
+
+
+class Backup(NamedTuple):
+    path: Path
+    taken: datetime
+    facts: int | None  # None if it does not pass its check
+
+
+class _Name(NamedTuple):
+    """In the order in which they were taken, whatever has been done to the files' times since."""
+
+    day: str  # "" for one from before an upgrade
+    version: int
+    number: int
+    path: Path
+
+
+def _names(database: Path) -> list[_Name]:
+    """Newest first."""
+    pattern, names = re.compile(re.escape(database.name) + _LABEL), []
+    with suppress(FileNotFoundError, NotADirectoryError):
+        for name in os.listdir(database.parent):
+            if found := pattern.fullmatch(name):
+                version, number = int(found["version"] or 0), int(found["number"] or 1)
+                names.append(_Name(found["day"] or "", version, number, database.with_name(name)))
+    return sorted(names, reverse=True)
 
 
 def beside(database: Path) -> list[Path]:
-    name = re.compile(re.escape(database.name + _SUFFIX) + r"\d.*(?<!-journal)(?<!-wal)(?<!-shm)")
-    return sorted(path for path in database.parent.iterdir() if name.fullmatch(path.name))
+    return [name.path for name in _names(database)]
+
+
+def listed(database: Path) -> list[Backup]:
+    """Newest first."""
+    return list(each(database))
+
+
+def each(database: Path) -> Iterator[Backup]:
+    """As `listed`, checking one at a time."""
+    for path in beside(database):
+        with suppress(FileNotFoundError):  # just rotated out
+            yield described(path)
+
+
+def described(path: Path) -> Backup:
+    taken = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+    try:
+        return Backup(path, taken, _checked_count(path))
+    except sqlite3.Error:
+        return Backup(path, taken, None)
+
+
+def _checked_count(path: Path) -> int:
+    """Raises `sqlite3.Error` unless every page is in order and every fact can be read."""
+    with closing(connect(path)) as connection:
+        if connection.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+            raise sqlite3.DatabaseError
+        return sum(1 for _ in connection.execute("SELECT * FROM facts"))
+
+
+def connect(copy: Path) -> sqlite3.Connection:
+    return sqlite3.connect(sqlite_uri(copy, "rw"), uri=True)
+
+
+def has_one_of(database: Path, day: date) -> bool:
+    return os.path.exists(f"{database}.bak-{day}")
 
 
 def take(database: Path, version: int) -> Path:
-    """Copy the database under a name that is free. The caller holds the write lock."""
-    first = f"{database}{_SUFFIX}{version}"
-    names = itertools.chain([first], (f"{first}.{number}" for number in itertools.count(2)))
-    backup = Path(next(name for name in names if not os.path.lexists(name)))
-    # A fixed name, so that the next attempt removes what a killed one left.
-    partial = Path(f"{database}.bak-partial")
-    _remove(partial)
+    """Before an upgrade. The caller holds the write lock."""
+    first = f"{database}.bak-v{version}"
+    taken = [name.number for name in _names(database) if name.version == version]
+    return _copy(database, Path(f"{first}.{max(taken) + 1}" if taken else first), checked=False)
+
+
+def take_of(database: Path, day: date) -> Path:
+    """Then drop the surplus. The caller holds the write lock, so that no `forget` can come between."""
+    first = f"{database}.bak-{day}"
+    taken = [name.number for name in _names(database) if name.day == str(day)]
+    path = _copy(database, Path(f"{first}.{max(taken) + 1}" if taken else first), checked=True)
+    for surplus in _surplus([name for name in _names(database) if name.day]):
+        with suppress(OSError):
+            remove(surplus)
+    return path
+
+
+def _copy(database: Path, backup: Path, *, checked: bool) -> Path:
+    partial = Path(f"{database}.bak-partial")  # a fixed name, so that the next attempt removes what a killed one left
+    remove(partial)
     try:
         files.create(partial)
-        with closing(sqlite3.connect(database)) as reader:
+        with closing(connect(database)) as reader:
             reader.execute("VACUUM INTO ?", (str(partial),))  # unlike a page copy, it leaves deleted text behind
+        if checked:
+            _checked_count(partial)
         with partial.open("r+b") as file:
             os.fsync(file.fileno())
         files.publish(partial, backup)
     finally:
-        _remove(partial)
+        remove(partial)
     return backup
 
 
-def _remove(path: Path) -> None:
-    for name in (f"{path}-journal", path):
+def _surplus(dated: list[_Name]) -> list[Path]:
+    """All but the first and the latest of each of the last days, and the latest of each of the weeks before."""
+    by_day: dict[str, list[_Name]] = {}
+    for name in dated:
+        by_day.setdefault(name.day, []).append(name)
+    days = list(by_day)
+    kept = {by_day[day][end] for day in days[:KEPT_DAYS] for end in (0, -1)}
+    by_week: dict[object, _Name] = {}
+    for day in days[KEPT_DAYS:]:
+        with suppress(ValueError):  # not a real day, so not ours to count
+            by_week.setdefault(date.fromisoformat(day).isocalendar()[:2], by_day[day][0])
+    kept.update(list(by_week.values())[:KEPT_WEEKS])
+    return [name.path for name in dated if name not in kept]
+
+
+def remove(copy: Path) -> None:
+    for name in (f"{copy}-journal", copy):
         Path(name).unlink(missing_ok=True)
-
-
-def forget(database: Path, facts: list[Fact]) -> list[Path]:
-    """Erase `facts` from every backup, and return the backups that could not be cleaned."""
-    failed = []
-    for backup in beside(database):
-        try:
-            _forget_in(backup, facts)
-        except (sqlite3.Error, OSError):
-            failed.append(backup)
-    return failed
-
-
-def _forget_in(backup: Path, facts: list[Fact]) -> None:
-    with closing(sqlite3.connect(f"{backup.as_uri()}?mode=rw", uri=True)) as connection:
-        connection.execute("PRAGMA secure_delete = ON")
-        connection.execute("PRAGMA temp_store = MEMORY")
-        with connection:
-            for row in filter(None, (_find(connection, fact) for fact in facts)):
-                connection.execute("UPDATE facts SET superseded_by = ? WHERE superseded_by = ?", (row[1], row[0]))
-                connection.execute("DELETE FROM facts WHERE id = ?", row[:1])
-        # With no row, an interrupted forget may still have left the text in unused space.
-        if connection.total_changes or any(fact.text.encode() in backup.read_bytes() for fact in facts):
-            connection.execute("VACUUM")
-
-
-def _find(connection: sqlite3.Connection, fact: Fact) -> tuple[int, int | None] | None:
-    """The id and successor that `fact` has in a backup, where its wording may be an earlier one."""
-    select = "SELECT id, superseded_by FROM facts"
-    if connection.execute("PRAGMA user_version").fetchone()[0] >= 3:
-        rows = connection.execute(f"{select} WHERE uid = ?", (fact.uid,))
-    else:
-        connection.create_function("first_uid", 4, first_uid)
-        same = "(id = ? AND text = ?) OR first_uid(id, created_at, fact_date, text) = ?"
-        rows = connection.execute(f"{select} WHERE {same}", (fact.id, fact.text, fact.uid))
-    return next(rows, None)

@@ -163,6 +163,8 @@ def forgotten(outcome: Forgotten) -> Reply:
         _add_hint(reply, tools.HINT_RESTORED())
     if outcome.uncleaned:
         _add_hint(reply, tools.HINT_UNCLEANED(files=", ".join(path.name for path in outcome.uncleaned)))
+    if outcome.is_pending:
+        _add_hint(reply, tools.HINT_PENDING())
     return _finish(reply, "restored")
 
 

@@ -1,7 +1,9 @@
 """The export format: writing the current version, and reading every version."""
 
 import json
+import marshal
 import re
+from collections.abc import Iterator
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
@@ -13,8 +15,10 @@ from mini_tars.facts.citations import clean_path
 from mini_tars.facts.draft import Export
 from mini_tars.messages import refusals
 from mini_tars.models import Fact, Labels, Ledger, Rename, Seen, first_uid
+from mini_tars.transfer.streaming import Packed
 
 VERSION = 3
+MAX_FACTS = 2_000_000
 
 _ALWAYS = ("id", "text", "date", "project", "created_at", "superseded_by", "meta", "uid", "keywords")
 _IF_ANY = ("files", "seen", "expires", "retired", "edits", "aliases")
@@ -35,30 +39,51 @@ def _record(fact: Fact) -> dict[str, object]:
     return {name: values[name] for name in _FIELDS if name in _ALWAYS or values[name]}
 
 
+class _CheckedFacts:
+    """Kept as bytes, which take a quarter of the room, and unpacked one at a time."""
+
+    def __init__(self, packed: list[bytes]) -> None:
+        self._packed = packed
+
+    @staticmethod
+    def pack(fact: Fact) -> bytes:
+        return marshal.dumps(tuple(tuple(value) if isinstance(value, Labels | Seen) else value for value in fact))
+
+    def __iter__(self) -> Iterator[Fact]:
+        for fact in map(Fact._make, map(marshal.loads, self._packed)):
+            yield fact._replace(labels=Labels(*fact.labels), seen=fact.seen and Seen(*fact.seen))
+
+    def __len__(self) -> int:
+        return len(self._packed)
+
+
 def load(document: Any, zone: tzinfo) -> Export:
-    """Check a parsed export from end to end, before anything is stored."""
+    """Check what `streaming.parse` made of an export, from end to end, before anything is stored."""
     if not isinstance(document, dict) or "schema_version" not in document:
         raise refusals.NOT_AN_EXPORT()
     version = document["schema_version"]
     if str(version).removesuffix(".0") not in map(str, range(1, VERSION + 1)):
         raise refusals.UNKNOWN_EXPORT_VERSION(found=shorten(str(version), 20), known=VERSION)
-    if not isinstance(document.get("facts"), list):
+    if not isinstance(records := document.get("facts"), Packed):
         raise refusals.NOT_AN_EXPORT()
-    facts: dict[int, Fact] = {}
+    if len(records) > MAX_FACTS:
+        raise refusals.FILE_TOO_MANY(limit=f"{MAX_FACTS:,}")
+    successors: dict[int, int | None] = {}
     uids = set()
-    for position, record in enumerate(document["facts"], 1):
+    for position, record in enumerate(records):
         try:
-            fact = _fact(record, zone)
+            fact = _fact(marshal.loads(record), zone)
         except DomainError as error:
-            raise refusals.FILE_FACT(position=position, problem=error.message) from None
+            raise refusals.FILE_FACT(position=position + 1, problem=error.message) from None
         if fact.uid in uids:  # a line copied by hand, to make a new fact
             fact = fact._replace(uid=identity.fresh())
-        uids.add(fact.uid)
-        if facts.setdefault(fact.id, fact) is not fact:
+        if fact.id in successors:
             raise refusals.FILE_REPEATED_ID(id=fact.id)
-    _check_links(facts)
+        uids.add(fact.uid)
+        successors[fact.id], records[position] = fact.superseded_by, _CheckedFacts.pack(fact)
+    _check_links(successors)
     try:
-        return Export(list(facts.values()), _id("next_id", document.get("next_id") or 1), _ledger(document))
+        return Export(_CheckedFacts(records), _id("next_id", document.get("next_id") or 1), _ledger(document))
     except DomainError as error:
         raise refusals.FILE_FIELD(problem=error.message) from None
 
@@ -151,14 +176,14 @@ def _moment(name: str, value: Any) -> datetime:
         raise refusals.NOT_TIMESTAMP(name=name) from None
 
 
-def _check_links(facts: dict[int, Fact]) -> None:
+def _check_links(successors: dict[int, int | None]) -> None:
     reached_from: dict[int, int] = {}
-    for start in facts.values():
-        fact = start
-        while fact.superseded_by and fact.id not in reached_from:
-            reached_from[fact.id] = start.id
-            if fact.superseded_by not in facts:
-                raise refusals.FILE_MISSING_LINK(id=fact.id, missing=fact.superseded_by)
-            fact = facts[fact.superseded_by]
-            if reached_from.get(fact.id) == start.id:
-                raise refusals.FILE_LOOP(id=fact.id)
+    for start in successors:
+        fact_id = start
+        while (following := successors[fact_id]) and fact_id not in reached_from:
+            reached_from[fact_id] = start
+            if following not in successors:
+                raise refusals.FILE_MISSING_LINK(id=fact_id, missing=following)
+            fact_id = following
+            if reached_from.get(fact_id) == start:
+                raise refusals.FILE_LOOP(id=fact_id)

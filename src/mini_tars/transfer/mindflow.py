@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mini_tars.common import coerce
+from mini_tars.common.paths import sqlite_uri
 from mini_tars.common.text import to_json
 from mini_tars.errors import DomainError
 from mini_tars.facts.draft import Batch
@@ -57,7 +58,7 @@ def _events(path: Path) -> list[tuple[Any, ...]]:
     with path.open("rb") as file:
         resting_wal = file.read(20)[18:] == b"\2\2" and not Path(f"{path}-wal").exists()
     # Even a reader creates side files for a WAL database, unless it is told that nothing will change.
-    uri = f"{path.as_uri()}?mode=ro{'&immutable=1' if resting_wal else ''}"
+    uri = sqlite_uri(path, "ro") + "&immutable=1" * resting_wal
     try:
         with closing(sqlite3.connect(uri, uri=True)) as connection:
             connection.text_factory = lambda data: data.decode("utf-8", "replace")

@@ -1,30 +1,36 @@
 """Bytes to text and JSON, however an editor or a shell saved them."""
 
+import io
 import json
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 from mini_tars.common.text import decode
 from mini_tars.messages import refusals
 
-MAX_IMPORT_BYTES = 512 * 2**20
+MAX_IMPORT_BYTES = 512 * 2**20  # of an export
+MAX_OTHER_BYTES = 64 * 2**20  # of another program's memory, which is read whole
 SQLITE_HEADER = b"SQLite format 3\0"
 
 
-def read_limited(file: BinaryIO) -> bytes:
+def read_limited(file: BinaryIO, limit: int = MAX_OTHER_BYTES) -> bytes:
     """A file that is too large is refused by its size, a pipe as soon as it passes the limit."""
-    too_large = refusals.FILE_TOO_LARGE(megabytes=MAX_IMPORT_BYTES // 2**20)
     if file.seekable():
         start = file.tell()
-        if file.seek(0, 2) - start > MAX_IMPORT_BYTES:
-            raise too_large
+        refuse_past(limit, file.seek(0, 2) - start)
         file.seek(start)
-    data = bytearray()
+    data = io.BytesIO()
     while block := file.read(2**20):
-        data += block
-        if len(data) > MAX_IMPORT_BYTES:
-            raise too_large
-    return bytes(data)
+        data.write(block)
+        refuse_past(limit, data.tell())
+    return data.getvalue()
+
+
+def refuse_past(limit: int, size: int) -> None:
+    if size > limit:
+        raise refusals.FILE_TOO_LARGE(megabytes=limit // 2**20)
 
 
 def text_of(data: bytes) -> str:
@@ -37,8 +43,14 @@ def text_of(data: bytes) -> str:
 def parse_json(source: str | bytes) -> Any:
     if not source.strip():
         raise refusals.FILE_EMPTY()
+    with json_refusals():
+        return json.loads(source, **_STRICT)
+
+
+@contextmanager
+def json_refusals() -> Iterator[None]:
     try:
-        return json.loads(source, object_pairs_hook=_without_repeated_keys, parse_constant=_finite, parse_float=_finite)
+        yield
     except json.JSONDecodeError as error:
         raise refusals.FILE_JSON(line=error.lineno, column=error.colno) from None
     except UnicodeError:
@@ -55,7 +67,7 @@ def _finite(text: str) -> float:
     return number
 
 
-def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """A lost `},{` joins two facts into valid JSON, and the first would vanish."""
     record = dict(pairs)
     if len(record) < len(pairs):
@@ -63,3 +75,11 @@ def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         repeated = next(key for key, first in zip(keys, [*record, None], strict=False) if key != first)
         raise refusals.FILE_REPEATED_KEY(key=repeated[:40])
     return record
+
+
+_STRICT: dict[str, Any] = {
+    "object_pairs_hook": without_repeated_keys,
+    "parse_constant": _finite,
+    "parse_float": _finite,
+}
+DECODER = json.JSONDecoder(**_STRICT)

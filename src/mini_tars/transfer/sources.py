@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from mini_tars.common.paths import expand
-from mini_tars.common.text import to_json
+from mini_tars.common.text import decode, to_json
 from mini_tars.facts.draft import Batch, Export
 from mini_tars.messages import refusals
-from mini_tars.transfer import exports, knowledge_graph, memory_files, mindflow, reading
+from mini_tars.transfer import exports, knowledge_graph, memory_files, mindflow, reading, streaming
 from mini_tars.transfer.collector import Collector
 
 
@@ -22,17 +22,25 @@ class Source:
     @cached_property
     def data(self) -> bytes:
         if self.is_piped:
-            return reading.read_limited(sys.stdin.buffer)
+            return reading.read_limited(sys.stdin.buffer, reading.MAX_IMPORT_BYTES)
         with open(self.path if self.path.exists() else self.name, "rb") as file:  # /dev/fd/N resolves to no real path
-            return reading.read_limited(file)
+            return reading.read_limited(file, reading.MAX_IMPORT_BYTES)
 
     @cached_property
     def text(self) -> str:
+        reading.refuse_past(reading.MAX_OTHER_BYTES, len(self.data))
         return reading.text_of(self.data)
 
     @cached_property
+    def start(self) -> str:
+        """Enough of the text to tell its format by."""
+        return decode(self.data[: 2**20], "replace")
+
+    @cached_property
     def document(self) -> Any:
-        return reading.parse_json(self.text)
+        if not self.start.lstrip().startswith("{"):
+            return reading.parse_json(self.text)
+        return streaming.parse(self.data, packing="facts")
 
 
 def _memory_files(source: Source, collector: Collector) -> Batch | None:
@@ -45,11 +53,12 @@ def _mindflow(source: Source, collector: Collector) -> Batch | None:
         return None
     if source.is_piped or not source.path.is_file():
         raise refusals.FILE_PIPED_DATABASE()
+    reading.refuse_past(reading.MAX_OTHER_BYTES, len(source.data))
     return mindflow.read(source.path, collector)
 
 
 def _graph_lines(source: Source, collector: Collector) -> Batch | None:
-    return knowledge_graph.read(source.text, collector) if knowledge_graph.recognises(source.text) else None
+    return knowledge_graph.read(source.text, collector) if knowledge_graph.recognises(source.start) else None
 
 
 def _graph_array(source: Source, collector: Collector) -> Batch | None:

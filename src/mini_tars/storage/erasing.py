@@ -1,0 +1,70 @@
+"""Forgetting in every copy beside a database: backups, files that a restore set aside, and unfinished copies."""
+
+import os
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
+
+from mini_tars.models import Fact, Ledger, first_uid
+from mini_tars.storage import backups, ledger
+
+_SIDE_FILES = ("-journal", "-wal", "-shm")
+
+
+def forget(database: Path, facts: list[Fact]) -> list[Path]:
+    """Returns the files that could not be cleaned. The caller holds the write lock."""
+    failed = []
+    for copy in _starting(database, ".bak-v", ".bak-2", ".aside-"):
+        if not copy.name.endswith(_SIDE_FILES):
+            try:
+                _forget_in(copy, facts)
+            except (sqlite3.Error, OSError):
+                failed += [copy] * os.path.exists(copy)
+    for partial in _starting(database, ".bak-partial"):
+        with suppress(OSError):
+            partial.unlink()
+    leftovers = _starting(database, ".bak-v", ".bak-2", ".aside-", ".bak-partial")
+    return failed + [path for path in leftovers if path.name.endswith(_SIDE_FILES[:2]) or "partial" in path.suffix]
+
+
+def _starting(database: Path, *suffixes: str) -> list[Path]:
+    starts = tuple(database.name + suffix for suffix in suffixes)
+    return sorted(path for path in database.parent.glob("*") if path.name.startswith(starts))
+
+
+def _forget_in(copy: Path, facts: list[Fact]) -> None:
+    """The file keeps its time, which says when it was taken."""
+    before = copy.stat()
+    with closing(backups.connect(copy)) as connection:
+        connection.execute("PRAGMA secure_delete = ON")
+        connection.execute("PRAGMA temp_store = MEMORY")
+        has_identities = connection.execute("PRAGMA user_version").fetchone()[0] >= 3
+        with connection:
+            was_there = [_delete(connection, fact, has_identities=has_identities) for fact in facts]
+            if has_identities:  # a restore reads these, should the database itself be lost
+                ledger.add(connection, Ledger(forgotten=[uid for fact in facts for uid in fact.identities]))
+        # With no row, an interrupted forget or a damaged page may still have left the text in unused space.
+        if any(was_there) or _holds_any(copy, facts):
+            connection.execute("VACUUM")
+    os.utime(copy, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def _holds_any(copy: Path, facts: list[Fact]) -> bool:
+    data = copy.read_bytes()
+    return any(fact.text.encode() in data for fact in facts)
+
+
+def _delete(connection: sqlite3.Connection, fact: Fact, *, has_identities: bool) -> bool:
+    """By identity, since its wording there may be an earlier one."""
+    select = "SELECT id, superseded_by FROM facts"
+    if has_identities:
+        rows = connection.execute(f"{select} WHERE uid IN ({', '.join('?' * len(fact.identities))})", fact.identities)
+    else:
+        connection.create_function("first_uid", 4, first_uid)
+        same = "(id = ? AND text = ?) OR first_uid(id, created_at, fact_date, text) = ?"
+        rows = connection.execute(f"{select} WHERE {same}", (fact.id, fact.text, fact.uid))
+    found = rows.fetchall()
+    for fact_id, successor in found:
+        connection.execute("UPDATE facts SET superseded_by = ? WHERE superseded_by = ?", (successor, fact_id))
+        connection.execute("DELETE FROM facts WHERE id = ?", (fact_id,))
+    return bool(found)

@@ -1,0 +1,101 @@
+"""Automatic backups, and `mini-tars backup`."""
+
+import json
+import shutil
+import stat
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+
+from support import posix_only, refused, run, snapshot, sql
+
+from mini_tars.common import files
+from mini_tars.service import Service
+from mini_tars.store import Store
+
+MONDAY = datetime(2026, 3, 2, 15, tzinfo=UTC)
+
+
+def write_on(db, day, text="A fact."):
+    with Store(db) as store:
+        return Service(store, clock=lambda: MONDAY + timedelta(day)).remember(f"{text} {day}")
+
+
+def names(db):
+    return sorted(path.name.removeprefix("memory.db.bak-") for path in db.parent.glob("*.bak-*"))
+
+
+def test_one_a_day_is_taken_and_seven_days_and_four_weeks_are_kept(db):
+    for day in range(49):
+        write_on(db, day)
+        write_on(db, day, "Another.")
+    weeks = ["2026-03-22", "2026-03-29", "2026-04-05", "2026-04-12"]
+    assert names(db) == weeks + [f"2026-04-{day}" for day in range(13, 20)]
+    assert sql(f"{db}.bak-2026-04-19", "SELECT count(*) FROM facts") == [(97,)]
+
+
+@posix_only
+def test_many_processes_make_one_private_copy(db):
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda number: run("remember", f"Fact {number}."), range(4)))
+    [backup] = db.parent.glob("*.bak-*")
+    assert stat.S_IMODE(backup.stat().st_mode) == 0o600
+
+
+def test_reading_takes_none_and_a_setting_turns_them_off(db):
+    run("remember", "One.", MINI_TARS_BACKUPS="0")
+    run("search", "one")
+    run("config", "backups", "off")
+    run("remember", "Two.")
+    assert names(db) == []
+    assert "2 fact(s)" in run("backup").out
+
+
+def test_taking_many_by_hand_pushes_out_no_other_day(db):
+    write_on(db, 0)
+    with Store(db) as store:
+        for _ in range(9):
+            Service(store, clock=lambda: MONDAY + timedelta(1)).back_up()
+    assert names(db) == ["2026-03-02", "2026-03-03", "2026-03-03.9"]
+    db.with_name("memory.db.bak-2026-03-02").write_text("broken " * 99)
+    assert [each["facts"] for each in json.loads(run("backup", "--list", "--json").out)["backups"]] == [1, 1, None]
+    assert "\tdamaged\t" in run("backup", "--list").out
+
+
+def test_an_empty_or_damaged_database_is_not_backed_up(db):
+    write_on(db, 0)
+    db.write_bytes(db.read_bytes().replace(b"A fact. 0", b"A fact\xff 0"))
+    refused("storage_error", "backup")
+    db.unlink()
+    assert "no facts" in refused("storage_error", "backup")
+    assert names(db) == ["2026-03-02"]
+    assert "mini-tars restore" in run("brief").out and "mini-tars restore" in run("doctor", status=1).out
+
+
+def test_a_backup_that_finds_no_room_does_not_fail_the_write(db, monkeypatch):
+    write_on(db, 0)
+
+    def full(*_, **__):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(files, "publish", full)
+    assert write_on(db, 1) == 2
+    assert names(db) == ["2026-03-02"]
+
+
+def test_forget_cleans_every_copy_and_keeps_their_dates(db):
+    for day in range(3):
+        write_on(db, day, "Zebrafish" if day == 0 else "Other")
+    for suffix in ("aside-20260305T120000", "bak-partial"):
+        shutil.copyfile(db, f"{db}.{suffix}")
+    before = run("backup", "--list", "--json").out
+    assert "hint" not in run("forget", 1, "--json").out
+    assert [name for name, data in snapshot(db.parent).items() if b"Zebrafish" in data] == []
+    taken = {each["path"]: each["taken"] for each in json.loads(run("backup", "--list", "--json").out)["backups"]}
+    assert all(taken[each["path"]] == each["taken"] for each in json.loads(before)["backups"])
+
+
+def test_no_hint_names_the_database_itself(db, service, client, monkeypatch):
+    service.remember("A fact.")
+    monkeypatch.setattr(Store, "erase_remnants", lambda _: False)
+    hint = client.call("forget", id=1)["hint"]
+    assert "next start" in hint and db.name not in hint and "elete" not in hint
