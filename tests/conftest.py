@@ -21,7 +21,7 @@ settings.load_profile("seeded")
 def own_environment(tmp_path, monkeypatch):
     """No test, and no process that it starts, can see the real user's settings or memory."""
     for name in list(os.environ):
-        if name.startswith(("MINI_TARS_", "VAULT_", "CLAUDE_", "XDG_", "GIT_")):
+        if name.startswith(("MINI_TARS_", "VAULT_", "CLAUDE_", "XDG_", "GIT_", "CODEX_", "APPDATA", "LOCALAPPDATA")):
             monkeypatch.delenv(name)
     (tmp_path / "home").mkdir()
     for name in ("HOME", "USERPROFILE"):

@@ -12,7 +12,7 @@ from statistics import median
 import tantivy
 
 from evals.baseline import Fts5
-from evals.benchmark import citations, corpus, timing
+from evals.benchmark import citations, corpus, forgetting, timing
 from evals.benchmark.timing import Row, milliseconds, p95, ratio
 from evals.pipe import COMMAND, Pipe
 from mini_tars.service import Service
@@ -37,6 +37,7 @@ def measure(size: int, folder: Path, old_command: str | None) -> Iterator[Row]:
     yield "Spawn to the first search's answer", ratio(answer, empty)
     yield from _hooks(database, questions, size)
     yield from _calls(serve, folder, questions)
+    yield from forgetting.measure(database, folder)
     yield from _in_process(database, [fact["text"] for fact in export["facts"]], questions)
     yield citations.measure(source, folder)
     if old_command:
@@ -87,7 +88,6 @@ def _calls(serve: list[object], folder: Path, questions: list[str]) -> Iterator[
         yield "Floor: a bare durable commit, median", f"{median(commits):.2f} ms"
         yield "`remember`, median above both floors", f"{median(writes) - median(commits) - floor:+.2f} ms"
         yield "Memory above the empty server", f"{timing.megabytes(server) - timing.megabytes(empty):.0f} MB"
-        yield "`forget`, once", f"{milliseconds(server.call, 'forget', id=last):.0f} ms"
 
 
 def _after_an_edit(server: Pipe, empty: Pipe, database: Path, questions: list[str]) -> Row:

@@ -96,7 +96,7 @@ def exported(*flags):
 
 def as_in(facts, export):
     """An export's facts with only the keys that `facts` have, since a later version adds keys."""
-    return [{key: fact[key] for key in facts[0]} for fact in export["facts"]]
+    return [{key: fact[key] for key in like} for like, fact in zip(facts, export["facts"], strict=True)]
 
 
 def sql(path, *statements):

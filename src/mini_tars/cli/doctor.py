@@ -5,6 +5,7 @@ import shlex
 import tempfile
 from argparse import Namespace
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -60,7 +61,8 @@ def doctor(arguments: Namespace, settings: Settings) -> int:
     path = settings.db
     report.check("MINI_TARS_DB", lambda: path)
     report.check("MINI_TARS_PROJECT", lambda: fields.project(default_project(settings)) or unset)
-    report.check("--project auto", lambda: resolved(_at(path), AUTO) or unset)
+    with suppress(DomainError):  # a database that cannot be read is reported below
+        print(f"  --project auto: {escape(resolved(_at(path), AUTO) or unset)}")
     if report.check("MINI_TARS_TZ", lambda: settings.zone) and (zone := settings.machine_zone_if_different()):
         report.warn(say.OTHER_ZONE(machine=zone, zone=settings.zone))
     report.check("MINI_TARS_LANG", language)
@@ -68,6 +70,7 @@ def doctor(arguments: Namespace, settings: Settings) -> int:
     report.check("MINI_TARS_PORT", lambda: settings.port)
     report.check("MINI_TARS_TOKEN", lambda: say.DOCTOR_SET() if settings.token else unset)
     report.check("MINI_TARS_ALLOW_SECRETS", lambda: int(settings.allow_secrets))
+    report.check("MINI_TARS_BACKUPS", lambda: int(settings.backups))
     can_start = not report.problems
 
     print(f"\n{say.DOCTOR_DATABASE()}")
@@ -75,9 +78,9 @@ def doctor(arguments: Namespace, settings: Settings) -> int:
     if readable and path.exists():
         report.check(say.DOCTOR_VERSION(), lambda: _version_in_words(path))
         readable = report.check(say.DOCTOR_INTEGRITY(), lambda: _integrity(path))
-        report.check(say.DOCTOR_BACKUPS(), lambda: ", ".join(each.name for each in backups.beside(path)) or 0)
         if readable:
             _warn_of_shared_names(path, report)
+    report.check(say.DOCTOR_BACKUPS(), lambda: _backups(path, has_facts=not readable or _has_facts(path)))
     report.check(say.DOCTOR_PERMISSIONS(), lambda: _permissions(path))
 
     if root := settings.vault:
@@ -96,6 +99,20 @@ def _settings_file(settings: Settings) -> object:
     if settings.file_refusal:
         raise settings.file_refusal
     return file_path() if file_path().exists() else say.DOCTOR_UNSET()
+
+
+def _has_facts(path: Path) -> bool:
+    with opened(_at(path), "read") as service:
+        return bool(service.projects())
+
+
+def _backups(path: Path, *, has_facts: bool) -> str:
+    newest = next((backup for backup in backups.each(path) if backup.facts), None)
+    if newest and not has_facts:
+        raise say.ONLY_IN_BACKUP(count=newest.facts, path=newest.path)
+    if not newest:
+        return say.DOCTOR_UNSET()
+    return say.DOCTOR_NEWEST(total=len(backups.beside(path)), name=newest.path.name, count=newest.facts)
 
 
 def _warn_of_shared_names(path: Path, report: _Report) -> None:

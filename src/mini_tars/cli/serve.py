@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from mini_tars.assistants.briefing import quote
 from mini_tars.cli.opening import opened
-from mini_tars.cli.project import default_project
+from mini_tars.cli.project import AUTO, default_project
 from mini_tars.config import Settings
 from mini_tars.facts import fields
 from mini_tars.messages import commands, tools, vault, vault_writing
@@ -31,7 +31,7 @@ def serve(arguments: Namespace, settings: Settings) -> None:
         signal.signal(ending, _exit_now)
     logging.getLogger("mini_tars").setLevel(logging.INFO)
     host, port, token = settings.host, settings.port, settings.token
-    project, notes = default_project(settings), _vault_tools(settings)
+    project, notes = _project(settings), _vault_tools(settings)
     if choice := settings.choice("project"):
         fields.project(project, name=choice.origin)
 
@@ -62,6 +62,12 @@ def serve(arguments: Namespace, settings: Settings) -> None:
             http.serve_http(http.build_app(server, host, port, token), listener)
         else:
             stdio.serve_stdio(server, on_end_of_input=_exit_now)
+
+
+def _project(settings: Settings) -> str | None:
+    """The plugin and `setup` pass `auto` for want of a choice. One in the settings file counts, as it does for hooks."""
+    project, standing = default_project(settings), Settings.read().choice("project")
+    return standing.value if project == AUTO and standing and standing.from_file else project
 
 
 def _vault_tools(settings: Settings) -> "VaultTools | None":

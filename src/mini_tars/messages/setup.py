@@ -133,3 +133,12 @@ HOOK_FAILED = Refusal(
     "{program} failed ({reason}). If mini-tars or its database has moved, run `mini-tars setup {client} --write`.",
     "{program} falhou ({reason}). Se o mini-tars ou o banco mudou de lugar, rode `mini-tars setup {client} --write`.",
 )
+DOCTOR_NEWEST = Message(
+    "{total}; the newest good one is {name}, with {count} fact(s)",
+    "{total}; o mais novo que está bom é {name}, com {count} fato(s)",
+)
+ONLY_IN_BACKUP = Refusal(
+    "storage_error",
+    "The database has no facts, but the backup {path} holds {count}. Run: mini-tars restore",
+    "O banco não tem fatos, mas o backup {path} guarda {count}. Rode: mini-tars restore",
+)

@@ -47,7 +47,8 @@ class _CheckedFacts:
 
     @staticmethod
     def pack(fact: Fact) -> bytes:
-        return marshal.dumps(tuple(tuple(value) if isinstance(value, Labels | Seen) else value for value in fact))
+        plain: list[Any] = [[*value] if isinstance(value, Labels | Seen) else value for value in fact]
+        return marshal.dumps(plain)
 
     def __iter__(self) -> Iterator[Fact]:
         for fact in map(Fact._make, map(marshal.loads, self._packed)):
