@@ -1,0 +1,53 @@
+"""Telling whether a database is damaged, and the marker that tells every other process."""
+
+import sqlite3
+from contextlib import suppress
+from pathlib import Path
+
+from mini_tars.common import files
+
+
+def marker(database: Path) -> Path:
+    return Path(f"{database}.damaged")
+
+
+def mark(database: Path) -> None:
+    with suppress(OSError):  # it is there already, or nothing can be written here anyway
+        files.create(marker(database))
+
+
+def unmark(database: Path) -> None:
+    with suppress(OSError):
+        marker(database).unlink()
+
+
+def is_sound(connection: sqlite3.Connection) -> bool:
+    """Reads the whole file. Raises `sqlite3.Error` if the trouble is not the file's content."""
+    try:
+        if connection.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
+            return False
+        for (table,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+            quoted = table.replace('"', '""')
+            for _ in connection.execute(f'SELECT * FROM "{quoted}"'):
+                pass  # SQLite does not check that a text is UTF-8; fetching it does
+    except UnicodeError:  # in the schema
+        return False
+    except sqlite3.DatabaseError as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # a text that does not decode has none
+        if code not in (0, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise
+        return False
+    return True
+
+
+def has_lost_its_header(database: Path) -> bool:
+    """Whether a file that SQLite does not know was ours: it has our backups beside it, or our facts in it.
+
+    It opens the file, which drops this process's locks on it; SQLite holds none on a file that it has refused.
+    """
+    from mini_tars.storage import backups, salvage  # here, so that hooks do not load them at every start
+
+    try:
+        return bool(backups.beside(database) or salvage.read_bytes(database.read_bytes()).facts)
+    except OSError:
+        return False

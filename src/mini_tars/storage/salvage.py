@@ -1,0 +1,206 @@
+"""Every fact that can still be read in a database of any version, however damaged. The file is never changed."""
+
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from mini_tars.common import coerce, dates, files
+from mini_tars.models import Fact, Ledger, Rename, first_uid
+from mini_tars.storage import damage, rows
+from mini_tars.storage.pages import Pages, Record
+
+_UID = re.compile(r"[0-9A-Za-z-]{1,64}")
+_UNKNOWN_DAY = "1970-01-01"
+_BROKEN = "\ufffd"
+
+
+class Salvage(NamedTuple):
+    facts: list[Fact]  # by id
+    next_id: int
+    ledger: Ledger
+    unread: list[int]  # ids that an index or a link knows, and whose rows are lost
+    is_damaged: bool
+
+
+def read(path: Path) -> Salvage:
+    """Raises `OSError`. Whoever holds a lock on the file uses `read_bytes`, since closing it here drops the lock."""
+    return read_bytes(path.read_bytes(), path)
+
+
+def read_bytes(data: bytes, path: Path | None = None) -> Salvage:
+    """`data` is a database's content. With its `path`, a journal or log beside it is applied, to a copy."""
+    if path:
+        data = _with_side_files(data, path)
+    fact_rows, others = _records(Pages(data))
+    ledger = _ledger(others)
+    found = {fact.id: fact for fact in map(_fact, fact_rows) if fact}
+    known = {*found, *_indexed_ids(others), *(row.rowid for row in fact_rows)}
+    known |= {fact.superseded_by for fact in found.values()}
+    ids = set(filter(_is_id, known))
+    forgotten = set(ledger.forgotten)
+    kept = {number: found[number] for number in sorted(found) if found[number].uid not in forgotten}
+    return Salvage(
+        facts=_with_sound_links(kept),
+        next_id=max(filter(_is_id, [*ids, *_spent_ids(others)]), default=0) + 1,
+        ledger=ledger,
+        unread=sorted(number for number in ids if number and number not in found),
+        is_damaged=not _is_sound(data),
+    )
+
+
+def _with_side_files(data: bytes, path: Path) -> bytes:
+    sides = {}
+    for suffix in ("-journal", "-wal"):
+        with suppress(FileNotFoundError):
+            sides[suffix] = Path(f"{path}{suffix}").read_bytes()
+    if not any(sides.values()):
+        return data
+    with TemporaryDirectory(prefix="mini-tars-") as folder:
+        copy = Path(folder, "copy.db")
+        for suffix, content in {"": data, **sides}.items():
+            files.create(Path(f"{copy}{suffix}"), content)
+        with suppress(sqlite3.Error, UnicodeError), closing(sqlite3.connect(copy)) as connection:
+            connection.execute("PRAGMA user_version")  # rolls a journal back
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        return copy.read_bytes()
+
+
+def _is_sound(data: bytes) -> bool:
+    if not data:
+        return True
+    with closing(sqlite3.connect(":memory:")) as connection:
+        # A database in memory cannot be in WAL mode, which these two bytes of the header select.
+        connection.deserialize(data[:18] + data[18:20].replace(b"\2", b"\1") + data[20:])
+        try:
+            return damage.is_sound(connection)
+        except sqlite3.Error:
+            return False
+
+
+def _records(pages: Pages) -> tuple[list[Record], list[Record]]:
+    """The rows of `facts`, and all other records. Where the way to a page is lost, its rows are known by shape."""
+    roots = {}
+    for record in pages.records(pages.tree(1).pages):
+        match record.values:
+            case [str(), str(name), str(), int(root), _] if root:
+                roots[name] = root
+    trees = {name: pages.tree(root) for name, root in roots.items()}
+    facts = trees.pop("facts", None)
+    fact_pages = facts.pages if facts else set()
+    other_pages = {number for tree in trees.values() for number in tree.pages} - fact_pages
+    is_whole = bool(facts and facts.is_whole)
+    if is_whole and pages.tree(1).is_whole and all(tree.is_whole for tree in trees.values()):
+        strays = []
+    else:
+        strays = list(pages.records(pages.in_use() - fact_pages - other_pages))
+    stray_facts = [] if is_whole else list(filter(_looks_like_a_fact, strays))
+    # The table's own rows come last, so that they win over a stray with the same id.
+    return [*stray_facts, *pages.records(fact_pages)], [*pages.records(other_pages), *strays]
+
+
+def _looks_like_a_fact(record: Record) -> bool:
+    match record.values:
+        case [None, str(), str(day), str() | None, str(created_at), int() | None, *_]:
+            return bool(_day(day) or _instant(created_at))
+    return False
+
+
+def _ledger(records: Iterable[Record]) -> Ledger:
+    """Remotes and renames are each kept twice, in a table and in its index."""
+    remotes, forgotten, renames = {}, set(), set()
+    for rowid, values in records:
+        match rowid, values:
+            case None, [str(uid)] if _UID.fullmatch(uid):
+                forgotten.add(uid)
+            case (int(), [str(at), str(old), str(new)]) | (None, [str(at), str(old), str(new), int()]):
+                if _instant(at) and _are_intact(old, new):
+                    renames.add(Rename(at, old, new))
+            case (int(order), [str(remote), str(project)]) | (None, [str(remote), str(project), int(order)]):
+                is_of_the_date_index = _day(remote) or _instant(project)
+                if not is_of_the_date_index and _are_intact(remote, project):
+                    remotes[order] = (remote, project)
+    return Ledger([remotes[order] for order in sorted(remotes)], sorted(forgotten), sorted(renames))
+
+
+def _indexed_ids(records: Iterable[Record]) -> Iterator[int]:
+    for record in records:
+        match record:
+            case None, [_, int(fact_id)]:  # only the indexes of `facts` are on one column
+                yield fact_id
+
+
+def _spent_ids(records: Iterable[Record]) -> Iterator[int]:
+    """From SQLite's counter and the change log, which also know the ids of forgotten facts."""
+    for record in records:
+        match record:
+            case int(), ["facts", int(fact_id)] | [None, int(), int(fact_id)]:
+                yield fact_id
+
+
+def _fact(record: Record) -> Fact | None:
+    """A row as a fact that an import accepts. An older version's row is the start of today's."""
+    row = dict.fromkeys(rows.COLUMNS) | dict(zip(rows.COLUMNS, record.values, strict=False))
+    texts: dict[str, Any] = {name: value if isinstance(value, str) else None for name, value in row.items()}
+    text = (texts["text"] or "").replace("\0", _BROKEN)
+    if not record.rowid or not _is_id(record.rowid) or not text.strip():
+        return None
+    fact = rows.fact_of(list(texts.values()))
+    created_at = fact.created_at if _instant(fact.created_at) else None
+    day = _day(fact.date) or _day((created_at or "")[:10]) or _UNKNOWN_DAY
+    project = (fact.project or "").replace("\0", _BROKEN).strip()
+    has_uid = fact.uid and _UID.fullmatch(fact.uid)
+    return fact._replace(
+        id=record.rowid,
+        text=text,
+        date=day,
+        project=None if project in ("", "*") else project,
+        created_at=created_at or f"{day}T00:00:00Z",
+        superseded_by=row["superseded_by"] if isinstance(row["superseded_by"], int) else None,
+        uid=fact.uid if has_uid else first_uid(record.rowid, fact.created_at, fact.date, text),
+        expires=_day(fact.expires),
+        retired=fact.retired and (_day(fact.retired) or day),
+        edits={name: when for name, when in fact.edits.items() if _instant(when)},
+        aliases=tuple(filter(_UID.fullmatch, fact.aliases)),
+    )
+
+
+def _with_sound_links(facts: dict[int, Fact]) -> list[Fact]:
+    """A link that leads nowhere, or closes a loop, becomes a retirement: its fact had stopped being current."""
+    reached_from: dict[int, int] = {}
+    for start in list(facts):
+        fact = facts[start]
+        while fact.superseded_by is not None and fact.id not in reached_from:
+            reached_from[fact.id] = start
+            successor = facts.get(fact.superseded_by)
+            if successor is None or reached_from.get(successor.id) == start:
+                facts[fact.id] = fact._replace(superseded_by=None, retired=fact.retired or fact.date)
+                break
+            fact = successor
+    return list(facts.values())
+
+
+def _is_id(number: int | None) -> bool:
+    return number is not None and 0 < number < coerce.MAX_ID // 2 - 1  # as an import asks
+
+
+def _are_intact(*names: str) -> bool:
+    return all(name.strip() and _BROKEN not in name and "\0" not in name for name in names)
+
+
+def _day(value: Any) -> str | None:
+    try:
+        return date.fromisoformat(value).isoformat()
+    except (TypeError, ValueError):
+        return None
+
+
+def _instant(value: Any) -> str | None:
+    try:
+        return dates.instant(dates.read_moment(value))
+    except (TypeError, ValueError, OverflowError):
+        return None

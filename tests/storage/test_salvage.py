@@ -1,0 +1,119 @@
+"""Getting the facts out of a damaged file."""
+
+import json
+import random
+import shutil
+import sqlite3
+from datetime import UTC
+
+import pytest
+from support import FIXTURES, snapshot, sql
+
+from mini_tars.facts.draft import Export
+from mini_tars.service import Service
+from mini_tars.storage import salvage
+from mini_tars.store import Store
+from mini_tars.transfer import exports
+
+PAGE = 4096
+
+
+@pytest.fixture
+def whole(db):
+    """The export of a database with corrections, rows longer than a page, and forgotten facts."""
+    with Store(db) as store:
+        service = Service(store)
+        with store.writing():
+            for number in range(1, 121):
+                text = f"Fact {number} " + ("語" * 1900 if number % 40 == 1 else "word " * 30)
+                service.remember(text, project="shop", supersedes=number - 50 if number > 100 else None)
+        service.forget_all([7, 120])
+        return service.export()
+
+
+def zeroed(data, page):
+    return data[: page * PAGE] + bytes(PAGE) + data[(page + 1) * PAGE :]
+
+
+def imported(saved):
+    return exports.load(json.loads(exports.dump(Export(saved.facts, saved.next_id, saved.ledger))), UTC)
+
+
+def current(facts):
+    return {fact.id for fact in facts if not fact.superseded_by and not fact.retired}
+
+
+def test_a_sound_file_gives_its_export(db, whole):
+    assert salvage.read(db) == (whole.facts, whole.next_id, whole.ledger, [], False)
+
+
+@pytest.mark.parametrize("fixture", sorted(FIXTURES.glob("database-v*.db")), ids=lambda path: path.name)
+def test_an_older_file_gives_what_its_upgrade_would(db, fixture):
+    shutil.copyfile(fixture, db)
+    with Store(db, access="read") as store:
+        facts = store.all()
+    assert salvage.read(db).facts == facts
+    assert salvage.read_bytes(zeroed(db.read_bytes(), 0)).facts == facts
+
+
+def test_a_zeroed_page_loses_only_the_rows_on_it(db, whole):
+    data = db.read_bytes()
+    for page in range(len(data) // PAGE):
+        saved = salvage.read_bytes(zeroed(data, page))
+        content = data[page * PAGE : (page + 1) * PAGE]
+        texts = {fact.id: fact.text for fact in saved.facts}
+        lost = [fact for fact in whole.facts if fact.id not in texts]
+        assert saved.is_damaged
+        assert texts.items() <= {fact.id: fact.text for fact in whole.facts}.items()
+        assert all(
+            fact.text[:9].encode() in content or ("語" in fact.text and "語".encode() in content) for fact in lost
+        )
+        assert saved.unread == [fact.id for fact in lost]
+        assert current(saved.facts) == current(whole.facts) & texts.keys()
+        assert saved.next_id >= whole.next_id
+        assert len(imported(saved).facts) == len(texts)
+
+
+def test_a_truncated_file_gives_the_rows_before_the_cut(db, whole):
+    data = db.read_bytes()
+    kept = data[: len(data) - 5 * PAGE - 100]
+    saved = salvage.read_bytes(kept)
+    short = {fact.id for fact in whole.facts if "word" in fact.text and fact.text.encode() in kept[: -PAGE + 100]}
+    assert short
+    assert short <= {fact.id for fact in imported(saved).facts}
+    assert saved.is_damaged
+
+
+def test_bad_bytes_anywhere_give_an_export_that_imports(db, whole):
+    chance = random.Random(1)
+    for _ in range(40):
+        data = bytearray(db.read_bytes())
+        for _ in range(60):
+            data[chance.randrange(len(data))] = chance.choice([0, 0xFF, chance.randrange(256)])
+        assert imported(salvage.read_bytes(bytes(data))).facts
+
+
+def test_a_bad_byte_keeps_its_fact(db, whole):
+    saved = salvage.read_bytes(db.read_bytes().replace(b"Fact 33 ", b"F\xffct 33 "))
+    assert [fact.text[:7] for fact in saved.facts if fact.id == 33] == ["F\ufffdct 33"]
+    assert saved.is_damaged
+
+
+def test_freed_pages_stay_dead(db, whole):
+    sql(db, "PRAGMA secure_delete = OFF", "DELETE FROM facts WHERE id > 10")
+    data = db.read_bytes()
+    assert b"Fact 60 " in data
+    for page in range(len(data) // PAGE):
+        assert all(fact.id <= 10 for fact in salvage.read_bytes(zeroed(data, page)).facts)
+
+
+def test_an_unfinished_write_is_undone_on_a_copy(db, whole, tmp_path):
+    writer = sqlite3.connect(db)
+    writer.execute("PRAGMA cache_size = 1")
+    writer.execute("UPDATE facts SET text = 'unfinished ' || text")
+    crashed = shutil.copytree(db.parent, tmp_path / "crashed")
+    writer.close()
+    before = snapshot(crashed)
+    assert b"unfinished" in before[db.name]
+    assert salvage.read(crashed / db.name).facts == whole.facts
+    assert snapshot(crashed) == before
