@@ -1,6 +1,5 @@
 """Getting the facts out of a damaged file."""
 
-import json
 import random
 import shutil
 import sqlite3
@@ -13,7 +12,7 @@ from mini_tars.facts.draft import Export
 from mini_tars.service import Service
 from mini_tars.storage import salvage
 from mini_tars.store import Store
-from mini_tars.transfer import exports
+from mini_tars.transfer import exports, streaming
 
 PAGE = 4096
 
@@ -36,7 +35,8 @@ def zeroed(data, page):
 
 
 def imported(saved):
-    return exports.load(json.loads(exports.dump(Export(saved.facts, saved.next_id, saved.ledger))), UTC)
+    data = exports.dump(Export(saved.facts, saved.next_id, saved.ledger))
+    return exports.load(streaming.parse(data, packing="facts"), UTC)
 
 
 def current(facts):

@@ -7,13 +7,18 @@ from contextlib import closing, suppress
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from mini_tars.common import coerce, dates, files
 from mini_tars.models import Fact, Ledger, Rename, first_uid
 from mini_tars.storage import damage, rows
 from mini_tars.storage.pages import Pages, Record
 
+# The table's own order, in which each version added its columns after the last one's.
+_STORED_ORDER = (
+    *("id", "text", "fact_date", "project", "created_at", "superseded_by", "meta", "text_checksum"),
+    *("uid", "keywords", "files", "seen", "expires", "retired", "edits", "aliases"),
+)
 _UID = re.compile(r"[0-9A-Za-z-]{1,64}")
 _UNKNOWN_DAY = "1970-01-01"
 _BROKEN = "\ufffd"
@@ -48,7 +53,7 @@ def read_bytes(data: bytes, path: Path | None = None) -> Salvage:
         facts=_with_sound_links(kept),
         next_id=max(filter(_is_id, [*ids, *_spent_ids(others)]), default=0) + 1,
         ledger=ledger,
-        unread=sorted(number for number in ids if number and number not in found),
+        unread=sorted(ids - found.keys()),
         is_damaged=not _is_sound(data),
     )
 
@@ -144,7 +149,7 @@ def _spent_ids(records: Iterable[Record]) -> Iterator[int]:
 
 def _fact(record: Record) -> Fact | None:
     """A row as a fact that an import accepts. An older version's row is the start of today's."""
-    row = dict.fromkeys(rows.COLUMNS) | dict(zip(rows.COLUMNS, record.values, strict=False))
+    row = dict.fromkeys(rows.COLUMNS) | dict(zip(_STORED_ORDER, record.values, strict=False))
     texts: dict[str, Any] = {name: value if isinstance(value, str) else None for name, value in row.items()}
     text = (texts["text"] or "").replace("\0", _BROKEN)
     if not record.rowid or not _is_id(record.rowid) or not text.strip():
@@ -184,7 +189,7 @@ def _with_sound_links(facts: dict[int, Fact]) -> list[Fact]:
     return list(facts.values())
 
 
-def _is_id(number: int | None) -> bool:
+def _is_id(number: int | None) -> TypeGuard[int]:
     return number is not None and 0 < number < coerce.MAX_ID // 2 - 1  # as an import asks
 
 
