@@ -1,0 +1,39 @@
+"""`mini-tars restore`."""
+
+from argparse import Namespace
+
+from mini_tars.common.paths import expand
+from mini_tars.common.text import to_json
+from mini_tars.config import Settings
+from mini_tars.messages import restoring as words
+from mini_tars.storage import restoring
+
+_IDS_SHOWN = 20
+
+
+def restore(arguments: Namespace, settings: Settings) -> None:
+    act = restoring.rehearse if arguments.dry_run else restoring.restore
+    outcome = act(expand(settings.db), None if arguments.file is None else expand(arguments.file))
+    if arguments.json:
+        paths = {"source": str(outcome.source), "aside": outcome.aside and str(outcome.aside)}
+        print(to_json({**outcome._asdict(), **paths, "dry_run": arguments.dry_run}))
+        return
+    print((words.WOULD_RESTORE if arguments.dry_run else words.RESTORED)(count=outcome.facts, path=outcome.source))
+    if outcome.was_damaged:
+        print(words.DAMAGED())
+    for message, ids in (
+        (words.BROUGHT_BACK, outcome.brought_back),
+        (words.CARRIED_OVER, outcome.carried_over),
+        (words.ROLLED_BACK, outcome.rolled_back),
+        (words.UNREAD, outcome.unread),
+    ):
+        if ids:
+            print(message(count=len(ids), ids=_some(ids)))
+    if outcome.left_forgotten:
+        print(words.LEFT_FORGOTTEN(count=outcome.left_forgotten))
+    if outcome.aside:
+        print(words.SET_ASIDE(path=outcome.aside))
+
+
+def _some(ids: list[int]) -> str:
+    return ", ".join(f"#{fact_id}" for fact_id in ids[:_IDS_SHOWN]) + (", …" if len(ids) > _IDS_SHOWN else "")

@@ -1,0 +1,135 @@
+"""What a database holds, apart from any file: read from a copy, combined with another's, and built into a new one."""
+
+import sqlite3
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from mini_tars.common.text import fold, wording
+from mini_tars.errors import DomainError
+from mini_tars.messages import restoring as words
+from mini_tars.models import Fact, Ledger
+from mini_tars.storage import ledger, migrations
+from mini_tars.common.paths import sqlite_uri
+from mini_tars.storage.database import WAIT_SECONDS
+from mini_tars.storage.rows import COLUMNS, fact_of, row_of
+
+
+class Contents(NamedTuple):
+    facts: Sequence[Fact] = ()
+    next_id: int = 1
+    ledger: Ledger = Ledger()
+
+
+def read(path: Path) -> Contents:
+    """Of a healthy database of any version, which is not changed."""
+    if not path.is_file():
+        raise words.NO_FILE(path=path)
+    try:
+        with closing(_in_memory()) as copy:
+            with closing(sqlite3.connect(sqlite_uri(path, "ro"), uri=True, timeout=WAIT_SECONDS)) as original:
+                original.execute("BEGIN")
+                version = migrations.version_of(original, path)
+                original.backup(copy)
+            if not version or copy.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
+                raise words.BAD_FILE(path=path)
+            migrations.migrate(copy, version)
+            facts = [fact_of(row) for row in copy.execute(f"SELECT {', '.join(COLUMNS)} FROM facts ORDER BY id")]
+            return Contents(facts, next_id(copy), ledger.read(copy))
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        raise words.BAD_FILE(path=path) from error
+    except DomainError as error:
+        if error.code == "storage_error":  # its hint would be about --db
+            raise words.BAD_FILE(path=path) from error
+        raise
+
+
+def next_id(connection: sqlite3.Connection) -> int:
+    return int(
+        connection.execute("SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'facts'").fetchone()[0]
+    )
+
+
+def overlaid(older: Contents, newer: Contents) -> Contents:
+    """Every fact of both, in the state and under the id that `newer` gives it."""
+    new_ids = {identity: fact.id for fact in newer.facts for identity in fact.identities}
+    taken = set(new_ids.values())
+    free = count(max(older.next_id, newer.next_id))
+    ids, only_older = {}, []
+    for fact in older.facts:
+        if same := [new_ids[identity] for identity in fact.identities if identity in new_ids]:
+            ids[fact.id] = same[0]
+        else:  # the id can be taken if the database was started afresh after the backup
+            ids[fact.id] = next(free) if fact.id in taken else fact.id
+            only_older.append(fact)
+    moved = [fact._replace(id=ids[fact.id], superseded_by=ids.get(fact.superseded_by or 0)) for fact in only_older]
+    entries = Ledger(
+        [*older.ledger.remotes, *newer.ledger.remotes],
+        [*older.ledger.forgotten, *newer.ledger.forgotten],
+        [*older.ledger.renames, *newer.ledger.renames],
+    )
+    texts = {fact.uid: fact.text for fact in older.facts}
+    mended = [_mended(fact, texts.get(fact.uid, fact.text)) for fact in newer.facts]
+    return Contents(sorted([*moved, *mended], key=lambda fact: fact.id), next(free), entries)
+
+
+def _mended(fact: Fact, earlier_text: str) -> Fact:
+    """Salvage puts a replacement character where it could not read a text."""
+    is_broken = fact.text.count("\ufffd") > earlier_text.count("\ufffd")
+    return fact._replace(text=earlier_text) if is_broken else fact
+
+
+def without(contents: Contents, forgotten: Collection[str]) -> Contents:
+    """A forgotten fact's predecessors pass to its successor, else to a fact that says the same, as in `forget`."""
+    marks = {*forgotten, *contents.ledger.forgotten}
+    gone = {fact.id: fact for fact in contents.facts if marks.intersection(fact.identities)}
+    kept = {fact.id: fact for fact in contents.facts if fact.id not in gone}
+    current = {_gist(fact): fact.id for fact in kept.values() if not fact.superseded_by and not fact.retired}
+    for fact in reversed(list(kept.values())):
+        if fact.superseded_by is None or fact.superseded_by in kept:
+            continue
+        successor = _first_kept(fact.superseded_by, gone)
+        if successor not in kept:  # it has none, or one that could not be read
+            successor = current.get(_gist(fact)) if fact.retired else current.setdefault(_gist(fact), fact.id)
+        kept[fact.id] = fact._replace(superseded_by=None if successor == fact.id else successor)
+    marks.update(identity for fact in gone.values() for identity in fact.identities)
+    projects = {fact.project for fact in kept.values()}
+    remotes = [tie for tie in contents.ledger.remotes if tie[1] in projects]
+    return Contents(list(kept.values()), contents.next_id, Ledger(remotes, sorted(marks), contents.ledger.renames))
+
+
+def _gist(fact: Fact) -> tuple[str, str]:
+    return wording(fact.text), fold(fact.project or "")
+
+
+def _first_kept(fact_id: int | None, gone: dict[int, Fact]) -> int | None:
+    passed = set()
+    while fact_id in gone and fact_id not in passed:
+        passed.add(fact_id)
+        fact_id = gone[fact_id].superseded_by
+    return fact_id
+
+
+@contextmanager
+def built(contents: Contents) -> Iterator[sqlite3.Connection]:
+    """A new database in memory. It has no deleted text, and a change log of its own, so every index starts again."""
+    with closing(_in_memory()) as connection:
+        connection.execute("BEGIN")
+        migrations.migrate(connection, 0)
+        insert = f"INSERT INTO facts ({', '.join(COLUMNS)}) VALUES ({', '.join('?' * len(COLUMNS))})"
+        connection.executemany(insert, map(row_of, contents.facts))
+        last_id = max(contents.next_id, next_id(connection)) - 1
+        connection.execute("DELETE FROM sqlite_sequence WHERE name = 'facts'")
+        connection.execute("INSERT INTO sqlite_sequence VALUES ('facts', ?)", (last_id,))
+        connection.execute("DELETE FROM pending_erasures")
+        ledger.add(connection, contents.ledger)
+        connection.commit()
+        yield connection
+
+
+def _in_memory() -> sqlite3.Connection:
+    connection = sqlite3.connect(":memory:", isolation_level=None)
+    connection.execute("PRAGMA temp_store = MEMORY")  # no fact in a temporary folder
+    return connection
