@@ -69,7 +69,9 @@ def _locked(path: Path, orphans: dict[str, bytes]) -> Iterator[Held | None]:
     # `file` outlives the connection: closing any descriptor of a file drops the process's POSIX locks on it.
     with path.open("rb") as file, closing(_connect(path)) as connection:
         if _lock(connection):
-            yield Held(path, connection, {**_sides(path), **orphans, "": file.read()})
+            data = file.read()
+            sides = _sides(path) if data else orphans  # locking an empty file makes a journal of our own
+            yield Held(path, connection, {**sides, "": data})
             return
     yield None
 
