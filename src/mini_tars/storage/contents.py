@@ -7,12 +7,12 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from mini_tars.common.paths import sqlite_uri
 from mini_tars.common.text import fold, wording
 from mini_tars.errors import DomainError
 from mini_tars.messages import restoring as words
 from mini_tars.models import Fact, Ledger
 from mini_tars.storage import ledger, migrations
-from mini_tars.common.paths import sqlite_uri
 from mini_tars.storage.database import WAIT_SECONDS
 from mini_tars.storage.rows import COLUMNS, fact_of, row_of
 

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mini_tars.common import files
+from mini_tars.common.paths import sqlite_uri
 from mini_tars.errors import DomainError
 from mini_tars.messages import refusals
 from mini_tars.messages import restoring as words
 from mini_tars.storage import backups, contents, damage, ledger, migrations, salvage, swapping
 from mini_tars.storage.contents import Contents
-from mini_tars.common.paths import sqlite_uri
 from mini_tars.storage.swapping import SIDES
 
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from mini_tars.common import files
+from mini_tars.common.paths import sqlite_uri
 from mini_tars.messages import refusals
 from mini_tars.messages import restoring as words
-from mini_tars.common.paths import sqlite_uri
 from mini_tars.storage.database import WAIT_SECONDS
 
 SIDES = ("-journal", "-wal", "-shm")
