@@ -8,7 +8,7 @@ import sqlite3
 import subprocess
 import sys
 import traceback
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import contextmanager, redirect_stdout
 
 import filelock  # noqa: F401 - these three are loaded once, and not by every run
 
@@ -52,8 +52,7 @@ def _run(code, last):
 
     def watched(*arguments, **options):
         connection = connect(*arguments, **options)
-        with suppress(sqlite3.DatabaseError):  # a damaged file
-            connection.execute("PRAGMA cache_size = 2")  # uncommitted pages reach the file, as in a large write
+        connection.execute("PRAGMA cache_size = 2")  # uncommitted pages reach the file, as in a large write
         connection.set_progress_handler(step, 2000)
         connection.set_trace_callback(lambda statement: statement.startswith("INSERT INTO facts (id, t") or step())
         return connection

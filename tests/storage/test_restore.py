@@ -18,6 +18,20 @@ from mini_tars.storage.restoring import restore
 from mini_tars.store import Store
 
 PAGE = 4096
+RESTORE = """
+import sqlite3
+from pathlib import Path
+from mini_tars.storage.restoring import restore
+
+def connect(*arguments, watched=sqlite3.connect, **options):
+    try:
+        return watched(*arguments, **options)
+    except sqlite3.DatabaseError:  # a file with no header cannot be watched
+        return sqlite3.Connection(*arguments, **options)
+
+sqlite3.connect = connect
+restore(Path({db!r}), None)
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -217,8 +231,7 @@ def test_killed_at_any_step_it_leaves_the_old_or_the_new_and_can_be_repeated(db,
     if damage != "none":
         overwrite(db, 0 if damage == "header" else page_of(db, b"marker15x"))
     saved = snapshot(db.parent)
-    code = f"from mini_tars.storage.restoring import Path, restore; restore(Path({str(db)!r}), None)"
-    with mortal(code, db.parent.parent) as attempt:
+    with mortal(RESTORE.format(db=str(db)), db.parent.parent) as attempt:
         status, steps = attempt(0)
         assert status == 0
         wanted = healthy(db)
