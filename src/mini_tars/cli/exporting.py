@@ -4,21 +4,26 @@ import os
 import re
 import sys
 from argparse import Namespace
+from datetime import UTC
 from pathlib import Path
 
 from mini_tars.cli.opening import opened
+from mini_tars.cli.terminal import remark
 from mini_tars.common import files
 from mini_tars.common.paths import expand
 from mini_tars.config import Settings
+from mini_tars.errors import DomainError
+from mini_tars.facts.draft import Export
 from mini_tars.messages import commands, refusals
-from mini_tars.transfer import exports, reading
+from mini_tars.messages import salvage as say
+from mini_tars.storage import damage, salvage
+from mini_tars.transfer import exports, reading, streaming
+
+_MOST_LISTED = 50
 
 
 def export(arguments: Namespace, settings: Settings) -> None:
-    with opened(settings, "read") as service:
-        if not settings.db.exists():  # or a mistyped --db would replace a good export with an empty one
-            raise refusals.STORAGE_MISSING(path=settings.db)
-        taken = service.export()
+    taken = _salvaged(settings.db) if arguments.salvage else _whole(settings)
     data = exports.dump(taken)
     try:
         if arguments.file == "-":
@@ -31,6 +36,8 @@ def export(arguments: Namespace, settings: Settings) -> None:
             return
         if _is_database(target, settings.db):
             raise refusals.EXPORT_TARGET(path=target)
+        if not arguments.force:
+            _refuse_to_lose_facts(target, taken)
         target.parent.mkdir(parents=True, exist_ok=True)
         files.write_private(target, data)
     except BrokenPipeError:
@@ -40,9 +47,54 @@ def export(arguments: Namespace, settings: Settings) -> None:
     print(commands.EXPORT_DONE(count=len(taken.facts), path=target))
 
 
+def _whole(settings: Settings) -> Export:
+    with opened(settings, "read") as service:
+        if not settings.db.exists():  # or a mistyped --db would replace a good export with an empty one
+            raise refusals.STORAGE_MISSING(path=settings.db)
+        return service.export()
+
+
+def _salvaged(database: Path) -> Export:
+    try:
+        saved = salvage.read(database)
+    except FileNotFoundError:
+        raise refusals.STORAGE_MISSING(path=database) from None
+    except OSError as error:
+        raise refusals.STORAGE_SYSTEM(path=database, reason=error.strerror) from error
+    if saved.is_damaged and not saved.facts:
+        raise say.NOTHING_READABLE(path=database)
+    if saved.is_damaged:
+        damage.mark(database)
+    remark((say.DAMAGED if saved.is_damaged else say.SOUND)(path=database, count=len(saved.facts)))
+    if saved.unread:
+        remark(say.UNREAD(count=len(saved.unread), ids=_listed(saved.unread)))
+    if mended := [fact.id for fact in saved.facts if saved.is_damaged and "\ufffd" in fact.text]:
+        remark(say.MENDED(ids=_listed(mended)))
+    return Export(saved.facts, saved.next_id, saved.ledger)
+
+
+def _listed(ids: list[int]) -> str:
+    return ", ".join(f"#{number}" for number in ids[:_MOST_LISTED]) + (", …" if ids[_MOST_LISTED:] else "")
+
+
+def _refuse_to_lose_facts(target: Path, taken: Export) -> None:
+    """The export that is there may be the only copy of a memory that has since been deleted or damaged."""
+    try:
+        with target.open("rb") as file:
+            data = reading.read_limited(file, reading.MAX_IMPORT_BYTES)
+        earlier = exports.load(streaming.parse(data, packing="facts"), UTC).facts
+    except (FileNotFoundError, DomainError):
+        return  # no export is there
+    accounted_for = {uid for fact in taken.facts for uid in fact.identities} | set(taken.ledger.forgotten)
+    if len(earlier) and not taken.facts:
+        raise say.WOULD_EMPTY(path=target, count=len(earlier))
+    if lost := sum(accounted_for.isdisjoint(fact.identities) for fact in earlier):
+        raise say.WOULD_LOSE(path=target, count=lost)
+
+
 def _is_database(target: Path, database: Path) -> bool:
     """The database, the names that its backups and side files take, or any other SQLite file."""
-    if re.fullmatch(re.escape(str(database)) + r"(-journal|-wal|-shm|\.bak-.*)?", str(target), re.IGNORECASE):
+    if re.fullmatch(re.escape(str(database)) + r"(-journal|-wal|-shm|\.damaged|\.bak-.*)?", str(target), re.IGNORECASE):
         return True
     if not target.is_file():
         return False

@@ -14,6 +14,7 @@ from mini_tars.cli.terminal import print_fact, remark
 from mini_tars.common import coerce
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
+from mini_tars.errors import DomainError
 from mini_tars.facts import fields
 from mini_tars.facts.draft import Draft
 from mini_tars.messages import commands, refusals, tools
@@ -73,10 +74,19 @@ def remember(arguments: Namespace, settings: Settings) -> None:
             print(commands.FACT_UPDATED())
         if stored.superseded:
             print(commands.FACT_SUPERSEDES(id=stored.superseded))
-        if similar := service.similar(stored):
-            print(commands.FACT_SIMILAR())
-            for fact in similar:
-                print_fact(fact)
+        _show_similar(service, stored)
+
+
+def _show_similar(service: Service, stored: Stored) -> None:
+    try:
+        similar = service.similar(stored)
+    except DomainError as error:  # the fact is stored, so the command has not failed
+        remark(error.message)
+        return
+    if similar:
+        print(commands.FACT_SIMILAR())
+    for fact in similar:
+        print_fact(fact)
 
 
 def _say_where(service: Service, fact: Fact, *, chosen: bool) -> None:

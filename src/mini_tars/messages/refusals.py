@@ -169,8 +169,10 @@ STORAGE_FOREIGN = Refusal(
 )
 STORAGE_DAMAGED = Refusal(
     "storage_error",
-    "{path} is damaged. Move it aside, then import an export or restore a backup.",
-    "{path} está danificado. Guarde-o à parte e importe uma exportação ou restaure um backup.",
+    "{path} is damaged, and takes no writes. Run `mini-tars restore`, or get the readable facts out with "
+    "`mini-tars export FILE --salvage`.",
+    "{path} está danificado e não aceita gravações. Rode `mini-tars restore`, ou recupere os fatos legíveis com "
+    "`mini-tars export ARQUIVO --salvage`.",
 )
 STORAGE_MISSING = Refusal(
     "storage_error",

@@ -38,16 +38,3 @@ def is_sound(connection: sqlite3.Connection) -> bool:
             raise
         return False
     return True
-
-
-def has_lost_its_header(database: Path) -> bool:
-    """Whether a file that SQLite does not know was ours: it has our backups beside it, or our facts in it.
-
-    It opens the file, which drops this process's locks on it; SQLite holds none on a file that it has refused.
-    """
-    from mini_tars.storage import backups, salvage  # here, so that hooks do not load them at every start
-
-    try:
-        return bool(backups.beside(database) or salvage.read_bytes(database.read_bytes()).facts)
-    except OSError:
-        return False

@@ -12,7 +12,7 @@ from typing import Literal
 from mini_tars.common import calls, files
 from mini_tars.errors import DomainError, LockedError
 from mini_tars.messages import commands, refusals
-from mini_tars.storage import backups, migrations
+from mini_tars.storage import backups, damage, migrations
 
 # "read" never creates or changes the file: an old one is upgraded in memory, and a missing one is empty.
 # "copy" works on a copy in memory, so that writes can be rehearsed.
@@ -23,6 +23,8 @@ WAIT_SECONDS = 30.0
 _PAUSE_SECONDS = 0.005
 # A write that gets the lock at the last moment still has this long for readers to finish.
 _LEAST_COMMIT_SECONDS = 0.1
+_SAMPLE_BYTES = 2**22  # enough of a file to find a fact in
+_SMALLEST_PAGE = 512
 
 _FAILURES = {
     sqlite3.SQLITE_FULL: refusals.STORAGE_FULL,
@@ -117,12 +119,24 @@ class Database:
                 except sqlite3.OperationalError as error:
                     if _code(error) != sqlite3.SQLITE_BUSY or left <= 0:
                         raise
+                except UnicodeDecodeError as error:  # SQLite's complaint quotes a damaged schema
+                    raise sqlite3.DatabaseError from error
                 else:
                     if write:
+                        self._refuse_if_damaged(connection)
                         calls.current.set(None)  # what follows a write is neither dropped nor short of time
                     yield connection
                     return
             time.sleep(_PAUSE_SECONDS)
+
+    def _refuse_if_damaged(self, connection: sqlite3.Connection) -> None:
+        """Checking is slow, so it is done only once some process has met damage. It may have been mended since."""
+        if not os.path.exists(damage.marker(self.path)):
+            return
+        if not damage.is_sound(connection):
+            raise refusals.STORAGE_DAMAGED(path=self.path)
+        if self._access == "write":
+            damage.unmark(self.path)
 
     def _current(self) -> sqlite3.Connection:
         """The connection, opened again if the file has been replaced."""
@@ -205,6 +219,7 @@ class Database:
             if version == migrations.VERSION:
                 return
             if self._access == "write":
+                self._refuse_if_damaged(connection)
                 if version:
                     _log_backup(backups.take(self.path, version))
                 with suppress(OSError):  # some file systems have no permissions
@@ -223,7 +238,13 @@ class Database:
             if _code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
                 raise LockedError(*refusals.STORAGE_LOCKED(path=self.path).args) from error
             refusal = _FAILURES.get(_code(error), refusals.STORAGE_DAMAGED)
-            raise (refusals.STORAGE_CANNOT_OPEN if os.path.isdir(self.path) else refusal)(path=self.path) from error
+            if os.path.isdir(self.path):
+                refusal = refusals.STORAGE_CANNOT_OPEN
+            elif refusal is refusals.STORAGE_FOREIGN and _has_lost_its_header(self.path):
+                refusal = refusals.STORAGE_DAMAGED
+            if refusal is refusals.STORAGE_DAMAGED and self._connection:  # what will not open needs no marker
+                damage.mark(self.path)
+            raise refusal(path=self.path) from error
         except OSError as error:
             raise refusals.STORAGE_SYSTEM(path=self.path, reason=error.strerror) from error
 
@@ -247,6 +268,19 @@ def _writing(connection: sqlite3.Connection, seconds: float) -> Iterator[None]:
     finally:
         connection.rollback()
         connection.execute("PRAGMA busy_timeout = 0")
+
+
+def _has_lost_its_header(path: Path) -> bool:
+    """Whether a file that SQLite does not know was ours: it has our backups beside it, or our facts in it."""
+    from mini_tars.storage import salvage  # here, so that hooks do not load it at every start
+
+    try:
+        with path.open("rb") as file:
+            sample = file.read(_SAMPLE_BYTES)
+    except OSError:
+        return False
+    is_whole_pages = len(sample) % _SMALLEST_PAGE == 0
+    return bool((is_whole_pages and backups.beside(path)) or salvage.read_bytes(sample).facts)
 
 
 def _log_backup(path: Path) -> None:
