@@ -65,7 +65,7 @@ def serve(arguments: Namespace, settings: Settings) -> None:
 
 
 def _project(settings: Settings) -> str | None:
-    """The plugin and `setup` pass `auto` for want of a choice. One in the settings file counts, as it does for hooks."""
+    """The plugin and `setup` pass `auto` for want of a choice. One in the settings file counts, as for hooks."""
     project, standing = default_project(settings), Settings.read().choice("project")
     return standing.value if project == AUTO and standing and standing.from_file else project
 
