@@ -16,6 +16,7 @@ Staleness = Literal["missing", "changed"]
 Meta = dict[str, Any]  # a fact's record, as stored and exported
 
 _OTHER_NAMES = {"nota": "note", "ideia": "idea", "decisao": "decision", "preferencia": "preference"}
+_OTHER_NAMES |= {"feedback": "preference"}  # as Claude Code calls one
 _NOTABLE = ("idea", "decision", "preference")
 
 
@@ -170,12 +171,32 @@ class Rename(NamedTuple):
     new: str
 
 
+class Entry(NamedTuple):
+    """A rule that a file had. These are hashes, so that a forgotten rule is known and not kept."""
+
+    mark: str
+    body_mark: str
+    details_mark: str
+    uid: str  # of its fact
+
+
+class Imported(NamedTuple):
+    """A file as it was when it was last imported."""
+
+    project: str  # "" for none
+    name: str  # from the repository's root, or else absolute
+    location: str
+    digests: Mapping[str, str]
+    entries: Sequence[Entry]
+
+
 class Ledger(NamedTuple):
     """What a database knows beside its facts."""
 
     remotes: Sequence[tuple[str, str]] = ()  # each with a project that it is tied to, oldest first
     forgotten: Sequence[str] = ()  # identities
     renames: Sequence[Rename] = ()  # of projects, oldest first
+    imports: Sequence[Imported] = ()
 
 
 def first_uid(fact_id: int, created_at: str, day: str, text: str) -> str:

@@ -18,13 +18,14 @@ from mini_tars.facts.occasion import Occasion
 from mini_tars.facts.recording import Stored as Stored
 from mini_tars.facts.workplace import Workplace
 from mini_tars.messages import refusals
-from mini_tars.models import UNFILTERED, Fact, Filters, Hit, Scope, label_keys
+from mini_tars.models import UNFILTERED, Fact, Filters, Hit, Ledger, Scope, label_keys
 from mini_tars.store import ProjectCount, Store
 
 if TYPE_CHECKING:
     from mini_tars.facts.index import FactIndex
     from mini_tars.facts.merging import Summary
     from mini_tars.facts.review import Review
+    from mini_tars.facts.rules import Shelf
     from mini_tars.search.weights import Weights
     from mini_tars.storage.backups import Backup
 
@@ -196,6 +197,20 @@ class Service:
         with self._store.reading():
             return Export(self._store.all(), self._store.next_id(), self._store.ledger())
 
+    def export_project(self, project: str) -> Export:
+        """`*` is the facts that have none. One that a fact of another project replaced leaves as retired."""
+        name = fields.stored_as(self._project(project))
+        with self._store.reading():
+            if not (facts := self._store.of_project(fold(name or ""))):
+                raise refusals.UNKNOWN_PROJECT(name=project)
+            ids = {None, *(fact.id for fact in facts)}
+            for at, fact in enumerate(facts):
+                if fact.superseded_by and fact.superseded_by not in ids:
+                    ended = fact.retired or self._store.get(fact.superseded_by).date
+                    facts[at] = fact._replace(superseded_by=None, retired=ended)
+            remotes = [tie for tie in self._store.ties() if fold(tie[1]) == fold(name or "")]
+            return Export(facts, self._store.next_id(), Ledger(remotes))
+
     def restore(self, export: Export, progress: Progress = iter) -> None:
         """Fill an empty database, keeping ids and links. All or nothing."""
         with self._store.writing():
@@ -209,6 +224,13 @@ class Service:
 
         with self._store.writing():
             return merging.merge(self._store, batch, progress)
+
+    def take_in(self, shelf: "Shelf") -> "Summary":
+        """Bring the facts in step with these files. All or nothing."""
+        from mini_tars.facts import reimporting
+
+        with self._store.writing():
+            return reimporting.take_in(self._store, shelf, self._occasion("cli"))
 
     # Reading, for the tools and the commands
 
@@ -307,13 +329,16 @@ class Service:
 
     def review(self, project: str | None = None) -> "Review":
         """What needs a look among the active facts."""
+        from mini_tars.facts import reimporting
         from mini_tars.facts.review import review
 
         scope = self._scope(project)
         facts = self.timeline(None, project)
         with self._index.current(scope):
             pairs = self._index.pairs(facts) if facts else []
-        return review(facts, pairs, self.checkout_of)
+        changed = reimporting.changed_files(self._store, self._occasion("cli"))
+        files = [(file, record.project) for record, file in changed if scope is None or fold(record.project) in scope]
+        return review(facts, pairs, self.checkout_of)._replace(changed_files=files)
 
     def checkout_of(self, fact: Fact) -> Checkout | None:
         """The repository at hand, if the fact is one of its own."""

@@ -15,7 +15,7 @@ from mini_tars.common.paths import expand
 from mini_tars.common.text import fold, to_json
 from mini_tars.errors import DomainError
 from mini_tars.messages import refusals
-from mini_tars.models import Fact, Filters, Labels, Ledger, Scope
+from mini_tars.models import Fact, Filters, Imported, Labels, Ledger, Scope
 from mini_tars.storage import backups, changes, erasing, ledger, migrations
 from mini_tars.storage.changes import Cursor as Cursor
 from mini_tars.storage.database import WAIT_SECONDS, Access, Database
@@ -23,7 +23,7 @@ from mini_tars.storage.rows import COLUMNS, fact_of, row_of
 
 # id, text, day (as `date.toordinal`), project, meta, keywords (the last two as JSON)
 IndexRow = tuple[int, str, int, str | None, str | None, str | None]
-Standing = tuple[int, bool, Labels]  # id, whether it has no project, labels
+Standing = tuple[int, bool, str | None]  # id, whether it has no project, meta
 
 _FACT = f"SELECT {', '.join(COLUMNS)} FROM facts"
 _INSERT = f"INSERT INTO facts ({', '.join(COLUMNS)}) VALUES ({', '.join('?' * len(COLUMNS))})"
@@ -190,7 +190,7 @@ class Store:
             in_scope, names = self._in_scope(scope)
             query = f"""SELECT id, project IS NULL, meta FROM facts WHERE {_HOLDS} AND {in_scope}
                         ORDER BY fact_date DESC, created_at DESC, id DESC"""
-            return [(row[0], bool(row[1]), Labels.from_json(row[2])) for row in self._run(query, str(today), *names)]
+            return self._run(query, str(today), *names)
 
     def citations(self, scope: Scope, today: date) -> list[tuple[int, str]]:
         """Each path or glob that an active fact cites, with that fact's id."""
@@ -232,6 +232,13 @@ class Store:
     def ledger(self) -> Ledger:
         with self.reading() as connection:
             return ledger.read(connection)
+
+    def imports(self) -> list[Imported]:
+        with self.reading() as connection:
+            return ledger.imports(connection)
+
+    def identified(self, uid: str) -> Fact | None:
+        return next(map(fact_of, self._run(f"{_FACT} WHERE uid = ?", uid)), None)
 
     def of_project(self, key: str) -> list[Fact]:
         """Active or not, by id."""
@@ -307,6 +314,10 @@ class Store:
         with self.reading() as connection:
             ledger.add(connection, entries)
 
+    def drop_import(self, record: Imported) -> None:
+        with self.reading() as connection:
+            ledger.drop_import(connection, record)
+
     def link(self, fact_id: int, successor: int | None) -> None:
         self._run("UPDATE facts SET superseded_by = ? WHERE id = ?", successor, fact_id)
 
@@ -317,6 +328,10 @@ class Store:
             connection.executemany("UPDATE facts SET project = ?, edits = ? WHERE id = ?", rows)
 
     def move_ties(self, key: str, name: str) -> None:
+        """Those of remotes, and of imported files."""
+        for record in self.imports():
+            if fold(record.project) == key:
+                self._run("UPDATE OR REPLACE imports SET project = ? WHERE (project, name) = (?, ?)", name, *record[:2])
         for remote, project in self.ties():
             if fold(project) == key:
                 self._run(

@@ -9,7 +9,7 @@ from datetime import date
 from typing import NamedTuple
 
 from mini_tars.common.text import escape, shorten, to_json
-from mini_tars.facts.unasked import ESSENTIAL, PREFERENCE, rank
+from mini_tars.facts.unasked import ESSENTIAL, IMPORTED, PREFERENCE, rank
 from mini_tars.messages import Message, hooks
 from mini_tars.models import Fact
 
@@ -48,14 +48,15 @@ def brief(first_line: str, facts: Sequence[Fact], total: int, checked: Callable[
 def _choose(facts: Sequence[Fact], room: int, checked: Callable[[Fact], Fact]) -> dict[int, Fact]:
     """Rules that hold in every project are sure of a third of the room, and beyond it only essential ones come
     before the project's own facts."""
-    rules = [fact for fact in facts if rank(fact.labels) in (ESSENTIAL, PREFERENCE)]
+    rules = [fact for fact in facts if rank(fact) in (ESSENTIAL, PREFERENCE)]
     general = [fact for fact in rules if fact.project is None]
     general_ids = {fact.id for fact in general}
+    others = [fact for fact in facts if fact.id not in general_ids and rank(fact) != IMPORTED]
     turns = (
         (general, int(room * _GENERAL_SHARE)),
         ([fact for fact in rules if fact.project], room),
-        ([fact for fact in general if rank(fact.labels) == ESSENTIAL], room),
-        ([fact for fact in facts if fact.id not in general_ids] if any(fact.project for fact in facts) else [], room),
+        ([fact for fact in general if rank(fact) == ESSENTIAL], room),
+        (others if any(fact.project for fact in others) else [], room),
         (facts, room),
     )
     chosen: dict[int, Fact] = {}

@@ -3,6 +3,7 @@
 A hook runs before every prompt and after every file read, so what it imports is kept small.
 """
 
+from mini_tars.transfer.rules import kinds
 import os
 import sys
 from collections.abc import Sequence
@@ -129,6 +130,7 @@ def _brief(service: Service, session: Session, *, has_vault: bool) -> str:
     if not total:
         elsewhere = sum(project.active for project in service.projects())
         lines = [hooks.BRIEF_EMPTY(), hooks.TODAY(day=today), *[hooks.VAULT()] * has_vault]
+        lines += [hooks.RULE_FILES()] if service.root and kinds.are_in(service.root) else []
         return " ".join(lines + [hooks.ELSEWHERE(count=elsewhere)] * bool(elsewhere))
     shown = session.shown()
     unseen = [fact for fact in facts if fact.id not in shown]

@@ -44,9 +44,9 @@ def opened(
         yield Service(store, default_project=named, settings=settings, zone=zone, workplace=workplace)
 
 
-def resolved(settings: Settings, project: str | None) -> str | None:
+def resolved(settings: Settings, project: str | None, folder: Path | None = None) -> str | None:
     """`project`, with `auto` worked out."""
     if project != AUTO:
         return project
-    with opened(settings, "read", AUTO) as service:
+    with opened(settings, "read", AUTO, folder=folder) as service:
         return service.default_project

@@ -1,5 +1,6 @@
 """Every command and flag."""
 
+from mini_tars.messages import importing as say_importing
 from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Iterable
 from typing import Any, NamedTuple, NoReturn
@@ -87,17 +88,21 @@ def _add_data_commands(commands: Any) -> None:
     _command(commands, "restore", "restoring:restore", say.HELP_RESTORE, *restoring)
     exporting = (
         Word("file", say.OPTION_EXPORT_FILE),
+        _PROJECT._replace(help=say_importing.OPTION_EXPORT_PROJECT),
+        Argument("format", "string", say_importing.OPTION_FORMAT, "FORMAT"),
         Argument("salvage", "boolean", say.OPTION_SALVAGE),
         Argument("force", "boolean", say.OPTION_FORCE),
     )
     _command(commands, "export", "exporting:export", say.HELP_EXPORT, *exporting)
     importing = (
-        Word("file", say.OPTION_IMPORT_FILE),
+        Word("file", say.OPTION_IMPORT_FILE, "?"),
+        Argument("rules", "boolean", say_importing.OPTION_RULES),
         Argument("merge", "boolean", say.OPTION_MERGE),
         _PROJECT._replace(help=say.OPTION_IMPORT_PROJECT),
         Argument("dry_run", "boolean", say.OPTION_DRY_RUN),
     )
-    _command(commands, "import", "transfer:import_", say.HELP_IMPORT, *importing)
+    command = _command(commands, "import", "transfer:import_", say.HELP_IMPORT, *importing)
+    command.set_defaults(usage_error=command.error)
 
 
 def _add_assistant_commands(commands: Any) -> None:

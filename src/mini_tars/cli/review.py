@@ -5,6 +5,7 @@ import shlex
 import subprocess
 from argparse import Namespace
 from itertools import groupby
+from pathlib import Path
 
 from mini_tars.cli.opening import opened
 from mini_tars.cli.project import default_project
@@ -35,6 +36,10 @@ def review(arguments: Namespace, settings: Settings) -> None:
         _print(found, db_flag)
         return
     items = [as_item(finding) | {"commands": _commands(finding, db_flag)} for finding in found.findings]
+    items += [
+        {"reason": "changed_file", "facts": [], "data": {"paths": [str(file)]}, "commands": [_reimport(file, project) + db_flag]}
+        for file, project in found.changed_files
+    ]
     reply = {"notice": tools.NOTICE(), "items": items, "without_keywords": len(found.without_keywords)}
     print(to_json(reply | ({"truncated": True} if found.more_pairs else {})))
 
@@ -48,10 +53,13 @@ def _print(found: Review, db_flag: str) -> None:
             _print_commands(_commands(finding, db_flag))
     if found.more_pairs:
         print(say.MORE_PAIRS(count=MAX_PAIRS))
+    if found.changed_files:
+        print(styled(say.CHANGED_FILES(), 1))
+        _print_commands([_reimport(file, project) + db_flag for file, project in found.changed_files])
     if found.without_keywords:
         print(say.WITHOUT_KEYWORDS(count=len(found.without_keywords)))
         _print_commands([_ADD_KEYWORDS + db_flag])
-    elif not found.findings:
+    elif not (found.findings or found.changed_files):
         print(say.NOTHING())
 
 
@@ -62,6 +70,13 @@ def _print_commands(commands: list[str]) -> None:
 def _commands(finding: Finding, db_flag: str) -> list[str]:
     """Any one of them settles it. They are pasted into a shell, so they never hold stored text."""
     return [command.format(id=finding.facts[0].id) + db_flag for command in _COMMANDS[finding.reason]]
+
+
+def _reimport(file: Path, project: str) -> str:
+    """A file that is gone is noticed by looking through the folder that held it."""
+    folder = next(each for each in file.parents if each.is_dir())
+    target = _quoted(str(file)) if file.exists() else f"--rules {_quoted(str(folder))}"
+    return f"mini-tars import {target} --project={_quoted(project or '*')}"
 
 
 def _quoted(path: str) -> str:

@@ -1,10 +1,16 @@
 """`mini-tars import`."""
 
+from functools import cache, partial
+from pathlib import Path
+from mini_tars.common import places
+from mini_tars.transfer.rules import gathering
+from mini_tars.messages import importing
+from mini_tars.storage.database import Access
 import shlex
 from argparse import Namespace
 
 from mini_tars.cli.opening import opened, resolved
-from mini_tars.cli.project import default_project
+from mini_tars.cli.project import AUTO, default_project, working_folder
 from mini_tars.cli.terminal import print_fact, with_progress
 from mini_tars.common.text import shorten, to_json
 from mini_tars.config import Settings
@@ -16,18 +22,14 @@ from mini_tars.transfer.collector import Collector
 
 
 def import_(arguments: Namespace, settings: Settings) -> None:
-    project = resolved(settings, default_project(settings))
-    source = sources.read(arguments.file, Collector(settings.zone, project, settings.allow_secrets))
-    if isinstance(source, Export) and arguments.project:
-        raise refusals.EXPORT_PROJECT()
-    with opened(settings, "copy" if arguments.dry_run else "write", create=True) as service:
-        if isinstance(source, Batch):
-            summary = service.merge(source, with_progress)
-        elif arguments.merge:
-            summary = service.merge(Batch(source.facts, ledger=source.ledger), with_progress)
-        else:
-            service.restore(source, with_progress)
-            summary = Summary(added=len(source.facts))
+    if not (arguments.file or arguments.rules):
+        arguments.usage_error("the following arguments are required: FILE")
+    collector = Collector(settings.zone, resolved(settings, default_project(settings)), settings.allow_secrets)
+    path = gathering.located(arguments.file) if arguments.file else _whole_repository()
+    if arguments.rules or (arguments.file != "-" and gathering.takes(path)):
+        summary = _import_documents(path, arguments, settings, collector)
+    else:
+        summary = _import_data(sources.read(arguments.file, collector), arguments, settings)
     _print_changes(summary)
     _print_open_questions(summary, settings)
     if summary.left_out:
@@ -35,6 +37,36 @@ def import_(arguments: Namespace, settings: Settings) -> None:
     skipped = len(summary.skipped) + summary.unchanged + summary.left_out
     outcome = commands.IMPORT_REHEARSED if arguments.dry_run else commands.IMPORT_DONE
     print(outcome(added=summary.added, corrected=summary.corrected, skipped=skipped))
+
+
+def _whole_repository() -> Path:
+    return places.look(folder := working_folder()).root or folder
+
+
+def _import_documents(path: Path, arguments: Namespace, settings: Settings, collector: Collector) -> Summary:
+    def exists(project: str) -> bool:
+        with opened(settings, "read") as service:
+            return service.instead_of(project) is None
+
+    projects = gathering.Projects(bool(arguments.project), cache(partial(resolved, settings, AUTO)), exists)
+    shelf = (gathering.read_rules if arguments.rules else gathering.read)(path, projects, collector)
+    if not (shelf.documents or shelf.skipped):
+        print(importing.NO_RULE_FILES(path=path))
+    access: Access = "copy" if arguments.dry_run else "write"
+    with opened(settings, access, create=bool(shelf.documents), folder=gathering.home_of(path)) as service:
+        return service.take_in(shelf)
+
+
+def _import_data(source: Export | Batch, arguments: Namespace, settings: Settings) -> Summary:
+    if isinstance(source, Export) and arguments.project:
+        raise refusals.EXPORT_PROJECT()
+    with opened(settings, "copy" if arguments.dry_run else "write", create=True) as service:
+        if isinstance(source, Batch):
+            return service.merge(source, with_progress)
+        if arguments.merge:
+            return service.merge(Batch(source.facts, ledger=source.ledger), with_progress)
+        service.restore(source, with_progress)
+        return Summary(added=len(source.facts))
 
 
 def _print_changes(summary: Summary) -> None:

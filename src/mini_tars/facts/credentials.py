@@ -1,5 +1,6 @@
 """Recognising credentials by formats that nothing else has. Hashes, UUIDs and variable names are not among them."""
 
+from mini_tars.errors import DomainError
 import re
 
 from mini_tars.messages import refusals
@@ -44,6 +45,14 @@ def refuse_secrets(*texts: str) -> None:
         raise refusals.SECRET_TOKEN()
     if not all(map(_is_harmless, re.finditer(_LOGIN, text))):
         raise refusals.SECRET_URL()
+
+
+def has_secret(text: str) -> bool:
+    try:
+        refuse_secrets(text)
+    except DomainError:
+        return True
+    return False
 
 
 def _is_harmless(login: re.Match[str]) -> bool:

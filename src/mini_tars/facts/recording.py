@@ -71,7 +71,7 @@ def _new_fact(draft: Draft, project: str | None, old: Fact | None, occasion: Occ
         date=(draft.day or occasion.today).isoformat(),
         project=project,
         created_at=dates.timestamp(occasion.now),
-        meta=labels.record(occasion.source),
+        meta=labels.record(occasion.source) | (draft.meta or {}),
         labels=labels,
         keywords=draft.keywords or (),
         files=occasion.workplace.paths(draft.files or ()),

@@ -1,6 +1,7 @@
 """What in a memory needs a look. Facts go in, findings come out, and nothing is changed."""
 
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from mini_tars.facts.citations import MAX_FILES, Checkout
@@ -22,6 +23,7 @@ class Review(NamedTuple):
     findings: list[Finding]  # by reason, the surest first
     more_pairs: bool  # than are listed
     without_keywords: list[Fact]
+    changed_files: Sequence[tuple[Path, str]] = ()  # since their import, each with its project
 
 
 def review(

@@ -1,18 +1,19 @@
 """Which facts to offer when nobody has asked: at the start of a session, and for a file."""
 
+from mini_tars.facts.rules import RULES
 from collections.abc import Collection, Sequence
 from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars.common import globs
-from mini_tars.models import Fact, Labels, Scope, kind_key
+from mini_tars.models import Fact, Labels, Scope, kind_key, read_meta
 
 if TYPE_CHECKING:
     from mini_tars.store import Store
 
 FOR_A_FILE = 3
-ESSENTIAL, PREFERENCE, NOTABLE, ORDINARY = range(4)
+ESSENTIAL, PREFERENCE, NOTABLE, ORDINARY, IMPORTED = range(5)
 
 
 class Foremost(NamedTuple):
@@ -20,17 +21,24 @@ class Foremost(NamedTuple):
     total: int  # of active facts
 
 
-@cache
-def rank(labels: Labels) -> int:
+def rank(fact: Fact) -> int:
+    return _rank(fact.labels, fact.source)
+
+
+def _rank(labels: Labels, source: object) -> int:
+    """Imported rules come last, since the client often loads their file itself."""
     if labels.importance == 3:
         return ESSENTIAL
+    if source == RULES:
+        return IMPORTED
     return PREFERENCE if kind_key(labels.kind) == "preference" else NOTABLE if labels.importance == 2 else ORDINARY
 
 
 def foremost(store: "Store", scope: Scope, today: date, limit: int) -> Foremost:
     """Up to `limit` of the project's facts, and as many of those that hold in every project."""
+    rank_of = cache(lambda meta: _rank(Labels.from_json(meta), (read_meta(meta) or {}).get("source")))
     with store.reading():
-        ranked = sorted(store.standings(scope, today), key=lambda standing: rank(standing[2]))
+        ranked = sorted(store.standings(scope, today), key=lambda standing: rank_of(standing[2]))
         general, own = ([each[0] for each in ranked if each[1] == wanted][:limit] for wanted in (True, False))
         chosen = {*general, *own}
         return Foremost(store.several([fact_id for fact_id, _, _ in ranked if fact_id in chosen]), len(ranked))
@@ -42,5 +50,5 @@ def citing(store: "Store", scope: Scope, today: date, paths: Sequence[str], show
     with store.reading():
         ids = {fact_id for fact_id, pattern in store.citations(scope, today) if is_cited(pattern)}
         facts = store.several(sorted(ids.difference(shown), reverse=True))
-    facts.sort(key=lambda fact: (fact.importance < 3, set(paths).isdisjoint(fact.files), rank(fact.labels)))
+    facts.sort(key=lambda fact: (fact.importance < 3, set(paths).isdisjoint(fact.files), rank(fact)))
     return facts[:FOR_A_FILE]

@@ -71,6 +71,10 @@ class Workplace:
     def root(self) -> Path | None:
         return self._here.place.root
 
+    def root_of(self, project: str) -> Path | None:
+        """If the repository at hand is that project's."""
+        return self.root if project and fold(project) == fold(self._here.project) else None
+
     def tie(self, fact: Fact) -> None:
         """Inside the write that saved `fact`. From now on, any clone of this remote finds its project."""
         if fact.project and (remote := self._here.place.remote) and fold(fact.project) == fold(self._here.project):

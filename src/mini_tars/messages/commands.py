@@ -7,10 +7,10 @@ HELP = Message(
     "Uma memória local para assistentes de programação. Comece com: mini-tars demo",
 )
 HELP_SERVE = Message("run the MCP server, on stdio unless --http", "roda o servidor MCP, em stdio salvo com --http")
-HELP_EXPORT = Message("write every fact to a JSON file", "grava todos os fatos em um arquivo JSON")
+HELP_EXPORT = Message("write the facts to a JSON or Markdown file", "grava os fatos em um arquivo JSON ou Markdown")
 HELP_IMPORT = Message(
-    "restore or merge an export, or bring in mindflow, server-memory or Claude Code memories",
-    "restaura ou junta uma exportação, ou traz memórias do mindflow, do server-memory ou do Claude Code",
+    "bring in rule files, an export, or another program's memories",
+    "traz arquivos de regras, uma exportação ou as memórias de outro programa",
 )
 HELP_REMEMBER = Message("store a fact", "guarda um fato")
 HELP_SEARCH = Message("find facts", "busca fatos")
@@ -51,7 +51,7 @@ OPTION_IMPORT_FILE = Message(
     "a file, a folder, or - for standard input", "um arquivo, uma pasta ou - para a entrada padrão"
 )
 OPTION_IMPORT_PROJECT = Message(
-    "the project for another program's memories", "o projeto das memórias de outro programa"
+    "the project for rules or another program's memories", "o projeto das regras ou das memórias de outro programa"
 )
 OPTION_CLIENT = Message("the program that will use the memory", "o programa que vai usar a memória")
 OPTION_MERGE = Message("add an export to a database in use", "junta uma exportação a um banco em uso")

@@ -50,3 +50,7 @@ ONLY_IN_BACKUP = Message(
     "O banco do mini-tars não tem fatos, mas um backup guarda {count}. O usuário pode trazê-los de volta com "
     "`mini-tars restore`.",
 )
+RULE_FILES = Message(
+    "This repository has rule files, which the user can bring in with `mini-tars import --rules`.",
+    "Este repositório tem arquivos de regras, que o usuário pode trazer com `mini-tars import --rules`.",
+)

@@ -72,3 +72,6 @@ UNKNOWN_PROMPT = Refusal(
 NEGATIVE_OFFSET = Refusal(
     "invalid_argument", "`offset` is negative. Use 0 or more.", "`offset` é negativo. Use 0 ou mais."
 )
+CHANGED_FILES = Message(
+    "These files have changed since they were imported:", "Estes arquivos mudaram desde que foram importados:"
+)

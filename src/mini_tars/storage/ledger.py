@@ -1,13 +1,24 @@
-"""The tables beside the facts: remotes, forgotten identities and renames."""
+"""The tables beside the facts: remotes, forgotten identities, renames and imported files."""
 
+from mini_tars.common.text import to_json
+import json
 import sqlite3
 from collections.abc import Iterable
 
-from mini_tars.models import Ledger, Rename
+from mini_tars.models import Entry, Imported, Ledger, Rename
 
 
 def remotes(connection: sqlite3.Connection) -> list[tuple[str, str]]:
     return connection.execute("SELECT remote, project FROM remotes ORDER BY rowid").fetchall()
+
+
+def imports(connection: sqlite3.Connection) -> list[Imported]:
+    rows = connection.execute("SELECT project, name, location, digests, entries FROM imports ORDER BY project, name")
+    return [Imported(*row[:3], json.loads(row[3]), [Entry(*entry) for entry in json.loads(row[4])]) for row in rows]
+
+
+def drop_import(connection: sqlite3.Connection, record: Imported) -> None:
+    connection.execute("DELETE FROM imports WHERE project = ? AND name = ?", record[:2])
 
 
 def read(connection: sqlite3.Connection) -> Ledger:
@@ -15,6 +26,7 @@ def read(connection: sqlite3.Connection) -> Ledger:
         remotes(connection),
         [uid for (uid,) in connection.execute("SELECT uid FROM forgotten ORDER BY uid")],
         [Rename(*row) for row in connection.execute("SELECT at, old, new FROM renames ORDER BY at, old, new")],
+        imports(connection),
     )
 
 
@@ -22,6 +34,8 @@ def add(connection: sqlite3.Connection, ledger: Ledger) -> None:
     connection.executemany("INSERT OR IGNORE INTO remotes VALUES (?, ?)", ledger.remotes)
     connection.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", _singly(ledger.forgotten))
     connection.executemany("INSERT OR IGNORE INTO renames VALUES (?, ?, ?)", ledger.renames)
+    rows = ((*record[:3], to_json(record.digests), to_json(record.entries)) for record in ledger.imports)
+    connection.executemany("INSERT OR IGNORE INTO imports VALUES (?, ?, ?, ?, ?)", rows)
 
 
 def drop_marks_of_held_facts(connection: sqlite3.Connection) -> None:

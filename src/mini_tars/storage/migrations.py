@@ -71,6 +71,11 @@ _TO_VERSION_3 = (
     "CREATE TABLE renames (at TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL, UNIQUE (at, old, new))",
     # A repository's remote finds its project, whatever its folder is called.
     "CREATE TABLE remotes (remote TEXT NOT NULL, project TEXT NOT NULL, UNIQUE (remote, project))",
+    # Importing a rule file again updates its facts. The last two columns are JSON.
+    """CREATE TABLE imports (
+        project TEXT NOT NULL, name TEXT NOT NULL, location TEXT NOT NULL, digests TEXT NOT NULL, entries TEXT NOT NULL,
+        UNIQUE (project, name)
+    )""",
     # An import could store a project that no call can name.
     "UPDATE facts SET uid = first_uid(id, created_at, fact_date, text), project = nullif(trimmed(project), '*')",
     "CREATE UNIQUE INDEX facts_by_uid ON facts (uid)",

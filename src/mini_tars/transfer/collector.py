@@ -1,5 +1,7 @@
 """Another program's records, as a batch of facts."""
 
+from mini_tars.facts.rules import Rule
+from mini_tars.errors import DomainError
 import re
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, tzinfo
@@ -45,6 +47,20 @@ class Collector:
             project, labels = fields.stored_as(draft.project), Labels.from_meta(draft.meta)
             self._facts.append(Fact(number, draft.text, day, project, stamp, meta=draft.meta, labels=labels))
             self._origins[number] = origin
+
+    def screened(self, origin: str, rules: list[Rule]) -> list[Rule]:
+        """Those that pass the checks. Each of the others is skipped alone."""
+        passed = []
+        for number, rule in enumerate(rules, 1):
+            try:
+                passed.append(rule._replace(draft=checked(rule.draft, allow_secrets=self.allow_secrets)))
+            except DomainError as error:
+                self.skip(f"{origin} ({number})" if len(rules) > 1 else origin, error)
+        return passed
+
+    @property
+    def skipped(self) -> list[tuple[str, str]]:
+        return self._skipped
 
     def skip(self, origin: str, reason: object) -> None:
         self._skipped.append((origin, str(reason)))

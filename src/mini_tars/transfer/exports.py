@@ -14,7 +14,7 @@ from mini_tars.facts import fields
 from mini_tars.facts.citations import clean_path
 from mini_tars.facts.draft import Export
 from mini_tars.messages import refusals
-from mini_tars.models import Fact, Labels, Ledger, Rename, Seen, first_uid
+from mini_tars.models import Entry, Fact, Imported, Labels, Ledger, Rename, Seen, first_uid
 from mini_tars.transfer.streaming import Packed
 
 VERSION = 3
@@ -125,7 +125,16 @@ def _ledger(document: dict[str, Any]) -> Ledger:
         [(remote, project) for remote, project in _rows("remotes", document.get("remotes"), width=2)],
         _uids("forgotten", document.get("forgotten")),
         [Rename(dates.instant(_moment("renames", at)), old, new) for at, old, new in renames],
+        [_imported(record) for record in document.get("imports") or ()] if isinstance(document.get("imports"), list) else [],
     )
+
+
+def _imported(record: object) -> Imported:
+    match record:
+        case [str(project), str(name), str(location), dict(digests), list(entries)]:
+            if all(isinstance(entry, list) and list(map(type, entry)) == [str] * 4 for entry in entries):
+                return Imported(project, name, location, digests, [Entry(*entry) for entry in entries])
+    raise refusals.NOT_LIST(name="imports")
 
 
 def _rows(name: str, value: object, *, width: int) -> list[list[str]]:

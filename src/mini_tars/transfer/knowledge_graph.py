@@ -37,10 +37,12 @@ def read(text: str, collector: Collector) -> Batch:
         except DomainError as error:
             collector.skip(origin, error)
             continue
-        for position, (subject, statement) in enumerate(statements, 1):
+        for position, (subject, statement, when) in enumerate(statements, 1):
             place = f"{origin}.{position}" if len(statements) > 1 else origin
             try:
-                collector.add(place, statement, Labels().record(_SOURCE), now, subject=subject)
+                if "\ufffd" in f"{subject}{statement}":
+                    raise refusals.FILE_ENCODING()
+                collector.add(place, statement, Labels().record(_SOURCE), when or now, subject=subject)
             except DomainError as error:
                 collector.skip(place, error)
     return collector.batch(dated=False)
@@ -49,21 +51,37 @@ def read(text: str, collector: Collector) -> Batch:
 def _record(line: str) -> dict[str, Any]:
     with suppress(DomainError):
         record = reading.parse_json(line.encode("utf-8", "surrogatepass"))  # as bytes, each line may have a mark
-        if isinstance(record, dict) and str(record.get("type")).strip().lower() in ("entity", "relation"):
+        if isinstance(record, dict) and _type_of(record) in ("entity", "relation"):
             return record
     raise refusals.FILE_GRAPH_LINE()
 
 
-def _statements(record: dict[str, Any]) -> list[tuple[str, object]]:
-    """Each as (subject, text), since an observation alone does not say what it is about."""
-    if record["type"].strip().lower() == "relation":
+def _type_of(record: dict[str, Any]) -> str:
+    if record.keys() >= {"from", "to", "relationType"}:
+        return "relation"
+    if "name" in record and not record.keys().isdisjoint(("observations", "entityType")):
+        return "entity"
+    return str(record.get("type")).strip().lower()
+
+
+def _statements(record: dict[str, Any]) -> list[tuple[str, object, object]]:
+    """Each as (subject, text, time), since an observation alone does not say what it is about."""
+    when = _time_of(record)
+    if _type_of(record) == "relation":
         source, relation, target = (_field(record, name) for name in ("from", "relationType", "to"))
-        return [("", f"{source} {relation.replace('_', ' ')} {target}")]
+        return [("", f"{source} {relation.replace('_', ' ')} {target}", when)]
     kind = "" if coerce.absent(record.get("entityType")) else f" ({_field(record, 'entityType')})"
     entity = _field(record, "name") + kind
     observations = record.get("observations") or []
-    observations = observations if isinstance(observations, list) else [observations]
-    return [(f"{entity}: ", observation) for observation in observations] or [("", entity)]
+    statements: list[tuple[str, object, object]] = []
+    for each in observations if isinstance(observations, list) else [observations]:
+        details = each if isinstance(each, dict) and not each.keys().isdisjoint(("text", "content")) else {"text": each}
+        statements.append((f"{entity}: ", details.get("text") or details.get("content"), _time_of(details) or when))
+    return statements or [("", entity, when)]
+
+
+def _time_of(record: dict[str, Any]) -> object:
+    return record.get("timestamp") or record.get("createdAt") or record.get("created_at")
 
 
 def _field(record: dict[str, Any], name: str) -> str:

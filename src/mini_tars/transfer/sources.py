@@ -8,13 +8,13 @@ from typing import Any
 from mini_tars.common.paths import expand
 from mini_tars.common.text import decode, to_json
 from mini_tars.facts.draft import Batch, Export
-from mini_tars.messages import refusals
-from mini_tars.transfer import exports, knowledge_graph, memory_files, mindflow, reading, streaming
+from mini_tars.messages import importing, refusals
+from mini_tars.transfer import exports, knowledge_graph, mindflow, reading, streaming
 from mini_tars.transfer.collector import Collector
 
 
 class Source:
-    """A file, a folder, or `-` for standard input. It is read only as far as a format asks."""
+    """A file, or `-` for standard input. It is read only as far as a format asks."""
 
     def __init__(self, name: str) -> None:
         self.name, self.path, self.is_piped = name, expand(name), name == "-"
@@ -43,11 +43,6 @@ class Source:
         return streaming.parse(self.data, packing="facts")
 
 
-def _memory_files(source: Source, collector: Collector) -> Batch | None:
-    is_ours = not source.is_piped and (source.path.is_dir() or memory_files.is_markdown(source.path))
-    return memory_files.read(source.path, collector) if is_ours else None
-
-
 def _mindflow(source: Source, collector: Collector) -> Batch | None:
     if not source.data.startswith(reading.SQLITE_HEADER):
         return None
@@ -58,21 +53,28 @@ def _mindflow(source: Source, collector: Collector) -> Batch | None:
 
 
 def _graph_lines(source: Source, collector: Collector) -> Batch | None:
-    return knowledge_graph.read(source.text, collector) if knowledge_graph.recognises(source.start) else None
+    if not knowledge_graph.recognises(source.start):
+        return None
+    reading.refuse_past(reading.MAX_OTHER_BYTES, len(source.data))
+    return knowledge_graph.read(decode(source.data, "replace"), collector)
 
 
-def _graph_array(source: Source, collector: Collector) -> Batch | None:
-    """The same lines, gathered into an array by a JSON tool."""
-    lines = "\n".join(map(to_json, source.document)) if isinstance(source.document, list) else ""
+def _graph_document(source: Source, collector: Collector) -> Batch | None:
+    """The same records in an array, or in one object as `entities` and `relations`."""
+    if not source.start.lstrip().startswith(("{", "[")) and source.start.strip():
+        raise importing.UNKNOWN_FORMAT()
+    records = source.document
+    if isinstance(records, dict):
+        records = [record for key in ("entities", "relations") if isinstance(records.get(key), list) for record in records[key]]
+    lines = "\n".join(map(to_json, records)) if isinstance(records, list) else ""
     return knowledge_graph.read(lines, collector) if knowledge_graph.recognises(lines) else None
 
 
 # In order. Each gives None for what is not its own, and what none of them takes must be an export.
 _FORMATS: tuple[Callable[[Source, Collector], Batch | None], ...] = (
-    _memory_files,
     _mindflow,
     _graph_lines,
-    _graph_array,
+    _graph_document,
 )
 
 

@@ -1,0 +1,199 @@
+"""Bringing the memory in step with files that were imported before, or not yet.
+
+An unchanged rule is left alone, whatever became of its fact. A reworded one supersedes its old form, and a removed one
+is retired.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mini_tars.common import identity
+from mini_tars.common.text import fold
+from mini_tars.facts import ending, recording, repeats, rewording
+from mini_tars.facts.citations import MAX_FILES
+from mini_tars.facts.merging import Summary
+from mini_tars.facts.occasion import Occasion
+from mini_tars.facts.rules import MEMORIES, RULES, SHARED, Document, Rule, Shelf, digest_of, mark_of
+from mini_tars.messages import commands
+from mini_tars.models import Entry, Fact, Imported, Ledger
+
+if TYPE_CHECKING:
+    from mini_tars.store import Store
+
+
+def take_in(store: "Store", shelf: Shelf, occasion: Occasion) -> Summary:
+    """Inside a write."""
+    summary = Summary(skipped=list(shelf.skipped))
+    by_project = defaultdict(list)
+    for document in shelf.documents:
+        by_project[fold(document.project or "")].append(document)
+    records = store.imports()
+    gone = [record for record in records if shelf.folder and _is_gone(record, shelf.folder, occasion)]
+    for key in dict.fromkeys([*by_project, *(fold(record.project) for record in gone)]):
+        own = [record for record in records if fold(record.project) == key]
+        _Update(store, own, occasion, summary).run(by_project[key], [record for record in own if record in gone])
+    summary.added, summary.changed = len(summary.first_added), len(summary.first_changed)
+    return summary
+
+
+def changed_files(store: "Store", occasion: Occasion) -> Iterator[tuple[Imported, Path]]:
+    """Those that are no longer as they were imported, each with where it is now."""
+    for record in store.imports():
+        file = _place_of(record, occasion)
+        if any(digest_of(file.parent / part) != digest for part, digest in record.digests.items()):
+            yield record, file
+
+
+def _place_of(record: Imported, occasion: Occasion) -> Path:
+    root = occasion.workplace.root_of(record.project)
+    return root / record.name if root else Path(record.location)
+
+
+def _is_gone(record: Imported, folder: Path, occasion: Occasion) -> bool:
+    file = _place_of(record, occasion)
+    return file.is_relative_to(folder) and not os.path.lexists(file)
+
+
+def _entry(rule: Rule, source: str) -> Entry:
+    draft = rule.draft
+    mark = mark_of(f"{draft.day} {draft.text}" if source == SHARED else draft.text)  # there, a date tells two apart
+    return Entry(mark, mark_of(rule.body), identity.derived(draft.labels, draft.keywords, draft.files, draft.expires), "")
+
+
+class _Update:
+    """Of one project."""
+
+    def __init__(self, store: "Store", records: list[Imported], occasion: Occasion, summary: Summary) -> None:
+        self._store, self._occasion, self._summary = store, occasion, summary
+        self._records = {record.name: record for record in records}
+        self._uids = {entry.mark: entry.uid for record in records for entry in record.entries}
+        self._recorded = set(self._uids.values())
+        self._forgotten = set(store.ledger().forgotten)
+        self._added: set[str] = set()
+        self._by_file: defaultdict[object, list[Fact]] | None = None
+
+    def run(self, documents: Sequence[Document], gone: list[Imported]) -> None:
+        before = {document.name: self._earlier_entries(document) for document in documents}
+        entries = {document.name: [_entry(rule, document.source) for rule in document.rules] for document in documents}
+        leaving = {*before, *(record.name for record in gone)}
+        staying = [entry for name, record in self._records.items() if name not in leaving for entry in record.entries]
+        still_said = {entry.mark for each in (staying, *entries.values()) for entry in each}
+
+        in_use = {entry.uid for entry in staying}
+        for document in documents:
+            now = self._update(document, before[document.name], entries[document.name], still_said)
+            in_use.update(entry.uid for entry in now)
+            self._replace_record(document, now)
+        for record in gone:
+            self._store.drop_import(record)
+        ours = {document.name: document.source == SHARED for document in documents}
+        for name, earlier in (*before.items(), *((record.name, record.entries) for record in gone)):
+            self._retire([entry.uid for entry in earlier if entry.uid not in in_use], even_if_saved_here=ours.get(name, False))
+
+    def _earlier_entries(self, document: Document) -> Sequence[Entry]:
+        """0.1.0 kept no record of the memory files that it imported, but their facts name them."""
+        if record := self._records.get(document.name):
+            return record.entries
+        if document.source != MEMORIES:
+            return []
+        entries = [
+            Entry(mark_of(fact.text), "", "", fact.uid)
+            for fact in self._unrecorded(document.project)[document.location.name]
+            if fact.uid not in self._recorded
+        ]
+        self._uids |= {entry.mark: entry.uid for entry in entries if entry.mark not in self._uids}
+        return entries if document.project else []  # with no project, it may be another folder's file of that name
+
+    def _unrecorded(self, project: str | None) -> defaultdict[object, list[Fact]]:
+        if self._by_file is None:
+            self._by_file = defaultdict(list)
+            for fact in self._store.of_project(fold(project or "")):
+                if fact.source == MEMORIES:
+                    self._by_file[str((fact.meta or {}).get("file"))].append(fact)
+        return self._by_file
+
+    def _update(self, document: Document, before: Sequence[Entry], entries: list[Entry], still_said: set[str]) -> list[Entry]:
+        details = {entry.mark: entry.details_mark for entry in before}
+        removed = {at: self._store.identified(entry.uid) for at, entry in enumerate(before) if entry.mark not in still_said}
+        new = {at: rule for at, rule in enumerate(document.rules) if entries[at].mark not in self._uids}
+        old_forms = rewording.pair(before, removed, entries, new)
+        for at, (rule, entry) in enumerate(zip(document.rules, entries, strict=True)):
+            if uid := self._uids.get(entry.mark):
+                self._keep(uid, rule, details.get(entry.mark), entry.details_mark, document)
+            else:
+                old_uid = before[old_forms[at]].uid if at in old_forms else rule.uid
+                self._uids[entry.mark] = self._store_rule(rule, old_uid, document, is_reworded=at in old_forms)
+        return [entry._replace(uid=self._uids[entry.mark]) for entry in entries]
+
+    def _keep(self, uid: str, rule: Rule, details_before: str | None, details: str, document: Document) -> None:
+        """Its labels and scope follow the file only when the file has changed them."""
+        fact = self._store.identified(uid)
+        self._summary.left_out += fact is None
+        if fact is None:
+            return
+        after, draft = fact, rule.draft
+        if details_before is None:  # the same rule, in one more file
+            after = fact._replace(files=tuple(dict.fromkeys((*fact.files, *(draft.files or ()))))[:MAX_FILES])
+        elif details_before not in ("", details):
+            after = recording.with_labels(fact, draft.labels.over(fact.labels), document.source)
+            after = after._replace(files=draft.files or ()) if document.source != MEMORIES else after
+            if document.source == SHARED:
+                after = after._replace(keywords=draft.keywords or (), expires=draft.expires and str(draft.expires))
+        if after.files != fact.files:
+            after = self._occasion.workplace.edited(fact, after)
+        if after != fact:
+            self._store.update(self._occasion.stamped(fact, after))
+        if after != fact and uid not in self._added:
+            self._summary.first_changed.append(after)
+        elif uid not in self._added:
+            self._summary.unchanged += 1
+
+    def _store_rule(self, rule: Rule, old_uid: str, document: Document, *, is_reworded: bool) -> str:
+        """Returns the identity of the fact that now stands for it."""
+        store, today = self._store, self._occasion.today
+        if old_uid in self._forgotten and (is_reworded or rule.is_as_exported):
+            self._summary.left_out += 1
+            return old_uid
+        old = store.identified(old_uid) if old_uid else None
+        is_free = bool(rule.uid) and rule.uid not in self._forgotten and not store.identified(rule.uid)
+        if old and fold(old.project or "") != fold(document.project or ""):
+            old = None
+        if old and rule.is_as_exported and not is_reworded:  # whatever has happened to it here since
+            self._summary.unchanged += 1
+            return old.uid
+        draft = rule.draft._replace(project=document.project or "*")
+        if document.source != SHARED and repeats.twin(store, draft.text, document.project, today):
+            draft = draft._replace(day=None)  # a file's date says nothing about repeats
+        replaced = old if old and not old.superseded_by and store.holds(old.id, today) else None
+        occasion = self._occasion._replace(source=document.source, now=rule.written_at or self._occasion.now)
+        stored = recording.record(store, draft, replaced.id if replaced else None, occasion)
+        fact = stored.fact
+        if stored.duplicate:
+            self._summary.unchanged += 1
+        else:
+            if is_free and rule.is_as_exported:
+                store.update(fact := fact._replace(uid=rule.uid))
+            self._added.add(fact.uid)
+            self._summary.first_added.append(fact)
+        if replaced:
+            self._summary.corrected += 1
+            self._summary.first_changed.append(replaced._replace(superseded_by=fact.id))
+        return fact.uid
+
+    def _replace_record(self, document: Document, entries: list[Entry]) -> None:
+        record = Imported(document.project or "", document.name, str(document.location), document.digests, entries)
+        if (earlier := self._records.get(document.name)) != record:
+            if earlier:
+                self._store.drop_import(earlier)
+            self._store.note(Ledger(imports=[record]))
+
+    def _retire(self, uids: list[str], *, even_if_saved_here: bool) -> None:
+        """A fact that someone saved on their own outlives a rule that merely said the same."""
+        today = self._occasion.today
+        for fact in filter(None, map(self._store.identified, dict.fromkeys(uids))):
+            is_the_files = even_if_saved_here or fact.source in (RULES, MEMORIES, SHARED)
+            if is_the_files and not fact.superseded_by and self._store.holds(fact.id, today):
+                self._summary.first_changed += ending.retire(self._store, [fact.id], today)

@@ -1,0 +1,91 @@
+"""What a rule file has around its Markdown: comments, and XML-like tags around sections."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
+_TAG = r"<(/?)([A-Za-z][\w:-]*(?: [a-z]+){0,4}?)((?:\s+[\w:-]+=(?:\"[^\"]*\"|'[^']*'|[^\s>]+))*)\s*(/?)>"
+_WRAPPED = re.compile(r"([ \t]*)<([A-Za-z][\w-]*)[^<>]*>(.*)</\2>[ \t]*")
+_CODE_SPAN_OR_COMMENT = re.compile(r"(`+).*?\1|<!--")
+_LAYOUT = frozenset("a br center details div hr img p picture section source span sub sup".split())
+
+
+class Section(NamedTuple):
+    tags: tuple[str, ...]  # the names of those around it, as words
+    text: str
+
+
+class Fences:
+    """Told each line in turn, it knows which are code."""
+
+    def __init__(self) -> None:
+        self.opening: str | None = None  # the marks of the open fence
+
+    def holds(self, line: str) -> bool:
+        found = _FENCE.fullmatch(line)
+        if self.opening is None:
+            self.opening = found[1] if found else None
+            return bool(found)
+        if found and found[1].startswith(self.opening) and not found[2].strip():
+            self.opening = None
+        return True
+
+
+def sections(text: str) -> Iterator[Section]:
+    """The Markdown between tags, without comments, and without the indentation that the tags gave it."""
+    stack: list[tuple[str, str]] = []  # each open tag's name, and its words
+    lines: list[str] = []
+    for line, is_code in _without_comments(text):
+        tags = [] if is_code else _only_tags(line.strip())
+        if not tags:
+            lines.append(line if is_code else _unwrapped(line))
+            continue
+        yield Section(tuple(words for _, words in stack if words), textwrap.dedent("\n".join(lines)))
+        lines = []
+        for closes, name, attributes, closes_itself in tags:
+            names = [each for each, _ in stack]
+            if closes and name in names:
+                del stack[len(names) - 1 - names[::-1].index(name) :]
+            elif not closes and not closes_itself and name.lower() not in _LAYOUT and len(stack) < 20:
+                values = re.findall(r"""=["']([^"']+)""", attributes)
+                stack.append((name, " ".join([re.sub(r"[-_]", " ", name), *values])))
+    yield Section(tuple(words for _, words in stack if words), textwrap.dedent("\n".join(lines)))
+
+
+def _only_tags(line: str) -> list[tuple[str, str, str, str]]:
+    is_candidate = line.startswith("<") and len(line) < 1_000
+    return re.findall(_TAG, line) if is_candidate and not re.sub(_TAG, "", line).strip() else []
+
+
+def _unwrapped(line: str) -> str:
+    """`<rule>Text</rule>` is an item of its own, and `<summary>` or `<h2>` a heading."""
+    if not (line.lstrip().startswith("<") and (found := _WRAPPED.fullmatch(line))) or f"</{found[2]}>" in found[3]:
+        return line
+    indent, name, inner = found.groups()
+    if name == "summary" or re.fullmatch(r"h\d", name):
+        return f"\n{indent}**{re.sub(r'</?(?:b|strong)>', '', inner).strip(' *')}**\n"
+    label = "" if name.lower() in (*_LAYOUT, "li", "rule", "item") else f"{re.sub(r'[-_]', ' ', name)}: "
+    return f"\n{indent}{label}{inner.strip()}\n"
+
+
+def _without_comments(text: str) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it is code. A comment that is never closed is text."""
+    fences, in_comment, position, last_end = Fences(), False, 0, text.rfind("-->")
+    for whole in text.split("\n"):
+        position += len(whole) + 1
+        if not in_comment and fences.holds(whole):
+            yield whole, True
+            continue
+        kept, rest = "", whole
+        while in_comment or "<!--" in rest:
+            if in_comment:
+                _, closed, rest = rest.partition("-->")
+                if in_comment := not closed:
+                    break
+            elif found := _CODE_SPAN_OR_COMMENT.search(rest):
+                in_comment = found[0] == "<!--" and position - len(rest) + found.start() <= last_end
+                kept, rest = kept + rest[: found.start() if in_comment else found.end()], rest[found.end() :]
+        if (kept + rest).strip() or not whole.strip():  # a comment on its own line splits no list or paragraph
+            yield (kept + rest).rstrip(), False

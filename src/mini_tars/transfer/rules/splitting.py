@@ -1,0 +1,208 @@
+"""A Markdown file as rules that each stand alone: under their headings, and after the line that leads into them."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from mini_tars.common.text import shorten
+from mini_tars.facts.fields import MAX_TEXT
+from mini_tars.transfer.rules import fitting, markup
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_LONGEST_LEAD_IN = 200  # characters; of a longer paragraph, only the last sentence leads in
+_LONGEST_CONTEXT = 400  # of the headings, and of the lead-in
+_BOLD_LEVEL = 7
+
+_MARKER = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)")
+_BOLD_LINE = re.compile(r"[^\w\s*_]{0,3} ?(\*\*|__)((?:(?!\1).){1,120}?)(?<![.!])\1:?")
+_DECORATION = re.compile(r"\[?!\[[^\]\n]*\][(\[][^)\]\n]*[)\]](?:\][(\[][^)\]\n]*[)\]])?|\[\[?_?toc_?\]\]?|<img [^>]*>", re.I)
+_ANCHOR = re.compile(r"\[[^\]\n]*\]\(#[^)\n]*\)|^[ \t]*\d+(?:\.\d+)*[.)]?", re.M)
+_POINTS_AHEAD = re.compile(r"\b(?:following|these|below|seguintes?|abaixo|a seguir|est[ea]s)\b", re.I)
+_FILE_NAME = re.compile(r"[\w.-]*\.(?:mdc?|cursorrules)", re.I)
+_CONTENTS = ("table of contents", "contents", "índice", "sumário", "toc")
+
+
+class Piece(NamedTuple):
+    context: str  # its headings and lead-in, each ending a line
+    body: str
+
+    @property
+    def text(self) -> str:
+        return self.context + self.body
+
+
+class _Block(NamedTuple):
+    kind: str  # heading, paragraph, bullets, steps, or exhibit: a code block or a table
+    text: str
+    items: tuple[str, ...] = ()
+    level: int = 0  # of a heading, or the number of the first step
+
+
+@dataclass
+class _Heading:
+    level: int
+    text: str
+    is_used: bool = False
+
+
+def split(text: str, *, title: str = "") -> list[Piece]:
+    """`text` has plain line breaks and no frontmatter. `title` stands above its headings."""
+    reader = _Reader(title)
+    for section in markup.sections(text):
+        reader.read(section.tags, list(_blocks(section.text)))
+    reader.close_headings(0)
+    return [
+        Piece(rule.context, part)
+        for rule in reader.rules
+        for part in fitting.fitted(rule.body, MAX_TEXT - len(rule.context))
+    ]
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    """Indented code is off: in these files, what is indented is nearly always a list or prose."""
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "reference", "inline", "text_join"])
+
+
+def _blocks(text: str) -> Iterator[_Block]:
+    lines, tokens = text.split("\n"), _parser().parse(text)
+    starts = [at for at, token in enumerate(tokens) if token.level == 0 and token.map]
+
+    def source(span: list[int] | None) -> str:
+        return textwrap.dedent("\n".join(lines[slice(*span or (0, 0))])).strip("\n")
+
+    for at, end in zip(starts, [*starts[1:], len(tokens)], strict=False):
+        token = tokens[at]
+        whole = source(token.map)
+        if token.type == "heading_open":
+            *above, last = tokens[at + 1].content.split("\n")  # a rule under a paragraph makes it a heading
+            is_prose = above or (token.markup == "-" and last.endswith("."))
+            yield _Block("paragraph", "\n".join([*above, last])) if is_prose else _Block("heading", last, level=int(token.tag[1]))
+        elif token.type in ("bullet_list_open", "ordered_list_open"):
+            items = tuple(source(each.map) for each in tokens[at:end] if each.type == "list_item_open" and each.level == 1)
+            kind = "bullets" if token.type == "bullet_list_open" else "steps"
+            yield _Block(kind, whole, items, int(token.attrGet("start") or 1))
+        elif token.type in ("fence", "table_open"):
+            yield _Block("exhibit", whole)
+        elif token.type != "hr" and _says_something(_DECORATION.sub("", whole)):
+            yield _Block("paragraph", whole)
+
+
+def _says_something(text: str) -> bool:
+    return any(character.isalnum() for character in text)
+
+
+class _Reader:
+    def __init__(self, title: str) -> None:
+        self.rules: list[Piece] = []
+        self._title = title
+        self._tags: tuple[str, ...] = ()
+        self._headings: list[_Heading] = []
+        self._is_open = False  # the last rule is of this section, and what follows may belong to it
+
+    def read(self, tags: tuple[str, ...], blocks: list[_Block]) -> None:
+        """A heading that opens inside a tag ends with it."""
+        outer = len(self._headings)
+        self._tags, self._is_open, lead_in = tags, False, ""
+        for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+            ahead = following.kind if following else ""
+            if block.kind == "heading":
+                self._open_heading(block.level, block.text)
+            elif block.kind == "paragraph":
+                lead_in = self._paragraph(f"{lead_in}\n{block.text}".lstrip("\n"), ahead)
+                continue
+            elif block.kind == "exhibit":
+                self._add(f"{lead_in}\n{block.text}".lstrip("\n"), attach=self._is_open and len(lead_in.split()) <= 3)
+            elif not _says_something(_DECORATION.sub("", _ANCHOR.sub("", block.text))):  # a table of contents
+                self._use_headings()
+            elif block.kind == "steps":
+                self._add(block.text, lead_in, attach=self._is_open and block.level > 1 and not lead_in)
+            else:
+                self._items(block.items, lead_in)
+            lead_in = ""
+        if tags and len(self._headings) > outer:
+            self.close_headings(self._headings[outer].level)
+
+    def _paragraph(self, text: str, ahead: str) -> str:
+        """Returns what of it leads into the next block."""
+        is_list, bare = ahead in ("bullets", "steps"), text.rstrip("*_ ")
+        bold = _BOLD_LINE.fullmatch(text)
+        if bold and not (ahead == "exhibit" and self._is_open and len(text.split()) <= 3):  # "Bad:" is of the rule above
+            self._open_heading(_BOLD_LEVEL, bold[2])
+            return ""
+        if ahead == "exhibit" or (ahead == "paragraph" and bare.endswith(":") and len(text) <= _LONGEST_LEAD_IN):
+            return text
+        last = re.split(r"(?<=[.!?])\s+(?=[A-ZÀ-Ý*])", text)[-1]
+        if is_list and (not bare.endswith((".", "!", "?")) or _POINTS_AHEAD.search(last) or len(last.split()) <= 2):
+            if len(text) <= _LONGEST_LEAD_IN:
+                return text
+            self._add(text.removesuffix(last).rstrip())
+            if len(last) > _LONGEST_LEAD_IN:
+                self._add(last)
+            return last if len(last) <= _LONGEST_LEAD_IN else "…" + last[-_LONGEST_LEAD_IN:].partition(" ")[2]
+        for rule in _rules_in(text):
+            self._add(rule)
+        return ""
+
+    def _items(self, items: tuple[str, ...], lead_in: str) -> None:
+        """An item that only ends in a colon leads into the items after it, which should have been nested."""
+        label = ""
+        for item, following in zip(items, [*items[1:], ""], strict=True):
+            body = _unmarked(item)
+            if following and "\n" not in body and len(body) <= 80 and body.rstrip("*_ ").endswith(":"):
+                label = f"{label}\n{body}" if label and not self._is_open else body
+                self._is_open = False
+            else:
+                self._add(body, "\n".join(filter(None, (lead_in, label))))
+
+    def _add(self, body: str, lead_in: str = "", *, attach: bool = False) -> None:
+        if not _says_something(body):
+            return
+        if attach:
+            self.rules[-1] = self.rules[-1]._replace(body=f"{self.rules[-1].body}\n{body}")
+        else:
+            self.rules.append(Piece(self._context(lead_in), body))
+        self._use_headings()
+        self._is_open = True
+
+    def _context(self, lead_in: str = "") -> str:
+        names = (self._title, *self._tags, *(heading.text for heading in self._headings))
+        trail = " > ".join(dict.fromkeys(name for name in names if name and not _FILE_NAME.fullmatch(name)))
+        trail = trail if len(trail) <= _LONGEST_CONTEXT else "…" + trail[-_LONGEST_CONTEXT:]
+        return "".join(f"{line}\n" for line in (trail, shorten(lead_in, _LONGEST_CONTEXT)) if line)
+
+    def _use_headings(self) -> None:
+        for heading in self._headings:
+            heading.is_used = True
+
+    def _open_heading(self, level: int, text: str) -> None:
+        self.close_headings(level)
+        self._headings.append(_Heading(level, " ".join(_DECORATION.sub("", text).split()).strip("*_: ")))
+        self._is_open = False
+
+    def close_headings(self, level: int) -> None:
+        """A heading with nothing under it, if it is more than a label, is itself the rule."""
+        while self._headings and self._headings[-1].level >= level:
+            heading = self._headings.pop()
+            if not heading.is_used and len(heading.text.split()) >= 3 and heading.text.lower() not in _CONTENTS:
+                self._add(heading.text)
+
+
+def _rules_in(paragraph: str) -> list[str]:
+    """A file of one sentence a line, with no list marks, is one paragraph to Markdown."""
+    lines = [line.strip() for line in paragraph.split("\n")]
+    are_sentences = all(line[0].isupper() and line.endswith((".", "!")) for line in lines if line)
+    return lines if len(lines) >= 3 and are_sentences else [paragraph]
+
+
+def _unmarked(item: str) -> str:
+    first, _, rest = item.partition("\n")
+    marker = _MARKER.match(first)
+    return f"{first[marker.end() if marker else 0 :]}\n{textwrap.dedent(rest)}".strip()
