@@ -94,7 +94,8 @@ def _refuse_to_lose_facts(target: Path, taken: Export) -> None:
 
 def _is_database(target: Path, database: Path) -> bool:
     """The database, the names that its backups and side files take, or any other SQLite file."""
-    if re.fullmatch(re.escape(str(database)) + r"(-journal|-wal|-shm|\.damaged|\.bak-.*)?", str(target), re.IGNORECASE):
+    beside = r"(-journal|-wal|-shm|\.(damaged|restoring|restore-lock|bak-.*|aside-.*))?"
+    if re.fullmatch(re.escape(str(database)) + beside, str(target), re.IGNORECASE):
         return True
     if not target.is_file():
         return False

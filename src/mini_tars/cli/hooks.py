@@ -3,7 +3,6 @@
 A hook runs before every prompt and after every file read, so what it imports is kept small.
 """
 
-from mini_tars.transfer.rules import kinds
 import os
 import sys
 from collections.abc import Sequence
@@ -26,6 +25,7 @@ from mini_tars.facts import fields
 from mini_tars.messages import hooks
 from mini_tars.models import Fact
 from mini_tars.service import Service
+from mini_tars.transfer.rules import kinds
 
 _WAIT_SECONDS = 1.0  # the user's prompt is waiting too
 _MAX_EVENT_BYTES = 32 * 2**20

@@ -1,6 +1,5 @@
 """Every command and flag."""
 
-from mini_tars.messages import importing as say_importing
 from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Iterable
 from typing import Any, NamedTuple, NoReturn
@@ -10,6 +9,7 @@ from mini_tars.common.text import escape
 from mini_tars.messages import Message
 from mini_tars.messages import commands as say
 from mini_tars.messages import config as say_config
+from mini_tars.messages import importing as say_importing
 from mini_tars.messages import review as say_review
 from mini_tars.messages import setup as say_setup
 from mini_tars.messages import vault as say_vault

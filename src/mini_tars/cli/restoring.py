@@ -1,10 +1,13 @@
 """`mini-tars restore`."""
 
 from argparse import Namespace
+from contextlib import suppress
 
+from mini_tars.cli.opening import opened
 from mini_tars.common.paths import expand
 from mini_tars.common.text import to_json
 from mini_tars.config import Settings
+from mini_tars.errors import DomainError
 from mini_tars.messages import restoring as words
 from mini_tars.storage import restoring
 
@@ -14,6 +17,9 @@ _IDS_SHOWN = 20
 def restore(arguments: Namespace, settings: Settings) -> None:
     act = restoring.rehearse if arguments.dry_run else restoring.restore
     outcome = act(expand(settings.db), None if arguments.file is None else expand(arguments.file))
+    if outcome.carried_over and not arguments.dry_run and settings.backups:
+        with suppress(DomainError), opened(settings, "write") as service:
+            service.back_up()  # or a second restore would undo what this one has rescued
     if arguments.json:
         paths = {"source": str(outcome.source), "aside": outcome.aside and str(outcome.aside)}
         print(to_json({**outcome._asdict(), **paths, "dry_run": arguments.dry_run}))

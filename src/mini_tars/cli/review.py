@@ -37,7 +37,12 @@ def review(arguments: Namespace, settings: Settings) -> None:
         return
     items = [as_item(finding) | {"commands": _commands(finding, db_flag)} for finding in found.findings]
     items += [
-        {"reason": "changed_file", "facts": [], "data": {"paths": [str(file)]}, "commands": [_reimport(file, project) + db_flag]}
+        {
+            "reason": "changed_file",
+            "facts": [],
+            "data": {"paths": [str(file)]},
+            "commands": [_reimport(file, project) + db_flag],
+        }
         for file, project in found.changed_files
     ]
     reply = {"notice": tools.NOTICE(), "items": items, "without_keywords": len(found.without_keywords)}

@@ -1,24 +1,23 @@
 """`mini-tars import`."""
 
-from functools import cache, partial
-from pathlib import Path
-from mini_tars.common import places
-from mini_tars.transfer.rules import gathering
-from mini_tars.messages import importing
-from mini_tars.storage.database import Access
 import shlex
 from argparse import Namespace
+from functools import cache, partial
+from pathlib import Path
 
 from mini_tars.cli.opening import opened, resolved
 from mini_tars.cli.project import AUTO, default_project, working_folder
 from mini_tars.cli.terminal import print_fact, with_progress
+from mini_tars.common import places
 from mini_tars.common.text import shorten, to_json
 from mini_tars.config import Settings
 from mini_tars.facts.draft import Batch, Export
 from mini_tars.facts.merging import Summary
-from mini_tars.messages import commands, refusals
+from mini_tars.messages import commands, importing, refusals
+from mini_tars.storage.database import Access
 from mini_tars.transfer import sources
 from mini_tars.transfer.collector import Collector
+from mini_tars.transfer.rules import gathering
 
 
 def import_(arguments: Namespace, settings: Settings) -> None:

@@ -1,8 +1,8 @@
 """Recognising credentials by formats that nothing else has. Hashes, UUIDs and variable names are not among them."""
 
-from mini_tars.errors import DomainError
 import re
 
+from mini_tars.errors import DomainError
 from mini_tars.messages import refusals
 
 _PLACEHOLDER = (

@@ -66,7 +66,9 @@ class _Merge:
         paired = set(pairing.pairs.values())
         self._link(self._take_in(progress), gone_there)
         self._tie_remotes()
-        store.note(Ledger(imports=[record for record in self._their_ledger.imports if record.project in self._spellings]))
+        store.note(
+            Ledger(imports=[record for record in self._their_ledger.imports if record.project in self._spellings])
+        )
         summary.changed = len(self._changed)
         summary.unchanged = len(paired - self._changed.keys()) if self._batch.ledger else 0
         summary.first_changed = store.several(list(self._changed)[:MOST_LISTED])

@@ -17,7 +17,6 @@ from mini_tars.facts.citations import MAX_FILES
 from mini_tars.facts.merging import Summary
 from mini_tars.facts.occasion import Occasion
 from mini_tars.facts.rules import MEMORIES, RULES, SHARED, Document, Rule, Shelf, digest_of, mark_of
-from mini_tars.messages import commands
 from mini_tars.models import Entry, Fact, Imported, Ledger
 
 if TYPE_CHECKING:
@@ -60,7 +59,9 @@ def _is_gone(record: Imported, folder: Path, occasion: Occasion) -> bool:
 def _entry(rule: Rule, source: str) -> Entry:
     draft = rule.draft
     mark = mark_of(f"{draft.day} {draft.text}" if source == SHARED else draft.text)  # there, a date tells two apart
-    return Entry(mark, mark_of(rule.body), identity.derived(draft.labels, draft.keywords, draft.files, draft.expires), "")
+    return Entry(
+        mark, mark_of(rule.body), identity.derived(draft.labels, draft.keywords, draft.files, draft.expires), ""
+    )
 
 
 class _Update:
@@ -91,7 +92,9 @@ class _Update:
             self._store.drop_import(record)
         ours = {document.name: document.source == SHARED for document in documents}
         for name, earlier in (*before.items(), *((record.name, record.entries) for record in gone)):
-            self._retire([entry.uid for entry in earlier if entry.uid not in in_use], even_if_saved_here=ours.get(name, False))
+            self._retire(
+                [entry.uid for entry in earlier if entry.uid not in in_use], even_if_saved_here=ours.get(name, False)
+            )
 
     def _earlier_entries(self, document: Document) -> Sequence[Entry]:
         """0.1.0 kept no record of the memory files that it imported, but their facts name them."""
@@ -115,9 +118,13 @@ class _Update:
                     self._by_file[str((fact.meta or {}).get("file"))].append(fact)
         return self._by_file
 
-    def _update(self, document: Document, before: Sequence[Entry], entries: list[Entry], still_said: set[str]) -> list[Entry]:
+    def _update(
+        self, document: Document, before: Sequence[Entry], entries: list[Entry], still_said: set[str]
+    ) -> list[Entry]:
         details = {entry.mark: entry.details_mark for entry in before}
-        removed = {at: self._store.identified(entry.uid) for at, entry in enumerate(before) if entry.mark not in still_said}
+        removed = {
+            at: self._store.identified(entry.uid) for at, entry in enumerate(before) if entry.mark not in still_said
+        }
         new = {at: rule for at, rule in enumerate(document.rules) if entries[at].mark not in self._uids}
         old_forms = rewording.pair(before, removed, entries, new)
         for at, (rule, entry) in enumerate(zip(document.rules, entries, strict=True)):

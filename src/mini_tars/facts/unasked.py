@@ -1,12 +1,12 @@
 """Which facts to offer when nobody has asked: at the start of a session, and for a file."""
 
-from mini_tars.facts.rules import RULES
 from collections.abc import Collection, Sequence
 from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars.common import globs
+from mini_tars.facts.rules import RULES
 from mini_tars.models import Fact, Labels, Scope, kind_key, read_meta
 
 if TYPE_CHECKING:

@@ -37,7 +37,9 @@ INCLUDE_TOO_DEEP = Refusal(
     "Includes are followed {limit} deep. Import it by its name if you want it.",
     "As inclusões são seguidas até {limit} níveis. Importe-o pelo nome, se quiser.",
 )
-BAD_ITEM = Refusal("invalid_export_file", "{path}, the item at line {line}: {problem}", "{path}, item da linha {line}: {problem}")
+BAD_ITEM = Refusal(
+    "invalid_export_file", "{path}, the item at line {line}: {problem}", "{path}, item da linha {line}: {problem}"
+)
 UNKNOWN_FORMAT = Refusal(
     "invalid_export_file",
     "This is no format that mini-tars imports. It takes its own exports, rule files (CLAUDE.md, AGENTS.md, GEMINI.md, "

@@ -1,6 +1,7 @@
 """Forgetting in every copy beside a database: backups, files that a restore set aside, and unfinished copies."""
 
 import os
+import shutil
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
@@ -22,7 +23,7 @@ def forget(database: Path, facts: list[Fact]) -> list[Path]:
                 failed += [copy] * os.path.exists(copy)
     for partial in _starting(database, ".bak-partial"):
         with suppress(OSError):
-            partial.unlink()
+            shutil.rmtree(partial) if partial.is_dir() else partial.unlink()
     leftovers = _starting(database, ".bak-v", ".bak-2", ".aside-", ".bak-partial")
     return failed + [path for path in leftovers if path.name.endswith(_SIDE_FILES[:2]) or "partial" in path.suffix]
 

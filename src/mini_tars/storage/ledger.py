@@ -1,10 +1,10 @@
 """The tables beside the facts: remotes, forgotten identities, renames and imported files."""
 
-from mini_tars.common.text import to_json
 import json
 import sqlite3
 from collections.abc import Iterable
 
+from mini_tars.common.text import to_json
 from mini_tars.models import Entry, Imported, Ledger, Rename
 
 

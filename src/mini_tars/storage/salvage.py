@@ -1,5 +1,6 @@
 """Every fact that can still be read in a database of any version, however damaged. The file is never changed."""
 
+import os
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -65,7 +66,9 @@ def _with_side_files(data: bytes, path: Path) -> bytes:
             sides[suffix] = Path(f"{path}{suffix}").read_bytes()
     if not any(sides.values()):
         return data
-    with TemporaryDirectory(prefix="mini-tars-") as folder:
+    # Beside the database, under a name that `forget` removes, in case we are killed.
+    beside = path.parent if os.access(path.parent, os.W_OK) else None
+    with TemporaryDirectory(prefix=f"{path.name.partition('.bak-partial')[0]}.bak-partial-", dir=beside) as folder:
         copy = Path(folder, "copy.db")
         for suffix, content in {"": data, **sides}.items():
             files.create(Path(f"{copy}{suffix}"), content)

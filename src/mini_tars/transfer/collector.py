@@ -1,14 +1,14 @@
 """Another program's records, as a batch of facts."""
 
-from mini_tars.facts.rules import Rule
-from mini_tars.errors import DomainError
 import re
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, tzinfo
 
 from mini_tars.common import coerce, dates
+from mini_tars.errors import DomainError
 from mini_tars.facts import credentials, fields
 from mini_tars.facts.draft import Batch, Draft, checked
+from mini_tars.facts.rules import Rule
 from mini_tars.messages import refusals
 from mini_tars.models import Fact, Labels, Meta
 

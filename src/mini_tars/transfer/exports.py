@@ -125,7 +125,9 @@ def _ledger(document: dict[str, Any]) -> Ledger:
         [(remote, project) for remote, project in _rows("remotes", document.get("remotes"), width=2)],
         _uids("forgotten", document.get("forgotten")),
         [Rename(dates.instant(_moment("renames", at)), old, new) for at, old, new in renames],
-        [_imported(record) for record in document.get("imports") or ()] if isinstance(document.get("imports"), list) else [],
+        [_imported(record) for record in document.get("imports") or ()]
+        if isinstance(document.get("imports"), list)
+        else [],
     )
 
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from mini_tars.common import coerce, dates
+from mini_tars.common import dates
 from mini_tars.common.text import escape
 from mini_tars.errors import DomainError
 from mini_tars.facts import credentials, fields
@@ -42,7 +42,9 @@ def read(file: Path, text: str, project: str | None, collector: Collector) -> Do
     )
     pieces = _pieces(body, "" if description in body else description, collector)
     rules = [Rule(draft._replace(text=piece.text), piece.body, written_at=modified) for piece in pieces]
-    return Document(str(file), file, project, MEMORIES, collector.screened(file.name, rules), {file.name: digest_of(file)})
+    return Document(
+        str(file), file, project, MEMORIES, collector.screened(file.name, rules), {file.name: digest_of(file)}
+    )
 
 
 def _pieces(body: str, description: str, collector: Collector) -> list[Piece]:

@@ -65,7 +65,9 @@ def _graph_document(source: Source, collector: Collector) -> Batch | None:
         raise importing.UNKNOWN_FORMAT()
     records = source.document
     if isinstance(records, dict):
-        records = [record for key in ("entities", "relations") if isinstance(records.get(key), list) for record in records[key]]
+        records = [
+            record for key in ("entities", "relations") if isinstance(records.get(key), list) for record in records[key]
+        ]
     lines = "\n".join(map(to_json, records)) if isinstance(records, list) else ""
     return knowledge_graph.read(lines, collector) if knowledge_graph.recognises(lines) else None
 

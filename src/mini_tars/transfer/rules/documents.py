@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mini_tars.common import frontmatter, git, identity
+from mini_tars.common import frontmatter, git
 from mini_tars.common.paths import expand
 from mini_tars.errors import DomainError
-from mini_tars.facts import credentials, fields
 from mini_tars.facts.citations import MAX_FILES, clean_path
 from mini_tars.facts.draft import Draft
 from mini_tars.facts.rules import RULES, Document, Rule, digest_of
@@ -92,11 +91,17 @@ def _with_includes(
     fences, kept, wanted = Fences(), [], []
     for line in body.split("\n"):
         is_prose = not fences.holds(line) and "@" in line
-        names = [found[2].rstrip(".,;:)").replace("\\ ", " ") for found in _INCLUDE.finditer(line) if found[2]] if is_prose else []
+        names = (
+            [found[2].rstrip(".,;:)").replace("\\ ", " ") for found in _INCLUDE.finditer(line) if found[2]]
+            if is_prose
+            else []
+        )
         targets = [(name, expand(file.parent / os.path.expanduser(name))) for name in names if "\0" not in name]
         is_bare = bool(names) and not _INCLUDE.sub(lambda found: "" if found[2] else "x", line).strip(" \t-*+")
         is_bare = is_bare and all(name.endswith(".md") or os.path.isfile(target) for name, target in targets)
-        wanted += [(name, target) for name, target in targets if is_bare or name.endswith(".md") or os.path.isfile(target)]
+        wanted += [
+            (name, target) for name, target in targets if is_bare or name.endswith(".md") or os.path.isfile(target)
+        ]
         kept.append("" if is_bare else line)
     yield file, "\n".join(kept)
     for name, target in wanted:

@@ -26,7 +26,9 @@ VERSION = 1
 _HEADER = re.compile(r"(?m)^<!-- mini-tars (\{.*\}) -->[ \t]*$")
 _DETAILS = re.compile(r"[ \t]*<!-- (\{.*\}) -->")
 _ITEM = re.compile(r"[-*+](?:[ \t]|$)")
-_FRAGILE = re.compile(r"&(?=#\d+;)|<(?=!--)|[^\S\n](?=\n|\Z)|[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff]")
+_FRAGILE = re.compile(
+    r"&(?=#\d+;)|<(?=!--)|[^\S\n](?=\n|\Z)|[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff]"
+)
 
 
 def dump(project: str | None, facts: Iterable[Fact]) -> bytes:
@@ -104,7 +106,9 @@ def _rule(lines: list[str], collector: Collector) -> Rule:
     days = {key: dates.read_day(details[key], collector.zone) for key in ("date", "expires") if details.get(key)}
     draft = Draft(
         text,
-        labels=fields.labels(kind=details.get("kind") or "note", tags=details.get("tags") or [], importance=details.get("importance")),
+        labels=fields.labels(
+            kind=details.get("kind") or "note", tags=details.get("tags") or [], importance=details.get("importance")
+        ),
         keywords=coerce.keywords(details.get("keywords")),
         files=tuple(clean_path(path, None) for path in fields.files(details.get("files")) or ()),
         day=days.get("date"),

@@ -20,7 +20,9 @@ _BOLD_LEVEL = 7
 
 _MARKER = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)")
 _BOLD_LINE = re.compile(r"[^\w\s*_]{0,3} ?(\*\*|__)((?:(?!\1).){1,120}?)(?<![.!])\1:?")
-_DECORATION = re.compile(r"\[?!\[[^\]\n]*\][(\[][^)\]\n]*[)\]](?:\][(\[][^)\]\n]*[)\]])?|\[\[?_?toc_?\]\]?|<img [^>]*>", re.I)
+_DECORATION = re.compile(
+    r"\[?!\[[^\]\n]*\][(\[][^)\]\n]*[)\]](?:\][(\[][^)\]\n]*[)\]])?|\[\[?_?toc_?\]\]?|<img [^>]*>", re.I
+)
 _ANCHOR = re.compile(r"\[[^\]\n]*\]\(#[^)\n]*\)|^[ \t]*\d+(?:\.\d+)*[.)]?", re.M)
 _POINTS_AHEAD = re.compile(r"\b(?:following|these|below|seguintes?|abaixo|a seguir|est[ea]s)\b", re.I)
 _FILE_NAME = re.compile(r"[\w.-]*\.(?:mdc?|cursorrules)", re.I)
@@ -68,7 +70,9 @@ def _parser() -> "MarkdownIt":
     """Indented code is off: in these files, what is indented is nearly always a list or prose."""
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "reference", "inline", "text_join"])
+    return (
+        MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "reference", "inline", "text_join"])
+    )
 
 
 def _blocks(text: str) -> Iterator[_Block]:
@@ -84,9 +88,15 @@ def _blocks(text: str) -> Iterator[_Block]:
         if token.type == "heading_open":
             *above, last = tokens[at + 1].content.split("\n")  # a rule under a paragraph makes it a heading
             is_prose = above or (token.markup == "-" and last.endswith("."))
-            yield _Block("paragraph", "\n".join([*above, last])) if is_prose else _Block("heading", last, level=int(token.tag[1]))
+            yield (
+                _Block("paragraph", "\n".join([*above, last]))
+                if is_prose
+                else _Block("heading", last, level=int(token.tag[1]))
+            )
         elif token.type in ("bullet_list_open", "ordered_list_open"):
-            items = tuple(source(each.map) for each in tokens[at:end] if each.type == "list_item_open" and each.level == 1)
+            items = tuple(
+                source(each.map) for each in tokens[at:end] if each.type == "list_item_open" and each.level == 1
+            )
             kind = "bullets" if token.type == "bullet_list_open" else "steps"
             yield _Block(kind, whole, items, int(token.attrGet("start") or 1))
         elif token.type in ("fence", "table_open"):
@@ -134,7 +144,9 @@ class _Reader:
         """Returns what of it leads into the next block."""
         is_list, bare = ahead in ("bullets", "steps"), text.rstrip("*_ ")
         bold = _BOLD_LINE.fullmatch(text)
-        if bold and not (ahead == "exhibit" and self._is_open and len(text.split()) <= 3):  # "Bad:" is of the rule above
+        if bold and not (
+            ahead == "exhibit" and self._is_open and len(text.split()) <= 3
+        ):  # "Bad:" is of the rule above
             self._open_heading(_BOLD_LEVEL, bold[2])
             return ""
         if ahead == "exhibit" or (ahead == "paragraph" and bare.endswith(":") and len(text) <= _LONGEST_LEAD_IN):
