@@ -7,24 +7,29 @@ from argparse import Namespace
 from datetime import UTC
 from pathlib import Path
 
-from mini_tars.cli.opening import opened
+from mini_tars.cli.opening import opened, resolved
 from mini_tars.cli.terminal import remark
 from mini_tars.common import files
 from mini_tars.common.paths import expand
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
+from mini_tars.facts import fields
 from mini_tars.facts.draft import Export
-from mini_tars.messages import commands, refusals
+from mini_tars.messages import commands, importing, refusals
 from mini_tars.messages import salvage as say
 from mini_tars.storage import damage, salvage
 from mini_tars.transfer import exports, reading, streaming
+from mini_tars.transfer.rules import documents, shared
 
 _MOST_LISTED = 50
 
 
 def export(arguments: Namespace, settings: Settings) -> None:
-    taken = _salvaged(settings.db) if arguments.salvage else _whole(settings)
-    data = exports.dump(taken)
+    as_markdown = _wants_markdown(arguments)
+    if arguments.salvage and arguments.project:
+        raise importing.SALVAGE_IS_WHOLE()
+    taken = _salvaged(settings.db) if arguments.salvage else _taken(settings, arguments.project, current=as_markdown)
+    data = shared.dump(next(iter(taken.facts)).project, taken.facts) if as_markdown else exports.dump(taken)
     try:
         if arguments.file == "-":
             sys.stdout.buffer.write(data)
@@ -36,7 +41,9 @@ def export(arguments: Namespace, settings: Settings) -> None:
             return
         if _is_database(target, settings.db):
             raise refusals.EXPORT_TARGET(path=target)
-        if not arguments.force:
+        if as_markdown and not arguments.force:
+            _refuse_to_replace_a_document(target)
+        elif not arguments.force:
             _refuse_to_lose_facts(target, taken)
         target.parent.mkdir(parents=True, exist_ok=True)
         files.write_private(target, data)
@@ -47,11 +54,35 @@ def export(arguments: Namespace, settings: Settings) -> None:
     print(commands.EXPORT_DONE(count=len(taken.facts), path=target))
 
 
-def _whole(settings: Settings) -> Export:
+def _wants_markdown(arguments: Namespace) -> bool:
+    if (name := (arguments.format or "json").strip().lower()) not in ("json", "markdown", "md"):
+        raise importing.UNKNOWN_EXPORT_FORMAT()
+    if name != "json" and not arguments.project:
+        raise importing.NEEDS_PROJECT()
+    return name != "json"
+
+
+def _taken(settings: Settings, project: str | None, *, current: bool) -> Export:
+    """A project that is only the default one narrows nothing: a backup script expects everything."""
     with opened(settings, "read") as service:
         if not settings.db.exists():  # or a mistyped --db would replace a good export with an empty one
             raise refusals.STORAGE_MISSING(path=settings.db)
-        return service.export()
+        if not project:
+            return service.export()
+        name = resolved(settings, project) or fields.EVERYWHERE
+        export = service.export_project(name)
+        if not current:
+            return export
+        active = {fact.id for fact in service.timeline(None, name)}
+    if not (facts := [fact for fact in export.facts if fact.id in active]):
+        raise importing.NOTHING_CURRENT(name=name)
+    return Export(facts)
+
+
+def _refuse_to_replace_a_document(target: Path) -> None:
+    """Such as CLAUDE.md."""
+    if target.is_file() and target.stat().st_size and shared.header(documents.read_text(target)) is None:
+        raise importing.NOT_OURS_TO_REPLACE(path=target)
 
 
 def _salvaged(database: Path) -> Export:

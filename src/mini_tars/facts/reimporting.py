@@ -148,7 +148,9 @@ class _Update:
             after = recording.with_labels(fact, draft.labels.over(fact.labels), document.source)
             after = after._replace(files=draft.files or ()) if document.source != MEMORIES else after
             if document.source == SHARED:
-                after = after._replace(keywords=draft.keywords or (), expires=draft.expires and str(draft.expires))
+                after = after._replace(
+                    keywords=draft.keywords or (), expires=str(draft.expires) if draft.expires else None
+                )
         if after.files != fact.files:
             after = self._occasion.workplace.edited(fact, after)
         if after != fact:

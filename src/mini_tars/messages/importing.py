@@ -61,3 +61,13 @@ NOT_OURS_TO_REPLACE = Refusal(
     "{path} exists, and mini-tars did not write it as Markdown. Choose another name, or add --force.",
     "{path} já existe, e não é um Markdown escrito pelo mini-tars. Escolha outro nome, ou acrescente --force.",
 )
+NOTHING_CURRENT = Refusal(
+    "invalid_project",
+    'The project "{name}" has no current facts. Export it as JSON to keep its history.',
+    'O projeto "{name}" não tem fatos atuais. Exporte-o em JSON para guardar o histórico.',
+)
+SALVAGE_IS_WHOLE = Refusal(
+    "invalid_argument",
+    "--salvage writes every readable fact. Leave out --project, and import the result first.",
+    "--salvage grava todos os fatos legíveis. Tire --project, e importe o resultado antes.",
+)

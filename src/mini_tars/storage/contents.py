@@ -69,6 +69,7 @@ def overlaid(older: Contents, newer: Contents) -> Contents:
         [*older.ledger.remotes, *newer.ledger.remotes],
         [*older.ledger.forgotten, *newer.ledger.forgotten],
         [*older.ledger.renames, *newer.ledger.renames],
+        [*newer.ledger.imports, *older.ledger.imports],
     )
     texts = {fact.uid: fact.text for fact in older.facts}
     mended = [_mended(fact, texts.get(fact.uid, fact.text)) for fact in newer.facts]
@@ -97,7 +98,9 @@ def without(contents: Contents, forgotten: Collection[str]) -> Contents:
     marks.update(identity for fact in gone.values() for identity in fact.identities)
     projects = {fact.project for fact in kept.values()}
     remotes = [tie for tie in contents.ledger.remotes if tie[1] in projects]
-    return Contents(list(kept.values()), contents.next_id, Ledger(remotes, sorted(marks), contents.ledger.renames))
+    return Contents(
+        list(kept.values()), contents.next_id, contents.ledger._replace(remotes=remotes, forgotten=sorted(marks))
+    )
 
 
 def _gist(fact: Fact) -> tuple[str, str]:

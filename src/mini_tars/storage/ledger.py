@@ -14,7 +14,10 @@ def remotes(connection: sqlite3.Connection) -> list[tuple[str, str]]:
 
 def imports(connection: sqlite3.Connection) -> list[Imported]:
     rows = connection.execute("SELECT project, name, location, digests, entries FROM imports ORDER BY project, name")
-    return [Imported(*row[:3], json.loads(row[3]), [Entry(*entry) for entry in json.loads(row[4])]) for row in rows]
+    return [
+        Imported(project, name, location, json.loads(digests), [Entry(*entry) for entry in json.loads(entries)])
+        for project, name, location, digests, entries in rows
+    ]
 
 
 def drop_import(connection: sqlite3.Connection, record: Imported) -> None:

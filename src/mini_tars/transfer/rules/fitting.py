@@ -97,7 +97,7 @@ def _code_pieces(lines: list[str], longest: int) -> Iterator[str]:
     room = longest - len(opening) - len(closing) - 2
     taken: list[str] = []
     size = 0
-    for line in (line[at : at + room] for line in code for at in range(0, len(line) or 1, room)):
+    for line in (whole[at : at + room] for whole in code for at in range(0, len(whole) or 1, room)):
         if taken and size + len(line) > room:
             yield "\n".join([opening, *taken, closing])
             taken, size = [], 0
