@@ -76,7 +76,7 @@ def test_every_clients_files_are_found_with_their_scope(tmp_path, service, bring
         "package.json": "{}",
         "web/GEMINI.md": "Nested rule.",
         ".cursorrules": "Old rule one.\nOld rule two.\nOld rule three.\n",
-        ".cursor/rules/ts.mdc": "---\ndescription: Types: strict\nglobs: *.{ts,tsx}, lib/**\nalwaysApply: false\n---\nNo any.",
+        ".cursor/rules/ts.mdc": "---\ndescription: Types: strict\nglobs: *.{ts,tsx}, lib/**\n---\nNo any.",
         ".cursor/rules/all.mdc": "---\nglobs: *.py\nalwaysApply: true\n---\nAlways.",
         "web/.cursor/rules/css.mdc": '---\nglobs: "*.css"\n---\nNo ids.',
         ".claude/rules/api.md": '---\npaths:\n  - "api/**/*.go"\n---\nWrap errors.',

@@ -29,6 +29,8 @@ def import_(arguments: Namespace, settings: Settings) -> None:
         summary = _import_documents(path, arguments, settings, collector)
     else:
         summary = _import_data(sources.read(arguments.file, collector), arguments, settings)
+    for origin, reason in summary.skipped:
+        print(commands.IMPORT_SKIPPED(origin=origin, reason=reason))
     _print_changes(summary)
     _print_open_questions(summary, settings)
     if summary.left_out:
@@ -84,8 +86,6 @@ def _print_changes(summary: Summary) -> None:
 
 
 def _print_open_questions(summary: Summary, settings: Settings) -> None:
-    for origin, reason in summary.skipped:
-        print(commands.IMPORT_SKIPPED(origin=origin, reason=reason))
     for one, other in summary.conflicts:
         print(commands.IMPORT_CONFLICT(one=one, other=other))
     for old, new in summary.contrary:
