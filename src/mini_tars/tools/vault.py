@@ -7,7 +7,7 @@ from keyword import iskeyword
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from mini_tars.messages import Message, vault, vault_writing
+from mini_tars.messages import Message, vault_tools
 from mini_tars.tools.facts import SEARCH_KEYWORDS
 from mini_tars.tools.tool import Argument, Effect, Tool
 
@@ -15,23 +15,23 @@ if TYPE_CHECKING:
     from mini_tars.vault.vault import Vault
 
 _FILTERS = (
-    Argument("tipo", "string", vault.ARGUMENT_TIPO, "TIPO", other_name="type"),
-    Argument("folder", "string", vault.ARGUMENT_FOLDER, "FOLDER"),
-    Argument("tags", "array", vault.ARGUMENT_TAGS, "A,B"),
-    Argument("status", "string", vault.ARGUMENT_STATUS, "STATUS"),
+    Argument("tipo", "string", vault_tools.ARGUMENT_TIPO, "TIPO", other_name="type"),
+    Argument("folder", "string", vault_tools.ARGUMENT_FOLDER, "FOLDER"),
+    Argument("tags", "array", vault_tools.ARGUMENT_TAGS, "A,B"),
+    Argument("status", "string", vault_tools.ARGUMENT_STATUS, "STATUS"),
 )
-_PATH = Argument("path", "string", vault.ARGUMENT_PATH, required=True)
-_OFFSET = Argument("offset", "integer", vault.ARGUMENT_OFFSET)
-_PREVIEW = Argument("preview", "boolean", vault_writing.ARGUMENT_PREVIEW)
+_PATH = Argument("path", "string", vault_tools.ARGUMENT_PATH, required=True)
+_OFFSET = Argument("offset", "integer", vault_tools.ARGUMENT_OFFSET)
+_PREVIEW = Argument("preview", "boolean", vault_tools.ARGUMENT_PREVIEW)
 _NEW_DOMAIN = Argument(
-    "confirm_novo_dominio", "boolean", vault_writing.ARGUMENT_CONFIRM_NOVO_DOMINIO, other_name="confirm_new_domain"
+    "confirm_novo_dominio", "boolean", vault_tools.ARGUMENT_CONFIRM_NOVO_DOMINIO, other_name="confirm_new_domain"
 )
 SEARCH = (
-    Argument("query", "string", vault.ARGUMENT_VAULT_SEARCH_QUERY, required=True),
+    Argument("query", "string", vault_tools.ARGUMENT_VAULT_SEARCH_QUERY, required=True),
     SEARCH_KEYWORDS,
-    Argument("limit", "integer", vault.ARGUMENT_VAULT_SEARCH_LIMIT, "N"),
+    Argument("limit", "integer", vault_tools.ARGUMENT_VAULT_SEARCH_LIMIT, "N"),
     *_FILTERS,
-    Argument("include_raw", "boolean", vault.ARGUMENT_INCLUDE_RAW),
+    Argument("include_raw", "boolean", vault_tools.ARGUMENT_INCLUDE_RAW),
 )
 
 
@@ -44,75 +44,77 @@ class _Entry(NamedTuple):
 
 
 _ENTRIES = (
-    _Entry("vault_search", vault.TOOL_VAULT_SEARCH, lambda opened: opened.search, "reads", SEARCH),
-    _Entry("vault_get_note", vault.TOOL_VAULT_GET_NOTE, lambda opened: opened.get_note, "reads", (_PATH, _OFFSET)),
+    _Entry("vault_search", vault_tools.TOOL_VAULT_SEARCH, lambda opened: opened.search, "reads", SEARCH),
+    _Entry(
+        "vault_get_note", vault_tools.TOOL_VAULT_GET_NOTE, lambda opened: opened.get_note, "reads", (_PATH, _OFFSET)
+    ),
     _Entry(
         "vault_list",
-        vault.TOOL_VAULT_LIST,
+        vault_tools.TOOL_VAULT_LIST,
         lambda opened: opened.list_notes,
         "reads",
-        (*_FILTERS, Argument("limit", "integer", vault.ARGUMENT_VAULT_LIST_LIMIT), _OFFSET),
+        (*_FILTERS, Argument("limit", "integer", vault_tools.ARGUMENT_VAULT_LIST_LIMIT), _OFFSET),
     ),
-    _Entry("vault_backlinks", vault.TOOL_VAULT_BACKLINKS, lambda opened: opened.backlinks, "reads", (_PATH,)),
+    _Entry("vault_backlinks", vault_tools.TOOL_VAULT_BACKLINKS, lambda opened: opened.backlinks, "reads", (_PATH,)),
     _Entry(
         "vault_write_note",
-        vault_writing.TOOL_VAULT_WRITE_NOTE,
+        vault_tools.TOOL_VAULT_WRITE_NOTE,
         lambda opened: opened.write_note,
         "destroys",
         (
             _PATH,
-            Argument("content", "string", vault_writing.ARGUMENT_CONTENT, required=True),
-            Argument("frontmatter", "object", vault_writing.ARGUMENT_FRONTMATTER),
+            Argument("content", "string", vault_tools.ARGUMENT_CONTENT, required=True),
+            Argument("frontmatter", "object", vault_tools.ARGUMENT_FRONTMATTER),
             _PREVIEW,
         ),
     ),
     _Entry(
         "vault_edit_note",
-        vault_writing.TOOL_VAULT_EDIT_NOTE,
+        vault_tools.TOOL_VAULT_EDIT_NOTE,
         lambda opened: opened.edit_note,
         "destroys",
         (
             _PATH,
-            Argument("old_text", "string", vault_writing.ARGUMENT_OLD_TEXT, required=True),
-            Argument("new_text", "string", vault_writing.ARGUMENT_NEW_TEXT, required=True),
+            Argument("old_text", "string", vault_tools.ARGUMENT_OLD_TEXT, required=True),
+            Argument("new_text", "string", vault_tools.ARGUMENT_NEW_TEXT, required=True),
             _PREVIEW,
         ),
     ),
     _Entry(
         "vault_learn",
-        vault_writing.TOOL_VAULT_LEARN,
+        vault_tools.TOOL_VAULT_LEARN,
         lambda opened: opened.learn,
         "adds",
         (
-            Argument("titulo", "string", vault_writing.ARGUMENT_TITULO, required=True, other_name="title"),
-            Argument("insight", "string", vault_writing.ARGUMENT_INSIGHT, required=True),
-            Argument("contexto", "string", vault_writing.ARGUMENT_CONTEXTO, required=True, other_name="context"),
-            Argument("dominio", "string", vault_writing.ARGUMENT_DOMINIO, required=True, other_name="domain"),
-            Argument("projeto", "string", vault_writing.ARGUMENT_PROJETO, other_name="project"),
-            Argument("tags", "array", vault_writing.ARGUMENT_VAULT_LEARN_TAGS),
-            Argument("links", "array", vault_writing.ARGUMENT_LINKS),
+            Argument("titulo", "string", vault_tools.ARGUMENT_TITULO, required=True, other_name="title"),
+            Argument("insight", "string", vault_tools.ARGUMENT_INSIGHT, required=True),
+            Argument("contexto", "string", vault_tools.ARGUMENT_CONTEXTO, required=True, other_name="context"),
+            Argument("dominio", "string", vault_tools.ARGUMENT_DOMINIO, required=True, other_name="domain"),
+            Argument("projeto", "string", vault_tools.ARGUMENT_PROJETO, other_name="project"),
+            Argument("tags", "array", vault_tools.ARGUMENT_VAULT_LEARN_TAGS),
+            Argument("links", "array", vault_tools.ARGUMENT_LINKS),
             _NEW_DOMAIN,
             _PREVIEW,
         ),
     ),
     _Entry(
         "vault_move",
-        vault_writing.TOOL_VAULT_MOVE,
+        vault_tools.TOOL_VAULT_MOVE,
         lambda opened: opened.move,
         "destroys",
         (
-            Argument("from", "string", vault_writing.ARGUMENT_FROM, required=True),
-            Argument("to", "string", vault_writing.ARGUMENT_TO, required=True),
+            Argument("from", "string", vault_tools.ARGUMENT_FROM, required=True),
+            Argument("to", "string", vault_tools.ARGUMENT_TO, required=True),
             _NEW_DOMAIN,
             _PREVIEW,
         ),
     ),
     _Entry(
         "vault_delete",
-        vault_writing.TOOL_VAULT_DELETE,
+        vault_tools.TOOL_VAULT_DELETE,
         lambda opened: opened.delete,
         "destroys",
-        (_PATH, Argument("confirm", "boolean", vault_writing.ARGUMENT_CONFIRM), _PREVIEW),
+        (_PATH, Argument("confirm", "boolean", vault_tools.ARGUMENT_CONFIRM), _PREVIEW),
     ),
 )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from mini_tars.common.text import escape, nfc, readable
-from mini_tars.messages import Message, vault, vault_writing
+from mini_tars.messages import Message, vault, vault_applying
 
 if TYPE_CHECKING:
     from mini_tars.vault.writing.plan import Plan
@@ -23,18 +23,18 @@ def shown_lines(text: str) -> list[str]:
 
 
 def yes_or_no(done: bool) -> str:
-    return vault_writing.YES() if done else vault_writing.NO()
+    return vault_applying.YES() if done else vault_applying.NO()
 
 
 def write_answer(plan: "Plan", outcome: list[str], *, preview: bool = False) -> str:
     """`outcome` is the lines that say what git did."""
     headline = plan.headline(path=nfc(plan.shown_as or plan.path))
-    lines = [f"{vault_writing.PREVIEW()} {headline}" if preview else headline]
+    lines = [f"{vault_applying.PREVIEW()} {headline}" if preview else headline]
     if plan.reason:
-        lines.append(vault_writing.REASON(text=plan.reason))
+        lines.append(vault_applying.REASON(text=plan.reason))
     for label, paths in plan.details.items():
         written = (path for path in paths if path in plan.files)
-        lines.append(label(paths=listed(written, empty=vault_writing.NOTHING)))
+        lines.append(label(paths=listed(written, empty=vault_applying.NOTHING)))
     lines += outcome + [vault.WARNING(text=text) for text in plan.warnings]
-    heading = vault_writing.DIFF_TO_SHOW() if plan.details else vault_writing.DIFF()
-    return "\n".join([*lines, "", heading, plan.diff() or vault_writing.NOTHING()])
+    heading = vault_applying.DIFF_TO_SHOW() if plan.details else vault_applying.DIFF()
+    return "\n".join([*lines, "", heading, plan.diff() or vault_applying.NOTHING()])

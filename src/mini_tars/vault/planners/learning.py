@@ -9,7 +9,7 @@ from typing import Any
 from mini_tars.common import coerce
 from mini_tars.common.text import fold, nfc, shorten
 from mini_tars.errors import DomainError
-from mini_tars.messages import vault_writing
+from mini_tars.messages import vault_learning, vault_writing
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes import properties, sections, templates
 from mini_tars.vault.notes.markdown import Markdown
@@ -34,13 +34,13 @@ def learn(draft: Draft, lesson: Lesson, dominio: object, confirm_novo_dominio: o
     is_new = not os.path.isdir(plan.root / folder)
     if is_new and not coerce.boolean("confirm_novo_dominio", confirm_novo_dominio):
         raise vault_writing.CONFIRM_DOMAIN(domain=domain, domains=listed(draft.domains()))
-    plan.subject, maps = lesson.title, draft.maps(vault_writing.PROPAGATED)
+    plan.subject, maps = lesson.title, draft.maps(vault_learning.PROPAGATED)
     if known := _already_in(draft, lesson, folder):
-        plan.path, plan.headline, plan.reason = known, vault_writing.KNOWN, vault_writing.WHY_KNOWN()
+        plan.path, plan.headline, plan.reason = known, vault_learning.KNOWN, vault_learning.WHY_KNOWN()
         return
 
     created = _place(draft, lesson, folder)
-    plan.headline = vault_writing.LEARNED if created else vault_writing.APPENDED
+    plan.headline = vault_learning.LEARNED if created else vault_learning.APPENDED
     resolver = draft.resolver_with(plan.path)
     if layout.structured:
         link = relinking.link_to(plan.path, layout.map_path(domain), resolver, layout)
@@ -50,11 +50,11 @@ def learn(draft: Draft, lesson: Lesson, dominio: object, confirm_novo_dominio: o
     if "daily" in layout.folders:
         about = ", ".join(filter(None, (lesson.kind, lesson.project)))
         maps.capture(lambda daily: f"{relinking.link_to(plan.path, daily, resolver, layout)} ({about})")
-    lacking = [vault_writing.ROLE_MAP, vault_writing.ROLE_INDEX] * (not layout.structured) + [
-        vault_writing.ROLE_DAILY
+    lacking = [vault_learning.ROLE_MAP, vault_learning.ROLE_INDEX] * (not layout.structured) + [
+        vault_learning.ROLE_DAILY
     ] * ("daily" not in layout.folders)
     if lacking:
-        plan.warnings.append(vault_writing.SKIPPED(roles=", ".join(role() for role in lacking)))
+        plan.warnings.append(vault_learning.SKIPPED(roles=", ".join(role() for role in lacking)))
 
 
 def _folder(draft: Draft, domain: str) -> str:
@@ -62,7 +62,7 @@ def _folder(draft: Draft, domain: str) -> str:
     structured = draft.layout.structured
     forbidden = rf'^\.|[\\*?\[\]:"<>|{INVISIBLE}]' + (r"|[\s/#^]" if structured else "")
     if re.search(forbidden, domain) or (structured and len(domain) > _MAX_DOMAIN):
-        raise vault_writing.BAD_DOMAIN(domain=shorten(domain, 80), limit=_MAX_DOMAIN)
+        raise vault_learning.BAD_DOMAIN(domain=shorten(domain, 80), limit=_MAX_DOMAIN)
     folder = f"{draft.layout.folders['wiki']}/{domain}" if structured else domain.rstrip("/")
     return draft.writable("dominio", f"{folder}/note.md").rpartition("/")[0]
 
@@ -90,7 +90,7 @@ def _place(draft: Draft, lesson: Lesson, folder: str) -> bool:
         if draft.layout.is_structural(draft.catalog.notes.get(path) or Note(path)):
             continue
         if number == 0 and _append(draft, lesson, path):
-            plan.warnings.append(vault_writing.TITLE_ONLY(path=path))
+            plan.warnings.append(vault_learning.TITLE_ONLY(path=path))
             return False
         with suppress(DomainError):  # a folder, a link, a read-only file: the next name
             if is_blank(plan.read(path) or ""):
@@ -98,34 +98,34 @@ def _place(draft: Draft, lesson: Lesson, folder: str) -> bool:
                 plan.path = path
                 if chosen or number:
                     plan.warnings.append(
-                        vault_writing.DIVERTED(wanted=chosen or f"{folder}/{lesson.slug}.md", path=path)
+                        vault_learning.DIVERTED(wanted=chosen or f"{folder}/{lesson.slug}.md", path=path)
                     )
                 return True
-    raise vault_writing.ERROR_NO_NAME(folder=folder)
+    raise vault_learning.ERROR_NO_NAME(folder=folder)
 
 
 def _choose(draft: Draft, lesson: Lesson, folder: str) -> str | None:
     """The note to append to, if there is no doubt. Sets the plan's reason."""
     plan, text = draft.plan, f"{lesson.title}\n{lesson.insight}"
     if len(text) > _SCANNED:
-        plan.warnings.append(vault_writing.SCANNED(limit=_SCANNED))
+        plan.warnings.append(vault_learning.SCANNED(limit=_SCANNED))
     query = text[:_SCANNED]
     results, _ = draft.finder.search(query, 6)
     if not results:
-        plan.reason = vault_writing.WHY_NOTHING()
+        plan.reason = vault_learning.WHY_NOTHING()
         return None
     top = results[0]
     rival = next((result for result in results if result.note is not top.note), None)
     if top.via_graph or not top.note.path.startswith(f"{folder}/") or draft.layout.is_structural(top.note):
-        why = vault_writing.WHY_ELSEWHERE
+        why = vault_learning.WHY_ELSEWHERE
     elif rival and top.score < LEAD * rival.score:
-        why = vault_writing.WHY_CLOSE
+        why = vault_learning.WHY_CLOSE
     elif not _is_about(draft, lesson, query, top):
-        why = vault_writing.WHY_WEAK
+        why = vault_learning.WHY_WEAK
     else:
-        why = vault_writing.WHY_CLEAR
+        why = vault_learning.WHY_CLEAR
     plan.reason = why(path=nfc(top.note.path), lead=LEAD)
-    return top.note.path if why is vault_writing.WHY_CLEAR else None
+    return top.note.path if why is vault_learning.WHY_CLEAR else None
 
 
 def _is_about(draft: Draft, lesson: Lesson, query: str, top: Result) -> bool:
@@ -178,5 +178,5 @@ def _from_template(draft: Draft, lesson: Lesson, values: dict[str, Any]) -> str 
         rendered = templates.render(template.replace("\r\n", "\n"), lesson.title, draft.now)
         if rendered and (filled := properties.with_defaults(rendered, values)):
             return filled
-    draft.plan.warnings.append(vault_writing.TEMPLATE_UNUSABLE(path=f"{folder}/wiki.md"))
+    draft.plan.warnings.append(vault_learning.TEMPLATE_UNUSABLE(path=f"{folder}/wiki.md"))
     return None

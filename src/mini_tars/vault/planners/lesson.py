@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mini_tars.common import coerce
 from mini_tars.common.text import fold, nfc, unaccent
-from mini_tars.messages import vault_writing
+from mini_tars.messages import vault_learning
 from mini_tars.vault.notes.note import tags_from
 from mini_tars.vault.writing.paths import INVISIBLE
 
@@ -70,9 +70,9 @@ def read_lesson(
     )
     coerce.at_most("titulo", lesson.title, MAX_TITLE)
     if not lesson.slug:
-        raise vault_writing.BAD_TITLE()
+        raise vault_learning.BAD_TITLE()
     if lesson.insight.partition("\n")[0].strip() == "---":
-        raise vault_writing.BAD_INSIGHT()
+        raise vault_learning.BAD_INSIGHT()
     return lesson
 
 

@@ -4,7 +4,7 @@ import os
 
 from mini_tars.common import coerce
 from mini_tars.common.text import nfc
-from mini_tars.messages import vault_writing
+from mini_tars.messages import vault_applying, vault_writing
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes.resolver import Resolver, name_key
 from mini_tars.vault.reading import disk
@@ -18,12 +18,12 @@ def move(draft: Draft, source: object, target: object, confirm_novo_dominio: obj
     confirmed = coerce.boolean("confirm_novo_dominio", confirm_novo_dominio)
     old, new = draft.writable("from", source, archive_too=True), draft.writable("to", target, archive_too=True)
     if old == new:
-        raise vault_writing.PATH_SAME(path=old)
+        raise vault_applying.PATH_SAME(path=old)
     draft.existing(old)
     old = catalog.note(old).path
     respelled = old.lower() == new.lower() and new not in catalog.files
     if os.path.lexists(plan.root / new) and not (respelled and os.path.samefile(plan.root / old, plan.root / new)):
-        raise vault_writing.PATH_TAKEN(path=new)
+        raise vault_applying.PATH_TAKEN(path=new)
 
     left, joined = layout.domain_of(old), layout.domain_of(new)
     if left == joined:
@@ -34,9 +34,9 @@ def move(draft: Draft, source: object, target: object, confirm_novo_dominio: obj
     if unmapped and not confirmed:
         raise vault_writing.CONFIRM_DOMAIN(domain=joined, domains=listed(draft.domains()))
 
-    plan.path, plan.headline, plan.subject = new, vault_writing.MOVED, f"mover {nfc(old)} para {nfc(new)}"
+    plan.path, plan.headline, plan.subject = new, vault_applying.MOVED, f"mover {nfc(old)} para {nfc(new)}"
     plan.shown_as = f"{old} → {new}"
-    fixed = plan.details.setdefault(vault_writing.LINKS_FIXED, [])
+    fixed = plan.details.setdefault(vault_applying.LINKS_FIXED, [])
     indexes = draft.maps(vault_writing.MAPS_UPDATED)
     entry = indexes.unlist(left, old, catalog.resolver) if left else None
 

@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from mini_tars.common import files, folders
-from mini_tars.messages import vault_writing
+from mini_tars.messages import vault_applying, vault_writing
 from mini_tars.vault.reading import disk
 from mini_tars.vault.writing.plan import File, Plan
 
@@ -37,9 +37,9 @@ def turn_to_write(root: Path) -> Iterator[list[str]]:
             folder.mkdir(parents=True, exist_ok=True)
             held.enter_context(filelock.FileLock(folder / f"vault-{name}.lock").acquire(WAIT_SECONDS, _POLL_SECONDS))
         except filelock.Timeout:
-            warnings.append(vault_writing.OVERLAP())
+            warnings.append(vault_applying.OVERLAP())
         except OSError as error:
-            warnings.append(vault_writing.NOT_LOCKED(reason=error.strerror))
+            warnings.append(vault_applying.NOT_LOCKED(reason=error.strerror))
         yield warnings
 
 
@@ -61,7 +61,7 @@ def apply(plan: Plan) -> None:
                 _prepare(plan.root, path, file, prepared, made)
             except OSError as error:
                 if not file.optional:
-                    raise vault_writing.ERROR_WRITE(path=path, reason=error.strerror) from error
+                    raise vault_applying.ERROR_WRITE(path=path, reason=error.strerror) from error
                 give_up(path, error.strerror)
         for file in plan.changes().values():
             _check(plan.root, file)
@@ -70,11 +70,13 @@ def apply(plan: Plan) -> None:
                 _put(plan.root, path, file, prepared.get(path))
             except (Overtaken, OSError) as error:
                 raced = isinstance(error, Overtaken | FileExistsError)
-                reason = vault_writing.EDITED_MEANWHILE() if raced else getattr(error, "strerror", "")
+                reason = vault_applying.EDITED_MEANWHILE() if raced else getattr(error, "strerror", "")
                 if number:
                     give_up(path, reason)
                 else:
-                    raise (Overtaken(path) if raced else vault_writing.ERROR_WRITE(path=path, reason=reason)) from error
+                    raise (
+                        Overtaken(path) if raced else vault_applying.ERROR_WRITE(path=path, reason=reason)
+                    ) from error
     finally:
         for temporary in prepared.values():
             with suppress(OSError):

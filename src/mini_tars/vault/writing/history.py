@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mini_tars.common import git
 from mini_tars.common.text import nfc, shorten
-from mini_tars.messages import vault_writing
+from mini_tars.messages import vault_applying
 
 SUBJECT = "docs(vault): "
 _COMMIT_SECONDS = 120  # the user's hooks run too
@@ -40,19 +40,19 @@ class History:
             probe = self._would_ignore_a_note()
             broken = probe.status == 128 and any((each / ".git").exists() for each in (self._root, *self._root.parents))
             warnings.append(
-                vault_writing.GIT_FAILED(reason=self._complaint(probe)) if broken else vault_writing.GIT_MISSING()
+                vault_applying.GIT_FAILED(reason=self._complaint(probe)) if broken else vault_applying.GIT_MISSING()
             )
             return None
         tracked = self._among(paths, ("ls-files",))
         new = [path for path in paths if path not in tracked and (self._root / path).exists()]
         ignored = [path for path in new if self._git("check-ignore", "-q", "--", f"./{path}").status == 0]
-        warnings += [vault_writing.GIT_IGNORED(path=path) for path in ignored]
+        warnings += [vault_applying.GIT_IGNORED(path=path) for path in ignored]
         new = [path for path in new if path not in ignored]
         chosen = [*(path for path in paths if path in tracked), *new]
         if not chosen or not (
             new or self._git("diff", "--quiet", "--no-ext-diff", "HEAD", "--", *_literal(chosen)).status
         ):
-            warnings.append(vault_writing.GIT_UNCHANGED())
+            warnings.append(vault_applying.GIT_UNCHANGED())
             return None
         outcome = self._patiently("add", "--intent-to-add", "--", *_literal(new)) if new else None
         if outcome is None or outcome.status == 0:
@@ -61,13 +61,13 @@ class History:
             return self._git("rev-parse", "HEAD").output.strip()
         if new:  # leave the index as it was
             self._git("rm", "--quiet", "--cached", "--force", "--ignore-unmatch", "--", *_literal(new))
-        warnings.append(vault_writing.GIT_FAILED(reason=self._complaint(outcome)))
+        warnings.append(vault_applying.GIT_FAILED(reason=self._complaint(outcome)))
         return None
 
     def push(self, warnings: list[str]) -> bool:
         outcome = self._git("push", seconds=_PUSH_SECONDS)
         if outcome.status != 0:
-            warnings.append(vault_writing.GIT_NOT_PUSHED(reason=self._complaint(outcome)))
+            warnings.append(vault_applying.GIT_NOT_PUSHED(reason=self._complaint(outcome)))
         return outcome.status == 0
 
     def moves_of(self, path: str) -> Iterator[tuple[str, str]]:
@@ -98,7 +98,7 @@ class History:
         text = " ".join((outcome.complaint or outcome.output).replace(self._root.as_posix(), "<vault>").split())
         return (
             shorten(text, 400)
-            or (vault_writing.GIT_TIMED_OUT if outcome.status is None else vault_writing.GIT_SILENT)()
+            or (vault_applying.GIT_TIMED_OUT if outcome.status is None else vault_applying.GIT_SILENT)()
         )
 
     def _git(self, *arguments: str, seconds: float = 30) -> git.Outcome:

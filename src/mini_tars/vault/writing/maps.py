@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from mini_tars.errors import DomainError
-from mini_tars.messages import Message, vault_writing
+from mini_tars.messages import Message, vault_learning, vault_writing
 from mini_tars.vault.notes import properties, sections, templates
 from mini_tars.vault.notes.note import is_blank, parse, stem
 from mini_tars.vault.notes.resolver import Resolver, relative_path
@@ -67,7 +67,7 @@ class Maps:
     def announce(self, domain: str, summary: str, *, create: bool) -> None:
         """Add a new domain to the knowledge index."""
         if not (path := self._layout.index_path):
-            self._plan.warnings.append(vault_writing.SKIPPED(roles=vault_writing.ROLE_INDEX()))
+            self._plan.warnings.append(vault_learning.SKIPPED(roles=vault_learning.ROLE_INDEX()))
             return
         title = self._layout.sections["domains"]
         fresh = f"---\ntipo: moc\ncriado: {self._date}\n---\n\n# Índice de Conhecimento\n\n## {title}\n\n"
@@ -75,7 +75,7 @@ class Maps:
 
         def edit(text: str) -> str | None:
             if not text and not create:
-                self._plan.warnings.append(vault_writing.NOT_UPDATED(path=path, reason=vault_writing.ABSENT()))
+                self._plan.warnings.append(vault_writing.NOT_UPDATED(path=path, reason=vault_learning.ABSENT()))
                 return None
             return self._dated(sections.with_item(text or fresh, title, entry))
 
@@ -93,7 +93,7 @@ class Maps:
                 template = self._plan.read(self._plan.locate(layout.daily_template.removesuffix(".md") + ".md"))
                 if (rendered := templates.render(template or "", stem(path), self._now)) is None:
                     self._plan.warnings.append(
-                        vault_writing.NOT_UPDATED(path=path, reason=vault_writing.NEEDS_TEMPLATER())
+                        vault_writing.NOT_UPDATED(path=path, reason=vault_learning.NEEDS_TEMPLATER())
                     )
                     return None  # once the note exists, Obsidian would never apply the template
                 text = rendered

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mini_tars.common.text import escape, nfc
-from mini_tars.messages import Message, vault, vault_writing
+from mini_tars.messages import Message, vault, vault_applying, vault_writing
 from mini_tars.vault.display import shown_lines
 from mini_tars.vault.reading import disk
 from mini_tars.vault.writing import paths
@@ -71,9 +71,9 @@ class Plan:
         if (file.text, file.encoding) == (text, encoding):
             return False
         if file.before is not None and not _writable(self.root / file.origin):
-            raise vault_writing.PATH_READ_ONLY(path=file.origin)
+            raise vault_applying.PATH_READ_ONLY(path=file.origin)
         if text and len(encoding.encode(text)) > disk.MAX_NOTE_BYTES:
-            raise vault_writing.NOTE_TOO_LONG(path=path)
+            raise vault_applying.NOTE_TOO_LONG(path=path)
         file.text, file.encoding, file.optional = text, encoding, optional
         return True
 
@@ -100,7 +100,7 @@ class Plan:
             for line in list(difflib.unified_diff(_lines(old), _lines(file.text)))[2:]:
                 lines += shown_lines(line.removesuffix("\n")) + ["\\ No newline at end of file"] * (line[-1] != "\n")
         text = "\n".join(lines)
-        return text if len(text) <= MAX_DIFF else f"{text[:MAX_DIFF]}\n{vault_writing.DIFF_CUT(limit=MAX_DIFF)}"
+        return text if len(text) <= MAX_DIFF else f"{text[:MAX_DIFF]}\n{vault_applying.DIFF_CUT(limit=MAX_DIFF)}"
 
 
 def _lines(text: str | None) -> list[str]:

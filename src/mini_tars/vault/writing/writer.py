@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from mini_tars.common import coerce
-from mini_tars.messages import vault_writing
+from mini_tars.messages import vault_applying
 from mini_tars.vault.display import listed, write_answer, yes_or_no
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.finder import Finder
@@ -25,16 +25,16 @@ class Writer:
 
     def write(self, planner: Planner, *, preview: object) -> str:
         if coerce.boolean("preview", preview):
-            return write_answer(self._plan(planner), [vault_writing.COMMIT(done=vault_writing.NO())], preview=True)
+            return write_answer(self._plan(planner), [vault_applying.COMMIT(done=vault_applying.NO())], preview=True)
         with applying.turn_to_write(self._catalog.root) as warnings:
             plan = self._carry_out(planner)
             plan.warnings += warnings
             revision = self._commit(plan)
-            outcome = [vault_writing.COMMIT(done=yes_or_no(bool(revision)))]
+            outcome = [vault_applying.COMMIT(done=yes_or_no(bool(revision)))]
             if revision and self._auto_push:
-                outcome.append(vault_writing.PUSH(done=yes_or_no(self._history.push(plan.warnings))))
+                outcome.append(vault_applying.PUSH(done=yes_or_no(self._history.push(plan.warnings))))
         if plan.undo:
-            outcome.append(vault_writing.UNDO(command=plan.undo(revision)))
+            outcome.append(vault_applying.UNDO(command=plan.undo(revision)))
         return write_answer(plan, outcome)
 
     def _plan(self, planner: Planner) -> Plan:
@@ -43,10 +43,10 @@ class Writer:
             try:
                 planner(Draft(plan, catalog, self._finder, self._history, self._clock()))
             except OSError as error:
-                raise vault_writing.ERROR_WRITE(path="<vault>", reason=error.strerror) from error
+                raise vault_applying.ERROR_WRITE(path="<vault>", reason=error.strerror) from error
         existing = [file.origin for file in plan.changes().values() if (file.before or b"").strip()]
         if pending := self._history.uncommitted(existing):
-            plan.warnings.append(vault_writing.UNCOMMITTED_EDITS(paths=listed(pending, most=5)))
+            plan.warnings.append(vault_applying.UNCOMMITTED_EDITS(paths=listed(pending, most=5)))
         return plan
 
     def _carry_out(self, planner: Planner) -> Plan:
@@ -61,7 +61,7 @@ class Writer:
                     break
             else:
                 return plan
-        raise vault_writing.ERROR_OVERTAKEN(path=path)
+        raise vault_applying.ERROR_OVERTAKEN(path=path)
 
     def _commit(self, plan: Plan) -> str | None:
         changes = plan.changes()
