@@ -53,6 +53,16 @@ UNKNOWN_NOTE = Refusal(
     "Note not found: {path}. Use vault_search or vault_list to get its path from the vault's root.",
     "Nota não encontrada: {path}. Use vault_search ou vault_list para obter o caminho a partir da raiz.",
 )
+UNKNOWN_NOTE_NEAR = Refusal(
+    "unknown_note",
+    "Note not found: {path}. Did you mean one of these? {paths}",
+    "Nota não encontrada: {path}. Você quis dizer uma destas? {paths}",
+)
+AMBIGUOUS_NOTE = Refusal(
+    "unknown_note",
+    "More than one note is called {name}. Give the path of one: {paths}",
+    "Mais de uma nota se chama {name}. Informe o caminho de uma: {paths}",
+)
 PATH_UNREADABLE = Refusal(
     "invalid_path",
     "{path} cannot be used: {reason}. Make it a plain note first.",

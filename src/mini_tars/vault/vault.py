@@ -17,7 +17,7 @@ class Vault:
         """`clock` gives the local time that goes into notes."""
         self.catalog = Catalog(root)
         self.finder = Finder(self.catalog)
-        self._reading = Reading(self.catalog, self.finder)
+        self._reading = Reading(self.catalog, self.finder, clock)
         self._writer = Writer(self.catalog, self.finder, clock, auto_push=auto_push)
 
     def warm_up(self) -> None:

@@ -1,6 +1,7 @@
 """The four tools that read. Whatever comes from the vault is escaped, so that it cannot pass for a line of ours."""
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 from mini_tars.common import coerce
@@ -8,6 +9,7 @@ from mini_tars.common.text import escape, nfc, readable, shorten
 from mini_tars.messages import refusals, vault
 from mini_tars.vault.display import listed, shown_lines
 from mini_tars.vault.notes.note import Note, tag_key
+from mini_tars.vault.reading import naming
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.finder import Finder, Result
 
@@ -20,8 +22,8 @@ Wanted = Callable[[Note], bool]
 
 
 class Reading:
-    def __init__(self, catalog: Catalog, finder: Finder) -> None:
-        self._catalog, self._finder = catalog, finder
+    def __init__(self, catalog: Catalog, finder: Finder, clock: Callable[[], datetime]) -> None:
+        self._catalog, self._finder, self._clock = catalog, finder, clock
 
     def search(self, query: str, keywords: object, limit: object, include_raw: object, wanted: Wanted | None) -> str:
         query, count = coerce.required("query", query)[:MAX_QUERY], coerce.limit(limit, default=6, most=50)
@@ -43,7 +45,7 @@ class Reading:
     def get_note(self, path: str, offset: object = None) -> str:
         start = _offset(offset)
         with self._catalog.current() as catalog:
-            note = catalog.note(coerce.required("path", path))
+            note = naming.find(catalog, coerce.required("path", path), self._clock())
             body = readable(note.text[note.body :])
             if start and start >= len(body):
                 raise refusals.OUT_OF_RANGE(name="offset", least=0, most=max(len(body) - 1, 0))
@@ -72,7 +74,7 @@ class Reading:
 
     def backlinks(self, path: str) -> str:
         with self._catalog.current() as catalog:
-            path = catalog.note(coerce.required("path", path)).path
+            path = naming.find(catalog, coerce.required("path", path), self._clock()).path
             sources = [catalog.sources[source] for source in sorted(catalog.incoming[path], key=nfc)]
         if not sources:
             return vault.NO_BACKLINKS(path=nfc(path))

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from mini_tars.common.text import nfc, shorten
 from mini_tars.messages import Message, vault
 from mini_tars.vault.notes.note import Note, parse
 from mini_tars.vault.notes.resolver import Resolver, name_key
@@ -51,16 +50,8 @@ class Catalog:
     def files(self) -> set[str]:
         return self._watcher.files
 
-    def note(self, path: str) -> Note:
-        """Only what the scan found, so no path can lead a reader out of the vault."""
-        wanted = nfc(path.removeprefix("./"))
-        if found := self.notes.get(path) or next(
-            (note for each, note in self.notes.items() if nfc(each) == wanted), None
-        ):
-            return found
-        if problem := self._problems.get(path):
-            raise vault.PATH_UNREADABLE(path=path, reason=problem())
-        raise vault.UNKNOWN_NOTE(path=shorten(path, 300))
+    def problem_with(self, path: str) -> Message | None:
+        return self._problems.get(path)
 
     def problems(self) -> list[tuple[str, Message]]:
         """Paths, each with what is wrong. Templates are not meant to be valid as they are."""

@@ -2,15 +2,17 @@
 
 import json
 import os
+import posixpath
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mini_tars.common.text import nfc
 from mini_tars.messages import vault
-from mini_tars.vault.notes.templates import is_a_day
+from mini_tars.vault.notes.templates import is_a_day, moment
 from mini_tars.vault.reading import disk
 
 if TYPE_CHECKING:  # the server checks the layout before its handshake, and should not wait for YAML to load
@@ -76,6 +78,11 @@ class Layout:
             return None
         domain, slash, _ = nfc(path)[len(self.folders["wiki"]) + 1 :].partition("/")
         return domain if slash else None
+
+    def daily_path(self, day: datetime) -> str | None:
+        """None if the vault keeps no daily notes."""
+        folder = self.folders.get("daily")
+        return None if folder is None else posixpath.join(folder, moment(self.daily_format, day) + ".md")
 
     def map_path(self, domain: str) -> str:
         return f"{self.folders['wiki']}/{domain}/{domain}-moc.md"

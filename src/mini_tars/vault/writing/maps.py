@@ -1,6 +1,5 @@
 """The notes that point at knowledge: a domain's map of content, the knowledge index and the daily note."""
 
-import posixpath
 import re
 from collections.abc import Callable
 from datetime import datetime
@@ -8,11 +7,11 @@ from typing import NamedTuple
 
 from mini_tars.errors import DomainError
 from mini_tars.messages import Message, vault_learning, vault_writing
-from mini_tars.vault.notes import properties, sections, templates
-from mini_tars.vault.notes.note import is_blank, parse, stem
+from mini_tars.vault.notes import properties, sections
+from mini_tars.vault.notes.note import is_blank, parse
 from mini_tars.vault.notes.resolver import Resolver, relative_path
 from mini_tars.vault.reading.layout import Layout
-from mini_tars.vault.writing import paths
+from mini_tars.vault.writing import daily, paths
 from mini_tars.vault.writing.plan import Plan
 
 _ITEM = re.compile(
@@ -84,20 +83,16 @@ class Maps:
     def capture(self, line: Callable[[str], str]) -> None:
         """Add a line, made for the daily note's path, to today's captures."""
         layout, title = self._layout, self._layout.sections["captures"]
-        path = posixpath.join(layout.folders["daily"], templates.moment(layout.daily_format, self._now) + ".md")
+        if not (path := layout.daily_path(self._now)):
+            return
 
         def edit(text: str) -> str | None:
-            if not text and layout.structured:
-                text = f"---\ntipo: daily\ncriado: {self._date}\n---\n\n# {self._date}\n\n## {title}\n\n"
-            elif not text and layout.daily_template:
-                template = self._plan.read(self._plan.locate(layout.daily_template.removesuffix(".md") + ".md"))
-                if (rendered := templates.render(template or "", stem(path), self._now)) is None:
-                    self._plan.warnings.append(
-                        vault_writing.NOT_UPDATED(path=path, reason=vault_learning.NEEDS_TEMPLATER())
-                    )
-                    return None  # once the note exists, Obsidian would never apply the template
-                text = rendered
-            return sections.with_item(text, title, f"- {self._now:%H:%M} {line(path)}")
+            if (started := text or daily.opening(self._plan, layout, path, self._now)) is None:
+                self._plan.warnings.append(
+                    vault_writing.NOT_UPDATED(path=path, reason=vault_learning.NEEDS_TEMPLATER())
+                )
+                return None
+            return sections.with_item(started, title, f"- {self._now:%H:%M} {line(path)}")
 
         self._edit(path, edit)
 

@@ -1,0 +1,70 @@
+"""Finding the note that a person means by a name."""
+
+import difflib
+import re
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+
+from mini_tars.common.text import fold, nfc, shorten
+from mini_tars.messages import vault
+from mini_tars.vault.display import listed
+from mini_tars.vault.notes.note import Note, stem
+from mini_tars.vault.reading.catalog import Catalog
+
+_DAYS_AGO = {"today": 0, "hoje": 0, "yesterday": 1, "ontem": 1}
+_WIKI_LINK = re.compile(r"!?\[\[([^|#\]]*).*\]\]")
+_LONGEST_SHOWN = 300
+_MOST_CANDIDATES = 20
+_MOST_SUGGESTED = 5
+
+
+def day_named(name: str, now: datetime) -> datetime | None:
+    days = _DAYS_AGO.get(name.strip().lower())
+    return None if days is None else now - timedelta(days)
+
+
+def find(catalog: Catalog, name: str, now: datetime) -> Note:
+    """Only what the scan found, so no name can lead a reader out of the vault."""
+    if (day := day_named(name, now)) and (daily := catalog.layout.daily_path(day)):
+        name = daily
+    if note := catalog.notes.get(name):
+        return note
+    if problem := catalog.problem_with(name):
+        raise vault.PATH_UNREADABLE(path=name, reason=problem())
+    link = _WIKI_LINK.fullmatch(name.strip())
+    wanted = nfc(link[1] if link else name).strip().removeprefix("./")
+    for fits in _ways_to_fit(wanted):
+        found = sorted(path for path, note in catalog.notes.items() if fits(note))
+        if len(found) > 1:
+            raise vault.AMBIGUOUS_NOTE(name=shorten(name, _LONGEST_SHOWN), paths=listed(found, most=_MOST_CANDIDATES))
+        if found:
+            return catalog.notes[found[0]]
+    if near := _near(catalog, wanted[:_LONGEST_SHOWN]):
+        raise vault.UNKNOWN_NOTE_NEAR(path=shorten(name, _LONGEST_SHOWN), paths=listed(near))
+    raise vault.UNKNOWN_NOTE(path=shorten(name, _LONGEST_SHOWN))
+
+
+def _ways_to_fit(name: str) -> Iterator[Callable[[Note], bool]]:
+    """From the surest to the loosest. A bare name is no path, or a note at the root would hide its namesakes."""
+    key = _key(name)
+    if "/" in name or name.lower().endswith(".md"):
+        yield lambda note: nfc(note.path) in (name, f"{name}.md")
+        yield lambda note: _key(note.path) == key
+    yield lambda note: f"/{_key(note.path)}".endswith(f"/{key}")
+    yield lambda note: key in map(_key, note.aliases)
+
+
+def _key(name: str) -> str:
+    return nfc(name).casefold().removesuffix(".md")
+
+
+def _near(catalog: Catalog, name: str) -> list[str]:
+    """Notes whose name or alias is spelled alike, then those whose name holds this one."""
+    called: dict[str, list[str]] = {}
+    for path, note in sorted(catalog.notes.items()):
+        for own in (stem(path), *note.aliases):
+            called.setdefault(fold(own), []).append(path)
+    wanted = fold(stem(name))
+    alike = difflib.get_close_matches(wanted, called, _MOST_SUGGESTED, cutoff=0.75)
+    longer = [own for own in called if len(wanted) > 2 and wanted in own]
+    return list(dict.fromkeys(path for own in alike + longer for path in called[own]))[:_MOST_SUGGESTED]
