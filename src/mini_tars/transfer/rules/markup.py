@@ -9,6 +9,7 @@ _FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,})
 _TAG = r"<(/?)([A-Za-z][\w:-]*(?: [a-z]+){0,4}?)((?:\s+[\w:-]+=(?:\"[^\"]*\"|'[^']*'|[^\s>]+))*)\s*(/?)>"
 _WRAPPED = re.compile(r"([ \t]*)<([A-Za-z][\w-]*)[^<>]*>(.*)</\2>[ \t]*")
 _CODE_SPAN_OR_COMMENT = re.compile(r"(`+).*?\1|<!--")
+_TYPED_BULLET = re.compile(r"^([ \t]*)[•◦▪][ \t]+")
 _LAYOUT = frozenset("a br center details div hr img p picture section source span sub sup".split())
 
 
@@ -40,7 +41,7 @@ def sections(text: str) -> Iterator[Section]:
     for line, is_code in _without_comments(text):
         tags = [] if is_code else _only_tags(line.strip())
         if not tags:
-            lines.append(line if is_code else _unwrapped(line))
+            lines.append(line if is_code else _TYPED_BULLET.sub(r"\1- ", _unwrapped(line)))
             continue
         yield Section(tuple(words for _, words in stack if words), textwrap.dedent("\n".join(lines)))
         lines = []
@@ -64,7 +65,9 @@ def _unwrapped(line: str) -> str:
     if not (line.lstrip().startswith("<") and (found := _WRAPPED.fullmatch(line))) or f"</{found[2]}>" in found[3]:
         return line
     indent, name, inner = found.groups()
-    if name == "summary" or re.fullmatch(r"h\d", name):
+    if re.fullmatch(r"h[1-6]", name):
+        return f"\n{indent}{'#' * int(name[1])} {inner.strip()}\n"
+    if name == "summary":
         return f"\n{indent}**{re.sub(r'</?(?:b|strong)>', '', inner).strip(' *')}**\n"
     label = "" if name.lower() in (*_LAYOUT, "li", "rule", "item") else f"{re.sub(r'[-_]', ' ', name)}: "
     return f"\n{indent}{label}{inner.strip()}\n"

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _LONGEST_LEAD_IN = 200  # characters; of a longer paragraph, only the last sentence leads in
 _LONGEST_CONTEXT = 400  # of the headings, and of the lead-in
+_LONGEST_LABEL = 80
 _BOLD_LEVEL = 7
 
 _MARKER = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)")
@@ -47,7 +48,7 @@ class _Block(NamedTuple):
 
 @dataclass
 class _Heading:
-    level: int
+    level: float  # a lead-in to subsections stands half a level above them
     text: str
     is_used: bool = False
 
@@ -75,8 +76,26 @@ def _parser() -> "MarkdownIt":
     )
 
 
+def _with_labels_apart(lines: list[str]) -> Iterator[str]:
+    """To Markdown, a bold line or a "Never:" with no blank line around it is more of the item or paragraph above."""
+    fences = markup.Fences()
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        is_prose = not fences.holds(line)
+        if is_prose and _BOLD_LINE.fullmatch(line) and not _MARKER.match(line) and not following[:1].islower():
+            yield from ("", line, "")
+        elif is_prose and line[:1].isupper() and _is_label(line):
+            yield from ("", line)
+        else:
+            yield line
+
+
+def _is_label(text: str) -> bool:
+    return "\n" not in text and len(text) <= _LONGEST_LABEL and text.rstrip("*_ ").endswith(":")
+
+
 def _blocks(text: str) -> Iterator[_Block]:
-    lines, tokens = text.split("\n"), _parser().parse(text)
+    lines = list(_with_labels_apart(text.split("\n")))
+    tokens = _parser().parse("\n".join(lines))
     starts = [at for at, token in enumerate(tokens) if token.level == 0 and token.map]
 
     def source(span: list[int] | None) -> str:
@@ -121,12 +140,17 @@ class _Reader:
         """A heading that opens inside a tag ends with it."""
         outer = len(self._headings)
         self._tags, self._is_open, lead_in = tags, False, ""
+        of_list = ""  # the lead-in of a list, which goes on after an example or a change of marks
         for block, following in zip(blocks, [*blocks[1:], None], strict=False):
             ahead = following.kind if following else ""
             if block.kind == "heading":
                 self._open_heading(block.level, block.text)
+                of_list = ""
+            elif block.kind == "paragraph" and following and ahead == "heading" and self._leads_to(block, following):
+                self._open_heading(following.level - 0.5, f"{lead_in} {block.text}")
             elif block.kind == "paragraph":
                 lead_in = self._paragraph(f"{lead_in}\n{block.text}".lstrip("\n"), ahead)
+                of_list = of_list if ahead == "exhibit" and len(lead_in.split()) <= 3 else ""
                 continue
             elif block.kind == "exhibit":
                 self._add(f"{lead_in}\n{block.text}".lstrip("\n"), attach=self._is_open and len(lead_in.split()) <= 3)
@@ -135,10 +159,16 @@ class _Reader:
             elif block.kind == "steps":
                 self._add(block.text, lead_in, attach=self._is_open and block.level > 1 and not lead_in)
             else:
-                self._items(block.items, lead_in)
+                of_list = lead_in or of_list
+                self._items(block.items, of_list)
             lead_in = ""
         if tags and len(self._headings) > outer:
             self.close_headings(self._headings[outer].level)
+
+    def _leads_to(self, paragraph: _Block, heading: _Block) -> bool:
+        """As "Never:" does to the subsections under it."""
+        outer = max((each.level for each in self._headings if each.level < _BOLD_LEVEL), default=0)
+        return _is_label(paragraph.text) and heading.level > outer > 0
 
     def _paragraph(self, text: str, ahead: str) -> str:
         """Returns what of it leads into the next block."""
@@ -159,8 +189,9 @@ class _Reader:
             if len(last) > _LONGEST_LEAD_IN:
                 self._add(last)
             return last if len(last) <= _LONGEST_LEAD_IN else "…" + last[-_LONGEST_LEAD_IN:].partition(" ")[2]
-        for rule in _rules_in(text):
-            self._add(rule)
+        lead_in, rules = _rules_in(text)
+        for rule in rules:
+            self._add(rule, lead_in)
         return ""
 
     def _items(self, items: tuple[str, ...], lead_in: str) -> None:
@@ -168,7 +199,7 @@ class _Reader:
         label = ""
         for item, following in zip(items, [*items[1:], ""], strict=True):
             body = _unmarked(item)
-            if following and "\n" not in body and len(body) <= 80 and body.rstrip("*_ ").endswith(":"):
+            if following and _is_label(body):
                 label = f"{label}\n{body}" if label and not self._is_open else body
                 self._is_open = False
             else:
@@ -194,12 +225,15 @@ class _Reader:
         for heading in self._headings:
             heading.is_used = True
 
-    def _open_heading(self, level: int, text: str) -> None:
+    def _open_heading(self, level: float, text: str) -> None:
+        above = self._headings[-1] if self._headings else None
+        if above and above.level == level == _BOLD_LEVEL and not above.is_used:  # bold lines show no levels
+            text = f"{self._headings.pop().text} > {text}"
         self.close_headings(level)
         self._headings.append(_Heading(level, " ".join(_DECORATION.sub("", text).split()).strip("*_: ")))
         self._is_open = False
 
-    def close_headings(self, level: int) -> None:
+    def close_headings(self, level: float) -> None:
         """A heading with nothing under it, if it is more than a label, is itself the rule."""
         while self._headings and self._headings[-1].level >= level:
             heading = self._headings.pop()
@@ -207,11 +241,18 @@ class _Reader:
                 self._add(heading.text)
 
 
-def _rules_in(paragraph: str) -> list[str]:
-    """A file of one sentence a line, with no list marks, is one paragraph to Markdown."""
-    lines = [line.strip() for line in paragraph.split("\n")]
-    are_sentences = all(line[0].isupper() and line.endswith((".", "!")) for line in lines if line)
-    return lines if len(lines) >= 3 and are_sentences else [paragraph]
+def _rules_in(paragraph: str) -> tuple[str, list[str]]:
+    """Its lead-in and its rules. One rule a line, with no list marks, is one paragraph to Markdown."""
+    first, *rest = lines = [line.strip() for line in paragraph.split("\n")]
+    if len(lines) < 3 or not all(line[:1].isupper() for line in rest):
+        return "", [paragraph]
+    are_sentences = all(line.endswith((".", "!")) for line in rest)
+    if are_sentences and first.endswith((".", "!")) and not _POINTS_AHEAD.search(first):
+        return "", lines
+    is_title = are_sentences and len(first.split()) <= 5
+    if (is_title or _is_label(first)) and not any(line.endswith(":") for line in rest):
+        return first, rest
+    return "", [paragraph]
 
 
 def _unmarked(item: str) -> str:
