@@ -31,7 +31,9 @@ def words(text):
 
 
 def leaves_a_fence_open(text):
-    return any("AFTER" in token.content for token in MarkdownIt().parse(text + "\n\nAFTER") if token.type == "fence")
+    return any(
+        "OUTSIDE_IT" in token.content for token in MarkdownIt().parse(text + "\n\nOUTSIDE_IT") if token.type == "fence"
+    )
 
 
 def assert_stands_alone(fact):
@@ -63,12 +65,22 @@ CASES = {
     "nested items": ("- one\n  - two\n- three", ["one\n- two", "three"]),
     "steps": (f"1. one\n{CODE}\n2. two", [f"1. one\n{CODE}\n2. two"]),
     "code": (f"Run this.\n\n{CODE}", [f"Run this.\n{CODE}"]),
+    "indented code": ("# A\nRun:\n\n    # all\n    make\n\nTwo.", ["A\nRun:\n# all\nmake", "A\nTwo."]),
+    "announced image": ("Like this:\n\n![a](b.png)", ["Like this:\n![a](b.png)"]),
+    "long lead-in": (f"Never {'ever ' * 50}do:\n- one", [f"Never {'ever ' * 50}do:\none"]),
     "open fence": ("```\nx", [CODE]),
     "table": ("Ports:\n\n|a|b|\n|-|-|\n|1|2|", ["Ports:\n|a|b|\n|-|-|\n|1|2|"]),
     "contents": ("## Contents\n- [A](#a)\n## A\none", ["A\none"]),
     "badges": ("[![CI](a.svg)](b)\n\none", ["one"]),
     "comments": ("- one\n<!-- a\nb -->\n- `<!-- two -->`", ["one", "`<!-- two -->`"]),
     "tags": ("<never_do>\n    - one\n</never_do>\ntwo", ["never do\none", "two"]),
+    "lead-in to a tag": (
+        "Never:\n<ul>\n<li>one</li>\n<li>two</li>\n</ul>\nThree",
+        ["Never\none", "Never\ntwo", "Three"],
+    ),
+    "lead-in to tagged rules": ("Never:\n<rule>one</rule>\n<rule>two</rule>", ["Never:\none", "Never:\ntwo"]),
+    "no-break spaces": ("#\xa0Never\n-\xa0one\n\xa0\xa0-\xa0two\n-\xa0three", ["Never\none\n- two", "Never\nthree"]),
+    "words before a picture": ("Our colours:\n<p>\n<img src=a.png>\n</p>", ["Our colours:"]),
     "HTML heading": ("<h1>A</h1>\n\n## B\none", ["A > B\none"]),
     "bold headings": ("**Do**\n- one\n**Never**\n- two\n**C**\nThree", ["Do\none", "Never\ntwo", "C\nThree"]),
     "bold under bold": ("**Never**\n\n**SQL**\n- one", ["Never > SQL\none"]),

@@ -83,7 +83,7 @@ def _atoms(lines: list[str], longest: int, room: int) -> Iterator[_Atom]:
         else:
             pieces = _code_pieces(text.split("\n"), longest) if is_fence else collector.split(text, longest)
             yield from (_Atom(piece, under) for piece in pieces)
-        if is_row and _TABLE_RULE.fullmatch(line) and len(previous) + len(line) < _LONGEST_REPEAT:
+        if is_row and len(previous) + len(line) < _LONGEST_REPEAT and _TABLE_RULE.fullmatch(line):
             header = f"{previous}\n{line}\n"
         elif not (is_fence or is_row) and len(line) < _LONGEST_REPEAT:
             parents, header = [*parents, (depth, line)], ""

@@ -10,7 +10,12 @@ _TAG = r"<(/?)([A-Za-z][\w:-]*(?: [a-z]+){0,4}?)((?:\s+[\w:-]+=(?:\"[^\"]*\"|'[^
 _WRAPPED = re.compile(r"([ \t]*)<([A-Za-z][\w-]*)[^<>]*>(.*)</\2>[ \t]*")
 _CODE_SPAN_OR_COMMENT = re.compile(r"(`+).*?\1|<!--")
 _TYPED_BULLET = re.compile(r"^([ \t]*)[•◦▪][ \t]+")
-_LAYOUT = frozenset("a br center details div hr img p picture section source span sub sup".split())
+_MARKS = re.compile(r"^\s*(?:(?:[-*+•◦▪]|#{1,6}|\d{1,9}[.)])\s+)?")
+_VOID = frozenset("br hr img source".split())
+_AROUND_PICTURES = frozenset("a center div p picture".split())
+_LAYOUT = _AROUND_PICTURES | frozenset("details ol section span sub sup ul".split())  # their names say nothing
+_LONGEST_LEAD_IN = 200
+_DEEPEST = 20
 
 
 class Section(NamedTuple):
@@ -41,18 +46,41 @@ def sections(text: str) -> Iterator[Section]:
     for line, is_code in _without_comments(text):
         tags = [] if is_code else _only_tags(line.strip())
         if not tags:
-            lines.append(line if is_code else _TYPED_BULLET.sub(r"\1- ", _unwrapped(line)))
+            lines.append(line if is_code else _with_plain_marks(_unwrapped(line)))
             continue
+        opens_text = len(tags) == 1 and _opens(tags[0]) and tags[0][1].lower() not in _AROUND_PICTURES
+        lead_in = _take_lead_in(lines) if opens_text and len(stack) < _DEEPEST else ""
         yield Section(tuple(words for _, words in stack if words), textwrap.dedent("\n".join(lines)))
         lines = []
-        for closes, name, attributes, closes_itself in tags:
+        for tag in tags:
+            closes, name, attributes, _ = tag
             names = [each for each, _ in stack]
             if closes and name in names:
                 del stack[len(names) - 1 - names[::-1].index(name) :]
-            elif not closes and not closes_itself and name.lower() not in _LAYOUT and len(stack) < 20:
+            elif _opens(tag) and len(stack) < _DEEPEST:
                 values = re.findall(r"""=["']([^"']+)""", attributes)
-                stack.append((name, " ".join([re.sub(r"[-_]", " ", name), *values])))
+                own = "" if name.lower() in _LAYOUT else " ".join([re.sub(r"[-_]", " ", name), *values])
+                stack.append((name, " > ".join(filter(None, (lead_in, own)))))
     yield Section(tuple(words for _, words in stack if words), textwrap.dedent("\n".join(lines)))
+
+
+def _opens(tag: tuple[str, str, str, str]) -> bool:
+    closes, name, _, closes_itself = tag
+    return not (closes or closes_itself or name.lower() in _VOID)
+
+
+def _take_lead_in(lines: list[str]) -> str:
+    """Removes a last line such as "Never:", which belongs to what the next tag holds."""
+    while lines and not lines[-1].strip():
+        lines.pop()
+    last = lines[-1].strip() if lines else ""
+    leads_in = last[:1].isupper() and last.endswith(":") and len(last) <= _LONGEST_LEAD_IN
+    return lines.pop().strip(" :") if leads_in else ""
+
+
+def _with_plain_marks(line: str) -> str:
+    """Text pasted from a page or a word processor has "•" for bullets, and no-break spaces around its marks."""
+    return _TYPED_BULLET.sub(r"\1- ", _MARKS.sub(lambda marks: marks[0].replace("\xa0", " "), line))
 
 
 def _only_tags(line: str) -> list[tuple[str, str, str, str]]:
@@ -69,7 +97,9 @@ def _unwrapped(line: str) -> str:
         return f"\n{indent}{'#' * int(name[1])} {inner.strip()}\n"
     if name == "summary":
         return f"\n{indent}**{re.sub(r'</?(?:b|strong)>', '', inner).strip(' *')}**\n"
-    label = "" if name.lower() in (*_LAYOUT, "li", "rule", "item") else f"{re.sub(r'[-_]', ' ', name)}: "
+    if name.lower() in ("li", "rule", "item"):
+        return f"{indent}- {inner.strip()}"
+    label = "" if name.lower() in _LAYOUT else f"{re.sub(r'[-_]', ' ', name)}: "
     return f"\n{indent}{label}{inner.strip()}\n"
 
 

@@ -22,9 +22,9 @@ _BOLD_LEVEL = 7
 _MARKER = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)")
 _BOLD_LINE = re.compile(r"[^\w\s*_]{0,3} ?(\*\*|__)((?:(?!\1).){1,120}?)(?<![.!])\1:?")
 _DECORATION = re.compile(
-    r"\[?!\[[^\]\n]*\][(\[][^)\]\n]*[)\]](?:\][(\[][^)\]\n]*[)\]])?|\[\[?_?toc_?\]\]?|<img [^>]*>", re.I
+    r"\[?!\[[^\[\]\n]*\][(\[][^)\]\n]*[)\]](?:\][(\[][^)\]\n]*[)\]])?|\[\[?_?toc_?\]\]?|<img [^<>]*>", re.I
 )
-_ANCHOR = re.compile(r"\[[^\]\n]*\]\(#[^)\n]*\)|^[ \t]*\d+(?:\.\d+)*[.)]?", re.M)
+_ANCHOR = re.compile(r"\[[^\[\]\n]*\]\(#[^)\[\n]*\)|^[ \t]*\d+(?:\.\d+)*[.)]?", re.M)
 _POINTS_AHEAD = re.compile(r"\b(?:following|these|below|seguintes?|abaixo|a seguir|est[ea]s)\b", re.I)
 _FILE_NAME = re.compile(r"[\w.-]*\.(?:mdc?|cursorrules)", re.I)
 _CONTENTS = ("table of contents", "contents", "índice", "sumário", "toc")
@@ -68,7 +68,7 @@ def split(text: str, *, title: str = "") -> list[Piece]:
 
 @cache
 def _parser() -> "MarkdownIt":
-    """Indented code is off: in these files, what is indented is nearly always a list or prose."""
+    """Indented code is off: in these files, what is indented is a list or prose, unless a colon announces it."""
     from markdown_it import MarkdownIt
 
     return (
@@ -101,10 +101,14 @@ def _blocks(text: str) -> Iterator[_Block]:
     def source(span: list[int] | None) -> str:
         return textwrap.dedent("\n".join(lines[slice(*span or (0, 0))])).strip("\n")
 
+    is_announced = is_code = False
     for at, end in zip(starts, [*starts[1:], len(tokens)], strict=False):
         token = tokens[at]
-        whole = source(token.map)
-        if token.type == "heading_open":
+        whole, is_indented = source(token.map), lines[(token.map or [0])[0]].startswith("    ")
+        is_code = is_indented and (is_code or (is_announced and not token.type.endswith("list_open")))
+        if is_code or (is_announced and _DECORATION.fullmatch(whole)):  # in code, "# a comment" is no heading
+            yield _Block("exhibit", whole)
+        elif token.type == "heading_open":
             *above, last = tokens[at + 1].content.split("\n")  # a rule under a paragraph makes it a heading
             is_prose = above or (token.markup == "-" and last.endswith("."))
             yield (
@@ -122,6 +126,7 @@ def _blocks(text: str) -> Iterator[_Block]:
             yield _Block("exhibit", whole)
         elif token.type != "hr" and _says_something(_DECORATION.sub("", whole)):
             yield _Block("paragraph", whole)
+        is_announced = token.type in ("paragraph_open", "blockquote_open") and whole.endswith(":")
 
 
 def _says_something(text: str) -> bool:
@@ -168,7 +173,8 @@ class _Reader:
     def _leads_to(self, paragraph: _Block, heading: _Block) -> bool:
         """As "Never:" does to the subsections under it."""
         outer = max((each.level for each in self._headings if each.level < _BOLD_LEVEL), default=0)
-        return _is_label(paragraph.text) and heading.level > outer > 0
+        is_short = len(paragraph.text) <= _LONGEST_LEAD_IN
+        return is_short and paragraph.text.endswith(":") and heading.level > outer > 0
 
     def _paragraph(self, text: str, ahead: str) -> str:
         """Returns what of it leads into the next block."""
@@ -179,16 +185,16 @@ class _Reader:
         ):  # "Bad:" is of the rule above
             self._open_heading(_BOLD_LEVEL, bold[2])
             return ""
-        if ahead == "exhibit" or (ahead == "paragraph" and bare.endswith(":") and len(text) <= _LONGEST_LEAD_IN):
+        if ahead == "exhibit" or (ahead == "paragraph" and bare.endswith(":") and len(text) <= MAX_TEXT):
             return text
         last = re.split(r"(?<=[.!?])\s+(?=[A-ZÀ-Ý*])", text)[-1]
         if is_list and (not bare.endswith((".", "!", "?")) or _POINTS_AHEAD.search(last) or len(last.split()) <= 2):
             if len(text) <= _LONGEST_LEAD_IN:
                 return text
             self._add(text.removesuffix(last).rstrip())
-            if len(last) > _LONGEST_LEAD_IN:
-                self._add(last)
-            return last if len(last) <= _LONGEST_LEAD_IN else "…" + last[-_LONGEST_LEAD_IN:].partition(" ")[2]
+            if len(last) > _LONGEST_CONTEXT:  # the items repeat only its start
+                self._add(last.removesuffix(":"))
+            return last
         lead_in, rules = _rules_in(text)
         for rule in rules:
             self._add(rule, lead_in)
@@ -227,7 +233,8 @@ class _Reader:
 
     def _open_heading(self, level: float, text: str) -> None:
         above = self._headings[-1] if self._headings else None
-        if above and above.level == level == _BOLD_LEVEL and not above.is_used:  # bold lines show no levels
+        is_under_bold = above and above.level == level == _BOLD_LEVEL and not above.is_used
+        if above and is_under_bold and len(above.text) <= _LONGEST_LABEL:  # bold lines show no levels
             text = f"{self._headings.pop().text} > {text}"
         self.close_headings(level)
         self._headings.append(_Heading(level, " ".join(_DECORATION.sub("", text).split()).strip("*_: ")))
