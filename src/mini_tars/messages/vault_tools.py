@@ -29,8 +29,9 @@ TOOL_VAULT_WRITE_NOTE = Message(
     "Cria uma nota ou a substitui inteira. Para um aprendizado use vault_learn; para um ajuste, vault_edit_note.",
 )
 TOOL_VAULT_EDIT_NOTE = Message(
-    "Replace one exact passage of a note, leaving the rest as it is.",
-    "Troca um trecho exato de uma nota, sem mexer no resto.",
+    "Change part of a note: replace `old_text`, `append` (to `today`, it starts the daily note), or set `properties`.",
+    "Altera parte de uma nota: troca `old_text`, acrescenta `append` (em `today`, cria a nota do dia) ou define "
+    "`properties`.",
 )
 TOOL_VAULT_LEARN = Message(
     "Record something reusable that was learned: a decision, a pattern, a gotcha. Do not ask where: it appends to "
@@ -50,6 +51,10 @@ ARGUMENT_CONTENT = Message("The note's Markdown.", "O Markdown da nota.")
 ARGUMENT_FRONTMATTER = Message("Properties, such as tipo, tags and status.", "Propriedades, como tipo, tags e status.")
 ARGUMENT_OLD_TEXT = Message("Text that occurs exactly once.", "Um texto que ocorra exatamente uma vez.")
 ARGUMENT_NEW_TEXT = Message("What takes its place; may be empty.", "O que entra no lugar; pode ser vazio.")
+ARGUMENT_APPEND = Message("Text to add at the end.", "Texto a acrescentar no fim.")
+ARGUMENT_HEADING = Message("Only this section.", "Só esta seção.")
+ARGUMENT_PROPERTIES = Message("Properties to set; null removes one.", "Propriedades a definir; null remove uma.")
+ARGUMENT_FORCE_NEW = Message("Never append to an existing note.", "Nunca anexa a uma nota existente.")
 ARGUMENT_TITULO = Message("A short title.", "Um título curto.")
 ARGUMENT_INSIGHT = Message("What was learned, in Markdown.", "O que foi aprendido, em Markdown.")
 ARGUMENT_CONTEXTO = Message("Where it came up, in one line.", "Onde surgiu, em uma linha.")

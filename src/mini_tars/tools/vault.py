@@ -22,6 +22,7 @@ _FILTERS = (
 )
 _PATH = Argument("path", "string", vault_tools.ARGUMENT_PATH, required=True)
 _OFFSET = Argument("offset", "integer", vault_tools.ARGUMENT_OFFSET)
+_HEADING = Argument("heading", "string", vault_tools.ARGUMENT_HEADING)
 _PREVIEW = Argument("preview", "boolean", vault_tools.ARGUMENT_PREVIEW)
 _NEW_DOMAIN = Argument(
     "confirm_novo_dominio", "boolean", vault_tools.ARGUMENT_CONFIRM_NOVO_DOMINIO, other_name="confirm_new_domain"
@@ -75,8 +76,11 @@ _ENTRIES = (
         "destroys",
         (
             _PATH,
-            Argument("old_text", "string", vault_tools.ARGUMENT_OLD_TEXT, required=True),
-            Argument("new_text", "string", vault_tools.ARGUMENT_NEW_TEXT, required=True),
+            Argument("old_text", "string", vault_tools.ARGUMENT_OLD_TEXT),
+            Argument("new_text", "string", vault_tools.ARGUMENT_NEW_TEXT),
+            Argument("append", "string", vault_tools.ARGUMENT_APPEND),
+            _HEADING,
+            Argument("properties", "object", vault_tools.ARGUMENT_PROPERTIES),
             _PREVIEW,
         ),
     ),
@@ -93,6 +97,7 @@ _ENTRIES = (
             Argument("projeto", "string", vault_tools.ARGUMENT_PROJETO, other_name="project"),
             Argument("tags", "array", vault_tools.ARGUMENT_VAULT_LEARN_TAGS),
             Argument("links", "array", vault_tools.ARGUMENT_LINKS),
+            Argument("force_new", "boolean", vault_tools.ARGUMENT_FORCE_NEW),
             _NEW_DOMAIN,
             _PREVIEW,
         ),

@@ -63,8 +63,19 @@ class Vault:
     ) -> str:
         return self._writer.write(lambda draft: editing.write_note(draft, path, content, frontmatter), preview=preview)
 
-    def edit_note(self, path: str, old_text: str, new_text: str, *, preview: bool = False) -> str:
-        return self._writer.write(lambda draft: editing.edit_note(draft, path, old_text, new_text), preview=preview)
+    def edit_note(
+        self,
+        path: str,
+        old_text: str | None = None,
+        new_text: str | None = None,
+        *,
+        append: str | None = None,
+        heading: str | None = None,
+        properties: dict[str, object] | None = None,
+        preview: bool = False,
+    ) -> str:
+        edit = editing.Edit(old_text, new_text, append, heading, properties)
+        return self._writer.write(lambda draft: editing.edit_note(draft, path, edit), preview=preview)
 
     def learn(
         self,
@@ -76,12 +87,13 @@ class Vault:
         projeto: str | None = None,
         tags: Sequence[str] | None = None,
         links: Sequence[str] | None = None,
+        force_new: bool = False,
         confirm_novo_dominio: bool = False,
         preview: bool = False,
     ) -> str:
         lesson = read_lesson(titulo, insight, contexto, projeto, tags, links)
         return self._writer.write(
-            lambda draft: learning.learn(draft, lesson, dominio, confirm_novo_dominio), preview=preview
+            lambda draft: learning.learn(draft, lesson, dominio, confirm_novo_dominio, force_new), preview=preview
         )
 
     def move(self, from_: str, to: str, *, confirm_novo_dominio: bool = False, preview: bool = False) -> str:

@@ -4,7 +4,7 @@ import json
 import re
 from bisect import bisect_left
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from mini_tars.common import coerce
 from mini_tars.messages import refusals, vault_writing
@@ -30,9 +30,19 @@ def write_note(draft: Draft, path: object, content: object, frontmatter: object)
     plan.headline, plan.subject = vault_writing.CREATED if old is None else vault_writing.REPLACED, _name(plan.path)
 
 
-def edit_note(draft: Draft, path: object, old_text: object, new_text: object) -> None:
-    plan, old = draft.plan, coerce.string("old_text", old_text)
-    new = coerce.whole("new_text", coerce.string("new_text", new_text))
+class Edit(NamedTuple):
+    """As the client sent it."""
+
+    old_text: object
+    new_text: object
+    append: object
+    heading: object
+    properties: object
+
+
+def edit_note(draft: Draft, path: object, edit: Edit) -> None:
+    plan, old = draft.plan, coerce.string("old_text", edit.old_text)
+    new = coerce.whole("new_text", coerce.string("new_text", edit.new_text))
     if not old:
         raise refusals.MISSING(name="old_text")
     plan.path = draft.writable("path", path)

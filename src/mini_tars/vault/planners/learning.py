@@ -27,7 +27,7 @@ _MAX_DOMAIN = 64
 _SPARE_NAMES = 100
 
 
-def learn(draft: Draft, lesson: Lesson, dominio: object, confirm_novo_dominio: object) -> None:
+def learn(draft: Draft, lesson: Lesson, dominio: object, confirm_novo_dominio: object, force_new: object) -> None:
     plan, layout = draft.plan, draft.layout
     domain = nfc(coerce.required("dominio", dominio))
     folder = _folder(draft, domain)

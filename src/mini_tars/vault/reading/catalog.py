@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
+from mini_tars.common.text import nfc, shorten
 from mini_tars.messages import Message, vault
 from mini_tars.vault.notes.note import Note, parse
 from mini_tars.vault.notes.resolver import Resolver, name_key
@@ -49,6 +50,16 @@ class Catalog:
     @property
     def files(self) -> set[str]:
         return self._watcher.files
+
+    def note(self, path: str) -> Note:
+        """By its path alone."""
+        wanted = nfc(path.removeprefix("./"))
+        spelled_otherwise = (note for each, note in self.notes.items() if nfc(each) == wanted)
+        if found := self.notes.get(path) or next(spelled_otherwise, None):
+            return found
+        if problem := self.problem_with(path):
+            raise vault.PATH_UNREADABLE(path=path, reason=problem())
+        raise vault.UNKNOWN_NOTE(path=shorten(path, 300))
 
     def problem_with(self, path: str) -> Message | None:
         return self._problems.get(path)

@@ -27,10 +27,8 @@ def find(catalog: Catalog, name: str, now: datetime) -> Note:
     """Only what the scan found, so no name can lead a reader out of the vault."""
     if (day := day_named(name, now)) and (daily := catalog.layout.daily_path(day)):
         name = daily
-    if note := catalog.notes.get(name):
-        return note
-    if problem := catalog.problem_with(name):
-        raise vault.PATH_UNREADABLE(path=name, reason=problem())
+    if name in catalog.notes or catalog.problem_with(name):
+        return catalog.note(name)
     link = _WIKI_LINK.fullmatch(name.strip())
     wanted = nfc(link[1] if link else name).strip().removeprefix("./")
     for fits in _ways_to_fit(wanted):
