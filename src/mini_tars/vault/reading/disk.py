@@ -93,6 +93,7 @@ def is_hidden(name: str) -> bool:
 class _Folder:
     signature: Signature = None
     subfolders: list[str] = field(default_factory=list)
+    links: list[str] = field(default_factory=list)  # symlinks and junctions to folders
     files: list[str] = field(default_factory=list)  # vault-relative, attachments included
     watched: list[str] = field(default_factory=list)  # those that can hold links
     names: list[bytes] = field(default_factory=list)  # of those, ready for `stat`
@@ -107,9 +108,10 @@ class Watcher:
         self._folders: dict[str, _Folder] = {}
         self.files: set[str] = set()
         self.closed_folders: list[str] = []
+        self.linked_folders: list[str] = []  # never entered, since they may lead out of the vault
 
     def look(self) -> tuple[set[str], set[str]]:
-        """The notes and canvases to read again, and the files of any kind that came or went.
+        """The notes, canvases and bases to read again, and the files of any kind that came or went.
 
         Raises `OSError` if the vault itself cannot be listed.
         """
@@ -140,6 +142,7 @@ class Watcher:
         files = self.files
         if listed or len(folders) != len(self._folders):
             files = {path for folder in folders.values() for path in folder.files}
+            self.linked_folders = sorted(path for folder in folders.values() for path in folder.links)
         moved = set() if files is self.files else files ^ self.files
         self._folders, self.files, self.closed_folders = folders, files, closed
         return stale, moved
@@ -156,8 +159,9 @@ class Watcher:
                 if is_hidden(entry.name):
                     continue
                 if entry.is_dir(follow_symlinks=False):
-                    if not _is_junction(entry):
-                        folder.subfolders.append(path)
+                    (folder.links if _is_junction(entry) else folder.subfolders).append(path)
+                elif entry.is_symlink() and os.path.isdir(entry):
+                    folder.links.append(path)
                 elif entry.is_file(follow_symlinks=False):
                     folder.files.append(path)
                     if entry.name.endswith((".md", ".canvas")):

@@ -49,6 +49,7 @@ class Layout:
     markdown_links: bool = False
     link_form: str = "shortest"  # or "relative", "absolute"
     ignored: tuple[str, ...] = ()  # patterns of paths kept out of search
+    problems: tuple[str, ...] = ()  # paths of Obsidian's settings that cannot be read
 
     @property
     def structured(self) -> bool:
@@ -97,7 +98,8 @@ def load(root: Path, *, has_notes: bool) -> Layout:
     sections = _DEFAULTS["sections"] | own["sections"]
     if not has_notes or any(os.path.isdir(f"{root}/{folder}") for folder in NUMBERED.values()):
         return Layout(_DEFAULTS["folders"] | own["folders"], sections)
-    daily, templates, app = (_obsidian(root, name) for name in ("daily-notes", "templates", "app"))
+    settings = _Settings(root)
+    daily, templates, app = (settings.read(name) for name in ("daily-notes", "templates", "app"))
     folders = {"daily": _folder(daily.get("folder"))} if daily else {}
     names = (name for name in ("Templates", "templates", "_templates") if os.path.isdir(f"{root}/{name}"))
     if folder := _folder(templates.get("folder")) or next(names, ""):
@@ -111,6 +113,7 @@ def load(root: Path, *, has_notes: bool) -> Layout:
         markdown_links=app.get("useMarkdownLinks") is True,
         link_form=str(app.get("newLinkFormat")),
         ignored=tuple(filter(None, map(_pattern, filters if isinstance(filters, list) else ()))),
+        problems=tuple(settings.unreadable),
     )
 
 
@@ -140,13 +143,24 @@ def configured(root: Path) -> dict[str, dict[str, str]]:
     return chosen
 
 
-def _obsidian(root: Path, name: str) -> dict[str, Any]:
-    """Obsidian's settings are its own business: what cannot be read is left at its default."""
-    with suppress(OSError, ValueError, RecursionError, disk.Unreadable):
-        if not (root / ".obsidian").is_symlink():
-            values = json.loads(disk.read(root / ".obsidian" / f"{name}.json"))
-            return values if isinstance(values, dict) else {}
-    return {}
+class _Settings:
+    """Obsidian's own files. One that is missing or cannot be read is left at its defaults."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self.unreadable: list[str] = []
+
+    def read(self, name: str) -> dict[str, Any]:
+        path = f".obsidian/{name}.json"
+        if not os.path.lexists(f"{self._root}/{path}"):
+            return {}
+        with suppress(OSError, ValueError, RecursionError, disk.Unreadable):
+            if not (self._root / ".obsidian").is_symlink():
+                values = json.loads(disk.read(self._root / path))
+                if isinstance(values, dict):
+                    return values
+        self.unreadable.append(path)
+        return {}
 
 
 def _folder(value: object) -> str:
