@@ -1,14 +1,90 @@
-"""List items under a heading."""
+"""What lies under a heading: finding it, and adding to it."""
 
 import re
+from dataclasses import dataclass
 
-from mini_tars.common.text import nfc
-from mini_tars.vault.notes.markdown import Markdown, Span
+from mini_tars.common.text import nfc, shorten
+from mini_tars.messages import vault_editing
+from mini_tars.vault.display import listed
+from mini_tars.vault.notes.markdown import Heading, Markdown, Span
 from mini_tars.vault.notes.note import body_start
 from mini_tars.vault.notes.properties import line_break
 
 _ITEM = re.compile(r"(?m)^ {0,3}(?:[-*+]|\d+[.)])(?:[ \t].*|\r?)(?:\n|\Z)(?:(?:[ \t\r]*\n)*[ \t]+\S.*(?:\n|\Z))*")
 _PLACEHOLDER = re.compile(r"_[^_\n]+_|\*[^*\n]+\*")
+_HEADING_MARKS = re.compile(r"\A#{1,6}(?= )")
+_LONGEST_SHOWN = 120
+_MOST_SHOWN = 40
+
+
+@dataclass(slots=True)
+class _Section:
+    trail: tuple[Heading, ...]  # the headings above it, then its own
+    end: int  # after its subsections
+
+
+def named(text: str, heading: str, path: str) -> Span:
+    """From the heading's line to the end of its last subsection. `path` is for the refusals."""
+    if span := named_if_any(text, heading, path):
+        return span
+    if not (headings := Markdown(text, body_start(text)).headings()):
+        raise vault_editing.NO_HEADINGS(path=path)
+    shown = listed([_shown(each) for each in headings], most=_MOST_SHOWN)
+    raise vault_editing.UNKNOWN_HEADING(path=path, heading=shorten(heading, _LONGEST_SHOWN), headings=shown)
+
+
+def named_if_any(text: str, heading: str, path: str) -> Span | None:
+    """`heading` is `Title`, `## Title` or `Parent > Title`, in any case. One that fits several is refused."""
+    sections = _outline(text)
+    whole, parts = [_title_and_level(heading)], [_title_and_level(part) for part in heading.split(" > ")]
+    for steps in (whole, parts):
+        found = [section for section in sections if _fits(section.trail, steps)]
+        if len(found) > 1:
+            trails = [" > ".join(map(_shown, section.trail)) for section in found]
+            raise vault_editing.AMBIGUOUS_HEADING(
+                path=path, heading=shorten(heading, _LONGEST_SHOWN), headings=listed(trails, most=_MOST_SHOWN)
+            )
+        if found:
+            return found[0].trail[-1].start, found[0].end
+    return None
+
+
+def _outline(text: str) -> list[_Section]:
+    sections: list[_Section] = []
+    still_open: list[_Section] = []
+    for heading in Markdown(text, body_start(text)).headings():
+        while still_open and still_open[-1].trail[-1].level >= heading.level:
+            still_open.pop().end = heading.start
+        above = still_open[-1].trail if still_open else ()
+        still_open.append(_Section((*above, heading), len(text)))
+        sections.append(still_open[-1])
+    return sections
+
+
+def _title_and_level(name: str) -> tuple[str, int]:
+    """The level is 0 where the name gives none."""
+    title = _HEADING_MARKS.sub("", name.strip())
+    return _key(title), len(name.strip()) - len(title)
+
+
+def _fits(trail: tuple[Heading, ...], steps: list[tuple[str, int]]) -> bool:
+    """The last step names the section itself. The others name headings above it, in order."""
+
+    def is_named(heading: Heading, step: tuple[str, int]) -> bool:
+        return step in ((_key(heading.text), 0), (_key(heading.text), heading.level))
+
+    if len(steps) > len(trail) or not is_named(trail[-1], steps[-1]):
+        return False
+    above = iter(trail[:-1])
+    return all(any(is_named(heading, step) for heading in above) for step in steps[:-1])
+
+
+def _key(title: str) -> str:
+    return " ".join(nfc(title).casefold().split())
+
+
+def _shown(heading: Heading) -> str:
+    return f"{'#' * heading.level} {shorten(heading.text, _LONGEST_SHOWN)}"
 
 
 def find(text: str, title: str) -> tuple[Markdown, Span | None]:
