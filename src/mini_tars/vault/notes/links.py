@@ -11,23 +11,42 @@ from mini_tars.common import frontmatter
 from mini_tars.common.text import readable
 from mini_tars.vault.notes.markdown import Markdown, Span
 
+_LONE_BRACKET = r"\[(?!\[)|\](?!\])"  # a double one ends the search, so that no text is read twice
+_TITLE = r"""(?:[ \t]+(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'|\([^()\n]{0,500}\)))?[ \t]*"""
 _LINK = re.compile(
-    r"\[\[(?P<wiki>[^\[\]|#\n]{0,500}?)(?:#[^|\n]{0,500}?)?(?:\\{0,2}\|(?P<alias>[^\n]{0,1000}?))?\]\]"
-    r"|\]\([ \t]*(?:<(?P<angle>[^<>#\n]{0,500})(?:#[^<>\n]{0,500})?>"
+    r"\[\[(?P<wiki>[^\[\]|#\n]{0,500}?)"
+    rf"(?:#(?:[^\[\]|\n]++|{_LONE_BRACKET})*+)?"
+    rf"(?:\\{{0,2}}\|(?P<alias>(?:[^\[\]\n]++|{_LONE_BRACKET})*+))?\]\]"
+    r"|\]\([ \t]*+(?:<(?P<angle>[^<>#\n]{0,500})(?:#[^<>\n]{0,500})?>"
     r"|(?P<plain>(?:[^\s()#\\]|\\[^\n]|\([^\s()]{0,200}\)){0,1000}+)(?:#(?:[^\s()]|\([^\s()]{0,200}\)){0,500}+)?)"
-    r"""(?:[ \t]+(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'|\([^()\n]{0,500}\)))?[ \t]*\)"""
+    rf"{_TITLE}\)"
 )
+_DEFINITION = re.compile(  # `[1]: Target.md`, which `[text][1]` refers to
+    r"(?m)^[> \t]*+\[(?!\^)[^\[\]\n]++\]:[ \t]*+"
+    r"(?:<(?P<angle>[^<>\[\]#\n\0]*+)(?:#[^<>\n]*+)?>|(?P<plain>[^\s<\[\]#\0]++)(?:#\S*+)?)"
+    rf"{_TITLE}\r?$"
+)
+# In a base's formula. YAML may have escaped or doubled the quote.
+_LINK_CALL = re.compile(
+    r"""\b(?:link|hasLink)\([ \t]*+(?P<quote>\\?"|'{1,2})(?:\[\[)?(?P<target>[^\[\]|#\n]{1,500}?)"""
+    r"(?:[#|\]][^\n]{0,500}?)?(?P=quote)[ \t]*[,)]"
+)
+_ESCAPED = re.compile(r"\\([^\w\s])")
 _EXTERNAL = re.compile(r"[A-Za-z][A-Za-z\d+.-]*:|//")
 _JSON_STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _CARD = re.compile(rf'"(file|text)"\s*:\s*({_JSON_STRING})|{_JSON_STRING}')
+_FORMULA_QUOTE = "f"  # stands for a formula's single quote, which is not escaped as YAML's is
+_ESCAPED_APOSTROPHE = {"'": "''", _FORMULA_QUOTE: "\\'"}
+
+Syntax = Literal["wiki", "plain", "angle", "card"]  # plain and angle are Markdown's two
 
 
 class Link(NamedTuple):
     target: str  # decoded, with no anchor
     span: Span  # of the target as written
-    syntax: Literal["wiki", "plain", "angle", "card"]  # plain and angle are Markdown's two
+    syntax: Syntax
     alias: Span | None
-    quote: str  # the YAML or JSON quote around it, if any
+    quote: str  # the quotes around it, if any, from the innermost: a formula's, YAML's or JSON's
     counts: bool  # False where Obsidian sees no link, but a move should still mend it
 
 
@@ -58,24 +77,58 @@ def in_canvas(text: str) -> Iterator[Link]:
             yield from _find(text, Markdown(lines).outside_code(), start, '"')
 
 
-def _find(text: str, searched: str, offset: int, quote: str) -> Iterator[Link]:
+def in_base(text: str) -> Iterator[Link]:
+    """`link("Target")` and `file.hasLink("Target")`: a formula's text, which YAML may have quoted once more."""
+    values = frontmatter.quoted_values(readable(text))
+    value = next(values, None)
+    for call in _LINK_CALL.finditer(text):
+        while value and value[1] <= call.start():
+            value = next(values, None)
+        quote = '"' if call["quote"].endswith('"') else _FORMULA_QUOTE
+        if value and value[0] <= call.start():
+            quote += text[value[1] - 1]
+        if not _EXTERNAL.match(target := unquoted(call["target"], quote)):
+            yield Link(target, call.span("target"), "wiki", None, quote, True)
+
+
+def _find(text: str, searched: str, offset: int, quote: str) -> list[Link]:
     """`searched` is the part of `text` from `offset` on, with whatever is no link hidden."""
-    for found in _LINK.finditer(searched):
+    links = []
+    for found in _LINK.finditer(searched) if "]]" in searched or "](" in searched else ():
         at = found.start()
-        syntax: Literal["wiki", "plain", "angle"] = (
-            "wiki" if found["wiki"] is not None else "angle" if found["angle"] is not None else "plain"
+        if at and searched[at - 1] == "\\" and searched[max(at - 2, 0) : at] != "\\\\":
+            continue  # an escaped bracket
+        is_wiki = searched[at] == "["
+        link = _link(text, found, "wiki" if is_wiki else _markdown_syntax(found), offset, quote)
+        if link and (is_wiki or _closes_a_label(searched, at)):
+            links.append(link)
+    if "]:" in searched:
+        defined = (
+            _link(text, found, _markdown_syntax(found), offset, quote) for found in _DEFINITION.finditer(searched)
         )
-        written = text[offset + found.start(syntax) : offset + found.end(syntax)]
-        if not written.strip() or (at and searched[at - 1] == "\\" and searched[max(at - 2, 0) : at] != "\\\\"):
-            continue  # a link within the note, or an escaped bracket
-        start = offset + found.start(syntax) + len(written) - len(written.lstrip())
-        target = unquoted(written.strip(), quote)
-        if syntax != "wiki":
-            if _EXTERNAL.match(target) or not _closes_a_label(searched, at):
-                continue
-            target = unquote(re.sub(r"\\([^\w\s])", r"\1", target))
-        alias = (offset + found.start("alias"), offset + found.end("alias")) if found["alias"] is not None else None
-        yield Link(target, (start, start + len(written.strip())), syntax, alias, quote, True)
+        links = sorted([*links, *filter(None, defined)], key=lambda link: link.span)
+    return links
+
+
+def _markdown_syntax(found: re.Match[str]) -> Syntax:
+    return "plain" if found["angle"] is None else "angle"
+
+
+def _link(text: str, found: re.Match[str], syntax: Syntax, offset: int, quote: str) -> Link | None:
+    """None if it leads within the note, or out of the vault."""
+    start, end = found.span(syntax)
+    spaced = text[offset + start : offset + end]
+    if not (written := spaced.strip()):
+        return None
+    start += offset + len(spaced) - len(spaced.lstrip())
+    target, alias = unquoted(written, quote), None
+    if syntax != "wiki":
+        if _EXTERNAL.match(target):
+            return None
+        target = unquote(_ESCAPED.sub(r"\1", target))
+    elif found["alias"] is not None:
+        alias = (offset + found.start("alias"), offset + found.end("alias"))
+    return Link(target, (start, start + len(written)), syntax, alias, quote, True)
 
 
 def _closes_a_label(text: str, at: int) -> bool:
@@ -85,14 +138,20 @@ def _closes_a_label(text: str, at: int) -> bool:
     return not depth
 
 
-def unquoted(text: str, quote: str) -> str:
-    if quote == '"' and "\\" in text:
-        with suppress(ValueError):
-            return str(json.loads(f'"{text}"'))
-    return text.replace("''", "'") if quote == "'" else text
+def unquoted(text: str, quotes: str) -> str:
+    for quote in reversed(quotes):
+        if quote != '"':
+            text = text.replace(_ESCAPED_APOSTROPHE[quote], "'")
+        elif "\\" in text:
+            with suppress(ValueError):
+                text = json.loads(f'"{text}"')
+    return text
 
 
-def quoted(text: str, quote: str) -> str:
-    if quote == '"':
-        return json.dumps(text, ensure_ascii=False)[1:-1]
-    return text.replace("'", "''") if quote == "'" else text
+def quoted(text: str, quotes: str) -> str:
+    for quote in quotes:
+        if quote == '"':
+            text = json.dumps(text, ensure_ascii=False)[1:-1]
+        else:
+            text = text.replace("'", _ESCAPED_APOSTROPHE[quote])
+    return text

@@ -17,7 +17,9 @@ from mini_tars.vault.notes.resolver import name_key
 MAX_TAGS = 64
 MAX_TAG = 128
 
-_INLINE_TAG = re.compile(r"#(?<!\S#)((?:[\w/-]|[^\x00-\xbf\s\u2000-\u200c\u200e-\u206f\u3000-\u303f])+)")
+_TAG = r"(?:[\w/-]|[^\x00-\xbf\s\u2000-\u200c\u200e-\u206f\u3000-\u303f])+"
+_INLINE_TAG = re.compile(rf"#(?<!\S#)({_TAG})")
+_DRAWING = re.compile(r"\n##? Drawing\s+```(?:compressed-)?json")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -59,13 +61,13 @@ def body_start(text: str) -> int:
 
 
 def parse(path: str, text: str, problem: Message | None = None) -> Note:
-    if path.endswith(".canvas"):
-        cards = tuple(links.in_canvas(text))
-        return Note(path, text, title=stem(path), links=cards, linked_names=_names(cards))
+    if path.endswith((".canvas", ".base")):
+        held = tuple(links.in_base(text) if path.endswith(".base") else links.in_canvas(text))
+        return Note(path, text, title=stem(path), links=held, linked_names=_names(held))
     block = frontmatter.find(text)
     body = block.end() if block else 0
     properties = frontmatter.load(block[1]) if block else {}
-    markdown = Markdown(text, body)
+    markdown = Markdown(_without_drawing(text) if "excalidraw-plugin" in (properties or ()) else text, body)
     headings, prose = markdown.headings(), markdown.outside_code()
     comments = unparsed_comments(prose)
     found = (
@@ -73,7 +75,7 @@ def parse(path: str, text: str, problem: Message | None = None) -> Note:
         *links.in_body(text, prose, comments),
     )
     inline = (tag for tag in _INLINE_TAG.findall(hide(prose, comments)) if not tag.isdigit())
-    listed = (tag.lstrip("#") for tag in _listed(properties or {}, "tags", "tag", split=r"[,\s]\s*(?=#)|,"))
+    listed = (tag.lstrip("#") for tag in _listed(properties or {}, "tags", "tag", split=r",|\s(?=#)"))
     tags: dict[str, str] = {}
     for tag in (*listed, *inline):
         if tag and len(tags) < MAX_TAGS:
@@ -92,6 +94,21 @@ def parse(path: str, text: str, problem: Message | None = None) -> Note:
         chunks=tuple(chunks.cut(markdown, headings, body)),
         problem=problem or (vault.PROBLEM_YAML if properties is None else None),
     )
+
+
+def _without_drawing(text: str) -> str:
+    """An Excalidraw note ends in its drawing's data, which is most of the file and holds no words of its own."""
+    if (drawing := _DRAWING.search(text)) and (closing := text.find("\n```", drawing.end())) >= 0:
+        is_last = not text[closing:].strip("`% \t\r\n")  # else text that someone added below would be lost
+        return text[: drawing.start() + 1] if is_last else text
+    return text
+
+
+def valid_tag(tag: str) -> str:
+    """The nearest tag that Obsidian accepts, or "" if nothing is left of it."""
+    spelled = re.sub(r"(?<=[\w+])[+#](?!\w)", lambda sign: " plus " if sign[0] == "+" else " sharp ", tag)
+    joined = "-".join(re.findall(_TAG, spelled))[:MAX_TAG]
+    return f"_{joined}"[:MAX_TAG] if joined.isdigit() else joined
 
 
 def tags_from(value: object) -> list[str]:

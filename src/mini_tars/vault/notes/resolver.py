@@ -34,6 +34,7 @@ class Resolver:
     def resolve(self, target: str, source: str, *, strict: bool = False) -> str | None:
         """Obsidian's order: a relative path, the root, the source's folder, the shortest path that ends so.
 
+        Of those that end so, one below the source's folder comes first.
         Last, unless `strict`, a path that is wrong but for its file name leads to the shallowest file of that name.
         """
         files = self._named.get(name_key(target))
@@ -42,18 +43,21 @@ class Resolver:
         if len(files) == 1 and "/" not in target and "." not in target and files[0][0].endswith(".md"):
             return files[0][0]  # nearly every link
         target, folder = nfc(target), nfc(source.rpartition("/")[0])
+        below = [(path, name) for path, name in files if name.startswith(f"{folder}/")]
         for wanted in (target, f"{target}.md") if "." in target.rpartition("/")[2] else (f"{target}.md",):
             beside = "/" + posixpath.normpath(posixpath.join(folder, wanted))
             rooted = "/" + wanted.lstrip("/")
             # A path with ./ or ../ in it can only fit as the second of these.
-            for place, whole in ((rooted, True), (beside, True), (rooted, False)):
+            steps = (files, rooted, True), (files, beside, True), (below, rooted, False), (files, rooted, False)
+            for among, place, whole in steps:
                 for case in (str, str.lower):
                     if path := next(
-                        (path for path, name in files if _ends_in(case("/" + name), case(place), whole)), None
+                        (path for path, name in among if _ends_in(case("/" + name), case(place), whole)), None
                     ):
                         return path
         depths = [(path.count("/"), path) for path, _ in files if "." in path.rpartition("/")[2]]
-        shallowest = [path for depth, path in depths if depth == min(depths)[0]]
+        least = min((depth for depth, _ in depths), default=0)
+        shallowest = [path for depth, path in depths if depth == least]
         return shallowest[0] if len(shallowest) == 1 and not strict else None
 
 

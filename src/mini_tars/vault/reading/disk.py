@@ -49,12 +49,15 @@ def read(file: Path) -> bytes:
 
 
 class Encoding(NamedTuple):
-    """How a file spells its text. The byte order mark is kept here, so that a note's text never starts with one."""
+    """How a file spells its text. Kept here, so that a note's text has no byte order mark, and LF in each line end."""
 
     codec: str = "utf-8"
     mark: bytes = b""
+    cr_lines: bool = False  # every line ends in CR alone
 
     def encode(self, text: str) -> bytes:
+        if self.cr_lines:
+            text = text.replace("\r\n", "\r").replace("\n", "\r")
         return self.mark + text.encode(self.codec, "surrogateescape")
 
 
@@ -68,14 +71,22 @@ def decode(data: bytes) -> tuple[str, Encoding]:
     encoding = Encoding(_CODEC_AFTER.get(mark, codec), mark)
     try:
         # Only UTF-8 can carry stray bytes through an edit.
-        return data.decode(codec, "surrogateescape" if encoding.codec == "utf-8" else "strict"), encoding
+        text = data.decode(codec, "surrogateescape" if encoding.codec == "utf-8" else "strict")
     except UnicodeError:
         raise Unreadable(vault.PROBLEM_ENCODING) from None
+    return _with_line_feeds(text, encoding)
 
 
 def as_utf8(text: str) -> tuple[str, Encoding]:
     """As `decode`, for a file's content that arrives as text."""
-    return text.removeprefix("\ufeff"), Encoding(mark=codecs.BOM_UTF8 if text.startswith("\ufeff") else b"")
+    mark = codecs.BOM_UTF8 if text.startswith("\ufeff") else b""
+    return _with_line_feeds(text.removeprefix("\ufeff"), Encoding(mark=mark))
+
+
+def _with_line_feeds(text: str, encoding: Encoding) -> tuple[str, Encoding]:
+    if "\n" in text or "\r" not in text:
+        return text, encoding
+    return text.replace("\r", "\n"), encoding._replace(cr_lines=True)
 
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:
@@ -164,7 +175,7 @@ class Watcher:
                     folder.links.append(path)
                 elif entry.is_file(follow_symlinks=False):
                     folder.files.append(path)
-                    if entry.name.endswith((".md", ".canvas")):
+                    if entry.name.endswith((".md", ".canvas", ".base")):
                         folder.watched.append(path)
                         folder.names.append(os.fsencode(entry.name))
         return folder
