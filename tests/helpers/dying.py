@@ -57,8 +57,13 @@ def _run(code, last):
         connection.set_trace_callback(lambda statement: statement.startswith("INSERT INTO facts (id, t") or step())
         return connection
 
+    def after_a_step(function):
+        return lambda *arguments, **options: (step(), function(*arguments, **options))[1]
+
     sqlite3.connect = watched
     os.fsync = lambda descriptor: (step(), fsync(descriptor), step())
+    for name in ("rename", "replace"):
+        setattr(os, name, after_a_step(getattr(os, name)))
     exec(code, {"main": main, "Service": Service, "Store": Store})
     return steps
 

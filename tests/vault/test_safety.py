@@ -171,6 +171,7 @@ def test_a_junction_is_not_read_through(root, monkeypatch):
 
         def __init__(self, entry):
             self.name, self.is_dir, self.is_file = entry.name, entry.is_dir, entry.is_file
+            self.is_symlink = entry.is_symlink
 
         def stat(self, follow_symlinks):
             return SimpleNamespace(st_reparse_tag={"junction": 0xA0000003, "onedrive": 0x9000001A}.get(self.name, 0))

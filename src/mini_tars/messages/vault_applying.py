@@ -6,6 +6,10 @@ PREVIEW = Message("[Preview: nothing was written]", "[Prévia: nada foi gravado]
 MOVED = Message("Note moved: {path}", "Nota movida: {path}")
 REASON = Message("Reason: {text}", "Motivo: {text}")
 LINKS_FIXED = Message("Links fixed in: {paths}", "Links corrigidos em: {paths}")
+COPIED = Message(
+    "Copy of {path} as it was, with text that git does not hold: {copy}",
+    "Cópia de {path} como estava, com texto que o git não guarda: {copy}",
+)
 COMMIT = Message("Commit: {done}", "Commit: {done}")
 PUSH = Message("Push: {done}", "Push: {done}")
 YES = Message("yes", "sim")
@@ -28,6 +32,32 @@ NOT_LOCKED = Message(
 OVERLAP = Message(
     "an earlier write had not finished after a minute, and this one went ahead.",
     "uma gravação anterior não terminou em um minuto, e esta seguiu adiante.",
+)
+FINISHED_FIRST = Message(
+    "an earlier change to {path} had been interrupted, and was finished first.",
+    "uma alteração anterior em {path} tinha sido interrompida, e foi concluída antes.",
+)
+GIT_STOPPED = Message(
+    "a git {command} is in progress, so the files are written but not committed. Finish it, then commit them: "
+    "aborting it can discard this change.",
+    "há um git {command} em andamento, e os arquivos foram gravados sem commit. Conclua-o e faça o commit: "
+    "abortá-lo pode descartar esta alteração.",
+)
+GIT_DETACHED = Message(
+    "git is on no branch (detached HEAD), so the files are written but not committed. "
+    "Switch to a branch, then commit them.",
+    "o git não está em nenhum branch (detached HEAD), e os arquivos foram gravados sem commit. "
+    "Mude para um branch e faça o commit.",
+)
+GIT_NESTED = Message(
+    "written but not committed, being in a submodule or another repository: {paths}. Commit there.",
+    "gravado sem commit, por estar em um submódulo ou outro repositório: {paths}. Faça o commit lá.",
+)
+GIT_SECRET = Message(
+    "there seems to be a token, key or password in {paths}, so the files are written but not committed. "
+    "Take it out, or commit them yourself.",
+    "parece haver um token, uma chave ou uma senha em {paths}, e os arquivos foram gravados sem commit. "
+    "Retire esse trecho, ou faça você o commit.",
 )
 GIT_MISSING = Message("the vault is not under git.", "o vault não está sob git.")
 GIT_IGNORED = Message("git ignores {path}.", "o git ignora {path}.")

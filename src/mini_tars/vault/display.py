@@ -35,6 +35,8 @@ def write_answer(plan: "Plan", outcome: list[str], *, preview: bool = False) -> 
     for label, paths in plan.details.items():
         written = (path for path in paths if path in plan.files)
         lines.append(label(paths=listed(written, empty=vault_applying.NOTHING)))
-    lines += outcome + [vault.WARNING(text=text) for text in plan.warnings]
+    lines += outcome
+    lines += [vault_applying.COPIED(path=nfc(file.origin), copy=nfc(copy)) for copy, file in plan.copies.items()]
+    lines += [vault.WARNING(text=text) for text in plan.warnings]
     heading = vault_applying.DIFF_TO_SHOW() if plan.details else vault_applying.DIFF()
     return "\n".join([*lines, "", heading, plan.diff() or vault_applying.NOTHING()])

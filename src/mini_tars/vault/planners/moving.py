@@ -10,6 +10,7 @@ from mini_tars.vault.notes.resolver import Resolver, name_key
 from mini_tars.vault.reading import disk
 from mini_tars.vault.writing import maps, relinking
 from mini_tars.vault.writing.draft import Draft
+from mini_tars.vault.writing.plan import Plan, Repeated
 
 
 def move(draft: Draft, source: object, target: object, confirm_novo_dominio: object) -> None:
@@ -19,6 +20,12 @@ def move(draft: Draft, source: object, target: object, confirm_novo_dominio: obj
     old, new = draft.writable("from", source, archive_too=True), draft.writable("to", target, archive_too=True)
     if old == new:
         raise vault_applying.PATH_SAME(path=old)
+    if (finished := plan.interrupted) and finished.subject == _subject(old, new):
+        _describe(finished, old, new)
+        finished.details[vault_applying.LINKS_FIXED] = [
+            path for path, file in finished.files.items() if file.after != file.before
+        ]
+        raise Repeated(finished)
     draft.existing(old)
     old = catalog.note(old).path
     respelled = old.lower() == new.lower() and new not in catalog.files
@@ -34,8 +41,7 @@ def move(draft: Draft, source: object, target: object, confirm_novo_dominio: obj
     if unmapped and not confirmed:
         raise vault_writing.CONFIRM_DOMAIN(domain=joined, domains=listed(draft.domains()))
 
-    plan.path, plan.headline, plan.subject = new, vault_applying.MOVED, f"mover {nfc(old)} para {nfc(new)}"
-    plan.shown_as = f"{old} → {new}"
+    _describe(plan, old, new)
     fixed = plan.details.setdefault(vault_applying.LINKS_FIXED, [])
     indexes = draft.maps(vault_writing.MAPS_UPDATED)
     entry = indexes.unlist(left, old, catalog.resolver) if left else None
@@ -45,7 +51,7 @@ def move(draft: Draft, source: object, target: object, confirm_novo_dominio: obj
     for path, note in sorted(catalog.sources.items()):
         if path == old or not note.linked_names.isdisjoint(names):
             future = new if path == old else path
-            if plan.write(path, relinking.after_move(plan.read(path) or "", path, future, change, layout)):
+            if plan.relink(path, relinking.after_move(plan.read(path) or "", path, future, change, layout)):
                 fixed.append(future)
     draft.warn_of_unread()
     plan.move(old, new)
@@ -62,6 +68,15 @@ def move(draft: Draft, source: object, target: object, confirm_novo_dominio: obj
     indexes.list_in(joined, f"- {link}{carried(summary, joined_map)}", unless_linked=(new, change.after))
     if unmapped:
         indexes.announce(joined, carried(summary, layout.index_path or place).partition("\n")[0], create=False)
+
+
+def _subject(old: str, new: str) -> str:
+    return f"mover {nfc(old)} para {nfc(new)}"
+
+
+def _describe(plan: Plan, old: str, new: str) -> None:
+    plan.path, plan.headline, plan.subject = new, vault_applying.MOVED, _subject(old, new)
+    plan.shown_as = f"{old} → {new}"
 
 
 def _summary_before_archiving(draft: Draft, path: str) -> tuple[str, str]:

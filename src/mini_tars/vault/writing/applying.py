@@ -4,15 +4,16 @@ import ctypes
 import errno
 import hashlib
 import os
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from mini_tars.common import files, folders
+from mini_tars.errors import DomainError
 from mini_tars.messages import vault_applying, vault_writing
 from mini_tars.vault.reading import disk
+from mini_tars.vault.writing import attributes
 from mini_tars.vault.writing.plan import File, Plan
 
 WAIT_SECONDS = 60.0
@@ -43,13 +44,12 @@ def turn_to_write(root: Path) -> Iterator[list[str]]:
         yield warnings
 
 
-def apply(plan: Plan) -> None:
-    """Write every file aside, check that nothing has moved, then rename them into place.
+def apply(plan: Plan, *, begun: bool = False) -> None:
+    """Write every file aside, check that nothing has moved, make the copies, then rename the files into place.
 
-    Once the first is in place nothing is undone: a later file that fails is left as it was, with a warning.
+    Once the change has begun nothing is undone: a later file that fails is left as it was, with a warning.
     """
-    prepared: dict[str, Path] = {}
-    made: list[Path] = []
+    staging = _Staging(plan.root)
 
     def give_up(path: str, reason: object) -> None:
         plan.warnings.append(vault_writing.NOT_UPDATED(path=path, reason=reason))
@@ -58,57 +58,96 @@ def apply(plan: Plan) -> None:
     try:
         for path, file in plan.changes().items():
             try:
-                _prepare(plan.root, path, file, prepared, made)
+                staging.prepare(path, file)
             except OSError as error:
                 if not file.optional:
                     raise vault_applying.ERROR_WRITE(path=path, reason=error.strerror) from error
                 give_up(path, error.strerror)
-        for file in plan.changes().values():
+        for file in () if begun else plan.changes().values():
             _check(plan.root, file)
-        for number, (path, file) in enumerate(plan.changes().items()):
+        for path, file in plan.copies.items():
+            staging.copy(path, file)
+        for path, file in plan.changes().items():
             try:
-                _put(plan.root, path, file, prepared.get(path))
+                _put(plan.root, path, file, staging.prepared.get(path))
+                begun = True
             except (Overtaken, OSError) as error:
                 raced = isinstance(error, Overtaken | FileExistsError)
                 reason = vault_applying.EDITED_MEANWHILE() if raced else getattr(error, "strerror", "")
-                if number:
-                    give_up(path, reason)
-                else:
+                if not begun:
                     raise (
                         Overtaken(path) if raced else vault_applying.ERROR_WRITE(path=path, reason=reason)
                     ) from error
+                give_up(path, reason)
+    except (Overtaken, DomainError):
+        staging.take_back_copies()
+        raise
     finally:
-        for temporary in prepared.values():
+        staging.clean_up()
+
+
+class _Staging:
+    """What is put on the disk before any note changes."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self.prepared: dict[str, Path] = {}  # temporary files, by the path that each is for
+        self._folders: list[Path] = []
+        self._copies: list[Path] = []
+
+    def prepare(self, path: str, file: File) -> None:
+        if (after := file.after) is not None:
+            self._make_folders(path)
+            if after != file.before:
+                self._write_aside(path, after, file)
+
+    def copy(self, path: str, file: File) -> None:
+        try:
+            self._make_folders(path)
+            self._write_aside(path, file.before or b"", file)
+            _rename_to_free_name(self.prepared[path], self._root / path)
+        except OSError as error:
+            raise vault_applying.ERROR_WRITE(path=path, reason=error.strerror) from error
+        self._copies.append(self._root / path)
+
+    def take_back_copies(self) -> None:
+        for copy in self._copies:
+            with suppress(OSError):
+                copy.unlink()
+
+    def clean_up(self) -> None:
+        for temporary in self.prepared.values():
             with suppress(OSError):
                 temporary.unlink()
-        for folder in reversed(made):
+        for folder in reversed(self._folders):
             with suppress(OSError):  # only one that stayed empty goes
                 folder.rmdir()
 
+    def _make_folders(self, path: str) -> None:
+        for folder in reversed((self._root / path).parents):
+            if folder.is_relative_to(self._root) and not folder.is_dir():
+                folder.mkdir(exist_ok=True)
+                self._folders.append(folder)
 
-def _prepare(root: Path, path: str, file: File, prepared: dict[str, Path], made: list[Path]) -> None:
-    if file.after is None:
-        return
-    for folder in reversed((root / path).parents):
-        if folder.is_relative_to(root) and not folder.is_dir():
-            folder.mkdir(exist_ok=True)
-            made.append(folder)
-    if file.after != file.before:
-        prepared[path] = files.temporary_beside(root / path)
-        files.create(prepared[path], file.after, mode=0o666 if file.before is None else files.PRIVATE)
+    def _write_aside(self, path: str, data: bytes, file: File) -> None:
+        temporary = self.prepared[path] = files.temporary_beside(self._root / path)
+        files.create(temporary, data, mode=0o666 if file.before is None else files.PRIVATE)
         if file.before is not None:
-            with suppress(OSError):  # some file systems have no permissions
-                shutil.copymode(root / file.origin, prepared[path])
+            attributes.carry_over(self._root / file.origin, temporary)
+
+
+def holds(place: Path, data: bytes | None) -> bool:
+    """None stands for no file."""
+    try:
+        return disk.read(place) == data
+    except FileNotFoundError:
+        return data is None
+    except (OSError, disk.Unreadable):
+        return False
 
 
 def _check(root: Path, file: File) -> None:
-    try:
-        now = disk.read(root / file.origin)
-    except FileNotFoundError:
-        now = None
-    except (OSError, disk.Unreadable):
-        raise Overtaken(file.origin) from None
-    if now != file.before:
+    if not holds(root / file.origin, file.before):
         raise Overtaken(file.origin)
 
 

@@ -1,5 +1,6 @@
 """A vault's git repository, which may be a folder above it, or missing."""
 
+import os
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -7,10 +8,19 @@ from pathlib import Path
 from mini_tars.common import git
 from mini_tars.common.text import nfc, shorten
 from mini_tars.messages import vault_applying
+from mini_tars.vault.display import listed
 
 SUBJECT = "docs(vault): "
 _COMMIT_SECONDS = 120  # the user's hooks run too
 _PUSH_SECONDS = 30
+# What git keeps in its folder while each of these waits for the user.
+_STOPPED = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
 
 
 class History:
@@ -43,7 +53,13 @@ class History:
                 vault_applying.GIT_FAILED(reason=self._complaint(probe)) if broken else vault_applying.GIT_MISSING()
             )
             return None
-        tracked = self._among(paths, ("ls-files",))
+        if obstacle := self._obstacle():
+            warnings.append(obstacle)
+            return None
+        if nested := [path for path in paths if self._in_another_repository(path)]:
+            warnings.append(vault_applying.GIT_NESTED(paths=listed(nested, most=5)))
+            paths = [path for path in paths if not self._in_another_repository(path)]
+        tracked = set(self._among(paths, ("ls-files",)))
         new = [path for path in paths if path not in tracked and (self._root / path).exists()]
         ignored = [path for path in new if self._git("check-ignore", "-q", "--", f"./{path}").status == 0]
         warnings += [vault_applying.GIT_IGNORED(path=path) for path in ignored]
@@ -64,6 +80,16 @@ class History:
         warnings.append(vault_applying.GIT_FAILED(reason=self._complaint(outcome)))
         return None
 
+    def _obstacle(self) -> str | None:
+        """Why a commit made now would be on no branch, or be part of something else."""
+        folder = self._root / self._git("rev-parse", "--git-dir").output.removesuffix("\n")
+        if stopped := next((command for name, command in _STOPPED.items() if os.path.exists(folder / name)), None):
+            return vault_applying.GIT_STOPPED(command=stopped)
+        return vault_applying.GIT_DETACHED() if self._git("symbolic-ref", "-q", "HEAD").status == 1 else None
+
+    def _in_another_repository(self, path: str) -> bool:
+        return any(os.path.exists(self._root / folder / ".git") for folder in Path(path).parents[:-1])
+
     def push(self, warnings: list[str]) -> bool:
         outcome = self._git("push", seconds=_PUSH_SECONDS)
         if outcome.status != 0:
@@ -82,8 +108,8 @@ class History:
     def _among(self, paths: list[str], *listings: tuple[str, ...]) -> list[str]:
         """Those of `paths` that any of these commands lists."""
         outputs = (self._git(*listing, "-z", "--", *_literal(paths)).output for listing in listings if paths)
-        listed = {nfc(path) for output in outputs for path in output.split("\0")}
-        return [path for path in paths if nfc(path) in listed]
+        found = {nfc(path) for output in outputs for path in output.split("\0")}
+        return [path for path in paths if nfc(path) in found]
 
     def _patiently(self, *arguments: str) -> git.Outcome:
         """Tried again while another git, such as a sync plugin's, holds the index."""

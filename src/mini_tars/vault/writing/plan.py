@@ -1,9 +1,8 @@
 """A change to a vault, worked out in full before anything is written."""
 
-import difflib
 import os
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,9 +10,13 @@ from mini_tars.common.text import escape, nfc
 from mini_tars.messages import Message, vault, vault_applying, vault_writing
 from mini_tars.vault.display import shown_lines
 from mini_tars.vault.reading import disk
-from mini_tars.vault.writing import paths
+from mini_tars.vault.writing import diffing, paths
 
 MAX_DIFF = 20_000  # characters
+
+
+class Repeated(Exception):
+    """The call asks for the interrupted change that has just been finished, which is the argument."""
 
 
 @dataclass
@@ -23,6 +26,11 @@ class File:
     text: str | None  # what it should hold; None: it should not exist
     encoding: disk.Encoding = disk.UTF8
     optional: bool = False  # failing to write it is only a warning
+    relinked: set[str] = field(default_factory=set)  # lines that go only because a link in them is mended
+
+    @property
+    def old_text(self) -> str | None:
+        return None if self.before is None else disk.decode(self.before)[0]
 
     @property
     def after(self) -> bytes | None:
@@ -40,6 +48,8 @@ class Plan:
     reason: str = ""
     warnings: list[str] = field(default_factory=list)
     files: dict[str, File] = field(default_factory=dict)  # by the path that each will have
+    copies: dict[str, File] = field(default_factory=dict)  # where in the trash each is first copied, as it is now
+    interrupted: "Plan | None" = None  # a killed call's change, finished just before this one
     commit_if_unchanged: bool = False  # `path`, so that repeating the call repeats a commit that failed
     may_plan_again: bool = True  # if `path` changes meanwhile; False if that would discard text the caller never saw
     undo: Callable[[str | None], str] | None = None  # from the commit's id, the command that takes the change back
@@ -77,6 +87,12 @@ class Plan:
         file.text, file.encoding, file.optional = text, encoding, optional
         return True
 
+    def relink(self, path: str, text: str) -> bool:
+        """As `write`, for a text that differs only in how its links are spelled, and so loses nothing."""
+        replaced = lines_in(self.read(path)) - lines_in(text)
+        self.files[path].relinked |= replaced
+        return self.write(path, text)
+
     def move(self, source: str, target: str) -> None:
         self.read(source)
         self.files = {
@@ -92,20 +108,26 @@ class Plan:
         return dict(sorted(changed, key=lambda change: change[1].optional))
 
     def diff(self) -> str:
-        lines: list[str] = []
+        text = ""
+        for line in self._diff_lines():
+            text += f"\n{line}" if text else line
+            if len(text) > MAX_DIFF:
+                return f"{text[:MAX_DIFF]}\n{vault_applying.DIFF_CUT(limit=MAX_DIFF)}"
+        return text
+
+    def _diff_lines(self) -> Iterator[str]:
         for path, file in self.changes().items():
-            old = None if file.before is None else disk.decode(file.before)[0]
-            lines.append("--- /dev/null" if old is None else f"--- a/{escape(nfc(file.origin))}")
-            lines.append("+++ /dev/null" if file.text is None else f"+++ b/{escape(nfc(path))}")
-            for line in list(difflib.unified_diff(_lines(old), _lines(file.text)))[2:]:
-                lines += shown_lines(line.removesuffix("\n")) + ["\\ No newline at end of file"] * (line[-1] != "\n")
-        text = "\n".join(lines)
-        return text if len(text) <= MAX_DIFF else f"{text[:MAX_DIFF]}\n{vault_applying.DIFF_CUT(limit=MAX_DIFF)}"
+            yield "--- /dev/null" if file.before is None else f"--- a/{escape(nfc(file.origin))}"
+            yield "+++ /dev/null" if file.text is None else f"+++ b/{escape(nfc(path))}"
+            for line in diffing.hunks(file.old_text or "", file.text or ""):
+                yield from shown_lines(line.removesuffix("\n"))
+                if not line.endswith("\n"):
+                    yield "\\ No newline at end of file"
 
 
-def _lines(text: str | None) -> list[str]:
-    *whole, last = (text or "").split("\n")
-    return [line + "\n" for line in whole] + [last] * bool(last)
+def lines_in(text: str | None) -> set[str]:
+    """Those that say something, without their line endings."""
+    return {line for line in (text or "").removeprefix("\ufeff").splitlines() if line.strip()}
 
 
 def _writable(file: Path) -> bool:

@@ -4,14 +4,16 @@ from collections.abc import Callable
 from datetime import datetime
 
 from mini_tars.common import coerce
+from mini_tars.facts.credentials import has_secret
 from mini_tars.messages import vault_applying
 from mini_tars.vault.display import listed, write_answer, yes_or_no
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.finder import Finder
-from mini_tars.vault.writing import applying
+from mini_tars.vault.writing import applying, keeping
 from mini_tars.vault.writing.draft import Draft
 from mini_tars.vault.writing.history import History
-from mini_tars.vault.writing.plan import Plan
+from mini_tars.vault.writing.journal import Journal
+from mini_tars.vault.writing.plan import File, Plan, Repeated, lines_in
 
 Planner = Callable[[Draft], None]  # fills in the draft's plan, and may be called more than once
 
@@ -26,22 +28,34 @@ class Writer:
     def write(self, planner: Planner, *, preview: object) -> str:
         if coerce.boolean("preview", preview):
             return write_answer(self._plan(planner), [vault_applying.COMMIT(done=vault_applying.NO())], preview=True)
-        with applying.turn_to_write(self._catalog.root) as warnings:
-            plan = self._carry_out(planner)
-            plan.warnings += warnings
-            revision = self._commit(plan)
-            outcome = [vault_applying.COMMIT(done=yes_or_no(bool(revision)))]
-            if revision and self._auto_push:
-                outcome.append(vault_applying.PUSH(done=yes_or_no(self._history.push(plan.warnings))))
-        if plan.undo:
-            outcome.append(vault_applying.UNDO(command=plan.undo(revision)))
-        return write_answer(plan, outcome)
+        with applying.turn_to_write(self._catalog.root) as lock_warnings:
+            if lock_warnings:
+                plan = self._carry_out(planner)
+                plan.warnings += lock_warnings
+                return write_answer(plan, self._commit(plan))
+            return write_answer(*self._write_alone(planner))
 
-    def _plan(self, planner: Planner) -> Plan:
+    def _write_alone(self, planner: Planner) -> tuple[Plan, list[str]]:
+        """With the lock held. First finishes what a killed writer left half done."""
+        journal = Journal(self._catalog.root)
+        with journal.finishing() as interrupted:
+            its_outcome = self._commit(interrupted) if interrupted else []
+        try:
+            plan = self._carry_out(planner, journal, interrupted)
+        except Repeated as repeated:
+            return repeated.args[0], its_outcome
+        outcome = self._commit(plan)
+        journal.clear()
+        if interrupted:
+            plan.warnings += [vault_applying.FINISHED_FIRST(path=interrupted.path), *interrupted.warnings]
+        return plan, outcome
+
+    def _plan(self, planner: Planner, interrupted: Plan | None = None) -> Plan:
         with self._catalog.current() as catalog:
-            plan = Plan(catalog.root)
+            plan, now = Plan(catalog.root, interrupted=interrupted), self._clock()
             try:
-                planner(Draft(plan, catalog, self._finder, self._history, self._clock()))
+                planner(Draft(plan, catalog, self._finder, self._history, now))
+                keeping.plan_copies(plan, self._history, now)
             except OSError as error:
                 raise vault_applying.ERROR_WRITE(path="<vault>", reason=error.strerror) from error
         existing = [file.origin for file in plan.changes().values() if (file.before or b"").strip()]
@@ -49,12 +63,12 @@ class Writer:
             plan.warnings.append(vault_applying.UNCOMMITTED_EDITS(paths=listed(pending, most=5)))
         return plan
 
-    def _carry_out(self, planner: Planner) -> Plan:
+    def _carry_out(self, planner: Planner, journal: Journal | None = None, interrupted: Plan | None = None) -> Plan:
         """If another program gets in between, plan again from what it wrote."""
         for _ in range(_ATTEMPTS):
-            plan = self._plan(planner)
+            plan = self._plan(planner, interrupted)
             try:
-                applying.apply(plan)
+                _apply(plan, journal)
             except applying.Overtaken as overtaken:
                 path = overtaken.args[0]
                 if path == plan.path and not plan.may_plan_again:
@@ -63,9 +77,40 @@ class Writer:
                 return plan
         raise vault_applying.ERROR_OVERTAKEN(path=path)
 
-    def _commit(self, plan: Plan) -> str | None:
-        changes = plan.changes()
-        touched = [*changes, *(file.origin for file in changes.values())]
-        if plan.commit_if_unchanged:
-            touched.append(plan.path)
-        return self._history.commit(plan.subject, list(dict.fromkeys(touched)), plan.warnings)
+    def _commit(self, plan: Plan) -> list[str]:
+        """Returns the lines that say what git did."""
+        files = plan.changes()
+        if plan.commit_if_unchanged and plan.path in plan.files:
+            files[plan.path] = plan.files[plan.path]
+        touched = [*files, *(file.origin for file in files.values())]
+        paths = [path for path in dict.fromkeys(touched) if not keeping.in_trash(path)]
+        revision = None
+        if secret := [path for path in paths if path in files and self._adds_a_secret(path, files[path])]:
+            plan.warnings.append(vault_applying.GIT_SECRET(paths=listed(secret, most=5)))
+        else:
+            revision = self._history.commit(plan.subject, paths, plan.warnings)
+        outcome = [vault_applying.COMMIT(done=yes_or_no(bool(revision)))]
+        if revision and self._auto_push:
+            outcome.append(vault_applying.PUSH(done=yes_or_no(self._history.push(plan.warnings))))
+        if plan.undo:
+            outcome.append(vault_applying.UNDO(command=plan.undo(revision)))
+        return outcome
+
+    def _adds_a_secret(self, path: str, file: File) -> bool:
+        """To the history, whoever wrote it: a file is committed whole."""
+        if file.text is None or not has_secret(f"{path}\n{file.text}"):
+            return False
+        committed = self._history.committed(file.origin)
+        known = set() if committed is None else {file.origin, *lines_in(committed)}
+        return has_secret("\n".join(line for line in (path, *file.text.splitlines()) if line not in known))
+
+
+def _apply(plan: Plan, journal: Journal | None) -> None:
+    if journal:
+        journal.record(plan)
+    try:
+        applying.apply(plan)
+    except Exception:  # nothing was written, so there is nothing to finish
+        if journal:
+            journal.clear()
+        raise
