@@ -364,8 +364,8 @@ def test_an_ordinary_vault_gets_no_foreign_keys_and_its_own_daily_note(tmp_path)
     assert changed(root, ORDINARY) == {
         "Plain.md": "text",
         "Home Lab/ponto-do-caramelo.md": "---\ntags: [doce]\n---\n\n# Ponto do Caramelo\n\n"
-        "Pare aos [170] graus. Depois amarga.\n\n**Contexto:** No pudim\n",
-        "Journal/2026/Mar/2026-03-04.md": "---\ncreated: 2026-03-04\n---\n# 2026-03-04 router\n\n## Capturas\n\n"
+        "Pare aos [170] graus. Depois amarga.\n\n**Context:** No pudim\n",
+        "Journal/2026/Mar/2026-03-04.md": "---\ncreated: 2026-03-04\n---\n# 2026-03-04 router\n\n## Captures\n\n"
         "- 23:30 [[ponto-do-caramelo]] (aprendizado)\n",
     }
 

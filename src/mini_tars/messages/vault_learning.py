@@ -21,6 +21,26 @@ WHY_CLEAR = Message(
     "{path} matches strongly, is in this domain, and has no close rival.",
     "{path} corresponde bem, é deste domínio e não tem rival próximo.",
 )
+WHY_FORCED = Message("`force_new` was given.", "`force_new` foi informado.")
+WHY_CLIPPED = Message(
+    "the best match, {path}, is a clipped article.", "o melhor resultado, {path}, é um artigo capturado da web."
+)
+WHY_OTHER_SUBJECT = Message(
+    "the best match, {path}, has a similar title for another subject.",
+    "o melhor resultado, {path}, tem um título parecido, mas de outro assunto.",
+)
+SECTIONS = {
+    "notes": Message("Notes", "Notas"),
+    "domains": Message("Domains", "Domínios"),
+    "captures": Message("Captures", "Capturas"),
+    "links": Message("Links", "Links"),
+    "related": Message("Related", "Relacionados"),
+    "context": Message("Context", "Contexto"),
+}
+SOLUTION = Message("Solution", "Solução")
+EXAMPLE = Message("Example", "Exemplo")
+MAP_TITLE = Message("Map of Content", "Mapa de Conteúdo")
+INDEX_TITLE = Message("Knowledge Index", "Índice de Conhecimento")
 NEEDS_TEMPLATER = Message(
     "its template needs Templater; create the note in Obsidian first.",
     "o modelo dela precisa do Templater; crie antes a nota no Obsidian.",

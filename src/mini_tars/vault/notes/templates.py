@@ -2,6 +2,10 @@
 
 import re
 from datetime import datetime, timedelta
+from typing import NamedTuple
+
+DATE = "YYYY-MM-DD"
+TIME = "HH:mm"
 
 _TOKEN = re.compile(
     r"""<%[-_]?\s*(?:(?P<title>tp\.file\.title)|tp\.date\.now\(\s*(?:["'](?P<format>[^"'\n]*)["'])?\s*\))\s*[-_]?%>"""
@@ -12,7 +16,14 @@ _MONTHS = "January February March April May June July August September October N
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
 
 
-def render(template: str, title: str, now: datetime) -> str | None:
+class Formats(NamedTuple):
+    """Of a bare `{{date}}` and `{{time}}`."""
+
+    date: str = DATE
+    time: str = TIME
+
+
+def render(template: str, title: str, now: datetime, formats: Formats) -> str | None:
     """None if it has a token that only Templater could run. One pass, so that the title stays plain text."""
     if any(token["unknown"] for token in _TOKEN.finditer(template)):
         return None
@@ -20,7 +31,7 @@ def render(template: str, title: str, now: datetime) -> str | None:
     def value(token: re.Match[str]) -> str:
         if token["title"] or token["core"] == "title":
             return title
-        usual = "HH:mm" if token["core"] == "time" else "YYYY-MM-DD"
+        usual = {"date": formats.date, "time": formats.time}.get(token["core"], DATE)
         return moment(token["format"] or (token["core_format"] or "").strip() or usual, now)
 
     return _TOKEN.sub(value, template)

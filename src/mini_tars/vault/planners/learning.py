@@ -4,16 +4,17 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from mini_tars.common import coerce
 from mini_tars.common.text import fold, nfc, shorten
 from mini_tars.errors import DomainError
-from mini_tars.messages import vault_learning, vault_writing
+from mini_tars.messages import Message, vault_learning, vault_writing
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes import properties, sections, templates
 from mini_tars.vault.notes.markdown import Markdown
-from mini_tars.vault.notes.note import Note, body_start, is_blank, stem
+from mini_tars.vault.notes.note import Note, body_start, is_blank, stem, texts_in
 from mini_tars.vault.planners.lesson import MAX_SLUG, Lesson
 from mini_tars.vault.reading.finder import Result
 from mini_tars.vault.writing import relinking
@@ -25,21 +26,25 @@ SHARED_WORDS = 3
 _SCANNED = 8_192
 _MAX_DOMAIN = 64
 _SPARE_NAMES = 100
+_ADDRESS = re.compile(r"(?i)\w://|\bwww\.")
 
 
 def learn(draft: Draft, lesson: Lesson, dominio: object, confirm_novo_dominio: object, force_new: object) -> None:
     plan, layout = draft.plan, draft.layout
     domain = nfc(coerce.required("dominio", dominio))
-    folder = _folder(draft, domain)
+    folder, forced = _folder(draft, domain), coerce.boolean("force_new", force_new)
     is_new = not os.path.isdir(plan.root / folder)
     if is_new and not coerce.boolean("confirm_novo_dominio", confirm_novo_dominio):
         raise vault_writing.CONFIRM_DOMAIN(domain=domain, domains=listed(draft.domains()))
     plan.subject, maps = lesson.title, draft.maps(vault_learning.PROPAGATED)
-    if known := _already_in(draft, lesson, folder):
+    if known := _already_in(draft, lesson, folder, forced=forced):
         plan.path, plan.headline, plan.reason = known, vault_learning.KNOWN, vault_learning.WHY_KNOWN()
         return
 
-    created = _place(draft, lesson, folder)
+    if forced:
+        plan.reason = vault_learning.WHY_FORCED()
+        _create(draft, lesson, folder, _named_by_title(draft, lesson, folder))
+    created = forced or _place(draft, lesson, folder)
     plan.headline = vault_learning.LEARNED if created else vault_learning.APPENDED
     resolver = draft.resolver_with(plan.path)
     if layout.structured:
@@ -67,14 +72,23 @@ def _folder(draft: Draft, domain: str) -> str:
     return draft.writable("dominio", f"{folder}/note.md").rpartition("/")[0]
 
 
-def _already_in(draft: Draft, lesson: Lesson, folder: str) -> str | None:
-    body = lesson.body(draft.layout.sections)
-    heading = re.compile(rf"(?m)^(?:#|## \S+ —) {re.escape(lesson.title)}$")
+def _already_in(draft: Draft, lesson: Lesson, folder: str, *, forced: bool) -> str | None:
+    """If a new note is `forced`, having been appended somewhere does not count: that may be what went wrong."""
+    title = re.escape(lesson.title)
     for path, note in draft.catalog.notes.items():
         text = note.text.replace("\r\n", "\n") if path.startswith(f"{folder}/") else ""
-        if f"\n{body}" in f"\n{text}\n" and (heading.search(text) or stem(path) == lesson.slug):
-            return path
+        if lesson.insight in text and f"\n{_body(draft, lesson, text)}" in f"\n{text}\n":
+            if re.search(rf"(?m)^## \S+ — {title}$", text):
+                if not forced:
+                    return path
+            elif re.search(rf"(?m)^# {title}$", text) or stem(path) == lesson.slug:
+                return path
     return None
+
+
+def _body(draft: Draft, lesson: Lesson, text: str) -> str:
+    """The lesson as it is written into a note that has this text."""
+    return lesson.body(draft.layout.section("context", text), draft.layout.section("links", text))
 
 
 def _place(draft: Draft, lesson: Lesson, folder: str) -> bool:
@@ -83,25 +97,50 @@ def _place(draft: Draft, lesson: Lesson, folder: str) -> bool:
     chosen = _choose(draft, lesson, folder)
     if chosen and _append(draft, lesson, chosen):
         return False
-    wanted = fold(f"{folder}/{lesson.title}.md")
-    namesake = next((path for path in sorted(draft.catalog.notes) if fold(path) == wanted), None)
-    for number, name in enumerate(_names(lesson.slug, draft.date)):
-        path = namesake if namesake and not number else plan.locate(f"{folder}/{name}.md")
-        if draft.layout.is_structural(draft.catalog.notes.get(path) or Note(path)):
-            continue
-        if number == 0 and _append(draft, lesson, path):
-            plan.warnings.append(vault_learning.TITLE_ONLY(path=path))
-            return False
+    named = _named_by_title(draft, lesson, folder)
+    if _append(draft, lesson, named):
+        plan.warnings.append(vault_learning.TITLE_ONLY(path=named))
+        return False
+    _create(draft, lesson, folder, named)
+    if chosen or plan.path != named:
+        plan.warnings.append(vault_learning.DIVERTED(wanted=chosen or named, path=plan.path))
+    return True
+
+
+def _named_by_title(draft: Draft, lesson: Lesson, folder: str) -> str:
+    """The note named as the title, else as its slug. If that is another's, the one that took a spare name for it."""
+    notes, wanted = draft.catalog.notes, fold(f"{folder}/{lesson.title}.md")
+    namesake = min((path for path in notes if fold(path) == wanted), default=None)
+    named = namesake or draft.plan.locate(f"{folder}/{lesson.slug}.md")
+    if named not in notes or not _objection(lesson, notes[named]):
+        return named
+    spares = (path for path in notes if path.startswith(f"{folder}/{lesson.slug}-"))
+    return min((path for path in spares if fold(notes[path].title) == fold(lesson.title)), default=named)
+
+
+def _objection(lesson: Lesson, note: Note) -> Message | None:
+    """Why a note should not get the lesson, however well it matches."""
+    sources = (text for key, value in note.properties.items() if key.lower() == "source" for text in texts_in(value))
+    if any(_ADDRESS.search(source) for source in sources):
+        return vault_learning.WHY_CLIPPED  # the lesson would pass for the author's words
+    return vault_learning.WHY_OTHER_SUBJECT if lesson.only_looks_like(note.title) else None
+
+
+def _create(draft: Draft, lesson: Lesson, folder: str, preferred: str) -> None:
+    """Under the first name that is free."""
+    plan = draft.plan
+    spares = (plan.locate(f"{folder}/{name}.md") for name in _spare_names(lesson.slug, draft.date))
+    for path in chain([preferred], spares):
         with suppress(DomainError):  # a folder, a link, a read-only file: the next name
-            if is_blank(plan.read(path) or ""):
+            if not _is_structural(draft, path) and is_blank(plan.read(path) or ""):
                 plan.write(path, _new_note(draft, lesson))
                 plan.path = path
-                if chosen or number:
-                    plan.warnings.append(
-                        vault_learning.DIVERTED(wanted=chosen or f"{folder}/{lesson.slug}.md", path=path)
-                    )
-                return True
+                return
     raise vault_learning.ERROR_NO_NAME(folder=folder)
+
+
+def _is_structural(draft: Draft, path: str) -> bool:
+    return draft.layout.is_structural(draft.catalog.notes.get(path) or Note(path))
 
 
 def _choose(draft: Draft, lesson: Lesson, folder: str) -> str | None:
@@ -118,6 +157,8 @@ def _choose(draft: Draft, lesson: Lesson, folder: str) -> str | None:
     rival = next((result for result in results if result.note is not top.note), None)
     if top.via_graph or not top.note.path.startswith(f"{folder}/") or draft.layout.is_structural(top.note):
         why = vault_learning.WHY_ELSEWHERE
+    elif objection := _objection(lesson, top.note):
+        why = objection
     elif rival and top.score < LEAD * rival.score:
         why = vault_learning.WHY_CLOSE
     elif not _is_about(draft, lesson, query, top):
@@ -134,18 +175,20 @@ def _is_about(draft: Draft, lesson: Lesson, query: str, top: Result) -> bool:
     return draft.finder.words_shared(query, top.note) >= SHARED_WORDS and (not top.weak or any(by_title))
 
 
-def _names(slug: str, date: str) -> Iterator[str]:
-    yield slug
+def _spare_names(slug: str, date: str) -> Iterator[str]:
     for number in range(1, _SPARE_NAMES + 1):
         suffix = f"-{date}" + (f"-{number}" if number > 1 else "")
         yield slug[: MAX_SLUG - len(suffix)].rstrip("-") + suffix
 
 
 def _append(draft: Draft, lesson: Lesson, path: str) -> bool:
+    note = draft.catalog.notes.get(path)
+    if _is_structural(draft, path) or (note and _objection(lesson, note)):
+        return False
     with suppress(DomainError):
         text = draft.plan.read(path) or ""
         if not is_blank(text):
-            added = f"\n\n## {draft.date} — {lesson.title}\n\n{lesson.body(draft.layout.sections)}"
+            added = f"\n\n## {draft.date} — {lesson.title}\n\n{_body(draft, lesson, text)}"
             draft.plan.write(path, text.rstrip() + added.replace("\n", properties.line_break(text)))
             draft.plan.path = path
             return True
@@ -158,15 +201,16 @@ def _new_note(draft: Draft, lesson: Lesson) -> str:
     text = f"# {lesson.title}\n"
     if layout.structured:
         values = {"tipo": "wiki", "tags": lesson.tags, "criado": draft.date}
-        text += "\n## Solução\n\n## Exemplo\n"
+        text += f"\n## {layout.wording(vault_learning.SOLUTION)}\n\n## {layout.wording(vault_learning.EXAMPLE)}\n"
     text = _from_template(draft, lesson, values) or properties.with_defaults(text, values) or text
-    markdown, context = sections.find(text, layout.sections["context"])
+    body = _body(draft, lesson, text)
+    markdown, context = sections.find(text, layout.section("context", text))
     if context and not text[slice(*context)].strip():
         text = text[: text.rfind("\n", 0, context[0] - 1) + 1] + text[context[1] :]
         markdown = Markdown(text, body_start(text))
     at = next((heading.start for heading in markdown.headings() if heading.level == 2), len(text))
     rest = text[at:].rstrip()
-    return f"{text[:at].rstrip()}\n\n{lesson.body(layout.sections)}".lstrip("\n") + (rest and f"\n{rest}\n")
+    return f"{text[:at].rstrip()}\n\n{body}".lstrip("\n") + (rest and f"\n{rest}\n")
 
 
 def _from_template(draft: Draft, lesson: Lesson, values: dict[str, Any]) -> str | None:
@@ -175,7 +219,7 @@ def _from_template(draft: Draft, lesson: Lesson, values: dict[str, Any]) -> str 
     with suppress(DomainError):
         if (template := draft.plan.read(draft.plan.locate(f"{folder}/wiki.md"))) is None:
             return None
-        rendered = templates.render(template.replace("\r\n", "\n"), lesson.title, draft.now)
+        rendered = templates.render(template.replace("\r\n", "\n"), lesson.title, draft.now, draft.layout.formats)
         if rendered and (filled := properties.with_defaults(rendered, values)):
             return filled
     draft.plan.warnings.append(vault_learning.TEMPLATE_UNUSABLE(path=f"{folder}/wiki.md"))

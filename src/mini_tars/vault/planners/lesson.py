@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mini_tars.common import coerce
 from mini_tars.common.text import fold, nfc, unaccent
 from mini_tars.messages import vault_learning
-from mini_tars.vault.notes.note import tags_from
+from mini_tars.vault.notes.note import tags_from, valid_tag
 from mini_tars.vault.writing.paths import INVISIBLE
 
 MAX_SLUG = 80
@@ -33,9 +33,14 @@ class Lesson:
 
     @property
     def slug(self) -> str:
-        plain = unaccent(self.title).lower()
-        latin = re.sub(r"[^a-z0-9]+", "-", plain).strip("-")[:MAX_SLUG]
-        return (latin or re.sub(r"[\W_]+", "-", plain).strip("-")[: MAX_SLUG * 2 // 3]).strip("-")
+        return _slug(self.title)
+
+    def only_looks_like(self, title: str) -> bool:
+        """Whether the titles differ in just what file names and search drop, as "C#" and "C++" do."""
+        own, other = _words(self.title), _words(title)
+        if _slug(title) == self.slug:
+            return own != other
+        return bool({word.rstrip("+#") for word in own - other} & {word.rstrip("+#") for word in other - own})
 
     @property
     def summary(self) -> str:
@@ -48,10 +53,10 @@ class Lesson:
         tags = set(map(fold, self.tags))
         return next((kind for kind, names in _KINDS.items() if names & tags), "aprendizado")
 
-    def body(self, sections: dict[str, str]) -> str:
+    def body(self, context_label: str, links_heading: str) -> str:
         links = "".join(f"- [[{name}]]\n" for name in self.links)
-        return f"{self.insight}\n\n**{sections['context']}:** {self.context}\n" + (
-            links and f"\n## {sections['links']}\n\n{links}"
+        return f"{self.insight}\n\n**{context_label}:** {self.context}\n" + (
+            links and f"\n## {links_heading}\n\n{links}"
         )
 
 
@@ -65,7 +70,7 @@ def read_lesson(
         insight=coerce.required("insight", _TO_SPACE.sub(" ", re.sub(r"\r\n?", "\n", text))),
         context=_one_line(coerce.required("contexto", contexto)),
         project=_one_line(re.sub(r"[\[\]]", "", "" if coerce.absent(projeto) else coerce.string("projeto", projeto))),
-        tags=tags_from(tags),
+        tags=list(dict.fromkeys(filter(None, map(valid_tag, tags_from(tags))))),
         links=list(dict.fromkeys(re.sub(r"\.md(?=#|$)", "", name) for name in cleaned if name)),
     )
     coerce.at_most("titulo", lesson.title, MAX_TITLE)
@@ -74,6 +79,16 @@ def read_lesson(
     if lesson.insight.partition("\n")[0].strip() == "---":
         raise vault_learning.BAD_INSIGHT()
     return lesson
+
+
+def _slug(title: str) -> str:
+    plain = unaccent(title).lower()
+    latin = re.sub(r"[^a-z0-9]+", "-", plain).strip("-")[:MAX_SLUG]
+    return (latin or re.sub(r"[\W_]+", "-", plain).strip("-")[: MAX_SLUG * 2 // 3]).strip("-")
+
+
+def _words(title: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+[+#]*", fold(title)))
 
 
 def _one_line(text: str) -> str:

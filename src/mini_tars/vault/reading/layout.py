@@ -5,14 +5,14 @@ import os
 import posixpath
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mini_tars.common.text import nfc
-from mini_tars.messages import vault
-from mini_tars.vault.notes.templates import is_a_day, moment
+from mini_tars.messages import Message, vault, vault_learning
+from mini_tars.vault.notes.templates import DATE, TIME, Formats, is_a_day, moment
 from mini_tars.vault.reading import disk
 
 if TYPE_CHECKING:  # the server checks the layout before its handshake, and should not wait for YAML to load
@@ -29,14 +29,7 @@ NUMBERED = {
 }
 _DEFAULTS = {
     "folders": NUMBERED | {"templates": "_templates"},
-    "sections": {
-        "notes": "Notas",
-        "domains": "Domínios",
-        "captures": "Capturas",
-        "links": "Links",
-        "related": "Relacionados",
-        "context": "Contexto",
-    },
+    "sections": {key: name.pt for key, name in vault_learning.SECTIONS.items()},
 }
 
 
@@ -44,8 +37,10 @@ _DEFAULTS = {
 class Layout:
     folders: dict[str, str]  # by role; a role that the vault lacks is absent, and "" is the root
     sections: dict[str, str]
-    daily_format: str = "YYYY-MM-DD"
+    adapts: bool = False  # no convention or setting fixes its headings, so they follow the notes and the user
+    daily_format: str = DATE
     daily_template: str = ""
+    formats: Formats = field(default_factory=Formats)
     markdown_links: bool = False
     link_form: str = "shortest"  # or "relative", "absolute"
     ignored: tuple[str, ...] = ()  # patterns of paths kept out of search
@@ -55,6 +50,19 @@ class Layout:
     def structured(self) -> bool:
         """Whether it keeps domains and maps of content, and so the Portuguese keys that go with them."""
         return "wiki" in self.folders
+
+    def section(self, key: str, text: str) -> str:
+        """The name of a section in the note that has this text: as it is there already, in either language."""
+        if self.adapts:
+            name = vault_learning.SECTIONS[key]
+            for spelling in (self.sections[key], name.en, name.pt):
+                if found := re.search(rf"(?mi)^(?:## +|\*\*)({spelling})(?::\*\*|[ \t\r]*$)", nfc(text)):
+                    return found[1]
+        return self.sections[key]
+
+    def wording(self, message: Message) -> str:
+        """For a heading that no setting names."""
+        return message() if self.adapts else message.pt
 
     def holds(self, role: str, path: str) -> bool:
         folder = self.folders.get(role)
@@ -94,22 +102,30 @@ class Layout:
 
 
 def load(root: Path, *, has_notes: bool) -> Layout:
-    own = configured(root)
+    own, settings = configured(root), _Settings(root)
+    templates = settings.read("templates")
+    formats = Formats(_text(templates.get("dateFormat")) or DATE, _text(templates.get("timeFormat")) or TIME)
+    ours = {role: folder for role, folder in NUMBERED.items() if os.path.isdir(f"{root}/{folder}")}
     sections = _DEFAULTS["sections"] | own["sections"]
-    if not has_notes or any(os.path.isdir(f"{root}/{folder}") for folder in NUMBERED.values()):
-        return Layout(_DEFAULTS["folders"] | own["folders"], sections)
-    settings = _Settings(root)
-    daily, templates, app = (settings.read(name) for name in ("daily-notes", "templates", "app"))
-    folders = {"daily": _folder(daily.get("folder"))} if daily else {}
+    # One folder proves little: many ways of numbering a vault have a `99-archive`.
+    if not has_notes or "wiki" in ours or len(ours) > 1:
+        folders = _DEFAULTS["folders"] | own["folders"]
+        return Layout(folders, sections, formats=formats, problems=tuple(settings.unreadable))
+
+    folders, daily, app = ours, settings.daily_notes(), settings.read("app")
+    if daily is not None:
+        folders["daily"] = _folder(daily.get("folder")) or ours.get("daily", "")
     names = (name for name in ("Templates", "templates", "_templates") if os.path.isdir(f"{root}/{name}"))
     if folder := _folder(templates.get("folder")) or next(names, ""):
         folders["templates"] = folder
     filters = app.get("userIgnoreFilters")
     return Layout(
         folders | own["folders"],
-        sections,
-        daily_format=_folder(daily.get("format")) or "YYYY-MM-DD",
-        daily_template=_folder(daily.get("template")),
+        sections if own["sections"] else {key: name() for key, name in vault_learning.SECTIONS.items()},
+        adapts=not own["sections"],
+        daily_format=_folder((daily or {}).get("format")) or DATE,
+        daily_template=_folder((daily or {}).get("template")),
+        formats=formats,
         markdown_links=app.get("useMarkdownLinks") is True,
         link_form=str(app.get("newLinkFormat")),
         ignored=tuple(filter(None, map(_pattern, filters if isinstance(filters, list) else ()))),
@@ -144,27 +160,46 @@ def configured(root: Path) -> dict[str, dict[str, str]]:
 
 
 class _Settings:
-    """Obsidian's own files. One that is missing or cannot be read is left at its defaults."""
+    """Obsidian's own files, and which of them could not be read."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
         self.unreadable: list[str] = []
 
     def read(self, name: str) -> dict[str, Any]:
+        return self._values(name, dict) or {}
+
+    def daily_notes(self) -> dict[str, Any] | None:
+        """None if Obsidian keeps none here, or if there is no telling where."""
+        if not os.path.isdir(f"{self._root}/.obsidian"):
+            return None
+        plugins = self._values("core-plugins", dict, list)  # older versions list those that are on
+        is_on = "daily-notes" in plugins if isinstance(plugins, list) else (plugins or {}).get("daily-notes", True)
+        if not is_on:
+            return None
+        values: dict[str, Any] | None = self._values("daily-notes", dict)
+        return values
+
+    def _values(self, name: str, *shapes: type) -> Any:
+        """Empty if there is no such file, and None if it cannot be read."""
         path = f".obsidian/{name}.json"
         if not os.path.lexists(f"{self._root}/{path}"):
             return {}
         with suppress(OSError, ValueError, RecursionError, disk.Unreadable):
             if not (self._root / ".obsidian").is_symlink():
                 values = json.loads(disk.read(self._root / path))
-                if isinstance(values, dict):
+                if isinstance(values, shapes):
                     return values
         self.unreadable.append(path)
-        return {}
+        return None
+
+
+def _text(value: object) -> str:
+    return nfc(value).strip() if isinstance(value, str) else ""
 
 
 def _folder(value: object) -> str:
-    return nfc(value).strip().strip("/") if isinstance(value, str) else ""
+    return _text(value).strip("/")
 
 
 def _pattern(rule: object) -> str | None:

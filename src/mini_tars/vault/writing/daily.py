@@ -16,4 +16,4 @@ def opening(plan: Plan, layout: Layout, path: str, now: datetime) -> str | None:
     if not layout.daily_template:
         return ""
     template = plan.read(plan.locate(layout.daily_template.removesuffix(".md") + ".md"))
-    return templates.render(template or "", stem(path), now)
+    return templates.render(template or "", stem(path), now, layout.formats)

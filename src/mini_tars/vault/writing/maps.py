@@ -39,15 +39,17 @@ class Maps:
         """Date a domain's map, creating it if need be, and add `entry` to its notes."""
         path, names = self._layout.map_path(domain), self._layout.sections
         index = self._layout.index_path
-        related = f"\n- [[{_relative(index, path)}|índice de conhecimento]]\n" if index else ""
-        title = f"{domain[:1].upper()}{domain[1:]} — Mapa de Conteúdo"
+        label = self._layout.wording(vault_learning.INDEX_TITLE).lower()
+        related = f"\n- [[{_relative(index, path)}|{label}]]\n" if index else ""
+        title = f"{domain[:1].upper()}{domain[1:]} — {self._layout.wording(vault_learning.MAP_TITLE)}"
         body = f"# {title}\n\n## {names['notes']}\n\n## {names['related']}\n{related}"
         fresh = properties.with_defaults(body, {"tipo": "moc", "tags": [domain], "criado": self._date}) or body
 
         def edit(text: str) -> str:
             text = text or fresh
-            listed = unless_linked and find_entry(text, path, names["notes"], *unless_linked)
-            return self._dated(sections.with_item(text, names["notes"], entry) if entry and not listed else text)
+            heading = self._layout.section("notes", text)
+            listed = unless_linked and find_entry(text, path, heading, *unless_linked)
+            return self._dated(sections.with_item(text, heading, entry) if entry and not listed else text)
 
         self._edit(path, edit)
 
@@ -57,7 +59,7 @@ class Maps:
 
         def edit(text: str) -> str | None:
             nonlocal entry
-            entry = find_entry(text, path, self._layout.sections["notes"], note, resolver)
+            entry = find_entry(text, path, self._layout.section("notes", text), note, resolver)
             return self._dated(text[: entry.start] + text[entry.end :]) if entry else None
 
         self._edit(path, edit)
@@ -68,21 +70,21 @@ class Maps:
         if not (path := self._layout.index_path):
             self._plan.warnings.append(vault_learning.SKIPPED(roles=vault_learning.ROLE_INDEX()))
             return
-        title = self._layout.sections["domains"]
-        fresh = f"---\ntipo: moc\ncriado: {self._date}\n---\n\n# Índice de Conhecimento\n\n## {title}\n\n"
+        title, heading = self._layout.wording(vault_learning.INDEX_TITLE), self._layout.sections["domains"]
+        fresh = f"---\ntipo: moc\ncriado: {self._date}\n---\n\n# {title}\n\n## {heading}\n\n"
         entry = f"- [[{_relative(self._layout.map_path(domain), path)}|{domain}]]{summary}"
 
         def edit(text: str) -> str | None:
             if not text and not create:
                 self._plan.warnings.append(vault_writing.NOT_UPDATED(path=path, reason=vault_learning.ABSENT()))
                 return None
-            return self._dated(sections.with_item(text or fresh, title, entry))
+            return self._dated(sections.with_item(text or fresh, self._layout.section("domains", text), entry))
 
         self._edit(path, edit)
 
     def capture(self, line: Callable[[str], str]) -> None:
         """Add a line, made for the daily note's path, to today's captures."""
-        layout, title = self._layout, self._layout.sections["captures"]
+        layout = self._layout
         if not (path := layout.daily_path(self._now)):
             return
 
@@ -92,7 +94,7 @@ class Maps:
                     vault_writing.NOT_UPDATED(path=path, reason=vault_learning.NEEDS_TEMPLATER())
                 )
                 return None
-            return sections.with_item(started, title, f"- {self._now:%H:%M} {line(path)}")
+            return sections.with_item(started, layout.section("captures", started), f"- {self._now:%H:%M} {line(path)}")
 
         self._edit(path, edit)
 
