@@ -13,6 +13,7 @@ from vaults import INDEX, MAP, NUMBERED, ORDINARY, SOUP, contents, make, opened
 from mini_tars.messages import refusals
 
 DAILY = "04-daily/2026-03-04.md"
+SOUP_PROPERTIES = "---\ntipo: wiki\ntags: [receita, inverno]\nstatus: pronta\ncriado: 2026-01-01\n---\n"
 LESSON = {
     "titulo": "Ponto do Caramelo",
     "insight": "Pare aos [170] graus. Depois amarga.",
@@ -63,13 +64,13 @@ def test_write_creates_a_note_with_frontmatter_and_commits_it_alone(root, client
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
-        ("", "---\ntipo: nota\ntags: []\ncriado: 2026-01-01\n---\n\n"),
+        ("", SOUP_PROPERTIES),
         ("---\ntags: # mine\ntipo: wiki\n---\nx", "---\ntags: # mine\ntipo: wiki\ncriado: 2026-01-01\n---\nx"),
         (
             "---\r\ntipo:\r\ncriado: 2020-02-02\r\n---\r\n",
             "---\r\ntipo: nota\r\ncriado: 2020-02-02\r\ntags: []\r\n---\r\n",
         ),
-        ("---\nJust a rule\n---\n", "---\ntipo: nota\ntags: []\ncriado: 2026-01-01\n---\n\n---\nJust a rule\n---\n"),
+        ("---\nJust a rule\n---\n", SOUP_PROPERTIES + "---\nJust a rule\n---\n"),
         ('---\n{"a": 1}\n---\n', '---\n{"a": 1}\n---\n'),
     ],
 )

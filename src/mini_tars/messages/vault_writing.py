@@ -25,8 +25,33 @@ LINKS_UNKNOWN = Message(
     "os links em arquivos que não podem ser lidos não foram verificados: {files}",
 )
 LINKS_LEFT = Message("links to it remain in: {sources}", "restam links para ela em: {sources}")
+NAME_NOT_PORTABLE = Message(
+    "other systems, such as Windows, cannot hold the name {name}. Rename it if this vault is synced.",
+    "outros sistemas, como o Windows, não aceitam o nome {name}. Renomeie se este vault for sincronizado.",
+)
+NAME_HAS_TWIN = Message(
+    "{path} already exists and differs only in case. macOS and Windows take the two for one.",
+    "{path} já existe e só difere em maiúsculas. O macOS e o Windows tratam os dois como um só.",
+)
 PATH_SUFFIX = Refusal(
-    "invalid_path", "{path} is not a note. End the path in .md.", "{path} não é uma nota. Termine o caminho em .md."
+    "invalid_path",
+    "{path} is not a note's path. Give it from the vault's root, ending in .md.",
+    "{path} não é o caminho de uma nota. Informe-o a partir da raiz, terminado em .md.",
+)
+PATH_NOT_NAME = Refusal(
+    "invalid_path",
+    "{name} is a name, and replacing, moving and deleting need a path. The note of that name is {path}",
+    "{name} é um nome, e substituir, mover e apagar exigem o caminho. A nota com esse nome é {path}",
+)
+NOT_AT_PATH = Refusal(
+    "unknown_note",
+    "There is no note at {name}, and moving and deleting need the exact path. The note of that name is {path}",
+    "Não há nota em {name}, e mover e apagar exigem o caminho exato. A nota com esse nome é {path}",
+)
+PATH_TOO_DEEP = Refusal(
+    "invalid_path",
+    "{path} is more than {limit} folders deep. Use fewer folders.",
+    "{path} tem mais de {limit} níveis de pastas. Use menos pastas.",
 )
 PATH_OUTSIDE = Refusal(
     "invalid_path",

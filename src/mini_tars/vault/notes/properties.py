@@ -3,12 +3,20 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import yaml
 
 from mini_tars.common import frontmatter
-from mini_tars.common.text import to_json
+from mini_tars.common.text import nfc, shorten, to_json
+from mini_tars.messages import vault_editing
+
+_KEY = re.compile(r"""\A("[^"]*"[ \t]*|'[^']*'[ \t]*|.*?):(?=\s|\Z)""")
+_COMMENTED = re.compile(r"""(?:[ \t]++(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^#\s])[^ \t]*+)*+([ \t]+#.*)""")
+_TEXT_BLOCK = r"[ \t]+[|>].*\n(?:(?:[ \t]*\r?\n)*+[ \t]+\S.*\n)*"  # in which `#` starts no comment
+_VALUE_LINES = r"(?:(?:[ \t]*(?:#.*|\r)?\n)*+(?:[ \t]+\S|-(?=\s)|[\]}]).*\n)*"
+_MOST_EVENTS = 2000  # read in search of the parser's reason
 
 
 def line_break(text: str) -> str:
@@ -20,6 +28,21 @@ def read(text: str) -> dict[str, Any] | None:
     """None if there is a block and it is not valid."""
     block = frontmatter.find(text)
     return frontmatter.load(block[1]) if block else {}
+
+
+def problem(text: str) -> str | None:
+    """Why the block is not valid, in the parser's words if it has any."""
+    block = frontmatter.find(text)
+    if not block or frontmatter.load(block[1]) is not None:
+        return None
+    try:
+        list(islice(yaml.parse(block[1][: frontmatter.MAX_CHARACTERS], yaml.BaseLoader), _MOST_EVENTS))
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 2 if error.problem_mark else 1  # from 1, and after the fence
+        return vault_editing.YAML_AT_LINE(problem=shorten(str(error.problem), 200), line=line)
+    except yaml.YAMLError as error:
+        return str(error).partition("\n")[0]
+    return vault_editing.YAML_NOT_PROPERTIES()
 
 
 def with_defaults(text: str, defaults: Mapping[str, Any]) -> str | None:
@@ -34,26 +57,76 @@ def with_defaults(text: str, defaults: Mapping[str, Any]) -> str | None:
     return edited
 
 
+def with_changes(text: str, changes: Mapping[str, Any], path: str) -> str:
+    """None removes a key. As in Obsidian, a key's case does not matter. `path` is for the refusals."""
+    if changes and (reason := problem(text)):
+        raise vault_editing.PROPERTIES_BROKEN(path=path, reason=reason)
+    for name, value in changes.items():
+        present = read(text) or {}
+        alike = (key for key in present if nfc(key).casefold() == nfc(name).casefold())
+        key = name if name in present else next(alike, name)
+        if (edited := _without(text, key) if value is None else with_value(text, key, value)) is None:
+            raise vault_editing.PROPERTY_UNSAFE(path=path, key=shorten(key, 120))
+        text = edited
+    return text
+
+
 def with_value(text: str, key: str, value: Any, *, after: str | None = None) -> str | None:
     """None if the block cannot safely be edited: it is broken, or is JSON."""
     eol = line_break(text)
-    line = f"{_written(key)}: {_written(value, date_is_plain=key != 'tags')}"
+    try:
+        written = _written(value, date_is_plain=key != "tags")
+    except (RecursionError, ValueError):
+        return None
+    line = f"{_written(key)}: {written}"
     if not (block := frontmatter.find(text)):
-        return f"---{eol}{line}{eol}---{eol}{eol}{text}"
-    if own := _entry(key).search(text, *block.span(1)):
-        comment = re.search(r"""^[^"'\n]*?([ \t]+#[^\r\n]*)\r?\n\Z""", own[0])
-        start, end, line = own.start(), own.end(), line + (comment[1] if comment else "")
+        edited = f"---{eol}{line}{eol}---{eol}{eol}{text}"
+    elif own := _entries(text, key):
+        start, end = own[-1]  # the one that counts, if it is repeated
+        edited = text[:start] + eol.join(_rewritten(text[start:end], value, written)) + eol + text[end:]
     else:
-        previous = _entry(after).search(text, *block.span(1)) if after else None
-        start = end = previous.end() if previous else block.end(1)
-    edited = f"{text[:start]}{line}{eol}{text[end:]}"
-    before, now = read(text), read(edited)
-    return edited if before is not None and now and key in now and now == before | {key: now[key]} else None
+        previous = _entries(text, after) if after else []
+        at = previous[-1][1] if previous else block.end(1)
+        edited = f"{text[:at]}{line}{eol}{text[at:]}"
+    before, wanted = read(text), frontmatter.load(line)
+    return edited if before is not None and wanted and read(edited) == before | wanted else None
 
 
-def _entry(key: str) -> re.Pattern[str]:
-    """A key's line, and the lines of its value."""
-    return re.compile(rf"""(?m)^["']?{re.escape(key)}["']?[ \t]*:(?=\s).*\n(?:(?:[ \t]+[^#\s]|- ).*\n)*""")
+def _without(text: str, key: str) -> str | None:
+    expected = {name: value for name, value in (read(text) or {}).items() if name != key}
+    for start, end in reversed(_entries(text, key)):
+        text = text[:start] + text[end:]
+    return text if read(text) == expected else None
+
+
+def _entries(text: str, key: str) -> list[tuple[int, int]]:
+    """Where the key's line and the lines of its value are. Comments and blank lines after them are not part of it."""
+    if not (block := frontmatter.find(text)):
+        return []
+    own_line = rf"""^["']?{re.escape(key)}["']?[ \t]*:(?=\s)"""
+    entry = re.compile(rf"(?m){own_line}(?:{_TEXT_BLOCK}|.*\n{_VALUE_LINES})")
+    return [found.span() for found in entry.finditer(text, *block.span(1))]
+
+
+def _rewritten(entry: str, value: Any, written: str) -> list[str]:
+    """The entry's lines with a new value. Its key, its comment and the form of a block list stay."""
+    first, *rest = re.split(r"\r?\n", entry)[:-1]
+    _, key, old_value = _KEY.split(first, maxsplit=1)
+    comment = found[1] if (found := _COMMENTED.fullmatch(old_value)) else ""
+    items = [line for line in rest if line.lstrip().startswith("- ")]
+    is_block_list = items and not old_value.removesuffix(comment).strip()
+    if not (is_block_list and isinstance(value, list) and value):
+        return [f"{key}: {written}{comment}"]
+    indent = items[0].partition("-")[0]
+    kept = {_item_key(line): line for line in items if line.startswith(f"{indent}- ")}
+    lines = [f"{indent}- {_written(item)}" for item in value]
+    remarks = [line for line in rest if line.lstrip().startswith("#")]
+    return [first, *remarks, *(kept.get(_item_key(line), line) for line in lines)]
+
+
+def _item_key(line: str) -> str:
+    """The same for an item however it is quoted or commented."""
+    return repr(frontmatter.load(f"list:\n{line}") or line)
 
 
 def _written(value: Any, *, date_is_plain: bool = False, in_list: bool = False) -> str:

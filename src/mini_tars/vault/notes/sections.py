@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 
 from mini_tars.common.text import nfc, shorten
-from mini_tars.messages import vault_editing
-from mini_tars.vault.display import listed
+from mini_tars.messages import vault, vault_editing
 from mini_tars.vault.notes.markdown import Heading, Markdown, Span
 from mini_tars.vault.notes.note import body_start
 from mini_tars.vault.notes.properties import line_break
@@ -13,6 +12,8 @@ from mini_tars.vault.notes.properties import line_break
 _ITEM = re.compile(r"(?m)^ {0,3}(?:[-*+]|\d+[.)])(?:[ \t].*|\r?)(?:\n|\Z)(?:(?:[ \t\r]*\n)*[ \t]+\S.*(?:\n|\Z))*")
 _PLACEHOLDER = re.compile(r"_[^_\n]+_|\*[^*\n]+\*")
 _HEADING_MARKS = re.compile(r"\A#{1,6}(?= )")
+_LIST_MARK = re.compile(r"[ \t]*(?:[-*+]|\d+[.)])(?:\s|\Z)")
+_DEEPEST = 6
 _LONGEST_SHOWN = 120
 _MOST_SHOWN = 40
 
@@ -29,7 +30,7 @@ def named(text: str, heading: str, path: str) -> Span:
         return span
     if not (headings := Markdown(text, body_start(text)).headings()):
         raise vault_editing.NO_HEADINGS(path=path)
-    shown = listed([_shown(each) for each in headings], most=_MOST_SHOWN)
+    shown = _joined([_shown(each) for each in headings])
     raise vault_editing.UNKNOWN_HEADING(path=path, heading=shorten(heading, _LONGEST_SHOWN), headings=shown)
 
 
@@ -42,7 +43,7 @@ def named_if_any(text: str, heading: str, path: str) -> Span | None:
         if len(found) > 1:
             trails = [" > ".join(map(_shown, section.trail)) for section in found]
             raise vault_editing.AMBIGUOUS_HEADING(
-                path=path, heading=shorten(heading, _LONGEST_SHOWN), headings=listed(trails, most=_MOST_SHOWN)
+                path=path, heading=shorten(heading, _LONGEST_SHOWN), headings=_joined(trails)
             )
         if found:
             return found[0].trail[-1].start, found[0].end
@@ -85,6 +86,50 @@ def _key(title: str) -> str:
 
 def _shown(heading: Heading) -> str:
     return f"{'#' * heading.level} {shorten(heading.text, _LONGEST_SHOWN)}"
+
+
+def _joined(headings: list[str]) -> str:
+    rest = [vault.AND_MORE(count=len(headings) - _MOST_SHOWN)] if len(headings) > _MOST_SHOWN else []
+    return ", ".join(headings[:_MOST_SHOWN] + rest)
+
+
+def with_heading(text: str, heading: str, path: str) -> str:
+    """With whatever is missing of `Parent > Title`, each at the end of the section above it."""
+    steps = heading.split(" > ", _DEEPEST - 1)
+    end, level = len(text), 1
+    for count, step in enumerate(steps, 1):
+        trail = " > ".join(steps[:count])
+        if not named_if_any(text, trail, path):
+            line = step if _HEADING_MARKS.match(step) else f"{'#' * min(level + 1, _DEEPEST)} {step}"
+            text = with_appended(text, line, end)
+        start, end = named(text, trail, path)
+        level = _title_and_level(text[start:end])[1]
+    return text
+
+
+def with_appended(text: str, addition: str, end: int) -> str:
+    """After the last line of text before `end`, as a block of its own unless it continues a list or a table."""
+    eol = line_break(text)
+    lines = re.split(r"\r?\n", addition.rstrip())
+    first = next(number for number, line in enumerate(lines) if line.strip())
+    block = eol.join(lines[first:]) + eol
+    written = text[:end].rstrip()
+    if not written:
+        return text + block
+    at = text.find("\n", len(written), end) + 1 or end
+    if _continues(written[body_start(text) :], block):
+        return text[:at] + ("" if text[at - 1] == "\n" else eol) + block + text[at:]
+    if end == len(text):
+        return _with_gap(text, eol) + block
+    return _with_gap(text[:at], eol) + block + text[at:]
+
+
+def _continues(body: str, block: str) -> bool:
+    lines = body.split("\n")
+    if block.startswith("|"):
+        return lines[-1].startswith("|")
+    not_within_an_item = (line for line in reversed(lines) if line[:1].strip() or _LIST_MARK.match(line))
+    return bool(_LIST_MARK.match(block) and _LIST_MARK.match(next(not_within_an_item, "")))
 
 
 def find(text: str, title: str) -> tuple[Markdown, Span | None]:

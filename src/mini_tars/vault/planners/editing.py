@@ -1,33 +1,18 @@
 """Planning `vault_write_note` and `vault_edit_note`."""
 
-import json
 import re
-from bisect import bisect_left
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from mini_tars.common import coerce
-from mini_tars.messages import refusals, vault_writing
-from mini_tars.vault.notes import properties
-from mini_tars.vault.notes.note import stem, tags_from
-from mini_tars.vault.reading import disk
+from mini_tars.messages import refusals, vault_editing, vault_writing
+from mini_tars.vault.notes import passages, properties, sections
+from mini_tars.vault.notes.note import body_start, stem
+from mini_tars.vault.planners import checking
+from mini_tars.vault.reading import disk, naming
+from mini_tars.vault.writing import daily
 from mini_tars.vault.writing.draft import Draft
 
-
-def write_note(draft: Draft, path: object, content: object, frontmatter: object) -> None:
-    text, encoding = disk.as_utf8(coerce.whole("content", coerce.string("content", content)))
-    plan, given = draft.plan, _frontmatter(frontmatter)
-    plan.path = draft.writable("path", path)
-    old = plan.read(plan.path)
-    values: dict[str, Any] = {"tipo": "nota", "tags": [], "criado": draft.date} if draft.layout.structured else {}
-    if isinstance(created := (properties.read(old or "") or {}).get("criado"), str) and created:
-        values["criado"] = created
-    if (filled := properties.with_defaults(text, values | given)) is None:
-        plan.warnings.append(vault_writing.FRONTMATTER_KEPT())
-    draft.resolver_with(plan.path)
-    plan.write(plan.path, text if filled is None else filled, encoding=encoding)
-    plan.commit_if_unchanged, plan.may_plan_again = True, False
-    plan.headline, plan.subject = vault_writing.CREATED if old is None else vault_writing.REPLACED, _name(plan.path)
+MAX_HEADING = 1000  # characters
 
 
 class Edit(NamedTuple):
@@ -40,42 +25,120 @@ class Edit(NamedTuple):
     properties: object
 
 
-def edit_note(draft: Draft, path: object, edit: Edit) -> None:
-    plan, old = draft.plan, coerce.string("old_text", edit.old_text)
-    new = coerce.whole("new_text", coerce.string("new_text", edit.new_text))
-    if not old:
-        raise refusals.MISSING(name="old_text")
+class _Change(NamedTuple):
+    """An edit whose arguments are clean and go together. What was left out is empty."""
+
+    old_text: str
+    new_text: str
+    append: str
+    heading: str
+    properties: dict[str, Any]
+
+
+def write_note(draft: Draft, path: object, content: object, frontmatter: object) -> None:
+    text, encoding = disk.as_utf8(checking.text_from("content", content))
+    plan, given = draft.plan, checking.properties_from("frontmatter", frontmatter)
     plan.path = draft.writable("path", path)
-    text = draft.existing(plan.path)
-    start, end = _place(text, old, plan.path)
-    if "\r\n" in text and text.count("\r\n") == text.count("\n"):
-        new = re.sub(r"\r?\n", "\r\n", new)
-        start -= text[start - 1 : start + 1] == "\r\n"  # never half a line break
-    plan.write(plan.path, text[:start] + new + text[end:])
-    plan.headline, plan.subject = vault_writing.EDITED, f"atualizar {_name(plan.path)}"
+    old = plan.read(plan.path)
+    checking.refuse_partial_page("content", text, replacing=old or "")
+    if old and body_start(old) and not body_start(text):
+        text = properties.with_changes(_under_frontmatter_of(old, text), given, plan.path)
+    else:
+        text = _with_gaps_filled(draft, text, given, old or "")
+    draft.resolver_with(plan.path)
+    checking.warn_of_damage(draft, old or "", text)
+    plan.write(plan.path, text, encoding=encoding)
+    plan.commit_if_unchanged, plan.may_plan_again = True, False
+    plan.headline, plan.subject = vault_writing.CREATED if old is None else vault_writing.REPLACED, _name(plan.path)
 
 
-def _place(text: str, old: str, path: str) -> tuple[int, int]:
-    """The one occurrence of `old`, exact or else with CRLF taken as LF. Overlapping ones count as two."""
-    exact = old in text
-    searched, wanted = (text, old) if exact else (text.replace("\r\n", "\n"), old.replace("\r\n", "\n"))
-    if (start := searched.find(wanted)) < 0:
-        raise vault_writing.NO_MATCH(path=path)
-    if searched.find(wanted, start + 1) >= 0:
-        raise vault_writing.SEVERAL_MATCHES(path=path)
-    breaks = [] if exact else [found.start() - count for count, found in enumerate(re.finditer("\r\n", text))]
-    end = start + len(wanted)
-    return start + bisect_left(breaks, start), end + bisect_left(breaks, end)
+def _under_frontmatter_of(old: str, body: str) -> str:
+    block = old[: body_start(old)]
+    line_break = "" if block.endswith(("\n", "\r")) or not body else properties.line_break(old)
+    return block + line_break + _in_line_endings_of(old, body)
 
 
-def _frontmatter(value: object) -> dict[str, Any]:
-    if isinstance(value, str):
-        with suppress(ValueError, RecursionError):
-            value = json.loads(value)
-    if not isinstance(value, dict | None):
-        raise refusals.NOT_OBJECT(name="frontmatter")
-    values = {key: item for key, item in (value or {}).items() if item is not None}
-    return values | ({"tags": tags_from(values["tags"])} if "tags" in values else {})
+def _with_gaps_filled(draft: Draft, text: str, given: dict[str, Any], old: str) -> str:
+    values: dict[str, Any] = {"tipo": "nota", "tags": [], "criado": draft.date} if draft.layout.structured else {}
+    if isinstance(created := (properties.read(old) or {}).get("criado"), str) and created:
+        values["criado"] = created
+    values |= {key: value for key, value in given.items() if value is not None}
+    if (filled := properties.with_defaults(text, values)) is None and values:
+        draft.plan.warnings.append(vault_writing.FRONTMATTER_KEPT())
+    return text if filled is None else filled
+
+
+def edit_note(draft: Draft, path: object, edit: Edit) -> None:
+    plan, change, name = draft.plan, _checked(edit), coerce.required("path", path)
+    appends_to_today = bool(change.append) and naming.day_named(name, draft.now) == draft.now
+    plan.path = _todays_path(draft) if appends_to_today else draft.editable(name)
+    is_new = appends_to_today and plan.read(plan.path) is None
+    text = before = _todays_opening(draft) if is_new else draft.existing(plan.path)
+    if change.old_text:
+        text = _with_replacement(text, change.old_text, change.new_text, plan.path)
+    if change.heading and appends_to_today and not sections.named_if_any(text, change.heading, plan.path):
+        text = sections.with_heading(text, change.heading, plan.path)
+        plan.warnings.append(vault_editing.HEADING_ADDED(heading=change.heading))
+    if change.append:
+        end = sections.named(text, change.heading, plan.path)[1] if change.heading else len(text)
+        text = sections.with_appended(text, change.append, end)
+    text = properties.with_changes(text, change.properties, plan.path)
+    checking.warn_of_damage(draft, before, text)
+    plan.write(plan.path, text)
+    plan.headline = vault_writing.CREATED if is_new else vault_writing.EDITED
+    plan.subject = f"atualizar {_name(plan.path)}"
+
+
+def _checked(edit: Edit) -> _Change:
+    """A blank `old_text` or `new_text` is still text, but a blank `append` is an argument left out."""
+    change = _Change(
+        "" if edit.old_text is None else coerce.string("old_text", edit.old_text),
+        "" if edit.new_text is None else checking.text_from("new_text", edit.new_text),
+        "" if coerce.absent(edit.append) else checking.text_from("append", edit.append),
+        "" if coerce.absent(edit.heading) else " ".join(coerce.string("heading", edit.heading).split()),
+        checking.properties_from("properties", edit.properties),
+    )
+    replaces, adds = bool(change.old_text or change.new_text), bool(change.append or change.properties)
+    if replaces == adds:
+        raise vault_editing.MIXED_EDITS() if replaces else vault_editing.NO_EDIT()
+    if replaces and (not change.old_text or edit.new_text is None):
+        raise refusals.MISSING(name="new_text" if change.old_text else "old_text")
+    if change.heading and not change.append:
+        raise vault_editing.HEADING_ALONE()
+    coerce.at_most("heading", change.heading, MAX_HEADING)
+    checking.refuse_partial_page("new_text", change.new_text, replacing=change.old_text)
+    checking.refuse_partial_page("append", change.append)
+    return change
+
+
+def _todays_path(draft: Draft) -> str:
+    if (path := draft.layout.daily_path(draft.now)) is None:
+        raise vault_editing.NO_DAILY_NOTES()
+    return draft.writable("path", path)
+
+
+def _todays_opening(draft: Draft) -> str:
+    if (text := daily.opening(draft.plan, draft.layout, draft.plan.path, draft.now)) is None:
+        raise vault_editing.DAILY_NEEDS_TEMPLATER(path=draft.plan.path)
+    return text
+
+
+def _with_replacement(text: str, old: str, new: str, path: str) -> str:
+    found = passages.places(text, old)
+    if len(found) != 1:
+        raise (vault_writing.SEVERAL_MATCHES if found else vault_writing.NO_MATCH)(path=path)
+    start, end = found[0]
+    if _is_all_crlf(text) and text[start - 1 : start + 1] == "\r\n":
+        start -= 1  # never half a line break
+    return text[:start] + _in_line_endings_of(text, new) + text[end:]
+
+
+def _is_all_crlf(text: str) -> bool:
+    return "\r\n" in text and text.count("\r\n") == text.count("\n")
+
+
+def _in_line_endings_of(note: str, text: str) -> str:
+    return re.sub(r"\r?\n", "\r\n", text) if _is_all_crlf(note) else text
 
 
 def _name(path: str) -> str:

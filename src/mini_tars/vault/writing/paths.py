@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Container
 from pathlib import Path
 
 from mini_tars.common.text import nfc, shorten
@@ -9,23 +10,61 @@ from mini_tars.messages import vault_writing
 from mini_tars.vault.reading import disk
 
 INVISIBLE = "\x00-\x1f\x7f-\x9f\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff"
+MAX_FOLDERS = 50
 
-_FORBIDDEN = re.compile(rf"[*?\[\]\\{INVISIBLE}]" + (r'|[:"<>|]' if os.name == "nt" else ""))
+_NEVER = re.compile(r"[\\\x00-\x1f]" + (r'|[:"<>|*?]' if os.name == "nt" else ""))
+_NOT_IN_NEW_NAMES = re.compile(rf"[*?\[\]{INVISIBLE}]")
+_NOT_ON_WINDOWS = re.compile(r'[:"<>|*?]|[. ]\Z|\A(?:con|prn|aux|nul|com[1-9]|lpt[1-9]) *(?:\.|\Z)', re.IGNORECASE)
 _MAX_NAME_BYTES = 255
 
 
-def guarded(root: Path, path: str) -> str:
-    """`path` as the disk spells it, as far as it exists. Raises `invalid_path`."""
+def guarded(root: Path, path: str, *, names_in_use: Container[str] = ()) -> str:
+    """`path` as the disk spells it, as far as it exists. Raises `invalid_path`.
+
+    An odd name is refused only if it is new: one that the user chose, there or in `names_in_use`, is theirs.
+    """
     shown, segments = shorten(path, 300), path.removeprefix("./").split("/")
     if not path.endswith(".md"):
         raise vault_writing.PATH_SUFFIX(path=shown)
+    if len(segments) - 1 > MAX_FOLDERS:
+        raise vault_writing.PATH_TOO_DEEP(path=shown, limit=MAX_FOLDERS)
     if not all(map(str.strip, segments)) or ".." in segments or re.match(r"[A-Za-z]:[/\\]", path):
         raise vault_writing.PATH_OUTSIDE(path=shown)
-    if _FORBIDDEN.search(path) or any(len(segment.encode()) > _MAX_NAME_BYTES for segment in segments):
+    if _NEVER.search(path) or any(len(segment.encode()) > _MAX_NAME_BYTES for segment in segments):
         raise vault_writing.PATH_CHARACTERS(path=shown)
     if any(map(disk.is_hidden, segments)):
         raise vault_writing.PATH_HIDDEN(path=shown)
-    return located(root, "/".join(segments))
+    found = located(root, "/".join(segments))
+    if any(_NOT_IN_NEW_NAMES.search(name) and name not in names_in_use for name in _split_at_new(root, found)[1]):
+        raise vault_writing.PATH_CHARACTERS(path=shown)
+    return found
+
+
+def unportable_name(root: Path, path: str) -> str | None:
+    """The first new name in `path` that Windows or Android would refuse."""
+    return next(filter(_NOT_ON_WINDOWS.search, _split_at_new(root, path)[1]), None)
+
+
+def twin(root: Path, path: str) -> str | None:
+    """The file or folder that differs only in case from the first new one in `path`."""
+    existing, new = _split_at_new(root, path)
+    for name in _names_in(root.joinpath(*existing)) if new else ():
+        if nfc(name).casefold() == nfc(new[0]).casefold():
+            return "/".join([*existing, name])
+    return None
+
+
+def _split_at_new(root: Path, path: str) -> tuple[list[str], list[str]]:
+    """The names in `path` that the disk has as they are spelled, and the rest."""
+    names = path.split("/")
+    for depth, name in enumerate(names):
+        if name not in _names_in(root.joinpath(*names[:depth])):
+            return names[:depth], names[depth:]
+    return names, []
+
+
+def _names_in(folder: Path) -> list[str]:
+    return os.listdir(folder) if os.path.isdir(folder) else []
 
 
 def located(root: Path, path: str) -> str:
@@ -36,7 +75,7 @@ def located(root: Path, path: str) -> str:
             raise vault_writing.PATH_SYMLINK(path=path)
         if segment in ("", ".", ".."):
             raise vault_writing.PATH_OUTSIDE(path=path)
-        names = os.listdir(found) if os.path.isdir(found) else []
+        names = _names_in(found)
         found /= (
             segment if segment in names else next((name for name in names if nfc(name) == nfc(segment)), nfc(segment))
         )

@@ -1,0 +1,95 @@
+"""What writing a note and editing one both check: the arguments before, and the note after."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+from urllib.parse import unquote
+
+from mini_tars.common import coerce
+from mini_tars.common.text import nfc, shorten
+from mini_tars.messages import refusals, vault, vault_editing
+from mini_tars.vault.display import listed
+from mini_tars.vault.notes import properties
+from mini_tars.vault.notes.markdown import Markdown
+from mini_tars.vault.notes.note import body_start, tags_from
+from mini_tars.vault.reading.catalog import Catalog
+from mini_tars.vault.writing.draft import Draft
+
+MAX_PROPERTIES = 200  # in one call
+
+_MOST_HEADINGS_NAMED = 10
+_PAGE_MARK_OPENINGS = [wording.partition("{")[0] for mark in (vault.CUT, vault.SLICE) for wording in (mark.en, mark.pt)]
+_PAGE_MARK = re.compile(rf"(?m)^[ \t>]*(?:{'|'.join(map(re.escape, _PAGE_MARK_OPENINGS))})\d")
+_WIKI_ANCHOR = re.compile(r"[ \t]*#([^\]|\n]{1,500})")
+_ANCHORS = {"plain": re.compile(r"#((?:[^\s()]|\([^\s()]*\)){1,500})"), "angle": re.compile(r"#([^>\n]{1,500})")}
+
+
+def text_from(name: str, value: object) -> str:
+    return coerce.whole(name, coerce.string(name, value))
+
+
+def refuse_partial_page(name: str, text: str, *, replacing: str = "") -> None:
+    """A note that already holds such a line can still be written back."""
+    if len(_PAGE_MARK.findall(text)) > len(_PAGE_MARK.findall(replacing)):
+        raise vault_editing.PARTIAL_PAGE(name=name)
+
+
+def properties_from(name: str, value: object) -> dict[str, Any]:
+    """An object, or its JSON. A key whose value is None is to be removed."""
+    if coerce.absent(value):
+        return {}
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    if not isinstance(value, dict | None):
+        raise refusals.NOT_OBJECT(name=name)
+    values = dict(value or {})
+    if len(values) > MAX_PROPERTIES:
+        raise refusals.TOO_MANY(name=name, limit=MAX_PROPERTIES)
+    if not all(isinstance(key, str) and key.strip() and key.splitlines() == [key] for key in values):
+        raise vault_editing.NAMELESS_PROPERTY(name=name)
+    if values.get("tags") is not None:
+        values["tags"] = tags_from(values["tags"])
+    return values
+
+
+def warn_of_damage(draft: Draft, before: str, after: str) -> None:
+    warnings = draft.plan.warnings
+    if reason := properties.problem(after):
+        warnings.append(vault_editing.BROKEN_YAML(reason=reason))
+    orphaned = _links_to_lost_headings(draft.catalog, draft.plan.path, before, after)
+    for heading, sources in list(orphaned.items())[:_MOST_HEADINGS_NAMED]:
+        warnings.append(vault_editing.HEADING_LINKED(heading=shorten(heading, 120), sources=listed(sources, most=10)))
+
+
+def _links_to_lost_headings(catalog: Catalog, path: str, before: str, after: str) -> dict[str, list[str]]:
+    """Each heading that is gone, with the other notes that link to it."""
+    kept = _headings(after)
+    lost = {key: title for key, title in _headings(before).items() if key not in kept}
+    found = defaultdict(list)
+    for source, anchor in _anchors_into(catalog, path) if lost else ():
+        if title := lost.get(_anchor_key(anchor)):
+            found[title].append(source)
+    return found
+
+
+def _headings(text: str) -> dict[str, str]:
+    return {_anchor_key(heading.text): heading.text for heading in Markdown(text, body_start(text)).headings()}
+
+
+def _anchor_key(title: str) -> str:
+    """A link to a heading leaves out its punctuation, and ignores case."""
+    return " ".join(re.findall(r"\w+", nfc(title).casefold())) or title.strip()
+
+
+def _anchors_into(catalog: Catalog, path: str) -> Iterator[tuple[str, str]]:
+    for source in sorted(set(catalog.incoming.get(path, ())) - {path}):
+        note = catalog.sources[source]
+        for link in note.links:
+            anchor = _ANCHORS.get(link.syntax, _WIKI_ANCHOR).match(note.text, link.span[1])
+            if anchor and link.counts and catalog.resolver.follow(link, source) == path:
+                steps = unquote(anchor[1]).split("#")
+                yield from ((source, step) for step in steps if not step.startswith("^"))  # ^ names a block
