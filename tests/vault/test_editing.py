@@ -231,7 +231,7 @@ def test_losing_a_linked_heading_warns(root, client):
 
 @pytest.mark.parametrize("name", ["Router setup", "[[Router setup]]", "gateway", "home lab/router SETUP.md"])
 def test_an_edit_takes_a_name_and_the_others_give_the_path(tmp_path, name):
-    with opened(tmp_path / "v", ORDINARY) as client:
+    with opened(repository(make(tmp_path / "v", ORDINARY))) as client:
         client.call("vault_edit_note", path=name, old_text="Sundays", new_text="Mondays")
         if not name.endswith(".md"):
             assert client.refusal("vault_write_note", path=name, content="").endswith(ROUTER)

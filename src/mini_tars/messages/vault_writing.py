@@ -108,8 +108,3 @@ PROTECTED_STRUCTURAL = Refusal(
     "{path} is a MOC, a daily note or the index, and is never deleted from here. Edit it instead.",
     "{path} é um MOC, uma nota diária ou o índice, e nunca é apagado por aqui. Edite-o.",
 )
-PROTECTED_UNCOMMITTED = Refusal(
-    "protected_note",
-    "{path} has no version in HEAD, so deleting it could not be undone. Commit it first, or delete it yourself.",
-    "{path} não tem versão em HEAD, e apagá-la não teria volta. Faça o commit antes, ou apague-a você.",
-)

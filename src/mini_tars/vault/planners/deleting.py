@@ -22,9 +22,6 @@ def delete(draft: Draft, path: object, confirm: object) -> None:
     plan.path, plan.headline, plan.subject = note.path, vault_writing.DELETED, f"remover {stem(note.path)}"
     if layout.is_structural(note):
         raise vault_writing.PROTECTED_STRUCTURAL(path=note.path)
-    in_git = history.exists()
-    if in_git and history.committed(note.path) is None:
-        raise vault_writing.PROTECTED_UNCOMMITTED(path=note.path)
 
     indexes = draft.maps(vault_writing.MAPS_UPDATED)
     if domain := layout.domain_of(note.path):
@@ -43,10 +40,11 @@ def delete(draft: Draft, path: object, confirm: object) -> None:
         plan.warnings.append(vault_writing.LINKS_LEFT(sources=listed(sources)))
     draft.warn_of_unread()
     plan.may_plan_again = False
-    if in_git:
+    in_git = history.exists()
+    if in_git and history.committed(note.path) is not None:
         plan.write(note.path, None)
         plan.undo = lambda revision: _checkout_command(note.path, revision)
-    elif confirmed:
+    elif in_git or confirmed:
         trashed = _free_name_in_trash(plan, stem(note.path))
         plan.move(note.path, trashed)
         plan.undo = lambda _: shlex.join(["move" if os.name == "nt" else "mv", trashed, _as_operand(note.path)])

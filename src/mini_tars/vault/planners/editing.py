@@ -54,7 +54,7 @@ def write_note(draft: Draft, path: object, content: object, frontmatter: object)
 
 def _under_frontmatter_of(old: str, body: str) -> str:
     block = old[: body_start(old)]
-    line_break = "" if block.endswith(("\n", "\r")) or not body else properties.line_break(old)
+    line_break = "" if block.endswith("\n") or not body else properties.line_break(old)
     return block + line_break + _in_line_endings_of(old, body)
 
 
