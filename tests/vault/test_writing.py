@@ -38,6 +38,11 @@ def changed(root, before=NUMBERED):
     return {path: now.get(path) for path in now.keys() | before.keys() if now.get(path) != before.get(path)}
 
 
+def commit_all(root):
+    git(root, "add", ".")
+    git(root, "commit", "-qm", "By hand")
+
+
 def last_commit(root):
     return git(root, "log", "-1", "--format=%s", "--name-only", "--no-renames").replace("\n\n", "\n").splitlines()
 
@@ -93,7 +98,7 @@ CRLF = "\ufeff---\r\ncriado: 2026-01-01 # keep\r\nn:   007\r\n---\r\nfirst\r\nse
     ],
 )
 def test_an_edit_changes_no_other_byte(root, client, old, new, expected):
-    make(root, {"a-b.md": CRLF})
+    commit_all(make(root, {"a-b.md": CRLF}))
     client.call("vault_edit_note", path="a-b.md", old_text=old, new_text=new)
     assert changed(root) == {"a-b.md": expected}
     assert last_commit(root) == ["docs(vault): atualizar A B", "a-b.md"]
@@ -146,6 +151,7 @@ def test_leaked_call_markup_is_refused_and_talk_of_it_is_written(root, client, t
 def test_an_edit_keeps_foreign_bytes_permissions_and_the_disks_spelling(root, client):
     name = "ac\u0327a\u0303o.md"
     (make(root, {name: b"caf\xe9 old"}) / name).chmod(0o640)
+    commit_all(root)
     client.call("vault_edit_note", path="ação.md", old_text="old", new_text="new")
     assert changed(root) == {name: "caf\udce9 new"}
     assert stat.S_IMODE((root / name).stat().st_mode) == 0o640
