@@ -74,11 +74,11 @@ def test_writing_back_a_body_keeps_the_properties(root, client, eol):
 
 def test_broken_yaml_is_warned_of_in_the_parsers_words(root, client):
     make(root, {"a.md": BLOCK})
-    reason = "mapping values are not allowed here, at line"
+    reason = "mapping values are not allowed (here|in this context), at line"
     answer = client.call("vault_edit_note", path="a.md", old_text="open", new_text="Blocked: waiting")
-    assert warnings(answer)[0].endswith(f"{reason} 7")
-    assert f"{reason} 7" in client.refusal("vault_edit_note", path="a.md", properties={"x": 1})
-    assert f"{reason} 2" in client.call("vault_write_note", path="b.md", content="---\na: b: c\n---\n")
+    assert re.search(f"{reason} 7$", warnings(answer)[0])
+    assert re.search(f"{reason} 7", client.refusal("vault_edit_note", path="a.md", properties={"x": 1}))
+    assert re.search(f"{reason} 2", client.call("vault_write_note", path="b.md", content="---\na: b: c\n---\n"))
     assert not warnings(client.call("vault_edit_note", path="a.md", old_text="Blocked: ", new_text=""))
 
 

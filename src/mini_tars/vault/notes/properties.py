@@ -16,6 +16,7 @@ _KEY = re.compile(r"""\A("[^"]*"[ \t]*|'[^']*'[ \t]*|.*?):(?=\s|\Z)""")
 _COMMENTED = re.compile(r"""(?:[ \t]++(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^#\s])[^ \t]*+)*+([ \t]+#.*)""")
 _TEXT_BLOCK = r"[ \t]+[|>].*\n(?:(?:[ \t]*\r?\n)*+[ \t]+\S.*\n)*"  # in which `#` starts no comment
 _VALUE_LINES = r"(?:(?:[ \t]*(?:#.*|\r)?\n)*+(?:[ \t]+\S|-(?=\s)|[\]}]).*\n)*"
+_PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _MOST_EVENTS = 2000  # read in search of the parser's reason
 
 
@@ -36,11 +37,11 @@ def problem(text: str) -> str | None:
     if not block or frontmatter.load(block[1]) is not None:
         return None
     try:
-        list(islice(yaml.parse(block[1][: frontmatter.MAX_CHARACTERS], yaml.BaseLoader), _MOST_EVENTS))
+        list(islice(yaml.parse(block[1][: frontmatter.MAX_CHARACTERS], _PARSER), _MOST_EVENTS))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 2 if error.problem_mark else 1  # from 1, and after the fence
         return vault_editing.YAML_AT_LINE(problem=shorten(str(error.problem), 200), line=line)
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError) as error:
         return str(error).partition("\n")[0]
     return vault_editing.YAML_NOT_PROPERTIES()
 
