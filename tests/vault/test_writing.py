@@ -152,7 +152,7 @@ def test_an_edit_keeps_foreign_bytes_permissions_and_the_disks_spelling(root, cl
     name = "ac\u0327a\u0303o.md"
     (make(root, {name: b"caf\xe9 old"}) / name).chmod(0o640)
     client.call("vault_edit_note", path="ação.md", old_text="old", new_text="new")
-    assert changed(root) == {name: "caf\udce9 new", f".trash/{name[:-3]} 2026-03-04 233000.md": "caf\udce9 old"}
+    assert changed(root) == {name: "caf\udce9 new", ".trash/ação 2026-03-04 233000.md": "caf\udce9 old"}
     assert stat.S_IMODE((root / name).stat().st_mode) == 0o640
 
 
