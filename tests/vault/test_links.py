@@ -3,11 +3,13 @@
 import re
 
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from vaults import opened, real_vault
 
+from mini_tars.common import frontmatter
 from mini_tars.vault.notes import markdown
 from mini_tars.vault.notes.note import parse
 from mini_tars.vault.notes.resolver import Resolver
@@ -135,3 +137,29 @@ def test_the_links_left_unresolved_in_a_real_vault_are_its_missing_images(tmp_pa
     assert len(links) > 1100
     assert [target for target in unresolved if not re.fullmatch(r"[\w ./-]+\.png", target)] == []
     assert (len(unresolved), list(root.rglob("*.png"))) == (129, [])
+
+
+YAML_LINES = [
+    "a: 1",
+    "b:",
+    "- x",
+    "  - 'y'",
+    "  c: [d, {e: f}]",
+    "g: &n [1]",
+    "h: *n",
+    "i: {{date}}",
+    "j: |",
+    "...",
+    "k: a: b",
+]
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(YAML_LINES), max_size=6, unique=True))
+def test_properties_are_those_that_the_yaml_library_builds(lines):
+    source = "".join(f"{line}\n" for line in lines)
+    try:
+        expected = yaml.load(source, getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or {}
+    except yaml.YAMLError:
+        expected = None
+    assert frontmatter.load(source) == (expected if isinstance(expected, dict) else None)

@@ -1,9 +1,8 @@
 """The YAML block at the top of a Markdown file. Every value is read as text, so `007` and dates stay as written."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -17,6 +16,11 @@ _CONTENT = re.compile(r"(?m)^[ \t]*[^#\s]")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
+class Parsed(NamedTuple):
+    values: dict[str, Any] | None  # None if it is not a valid mapping of a sane size
+    quoted: list[tuple[int, int]]  # where each quoted text starts and ends, with its quotes, as far as it can be read
+
+
 def find(text: str) -> re.Match[str] | None:
     """The block with its fences; group 1 is the YAML. Prose between two rules is not a block."""
     found = _BLOCK.match(text)
@@ -25,31 +29,68 @@ def find(text: str) -> re.Match[str] | None:
 
 def load(source: str) -> dict[str, Any] | None:
     """None if it is not a valid mapping of a sane size."""
-    try:
-        for _ in _events(source):
-            pass
-        values = yaml.load(source, _LOADER) or {}
-    except (yaml.YAMLError, ValueError):
-        return None
-    return values if isinstance(values, dict) else None
+    return parse(source).values
 
 
-def quoted_values(source: str) -> Iterator[tuple[int, int]]:
-    """Where each quoted text starts and ends, its quotes included, as far as `source` can be read."""
-    with suppress(yaml.YAMLError, ValueError):
-        for event in _events(source):
-            if getattr(event, "style", None) in ('"', "'"):
-                yield event.start_mark.index, event.end_mark.index
+def parse(source: str) -> Parsed:
+    """In one pass: with small notes, YAML is most of the cost of loading a vault."""
+    reader, values = _Reader(source), None
+    if len(source) <= MAX_CHARACTERS:
+        with suppress(yaml.YAMLError, ValueError):
+            values = reader.document() or {}
+    return Parsed(values if isinstance(values, dict) else None, reader.quoted)
 
 
-def _events(source: str) -> Iterator[Any]:
-    """Raises `ValueError` as soon as the block proves too large."""
-    if len(source) > MAX_CHARACTERS:
-        raise ValueError
-    depth = aliases = 0
-    for event in yaml.parse(source, _LOADER):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        aliases += isinstance(event, yaml.AliasEvent)
-        if depth > _MAX_DEPTH or aliases > _MAX_ALIASES:
+class _Reader:
+    """Builds values from the parser's events, so as to raise `ValueError` as soon as a block proves too large."""
+
+    def __init__(self, source: str) -> None:
+        self._events = yaml.parse(source, _LOADER)
+        self._anchors: dict[str, Any] = {}
+        self._aliases = 0
+        self._valid = True
+        self.quoted: list[tuple[int, int]] = []
+
+    def document(self) -> Any:
+        documents = [
+            self._value(next(self._events), 1) for event in self._events if isinstance(event, yaml.DocumentStartEvent)
+        ]
+        if len(documents) > 1 or not self._valid:
             raise ValueError
-        yield event
+        return documents[0] if documents else None
+
+    def _value(self, event: Any, depth: int) -> Any:
+        if isinstance(event, yaml.ScalarEvent):
+            value: Any = event.value
+            if event.style in ('"', "'"):
+                self.quoted.append(_span(event))
+        elif isinstance(event, yaml.AliasEvent):
+            self._aliases += 1
+            if self._aliases > _MAX_ALIASES or event.anchor not in self._anchors:
+                raise ValueError
+            return self._anchors[event.anchor]
+        else:
+            items = self._items(depth)
+            value = items if isinstance(event, yaml.SequenceStartEvent) else self._mapping(items)
+        if event.anchor:
+            self._anchors[event.anchor] = value
+        return value
+
+    def _items(self, depth: int) -> list[Any]:
+        if depth > _MAX_DEPTH:
+            raise ValueError
+        items = []
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            items.append(self._value(event, depth + 1))
+        return items
+
+    def _mapping(self, items: list[Any]) -> dict[str, Any]:
+        try:
+            return dict(zip(items[::2], items[1::2], strict=True))
+        except TypeError:  # a template's `{{date}}` has a mapping for a key; the quotes after it still matter
+            self._valid = False
+            return {}
+
+
+def _span(event: Any) -> tuple[int, int]:
+    return event.start_mark.index, event.end_mark.index

@@ -17,7 +17,7 @@ _LINK = re.compile(
     r"\[\[(?P<wiki>[^\[\]|#\n]{0,500}?)"
     rf"(?:#(?:[^\[\]|\n]++|{_LONE_BRACKET})*+)?"
     rf"(?:\\{{0,2}}\|(?P<alias>(?:[^\[\]\n]++|{_LONE_BRACKET})*+))?\]\]"
-    r"|\]\([ \t]*+(?:<(?P<angle>[^<>#\n]{0,500})(?:#[^<>\n]{0,500})?>"
+    r"|\]\([ \t]*+(?!https?://)(?:<(?P<angle>[^<>#\n]{0,500})(?:#[^<>\n]{0,500})?>"
     r"|(?P<plain>(?:[^\s()#\\]|\\[^\n]|\([^\s()]{0,200}\)){0,1000}+)(?:#(?:[^\s()]|\([^\s()]{0,200}\)){0,500}+)?)"
     rf"{_TITLE}\)"
 )
@@ -59,12 +59,14 @@ def in_body(text: str, outside_code: str, comments: list[Span]) -> Iterator[Link
         yield link._replace(counts=False) if comment and comment[0] <= link.span[0] else link
 
 
-def in_frontmatter(text: str, span: Span, *, valid: bool) -> Iterator[Link]:
+def in_frontmatter(text: str, span: Span, parsed: frontmatter.Parsed) -> Iterator[Link]:
     """Only quoted ones: to YAML, a bare `[[Note]]` is a list in a list."""
-    source = text[slice(*span)]
-    for start, end in frontmatter.quoted_values(readable(source)) if _LINK.search(source) else ():
+    source, valid = text[slice(*span)], parsed.values is not None
+    if not _may_hold_links(source):
+        return
+    for start, end in (parsed if valid else frontmatter.parse(readable(source))).quoted:
         found = _find(text, source[start:end], span[0] + start, source[end - 1])
-        yield from (link._replace(counts=valid) for link in found)
+        yield from found if valid else (link._replace(counts=False) for link in found)
 
 
 def in_canvas(text: str) -> Iterator[Link]:
@@ -79,7 +81,7 @@ def in_canvas(text: str) -> Iterator[Link]:
 
 def in_base(text: str) -> Iterator[Link]:
     """`link("Target")` and `file.hasLink("Target")`: a formula's text, which YAML may have quoted once more."""
-    values = frontmatter.quoted_values(readable(text))
+    values = iter(frontmatter.parse(readable(text)).quoted)
     value = next(values, None)
     for call in _LINK_CALL.finditer(text):
         while value and value[1] <= call.start():
@@ -94,7 +96,7 @@ def in_base(text: str) -> Iterator[Link]:
 def _find(text: str, searched: str, offset: int, quote: str) -> list[Link]:
     """`searched` is the part of `text` from `offset` on, with whatever is no link hidden."""
     links = []
-    for found in _LINK.finditer(searched) if "]]" in searched or "](" in searched else ():
+    for found in _LINK.finditer(searched) if _may_hold_links(searched) else ():
         at = found.start()
         if at and searched[at - 1] == "\\" and searched[max(at - 2, 0) : at] != "\\\\":
             continue  # an escaped bracket
@@ -108,6 +110,10 @@ def _find(text: str, searched: str, offset: int, quote: str) -> list[Link]:
         )
         links = sorted([*links, *filter(None, defined)], key=lambda link: link.span)
     return links
+
+
+def _may_hold_links(text: str) -> bool:
+    return "]]" in text or "](" in text
 
 
 def _markdown_syntax(found: re.Match[str]) -> Syntax:

@@ -13,20 +13,22 @@ Span = tuple[int, int]
 
 # A fence at the margin is simple. One that is indented, quoted or in a list is not, and nor is a line
 # that may be indented code: those go to the CommonMark parser, which is too slow for whole vaults.
+# These patterns open with a literal, such as a line break in place of `^`, which `re` finds many times faster.
 _CODE_START = re.compile(
-    r"^(?:(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})"
+    r"\n(?:(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})"
     r"|[-*+>\d.) \t]{1,60}(?:```|~~~)"
     r"|(?:(?:[-=*_> \t]*|#.*)\n|(?<=[`~]\n)|(?<=[`~] \n))(?: {4}|\t)"  # indented, after what is no paragraph
     r"|(?:> ?)+(?: {4}|\t))",
     re.MULTILINE,
 )
-_HEADING = re.compile(r"^ {0,3}(#{1,6})(?:[ \t]+(.*))?\r?$", re.MULTILINE)
-_MARGIN_HEADING = re.compile(r"\n(?=#{1,6} )")
+_HEADING = re.compile(r"\n {0,3}(#{1,6})(?:[ \t]+(.*))?\r?$", re.MULTILINE)
+_FRESH_START = re.compile(r"\n(?:(?=#{1,6} )|[ \t]*+\n(?=[^ \t\n]))")
 _SAME_BLOCK = r"\n(?![> \t]*(?:\r?\n|[-*+] |\d+[.)] |#+ |\||\[!))"
 _INLINE_CODE = re.compile(rf"(`(?<![`\\]`)`*+)(?:[^`\n]++|{_SAME_BLOCK}|(?!\1(?!`))`++)*+\1(?!`)")
 # Only a comment that opens a line may span paragraphs, or stay unclosed.
 _COMMENT = re.compile(
-    rf"^ {{0,3}}<!--.*?(?:-->|\Z)|<!--(?:(?!<!--)[^\n]|{_SAME_BLOCK})*?-->|%%[^\n]*?%%|^%%.*?(?:%%|\Z)",
+    r"<!--(?:(?<=^<!--)|(?<=^ <!--)|(?<=^  <!--)|(?<=^   <!--)).*?(?:-->|\Z)"
+    rf"|<!--(?:(?!<!--)[^\n]|{_SAME_BLOCK})*?-->|%%[^\n]*?%%|%%(?<=^%%).*?(?:%%|\Z)",
     re.DOTALL | re.MULTILINE,
 )
 _FOOTNOTE = re.compile(r"^\[\^[^\]\n]+\]: ?", re.MULTILINE)
@@ -50,14 +52,10 @@ class Markdown:
         self.outside_blocks = hide(text, [(0, body), *self.code])
 
     def headings(self) -> list[Heading]:
+        # The added line break shifts each match by one: from the break before its line to the one after it.
         return [
-            Heading(
-                len(found[1]),
-                _title(self.text[slice(*found.span(2))]),
-                found.start(),
-                min(found.end() + 1, len(self.text)),
-            )
-            for found in _HEADING.finditer(self.outside_blocks)
+            Heading(len(found[1]), _title(found[2] or ""), found.start(), min(found.end(), len(self.text)))
+            for found in _HEADING.finditer("\n" + self.outside_blocks)
         ]
 
     def outside_code(self) -> str:
@@ -89,24 +87,31 @@ def hide(text: str, spans: Iterable[Span]) -> str:
 
 def code_blocks(text: str) -> Iterator[Span]:
     """Fenced and indented code, by CommonMark's rules, as spans of whole lines."""
-    text = "\n" + text.replace("\r", " ")  # the blank line lets the first line be indented code
-    position = 0
-    while found := _CODE_START.search(text, position):
+    lead = "\n\n"  # the blank line lets the first line be indented code
+    text, position = lead + text.replace("\r", " "), 1
+    while found := _CODE_START.search(text, position - 1):
         if fence := found["fence"]:
             closing = re.compile(rf"\n {{0,3}}{fence}{fence[0]}*[ \t]*(?:\n|\Z)").search(text, found.end())
             position = closing.end() if closing else len(text)
-            yield found.start() - 1, position - 1
+            yield found.start("fence") - len(lead), position - len(lead)
             continue
-        # A heading at the margin ends every list and quote, so the stretch between two can be parsed alone.
-        earlier = [heading.end() for heading in _MARGIN_HEADING.finditer(text, position, found.end())]
+        # At the margin, a heading or a line after a blank one ends every list item and quote.
+        # So the stretch between two of those can be parsed alone.
+        earlier = [fresh.end() for fresh in _FRESH_START.finditer(text, position, found.end())]
         start = earlier[-1] if earlier else position
-        later = _MARGIN_HEADING.search(text, found.end())
-        position = later.end() if later else len(text)
-        spans = _parsed_blocks(text, start, position)
-        if later and spans and spans[-1][1] == position and text[spans[-1][0] : position].lstrip(" ")[:1] in "`~":
-            position = len(text)  # that heading was inside a fence
-            spans = _parsed_blocks(text, start, position)
-        yield from ((first - 1, last - 1) for first, last in spans)
+        spans, position = _parsed_stretch(text, start, found.end())
+        yield from ((first - len(lead), last - len(lead)) for first, last in spans)
+
+
+def _parsed_stretch(text: str, start: int, at_least: int) -> tuple[list[Span], int]:
+    """The code from `start` up to a fresh start that is not inside a fence, and where that is."""
+    while later := _FRESH_START.search(text, at_least):
+        end = later.end()
+        spans = _parsed_blocks(text, start, end)
+        if not spans or spans[-1][1] < end or text[spans[-1][0] : end].lstrip(" ")[:1] not in "`~":
+            return spans, end
+        at_least = end + (end - start)  # doubling keeps the total in proportion to the text
+    return _parsed_blocks(text, start, len(text)), len(text)
 
 
 def _parsed_blocks(text: str, start: int, end: int) -> list[Span]:

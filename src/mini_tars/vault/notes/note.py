@@ -66,12 +66,13 @@ def parse(path: str, text: str, problem: Message | None = None) -> Note:
         return Note(path, text, title=stem(path), links=held, linked_names=_names(held))
     block = frontmatter.find(text)
     body = block.end() if block else 0
-    properties = frontmatter.load(block[1]) if block else {}
+    parsed = frontmatter.parse(block[1]) if block else frontmatter.Parsed({}, [])
+    properties = parsed.values
     markdown = Markdown(_without_drawing(text) if "excalidraw-plugin" in (properties or ()) else text, body)
     headings, prose = markdown.headings(), markdown.outside_code()
     comments = unparsed_comments(prose)
     found = (
-        *(links.in_frontmatter(text, block.span(1), valid=properties is not None) if block else ()),
+        *(links.in_frontmatter(text, block.span(1), parsed) if block else ()),
         *links.in_body(text, prose, comments),
     )
     inline = (tag for tag in _INLINE_TAG.findall(hide(prose, comments)) if not tag.isdigit())
