@@ -210,7 +210,7 @@ def test_every_line_that_a_call_removes_is_in_git_or_in_the_trash(tmp_path, seed
     def notes():
         return {path: text for path, text in contents(root).items() if path.endswith(".md") and path[0] not in "._"}
 
-    removals = 0
+    removals, worked = 0, set()
     with opened(root) as client:
         for number in range(40):
             now = notes()
@@ -223,10 +223,13 @@ def test_every_line_that_a_call_removes_is_in_git_or_in_the_trash(tmp_path, seed
             tool, arguments = random_call(chance, before, f"word{number}")
             if client.result(tool, **arguments).is_error:
                 assert (notes(), trash(root)) == (before, earlier)
+            else:
+                worked.add((tool, *arguments))
             assert earlier.items() <= trash(root).items()
             if removed := lines_of(before.values()) - lines_of(notes().values()):
                 history = git(root, "log", "-p", "--format=", "--output-indicator-new= ") if with_git else ""
                 assert removed <= lines_of([*trash(root).values(), re.sub(r"(?m)^ ", "", history)]), (tool, arguments)
                 removals += 1
     assert removals >= 5
+    assert len(worked) == 7  # every kind of call
     assert not with_git or ".trash" not in git(root, "log", "--name-only", "--format=")

@@ -6,6 +6,7 @@ import re
 import subprocess
 
 import pytest
+import yaml
 from support import git, posix_only, repository
 from vaults import INDEX, MAP, NUMBERED, SOUP, contents, make, opened, real_vault
 
@@ -45,6 +46,10 @@ def client(root):
             "---\na: é, '80s\nup: \"[[Sopa]]\"\nb: it's\n---\n",
             "---\na: é, '80s\nup: \"[[Mãe's caldo]]\"\nb: it's\n---\n",
         ),
+        (
+            '[a][1]\n\n[1]: Sopa.md\n[2]: <../a/Sopa.md#h> "t"\n',
+            "[a][1]\n\n[1]: Mãe's%20caldo.md\n[2]: <../b/Mãe's caldo.md#h> \"t\"\n",
+        ),
         ("`[[Sopa]]`\n> ```\n> [[Sopa]]\n> ```\n[[Gone]]", None),
     ],
 )
@@ -66,6 +71,21 @@ def test_own_relative_links_captured_names_and_canvas_cards_are_mended(tmp_path)
     now = contents(tmp_path / "v")
     assert (now["Twin.md"], now["c.md"]) == ("[[./a/pic.png]] [[Twin#top]]", "[[deep/Twin]]")
     assert now["b.canvas"] == json.dumps(canvas).replace("a/n.md", "Twin.md").replace("[[n]]", "[[Twin]]")
+
+
+@pytest.mark.parametrize(
+    "formula", ['file.hasLink(link("{}"))', """'up == link("{}", "see")'""", '"up == link(\\"{}\\")"', "link('{}')"]
+)
+def test_a_link_in_a_base_follows_a_move(tmp_path, formula):
+    def base(name):
+        return f"filters:\n  and:\n    - {formula.format(name)}\n"
+
+    with opened(tmp_path / "v", {"Sopa.md": "", "b.base": base("Sopa")}) as client:
+        assert "Links fixed in: b.base" in move(client, "Sopa.md", "Caldo verde.md")
+        assert contents(tmp_path / "v")["b.base"] == base("Caldo verde")
+        move(client, "Caldo verde.md", "Mãe's.md")
+        assert "b.base" in client.call("vault_backlinks", path="Mãe's.md")
+    assert yaml.safe_load(contents(tmp_path / "v")["b.base"])
 
 
 def test_a_change_of_domain_carries_the_entry_and_a_daily_note_keeps_its_wording(root, client):
