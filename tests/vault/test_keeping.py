@@ -183,21 +183,19 @@ def lines_of(texts):
     return {line for text in texts for line in re.sub(r"\[\[.*?\]\]", "[[]]", text).splitlines() if line.strip()}
 
 
-def random_call(chance, notes, fresh):
+def possible_calls(chance, notes, fresh):
     path = chance.choice(sorted(notes))
     line = chance.choice([line for line in notes[path].splitlines() if line.strip()] or ["none"])
     elsewhere = f"{chance.choice(['', '02-wiki/cozinha/', '02-wiki/horta/'])}{fresh}.md"
-    return chance.choice(
-        [
-            ("vault_write_note", {"path": chance.choice([path, elsewhere]), "content": f"{fresh} [[sopa]]\n"}),
-            ("vault_edit_note", {"path": path, "old_text": line, "new_text": fresh}),
-            ("vault_edit_note", {"path": path, "append": fresh}),
-            ("vault_edit_note", {"path": path, "properties": {"status": chance.choice([fresh, None])}}),
-            ("vault_learn", LESSON | {"titulo": chance.choice(["Calda", fresh]), "insight": f"About {fresh}."}),
-            ("vault_move", {"from": path, "to": elsewhere}),
-            ("vault_delete", {"path": path, "confirm": True}),
-        ]
-    )
+    return [
+        ("vault_write_note", {"path": chance.choice([path, elsewhere]), "content": f"{fresh} [[sopa]]\n"}),
+        ("vault_edit_note", {"path": path, "old_text": line, "new_text": fresh}),
+        ("vault_edit_note", {"path": path, "append": fresh}),
+        ("vault_edit_note", {"path": path, "properties": {"status": chance.choice([fresh, None])}}),
+        ("vault_learn", LESSON | {"titulo": chance.choice(["Calda", fresh]), "insight": f"About {fresh}."}),
+        ("vault_move", {"from": path, "to": elsewhere}),
+        ("vault_delete", {"path": path, "confirm": True}),
+    ]
 
 
 @pytest.mark.parametrize("with_git", [True, False])
@@ -210,9 +208,9 @@ def test_every_line_that_a_call_removes_is_in_git_or_in_the_trash(tmp_path, seed
     def notes():
         return {path: text for path, text in contents(root).items() if path.endswith(".md") and path[0] not in "._"}
 
-    removals, worked = 0, set()
+    removals, worked, kinds = 0, set(), chance.sample([*range(7)] * 6, 42)
     with opened(root) as client:
-        for number in range(40):
+        for number in range(42):
             now = notes()
             for path in chance.sample([*sorted(now), "private.md", f"typed{number}.md"], 3):
                 edited = now.get(path, "").replace(
@@ -220,7 +218,7 @@ def test_every_line_that_a_call_removes_is_in_git_or_in_the_trash(tmp_path, seed
                 )
                 make(root, {path: f"{edited}\nTyped {chance.random()}\n"})
             before, earlier = notes(), trash(root)
-            tool, arguments = random_call(chance, before, f"word{number}")
+            tool, arguments = possible_calls(chance, before, f"word{number}")[kinds.pop()]
             if client.result(tool, **arguments).is_error:
                 assert (notes(), trash(root)) == (before, earlier)
             else:

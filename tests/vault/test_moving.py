@@ -277,13 +277,14 @@ def test_delete_refuses_in_order(root, client):
         MAP: "[protected_note]",
         INDEX: "[protected_note]",
         "04-daily/2026-01-01.md": "[protected_note]",
-        "untracked.md": "[protected_note] untracked.md has no version in HEAD",
     }.items():
         assert client.refusal("vault_delete", path=path, confirm=True).startswith(start)
     assert f"1 note(s) point to 02-wiki/cozinha/pao.md: {SOUP}." in client.refusal(
         "vault_delete", path="02-wiki/cozinha/pao.md"
     )
     assert contents(root) == NUMBERED | {"untracked.md": ""}
+    client.call("vault_delete", path="untracked.md", confirm=True)
+    assert contents(root) == NUMBERED | {".trash/untracked.md": ""}
 
 
 def test_delete_removes_the_entry_and_warns_of_uncommitted_edits(root, client):
