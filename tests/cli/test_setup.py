@@ -61,7 +61,7 @@ def test_doctor_is_content_with_no_database_and_creates_none(db):
 
 def test_doctor_searches_an_old_and_a_current_database_and_changes_neither(old_db):
     old_db.chmod(0o600)
-    for expected in ("version: 1; it will be backed up", "backups: memory.db.bak-v1"):
+    for expected in ("version: 1; it will be backed up", "the newest good one is memory.db.bak-v1"):
         before = snapshot(old_db.parent)
         report = run("doctor").out
         assert expected in report
@@ -78,7 +78,7 @@ def test_doctor_gives_each_problem_its_remedy(old_db):
     sql(old_db, "UPDATE facts SET superseded_by = 99 WHERE id = 1")
     problems = [line for line in run("doctor", status=1, MINI_TARS_TZ="Mars").out.splitlines() if line.startswith("!")]
     for problem, remedy in zip(
-        problems, ["such as Europe/Lisbon", "import an export", f"chmod 600 {old_db}"], strict=True
+        problems, ["such as Europe/Lisbon", "mini-tars restore", f"chmod 600 {old_db}"], strict=True
     ):
         assert remedy in problem
     sql(old_db, "PRAGMA user_version = 99")

@@ -116,7 +116,7 @@ def test_a_terminal_gets_a_timeline_by_day(old_db):
 @posix_only
 def test_a_long_import_shows_progress_only_on_a_terminal(tmp_path):
     file = tmp_path / "graph.jsonl"
-    file.write_text(json.dumps({"type": "entity", "name": "n", "observations": list(range(2500))}))
+    file.write_text(json.dumps({"type": "entity", "name": "n", "observations": list(range(1, 2501))}))
     assert run("import", file, "--dry-run").err == ""
     assert "\rImporting 2000 of 2500" in in_a_terminal("import", file)
 

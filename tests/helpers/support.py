@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 import subprocess
 from contextlib import closing, contextmanager
@@ -110,6 +111,11 @@ def found(service, query, **options):
 
 def snapshot(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def undated(folder):
+    """The names of its files, with DAY for a daily backup's date."""
+    return sorted({re.sub(r"\d{4}-\d\d-\d\d", "DAY", name) for name in snapshot(folder)})
 
 
 def git(folder, *arguments):

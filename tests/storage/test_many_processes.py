@@ -14,7 +14,7 @@ import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
-from support import FIXTURES, exported, found, posix_only, raises, run, serve, snapshot, sql
+from support import FIXTURES, exported, found, posix_only, raises, run, serve, snapshot, sql, undated
 
 from mini_tars.service import Service
 from mini_tars.storage import changes
@@ -44,7 +44,7 @@ def test_eight_servers_that_start_together_and_write_flat_out_lose_nothing(db, o
     facts = {fact["id"]: fact["text"] for fact in exported()["facts"]}
     assert len(acknowledged) == 320 == len(facts) - 5 * old
     assert acknowledged.items() <= facts.items()
-    assert sorted(snapshot(db.parent)) == ["memory.db", "memory.db.bak-v1"][: 1 + old]
+    assert undated(db.parent) == ["memory.db", "memory.db.bak-DAY", "memory.db.bak-v1"][: 2 + old]
 
 
 def test_eight_processes_that_open_an_old_file_at_one_instant_back_it_up_once(old_db):

@@ -38,11 +38,18 @@ def review(
 
     # A fact whose correction is dated in the future is settled already.
     unlinked = {fact.id: fact for fact in facts if not fact.superseded_by}
-    alike = [[unlinked[each] for each in pair] for pair in pairs if all(each in unlinked for each in pair)]
+    known = ([unlinked[each] for each in pair] for pair in pairs if all(each in unlinked for each in pair))
+    alike = [pair for pair in known if not _of_one_rule_file(*pair)]
     findings += [Finding("pair", tuple(sorted(pair, key=_age))) for pair in alike[:MAX_PAIRS]]
     endless = (fact for fact in unlinked.values() if not fact.expires)
     findings += [Finding("time_bound", (fact,)) for fact in sorted(endless, key=_age) if is_time_bound(fact.text)]
     return Review(findings, len(alike) > MAX_PAIRS, [fact for fact in facts if not fact.keywords])
+
+
+def _of_one_rule_file(one: Fact, other: Fact) -> bool:
+    """Rules repeat their headings, which makes neighbours look alike."""
+    first, second = ((fact.meta or {}).get("file") if fact.source == "rules" else None for fact in (one, other))
+    return bool(first) and first == second
 
 
 def _age(fact: Fact) -> tuple[str, str, int]:

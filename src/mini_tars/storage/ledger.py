@@ -14,10 +14,12 @@ def remotes(connection: sqlite3.Connection) -> list[tuple[str, str]]:
 
 def imports(connection: sqlite3.Connection) -> list[Imported]:
     rows = connection.execute("SELECT project, name, location, digests, entries FROM imports ORDER BY project, name")
-    return [
-        Imported(project, name, location, json.loads(digests), [Entry(*entry) for entry in json.loads(entries)])
-        for project, name, location, digests, entries in rows
-    ]
+    return [imported(*row) for row in rows]
+
+
+def imported(project: str, name: str, location: str, digests: str, entries: str) -> Imported:
+    """From its row."""
+    return Imported(project, name, location, json.loads(digests), [Entry(*entry) for entry in json.loads(entries)])
 
 
 def drop_import(connection: sqlite3.Connection, record: Imported) -> None:

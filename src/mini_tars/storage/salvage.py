@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeGuard
 from mini_tars.common import coerce, dates, files
 from mini_tars.models import Fact, Ledger, Rename, first_uid
 from mini_tars.storage import damage, rows
+from mini_tars.storage.ledger import imported
 from mini_tars.storage.pages import Pages, Record
 
 # The table's own order, in which each version added its columns after the last one's.
@@ -120,7 +121,7 @@ def _looks_like_a_fact(record: Record) -> bool:
 
 def _ledger(records: Iterable[Record]) -> Ledger:
     """Remotes and renames are each kept twice, in a table and in its index."""
-    remotes, forgotten, renames = {}, set(), set()
+    remotes, forgotten, renames, imports = {}, set(), set(), {}
     for rowid, values in records:
         match rowid, values:
             case None, [str(uid)] if _UID.fullmatch(uid):
@@ -132,7 +133,15 @@ def _ledger(records: Iterable[Record]) -> Ledger:
                 is_of_the_date_index = _day(remote) or _instant(project)
                 if not is_of_the_date_index and _are_intact(remote, project):
                     remotes[order] = (remote, project)
-    return Ledger([remotes[order] for order in sorted(remotes)], sorted(forgotten), sorted(renames))
+            case _, [str(project), str(name), str(location), str(digests), str(entries)]:
+                with suppress(ValueError, TypeError, RecursionError):
+                    imports[project, name] = imported(project, name, location, digests, entries)
+    return Ledger(
+        [remotes[order] for order in sorted(remotes)],
+        sorted(forgotten),
+        sorted(renames),
+        [imports[key] for key in sorted(imports)],
+    )
 
 
 def _indexed_ids(records: Iterable[Record]) -> Iterator[int]:
