@@ -51,6 +51,7 @@ def main() -> None:
     if not chosen and vault.VAULT.exists():
         rows = [[name, *(share(*hits) for hits in measured)] for name, measured in vault.scores().items()]
         print(table(["Vault ranking", "hit@1", "hit@3", "hit@6"], rows))
+        print(table(["Vault doubt", "flagged", "false alarm"], [["mini-tars", *(share(*n) for n in vault.doubts())]]))
     elif not chosen:
         print("Skipped, since it is not in ../shared/vaults: tasks-docs\n")
     if arguments.by_type:

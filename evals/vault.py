@@ -6,6 +6,7 @@ from collections import Counter
 
 from evals import sets
 from mini_tars.common.text import fold
+from mini_tars.messages import vault as messages
 from mini_tars.search.language.words import STOP_WORDS
 from mini_tars.vault.notes.note import Note
 from mini_tars.vault.vault import Vault
@@ -85,7 +86,7 @@ def scores() -> dict[str, list[tuple[int, int]]]:
     def ours(query: str) -> list[str]:
         return re.findall(r"(?m)^(?!> )(.+?\.md):\d+ ", vault.search(query, limit=LIMIT))
 
-    questions = sets.read(sets.DATA / "vault-questions.json")["questions"]
+    questions = [question for question in _questions() if question["gold"]]
     measured = {}
     for name, search in (("mini-tars", ours), ("vault-mcp 0.3.0, modelled", peer.search)):
         answers = [(search(question["q"]), set(question["gold"])) for question in questions]
@@ -93,3 +94,20 @@ def scores() -> dict[str, list[tuple[int, int]]]:
             (sum(not gold.isdisjoint(paths[:k]) for paths, gold in answers), len(answers)) for k in (1, 3, 6)
         ]
     return measured
+
+
+def doubts() -> list[tuple[int, int]]:
+    """How often nothing is strong: for questions with no answer, then for those whose answer is among the first 3."""
+    vault, flagged, false_alarms = Vault(VAULT), [], []
+    for question in _questions():
+        firsts = re.findall(r"(?m)^(?!> )(.+?\.md):\d+ (.*)", vault.search(question["q"], limit=LIMIT))
+        all_weak = all(messages.WEAK() in line for _, line in firsts)
+        if not question["gold"]:
+            flagged.append(all_weak)
+        elif any(path in question["gold"] for path, _ in firsts[:3]):
+            false_alarms.append(all_weak)
+    return [(sum(outcomes), len(outcomes)) for outcomes in (flagged, false_alarms)]
+
+
+def _questions() -> list[dict]:
+    return sets.read(sets.DATA / "vault-questions.json")["questions"]

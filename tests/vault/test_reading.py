@@ -29,11 +29,13 @@ def cited(client, query, **options):
 
 def check_citations(root, answer):
     """Every quoted line is that line of that file. Returns the number of passages."""
-    passages = re.findall(r"(?m)^(?!> )(.+?\.md):(\d+) .*\n((?:> .*\n?)+)", answer)
-    for path, line, quoted in passages:
+    passages = re.findall(r"(?m)^(?!> )(.+?\.md):(\d+) (.*)\n((?:> .*\n?)+)", answer)
+    for path, line, flags, quoted in passages:
         lines = (root / path).read_bytes().decode("utf-8-sig").replace("\r\n", "\n").split("\n")
         shown = [each[2:] for each in quoted.removesuffix("\n").split("\n")]
-        assert shown == lines[int(line) - 1 :][: len(shown)], path
+        for ours, theirs in zip(shown, lines[int(line) - 1 :][: len(shown)], strict=True):
+            is_cut = "…" in ours and "snippet truncated" in flags
+            assert all(part in theirs for part in ours.split("…")) if is_cut else ours == theirs, path
     return len(passages)
 
 
@@ -79,7 +81,8 @@ def test_the_hop_brings_neighbours_but_no_hub_fills_the_answer(root):
         ({"tags": ["RECEITA", "#inverno"]}, 1),
         ({"folder": "/02-wiki/cozinha/"}, 3),
         ({"folder": "02-wiki/coz"}, 0),
-        ({"tipo": "Wiki"}, 0),
+        ({"tipo": "Wiki"}, 2),
+        ({"tipo": "wik"}, 0),
     ],
 )
 def test_one_rule_filters_search_and_list(numbered, filters, count):
@@ -98,8 +101,8 @@ def test_suggestions_come_only_when_no_word_is_in_the_vault(numbered):
 
 def test_get_note_list_and_backlinks(numbered):
     assert numbered.call("vault_get_note", path=SOUP) == (
-        f"{SOUP} — Sopa de abóbora\nFrontmatter:\n  tipo: wiki\n  tags: receita, inverno\n  status: pronta\n"
-        "  criado: 2026-01-01\nLinks: 02-wiki/cozinha/pao.md\nBroken links: (none)\n\n"
+        f"{SOUP} — Sopa de abóbora\nFrontmatter:\n---\ntipo: wiki\ntags: [receita, inverno]\nstatus: pronta\n"
+        "criado: 2026-01-01\n---\nLinks: 02-wiki/cozinha/pao.md\nBroken links: (none)\n\n"
         + NUMBERED[SOUP].split("---\n")[2]
     )
     assert numbered.call("vault_list", limit=1, offset=1) == (
@@ -127,7 +130,7 @@ def test_a_word_at_character_50000_is_found_with_its_true_line(root, gap):
         assert "zebrafish is here" in answer
         assert ("snippet truncated" in answer) == (gap == " ")
         assert "long.md:1 " in answer if gap == " " else check_citations(root, answer) == 1
-        assert len(client.call("vault_search", query="filler", limit=50)) < 10_000
+        assert len(client.call("vault_search", query="filler", limit=50).replace("\n> ", "\n")) < 10_000
 
         pages = [client.call("vault_get_note", path="long.md", offset=offset) for offset in (0, 20_000, 40_000)]
         assert pages[0].endswith(f"[…note cut at 20000 of {len(text)} characters; continue with offset: 20000]")
@@ -144,7 +147,7 @@ def test_an_ordinary_vault_needs_no_configuration_and_reading_writes_nothing(roo
         answer = client.call("vault_search", query="router reboots", limit=50)
         assert answer.split("\n\n")[1].startswith("Home Lab/Router setup.md:6 (score")
         assert not re.search("Stencils|Old/|Gone|Warning", answer)
-        assert check_citations(root, answer.replace("Manutenção.md", "Manutenc\u0327a\u0303o.md")) == 5
+        assert check_citations(root, answer.replace("Manutenção.md", "Manutenc\u0327a\u0303o.md")) == 4
         assert "- Home Lab/Router setup.md" in client.call("vault_backlinks", path="Home Lab/Manutenção.md")
         assert "- People/Ada Example.md" in client.call("vault_backlinks", path="Home Lab/Router setup.md")
     assert contents(root) == ORDINARY
@@ -218,6 +221,7 @@ def test_reading_never_leaves_the_vault(root, tmp_path):
     with opened(root) as client:
         assert client.call("vault_search", query="zebrafish") == (
             'No results for "zebrafish".\n\nWarning: 1 file(s) with an indexing problem: hard.md (it is a hard link)'
+            "\n\nWarning: skipped, since a symlinked folder is never read: folder"
         )
         for path in (
             "link.md",

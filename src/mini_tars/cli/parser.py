@@ -1,6 +1,7 @@
 """Every command and flag."""
 
-from argparse import SUPPRESS, ArgumentParser
+import sys
+from argparse import SUPPRESS, Action, ArgumentParser, Namespace
 from collections.abc import Iterable
 from typing import Any, NamedTuple, NoReturn
 
@@ -40,6 +41,13 @@ _ID = Word("id", say.OPTION_ID)
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         super().error(escape(message))  # it quotes what was typed
+
+
+class _OneVault(Action):
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, value: Any, flag: str | None = None) -> None:
+        if getattr(namespace, self.dest, None) not in (None, value):
+            print(say_vault.SEVERAL_VAULTS(used=value), file=sys.stderr, flush=True)
+        setattr(namespace, self.dest, value)
 
 
 def build_parser() -> ArgumentParser:
@@ -144,6 +152,8 @@ def _command(
             parser.add_argument(item.name, nargs=item.nargs, **options)
             continue
         options |= {"action": "store_true"} if item.type == "boolean" else {"metavar": item.metavar}
+        if item is _VAULT:
+            options["action"] = _OneVault
         if any(item.name == each.name for each in _SHARED):  # or an action's default would undo the command's flag
             options["default"] = SUPPRESS
         parser.add_argument("--" + item.name.replace("_", "-"), **options)

@@ -44,7 +44,8 @@ def serve(arguments: Namespace, settings: Settings) -> None:
 
     listener = http.listen(host, port, token) if arguments.http else None
     with opened(settings, "write", project, create=True, adopt=True) as service:
-        instructions, offered, jobs = [tools.INSTRUCTIONS()], FactTools(service).all(), [service.warm_up]
+        offered = FactTools(service, notes.strong_passages if notes else None).all()
+        instructions, jobs = [tools.INSTRUCTIONS()], [service.warm_up]
         if project := fields.stored_as(service.default_project):
             instructions.append(tools.INSTRUCTIONS_PROJECT(project=quote(project, 120)))
         if notes:

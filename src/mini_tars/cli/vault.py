@@ -1,6 +1,7 @@
 """`mini-tars vault search`."""
 
 from argparse import Namespace
+from datetime import datetime
 
 from mini_tars.config import Settings
 from mini_tars.messages import vault
@@ -10,7 +11,7 @@ from mini_tars.vault.vault import Vault
 def search(arguments: Namespace, settings: Settings) -> None:
     if not (root := settings.vault):
         raise vault.NO_VAULT()
-    answer = Vault(root).search(
+    answer = Vault(root, clock=lambda: datetime.now(settings.zone)).search(
         " ".join(arguments.query),
         keywords=arguments.keywords,
         limit=arguments.limit,

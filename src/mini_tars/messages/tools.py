@@ -131,6 +131,16 @@ HINT_NOTHING = Message(
     "Nenhuma correspondência forte. Tente outras palavras ou a outra língua (português, inglês); se também "
     "falhar, diga que a memória não tem isso.",
 )
+HINT_IN_VAULT = Message(
+    "No strong match among the facts, but the user's vault has one: read `notes` with `vault_get_note`, or call "
+    "`vault_search`.",
+    "Nenhuma correspondência forte nos fatos, mas o vault do usuário tem: leia `notes` com `vault_get_note` ou chame "
+    "`vault_search`.",
+)
+HINT_TRY_VAULT = Message(
+    "No strong match. Try other `keywords` (synonyms, English, Portuguese), here and in `vault_search`.",
+    "Nenhuma correspondência forte. Tente outras `keywords` (sinônimos, português, inglês), aqui e em `vault_search`.",
+)
 HINT_ADD_KEYWORDS = Message(
     "No strong match. Search again with `keywords`: synonyms, likely names and the other language (English, "
     "Portuguese); if that fails too, say that the memory does not have it.",

@@ -18,6 +18,47 @@ NO_RESULTS = Message('No results for "{query}".', 'Nenhum resultado para "{query
 SIMILAR = Message("Similar terms found in the vault: {terms}", "Termos parecidos encontrados no vault: {terms}")
 VIA_GRAPH = Message("via graph", "via grafo")
 TRUNCATED = Message("snippet truncated", "trecho truncado")
+WEAK = Message("weak match", "correspondência fraca")
+ALL_WEAK = Message(
+    "No strong match. Unless one of these answers the question, say that the vault does not have it.",
+    "Nenhuma correspondência forte. Se nenhum destes responder à pergunta, diga que o vault não tem isso.",
+)
+ALL_WEAK_ADD_KEYWORDS = Message(
+    "No strong match. Unless one of these answers the question, search again with `keywords`; if that fails too, "
+    "say that the vault does not have it.",
+    "Nenhuma correspondência forte. Se nenhum destes responder à pergunta, busque de novo com `keywords`; se também "
+    "falhar, diga que o vault não tem isso.",
+)
+RESULTS_CUT = Message(
+    "[…{count} more result(s) cut for length; narrow the query, or use a filter]",
+    "[…mais {count} resultado(s) cortado(s) pelo tamanho; refine a busca ou use um filtro]",
+)
+SECTION = Message("[only the section that starts at line {line}]", "[só a seção que começa na linha {line}]")
+FRONTMATTER_CUT = Message(
+    "[…frontmatter cut at {shown} of {total} characters]", "[…frontmatter cortado em {shown} de {total} caracteres]"
+)
+MODIFIED = Message("modified: {time}", "alterada: {time}")
+OVERVIEW_FOLDERS = Message("Folders: {counts}", "Pastas: {counts}")
+OVERVIEW_TAGS = Message("Tags: {counts}", "Tags: {counts}")
+OVERVIEW_PROPERTIES = Message("Properties: {counts}", "Propriedades: {counts}")
+LINKED_FOLDERS = Message(
+    "skipped, since a symlinked folder is never read: {folders}",
+    "ignorado, pois uma pasta que é symlink nunca é lida: {folders}",
+)
+SETTINGS_UNREADABLE = Message(
+    "these settings cannot be read, so Obsidian's defaults hold: {files}",
+    "não é possível ler estas configurações, então valem os padrões do Obsidian: {files}",
+)
+SEVERAL_VAULTS = Message(
+    "Warning: --vault was given twice, and only {used} is used. Set up a server for each vault.",
+    "Aviso: --vault foi informado duas vezes, e só {used} é usado. Configure um servidor para cada vault.",
+)
+BAD_SORT = Refusal("invalid_argument", "`sort` must be path or modified.", "`sort` deve ser path ou modified.")
+BAD_SINCE = Refusal(
+    "invalid_argument",
+    "`since` must be a day: YYYY-MM-DD, today or yesterday.",
+    "`since` deve ser um dia: AAAA-MM-DD, today ou yesterday.",
+)
 LINKS = Message("Links: {paths}", "Links: {paths}")
 BROKEN = Message("Broken links: {targets}", "Links quebrados: {targets}")
 ALIAS_OF = Message("{alias} (an alias of {path})", "{alias} (um alias de {path})")

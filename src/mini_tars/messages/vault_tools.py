@@ -12,7 +12,10 @@ TOOL_VAULT_GET_NOTE = Message(
     "Read a note: frontmatter, links and exact body, 20,000 characters at a time.",
     "Lê uma nota: frontmatter, links e o corpo exato, 20.000 caracteres por vez.",
 )
-TOOL_VAULT_LIST = Message("List notes by path, with their metadata.", "Lista as notas por caminho, com seus metadados.")
+TOOL_VAULT_LIST = Message(
+    "List notes: by property, recently changed, or holding a text. Start with `overview` in an unknown vault.",
+    "Lista notas: por propriedade, recentes ou com um texto. Comece por `overview` em um vault desconhecido.",
+)
 TOOL_VAULT_BACKLINKS = Message("List the notes that link to a note.", "Lista as notas que apontam para uma nota.")
 ARGUMENT_VAULT_SEARCH_QUERY = Message("A question or a few words.", "Uma pergunta ou algumas palavras.")
 ARGUMENT_VAULT_SEARCH_LIMIT = Message("1 to 50. Default: 6.", "De 1 a 50. Padrão: 6.")
@@ -23,6 +26,15 @@ ARGUMENT_STATUS = Message("Only notes with this `status`.", "Só notas com este 
 ARGUMENT_FOLDER = Message("Only under this folder.", "Só dentro desta pasta.")
 ARGUMENT_INCLUDE_RAW = Message("Also search unvetted captures.", "Busca também nas capturas não revisadas.")
 ARGUMENT_PATH = Message("From the vault's root, ending in .md.", "A partir da raiz do vault, terminado em .md.")
+ARGUMENT_NAME = Message("A path, name or alias; today; yesterday.", "Caminho, nome ou alias; today; yesterday.")
+ARGUMENT_SORT = Message("path (default), or modified: newest first.", "path (padrão) ou modified: recentes primeiro.")
+ARGUMENT_SINCE = Message("Modified from this day: YYYY-MM-DD.", "Alteradas desde este dia: AAAA-MM-DD.")
+ARGUMENT_WHERE = Message("Property values to have.", "Valores de propriedades exigidos.")
+ARGUMENT_CONTAINS = Message(
+    "Literal text; its lines are cited. `- [ ]` lists open tasks.",
+    "Texto literal; cita as linhas. `- [ ]` lista tarefas.",
+)
+ARGUMENT_OVERVIEW = Message("Count folders, tags and properties.", "Conta pastas, tags e propriedades.")
 ARGUMENT_OFFSET = Message("Where to continue. Default: 0.", "De onde continuar. Padrão: 0.")
 TOOL_VAULT_WRITE_NOTE = Message(
     "Create a note, or replace all of it. For a lesson use vault_learn; for a small change, vault_edit_note.",

@@ -13,13 +13,25 @@ from mini_tars.search.closeness import Closeness
 from mini_tars.search.column import Array, Column
 from mini_tars.search.index import Index
 from mini_tars.search.language.analysis import terms
+from mini_tars.search.language.periods import split_period
 from mini_tars.search.language.query import Query, parse
 from mini_tars.search.ranking import Match, Ranking, rank
 from mini_tars.search.slots import ABSENT
 from mini_tars.search.view import View
 from mini_tars.search.weights import Weights
 
-__all__ = ["Collection", "Document", "Match", "Only", "Query", "Ranking", "Succession", "Weights", "Within"]
+__all__ = [
+    "Collection",
+    "Document",
+    "Match",
+    "Only",
+    "Query",
+    "Ranking",
+    "Succession",
+    "Weights",
+    "Within",
+    "split_period",
+]
 
 _STILL_HOLDS = np.iinfo(np.int32).max
 _KEPT_VIEWS = 16

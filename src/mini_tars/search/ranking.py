@@ -138,7 +138,7 @@ def _cut(slots: Array, keys: Array, count: int) -> tuple[Array, Array]:
 
 def _suggestions(index: Index, query: Query, view: View, matches: Matches) -> list[str]:
     terms = query.terms
-    unknown = [terms[at] for at in query.words if not matches.known[at] and len(terms[at]) > 3][:SUGGESTIONS]
+    unknown = [terms[at] for at in query.words if not matches.known[at] and len(terms[at]) > 2][:SUGGESTIONS]
     alike = (word for term in unknown for word in index.lexicon.spelled_like(term, edits=1 if len(term) < 5 else 2))
 
     def in_view(word: str) -> bool:

@@ -1,5 +1,6 @@
 """The four fact tools: each makes one service call and shapes the reply."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from mini_tars.common import coerce
@@ -14,6 +15,7 @@ from mini_tars.tools.tool import Argument, Reply, Tool
 
 MAX_REPLY = 40_000  # characters
 
+PassageSearch = Callable[[str, object], list[tuple[str, int]]]  # from a query and its keywords, to paths and lines
 
 FILTERS = (
     Argument("kind", "string", tools.ARGUMENT_KIND, "KIND"),
@@ -53,8 +55,8 @@ LIST_RECENT = (Argument("limit", "integer", tools.ARGUMENT_LIST_RECENT_LIMIT, "N
 
 
 class FactTools:
-    def __init__(self, service: Service) -> None:
-        self._service = service
+    def __init__(self, service: Service, in_vault: PassageSearch | None = None) -> None:
+        self._service, self._in_vault = service, in_vault
 
     def all(self) -> list[Tool]:
         return [
@@ -117,9 +119,7 @@ class FactTools:
         results = [on_wire(fact) | {"score": hit.score, "weak_match": hit.weak_match} for fact, hit in answer.results]
         reply: Reply = {"notice": tools.NOTICE(), "results": results}
         if all(hit.weak_match for _, hit in answer.results):
-            reply |= self._unknown_project(project) or _what_to_try(
-                answer, had_keywords=bool(coerce.keywords(keywords))
-            )
+            reply |= self._after_a_miss(answer, query, keywords, project)
         return _finish(reply, "results")
 
     def forget(self, *, id: object, keep_history: object = None) -> Reply:
@@ -142,6 +142,20 @@ class FactTools:
         facts = self._service.timeline(coerce.limit(limit, default=10, most=100), project, filters)
         reply: Reply = {"notice": tools.NOTICE(), "results": list(map(on_wire, facts))}
         return _finish(reply if facts else reply | self._unknown_project(project), "results")
+
+    def _after_a_miss(self, answer: Answer, query: str, keywords: object, project: str | None) -> Reply:
+        passages = self._in_vault(str(query), keywords) if self._in_vault else []
+        if self._in_vault:
+            advice = tools.HINT_IN_VAULT() if passages else tools.HINT_TRY_VAULT()
+        else:
+            advice = tools.HINT_NOTHING() if coerce.keywords(keywords) else tools.HINT_ADD_KEYWORDS()
+        reply = self._unknown_project(project)
+        if not reply:
+            reply = _what_to_try(answer, advice)
+        elif passages:
+            _add_hint(reply, advice)
+        notes = [{"data": {"path": path, "line": line}} for path, line in passages]
+        return reply | ({"notes": notes} if notes else {})
 
     def _unknown_project(self, project: str | None) -> Reply:
         if (near := self._service.instead_of(project)) is None:
@@ -177,8 +191,8 @@ def _add_hint(reply: Reply, hint: str) -> None:
     reply["hint"] = f"{reply['hint']} {hint}" if "hint" in reply else hint
 
 
-def _what_to_try(answer: Answer, *, had_keywords: bool) -> Reply:
-    hints = [tools.HINT_NOTHING() if had_keywords else tools.HINT_ADD_KEYWORDS()]
+def _what_to_try(answer: Answer, advice: str) -> Reply:
+    hints = [advice]
     if answer.superseded:
         hints.append(tools.HINT_SUPERSEDED(ids=", ".join(map(str, answer.superseded))))
     if answer.suggestions:

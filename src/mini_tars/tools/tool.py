@@ -20,6 +20,7 @@ class Argument(NamedTuple):
     metavar: str = ""  # what stands for its value at the shell
     required: bool = False
     other_name: str = ""  # accepted too, and not listed
+    may_be_blank: bool = False  # for most, a blank value means that it was left out
 
     def schema(self) -> dict[str, Any]:
         items = {"items": {"type": "string"}} if self.type == "array" else {}
@@ -47,7 +48,7 @@ class Tool(NamedTuple):
             value = _value_of(argument, arguments)
             if argument.required and value is None:
                 raise refusals.MISSING(name=argument.name)
-            if argument.required or not coerce.absent(value):
+            if argument.required or argument.may_be_blank or not coerce.absent(value):
                 given[argument.name] = value
         return self.run(**given)
 

@@ -7,12 +7,16 @@ from keyword import iskeyword
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from mini_tars.errors import DomainError
 from mini_tars.messages import Message, vault_tools
 from mini_tars.tools.facts import SEARCH_KEYWORDS
 from mini_tars.tools.tool import Argument, Effect, Tool
 
 if TYPE_CHECKING:
     from mini_tars.vault.vault import Vault
+
+_PASSAGES_WITH_FACTS = 3
+_PATIENCE = 0.8  # seconds, so that the whole call takes under one
 
 _FILTERS = (
     Argument("tipo", "string", vault_tools.ARGUMENT_TIPO, "TIPO", other_name="type"),
@@ -21,6 +25,7 @@ _FILTERS = (
     Argument("status", "string", vault_tools.ARGUMENT_STATUS, "STATUS"),
 )
 _PATH = Argument("path", "string", vault_tools.ARGUMENT_PATH, required=True)
+_NAME = _PATH._replace(help=vault_tools.ARGUMENT_NAME)
 _OFFSET = Argument("offset", "integer", vault_tools.ARGUMENT_OFFSET)
 _HEADING = Argument("heading", "string", vault_tools.ARGUMENT_HEADING)
 _PREVIEW = Argument("preview", "boolean", vault_tools.ARGUMENT_PREVIEW)
@@ -47,16 +52,29 @@ class _Entry(NamedTuple):
 _ENTRIES = (
     _Entry("vault_search", vault_tools.TOOL_VAULT_SEARCH, lambda opened: opened.search, "reads", SEARCH),
     _Entry(
-        "vault_get_note", vault_tools.TOOL_VAULT_GET_NOTE, lambda opened: opened.get_note, "reads", (_PATH, _OFFSET)
+        "vault_get_note",
+        vault_tools.TOOL_VAULT_GET_NOTE,
+        lambda opened: opened.get_note,
+        "reads",
+        (_NAME, _HEADING, _OFFSET),
     ),
     _Entry(
         "vault_list",
         vault_tools.TOOL_VAULT_LIST,
         lambda opened: opened.list_notes,
         "reads",
-        (*_FILTERS, Argument("limit", "integer", vault_tools.ARGUMENT_VAULT_LIST_LIMIT), _OFFSET),
+        (
+            *_FILTERS,
+            Argument("where", "object", vault_tools.ARGUMENT_WHERE),
+            Argument("contains", "string", vault_tools.ARGUMENT_CONTAINS),
+            Argument("since", "string", vault_tools.ARGUMENT_SINCE),
+            Argument("sort", "string", vault_tools.ARGUMENT_SORT),
+            Argument("overview", "boolean", vault_tools.ARGUMENT_OVERVIEW),
+            Argument("limit", "integer", vault_tools.ARGUMENT_VAULT_LIST_LIMIT),
+            _OFFSET,
+        ),
     ),
-    _Entry("vault_backlinks", vault_tools.TOOL_VAULT_BACKLINKS, lambda opened: opened.backlinks, "reads", (_PATH,)),
+    _Entry("vault_backlinks", vault_tools.TOOL_VAULT_BACKLINKS, lambda opened: opened.backlinks, "reads", (_NAME,)),
     _Entry(
         "vault_write_note",
         vault_tools.TOOL_VAULT_WRITE_NOTE,
@@ -75,9 +93,9 @@ _ENTRIES = (
         lambda opened: opened.edit_note,
         "destroys",
         (
-            _PATH,
-            Argument("old_text", "string", vault_tools.ARGUMENT_OLD_TEXT),
-            Argument("new_text", "string", vault_tools.ARGUMENT_NEW_TEXT),
+            _NAME,
+            Argument("old_text", "string", vault_tools.ARGUMENT_OLD_TEXT, may_be_blank=True),
+            Argument("new_text", "string", vault_tools.ARGUMENT_NEW_TEXT, may_be_blank=True),
             Argument("append", "string", vault_tools.ARGUMENT_APPEND),
             _HEADING,
             Argument("properties", "object", vault_tools.ARGUMENT_PROPERTIES),
@@ -126,16 +144,28 @@ _ENTRIES = (
 
 class VaultTools:
     def __init__(self, root: Path, clock: Callable[[], datetime], *, read_only: bool, auto_push: bool) -> None:
+        from concurrent.futures import ThreadPoolExecutor  # here, since the shell reads this module for its flags
+
         self.read_only = read_only
         self._root, self._clock, self._auto_push = root, clock, auto_push
         self._vault: Vault | None = None
         self._turn = threading.Lock()
+        self._errands = ThreadPoolExecutor(max_workers=1)
 
     def all(self) -> list[Tool]:
         return [self._tool(entry) for entry in _ENTRIES if entry.effect == "reads" or not self.read_only]
 
     def warm_up(self) -> None:
         self._opened().warm_up()
+
+    def strong_passages(self, query: str, keywords: object) -> list[tuple[str, int]]:
+        """For a search of facts, which must neither wait for a vault that is loading nor fail with it."""
+        found = self._errands.submit(lambda: self._opened().strong_passages(query, keywords, _PASSAGES_WITH_FACTS))
+        try:
+            return found.result(timeout=_PATIENCE)
+        except (TimeoutError, DomainError):
+            found.cancel()
+            return []
 
     def _tool(self, entry: _Entry) -> Tool:
         def run(**arguments: object) -> str:

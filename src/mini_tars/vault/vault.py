@@ -6,8 +6,10 @@ from pathlib import Path
 
 from mini_tars.vault.planners import deleting, editing, learning, moving
 from mini_tars.vault.planners.lesson import read_lesson
-from mini_tars.vault.reading.answers import Reading, note_filter
+from mini_tars.vault.reading import listing
+from mini_tars.vault.reading.answers import Reading
 from mini_tars.vault.reading.catalog import Catalog
+from mini_tars.vault.reading.filters import note_filter
 from mini_tars.vault.reading.finder import Finder
 from mini_tars.vault.writing.writer import Writer
 
@@ -39,8 +41,11 @@ class Vault:
         wanted = note_filter(tipo=tipo, folder=folder, tags=tags, status=status)
         return self._reading.search(query, keywords, limit, include_raw, wanted)
 
-    def get_note(self, path: str, *, offset: int = 0) -> str:
-        return self._reading.get_note(path, offset)
+    def strong_passages(self, query: str, keywords: object, most: int) -> list[tuple[str, int]]:
+        return self._reading.strong_passages(query, keywords, most)
+
+    def get_note(self, path: str, *, offset: int = 0, heading: str | None = None) -> str:
+        return self._reading.get_note(path, offset, heading)
 
     def list_notes(
         self,
@@ -49,11 +54,16 @@ class Vault:
         folder: str | None = None,
         tags: Sequence[str] | None = None,
         status: str | None = None,
+        where: dict[str, object] | None = None,
+        contains: str | None = None,
+        since: str | None = None,
+        sort: str | None = None,
+        overview: bool = False,
         limit: int | None = None,
         offset: int = 0,
     ) -> str:
-        wanted = note_filter(tipo=tipo, folder=folder, tags=tags, status=status)
-        return self._reading.list_notes(limit, offset, wanted)
+        wanted = note_filter(tipo=tipo, folder=folder, tags=tags, status=status, where=where)
+        return self._reading.list_notes(listing.Request(wanted, limit, offset, sort, since, contains, overview))
 
     def backlinks(self, path: str) -> str:
         return self._reading.backlinks(path)

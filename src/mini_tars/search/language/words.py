@@ -39,7 +39,7 @@ NAMES_LIKE_STOP_WORDS = _words("Will Can Ela")  # with their capital
 # Verbs that fit any subject. A large collection shows that by idf; one of five facts cannot.
 LIGHT_WORDS = _words(
     """use uses used using make makes made get gets got take takes took put puts need needs want wants
-    usar usa usam usamos usado usada usou utilizar utiliza utilizamos fazer faz fazem fazemos fez feito
+    usar usa usam usamos usado usada usou utilizar utiliza utilizamos fazer faco faz fazem fazemos fez fiz feito
     ficar fica ficam ficou precisar precisa precisamos querer quer queremos"""
 )
 
@@ -56,8 +56,10 @@ _IRREGULAR = """
     spend spent, stand stood, steal stole stolen, stick stuck, swim swam swum, take took taken, teach taught,
     tell told, think thought, throw threw thrown, understand understood, wake woke woken, wear wore worn, win won,
     write wrote written, child children, person people, man men, woman women, foot feet, index indices,
-    fazer faz fez fiz feito feita feitos feitas fizemos fizeram, dizer diz disse dito disseram,
-    trazer traz trouxe trouxeram, querer quer quis, saber sei soube, escrever escrito escrita, abrir aberto aberta
+    fazer faco facam faz fez fiz feito feita feitos feitas fizemos fizeram, dizer digo diz disse dito disseram,
+    pedir peco, perder perco, ouvir ouco, seguir sigo, conseguir consigo, subir sobe sobem,
+    trazer trago traz trouxe trouxeram,
+    querer quer quis, saber sei soube, escrever escrito escrita, abrir aberto aberta
 """
 BASE_FORMS = {form: group.split()[0] for group in _IRREGULAR.split(",") for form in group.split()[1:]}
 

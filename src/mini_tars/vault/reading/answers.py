@@ -1,24 +1,26 @@
-"""The four tools that read. Whatever comes from the vault is escaped, so that it cannot pass for a line of ours."""
+"""The answers of the four tools that read."""
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any
 
 from mini_tars.common import coerce
-from mini_tars.common.text import escape, nfc, readable, shorten
+from mini_tars.common.text import escape, nfc, readable
 from mini_tars.messages import refusals, vault
-from mini_tars.vault.display import listed, shown_lines
-from mini_tars.vault.notes.note import Note, tag_key
-from mini_tars.vault.reading import naming
+from mini_tars.vault.display import listed
+from mini_tars.vault.notes import sections
+from mini_tars.vault.notes.note import Note
+from mini_tars.vault.reading import listing, naming, quoting
 from mini_tars.vault.reading.catalog import Catalog
-from mini_tars.vault.reading.finder import Finder, Result
+from mini_tars.vault.reading.filters import Wanted
+from mini_tars.vault.reading.finder import Finder
+from mini_tars.vault.reading.listing import MAX_ROWS
+from mini_tars.vault.reading.quoting import path_and_title
 
 MAX_QUERY = 1_024
-SNIPPET_BUDGET = 8_000
 PAGE = 20_000
-MAX_ROWS = 1_000
+FRONTMATTER_SHOWN = 4_000  # characters
 
-Wanted = Callable[[Note], bool]
+_CONSIDERED = 10  # passages, for the few strong ones that go with a search of facts
 
 
 class Reading:
@@ -29,48 +31,51 @@ class Reading:
         query, count = coerce.required("query", query)[:MAX_QUERY], coerce.limit(limit, default=6, most=50)
         raw, others = coerce.boolean("include_raw", include_raw), coerce.keywords(keywords) or ()
         with self._catalog.current():
-            results, suggestions = self._finder.search(query, count, include_raw=raw, wanted=wanted, keywords=others)
-            warning = self._warning()
-        passages, room = [], SNIPPET_BUDGET
-        for result in results:
-            room -= result.chunk.end - result.chunk.start
-            if room < 0:
-                break
-            passages.append(_passage(result))
-        if passages:
-            return "\n\n".join([vault.RESULTS(count=len(passages), query=query), *passages, *warning])
+            results, suggestions = self._finder.search(
+                query, count, include_raw=raw, wanted=wanted, keywords=others, today=self._clock().date()
+            )
+            passages = quoting.passages(results, self._finder.word_counter(query, others))
+            warnings = self._warnings()
         similar = [vault.SIMILAR(terms=", ".join(suggestions))] if suggestions else []
-        return "\n\n".join(["\n".join([vault.NO_RESULTS(query=query), *similar]), *warning])
+        if not results:
+            return "\n\n".join(["\n".join([vault.NO_RESULTS(query=query), *similar]), *warnings])
+        remarks = [vault.RESULTS_CUT(count=left)] if (left := len(results) - len(passages)) else []
+        if all(result.weak for result in results):
+            remarks += [vault.ALL_WEAK() if others else vault.ALL_WEAK_ADD_KEYWORDS(), *similar]
+        return "\n\n".join([vault.RESULTS(count=len(passages), query=query), *passages, *remarks, *warnings])
 
-    def get_note(self, path: str, offset: object = None) -> str:
-        start = _offset(offset)
+    def strong_passages(self, query: str, keywords: object, most: int) -> list[tuple[str, int]]:
+        """The path and line of each."""
+        with self._catalog.current():
+            results, _ = self._finder.search(
+                query[:MAX_QUERY], _CONSIDERED, keywords=coerce.keywords(keywords) or (), today=self._clock().date()
+            )
+        return [(readable(nfc(each.note.path)), each.chunk.line) for each in results if not each.weak][:most]
+
+    def get_note(self, path: str, offset: object, heading: object) -> str:
+        start = listing.offset(offset)
         with self._catalog.current() as catalog:
             note = naming.find(catalog, coerce.required("path", path), self._clock())
-            body = readable(note.text[note.body :])
-            if start and start >= len(body):
-                raise refusals.OUT_OF_RANGE(name="offset", least=0, most=max(len(body) - 1, 0))
-            lines = [_name(note)]
-            lines += [vault.SLICE(offset=start, total=len(body))] if start else self._details(note)
-        page = body[start : start + PAGE]
-        if escape(plain := page.replace("\r\n", "\n").removesuffix("\r"), keep="\n\t") != plain:
+            lines = [path_and_title(note)]
+            if coerce.absent(heading):
+                text, frontmatter = readable(note.text[note.body :]), "" if start else _frontmatter(note)
+                lines += [] if start else [frontmatter, *self._links(note)]
+            else:
+                first, last = sections.named(note.text, coerce.string("heading", heading), nfc(note.path))
+                text, frontmatter = readable(note.text[first:last]), ""
+                lines.append(vault.SECTION(line=note.text.count("\n", 0, first) + 1))
+        if start and start >= len(text):
+            raise refusals.OUT_OF_RANGE(name="offset", least=0, most=max(len(text) - 1, 0))
+        lines += [vault.SLICE(offset=start, total=len(text))] if start else []
+        page = text[start : start + PAGE]
+        if _has_controls(frontmatter + page):
             lines.append(vault.WARNING(text=vault.CONTROLS()))
-        more = "\n" + vault.CUT(page=PAGE, total=len(body), next=start + PAGE) if start + PAGE < len(body) else ""
+        more = "\n" + vault.CUT(page=PAGE, total=len(text), next=start + PAGE) if start + PAGE < len(text) else ""
         return "\n".join(lines) + f"\n\n{page}{more}"
 
-    def list_notes(self, limit: object, offset: object, wanted: Wanted | None) -> str:
-        start, count = _offset(offset), coerce.limit(limit, default=200, most=MAX_ROWS)
+    def list_notes(self, request: listing.Request) -> str:
         with self._catalog.current() as catalog:
-            found = sorted(filter(wanted, catalog.notes.values()), key=lambda note: nfc(note.path))
-            warning = self._warning()
-        lines = [vault.NOTES(count=len(found))]
-        for note in found[start : start + count]:
-            tipo, status, tags = (
-                _brief(value) or "—" for value in (note.tipo, note.value("status"), ", ".join(note.tags))
-            )
-            lines.append(f"- {_name(note)} (tipo: {tipo}, status: {status}, tags: {tags})")
-        if start + count < len(found):
-            lines.append(vault.MORE_NOTES(count=len(found) - start - count, next=start + count))
-        return "\n\n".join(["\n".join(lines), *warning])
+            return "\n\n".join([listing.list_notes(catalog, request, self._clock()), *self._warnings()])
 
     def backlinks(self, path: str) -> str:
         with self._catalog.current() as catalog:
@@ -79,20 +84,10 @@ class Reading:
         if not sources:
             return vault.NO_BACKLINKS(path=nfc(path))
         lines = [vault.BACKLINKS(count=len(sources), path=nfc(path))]
-        lines += [f"- {_name(source)}" for source in sources[:MAX_ROWS]]
+        lines += [f"- {path_and_title(source)}" for source in sources[:MAX_ROWS]]
         return "\n".join(lines + [vault.AND_MORE(count=len(sources) - MAX_ROWS)] * (len(sources) > MAX_ROWS))
 
-    def _details(self, note: Note) -> list[str]:
-        lines, room = ["Frontmatter:"], 4_000
-        for key, value in list(note.properties.items())[:32]:
-            line = f"  {_brief(key)}: {_brief(_flat(value), 512)}"
-            if (room := room - len(line)) < 0:
-                break
-            lines.append(line)
-        if left := len(note.properties) - len(lines) + 1:
-            lines.append("  " + vault.AND_MORE(count=left))
-        elif not note.properties:
-            lines.append("  " + vault.NONE())
+    def _links(self, note: Note) -> list[str]:
         followed = [(link.target, self._catalog.resolver.follow(link, note.path)) for link in note.links if link.counts]
         broken = [target for target, path in followed if not path]
         named = {
@@ -104,68 +99,35 @@ class Reading:
             vault.ALIAS_OF(alias=target, path=named[key]) if (key := nfc(target).lower()) in named else target
             for target in broken
         ]
-        lines.append(vault.LINKS(paths=listed(path for _, path in followed if path and path != note.path)))
-        lines.append(vault.BROKEN(targets=listed(broken)))
+        lines = [
+            vault.LINKS(paths=listed(path for _, path in followed if path and path != note.path)),
+            vault.BROKEN(targets=listed(broken)),
+        ]
         return lines + ([vault.WARNING(text=note.problem())] if note.problem else [])
 
-    def _warning(self) -> list[str]:
-        if not (problems := self._catalog.problems()):
-            return []
-        files = listed((f"{path} ({problem()})" for path, problem in problems), most=3)
-        return [vault.WARNING(text=vault.PROBLEMS(count=len(problems), files=files))]
+    def _warnings(self) -> list[str]:
+        catalog, texts = self._catalog, []
+        if problems := catalog.problems():
+            files = listed((f"{path} ({problem()})" for path, problem in problems), most=3)
+            texts.append(vault.PROBLEMS(count=len(problems), files=files))
+        if catalog.linked_folders:
+            texts.append(vault.LINKED_FOLDERS(folders=listed(catalog.linked_folders, most=3)))
+        if catalog.layout.problems:
+            texts.append(vault.SETTINGS_UNREADABLE(files=listed(catalog.layout.problems)))
+        return [vault.WARNING(text=text) for text in texts]
 
 
-def _passage(result: Result) -> str:
-    note, chunk = result.note, result.chunk
-    starts_a_line = note.text[chunk.start - 1 : chunk.start] in ("", "\n")
-    ends_a_line = chunk.end >= len(note.text) or "\n" in note.text[chunk.end - 1 : chunk.end + 1]
-    flags = [
-        f"score {result.score:.2f}",
-        *[vault.VIA_GRAPH()] * result.via_graph,
-        *[vault.TRUNCATED()] * (not (starts_a_line and ends_a_line)),
-    ]
-    trail = f" — {_brief(chunk.trail)}" if chunk.trail else ""
-    lines = shown_lines(note.text[chunk.start : chunk.end].removesuffix("\n"))
-    return "\n".join(
-        [f"{escape(nfc(note.path))}:{chunk.line}{trail} ({', '.join(flags)})", *(f"> {line}" for line in lines)]
+def _frontmatter(note: Note) -> str:
+    """As it is in the file, so that any of it can be copied into `old_text`."""
+    if not (block := readable(note.text[: note.body]).removesuffix("\n").removesuffix("\r")):
+        return f"Frontmatter:\n  {vault.NONE()}"
+    if len(block) <= FRONTMATTER_SHOWN:
+        return f"Frontmatter:\n{block}"
+    return (
+        f"Frontmatter:\n{block[:FRONTMATTER_SHOWN]}\n{vault.FRONTMATTER_CUT(shown=FRONTMATTER_SHOWN, total=len(block))}"
     )
 
 
-def _name(note: Note) -> str:
-    return f"{escape(nfc(note.path))} — {_brief(note.title)}"
-
-
-def _brief(text: str, limit: int = 300) -> str:
-    return escape(shorten(readable(text), limit))
-
-
-def _flat(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {_flat(item)}" for key, item in value.items()) + "}"
-    return value if isinstance(value, str) else ", ".join(map(_flat, value))
-
-
-def _offset(value: object) -> int:
-    if (offset := 0 if coerce.absent(value) else coerce.integer("offset", value)) < 0:
-        raise refusals.OUT_OF_RANGE(name="offset", least=0, most=coerce.MAX_ID)
-    return offset
-
-
-def note_filter(*, tipo: object, folder: object, tags: object, status: object) -> Wanted | None:
-    """One rule for search and list. None if there is nothing to filter by."""
-    branches = [tag_key(tag) + "/" for tag in coerce.strings("tags", tags or [])]  # `a` takes in `a/b`
-    kind, state, parent = _text("tipo", tipo), _text("status", status), nfc(_text("folder", folder)).strip("/")
-
-    def wanted(note: Note) -> bool:
-        return (
-            (not kind or note.tipo == kind)
-            and (not state or note.value("status") == state)
-            and (not parent or nfc(note.path).startswith(parent + "/"))
-            and all(any(f"{tag_key(own)}/".startswith(branch) for own in note.tags) for branch in branches)
-        )
-
-    return wanted if branches or kind or state or parent else None
-
-
-def _text(name: str, value: object) -> str:
-    return "" if coerce.absent(value) else coerce.string(name, value).strip()
+def _has_controls(text: str) -> bool:
+    plain = text.replace("\r\n", "\n").removesuffix("\r")
+    return escape(plain, keep="\n\t") != plain

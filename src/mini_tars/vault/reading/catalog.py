@@ -51,6 +51,10 @@ class Catalog:
     def files(self) -> set[str]:
         return self._watcher.files
 
+    @property
+    def linked_folders(self) -> list[str]:
+        return self._watcher.linked_folders
+
     def note(self, path: str) -> Note:
         """By its path alone."""
         wanted = nfc(path.removeprefix("./"))

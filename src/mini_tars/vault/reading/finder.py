@@ -2,21 +2,24 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date
 from typing import NamedTuple
 
 from mini_tars.common.text import fold
-from mini_tars.search.collection import Collection, Document, Only, Query, Weights, Within
+from mini_tars.search.collection import Collection, Document, Match, Only, Query, Weights, Within, split_period
 from mini_tars.vault.notes.chunks import LONGEST_PASSAGE, Chunk
 from mini_tars.vault.notes.note import Note, stem, texts_in
+from mini_tars.vault.reading import days
 from mini_tars.vault.reading.catalog import Catalog
 
-FIELDS = {"names": 3.0, "trail": 3.0, "tags": 2.0, "prose": 1.0, "code": 0.5}
+FIELDS = {"names": 3.0, "trail": 3.0, "tags": 2.0, "folders": 1.0, "prose": 1.0, "code": 0.5}
 # Passages repeat their words and differ in length far more than facts do, and a long one has some synonym by chance.
 WEIGHTS = Weights(k1=1.2, b=0.75, synonym=0.35, member=0.35, kind=0.15)
 STRUCTURAL = 0.3  # a map's or a daily note's short line would beat the note that it points to
 ARCHIVED = 0.4
 SAME_NOTE = 0.7  # for each better passage of the same note, so that one note does not fill the answer
+PASSAGES_OF_A_DAY = 3  # from each of its notes
 HOP = 0.4
 HOP_FROM = 8  # the best direct hits
 HUB = 10  # links; a note with more passes on less
@@ -100,8 +103,9 @@ class Finder:
         include_raw: bool = False,
         wanted: Callable[[Note], bool] | None = None,
         keywords: Sequence[str] = (),
+        today: date | None = None,
     ) -> tuple[list[Result], list[str]]:
-        """The best passages; or, if no word of `text` is in the vault, words that are spelled alike."""
+        """The best passages and, if none is strong, words of the vault that are spelled like those of `text`."""
         self.catch_up()
 
         def eligible(path: str) -> bool:
@@ -112,22 +116,68 @@ class Finder:
             return self._named(text, eligible)[:limit], []
         only = Only(groups=frozenset(path for path in self._notes if eligible(path))) if wanted else None
         ranking = self._collection.search(query, _within(include_raw), limit + 20, only)
-        direct, earlier = [], Counter[str]()
-        for match in ranking.matches:
-            note, chunk = self._passages[match.id]
-            direct.append(Result(note, chunk, match.score * SAME_NOTE ** earlier[note.path], match.weak))
-            earlier[note.path] += 1
+        direct = self._results(self._opening_if_named(match, query) for match in ranking.matches)
+        if today:
+            direct = self._with_days_first(direct, text, today, eligible)
         if not direct:
             filtered_out = self._collection.search(query, _within(include_raw=True), 1).matches
             return [], [] if filtered_out else ranking.suggestions
         results = _ordered(self._hop(_ordered(direct), eligible, max(limit // 2, 1)))[:limit]
-        return [self._with_properties(result, query) for result in results], []
+        return [self._with_properties(result, query) for result in results], ranking.suggestions
+
+    def _results(self, matches: Iterable[Match]) -> list[Result]:
+        """`matches` come best first, and a passage counts once."""
+        found, earlier = dict[int, Result](), Counter[str]()
+        for match in matches:
+            if match.id not in found:
+                note, chunk = self._passages[match.id]
+                found[match.id] = Result(note, chunk, match.score * SAME_NOTE ** earlier[note.path], match.weak)
+                earlier[note.path] += 1
+        return list(found.values())
+
+    def _opening_if_named(self, match: Match, query: Query) -> Match:
+        """A note found by its name, folder or tags alone is best shown by how it starts."""
+        note, chunk = self._passages[match.id]
+        opening, matched = self._notes[note.path].ids[0], self._collection.terms_matched
+        if match.id == opening or not matched(query, " ".join((note.path, *_names(note), *note.tags))):
+            return match
+        return (
+            match
+            if matched(query, f"{chunk.trail} {note.text[chunk.start : chunk.end]}")
+            else match._replace(id=opening)
+        )
+
+    def _with_days_first(
+        self, direct: list[Result], text: str, today: date, eligible: Callable[[str], bool]
+    ) -> list[Result]:
+        """The notes of a day that `text` names go first, if they answer the rest of it or the rest asks nothing."""
+        rest, _, spans = split_period(text, today)
+        if not (paths := list(filter(eligible, days.notes_of(self._catalog, spans))) if spans else []):
+            return direct
+        query = self._collection.read(rest)
+        if any(query.weights[at] >= 1 for at in query.words):
+            only = Only(groups=frozenset(paths))
+            matches = self._collection.search(query, _within(include_raw=True), HOP_FROM, only).matches
+            raised = self._results(match for match in matches if not match.weak)
+        else:  # only everyday words, as in "what did I do yesterday"
+            passages = (self._passages[each] for path in paths for each in self._notes[path].ids[:PASSAGES_OF_A_DAY])
+            raised = [Result(*passage, 1 / place, weak=False) for place, passage in enumerate(passages, 1)]
+        best, shown = max((result.score for result in direct), default=0), {result[:2] for result in raised}
+        others = [result for result in direct if result[:2] not in shown]
+        return [result._replace(score=best + result.score) for result in raised] + others
+
+    def word_counter(self, text: str, keywords: Sequence[str]) -> Callable[[str], int]:
+        """A function that says how many words of this query a piece of a note has."""
+        query = self._collection.read(text, keywords=keywords)
+        return lambda piece: len(self._collection.terms_matched(query, piece))
 
     def _named(self, name: str, eligible: Callable[[str], bool]) -> list[Result]:
         """For a query of function words alone, such as "To Do": the notes that are called that."""
         found = (self._notes[path].note for path in filter(eligible, self._notes))
         wanted = fold(name)
-        return _ordered([Result(note, note.chunks[0], 1) for note in found if wanted in map(fold, _names(note))])
+        return _ordered(
+            [Result(note, note.chunks[0], 1, weak=False) for note in found if wanted in map(fold, _names(note))]
+        )
 
     def _with_properties(self, result: Result, query: Query) -> Result:
         """A first passage starts at the frontmatter if that has a word of the query that the passage lacks."""
@@ -183,6 +233,7 @@ def _properties(note: Note) -> str:
 def _fields(note: Note) -> list[tuple[str, ...]]:
     """The texts of `FIELDS`, for each chunk in turn."""
     names, properties = " ".join(_names(note))[:1000], _properties(note)
+    folders = " ".join(note.path.split("/")[:-1])
     texts: list[tuple[str, ...]] = []
     for chunk in note.chunks:
         prose, code, position = [properties], [], chunk.prose
@@ -194,6 +245,6 @@ def _fields(note: Note) -> list[tuple[str, ...]]:
                 position, start = min(end, chunk.end), max(start, position)
                 code.append(note.text[start:position])
         prose.append(note.text[position : chunk.end])
-        texts.append((names, chunk.trail[:1000], " ".join(note.tags), " ".join(prose), " ".join(code)))
-        properties = ""
+        texts.append((names, chunk.trail[:1000], " ".join(note.tags), folders, " ".join(prose), " ".join(code)))
+        properties = folders = ""  # they go with the opening passage alone
     return texts

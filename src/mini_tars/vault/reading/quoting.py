@@ -1,0 +1,80 @@
+"""Quoting notes. Whatever comes from the vault is escaped, so that it cannot pass for a line of ours."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from mini_tars.common.text import escape, nfc, readable, shorten
+from mini_tars.messages import vault
+from mini_tars.vault.display import shown_lines
+from mini_tars.vault.notes.note import Note
+from mini_tars.vault.reading.finder import Result
+
+BUDGET = 8_000  # characters, for all the passages of an answer
+SHORTEST_SNIPPET = 400
+
+_DATA = re.compile(r"(\S{120})\S{80,}")  # inline base64, or a badge's address
+_CONTEXT = 100  # characters; a long line is searched for the best match in pieces of about this size
+
+WordCount = Callable[[str], int]  # how many words of the query a text has
+
+
+def brief(text: str, limit: int = 300) -> str:
+    return escape(shorten(readable(text), limit))
+
+
+def path_and_title(note: Note) -> str:
+    return f"{escape(nfc(note.path))} — {brief(note.title)}"
+
+
+def passages(results: Sequence[Result], words_in: WordCount) -> list[str]:
+    """As many as fit in the budget, once the longest have been cut to their share."""
+    texts = [result.note.text[result.chunk.start : result.chunk.end] for result in results]
+    if sum(map(len, texts)) > BUDGET:
+        texts = [_DATA.sub(r"\1…", text) for text in texts]
+    cap = max(_fair_share(list(map(len, texts))), SHORTEST_SNIPPET)
+    quoted, room = [], BUDGET
+    for result, text in zip(results, texts, strict=True):
+        start, snippet = _excerpt(text, cap, words_in) if len(text) > cap else (0, text)
+        if (room := room - len(snippet)) < 0:
+            break
+        quoted.append(_passage(result, snippet, result.chunk.line + text.count("\n", 0, start)))
+    return quoted
+
+
+def _fair_share(lengths: list[int]) -> int:
+    """The highest cap under which they all fit: what the short ones leave goes to the long ones."""
+    room = BUDGET
+    for done, length in enumerate(sorted(lengths)):
+        if length > (share := room // (len(lengths) - done)):
+            return share
+        room -= length
+    return BUDGET
+
+
+def _excerpt(text: str, cap: int, words_in: WordCount) -> tuple[int, str]:
+    """Where it starts, and at most `cap` characters that hold the best match: whole lines, if that line fits."""
+    pieces = re.finditer(rf"[^\n]{{1,{_CONTEXT}}}\S{{0,{_CONTEXT}}}", text)
+    best = max(pieces, key=lambda piece: words_in(piece[0]), default=None)
+    first, last = best.span() if best else (0, 0)
+    line_start, line_end = text.rfind("\n", 0, first) + 1, f"{text}\n".find("\n", last)
+    if line_end - line_start <= cap:
+        start = 0 if line_end <= cap else line_start
+        return start, text[start : f"{text}\n".rfind("\n", start, start + cap + 1)]
+    end = min(first + cap - 2, line_end)
+    return first, "…" * (first > line_start) + text[first:end] + "…" * (end < line_end)
+
+
+def _passage(result: Result, snippet: str, line: int) -> str:
+    note, chunk = result.note, result.chunk
+    starts_a_line = note.text[chunk.start - 1 : chunk.start] in ("", "\n")
+    ends_a_line = chunk.end >= len(note.text) or "\n" in note.text[chunk.end - 1 : chunk.end + 1]
+    is_whole = starts_a_line and ends_a_line and snippet == note.text[chunk.start : chunk.end]
+    flags = [
+        f"score {result.score:.2f}",
+        *[vault.WEAK()] * result.weak,
+        *[vault.VIA_GRAPH()] * result.via_graph,
+        *[vault.TRUNCATED()] * (not is_whole),
+    ]
+    trail = f" — {brief(chunk.trail)}" if chunk.trail else ""
+    quoted = (f"> {each}" for each in shown_lines(snippet.removesuffix("\n")))
+    return "\n".join([f"{escape(nfc(note.path))}:{line}{trail} ({', '.join(flags)})", *quoted])
