@@ -117,9 +117,10 @@ def test_what_every_session_pays_for_is_within_its_budget(language, monkeypatch,
     monkeypatch.setenv("MINI_TARS_LANG", language)
     (tmp_path / "vault").mkdir()
     with over_stdio("--project", "p" * 100, "--vault", tmp_path / "vault") as client:
-        instructions, tools = client.client.instructions, client.tools()[:4]
-    listed = to_json({"tools": [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]})
-    assert len(listed.encode()) < 5_500
+        instructions, tools = client.client.instructions, client.tools()
+    listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
+    assert len(to_json({"tools": listed[:4]}).encode()) < 5_500
+    assert len(to_json({"tools": listed}).encode()) < 14_000
     assert len(instructions.encode()) < 2_000
     whole_lines = instructions[:513].rpartition("\n")[0]
     assert all(word in whole_lines for word in ("`search`", "`remember`", "`keywords`"))

@@ -1,6 +1,5 @@
 """Naming a note, listing by what it holds, and a search that knows days and its own doubts."""
 
-import json
 import os
 import re
 import threading
@@ -193,7 +192,6 @@ def test_a_search_of_facts_points_to_the_vault(db, tmp_path):
         assert "vault_search" in reply["hint"]
         client.call("remember", text="The relaunch budget is twelve thousand.")
         assert "notes" not in client.call("search", query="relaunch budget")
-        assert len(json.dumps(client.tools(), separators=(",", ":"), ensure_ascii=False).encode()) < 14_000
 
 
 def test_a_search_of_facts_is_answered_while_the_vault_is_busy_or_gone(db, tmp_path):
