@@ -1,0 +1,92 @@
+"""`mini-tars-hook`, a whole process at a time, against a Python that only starts."""
+
+import itertools
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from evals.benchmark import corpus, timing
+from evals.benchmark.timing import Row, ratio
+from evals.pipe import COMMAND
+
+HOOK = Path(COMMAND).with_name("mini-tars-hook")
+ROUNDS = 31
+FEW, MANY = 500, 5_000
+FILES = [f"src/part{number % 10}/module{number}.py" for number in range(200)]
+BARE, NUMPY = "import sqlite3, json, argparse", "import sqlite3, json, argparse, numpy"
+
+
+def measure(folder: Path) -> Iterator[Row]:
+    (few, one_of_few), (many, one_of_many) = _project(folder / "few", FEW), _project(folder / "many", MANY)
+    hook = partial(_hook, environment=os.environ | {"XDG_CACHE_HOME": str(folder / "cache")})
+    start = {"hook_event_name": "SessionStart", "source": "startup"}
+    rows = {
+        f"A file that no fact cites, {MANY:,} facts": (BARE, hook(many, _reading("README.md"), answers=False)),
+        f"A cited file, {FEW:,} facts": (BARE, hook(few, _reading(FILES[0]))),
+        f"Session start, {FEW:,} facts": (BARE, hook(few, start)),
+        f"A prompt, {FEW:,} facts in scope": (NUMPY, hook(few, _prompt_about(one_of_few))),
+        f"A prompt, {MANY:,} facts in scope": (NUMPY, hook(many, _prompt_about(one_of_many))),
+    }
+    timers = {code: partial(timing.run, sys.executable, "-c", code) for code in (BARE, NUMPY)}
+    timers |= {name: timer for name, (_, timer) in rows.items()}
+    rounds = [[timer() for timer in timers.values()] for _ in range(ROUNDS)]
+    medians = dict(zip(timers, map(median, zip(*rounds, strict=True)), strict=True))
+    yield "Floor: bare Python", f"{medians[BARE]:.1f} ms"
+    yield "Floor: Python with NumPy", f"{medians[NUMPY]:.1f} ms"
+    for name, (floor, _) in rows.items():
+        yield f"{name}, over {'bare Python' if floor == BARE else 'NumPy'}", ratio(medians[name], medians[floor])
+
+
+def _project(repository: Path, size: int) -> tuple[Path, str]:
+    """A repository whose facts all have keywords, and of which a fifth cite a file. Returns the newest's text too."""
+    timing.run("git", "init", repository)
+    timing.run("git", "-C", repository, "remote", "add", "origin", f"https://example.com/{repository.name}.git")
+    for name in ("README.md", *FILES):
+        (repository / name).parent.mkdir(parents=True, exist_ok=True)
+        (repository / name).write_text(Path(__file__).read_text("utf-8") + "TIMEOUT = 30\n", "utf-8")
+    export = corpus.with_keywords(corpus.export(size))
+    for fact in export["facts"]:
+        fact["project"] = repository.name
+    for fact, name in zip(export["facts"][::5], itertools.cycle(FILES[: size // 25]), strict=False):
+        fact["text"] += " TIMEOUT is 30."
+        fact["files"] = [name]
+        fact["seen"] = {"repository": repository.name, "held": {name: ["TIMEOUT", "30", "TIMEOUT 30"]}}
+    source = repository.with_suffix(".json")
+    source.write_text(json.dumps(export), "utf-8")
+    timing.run(COMMAND, "import", source, "--db", repository.with_suffix(".db"))
+    return repository, max((fact["text"] for fact in export["facts"][-20:] if not fact["superseded_by"]), key=len)
+
+
+def _reading(path: str) -> dict[str, object]:
+    return {"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_input": {"file_path": path}}
+
+
+def _prompt_about(fact: str) -> dict[str, object]:
+    """A long one, with pasted code."""
+    pasted = Path(corpus.__file__).read_text("utf-8")[-1500:]
+    prose = ". ".join([*corpus.questions(8), fact])
+    return {"hook_event_name": "UserPromptSubmit", "prompt": f"{prose}\n```\n{pasted}\n```"}
+
+
+def _hook(
+    repository: Path, event: dict[str, object], *, answers: bool = True, environment: dict[str, str]
+) -> Callable[[], float]:
+    """Each call is the first of a session, so that nothing is left out as already shown."""
+    command = [HOOK, "--db", repository.with_suffix(".db")]
+
+    def timed() -> float:
+        sent = json.dumps(event | {"cwd": str(repository), "session_id": os.urandom(8).hex()}).encode()
+        began = time.perf_counter()
+        answer = subprocess.run(command, input=sent, env=environment, capture_output=True, check=True).stdout
+        taken = (time.perf_counter() - began) * 1000
+        if (b"\\n#" in answer) != answers or b"systemMessage" in answer:  # a hook that fails is quick, and exits 0
+            raise RuntimeError(f"the hook timed did not give the answer expected: {answer!r}")
+        return taken
+
+    return timed
