@@ -21,7 +21,7 @@ def patched_server(code, **options):
 
 def test_version_and_wrong_usage():
     assert run("--version").out == f"mini-tars {__version__}\n"
-    assert "usage:" in run(status=2).err
+    assert "usage:" in run("no-such-command", status=2).err
     assert "usage:" in run("export", status=2).err
 
 

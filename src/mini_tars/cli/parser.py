@@ -1,8 +1,8 @@
 """Every command and flag."""
 
 import sys
-from argparse import SUPPRESS, Action, ArgumentParser, Namespace
-from collections.abc import Iterable
+from argparse import SUPPRESS, Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, NoReturn
 
 from mini_tars import __version__
@@ -11,13 +11,19 @@ from mini_tars.messages import Message
 from mini_tars.messages import commands as say
 from mini_tars.messages import config as say_config
 from mini_tars.messages import importing as say_importing
-from mini_tars.messages import review as say_review
 from mini_tars.messages import setup as say_setup
 from mini_tars.messages import vault as say_vault
 from mini_tars.tools import facts, vault
 from mini_tars.tools.tool import Argument
 
 CLIENTS = ("claude-code", "claude-desktop", "cursor", "vscode", "codex", "gemini")
+_GROUPS = (
+    (say.GROUP_START, ("demo", "setup", "config", "doctor")),
+    (say.GROUP_USE, ("remember", "search", "list", "show", "brief", "projects", "vault")),
+    (say.GROUP_TIDY, ("review", "edit", "retire", "forget")),
+    (say.GROUP_DATA, ("import", "export", "backup", "restore")),
+    (say.GROUP_CLIENTS, ("serve", "hook")),
+)
 
 
 class Word(NamedTuple):
@@ -52,14 +58,30 @@ class _OneVault(Action):
 
 def build_parser() -> ArgumentParser:
     # No abbreviations: a flag added later must not break a script that shortened another.
-    parser = _Parser(prog="mini-tars", description=say.HELP(), allow_abbrev=False)
-    parser.add_argument("--version", action="version", version=f"mini-tars {__version__}")
+    parser = _Parser(
+        prog="mini-tars",
+        usage="%(prog)s COMMAND ...",
+        formatter_class=RawDescriptionHelpFormatter,
+        add_help=False,
+        allow_abbrev=False,
+    )
+    # argparse cannot group commands, so its own listing is hidden and the description holds ours.
+    parser.add_argument("-h", "--help", action="help", help=SUPPRESS)
+    parser.add_argument("--version", action="version", version=f"mini-tars {__version__}", help=SUPPRESS)
     parser.set_defaults(db=None, json=False, project=None, vault=None)
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(prog=parser.prog, required=True, metavar="COMMAND", help=SUPPRESS)
     _add_fact_commands(commands)
     _add_data_commands(commands)
     _add_assistant_commands(commands)
+    parser.description = _overview(commands.choices)
     return parser
+
+
+def _overview(commands: Mapping[str, ArgumentParser]) -> str:
+    lines = [say.HELP()]
+    for title, names in _GROUPS:
+        lines += ["", title(), *(f"  {name:<10}{commands[name].description}" for name in names)]
+    return "\n".join([*lines, "", say.HELP_MORE()])
 
 
 def _add_fact_commands(commands: Any) -> None:
@@ -79,7 +101,7 @@ def _add_fact_commands(commands: Any) -> None:
     ids = Word("id", say.OPTION_IDS, "+")
     _command(commands, "retire", "tidying:retire", say.HELP_RETIRE, ids, _JSON)
     _command(commands, "forget", "tidying:forget", say.HELP_FORGET, ids, *_flags_of(facts.FORGET), _JSON)
-    _command(commands, "review", "review:review", say_review.HELP, _PROJECT, _JSON)
+    _command(commands, "review", "review:review", say.HELP_REVIEW, _PROJECT, _JSON)
 
     projects = _command(commands, "projects", "projects:list_", say.HELP_PROJECTS, _JSON)
     names = Word("old", say.OPTION_OLD), Word("new", say.OPTION_NEW)
@@ -130,7 +152,7 @@ def _add_assistant_commands(commands: Any) -> None:
     _command(commands, "doctor", "doctor:doctor", say.HELP_DOCTOR, _PROJECT, _VAULT)
     setting = Word("key", say_config.OPTION_KEY, "?"), Word("value", say_config.OPTION_VALUE, "?")
     unset = Argument("unset", "boolean", say_config.OPTION_UNSET)
-    _command(commands, "config", "config:config", say_config.HELP, *setting, unset, _JSON)
+    _command(commands, "config", "config:config", say.HELP_CONFIG, *setting, unset, _JSON)
     _command(commands, "demo", "demo:demo", say.HELP_DEMO, db=_DB._replace(help=say.OPTION_DEMO_DB))
 
 

@@ -21,7 +21,7 @@ def run(words: list[str]) -> int:
     logs.to_standard_error()
     with suppress(DomainError):  # a broken settings file is refused by the command that needs it
         messages.use_language(Settings.read().text("lang"))
-    arguments = build_parser().parse_args(words)
+    arguments = build_parser().parse_args(words or ["--help"])
     module, _, function = arguments.run.partition(":")
     try:
         command = getattr(importlib.import_module(f"mini_tars.cli.{module}"), function)

@@ -6,11 +6,25 @@ HELP = Message(
     "A local memory for coding assistants. Start with: mini-tars demo",
     "Uma memória local para assistentes de programação. Comece com: mini-tars demo",
 )
+HELP_MORE = Message(
+    "A command's flags: mini-tars COMMAND --help. The version: mini-tars --version",
+    "As opções de um comando: mini-tars COMMAND --help. A versão: mini-tars --version",
+)
+GROUP_START = Message("Get started:", "Começar:")
+GROUP_USE = Message("Save and find:", "Guardar e achar:")
+GROUP_TIDY = Message("Keep it true:", "Manter em dia:")
+GROUP_DATA = Message("Move and protect your data:", "Levar e proteger os seus dados:")
+GROUP_CLIENTS = Message("Run by your assistant:", "Chamados pelo seu assistente:")
+HELP_CONFIG = Message("show the settings, or change one", "mostra as configurações, ou altera uma")
+HELP_REVIEW = Message(
+    "list the facts that need a look, and how to settle each",
+    "lista os fatos que pedem atenção, e como resolver cada um",
+)
 HELP_SERVE = Message("run the MCP server, on stdio unless --http", "roda o servidor MCP, em stdio salvo com --http")
 HELP_EXPORT = Message("write the facts to a JSON or Markdown file", "grava os fatos em um arquivo JSON ou Markdown")
 HELP_IMPORT = Message(
     "bring in rule files, an export, or another program's memories",
-    "traz arquivos de regras, uma exportação ou as memórias de outro programa",
+    "traz arquivos de regras, exportações ou memórias de outro programa",
 )
 HELP_REMEMBER = Message("store a fact", "guarda um fato")
 HELP_SEARCH = Message("find facts", "busca fatos")
@@ -25,7 +39,8 @@ HELP_BRIEF = Message(
     "show what an assistant is told when a session starts", "mostra o que o assistente recebe ao iniciar"
 )
 HELP_HOOK = Message(
-    "run by Claude Code's hooks; always exits 0", "chamado pelos hooks do Claude Code; sempre sai com 0"
+    "print a hook's facts as plain text; always exits 0",
+    "imprime os fatos de um hook em texto simples; sempre sai com 0",
 )
 HELP_SESSION_START = Message("print the project's brief", "imprime o resumo do projeto")
 HELP_PROMPT = Message("print the facts that a prompt is about", "imprime os fatos de que um pedido trata")

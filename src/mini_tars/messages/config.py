@@ -2,7 +2,6 @@
 
 from mini_tars.messages import Message, Refusal
 
-HELP = Message("Show the settings, or change one", "Mostra as configurações, ou altera uma")
 OPTION_KEY = Message("the setting; without it, all are shown", "a configuração; sem ela, todas são mostradas")
 OPTION_VALUE = Message("the value to store in the settings file", "o valor a gravar no arquivo de configuração")
 OPTION_UNSET = Message("remove KEY from the settings file", "remove KEY do arquivo de configuração")

@@ -2,10 +2,6 @@
 
 from mini_tars.messages import Message, Refusal
 
-HELP = Message(
-    "List the facts that need a look, each with the command that settles it. Changes nothing.",
-    "Lista os fatos que pedem atenção, cada um com o comando que o resolve. Não altera nada.",
-)
 STALE = Message("A cited file is missing or has changed:", "Um arquivo citado sumiu ou mudou:")
 ABSENT_PATH = Message("A path in the text is not in the repository:", "Um caminho do texto não está no repositório:")
 PAIR = Message(
