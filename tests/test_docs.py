@@ -80,6 +80,10 @@ def test_links_lead_somewhere(path):
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
+def test_the_readme_leads_to_every_page():
+    assert [path.name for path in ROOT.glob("docs/*.md") if f"(docs/{path.name})" not in page("README.md")] == []
+
+
 def test_no_file_holds_a_real_address_or_home_folder():
     files = [path for folder in ("src", "tests", "evals") for path in (ROOT / folder).rglob("*.*")]
     for path in PAGES + [path for path in files if path.suffix in (".py", ".json", ".jsonl", ".md")]:
