@@ -49,7 +49,9 @@ def read_list(stored: str | None) -> tuple[str, ...]:
         keywords = json.loads(stored) if stored else []
     except (ValueError, RecursionError):
         return ()
-    return tuple(readable(each) for each in keywords if isinstance(each, str)) if isinstance(keywords, list) else ()
+    if not isinstance(keywords, list):
+        return ()
+    return tuple([each if each.isascii() else readable(each) for each in keywords if isinstance(each, str)])
 
 
 class Labels(NamedTuple):

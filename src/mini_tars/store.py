@@ -16,7 +16,7 @@ from mini_tars.common.text import fold, to_json
 from mini_tars.errors import DomainError
 from mini_tars.messages import refusals
 from mini_tars.models import Fact, Filters, Imported, Labels, Ledger, Scope
-from mini_tars.storage import backups, changes, erasing, ledger, migrations
+from mini_tars.storage import backups, changes, ledger, migrations
 from mini_tars.storage.changes import Cursor as Cursor
 from mini_tars.storage.database import WAIT_SECONDS, Access, Database
 from mini_tars.storage.rows import COLUMNS, fact_of, row_of
@@ -347,6 +347,8 @@ class Store:
     def erase_from_backups(self, facts: list[Fact]) -> list[Path]:
         """Returns the backups that could not be cleaned. Call it before the commit that deletes the facts: if the
         process dies here, they are still there to be forgotten again."""
+        from mini_tars.storage import erasing  # here, so that hooks do not load `shutil`
+
         return erasing.forget(self.path, facts)
 
     def erase_remnants(self) -> bool:

@@ -7,12 +7,13 @@ from mini_tars.common.calendar_names import MONTHS
 from mini_tars.common.text import fold, shorten
 from mini_tars.messages import refusals
 
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
-_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
+# Compiled when first used, which a hook never does.
+_YEAR_FIRST = r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)"
+_YEAR_LAST = r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|o)?"
 _NAMED = (
-    re.compile(rf"{_DAY}(?: de | of |[-/ ])(?P<month>[a-z]+)\.?(?: de |,? |[-/])(?P<year>\d{{4}})"),
-    re.compile(rf"(?P<month>[a-z]+)\.? {_DAY},? (?P<year>\d{{4}})"),
+    rf"{_DAY}(?: de | of |[-/ ])(?P<month>[a-z]+)\.?(?: de |,? |[-/])(?P<year>\d{{4}})",
+    rf"(?P<month>[a-z]+)\.? {_DAY},? (?P<year>\d{{4}})",
 )
 
 
@@ -30,15 +31,15 @@ def read_day(value: object, zone: tzinfo) -> date:
 
 
 def _parse(text: str) -> date:
-    if found := _YEAR_FIRST.fullmatch(text):
+    if found := re.fullmatch(_YEAR_FIRST, text):
         return date(*map(int, found.groups()))
-    if found := _YEAR_LAST.fullmatch(text):
+    if found := re.fullmatch(_YEAR_LAST, text):
         low, high = sorted((int(found[1]), int(found[2])))
         if low != high and high <= 12:
             raise refusals.AMBIGUOUS_DATE(value=text)
         return date(int(found[3]), low, high)
     for pattern in _NAMED:
-        if found := pattern.fullmatch(fold(text)):
+        if found := re.fullmatch(pattern, fold(text)):
             return date(int(found["year"]), MONTHS.get(found["month"], 0), int(found["day"]))
     return read_moment(text.replace("/", "-"))
 

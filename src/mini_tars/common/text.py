@@ -6,9 +6,9 @@ import unicodedata
 
 # Accents of Latin, Greek and Cyrillic, and the optional vowel points of Hebrew and Arabic.
 # Other scripts' marks are letters in their own right, and stay.
-_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f]")
+_ACCENTS = "[\u0300-\u036f\u0591-\u05bd\u064b-\u065f]"
 # Controls, line separators, bidi marks and lone surrogates: what could drive a terminal or fake a line.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def nfc(text: str) -> str:
@@ -18,7 +18,7 @@ def nfc(text: str) -> str:
 def unaccent(text: str) -> str:
     if text.isascii():
         return text
-    return nfc(_ACCENTS.sub("", unicodedata.normalize("NFKD", text))).replace("ı", "i")  # Turkish "I" loses its dot
+    return nfc(re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", text))).replace("ı", "i")  # Turkish "I" loses its dot
 
 
 def fold(text: str) -> str:
@@ -33,7 +33,9 @@ def wording(text: str) -> str:
 
 def escape(text: str, *, keep: str = "") -> str:
     """`text` on one line, with unsafe characters other than `keep` spelled as JSON spells them."""
-    return _UNSAFE.sub(lambda found: found[0] if found[0] in keep else _spell(found[0]), text)
+    if text.isprintable():  # nearly always, and then a hook need not compile the pattern
+        return text
+    return re.sub(_UNSAFE, lambda found: found[0] if found[0] in keep else _spell(found[0]), text)
 
 
 def _spell(character: str) -> str:

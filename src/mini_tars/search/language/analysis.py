@@ -11,6 +11,7 @@ are found. A PART lies inside a word, and a SPELLING is an identifier as written
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from mini_tars.common.text import unaccent
 from mini_tars.search.language.words import NAMES_LIKE_STOP_WORDS, STOP_WORDS
@@ -21,14 +22,30 @@ Term = tuple[str, int]  # the text and its role
 MAX_TERM = 80  # characters; what is longer is data, and its beginning identifies it
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Lao, kana, Han, Hangul
-_ALNUM = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"  # Indic vowel signs are not \w
-_SEGMENT = rf"{_ALNUM}+(?:(?<=\d)\.\d{_ALNUM}*)*(?:(?<=[A-Za-z])(?:\+\+|#)(?![A-Za-z]))?"
-_SEGMENTS = re.compile(_SEGMENT)
-_TOKENS = re.compile(rf"([{_UNSPACED}]+)|(?:(?<![\w.])\.)?{_SEGMENT}(?:[-_./\\:@]{{1,3}}{_SEGMENT})*")
-_CLITICS = re.compile(r"\b\w{1,7}n['’]t\b|(?<=\w)['’](?:s|d|m|ll|re|ve)\b|\b[dl]['’](?=\w)", re.IGNORECASE)
+_INDIC = "\u0900-\u0963\u0966-\u0dff"  # its vowel signs are not \w
+_CLITICS = r"(?i)\b\w{1,7}n['’]t\b|(?<=\w)['’](?:s|d|m|ll|re|ve)\b|\b[dl]['’](?=\w)"
 _HUMPS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*")
-_PICTURES = re.compile("[\u231a-\u23ff\u2600-\u27bf\u2b1b-\u2b55\U0001f1e6-\U0001f3fa\U0001f400-\U0001faff]")  # emoji
+_PICTURES = "[\u231a-\u23ff\u2600-\u27bf\u2b1b-\u2b55\U0001f1e6-\U0001f3fa\U0001f400-\U0001faff]"  # emoji
 _MOST_HUMPS = 6  # more than this is a hash, not a name
+
+
+class _Patterns:
+    """Those that know the Asian scripts take 10 ms to compile, so a hook does without them until it meets one."""
+
+    def __init__(self, is_asian: bool) -> None:
+        alnum = rf"(?:[^\W_{_UNSPACED}]|[{_INDIC}])" if is_asian else r"[^\W_]"
+        unspaced = f"[{_UNSPACED}]+" if is_asian else "(?!)"
+        segment = rf"{alnum}+(?:(?<=\d)\.\d{alnum}*)*(?:(?<=[A-Za-z])(?:\+\+|#)(?![A-Za-z]))?"
+        self.segments = re.compile(segment)
+        self.tokens = re.compile(rf"({unspaced})|(?:(?<![\w.])\.)?{segment}(?:[-_./\\:@]{{1,3}}{segment})*")
+
+
+_patterns = cache(_Patterns)
+
+
+def _is_asian(character: str) -> bool:
+    """It covers `_INDIC` and `_UNSPACED`."""
+    return "\u0900" <= character <= "\u0eff" or "\u3040" <= character <= "\ud7af"
 
 
 def terms(text: str) -> list[Term]:
@@ -38,11 +55,15 @@ def terms(text: str) -> list[Term]:
 def piece_terms(piece: str) -> list[Term]:
     """The terms of a run of text with no spaces. It needs no context, so an index can cache it."""
     plain = unaccent(piece.strip(',;!?()[]"*`').rstrip(".:"))
-    if plain.isascii() and plain.isalpha():  # nine pieces in ten
-        return list(_segment_terms(plain))
-    found: list[Term] = [] if plain.isascii() else [(symbol, WORD) for symbol in _PICTURES.findall(plain)]
-    for token in _TOKENS.finditer(_CLITICS.sub(" ", plain)):
-        found += _unspaced_terms(token[0]) if token[1] else _token_terms(token[0])
+    is_ascii = plain.isascii()
+    if is_ascii and plain.isalnum():  # nine pieces in ten
+        return _segment_terms(plain)
+    found: list[Term] = [] if is_ascii else [(symbol, WORD) for symbol in re.findall(_PICTURES, plain)]
+    patterns = _patterns(not is_ascii and any(map(_is_asian, plain)))
+    if "'" in plain or "’" in plain:
+        plain = re.sub(_CLITICS, " ", plain)
+    for token in patterns.tokens.finditer(plain):
+        found += _unspaced_terms(token[0]) if token[1] else _token_terms(token[0], patterns)
     return found
 
 
@@ -54,30 +75,30 @@ def _unspaced_terms(run: str) -> Iterator[Term]:
             yield run[position - 1 : position + 1], WORD
 
 
-def _token_terms(token: str) -> Iterator[Term]:
-    segments = _SEGMENTS.findall(token)
+def _token_terms(token: str, patterns: _Patterns) -> Iterator[Term]:
+    segments = patterns.segments.findall(token)
     for segment in segments:
         yield from _segment_terms(segment)
     if segments != [token]:
         path = token.casefold().replace("\\", "/")
         for compound in dict.fromkeys((path, *path.split("/"))):
-            if compound and not _SEGMENTS.fullmatch(compound):
+            if compound and not patterns.segments.fullmatch(compound):
                 yield compound[:MAX_TERM], SPELLING
 
 
-def _segment_terms(segment: str) -> Iterator[Term]:
+def _segment_terms(segment: str) -> list[Term]:
     word = segment.casefold()[:MAX_TERM]
     if word in STOP_WORDS:
-        if (len(word) > 1 and segment.isupper()) or segment in NAMES_LIKE_STOP_WORDS:  # IT, OS, US; Will
-            yield segment, SPELLING
-        return
-    yield word, WORD
+        is_name = (len(word) > 1 and segment.isupper()) or segment in NAMES_LIKE_STOP_WORDS  # IT, OS, US; Will
+        return [(segment, SPELLING)] if is_name else []
+    found = [(word, WORD)]
     if len(word) == 2 and segment.istitle() and word.isalpha():  # Go the language, before go the verb
-        yield segment, SPELLING
+        found.append((segment, SPELLING))
     elif not (segment.isalpha() and segment[1:].islower()):
         humps = _HUMPS.findall(segment)
         if 1 < len(humps) <= _MOST_HUMPS:
             if segment.isalpha():
-                yield segment[:MAX_TERM], SPELLING
+                found.append((segment[:MAX_TERM], SPELLING))
             parts = map(str.lower, humps)
-            yield from ((part[:MAX_TERM], PART) for part in parts if len(part) > 1 and part not in STOP_WORDS)
+            found += [(part[:MAX_TERM], PART) for part in parts if len(part) > 1 and part not in STOP_WORDS]
+    return found

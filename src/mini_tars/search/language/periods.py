@@ -1,6 +1,5 @@
 """The time that a question names, in English or Portuguese: "last week", "em março", "on 7 May 2023"."""
 
-import calendar
 import re
 from collections.abc import Callable
 from datetime import date, timedelta
@@ -64,7 +63,7 @@ def _calendar(found: re.Match[str], query: str, today: date) -> list[Span]:
         return []
     number = MONTHS.get(month) or int(month)
     years = [int(year)] if year else range(today.year - _YEARS_BACK, today.year + 1)
-    having_it = [each for each in years if int(day or 1) <= calendar.monthrange(each, number)[1]]  # 29 February
+    having_it = [each for each in years if int(day or 1) <= _days_in(each, number)]  # 29 February
     return [_around(date(each, number, int(day or 1)), "day" if day else "month") for each in having_it]
 
 
@@ -132,11 +131,15 @@ def _around(day: date, unit: str) -> Span:
         monday = day - timedelta(day.weekday())
         return monday, monday + timedelta(6)
     if unit == "month":
-        return day.replace(day=1), day.replace(day=calendar.monthrange(day.year, day.month)[1])
+        return day.replace(day=1), day.replace(day=_days_in(day.year, day.month))
     return (date(day.year, 1, 1), date(day.year, 12, 31)) if unit == "year" else (day, day)
 
 
 # In order: what one rule has read is not seen by the next.
+def _days_in(year: int, month: int) -> int:
+    return 31 if month == 12 else (date(year, month + 1, 1) - date(year, month, 1)).days
+
+
 _RULES: list[tuple[str, Callable[[re.Match[str], str, date], list[Span]]]] = [
     (rf"(?<![\w./-]){pattern}(?![\w/-]|\.\w)", read)
     for pattern, read in (
