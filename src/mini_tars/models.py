@@ -15,6 +15,9 @@ Scope = frozenset[str] | None
 Staleness = Literal["missing", "changed"]
 Meta = dict[str, Any]  # a fact's record, as stored and exported
 
+# The `source` of the facts from each kind of imported file.
+RULES, MEMORIES, SHARED = "rules", "claude-code", "markdown"
+
 _OTHER_NAMES = {"nota": "note", "ideia": "idea", "decisao": "decision", "preferencia": "preference"}
 _OTHER_NAMES |= {"feedback": "preference"}  # as Claude Code calls one
 _NOTABLE = ("idea", "decision", "preference")

@@ -1,28 +1,26 @@
 """The rules of the memory. The server, the commands and the evaluations all come through here."""
 
 import re
-import threading
-from collections.abc import Callable, Collection, Iterable, Sequence
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from datetime import date, datetime, time, timedelta, tzinfo
 from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars.common import coerce, dates
 from mini_tars.common.text import fold
 from mini_tars.config import Settings
-from mini_tars.facts import credentials, editing, ending, fields, projects, recording, unasked
+from mini_tars.facts import credentials, editing, ending, fields, projects, recording
 from mini_tars.facts.citations import Checkout
 from mini_tars.facts.draft import Batch, Draft, Export, Progress, checked
 from mini_tars.facts.ending import Forgotten
 from mini_tars.facts.occasion import Occasion
+from mini_tars.facts.reader import Reader
 from mini_tars.facts.recording import Stored as Stored
 from mini_tars.facts.workplace import Workplace
 from mini_tars.messages import refusals
 from mini_tars.models import UNFILTERED, Fact, Filters, Hit, Ledger, Scope, label_keys
-from mini_tars.store import ProjectCount, Store
+from mini_tars.store import Store
 
 if TYPE_CHECKING:
-    from mini_tars.facts.index import FactIndex
     from mini_tars.facts.merging import Summary
     from mini_tars.facts.review import Review
     from mini_tars.facts.rules import Shelf
@@ -38,7 +36,7 @@ class Answer(NamedTuple):
     suggestions: list[str]
 
 
-class Service:
+class Service(Reader):
     """Safe to share between threads. Refusals are `DomainError`. docs/python.md says what is public."""
 
     def __init__(
@@ -53,26 +51,17 @@ class Service:
         workplace: Workplace | None = None,
     ) -> None:
         settings = settings or Settings.from_variables()
-        self._store = store
-        self._named_project = self._project(default_project)
-        self._zone = zone or settings.zone
-        self._clock = clock or (lambda: datetime.now(UTC))
+        super().__init__(
+            store,
+            zone or settings.zone,
+            default_project=default_project,
+            clock=clock,
+            weights=weights,
+            workplace=workplace,
+        )
         self._allow_secrets = settings.allow_secrets
-        self._weights = weights
-        self._workplace = workplace or Workplace(store)
-        self._made_index: FactIndex | None = None
-        self._making = threading.Lock()
         if settings.backups:
             store.keep_backups(self.today)
-
-    @property
-    def default_project(self) -> str | None:
-        return (self._workplace.project() or None) if self._workplace.gives_project else self._named_project
-
-    @property
-    def root(self) -> Path | None:
-        """Of the repository at hand."""
-        return self._workplace.root
 
     # Public
 
@@ -189,10 +178,6 @@ class Service:
     def back_up(self) -> "Backup":
         return self._store.back_up(self.today())
 
-    def backup_to_restore(self) -> "Backup | None":
-        """If the database has no facts at all, the newest backup that does."""
-        return self._store.newest_backup() if self._store.is_empty() else None
-
     def export(self) -> Export:
         with self._store.reading():
             return Export(self._store.all(), self._store.next_id(), self._store.ledger())
@@ -297,30 +282,12 @@ class Service:
         """As `list_recent`, at any length."""
         return list(map(self.served, self._store.recent(self._scope(project), filters, limit, self.today())))
 
-    def foremost(self, limit: int) -> unasked.Foremost:
-        """For a brief. Few will be shown, so they are not yet `served`."""
-        return unasked.foremost(self._store, self._unasked_scope(), self.today(), limit)
-
-    def citing(self, paths: Sequence[str], shown: Collection[int] = ()) -> list[Fact]:
-        """The first few active facts that cite one of these files, apart from those already `shown`."""
-        return list(map(self.served, unasked.citing(self._store, self._unasked_scope(), self.today(), paths, shown)))
-
-    def recall(self, prompt: str) -> list[Fact]:
-        """The active facts that a user's prompt is clearly about; usually none."""
-        scope = self._unasked_scope()
-        with self._index.current(scope):
-            facts = self._store.several(self._index.recall(prompt, scope))
-        return list(map(self.served, facts))
-
     def history(self, fact_id: object) -> tuple[Fact, list[Fact]]:
         """A fact, and its whole chain with the current fact last."""
         with self._store.reading():
             fact = self._store.get(fields.fact_id("id", fact_id))
             chain = self._store.chain(fact.id)
         return self.served(fact), list(map(self.served, chain))
-
-    def projects(self) -> list[ProjectCount]:
-        return self._store.project_counts(self.today())
 
     def instead_of(self, project: str | None) -> list[str] | None:
         """If no fact has that project, the names that are near it. Otherwise None."""
@@ -352,19 +319,6 @@ class Service:
         with self._index.current(self._scope(None)):
             pass
 
-    @property
-    def _index(self) -> "FactIndex":
-        """Not a `cached_property`, which from Python 3.12 lets two threads each make their own."""
-        with self._making:
-            if self._made_index is None:
-                from mini_tars.facts.index import FactIndex  # NumPy is slow to load, and only searches need it
-
-                self._made_index = FactIndex(self._store, self._scope(None), self.today, self._weights)
-            return self._made_index
-
-    def today(self) -> date:
-        return dates.read_day(self._clock(), self._zone)
-
     def _day(self, value: object) -> date | None:
         return None if coerce.absent(value) else dates.read_day(value, self._zone)
 
@@ -377,27 +331,6 @@ class Service:
 
     def _occasion(self, source: str) -> Occasion:
         return Occasion(source, self.default_project, self._clock(), self.today(), self._workplace)
-
-    def served(self, fact: Fact) -> Fact:
-        """With what only today can tell."""
-        if not (fact.seen or fact.expires):
-            return fact
-        expired = bool(fact.expires and fact.expires < str(self.today()))
-        return fact._replace(stale=self._workplace.staleness(fact), expired=expired)
-
-    def _project(self, value: object) -> str | None:
-        """A name past the limit is still accepted if an early release stored it."""
-        name = fields.any_project(value)
-        is_legacy = name and len(name) > fields.MAX_PROJECT and name in projects.Spellings(self._store)
-        return name if is_legacy else fields.project(name)
-
-    def _scope(self, project: str | None) -> Scope:
-        return projects.scope(self._project(project), self.default_project)
-
-    def _unasked_scope(self) -> Scope:
-        """What is offered unasked never comes from another project, even when there is no default one."""
-        default = self.default_project
-        return projects.scope(None, default) if default else projects.with_general_facts(None)
 
     def _named_in(self, query: str, scope: Scope, filters: Filters, as_of: date | None) -> Fact | None:
         """The fact that a query such as `#7` names, if this search may see it."""

@@ -39,7 +39,7 @@ def session(shop, monkeypatch, capfd):
     def send(name, **fields):
         event = {"hook_event_name": name, "session_id": "s", "cwd": str(shop), **fields}
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps(event).encode())))
-        assert hooks.main([]) == 0
+        hooks.run([])
         output = capfd.readouterr().out
         send.text = json.loads(output)["hookSpecificOutput"]["additionalContext"] if output else ""
         return [int(number) for number in re.findall(r"(?m)^#(\d+) ", send.text)]
@@ -195,3 +195,40 @@ def test_a_database_that_cannot_be_read_is_told_once_a_session(shop, db, damage)
     assert "mini-tars doctor" in output["systemMessage"]
     assert fire(event) is None
     assert "systemMessage" in run("hook", "session-start", stdin=b'{"session_id": "t"}').out
+
+
+NEVER = {"argparse", "calendar", "dataclasses", "hashlib", "logging", "mcp", "rapidfuzz", "shutil", "subprocess"}
+NEVER |= {"tempfile", "tomllib", "mini_tars.service", "mini_tars.facts.recording", "mini_tars.vault"}
+SEARCH = {"inspect", "numpy", "Stemmer", "mini_tars.search"}
+STORE = {"threading", "zoneinfo", "mini_tars.facts", "mini_tars.models", "mini_tars.store"}
+
+
+@pytest.mark.parametrize(
+    ("name", "fields", "answers", "unloaded"),
+    [
+        ("PostToolUse", read("other.py"), False, NEVER | SEARCH | STORE),
+        ("PostToolUse", read("billing/tax.py"), True, NEVER | SEARCH),
+        ("SessionStart", {}, True, NEVER | SEARCH),
+        ("UserPromptSubmit", ASKED, True, NEVER),
+    ],
+)
+def test_each_event_leaves_the_slow_modules_unloaded(shop, name, fields, answers, unloaded):
+    def loaded_by(*command, **options):
+        listing = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+        done = subprocess.run(command, env=listing, capture_output=True, encoding="utf-8", **options)
+        return done.stdout, {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+    event = {"hook_event_name": name, "session_id": "s", "cwd": str(shop), **fields}
+    output, loaded = loaded_by(HOOK, input=json.dumps(event))
+    _, anyway = loaded_by(sys.executable, "-c", "pass" if "numpy" in unloaded else "import numpy")
+    assert (TAX in output) == answers and "mini_tars.cli.hooks" in loaded
+    assert (loaded - anyway) & unloaded == set()
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda db: db.write_text("damaged " * 99), lambda db: sql(db, "PRAGMA user_version = 99")]
+)
+def test_a_database_that_cannot_be_read_is_told_for_a_file_that_no_fact_cites(shop, db, damage):
+    damage(db)
+    output = fire({"hook_event_name": "PostToolUse", "session_id": "s", "cwd": str(shop)} | read("other.py"))
+    assert "mini-tars doctor" in output["systemMessage"]

@@ -3,45 +3,45 @@
 A hook runs before every prompt and after every file read, so what it imports is kept small.
 """
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
+from typing import NoReturn
 
 from mini_tars import messages
-from mini_tars.assistants import briefing
 from mini_tars.assistants.events import Event, Kind
 from mini_tars.assistants.sessions import Session
-from mini_tars.cli.opening import opened
-from mini_tars.cli.project import AUTO, default_project, working_folder
-from mini_tars.common import places
-from mini_tars.common.paths import expand
-from mini_tars.common.text import nfc
+from mini_tars.cli.project import cited_as, worktree
+from mini_tars.common import globs, places
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError, LockedError
-from mini_tars.facts import fields
 from mini_tars.messages import hooks
-from mini_tars.models import Fact
-from mini_tars.service import Service
-from mini_tars.transfer.rules import kinds
+from mini_tars.storage import glance
 
-_WAIT_SECONDS = 1.0  # the user's prompt is waiting too
 _MAX_EVENT_BYTES = 32 * 2**20
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """`mini-tars-hook [--KEY VALUE]...`. Exit 2 would erase the user's prompt, so nothing is a usage error."""
+def main() -> NoReturn:
+    """The whole `mini-tars-hook` process, which is too short for collecting its memory to pay, even at the end."""
+    gc.disable()
+    run(sys.argv[1:])
+    os._exit(0)
+
+
+def run(words: Sequence[str]) -> None:
+    """`[--KEY VALUE]...`. Exit 2 would erase the user's prompt, so nothing is a usage error."""
     with suppress(BaseException):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a thread per core, never used
-        settings, event = Settings.read(_flags(sys.argv[1:] if argv is None else argv)), _event()
+        settings, event = Settings.read(_flags(words)), _event()
         with suppress(DomainError):  # a broken settings file is told below
             messages.use_language(settings.text("lang"))
         context, failure = _respond(event, event.kind, settings)
         if context or failure:
             _print(event.answer(context or failure, for_user=failure))
-    return 0
 
 
 def _flags(words: Sequence[str]) -> dict[str, str]:
@@ -58,8 +58,7 @@ def prompt(_arguments: object, settings: Settings) -> None:
 
 
 def brief(_arguments: object, settings: Settings) -> None:
-    with _memory(settings, None) as service:
-        print(_brief(service, Session(None, settings.db), has_vault=bool(settings.text("vault"))))
+    print(_context(Event({}), "start", Session(None, settings.db), settings))
 
 
 def _respond_in_plain_text(kind: Kind, name: str, settings: Settings) -> None:
@@ -97,61 +96,29 @@ def _respond(event: Event, kind: Kind, settings: Settings) -> tuple[str, str]:
             session.count_prompt()
         if kind == "compaction" or not event.is_heard:
             return "", ""
-        with _memory(settings, event.folder) as service:
-            if kind == "start":
-                return _brief(service, session, has_vault=bool(settings.text("vault"))), ""
-            if kind == "prompt":
-                return _offer(hooks.FOR_PROMPT, service.recall(event.prompt), session), ""
-            return _offer(hooks.FOR_FILE, service.citing(_cited_as(event, service.root), session.shown()), session), ""
+        if kind == "file" and not _may_be_cited(event, settings):
+            return "", ""
+        return _context(event, kind, session, settings), ""
     except LockedError:  # it passes by itself
         return "", ""
     except DomainError as error:
         return "", hooks.FAILURE(code=error.code) if event.is_heard and session.claim_failure() else ""
 
 
-def _memory(settings: Settings, folder: str | None) -> AbstractContextManager[Service]:
-    project = default_project(settings) or AUTO
-    return opened(settings, "read", project, folder=_worktree(folder), adopt=True, wait_seconds=_WAIT_SECONDS)
+def _may_be_cited(event: Event, settings: Settings) -> bool:
+    """By any fact, of any project or time. Most files are cited by none, and that is told without opening the store."""
+    if (patterns := glance.cited_paths(settings.db)) is None:
+        return True
+    roots = places.look(worktree(event.folder)).roots
+    paths = [path for root in roots for path in cited_as(event.paths, event.folder, root)]
+    return any(globs.matches(pattern, path) for pattern in patterns for path in paths)
 
 
-def _worktree(said: str | None) -> Path:
-    """The project's folder; or where the assistant is, if that is another worktree of the same project."""
-    project, current = working_folder(said), expand(said) if said else None
-    if current and current != project and places.look(current).name == places.look(project).name:
-        return current
-    return project
+def _context(event: Event, kind: Kind, session: Session, settings: Settings) -> str:
+    from mini_tars.cli import offering
 
-
-def _brief(service: Service, session: Session, *, has_vault: bool) -> str:
-    facts, total = service.foremost(briefing.MOST_IN_BRIEF)
-    today = service.today()
-    if not total and (backup := service.backup_to_restore()):
-        return hooks.ONLY_IN_BACKUP(count=backup.facts)
-    if not total:
-        elsewhere = sum(project.active for project in service.projects())
-        lines = [hooks.BRIEF_EMPTY(), hooks.TODAY(day=today), *[hooks.VAULT()] * has_vault]
-        lines += [hooks.RULE_FILES()] if service.root and kinds.are_in(service.root) else []
-        return " ".join(lines + [hooks.ELSEWHERE(count=elsewhere)] * bool(elsewhere))
-    shown = session.shown()
-    unseen = [fact for fact in facts if fact.id not in shown]
-    first_line = briefing.opening(fields.stored_as(service.default_project), today, has_vault=has_vault)
-    text, whole = briefing.brief(first_line, unseen, total - len(facts) + len(unseen), service.served)
-    is_news = session.claim(whole) or (unseen and not whole)
-    return text if is_news else ""
-
-
-def _offer(heading: messages.Message, facts: list[Fact], session: Session) -> str:
-    shown = session.shown()
-    claimed = session.claim(fact.id for fact in facts if fact.id not in shown)
-    return briefing.offered(heading, [fact for fact in facts if fact.id in claimed]) if claimed else ""
-
-
-def _cited_as(event: Event, root: Path | None) -> list[str]:
-    """The event's files from the repository's root, or with no repository, from the project's folder."""
-    start, base = expand(event.folder) if event.folder else working_folder(), root or working_folder(event.folder)
-    files = (expand(start / path) for path in event.paths)
-    return [nfc(file.relative_to(base).as_posix()) for file in files if file.is_relative_to(base)]
+    return offering.context(event, kind, session, settings)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

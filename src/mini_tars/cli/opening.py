@@ -3,15 +3,20 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import tzinfo
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mini_tars.cli.project import AUTO, working_folder
 from mini_tars.common import places
 from mini_tars.config import Settings
+from mini_tars.facts.reader import Reader
 from mini_tars.facts.workplace import Workplace
-from mini_tars.service import Service
 from mini_tars.storage.database import WAIT_SECONDS, Access
 from mini_tars.store import Store
+
+if TYPE_CHECKING:
+    from mini_tars.service import Service
 
 
 @contextmanager
@@ -24,24 +29,25 @@ def opened(
     folder: Path | None = None,
     adopt: bool = False,
     wait_seconds: float = WAIT_SECONDS,
-) -> Iterator[Service]:
+) -> Iterator["Service"]:
     """`project` is the default one, or `auto`. Unless `create`, a missing file is an empty memory, and stays missing.
 
     With `adopt`, the repository in `folder` is taken to be the default project's, whatever its own name.
     """
-    zone, *_ = settings.zone, settings.allow_secrets, settings.backups  # a bad value must stop us before a file is made
-    if not create and not os.path.exists(settings.db):
-        access = "copy"
-    is_standing = "project" in settings.chosen and settings.chosen["project"].origin != "--project"
-    named = None if project == AUTO else project
-    with Store(settings.db, access=access, wait_seconds=wait_seconds) as store:
-        workplace = Workplace(
-            store,
-            lambda: places.look(folder or working_folder()),
-            gives_project=project == AUTO,
-            also_for=named if adopt or is_standing else None,
-        )
-        yield Service(store, default_project=named, settings=settings, zone=zone, workplace=workplace)
+    from mini_tars.service import Service  # here, so that `opened_for_hook` loads nothing that writes
+
+    zone = _checked_zone(settings)
+    with _store(settings, access, create, wait_seconds) as store:
+        workplace = _workplace(store, settings, project, folder, adopt)
+        yield Service(store, default_project=_named(project), settings=settings, zone=zone, workplace=workplace)
+
+
+@contextmanager
+def opened_for_hook(settings: Settings, project: str, folder: Path, wait_seconds: float) -> Iterator[Reader]:
+    zone = _checked_zone(settings)
+    with _store(settings, "read", False, wait_seconds) as store:
+        workplace = _workplace(store, settings, project, folder, adopt=True)
+        yield Reader(store, zone, default_project=_named(project), workplace=workplace)
 
 
 def resolved(settings: Settings, project: str | None, folder: Path | None = None) -> str | None:
@@ -50,3 +56,28 @@ def resolved(settings: Settings, project: str | None, folder: Path | None = None
         return project
     with opened(settings, "read", AUTO, folder=folder) as service:
         return service.default_project
+
+
+def _checked_zone(settings: Settings) -> tzinfo:
+    """A bad value in any setting of the service must stop us before a file is made."""
+    zone, *_ = settings.zone, settings.allow_secrets, settings.backups
+    return zone
+
+
+def _store(settings: Settings, access: Access, create: bool, wait_seconds: float) -> Store:
+    stays_missing = not create and not os.path.exists(settings.db)
+    return Store(settings.db, access="copy" if stays_missing else access, wait_seconds=wait_seconds)
+
+
+def _workplace(store: Store, settings: Settings, project: str | None, folder: Path | None, adopt: bool) -> Workplace:
+    is_standing = "project" in settings.chosen and settings.chosen["project"].origin != "--project"
+    return Workplace(
+        store,
+        lambda: places.look(folder or working_folder()),
+        gives_project=project == AUTO,
+        also_for=_named(project) if adopt or is_standing else None,
+    )
+
+
+def _named(project: str | None) -> str | None:
+    return None if project == AUTO else project

@@ -49,6 +49,10 @@ def required(name: str, value: object) -> str:
     return text
 
 
+def trimmed(name: str, value: object) -> str | None:
+    return None if absent(value) else string(name, value).strip()
+
+
 def integer(name: str, value: object) -> int:
     if type(value) is int:
         return value

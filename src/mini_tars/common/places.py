@@ -15,6 +15,11 @@ class Place(NamedTuple):
     remote: str | None = None
     parent: "Place | None" = None  # of a submodule
 
+    @property
+    def roots(self) -> list[Path | None]:
+        """Those that a cited path may start from: a submodule may use its parent's project."""
+        return [self.root, *(self.parent.roots if self.parent else ())]
+
 
 def look(folder: Path) -> Place:
     """`folder` is absolute, with no links in it."""

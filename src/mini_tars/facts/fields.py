@@ -68,7 +68,7 @@ def query(value: object) -> str:
 
 def any_project(value: object, *, name: str = "project") -> str | None:
     """Of any length, as 0.0.1 stored them."""
-    return None if coerce.absent(value) else coerce.string(name, value).strip()
+    return coerce.trimmed(name, value)
 
 
 def project(value: object, *, name: str = "project") -> str | None:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from mini_tars.common import identity
 from mini_tars.common.text import wording
 from mini_tars.facts.draft import Draft
-
-# The `source` of the facts from each kind of file.
-RULES, MEMORIES, SHARED = "rules", "claude-code", "markdown"
+from mini_tars.models import MEMORIES as MEMORIES
+from mini_tars.models import RULES as RULES
+from mini_tars.models import SHARED as SHARED
 
 
 class Rule(NamedTuple):

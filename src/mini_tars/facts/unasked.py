@@ -6,8 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars.common import globs
-from mini_tars.facts.rules import RULES
-from mini_tars.models import Fact, Labels, Scope, kind_key, read_meta
+from mini_tars.models import RULES, Fact, Labels, Scope, kind_key, read_meta
 
 if TYPE_CHECKING:
     from mini_tars.store import Store

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from mini_tars.common.text import wording
 from mini_tars.messages import refusals
-from mini_tars.models import first_uid
 
 APPLICATION_ID = int.from_bytes(b"tars")
 
@@ -117,6 +116,8 @@ def version_of(connection: sqlite3.Connection, path: Path) -> int:
 
 def migrate(connection: sqlite3.Connection, version: int) -> None:
     """Go from `version` to the current one, inside the caller's transaction."""
+    from mini_tars.models import first_uid  # here, so that a `glance` does not load it
+
     connection.create_function("checksum", 1, checksum)
     connection.create_function("first_uid", 4, first_uid)
     connection.create_function("trimmed", 1, lambda name: (name or "").strip() or None)
