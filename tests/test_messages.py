@@ -10,11 +10,19 @@ from support import ROOT
 from mini_tars.messages import Message, Refusal, language, refusals
 
 SOURCE = ROOT / "src" / "mini_tars"
+
+
+def messages_in(value):
+    """A constant is a message, a refusal or a table of messages."""
+    members = value.values() if isinstance(value, dict) else [value]
+    return [getattr(each, "message", each) for each in members if isinstance(each, Message | Refusal)]
+
+
 MESSAGES = {
-    (path.stem, name): getattr(value, "message", value)
+    (path.stem, name): messages_in(value)
     for path in SOURCE.glob("messages/[a-z]*.py")
     for name, value in vars(importlib.import_module(f"mini_tars.messages.{path.stem}")).items()
-    if isinstance(value, Message | Refusal)
+    if not name.startswith("__") and messages_in(value)
 }
 
 
@@ -40,9 +48,10 @@ def mentions():
 
 
 def test_neither_language_lacks_an_entry_or_a_placeholder():
-    for key, message in MESSAGES.items():
-        assert message.en.strip() and message.pt.strip(), key
-        assert placeholders(message.en) == placeholders(message.pt), key
+    for key, messages in MESSAGES.items():
+        for message in messages:
+            assert message.en.strip() and message.pt.strip(), key
+            assert placeholders(message.en) == placeholders(message.pt), key
 
 
 def test_every_message_is_used_and_called_with_its_placeholders():
@@ -50,7 +59,7 @@ def test_every_message_is_used_and_called_with_its_placeholders():
     assert {key for _, key, _ in found} == MESSAGES.keys()
     for place, key, keywords in found:
         if keywords is not None and None not in keywords:  # None stands for **details
-            assert placeholders(MESSAGES[key].en) <= keywords, place
+            assert all(placeholders(message.en) <= keywords for message in MESSAGES[key]), place
 
 
 @pytest.mark.parametrize(
