@@ -306,3 +306,17 @@ def test_the_undo_command_brings_a_deleted_note_back(tmp_path, with_git):
         assert client.call("vault_list") == "0 note(s):"
     subprocess.run(re.search(r"inside the vault: (.*)", answer)[1], shell=True, cwd=root, check=True)
     assert contents(root) == files
+
+
+def test_unarchiving_finds_the_summary_under_a_heading_in_the_other_language(tmp_path):
+    files = {
+        ".vault-mcp.json": '{"folders": {"wiki": "Wiki", "archive": "Old"}}',
+        "Wiki/food/food-moc.md": "# Food\n\n## Notas\n\n- [[soup]] — With pumpkin.\n",
+        "Wiki/food/soup.md": "Boil it.\n",
+    }
+    root = repository(make(tmp_path / "v", files))
+    with opened(root) as client:
+        move(client, "Wiki/food/soup.md", "Old/soup.md")
+        assert "soup" not in contents(root)["Wiki/food/food-moc.md"]
+        move(client, "Old/soup.md", "Wiki/food/soup.md")
+    assert "- [[soup]] — With pumpkin.\n" in contents(root)["Wiki/food/food-moc.md"]

@@ -1,7 +1,9 @@
 """One note, parsed."""
 
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -118,6 +120,18 @@ def tags_from(value: object) -> list[str]:
     if len(tags) > MAX_TAGS:
         raise refusals.TOO_MANY(name="tags", limit=MAX_TAGS)
     return [coerce.at_most("tags", tag, MAX_TAG) for tag in tags]
+
+
+def object_from(name: str, value: object) -> dict[str, Any]:
+    """Properties and their values in an argument: an object, or its JSON."""
+    if coerce.absent(value):
+        return {}
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    if not isinstance(value, dict | None):
+        raise refusals.NOT_OBJECT(name=name)
+    return dict(value or {})
 
 
 def tag_key(tag: str) -> str:

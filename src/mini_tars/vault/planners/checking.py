@@ -1,10 +1,8 @@
 """What writing a note and editing one both check: the arguments before, and the note after."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote
 
@@ -14,7 +12,7 @@ from mini_tars.messages import refusals, vault, vault_editing
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes import properties
 from mini_tars.vault.notes.markdown import Markdown
-from mini_tars.vault.notes.note import body_start, tags_from
+from mini_tars.vault.notes.note import body_start, object_from, tags_from
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.writing.draft import Draft
 
@@ -39,14 +37,7 @@ def refuse_partial_page(name: str, text: str, *, replacing: str = "") -> None:
 
 def properties_from(name: str, value: object) -> dict[str, Any]:
     """An object, or its JSON. A key whose value is None is to be removed."""
-    if coerce.absent(value):
-        return {}
-    if isinstance(value, str):
-        with suppress(ValueError, RecursionError):
-            value = json.loads(value)
-    if not isinstance(value, dict | None):
-        raise refusals.NOT_OBJECT(name=name)
-    values = dict(value or {})
+    values = object_from(name, value)
     if len(values) > MAX_PROPERTIES:
         raise refusals.TOO_MANY(name=name, limit=MAX_PROPERTIES)
     if not all(isinstance(key, str) and key.strip() and key.splitlines() == [key] for key in values):

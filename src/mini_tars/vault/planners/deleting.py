@@ -9,9 +9,8 @@ from mini_tars.messages import vault_writing
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes.note import parse, stem
 from mini_tars.vault.writing.draft import Draft
+from mini_tars.vault.writing.keeping import TRASH
 from mini_tars.vault.writing.plan import Plan
-
-TRASH = ".trash"
 
 
 def delete(draft: Draft, path: object, confirm: object) -> None:

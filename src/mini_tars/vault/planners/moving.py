@@ -86,6 +86,6 @@ def _summary_before_archiving(draft: Draft, path: str) -> tuple[str, str]:
         if domain := layout.domain_of(earlier):
             place = layout.map_path(domain)
             text, _ = disk.as_utf8(draft.history.committed(draft.plan.locate(place), f"{revision}^") or "")
-            entry = maps.find_entry(text, place, layout.sections["notes"], earlier, Resolver([earlier]))
+            entry = maps.find_entry(text, place, layout.section("notes", text), earlier, Resolver([earlier]))
             return place, entry.summary if entry else ""
     return path, ""

@@ -1,14 +1,11 @@
 """Choosing notes by folder, tags and properties. Case never matters, as in Obsidian's own search."""
 
-import json
 import re
 from collections.abc import Callable
-from contextlib import suppress
 
 from mini_tars.common import coerce
 from mini_tars.common.text import nfc, to_json
-from mini_tars.messages import refusals
-from mini_tars.vault.notes.note import Note, tag_key, texts_in
+from mini_tars.vault.notes.note import Note, object_from, tag_key, texts_in
 
 Wanted = Callable[[Note], bool]
 
@@ -21,7 +18,7 @@ def note_filter(*, tipo: object, folder: object, tags: object, status: object, w
     branches = [tag_key(tag) + "/" for tag in coerce.strings("tags", tags or [])]  # `a` takes in `a/b`
     parent = _key(_text("folder", folder)).strip("/")
     conditions: list[tuple[tuple[str, ...], set[str]]] = [
-        ((_key(name),), _sought(value)) for name, value in _object("where", where).items()
+        ((_key(name),), _sought(value)) for name, value in object_from("where", where).items()
     ]
     for names, value in ((("tipo", "type"), _text("tipo", tipo)), (("status",), _text("status", status))):
         conditions += [(names, _sought(value))] if value else []
@@ -68,12 +65,3 @@ def _key(text: str) -> str:
 
 def _text(name: str, value: object) -> str:
     return "" if coerce.absent(value) else coerce.string(name, value).strip()
-
-
-def _object(name: str, value: object) -> dict[str, object]:
-    if isinstance(value, str):
-        with suppress(ValueError, RecursionError):
-            value = json.loads(value)
-    if not isinstance(value, dict | None):
-        raise refusals.NOT_OBJECT(name=name)
-    return value or {}

@@ -1,6 +1,7 @@
 """The notes that point at knowledge: a domain's map of content, the knowledge index and the daily note."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
@@ -119,17 +120,27 @@ def find_entry(text: str, path: str, title: str, note: str, resolver: Resolver) 
     It opens with a link to the note. Any other link is in its summary, and not beside that link or in an item below.
     """
     _, section = sections.find(text, title)
-    links = [link for link in parse(path, text).links if link.counts and section and link.span[0] >= section[0]]
-    for link in links:
-        if section and link.span[0] < section[1] and resolver.follow(link, path) == note:
-            item = _ITEM.match(text, text.rfind("\n", 0, link.span[0]) + 1, section[1])
-            if not item or link.span[0] >= item.end("link"):
-                continue
-            free = item.end("rest") if re.match(r"\s*[—–:-]", item["rest"]) else item.end("link")
-            if not any(free <= other.span[0] < item.end() for other in links):
-                summary = text[item.end("link") : item.end()].replace("\r\n", "\n").rstrip()
-                return Entry(*item.span(), item["link"], summary.replace("\n" + item["indent"], "\n"))
+    if not section:
+        return None
+    links = {link.span[0]: link for link in parse(path, text).links if link.counts}
+    places = sorted(place for place in links if section[0] <= place < section[1])
+    tried_until = 0  # a line is tried once, however many links it has
+    for place in places:
+        if place < tried_until or resolver.follow(links[place], path) != note:
+            continue
+        tried_until = text.find("\n", place) + 1 or len(text)
+        item = _ITEM.match(text, text.rfind("\n", 0, place) + 1, section[1])
+        if item and place < item.end("link") and not _has_other_subjects(item, places):
+            summary = text[item.end("link") : item.end()].replace("\r\n", "\n").rstrip()
+            return Entry(*item.span(), item["link"], summary.replace("\n" + item["indent"], "\n"))
     return None
+
+
+def _has_other_subjects(item: re.Match[str], link_places: list[int]) -> bool:
+    """Whether it has a link after its first one and outside its summary. The places are in order."""
+    has_summary = re.match(r"\s*[—–:-]", item["rest"])
+    start = item.end("rest" if has_summary else "link")
+    return bisect_left(link_places, start) < bisect_left(link_places, item.end())
 
 
 def _relative(path: str, source: str) -> str:
