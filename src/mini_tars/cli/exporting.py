@@ -4,24 +4,25 @@ import os
 import re
 import sys
 from argparse import Namespace
+from collections.abc import Iterable
 from datetime import UTC
 from pathlib import Path
 
 from mini_tars.cli.opening import opened, resolved
-from mini_tars.cli.terminal import remark
+from mini_tars.cli.terminal import remark, some_ids
 from mini_tars.common import files
 from mini_tars.common.paths import expand
+from mini_tars.common.text import fold
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
 from mini_tars.facts import fields
 from mini_tars.facts.draft import Export
 from mini_tars.messages import commands, importing, refusals
 from mini_tars.messages import salvage as say
+from mini_tars.models import Fact
 from mini_tars.storage import damage, salvage
 from mini_tars.transfer import exports, reading, streaming
 from mini_tars.transfer.rules import documents, shared
-
-_MOST_LISTED = 50
 
 
 def export(arguments: Namespace, settings: Settings) -> None:
@@ -44,7 +45,7 @@ def export(arguments: Namespace, settings: Settings) -> None:
         if as_markdown and not arguments.force:
             _refuse_to_replace_a_document(target)
         elif not arguments.force:
-            _refuse_to_lose_facts(target, taken)
+            _refuse_to_lose_facts(target, taken, settings, is_one_project=bool(arguments.project))
         target.parent.mkdir(parents=True, exist_ok=True)
         files.write_private(target, data)
     except BrokenPipeError:
@@ -98,17 +99,13 @@ def _salvaged(database: Path) -> Export:
         damage.mark(database)
     remark((say.DAMAGED if saved.is_damaged else say.SOUND)(path=database, count=len(saved.facts)))
     if saved.unread:
-        remark(say.UNREAD(count=len(saved.unread), ids=_listed(saved.unread)))
+        remark(say.UNREAD(count=len(saved.unread), ids=some_ids(saved.unread)))
     if mended := [fact.id for fact in saved.facts if saved.is_damaged and "\ufffd" in fact.text]:
-        remark(say.MENDED(ids=_listed(mended)))
+        remark(say.MENDED(ids=some_ids(mended)))
     return Export(saved.facts, saved.next_id, saved.ledger)
 
 
-def _listed(ids: list[int]) -> str:
-    return ", ".join(f"#{number}" for number in ids[:_MOST_LISTED]) + (", …" if ids[_MOST_LISTED:] else "")
-
-
-def _refuse_to_lose_facts(target: Path, taken: Export) -> None:
+def _refuse_to_lose_facts(target: Path, taken: Export, settings: Settings, *, is_one_project: bool) -> None:
     """The export that is there may be the only copy of a memory that has since been deleted or damaged."""
     try:
         with target.open("rb") as file:
@@ -116,11 +113,18 @@ def _refuse_to_lose_facts(target: Path, taken: Export) -> None:
         earlier = exports.load(streaming.parse(data, packing="facts"), UTC).facts
     except (FileNotFoundError, DomainError):
         return  # no export is there
-    accounted_for = {uid for fact in taken.facts for uid in fact.identities} | set(taken.ledger.forgotten)
     if len(earlier) and not taken.facts:
         raise say.WOULD_EMPTY(path=target, count=len(earlier))
+    # A fact leaves its project's export by being forgotten or moved, which only the whole database can tell.
+    is_renewal = is_one_project and _projects_in(earlier) == _projects_in(taken.facts)
+    known = _taken(settings, None, current=False) if is_renewal else taken
+    accounted_for = {uid for fact in known.facts for uid in fact.identities} | set(known.ledger.forgotten)
     if lost := sum(accounted_for.isdisjoint(fact.identities) for fact in earlier):
         raise say.WOULD_LOSE(path=target, count=lost)
+
+
+def _projects_in(facts: Iterable[Fact]) -> set[str]:
+    return {fold(fact.project or "") for fact in facts}
 
 
 def _is_database(target: Path, database: Path) -> bool:

@@ -4,14 +4,13 @@ from argparse import Namespace
 from contextlib import suppress
 
 from mini_tars.cli.opening import opened
+from mini_tars.cli.terminal import some_ids
 from mini_tars.common.paths import expand
 from mini_tars.common.text import to_json
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
 from mini_tars.messages import restoring as words
 from mini_tars.storage import restoring
-
-_IDS_SHOWN = 20
 
 
 def restore(arguments: Namespace, settings: Settings) -> None:
@@ -34,12 +33,8 @@ def restore(arguments: Namespace, settings: Settings) -> None:
         (words.UNREAD, outcome.unread),
     ):
         if ids:
-            print(message(count=len(ids), ids=_some(ids)))
+            print(message(count=len(ids), ids=some_ids(ids, most=20)))
     if outcome.left_forgotten:
         print(words.LEFT_FORGOTTEN(count=outcome.left_forgotten))
     if outcome.aside:
         print(words.SET_ASIDE(path=outcome.aside))
-
-
-def _some(ids: list[int]) -> str:
-    return ", ".join(f"#{fact_id}" for fact_id in ids[:_IDS_SHOWN]) + (", …" if len(ids) > _IDS_SHOWN else "")

@@ -45,6 +45,10 @@ def print_fact(fact: Fact, *remarks: str, dated: bool = True) -> None:
     print(styled(f"#{fact.id}".rjust(6), 1), "\n        ".join(lines), sep="  ")
 
 
+def some_ids(ids: list[int], most: int = 50) -> str:
+    return ", ".join(f"#{fact_id}" for fact_id in ids[:most]) + (", …" if len(ids) > most else "")
+
+
 def remark(text: str) -> None:
     """Words for a person, kept out of the data that a pipe carries."""
     print(text, file=sys.stdout if sys.stdout.isatty() else sys.stderr)

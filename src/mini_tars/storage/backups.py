@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from mini_tars.common import files
 from mini_tars.common.paths import sqlite_uri
+from mini_tars.storage import copies, damage
 
 KEPT_DAYS = 7
 KEPT_WEEKS = 4
@@ -73,11 +74,11 @@ def described(path: Path) -> Backup:
 
 
 def _checked_count(path: Path) -> int:
-    """Raises `sqlite3.Error` unless every page is in order and every fact can be read."""
+    """Raises `sqlite3.Error` unless the copy is sound."""
     with closing(connect(path)) as connection:
-        if connection.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+        if not damage.is_sound(connection):
             raise sqlite3.DatabaseError
-        return sum(1 for _ in connection.execute("SELECT * FROM facts"))
+        return int(connection.execute("SELECT count(*) FROM facts").fetchone()[0])
 
 
 def connect(copy: Path) -> sqlite3.Connection:
@@ -90,24 +91,28 @@ def has_one_of(database: Path, day: date) -> bool:
 
 def take(database: Path, version: int) -> Path:
     """Before an upgrade. The caller holds the write lock."""
-    first = f"{database}.bak-v{version}"
-    taken = [name.number for name in _names(database) if name.version == version]
-    return _copy(database, Path(f"{first}.{max(taken) + 1}" if taken else first), checked=False)
+    taken = [name for name in _names(database) if name.version == version]
+    return _copy(database, _next_name(f"{database}.bak-v{version}", taken), checked=False)
 
 
 def take_of(database: Path, day: date) -> Path:
     """Then drop the surplus. The caller holds the write lock, so that no `forget` can come between."""
-    first = f"{database}.bak-{day}"
-    taken = [name.number for name in _names(database) if name.day == str(day)]
-    path = _copy(database, Path(f"{first}.{max(taken) + 1}" if taken else first), checked=True)
+    taken = [name for name in _names(database) if name.day == str(day)]
+    path = _copy(database, _next_name(f"{database}.bak-{day}", taken), checked=True)
     for surplus in _surplus([name for name in _names(database) if name.day]):
         with suppress(OSError):
             remove(surplus)
     return path
 
 
+def _next_name(first: str, taken: list[_Name]) -> Path:
+    return Path(f"{first}.{max(name.number for name in taken) + 1}" if taken else first)
+
+
 def _copy(database: Path, backup: Path, *, checked: bool) -> Path:
-    partial = Path(f"{database}.bak-partial")  # a fixed name, so that the next attempt removes what a killed one left
+    partial = Path(
+        f"{database}{copies.PARTIAL}"
+    )  # a fixed name, so that the next attempt removes what a killed one left
     remove(partial)
     try:
         files.create(partial)

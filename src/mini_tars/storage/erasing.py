@@ -7,30 +7,22 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from mini_tars.models import Fact, Ledger, first_uid
-from mini_tars.storage import backups, ledger
-
-_SIDE_FILES = ("-journal", "-wal", "-shm")
+from mini_tars.storage import backups, copies, ledger
 
 
 def forget(database: Path, facts: list[Fact]) -> list[Path]:
     """Returns the files that could not be cleaned. The caller holds the write lock."""
     failed = []
-    for copy in _starting(database, ".bak-v", ".bak-2", ".aside-"):
-        if not copy.name.endswith(_SIDE_FILES):
-            try:
-                _forget_in(copy, facts)
-            except (sqlite3.Error, OSError):
-                failed += [copy] * os.path.exists(copy)
-    for partial in _starting(database, ".bak-partial"):
+    for copy in copies.finished(database):
+        try:
+            _forget_in(copy, facts)
+        except (sqlite3.Error, OSError, UnicodeDecodeError):  # the last, if SQLite's complaint quotes a damaged schema
+            if os.path.exists(copy):
+                failed.append(copy)
+    for partial in copies.unfinished(database):
         with suppress(OSError):
             shutil.rmtree(partial) if partial.is_dir() else partial.unlink()
-    leftovers = _starting(database, ".bak-v", ".bak-2", ".aside-", ".bak-partial")
-    return failed + [path for path in leftovers if path.name.endswith(_SIDE_FILES[:2]) or "partial" in path.suffix]
-
-
-def _starting(database: Path, *suffixes: str) -> list[Path]:
-    starts = tuple(database.name + suffix for suffix in suffixes)
-    return sorted(path for path in database.parent.glob("*") if path.name.startswith(starts))
+    return [*failed, *copies.journals(database), *copies.unfinished(database)]
 
 
 def _forget_in(copy: Path, facts: list[Fact]) -> None:
@@ -58,12 +50,13 @@ def _holds_any(copy: Path, facts: list[Fact]) -> bool:
 def _delete(connection: sqlite3.Connection, fact: Fact, *, has_identities: bool) -> bool:
     """By identity, since its wording there may be an earlier one."""
     select = "SELECT id, superseded_by FROM facts"
+    is_one_of_them = f"IN ({', '.join('?' * len(fact.identities))})"
     if has_identities:
-        rows = connection.execute(f"{select} WHERE uid IN ({', '.join('?' * len(fact.identities))})", fact.identities)
+        rows = connection.execute(f"{select} WHERE uid {is_one_of_them}", fact.identities)
     else:
         connection.create_function("first_uid", 4, first_uid)
-        same = "(id = ? AND text = ?) OR first_uid(id, created_at, fact_date, text) = ?"
-        rows = connection.execute(f"{select} WHERE {same}", (fact.id, fact.text, fact.uid))
+        same = f"(id = ? AND text = ?) OR first_uid(id, created_at, fact_date, text) {is_one_of_them}"
+        rows = connection.execute(f"{select} WHERE {same}", (fact.id, fact.text, *fact.identities))
     found = rows.fetchall()
     for fact_id, successor in found:
         connection.execute("UPDATE facts SET superseded_by = ? WHERE superseded_by = ?", (successor, fact_id))

@@ -12,9 +12,21 @@ def remotes(connection: sqlite3.Connection) -> list[tuple[str, str]]:
     return connection.execute("SELECT remote, project FROM remotes ORDER BY rowid").fetchall()
 
 
+def forgotten(connection: sqlite3.Connection) -> list[str]:
+    return [uid for (uid,) in connection.execute("SELECT uid FROM forgotten ORDER BY uid")]
+
+
 def imports(connection: sqlite3.Connection) -> list[Imported]:
     rows = connection.execute("SELECT project, name, location, digests, entries FROM imports ORDER BY project, name")
-    return [imported(*row) for row in rows]
+    return list(map(_as_far_as_readable, rows))
+
+
+def _as_far_as_readable(row: tuple[str, str, str, str, str]) -> Imported:
+    """A broken record reads as one of an empty file, which the next import replaces."""
+    try:
+        return imported(*row)
+    except (ValueError, TypeError, RecursionError):
+        return Imported(*row[:3], {}, [])
 
 
 def imported(project: str, name: str, location: str, digests: str, entries: str) -> Imported:
@@ -29,7 +41,7 @@ def drop_import(connection: sqlite3.Connection, record: Imported) -> None:
 def read(connection: sqlite3.Connection) -> Ledger:
     return Ledger(
         remotes(connection),
-        [uid for (uid,) in connection.execute("SELECT uid FROM forgotten ORDER BY uid")],
+        forgotten(connection),
         [Rename(*row) for row in connection.execute("SELECT at, old, new FROM renames ORDER BY at, old, new")],
         imports(connection),
     )

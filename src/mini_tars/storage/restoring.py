@@ -14,9 +14,9 @@ from mini_tars.common.paths import sqlite_uri
 from mini_tars.errors import DomainError
 from mini_tars.messages import refusals
 from mini_tars.messages import restoring as words
-from mini_tars.storage import backups, contents, damage, ledger, migrations, salvage, swapping
+from mini_tars.storage import backups, contents, copies, damage, ledger, migrations, salvage, swapping
 from mini_tars.storage.contents import Contents
-from mini_tars.storage.swapping import SIDES
+from mini_tars.storage.copies import SIDES
 
 
 class Outcome(NamedTuple):
@@ -88,6 +88,8 @@ def _plan(database: Path, present_file: Path, source: Path, saved: Contents) -> 
     present, unread, is_damaged = _present(database, present_file)
     is_damaged = is_damaged or _unfinished(database).exists()
     marks, next_id = _known_beside(database)
+    # A fact that is here in spite of a copy's mark has been imported again since.
+    marks.difference_update(uid for fact in present.facts for uid in fact.identities)
     next_id = max(next_id, saved.next_id, present.next_id, max(unread, default=0) + 1)
     saved = saved._replace(next_id=next_id)
     combined = contents.overlaid(saved, present) if is_damaged else saved
@@ -115,7 +117,7 @@ def _present(database: Path, file: Path) -> tuple[Contents, list[int], bool]:
         if not migrations.version_of(connection, database):  # refuses another program's file, or a newer release's
             return Contents(), [], False
     found = salvage.read(file)
-    if found.is_damaged and not (found.facts or found.unread or _beside(database)):
+    if found.is_damaged and not (found.facts or found.unread or copies.finished(database)):
         raise refusals.STORAGE_FOREIGN(path=database)  # nothing says that it was ever ours: --db may be mistyped
     return Contents(found.facts, found.next_id, found.ledger), found.unread, found.is_damaged
 
@@ -124,23 +126,15 @@ def _as_it_is(file: Path) -> sqlite3.Connection:
     return sqlite3.connect(f"{sqlite_uri(file, 'ro')}&immutable=1", uri=True)
 
 
-def _beside(database: Path) -> list[Path]:
-    """The backups, and the files that earlier restores set aside."""
-    starts = (f"{database.name}.bak-", f"{database.name}.aside-")
-    paths = database.parent.iterdir() if database.parent.is_dir() else ()
-    copies = [path for path in paths if path.name.startswith(starts) and not path.name.endswith(SIDES)]
-    return [path for path in copies if not path.name.startswith(f"{database.name}.bak-partial")]
-
-
 def _known_beside(database: Path) -> tuple[set[str], int]:
     """The identities that any copy knows to be forgotten, and an id that none has used."""
     marks, next_id = set[str](), 1
-    for path in _beside(database):
+    for path in copies.finished(database):
         # A copy may be damaged, or older than these tables.
         with suppress(sqlite3.DatabaseError, UnicodeDecodeError), closing(_as_it_is(path)) as connection:
             with suppress(sqlite3.DatabaseError):
                 next_id = max(next_id, contents.next_id(connection))
-            marks.update(ledger.read(connection).forgotten)
+            marks.update(ledger.forgotten(connection))
     return marks, next_id
 
 
@@ -157,7 +151,7 @@ def _set_aside(copy: Path, database: Path) -> Path:
 @contextmanager
 def _scratch(database: Path, purpose: str) -> Iterator[Path]:
     """A fixed name, so that the next restore or forget removes what a killed one left."""
-    path = Path(f"{database}.bak-partial-{purpose}")
+    path = Path(f"{database}{copies.PARTIAL}-{purpose}")
 
     def clear() -> None:
         for suffix in (*SIDES, ""):

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeGuard
 from mini_tars.common import coerce, dates, files
 from mini_tars.models import Fact, Ledger, Rename, first_uid
 from mini_tars.storage import damage, rows
+from mini_tars.storage.copies import PARTIAL
 from mini_tars.storage.ledger import imported
 from mini_tars.storage.pages import Pages, Record
 
@@ -69,7 +70,7 @@ def _with_side_files(data: bytes, path: Path) -> bytes:
         return data
     # Beside the database, under a name that `forget` removes, in case we are killed.
     beside = path.parent if os.access(path.parent, os.W_OK) else None
-    with TemporaryDirectory(prefix=f"{path.name.partition('.bak-partial')[0]}.bak-partial-", dir=beside) as folder:
+    with TemporaryDirectory(prefix=f"{path.name.partition(PARTIAL)[0]}{PARTIAL}-", dir=beside) as folder:
         copy = Path(folder, "copy.db")
         for suffix, content in {"": data, **sides}.items():
             files.create(Path(f"{copy}{suffix}"), content)

@@ -13,9 +13,9 @@ from mini_tars.common import files
 from mini_tars.common.paths import sqlite_uri
 from mini_tars.messages import refusals
 from mini_tars.messages import restoring as words
+from mini_tars.storage.copies import SIDES
 from mini_tars.storage.database import WAIT_SECONDS
 
-SIDES = ("-journal", "-wal", "-shm")
 _TRY_SECONDS = 0.02  # short, since SQLite's pauses grow and busy writers would always come first
 
 

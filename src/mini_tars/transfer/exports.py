@@ -125,9 +125,7 @@ def _ledger(document: dict[str, Any]) -> Ledger:
         [(remote, project) for remote, project in _rows("remotes", document.get("remotes"), width=2)],
         _uids("forgotten", document.get("forgotten")),
         [Rename(dates.instant(_moment("renames", at)), old, new) for at, old, new in renames],
-        [_imported(record) for record in document.get("imports") or ()]
-        if isinstance(document.get("imports"), list)
-        else [],
+        [_imported(record) for record in _list("imports", document.get("imports"))],
     )
 
 
@@ -139,9 +137,15 @@ def _imported(record: object) -> Imported:
     raise refusals.NOT_LIST(name="imports")
 
 
+def _list(name: str, value: object) -> list[Any]:
+    if not isinstance(items := value or [], list):
+        raise refusals.NOT_LIST(name=name)
+    return items
+
+
 def _rows(name: str, value: object, *, width: int) -> list[list[str]]:
-    rows = value or []
-    if not isinstance(rows, list) or not all(isinstance(row, list) and len(row) == width for row in rows):
+    rows = _list(name, value)
+    if not all(isinstance(row, list) and len(row) == width for row in rows):
         raise refusals.NOT_LIST(name=name)
     return [[coerce.required(name, item) for item in row] for row in rows]
 

@@ -1,0 +1,99 @@
+"""Where forgetting, backups, restoring and exports meet."""
+
+import json
+import shutil
+
+import pytest
+from support import exported, refused, run, sql
+
+from mini_tars.service import Service
+from mini_tars.store import Store
+
+
+@pytest.fixture(autouse=True)
+def only_backups_asked_for(own_environment, monkeypatch):
+    monkeypatch.setenv("MINI_TARS_BACKUPS", "0")
+
+
+@pytest.fixture
+def backup(db):
+    with Store(db) as store:
+        service = Service(store)
+        for text in ("The gate code is heron", "Deploys are on Tuesdays", "The queue is Redis"):
+            service.remember(text, project="shop")
+        return service.back_up().path
+
+
+def texts(export):
+    return [fact["text"] for fact in export["facts"]]
+
+
+def with_unreadable_schema(copy):
+    copy.write_bytes(copy.read_bytes().replace(b"CREATE TABLE renames", b"CREATE \xff\xfeBLE renames"))
+
+
+def test_a_backup_with_an_unreadable_schema_is_listed_as_damaged_and_passed_over(backup):
+    run("backup")
+    with_unreadable_schema(backup.with_name(backup.name + ".2"))
+    assert [each["facts"] for each in json.loads(run("backup", "--list", "--json").out)["backups"]] == [None, 3]
+    assert json.loads(run("restore", "--json").out)["source"] == str(backup)
+
+
+def test_a_copy_with_an_unreadable_schema_does_not_stop_a_forget(backup):
+    with_unreadable_schema(backup)
+    assert backup.name in run("forget", 1).err
+    assert len(exported()["facts"]) == 2
+
+
+@pytest.mark.parametrize("entries", ["[[", "[[1]]", "7"])
+def test_an_unreadable_import_record_stops_no_export_review_or_restore(db, backup, entries):
+    for path in (db, backup):
+        sql(path, f"INSERT INTO imports VALUES ('shop', 'CLAUDE.md', '/shop/CLAUDE.md', '{{}}', '{entries}')")
+    assert len(exported()["facts"]) == 3
+    run("review")
+    run("restore")
+
+
+def test_a_restore_keeps_a_fact_that_was_forgotten_and_then_imported_on_purpose(db, backup, tmp_path):
+    run("export", tmp_path / "all.json")
+    run("forget", 1)
+    db.unlink()
+    run("import", tmp_path / "all.json")
+    run("backup")
+    run("restore")
+    assert texts(exported()) == texts(json.loads((tmp_path / "all.json").read_bytes()))
+
+
+def test_forget_finds_a_fact_in_an_old_backup_under_any_of_its_identities(old_db, tmp_path):
+    copy = shutil.copyfile(old_db, old_db.with_name(old_db.name + ".bak-v1"))
+    export = exported()
+    fact = export["facts"][0]
+    (tmp_path / "old.json").write_text(json.dumps(export | {"facts": [fact | {"superseded_by": None}]}))
+    old_db.unlink()
+    run("remember", "Something else, to take the first id")
+    project = ["--project", fact["project"]] if fact["project"] else []
+    run("remember", fact["text"], "--date", fact["date"], *project)
+    run("import", "--merge", tmp_path / "old.json")
+    assert exported()["facts"][1]["aliases"] == [fact["uid"]]
+    run("forget", 2)
+    assert fact["text"].encode() not in copy.read_bytes()
+
+
+@pytest.mark.parametrize("change", [("forget", 1), ("edit", 1, "--project", "home")])
+def test_a_projects_export_can_be_renewed_after_a_fact_has_left_it(backup, tmp_path, change):
+    file = tmp_path / "shop.json"
+    run("export", file, "--project", "shop")
+    run(*change)
+    run("export", file, "--project", "shop")
+    assert b"heron" not in file.read_bytes()
+
+
+def test_a_projects_export_does_not_replace_a_wider_one(backup, tmp_path):
+    run("remember", "The boiler is gas", "--project", "home")
+    run("export", tmp_path / "all.json")
+    refused("invalid_argument", "export", tmp_path / "all.json", "--project", "shop")
+
+
+def test_an_export_whose_import_records_are_no_list_is_refused(db, tmp_path):
+    (tmp_path / "all.json").write_text(json.dumps({"schema_version": 3, "imports": "CLAUDE.md", "facts": []}))
+    assert "imports" in run("import", tmp_path / "all.json", status=1).err
