@@ -145,6 +145,11 @@ class Store:
     def is_empty(self) -> bool:
         return not self._run("SELECT 1 FROM facts LIMIT 1")
 
+    def has_facts_in(self, scope: Scope) -> bool:
+        """Active or not."""
+        in_scope, names = self._in_scope(scope)
+        return bool(self._run(f"SELECT 1 FROM facts WHERE {in_scope} LIMIT 1", *names))
+
     def next_id(self) -> int:
         return int(self._run("SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'facts'")[0][0])
 

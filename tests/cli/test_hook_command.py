@@ -210,6 +210,7 @@ STORE = {"threading", "zoneinfo", "mini_tars.facts", "mini_tars.models", "mini_t
         ("PostToolUse", read("billing/tax.py"), True, NEVER | SEARCH),
         ("SessionStart", {}, True, NEVER | SEARCH),
         ("UserPromptSubmit", ASKED, True, NEVER),
+        ("UserPromptSubmit", ASKED | {"cwd": "/a-project-with-no-facts"}, False, NEVER | SEARCH),
     ],
 )
 def test_each_event_leaves_the_slow_modules_unloaded(shop, name, fields, answers, unloaded):

@@ -58,6 +58,8 @@ class Reader:
     def recall(self, prompt: str) -> list[Fact]:
         """The active facts that a user's prompt is clearly about; usually none."""
         scope = self._unasked_scope()
+        if not self._store.has_facts_in(scope):  # as in most repositories, which then never wait for NumPy
+            return []
         with self._index.current(scope):
             facts = self._store.several(self._index.recall(prompt, scope))
         return list(map(self.served, facts))

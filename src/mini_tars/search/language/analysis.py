@@ -54,7 +54,9 @@ def terms(text: str) -> list[Term]:
 
 def piece_terms(piece: str) -> list[Term]:
     """The terms of a run of text with no spaces. It needs no context, so an index can cache it."""
-    plain = unaccent(piece.strip(',;!?()[]"*`').rstrip(".:"))
+    plain = piece.strip(',;!?()[]"*`').rstrip(".:")
+    if not plain.isascii():
+        plain = unaccent(plain)
     is_ascii = plain.isascii()
     if is_ascii and plain.isalnum():  # nine pieces in ten
         return _segment_terms(plain)
@@ -75,15 +77,17 @@ def _unspaced_terms(run: str) -> Iterator[Term]:
             yield run[position - 1 : position + 1], WORD
 
 
-def _token_terms(token: str, patterns: _Patterns) -> Iterator[Term]:
+def _token_terms(token: str, patterns: _Patterns) -> list[Term]:
+    if token.isalnum():
+        return _segment_terms(token)
     segments = patterns.segments.findall(token)
-    for segment in segments:
-        yield from _segment_terms(segment)
+    found = [term for segment in segments for term in _segment_terms(segment)]
     if segments != [token]:
         path = token.casefold().replace("\\", "/")
-        for compound in dict.fromkeys((path, *path.split("/"))):
+        for compound in dict.fromkeys((path, *path.split("/"))) if "/" in path else (path,):
             if compound and not patterns.segments.fullmatch(compound):
-                yield compound[:MAX_TERM], SPELLING
+                found.append((compound[:MAX_TERM], SPELLING))
+    return found
 
 
 def _segment_terms(segment: str) -> list[Term]:

@@ -31,7 +31,8 @@ _ACCENTED = {
     "eis": "el",
     "ns": "m",
 }
-_ENDING = re.compile(rf"(?<=\w\w)(?:{'|'.join(_ACCENTED)})$|(?<=\w)(?:ao|aos|aes)$", re.MULTILINE)
+_ENDINGS = tuple(_ACCENTED)
+_ENDING = re.compile(rf"(?<=\w\w)(?:{'|'.join(_ENDINGS)})$|(?<=\w)(?:ao|aos|aes)$")
 _JOINER = re.compile(r"[-_](?:(?<=[a-z].)|(?=[a-z]))")
 
 
@@ -41,10 +42,13 @@ _TURN = threading.Lock()  # a stemmer has state
 
 def stems(words: Sequence[str], *, irregular: bool = True) -> tuple[list[str], list[str]]:
     """The English stems and the Portuguese ones. `parse_invoice` stems as `parseinvoice` does."""
-    if not words:
-        return [], []
-    bases = [BASE_FORMS.get(word, word) for word in words] if irregular else words
-    joined = _JOINER.sub("", "\n".join(bases))
-    accented = _ENDING.sub(lambda ending: _ACCENTED[ending[0]], joined)
+    bases = map(BASE_FORMS.get, words, words) if irregular else words
+    # Few words need either pattern, and asking first is much quicker than trying it.
+    joined = [word if word.isalnum() else _JOINER.sub("", word) for word in bases]
+    accented = [_ENDING.sub(_accented, word) if word.endswith(_ENDINGS) else word for word in joined]
     with _TURN:
-        return _ENGLISH.stemWords(joined.split("\n")), _PORTUGUESE.stemWords(accented.split("\n"))
+        return _ENGLISH.stemWords(joined), _PORTUGUESE.stemWords(accented)
+
+
+def _accented(ending: re.Match[str]) -> str:
+    return _ACCENTED[ending[0]]
