@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support import COMMAND, repository, run, snapshot, sql
+from support import COMMAND, git, repository, run, snapshot, sql
 
 from mini_tars.cli import hooks
 from mini_tars.common import folders
@@ -233,3 +233,10 @@ def test_a_database_that_cannot_be_read_is_told_for_a_file_that_no_fact_cites(sh
     damage(db)
     output = fire({"hook_event_name": "PostToolUse", "session_id": "s", "cwd": str(shop)} | read("other.py"))
     assert "mini-tars doctor" in output["systemMessage"]
+
+
+def test_a_file_in_a_submodule_gets_the_facts_of_the_parents_project(service, session, shop, tmp_path):
+    git(shop, "-c", "protocol.file.allow=always", "submodule", "add", "-q", repository(tmp_path / "lib"), "lib")
+    cites = service.remember("Vendored, so never edited.", project="shop", files=["lib/a.py"])
+    assert session("PostToolUse", cwd=str(shop / "lib"), **read("b.py")) == []
+    assert session("PostToolUse", cwd=str(shop / "lib"), **read("a.py")) == [cites]

@@ -16,8 +16,8 @@ from mini_tars.facts import ending, recording, repeats, rewording
 from mini_tars.facts.citations import MAX_FILES
 from mini_tars.facts.merging import Summary
 from mini_tars.facts.occasion import Occasion
-from mini_tars.facts.rules import MEMORIES, RULES, SHARED, Document, Rule, Shelf, digest_of, mark_of
-from mini_tars.models import Entry, Fact, Imported, Ledger
+from mini_tars.facts.rules import Document, Rule, Shelf, digest_of, mark_of
+from mini_tars.models import MEMORIES, RULES, SHARED, Entry, Fact, Imported, Ledger
 
 if TYPE_CHECKING:
     from mini_tars.store import Store
