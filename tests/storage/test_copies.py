@@ -97,3 +97,23 @@ def test_a_projects_export_does_not_replace_a_wider_one(backup, tmp_path):
 def test_an_export_whose_import_records_are_no_list_is_refused(db, tmp_path):
     (tmp_path / "all.json").write_text(json.dumps({"schema_version": 3, "imports": "CLAUDE.md", "facts": []}))
     assert "imports" in run("import", tmp_path / "all.json", status=1).err
+
+
+@pytest.mark.parametrize("change", [('"date"', '"dat"'), ('"schema_version": 3', '"schema_version": 9')])
+def test_an_export_that_cannot_be_read_is_replaced_only_by_force(backup, tmp_path, change):
+    file = tmp_path / "all.json"
+    run("export", file)
+    file.write_text(edited := file.read_text().replace(*change))
+    assert "--force" in refused("invalid_argument", "export", file)
+    assert file.read_text() == edited
+    run("export", file, "--force")
+
+
+def test_a_forgotten_rule_stays_out_after_a_restore_to_before_its_import(backup, tmp_path):
+    rules = tmp_path / "CLAUDE.md"
+    rules.write_text("- Always pay through the walrus gateway\n- Never deploy on a Friday\n")
+    run("import", rules, "--project", "shop")
+    assert "walrus" in run("forget", 4).out
+    run("restore")
+    run("import", rules, "--project", "shop")
+    assert texts(exported())[3:] == ["Never deploy on a Friday"]

@@ -107,13 +107,9 @@ def _salvaged(database: Path) -> Export:
 
 def _refuse_to_lose_facts(target: Path, taken: Export, settings: Settings, *, is_one_project: bool) -> None:
     """The export that is there may be the only copy of a memory that has since been deleted or damaged."""
-    try:
-        with target.open("rb") as file:
-            data = reading.read_limited(file, reading.MAX_IMPORT_BYTES)
-        earlier = exports.load(streaming.parse(data, packing="facts"), UTC).facts
-    except (FileNotFoundError, DomainError):
-        return  # no export is there
-    if len(earlier) and not taken.facts:
+    if not len(earlier := _export_in(target).facts):
+        return
+    if not taken.facts:
         raise say.WOULD_EMPTY(path=target, count=len(earlier))
     # A fact leaves its project's export by being forgotten or moved, which only the whole database can tell.
     is_renewal = is_one_project and _projects_in(earlier) == _projects_in(taken.facts)
@@ -121,6 +117,21 @@ def _refuse_to_lose_facts(target: Path, taken: Export, settings: Settings, *, is
     accounted_for = {uid for fact in known.facts for uid in fact.identities} | set(known.ledger.forgotten)
     if lost := sum(accounted_for.isdisjoint(fact.identities) for fact in earlier):
         raise say.WOULD_LOSE(path=target, count=lost)
+
+
+def _export_in(target: Path) -> Export:
+    """Empty for a file that is missing or is no export."""
+    try:
+        with target.open("rb") as file:
+            document = streaming.parse(reading.read_limited(file, reading.MAX_IMPORT_BYTES), packing="facts")
+    except (FileNotFoundError, DomainError):
+        return Export([])
+    if not isinstance(document, dict) or "schema_version" not in document or not document.get("facts"):
+        return Export([])
+    try:
+        return exports.load(document, UTC)
+    except DomainError:  # a newer release's, or one with a slip made by hand
+        raise say.CANNOT_COMPARE(path=target) from None
 
 
 def _projects_in(facts: Iterable[Fact]) -> set[str]:

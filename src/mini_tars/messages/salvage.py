@@ -26,6 +26,13 @@ WOULD_EMPTY = Refusal(
     "{path} tem {count} fato(s), e o banco não tem nenhum. Importe-o, exporte para outro nome "
     "ou substitua-o com --force.",
 )
+CANNOT_COMPARE = Refusal(
+    "invalid_argument",
+    "{path} is an export that this release cannot read, so facts in it could be lost. Export to another name, "
+    "or replace it with --force.",
+    "{path} é uma exportação que esta versão não consegue ler, e fatos dela poderiam se perder. Exporte com outro "
+    "nome, ou substitua-a com --force.",
+)
 WOULD_LOSE = Refusal(
     "invalid_argument",
     "{path} holds {count} fact(s) that the database has neither kept nor forgotten. Import it first, "

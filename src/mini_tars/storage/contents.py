@@ -76,6 +76,18 @@ def overlaid(older: Contents, newer: Contents) -> Contents:
     return Contents(sorted([*moved, *mended], key=lambda fact: fact.id), next(free), entries)
 
 
+def rolled_back(older: Contents, newer: Contents) -> Contents:
+    """`older`, still knowing which rules of imported files were forgotten, or the next import would add them again."""
+    forgotten = set(newer.ledger.forgotten)
+    records = {(record.project, record.name): record for record in older.ledger.imports}
+    for later in newer.ledger.imports:
+        record = records.get((later.project, later.name), later._replace(digests={}, entries=[]))
+        known = {entry.mark for entry in record.entries}
+        if missing := [entry for entry in later.entries if entry.uid in forgotten and entry.mark not in known]:
+            records[later.project, later.name] = record._replace(entries=[*record.entries, *missing])
+    return older._replace(ledger=older.ledger._replace(imports=list(records.values())))
+
+
 def _mended(fact: Fact, earlier_text: str) -> Fact:
     """Salvage puts a replacement character where it could not read a text."""
     is_broken = fact.text.count("\ufffd") > earlier_text.count("\ufffd")

@@ -92,7 +92,7 @@ def _plan(database: Path, present_file: Path, source: Path, saved: Contents) -> 
     marks.difference_update(uid for fact in present.facts for uid in fact.identities)
     next_id = max(next_id, saved.next_id, present.next_id, max(unread, default=0) + 1)
     saved = saved._replace(next_id=next_id)
-    combined = contents.overlaid(saved, present) if is_damaged else saved
+    combined = contents.overlaid(saved, present) if is_damaged else contents.rolled_back(saved, present)
     wanted = contents.without(combined, {*marks, *present.ledger.forgotten})
 
     backed_up, held, kept = ({fact.uid: fact for fact in each.facts} for each in (saved, present, wanted))

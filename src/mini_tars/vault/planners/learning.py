@@ -55,9 +55,9 @@ def learn(draft: Draft, lesson: Lesson, dominio: object, confirm_novo_dominio: o
     if "daily" in layout.folders:
         about = ", ".join(filter(None, (lesson.kind, lesson.project)))
         maps.capture(lambda daily: f"{relinking.link_to(plan.path, daily, resolver, layout)} ({about})")
-    lacking = [vault_learning.ROLE_MAP, vault_learning.ROLE_INDEX] * (not layout.structured) + [
-        vault_learning.ROLE_DAILY
-    ] * ("daily" not in layout.folders)
+    lacking = [] if layout.structured else [vault_learning.ROLE_MAP, vault_learning.ROLE_INDEX]
+    if "daily" not in layout.folders:
+        lacking.append(vault_learning.ROLE_DAILY)
     if lacking:
         plan.warnings.append(vault_learning.SKIPPED(roles=", ".join(role() for role in lacking)))
 
