@@ -27,7 +27,7 @@ def measure_facts(size: int, folder: Path):
 
 parser = argparse.ArgumentParser(prog="python -m evals.benchmark", description=__doc__)
 parser.add_argument("--facts", nargs="*", type=int, default=[5_000, 50_000], help="sizes to measure")
-parser.add_argument("--notes", nargs="*", type=int, default=[500, 5_000], help="vault sizes to measure")
+parser.add_argument("--notes", nargs="*", type=int, default=[650, 6_500], help="vault sizes to measure")
 parser.add_argument("--old", metavar="COMMAND", help="mini-tars 0.0.1, installed in an environment of its own")
 arguments = parser.parse_args()
 for variable in [name for name in os.environ if name.startswith(("MINI_TARS_", "VAULT_", "CLAUDE_"))]:

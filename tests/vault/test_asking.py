@@ -22,7 +22,7 @@ FRONTMATTER = (
 WORK = {
     RELAUNCH: f"{FRONTMATTER}\nThe launch is in May.\n\n## Tasks\n\n- [ ] Buy the domain\n- [x] Draw a logo\n\n"
     "### Later\n\n- [ ] Translate\n\n## Budget\n\nTwelve thousand.\n",
-    "Projects/Garden.md": "---\nstatus: [active, slow]\npaid: false\n---\nBeans by the fence, as [[New site]] waits. #home\n",
+    "Projects/Garden.md": "---\nstatus: [active, slow]\npaid: false\n---\nBeans by the fence. #home\n",
     "Clients/Acme/Meeting notes.md": "They want a shop and a long list of other things besides.\n\n## Lunch\n\nSoup.\n",
     "Clients/Bolt/Meeting notes.md": "They sign with a jwt.\n",
     "Guias/Fazer backup do vault.md": "Copie a pasta para outro disco.\n",
