@@ -50,7 +50,7 @@ class Peer:
     and our link graph. Its damping of maps, daily notes and the archive has nothing to apply to in this vault."""
 
     def __init__(self, catalog) -> None:
-        self._neighbours = {path: catalog.outgoing[path] | catalog.incoming[path] for path in catalog.notes}
+        self._neighbours = {path: catalog.graph.neighbours(path) for path in catalog.notes}
         self._chunks = [(path, *chunk) for path in sorted(catalog.notes) for chunk in _chunks(catalog.notes[path])]
         self._having = Counter(term for _, counts, _ in self._chunks for term in counts)
         self._lengths = [counts.total() for _, counts, _ in self._chunks]

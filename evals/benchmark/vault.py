@@ -12,7 +12,7 @@ from evals.benchmark import corpus, timing
 from evals.benchmark.timing import Row, milliseconds, ratio
 from evals.pipe import COMMAND, Pipe
 
-BADGES = ("downloads", "v/release", "last-commit", "issues", "stars")
+BADGES = ("downloads", "v/release", "last-commit")
 
 
 def generate(root: Path, count: int) -> list[str]:
@@ -32,8 +32,10 @@ def generate(root: Path, count: int) -> list[str]:
             f"---\nid: {chance.getrandbits(48):x}\naliases:\n- {name.replace('-', ' ').title()}\n"
             f"tags:\n- topic{number % 40}\n- area/{number % 7}\nauthor: {author}\npublish: true\n---",
             f"# {chance.choice('📦🔌🎨')} {name}",
-            "\n".join(f"![{kind}](https://example.org/{kind}/{author}/{name}?style=flat)" for kind in BADGES),
-            f"%% Written by a script. Edit below this line, or at {site}/edit. %%",
+            "\n".join(
+                f"![{kind}](https://example.org/{kind}/{author}/{name}?style=flat)" for kind in BADGES[: number % 4]
+            ),
+            "%% Written by a script. Edit below this line. %%",
             f"Source: [{author}/{name}]({site})\nBy: {link()}\n\n> [!info]\n> {next(sentences)}",
         ]
         for _ in range(chance.randint(1, 3)):
@@ -42,7 +44,7 @@ def generate(root: Path, count: int) -> list[str]:
             parts.append("\n".join(f"- {link()}: {' '.join(chance.sample(words, 3))}" for _ in range(7)))
         if chance.random() < 0.25:
             parts.append(chance.choice(["{0}\nrun()\n{0}"] * 5 + ["> {0}\n> run()\n> {0}"]).format("```"))
-        parts.append(f'<a href="{site}/blob/main/{name}.md" title="Edit">Edit</a> | [Download]({site}/main.zip)')
+        parts.append(f'<a href="{site}/blob/main/{name}.md" title="Edit">Edit</a>')
         path = root / f"Area {number % 7}" / f"Shelf {number // 200}" / f"{name}.md"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("\n\n".join(parts) + "\n", "utf-8")

@@ -11,7 +11,9 @@ from mini_tars.vault.vault import Vault
 def search(arguments: Namespace, settings: Settings) -> None:
     if not (root := settings.vault):
         raise vault.NO_VAULT()
-    answer = Vault(root, clock=lambda: datetime.now(settings.zone)).search(
+    opened = Vault(root, clock=lambda: datetime.now(settings.zone))
+    opened.load()
+    answer = opened.search(
         " ".join(arguments.query),
         keywords=arguments.keywords,
         limit=arguments.limit,

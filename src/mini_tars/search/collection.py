@@ -11,7 +11,7 @@ import numpy as np
 from mini_tars.search import overlap, prompts
 from mini_tars.search.closeness import Closeness
 from mini_tars.search.column import Array, Column
-from mini_tars.search.index import Index
+from mini_tars.search.index import Frozen, Index
 from mini_tars.search.language.analysis import terms
 from mini_tars.search.language.periods import split_period
 from mini_tars.search.language.query import Query, parse
@@ -23,6 +23,7 @@ from mini_tars.search.weights import Weights
 __all__ = [
     "Collection",
     "Document",
+    "Frozen",
     "Match",
     "Only",
     "Query",
@@ -102,7 +103,16 @@ class Collection:
 
     def add(self, documents: Sequence[Document]) -> None:
         """Ids are distinct. A document that differs from the one held under its id replaces it, unlinked."""
-        documents = self._not_held(documents)
+        self._append(self._not_held(documents), None)
+
+    def freeze(self, ids: Sequence[int]) -> Frozen:
+        return self._index.freeze(self._index.slots.of(ids))
+
+    def thaw(self, frozen: Frozen, documents: Sequence[Document]) -> None:
+        """Fills an empty collection. `documents` are the frozen ones, in order, under any ids and with no texts."""
+        self._append(documents, frozen)
+
+    def _append(self, documents: Sequence[Document], frozen: Frozen | None) -> None:
         if not documents:
             return
         ids, texts, groups, shelves, days, labels, priors = zip(*documents, strict=True)
@@ -111,7 +121,10 @@ class Collection:
             for key in keys:
                 self._labelled[key].append(slot)
         group_codes = [self._group_codes.setdefault(group, len(self._group_codes)) for group in groups]
-        self._index.add(ids, [text for fields in texts for text in fields], days=days, groups=group_codes)
+        if frozen:
+            self._index.thaw(frozen, ids, days=days, groups=group_codes)
+        else:
+            self._index.add(ids, [text for fields in texts for text in fields], days=days, groups=group_codes)
         self._live.extend(np.ones(len(ids)))
         self._hashes.extend(list(map(hash, documents)))
         self._shelves.extend([self._shelf_codes.setdefault(shelf, len(self._shelf_codes)) for shelf in shelves])

@@ -5,7 +5,7 @@ slots exist for it.
 """
 
 from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import chain, compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from mini_tars.search.column import Array, Column
 from mini_tars.search.language.analysis import PART, WORD, Term, piece_terms
 from mini_tars.search.lexicon import Lexicon, PhraseIds
-from mini_tars.search.slots import Slots
+from mini_tars.search.slots import ABSENT, Slots
 from mini_tars.search.weights import Weights
 
 POSTING = np.dtype([("slot", np.int32), ("count", np.uint16), ("position", np.uint16)])  # the first position
@@ -50,6 +50,13 @@ _FIELD = _Bits(lowest=0, width=4)
 
 _BATCH_TEXTS = 1 << _DOCUMENT.width  # which also bounds the working memory of a large build
 _HIGHEST_COUNT = np.iinfo(np.uint16).max
+
+
+class Frozen(NamedTuple):
+    """What an index made of some texts, as plain data."""
+
+    terms: list[str]
+    arrays: dict[str, Array]
 
 
 class _Pieces(dict[str, int]):
@@ -126,8 +133,7 @@ class Index:
         `days` are their dates, as `date.toordinal` gives them. Documents that are next to each other
         in one of the `groups` are read as each other's context.
         """
-        self.slots.assign(np.array(ids, np.int64), len(self) + np.arange(len(ids)))
-        self._phrases.clear()
+        self._place(ids, days, groups)
         pieces = _Pieces(self.lexicon)
         width = len(self._field_weights)
         for start in range(0, len(ids), batch := _BATCH_TEXTS // width):
@@ -147,9 +153,46 @@ class Index:
             given = self.lexicon.answer_kinds.values[term_ids] * ~aside
             np.bitwise_or.at(kinds, owners[given > 0], given[given > 0])
             self.answer_kinds.extend(kinds)
+
+    def _place(self, ids: Sequence[int], days: Sequence[int], groups: Sequence[int]) -> None:
+        self.slots.assign(np.array(ids, np.int64), len(self) + np.arange(len(ids)))
+        self._phrases.clear()
         self.ids.extend(ids)
         self.days.extend(days)
         self.groups.extend(groups)
+
+    def freeze(self, slots: Array) -> Frozen:
+        """These documents in this order, with no trace of any other."""
+        places = np.full(len(self), ABSENT, np.int32)
+        places[slots] = np.arange(len(slots))
+        postings, sizes = self.postings(range(len(self._postings)))
+        new_slots = places.take(postings["slot"])
+        kept = new_slots != ABSENT
+        postings = postings[kept]
+        postings["slot"] = new_slots[kept]
+        sizes = np.bincount(np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)[kept], minlength=len(sizes))
+        arrays = {name: column.values.take(slots) for name, column in self._measures().items()}
+        terms = list(compress(self.lexicon.terms, sizes.tolist()))
+        return Frozen(terms, arrays | {"postings": postings, "sizes": sizes[sizes > 0]})
+
+    def thaw(self, frozen: Frozen, ids: Sequence[int], *, days: Sequence[int], groups: Sequence[int]) -> None:
+        """As `add` of the texts that were frozen, for an index that is still empty."""
+        self._place(ids, days, groups)
+        self.lexicon.learn(frozen.terms)
+        for name, column in self._measures().items():
+            column.extend(frozen.arrays[name])
+        data = frozen.arrays["postings"].view(np.uint8).data
+        edges = [0, *(frozen.arrays["sizes"].cumsum() * POSTING.itemsize).tolist()]
+        self._postings = [bytearray(data[start:end]) for start, end in pairwise(edges)]
+
+    def _measures(self) -> dict[str, Column]:
+        """The columns that come from a document's texts."""
+        return {
+            "lengths": self.lengths,
+            "word_counts": self.word_counts,
+            "keyword_counts": self.keyword_counts,
+            "answer_kinds": self.answer_kinds,
+        }
 
     def _post(self, packed: Array) -> None:
         """Turn a batch's occurrences into one posting for each term and document."""

@@ -32,6 +32,21 @@ Forms = dict[int | PhraseIds, Form]  # by term id
 _ITSELF = Form(1.0, 1.0)
 
 
+class _ByStem:
+    """Term ids by stem. Most stems have one, and a list for each would be half of the lexicon's memory."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, int] = {}
+        self._others: defaultdict[str, list[int]] = defaultdict(list)
+
+    def add(self, stem: str, term_id: int) -> None:
+        if self._first.setdefault(stem, term_id) != term_id:
+            self._others[stem].append(term_id)
+
+    def ids(self, stem: str) -> list[int]:
+        return [self._first[stem], *self._others.get(stem, ())] if stem in self._first else []
+
+
 class Lexicon:
     def __init__(self, weights: Weights) -> None:
         self._weights = weights
@@ -39,12 +54,12 @@ class Lexicon:
         self.terms: list[str] = []
         self.answer_kinds = Column(np.uint8)
         self._known_forms: dict[tuple[str, str | None, tuple[str, ...]], Forms] = {}
-        self._by_english: defaultdict[str, list[int]] = defaultdict(list)
-        self._by_portuguese: defaultdict[str, list[int]] = defaultdict(list)
+        self._by_english, self._by_portuguese = _ByStem(), _ByStem()
         self._by_beginning: defaultdict[str, list[str]] = defaultdict(list)
         # A slip of the finger spoils at most one end of a word, so only words that share an end are compared.
         self._by_first: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
         self._by_last: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
+        self._filed = 0  # terms, in those two
 
     def learn(self, terms: list[str]) -> None:
         new = [term for term in dict.fromkeys(terms) if term not in self.ids]
@@ -52,12 +67,9 @@ class Lexicon:
             return
         for term, english, portuguese in zip(new, *stems(new, irregular=self._weights.irregular_forms), strict=True):
             self.ids[term] = number = len(self.ids)
-            self._by_english[english].append(number)
-            self._by_portuguese[portuguese].append(number)
+            self._by_english.add(term if english == term else english, number)  # one string, where it can be
+            self._by_portuguese.add(term if portuguese == term else portuguese, number)
             self._by_beginning[term[:_SHORTEST_BEGINNING]].append(term)
-            if term.isalpha():
-                self._by_first[term[0], len(term)].append(term)
-                self._by_last[term[-2:], len(term)].append(term)
         self.terms += new
         self._known_forms.clear()
         self.answer_kinds.extend(list(map(answers.given_by, new)))
@@ -84,7 +96,7 @@ class Lexicon:
             is_sure = not term.isalpha() or min(len(term), len(other)) >= _SURE_LETTERS
             found[self.ids[other]] = self._form(likeness) if is_sure else Form(likeness, 0)
         [english], [portuguese] = stems([term], irregular=weights.irregular_forms)
-        inflected = {"en": self._by_english.get(english, ()), "pt": self._by_portuguese.get(portuguese, ())}
+        inflected = {"en": self._by_english.ids(english), "pt": self._by_portuguese.ids(portuguese)}
         for name, numbers in inflected.items():
             # The other language's rules join "car" to "care", but also "deploys" to "deploy" in Portuguese.
             form = self._form(weights.same_stem if language in (name, None) else weights.other_language)
@@ -121,7 +133,7 @@ class Lexicon:
         words = []
         for text, english, portuguese in phrase:
             if inflected:
-                ids = {*self._by_english.get(english, ()), *self._by_portuguese.get(portuguese, ())}
+                ids = {*self._by_english.ids(english), *self._by_portuguese.ids(portuguese)}
             else:
                 ids = {self.ids[text]} if text in self.ids else set()
             if not ids:
@@ -149,12 +161,20 @@ class Lexicon:
         from rapidfuzz import process  # slow to load, and many processes never need it
         from rapidfuzz.distance import OSA
 
+        self._file_by_ends()
         near: set[tuple[float, str]] = set()
         for length in range(len(term) - edits, len(term) + edits + 1):
             for words in (self._by_first.get((term[0], length)), self._by_last.get((term[-2:], length))):
                 matches = process.extract(term, words or (), scorer=OSA.distance, score_cutoff=edits, limit=None)
                 near.update((distance, word) for word, distance, _ in matches if distance)
         return [word for _, word in sorted(near)]
+
+    def _file_by_ends(self) -> None:
+        """Put off until a word is misspelled, which may be never."""
+        for term in filter(str.isalpha, self.terms[self._filed :]):
+            self._by_first[term[0], len(term)].append(term)
+            self._by_last[term[-2:], len(term)].append(term)
+        self._filed = len(self.terms)
 
     def _akin(self, term: str) -> list[str]:
         others = self._by_beginning.get(term[:_SHORTEST_BEGINNING], ())

@@ -1,4 +1,4 @@
-"""A vault, as the tools that a server lists. Notes are first read, and NumPy loaded, at the first call."""
+"""A vault, as the tools that a server lists. Listing them reads no note and loads no NumPy."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -156,7 +156,7 @@ class VaultTools:
         return [self._tool(entry) for entry in _ENTRIES if entry.effect == "reads" or not self.read_only]
 
     def warm_up(self) -> None:
-        self._opened().warm_up()
+        self._opened()
 
     def strong_passages(self, query: str, keywords: object) -> list[tuple[str, int]]:
         """For a search of facts, which must neither wait for a vault that is loading nor fail with it."""
@@ -179,5 +179,7 @@ class VaultTools:
             if self._vault is None:
                 from mini_tars.vault.vault import Vault
 
-                self._vault = Vault(self._root, clock=self._clock, auto_push=self._auto_push)
+                opened = Vault(self._root, clock=self._clock, auto_push=self._auto_push)
+                opened.load()
+                self._vault = opened
             return self._vault

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mini_tars.vault.planners import deleting, editing, learning, moving
 from mini_tars.vault.planners.lesson import read_lesson
-from mini_tars.vault.reading import listing
+from mini_tars.vault.reading import listing, loading
 from mini_tars.vault.reading.answers import Reading
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.filters import note_filter
@@ -22,9 +22,9 @@ class Vault:
         self._reading = Reading(self.catalog, self.finder, clock)
         self._writer = Writer(self.catalog, self.finder, clock, auto_push=auto_push)
 
-    def warm_up(self) -> None:
-        with self.catalog.current():
-            self.finder.catch_up()
+    def load(self) -> None:
+        """Optional, and only as the first call. With it, the cache is used and brought up to date."""
+        loading.load(self.catalog, self.finder)
 
     def search(
         self,

@@ -2,9 +2,11 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from mini_tars.common import coerce, frontmatter
@@ -14,10 +16,11 @@ from mini_tars.vault.notes import chunks, links
 from mini_tars.vault.notes.chunks import Chunk
 from mini_tars.vault.notes.links import Link
 from mini_tars.vault.notes.markdown import Markdown, Span, hide, unparsed_comments
-from mini_tars.vault.notes.resolver import name_key
+from mini_tars.vault.notes.resolver import marked, target_name
 
 MAX_TAGS = 64
 MAX_TAG = 128
+_RECENT_NOTES = 8
 
 _TAG = r"(?:[\w/-]|[^\x00-\xbf\s\u2000-\u200c\u200e-\u206f\u3000-\u303f])+"
 _INLINE_TAG = re.compile(rf"#(?<!\S#)({_TAG})")
@@ -27,17 +30,29 @@ _DRAWING = re.compile(r"\n##? Drawing\s+```(?:compressed-)?json")
 @dataclass(frozen=True, slots=True, eq=False)
 class Note:
     path: str  # as spelled on disk
-    text: str = ""
+    data: bytes = b""  # its text in UTF-8: as a string, one emoji would make it four times the size
     body: int = 0  # where it begins in `text`
     properties: dict[str, Any] = field(default_factory=dict)
     title: str = ""
     tags: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
-    links: tuple[Link, ...] = ()
-    linked_names: frozenset[str] = frozenset()
+    targets: tuple[str, ...] = ()  # of its links, each once, as `resolver.marked` gives them
     code: tuple[Span, ...] = ()
     chunks: tuple[Chunk, ...] = ()
     problem: Message | None = None
+
+    @property
+    def text(self) -> str:
+        return _decoded(self.data)
+
+    @property
+    def links(self) -> tuple[Link, ...]:
+        """With their places. Few notes are ever asked, so they are found again rather than kept."""
+        return _parse_again(self)
+
+    @property
+    def linked_names(self) -> set[str]:
+        return set(map(target_name, self.targets))
 
     def value(self, *keys: str) -> str:
         """The first of these properties that is plain text."""
@@ -62,10 +77,28 @@ def body_start(text: str) -> int:
     return block.end() if block else 0
 
 
+def encoded(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")
+
+
+@lru_cache(maxsize=_RECENT_NOTES)
+def _decoded(data: bytes) -> str:
+    return data.decode("utf-8", "surrogatepass")
+
+
 def parse(path: str, text: str, problem: Message | None = None) -> Note:
+    return _with_links(path, text, problem)[0]
+
+
+@lru_cache(maxsize=_RECENT_NOTES)
+def _parse_again(note: Note) -> tuple[Link, ...]:
+    return _with_links(note.path, note.text, None)[1]
+
+
+def _with_links(path: str, text: str, problem: Message | None) -> tuple[Note, tuple[Link, ...]]:
     if path.endswith((".canvas", ".base")):
         held = tuple(links.in_base(text) if path.endswith(".base") else links.in_canvas(text))
-        return Note(path, text, title=stem(path), links=held, linked_names=_names(held))
+        return Note(path, encoded(text), title=stem(path), targets=_targets(held)), held
     block = frontmatter.find(text)
     body = block.end() if block else 0
     parsed = frontmatter.parse(block[1]) if block else frontmatter.Parsed({}, [])
@@ -83,20 +116,20 @@ def parse(path: str, text: str, problem: Message | None = None) -> Note:
     for tag in (*listed, *inline):
         if tag and len(tags) < MAX_TAGS:
             tags.setdefault(tag_key(tag), tag[:MAX_TAG])
-    return Note(
+    note = Note(
         path=path,
-        text=text,
+        data=encoded(text),
         body=body,
         properties=properties or {},
         title=next((heading.text for heading in headings if heading.level == 1 and heading.text), stem(path)),
         tags=tuple(tags.values()),
         aliases=tuple(_listed(properties or {}, "aliases", "alias", split=",")),
-        links=found,
-        linked_names=_names(found),
+        targets=_targets(found),
         code=tuple(markdown.code),
         chunks=tuple(chunks.cut(markdown, headings, body)),
         problem=problem or (vault.PROBLEM_YAML if properties is None else None),
     )
+    return note, found
 
 
 def _without_drawing(text: str) -> str:
@@ -138,8 +171,8 @@ def tag_key(tag: str) -> str:
     return nfc(tag).lstrip("#").casefold()
 
 
-def _names(found: tuple[Link, ...]) -> frozenset[str]:
-    return frozenset(name_key(link.target) for link in found)
+def _targets(found: tuple[Link, ...]) -> tuple[str, ...]:
+    return tuple(map(sys.intern, dict.fromkeys(map(marked, found))))
 
 
 def _listed(properties: dict[str, Any], *keys: str, split: str) -> Iterator[str]:

@@ -3,14 +3,27 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 from mini_tars.common.text import nfc
 from mini_tars.vault.notes.links import Link
+
+_USUAL, _WHOLE_PATH, _NOT_COUNTED = "+=-"
 
 
 def name_key(path: str) -> str:
     """Two paths or targets with different keys can never mean the same file."""
     return nfc(path.rpartition("/")[2]).lower().removesuffix(".md")
+
+
+def marked(link: Link) -> str:
+    """Its target, after one character that says how it is followed: all that the graph of links needs of it."""
+    return (_NOT_COUNTED if not link.counts else _WHOLE_PATH if link.syntax == "card" else _USUAL) + link.target
+
+
+@lru_cache(maxsize=2**15)
+def target_name(marked_target: str) -> str:
+    return name_key(marked_target[1:])
 
 
 def relative_path(path: str, source: str) -> str:
@@ -25,11 +38,16 @@ class Resolver:
             self._named[name_key(path)].append((path, nfc(path)))
 
     def follow(self, link: Link, source: str, *, strict: bool = False) -> str | None:
-        if link.syntax == "card":  # a canvas holds whole paths
-            return next(
-                (path for path, name in self._named.get(name_key(link.target), ()) if name == nfc(link.target)), None
-            )
-        return self.resolve(link.target, source, strict=strict)
+        return self._whole(link.target) if link.syntax == "card" else self.resolve(link.target, source, strict=strict)
+
+    def reach(self, marked_target: str, source: str) -> str | None:
+        """As `follow`, for a link that counts."""
+        mark, target = marked_target[0], marked_target[1:]
+        return self.resolve(target, source) if mark == _USUAL else self._whole(target) if mark == _WHOLE_PATH else None
+
+    def _whole(self, target: str) -> str | None:
+        """A canvas holds whole paths."""
+        return next((path for path, name in self._named.get(name_key(target), ()) if name == nfc(target)), None)
 
     def resolve(self, target: str, source: str, *, strict: bool = False) -> str | None:
         """Obsidian's order: a relative path, the root, the source's folder, the shortest path that ends so.

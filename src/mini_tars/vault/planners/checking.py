@@ -77,7 +77,7 @@ def _anchor_key(title: str) -> str:
 
 
 def _anchors_into(catalog: Catalog, path: str) -> Iterator[tuple[str, str]]:
-    for source in sorted(set(catalog.incoming.get(path, ())) - {path}):
+    for source in sorted(catalog.graph.incoming(path)):
         note = catalog.sources[source]
         for link in note.links:
             anchor = _ANCHORS.get(link.syntax, _WIKI_ANCHOR).match(note.text, link.span[1])

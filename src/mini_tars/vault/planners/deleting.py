@@ -31,7 +31,9 @@ def delete(draft: Draft, path: object, confirm: object) -> None:
         return any(link.counts and catalog.resolver.follow(link, source) == note.path for link in links)
 
     sources = [
-        source for source in sorted(catalog.incoming[note.path]) if source not in plan.files or still_links(source)
+        source
+        for source in sorted(catalog.graph.incoming(note.path))
+        if source not in plan.files or still_links(source)
     ]
     if sources and not confirmed:
         raise vault_writing.CONFIRM_BACKLINKS(path=note.path, count=len(sources), sources=listed(sources))

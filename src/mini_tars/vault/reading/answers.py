@@ -80,7 +80,7 @@ class Reading:
     def backlinks(self, path: str) -> str:
         with self._catalog.current() as catalog:
             path = naming.find(catalog, coerce.required("path", path), self._clock()).path
-            sources = [catalog.sources[source] for source in sorted(catalog.incoming[path], key=nfc)]
+            sources = [catalog.sources[source] for source in sorted(catalog.graph.incoming(path), key=nfc)]
         if not sources:
             return vault.NO_BACKLINKS(path=nfc(path))
         lines = [vault.BACKLINKS(count=len(sources), path=nfc(path))]

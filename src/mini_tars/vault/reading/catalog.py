@@ -2,17 +2,21 @@
 
 import re
 import threading
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
 from mini_tars.common.text import nfc, shorten
 from mini_tars.messages import Message, vault
-from mini_tars.vault.notes.note import Note, parse
-from mini_tars.vault.notes.resolver import Resolver, name_key
+from mini_tars.vault.notes.note import Note, encoded, parse
+from mini_tars.vault.notes.resolver import Resolver
 from mini_tars.vault.reading import disk, layout
+from mini_tars.vault.reading.graph import Graph
+
+_STRAY_BYTE = re.compile(rb"\xed[\xb2\xb3]")  # how `encoded` spells a byte that was not UTF-8
+
+Recall = Callable[[str, bytes], Note | None]  # from a path and its text, to the note, if it need not be parsed
 
 
 class Catalog:
@@ -27,17 +31,15 @@ class Catalog:
         self._watcher = disk.Watcher(self.root)
         self.sources: dict[str, Note] = {}  # notes and canvases, by path
         self.notes: dict[str, Note] = {}
-        self.resolver = Resolver(())
-        self.outgoing: dict[str, set[str]] = {}
-        self.incoming: defaultdict[str, set[str]] = defaultdict(set)
+        self.graph = Graph(self.sources)
         self.revision = object()  # a new one whenever a note has changed
         self._problems: dict[str, Message] = {}
 
     @contextmanager
-    def current(self) -> Iterator[Self]:
+    def current(self, parsed_before: Recall | None = None) -> Iterator[Self]:
         with self._turn:
             try:
-                self._refresh()
+                self._refresh(parsed_before)
             except OSError as error:
                 self._clear()
                 raise vault.ERROR_UNAVAILABLE(reason=error.strerror) from error
@@ -46,6 +48,10 @@ class Catalog:
                 raise
             self.layout = layout.load(self.root, has_notes=bool(self.notes))
             yield self
+
+    @property
+    def resolver(self) -> Resolver:
+        return self.graph.resolver
 
     @property
     def files(self) -> set[str]:
@@ -77,46 +83,39 @@ class Catalog:
         """Files whose links are not known."""
         return [path for path in self._problems if path not in self.sources] + self._watcher.closed_folders
 
-    def _refresh(self) -> None:
+    def _refresh(self, parsed_before: Recall | None) -> None:
         stale, moved = self._watcher.look()
-        changed = {path for path in stale | moved if self._read(path, present=path in self.files and path in stale)}
-        if changed:
-            self.revision = object()
+        for path in stale | moved:
+            known = self.sources.get(path)
+            note, problem = self._read(path, known, parsed_before) if path in stale else (None, None)
+            self._problems.pop(path, None)
+            if problem:
+                self._problems[path] = problem
+            if note is not known:
+                self._replace(path, known, note)
         if moved:
-            self.resolver = Resolver(self.files)
-            names = set(map(name_key, moved))
-            changed |= {path for path, note in self.sources.items() if not note.linked_names.isdisjoint(names)}
-        for path in changed:
-            for target in self.outgoing.pop(path, ()):
-                self.incoming[target].discard(path)
-            if note := self.sources.get(path):
-                reached = (self.resolver.follow(link, path) for link in note.links if link.counts)
-                self.outgoing[path] = {target for target in reached if target and target != path}
-                for target in self.outgoing[path]:
-                    self.incoming[target].add(path)
+            self.graph.set_files(self.files)
 
-    def _read(self, path: str, *, present: bool) -> bool:
-        """Parse the file again if its text differs. Returns whether anything changed."""
-        known, note, problem = self.sources.get(path), None, None
-        try:
-            if present:
-                text, encoding = disk.decode(disk.read(self.root / path))
-                stray_bytes = not text.isascii() and re.search("[\udc80-\udcff]", text)
-                wrong = encoding.codec != "utf-8" or bool(stray_bytes)
-                if known and known.text == text and wrong == (known.problem is vault.PROBLEM_ENCODING):
-                    return False
-                note = parse(path, text, vault.PROBLEM_ENCODING if wrong else None)
-                problem = note.problem
-        except disk.Unreadable as error:
-            problem = error.args[0]
-        except OSError as error:
-            problem = None if isinstance(error, FileNotFoundError) else vault.PROBLEM_UNREADABLE
-        for table in (self.sources, self.notes, self._problems):
+    def _replace(self, path: str, old: Note | None, new: Note | None) -> None:
+        for table in (self.sources, self.notes) if path.endswith(".md") else (self.sources,):
             table.pop(path, None)
-        if problem:
-            self._problems[path] = problem
-        if note:
-            self.sources[path] = note
-            if path.endswith(".md"):
-                self.notes[path] = note
-        return bool(known or note)
+            if new:
+                table[path] = new
+        self.graph.replace(path, old, new)
+        self.revision = object()
+
+    def _read(self, path: str, known: Note | None, parsed_before: Recall | None) -> tuple[Note | None, Message | None]:
+        """The note, parsed again only if its text differs, and what is wrong with it."""
+        try:
+            text, encoding = disk.decode(disk.read(f"{self.root}/{path}"))
+        except disk.Unreadable as error:
+            return None, error.args[0]
+        except OSError as error:
+            return None, None if isinstance(error, FileNotFoundError) else vault.PROBLEM_UNREADABLE
+        data = encoded(text)
+        is_foreign = encoding.codec != "utf-8" or bool(_STRAY_BYTE.search(data))
+        if known and known.data == data and is_foreign == (known.problem is vault.PROBLEM_ENCODING):
+            return known, known.problem
+        recalled = parsed_before(path, data) if parsed_before and not is_foreign else None
+        note = recalled or parse(path, text, vault.PROBLEM_ENCODING if is_foreign else None)
+        return note, note.problem

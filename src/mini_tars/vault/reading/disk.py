@@ -34,9 +34,9 @@ class Unreadable(Exception):
     """Its argument is the message that gives the reason."""
 
 
-def read(file: Path) -> bytes:
+def read(file: Path | str) -> bytes:
     """Anything but a regular file with one name is refused without being opened."""
-    status = file.lstat()
+    status = os.lstat(file)
     if not stat.S_ISREG(status.st_mode):
         raise Unreadable(vault.PROBLEM_SPECIAL)
     if status.st_nlink > 1:  # its other name may be outside the vault
@@ -44,7 +44,7 @@ def read(file: Path) -> bytes:
     if status.st_size > MAX_NOTE_BYTES:
         raise Unreadable(vault.PROBLEM_SIZE)
     flags = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)  # in case it has just been swapped
-    with open(file, "rb", opener=lambda name, usual: os.open(name, usual | flags)) as source:
+    with open(file, "rb", buffering=0, opener=lambda name, usual: os.open(name, usual | flags)) as source:
         return source.read()
 
 

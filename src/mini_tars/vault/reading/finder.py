@@ -1,19 +1,17 @@
 """Searching notes: the facts' engine over weighted passages, then one hop along the links."""
 
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
 from mini_tars.common.text import fold
-from mini_tars.search.collection import Collection, Document, Match, Only, Query, Weights, Within, split_period
+from mini_tars.search.collection import Collection, Document, Frozen, Match, Only, Query, Weights, Within, split_period
 from mini_tars.vault.notes.chunks import LONGEST_PASSAGE, Chunk
-from mini_tars.vault.notes.note import Note, stem, texts_in
-from mini_tars.vault.reading import days
+from mini_tars.vault.notes.note import Note
+from mini_tars.vault.reading import days, fields
 from mini_tars.vault.reading.catalog import Catalog
 
-FIELDS = {"names": 3.0, "trail": 3.0, "tags": 2.0, "folders": 1.0, "prose": 1.0, "code": 0.5}
 # Passages repeat their words and differ in length far more than facts do, and a long one has some synonym by chance.
 WEIGHTS = Weights(k1=1.2, b=0.75, synonym=0.35, member=0.35, kind=0.15)
 STRUCTURAL = 0.3  # a map's or a daily note's short line would beat the note that it points to
@@ -24,7 +22,7 @@ HOP = 0.4
 HOP_FROM = 8  # the best direct hits
 HUB = 10  # links; a note with more passes on less
 
-_NAMED_ELSEWHERE = ("tags", "tag", "aliases", "alias")
+_NOTES_AT_ONCE = 2_000  # bounds the memory that indexing takes
 _RAW, _WRITTEN = "raw", "written"  # the shelves
 
 
@@ -51,7 +49,7 @@ class Finder:
         self._clear()
 
     def _clear(self) -> None:
-        self._collection = Collection(tuple(FIELDS.values()), WEIGHTS)
+        self._collection = Collection(tuple(fields.WEIGHTS.values()), WEIGHTS)
         self._notes: dict[str, _Indexed] = {}
         self._passages: dict[int, tuple[Note, Chunk]] = {}
         self._next_id = 0
@@ -66,9 +64,40 @@ class Finder:
         self._state = None, None  # if anything below fails, the next call starts again from nothing
         for path in [path for path, held in self._notes.items() if catalog.notes.get(path) is not held.note]:
             self._drop(path)
-        new = sorted(catalog.notes.keys() - self._notes.keys())
-        self._collection.add([document for path in new for document in self._take_in(catalog.notes[path])])
+        self._index([self._take_in(catalog.notes[path]) for path in sorted(catalog.notes.keys() - self._notes.keys())])
         self._state = catalog.revision, layout
+
+    def freeze(self) -> tuple[list[tuple[str, int]], Frozen]:
+        """The index, and the notes in it, each with its number of passages."""
+        indexed = [held for held in self._notes.values() if held.ids]
+        frozen = self._collection.freeze([passage for held in indexed for passage in held.ids])
+        return [(held.note.path, len(held.ids)) for held in indexed], frozen
+
+    def thaw(self, indexed: list[tuple[str, int]], frozen: Frozen, unchanged: Container[str]) -> None:
+        """Start from what `freeze` gave. Passages are numbered as in a start from nothing, so that ties fall alike."""
+        self._clear()
+        fresh = {path: self._take_in(note) for path, note in sorted(self._catalog.notes.items())}
+        documents, outdated = list[Document](), list[int]()
+        for path, count in indexed:
+            if path in unchanged and len(fresh[path].ids) == count:
+                documents += _documents(fresh.pop(path), [()] * count)
+            else:
+                outdated += (spare := self._new_ids(count))
+                documents += [Document(passage, (), group=None) for passage in spare]
+        self._collection.thaw(frozen, documents)
+        self._collection.hide(outdated)
+        self._index(list(fresh.values()))
+        self._state = self._catalog.revision, self._catalog.layout
+
+    def _index(self, notes: list[_Indexed]) -> None:
+        searched = [held for held in notes if held.ids]
+        for start in range(0, len(searched), _NOTES_AT_ONCE):
+            batch = searched[start : start + _NOTES_AT_ONCE]
+            self._collection.add([document for held in batch for document in _documents(held, fields.of(held.note))])
+
+    def _new_ids(self, count: int) -> range:
+        self._next_id += count
+        return range(self._next_id - count, self._next_id)
 
     def _drop(self, path: str) -> None:
         ids = self._notes.pop(path).ids
@@ -76,17 +105,12 @@ class Finder:
         for passage in ids:
             del self._passages[passage]
 
-    def _take_in(self, note: Note) -> list[Document]:
+    def _take_in(self, note: Note) -> _Indexed:
         prior, raw = self._prior(note), self._catalog.layout.holds("raw", note.path)
-        ids = range(self._next_id, self._next_id + (len(note.chunks) if prior else 0))
-        self._notes[note.path], self._next_id = _Indexed(note, ids, prior, raw), ids.stop
-        if not ids:
-            return []
-        self._passages.update((passage, (note, chunk)) for passage, chunk in zip(ids, note.chunks, strict=True))
-        return [
-            Document(passage, texts, group=note.path, shelf=_RAW if raw else _WRITTEN, prior=prior)
-            for passage, texts in zip(ids, _fields(note), strict=True)
-        ]
+        ids = self._new_ids(len(note.chunks) if prior else 0)
+        self._notes[note.path] = held = _Indexed(note, ids, prior, raw)
+        self._passages.update((passage, (note, chunk)) for passage, chunk in zip(ids, note.chunks, strict=False))
+        return held
 
     def _prior(self, note: Note) -> float:
         layout = self._catalog.layout
@@ -139,7 +163,7 @@ class Finder:
         """A note found by its name, folder or tags alone is best shown by how it starts."""
         note, chunk = self._passages[match.id]
         opening, matched = self._notes[note.path].ids[0], self._collection.terms_matched
-        if match.id == opening or not matched(query, " ".join((note.path, *_names(note), *note.tags))):
+        if match.id == opening or not matched(query, " ".join((note.path, *fields.names(note), *note.tags))):
             return match
         return (
             match
@@ -176,7 +200,7 @@ class Finder:
         found = (self._notes[path].note for path in filter(eligible, self._notes))
         wanted = fold(name)
         return _ordered(
-            [Result(note, note.chunks[0], 1, weak=False) for note in found if wanted in map(fold, _names(note))]
+            [Result(note, note.chunks[0], 1, weak=False) for note in found if wanted in map(fold, fields.names(note))]
         )
 
     def _with_properties(self, result: Result, query: Query) -> Result:
@@ -184,8 +208,8 @@ class Finder:
         note, chunk, matched = result.note, result.chunk, self._collection.terms_matched
         if not note.properties or chunk is not note.chunks[0] or chunk.start > LONGEST_PASSAGE:
             return result
-        words = matched(query, _properties(note))
-        if words and words - matched(query, " ".join((*_names(note), note.text[chunk.start : chunk.end]))):
+        words = matched(query, fields.properties(note))
+        if words and words - matched(query, " ".join((*fields.names(note), note.text[chunk.start : chunk.end]))):
             return result._replace(chunk=chunk._replace(start=0, line=1))
         return result
 
@@ -193,7 +217,7 @@ class Finder:
         """A neighbour of a good hit brings one passage: its best, or else its first."""
         catalog, lent = self._catalog, dict[str, float]()
         for source in direct[:HOP_FROM]:
-            neighbours = catalog.outgoing[source.note.path] | catalog.incoming[source.note.path]
+            neighbours = catalog.graph.neighbours(source.note.path)
             share = source.score * HOP / max(len(neighbours) / HUB, 1) ** 0.5
             for path in neighbours & self._notes.keys():
                 lent[path] = max(lent.get(path, 0), share * self._notes[path].prior)
@@ -222,29 +246,9 @@ def _ordered(results: list[Result]) -> list[Result]:
     return sorted(results, key=lambda result: (-round(result.score, 4), result.note.path, result.chunk.start))
 
 
-def _names(note: Note) -> list[str]:
-    return list(dict.fromkeys((stem(note.path), note.title, *note.aliases)))
-
-
-def _properties(note: Note) -> str:
-    return " ".join(texts_in([value for key, value in note.properties.items() if key.lower() not in _NAMED_ELSEWHERE]))
-
-
-def _fields(note: Note) -> list[tuple[str, ...]]:
-    """The texts of `FIELDS`, for each chunk in turn."""
-    names, properties = " ".join(_names(note))[:1000], _properties(note)
-    folders = " ".join(note.path.split("/")[:-1])
-    texts: list[tuple[str, ...]] = []
-    for chunk in note.chunks:
-        prose, code, position = [properties], [], chunk.prose
-        for start, end in note.code[max(bisect_left(note.code, (position, 0)) - 1, 0) :]:
-            if start >= chunk.end:
-                break
-            if end > position:
-                prose.append(note.text[position:start])
-                position, start = min(end, chunk.end), max(start, position)
-                code.append(note.text[start:position])
-        prose.append(note.text[position : chunk.end])
-        texts.append((names, chunk.trail[:1000], " ".join(note.tags), folders, " ".join(prose), " ".join(code)))
-        properties = folders = ""  # they go with the opening passage alone
-    return texts
+def _documents(held: _Indexed, texts: list[tuple[str, ...]]) -> list[Document]:
+    shelf = _RAW if held.raw else _WRITTEN
+    return [
+        Document(passage, own, group=held.note.path, shelf=shelf, prior=held.prior)
+        for passage, own in zip(held.ids, texts, strict=True)
+    ]

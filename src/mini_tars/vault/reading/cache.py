@@ -1,0 +1,94 @@
+"""A vault's parsed notes and their index, kept in the user's cache folder so that a start need not redo them.
+
+It is a zip of plain arrays and JSON, with checksums and no pickles. It only ever saves work: a note is taken from it
+if the file's bytes are the same, and a cache that cannot be read or written is done without.
+"""
+
+import hashlib
+import io
+import json
+import os
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mini_tars import __version__
+from mini_tars.common import files, folders
+from mini_tars.messages import vault
+from mini_tars.search.collection import Frozen
+from mini_tars.vault.notes.chunks import Chunk
+from mini_tars.vault.notes.note import Note
+
+_FORMAT = 1  # raise it when parsing or analysis changes between two releases
+_WRITTEN_BY = [_FORMAT, __version__, *sys.version_info[:2]]  # Python brings its own Unicode tables
+
+
+class Saved(NamedTuple):
+    records: dict[str, list[Any]]  # by path; each starts with the digest of the note's text
+    indexed: list[tuple[str, int]]  # the notes in `frozen`, in its order, each with its number of passages
+    frozen: Frozen | None
+
+    def note(self, path: str, data: bytes) -> Note | None:
+        """None unless it was parsed from this very text."""
+        record = self.records.pop(path, None)
+        if not record or record[0] != _digest(data):
+            return None
+        _, body, properties, title, tags, aliases, targets, code, chunks, is_broken = record
+        return Note(
+            path,
+            data,
+            body,
+            properties,
+            title,
+            tuple(tags),
+            tuple(aliases),
+            tuple(map(sys.intern, targets)),
+            tuple(map(tuple, code)),
+            tuple(map(Chunk._make, chunks)),
+            vault.PROBLEM_YAML if is_broken else None,
+        )
+
+
+def nothing() -> Saved:
+    return Saved({}, [], None)
+
+
+class Cache:
+    def __init__(self, root: Path) -> None:
+        name = hashlib.sha256(os.fsencode(os.path.realpath(root))).hexdigest()[:32]
+        self._file = folders.cache() / "vaults" / name / "notes.npz"
+        self._is_in_the_vault = Path(os.path.realpath(self._file)).is_relative_to(os.path.realpath(root))
+
+    def read(self) -> Saved:
+        with suppress(Exception), np.load(self._file, allow_pickle=False) as stored:  # damage raises a dozen kinds
+            arrays = dict(stored)
+            written_by, records, indexed, terms = json.loads(arrays.pop("json").tobytes())
+            if written_by == _WRITTEN_BY:
+                return Saved(records, indexed, Frozen(terms, arrays))
+        return nothing()
+
+    def write(self, notes: Iterable[Note], indexed: list[tuple[str, int]], index: Frozen) -> None:
+        if self._is_in_the_vault:
+            return
+        records = {note.path: _record(note) for note in notes if note.problem is not vault.PROBLEM_ENCODING}
+        text = json.dumps([_WRITTEN_BY, records, indexed, index.terms], separators=(",", ":"))
+        arrays: dict[str, Any] = {"json": np.frombuffer(text.encode(), np.uint8), **index.arrays}
+        np.savez(content := io.BytesIO(), **arrays)
+        with suppress(OSError):
+            self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            for old in self._file.parent.iterdir():  # a killed server's half, and what may hold a deleted note
+                old.unlink(missing_ok=True)
+            files.write_private(self._file, content.getvalue())
+
+
+def _record(note: Note) -> list[Any]:
+    parts = note.body, note.properties, note.title, note.tags, note.aliases, note.targets, note.code, note.chunks
+    return [_digest(note.data), *parts, note.problem is vault.PROBLEM_YAML]
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
