@@ -55,7 +55,7 @@ def serve(arguments: Namespace, settings: Settings) -> None:
             offered += notes.all()
             jobs.append(notes.warm_up)
         server = mcp_server.build_server(
-            offered, "\n".join(instructions), prompts=[review_prompt(service)], on_listed=_in_background(jobs)
+            offered, "\n".join(instructions), prompts=[review_prompt(service)], on_greeted=_in_background(jobs)
         )
         if listener:
             url = f"http://{f'[{host}]' if ':' in host else host}:{port}/mcp"

@@ -27,14 +27,17 @@ def build_server(
     instructions: str,
     *,
     prompts: Sequence[Tool] = (),
-    on_listed: Callable[[], object] = lambda: None,
+    on_greeted: Callable[[], object] = lambda: None,
 ) -> Server[Any]:
     by_name = {tool.name: tool for tool in tools}
     # Apart from each other and from the transport's threads, so that waiting writes can never take them all.
     readers, writers = anyio.CapacityLimiter(32), anyio.CapacityLimiter(8)
 
+    async def initialized(_context: ServerRequestContext[Any], _params: object) -> None:
+        on_greeted()
+
     async def list_tools(_context: ServerRequestContext[Any], _params: object) -> types.ListToolsResult:
-        on_listed()
+        on_greeted()  # newer versions of the protocol have no handshake
         return types.ListToolsResult(tools=[_describe(tool) for tool in tools])
 
     async def call_tool(
@@ -75,6 +78,7 @@ def build_server(
         on_get_prompt=get_prompt if prompts else None,
     )
     server.middleware.clear()  # the SDK's default is OpenTelemetry tracing
+    server.add_notification_handler("notifications/initialized", types.NotificationParams, initialized)
     return server
 
 

@@ -5,7 +5,6 @@ if the file's bytes are the same, and a cache that cannot be read or written is 
 """
 
 import hashlib
-import io
 import json
 import os
 import sys
@@ -18,7 +17,7 @@ import numpy as np
 
 from mini_tars import __version__
 from mini_tars.common import files, folders
-from mini_tars.messages import vault
+from mini_tars.messages import Message, vault
 from mini_tars.search.collection import Frozen
 from mini_tars.vault.notes.chunks import Chunk
 from mini_tars.vault.notes.note import Note
@@ -32,10 +31,10 @@ class Saved(NamedTuple):
     indexed: list[tuple[str, int]]  # the notes in `frozen`, in its order, each with its number of passages
     frozen: Frozen | None
 
-    def note(self, path: str, data: bytes) -> Note | None:
-        """None unless it was parsed from this very text."""
+    def note(self, path: str, data: bytes, problem: Message | None) -> Note | None:
+        """As `parse` would give it. None unless it was parsed from this very text."""
         record = self.records.pop(path, None)
-        if not record or record[0] != _digest(data):
+        if not record or record[0] != _digest(data, problem):
             return None
         _, body, properties, title, tags, aliases, targets, code, chunks, is_broken = record
         return Note(
@@ -49,7 +48,7 @@ class Saved(NamedTuple):
             tuple(map(sys.intern, targets)),
             tuple(map(tuple, code)),
             tuple(map(Chunk._make, chunks)),
-            vault.PROBLEM_YAML if is_broken else None,
+            problem or (vault.PROBLEM_YAML if is_broken else None),
         )
 
 
@@ -64,31 +63,39 @@ class Cache:
         self._is_in_the_vault = Path(os.path.realpath(self._file)).is_relative_to(os.path.realpath(root))
 
     def read(self) -> Saved:
-        with suppress(Exception), np.load(self._file, allow_pickle=False) as stored:  # damage raises a dozen kinds
-            arrays = dict(stored)
-            written_by, records, indexed, terms = json.loads(arrays.pop("json").tobytes())
+        with suppress(Exception), open(self._file, "rb") as file:  # damage raises a dozen kinds
+            arrays = dict(np.load(file, allow_pickle=False))
+            written_by, indexed, terms = json.loads(arrays.pop("about").tobytes())
             if written_by == _WRITTEN_BY:
+                records = json.loads(arrays.pop("notes").tobytes())
                 return Saved(records, indexed, Frozen(terms, arrays))
         return nothing()
 
     def write(self, notes: Iterable[Note], indexed: list[tuple[str, int]], index: Frozen) -> None:
         if self._is_in_the_vault:
             return
-        records = {note.path: _record(note) for note in notes if note.problem is not vault.PROBLEM_ENCODING}
-        text = json.dumps([_WRITTEN_BY, records, indexed, index.terms], separators=(",", ":"))
-        arrays: dict[str, Any] = {"json": np.frombuffer(text.encode(), np.uint8), **index.arrays}
-        np.savez(content := io.BytesIO(), **arrays)
+        records = {note.path: _record(note) for note in notes}
+        arrays: dict[str, Any] = {"notes": _packed(records), "about": _packed([_WRITTEN_BY, indexed, index.terms])}
+        unfinished = files.temporary_beside(self._file)
         with suppress(OSError):
             self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             for old in self._file.parent.iterdir():  # a killed server's half, and what may hold a deleted note
                 old.unlink(missing_ok=True)
-            files.write_private(self._file, content.getvalue())
+            files.create(unfinished)
+            with open(unfinished, "r+b") as file:
+                np.savez(file, **(arrays | index.arrays))
+            os.replace(unfinished, self._file)
+
+
+def _packed(value: object) -> Any:
+    return np.frombuffer(json.dumps(value, separators=(",", ":"), check_circular=False).encode(), np.uint8)
 
 
 def _record(note: Note) -> list[Any]:
     parts = note.body, note.properties, note.title, note.tags, note.aliases, note.targets, note.code, note.chunks
-    return [_digest(note.data), *parts, note.problem is vault.PROBLEM_YAML]
+    return [_digest(note.data, note.problem), *parts, note.problem is vault.PROBLEM_YAML]
 
 
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
+def _digest(data: bytes, problem: Message | None) -> str:
+    """A foreign encoding is reported in place of broken YAML, so the same text in UTF-8 is another note."""
+    return hashlib.sha256(data).hexdigest()[:32] + "*" * (problem is vault.PROBLEM_ENCODING)

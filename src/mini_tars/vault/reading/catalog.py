@@ -16,7 +16,7 @@ from mini_tars.vault.reading.graph import Graph
 
 _STRAY_BYTE = re.compile(rb"\xed[\xb2\xb3]")  # how `encoded` spells a byte that was not UTF-8
 
-Recall = Callable[[str, bytes], Note | None]  # from a path and its text, to the note, if it need not be parsed
+Recall = Callable[[str, bytes, Message | None], Note | None]  # stands in for `parse`, where it can
 
 
 class Catalog:
@@ -116,6 +116,6 @@ class Catalog:
         is_foreign = encoding.codec != "utf-8" or bool(_STRAY_BYTE.search(data))
         if known and known.data == data and is_foreign == (known.problem is vault.PROBLEM_ENCODING):
             return known, known.problem
-        recalled = parsed_before(path, data) if parsed_before and not is_foreign else None
-        note = recalled or parse(path, text, vault.PROBLEM_ENCODING if is_foreign else None)
+        problem = vault.PROBLEM_ENCODING if is_foreign else None
+        note = (parsed_before and parsed_before(path, data, problem)) or parse(path, text, problem)
         return note, note.problem

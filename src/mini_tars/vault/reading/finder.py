@@ -22,7 +22,6 @@ HOP = 0.4
 HOP_FROM = 8  # the best direct hits
 HUB = 10  # links; a note with more passes on less
 
-_NOTES_AT_ONCE = 2_000  # bounds the memory that indexing takes
 _RAW, _WRITTEN = "raw", "written"  # the shelves
 
 
@@ -90,10 +89,8 @@ class Finder:
         self._state = self._catalog.revision, self._catalog.layout
 
     def _index(self, notes: list[_Indexed]) -> None:
-        searched = [held for held in notes if held.ids]
-        for start in range(0, len(searched), _NOTES_AT_ONCE):
-            batch = searched[start : start + _NOTES_AT_ONCE]
-            self._collection.add([document for held in batch for document in _documents(held, fields.of(held.note))])
+        searched = (held for held in notes if held.ids)
+        self._collection.add([document for held in searched for document in _documents(held, fields.of(held.note))])
 
     def _new_ids(self, count: int) -> range:
         self._next_id += count

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from mini_tars.messages import Message
 from mini_tars.vault.notes.note import Note
 from mini_tars.vault.reading.cache import Cache, nothing
 from mini_tars.vault.reading.catalog import Catalog
@@ -19,8 +20,8 @@ def load(catalog: Catalog, finder: Finder) -> None:
         saved, unchanged = cache.read(), set[str]()
         were_saved = len(saved.records)
 
-        def parsed_before(path: str, data: bytes) -> Note | None:
-            if note := saved.note(path, data):
+        def parsed_before(path: str, data: bytes, problem: Message | None) -> Note | None:
+            if note := saved.note(path, data, problem):
                 unchanged.add(path)
             return note
 
