@@ -58,7 +58,9 @@ def piece_terms(piece: str) -> list[Term]:
     if not plain.isascii():
         plain = unaccent(plain)
     is_ascii = plain.isascii()
-    if is_ascii and plain.isalnum():  # nine pieces in ten
+    if is_ascii and plain.isalpha() and plain.islower():  # most pieces
+        return [] if plain in STOP_WORDS else [(plain[:MAX_TERM], WORD)]
+    if is_ascii and plain.isalnum():
         return _segment_terms(plain)
     found: list[Term] = [] if is_ascii else [(symbol, WORD) for symbol in re.findall(_PICTURES, plain)]
     patterns = _patterns(not is_ascii and any(map(_is_asian, plain)))

@@ -72,7 +72,7 @@ _entries = cache(_Entries)
 
 def _lines(name: str) -> list[str]:
     with open(os.path.join(os.path.dirname(__file__), name), encoding="utf-8-sig") as file:
-        return [line for line in fold(file.read()).splitlines() if line.strip() and not line.startswith("#")]
+        return [fold(line) for line in file.read().splitlines() if line.strip() and not line.startswith("#")]
 
 
 def _split(entries: str) -> list[str]:
