@@ -71,8 +71,12 @@ def keywords(seed: int) -> Iterator[list[str]]:
 
 
 def with_keywords(first_version: sets.Json) -> sets.Json:
-    """That export in version 3, with keywords on every fact."""
-    facts = [fact | {"keywords": words} for fact, words in zip(first_version["facts"], keywords(5), strict=False)]
+    """That export in version 3. Every fact has keywords and a word of its own, and a fifth cite a file."""
+    chance, facts = random.Random(7), []
+    for number, (fact, words) in enumerate(zip(first_version["facts"], keywords(5), strict=False)):
+        own_word = f"{chance.getrandbits(40):010x}" if number % 2 else f"OPS-{100_000 + number}"
+        cited = {"files": [f"src/module_{number % 500}.py"]} if number % 5 == 0 else {}
+        facts.append(fact | {"text": f"{fact['text'][:1980]} ({own_word})", "keywords": words} | cited)
     return {"schema_version": 3, "facts": facts}
 
 

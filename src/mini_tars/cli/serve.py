@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, NoReturn
 from mini_tars.assistants.briefing import quote
 from mini_tars.cli.opening import opened
 from mini_tars.cli.project import AUTO, default_project
+from mini_tars.common import memory
 from mini_tars.config import Settings
 from mini_tars.facts import fields
 from mini_tars.messages import commands, tools, vault, vault_writing
@@ -93,6 +94,7 @@ def _in_background(jobs: list[Callable[[], None]]) -> Callable[[], None]:
         for job in jobs:
             with suppress(Exception):  # the first call will meet the same failure, and report it
                 job()
+            memory.give_back()
 
     timer = threading.Timer(0.05, work)
     timer.daemon = True

@@ -76,6 +76,7 @@ class Cache:
             return
         records = {note.path: _record(note) for note in notes}
         arrays: dict[str, Any] = {"notes": _packed(records), "about": _packed([_WRITTEN_BY, indexed, index.terms])}
+        arrays |= index.arrays
         unfinished = files.temporary_beside(self._file)
         with suppress(OSError):
             self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -83,7 +84,7 @@ class Cache:
                 old.unlink(missing_ok=True)
             files.create(unfinished)
             with open(unfinished, "r+b") as file:
-                np.savez(file, **(arrays | index.arrays))
+                np.savez(file, **arrays)
             os.replace(unfinished, self._file)
 
 
