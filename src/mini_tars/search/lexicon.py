@@ -1,5 +1,6 @@
 """The terms that an index has seen, and which of them a query term may stand for."""
 
+from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,6 +17,8 @@ _SHORTEST_BEGINNING = 3
 _SHARED_LETTERS = 5  # make two words akin
 _SHORTEST_HASH = 7
 _REMEMBERED_TERMS = 5_000
+_FEW_TERMS = 200  # are put in their places one by one
+_AFTER_ANY_LETTER = chr(0x10FFFF)
 
 _SURE_LETTERS = 6  # "postgres" surely means PostgreSQL, and "port" does not mean a portal
 
@@ -55,7 +58,7 @@ class Lexicon:
         self.answer_kinds = Column(np.uint8)
         self._known_forms: dict[tuple[str, str | None, tuple[str, ...]], Forms] = {}
         self._by_english, self._by_portuguese = _ByStem(), _ByStem()
-        self._by_beginning: defaultdict[str, list[str]] = defaultdict(list)
+        self._in_order: list[str] = []  # `terms`, but for those learned since it was last asked
         # A slip of the finger spoils at most one end of a word, so only words that share an end are compared.
         self._by_first: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
         self._by_last: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
@@ -69,7 +72,6 @@ class Lexicon:
             self.ids[term] = number = len(self.ids)
             self._by_english.add(term if english == term else english, number)  # one string, where it can be
             self._by_portuguese.add(term if portuguese == term else portuguese, number)
-            self._by_beginning[term[:_SHORTEST_BEGINNING]].append(term)
         self.terms += new
         self._known_forms.clear()
         self.answer_kinds.extend(list(map(answers.given_by, new)))
@@ -149,7 +151,7 @@ class Lexicon:
         if not (weight := self._weights.guess):
             return {}
         if len(term) == _SHORTEST_BEGINNING and term.isalpha():
-            longer = self._by_beginning.get(term, ())
+            longer = self._beginning_with(term)
             return {self.ids[other]: Form(weight * _overlap(term, other), 0) for other in longer}
         found = self.spelled_like(term, edits=0 if len(term) < 5 else 1 if len(term) < 9 else 2)
         return {self.ids[other]: self._form(weight) for other in found}
@@ -177,14 +179,22 @@ class Lexicon:
         self._filed = len(self.terms)
 
     def _akin(self, term: str) -> list[str]:
-        others = self._by_beginning.get(term[:_SHORTEST_BEGINNING], ())
         if not term.isalpha():  # 1.2 begins 1.2.3 and a short hash a long one, but 412 does not begin 4123
             start = term if len(term) >= _SHORTEST_HASH and not term.isdigit() else term + "."
         elif len(term) > _SHORTEST_BEGINNING:
             start = term[:_SHARED_LETTERS]
         else:
             return []
-        return [other for other in others if other.startswith(start)]
+        return self._beginning_with(start) if len(term) >= _SHORTEST_BEGINNING else []
+
+    def _beginning_with(self, start: str) -> list[str]:
+        in_order, new = self._in_order, self.terms[len(self._in_order) :]
+        if len(new) > _FEW_TERMS:
+            in_order[:] = sorted(in_order + new)
+        else:
+            for term in new:
+                insort(in_order, term)
+        return in_order[bisect_left(in_order, start) : bisect_left(in_order, start + _AFTER_ANY_LETTER)]
 
 
 def _overlap(one: str, other: str) -> float:
