@@ -7,7 +7,7 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
-from evals.benchmark import facts, review, vault
+from evals.benchmark import facts, hooks, review, vault
 from evals.tables import table
 
 
@@ -28,6 +28,7 @@ def measure_facts(size: int, folder: Path):
 parser = argparse.ArgumentParser(prog="python -m evals.benchmark", description=__doc__)
 parser.add_argument("--facts", nargs="*", type=int, default=[5_000, 50_000], help="sizes to measure")
 parser.add_argument("--notes", nargs="*", type=int, default=[650, 6_500], help="vault sizes to measure")
+parser.add_argument("--no-hooks", action="store_true", help="leave the hooks out")
 parser.add_argument("--old", metavar="COMMAND", help="mini-tars 0.0.1, installed in an environment of its own")
 arguments = parser.parse_args()
 for variable in [name for name in os.environ if name.startswith(("MINI_TARS_", "VAULT_", "CLAUDE_"))]:
@@ -36,5 +37,8 @@ print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores", end="
 print(f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}\n")
 if arguments.facts:
     print(columns("facts", arguments.facts, measure_facts))
+if not arguments.no_hooks:
+    with tempfile.TemporaryDirectory() as folder:
+        print(table(["Measure", "Time"], list(map(list, hooks.measure(Path(folder))))))
 if arguments.notes:
     print(columns("notes", arguments.notes, vault.measure))

@@ -35,7 +35,6 @@ def measure(size: int, folder: Path, old_command: str | None) -> Iterator[Row]:
     yield "Floor: the empty server's start-up", f"{empty:.0f} ms"
     yield "Spawn to handshake", ratio(handshake, empty)
     yield "Spawn to the first search's answer", ratio(answer, empty)
-    yield from _hooks(database, questions, size)
     yield from _calls(serve, folder, questions)
     yield from forgetting.measure(database, folder)
     yield from _in_process(database, [fact["text"] for fact in export["facts"]], questions)
@@ -140,20 +139,3 @@ def _old_release(command: str, source: Path, database: Path, questions: list[str
         yield "0.0.1: search, median / p95", _spread(times)
         server.call("remember", text="One more fact.")
         yield "0.0.1: first search after a write", f"{milliseconds(server.call, 'search', query=questions[1]):.0f} ms"
-
-
-def _hooks(database: Path, questions: list[str], size: int) -> Iterator[Row]:
-    """In a repository named after one project in ten; but where that is under 5,000 facts, on all of them."""
-    here = database.with_name(corpus.PROJECTS[0])
-    timing.run("git", "init", here)
-    flags = ["--db", database, *(["--project", "*"] if size < 50_000 else [])]
-    pasted = Path(__file__).read_text("utf-8")[:1500]
-    event = json.dumps({"prompt": ". ".join(questions[:8]) + f"\n```\n{pasted}\n```"}).encode()
-
-    def both() -> tuple[float, ...]:
-        names = ("session-start", "prompt")
-        return tuple(timing.run(COMMAND, "hook", name, *flags, input=event, cwd=here) for name in names)
-
-    empty, brief, prompt = timing.against_empty_start(both)
-    yield "`hook session-start`", ratio(brief, empty)
-    yield "`hook prompt`", ratio(prompt, empty)

@@ -266,17 +266,17 @@ class Store:
         with self.reading() as connection:
             return changes.since(connection, cursor)
 
-    def index_rows(self, scope: Scope, *, after_id: int, also: Collection[int] = ()) -> list[IndexRow]:
-        """Of the facts with an id above `after_id` or in `also`, by id."""
+    def index_rows(self, scope: Scope, *, after_id: int, most: int, also: Collection[int] = ()) -> list[IndexRow]:
+        """By id: of the earlier facts in `also`, and of the next `most` after `after_id`."""
         in_scope, names = self._in_scope(scope)
         select = f"SELECT id, text, {_DAY.format('fact_date')}, project, meta, keywords FROM facts WHERE {in_scope}"
         earlier = str([fact_id for fact_id in also if fact_id <= after_id])
         return self._run(f"{select} AND id {_IN_LIST} ORDER BY id", *names, earlier) + self._run(
-            f"{select} AND id > ? ORDER BY id", *names, after_id
+            f"{select} AND id > ? ORDER BY id LIMIT ?", *names, after_id, most
         )
 
-    def links(self, ids: Collection[int], *, ending_after_id: int, today: date) -> list[Link]:
-        """The links of those `ids` that still exist, and of every fact with a later id that has an end."""
+    def links(self, ids: Collection[int], *, new_ids: range, today: date) -> list[Link]:
+        """The links of those `ids` that still exist, and of every fact in `new_ids` that has an end."""
         # A retirement counts at once, even if it was made in a zone where it is already tomorrow.
         end = """min(coalesce(new.fact_date, '~'), coalesce(date(old.expires, '+1 day'), '~'),
                      coalesce(min(old.retired, ?1), '~'))"""  # '~' sorts after every date, and is no date
@@ -284,10 +284,12 @@ class Store:
                      FROM facts AS old LEFT JOIN facts AS new ON new.id = old.superseded_by"""
         rows = self._run(
             f"""{select} WHERE old.id {_IN_LIST} UNION ALL
-                {select} WHERE old.id > ? AND coalesce(old.superseded_by, old.expires, old.retired) IS NOT NULL""",
+                {select} WHERE old.id >= ? AND old.id < ?
+                AND coalesce(old.superseded_by, old.expires, old.retired) IS NOT NULL""",
             str(today),
             str(list(ids)),
-            ending_after_id,
+            new_ids.start,
+            new_ids.stop,
         )
         return [Link(*row) for row in rows]
 

@@ -49,6 +49,7 @@ _POSITION = _Bits(lowest=4, width=16)
 _FIELD = _Bits(lowest=0, width=4)
 
 _BATCH_TEXTS = 1 << _DOCUMENT.width  # which also bounds the working memory of a large build
+_FEW_POSTINGS = 64  # bytes
 _HIGHEST_COUNT = np.iinfo(np.uint16).max
 
 
@@ -113,7 +114,7 @@ class Index:
         self.word_counts = Column(np.int32)
         self.keyword_counts = Column(np.int32)
         self.answer_kinds = Column(np.uint8)
-        self._postings: list[bytearray] = []
+        self._postings: list[bytes | bytearray] = []  # `bytes` are smaller, and most terms are never added to
         self._phrases: dict[PhraseIds, bytes] = {}
 
     def __len__(self) -> int:
@@ -181,9 +182,9 @@ class Index:
         self.lexicon.learn(frozen.terms)
         for name, column in self._measures().items():
             column.extend(frozen.arrays[name])
-        data = frozen.arrays["postings"].view(np.uint8).data
+        data = frozen.arrays["postings"].tobytes()
         edges = [0, *(frozen.arrays["sizes"].cumsum() * POSTING.itemsize).tolist()]
-        self._postings = [bytearray(data[start:end]) for start, end in pairwise(edges)]
+        self._postings = [data[start:end] for start, end in pairwise(edges)]
 
     def _measures(self) -> dict[str, Column]:
         """The columns that come from a document's texts."""
@@ -207,8 +208,10 @@ class Index:
         starts = _run_starts(_TERM.and_above(packed))
         edges = [*(starts * POSTING.itemsize).tolist(), rows.nbytes]
         data = rows.tobytes()
-        self._postings += [bytearray() for _ in range(len(self.lexicon.terms) - len(self._postings))]
+        self._postings += [b""] * (len(self.lexicon.terms) - len(self._postings))
         for term, (start, end) in zip(_TERM.get(packed[starts]).tolist(), pairwise(edges), strict=True):
+            if isinstance(held := self._postings[term], bytes) and len(held) > _FEW_POSTINGS:
+                self._postings[term] = bytearray(held)
             self._postings[term] += data[start:end]
 
     def postings(self, forms: Sequence[int | PhraseIds]) -> tuple[Array, Array]:

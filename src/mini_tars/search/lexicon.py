@@ -3,6 +3,8 @@
 from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import count
+from operator import eq
 from typing import NamedTuple
 
 import numpy as np
@@ -36,18 +38,25 @@ _ITSELF = Form(1.0, 1.0)
 
 
 class _ByStem:
-    """Term ids by stem. Most stems have one, and a list for each would be half of the lexicon's memory."""
+    """Term ids by stem, in little memory: most terms are their own stem, and most other stems have one term."""
 
-    def __init__(self) -> None:
+    def __init__(self, ids: dict[str, int]) -> None:
+        self._ids = ids
+        self._is_own_stem = bytearray()  # by term id
         self._first: dict[str, int] = {}
         self._others: defaultdict[str, list[int]] = defaultdict(list)
 
-    def add(self, stem: str, term_id: int) -> None:
-        if self._first.setdefault(stem, term_id) != term_id:
-            self._others[stem].append(term_id)
+    def add(self, terms: list[str], their_stems: list[str]) -> None:
+        """`terms` are the latest, in the order of their ids."""
+        self._is_own_stem += bytes(map(eq, terms, their_stems))
+        for term, stem in zip(terms, their_stems, strict=True):
+            if stem != term and self._first.setdefault(stem, term_id := self._ids[term]) != term_id:
+                self._others[stem].append(term_id)
 
     def ids(self, stem: str) -> list[int]:
-        return [self._first[stem], *self._others.get(stem, ())] if stem in self._first else []
+        found = [self._first[stem], *self._others.get(stem, ())] if stem in self._first else []
+        itself = self._ids.get(stem)
+        return [itself, *found] if itself is not None and self._is_own_stem[itself] else found
 
 
 class Lexicon:
@@ -57,7 +66,7 @@ class Lexicon:
         self.terms: list[str] = []
         self.answer_kinds = Column(np.uint8)
         self._known_forms: dict[tuple[str, str | None, tuple[str, ...]], Forms] = {}
-        self._by_english, self._by_portuguese = _ByStem(), _ByStem()
+        self._by_english, self._by_portuguese = _ByStem(self.ids), _ByStem(self.ids)
         self._in_order: list[str] = []  # `terms`, but for those learned since it was last asked
         # A slip of the finger spoils at most one end of a word, so only words that share an end are compared.
         self._by_first: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
@@ -68,10 +77,11 @@ class Lexicon:
         new = [term for term in dict.fromkeys(terms) if term not in self.ids]
         if not new:
             return
-        for term, english, portuguese in zip(new, *stems(new, irregular=self._weights.irregular_forms), strict=True):
-            self.ids[term] = number = len(self.ids)
-            self._by_english.add(term if english == term else english, number)  # one string, where it can be
-            self._by_portuguese.add(term if portuguese == term else portuguese, number)
+        self.ids.update(zip(new, count(len(self.ids))))
+        english, portuguese = stems(new, irregular=self._weights.irregular_forms)
+        self._by_english.add(new, english)
+        shared = [theirs if theirs == own else own for theirs, own in zip(english, portuguese, strict=True)]
+        self._by_portuguese.add(new, shared)  # one string, where the two are equal
         self.terms += new
         self._known_forms.clear()
         self.answer_kinds.extend(list(map(answers.given_by, new)))
