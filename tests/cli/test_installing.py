@@ -239,9 +239,32 @@ def test_doctor_runs_the_hooks_and_keeps_no_record(home, db):
     assert snapshot(home) == before
     put(home / HOOK_FILES["codex"], {"hooks": {"SessionStart": [{"hooks": [{"command": f"{home}/mini-tars-hook"}]}]}})
     sql(db, "PRAGMA user_version = 99")
-    problems = dict(line.split(": ", 1) for line in run("doctor", status=1).out.splitlines() if line.startswith("!"))
-    assert "schema_too_new" in problems["! cursor hook"] and "schema_too_new" in problems["! gemini hook"]
-    assert "exit status 127" in problems["! codex hook"]
+    lines = dict(line.split(": ", 1) for line in run("doctor", status=1).out.splitlines() if ": " in line)
+    assert "schema_too_new" in lines["  cursor hook"] and "schema_too_new" in lines["  gemini hook"]
+    assert "exit status 127" in lines["! codex hook"]
+
+
+@pytest.mark.parametrize("language", ["en", "pt"])
+def test_a_damaged_database_is_one_problem_however_many_hooks_meet_it(db, tmp_path, monkeypatch, language):
+    monkeypatch.setenv("MINI_TARS_LANG", language)
+    run("remember", RULE)
+    for client in ("codex", "cursor"):
+        run("setup", client, "--write")
+    db.write_bytes(db.read_bytes()[:4096].ljust(db.stat().st_size, b"x"))
+    report = run("doctor", status=1).out
+    [problem] = [line for line in report.splitlines() if line.startswith("!")]
+    assert "restore" in problem and "\n1 problem" in report and "--write" not in report
+    elsewhere = run("doctor", "--db", tmp_path / "sound.db", status=1).out  # now only the hooks know of it
+    assert "! codex hook" in elsewhere and "mini-tars doctor" not in elsewhere
+
+
+def test_removing_says_where_the_facts_stay(db, tmp_path, home):
+    run("setup", "cursor", "--write", "--db", tmp_path / "its own.db")
+    assert run("setup", "cursor", "--remove").out.endswith(f"Your facts stay, in {tmp_path / 'its own.db'}\n")
+    assert run("setup", "cursor", "--remove").out.endswith(f"Your facts stay, in {db}\n")
+    run("config", "tz", "UTC")
+    settings = put(next(home.rglob("config.toml")), b"db = ")
+    assert f"where `db` in {settings} says" in run("setup", "cursor", "--remove", MINI_TARS_DB="").out
 
 
 @posix_only

@@ -31,14 +31,14 @@ _SERVER_SECONDS = 60
 
 class _Report:
     def __init__(self) -> None:
-        self.problems = 0
+        self.problems: list[str] = []  # the code of each
 
     def check(self, label: str, find: Callable[[], object]) -> bool:
         """Print what `find` returns, or the refusal that it raises, which names the remedy."""
         try:
             print(f"  {label}: {escape(str(find()))}", flush=True)
         except DomainError as error:
-            self.problems += 1
+            self.problems.append(error.code)
             print(f"! {label}: {error}", flush=True)
             return False
         return True
@@ -49,7 +49,7 @@ class _Report:
 
     def close(self) -> int:
         """The exit status."""
-        print("\n" + (say.DOCTOR_PROBLEMS(count=self.problems) if self.problems else say.DOCTOR_WELL()))
+        print("\n" + (say.DOCTOR_PROBLEMS(count=len(self.problems)) if self.problems else say.DOCTOR_WELL()))
         return 1 if self.problems else 0
 
 
@@ -80,6 +80,7 @@ def doctor(arguments: Namespace, settings: Settings) -> int:
         readable = report.check(say.DOCTOR_INTEGRITY(), lambda: _integrity(path))
         if readable:
             _warn_of_shared_names(path, report)
+    known_faults = set(report.problems)  # those so far stop a hook too
     report.check(say.DOCTOR_BACKUPS(), lambda: _backups(path, has_facts=not readable or _has_facts(path)))
     report.check(say.DOCTOR_PERMISSIONS(), lambda: _permissions(path))
 
@@ -91,7 +92,7 @@ def doctor(arguments: Namespace, settings: Settings) -> int:
         print(f"\n{say.DOCTOR_SERVER()}")
         report.check("search", lambda: _search(path))
     print(f"\n{say.DOCTOR_CLIENTS()}")
-    _check_clients(report)
+    _check_clients(report, known_faults)
     return report.close()
 
 
@@ -121,7 +122,7 @@ def _warn_of_shared_names(path: Path, report: _Report) -> None:
             report.warn(say.DOCTOR_SHARED_NAME(name=name, remotes=", ".join(remotes)))
 
 
-def _check_clients(report: _Report) -> None:
+def _check_clients(report: _Report, known_faults: set[str]) -> None:
     for name, client in CLIENTS.items():
         installed = doctor_clients.look(name, client)
         print(f"  {name}: {installed.summary}")
@@ -129,7 +130,7 @@ def _check_clients(report: _Report) -> None:
             report.warn(warning)
         if client.hooks:
             for hook in installed.hooks:
-                report.check(f"{name} hook", partial(doctor_clients.try_hook, name, client.hooks, hook))
+                report.check(f"{name} hook", partial(doctor_clients.try_hook, name, client.hooks, hook, known_faults))
 
 
 def _check_vault(root: Path, settings: Settings, report: _Report) -> None:

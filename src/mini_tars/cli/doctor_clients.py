@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,6 +17,8 @@ from mini_tars.errors import DomainError
 from mini_tars.messages import setup as say
 
 _SHELLS = {"sh": ["sh", "-c"], "powershell": ["powershell", "-NoProfile", "-Command"]}
+# Cursor has no message for the user, so a failure is known by its one line. A brief that quotes facts has several.
+_FAILURE = re.compile(r".*\((?P<code>\w+)\).*`mini-tars doctor`.*")
 
 
 class Installed(NamedTuple):
@@ -47,8 +50,11 @@ def look(name: str, client: Client) -> Installed:
     return Installed(summary, list(by_command.values()), warnings)
 
 
-def try_hook(name: str, hooks: Hooks, hook: Mapping[str, Any]) -> str:
-    """Starts a session that has no id, so that no real session's record is used up."""
+def try_hook(name: str, hooks: Hooks, hook: Mapping[str, Any], known_faults: set[str]) -> str:
+    """Starts a session that has no id, so that no real session's record is used up.
+
+    `known_faults` are the codes already reported: a hook that meets one is not a further problem.
+    """
     words, folder = words_of(hook), str(working_folder())
     event = {"hook_event_name": next(iter(hooks.events)), "source": "startup", "cwd": folder}
     if "args" in hook:
@@ -71,16 +77,19 @@ def try_hook(name: str, hooks: Hooks, hook: Mapping[str, Any]) -> str:
     if done.returncode:
         raise say.HOOK_FAILED(program=words[0], reason=say.DOCTOR_STATUS(status=done.returncode), client=name)
     is_plain_text = "hook" in words[1:5]  # `mini-tars hook ...` does not answer in JSON
-    if not is_plain_text and (fault := _fault_in(done.stdout)):
-        raise say.HOOK_FAILED(program=words[0], reason=fault, client=name)
-    return say.DOCTOR_HOOK_RAN(program=words[0])
+    context = "" if is_plain_text else _context_in(done.stdout)
+    if context is None:
+        raise say.HOOK_FAILED(program=words[0], reason=say.DOCTOR_NO_ANSWER(), client=name)
+    if not (failure := _FAILURE.fullmatch(context)):
+        return say.DOCTOR_HOOK_RAN(program=words[0])
+    if failure["code"] in known_faults:
+        return say.DOCTOR_SAME_FAULT(program=words[0], code=failure["code"])
+    raise say.HOOK_FAILED(program=words[0], reason=say.DOCTOR_OWN_FAULT(code=failure["code"]), client=name)
 
 
-def _fault_in(output: bytes) -> str:
+def _context_in(output: bytes) -> str | None:
     try:
         answer = json.loads(output)
-        context = str(answer.get("additional_context") or answer["hookSpecificOutput"]["additionalContext"])
+        return str(answer.get("additional_context") or answer["hookSpecificOutput"]["additionalContext"])
     except (ValueError, LookupError, TypeError, AttributeError):
-        return say.DOCTOR_NO_ANSWER()
-    # Cursor has no message for the user, so a failure is known by its one line. A brief that quotes facts has several.
-    return context if "\n" not in context and "mini-tars doctor" in context else ""
+        return None

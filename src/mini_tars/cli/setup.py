@@ -3,7 +3,9 @@
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 from mini_tars.assistants import client_files, installing
@@ -13,7 +15,7 @@ from mini_tars.assistants.command_lines import quoted
 from mini_tars.assistants.installing import Launch
 from mini_tars.cli.project import AUTO
 from mini_tars.cli.terminal import remark
-from mini_tars.config import VARIABLES, Settings
+from mini_tars.config import VARIABLES, Settings, file_path
 from mini_tars.errors import DomainError
 from mini_tars.facts import fields
 from mini_tars.messages import setup as say
@@ -26,7 +28,7 @@ def setup(arguments: Namespace, settings: Settings) -> None:
     if arguments.write and arguments.remove:
         raise say.WRITE_OR_REMOVE()
     if arguments.remove:
-        _remove(client)
+        _remove(client, settings)
         return
     launch = _launch(client, settings)
     if arguments.write:
@@ -124,8 +126,7 @@ def _dropped_settings(client: Client, file: ClientFile) -> list[str]:
 
     def names(each: ClientFile) -> set[str]:
         entry = installing.server_in(each, client)
-        arguments = entry["args"] if isinstance(entry.get("args"), list) else []
-        return {*entry.get("env", ()), *(word for word in map(str, arguments) if word.startswith("--"))}
+        return {*entry.get("env", ()), *(word for word in _words_in(entry) if word.startswith("--"))}
 
     return sorted(names(ClientFile.read(file.path)) - names(file))
 
@@ -139,7 +140,8 @@ def _finish_by_hand(settings_file: ClientFile, launch: Launch) -> None:
     print(say.SETUP_COMMAND(), _add_command(launch), sep="\n\n", end="\n\n")
 
 
-def _remove(client: Client) -> None:
+def _remove(client: Client, settings: Settings) -> None:
+    farewell = _where_facts_stay(client, settings)  # while the client's files still say
     try:
         _save(installing.edited(client, None, ClientFile.read))
     except DomainError:
@@ -147,7 +149,23 @@ def _remove(client: Client) -> None:
         raise
     if client.owns_server_file:
         print(say.SETUP_REMOVE_COMMAND())
-    print(say.SETUP_FACTS_STAY())
+    print(farewell)
+
+
+def _where_facts_stay(client: Client, settings: Settings) -> str:
+    """The database that the client's server was given, or else the one in force here."""
+    with suppress(DomainError):
+        for flag, value in pairwise(_words_in(installing.server_in(ClientFile.read(client.server_file()), client))):
+            if flag == "--db":
+                return say.SETUP_FACTS_STAY(path=value)
+    if settings.file_refusal and "db" not in settings.chosen:
+        return say.SETUP_FACTS_STAY_UNKNOWN(file=file_path(), path=Settings({}).db)
+    return say.SETUP_FACTS_STAY(path=Settings(settings.chosen).db)
+
+
+def _words_in(server: Mapping[str, object]) -> list[str]:
+    arguments = server.get("args")
+    return list(map(str, arguments)) if isinstance(arguments, list) else []
 
 
 def _save(files: list[ClientFile]) -> None:

@@ -72,8 +72,10 @@ SETUP_REMOVE_BY_HAND = Message(
     'Delete the server named "mini-tars", and each hook that runs mini-tars-hook.',
     'Apague o servidor chamado "mini-tars" e cada hook que roda mini-tars-hook.',
 )
-SETUP_FACTS_STAY = Message(
-    "Your facts stay. `mini-tars doctor` says where.", "Os seus fatos ficam. `mini-tars doctor` diz onde."
+SETUP_FACTS_STAY = Message("Your facts stay, in {path}", "Os seus fatos ficam, em {path}")
+SETUP_FACTS_STAY_UNKNOWN = Message(
+    "Your facts stay, where `db` in {file} says, or else in {path}",
+    "Os seus fatos ficam, onde `db` em {file} indica, ou então em {path}",
 )
 PLUGIN_TOO = Message(
     "The plugin is on too, so each hook runs twice. Uninstall it, or run `mini-tars setup claude-code --remove`.",
@@ -91,6 +93,13 @@ DOCTOR_HAS_SERVER = Message("server", "servidor")
 DOCTOR_NOT_SET_UP = Message("not set up", "não configurado")
 DOCTOR_UNREAD = Message("could not check {file}", "não foi possível conferir {file}")
 DOCTOR_HOOK_RAN = Message("{program} ran well", "{program} rodou bem")
+DOCTOR_SAME_FAULT = Message(
+    "{program} ran, and met the problem above ({code})", "{program} rodou, e esbarrou no problema acima ({code})"
+)
+DOCTOR_OWN_FAULT = Message(
+    "it cannot read the memory with the settings that it was given: {code}",
+    "não consegue ler a memória com a configuração que recebeu: {code}",
+)
 DOCTOR_STATUS = Message("exit status {status}", "saiu com {status}")
 DOCTOR_NO_ANSWER = Message("no answer that the client would understand", "nenhuma resposta que o cliente entenda")
 DOCTOR_WARNING = Message("warning", "aviso")
