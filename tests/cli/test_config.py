@@ -119,3 +119,10 @@ def test_the_machines_zone(machine, different, monkeypatch):
     assert Settings.read().machine_zone_if_different() == different
     run("config", "tz", "local")
     assert (str(Settings.read().zone), Settings.read().machine_zone_if_different()) == (machine, None)
+
+
+def test_a_change_of_language_is_answered_in_the_new_one(monkeypatch):
+    monkeypatch.delenv("MINI_TARS_LANG")
+    monkeypatch.setenv("LC_ALL", "C")
+    assert run("config", "lang", "pt").out.startswith("lang agora é pt")
+    assert run("config", "--unset", "lang").out.startswith("Removed lang")

@@ -28,3 +28,27 @@ def test_a_commands_usage_starts_with_its_name():
 
 def test_the_plugin_has_the_packages_version():
     assert json.loads((ROOT / "plugin" / ".claude-plugin" / "plugin.json").read_bytes())["version"] == __version__
+
+
+def test_a_commands_help_is_all_in_portuguese():
+    shown = run("show", "--help", MINI_TARS_LANG="pt").out
+    assert shown.startswith("uso: mini-tars show")
+    assert all(words in shown for words in ("\nargumentos posicionais:", "\nopções:", "mostra esta ajuda e sai"))
+
+
+@pytest.mark.parametrize(
+    ("typed", "language", "expected"),
+    [
+        ("show", "pt", "erro: faltam estes argumentos: ID"),
+        ("import", "pt", "erro: faltam estes argumentos: FILE"),
+        ("list --x", "pt", "erro: argumentos desconhecidos: --x"),
+        ("list --limit", "pt", "erro: argumento --limit: falta o valor"),
+        ("list --json=1", "pt", "não aceita um valor"),
+        ("zzz", "pt", "escolha inválida: 'zzz' (opções: "),
+        ("serch", "pt", "Você quis dizer 'search'?"),
+        ("serch", "en", "invalid choice: 'serch'. Did you mean 'search'?"),
+        ("setup Cursor", "en", "Did you mean 'cursor'?"),
+    ],
+)
+def test_wrong_usage_is_explained_in_the_users_language(typed, language, expected):
+    assert expected in run(*typed.split(), status=2, MINI_TARS_LANG=language).err

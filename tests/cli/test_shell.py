@@ -2,12 +2,13 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from contextlib import suppress
 
 import pytest
-from support import COMMAND, exported, posix_only, refused, run, snapshot
+from support import COMMAND, exported, posix_only, refused, repository, run, snapshot
 
 HOSTILE = "red \x1b[31m bell \x07 back \r\x9b \u202e tab \t end\nsecond line"
 
@@ -143,3 +144,17 @@ def test_shell_commands_do_not_import_mcp():
         f"import sys; sys.modules['mcp'] = None; from mini_tars.cli import main; sys.exit(max(map(main, {commands})))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
+
+
+@posix_only
+def test_the_stale_mark_is_translated_only_at_a_terminal(tmp_path, monkeypatch):
+    (tmp_path / "shop").mkdir()
+    (cited := tmp_path / "shop" / "tax.py").write_text("RATE = 1")
+    monkeypatch.chdir(repository(cited.parent))
+    monkeypatch.setenv("MINI_TARS_LANG", "pt")
+    monkeypatch.setenv("MINI_TARS_PROJECT", "auto")
+    run("remember", "Os impostos ficam em tax.py.")
+    cited.unlink()
+    assert "desatualizado: o arquivo sumiu" in in_a_terminal("list")
+    assert "\tstale: missing, " in run("list").out
+    assert re.search(r'"stale": ?"missing"', in_a_terminal("list", "--json"))

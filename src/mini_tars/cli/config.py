@@ -12,7 +12,7 @@ from mini_tars.config import DEFAULT_ZONE, FILE_KEYS, PATH_KEYS, SWITCH_KEYS, Ch
 from mini_tars.errors import DomainError
 from mini_tars.facts import fields
 from mini_tars.messages import config as say
-from mini_tars.messages import language, language_named, refusals
+from mini_tars.messages import language, language_named, refusals, use_language
 
 Value = str | bool
 
@@ -22,10 +22,14 @@ def config(arguments: Namespace, settings: Settings) -> int:
     if arguments.unset:
         if key is None or value is not None:
             raise say.UNSET_USAGE()
-        report = say.REMOVED(key=key, path=file_path()) if _store(key, None) else _nothing_to_remove(key)
+        was_there = _store(key, None)
+        use_language(Settings.read().text("lang"))
+        report = say.REMOVED(key=key, path=file_path()) if was_there else _nothing_to_remove(key)
     elif value is not None:
         checked = _checked(_known(key), value.strip())
         _store(key, checked)
+        if key == "lang":
+            use_language(str(checked))
         report = say.STORED(key=key, value=_spelled(checked), path=file_path())
     else:
         return _show(settings, key, as_json=arguments.json)

@@ -8,6 +8,7 @@ from typing import Any
 import anyio
 
 from mini_tars.cli.client import call, connect
+from mini_tars.cli.terminal import stale_label
 from mini_tars.common import git
 from mini_tars.common.text import to_json
 from mini_tars.config import Settings
@@ -65,7 +66,7 @@ def _describe(reply: dict[str, Any]) -> list[str]:
         f"#{result['id']} {result['data']['text']}"
         + (f" ({commands.FACT_SUPERSEDED(id=result['superseded_by'])})" if "superseded_by" in result else "")
         + (f" ({commands.FACT_WEAK()})" if result["weak_match"] else "")
-        + (f" (stale: {result['stale']})" if "stale" in result else "")
+        + (f" ({stale_label(result['stale'])})" if "stale" in result else "")
         for result in reply["results"]
     ]
     return lines or [commands.SEARCH_NOTHING()]

@@ -1,7 +1,8 @@
 """Every command and flag."""
 
+import argparse
 import sys
-from argparse import SUPPRESS, Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from argparse import SUPPRESS, Action, ArgumentError, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, NoReturn
 
@@ -48,6 +49,19 @@ class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         super().error(escape(message))  # it quotes what was typed
 
+    def _check_value(self, action: Action, value: Any) -> None:
+        if action.choices and value not in action.choices:
+            from difflib import get_close_matches  # here, because only a mistake needs it
+
+            if near := get_close_matches(value.lower(), list(action.choices), n=1, cutoff=0.7):
+                raise ArgumentError(action, say.NEAR_CHOICE(typed=repr(value), near=repr(near[0])))
+        super()._check_value(action, value)
+
+
+def translated(phrase: str) -> str:
+    """One of argparse's own phrases, in the user's language."""
+    return say.ARGPARSE[phrase]() if phrase in say.ARGPARSE else phrase
+
 
 class _OneVault(Action):
     def __call__(self, parser: ArgumentParser, namespace: Namespace, value: Any, flag: str | None = None) -> None:
@@ -57,6 +71,8 @@ class _OneVault(Action):
 
 
 def build_parser() -> ArgumentParser:
+    # argparse words everything through gettext's `_`, which follows the locale alone and has no catalogue for it.
+    vars(argparse)["_"] = translated
     # No abbreviations: a flag added later must not break a script that shortened another.
     parser = _Parser(
         prog="mini-tars",

@@ -32,7 +32,7 @@ def print_fact(fact: Fact, *remarks: str, dated: bool = True) -> None:
             if fact.expires
             else []
         ),
-        *([f"stale: {fact.stale}"] if fact.stale else []),
+        *([stale_label(fact.stale)] if fact.stale else []),
         *remarks,
     ]
     if not sys.stdout.isatty():
@@ -43,6 +43,12 @@ def print_fact(fact: Fact, *remarks: str, dated: bool = True) -> None:
     if details := " · ".join(filter(None, [fact.date if dated else "", fact.project, *notes])):
         lines += [styled(line, 2) for line in textwrap.wrap(escape(details), width)]
     print(styled(f"#{fact.id}".rjust(6), 1), "\n        ".join(lines), sep="  ")
+
+
+def stale_label(verdict: str) -> str:
+    """Scripts look for it, so a pipe gets the same words in every language."""
+    label = commands.FACT_STALE[verdict]
+    return label() if sys.stdout.isatty() else label.en
 
 
 def some_ids(ids: list[int], most: int = 50) -> str:

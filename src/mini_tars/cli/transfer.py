@@ -6,6 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from mini_tars.cli.opening import opened, resolved
+from mini_tars.cli.parser import translated
 from mini_tars.cli.project import AUTO, default_project, working_folder
 from mini_tars.cli.terminal import print_fact, with_progress
 from mini_tars.common import places
@@ -22,7 +23,7 @@ from mini_tars.transfer.rules import gathering
 
 def import_(arguments: Namespace, settings: Settings) -> None:
     if not (arguments.file or arguments.rules):
-        arguments.usage_error("the following arguments are required: FILE")
+        arguments.usage_error(translated("the following arguments are required: %s") % "FILE")
     collector = Collector(settings.zone, resolved(settings, default_project(settings)), settings.allow_secrets)
     path = gathering.located(arguments.file) if arguments.file else _whole_repository()
     if arguments.rules or (arguments.file != "-" and gathering.takes(path)):

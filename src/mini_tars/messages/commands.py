@@ -135,6 +135,10 @@ FACT_IMPORTANCE = Message("importance {importance}", "importância {importance}"
 FACT_CURRENT = Message("current", "atual")
 FACT_STORED = Message("Stored as #{id}.", "Guardado como #{id}.")
 FACT_SUPERSEDED = Message("superseded by #{id}", "substituído por #{id}")
+FACT_STALE = {
+    "missing": Message("stale: missing", "desatualizado: o arquivo sumiu"),
+    "changed": Message("stale: changed", "desatualizado: o arquivo mudou"),
+}
 FACT_WEAK = Message("weak match", "correspondência fraca")
 SEARCH_NOTHING = Message("Nothing found.", "Nada encontrado.")
 DEMO_CONNECTED = Message(
@@ -229,3 +233,24 @@ BACKUP_DAMAGED = Message("damaged", "danificado")
 BACKUP_NONE = Message(
     "There is no backup yet. `mini-tars backup` takes one.", "Ainda não há backup. `mini-tars backup` faz um."
 )
+
+NEAR_CHOICE = Message(
+    "invalid choice: {typed}. Did you mean {near}?", "escolha inválida: {typed}. Você quis dizer {near}?"
+)
+# argparse's own phrases, by the English that it asks gettext for.
+ARGPARSE = {
+    english: Message(english, portuguese)
+    for english, portuguese in {
+        "usage: ": "uso: ",
+        "positional arguments": "argumentos posicionais",
+        "options": "opções",
+        "show this help message and exit": "mostra esta ajuda e sai",
+        "%(prog)s: error: %(message)s\n": "%(prog)s: erro: %(message)s\n",
+        "argument %(argument_name)s: %(message)s": "argumento %(argument_name)s: %(message)s",
+        "the following arguments are required: %s": "faltam estes argumentos: %s",
+        "invalid choice: %(value)r (choose from %(choices)s)": "escolha inválida: %(value)r (opções: %(choices)s)",
+        "unrecognized arguments: %s": "argumentos desconhecidos: %s",
+        "expected one argument": "falta o valor",
+        "ignored explicit argument %r": "não aceita um valor, e recebeu %r",
+    }.items()
+}
