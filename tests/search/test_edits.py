@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from mini_tars.facts import index
 from mini_tars.search.collection import Collection, Document
 from mini_tars.service import Service
 from mini_tars.store import Store
@@ -77,3 +78,18 @@ def test_only_a_document_that_differs_takes_a_new_slot():
     for text, mostly_dead in [("kiln", False), ("kiln", False), ("kiln", False), ("clay", False), ("slip", True)]:
         collection.add([Document(number, (text,), group=0) for number in range(200)])
         assert collection.is_mostly_dead == mostly_dead
+
+
+def test_an_index_read_in_pages_answers_as_one_read_at_once(db, monkeypatch):
+    chance = random.Random(5)
+    with Store(db) as store:
+        writer, last = Service(store), None
+        with store.writing():
+            for number in range(150):
+                replaced = last if number % 3 == 2 else None
+                last = writer.remember(f"{sentence(chance)} {number}", DAYS[number // 50], supersedes=replaced)
+        expected = [answers(Service(store), word) for word in WORDS]
+        for name, rows in (("_QUICK_ROWS", 3), ("_PAGE", 7), ("_FIRST_PAGE", 10)):
+            monkeypatch.setattr(index, name, rows)
+        paged = Service(store)
+        assert [answers(paged, word) for word in WORDS] == expected

@@ -103,3 +103,10 @@ def test_the_thesaurus_keeps_its_format():
     for name, colons in (("synonyms.txt", 0), ("kinds.txt", 1)):
         for line in (ROOT / "src/mini_tars/search/language" / name).read_text("utf-8").splitlines():
             assert line.startswith("#") or (line == line.lower() and line.count(":") == colons and "," in line), line
+
+
+def test_a_rival_product_in_the_same_place_is_offered_as_a_changed_decision(client):
+    client.call("remember", text="We deploy to Heroku on Fridays.")
+    client.call("remember", text="Marketing pays for Netlify.")
+    reply = client.call("remember", text="We deploy to Fly.io on Tuesdays.")
+    assert [fact["id"] for fact in reply["similar"]] == [1]

@@ -58,10 +58,15 @@ def _is_borne_out(query: Query, evidence: Evidence) -> Array:
 
 def _names_a_rival(index: Index, query: Query, has: Array, pool: Array) -> Array:
     """Asked about MySQL, a document that has PostgreSQL instead is not the answer, whatever else it has."""
+    return np.asarray(have_a_rival(index, query, pool) & ~has[query.products].any(axis=0))
+
+
+def have_a_rival(index: Index, query: Query, pool: Array) -> Array:
+    """Which of `pool` name another member of the kind of one of the query's products."""
     rivalled = np.zeros(len(pool), bool)
     for at in query.products:
         if rivals := index.lexicon.rivals(query.senses[at]):
             having = np.zeros(len(index), bool)
             having[index.postings(rivals)[0]["slot"]] = True
             rivalled |= having.take(pool)
-    return rivalled & ~has[query.products].any(axis=0)
+    return rivalled

@@ -10,6 +10,7 @@ import numpy as np
 
 from mini_tars.common.text import fold
 from mini_tars.search.column import Array
+from mini_tars.search.confidence import have_a_rival
 from mini_tars.search.evidence import gather
 from mini_tars.search.index import ASIDE, DESCRIBED_FROM, Index
 from mini_tars.search.language import answers
@@ -63,12 +64,15 @@ def overlap(index: Index, query: Query, view: View, *, without: int | None = Non
     rarity = np.minimum(matches.idf / view.idf(2 if without else 1), 1)
     counted = np.where(weights > index.weights.light, 1, _LIGHT_WORD)
     said = sorted({*query.words, *query.keywords})
+    words = counted[query.words] @ has[query.words]
+    # "We deploy to Heroku" and "We deploy to Fly.io" fill one place in two ways, which is what a changed decision does.
+    names_another = have_a_rival(index, query, pool) & ~has[query.products].any(axis=0) & (words > 0)
     return Overlap(
         index.ids.values[pool],
         index.word_counts.values[pool],
         index.keyword_counts.values[pool],
         index.are_described(pool),
-        words=counted[query.words] @ has[query.words],
+        words=words + names_another,
         rare_words=(weights * rarity)[said] @ has[said],
     )
 

@@ -21,9 +21,9 @@ class Slots:
     def of(self, ids: ArrayLike) -> Array:
         """The latest slot of each id, or `ABSENT`."""
         places, known = self._find(np.asarray(ids, np.int64))
-        slots = np.full(len(places), ABSENT)
-        slots[known] = self._slots.values[places[known]]
-        return slots
+        if not known.any():
+            return np.full(len(places), ABSENT)
+        return np.where(known, self._slots.values.take(places, mode="clip"), ABSENT)
 
     def assign(self, ids: Array, slots: Array) -> None:
         places, known = self._find(ids)
@@ -37,8 +37,8 @@ class Slots:
                 column.values[:] = column.values[order]
 
     def _find(self, ids: Array) -> tuple[Array, Array]:
-        """Where each id belongs, and whether it is there."""
-        places = self._ids.values.searchsorted(ids)
-        known = places < len(self._ids.values)
-        known[known] = self._ids.values[places[known]] == ids[known]
-        return places, known
+        """The place of each id, which means nothing unless it is there, and whether it is."""
+        held = self._ids.values
+        has_no_gaps = len(held) and held[-1] - held[0] == len(held) - 1
+        places = ids - held[0] if has_no_gaps else held.searchsorted(ids)
+        return places, held.take(places, mode="clip") == ids if len(held) else np.zeros(len(ids), bool)

@@ -17,7 +17,7 @@ class View:
         self._prior_documents = index.weights.prior_documents
         self.visible = visible
         # In id order, so that a document keeps its neighbours when an edit moves it to another slot.
-        self.slots = index.slots.in_id_order[visible.take(index.slots.in_id_order)]
+        self.slots = index.slots.in_id_order.compress(visible.take(index.slots.in_id_order))
         self.ids = index.ids.values.take(self.slots)
         total_length = index.lengths.values.take(self.slots).sum(dtype=np.float64)
         self.average_length = max(float(total_length) / max(len(self.slots), 1), 1.0)

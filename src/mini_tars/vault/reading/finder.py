@@ -137,36 +137,35 @@ class Finder:
             return self._named(text, eligible)[:limit], []
         only = Only(groups=frozenset(path for path in self._notes if eligible(path))) if wanted else None
         ranking = self._collection.search(query, _within(include_raw), limit + 20, only)
-        direct = self._results(self._opening_if_named(match, query) for match in ranking.matches)
+        direct = self._results(ranking.matches)
         if today:
             direct = self._with_days_first(direct, text, today, eligible)
         if not direct:
             filtered_out = self._collection.search(query, _within(include_raw=True), 1).matches
             return [], [] if filtered_out else ranking.suggestions
-        results = _ordered(self._hop(_ordered(direct), eligible, max(limit // 2, 1)))[:limit]
-        return [self._with_properties(result, query) for result in results], ranking.suggestions
+        shown: dict[tuple[Note, Chunk], Result] = {}
+        for result in _ordered(self._hop(_ordered(direct), eligible, max(limit // 2, 1))):
+            if len(shown) < limit:
+                passage = self._opening_if_named(result, query)
+                shown.setdefault((passage.note, passage.chunk), passage)
+        return [self._with_properties(result, query) for result in shown.values()], ranking.suggestions
 
     def _results(self, matches: Iterable[Match]) -> list[Result]:
-        """`matches` come best first, and a passage counts once."""
-        found, earlier = dict[int, Result](), Counter[str]()
+        """`matches` come best first."""
+        found, earlier = [], Counter[str]()
         for match in matches:
-            if match.id not in found:
-                note, chunk = self._passages[match.id]
-                found[match.id] = Result(note, chunk, match.score * SAME_NOTE ** earlier[note.path], match.weak)
-                earlier[note.path] += 1
-        return list(found.values())
+            note, chunk = self._passages[match.id]
+            found.append(Result(note, chunk, match.score * SAME_NOTE ** earlier[note.path], match.weak))
+            earlier[note.path] += 1
+        return found
 
-    def _opening_if_named(self, match: Match, query: Query) -> Match:
-        """A note found by its name, folder or tags alone is best shown by how it starts."""
-        note, chunk = self._passages[match.id]
-        opening, matched = self._notes[note.path].ids[0], self._collection.terms_matched
-        if match.id == opening or not matched(query, " ".join((note.path, *fields.names(note), *note.tags))):
-            return match
-        return (
-            match
-            if matched(query, f"{chunk.trail} {note.text[chunk.start : chunk.end]}")
-            else match._replace(id=opening)
-        )
+    def _opening_if_named(self, result: Result, query: Query) -> Result:
+        """A note found by its name or tags alone is best shown by how it starts."""
+        note, chunk, matched = result.note, result.chunk, self._collection.terms_matched
+        if chunk is note.chunks[0] or not matched(query, " ".join((*fields.names(note), *note.tags))):
+            return result
+        has_its_own = matched(query, f"{chunk.trail} {note.text[chunk.start : chunk.end]}")
+        return result if has_its_own else result._replace(chunk=note.chunks[0])
 
     def _with_days_first(
         self, direct: list[Result], text: str, today: date, eligible: Callable[[str], bool]
