@@ -183,6 +183,7 @@ class Entry(NamedTuple):
     body_mark: str
     details_mark: str
     uid: str  # of its fact
+    gist_mark: str = ""  # shared by rules that differ only in headings which say nothing
 
 
 class Imported(NamedTuple):

@@ -356,7 +356,10 @@ class Store:
         process dies here, they are still there to be forgotten again."""
         from mini_tars.storage import erasing  # here, so that hooks do not load `shutil`
 
-        return erasing.forget(self.path, facts)
+        return erasing.forget(self.path, facts, is_held=self._has_identity)
+
+    def _has_identity(self, uid: str) -> bool:
+        return any(self._run("SELECT 1 FROM facts WHERE uid = ? OR instr(aliases, ?)", uid, f'"{uid}"'))
 
     def erase_remnants(self) -> bool:
         """Call after the transaction that deleted. False if it must wait for the next start or forget."""

@@ -117,3 +117,25 @@ def test_a_forgotten_rule_stays_out_after_a_restore_to_before_its_import(backup,
     run("restore")
     run("import", rules, "--project", "shop")
     assert texts(exported())[3:] == ["Never deploy on a Friday"]
+
+
+def test_forgetting_erases_the_same_text_from_a_backup_of_a_database_that_was_lost(db, backup):
+    db.unlink()
+    run("remember", "The gate code is heron", "--project", "Shop")
+    run("remember", "The queue is Redis", "--project", "lab")
+    run("forget", 1, 2)
+    assert b"heron" not in backup.read_bytes()
+    assert texts(exported("--db", backup)) == ["Deploys are on Tuesdays", "The queue is Redis"]
+
+
+def test_forgetting_leaves_in_a_backup_the_same_text_of_a_fact_that_is_still_held(backup):
+    run("remember", "The gate code is heron", "--project", "shop", "--date", "2020-01-01")
+    run("forget", 4)
+    assert "The gate code is heron" in texts(exported("--db", backup))
+
+
+def test_a_renamed_projects_names_outlive_its_facts_for_the_sake_of_merges(service):
+    service.remember("Only fact.", project="old")
+    service.rename_project("old", "new")
+    run("forget", 1)
+    assert [names for _, *names in exported()["renames"]] == [["old", "new"]]

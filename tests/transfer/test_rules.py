@@ -240,3 +240,91 @@ def test_any_text_survives_markdown(tmp_path_factory, texts):
     assert main(["import", f"{folder}/a.md", "--db", f"{folder}/b.db"]) == 0
     with Store(folder / "b.db") as store:
         assert sorted(fact.text for fact in store.all()) == expected
+
+
+LINT = "- Always run the linter before committing.\n"
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "count"),
+    [
+        ("# Agents\n", "# Shop\n## Rules\n", 1),
+        ("", "# Loja\n## Instruções gerais\n", 1),
+        ("# Agents\n## Backend\n", "# Shop\n## Guidelines\n### Backend\n", 1),
+        ("# Agents\n## Backend\n", "# Shop\n## Frontend\n", 2),
+        ("# Agents\n", "# Shop\n## Backend rules\n", 2),
+        ("# Agents\n", "# Shop\nNever:\n", 2),
+        ("# Agents\n", "# Never do these\n", 2),
+        ("# Agents\n", "# O que não fazer\n", 2),
+        ("# Agents\n", "# Backend\n# Frontend\n", 2),
+        ("# Agents\n", "---\npaths: web/**\n---\n# Shop\n", 2),
+    ],
+)
+def test_only_what_changes_the_meaning_tells_two_files_rules_apart(shop, service, bring, one, other, count):
+    make(shop, {"AGENTS.md": one + LINT, "CLAUDE.md": other + LINT})
+    bring("--rules", shop)
+    assert len(current(service)) == count
+
+
+@pytest.mark.parametrize("names", [("AGENTS.md", "CLAUDE.md"), ("CLAUDE.md", "AGENTS.md")])
+@pytest.mark.parametrize("instead", ["", LINT.replace("committing", "pushing")])
+def test_a_rule_under_two_titles_lives_while_either_file_has_it(shop, service, bring, names, instead):
+    make(shop, {"AGENTS.md": "# Agents\n" + LINT, "CLAUDE.md": "# Shop\n## Rules\n" + LINT})
+    for name in names:
+        bring(shop / name)
+    for name, left in zip(names, (1, 0), strict=True):
+        (shop / name).write_text((shop / name).read_text().replace(LINT, instead))
+        bring(shop / name)
+        assert sum("committing" in text for text in current(service)) == left
+        assert len(current(service)) == left + bool(instead)
+
+
+def test_narrowing_a_rule_in_one_file_does_not_narrow_it_for_the_other(shop, service, bring):
+    make(shop, {"AGENTS.md": "# Agents\n" + LINT, "CLAUDE.md": "# Shop\n" + LINT})
+    bring("--rules", shop)
+    make(shop, {"CLAUDE.md": "---\npaths: web/**\n---\n# Shop\n" + LINT})
+    bring("--rules", shop)
+    assert [fact.files for fact in current(service).values()] == [()]
+    run("import", "-", "--db", shop / "b.db", stdin=run("export", "-").stdout)
+    assert exported("--db", shop / "b.db")["imports"] == exported()["imports"]
+
+
+@pytest.mark.parametrize("change", ["added", "edited", "by a colleague"])
+def test_markdown_export_does_not_replace_items_that_were_not_imported(service, tmp_path, bring, change):
+    service.remember("Port is 80.", project="a")
+    file, there = tmp_path / "facts.md", ("--db", tmp_path / "b.db")
+    export = ("export", file, "--project", "a", "--format", "markdown")
+    run(*export)
+    if change == "by a colleague":
+        bring(file, *there)
+        run("remember", "Port is 443.", "--project", "a", *there)
+        run(*export, *there)
+    else:
+        text = file.read_text()
+        file.write_text(text + "- Port is 443.\n" if change == "added" else text.replace("is 80", "is 443"))
+    written = file.read_text()
+    assert "Import the file first" in refused("invalid_argument", *export) and file.read_text() == written
+    run(*export, "--force")
+    assert "is 443" not in file.read_text()
+    file.write_text(written)
+    bring(file)
+    run(*export)
+    assert "is 443" in file.read_text()
+
+
+def test_markdown_export_replaces_items_that_have_ended_or_changed_here(service, tmp_path, bring):
+    for text in ("Superseded.", "Retired.", "Forgotten.", "Edited."):
+        service.remember(text, project="a")
+    file = tmp_path / "facts.md"
+    export = ("export", file, "--project", "a", "--format", "markdown")
+    run(*export)
+    service.remember("Successor.", project="a", supersedes=1)
+    run("retire", 2)
+    service.forget(3)
+    service.edit(4, Draft("Reworded."))
+    run(*export)
+    file.write_text(file.read_text() + "- By hand.\n")
+    bring(file)
+    service.forget(current(service)["By hand."].id)
+    run(*export)
+    assert sorted(re.findall(r"(?m)^- (.*)", file.read_text())) == ["Reworded.", "Successor."]

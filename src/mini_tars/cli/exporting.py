@@ -22,6 +22,7 @@ from mini_tars.messages import salvage as say
 from mini_tars.models import Fact
 from mini_tars.storage import damage, salvage
 from mini_tars.transfer import exports, reading, streaming
+from mini_tars.transfer.collector import Collector
 from mini_tars.transfer.rules import documents, shared
 
 
@@ -43,7 +44,7 @@ def export(arguments: Namespace, settings: Settings) -> None:
         if _is_database(target, settings.db):
             raise refusals.EXPORT_TARGET(path=target)
         if as_markdown and not arguments.force:
-            _refuse_to_replace_a_document(target)
+            _refuse_to_lose_writing(target, settings)
         elif not arguments.force:
             _refuse_to_lose_facts(target, taken, settings, is_one_project=bool(arguments.project))
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -80,10 +81,16 @@ def _taken(settings: Settings, project: str | None, *, current: bool) -> Export:
     return Export(facts)
 
 
-def _refuse_to_replace_a_document(target: Path) -> None:
-    """Such as CLAUDE.md."""
-    if target.is_file() and target.stat().st_size and shared.header(documents.read_text(target)) is None:
+def _refuse_to_lose_writing(target: Path, settings: Settings) -> None:
+    """A document such as CLAUDE.md, or items that someone has added to an earlier export or edited in it."""
+    if not (target.is_file() and target.stat().st_size):
+        return
+    text = documents.read_text(target)
+    if shared.header(text) is None:
         raise importing.NOT_OURS_TO_REPLACE(path=target)
+    items = shared.rules_in(target, text, Collector(UTC, None, allow_secrets=True))
+    if unknown := shared.unknown_to(_taken(settings, None, current=False), items):
+        raise importing.NOT_IMPORTED_YET(path=target, count=len(unknown))
 
 
 def _salvaged(database: Path) -> Export:

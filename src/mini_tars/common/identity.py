@@ -1,8 +1,14 @@
 """Identifiers that need no central counter."""
 
 import os
+import re
 
 _BYTES = 10
+
+
+def is_valid(text: str) -> bool:
+    """Wider than what is made here, since an export may come from another program."""
+    return bool(re.fullmatch(r"[0-9A-Za-z-]{1,64}", text))
 
 
 def fresh() -> str:

@@ -26,7 +26,7 @@ class Pairing:
         for fact in theirs:
             known = [self._ours[self.by_identity[uid]] for uid in fact.identities if uid in self.by_identity]
             if known and known[0].uid == fact.uid:
-                if not is_mere_coincidence(known[0], fact):
+                if not _is_mere_coincidence(known[0], fact):
                     self._pair(fact.id, [known[0].id])
             elif known:
                 by_alias.append((fact.id, [each.id for each in known]))
@@ -59,7 +59,7 @@ class Pairing:
             self._taken.add(ours)
 
 
-def is_mere_coincidence(one: Fact, other: Fact) -> bool:
+def _is_mere_coincidence(one: Fact, other: Fact) -> bool:
     """Two facts from before version 3 can derive one identity. Texts that differ with no edit give them away."""
     was_edited = "text" in one.edits or "text" in other.edits or one.aliases or other.aliases
     return one.text != other.text and not was_edited

@@ -7,6 +7,7 @@ is retired.
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,7 @@ from mini_tars.facts import ending, recording, repeats, rewording
 from mini_tars.facts.citations import MAX_FILES
 from mini_tars.facts.merging import Summary
 from mini_tars.facts.occasion import Occasion
-from mini_tars.facts.rules import Document, Rule, Shelf, digest_of, mark_of
+from mini_tars.facts.rules import Document, Rule, Shelf, dated_mark_of, digest_of, mark_of
 from mini_tars.models import MEMORIES, RULES, SHARED, Entry, Fact, Imported, Ledger
 
 if TYPE_CHECKING:
@@ -58,10 +59,10 @@ def _is_gone(record: Imported, folder: Path, occasion: Occasion) -> bool:
 
 def _entry(rule: Rule, source: str) -> Entry:
     draft = rule.draft
-    mark = mark_of(f"{draft.day} {draft.text}" if source == SHARED else draft.text)  # there, a date tells two apart
-    return Entry(
-        mark, mark_of(rule.body), identity.derived(draft.labels, draft.keywords, draft.files, draft.expires), ""
-    )
+    mark = dated_mark_of(draft) if source == SHARED else mark_of(draft.text)
+    details_mark = identity.derived(draft.labels, draft.keywords, draft.files, draft.expires)
+    gist_mark = identity.derived(mark_of(rule.gist), sorted(draft.files or ())) if rule.gist else ""
+    return Entry(mark, mark_of(rule.body), details_mark, "", gist_mark)
 
 
 class _Update:
@@ -74,6 +75,8 @@ class _Update:
         self._recorded = set(self._uids.values())
         self._forgotten = set(store.ledger().forgotten)
         self._added: set[str] = set()
+        self._by_gist: dict[str, str] = {}
+        self._gists: defaultdict[str, set[str]] = defaultdict(set)  # of the rules that each fact still stands for
         self._by_file: defaultdict[object, list[Fact]] | None = None
 
     def run(self, documents: Sequence[Document], gone: list[Imported]) -> None:
@@ -81,11 +84,14 @@ class _Update:
         entries = {document.name: [_entry(rule, document.source) for rule in document.rules] for document in documents}
         leaving = {*before, *(record.name for record in gone)}
         staying = [entry for name, record in self._records.items() if name not in leaving for entry in record.entries]
-        still_said = {entry.mark for each in (staying, *entries.values()) for entry in each}
+        for entry in chain(staying, *entries.values()):
+            if uid := self._uids.get(entry.mark):
+                self._gists[uid].add(entry.gist_mark)
+                self._note_gist(entry, uid)
 
         in_use = {entry.uid for entry in staying}
         for document in documents:
-            now = self._update(document, before[document.name], entries[document.name], still_said)
+            now = self._update(document, before[document.name], entries[document.name])
             in_use.update(entry.uid for entry in now)
             self._replace_record(document, now)
         for record in gone:
@@ -118,21 +124,28 @@ class _Update:
                     self._by_file[str((fact.meta or {}).get("file"))].append(fact)
         return self._by_file
 
-    def _update(
-        self, document: Document, before: Sequence[Entry], entries: list[Entry], still_said: set[str]
-    ) -> list[Entry]:
+    def _note_gist(self, entry: Entry, uid: str) -> None:
+        if entry.gist_mark:
+            self._by_gist.setdefault(entry.gist_mark, uid)
+
+    def _uid_of(self, entry: Entry) -> str | None:
+        return self._uids.get(entry.mark) or self._by_gist.get(entry.gist_mark)
+
+    def _update(self, document: Document, before: Sequence[Entry], entries: list[Entry]) -> list[Entry]:
         details = {entry.mark: entry.details_mark for entry in before}
         removed = {
-            at: self._store.identified(entry.uid) for at, entry in enumerate(before) if entry.mark not in still_said
+            at: self._store.identified(entry.uid) for at, entry in enumerate(before) if entry.uid not in self._gists
         }
-        new = {at: rule for at, rule in enumerate(document.rules) if entries[at].mark not in self._uids}
+        new = {at: rule for at, rule in enumerate(document.rules) if not self._uid_of(entries[at])}
         old_forms = rewording.pair(before, removed, entries, new)
         for at, (rule, entry) in enumerate(zip(document.rules, entries, strict=True)):
-            if uid := self._uids.get(entry.mark):
+            if uid := self._uid_of(entry):
                 self._keep(uid, rule, details.get(entry.mark), entry.details_mark, document)
             else:
                 old_uid = before[old_forms[at]].uid if at in old_forms else rule.uid
-                self._uids[entry.mark] = self._store_rule(rule, old_uid, document, is_reworded=at in old_forms)
+                uid = self._store_rule(rule, old_uid, document, is_reworded=at in old_forms)
+            self._uids[entry.mark] = uid
+            self._note_gist(entry, uid)
         return [entry._replace(uid=self._uids[entry.mark]) for entry in entries]
 
     def _keep(self, uid: str, rule: Rule, details_before: str | None, details: str, document: Document) -> None:
@@ -142,11 +155,17 @@ class _Update:
         if fact is None:
             return
         after, draft = fact, rule.draft
+        both_scopes = tuple(dict.fromkeys((*fact.files, *(draft.files or ()))))[:MAX_FILES]
         if details_before is None:  # the same rule, in one more file
-            after = fact._replace(files=tuple(dict.fromkeys((*fact.files, *(draft.files or ()))))[:MAX_FILES])
+            after = fact._replace(files=both_scopes)
         elif details_before not in ("", details):
             after = recording.with_labels(fact, draft.labels.over(fact.labels), document.source)
-            after = after._replace(files=draft.files or ()) if document.source != MEMORIES else after
+            if (
+                document.source == RULES and len(self._gists.get(uid, ())) > 1
+            ):  # another file still has the rule, with the scope that it had
+                after = after._replace(files=both_scopes if fact.files and draft.files else ())
+            elif document.source != MEMORIES:
+                after = after._replace(files=draft.files or ())
             if document.source == SHARED:
                 after = after._replace(
                     keywords=draft.keywords or (), expires=str(draft.expires) if draft.expires else None

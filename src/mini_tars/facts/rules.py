@@ -8,9 +8,6 @@ from typing import NamedTuple
 from mini_tars.common import identity
 from mini_tars.common.text import wording
 from mini_tars.facts.draft import Draft
-from mini_tars.models import MEMORIES as MEMORIES
-from mini_tars.models import RULES as RULES
-from mini_tars.models import SHARED as SHARED
 
 
 class Rule(NamedTuple):
@@ -20,6 +17,8 @@ class Rule(NamedTuple):
     # In one of our own Markdown files:
     uid: str = ""
     is_as_exported: bool = False
+    # In a rule file:
+    gist: str = ""  # its text without the headings that do not change its meaning
 
 
 class Document(NamedTuple):
@@ -39,6 +38,11 @@ class Shelf(NamedTuple):
 
 def mark_of(text: str) -> str:
     return identity.derived(wording(text))
+
+
+def dated_mark_of(draft: Draft) -> str:
+    """For our own Markdown files, where a date tells two items apart."""
+    return mark_of(f"{draft.day} {draft.text}")
 
 
 def digest_of(file: Path) -> str:

@@ -56,6 +56,13 @@ NEEDS_PROJECT = Refusal(
     "Markdown holds one project. Add --project NAME, or --project auto for this repository.",
     "O Markdown guarda um só projeto. Acrescente --project NOME, ou --project auto para este repositório.",
 )
+NOT_IMPORTED_YET = Refusal(
+    "invalid_argument",
+    "{path} has {count} new or edited item(s) that this memory has not imported. Import the file first, "
+    "or replace it with --force.",
+    "{path} tem {count} item(ns) novo(s) ou editado(s) que esta memória não importou. Importe o arquivo antes, "
+    "ou substitua-o com --force.",
+)
 NOT_OURS_TO_REPLACE = Refusal(
     "invalid_argument",
     "{path} exists, and mini-tars did not write it as Markdown. Choose another name, or add --force.",

@@ -6,10 +6,11 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Literal
 
 from mini_tars.common import calls, files
+from mini_tars.common.paths import sqlite_uri
 from mini_tars.errors import DomainError, LockedError
 from mini_tars.messages import commands, refusals
 from mini_tars.storage import backups, damage, migrations
@@ -34,14 +35,6 @@ _FAILURES = {
     sqlite3.SQLITE_CANTOPEN: refusals.STORAGE_CANNOT_OPEN,
     sqlite3.SQLITE_NOTADB: refusals.STORAGE_FOREIGN,
 }
-
-
-def uri(path: PurePath, mode: Literal["ro", "rw"]) -> str:
-    """How SQLite is told to open the file at an absolute path, and never to create it."""
-    address = path.as_uri().removeprefix("file://")
-    if not address.startswith("/"):  # a Windows share: SQLite refuses a host, but takes one as part of the path
-        address = f"//{address}"
-    return f"file://{address}?mode={mode}"
 
 
 class Database:
@@ -184,7 +177,7 @@ class Database:
             with suppress(FileExistsError):
                 files.create(self.path)
         on_disk = exists or self._access == "write"
-        connection = self._connect(uri(self.path, "rw") if on_disk else ":memory:")
+        connection = self._connect(sqlite_uri(self.path, "rw") if on_disk else ":memory:")
         try:
             with _reading(connection):
                 outdated = migrations.version_of(connection, self.path) < migrations.VERSION

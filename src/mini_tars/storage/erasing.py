@@ -3,19 +3,24 @@
 import os
 import shutil
 import sqlite3
+from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 
+from mini_tars.common.text import fold, to_json
 from mini_tars.models import Fact, Ledger, first_uid
 from mini_tars.storage import backups, copies, ledger
 
 
-def forget(database: Path, facts: list[Fact]) -> list[Path]:
-    """Returns the files that could not be cleaned. The caller holds the write lock."""
+def forget(database: Path, facts: list[Fact], *, is_held: Callable[[str], bool]) -> list[Path]:
+    """Returns the files that could not be cleaned. The caller holds the write lock.
+
+    `is_held` tells whether the database still has a fact of that identity.
+    """
     failed = []
     for copy in copies.finished(database):
         try:
-            _forget_in(copy, facts)
+            _forget_in(copy, facts, is_held)
         except (sqlite3.Error, OSError, UnicodeDecodeError):  # the last, if SQLite's complaint quotes a damaged schema
             if os.path.exists(copy):
                 failed.append(copy)
@@ -25,21 +30,40 @@ def forget(database: Path, facts: list[Fact]) -> list[Path]:
     return [*failed, *copies.journals(database), *copies.unfinished(database)]
 
 
-def _forget_in(copy: Path, facts: list[Fact]) -> None:
+def _forget_in(copy: Path, facts: list[Fact], is_held: Callable[[str], bool]) -> None:
     """The file keeps its time, which says when it was taken."""
     before = copy.stat()
     with closing(backups.connect(copy)) as connection:
         connection.execute("PRAGMA secure_delete = ON")
         connection.execute("PRAGMA temp_store = MEMORY")
         has_identities = connection.execute("PRAGMA user_version").fetchone()[0] >= 3
+        connection.create_function("first_uid", 4, first_uid)
         with connection:
-            was_there = [_delete(connection, fact, has_identities=has_identities) for fact in facts]
+            lost = [
+                each for each in _repeats(connection, facts, has_identities=has_identities) if not is_held(each.uid)
+            ]
+            was_there = [_delete(connection, fact, has_identities=has_identities) for fact in (*facts, *lost)]
             if has_identities:  # a restore reads these, should the database itself be lost
                 ledger.add(connection, Ledger(forgotten=[uid for fact in facts for uid in fact.identities]))
         # With no row, an interrupted forget or a damaged page may still have left the text in unused space.
         if any(was_there) or _holds_any(copy, facts):
             connection.execute("VACUUM")
     os.utime(copy, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def _repeats(connection: sqlite3.Connection, facts: list[Fact], *, has_identities: bool) -> list[Fact]:
+    """The copy's facts of the same text and project. One saved before the database was lost has another identity."""
+    by_key = {(fact.text, fold(fact.project or "")): fact for fact in facts}
+    identity = "uid" if has_identities else "first_uid(id, created_at, fact_date, text)"
+    rows = connection.execute(
+        f"SELECT id, {identity}, text, project FROM facts WHERE text IN (SELECT value FROM json_each(?))",
+        (to_json([fact.text for fact in facts]),),
+    )
+    return [
+        fact._replace(id=fact_id, uid=uid, aliases=())
+        for fact_id, uid, text, project in rows
+        if (fact := by_key.get((text, fold(project or ""))))
+    ]
 
 
 def _holds_any(copy: Path, facts: list[Fact]) -> bool:
@@ -54,7 +78,6 @@ def _delete(connection: sqlite3.Connection, fact: Fact, *, has_identities: bool)
     if has_identities:
         rows = connection.execute(f"{select} WHERE uid {is_one_of_them}", fact.identities)
     else:
-        connection.create_function("first_uid", 4, first_uid)
         same = f"(id = ? AND text = ?) OR first_uid(id, created_at, fact_date, text) {is_one_of_them}"
         rows = connection.execute(f"{select} WHERE {same}", (fact.id, fact.text, *fact.identities))
     found = rows.fetchall()

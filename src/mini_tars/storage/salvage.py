@@ -1,7 +1,6 @@
 """Every fact that can still be read in a database of any version, however damaged. The file is never changed."""
 
 import os
-import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
@@ -10,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, TypeGuard
 
-from mini_tars.common import coerce, dates, files
+from mini_tars.common import coerce, dates, files, identity
 from mini_tars.models import Fact, Ledger, Rename, first_uid
 from mini_tars.storage import damage, rows
 from mini_tars.storage.copies import PARTIAL
@@ -22,7 +21,6 @@ _STORED_ORDER = (
     *("id", "text", "fact_date", "project", "created_at", "superseded_by", "meta", "text_checksum"),
     *("uid", "keywords", "files", "seen", "expires", "retired", "edits", "aliases"),
 )
-_UID = re.compile(r"[0-9A-Za-z-]{1,64}")
 _UNKNOWN_DAY = "1970-01-01"
 _BROKEN = "\ufffd"
 
@@ -125,7 +123,7 @@ def _ledger(records: Iterable[Record]) -> Ledger:
     remotes, forgotten, renames, imports = {}, set(), set(), {}
     for rowid, values in records:
         match rowid, values:
-            case None, [str(uid)] if _UID.fullmatch(uid):
+            case None, [str(uid)] if identity.is_valid(uid):
                 forgotten.add(uid)
             case (int(), [str(at), str(old), str(new)]) | (None, [str(at), str(old), str(new), int()]):
                 if _instant(at) and _are_intact(old, new):
@@ -171,7 +169,7 @@ def _fact(record: Record) -> Fact | None:
     created_at = fact.created_at if _instant(fact.created_at) else None
     day = _day(fact.date) or _day((created_at or "")[:10]) or _UNKNOWN_DAY
     project = (fact.project or "").replace("\0", _BROKEN).strip()
-    has_uid = fact.uid and _UID.fullmatch(fact.uid)
+    has_uid = fact.uid and identity.is_valid(fact.uid)
     return fact._replace(
         id=record.rowid,
         text=text,
@@ -183,7 +181,7 @@ def _fact(record: Record) -> Fact | None:
         expires=_day(fact.expires),
         retired=fact.retired and (_day(fact.retired) or day),
         edits={name: when for name, when in fact.edits.items() if _instant(when)},
-        aliases=tuple(filter(_UID.fullmatch, fact.aliases)),
+        aliases=tuple(filter(identity.is_valid, fact.aliases)),
     )
 
 

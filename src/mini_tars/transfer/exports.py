@@ -2,7 +2,6 @@
 
 import json
 import marshal
-import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, tzinfo
 from typing import Any
@@ -29,7 +28,8 @@ def dump(export: Export) -> bytes:
     """One fact to a line, so that two exports can be compared with ordinary tools."""
     encode = json.JSONEncoder(ensure_ascii=False).encode
     lines = (escape(encode(_record(fact))) for fact in export.facts)
-    ledger = "".join(f' "{key}": {escape(encode(value))},' for key, value in export.ledger._asdict().items() if value)
+    parts = export.ledger._asdict() | {"imports": list(map(_import_row, export.ledger.imports))}
+    ledger = "".join(f' "{key}": {escape(encode(value))},' for key, value in parts.items() if value)
     head = f'{{"schema_version": {VERSION}, "next_id": {export.next_id},{ledger} "facts": [\n'
     return (head + ",\n".join(lines) + "\n]}\n").encode()
 
@@ -129,10 +129,15 @@ def _ledger(document: dict[str, Any]) -> Ledger:
     )
 
 
+def _import_row(record: Imported) -> list[object]:
+    """Only a rule file's entries have a gist."""
+    return [*record[:-1], [entry if entry.gist_mark else entry[:-1] for entry in record.entries]]
+
+
 def _imported(record: object) -> Imported:
     match record:
         case [str(project), str(name), str(location), dict(digests), list(entries)]:
-            if all(isinstance(entry, list) and list(map(type, entry)) == [str] * 4 for entry in entries):
+            if all(isinstance(entry, list) and list(map(type, entry)) in ([str] * 4, [str] * 5) for entry in entries):
                 return Imported(project, name, location, digests, [Entry(*entry) for entry in entries])
     raise refusals.NOT_LIST(name="imports")
 
@@ -172,7 +177,7 @@ def _edits(value: object) -> dict[str, str]:
 def _uid(value: object) -> str | None:
     if coerce.absent(value):
         return None
-    if not re.fullmatch(r"[0-9A-Za-z-]{1,64}", uid := coerce.string("uid", value).strip()):
+    if not identity.is_valid(uid := coerce.string("uid", value).strip()):
         raise refusals.FILE_UID()
     return uid
 

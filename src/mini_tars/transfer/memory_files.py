@@ -8,8 +8,9 @@ from mini_tars.common.text import escape
 from mini_tars.errors import DomainError
 from mini_tars.facts import credentials, fields
 from mini_tars.facts.draft import Draft
-from mini_tars.facts.rules import MEMORIES, Document, Rule, digest_of
+from mini_tars.facts.rules import Document, Rule, digest_of
 from mini_tars.messages import commands, refusals
+from mini_tars.models import MEMORIES
 from mini_tars.transfer.collector import Collector
 from mini_tars.transfer.rules import documents, splitting
 from mini_tars.transfer.rules.splitting import Piece

@@ -11,8 +11,9 @@ from mini_tars.common.paths import expand
 from mini_tars.errors import DomainError
 from mini_tars.facts.citations import MAX_FILES, clean_path
 from mini_tars.facts.draft import Draft
-from mini_tars.facts.rules import RULES, Document, Rule, digest_of
+from mini_tars.facts.rules import Document, Rule, digest_of
 from mini_tars.messages import importing, refusals
+from mini_tars.models import RULES
 from mini_tars.transfer import reading
 from mini_tars.transfer.collector import Collector
 from mini_tars.transfer.rules import kinds, splitting
@@ -80,7 +81,7 @@ def rule_file(file: Path, root: Path | None, project: str | None, collector: Col
     for part, text in _with_includes(file, body, bounds, collector, parts={expand(file): None}):
         parts[os.path.relpath(part, file.parent)] = digest_of(part)
         for piece in splitting.split(text.expandtabs(4), title="" if has_title or part != file else description):
-            rules.append(Rule(Draft(piece.text, files=files, meta={"file": name[-300:]}), piece.body))
+            rules.append(Rule(Draft(piece.text, files=files, meta={"file": name[-300:]}), piece.body, gist=piece.gist))
     return Document(name, file, project, RULES, collector.screened(name, rules), parts)
 
 

@@ -9,15 +9,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from mini_tars.common import coerce, dates
-from mini_tars.common.text import to_json
+from mini_tars.common import coerce, dates, identity
+from mini_tars.common.text import to_json, wording
 from mini_tars.errors import DomainError
 from mini_tars.facts import fields
 from mini_tars.facts.citations import clean_path
-from mini_tars.facts.draft import Draft
-from mini_tars.facts.rules import SHARED, Document, Rule, digest_of, mark_of
+from mini_tars.facts.draft import Draft, Export
+from mini_tars.facts.rules import Document, Rule, dated_mark_of, digest_of, mark_of
 from mini_tars.messages import importing, refusals
-from mini_tars.models import Fact, Labels
+from mini_tars.models import SHARED, Fact, Labels
 from mini_tars.transfer import reading
 from mini_tars.transfer.collector import Collector
 
@@ -71,6 +71,11 @@ def header(text: str) -> dict[str, Any] | None:
 
 
 def read(file: Path, text: str, name: str, project: str | None, collector: Collector) -> Document:
+    rules = collector.screened(file.name, rules_in(file, text, collector))
+    return Document(name, file, project, SHARED, rules, {file.name: digest_of(file)})
+
+
+def rules_in(file: Path, text: str, collector: Collector) -> list[Rule]:
     """An item that cannot be read refuses the file, since leaving it out would retire its fact."""
     rules = []
     for number, lines in _items(text, collector, file.name):
@@ -78,7 +83,22 @@ def read(file: Path, text: str, name: str, project: str | None, collector: Colle
             rules.append(_rule(lines, collector))
         except DomainError as error:
             raise importing.BAD_ITEM(path=file.name, line=number, problem=error.message) from None
-    return Document(name, file, project, SHARED, collector.screened(file.name, rules), {file.name: digest_of(file)})
+    return rules
+
+
+def unknown_to(memory: Export, rules: list[Rule]) -> list[Rule]:
+    """Those that the memory has never held or imported."""
+    wordings = {wording(fact.text) for fact in memory.facts}
+    imported = {entry.mark for record in memory.ledger.imports for entry in record.entries}
+    # Only these can have had a wording here that they no longer have.
+    edited = (uid for fact in memory.facts if "text" in fact.edits for uid in fact.identities)
+    overtaken = {*edited, *memory.ledger.forgotten}
+
+    def is_known(rule: Rule) -> bool:
+        is_overtaken = rule.is_as_exported and rule.uid in overtaken
+        return is_overtaken or wording(rule.draft.text) in wordings or dated_mark_of(rule.draft) in imported
+
+    return [rule for rule in rules if rule.draft.text and not is_known(rule)]
 
 
 def _items(text: str, collector: Collector, name: str) -> Iterator[tuple[int, list[str]]]:
@@ -114,5 +134,4 @@ def _rule(lines: list[str], collector: Collector) -> Rule:
         day=days.get("date"),
         expires=days.get("expires"),
     )
-    is_uid = re.fullmatch(r"[0-9A-Za-z-]{1,64}", uid)
-    return Rule(draft, text, uid=uid if is_uid else "", is_as_exported=mark == _short_mark(text))
+    return Rule(draft, text, uid=uid if identity.is_valid(uid) else "", is_as_exported=mark == _short_mark(text))

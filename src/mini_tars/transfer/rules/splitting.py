@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars.common.text import shorten
 from mini_tars.facts.fields import MAX_TEXT
-from mini_tars.transfer.rules import fitting, markup
+from mini_tars.transfer.rules import fitting, headings, markup
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -33,6 +33,11 @@ _CONTENTS = ("table of contents", "contents", "índice", "sumário", "toc")
 class Piece(NamedTuple):
     context: str  # its headings and lead-in, each ending a line
     body: str
+    telling_context: str = ""  # without the headings that do not change its meaning
+
+    @property
+    def gist(self) -> str:
+        return self.telling_context + self.body
 
     @property
     def text(self) -> str:
@@ -55,12 +60,14 @@ class _Heading:
 
 def split(text: str, *, title: str = "") -> list[Piece]:
     """`text` has plain line breaks and no frontmatter. `title` stands above its headings."""
-    reader = _Reader(title)
-    for section in markup.sections(text):
-        reader.read(section.tags, list(_blocks(section.text)))
+    sections = [(section.tags, list(_blocks(section.text))) for section in markup.sections(text)]
+    top_headings = sum(block.kind == "heading" and block.level == 1 for _, blocks in sections for block in blocks)
+    reader = _Reader(title, has_title_heading=top_headings == 1)
+    for tags, blocks in sections:
+        reader.read(tags, blocks)
     reader.close_headings(0)
     return [
-        Piece(rule.context, part)
+        rule._replace(body=part)
         for rule in reader.rules
         for part in fitting.fitted(rule.body, MAX_TEXT - len(rule.context))
     ]
@@ -134,9 +141,9 @@ def _says_something(text: str) -> bool:
 
 
 class _Reader:
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, *, has_title_heading: bool) -> None:
         self.rules: list[Piece] = []
-        self._title = title
+        self._title, self._has_title_heading = title, has_title_heading
         self._tags: tuple[str, ...] = ()
         self._headings: list[_Heading] = []
         self._is_open = False  # the last rule is of this section, and what follows may belong to it
@@ -217,7 +224,7 @@ class _Reader:
         if attach:
             self.rules[-1] = self.rules[-1]._replace(body=f"{self.rules[-1].body}\n{body}")
         else:
-            self.rules.append(Piece(self._context(lead_in), body))
+            self.rules.append(Piece(self._context(lead_in), body, self._telling_context(lead_in)))
         self._use_headings()
         self._is_open = True
 
@@ -226,6 +233,14 @@ class _Reader:
         trail = " > ".join(dict.fromkeys(name for name in names if name and not _FILE_NAME.fullmatch(name)))
         trail = trail if len(trail) <= _LONGEST_CONTEXT else "…" + trail[-_LONGEST_CONTEXT:]
         return "".join(f"{line}\n" for line in (trail, shorten(lead_in, _LONGEST_CONTEXT)) if line)
+
+    def _telling_context(self, lead_in: str) -> str:
+        own = (each.text for each in self._headings if not self._is_mere_title(each))
+        names = (name for name in (self._title, *self._tags, *own) if name and not _FILE_NAME.fullmatch(name))
+        return " > ".join(filter(headings.names_a_subject, dict.fromkeys(names))) + f"\n{lead_in}\n"
+
+    def _is_mere_title(self, heading: _Heading) -> bool:
+        return self._has_title_heading and heading.level == 1 and not headings.directs(heading.text)
 
     def _use_headings(self) -> None:
         for heading in self._headings:
