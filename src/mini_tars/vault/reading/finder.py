@@ -1,28 +1,22 @@
 """Searching notes: the facts' engine over weighted passages, then one hop along the links."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
 from mini_tars.common.text import fold
-from mini_tars.search.collection import Collection, Document, Frozen, Match, Only, Query, Weights, Within, split_period
+from mini_tars.search.collection import Match, Only, Query, split_period
 from mini_tars.vault.notes.chunks import LONGEST_PASSAGE, Chunk
 from mini_tars.vault.notes.note import Note
 from mini_tars.vault.reading import days, fields
-from mini_tars.vault.reading.catalog import Catalog
+from mini_tars.vault.reading.indexing import NoteIndex, shelves
 
-# Passages repeat their words and differ in length far more than facts do, and a long one has some synonym by chance.
-WEIGHTS = Weights(k1=1.2, b=0.75, synonym=0.35, member=0.35, kind=0.15)
-STRUCTURAL = 0.3  # a map's or a daily note's short line would beat the note that it points to
-ARCHIVED = 0.4
 SAME_NOTE = 0.7  # for each better passage of the same note, so that one note does not fill the answer
 PASSAGES_OF_A_DAY = 3  # from each of its notes
 HOP = 0.4
 HOP_FROM = 8  # the best direct hits
 HUB = 10  # links; a note with more passes on less
-
-_RAW, _WRITTEN = "raw", "written"  # the shelves
 
 
 class Result(NamedTuple):
@@ -33,88 +27,8 @@ class Result(NamedTuple):
     via_graph: bool = False
 
 
-class _Indexed(NamedTuple):
-    note: Note
-    ids: range  # of its passages; none, if it is not searched
-    prior: float
-    raw: bool
-
-
-class Finder:
+class Finder(NoteIndex):
     """Use it inside `catalog.current()`."""
-
-    def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
-        self._clear()
-
-    def _clear(self) -> None:
-        self._collection = Collection(tuple(fields.WEIGHTS.values()), WEIGHTS)
-        self._notes: dict[str, _Indexed] = {}
-        self._passages: dict[int, tuple[Note, Chunk]] = {}
-        self._next_id = 0
-        self._state: tuple[object, object] = (None, None)
-
-    def catch_up(self) -> None:
-        catalog, layout = self._catalog, self._catalog.layout
-        if self._state == (catalog.revision, layout):
-            return
-        if self._state[1] != layout or self._collection.is_mostly_dead:
-            self._clear()
-        self._state = None, None  # if anything below fails, the next call starts again from nothing
-        for path in [path for path, held in self._notes.items() if catalog.notes.get(path) is not held.note]:
-            self._drop(path)
-        self._index([self._take_in(catalog.notes[path]) for path in sorted(catalog.notes.keys() - self._notes.keys())])
-        self._state = catalog.revision, layout
-
-    def freeze(self) -> tuple[list[tuple[str, int]], Frozen]:
-        """The index, and the notes in it, each with its number of passages."""
-        indexed = [held for held in self._notes.values() if held.ids]
-        frozen = self._collection.freeze([passage for held in indexed for passage in held.ids])
-        return [(held.note.path, len(held.ids)) for held in indexed], frozen
-
-    def thaw(self, indexed: list[tuple[str, int]], frozen: Frozen, unchanged: Container[str]) -> None:
-        """Start from what `freeze` gave. Passages are numbered as in a start from nothing, so that ties fall alike."""
-        self._clear()
-        fresh = {path: self._take_in(note) for path, note in sorted(self._catalog.notes.items())}
-        documents, outdated = list[Document](), list[int]()
-        for path, count in indexed:
-            if path in unchanged and len(fresh[path].ids) == count:
-                documents += _documents(fresh.pop(path), [()] * count)
-            else:
-                outdated += (spare := self._new_ids(count))
-                documents += [Document(passage, (), group=None) for passage in spare]
-        self._collection.thaw(frozen, documents)
-        self._collection.hide(outdated)
-        self._index(list(fresh.values()))
-        self._state = self._catalog.revision, self._catalog.layout
-
-    def _index(self, notes: list[_Indexed]) -> None:
-        searched = (held for held in notes if held.ids)
-        self._collection.add([document for held in searched for document in _documents(held, fields.of(held.note))])
-
-    def _new_ids(self, count: int) -> range:
-        self._next_id += count
-        return range(self._next_id - count, self._next_id)
-
-    def _drop(self, path: str) -> None:
-        ids = self._notes.pop(path).ids
-        self._collection.hide(ids)
-        for passage in ids:
-            del self._passages[passage]
-
-    def _take_in(self, note: Note) -> _Indexed:
-        prior, raw = self._prior(note), self._catalog.layout.holds("raw", note.path)
-        ids = self._new_ids(len(note.chunks) if prior else 0)
-        self._notes[note.path] = held = _Indexed(note, ids, prior, raw)
-        self._passages.update((passage, (note, chunk)) for passage, chunk in zip(ids, note.chunks, strict=False))
-        return held
-
-    def _prior(self, note: Note) -> float:
-        layout = self._catalog.layout
-        damping = (STRUCTURAL if layout.is_structural(note) else 1) * (
-            ARCHIVED if layout.holds("archive", note.path) else 1
-        )
-        return damping * layout.searches(note.path)
 
     def search(
         self,
@@ -136,12 +50,12 @@ class Finder:
         if not (query := self._collection.read(text, keywords=keywords)).terms:
             return self._named(text, eligible)[:limit], []
         only = Only(groups=frozenset(path for path in self._notes if eligible(path))) if wanted else None
-        ranking = self._collection.search(query, _within(include_raw), limit + 20, only)
+        ranking = self._collection.search(query, shelves(include_raw), limit + 20, only)
         direct = self._results(ranking.matches)
         if today:
             direct = self._with_days_first(direct, text, today, eligible)
         if not direct:
-            filtered_out = self._collection.search(query, _within(include_raw=True), 1).matches
+            filtered_out = self._collection.search(query, shelves(include_raw=True), 1).matches
             return [], [] if filtered_out else ranking.suggestions
         shown: dict[tuple[Note, Chunk], Result] = {}
         for result in _ordered(self._hop(_ordered(direct), eligible, max(limit // 2, 1))):
@@ -177,7 +91,7 @@ class Finder:
         query = self._collection.read(rest)
         if any(query.weights[at] >= 1 for at in query.words):
             only = Only(groups=frozenset(paths))
-            matches = self._collection.search(query, _within(include_raw=True), HOP_FROM, only).matches
+            matches = self._collection.search(query, shelves(include_raw=True), HOP_FROM, only).matches
             raised = self._results(match for match in matches if not match.weak)
         else:  # only everyday words, as in "what did I do yesterday"
             passages = (self._passages[each] for path in paths for each in self._notes[path].ids[:PASSAGES_OF_A_DAY])
@@ -230,21 +144,9 @@ class Finder:
     def words_shared(self, text: str, note: Note) -> float:
         """The most words of `text` that one of the note's passages has, if it is among the best."""
         self.catch_up()
-        shared = self._collection.words_shared(self._collection.read(text), _within(include_raw=False))
+        shared = self._collection.words_shared(self._collection.read(text), shelves(include_raw=False))
         return max((words for passage, words in shared.items() if passage in self._notes[note.path].ids), default=0)
-
-
-def _within(include_raw: bool) -> Within:
-    return Within(None if include_raw else frozenset([_WRITTEN]))
 
 
 def _ordered(results: list[Result]) -> list[Result]:
     return sorted(results, key=lambda result: (-round(result.score, 4), result.note.path, result.chunk.start))
-
-
-def _documents(held: _Indexed, texts: list[tuple[str, ...]]) -> list[Document]:
-    shelf = _RAW if held.raw else _WRITTEN
-    return [
-        Document(passage, own, group=held.note.path, shelf=shelf, prior=held.prior)
-        for passage, own in zip(held.ids, texts, strict=True)
-    ]

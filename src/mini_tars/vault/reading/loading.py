@@ -9,12 +9,12 @@ from mini_tars.messages import Message
 from mini_tars.vault.notes.note import Note
 from mini_tars.vault.reading.cache import Cache, nothing
 from mini_tars.vault.reading.catalog import Catalog
-from mini_tars.vault.reading.finder import Finder
+from mini_tars.vault.reading.indexing import NoteIndex
 
 _QUICK_SWITCH = 0.000_2  # seconds
 
 
-def load(catalog: Catalog, finder: Finder) -> None:
+def load(catalog: Catalog, index: NoteIndex) -> None:
     cache = Cache(catalog.root)
     with _as_a_long_job():
         saved, unchanged = cache.read(), set[str]()
@@ -27,12 +27,12 @@ def load(catalog: Catalog, finder: Finder) -> None:
 
         with catalog.current(parsed_before):
             if saved.frozen:
-                finder.thaw(saved.indexed, saved.frozen, unchanged)
+                index.thaw(saved.indexed, saved.frozen, unchanged)
             else:
-                finder.catch_up()
+                index.catch_up()
             saved = nothing()  # or its memory would be held while the new one is made
             if not were_saved == len(unchanged) == len(catalog.sources):
-                cache.write(catalog.sources.values(), *finder.freeze())
+                cache.write(catalog.sources.values(), *index.freeze())
 
 
 @contextmanager
