@@ -39,6 +39,6 @@ if arguments.facts:
     print(columns("facts", arguments.facts, measure_facts))
 if not arguments.no_hooks:
     with tempfile.TemporaryDirectory() as folder:
-        print(table(["Measure", "Time"], list(map(list, hooks.measure(Path(folder))))))
+        print(table(["Measure", "`mini-tars-hook`"], list(map(list, hooks.measure(Path(folder))))))
 if arguments.notes:
     print(columns("notes", arguments.notes, vault.measure))

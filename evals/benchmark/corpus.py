@@ -70,13 +70,14 @@ def keywords(seed: int) -> Iterator[list[str]]:
         yield [" ".join(chance.choices(_vocabulary(), k=length))[:64] for length in lengths]
 
 
-def with_keywords(first_version: sets.Json) -> sets.Json:
-    """That export in version 3. Every fact has keywords and a word of its own, and a fifth cite a file."""
+def with_keywords(first_version: sets.Json, *, own_words: bool = True) -> sets.Json:
+    """In version 3. Every fact has keywords, and a fifth cite a file. `own_words` adds a hash or a ticket."""
     chance, facts = random.Random(7), []
     for number, (fact, words) in enumerate(zip(first_version["facts"], keywords(5), strict=False)):
         own_word = f"{chance.getrandbits(40):010x}" if number % 2 else f"OPS-{100_000 + number}"
         cited = {"files": [f"src/module_{number % 500}.py"]} if number % 5 == 0 else {}
-        facts.append(fact | {"text": f"{fact['text'][:1980]} ({own_word})", "keywords": words} | cited)
+        text = f"{fact['text'][:1980]} ({own_word})" if own_words else fact["text"]
+        facts.append(fact | {"text": text, "keywords": words} | cited)
     return {"schema_version": 3, "facts": facts}
 
 

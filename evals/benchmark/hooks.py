@@ -50,7 +50,7 @@ def _project(repository: Path, size: int) -> tuple[Path, str]:
     for name in ("README.md", *FILES):
         (repository / name).parent.mkdir(parents=True, exist_ok=True)
         (repository / name).write_text(Path(__file__).read_text("utf-8") + "TIMEOUT = 30\n", "utf-8")
-    export = corpus.with_keywords(corpus.export(size))
+    export = corpus.with_keywords(corpus.export(size), own_words=False)
     for fact in export["facts"]:
         fact["project"] = repository.name
     for fact, name in zip(export["facts"][::5], itertools.cycle(FILES[: size // 25]), strict=False):

@@ -91,10 +91,10 @@ def _in_background(jobs: list[Callable[[], None]]) -> Callable[[], None]:
     """A trigger that runs `jobs` once, after a pause that lets the reply in hand go out first."""
 
     def work() -> None:
-        for job in jobs:
-            with suppress(Exception):  # the first call will meet the same failure, and report it
-                job()
-            memory.give_back()
+        with memory.loading():
+            for job in jobs:
+                with suppress(Exception):  # the first call will meet the same failure, and report it
+                    job()
 
     timer = threading.Timer(0.05, work)
     timer.daemon = True
