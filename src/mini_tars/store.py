@@ -28,9 +28,10 @@ Standing = tuple[int, bool, str | None]  # id, whether it has no project, meta
 _FACT = f"SELECT {', '.join(COLUMNS)} FROM facts"
 _INSERT = f"INSERT INTO facts ({', '.join(COLUMNS)}) VALUES ({', '.join('?' * len(COLUMNS))})"
 _UPDATE = f"UPDATE facts SET {', '.join(f'{column} = ?' for column in COLUMNS[1:])} WHERE id = ?"
-# Whether a fact holds on the day that is bound as the first value. A correction counts from its own date.
-_HOLDS = """retired IS NULL AND coalesce(expires, ?1) >= ?1
-    AND (superseded_by IS NULL OR ?1 < (SELECT fact_date FROM facts AS next WHERE next.id = facts.superseded_by))"""
+# Whether a fact holds on the day that is bound to its one placeholder. A correction counts from its own date.
+_HOLDS = """retired IS NULL AND ? < min(
+    coalesce(date(expires, '+1 day'), '~'),
+    coalesce((SELECT fact_date FROM facts AS next WHERE next.id = facts.superseded_by), '~'))"""
 _BACKUP_RETRY_SECONDS = 600
 _DAY = "coalesce(CAST(julianday({}) - 1721424.5 AS INTEGER), 1)"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
@@ -279,19 +280,15 @@ class Store:
         """The links of those `ids` that still exist, and of every fact in `new_ids` that has an end."""
         # A retirement counts at once, even if it was made in a zone where it is already tomorrow.
         end = """min(coalesce(new.fact_date, '~'), coalesce(date(old.expires, '+1 day'), '~'),
-                     coalesce(min(old.retired, ?1), '~'))"""  # '~' sorts after every date, and is no date
+                     coalesce(min(old.retired, :today), '~'))"""  # '~' sorts after every date, and is no date
         select = f"""SELECT old.id, new.id, CAST(julianday({end}) - 1721424.5 AS INTEGER)
                      FROM facts AS old LEFT JOIN facts AS new ON new.id = old.superseded_by"""
-        rows = self._run(
-            f"""{select} WHERE old.id {_IN_LIST} UNION ALL
-                {select} WHERE old.id >= ? AND old.id < ?
-                AND coalesce(old.superseded_by, old.expires, old.retired) IS NOT NULL""",
-            str(today),
-            str(list(ids)),
-            new_ids.start,
-            new_ids.stop,
-        )
-        return [Link(*row) for row in rows]
+        query = f"""{select} WHERE old.id IN (SELECT value FROM json_each(:ids)) UNION ALL
+                    {select} WHERE old.id >= :start AND old.id < :stop
+                    AND coalesce(old.superseded_by, old.expires, old.retired) IS NOT NULL"""
+        values = {"today": str(today), "ids": str(list(ids)), "start": new_ids.start, "stop": new_ids.stop}
+        with self.reading() as connection:
+            return [Link(*row) for row in connection.execute(query, values)]
 
     # Writing: each of these runs inside `writing()`
 

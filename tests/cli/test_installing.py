@@ -273,10 +273,10 @@ def test_another_zone_and_a_shared_name_are_warnings(tmp_path):
         shop = repository(tmp_path / owner / "shop")
         git(shop, "remote", "add", "origin", f"https://example.com/{owner}/shop.git")
         run("remember", f"Owned by {owner}.", "--project", "auto", cwd=shop)
-    report = run("doctor", cwd=shop, TZ="Asia/Tokyo").out
+    report = run("doctor", cwd=shop, process=True, TZ="Asia/Tokyo").out
     assert "this machine is in Asia/Tokyo" in report
     assert "example.com/one/shop" in report and "example.com/two/shop" in report
-    assert "this machine is in Asia/Tokyo" in run("setup", "cursor", TZ="Asia/Tokyo").err
+    assert "this machine is in Asia/Tokyo" in run("setup", "cursor", process=True, TZ="Asia/Tokyo").err
 
 
 def test_doctor_searches_whatever_project_the_settings_file_names_and_reports_a_broken_one(home):

@@ -68,12 +68,13 @@ def test_pairs_stay_within_a_project_and_leave_out_what_is_linked(service):
 
 
 def test_pairs_are_bounded_and_found_among_more_facts_than_are_asked_about(service, monkeypatch):
-    monkeypatch.setattr("mini_tars.facts.index._MOST_ASKED", 4)
     for number in range(60):
         service.remember(f"Worker w{number} reads q{number}")
         if number in (25, 35):
             service.remember(f"Thumbnails of uploaded product photos are cropped square, {number} pixels wide")
-    assert [fact.id for fact in service.review().findings[0].facts] == [27, 38]
+    with monkeypatch.context() as patch:
+        patch.setattr("mini_tars.facts.index._MOST_ASKED", 4)
+        assert [fact.id for fact in service.review().findings[0].facts] == [27, 38]
     reply = reviewed()
     assert len(set(listed(reply))) == len(reply["items"]) == 50
     assert reply["truncated"]

@@ -125,8 +125,8 @@ def test_a_long_import_shows_progress_only_on_a_terminal(tmp_path):
 @posix_only
 @pytest.mark.parametrize("variables", [{"PYTHONIOENCODING": "cp1252"}, {"LC_ALL": "C", "PYTHONUTF8": "0"}])
 def test_commands_keep_text_unchanged_under_any_locale(variables):
-    run("remember", "Índice → ação 🌱", **variables)
-    assert "\tÍndice → ação 🌱\t" in run("search", "ação", **variables).out
+    run("remember", "Índice → ação 🌱", process=True, **variables)
+    assert "\tÍndice → ação 🌱\t" in run("search", "ação", process=True, **variables).out
     assert exported()["facts"][0]["text"] == "Índice → ação 🌱"
 
 

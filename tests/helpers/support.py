@@ -1,19 +1,27 @@
 """Ways in through the front door: the command, and the SDK's client without async."""
 
+import io
 import json
+import logging
 import os
 import re
+import shutil
 import sqlite3
 import subprocess
-from contextlib import closing, contextmanager
+import sys
+from contextlib import ExitStack, chdir, closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
+from unittest import mock
 
 import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from evals.pipe import COMMAND, Pipe
+from mini_tars.cli import main
 from mini_tars.mcp_server import build_server
+from mini_tars.messages import use_language
 from mini_tars.models import DomainError
 from mini_tars.tools.facts import FactTools
 
@@ -66,13 +74,38 @@ def serve(*flags, **options):
     return Pipe([COMMAND, "serve", *flags], **options)
 
 
-def run(*arguments, stdin=b"", status=0, cwd=None, **variables):
-    """Run the installed command. The result's `out` and `err` are text."""
-    command = [COMMAND, *map(str, arguments)]
-    done = subprocess.run(command, input=stdin, capture_output=True, env=os.environ | variables, cwd=cwd, timeout=120)
+def run(*arguments, stdin=b"", status=0, cwd=None, process=False, **variables):
+    """Run a command in this process, or with `process` as the installed program. `out` and `err` are its text."""
+    words, environment = list(map(str, arguments)), os.environ | variables
+    if process or "serve" in words[:1]:  # a server takes over its process's signals and streams
+        done = subprocess.run(
+            [COMMAND, *words], input=stdin, capture_output=True, env=environment, cwd=cwd, timeout=120
+        )
+    else:
+        with mock.patch.dict(os.environ, environment), chdir(cwd or os.curdir):
+            done = _call_main(words, stdin)
     done.out, done.err = (stream.decode().replace("\r\n", "\n") for stream in (done.stdout, done.stderr))
     assert done.returncode == status, done.err
     return done
+
+
+def _call_main(words, stdin):
+    """Call the command's entry point with real files for its streams, and undo what it sets for the process."""
+    with ExitStack() as stack:
+        files = {name: stack.enter_context(TemporaryFile()) for name in ("stdin", "stdout", "stderr")}
+        files["stdin"].write(stdin)
+        files["stdin"].seek(0)
+        streams = {name: stack.enter_context(io.TextIOWrapper(file, "utf-8")) for name, file in files.items()}
+        stack.enter_context(mock.patch.multiple(sys, argv=[COMMAND, *words], **streams))
+        stack.enter_context(mock.patch.object(logging.root, "handlers", []))
+        stack.callback(use_language, None)
+        try:
+            status = main()
+        except SystemExit as leaving:
+            status = leaving.code
+        for stream in streams.values():
+            stream.seek(0)
+        return subprocess.CompletedProcess(words, status, files["stdout"].read(), files["stderr"].read())
 
 
 def refused(code, *arguments, **options):
@@ -118,7 +151,13 @@ def undated(folder):
     return sorted({re.sub(r"\d{4}-\d\d-\d\d", "DAY", name) for name in snapshot(folder)})
 
 
+def needs(program):
+    if not shutil.which(program):
+        pytest.skip(f"needs {program}")
+
+
 def git(folder, *arguments):
+    needs("git")
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
     done = subprocess.run(["git", *identity, *map(str, arguments)], cwd=folder, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr

@@ -1,12 +1,13 @@
 """The command and the server as processes: settings, streams, signals and logs."""
 
+import json
 import os
 import signal
 import subprocess
 import sys
 
 import pytest
-from support import exported, posix_only, refused, run, serve
+from support import posix_only, refused, run, serve
 
 from evals.pipe import Pipe
 from mini_tars import __version__, config
@@ -20,7 +21,7 @@ def patched_server(code, **options):
 
 
 def test_version_and_wrong_usage():
-    assert run("--version").out == f"mini-tars {__version__}\n"
+    assert run("--version", process=True).out == f"mini-tars {__version__}\n"
     assert "usage:" in run("no-such-command", status=2).err
     assert "usage:" in run("export", status=2).err
 
@@ -142,7 +143,7 @@ def test_text_is_unchanged_under_any_locale(monkeypatch, variables):
         assert server.call("search", query="ação")["results"][0]["data"]["text"] == SAMPLE
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
-    assert exported()["facts"][0]["text"] == SAMPLE
+    assert json.loads(run("export", "-", process=True).out)["facts"][0]["text"] == SAMPLE
 
 
 def test_initialize_works_after_a_discover_probe():

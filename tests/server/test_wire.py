@@ -53,6 +53,7 @@ def test_a_line_over_the_limit_is_refused_under_its_own_id_and_one_below_it_is_r
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak of memory from /proc")
+@pytest.mark.slow
 def test_a_line_of_300_megabytes_is_never_held():
     with serve() as server:
         server.handshake()

@@ -36,7 +36,7 @@ def test_one_a_day_is_taken_and_seven_days_and_four_weeks_are_kept(db):
 @posix_only
 def test_many_processes_make_one_private_copy(db):
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda number: run("remember", f"Fact {number}."), range(4)))
+        list(pool.map(lambda number: run("remember", f"Fact {number}.", process=True), range(4)))
     [backup] = db.parent.glob("*.bak-*")
     assert stat.S_IMODE(backup.stat().st_mode) == 0o600
 

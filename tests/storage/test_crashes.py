@@ -66,6 +66,7 @@ def big_old_db(old_db):
     return old_db
 
 
+@pytest.mark.slow
 def test_a_kill_during_a_migration_loses_nothing(big_old_db, tmp_path):
     expected = contents(shutil.copyfile(big_old_db, tmp_path / "copy.db"))
     for _ in deaths(big_old_db.parent, "Store('memory.db')"):
@@ -74,6 +75,7 @@ def test_a_kill_during_a_migration_loses_nothing(big_old_db, tmp_path):
         assert {sql(backup, "SELECT count(*) FROM facts")[0][0] for backup in backups} == {len(expected)}
 
 
+@pytest.mark.slow
 def test_a_kill_during_a_correction_leaves_both_halves_or_neither(old_db):
     contents(old_db)
     outcomes = set()
@@ -83,6 +85,7 @@ def test_a_kill_during_a_correction_leaves_both_halves_or_neither(old_db):
     assert outcomes == {(5, None), (6, 7)}
 
 
+@pytest.mark.slow
 def test_a_kill_during_an_import_leaves_all_of_it_or_none(big_old_db):
     with Store(big_old_db) as store:
         taken = Service(store).export()
@@ -91,6 +94,7 @@ def test_a_kill_during_an_import_leaves_all_of_it_or_none(big_old_db):
         assert contents(big_old_db.with_name("new.db")) in ([], taken.facts)
 
 
+@pytest.mark.slow
 def test_a_kill_during_an_export_leaves_the_old_file_or_the_new(big_old_db):
     total, target = len(contents(big_old_db)), big_old_db.with_name("out.json")
     shutil.copyfile(FIXTURES / "export-v1.json", target)
@@ -100,6 +104,7 @@ def test_a_kill_during_an_export_leaves_the_old_file_or_the_new(big_old_db):
     assert sizes == {5, total}
 
 
+@pytest.mark.slow
 def test_a_forget_that_is_killed_is_finished_by_a_restart_or_can_be_repeated(big_old_db):
     total = len(contents(big_old_db))
     outcomes = set()
@@ -115,6 +120,7 @@ def test_a_forget_that_is_killed_is_finished_by_a_restart_or_can_be_repeated(big
 
 
 @pytest.mark.parametrize("seconds", [0, 0.013, 0.11])
+@pytest.mark.slow
 def test_a_killed_server_keeps_every_fact_that_it_acknowledged(db, seconds):
     with serve() as server:
         server.handshake()
@@ -145,6 +151,7 @@ def test_a_full_disk_is_reported_and_the_server_works_again_once_there_is_room(d
     assert len(contents(db)) == count + 1 == len(exported()["facts"])
 
 
+@pytest.mark.slow
 def test_forgotten_text_is_in_no_byte_of_any_file_while_another_server_is_open(old_db):
     grow_old_database(old_db, 4000)
     chance = random.Random(2)

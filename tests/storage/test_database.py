@@ -118,3 +118,8 @@ def test_a_backup_keeps_another_fact_with_the_same_id_and_a_broken_one_is_named(
     db.with_name("memory.db.bak-v1.2").write_text("broken " * 99)
     assert "remain in: memory.db.bak-v1.2." in client.call("forget", id=1)["hint"]
     assert sql(db.with_name("memory.db.bak-v1"), "SELECT count(*) FROM facts") == [(5,)]
+
+
+def test_a_commit_asks_for_every_sync_that_a_power_cut_needs(db):
+    with Store(db) as store, store.reading() as connection:
+        assert [connection.execute(f"PRAGMA {name}").fetchone()[0] for name in ("fullfsync", "synchronous")] == [1, 3]

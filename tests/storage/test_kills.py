@@ -12,6 +12,7 @@ from evals import kills
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs SQLite to survive a fork")
+@pytest.mark.slow
 def test_no_acknowledged_write_is_lost():
     command = [sys.executable, "-m", "evals.kills", "--kills", "60", "--writers", "4"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True)

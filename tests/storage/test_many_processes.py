@@ -26,6 +26,7 @@ def ids(server, query, **options):
 
 
 @pytest.mark.parametrize("old", [False, True])
+@pytest.mark.slow
 def test_eight_servers_that_start_together_and_write_flat_out_lose_nothing(db, old):
     if old:
         shutil.copyfile(FIXTURES / "database-v1.db", db)
@@ -47,6 +48,7 @@ def test_eight_servers_that_start_together_and_write_flat_out_lose_nothing(db, o
     assert undated(db.parent) == ["memory.db", "memory.db.bak-DAY", "memory.db.bak-v1"][: 2 + old]
 
 
+@pytest.mark.slow
 def test_eight_processes_that_open_an_old_file_at_one_instant_back_it_up_once(old_db):
     code = "import sys; from mini_tars.store import Store; print(flush=True); input(); Store(sys.argv[1]).close()"
     with ExitStack() as stack:
@@ -252,5 +254,5 @@ class TwoServices(RuleBasedStateMachine):
         assert {fact.id: fact.text for fact in self.stores[0].all()} == self.expected
 
 
-TestTwoServices = TwoServices.TestCase
+TestTwoServices = pytest.mark.slow(TwoServices.TestCase)
 TestTwoServices.settings = settings(max_examples=30, stateful_step_count=40)

@@ -227,6 +227,7 @@ def test_every_file_is_private(db, backup):
 
 
 @pytest.mark.parametrize("damage", ["none", "header", "facts"])
+@pytest.mark.slow
 def test_killed_at_any_step_it_leaves_the_old_or_the_new_and_can_be_repeated(db, backup, damage):
     if damage != "none":
         overwrite(db, 0 if damage == "header" else page_of(db, b"marker15x"))

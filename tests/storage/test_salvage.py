@@ -4,9 +4,10 @@ import random
 import shutil
 import sqlite3
 from datetime import UTC
+from functools import partial
 
 import pytest
-from support import FIXTURES, snapshot, sql
+from support import FIXTURES, exported, run, snapshot, sql
 
 from mini_tars.facts.draft import Export
 from mini_tars.service import Service
@@ -17,9 +18,18 @@ from mini_tars.transfer import exports, streaming
 PAGE = 4096
 
 
-@pytest.fixture
-def whole(db):
+def reserve(db, count):
+    """Make a blank database that keeps the last bytes of each page free, as Apple's SQLite does."""
+    sql(db, "VACUUM")
+    page = bytearray(db.read_bytes())
+    page[20], page[105:107] = count, (PAGE - count).to_bytes(2)
+    db.write_bytes(page)
+
+
+@pytest.fixture(params=[0, 12], ids=["plain", "reserved"])
+def whole(db, request):
     """The export of a database with corrections, rows longer than a page, and forgotten facts."""
+    reserve(db, request.param)
     with Store(db) as store:
         service = Service(store)
         with store.writing():
@@ -27,11 +37,17 @@ def whole(db):
                 text = f"Fact {number} " + ("語" * 1900 if number % 40 == 1 else "word " * 30)
                 service.remember(text, project="shop", supersedes=number - 50 if number > 100 else None)
         service.forget_all([7, 120])
+        assert db.read_bytes()[20] == request.param
         return service.export()
 
 
 def zeroed(data, page):
     return data[: page * PAGE] + bytes(PAGE) + data[(page + 1) * PAGE :]
+
+
+def read_as_a_file(data, db):
+    db.write_bytes(data)
+    return salvage.read(db)
 
 
 def imported(saved):
@@ -53,13 +69,13 @@ def test_an_older_file_gives_what_its_upgrade_would(db, fixture):
     with Store(db, access="read") as store:
         facts = store.all()
     assert salvage.read(db).facts == facts
-    assert salvage.read_bytes(zeroed(db.read_bytes(), 0)).facts == facts
+    assert salvage.from_bytes(zeroed(db.read_bytes(), 0)).facts == facts
 
 
 def test_a_zeroed_page_loses_only_the_rows_on_it(db, whole):
     data = db.read_bytes()
     for page in range(len(data) // PAGE):
-        saved = salvage.read_bytes(zeroed(data, page))
+        saved = read_as_a_file(zeroed(data, page), db)
         content = data[page * PAGE : (page + 1) * PAGE]
         texts = {fact.id: fact.text for fact in saved.facts}
         lost = [fact for fact in whole.facts if fact.id not in texts]
@@ -77,7 +93,7 @@ def test_a_zeroed_page_loses_only_the_rows_on_it(db, whole):
 def test_a_truncated_file_gives_the_rows_before_the_cut(db, whole):
     data = db.read_bytes()
     kept = data[: len(data) - 5 * PAGE - 100]
-    saved = salvage.read_bytes(kept)
+    saved = read_as_a_file(kept, db)
     short = {fact.id for fact in whole.facts if "word" in fact.text and fact.text.encode() in kept[: -PAGE + 100]}
     assert short
     assert short <= {fact.id for fact in imported(saved).facts}
@@ -90,11 +106,11 @@ def test_bad_bytes_anywhere_give_an_export_that_imports(db, whole):
         data = bytearray(db.read_bytes())
         for _ in range(60):
             data[chance.randrange(len(data))] = chance.choice([0, 0xFF, chance.randrange(256)])
-        assert imported(salvage.read_bytes(bytes(data))).facts
+        assert imported(salvage.from_bytes(bytes(data))).facts
 
 
 def test_a_bad_byte_keeps_its_fact(db, whole):
-    saved = salvage.read_bytes(db.read_bytes().replace(b"Fact 33 ", b"F\xffct 33 "))
+    saved = read_as_a_file(db.read_bytes().replace(b"Fact 33 ", b"F\xffct 33 "), db)
     assert [fact.text[:7] for fact in saved.facts if fact.id == 33] == ["F\ufffdct 33"]
     assert saved.is_damaged
 
@@ -104,7 +120,7 @@ def test_freed_pages_stay_dead(db, whole):
     data = db.read_bytes()
     assert b"Fact 60 " in data
     for page in range(len(data) // PAGE):
-        assert all(fact.id <= 10 for fact in salvage.read_bytes(zeroed(data, page)).facts)
+        assert all(fact.id <= 10 for fact in salvage.from_bytes(zeroed(data, page)).facts)
 
 
 def test_an_unfinished_write_is_undone_on_a_copy(db, whole, tmp_path):
@@ -117,3 +133,15 @@ def test_an_unfinished_write_is_undone_on_a_copy(db, whole, tmp_path):
     assert b"unfinished" in before[db.name]
     assert salvage.read(crashed / db.name).facts == whole.facts
     assert snapshot(crashed) == before
+
+
+def test_restore_and_salvage_work_on_a_sqlite_that_cannot_deserialize(db, whole, monkeypatch):
+    class Before336(sqlite3.Connection):
+        serialize = deserialize = None
+
+    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Before336))
+    before = exported()
+    db.write_bytes(zeroed(db.read_bytes(), 0))
+    assert exported("--salvage")["facts"] == before["facts"]
+    run("restore")
+    assert exported() == before

@@ -9,18 +9,18 @@ import pytest
 from support import posix_only
 
 from mini_tars.common import files, git
-from mini_tars.common.paths import sqlite_uri
+from mini_tars.storage.connections import address_of
 
 
 def test_the_address_of_a_database_names_no_host():
-    assert sqlite_uri(PureWindowsPath(r"\\server\share\a b.db"), "ro") == "file:////server/share/a%20b.db?mode=ro"
-    assert sqlite_uri(PureWindowsPath(r"C:\data\m#.db"), "rw") == "file:///C:/data/m%23.db?mode=rw"
+    assert address_of(PureWindowsPath(r"\\server\share\a b.db"), "ro") == "file:////server/share/a%20b.db?mode=ro"
+    assert address_of(PureWindowsPath(r"C:\data\m#.db"), "rw") == "file:///C:/data/m%23.db?mode=rw"
 
 
 @posix_only  # where //tmp/x is /tmp/x, and so can stand for a share
 def test_sqlite_opens_the_address_of_a_share(service, db):
     service.remember("shared")
-    with closing(sqlite3.connect(sqlite_uri(PureWindowsPath(f"/{db}"), "ro"), uri=True)) as connection:
+    with closing(sqlite3.connect(address_of(PureWindowsPath(f"/{db}"), "ro"), uri=True)) as connection:
         assert connection.execute("SELECT text FROM facts").fetchall() == [("shared",)]
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 import threading
+from contextlib import contextmanager
 from datetime import datetime
 
 import pytest
@@ -176,8 +177,12 @@ def test_a_vault_given_twice_is_warned_of(tmp_path):
     assert "A heron in two." in done.out
 
 
+@contextmanager
 def with_facts(db, vault):
-    return connected(build_server(FactTools(Service(Store(db)), vault.strong_passages).all() + vault.all(), ""))
+    with Store(db) as store:
+        tools = FactTools(Service(store), vault.strong_passages).all() + vault.all()
+        with connected(build_server(tools, "")) as client:
+            yield client
 
 
 def test_a_search_of_facts_points_to_the_vault(db, tmp_path):

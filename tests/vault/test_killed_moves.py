@@ -21,6 +21,7 @@ def moving(root, ends):
 
 
 @pytest.mark.parametrize("with_git", [True, False])
+@pytest.mark.slow
 def test_a_move_that_is_killed_at_any_step_is_finished_by_the_same_call(tmp_path, with_git):
     # The new name is another note's too, so a link that is mended twice would end up at the wrong one.
     files = NUMBERED | {SOUP: NUMBERED[SOUP] + "[[./pao]]\n", "01-raw/x/y/creme.md": "", "a.md": "[[creme]] [[sopa]]"}

@@ -265,6 +265,7 @@ def test_random_moves_in_generated_vaults_keep_every_link(tmp_path, seed):
 
 
 @pytest.mark.parametrize("name", ["kepano", "tasks-docs"])
+@pytest.mark.slow
 def test_random_moves_in_real_vaults_keep_every_link(tmp_path, name):
     assert check_random_moves(real_vault(name, tmp_path), 1, 60) > 20
 

@@ -185,6 +185,7 @@ def test_a_junction_is_not_read_through(root, monkeypatch):
     assert "junction/a.md" not in listing
 
 
+@pytest.mark.slow
 def test_four_processes_that_learn_at_once_lose_no_line(root):
     repository(root)
 
@@ -210,6 +211,7 @@ def test_four_processes_that_learn_at_once_lose_no_line(root):
 @pytest.mark.parametrize(
     "call", [("learn", LESSON), ("move", {"from_": SOUP, "to": "02-wiki/horta/creme.md"})], ids=["learn", "move"]
 )
+@pytest.mark.slow
 def test_a_kill_during_a_write_leaves_every_note_whole(root, call):
     method, arguments = call
     code = (

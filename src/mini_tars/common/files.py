@@ -1,6 +1,7 @@
 """Writing files so that a crash leaves the old content or the new, never a mixture."""
 
 import os
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +18,17 @@ def create(path: Path, data: bytes = b"", *, mode: int = PRIVATE) -> None:
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
         file.write(data)
         file.flush()
-        os.fsync(file.fileno())
+        sync(file.fileno())
+
+
+def sync(descriptor: int) -> None:
+    """Wait until an open file or folder is on the disk."""
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # whose fsync leaves the data in the drive's cache
+        import fcntl
+
+        with suppress(OSError):  # some file systems can do no more
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 
 def publish(finished: Path, path: Path) -> None:
@@ -26,7 +37,7 @@ def publish(finished: Path, path: Path) -> None:
     with suppress(OSError):  # Windows, and some network drives, cannot sync a folder
         folder = os.open(path.parent, os.O_RDONLY)
         try:
-            os.fsync(folder)
+            sync(folder)
         finally:
             os.close(folder)
 

@@ -1,21 +1,23 @@
-"""The stdio transport."""
+"""The stdio transport: the SDK's, with a limit on a message's size and a second chance to initialize."""
 
-import io
 import json
+import os
 import re
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import Any, NamedTuple, cast
+from typing import Any, BinaryIO, NamedTuple, cast
 
 import anyio
+import anyio.to_thread
 from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
-from mini_tars.mcp_server import MAX_MESSAGE_BYTES, streams
+from mini_tars.mcp_server import MAX_MESSAGE_BYTES
 from mini_tars.messages import server as messages
 
+_SKIPPED_BYTES = 2**20  # read at a time, of a line that is over the limit
 # Clients write a request's id either before its parameters or after them, so it is near one end of the line.
 _END_BYTES = 1024
 _ID = rb'"id"\s*:\s*(-?[1-9]\d*|0|"[ !#-\[\]-~]*")\s*'
@@ -45,9 +47,8 @@ async def _serve_stdio(server: Server[Any], on_end_of_input: Callable[[], object
         error = types.ErrorData(code=types.INVALID_REQUEST, message=str(refusal))
         await outgoing.send(SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=line.request_id, error=error)))
 
-    lines = cast("anyio.AsyncFile[str]", _lines(refuse))  # the SDK only iterates over it
-    output = cast("anyio.AsyncFile[str]", streams.Output())  # and only writes and flushes this
-    async with stdio_server(lines, output) as (incoming, outgoing), anyio.create_task_group() as connections:
+    lines = cast("anyio.AsyncFile[str]", _lines(_take_standard_input(), refuse))  # the SDK only iterates over it
+    async with stdio_server(lines) as (incoming, outgoing), anyio.create_task_group() as connections:
         connection = None
         async for item in incoming:
             if connection is None or getattr(getattr(item, "message", None), "method", None) == "initialize":
@@ -57,21 +58,34 @@ async def _serve_stdio(server: Server[Any], on_end_of_input: Callable[[], object
         on_end_of_input()
 
 
-async def _lines(refuse: Callable[[_TooLong], Awaitable[None]]) -> AsyncIterator[str]:
-    """The SDK's own reader holds a line of any length, and cannot be stopped while the input is open."""
-    line, is_cut = bytearray(), False
-    async for chunk in streams.chunks(sys.stdin.fileno()):
-        for part in io.BytesIO(chunk):
-            line += part
-            if is_cut or len(line) > MAX_MESSAGE_BYTES + part.endswith(b"\n"):
-                del line[_END_BYTES:-_END_BYTES]
-                is_cut = True
-            if part.endswith(b"\n"):
-                if is_cut:
-                    found = _ID_AT_START.match(line[:_END_BYTES]) or _ID_AT_END.search(line[-_END_BYTES:])
-                    await refuse(_TooLong(json.loads(found[1]) if found else None))
-                else:
-                    yield line.decode("utf-8", "replace")
-                line, is_cut = bytearray(), False
-    if line and not is_cut:
-        yield line.decode("utf-8", "replace")
+def _take_standard_input() -> BinaryIO:
+    """Move standard input to a private descriptor, as the SDK does when it reads for itself.
+
+    On Windows, importing NumPy deadlocks while another thread is reading descriptor 0.
+    """
+    private = os.fdopen(os.dup(sys.stdin.fileno()), "rb", closefd=False)  # a thread may still be reading it at exit
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
+    return private
+
+
+async def _lines(source: BinaryIO, refuse: Callable[[_TooLong], Awaitable[None]]) -> AsyncIterator[str]:
+    """Yield the lines within the limit. The SDK's own reader holds a line of any length, and cannot be cancelled."""
+    while line := await anyio.to_thread.run_sync(_read_line, source, abandon_on_cancel=True):
+        if isinstance(line, _TooLong):
+            await refuse(line)
+        else:
+            yield line
+
+
+def _read_line(source: BinaryIO) -> str | _TooLong:
+    """Read one line, "" at the end of the input. Of a line over the limit, only the request's id is kept."""
+    part = source.readline(MAX_MESSAGE_BYTES + 1)
+    if len(part) <= MAX_MESSAGE_BYTES or part.endswith(b"\n"):
+        return part.decode("utf-8", "replace")
+    start, end = part[:_END_BYTES], part[-_END_BYTES:]
+    while part and not part.endswith(b"\n"):
+        part = source.readline(_SKIPPED_BYTES)
+        end = (end + part)[-_END_BYTES:]
+    found = _ID_AT_START.match(start) or _ID_AT_END.search(end)
+    return _TooLong(json.loads(found[1]) if found else None)

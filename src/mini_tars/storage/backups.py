@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mini_tars.common import files
-from mini_tars.common.paths import sqlite_uri
 from mini_tars.storage import copies, damage
+from mini_tars.storage.connections import connect
 
 KEPT_DAYS = 7
 KEPT_WEEKS = 4
@@ -81,10 +81,6 @@ def _checked_count(path: Path) -> int:
         return int(connection.execute("SELECT count(*) FROM facts").fetchone()[0])
 
 
-def connect(copy: Path) -> sqlite3.Connection:
-    return sqlite3.connect(sqlite_uri(copy, "rw"), uri=True)
-
-
 def has_one_of(database: Path, day: date) -> bool:
     return os.path.exists(f"{database}.bak-{day}")
 
@@ -121,7 +117,7 @@ def _copy(database: Path, backup: Path, *, checked: bool) -> Path:
         if checked:
             _checked_count(partial)
         with partial.open("r+b") as file:
-            os.fsync(file.fileno())
+            files.sync(file.fileno())
         files.publish(partial, backup)
     finally:
         remove(partial)

@@ -7,12 +7,12 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from mini_tars.common.paths import sqlite_uri
 from mini_tars.common.text import fold, wording
 from mini_tars.errors import DomainError
 from mini_tars.messages import restoring as words
 from mini_tars.models import Fact, Ledger
 from mini_tars.storage import ledger, migrations
+from mini_tars.storage.connections import connect
 from mini_tars.storage.database import WAIT_SECONDS
 from mini_tars.storage.rows import COLUMNS, fact_of, row_of
 
@@ -28,8 +28,8 @@ def read(path: Path) -> Contents:
     if not path.is_file():
         raise words.NO_FILE(path=path)
     try:
-        with closing(_in_memory()) as copy:
-            with closing(sqlite3.connect(sqlite_uri(path, "ro"), uri=True, timeout=WAIT_SECONDS)) as original:
+        with closing(connect(None)) as copy:
+            with closing(connect(path, "ro", wait_seconds=WAIT_SECONDS)) as original:
                 original.execute("BEGIN")
                 version = migrations.version_of(original, path)
                 original.backup(copy)
@@ -130,7 +130,7 @@ def _first_kept(fact_id: int | None, gone: dict[int, Fact]) -> int | None:
 @contextmanager
 def built(contents: Contents) -> Iterator[sqlite3.Connection]:
     """A new database in memory. It has no deleted text, and a change log of its own, so every index starts again."""
-    with closing(_in_memory()) as connection:
+    with closing(connect(None)) as connection:
         connection.execute("BEGIN")
         migrations.migrate(connection, 0)
         insert = f"INSERT INTO facts ({', '.join(COLUMNS)}) VALUES ({', '.join('?' * len(COLUMNS))})"
@@ -142,9 +142,3 @@ def built(contents: Contents) -> Iterator[sqlite3.Connection]:
         ledger.add(connection, contents.ledger)
         connection.commit()
         yield connection
-
-
-def _in_memory() -> sqlite3.Connection:
-    connection = sqlite3.connect(":memory:", isolation_level=None)
-    connection.execute("PRAGMA temp_store = MEMORY")  # no fact in a temporary folder
-    return connection

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mini_tars.common import files
+from mini_tars.storage.connections import code_of
 
 
 def marker(database: Path) -> Path:
@@ -33,8 +34,8 @@ def is_sound(connection: sqlite3.Connection) -> bool:
     except UnicodeError:  # in the schema
         return False
     except sqlite3.DatabaseError as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # a text that does not decode has none
-        if code not in (0, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        # A text that does not decode has no code.
+        if code_of(error) not in (0, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise
         return False
     return True

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Literal
 
 from mini_tars.common import calls, files
-from mini_tars.common.paths import sqlite_uri
 from mini_tars.errors import DomainError, LockedError
 from mini_tars.messages import commands, refusals
 from mini_tars.storage import backups, damage, migrations
+from mini_tars.storage.connections import code_of, connect
 
 # "read" never creates or changes the file: an old one is upgraded in memory, and a missing one is empty.
 # "copy" works on a copy in memory, so that writes can be rehearsed.
@@ -110,7 +110,7 @@ class Database:
                     stack.enter_context(_writing(connection, left) if write else _reading(connection))
                     self._data_version = _pragma(connection, "data_version")  # a read takes its lock here
                 except sqlite3.OperationalError as error:
-                    if _code(error) != sqlite3.SQLITE_BUSY or left <= 0:
+                    if code_of(error) != sqlite3.SQLITE_BUSY or left <= 0:
                         raise
                 except UnicodeDecodeError as error:  # SQLite's complaint quotes a damaged schema
                     raise sqlite3.DatabaseError from error
@@ -154,7 +154,7 @@ class Database:
                 identity = _pragma(connection, "application_id"), _pragma(connection, "user_version")
                 known, self._data_version = self._data_version, _pragma(connection, "data_version")
         except sqlite3.DatabaseError as error:
-            if _code(error) == sqlite3.SQLITE_BUSY:
+            if code_of(error) == sqlite3.SQLITE_BUSY:
                 raise
             return False
         return known != self._data_version and identity == (migrations.APPLICATION_ID, migrations.VERSION)
@@ -177,30 +177,20 @@ class Database:
             with suppress(FileExistsError):
                 files.create(self.path)
         on_disk = exists or self._access == "write"
-        connection = self._connect(sqlite_uri(self.path, "rw") if on_disk else ":memory:")
+        connection = connect(self.path if on_disk else None, wait_seconds=0)
         try:
+            connection.execute("PRAGMA synchronous = EXTRA")  # with FULL, a power cut can undo the last commit
             with _reading(connection):
                 outdated = migrations.version_of(connection, self.path) < migrations.VERSION
             if self._access == "copy" or (outdated and self._access == "read"):
                 with closing(connection) as original:
-                    connection = self._connect(":memory:")
+                    connection = connect(None)
                     original.backup(connection)
             if outdated:
                 self._upgrade(connection)
             connection.execute("PRAGMA foreign_keys = ON")
             if self._access == "read":
                 connection.execute("PRAGMA query_only = ON")
-        except BaseException:
-            connection.close()
-            raise
-        return connection
-
-    def _connect(self, address: str) -> sqlite3.Connection:
-        connection = sqlite3.connect(address, uri=True, timeout=0, isolation_level=None, check_same_thread=False)
-        try:
-            connection.execute("PRAGMA secure_delete = ON")
-            connection.execute("PRAGMA temp_store = MEMORY")  # no fact in a temporary folder
-            connection.execute("PRAGMA synchronous = EXTRA")  # with FULL, a power cut can undo the last commit
         except BaseException:
             connection.close()
             raise
@@ -228,9 +218,9 @@ class Database:
         except (sqlite3.ProgrammingError, sqlite3.InterfaceError):
             raise  # a bug, and nothing that a person can fix
         except sqlite3.Error as error:
-            if _code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+            if code_of(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
                 raise LockedError(*refusals.STORAGE_LOCKED(path=self.path).args) from error
-            refusal = _FAILURES.get(_code(error), refusals.STORAGE_DAMAGED)
+            refusal = _FAILURES.get(code_of(error), refusals.STORAGE_DAMAGED)
             if os.path.isdir(self.path):
                 refusal = refusals.STORAGE_CANNOT_OPEN
             elif refusal is refusals.STORAGE_FOREIGN and _has_lost_its_header(self.path):
@@ -273,17 +263,13 @@ def _has_lost_its_header(path: Path) -> bool:
     except OSError:
         return False
     is_whole_pages = len(sample) % _SMALLEST_PAGE == 0
-    return bool((is_whole_pages and backups.beside(path)) or salvage.read_bytes(sample).facts)
+    return bool((is_whole_pages and backups.beside(path)) or salvage.from_bytes(sample).facts)
 
 
 def _log_backup(path: Path) -> None:
     import logging  # here, so that hooks do not load it at every start
 
     logging.getLogger(__name__).info(commands.LOG_BACKUP(path=path))
-
-
-def _code(error: sqlite3.Error) -> int:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def _pragma(connection: sqlite3.Connection, name: str) -> int:

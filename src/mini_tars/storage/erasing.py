@@ -9,7 +9,8 @@ from pathlib import Path
 
 from mini_tars.common.text import fold, to_json
 from mini_tars.models import Fact, Ledger, first_uid
-from mini_tars.storage import backups, copies, ledger
+from mini_tars.storage import copies, ledger
+from mini_tars.storage.connections import connect
 
 
 def forget(database: Path, facts: list[Fact], *, is_held: Callable[[str], bool]) -> list[Path]:
@@ -33,12 +34,11 @@ def forget(database: Path, facts: list[Fact], *, is_held: Callable[[str], bool])
 def _forget_in(copy: Path, facts: list[Fact], is_held: Callable[[str], bool]) -> None:
     """The file keeps its time, which says when it was taken."""
     before = copy.stat()
-    with closing(backups.connect(copy)) as connection:
-        connection.execute("PRAGMA secure_delete = ON")
-        connection.execute("PRAGMA temp_store = MEMORY")
+    with closing(connect(copy)) as connection:
         has_identities = connection.execute("PRAGMA user_version").fetchone()[0] >= 3
         connection.create_function("first_uid", 4, first_uid)
         with connection:
+            connection.execute("BEGIN")
             lost = [
                 each for each in _repeats(connection, facts, has_identities=has_identities) if not is_held(each.uid)
             ]

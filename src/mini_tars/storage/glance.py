@@ -5,8 +5,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from mini_tars.common.paths import sqlite_uri
 from mini_tars.storage import migrations
+from mini_tars.storage.connections import connect
 
 _CITED = """SELECT DISTINCT CAST(path.value AS TEXT) FROM facts, json_each(files) AS path
             WHERE files IS NOT NULL AND json_valid(files) AND path.value IS NOT NULL"""
@@ -17,8 +17,7 @@ def cited_paths(database: Path) -> list[str] | None:
     if not os.path.exists(database):
         return []
     try:
-        with closing(sqlite3.connect(sqlite_uri(database, "rw"), uri=True, timeout=0)) as connection:
-            connection.execute("PRAGMA temp_store = MEMORY")  # no path in a temporary folder
+        with closing(connect(database, wait_seconds=0)) as connection:
             if migrations.version_of(connection, database) != migrations.VERSION:
                 return None
             return [path for (path,) in connection.execute(_CITED)]

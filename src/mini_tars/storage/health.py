@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from mini_tars.common.paths import sqlite_uri
 from mini_tars.messages import refusals
 from mini_tars.storage import damage
+from mini_tars.storage.connections import connect
 
 
 def version(path: Path) -> int:
@@ -27,7 +27,7 @@ def check_integrity(path: Path) -> None:
 @contextmanager
 def _opened(path: Path) -> Iterator[sqlite3.Connection]:
     try:
-        with closing(sqlite3.connect(sqlite_uri(path, "ro"), uri=True)) as connection:
+        with closing(connect(path, "ro")) as connection:
             yield connection
     except sqlite3.Error as error:
         raise refusals.STORAGE_DAMAGED(path=path) from error

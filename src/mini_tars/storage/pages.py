@@ -38,12 +38,16 @@ class Pages:
         self._data = data
         stated = int.from_bytes(data[16:18])
         stated = 65536 if stated == 1 else stated
-        self._size = stated if data.startswith(_HEADER) and stated in _SIZES else _likeliest_size(data)
+        has_header = data.startswith(_HEADER) and stated in _SIZES and len(data) >= _HEADER_BYTES
+        self._size = stated if has_header else _likeliest_size(data)
         self._numbers = range(1, -(-len(data) // self._size) + 1)
         self._nodes: dict[int, _Node] = {}
         for number in self._numbers:
             with suppress(*_UNREADABLE):
                 self._nodes[number] = _node(self._page(number), _HEADER_BYTES if number == 1 else 0)
+        # Apple's SQLite reserves the end of each page. With the header lost, that is what every page leaves blank.
+        blank_ends = (len(page) - len(page.rstrip(b"\0")) for page in map(self._page, self._nodes))
+        self._usable = self._size - (data[20] if has_header else min(blank_ends, default=0))
 
     def tree(self, root: int) -> Tree:
         found, is_whole, waiting = set(), True, [root]
@@ -94,11 +98,11 @@ class Pages:
 
     def _payload(self, page: bytes, at: int, length: int, kind: int) -> bytes:
         """What does not fit in its page goes on in a chain of overflow pages."""
-        most = self._size - 35 if kind == _TABLE_LEAF else (self._size - 12) * 64 // 255 - 23
+        most = self._usable - 35 if kind == _TABLE_LEAF else (self._usable - 12) * 64 // 255 - 23
         if length <= most:
             return _exactly(page, at, length)
-        least = (self._size - 12) * 32 // 255 - 23
-        here = least + (length - least) % (self._size - 4)
+        least = (self._usable - 12) * 32 // 255 - 23
+        here = least + (length - least) % (self._usable - 4)
         here = here if here <= most else least
         payload = bytearray(_exactly(page, at, here))
         following, visited = int.from_bytes(_exactly(page, at + here, 4)), set()
@@ -107,7 +111,7 @@ class Pages:
             if following in visited or not any(page):
                 raise ValueError
             visited.add(following)
-            payload += _exactly(page, 4, min(length - len(payload), self._size - 4))
+            payload += _exactly(page, 4, min(length - len(payload), self._usable - 4))
             following = int.from_bytes(page[:4])
         return bytes(payload)
 

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mini_tars.common import files
-from mini_tars.common.paths import sqlite_uri
 from mini_tars.errors import DomainError
 from mini_tars.messages import refusals
 from mini_tars.messages import restoring as words
 from mini_tars.storage import backups, contents, copies, damage, ledger, migrations, salvage, swapping
+from mini_tars.storage.connections import code_of, connect
 from mini_tars.storage.contents import Contents
 from mini_tars.storage.copies import SIDES
 
@@ -113,7 +113,7 @@ def _present(database: Path, file: Path) -> tuple[Contents, list[int], bool]:
     """What is readable in `file`, the ids that are not, and whether it is damaged."""
     if not file.exists() or not file.stat().st_size:
         return Contents(), [], False
-    with suppress(sqlite3.DatabaseError, UnicodeDecodeError), closing(_as_it_is(file)) as connection:
+    with suppress(sqlite3.DatabaseError, UnicodeDecodeError), closing(connect(file, "immutable")) as connection:
         if not migrations.version_of(connection, database):  # refuses another program's file, or a newer release's
             return Contents(), [], False
     found = salvage.read(file)
@@ -122,16 +122,12 @@ def _present(database: Path, file: Path) -> tuple[Contents, list[int], bool]:
     return Contents(found.facts, found.next_id, found.ledger), found.unread, found.is_damaged
 
 
-def _as_it_is(file: Path) -> sqlite3.Connection:
-    return sqlite3.connect(f"{sqlite_uri(file, 'ro')}&immutable=1", uri=True)
-
-
 def _known_beside(database: Path) -> tuple[set[str], int]:
     """The identities that any copy knows to be forgotten, and an id that none has used."""
     marks, next_id = set[str](), 1
     for path in copies.finished(database):
         # A copy may be damaged, or older than these tables.
-        with suppress(sqlite3.DatabaseError, UnicodeDecodeError), closing(_as_it_is(path)) as connection:
+        with suppress(sqlite3.DatabaseError, UnicodeDecodeError), closing(connect(path, "immutable")) as connection:
             with suppress(sqlite3.DatabaseError):
                 next_id = max(next_id, contents.next_id(connection))
             marks.update(ledger.forgotten(connection))
@@ -171,6 +167,6 @@ def _failures(database: Path) -> Iterator[None]:
     except OSError as error:
         raise refusals.STORAGE_SYSTEM(path=database, reason=error.strerror) from error
     except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+        if code_of(error) == sqlite3.SQLITE_BUSY:
             raise refusals.STORAGE_LOCKED(path=database) from error
         raise refusals.STORAGE_SYSTEM(path=database, reason=error.sqlite_errorname) from error

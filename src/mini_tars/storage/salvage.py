@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeGuard
 from mini_tars.common import coerce, dates, files, identity
 from mini_tars.models import Fact, Ledger, Rename, first_uid
 from mini_tars.storage import damage, rows
+from mini_tars.storage.connections import connect
 from mini_tars.storage.copies import PARTIAL
 from mini_tars.storage.ledger import imported
 from mini_tars.storage.pages import Pages, Record
@@ -34,14 +35,14 @@ class Salvage(NamedTuple):
 
 
 def read(path: Path) -> Salvage:
-    """Raises `OSError`. Whoever holds a lock on the file uses `read_bytes`, since closing it here drops the lock."""
-    return read_bytes(path.read_bytes(), path)
+    """Read what is left of a database, with its journal or log applied. Raises `OSError`."""
+    with _with_side_files(path) as file:
+        data = file.read_bytes()
+        return from_bytes(data)._replace(is_damaged=bool(data) and not _is_sound(file))
 
 
-def read_bytes(data: bytes, path: Path | None = None) -> Salvage:
-    """`data` is a database's content. With its `path`, a journal or log beside it is applied, to a copy."""
-    if path:
-        data = _with_side_files(data, path)
+def from_bytes(data: bytes) -> Salvage:
+    """Read what is left in the content of a database that is taken to be damaged."""
     fact_rows, others = _records(Pages(data))
     ledger = _ledger(others)
     found = {fact.id: fact for fact in map(_fact, fact_rows) if fact}
@@ -55,39 +56,38 @@ def read_bytes(data: bytes, path: Path | None = None) -> Salvage:
         next_id=max(filter(_is_id, [*ids, *_spent_ids(others)]), default=0) + 1,
         ledger=ledger,
         unread=sorted(ids - found.keys()),
-        is_damaged=not _is_sound(data),
+        is_damaged=True,
     )
 
 
-def _with_side_files(data: bytes, path: Path) -> bytes:
+@contextmanager
+def _with_side_files(path: Path) -> Iterator[Path]:
+    """Give the database itself, or, if a journal or log lies beside it, a copy to which that has been applied."""
     sides = {}
     for suffix in ("-journal", "-wal"):
         with suppress(FileNotFoundError):
             sides[suffix] = Path(f"{path}{suffix}").read_bytes()
     if not any(sides.values()):
-        return data
+        yield path
+        return
     # Beside the database, under a name that `forget` removes, in case we are killed.
     beside = path.parent if os.access(path.parent, os.W_OK) else None
     with TemporaryDirectory(prefix=f"{path.name.partition(PARTIAL)[0]}{PARTIAL}-", dir=beside) as folder:
         copy = Path(folder, "copy.db")
-        for suffix, content in {"": data, **sides}.items():
+        for suffix, content in {"": path.read_bytes(), **sides}.items():
             files.create(Path(f"{copy}{suffix}"), content)
-        with suppress(sqlite3.Error, UnicodeError), closing(sqlite3.connect(copy)) as connection:
+        with suppress(sqlite3.Error, UnicodeError), closing(connect(copy)) as connection:
             connection.execute("PRAGMA user_version")  # rolls a journal back
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        return copy.read_bytes()
+        yield copy
 
 
-def _is_sound(data: bytes) -> bool:
-    if not data:
-        return True
-    with closing(sqlite3.connect(":memory:")) as connection:
-        # A database in memory cannot be in WAL mode, which these two bytes of the header select.
-        connection.deserialize(data[:18] + data[18:20].replace(b"\2", b"\1") + data[20:])
-        try:
+def _is_sound(file: Path) -> bool:
+    try:
+        with closing(connect(file, "immutable")) as connection:
             return damage.is_sound(connection)
-        except sqlite3.Error:
-            return False
+    except sqlite3.Error:
+        return False
 
 
 def _records(pages: Pages) -> tuple[list[Record], list[Record]]:

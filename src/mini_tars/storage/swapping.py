@@ -10,9 +10,9 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from mini_tars.common import files
-from mini_tars.common.paths import sqlite_uri
 from mini_tars.messages import refusals
 from mini_tars.messages import restoring as words
+from mini_tars.storage.connections import code_of, connect
 from mini_tars.storage.copies import SIDES
 from mini_tars.storage.database import WAIT_SECONDS
 
@@ -34,7 +34,7 @@ class Held(NamedTuple):
             new.backup(self.connection)
             return
         files.create(partial)
-        with closing(sqlite3.connect(partial)) as copy:
+        with closing(connect(partial)) as copy:
             new.backup(copy)
         try:
             for suffix in SIDES:  # first, or SQLite would apply them to the new file
@@ -67,17 +67,13 @@ def held(path: Path) -> Iterator[Held]:
 @contextmanager
 def _locked(path: Path, orphans: dict[str, bytes]) -> Iterator[Held | None]:
     # `file` outlives the connection: closing any descriptor of a file drops the process's POSIX locks on it.
-    with path.open("rb") as file, closing(_connect(path)) as connection:
+    with path.open("rb") as file, closing(connect(path, wait_seconds=_TRY_SECONDS)) as connection:
         if _lock(connection):
             data = file.read()
             sides = _sides(path) if data else orphans  # locking an empty file makes a journal of our own
             yield Held(path, connection, {**sides, "": data})
             return
     yield None
-
-
-def _connect(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(sqlite_uri(path, "rw"), uri=True, timeout=_TRY_SECONDS, isolation_level=None)
 
 
 def _lock(connection: sqlite3.Connection) -> bool:
@@ -92,7 +88,7 @@ def _lock(connection: sqlite3.Connection) -> bool:
             connection.execute("BEGIN EXCLUSIVE")  # a file switched to WAL is locked for good only by this one
             connection.rollback()
         except sqlite3.DatabaseError as error:
-            code = error.sqlite_errorcode & 0xFF
+            code = code_of(error)
             if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
                 return False
             if code != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from mini_tars.common import coerce
-from mini_tars.common.paths import sqlite_uri
 from mini_tars.common.text import to_json
 from mini_tars.errors import DomainError
 from mini_tars.facts.draft import Batch
 from mini_tars.messages import refusals
+from mini_tars.storage.connections import connect
 from mini_tars.transfer import reading
 from mini_tars.transfer.collector import Collector
 
@@ -58,9 +58,8 @@ def _events(path: Path) -> list[tuple[Any, ...]]:
     with path.open("rb") as file:
         resting_wal = file.read(20)[18:] == b"\2\2" and not Path(f"{path}-wal").exists()
     # Even a reader creates side files for a WAL database, unless it is told that nothing will change.
-    uri = sqlite_uri(path, "ro") + "&immutable=1" * resting_wal
     try:
-        with closing(sqlite3.connect(uri, uri=True)) as connection:
+        with closing(connect(path, "immutable" if resting_wal else "ro")) as connection:
             connection.text_factory = lambda data: data.decode("utf-8", "replace")
             blob = "CAST(payload AS BLOB)"
             return connection.execute(

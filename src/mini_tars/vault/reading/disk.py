@@ -4,6 +4,7 @@ import codecs
 import json
 import os
 import stat
+import sys
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -183,7 +184,7 @@ class Watcher:
 
 def _signatures(folder: str, names: list[bytes]) -> list[Signature]:
     try:
-        if os.stat not in os.supports_dir_fd:
+        if sys.platform == "win32":  # which cannot open a folder
             return [_signature(os.lstat(os.path.join(os.fsencode(folder), name))) for name in names]
         handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)  # so that its path is walked once, not once a note
         try:
