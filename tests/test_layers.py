@@ -2,12 +2,11 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tomllib
 
-from support import ROOT
+from support import ROOT, copy_of
 
 PACKAGE = ROOT / "src" / "mini_tars"
 SETTINGS = ROOT / "pyproject.toml"
@@ -50,7 +49,7 @@ def test_the_layer_rules_hold():
 
 def test_each_rule_fails_on_an_import_that_breaks_it(tmp_path):
     assert {contract for contract, _, _ in BREACHES} == CONTRACTS.keys()
-    copy = shutil.copytree(PACKAGE, tmp_path / "src" / "mini_tars")
+    copy = copy_of(PACKAGE, tmp_path / "src" / "mini_tars")
     for _, module, imported in BREACHES:
         copy.joinpath(*module.split(".")).with_suffix(".py").write_text(f"import {imported}\n")
     done = lint(copy.parent)

@@ -146,6 +146,11 @@ def snapshot(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+def copy_of(folder, target):
+    """Copy a folder's files without their attributes, which would need a call that Wine lacks."""
+    return shutil.copytree(folder, target, copy_function=shutil.copyfile)
+
+
 def undated(folder):
     """The names of its files, with DAY for a daily backup's date."""
     return sorted({re.sub(r"\d{4}-\d\d-\d\d", "DAY", name) for name in snapshot(folder)})

@@ -1,13 +1,12 @@
 """Fictional vaults, and a client for them."""
 
 import os
-import shutil
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
 import pytest
-from support import connected
+from support import connected, copy_of
 
 from evals.sets import SHARED
 from mini_tars.mcp_server import build_server
@@ -73,7 +72,7 @@ def contents(root):
 def real_vault(name, folder):
     if not (SHARED / "vaults" / name).exists():
         pytest.skip("the public vaults are not beside this clone")
-    shutil.copytree(SHARED / "vaults" / name, folder / name, copy_function=shutil.copyfile)
+    copy_of(SHARED / "vaults" / name, folder / name)
     for path in (folder / name, *(folder / name).rglob("*")):
         path.chmod(0o755 if path.is_dir() else 0o644)
     return folder / name

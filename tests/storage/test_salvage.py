@@ -7,7 +7,7 @@ from datetime import UTC
 from functools import partial
 
 import pytest
-from support import FIXTURES, exported, run, snapshot, sql
+from support import FIXTURES, copy_of, exported, run, snapshot, sql
 
 from mini_tars.facts.draft import Export
 from mini_tars.service import Service
@@ -127,7 +127,7 @@ def test_an_unfinished_write_is_undone_on_a_copy(db, whole, tmp_path):
     writer = sqlite3.connect(db)
     writer.execute("PRAGMA cache_size = 1")
     writer.execute("UPDATE facts SET text = 'unfinished ' || text")
-    crashed = shutil.copytree(db.parent, tmp_path / "crashed")
+    crashed = copy_of(db.parent, tmp_path / "crashed")
     writer.close()
     before = snapshot(crashed)
     assert b"unfinished" in before[db.name]

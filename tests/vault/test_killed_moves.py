@@ -1,10 +1,8 @@
 """A move that is killed, and the write that comes next."""
 
-import shutil
-
 import pytest
 from dying import mortal
-from support import git, repository
+from support import copy_of, git, repository
 from vaults import MAP, NUMBERED, SOUP, contents, make, opened
 
 MOVE = {"from": "n.md", "to": "far/m.md"}
@@ -33,13 +31,13 @@ def test_a_move_that_is_killed_at_any_step_is_finished_by_the_same_call(tmp_path
     def notes():
         return {path: text for path, text in contents(root).items() if not path.endswith("233000 (2).md")}
 
-    with moving(root, ends) as run_until, opened(shutil.copytree(start, root)) as client:
+    with moving(root, ends) as run_until, opened(copy_of(start, root)) as client:
         _, steps = run_until(0)
         finished, half_done = notes(), 0
         assert finished["a.md"] == "[[creme]] [[02-wiki/horta/creme]]"
         for step in range(1, steps + 1):
             root.rename(tmp_path / f"run{step}")
-            shutil.copytree(start, root)
+            copy_of(start, root)
             assert run_until(step)[0] == 9
             half_done += not (root / SOUP).exists()
             answer = client.call("vault_move", **ends)
