@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from mcp import StdioServerParameters
-from support import COMMAND, ROOT, connected, git, posix_only, refused, repository, run, snapshot, sql
+from support import COMMAND, IS_WINE, ROOT, connected, git, posix_only, refused, repository, run, snapshot, sql
 
 from mini_tars.assistants.clients import CLIENTS
 from mini_tars.assistants.command_lines import is_ours, quoted, words_of
@@ -245,6 +245,7 @@ def test_doctor_runs_the_hooks_and_keeps_no_record(home, db):
 
 
 @pytest.mark.parametrize("language", ["en", "pt"])
+@pytest.mark.skipif(IS_WINE, reason="needs PowerShell, and Wine's runs nothing")
 def test_a_damaged_database_is_one_problem_however_many_hooks_meet_it(db, tmp_path, monkeypatch, language):
     monkeypatch.setenv("MINI_TARS_LANG", language)
     run("remember", RULE)

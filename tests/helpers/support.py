@@ -1,5 +1,6 @@
 """Ways in through the front door: the command, and the SDK's client without async."""
 
+import ctypes
 import io
 import json
 import logging
@@ -28,6 +29,7 @@ from mini_tars.tools.facts import FactTools
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, limits or permissions")
+IS_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
 
 
 class Session:

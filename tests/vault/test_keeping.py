@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from support import git, posix_only, repository
+from support import IS_WINE, git, posix_only, repository
 from vaults import NUMBERED, SOUP, contents, make, opened
 
 from mini_tars.vault.writing import diffing
@@ -151,6 +151,7 @@ def test_an_edit_and_a_relink_keep_extended_attributes(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform not in ("darwin", "win32"), reason="no creation time can be set here")
+@pytest.mark.skipif(IS_WINE, reason="needs SetFileTime to set a creation time, which Wine accepts and ignores")
 def test_an_edit_keeps_the_creation_time(tmp_path):
     def created():
         status = (tmp_path / "v/n.md").stat()

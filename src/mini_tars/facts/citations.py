@@ -143,10 +143,13 @@ class Checkout:
     def _verdict(self, path: str, held: Sequence[str]) -> Verdict:
         try:
             status = os.stat(self._on_disk(path))
-        except (FileNotFoundError, NotADirectoryError):
-            is_gone = not is_glob(path) or self._any_match(path) is False
+        except OSError as error:
+            if is_glob(path):  # whatever the error: to Windows, a name with `*` is not missing but invalid
+                is_gone = self._any_match(path) is False
+            else:
+                is_gone = isinstance(error, FileNotFoundError | NotADirectoryError)
             return "missing" if is_gone and os.path.isdir(self._prefix) and self._cleaned(path) else None
-        except (OSError, ValueError):
+        except ValueError:
             return None
         if not held:
             return None

@@ -71,7 +71,8 @@ def located(root: Path, path: str) -> str:
     """As `guarded`, for a path of our own. It still may not pass through a link, which could lead anywhere."""
     found = root
     for segment in path.split("/"):
-        if os.path.islink(found) or os.path.realpath(found).lower() != str(found).lower():  # or a Windows junction
+        is_junction = os.path.realpath(found).lower() != os.path.abspath(found).lower()  # Windows's own kind of link
+        if os.path.islink(found) or is_junction:
             raise vault_writing.PATH_SYMLINK(path=path)
         if segment in ("", ".", ".."):
             raise vault_writing.PATH_OUTSIDE(path=path)
