@@ -6,7 +6,7 @@ import json
 import shutil
 
 import pytest
-from support import FIXTURES, as_in, exported, run, sql
+from support import FIXTURES, as_in, exported, repository, run, sql
 from vaults import opened
 
 from mini_tars.cli.parser import build_parser
@@ -15,7 +15,7 @@ from mini_tars.service import Service
 from mini_tars.store import Store
 
 RELEASED = FIXTURES / "released"
-INTERFACE = json.loads((RELEASED / "interface-0.1.0.json").read_bytes())
+INTERFACES = [json.loads(file.read_bytes()) for file in sorted(RELEASED.glob("interface-*.json"))]
 
 
 @pytest.mark.parametrize(("release", "next_id"), [("0.0.1", 7), ("0.1.0", 9)])
@@ -30,6 +30,48 @@ def test_a_releases_database_and_export_open_whole_and_agree_on_identities(db, t
     assert (as_in(facts, unmigrated), unmigrated["next_id"]) == (facts, next_id)
     assert len({fact["uid"] for fact in unmigrated["facts"]}) == len(facts)
     assert len(list(db.parent.glob("*.bak-v*"))) == 1
+
+
+def test_the_database_and_export_of_0_2_0_open_whole(db, tmp_path):
+    released = json.loads((RELEASED / "export-0.2.0.json").read_bytes())
+    shutil.copyfile(RELEASED / "memory-0.2.0.db", db)
+    Store(db).close()
+    run("import", RELEASED / "export-0.2.0.json", "--db", tmp_path / "other.db")
+    for export in (exported(), exported("--db", tmp_path / "other.db")):
+        assert export | {"schema_version": 3} == released
+
+
+def test_the_markdown_of_0_2_0_gives_its_facts():
+    run("import", RELEASED / "facts-0.2.0.md", "--project", "kiln")
+    released = {fact["uid"]: fact for fact in json.loads((RELEASED / "export-0.2.0.json").read_bytes())["facts"]}
+    facts = exported()["facts"]
+    assert len(facts) == 5
+    for fact in facts:
+        assert all(fact.get(key) == released[fact["uid"]].get(key) for key in ("text", "date", "keywords", "files"))
+
+
+def test_importing_the_rule_file_of_0_2_0_again_changes_nothing(db, tmp_path):
+    shutil.copyfile(RELEASED / "memory-0.2.0.db", db)
+    kiln = repository(tmp_path / "kiln")
+    shutil.copyfile(RELEASED / "rules-0.2.0.md", kiln / "CLAUDE.md")
+    before = exported()
+    assert "changed_file" not in run("review", "--json", cwd=kiln).out
+    assert "Changed" not in run("import", "CLAUDE.md", cwd=kiln).out
+    after = exported()
+    assert after["facts"] == before["facts"]
+    assert after["imports"][0][3:] == before["imports"][0][3:]  # the hashes; the file's place is new
+
+
+def test_the_hash_of_an_items_details_is_that_of_0_2_0():
+    run("import", RELEASED / "facts-0.2.0.md", "--project", "kiln")
+    [(*_, entries)] = exported()["imports"]
+    assert [entry[2] for entry in entries] == [
+        "e2db72e32602e320ce5d",
+        "b03ca86c7a690ecdc200",
+        "c3e4a828fc9d3bf7faf2",
+        "86b1b366e2c9bc73b839",
+        "c972adb644603fc9f218",
+    ]
 
 
 def test_an_identity_survives_a_merge_and_a_rename(service, tmp_path):
@@ -52,21 +94,22 @@ def test_a_fact_edited_since_the_upgrade_is_still_erased_from_the_backup(db):
     assert b"numbered per year" not in db.with_name("memory.db.bak-v2").read_bytes()
 
 
-def test_every_released_tool_argument_is_still_there(client, tmp_path):
+@pytest.mark.parametrize("interface", INTERFACES)
+def test_every_released_tool_argument_is_still_there(client, tmp_path, interface):
     with opened(tmp_path / "vault") as vault:
         schemas = {tool.name: tool.input_schema for tool in client.tools() + vault.tools()}
-    for name, released in INTERFACE["tools"].items():
+    for name, released in interface["tools"].items():
         types = {argument: schema["type"] for argument, schema in schemas[name]["properties"].items()}
         assert types.items() >= released["arguments"].items(), name
         assert set(schemas[name].get("required", ())) <= set(released["required"]), name
 
 
-@pytest.mark.parametrize("command", INTERFACE["commands"])
-def test_every_released_flag_is_still_there(command):
+@pytest.mark.parametrize(("command", "flags"), [item for each in INTERFACES for item in each["commands"].items()])
+def test_every_released_flag_is_still_there(command, flags):
     parser = build_parser()
     for word in command.split():
         parser = next(each for each in parser._actions if isinstance(each, argparse._SubParsersAction)).choices[word]
-    assert set(INTERFACE["commands"][command]) <= parser._option_string_actions.keys()
+    assert set(flags) <= parser._option_string_actions.keys()
 
 
 def test_every_released_python_name_still_works(db):

@@ -15,8 +15,8 @@ def fresh() -> str:
     return os.urandom(_BYTES).hex()
 
 
-def derived(*traits: object) -> str:
-    """The same for the same traits, on any machine."""
+def derived(*traits: str | int) -> str:
+    """Hash `traits` into an identity that is the same on any machine. It may be stored, so callers spell them out."""
     import hashlib  # slow to load, and seldom needed
 
     return hashlib.sha256(" ".join(map(str, traits)).encode()).hexdigest()[: 2 * _BYTES]

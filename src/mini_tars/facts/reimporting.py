@@ -57,11 +57,18 @@ def _is_gone(record: Imported, folder: Path, occasion: Occasion) -> bool:
     return file.is_relative_to(folder) and not os.path.lexists(file)
 
 
+def _details_mark(rule: Rule) -> str:
+    """Hash a rule's labels, keywords, files and expiry. The hash is stored, so this spelling may never change."""
+    draft, labels = rule.draft, rule.draft.labels
+    spelled = f"NamedLabels(kind={labels.kind!r}, importance={labels.importance!r}, tags={labels.tags!r})"
+    return identity.derived(spelled, repr(draft.keywords), repr(draft.files), str(draft.expires))
+
+
 def _entry(rule: Rule, source: str) -> Entry:
     draft = rule.draft
     mark = dated_mark_of(draft) if source == SHARED else mark_of(draft.text)
-    details_mark = identity.derived(draft.labels, draft.keywords, draft.files, draft.expires)
-    gist_mark = identity.derived(mark_of(rule.gist), sorted(draft.files or ())) if rule.gist else ""
+    details_mark = _details_mark(rule)
+    gist_mark = identity.derived(mark_of(rule.gist), repr(sorted(draft.files or ()))) if rule.gist else ""
     return Entry(mark, mark_of(rule.body), details_mark, "", gist_mark)
 
 

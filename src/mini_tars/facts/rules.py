@@ -48,6 +48,6 @@ def dated_mark_of(draft: Draft) -> str:
 def digest_of(file: Path) -> str:
     """Empty if it cannot be read. Line endings do not count, since git may change them."""
     try:
-        return identity.derived(file.read_bytes().replace(b"\r\n", b"\n")) if file.is_file() else ""
+        return identity.derived(repr(file.read_bytes().replace(b"\r\n", b"\n"))) if file.is_file() else ""
     except OSError:
         return ""
