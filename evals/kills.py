@@ -20,7 +20,7 @@ from datetime import date
 from pathlib import Path
 
 from mini_tars.service import Service
-from mini_tars.storage import backups, restoring
+from mini_tars.storage import backups, restore
 from mini_tars.store import Store
 
 Tell = Callable[[str], None]
@@ -49,7 +49,7 @@ def _back_up(database: Path, tell: Tell) -> None:
 def _restore(database: Path, tell: Tell) -> None:
     while True:
         tell("began restore")
-        outcome = restoring.restore(database, None)
+        outcome = restore.restore_database(database, None)
         tell("ended restore")
         if outcome.was_damaged:
             tell("failed on a damaged database")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evals.tables import table
-from mini_tars.facts.citations import Checkout
+from mini_tars.facts.staleness import Checkout
 
 ROOT = Path(__file__).parents[1]
 DATA = json.loads((ROOT / "evals/data/citations.json").read_text("utf-8"))

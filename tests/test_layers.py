@@ -22,7 +22,7 @@ BREACHES = [
     ("packages", "storage.to_service", "mini_tars.service"),
     ("messages", "messages.to_files", "mini_tars.common.files"),
     ("vault", "vault.notes.to_disk", "mini_tars.vault.reading.disk"),
-    ("read-tools", "vault.writing.to_answers", "mini_tars.vault.reading.answers"),
+    ("read-tools", "vault.writing.to_answers", "mini_tars.vault.reading.read_tools"),
     ("language", "search.language.to_numpy", "numpy"),
     ("store", "transfer.to_store", "mini_tars.store"),
     ("sdk", "tools.to_sdk", "mcp"),

@@ -176,7 +176,7 @@ class Rename(NamedTuple):
     new: str
 
 
-class Entry(NamedTuple):
+class RuleMarks(NamedTuple):
     """A rule that a file had. These are hashes, so that a forgotten rule is known and not kept."""
 
     mark: str
@@ -186,23 +186,23 @@ class Entry(NamedTuple):
     gist_mark: str = ""  # shared by rules that differ only in headings which say nothing
 
 
-class Imported(NamedTuple):
+class ImportRecord(NamedTuple):
     """A file as it was when it was last imported."""
 
     project: str  # "" for none
     name: str  # from the repository's root, or else absolute
     location: str
     digests: Mapping[str, str]
-    entries: Sequence[Entry]
+    entries: Sequence[RuleMarks]
 
 
-class Ledger(NamedTuple):
+class SideTables(NamedTuple):
     """What a database knows beside its facts."""
 
     remotes: Sequence[tuple[str, str]] = ()  # each with a project that it is tied to, oldest first
     forgotten: Sequence[str] = ()  # identities
     renames: Sequence[Rename] = ()  # of projects, oldest first
-    imports: Sequence[Imported] = ()
+    imports: Sequence[ImportRecord] = ()
 
 
 def first_uid(fact_id: int, created_at: str, day: str, text: str) -> str:

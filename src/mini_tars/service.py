@@ -8,22 +8,22 @@ from typing import TYPE_CHECKING, NamedTuple
 from mini_tars.common import coerce, dates
 from mini_tars.common.text import fold
 from mini_tars.config import Settings
-from mini_tars.facts import credentials, editing, ending, fields, projects, recording
-from mini_tars.facts.citations import Checkout
+from mini_tars.facts import fields, projects, removal, secrets, write
 from mini_tars.facts.draft import Batch, Draft, Export, Progress, checked
-from mini_tars.facts.ending import Forgotten
-from mini_tars.facts.occasion import Occasion
 from mini_tars.facts.reader import Reader
-from mini_tars.facts.recording import Stored as Stored
-from mini_tars.facts.workplace import Workplace
+from mini_tars.facts.removal import Forgotten
+from mini_tars.facts.repository import CurrentRepository
+from mini_tars.facts.staleness import Checkout
+from mini_tars.facts.write import Stored as Stored
+from mini_tars.facts.write import WriteContext
 from mini_tars.messages import refusals
-from mini_tars.models import UNFILTERED, Fact, Filters, Hit, Ledger, Scope, label_keys
+from mini_tars.models import UNFILTERED, Fact, Filters, Hit, Scope, SideTables, label_keys
 from mini_tars.store import Store
 
 if TYPE_CHECKING:
-    from mini_tars.facts.merging import Summary
+    from mini_tars.facts.imported_files import ImportedFiles
+    from mini_tars.facts.merge import ImportSummary
     from mini_tars.facts.review import Review
-    from mini_tars.facts.rules import Shelf
     from mini_tars.search.weights import Weights
     from mini_tars.storage.backups import Backup
 
@@ -48,7 +48,7 @@ class Service(Reader):
         zone: tzinfo | None = None,
         clock: Callable[[], datetime] | None = None,
         weights: "Weights | None" = None,
-        workplace: Workplace | None = None,
+        repository: CurrentRepository | None = None,
     ) -> None:
         settings = settings or Settings.from_variables()
         super().__init__(
@@ -57,7 +57,7 @@ class Service(Reader):
             default_project=default_project,
             clock=clock,
             weights=weights,
-            workplace=workplace,
+            repository=repository,
         )
         self._allow_secrets = settings.allow_secrets
         if settings.backups:
@@ -145,24 +145,24 @@ class Service(Reader):
         coerce.whole("text", draft.text)
         old = None if coerce.absent(supersedes) else fields.fact_id("supersedes", supersedes)
         with self._store.writing():
-            return recording.record(self._store, draft, old, self._occasion(source))
+            return write.record(self._store, draft, old, self._context(source))
 
     def edit(self, fact_id: object, changes: Draft, cleared: frozenset[str] = frozenset()) -> Fact:
         """A text of "" leaves the text as it is."""
         changes = checked(changes, allow_secrets=self._allow_secrets, needs_text=bool(changes.text))
         with self._store.writing():
-            fact = editing.edit(self._store, fields.fact_id("id", fact_id), changes, cleared, self._occasion("cli"))
+            fact = write.edit(self._store, fields.fact_id("id", fact_id), changes, cleared, self._context("cli"))
         return self.served(fact)
 
     def retire(self, ids: Iterable[object]) -> list[Fact]:
         """End facts now, and keep them as history. All or nothing."""
         with self._store.writing():
-            return ending.retire(self._store, fields.fact_ids(ids), self.today())
+            return removal.retire(self._store, fields.fact_ids(ids), self.today())
 
     def forget_all(self, ids: Iterable[object]) -> Forgotten:
         """All or nothing."""
         with self._store.writing():
-            forgotten = ending.forget(self._store, fields.fact_ids(ids), self.today())
+            forgotten = removal.forget(self._store, fields.fact_ids(ids), self.today())
         is_pending = not self._store.erase_remnants()
         return forgotten._replace(restored=list(map(self.served, forgotten.restored)), is_pending=is_pending)
 
@@ -171,16 +171,16 @@ class Service(Reader):
         if not (name := fields.stored_as(fields.project(new))):
             raise refusals.NO_PROJECT_NAME()
         if not self._allow_secrets:
-            credentials.refuse_secrets(name)
+            secrets.refuse_secrets(name)
         with self._store.writing():
-            return projects.rename(self._store, fields.any_project(old, name="OLD") or "", name, self._occasion("cli"))
+            return projects.rename(self._store, fields.any_project(old, name="OLD") or "", name, self._context("cli"))
 
     def back_up(self) -> "Backup":
         return self._store.back_up(self.today())
 
     def export(self) -> Export:
         with self._store.reading():
-            return Export(self._store.all(), self._store.next_id(), self._store.ledger())
+            return Export(self._store.all(), self._store.next_id(), self._store.side_tables())
 
     def export_project(self, project: str) -> Export:
         """`*` is the facts that have none. One that a fact of another project replaced leaves as retired."""
@@ -194,28 +194,28 @@ class Service(Reader):
                     ended = fact.retired or self._store.get(fact.superseded_by).date
                     facts[at] = fact._replace(superseded_by=None, retired=ended)
             remotes = [tie for tie in self._store.ties() if fold(tie[1]) == fold(name or "")]
-            return Export(facts, self._store.next_id(), Ledger(remotes))
+            return Export(facts, self._store.next_id(), SideTables(remotes))
 
     def restore(self, export: Export, progress: Progress = iter) -> None:
         """Fill an empty database, keeping ids and links. All or nothing."""
         with self._store.writing():
             if not self._store.is_empty():
                 raise refusals.DATABASE_NOT_EMPTY(path=self._store.path)
-            self._store.restore(progress(export.facts), export.next_id, export.ledger)
+            self._store.restore(progress(export.facts), export.next_id, export.side_tables)
 
-    def merge(self, batch: Batch, progress: Progress = iter) -> "Summary":
+    def merge(self, batch: Batch, progress: Progress = iter) -> "ImportSummary":
         """Add facts from elsewhere. All or nothing."""
-        from mini_tars.facts import merging
+        from mini_tars.facts import merge
 
         with self._store.writing():
-            return merging.merge(self._store, batch, progress)
+            return merge.merge(self._store, batch, progress)
 
-    def take_in(self, shelf: "Shelf") -> "Summary":
+    def import_files(self, imported: "ImportedFiles") -> "ImportSummary":
         """Bring the facts in step with these files. All or nothing."""
-        from mini_tars.facts import reimporting
+        from mini_tars.facts import reimport
 
         with self._store.writing():
-            return reimporting.take_in(self._store, shelf, self._occasion("cli"))
+            return reimport.import_files(self._store, imported, self._context("cli"))
 
     # Reading, for the tools and the commands
 
@@ -296,23 +296,23 @@ class Service(Reader):
 
     def review(self, project: str | None = None) -> "Review":
         """What needs a look among the active facts."""
-        from mini_tars.facts import reimporting
+        from mini_tars.facts import reimport
         from mini_tars.facts.review import review
 
         scope = self._scope(project)
         facts = self.timeline(None, project)
         with self._index.current(scope):
             pairs = self._index.pairs(facts) if facts else []
-        changed = reimporting.changed_files(self._store, self._occasion("cli"))
+        changed = reimport.changed_files(self._store, self._context("cli"))
         files = [(file, record.project) for record, file in changed if scope is None or fold(record.project) in scope]
         return review(facts, pairs, self.checkout_of)._replace(changed_files=files)
 
     def checkout_of(self, fact: Fact) -> Checkout | None:
         """The repository at hand, if the fact is one of its own."""
-        return self._workplace.checkout_of(fact)
+        return self._repository.checkout_of(fact)
 
     def shared_names(self) -> dict[str, list[str]]:
-        return self._workplace.shared_names()
+        return self._repository.shared_names()
 
     def warm_up(self) -> None:
         """Build the index now, so that the first search need not."""
@@ -329,8 +329,8 @@ class Service(Reader):
         day = max(dates.read_day(period, self._zone), date(1970, 1, 1))
         return dates.timestamp(datetime.combine(day, time(), self._zone))
 
-    def _occasion(self, source: str) -> Occasion:
-        return Occasion(source, self.default_project, self._clock(), self.today(), self._workplace)
+    def _context(self, source: str) -> WriteContext:
+        return WriteContext(source, self.default_project, self._clock(), self.today(), self._repository)
 
     def _named_in(self, query: str, scope: Scope, filters: Filters, as_of: date | None) -> Fact | None:
         """The fact that a query such as `#7` names, if this search may see it."""

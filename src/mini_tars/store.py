@@ -15,9 +15,9 @@ from mini_tars.common.paths import expand
 from mini_tars.common.text import fold, to_json
 from mini_tars.errors import DomainError
 from mini_tars.messages import refusals
-from mini_tars.models import Fact, Filters, Imported, Labels, Ledger, Scope
-from mini_tars.storage import backups, changes, ledger, migrations
-from mini_tars.storage.changes import Cursor as Cursor
+from mini_tars.models import Fact, Filters, ImportRecord, Labels, Scope, SideTables
+from mini_tars.storage import backups, change_log, schema, side_tables
+from mini_tars.storage.change_log import Cursor as Cursor
 from mini_tars.storage.database import WAIT_SECONDS, Access, Database
 from mini_tars.storage.rows import COLUMNS, fact_of, row_of
 
@@ -88,7 +88,7 @@ class Store:
             finally:
                 self._writes_open -= 1
             if has_changed := connection.total_changes != before:
-                changes.mark(connection)
+                change_log.mark(connection)
             is_outermost = not self._writes_open
         if has_changed and is_outermost:
             self._back_up_if_due()
@@ -176,7 +176,7 @@ class Store:
     def worded_like(self, text: str, today: date) -> list[Fact]:
         """Active facts that may have this text, whatever its case and spacing, newest first."""
         query = f"{_FACT} WHERE {_HOLDS} AND text_checksum = ? ORDER BY id DESC"
-        return [fact_of(row) for row in self._run(query, str(today), migrations.checksum(text))]
+        return [fact_of(row) for row in self._run(query, str(today), schema.checksum(text))]
 
     def recent(self, scope: Scope, filters: Filters, limit: int | None, today: date) -> list[Fact]:
         """Active facts, newest first."""
@@ -233,15 +233,15 @@ class Store:
     def ties(self) -> list[tuple[str, str]]:
         """Remotes, each with a project that was saved to from it, oldest first."""
         with self.reading() as connection:
-            return ledger.remotes(connection)
+            return side_tables.remotes(connection)
 
-    def ledger(self) -> Ledger:
+    def side_tables(self) -> SideTables:
         with self.reading() as connection:
-            return ledger.read(connection)
+            return side_tables.read(connection)
 
-    def imports(self) -> list[Imported]:
+    def imports(self) -> list[ImportRecord]:
         with self.reading() as connection:
-            return ledger.imports(connection)
+            return side_tables.imports(connection)
 
     def identified(self, uid: str) -> Fact | None:
         return next(map(fact_of, self._run(f"{_FACT} WHERE uid = ?", uid)), None)
@@ -261,11 +261,11 @@ class Store:
 
     def cursor(self) -> Cursor:
         with self.reading() as connection:
-            return changes.latest(connection)
+            return change_log.latest(connection)
 
     def changed_since(self, cursor: Cursor) -> set[int] | None:
         with self.reading() as connection:
-            return changes.since(connection, cursor)
+            return change_log.since(connection, cursor)
 
     def index_rows(self, scope: Scope, *, after_id: int, most: int, also: Collection[int] = ()) -> list[IndexRow]:
         """By id: of the earlier facts in `also`, and of the next `most` after `after_id`."""
@@ -298,7 +298,7 @@ class Store:
         with self.reading() as connection:
             return fact._replace(id=connection.execute(_INSERT, (None, *row_of(fact)[1:])).lastrowid or 0)
 
-    def restore(self, facts: Iterable[Fact], next_id: int, entries: Ledger) -> None:
+    def restore(self, facts: Iterable[Fact], next_id: int, entries: SideTables) -> None:
         """Store `facts` under their own ids."""
         with self.reading() as connection:
             next_id = max(next_id, self.next_id())
@@ -306,21 +306,21 @@ class Store:
             next_id = max(next_id, self.next_id())
             connection.execute("DELETE FROM sqlite_sequence WHERE name = 'facts'")
             connection.execute("INSERT INTO sqlite_sequence VALUES ('facts', ?)", (next_id - 1,))
-            ledger.add(connection, entries)
-            ledger.drop_marks_of_held_facts(connection)
-            changes.reset(connection)  # these ids may be lower than an index has seen
+            side_tables.add(connection, entries)
+            side_tables.drop_marks_of_held_facts(connection)
+            change_log.reset(connection)  # these ids may be lower than an index has seen
 
     def update(self, fact: Fact) -> None:
         """Store everything that `fact` now has, under its id."""
         self._run(_UPDATE, *row_of(fact)[1:], fact.id)
 
-    def note(self, entries: Ledger) -> None:
+    def note(self, entries: SideTables) -> None:
         with self.reading() as connection:
-            ledger.add(connection, entries)
+            side_tables.add(connection, entries)
 
-    def drop_import(self, record: Imported) -> None:
+    def drop_import(self, record: ImportRecord) -> None:
         with self.reading() as connection:
-            ledger.drop_import(connection, record)
+            side_tables.drop_import(connection, record)
 
     def link(self, fact_id: int, successor: int | None) -> None:
         self._run("UPDATE facts SET superseded_by = ? WHERE id = ?", successor, fact_id)
@@ -344,16 +344,16 @@ class Store:
 
     def delete(self, fact: Fact) -> None:
         self._run("DELETE FROM facts WHERE id = ?", fact.id)
-        self.note(Ledger(forgotten=fact.identities))
+        self.note(SideTables(forgotten=fact.identities))
         self._run("DELETE FROM remotes WHERE NOT EXISTS (SELECT 1 FROM facts WHERE project = remotes.project)")
         self._run("INSERT INTO pending_erasures DEFAULT VALUES")
 
     def erase_from_backups(self, facts: list[Fact]) -> list[Path]:
         """Returns the backups that could not be cleaned. Call it before the commit that deletes the facts: if the
         process dies here, they are still there to be forgotten again."""
-        from mini_tars.storage import erasing  # here, so that hooks do not load `shutil`
+        from mini_tars.storage import erase  # here, so that hooks do not load `shutil`
 
-        return erasing.forget(self.path, facts, is_held=self._has_identity)
+        return erase.forget(self.path, facts, is_held=self._has_identity)
 
     def _has_identity(self, uid: str) -> bool:
         return any(self._run("SELECT 1 FROM facts WHERE uid = ? OR instr(aliases, ?)", uid, f'"{uid}"'))

@@ -198,7 +198,7 @@ def test_a_database_that_cannot_be_read_is_told_once_a_session(shop, db, damage)
 
 
 NEVER = {"argparse", "calendar", "dataclasses", "hashlib", "logging", "mcp", "rapidfuzz", "shutil", "subprocess"}
-NEVER |= {"tempfile", "tomllib", "mini_tars.service", "mini_tars.facts.recording", "mini_tars.vault"}
+NEVER |= {"tempfile", "tomllib", "mini_tars.service", "mini_tars.facts.write", "mini_tars.vault"}
 SEARCH = {"inspect", "numpy", "Stemmer", "mini_tars.search"}
 STORE = {"threading", "zoneinfo", "mini_tars.facts", "mini_tars.models", "mini_tars.store"}
 

@@ -9,8 +9,8 @@ import pytest
 
 from mini_tars.common.globs import matches
 from mini_tars.errors import DomainError
-from mini_tars.facts import citations
-from mini_tars.facts.citations import Checkout, clean_path, still_said
+from mini_tars.facts import staleness
+from mini_tars.facts.staleness import Checkout, clean_path, still_said
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs symbolic links and FIFOs")
 
@@ -75,7 +75,7 @@ def test_only_regular_files_inside_are_read(checkout, tmp_path):
     (checkout.root / "link").symlink_to(tmp_path / "outside")
     os.mkfifo(checkout.root / "pipe")
     write(checkout, "binary", "\0 PORT = 80")
-    write(checkout, "large", "PORT = 80".ljust(citations.MAX_FILE_BYTES + 1))
+    write(checkout, "large", "PORT = 80".ljust(staleness.MAX_FILE_BYTES + 1))
     with pytest.raises(DomainError):
         clean_path("link", checkout.root)
     assert checkout.paths_in("See ./link and ../outside") == []
@@ -147,7 +147,7 @@ def test_a_glob_is_missing_when_nothing_matches(checkout, monkeypatch):
     assert (checkout.held("", "*.tsx"), checkout.held("", "*.go")) == ((), None)
     shutil.rmtree(checkout.root / "app")
     assert checkout.check({"*.tsx": ()}) == checkout.check({"app/**": ()}) == "missing"
-    monkeypatch.setattr(citations, "MAX_WALKED", 2)
+    monkeypatch.setattr(staleness, "MAX_WALKED", 2)
     assert Checkout(checkout.root).check({"*.tsx": ()}) is None
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from support import exported, found, git, over_stdio, refused, repository, run
 
-from mini_tars.cli.opening import resolved
+from mini_tars.cli.context import resolved
 from mini_tars.config import Settings
 from mini_tars.service import Service
 from mini_tars.store import Store

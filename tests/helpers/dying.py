@@ -12,7 +12,7 @@ from contextlib import contextmanager, redirect_stdout
 
 import filelock  # noqa: F401 - these three are loaded once, and not by every run
 
-import mini_tars.cli.transfer
+import mini_tars.cli.imports
 import mini_tars.vault.vault  # noqa: F401
 from mini_tars.cli import main
 from mini_tars.service import Service

@@ -14,7 +14,7 @@ from support import FIXTURES, exported, serve, snapshot, sql, undated
 
 from mini_tars.service import Service
 from mini_tars.store import Store
-from mini_tars.transfer import exports
+from mini_tars.transfer import export_format
 
 
 def grow_old_database(path, count):
@@ -89,7 +89,7 @@ def test_a_kill_during_a_correction_leaves_both_halves_or_neither(old_db):
 def test_a_kill_during_an_import_leaves_all_of_it_or_none(big_old_db):
     with Store(big_old_db) as store:
         taken = Service(store).export()
-    big_old_db.with_name("in.json").write_bytes(exports.dump(taken))
+    big_old_db.with_name("in.json").write_bytes(export_format.dump(taken))
     for _ in deaths(big_old_db.parent, "main(['import', 'in.json', '--db', 'new.db'])"):
         assert contents(big_old_db.with_name("new.db")) in ([], taken.facts)
 

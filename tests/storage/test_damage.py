@@ -6,7 +6,7 @@ import pytest
 from support import exported, raises, refused, run
 
 from mini_tars.service import Service
-from mini_tars.storage import health
+from mini_tars.storage import integrity
 from mini_tars.store import Store
 
 
@@ -38,10 +38,10 @@ def test_writes_stop_once_damage_is_seen_and_go_on_once_it_is_mended(db, sound, 
 
 
 def test_the_integrity_check_reads_every_text(db, sound):
-    health.check_integrity(db)
+    integrity.check_integrity(db)
     db.write_bytes(sound.replace(b"Friday", b"Fr\xffday"))
     with raises("storage_error", "is damaged"):
-        health.check_integrity(db)
+        integrity.check_integrity(db)
 
 
 def test_a_file_without_its_first_page_is_damaged_and_not_foreign(db, sound):

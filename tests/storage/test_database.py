@@ -8,11 +8,11 @@ import pytest
 from support import FIXTURES, as_in, exported, found, posix_only, raises, refused, run, snapshot, sql
 
 from mini_tars.service import Service
-from mini_tars.storage import migrations
+from mini_tars.storage import schema
 from mini_tars.store import Store
 
 
-@pytest.mark.parametrize("version", range(1, migrations.VERSION + 1))
+@pytest.mark.parametrize("version", range(1, schema.VERSION + 1))
 def test_every_database_version_opens_whole(db, version):
     shutil.copyfile(FIXTURES / f"database-v{version}.db", db)
     with Store(db) as store:
@@ -32,7 +32,7 @@ def test_a_migration_is_preceded_by_a_backup_that_is_never_overwritten(old_db):
     backup = old_db.with_name("memory.db.bak-v1.2")
     assert earlier.read_bytes() == b"an earlier backup"
     assert (sql(backup, "SELECT * FROM facts"), sql(backup, "PRAGMA user_version")) == (rows, [(1,)])
-    assert sql(old_db, "PRAGMA user_version") == [(migrations.VERSION,)]
+    assert sql(old_db, "PRAGMA user_version") == [(schema.VERSION,)]
 
 
 def test_a_failed_migration_leaves_the_original_whole_and_the_backup_in_place(old_db):

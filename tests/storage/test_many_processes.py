@@ -17,7 +17,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from support import FIXTURES, exported, found, posix_only, raises, run, serve, snapshot, sql, undated
 
 from mini_tars.service import Service
-from mini_tars.storage import changes
+from mini_tars.storage import change_log
 from mini_tars.store import Store
 
 
@@ -124,7 +124,7 @@ def test_catching_up_reads_only_what_changed(db, monkeypatch):
 
 
 def test_the_change_log_is_bounded_and_a_server_that_falls_behind_it_rebuilds(db, monkeypatch):
-    monkeypatch.setattr(changes, "KEPT", 5)
+    monkeypatch.setattr(change_log, "KEPT", 5)
     with Store(db) as one, Store(db) as other:
         reader, writer = Service(one), Service(other)
         last = writer.remember("version 0")

@@ -13,7 +13,7 @@ from mini_tars.facts.draft import Export
 from mini_tars.service import Service
 from mini_tars.storage import salvage
 from mini_tars.store import Store
-from mini_tars.transfer import exports, streaming
+from mini_tars.transfer import export_format, streaming
 
 PAGE = 4096
 
@@ -51,8 +51,8 @@ def read_as_a_file(data, db):
 
 
 def imported(saved):
-    data = exports.dump(Export(saved.facts, saved.next_id, saved.ledger))
-    return exports.load(streaming.parse(data, packing="facts"), UTC)
+    data = export_format.dump(Export(saved.facts, saved.next_id, saved.side_tables))
+    return export_format.load(streaming.parse(data, packing="facts"), UTC)
 
 
 def current(facts):
@@ -60,7 +60,7 @@ def current(facts):
 
 
 def test_a_sound_file_gives_its_export(db, whole):
-    assert salvage.read(db) == (whole.facts, whole.next_id, whole.ledger, [], False)
+    assert salvage.read(db) == (whole.facts, whole.next_id, whole.side_tables, [], False)
 
 
 @pytest.mark.parametrize("fixture", sorted(FIXTURES.glob("database-v*.db")), ids=lambda path: path.name)

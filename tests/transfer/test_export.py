@@ -14,13 +14,13 @@ from support import FIXTURES, as_in, exported, refused, run, snapshot
 from mini_tars.errors import DomainError
 from mini_tars.service import Service
 from mini_tars.store import Store
-from mini_tars.transfer import exports, reading, streaming
+from mini_tars.transfer import export_format, input_files, streaming
 
 CLEAN = (FIXTURES / "export-v1.json").read_text("utf-8")
 FACTS = [fact | {"meta": None} for fact in json.loads(CLEAN)["facts"]]
 
 
-@pytest.mark.parametrize("version", range(1, exports.VERSION + 1))
+@pytest.mark.parametrize("version", range(1, export_format.VERSION + 1))
 def test_every_export_version_imports_whole(version):
     file = FIXTURES / f"export-v{version}.json"
     run("import", file)
@@ -46,8 +46,8 @@ def test_any_text_survives_the_round_trip(tmp_path_factory, rows):
     with Store(folder / "a.db") as source, Store(folder / "b.db") as target:
         for text, project, day in rows:
             Service(source).remember(text, day, project)
-        data = exports.dump(Service(source).export())
-        Service(target).restore(exports.load(streaming.parse(data, packing="facts"), UTC))
+        data = export_format.dump(Service(source).export())
+        Service(target).restore(export_format.load(streaming.parse(data, packing="facts"), UTC))
         assert target.all() == source.all()
         assert {fact.text for fact in target.all()} == {text.strip() for text, _, _ in rows}
 
@@ -94,7 +94,7 @@ def test_a_missing_huge_or_legacy_encoded_file_is_refused(tmp_path):
     assert "Cannot read" in refused("invalid_export_file", "import", tmp_path / "none.json")
     assert "UTF-8" in refused("invalid_export_file", "import", "-", stdin=CLEAN.encode("cp1252", "replace"))
     with (tmp_path / "huge.json").open("wb") as file:
-        file.truncate(reading.MAX_IMPORT_BYTES + 1)
+        file.truncate(input_files.MAX_IMPORT_BYTES + 1)
     assert "512 MiB" in refused("invalid_export_file", "import", tmp_path / "huge.json")
 
 
@@ -136,4 +136,4 @@ def test_reading_in_pieces_gives_what_reading_whole_does(data):
         return parsed | ({"facts": list(map(marshal.loads, parsed["facts"]))} if packed else {})
 
     with patch.object(streaming, "_CHUNK", 3), patch.object(streaming, "_LONGEST_NUMBER", 0):
-        assert outcome(lambda raw: streaming.parse(raw, packing="facts")) == outcome(reading.parse_json)
+        assert outcome(lambda raw: streaming.parse(raw, packing="facts")) == outcome(input_files.parse_json)

@@ -17,7 +17,7 @@ from mini_tars.store import Store
 
 def carry(source, target):
     export = source.export()
-    return target.merge(Batch(export.facts, ledger=export.ledger))
+    return target.merge(Batch(export.facts, side_tables=export.side_tables))
 
 
 def current(service):

@@ -11,7 +11,7 @@ from vaults import NUMBERED, ORDINARY, contents, make, opened
 
 from evals.pipe import COMMAND, Pipe
 from mini_tars.common import folders
-from mini_tars.vault.reading import cache, catalog, fields
+from mini_tars.vault.reading import cache, catalog, indexing
 
 ODD = {
     "Broken.md": "---\nstatus: a: b\n---\nA router, and [[Router setup]].",
@@ -68,9 +68,9 @@ def test_a_second_start_parses_and_indexes_only_what_changed(tmp_path, monkeypat
     before = (root / "Broken.md").stat()
     (root / "Broken.md").write_text(ODD["Broken.md"].replace("router", "quokka"))
     os.utime(root / "Broken.md", ns=(before.st_atime_ns, before.st_mtime_ns))  # the same size and time
-    parse, of = catalog.parse, fields.of
+    parse, of = catalog.parse, indexing.searched_texts
     monkeypatch.setattr(catalog, "parse", lambda path, *rest: done.append(path) or parse(path, *rest))
-    monkeypatch.setattr(fields, "of", lambda note: done.append(note.path) or of(note))
+    monkeypatch.setattr(indexing, "searched_texts", lambda note: done.append(note.path) or of(note))
     with opened(root) as client:
         assert "Broken.md:4" in client.call("vault_search", query="quokka")
     assert done == ["Broken.md", "Broken.md"]

@@ -1,7 +1,6 @@
 """A client's JSON or TOML file, read so that it can be written back with nothing lost."""
 
 import codecs
-import itertools
 import json
 import os
 import re
@@ -90,8 +89,7 @@ class ClientFile:
         """The file as it was read, under a name that no earlier copy has."""
         if self._data is None:
             return None
-        names = (self.path.with_name(f"{self.path.name}.mini-tars-{number}.bak") for number in itertools.count(1))
-        copy = next(name for name in names if not os.path.lexists(name))
+        copy = files.free_name(lambda number: self.path.with_name(f"{self.path.name}.mini-tars-{number}.bak"))
         files.create(copy, self._data)
         return copy
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0, 1 for a refusal, 2 for wrong usage. A hook's is always 0: 2 would erase the user's prompt."""
     words = list(sys.argv[1:] if argv is None else argv)
-    from mini_tars.cli.running import run  # here, so that `mini-tars-hook` loads no parser
+    from mini_tars.cli.dispatch import run  # here, so that `mini-tars-hook` loads no parser
 
     if words[:1] == ["hook"] or ("hook" in words and words[0].startswith("-")):
         with suppress(BaseException):

@@ -4,7 +4,7 @@ import os
 import sys
 from argparse import Namespace
 
-from mini_tars.cli.terminal import remark, styled
+from mini_tars.cli.output import remark, styled
 from mini_tars.common import coerce, files
 from mini_tars.common.paths import expand
 from mini_tars.common.text import decode, escape, readable, to_json

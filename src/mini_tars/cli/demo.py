@@ -7,8 +7,8 @@ from typing import Any
 
 import anyio
 
-from mini_tars.cli.client import call, connect
-from mini_tars.cli.terminal import stale_label
+from mini_tars.cli.mcp_client import call, connect
+from mini_tars.cli.output import stale_label
 from mini_tars.common import git
 from mini_tars.common.text import to_json
 from mini_tars.config import Settings

@@ -11,20 +11,18 @@ from pathlib import Path
 
 import anyio
 
-from mini_tars import __version__
+from mini_tars import __version__, fields
 from mini_tars.assistants.clients import CLIENTS
 from mini_tars.cli import doctor_clients
-from mini_tars.cli.client import call, connect
-from mini_tars.cli.opening import opened, resolved
-from mini_tars.cli.project import AUTO, default_project
+from mini_tars.cli.context import AUTO, default_project, opened, resolved
+from mini_tars.cli.mcp_client import call, connect
 from mini_tars.common.text import escape
 from mini_tars.config import Choice, Settings, file_path
 from mini_tars.errors import DomainError
-from mini_tars.facts import fields
 from mini_tars.facts.draft import Export
 from mini_tars.messages import language, refusals, vault
 from mini_tars.messages import setup as say
-from mini_tars.storage import backups, health, migrations
+from mini_tars.storage import backups, integrity, schema
 
 _SERVER_SECONDS = 60
 
@@ -135,7 +133,7 @@ def _check_clients(report: _Report, known_faults: set[str]) -> None:
 
 def _check_vault(root: Path, settings: Settings, report: _Report) -> None:
     from mini_tars.vault.reading.catalog import Catalog
-    from mini_tars.vault.writing.history import History
+    from mini_tars.vault.writing.vault_git import VaultGit
 
     catalog = Catalog(root)
 
@@ -155,7 +153,7 @@ def _check_vault(root: Path, settings: Settings, report: _Report) -> None:
         roles = [f"{role}={folder or '/'}" for role, folder in catalog.layout.folders.items()]
         report.check(vault.DOCTOR_ROLES(), lambda: ", ".join(roles) or say.DOCTOR_UNSET())
         report.check(vault.DOCTOR_NOT_INDEXED(), sound)
-        report.check("git", lambda: (vault.DOCTOR_GIT if History(root).exists() else vault.DOCTOR_NO_GIT)())
+        report.check("git", lambda: (vault.DOCTOR_GIT if VaultGit(root).exists() else vault.DOCTOR_NO_GIT)())
 
 
 def _at(path: Path) -> Settings:
@@ -173,12 +171,12 @@ def _counts(path: Path) -> str:
 
 
 def _version_in_words(path: Path) -> str:
-    version = health.version(path)
-    return str(version) if version == migrations.VERSION else say.DOCTOR_OLD(version=version)
+    version = integrity.version(path)
+    return str(version) if version == schema.VERSION else say.DOCTOR_OLD(version=version)
 
 
 def _integrity(path: Path) -> str:
-    health.check_integrity(path)
+    integrity.check_integrity(path)
     return "ok"
 
 
@@ -196,7 +194,7 @@ def _search(path: Path) -> str:
     """A database that the server would create or upgrade is tried as a copy."""
     with opened(_at(path), "read") as service, tempfile.TemporaryDirectory() as folder:
         newest = service.timeline(1)
-        if not path.exists() or health.version(path) != migrations.VERSION:
+        if not path.exists() or integrity.version(path) != schema.VERSION:
             path = Path(folder) / "copy.db"
             with opened(_at(path), "write", create=True) as copy:
                 copy.restore(Export(newest))

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mini_tars.assistants import installing
+from mini_tars.assistants import install
 from mini_tars.assistants.client_files import ClientFile
 from mini_tars.assistants.clients import HOOK, HOOK_SECONDS, Client, Hooks
 from mini_tars.assistants.command_lines import words_of
-from mini_tars.cli.project import working_folder
+from mini_tars.cli.context import working_folder
 from mini_tars.errors import DomainError
 from mini_tars.messages import setup as say
 
@@ -37,10 +37,10 @@ def look(name: str, client: Client) -> Installed:
             unread.append(say.DOCTOR_UNREAD(file=path))
             return ClientFile(path)
 
-    has_server = bool(installing.server_in(read(client.server_file()), client))
+    has_server = bool(install.server_in(read(client.server_file()), client))
     file = read(client.hooks.file()) if client.hooks else None
-    hooks = installing.hooks_in(file) if file else []
-    has_plugin = bool(file and installing.has_plugin(file))
+    hooks = install.hooks_in(file) if file else []
+    has_plugin = bool(file and install.has_plugin(file))
     parts = [say.DOCTOR_HAS_SERVER()] * has_server + ["hooks"] * bool(hooks) + ["plugin"] * has_plugin
     warnings = [say.PLUGIN_TOO()] if has_plugin and hooks else []
     if any("args" in hook for hook in hooks):

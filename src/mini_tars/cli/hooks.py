@@ -15,12 +15,12 @@ from typing import NoReturn
 from mini_tars import messages
 from mini_tars.assistants.events import Event, Kind
 from mini_tars.assistants.sessions import Session
-from mini_tars.cli.project import cited_as, worktree
-from mini_tars.common import globs, places
+from mini_tars.cli.context import cited_as, worktree
+from mini_tars.common import globs, repositories
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError, LockedError
 from mini_tars.messages import hooks
-from mini_tars.storage import glance
+from mini_tars.storage import hook_query
 
 _MAX_EVENT_BYTES = 32 * 2**20
 
@@ -107,17 +107,17 @@ def _respond(event: Event, kind: Kind, settings: Settings) -> tuple[str, str]:
 
 def _may_be_cited(event: Event, settings: Settings) -> bool:
     """By any fact, of any project or time. Most files are cited by none, and that is told without opening the store."""
-    if (patterns := glance.cited_paths(settings.db)) is None:
+    if (patterns := hook_query.cited_paths(settings.db)) is None:
         return True
-    roots = places.look(worktree(event.folder)).roots
+    roots = repositories.look(worktree(event.folder)).roots
     paths = [path for root in roots for path in cited_as(event.paths, event.folder, root)]
     return any(globs.matches(pattern, path) for pattern in patterns for path in paths)
 
 
 def _context(event: Event, kind: Kind, session: Session, settings: Settings) -> str:
-    from mini_tars.cli import offering
+    from mini_tars.assistants import hook
 
-    return offering.context(event, kind, session, settings)
+    return hook.context(event, kind, session, settings)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ _GROUPS = (
 )
 
 
-class Word(NamedTuple):
+class Positional(NamedTuple):
     """A positional argument."""
 
     name: str
@@ -41,8 +41,8 @@ _JSON = Argument("json", "boolean", say.OPTION_JSON)
 _PROJECT = Argument("project", "string", say.OPTION_PROJECT, "NAME")
 _VAULT = Argument("vault", "string", say_vault.OPTION_VAULT, "FOLDER")
 _SHARED = (_DB, _JSON, _PROJECT, _VAULT)  # a command and its action may both take these
-_QUERY = Word("query", say.OPTION_QUERY, "+")
-_ID = Word("id", say.OPTION_ID)
+_QUERY = Positional("query", say.OPTION_QUERY, "+")
+_ID = Positional("id", say.OPTION_ID)
 
 
 class _Parser(ArgumentParser):
@@ -101,7 +101,7 @@ def _overview(commands: Mapping[str, ArgumentParser]) -> str:
 
 
 def _add_fact_commands(commands: Any) -> None:
-    text = Word("text", say.OPTION_TEXT, "+")
+    text = Positional("text", say.OPTION_TEXT, "+")
     _command(commands, "remember", "facts:remember", say.HELP_REMEMBER, text, *_flags_of(facts.REMEMBER), _JSON)
     _command(commands, "search", "facts:search", say.HELP_SEARCH, _QUERY, *_flags_of(facts.SEARCH), _JSON)
     any_limit = Argument("limit", "integer", say.OPTION_LIST_LIMIT, "N")
@@ -113,14 +113,14 @@ def _add_fact_commands(commands: Any) -> None:
     _command(commands, "show", "facts:show", say.HELP_SHOW, _ID, _JSON)
     new_text = Argument("text", "string", say.OPTION_TEXT, "TEXT")
     editable = [each for each in _flags_of(facts.REMEMBER) if each.name != "supersedes"]
-    _command(commands, "edit", "tidying:edit", say.HELP_EDIT, _ID, new_text, *editable, _JSON)
-    ids = Word("id", say.OPTION_IDS, "+")
-    _command(commands, "retire", "tidying:retire", say.HELP_RETIRE, ids, _JSON)
-    _command(commands, "forget", "tidying:forget", say.HELP_FORGET, ids, *_flags_of(facts.FORGET), _JSON)
+    _command(commands, "edit", "facts:edit", say.HELP_EDIT, _ID, new_text, *editable, _JSON)
+    ids = Positional("id", say.OPTION_IDS, "+")
+    _command(commands, "retire", "facts:retire", say.HELP_RETIRE, ids, _JSON)
+    _command(commands, "forget", "facts:forget", say.HELP_FORGET, ids, *_flags_of(facts.FORGET), _JSON)
     _command(commands, "review", "review:review", say.HELP_REVIEW, _PROJECT, _JSON)
 
     projects = _command(commands, "projects", "projects:list_", say.HELP_PROJECTS, _JSON)
-    names = Word("old", say.OPTION_OLD), Word("new", say.OPTION_NEW)
+    names = Positional("old", say.OPTION_OLD), Positional("new", say.OPTION_NEW)
     _command(projects.add_subparsers(metavar="ACTION"), "rename", "projects:rename", say.HELP_RENAME, *names, _JSON)
 
     notes = _command(commands, "vault", "", say_vault.HELP_VAULT, _VAULT)
@@ -129,25 +129,29 @@ def _add_fact_commands(commands: Any) -> None:
 
 
 def _add_data_commands(commands: Any) -> None:
-    _command(commands, "backup", "backup:backup", say.HELP_BACKUP, Argument("list", "boolean", say.OPTION_LIST), _JSON)
-    restoring = Word("file", say.OPTION_RESTORE_FILE, "?"), Argument("dry_run", "boolean", say.OPTION_DRY_RUN), _JSON
-    _command(commands, "restore", "restoring:restore", say.HELP_RESTORE, *restoring)
+    _command(commands, "backup", "backups:backup", say.HELP_BACKUP, Argument("list", "boolean", say.OPTION_LIST), _JSON)
+    restoring = (
+        Positional("file", say.OPTION_RESTORE_FILE, "?"),
+        Argument("dry_run", "boolean", say.OPTION_DRY_RUN),
+        _JSON,
+    )
+    _command(commands, "restore", "backups:restore", say.HELP_RESTORE, *restoring)
     exporting = (
-        Word("file", say.OPTION_EXPORT_FILE),
+        Positional("file", say.OPTION_EXPORT_FILE),
         _PROJECT._replace(help=say_importing.OPTION_EXPORT_PROJECT),
         Argument("format", "string", say_importing.OPTION_FORMAT, "FORMAT"),
         Argument("salvage", "boolean", say.OPTION_SALVAGE),
         Argument("force", "boolean", say.OPTION_FORCE),
     )
-    _command(commands, "export", "exporting:export", say.HELP_EXPORT, *exporting)
+    _command(commands, "export", "export:export", say.HELP_EXPORT, *exporting)
     importing = (
-        Word("file", say.OPTION_IMPORT_FILE, "?"),
+        Positional("file", say.OPTION_IMPORT_FILE, "?"),
         Argument("rules", "boolean", say_importing.OPTION_RULES),
         Argument("merge", "boolean", say.OPTION_MERGE),
         _PROJECT._replace(help=say.OPTION_IMPORT_PROJECT),
         Argument("dry_run", "boolean", say.OPTION_DRY_RUN),
     )
-    command = _command(commands, "import", "transfer:import_", say.HELP_IMPORT, *importing)
+    command = _command(commands, "import", "imports:import_", say.HELP_IMPORT, *importing)
     command.set_defaults(usage_error=command.error)
 
 
@@ -162,11 +166,11 @@ def _add_assistant_commands(commands: Any) -> None:
     events = _command(commands, "hook", "", say.HELP_HOOK, _PROJECT).add_subparsers(required=True, metavar="EVENT")
     _command(events, "session-start", "hooks:session_start", say.HELP_SESSION_START, _PROJECT)
     _command(events, "prompt", "hooks:prompt", say.HELP_PROMPT, _PROJECT)
-    client = Word("client", say.OPTION_CLIENT, None, CLIENTS)
+    client = Positional("client", say.OPTION_CLIENT, None, CLIENTS)
     edits = Argument("write", "boolean", say_setup.OPTION_WRITE), Argument("remove", "boolean", say_setup.OPTION_REMOVE)
     _command(commands, "setup", "setup:setup", say_setup.HELP, client, *edits, _PROJECT, _VAULT)
     _command(commands, "doctor", "doctor:doctor", say.HELP_DOCTOR, _PROJECT, _VAULT)
-    setting = Word("key", say_config.OPTION_KEY, "?"), Word("value", say_config.OPTION_VALUE, "?")
+    setting = Positional("key", say_config.OPTION_KEY, "?"), Positional("value", say_config.OPTION_VALUE, "?")
     unset = Argument("unset", "boolean", say_config.OPTION_UNSET)
     _command(commands, "config", "config:config", say.HELP_CONFIG, *setting, unset, _JSON)
     _command(commands, "demo", "demo:demo", say.HELP_DEMO, db=_DB._replace(help=say.OPTION_DEMO_DB))
@@ -178,14 +182,14 @@ def _flags_of(arguments: Iterable[Argument]) -> list[Argument]:
 
 
 def _command(
-    commands: Any, name: str, run: str, summary: Message, *usage: Word | Argument, db: Argument = _DB
+    commands: Any, name: str, run: str, summary: Message, *usage: Positional | Argument, db: Argument = _DB
 ) -> ArgumentParser:
     """`run` is `module:function`."""
     parser: ArgumentParser = commands.add_parser(name, help=summary(), description=summary(), allow_abbrev=False)
     parser.set_defaults(run=run)
     for item in (*usage, db):
         options: dict[str, Any] = {"help": item.help()}
-        if isinstance(item, Word):
+        if isinstance(item, Positional):
             options |= {"choices": item.choices} if item.choices else {"metavar": item.name.upper()}
             parser.add_argument(item.name, nargs=item.nargs, **options)
             continue

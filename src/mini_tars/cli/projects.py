@@ -3,9 +3,9 @@
 import sys
 from argparse import Namespace
 
-from mini_tars.cli import terminal
-from mini_tars.cli.opening import opened
-from mini_tars.cli.terminal import remark
+from mini_tars.cli import output
+from mini_tars.cli.context import opened
+from mini_tars.cli.output import remark
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
 from mini_tars.messages import commands
@@ -19,9 +19,7 @@ def list_(arguments: Namespace, settings: Settings) -> None:
         return
     for count in counts:
         if sys.stdout.isatty():
-            history = (
-                terminal.styled(commands.PROJECTS_SUPERSEDED(count=count.superseded), 2) if count.superseded else ""
-            )
+            history = output.styled(commands.PROJECTS_SUPERSEDED(count=count.superseded), 2) if count.superseded else ""
             print(f"{count.active:6}  {escape(count.name or commands.PROJECTS_NONE())}  {history}".rstrip())
         else:
             print(escape(count.name or ""), count.active, count.superseded, sep="\t")

@@ -7,9 +7,8 @@ from argparse import Namespace
 from itertools import groupby
 from pathlib import Path
 
-from mini_tars.cli.opening import opened
-from mini_tars.cli.project import default_project
-from mini_tars.cli.terminal import print_fact, styled
+from mini_tars.cli.context import default_project, opened
+from mini_tars.cli.output import print_fact, styled
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
 from mini_tars.facts.review import MAX_PAIRS, Finding, Review

@@ -13,9 +13,8 @@ from datetime import datetime
 from functools import cache
 from typing import TYPE_CHECKING, NoReturn
 
-from mini_tars.assistants.briefing import quote
-from mini_tars.cli.opening import opened
-from mini_tars.cli.project import AUTO, default_project
+from mini_tars.assistants.fact_lines import quote
+from mini_tars.cli.context import AUTO, default_project, opened
 from mini_tars.common import memory
 from mini_tars.config import Settings
 from mini_tars.facts import fields

@@ -8,13 +8,13 @@ from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
-from mini_tars.assistants import client_files, installing
+from mini_tars.assistants import client_files, install
 from mini_tars.assistants.client_files import ClientFile
 from mini_tars.assistants.clients import CLIENTS, HOOK, HOOK_MODULE, NAME, Client
 from mini_tars.assistants.command_lines import quoted
-from mini_tars.assistants.installing import Launch
-from mini_tars.cli.project import AUTO
-from mini_tars.cli.terminal import remark
+from mini_tars.assistants.install import Launch
+from mini_tars.cli.context import AUTO
+from mini_tars.cli.output import remark
 from mini_tars.config import VARIABLES, Settings, file_path
 from mini_tars.errors import DomainError
 from mini_tars.facts import fields
@@ -95,7 +95,7 @@ def _as_flags(values: dict[str, str]) -> Iterator[str]:
 
 def _print(client: Client, launch: Launch) -> None:
     parts = [say.SETUP_COMMAND(), _add_command(launch)] if client.owns_server_file else []
-    for file in installing.edited(client, launch, ClientFile):
+    for file in install.edited(client, launch, ClientFile):
         parts += [say.SETUP_FILE(file=file.path), file.as_text().strip()]
     print(*parts, sep="\n\n")
 
@@ -108,7 +108,7 @@ def _add_command(launch: Launch) -> str:
 
 def _write(client: Client, launch: Launch) -> None:
     try:
-        files = installing.edited(client, launch, ClientFile.read)
+        files = install.edited(client, launch, ClientFile.read)
         dropped = [] if client.owns_server_file else _dropped_settings(client, files[0])
         _save(files)
     except DomainError:
@@ -125,7 +125,7 @@ def _dropped_settings(client: Client, file: ClientFile) -> list[str]:
     """The flags and variables that the server had on disk, and no longer has."""
 
     def names(each: ClientFile) -> set[str]:
-        entry = installing.server_in(each, client)
+        entry = install.server_in(each, client)
         return {*entry.get("env", ()), *(word for word in _words_in(entry) if word.startswith("--"))}
 
     return sorted(names(ClientFile.read(file.path)) - names(file))
@@ -135,7 +135,7 @@ def _finish_by_hand(settings_file: ClientFile, launch: Launch) -> None:
     variables = settings_file.content.get("env")
     if isinstance(variables, dict) and (pinned := [name for name in VARIABLES.values() if name in variables]):
         print(say.SETUP_PINNED(file=settings_file.path, names=", ".join(pinned)))
-    if installing.has_plugin(settings_file):
+    if install.has_plugin(settings_file):
         print(say.PLUGIN_TOO())
     print(say.SETUP_COMMAND(), _add_command(launch), sep="\n\n", end="\n\n")
 
@@ -143,7 +143,7 @@ def _finish_by_hand(settings_file: ClientFile, launch: Launch) -> None:
 def _remove(client: Client, settings: Settings) -> None:
     farewell = _where_facts_stay(client, settings)  # while the client's files still say
     try:
-        _save(installing.edited(client, None, ClientFile.read))
+        _save(install.edited(client, None, ClientFile.read))
     except DomainError:
         print(say.SETUP_REMOVE_BY_HAND())
         raise
@@ -155,7 +155,7 @@ def _remove(client: Client, settings: Settings) -> None:
 def _where_facts_stay(client: Client, settings: Settings) -> str:
     """The database that the client's server was given, or else the one in force here."""
     with suppress(DomainError):
-        for flag, value in pairwise(_words_in(installing.server_in(ClientFile.read(client.server_file()), client))):
+        for flag, value in pairwise(_words_in(install.server_in(ClientFile.read(client.server_file()), client))):
             if flag == "--db":
                 return say.SETUP_FACTS_STAY(path=value)
     if settings.file_refusal and "db" not in settings.chosen:

@@ -1,16 +1,21 @@
-"""Writing files so that a crash leaves the old content or the new, never a mixture."""
+"""Files on any system: writing one so that a crash leaves it whole, finding a free name, and noticing a change."""
 
+import itertools
 import os
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 PRIVATE = 0o600
 
 # Windows cannot replace a file while an editor, a virus scanner or a sync program has it open.
 _IN_USE_ON_WINDOWS = (5, 32, 33)  # access denied, sharing violation, lock violation
 _RETRY_PAUSES = (0.01, 0.04, 0.15, 0.3, 0.5)
+_SECOND = 1_000_000_000  # nanoseconds
+_FINE_TICK, _COARSE_TICK = _SECOND // 20, _SECOND * 5 // 2  # FAT keeps times to two seconds
 
 
 def create(path: Path, data: bytes = b"", *, mode: int = PRIVATE) -> None:
@@ -54,13 +59,38 @@ def _replace(finished: Path, path: Path) -> None:
 
 
 def temporary_beside(path: Path) -> Path:
+    """Return a hidden name in the same folder, from which a finished file can be renamed to `path`."""
     return path.with_name(f".mini-tars-{os.urandom(6).hex()}.tmp")
 
 
 def write_private(path: Path, data: bytes) -> None:
+    """Create or replace a file in one step, readable by its owner alone."""
     temporary = temporary_beside(path)
     try:
         create(temporary, data)
         publish(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def free_name(numbered: Callable[[int], Path], is_taken: Callable[[Path], bool] = os.path.lexists) -> Path:
+    """Return the first of `numbered(1)`, `numbered(2)` and so on that is not taken."""
+    return next(path for path in map(numbered, itertools.count(1)) if not is_taken(path))
+
+
+class Signature(NamedTuple):
+    """What differs whenever a file has been written or replaced, provided that it had settled before."""
+
+    inode: int
+    size: int
+    modified_ns: int
+    changed_ns: int
+
+    @staticmethod
+    def of(status: os.stat_result) -> "Signature":
+        return Signature(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+    def has_settled(self) -> bool:
+        """Tell whether the disk's clock has ticked since the last change. Until then, another could go unseen."""
+        last = self.changed_ns if os.name == "posix" else self.modified_ns  # Windows gives the creation as `ctime`
+        return abs(time.time_ns() - last) > (_FINE_TICK if last % _SECOND else _COARSE_TICK)

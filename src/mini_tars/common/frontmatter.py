@@ -34,14 +34,14 @@ def load(source: str) -> dict[str, Any] | None:
 
 def parse(source: str) -> Parsed:
     """In one pass: with small notes, YAML is most of the cost of loading a vault."""
-    reader, values = _Reader(source), None
+    reader, values = _ValueBuilder(source), None
     if len(source) <= MAX_CHARACTERS:
         with suppress(yaml.YAMLError, ValueError):
             values = reader.document() or {}
     return Parsed(values if isinstance(values, dict) else None, reader.quoted)
 
 
-class _Reader:
+class _ValueBuilder:
     """Builds values from the parser's events, so as to raise `ValueError` as soon as a block proves too large."""
 
     def __init__(self, source: str) -> None:

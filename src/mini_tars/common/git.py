@@ -10,17 +10,17 @@ from typing import NamedTuple
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
 
 
-class Outcome(NamedTuple):
+class GitResult(NamedTuple):
     status: int | None  # None if git is missing or ran out of time
     output: str
     complaint: str
 
 
-def run(folder: Path, *arguments: str, seconds: float = 30) -> Outcome:
+def run(folder: Path, *arguments: str, seconds: float = 30) -> GitResult:
     import tempfile  # here, so that a start that needs no git does not load it
 
     if not (program := _program()):
-        return Outcome(None, "", "")
+        return GitResult(None, "", "")
     environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
     environment |= {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
     # Files and not pipes: a hook's background job would hold a pipe open long after git has ended.
@@ -40,9 +40,9 @@ def run(folder: Path, *arguments: str, seconds: float = 30) -> Outcome:
             status = _wait(process, seconds)
             output.seek(0)
             errors.seek(0)
-            return Outcome(status, *(file.read().decode("utf-8", "replace") for file in (output, errors)))
+            return GitResult(status, *(file.read().decode("utf-8", "replace") for file in (output, errors)))
     except (OSError, ValueError):
-        return Outcome(None, "", "")
+        return GitResult(None, "", "")
 
 
 def _program() -> str | None:

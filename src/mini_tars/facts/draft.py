@@ -5,10 +5,10 @@ from datetime import date
 from typing import NamedTuple, Protocol
 
 from mini_tars.common.text import to_json
-from mini_tars.facts import credentials, fields
+from mini_tars.facts import fields, secrets
 from mini_tars.facts.fields import NamedLabels
 from mini_tars.messages import refusals
-from mini_tars.models import Fact, Ledger, Meta
+from mini_tars.models import Fact, Meta, SideTables
 
 
 class Facts(Protocol):
@@ -48,7 +48,7 @@ def checked(draft: Draft, *, allow_secrets: bool, needs_text: bool = True) -> Dr
 
 def _refuse_secrets_in(draft: Draft) -> None:
     lists = *(draft.labels.tags or ()), *(draft.keywords or ()), *(draft.files or ())
-    credentials.refuse_secrets(draft.text, draft.project or "", draft.labels.kind or "", *lists, to_json(draft.meta))
+    secrets.refuse_secrets(draft.text, draft.project or "", draft.labels.kind or "", *lists, to_json(draft.meta))
 
 
 class Export(NamedTuple):
@@ -56,7 +56,7 @@ class Export(NamedTuple):
 
     facts: Facts
     next_id: int = 1
-    ledger: Ledger = Ledger()
+    side_tables: SideTables = SideTables()
 
 
 class Batch(NamedTuple):
@@ -67,4 +67,4 @@ class Batch(NamedTuple):
     skipped: Sequence[tuple[str, str]] = ()  # origin and reason
     dated: bool = True  # False if the dates are only our guess, and so say nothing about repeats
     events: bool = False  # True if the same words twice in a day are two things that happened
-    ledger: Ledger | None = None  # None unless it is one of our exports
+    side_tables: SideTables | None = None  # None unless it is one of our exports

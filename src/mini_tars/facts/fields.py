@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from mini_tars.common import coerce
 from mini_tars.common.text import to_json
-from mini_tars.facts.citations import MAX_FILES
+from mini_tars.facts.staleness import MAX_FILES
 from mini_tars.messages import refusals
 from mini_tars.models import Labels, Meta
 

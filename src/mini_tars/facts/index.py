@@ -64,10 +64,10 @@ class FactIndex:
                 with self._store.reading():
                     news = self._read_news()
                     if len(news.rows) <= _QUICK_ROWS:
-                        self._take_in(news)
+                        self._apply(news)
                         yield
                         return
-                self._take_in(news)  # with the file unlocked, or every other process would wait to write
+                self._apply(news)  # with the file unlocked, or every other process would wait to write
 
     def _read_news(self) -> _News:
         cursor = self._store.cursor()
@@ -89,7 +89,7 @@ class FactIndex:
         links = self._store.links(relinked, new_ids=range(self._last_id + 1, last_id + 1), today=self._today())
         return _News(cursor, last_id, rows, changed.difference(row[0] for row in rows), links)
 
-    def _take_in(self, news: _News) -> None:
+    def _apply(self, news: _News) -> None:
         self._cursor = None  # if anything below fails, the next call starts again from nothing
         if news.rows or news.gone or news.links:
             self._collection.hide(news.gone)

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from mini_tars.common import dates
 from mini_tars.common.text import fold
 from mini_tars.facts import fields, repeats
-from mini_tars.facts.occasion import Occasion
+from mini_tars.facts.write import WriteContext
 from mini_tars.messages import refusals
-from mini_tars.models import UNFILTERED, Fact, Ledger, Rename, Scope
+from mini_tars.models import UNFILTERED, Fact, Rename, Scope, SideTables
 
 if TYPE_CHECKING:
     from mini_tars.store import Store
@@ -47,14 +47,14 @@ class Spellings:
         return [self._first[other] for other in dict.fromkeys(alike + containing)][:_NEAR_NAMES]
 
 
-def rename(store: "Store", old: str, new: str, occasion: Occasion) -> tuple[str, int]:
+def rename(store: "Store", old: str, new: str, context: WriteContext) -> tuple[str, int]:
     """Inside a write. Returns the spelling used, and the number of facts moved."""
     if old not in Spellings(store):
         raise refusals.UNKNOWN_PROJECT(name=old)
-    arriving = store.recent(frozenset({fold(old)}), UNFILTERED, None, occasion.today) if fold(new) != fold(old) else []
-    twins = [(fact, repeats.twin(store, fact.text, new, occasion.today)) for fact in arriving]
-    latest = max((each.at for each in store.ledger().renames), default="")
-    moved = carry_out(store, Rename(dates.instant_after(latest, dates.instant(occasion.now)), old, new))
+    arriving = store.recent(frozenset({fold(old)}), UNFILTERED, None, context.today) if fold(new) != fold(old) else []
+    twins = [(fact, repeats.twin(store, fact.text, new, context.today)) for fact in arriving]
+    latest = max((each.at for each in store.side_tables().renames), default="")
+    moved = carry_out(store, Rename(dates.instant_after(latest, dates.instant(context.now)), old, new))
     for fact, twin in twins:
         if twin:
             repeats.join(store, fact.id, twin.id)
@@ -68,7 +68,7 @@ def carry_out(store: "Store", rename: Rename) -> list[Fact]:
     moved = [renamed(fact, rename._replace(new=name)) for fact in store.of_project(key)]
     store.move(moved)
     store.move_ties(key, name)
-    store.note(Ledger(renames=[rename]))
+    store.note(SideTables(renames=[rename]))
     return moved
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mini_tars.common import dates
-from mini_tars.facts import fields, projects, unasked
-from mini_tars.facts.workplace import Workplace
+from mini_tars.facts import brief, fields, projects
+from mini_tars.facts.repository import CurrentRepository
 from mini_tars.models import Fact, Scope
 
 if TYPE_CHECKING:
@@ -27,33 +27,33 @@ class Reader:
         default_project: str | None = None,
         clock: Callable[[], datetime] | None = None,
         weights: "Weights | None" = None,
-        workplace: Workplace | None = None,
+        repository: CurrentRepository | None = None,
     ) -> None:
         self._store = store
         self._named_project = self._project(default_project)
         self._zone = zone
         self._clock = clock or (lambda: datetime.now(UTC))
         self._weights = weights
-        self._workplace = workplace or Workplace(store)
+        self._repository = repository or CurrentRepository(store)
         self._made_index: FactIndex | None = None
         self._making = threading.Lock()
 
     @property
     def default_project(self) -> str | None:
-        return (self._workplace.project() or None) if self._workplace.gives_project else self._named_project
+        return (self._repository.project() or None) if self._repository.gives_project else self._named_project
 
     @property
     def root(self) -> Path | None:
         """Of the repository at hand."""
-        return self._workplace.root
+        return self._repository.root
 
-    def foremost(self, limit: int) -> unasked.Foremost:
+    def foremost(self, limit: int) -> brief.Foremost:
         """For a brief. Few will be shown, so they are not yet `served`."""
-        return unasked.foremost(self._store, self._unasked_scope(), self.today(), limit)
+        return brief.foremost(self._store, self._unasked_scope(), self.today(), limit)
 
     def citing(self, paths: Sequence[str], shown: Collection[int] = ()) -> list[Fact]:
         """The first few active facts that cite one of these files, apart from those already `shown`."""
-        return list(map(self.served, unasked.citing(self._store, self._unasked_scope(), self.today(), paths, shown)))
+        return list(map(self.served, brief.citing(self._store, self._unasked_scope(), self.today(), paths, shown)))
 
     def recall(self, prompt: str) -> list[Fact]:
         """The active facts that a user's prompt is clearly about; usually none."""
@@ -89,7 +89,7 @@ class Reader:
         if not (fact.seen or fact.expires):
             return fact
         expired = bool(fact.expires and fact.expires < str(self.today()))
-        return fact._replace(stale=self._workplace.staleness(fact), expired=expired)
+        return fact._replace(stale=self._repository.staleness(fact), expired=expired)
 
     def _project(self, value: object) -> str | None:
         """A name past the limit is still accepted if an early release stored it."""

@@ -10,7 +10,7 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 
 from mini_tars import __version__
-from mini_tars.common import calls, logs
+from mini_tars.common import current_call, logs
 from mini_tars.common.text import shorten, to_json
 from mini_tars.errors import DomainError
 from mini_tars.messages import refusals, review
@@ -103,10 +103,10 @@ async def _get_prompt(
 
 async def _run(tool: Tool, arguments: dict[str, Any], client: str, threads: anyio.CapacityLimiter) -> Reply | str:
     """On a thread, so that waiting for the database never stalls the protocol."""
-    call = calls.Call()
+    call = current_call.Call()
 
     def work() -> Reply | str:
-        calls.current.set(call)
+        current_call.current.set(call)
         return tool.call(arguments, client)
 
     try:

@@ -8,15 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mini_tars.search import overlap, prompts
-from mini_tars.search.closeness import Closeness
+from mini_tars.search import prompts, similar
 from mini_tars.search.column import Array, Column
-from mini_tars.search.index import Frozen, Index
+from mini_tars.search.index import ABSENT, Frozen, Index
 from mini_tars.search.language.analysis import terms
 from mini_tars.search.language.periods import split_period
 from mini_tars.search.language.query import Query, parse
 from mini_tars.search.ranking import Match, Ranking, rank
-from mini_tars.search.slots import ABSENT
+from mini_tars.search.similar import Closeness
 from mini_tars.search.view import View
 from mini_tars.search.weights import Weights
 
@@ -185,13 +184,13 @@ class Collection:
 
     def similar(self, statement: str, keywords: Sequence[str], within: Within, *, without: int) -> list[int]:
         """The documents that `statement`, which is held under the id `without`, may contradict. Likeliest first."""
-        return overlap.same_subject(self._index, statement, keywords, self._view(within), without=without)
+        return similar.same_subject(self._index, statement, keywords, self._view(within), without=without)
 
     def similar_scores(
         self, statement: str, keywords: Sequence[str], within: Within, *, without: int
     ) -> dict[int, float]:
         """As `similar`, with the score of each."""
-        return overlap.same_subject_scores(self._index, statement, keywords, self._view(within), without=without)
+        return similar.same_subject_scores(self._index, statement, keywords, self._view(within), without=without)
 
     def closeness(self, groups: Mapping[Within, Sequence[int]]) -> dict[int, float]:
         """For held ids: a quick guess, from 0 to 1, at how much each has in common with another that it can see."""
@@ -206,7 +205,7 @@ class Collection:
         """A later document that may have overtaken `statement`, which is held under that id. A quick guess."""
         visible, eligible = self._view(within).visible, self._eligible(only)
         [slot] = self._index.slots.of([held_as])
-        return overlap.announced_since(
+        return similar.announced_since(
             self._index, statement, slot, visible if eligible is None else visible & eligible
         )
 
@@ -215,7 +214,7 @@ class Collection:
 
     def words_shared(self, query: Query, within: Within) -> dict[int, float]:
         """How many of the query's words each of the documents that match best has."""
-        shared = overlap.overlap(self._index, query, self._view(within))
+        shared = similar.overlap(self._index, query, self._view(within))
         return dict(zip(shared.ids.tolist(), shared.words.tolist(), strict=True)) if shared else {}
 
     def terms_matched(self, query: Query, text: str) -> set[str]:

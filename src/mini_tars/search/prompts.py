@@ -4,13 +4,14 @@ import re
 
 import numpy as np
 
+from mini_tars.common.markdown_marks import Fences
 from mini_tars.common.text import fold
 from mini_tars.search.index import Index
 from mini_tars.search.language.analysis import terms
 from mini_tars.search.language.query import are_everyday, parse
 from mini_tars.search.language.stemming import stems
 from mini_tars.search.language.words import PATH_WORDS
-from mini_tars.search.overlap import best, overlap
+from mini_tars.search.similar import best, overlap
 from mini_tars.search.view import View
 
 EVERYDAY = 0.5  # the weight of a word that any conversation has
@@ -60,10 +61,10 @@ def _outside_paths(prose: str) -> list[str]:
 def _prose_and_code(prompt: str) -> tuple[str, str]:
     prose: list[str] = []
     code: list[str] = []
-    fenced = False
+    fences = Fences()
     for line in _ends(prompt, 100_000).splitlines():
-        if line.lstrip().startswith("```") and line.count("```") == 1:
-            fenced = not fenced
+        was_open, fenced = bool(fences.opening), fences.holds(line)
+        if was_open != bool(fences.opening):  # the fence itself
             continue
         symbols = len(re.findall(r"[(){}\[\]=;<>_/\\|:\"$]", line))
         (code if fenced or line.startswith(("  ", "\t")) or symbols > 0.5 * len(line.split()) else prose).append(line)

@@ -3,8 +3,7 @@
 import numpy as np
 
 from mini_tars.search.column import Array
-from mini_tars.search.index import Index
-from mini_tars.search.slots import ABSENT
+from mini_tars.search.index import ABSENT, Index
 
 
 class View:

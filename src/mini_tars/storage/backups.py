@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mini_tars.common import files
-from mini_tars.storage import copies, damage
+from mini_tars.storage import integrity, side_files
 from mini_tars.storage.connections import connect
 
 KEPT_DAYS = 7
@@ -76,7 +76,7 @@ def described(path: Path) -> Backup:
 def _checked_count(path: Path) -> int:
     """Raises `sqlite3.Error` unless the copy is sound."""
     with closing(connect(path)) as connection:
-        if not damage.is_sound(connection):
+        if not integrity.is_sound(connection):
             raise sqlite3.DatabaseError
         return int(connection.execute("SELECT count(*) FROM facts").fetchone()[0])
 
@@ -107,7 +107,7 @@ def _next_name(first: str, taken: list[_Name]) -> Path:
 
 def _copy(database: Path, backup: Path, *, checked: bool) -> Path:
     partial = Path(
-        f"{database}{copies.PARTIAL}"
+        f"{database}{side_files.PARTIAL}"
     )  # a fixed name, so that the next attempt removes what a killed one left
     remove(partial)
     try:

@@ -9,10 +9,10 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
-from mini_tars.common import calls, files
+from mini_tars.common import current_call, files
 from mini_tars.errors import DomainError, LockedError
 from mini_tars.messages import commands, refusals
-from mini_tars.storage import backups, damage, migrations
+from mini_tars.storage import backups, integrity, schema
 from mini_tars.storage.connections import code_of, connect
 
 # "read" never creates or changes the file: an old one is upgraded in memory, and a missing one is empty.
@@ -70,8 +70,8 @@ class Database:
                 yield self._connection
                 return
         with self._failures(), self._begun(write=write) as connection:
-            if _pragma(connection, "user_version") != migrations.VERSION:
-                migrations.version_of(connection, self.path)  # a newer release has just migrated it
+            if _pragma(connection, "user_version") != schema.VERSION:
+                schema.version_of(connection, self.path)  # a newer release has just migrated it
             yield connection
             before = self._signature()
             connection.commit()
@@ -98,12 +98,12 @@ class Database:
     @contextmanager
     def _begun(self, *, write: bool) -> Iterator[sqlite3.Connection]:
         """This thread's turn, and a transaction that holds its lock on the file. The caller commits."""
-        call = calls.current.get()
+        call = current_call.current.get()
         deadline = (call.arrived if call else time.monotonic()) + self._wait_seconds
         while True:
             with self._turn, ExitStack() as stack:
                 if call and call.cancelled:
-                    raise calls.CancelledError
+                    raise current_call.CancelledError
                 left = deadline - time.monotonic()
                 try:
                     connection = self._current()
@@ -117,19 +117,19 @@ class Database:
                 else:
                     if write:
                         self._refuse_if_damaged(connection)
-                        calls.current.set(None)  # what follows a write is neither dropped nor short of time
+                        current_call.current.set(None)  # what follows a write is neither dropped nor short of time
                     yield connection
                     return
             time.sleep(_PAUSE_SECONDS)
 
     def _refuse_if_damaged(self, connection: sqlite3.Connection) -> None:
         """Checking is slow, so it is done only once some process has met damage. It may have been mended since."""
-        if not os.path.exists(damage.marker(self.path)):
+        if not os.path.exists(integrity.marker(self.path)):
             return
-        if not damage.is_sound(connection):
+        if not integrity.is_sound(connection):
             raise refusals.STORAGE_DAMAGED(path=self.path)
         if self._access == "write":
-            damage.unmark(self.path)
+            integrity.unmark(self.path)
 
     def _current(self) -> sqlite3.Connection:
         """The connection, opened again if the file has been replaced."""
@@ -157,7 +157,7 @@ class Database:
             if code_of(error) == sqlite3.SQLITE_BUSY:
                 raise
             return False
-        return known != self._data_version and identity == (migrations.APPLICATION_ID, migrations.VERSION)
+        return known != self._data_version and identity == (schema.APPLICATION_ID, schema.VERSION)
 
     def _signature(self) -> tuple[int, ...] | None:
         try:
@@ -181,7 +181,7 @@ class Database:
         try:
             connection.execute("PRAGMA synchronous = EXTRA")  # with FULL, a power cut can undo the last commit
             with _reading(connection):
-                outdated = migrations.version_of(connection, self.path) < migrations.VERSION
+                outdated = schema.version_of(connection, self.path) < schema.VERSION
             if self._access == "copy" or (outdated and self._access == "read"):
                 with closing(connection) as original:
                     connection = connect(None)
@@ -198,8 +198,8 @@ class Database:
 
     def _upgrade(self, connection: sqlite3.Connection) -> None:
         with _writing(connection, self._wait_seconds):
-            version = migrations.version_of(connection, self.path)  # again: another process may have won the lock
-            if version == migrations.VERSION:
+            version = schema.version_of(connection, self.path)  # again: another process may have won the lock
+            if version == schema.VERSION:
                 return
             if self._access == "write":
                 self._refuse_if_damaged(connection)
@@ -207,7 +207,7 @@ class Database:
                     _log_backup(backups.take(self.path, version))
                 with suppress(OSError):  # some file systems have no permissions
                     self.path.chmod(files.PRIVATE)
-            migrations.migrate(connection, version)
+            schema.migrate(connection, version)
             connection.commit()
 
     @contextmanager
@@ -226,7 +226,7 @@ class Database:
             elif refusal is refusals.STORAGE_FOREIGN and _has_lost_its_header(self.path):
                 refusal = refusals.STORAGE_DAMAGED
             if refusal is refusals.STORAGE_DAMAGED and self._connection:  # what will not open needs no marker
-                damage.mark(self.path)
+                integrity.mark(self.path)
             raise refusal(path=self.path) from error
         except OSError as error:
             raise refusals.STORAGE_SYSTEM(path=self.path, reason=error.strerror) from error

@@ -5,7 +5,7 @@ from typing import Any
 
 from mini_tars.common.text import to_json
 from mini_tars.models import Fact, Labels, Seen, read_list, read_meta
-from mini_tars.storage import migrations
+from mini_tars.storage import schema
 
 COLUMNS = (
     *("id", "text", "fact_date", "project", "created_at", "superseded_by", "meta"),
@@ -25,7 +25,7 @@ def row_of(fact: Fact) -> tuple[object, ...]:
         fact.retired,
         _json(fact.edits),
         _json(fact.aliases),
-        migrations.checksum(fact.text),
+        schema.checksum(fact.text),
     )
 
 

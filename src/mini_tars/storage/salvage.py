@@ -10,12 +10,12 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, TypeGuard
 
 from mini_tars.common import coerce, dates, files, identity
-from mini_tars.models import Fact, Ledger, Rename, first_uid
-from mini_tars.storage import damage, rows
+from mini_tars.models import Fact, Rename, SideTables, first_uid
+from mini_tars.storage import integrity, rows
 from mini_tars.storage.connections import connect
-from mini_tars.storage.copies import PARTIAL
-from mini_tars.storage.ledger import imported
 from mini_tars.storage.pages import Pages, Record
+from mini_tars.storage.side_files import PARTIAL
+from mini_tars.storage.side_tables import imported
 
 # The table's own order, in which each version added its columns after the last one's.
 _STORED_ORDER = (
@@ -29,7 +29,7 @@ _BROKEN = "\ufffd"
 class Salvage(NamedTuple):
     facts: list[Fact]  # by id
     next_id: int
-    ledger: Ledger
+    side_tables: SideTables
     unread: list[int]  # ids that an index or a link knows, and whose rows are lost
     is_damaged: bool
 
@@ -44,17 +44,17 @@ def read(path: Path) -> Salvage:
 def from_bytes(data: bytes) -> Salvage:
     """Read what is left in the content of a database that is taken to be damaged."""
     fact_rows, others = _records(Pages(data))
-    ledger = _ledger(others)
+    side_tables = _side_tables(others)
     found = {fact.id: fact for fact in map(_fact, fact_rows) if fact}
     known = {*found, *_indexed_ids(others), *(row.rowid for row in fact_rows)}
     known |= {fact.superseded_by for fact in found.values()}
     ids = set(filter(_is_id, known))
-    forgotten = set(ledger.forgotten)
+    forgotten = set(side_tables.forgotten)
     kept = {number: found[number] for number in sorted(found) if found[number].uid not in forgotten}
     return Salvage(
         facts=_with_sound_links(kept),
         next_id=max(filter(_is_id, [*ids, *_spent_ids(others)]), default=0) + 1,
-        ledger=ledger,
+        side_tables=side_tables,
         unread=sorted(ids - found.keys()),
         is_damaged=True,
     )
@@ -85,7 +85,7 @@ def _with_side_files(path: Path) -> Iterator[Path]:
 def _is_sound(file: Path) -> bool:
     try:
         with closing(connect(file, "immutable")) as connection:
-            return damage.is_sound(connection)
+            return integrity.is_sound(connection)
     except sqlite3.Error:
         return False
 
@@ -118,7 +118,7 @@ def _looks_like_a_fact(record: Record) -> bool:
     return False
 
 
-def _ledger(records: Iterable[Record]) -> Ledger:
+def _side_tables(records: Iterable[Record]) -> SideTables:
     """Remotes and renames are each kept twice, in a table and in its index."""
     remotes, forgotten, renames, imports = {}, set(), set(), {}
     for rowid, values in records:
@@ -135,7 +135,7 @@ def _ledger(records: Iterable[Record]) -> Ledger:
             case _, [str(project), str(name), str(location), str(digests), str(entries)]:
                 with suppress(ValueError, TypeError, RecursionError):
                     imports[project, name] = imported(project, name, location, digests, entries)
-    return Ledger(
+    return SideTables(
         [remotes[order] for order in sorted(remotes)],
         sorted(forgotten),
         sorted(renames),

@@ -7,7 +7,7 @@ from mini_tars.common import coerce
 from mini_tars.common.text import shorten, to_json
 from mini_tars.errors import DomainError
 from mini_tars.facts import fields
-from mini_tars.facts.ending import Forgotten
+from mini_tars.facts.removal import Forgotten
 from mini_tars.messages import tools
 from mini_tars.models import Fact, kind_key
 from mini_tars.service import Answer, Day, Service, Stored

@@ -6,9 +6,9 @@ from datetime import UTC, date, datetime, time, tzinfo
 
 from mini_tars.common import coerce, dates
 from mini_tars.errors import DomainError
-from mini_tars.facts import credentials, fields
+from mini_tars.facts import fields, secrets
 from mini_tars.facts.draft import Batch, Draft, checked
-from mini_tars.facts.rules import Rule
+from mini_tars.facts.imported_files import Rule
 from mini_tars.messages import refusals
 from mini_tars.models import Fact, Labels, Meta
 
@@ -39,7 +39,7 @@ class Collector:
             subject, text = "", subject + text
         parts = split(text, fields.MAX_TEXT - len(subject))
         if len(parts) > 1 and not self.allow_secrets:
-            credentials.refuse_secrets(text)  # a cut could hide one
+            secrets.refuse_secrets(text)  # a cut could hide one
         drafts = [
             checked(Draft(subject + part, self.project, meta=meta), allow_secrets=self.allow_secrets) for part in parts
         ]

@@ -10,7 +10,7 @@ from mini_tars.errors import DomainError
 from mini_tars.facts.draft import Batch
 from mini_tars.messages import refusals
 from mini_tars.models import Labels
-from mini_tars.transfer import reading
+from mini_tars.transfer import input_files
 from mini_tars.transfer.collector import Collector
 
 _SOURCE = "server-memory"
@@ -50,7 +50,7 @@ def read(text: str, collector: Collector) -> Batch:
 
 def _record(line: str) -> dict[str, Any]:
     with suppress(DomainError):
-        record = reading.parse_json(line.encode("utf-8", "surrogatepass"))  # as bytes, each line may have a mark
+        record = input_files.parse_json(line.encode("utf-8", "surrogatepass"))  # as bytes, each line may have a mark
         if isinstance(record, dict) and _type_of(record) in ("entity", "relation"):
             return record
     raise refusals.FILE_GRAPH_LINE()

@@ -4,25 +4,26 @@ import re
 from pathlib import Path
 
 from mini_tars.common import dates
+from mini_tars.common.markdown_marks import BULLET
 from mini_tars.common.text import escape
 from mini_tars.errors import DomainError
-from mini_tars.facts import credentials, fields
+from mini_tars.facts import fields, secrets
 from mini_tars.facts.draft import Draft
-from mini_tars.facts.rules import Document, Rule, digest_of
+from mini_tars.facts.imported_files import ImportedFile, Rule, digest_of
 from mini_tars.messages import commands, refusals
 from mini_tars.models import MEMORIES
 from mini_tars.transfer.collector import Collector
-from mini_tars.transfer.rules import documents, splitting
+from mini_tars.transfer.rules import rule_file, splitting
 from mini_tars.transfer.rules.splitting import Piece
 
-_POINTER = re.compile(r"(?m)^[ \t]*[-*+] \[[^\]]*\]\([^:)\n]*\.md\).*\n?")
+_POINTER = re.compile(rf"(?m)^[ \t]*{BULLET} \[[^\]]*\]\([^:)\n]*\.md\).*\n?")
 _HEADING = re.compile(r"(?m)^#+ .*")
 _LONGEST_TITLE = 200
 
 
-def read(file: Path, text: str, project: str | None, collector: Collector) -> Document:
-    values, body = documents.parse(text)
-    described = {key: value for key in ("name", "description") if (value := documents.text_value(values, key))}
+def read(file: Path, text: str, project: str | None, collector: Collector) -> ImportedFile:
+    values, body = rule_file.parse(text)
+    described = {key: value for key in ("name", "description") if (value := rule_file.text_value(values, key))}
     description, body = described.get("description", ""), body.strip()
     if file.name.upper() == "MEMORY.MD":  # an index, which may also hold notes of its own
         body = _POINTER.sub("", body).strip()
@@ -37,13 +38,13 @@ def read(file: Path, text: str, project: str | None, collector: Collector) -> Do
         modified = collector.moment(file.stat().st_mtime)
     draft = Draft(
         "",
-        labels=fields.NamedLabels(kind=(documents.text_value(values, "type") or "note")[: fields.MAX_KIND]),
+        labels=fields.NamedLabels(kind=(rule_file.text_value(values, "type") or "note")[: fields.MAX_KIND]),
         meta={"file": escape(file.name), **described},
         day=dates.read_day(modified, collector.zone),
     )
     pieces = _pieces(body, "" if description in body else description, collector)
     rules = [Rule(draft._replace(text=piece.text), piece.body, written_at=modified) for piece in pieces]
-    return Document(
+    return ImportedFile(
         str(file), file, project, MEMORIES, collector.screened(file.name, rules), {file.name: digest_of(file)}
     )
 
@@ -51,6 +52,6 @@ def read(file: Path, text: str, project: str | None, collector: Collector) -> Do
 def _pieces(body: str, description: str, collector: Collector) -> list[Piece]:
     """One, unless it is too long or a line of it must be left out. The description is often the rule itself."""
     whole = f"{description}\n\n{body}".strip()
-    if len(whole) <= fields.MAX_TEXT and (collector.allow_secrets or not credentials.has_secret(whole)):
+    if len(whole) <= fields.MAX_TEXT and (collector.allow_secrets or not secrets.has_secret(whole)):
         return [Piece("", whole)] if whole else []
     return splitting.split(body, title=description) if len(description) <= _LONGEST_TITLE else splitting.split(whole)

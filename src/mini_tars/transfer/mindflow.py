@@ -11,7 +11,7 @@ from mini_tars.errors import DomainError
 from mini_tars.facts.draft import Batch
 from mini_tars.messages import refusals
 from mini_tars.storage.connections import connect
-from mini_tars.transfer import reading
+from mini_tars.transfer import input_files
 from mini_tars.transfer.collector import Collector
 
 # What older payloads lack, by the event's kind: type, routine_id, importance, tags.
@@ -42,7 +42,7 @@ def read(path: Path, collector: Collector) -> Batch:
 
 def _payload(data: bytes | None) -> dict[str, Any]:
     with suppress(DomainError):
-        if isinstance(record := reading.parse_json(data or b""), dict):
+        if isinstance(record := input_files.parse_json(data or b""), dict):
             return record
     raise refusals.NOT_OBJECT(name="payload")
 

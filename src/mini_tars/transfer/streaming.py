@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from mini_tars.messages import refusals
-from mini_tars.transfer import reading
+from mini_tars.transfer import input_files
 
 _CHUNK = 2**20  # characters
 _LARGEST_VALUE = 64 * _CHUNK
@@ -22,7 +22,7 @@ class Packed(list[bytes]):
 
 def parse(data: bytes, *, packing: str) -> Any:
     """As `reading.parse_json`, but the array under the key `packing` comes back `Packed`."""
-    with reading.json_refusals():
+    with input_files.json_refusals():
         window = _Window(data)
         if not window.peek():
             raise refusals.FILE_EMPTY()
@@ -43,7 +43,7 @@ def _object(window: "_Window", packing: str) -> dict[str, Any]:
             pairs.append((key, Packed(marshal.dumps(window.value()) for _ in window.items("[", "]"))))
         else:
             pairs.append((key, window.value()))
-    return reading.without_repeated_keys(pairs)
+    return input_files.without_repeated_keys(pairs)
 
 
 class _Window:
@@ -88,7 +88,7 @@ class _Window:
         self.peek()
         while True:
             try:
-                value, end = reading.DECODER.raw_decode(self._text, self._at)
+                value, end = input_files.DECODER.raw_decode(self._text, self._at)
             except json.JSONDecodeError as error:
                 if len(self._text) - self._at > _LARGEST_VALUE or not self._widen():
                     raise self.broken(error.pos) from None

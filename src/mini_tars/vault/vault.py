@@ -6,11 +6,11 @@ from pathlib import Path
 
 from mini_tars.vault.planners import deleting, editing, learning, moving
 from mini_tars.vault.planners.lesson import read_lesson
-from mini_tars.vault.reading import listing, loading
-from mini_tars.vault.reading.answers import Reading
+from mini_tars.vault.reading import cache, listing
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.filters import note_filter
 from mini_tars.vault.reading.finder import Finder
+from mini_tars.vault.reading.read_tools import ReadTools
 from mini_tars.vault.writing.writer import Writer
 
 
@@ -19,12 +19,12 @@ class Vault:
         """`clock` gives the local time that goes into notes."""
         self.catalog = Catalog(root)
         self.finder = Finder(self.catalog)
-        self._reading = Reading(self.catalog, self.finder, clock)
+        self._reading = ReadTools(self.catalog, self.finder, clock)
         self._writer = Writer(self.catalog, self.finder, clock, auto_push=auto_push)
 
     def load(self) -> None:
         """Optional, and only as the first call. With it, the cache is used and brought up to date."""
-        loading.load(self.catalog, self.finder)
+        cache.load(self.catalog, self.finder)
 
     def search(
         self,
@@ -71,7 +71,9 @@ class Vault:
     def write_note(
         self, path: str, content: str, *, frontmatter: dict[str, object] | None = None, preview: bool = False
     ) -> str:
-        return self._writer.write(lambda draft: editing.write_note(draft, path, content, frontmatter), preview=preview)
+        return self._writer.write(
+            lambda planning: editing.write_note(planning, path, content, frontmatter), preview=preview
+        )
 
     def edit_note(
         self,
@@ -85,7 +87,7 @@ class Vault:
         preview: bool = False,
     ) -> str:
         edit = editing.Edit(old_text, new_text, append, heading, properties)
-        return self._writer.write(lambda draft: editing.edit_note(draft, path, edit), preview=preview)
+        return self._writer.write(lambda planning: editing.edit_note(planning, path, edit), preview=preview)
 
     def learn(
         self,
@@ -103,11 +105,13 @@ class Vault:
     ) -> str:
         lesson = read_lesson(titulo, insight, contexto, projeto, tags, links)
         return self._writer.write(
-            lambda draft: learning.learn(draft, lesson, dominio, confirm_novo_dominio, force_new), preview=preview
+            lambda planning: learning.learn(planning, lesson, dominio, confirm_novo_dominio, force_new), preview=preview
         )
 
     def move(self, from_: str, to: str, *, confirm_novo_dominio: bool = False, preview: bool = False) -> str:
-        return self._writer.write(lambda draft: moving.move(draft, from_, to, confirm_novo_dominio), preview=preview)
+        return self._writer.write(
+            lambda planning: moving.move(planning, from_, to, confirm_novo_dominio), preview=preview
+        )
 
     def delete(self, path: str, *, confirm: bool = False, preview: bool = False) -> str:
-        return self._writer.write(lambda draft: deleting.delete(draft, path, confirm), preview=preview)
+        return self._writer.write(lambda planning: deleting.delete(planning, path, confirm), preview=preview)

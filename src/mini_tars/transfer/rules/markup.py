@@ -5,12 +5,13 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
+from mini_tars.common.markdown_marks import LIST_MARK, Fences
+
 _TAG = r"<(/?)([A-Za-z][\w:-]*(?: [a-z]+){0,4}?)((?:\s+[\w:-]+=(?:\"[^\"]*\"|'[^']*'|[^\s>]+))*)\s*(/?)>"
 _WRAPPED = re.compile(r"([ \t]*)<([A-Za-z][\w-]*)[^<>]*>(.*)</\2>[ \t]*")
 _CODE_SPAN_OR_COMMENT = re.compile(r"(`+).*?\1|<!--")
 _TYPED_BULLET = re.compile(r"^([ \t]*)[•◦▪][ \t]+")
-_MARKS = re.compile(r"^\s*(?:(?:[-*+•◦▪]|#{1,6}|\d{1,9}[.)])\s+)?")
+_MARKS = re.compile(rf"^\s*(?:(?:{LIST_MARK}|[•◦▪]|#{{1,6}})\s+)?")
 _VOID = frozenset("br hr img source".split())
 _AROUND_PICTURES = frozenset("a center div p picture".split())
 _LAYOUT = _AROUND_PICTURES | frozenset("details ol section span sub sup ul".split())  # their names say nothing
@@ -21,22 +22,6 @@ _DEEPEST = 20
 class Section(NamedTuple):
     tags: tuple[str, ...]  # the names of those around it, as words
     text: str
-
-
-class Fences:
-    """Told each line in turn, it knows which are code."""
-
-    def __init__(self) -> None:
-        self.opening: str | None = None  # the marks of the open fence
-
-    def holds(self, line: str) -> bool:
-        found = _FENCE.fullmatch(line)
-        if self.opening is None:
-            self.opening = found[1] if found else None
-            return bool(found)
-        if found and found[1].startswith(self.opening) and not found[2].strip():
-            self.opening = None
-        return True
 
 
 def sections(text: str) -> Iterator[Section]:

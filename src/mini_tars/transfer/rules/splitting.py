@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from mini_tars.common.text import shorten
+from mini_tars.common.markdown_marks import LIST_MARK, Fences
+from mini_tars.common.text import fold, shorten
 from mini_tars.facts.fields import MAX_TEXT
-from mini_tars.transfer.rules import fitting, headings, markup
+from mini_tars.transfer.rules import long_rules, markup
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -19,7 +20,7 @@ _LONGEST_CONTEXT = 400  # of the headings, and of the lead-in
 _LONGEST_LABEL = 80
 _BOLD_LEVEL = 7
 
-_MARKER = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)")
+_MARKER = re.compile(rf"[ \t]*{LIST_MARK}(?:[ \t]+|$)")
 _BOLD_LINE = re.compile(r"[^\w\s*_]{0,3} ?(\*\*|__)((?:(?!\1).){1,120}?)(?<![.!])\1:?")
 _DECORATION = re.compile(
     r"\[?!\[[^\[\]\n]*\][(\[][^)\]\n]*[)\]](?:\][(\[][^)\]\n]*[)\]])?|\[\[?_?toc_?\]\]?|<img [^<>]*>", re.I
@@ -62,14 +63,14 @@ def split(text: str, *, title: str = "") -> list[Piece]:
     """`text` has plain line breaks and no frontmatter. `title` stands above its headings."""
     sections = [(section.tags, list(_blocks(section.text))) for section in markup.sections(text)]
     top_headings = sum(block.kind == "heading" and block.level == 1 for _, blocks in sections for block in blocks)
-    reader = _Reader(title, has_title_heading=top_headings == 1)
+    reader = _RuleFinder(title, has_title_heading=top_headings == 1)
     for tags, blocks in sections:
         reader.read(tags, blocks)
     reader.close_headings(0)
     return [
         rule._replace(body=part)
         for rule in reader.rules
-        for part in fitting.fitted(rule.body, MAX_TEXT - len(rule.context))
+        for part in long_rules.fitted(rule.body, MAX_TEXT - len(rule.context))
     ]
 
 
@@ -85,7 +86,7 @@ def _parser() -> "MarkdownIt":
 
 def _with_labels_apart(lines: list[str]) -> Iterator[str]:
     """To Markdown, a bold line or a "Never:" with no blank line around it is more of the item or paragraph above."""
-    fences = markup.Fences()
+    fences = Fences()
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         is_prose = not fences.holds(line)
         if is_prose and _BOLD_LINE.fullmatch(line) and not _MARKER.match(line) and not following[:1].islower():
@@ -140,7 +141,7 @@ def _says_something(text: str) -> bool:
     return any(character.isalnum() for character in text)
 
 
-class _Reader:
+class _RuleFinder:
     def __init__(self, title: str, *, has_title_heading: bool) -> None:
         self.rules: list[Piece] = []
         self._title, self._has_title_heading = title, has_title_heading
@@ -237,10 +238,10 @@ class _Reader:
     def _telling_context(self, lead_in: str) -> str:
         own = (each.text for each in self._headings if not self._is_mere_title(each))
         names = (name for name in (self._title, *self._tags, *own) if name and not _FILE_NAME.fullmatch(name))
-        return " > ".join(filter(headings.names_a_subject, dict.fromkeys(names))) + f"\n{lead_in}\n"
+        return " > ".join(filter(_names_a_subject, dict.fromkeys(names))) + f"\n{lead_in}\n"
 
     def _is_mere_title(self, heading: _Heading) -> bool:
-        return self._has_title_heading and heading.level == 1 and not headings.directs(heading.text)
+        return self._has_title_heading and heading.level == 1 and not _directs(heading.text)
 
     def _use_headings(self) -> None:
         for heading in self._headings:
@@ -281,3 +282,29 @@ def _unmarked(item: str) -> str:
     first, _, rest = item.partition("\n")
     marker = _MARKER.match(first)
     return f"{first[marker.end() if marker else 0 :]}\n{textwrap.dedent(rest)}".strip()
+
+
+_NO_SUBJECT = frozenset(
+    """rule rules guideline guidelines guidance instruction instructions note notes general convention conventions
+    project repository important other misc and for the this
+    regra regras diretriz diretrizes orientacao orientacoes instrucao instrucoes nota notas observacoes geral gerais
+    convencao convencoes projeto repositorio importante importantes outras e para o de deste""".split()
+)
+# A title with one of these says whether, or when, to do what stands under it.
+_DIRECTING = re.compile(
+    r"\b(?:never|not?|don.?ts?|always|must|avoid\w*|forbid\w*|prohibit\w*|ban(?:ned)?|(?:dis)?allowed|optional|bad"
+    r"|wrong|mistakes?|pitfalls?|anti\W?patterns?|deprecated|obsolete|legacy|old|only|if|when|unless|before|after"
+    r"|these|following|nunca|jamais|nao|sempre|evit\w+|proibid\w+|permitid\w+|opciona\w+|erros?|errad\w+|armadilhas?"
+    r"|anti\W?padr\w+|obsolet\w+|legado|antig\w+|apenas|somente|se|quando|antes|depois|seguintes?)\b"
+)
+
+
+def _names_a_subject(heading: str) -> bool:
+    """One with no words, such as a cross, may stand for "never"."""
+    words = re.findall(r"\w+", fold(heading))
+    return not words or not _NO_SUBJECT.issuperset(words)
+
+
+def _directs(title: str) -> bool:
+    """As "Never do these" does, where most titles only name the file or the project."""
+    return bool(_DIRECTING.search(fold(title)))

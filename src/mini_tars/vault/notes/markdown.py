@@ -6,6 +6,8 @@ from functools import cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
+from mini_tars.common.markdown_marks import FENCE, LIST_MARK
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
@@ -15,7 +17,7 @@ Span = tuple[int, int]
 # that may be indented code: those go to the CommonMark parser, which is too slow for whole vaults.
 # These patterns open with a literal, such as a line break in place of `^`, which `re` finds many times faster.
 _CODE_START = re.compile(
-    r"\n(?:(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})"
+    rf"\n(?:(?P<fence>{FENCE})"
     r"|[-*+>\d.) \t]{1,60}(?:```|~~~)"
     r"|(?:(?:[-=*_> \t]*|#.*)\n|(?<=[`~]\n)|(?<=[`~] \n))(?: {4}|\t)"  # indented, after what is no paragraph
     r"|(?:> ?)+(?: {4}|\t))",
@@ -23,7 +25,7 @@ _CODE_START = re.compile(
 )
 _HEADING = re.compile(r"\n {0,3}(#{1,6})(?:[ \t]+(.*))?\r?$", re.MULTILINE)
 _FRESH_START = re.compile(r"\n(?:(?=#{1,6} )|[ \t]*+\n(?=[^ \t\n]))")
-_SAME_BLOCK = r"\n(?![> \t]*(?:\r?\n|[-*+] |\d+[.)] |#+ |\||\[!))"
+_SAME_BLOCK = rf"\n(?![> \t]*(?:\r?\n|{LIST_MARK} |#+ |\||\[!))"
 _INLINE_CODE = re.compile(rf"(`(?<![`\\]`)`*+)(?:[^`\n]++|{_SAME_BLOCK}|(?!\1(?!`))`++)*+\1(?!`)")
 # Only a comment that opens a line may span paragraphs, or stay unclosed.
 _COMMENT = re.compile(

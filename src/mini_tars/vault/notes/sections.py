@@ -3,16 +3,17 @@
 import re
 from dataclasses import dataclass
 
+from mini_tars.common.markdown_marks import LIST_MARK
 from mini_tars.common.text import nfc, shorten
 from mini_tars.messages import vault, vault_editing
 from mini_tars.vault.notes.markdown import Heading, Markdown, Span
 from mini_tars.vault.notes.note import body_start
 from mini_tars.vault.notes.properties import line_break
 
-_ITEM = re.compile(r"(?m)^ {0,3}(?:[-*+]|\d+[.)])(?:[ \t].*|\r?)(?:\n|\Z)(?:(?:[ \t\r]*\n)*[ \t]+\S.*(?:\n|\Z))*")
+_ITEM = re.compile(rf"(?m)^ {{0,3}}{LIST_MARK}(?:[ \t].*|\r?)(?:\n|\Z)(?:(?:[ \t\r]*\n)*[ \t]+\S.*(?:\n|\Z))*")
 _PLACEHOLDER = re.compile(r"_[^_\n]+_|\*[^*\n]+\*")
 _HEADING_MARKS = re.compile(r"\A#{1,6}(?= )")
-_LIST_MARK = re.compile(r"[ \t]*(?:[-*+]|\d+[.)])(?:\s|\Z)")
+_OPENS_AN_ITEM = re.compile(rf"[ \t]*{LIST_MARK}(?:\s|\Z)")
 _DEEPEST = 6
 _LONGEST_SHOWN = 120
 _MOST_SHOWN = 40
@@ -128,8 +129,8 @@ def _continues(body: str, block: str) -> bool:
     lines = body.split("\n")
     if block.startswith("|"):
         return lines[-1].startswith("|")
-    not_within_an_item = (line for line in reversed(lines) if line[:1].strip() or _LIST_MARK.match(line))
-    return bool(_LIST_MARK.match(block) and _LIST_MARK.match(next(not_within_an_item, "")))
+    not_within_an_item = (line for line in reversed(lines) if line[:1].strip() or _OPENS_AN_ITEM.match(line))
+    return bool(_OPENS_AN_ITEM.match(block) and _OPENS_AN_ITEM.match(next(not_within_an_item, "")))
 
 
 def find(text: str, title: str) -> tuple[Markdown, Span | None]:

@@ -14,7 +14,7 @@ from mini_tars.vault.notes import properties
 from mini_tars.vault.notes.markdown import Markdown
 from mini_tars.vault.notes.note import body_start, object_from, tags_from
 from mini_tars.vault.reading.catalog import Catalog
-from mini_tars.vault.writing.draft import Draft
+from mini_tars.vault.writing.planning import Planning
 
 MAX_PROPERTIES = 200  # in one call
 
@@ -47,11 +47,11 @@ def properties_from(name: str, value: object) -> dict[str, Any]:
     return values
 
 
-def warn_of_damage(draft: Draft, before: str, after: str) -> None:
-    warnings = draft.plan.warnings
+def warn_of_damage(planning: Planning, before: str, after: str) -> None:
+    warnings = planning.plan.warnings
     if reason := properties.problem(after):
         warnings.append(vault_editing.BROKEN_YAML(reason=reason))
-    orphaned = _links_to_lost_headings(draft.catalog, draft.plan.path, before, after)
+    orphaned = _links_to_lost_headings(planning.catalog, planning.plan.path, before, after)
     for heading, sources in list(orphaned.items())[:_MOST_HEADINGS_NAMED]:
         warnings.append(vault_editing.HEADING_LINKED(heading=shorten(heading, 120), sources=listed(sources, most=10)))
 

@@ -1,6 +1,5 @@
 """Planning `vault_delete`."""
 
-import itertools
 import os
 import shlex
 
@@ -8,21 +7,20 @@ from mini_tars.common import coerce
 from mini_tars.messages import vault_writing
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes.note import parse, stem
-from mini_tars.vault.writing.draft import Draft
-from mini_tars.vault.writing.keeping import TRASH
-from mini_tars.vault.writing.plan import Plan
+from mini_tars.vault.writing import trash
+from mini_tars.vault.writing.planning import Planning
 
 
-def delete(draft: Draft, path: object, confirm: object) -> None:
-    plan, catalog, layout, history = draft.plan, draft.catalog, draft.layout, draft.history
+def delete(planning: Planning, path: object, confirm: object) -> None:
+    plan, catalog, layout, history = planning.plan, planning.catalog, planning.layout, planning.history
     confirmed = coerce.boolean("confirm", confirm)
-    draft.existing(found := draft.writable("path", path))
+    planning.existing(found := planning.writable("path", path))
     note = catalog.note(found)
     plan.path, plan.headline, plan.subject = note.path, vault_writing.DELETED, f"remover {stem(note.path)}"
     if layout.is_structural(note):
         raise vault_writing.PROTECTED_STRUCTURAL(path=note.path)
 
-    indexes = draft.maps(vault_writing.MAPS_UPDATED)
+    indexes = planning.maps(vault_writing.MAPS_UPDATED)
     if domain := layout.domain_of(note.path):
         indexes.unlist(domain, note.path, catalog.resolver)
 
@@ -39,23 +37,18 @@ def delete(draft: Draft, path: object, confirm: object) -> None:
         raise vault_writing.CONFIRM_BACKLINKS(path=note.path, count=len(sources), sources=listed(sources))
     if sources:
         plan.warnings.append(vault_writing.LINKS_LEFT(sources=listed(sources)))
-    draft.warn_of_unread()
+    planning.warn_of_unread()
     plan.may_plan_again = False
     in_git = history.exists()
     if in_git and history.committed(note.path) is not None:
         plan.write(note.path, None)
         plan.undo = lambda revision: _checkout_command(note.path, revision)
     elif in_git or confirmed:
-        trashed = _free_name_in_trash(plan, stem(note.path))
+        trashed = trash.free_path(plan, stem(note.path), ".md", lambda number: f" {number - 1}")  # as Obsidian does
         plan.move(note.path, trashed)
         plan.undo = lambda _: shlex.join(["move" if os.name == "nt" else "mv", trashed, _as_operand(note.path)])
     else:
         raise vault_writing.CONFIRM_TRASH(path=note.path)
-
-
-def _free_name_in_trash(plan: Plan, name: str) -> str:
-    paths = (f"{TRASH}/{name} {number}.md" if number else f"{TRASH}/{name}.md" for number in itertools.count())
-    return next(path for path in map(plan.locate, paths) if not os.path.lexists(plan.root / path))
 
 
 def _checkout_command(path: str, revision: str | None) -> str:

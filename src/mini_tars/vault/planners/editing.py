@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 from mini_tars.common import coerce
 from mini_tars.messages import refusals, vault_editing, vault_writing
-from mini_tars.vault.notes import passages, properties, sections
+from mini_tars.vault.notes import properties, sections, text_match
 from mini_tars.vault.notes.note import body_start, stem
 from mini_tars.vault.planners import checking
 from mini_tars.vault.reading import disk, naming
-from mini_tars.vault.writing import daily
-from mini_tars.vault.writing.draft import Draft
+from mini_tars.vault.writing import maps
+from mini_tars.vault.writing.planning import Planning
 
 MAX_HEADING = 1000  # characters
 
@@ -35,18 +35,18 @@ class _Change(NamedTuple):
     properties: dict[str, Any]
 
 
-def write_note(draft: Draft, path: object, content: object, frontmatter: object) -> None:
+def write_note(planning: Planning, path: object, content: object, frontmatter: object) -> None:
     text, encoding = disk.as_utf8(checking.text_from("content", content))
-    plan, given = draft.plan, checking.properties_from("frontmatter", frontmatter)
-    plan.path = draft.writable("path", path)
+    plan, given = planning.plan, checking.properties_from("frontmatter", frontmatter)
+    plan.path = planning.writable("path", path)
     old = plan.read(plan.path)
     checking.refuse_partial_page("content", text, replacing=old or "")
     if old and body_start(old) and not body_start(text):
         text = properties.with_changes(_under_frontmatter_of(old, text), given, plan.path)
     else:
-        text = _with_gaps_filled(draft, text, given, old or "")
-    draft.resolver_with(plan.path)
-    checking.warn_of_damage(draft, old or "", text)
+        text = _with_gaps_filled(planning, text, given, old or "")
+    planning.resolver_with(plan.path)
+    checking.warn_of_damage(planning, old or "", text)
     plan.write(plan.path, text, encoding=encoding)
     plan.commit_if_unchanged, plan.may_plan_again = True, False
     plan.headline, plan.subject = vault_writing.CREATED if old is None else vault_writing.REPLACED, _name(plan.path)
@@ -58,22 +58,22 @@ def _under_frontmatter_of(old: str, body: str) -> str:
     return block + line_break + _in_line_endings_of(old, body)
 
 
-def _with_gaps_filled(draft: Draft, text: str, given: dict[str, Any], old: str) -> str:
-    values: dict[str, Any] = {"tipo": "nota", "tags": [], "criado": draft.date} if draft.layout.structured else {}
+def _with_gaps_filled(planning: Planning, text: str, given: dict[str, Any], old: str) -> str:
+    values: dict[str, Any] = {"tipo": "nota", "tags": [], "criado": planning.date} if planning.layout.structured else {}
     if isinstance(created := (properties.read(old) or {}).get("criado"), str) and created:
         values["criado"] = created
     values |= {key: value for key, value in given.items() if value is not None}
     if (filled := properties.with_defaults(text, values)) is None and values:
-        draft.plan.warnings.append(vault_writing.FRONTMATTER_KEPT())
+        planning.plan.warnings.append(vault_writing.FRONTMATTER_KEPT())
     return text if filled is None else filled
 
 
-def edit_note(draft: Draft, path: object, edit: Edit) -> None:
-    plan, change, name = draft.plan, _checked(edit), coerce.required("path", path)
-    appends_to_today = bool(change.append) and naming.day_named(name, draft.now) == draft.now
-    plan.path = _todays_path(draft) if appends_to_today else draft.editable(name)
+def edit_note(planning: Planning, path: object, edit: Edit) -> None:
+    plan, change, name = planning.plan, _checked(edit), coerce.required("path", path)
+    appends_to_today = bool(change.append) and naming.day_named(name, planning.now) == planning.now
+    plan.path = _todays_path(planning) if appends_to_today else planning.editable(name)
     is_new = appends_to_today and plan.read(plan.path) is None
-    text = before = _todays_opening(draft) if is_new else draft.existing(plan.path)
+    text = before = _todays_opening(planning) if is_new else planning.existing(plan.path)
     if change.old_text:
         text = _with_replacement(text, change.old_text, change.new_text, plan.path)
     if change.heading and appends_to_today and not sections.named_if_any(text, change.heading, plan.path):
@@ -83,7 +83,7 @@ def edit_note(draft: Draft, path: object, edit: Edit) -> None:
         end = sections.named(text, change.heading, plan.path)[1] if change.heading else len(text)
         text = sections.with_appended(text, change.append, end)
     text = properties.with_changes(text, change.properties, plan.path)
-    checking.warn_of_damage(draft, before, text)
+    checking.warn_of_damage(planning, before, text)
     plan.write(plan.path, text)
     plan.headline = vault_writing.CREATED if is_new else vault_writing.EDITED
     plan.subject = f"atualizar {_name(plan.path)}"
@@ -111,20 +111,20 @@ def _checked(edit: Edit) -> _Change:
     return change
 
 
-def _todays_path(draft: Draft) -> str:
-    if (path := draft.layout.daily_path(draft.now)) is None:
+def _todays_path(planning: Planning) -> str:
+    if (path := planning.layout.daily_path(planning.now)) is None:
         raise vault_editing.NO_DAILY_NOTES()
-    return draft.writable("path", path)
+    return planning.writable("path", path)
 
 
-def _todays_opening(draft: Draft) -> str:
-    if (text := daily.opening(draft.plan, draft.layout, draft.plan.path, draft.now)) is None:
-        raise vault_editing.DAILY_NEEDS_TEMPLATER(path=draft.plan.path)
+def _todays_opening(planning: Planning) -> str:
+    if (text := maps.new_daily_note(planning.plan, planning.layout, planning.plan.path, planning.now)) is None:
+        raise vault_editing.DAILY_NEEDS_TEMPLATER(path=planning.plan.path)
     return text
 
 
 def _with_replacement(text: str, old: str, new: str, path: str) -> str:
-    found = passages.places(text, old)
+    found = text_match.places(text, old)
     if len(found) != 1:
         raise (vault_writing.SEVERAL_MATCHES if found else vault_writing.NO_MATCH)(path=path)
     start, end = found[0]

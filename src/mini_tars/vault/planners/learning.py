@@ -18,8 +18,8 @@ from mini_tars.vault.notes.note import Note, body_start, is_blank, stem, texts_i
 from mini_tars.vault.planners.lesson import MAX_SLUG, Lesson
 from mini_tars.vault.reading.finder import Result
 from mini_tars.vault.writing import relinking
-from mini_tars.vault.writing.draft import Draft
 from mini_tars.vault.writing.paths import INVISIBLE
+from mini_tars.vault.writing.planning import Planning
 
 LEAD = 1.8  # how far the best note must be ahead of any other
 SHARED_WORDS = 3
@@ -29,24 +29,24 @@ _SPARE_NAMES = 100
 _ADDRESS = re.compile(r"(?i)\w://|\bwww\.")
 
 
-def learn(draft: Draft, lesson: Lesson, dominio: object, confirm_novo_dominio: object, force_new: object) -> None:
-    plan, layout = draft.plan, draft.layout
+def learn(planning: Planning, lesson: Lesson, dominio: object, confirm_novo_dominio: object, force_new: object) -> None:
+    plan, layout = planning.plan, planning.layout
     domain = nfc(coerce.required("dominio", dominio))
-    folder, forced = _folder(draft, domain), coerce.boolean("force_new", force_new)
+    folder, forced = _folder(planning, domain), coerce.boolean("force_new", force_new)
     is_new = not os.path.isdir(plan.root / folder)
     if is_new and not coerce.boolean("confirm_novo_dominio", confirm_novo_dominio):
-        raise vault_writing.CONFIRM_DOMAIN(domain=domain, domains=listed(draft.domains()))
-    plan.subject, maps = lesson.title, draft.maps(vault_learning.PROPAGATED)
-    if known := _already_in(draft, lesson, folder, forced=forced):
+        raise vault_writing.CONFIRM_DOMAIN(domain=domain, domains=listed(planning.domains()))
+    plan.subject, maps = lesson.title, planning.maps(vault_learning.PROPAGATED)
+    if known := _already_in(planning, lesson, folder, forced=forced):
         plan.path, plan.headline, plan.reason = known, vault_learning.KNOWN, vault_learning.WHY_KNOWN()
         return
 
     if forced:
         plan.reason = vault_learning.WHY_FORCED()
-        _create(draft, lesson, folder, _named_by_title(draft, lesson, folder))
-    created = forced or _place(draft, lesson, folder)
+        _create(planning, lesson, folder, _named_by_title(planning, lesson, folder))
+    created = forced or _place(planning, lesson, folder)
     plan.headline = vault_learning.LEARNED if created else vault_learning.APPENDED
-    resolver = draft.resolver_with(plan.path)
+    resolver = planning.resolver_with(plan.path)
     if layout.structured:
         link = relinking.link_to(plan.path, layout.map_path(domain), resolver, layout)
         maps.list_in(domain, f"- {link} — {lesson.summary}" if created else None)
@@ -62,22 +62,22 @@ def learn(draft: Draft, lesson: Lesson, dominio: object, confirm_novo_dominio: o
         plan.warnings.append(vault_learning.SKIPPED(roles=", ".join(role() for role in lacking)))
 
 
-def _folder(draft: Draft, domain: str) -> str:
+def _folder(planning: Planning, domain: str) -> str:
     """In a vault with no wiki folder, a domain is any folder."""
-    structured = draft.layout.structured
+    structured = planning.layout.structured
     forbidden = rf'^\.|[\\*?\[\]:"<>|{INVISIBLE}]' + (r"|[\s/#^]" if structured else "")
     if re.search(forbidden, domain) or (structured and len(domain) > _MAX_DOMAIN):
         raise vault_learning.BAD_DOMAIN(domain=shorten(domain, 80), limit=_MAX_DOMAIN)
-    folder = f"{draft.layout.folders['wiki']}/{domain}" if structured else domain.rstrip("/")
-    return draft.writable("dominio", f"{folder}/note.md").rpartition("/")[0]
+    folder = f"{planning.layout.folders['wiki']}/{domain}" if structured else domain.rstrip("/")
+    return planning.writable("dominio", f"{folder}/note.md").rpartition("/")[0]
 
 
-def _already_in(draft: Draft, lesson: Lesson, folder: str, *, forced: bool) -> str | None:
+def _already_in(planning: Planning, lesson: Lesson, folder: str, *, forced: bool) -> str | None:
     """If a new note is `forced`, having been appended somewhere does not count: that may be what went wrong."""
     title = re.escape(lesson.title)
-    for path, note in draft.catalog.notes.items():
+    for path, note in planning.catalog.notes.items():
         text = note.text.replace("\r\n", "\n") if path.startswith(f"{folder}/") else ""
-        if lesson.insight in text and f"\n{_body(draft, lesson, text)}" in f"\n{text}\n":
+        if lesson.insight in text and f"\n{_body(planning, lesson, text)}" in f"\n{text}\n":
             if re.search(rf"(?m)^## \S+ — {title}$", text):
                 if not forced:
                     return path
@@ -86,32 +86,32 @@ def _already_in(draft: Draft, lesson: Lesson, folder: str, *, forced: bool) -> s
     return None
 
 
-def _body(draft: Draft, lesson: Lesson, text: str) -> str:
+def _body(planning: Planning, lesson: Lesson, text: str) -> str:
     """The lesson as it is written into a note that has this text."""
-    return lesson.body(draft.layout.section("context", text), draft.layout.section("links", text))
+    return lesson.body(planning.layout.section("context", text), planning.layout.section("links", text))
 
 
-def _place(draft: Draft, lesson: Lesson, folder: str) -> bool:
+def _place(planning: Planning, lesson: Lesson, folder: str) -> bool:
     """Put the insight in the best note, else the one that its title names, else a spare. True if that note is new."""
-    plan = draft.plan
-    chosen = _choose(draft, lesson, folder)
-    if chosen and _append(draft, lesson, chosen):
+    plan = planning.plan
+    chosen = _choose(planning, lesson, folder)
+    if chosen and _append(planning, lesson, chosen):
         return False
-    named = _named_by_title(draft, lesson, folder)
-    if _append(draft, lesson, named):
+    named = _named_by_title(planning, lesson, folder)
+    if _append(planning, lesson, named):
         plan.warnings.append(vault_learning.TITLE_ONLY(path=named))
         return False
-    _create(draft, lesson, folder, named)
+    _create(planning, lesson, folder, named)
     if chosen or plan.path != named:
         plan.warnings.append(vault_learning.DIVERTED(wanted=chosen or named, path=plan.path))
     return True
 
 
-def _named_by_title(draft: Draft, lesson: Lesson, folder: str) -> str:
+def _named_by_title(planning: Planning, lesson: Lesson, folder: str) -> str:
     """The note named as the title, else as its slug. If that is another's, the one that took a spare name for it."""
-    notes, wanted = draft.catalog.notes, fold(f"{folder}/{lesson.title}.md")
+    notes, wanted = planning.catalog.notes, fold(f"{folder}/{lesson.title}.md")
     namesake = min((path for path in notes if fold(path) == wanted), default=None)
-    named = namesake or draft.plan.locate(f"{folder}/{lesson.slug}.md")
+    named = namesake or planning.plan.locate(f"{folder}/{lesson.slug}.md")
     if named not in notes or not _objection(lesson, notes[named]):
         return named
     spares = (path for path in notes if path.startswith(f"{folder}/{lesson.slug}-"))
@@ -126,42 +126,42 @@ def _objection(lesson: Lesson, note: Note) -> Message | None:
     return vault_learning.WHY_OTHER_SUBJECT if lesson.only_looks_like(note.title) else None
 
 
-def _create(draft: Draft, lesson: Lesson, folder: str, preferred: str) -> None:
+def _create(planning: Planning, lesson: Lesson, folder: str, preferred: str) -> None:
     """Under the first name that is free."""
-    plan = draft.plan
-    spares = (plan.locate(f"{folder}/{name}.md") for name in _spare_names(lesson.slug, draft.date))
+    plan = planning.plan
+    spares = (plan.locate(f"{folder}/{name}.md") for name in _spare_names(lesson.slug, planning.date))
     for path in chain([preferred], spares):
         with suppress(DomainError):  # a folder, a link, a read-only file: the next name
-            if not _is_structural(draft, path) and is_blank(plan.read(path) or ""):
-                plan.write(path, _new_note(draft, lesson))
+            if not _is_structural(planning, path) and is_blank(plan.read(path) or ""):
+                plan.write(path, _new_note(planning, lesson))
                 plan.path = path
                 return
     raise vault_learning.ERROR_NO_NAME(folder=folder)
 
 
-def _is_structural(draft: Draft, path: str) -> bool:
-    return draft.layout.is_structural(draft.catalog.notes.get(path) or Note(path))
+def _is_structural(planning: Planning, path: str) -> bool:
+    return planning.layout.is_structural(planning.catalog.notes.get(path) or Note(path))
 
 
-def _choose(draft: Draft, lesson: Lesson, folder: str) -> str | None:
+def _choose(planning: Planning, lesson: Lesson, folder: str) -> str | None:
     """The note to append to, if there is no doubt. Sets the plan's reason."""
-    plan, text = draft.plan, f"{lesson.title}\n{lesson.insight}"
+    plan, text = planning.plan, f"{lesson.title}\n{lesson.insight}"
     if len(text) > _SCANNED:
         plan.warnings.append(vault_learning.SCANNED(limit=_SCANNED))
     query = text[:_SCANNED]
-    results, _ = draft.finder.search(query, 6)
+    results, _ = planning.finder.search(query, 6)
     if not results:
         plan.reason = vault_learning.WHY_NOTHING()
         return None
     top = results[0]
     rival = next((result for result in results if result.note is not top.note), None)
-    if top.via_graph or not top.note.path.startswith(f"{folder}/") or draft.layout.is_structural(top.note):
+    if top.via_graph or not top.note.path.startswith(f"{folder}/") or planning.layout.is_structural(top.note):
         why = vault_learning.WHY_ELSEWHERE
     elif objection := _objection(lesson, top.note):
         why = objection
     elif rival and top.score < LEAD * rival.score:
         why = vault_learning.WHY_CLOSE
-    elif not _is_about(draft, lesson, query, top):
+    elif not _is_about(planning, lesson, query, top):
         why = vault_learning.WHY_WEAK
     else:
         why = vault_learning.WHY_CLEAR
@@ -169,10 +169,10 @@ def _choose(draft: Draft, lesson: Lesson, folder: str) -> str | None:
     return top.note.path if why is vault_learning.WHY_CLEAR else None
 
 
-def _is_about(draft: Draft, lesson: Lesson, query: str, top: Result) -> bool:
+def _is_about(planning: Planning, lesson: Lesson, query: str, top: Result) -> bool:
     """An insight brings new words, so a note may match it weakly; then it has to match the title strongly."""
-    by_title = (not result.weak for result in draft.finder.search(lesson.title, 6)[0] if result.note is top.note)
-    return draft.finder.words_shared(query, top.note) >= SHARED_WORDS and (not top.weak or any(by_title))
+    by_title = (not result.weak for result in planning.finder.search(lesson.title, 6)[0] if result.note is top.note)
+    return planning.finder.words_shared(query, top.note) >= SHARED_WORDS and (not top.weak or any(by_title))
 
 
 def _spare_names(slug: str, date: str) -> Iterator[str]:
@@ -181,29 +181,29 @@ def _spare_names(slug: str, date: str) -> Iterator[str]:
         yield slug[: MAX_SLUG - len(suffix)].rstrip("-") + suffix
 
 
-def _append(draft: Draft, lesson: Lesson, path: str) -> bool:
-    note = draft.catalog.notes.get(path)
-    if _is_structural(draft, path) or (note and _objection(lesson, note)):
+def _append(planning: Planning, lesson: Lesson, path: str) -> bool:
+    note = planning.catalog.notes.get(path)
+    if _is_structural(planning, path) or (note and _objection(lesson, note)):
         return False
     with suppress(DomainError):
-        text = draft.plan.read(path) or ""
+        text = planning.plan.read(path) or ""
         if not is_blank(text):
-            added = f"\n\n## {draft.date} — {lesson.title}\n\n{_body(draft, lesson, text)}"
-            draft.plan.write(path, text.rstrip() + added.replace("\n", properties.line_break(text)))
-            draft.plan.path = path
+            added = f"\n\n## {planning.date} — {lesson.title}\n\n{_body(planning, lesson, text)}"
+            planning.plan.write(path, text.rstrip() + added.replace("\n", properties.line_break(text)))
+            planning.plan.path = path
             return True
     return False
 
 
-def _new_note(draft: Draft, lesson: Lesson) -> str:
-    layout = draft.layout
+def _new_note(planning: Planning, lesson: Lesson) -> str:
+    layout = planning.layout
     values: dict[str, Any] = {"tags": lesson.tags} if lesson.tags else {}
     text = f"# {lesson.title}\n"
     if layout.structured:
-        values = {"tipo": "wiki", "tags": lesson.tags, "criado": draft.date}
+        values = {"tipo": "wiki", "tags": lesson.tags, "criado": planning.date}
         text += f"\n## {layout.wording(vault_learning.SOLUTION)}\n\n## {layout.wording(vault_learning.EXAMPLE)}\n"
-    text = _from_template(draft, lesson, values) or properties.with_defaults(text, values) or text
-    body = _body(draft, lesson, text)
+    text = _from_template(planning, lesson, values) or properties.with_defaults(text, values) or text
+    body = _body(planning, lesson, text)
     markdown, context = sections.find(text, layout.section("context", text))
     if context and not text[slice(*context)].strip():
         text = text[: text.rfind("\n", 0, context[0] - 1) + 1] + text[context[1] :]
@@ -213,14 +213,14 @@ def _new_note(draft: Draft, lesson: Lesson) -> str:
     return f"{text[:at].rstrip()}\n\n{body}".lstrip("\n") + (rest and f"\n{rest}\n")
 
 
-def _from_template(draft: Draft, lesson: Lesson, values: dict[str, Any]) -> str | None:
-    if not (folder := draft.layout.folders.get("templates")):
+def _from_template(planning: Planning, lesson: Lesson, values: dict[str, Any]) -> str | None:
+    if not (folder := planning.layout.folders.get("templates")):
         return None
     with suppress(DomainError):
-        if (template := draft.plan.read(draft.plan.locate(f"{folder}/wiki.md"))) is None:
+        if (template := planning.plan.read(planning.plan.locate(f"{folder}/wiki.md"))) is None:
             return None
-        rendered = templates.render(template.replace("\r\n", "\n"), lesson.title, draft.now, draft.layout.formats)
+        rendered = templates.render(template.replace("\r\n", "\n"), lesson.title, planning.now, planning.layout.formats)
         if rendered and (filled := properties.with_defaults(rendered, values)):
             return filled
-    draft.plan.warnings.append(vault_learning.TEMPLATE_UNUSABLE(path=f"{folder}/wiki.md"))
+    planning.plan.warnings.append(vault_learning.TEMPLATE_UNUSABLE(path=f"{folder}/wiki.md"))
     return None

@@ -9,24 +9,24 @@ from mini_tars.vault.display import listed
 from mini_tars.vault.notes.resolver import Resolver, name_key
 from mini_tars.vault.reading import disk
 from mini_tars.vault.writing import maps, relinking
-from mini_tars.vault.writing.draft import Draft
 from mini_tars.vault.writing.plan import Plan, Repeated
+from mini_tars.vault.writing.planning import Planning
 
 
-def move(draft: Draft, source: object, target: object, confirm_novo_dominio: object) -> None:
+def move(planning: Planning, source: object, target: object, confirm_novo_dominio: object) -> None:
     """Every link that resolved before resolves to the same note after."""
-    plan, catalog, layout = draft.plan, draft.catalog, draft.layout
+    plan, catalog, layout = planning.plan, planning.catalog, planning.layout
     confirmed = coerce.boolean("confirm_novo_dominio", confirm_novo_dominio)
-    old, new = draft.writable("from", source, archive_too=True), draft.writable("to", target, archive_too=True)
+    old, new = planning.writable("from", source, archive_too=True), planning.writable("to", target, archive_too=True)
     if old == new:
         raise vault_applying.PATH_SAME(path=old)
-    if (finished := plan.interrupted) and finished.subject == _subject(old, new):
+    if (finished := plan.interrupted) and finished.moved == (nfc(old), nfc(new)):
         _describe(finished, old, new)
         finished.details[vault_applying.LINKS_FIXED] = [
             path for path, file in finished.files.items() if file.after != file.before
         ]
         raise Repeated(finished)
-    draft.existing(old)
+    planning.existing(old)
     old = catalog.note(old).path
     respelled = old.lower() == new.lower() and new not in catalog.files
     if os.path.lexists(plan.root / new) and not (respelled and os.path.samefile(plan.root / old, plan.root / new)):
@@ -39,11 +39,11 @@ def move(draft: Draft, source: object, target: object, confirm_novo_dominio: obj
         joined = None  # it becomes that domain's map, which does not list itself
     unmapped = joined and not os.path.lexists(plan.root / plan.locate(layout.map_path(joined)))
     if unmapped and not confirmed:
-        raise vault_writing.CONFIRM_DOMAIN(domain=joined, domains=listed(draft.domains()))
+        raise vault_writing.CONFIRM_DOMAIN(domain=joined, domains=listed(planning.domains()))
 
     _describe(plan, old, new)
     fixed = plan.details.setdefault(vault_applying.LINKS_FIXED, [])
-    indexes = draft.maps(vault_writing.MAPS_UPDATED)
+    indexes = planning.maps(vault_writing.MAPS_UPDATED)
     entry = indexes.unlist(left, old, catalog.resolver) if left else None
 
     change = relinking.Move(old, new, catalog.resolver, Resolver(catalog.files - {old} | {new}))
@@ -53,12 +53,14 @@ def move(draft: Draft, source: object, target: object, confirm_novo_dominio: obj
             future = new if path == old else path
             if plan.relink(path, relinking.after_move(plan.read(path) or "", path, future, change, layout)):
                 fixed.append(future)
-    draft.warn_of_unread()
+    planning.warn_of_unread()
     plan.move(old, new)
     if not joined:
         return
 
-    place, summary = (layout.map_path(left), entry.summary) if left and entry else _summary_before_archiving(draft, old)
+    place, summary = (
+        (layout.map_path(left), entry.summary) if left and entry else _summary_before_archiving(planning, old)
+    )
 
     def carried(text: str, destination: str) -> str:
         return relinking.after_move(text, place, destination, change, layout)
@@ -70,22 +72,18 @@ def move(draft: Draft, source: object, target: object, confirm_novo_dominio: obj
         indexes.announce(joined, carried(summary, layout.index_path or place).partition("\n")[0], create=False)
 
 
-def _subject(old: str, new: str) -> str:
-    return f"mover {nfc(old)} para {nfc(new)}"
-
-
 def _describe(plan: Plan, old: str, new: str) -> None:
-    plan.path, plan.headline, plan.subject = new, vault_applying.MOVED, _subject(old, new)
+    plan.path, plan.headline, plan.subject = new, vault_applying.MOVED, f"mover {nfc(old)} para {nfc(new)}"
     plan.shown_as = f"{old} → {new}"
 
 
-def _summary_before_archiving(draft: Draft, path: str) -> tuple[str, str]:
+def _summary_before_archiving(planning: Planning, path: str) -> tuple[str, str]:
     """The map that an archived note was in, and what that said of it, which only git remembers."""
-    layout = draft.layout
-    for revision, earlier in draft.history.moves_of(nfc(path)) if layout.holds("archive", path) else ():
+    layout = planning.layout
+    for revision, earlier in planning.history.moves_of(nfc(path)) if layout.holds("archive", path) else ():
         if domain := layout.domain_of(earlier):
             place = layout.map_path(domain)
-            text, _ = disk.as_utf8(draft.history.committed(draft.plan.locate(place), f"{revision}^") or "")
+            text, _ = disk.as_utf8(planning.history.committed(planning.plan.locate(place), f"{revision}^") or "")
             entry = maps.find_entry(text, place, layout.section("notes", text), earlier, Resolver([earlier]))
             return place, entry.summary if entry else ""
     return path, ""

@@ -16,11 +16,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mini_tars import __version__
-from mini_tars.common import files, folders
+from mini_tars.common import files
 from mini_tars.messages import Message, vault
 from mini_tars.search.collection import Frozen
 from mini_tars.vault.notes.chunks import Chunk
 from mini_tars.vault.notes.note import Note
+from mini_tars.vault.reading import disk
+from mini_tars.vault.reading.catalog import Catalog
+from mini_tars.vault.reading.indexing import NoteIndex
 
 _FORMAT = 1  # raise it when parsing or analysis changes between two releases
 _WRITTEN_BY = [_FORMAT, __version__, *sys.version_info[:2]]  # Python brings its own Unicode tables
@@ -58,8 +61,7 @@ def nothing() -> Saved:
 
 class Cache:
     def __init__(self, root: Path) -> None:
-        name = hashlib.sha256(os.fsencode(os.path.realpath(root))).hexdigest()[:32]
-        self._file = folders.cache() / "vaults" / name / "notes.npz"
+        self._file = disk.cache_files(root).notes
         self._is_in_the_vault = Path(os.path.realpath(self._file)).is_relative_to(os.path.realpath(root))
 
     def read(self) -> Saved:
@@ -100,3 +102,23 @@ def _record(note: Note) -> list[Any]:
 def _digest(data: bytes, problem: Message | None) -> str:
     """A foreign encoding is reported in place of broken YAML, so the same text in UTF-8 is another note."""
     return hashlib.sha256(data).hexdigest()[:32] + "*" * (problem is vault.PROBLEM_ENCODING)
+
+
+def load(catalog: Catalog, index: NoteIndex) -> None:
+    cache = Cache(catalog.root)
+    saved, unchanged = cache.read(), set[str]()
+    were_saved = len(saved.records)
+
+    def parsed_before(path: str, data: bytes, problem: Message | None) -> Note | None:
+        if note := saved.note(path, data, problem):
+            unchanged.add(path)
+        return note
+
+    with catalog.current(parsed_before):
+        if saved.frozen:
+            index.thaw(saved.indexed, saved.frozen, unchanged)
+        else:
+            index.catch_up()
+        saved = nothing()  # or its memory would be held while the new one is made
+        if not were_saved == len(unchanged) == len(catalog.sources):
+            cache.write(catalog.sources.values(), *index.freeze())

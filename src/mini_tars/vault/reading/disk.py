@@ -1,17 +1,18 @@
 """Reading a vault's files, and noticing cheaply which of them have changed."""
 
 import codecs
+import hashlib
 import json
 import os
 import stat
 import sys
-import time
 from contextlib import suppress
 from dataclasses import dataclass, field
-from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from mini_tars.common import folders
+from mini_tars.common.files import Signature
 from mini_tars.messages import vault
 
 MAX_NOTE_BYTES = 5 * 2**20
@@ -27,8 +28,28 @@ _CODEC_AFTER = {
     codecs.BOM_UTF32_BE: "utf-32-be",
 }
 
-_signature = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
-Signature = tuple[int, int, int, int] | None  # None: look again next time
+
+class CacheFiles(NamedTuple):
+    """Where a vault's own files lie in the user's cache folder."""
+
+    lock: Path
+    journal: Path
+    notes: Path
+
+
+def cache_files(root: Path) -> CacheFiles:
+    """Name a vault's files after its real path.
+
+    The lock ignores case, since macOS lets one folder be spelled in several ways. Two vaults may share a lock, but
+    never a journal.
+    """
+    real, folder = os.path.realpath(root), folders.cache()
+    name, caseless = (hashlib.sha256(os.fsencode(path)).hexdigest() for path in (real, real.lower()))
+    return CacheFiles(
+        lock=folder / f"vault-{caseless[:16]}.lock",
+        journal=folder / f"vault-{name[:16]}.journal",
+        notes=folder / "vaults" / name[:32] / "notes.npz",
+    )
 
 
 class Unreadable(Exception):
@@ -103,13 +124,13 @@ def is_hidden(name: str) -> bool:
 
 @dataclass
 class _Folder:
-    signature: Signature = None
+    signature: Signature | None = None
     subfolders: list[str] = field(default_factory=list)
     links: list[str] = field(default_factory=list)  # symlinks and junctions to folders
     files: list[str] = field(default_factory=list)  # vault-relative, attachments included
     watched: list[str] = field(default_factory=list)  # those that can hold links
     names: list[bytes] = field(default_factory=list)  # of those, ready for `stat`
-    signatures: list[Signature] = field(default_factory=list)
+    signatures: list[Signature | None] = field(default_factory=list)
 
 
 class Watcher:
@@ -128,7 +149,7 @@ class Watcher:
         Raises `OSError` if the vault itself cannot be listed.
         """
         stale: set[str] = set()
-        folders, closed, waiting, listed = {}, [], [""], False
+        found, closed, waiting, listed = {}, [], [""], False
         while waiting:
             name = waiting.pop()
             known = self._folders.get(name, _Folder())
@@ -148,20 +169,20 @@ class Watcher:
                     if not now or before.get(path) != now
                 )
                 folder.signatures = list(map(_settled, signatures))
-            folders[name] = folder
+            found[name] = folder
             listed |= folder is not known
             waiting += folder.subfolders
         files = self.files
-        if listed or len(folders) != len(self._folders):
-            files = {path for folder in folders.values() for path in folder.files}
-            self.linked_folders = sorted(path for folder in folders.values() for path in folder.links)
+        if listed or len(found) != len(self._folders):
+            files = {path for folder in found.values() for path in folder.files}
+            self.linked_folders = sorted(path for folder in found.values() for path in folder.links)
         moved = set() if files is self.files else files ^ self.files
-        self._folders, self.files, self.closed_folders = folders, files, closed
+        self._folders, self.files, self.closed_folders = found, files, closed
         return stale, moved
 
     def _listing(self, name: str, known: _Folder) -> _Folder:
         place = f"{self._root}/{name}"
-        signature = _signature(os.stat(place))
+        signature = Signature.of(os.stat(place))
         if signature == known.signature and os.name == "posix":  # on Windows, a folder's time can lag
             return known
         folder = _Folder(_settled(signature))
@@ -182,23 +203,19 @@ class Watcher:
         return folder
 
 
-def _signatures(folder: str, names: list[bytes]) -> list[Signature]:
+def _signatures(folder: str, names: list[bytes]) -> list[Signature | None]:
     try:
         if sys.platform == "win32":  # which cannot open a folder
-            return [_signature(os.lstat(os.path.join(os.fsencode(folder), name))) for name in names]
+            return [Signature.of(os.lstat(os.path.join(os.fsencode(folder), name))) for name in names]
         handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)  # so that its path is walked once, not once a note
         try:
-            return [_signature(os.lstat(name, dir_fd=handle)) for name in names]
+            return [Signature.of(os.lstat(name, dir_fd=handle)) for name in names]
         finally:
             os.close(handle)
     except OSError:  # one has just gone
         return [None] * len(names)
 
 
-def _settled(signature: Signature) -> Signature:
-    """File times move in ticks, so a second change within the same tick would go unseen."""
-    if signature is None:
-        return None
-    changed = signature[1] if os.name == "posix" else signature[0]
-    tick = 50_000_000 if changed % 1_000_000_000 else 2_500_000_000
-    return None if abs(time.time_ns() - changed) < tick else signature
+def _settled(signature: Signature | None) -> Signature | None:
+    """Return the signature to remember: None, which means "look again", while the file could still change unseen."""
+    return signature if signature and signature.has_settled() else None

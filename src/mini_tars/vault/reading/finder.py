@@ -1,15 +1,17 @@
 """Searching notes: the facts' engine over weighted passages, then one hop along the links."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from datetime import date
+from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
 from mini_tars.common.text import fold
 from mini_tars.search.collection import Match, Only, Query, split_period
 from mini_tars.vault.notes.chunks import LONGEST_PASSAGE, Chunk
-from mini_tars.vault.notes.note import Note
-from mini_tars.vault.reading import days, fields
+from mini_tars.vault.notes.note import Note, stem
+from mini_tars.vault.reading import indexing
+from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.indexing import NoteIndex, shelves
 
 SAME_NOTE = 0.7  # for each better passage of the same note, so that one note does not fill the answer
@@ -76,7 +78,7 @@ class Finder(NoteIndex):
     def _opening_if_named(self, result: Result, query: Query) -> Result:
         """A note found by its name or tags alone is best shown by how it starts."""
         note, chunk, matched = result.note, result.chunk, self._collection.terms_matched
-        if chunk is note.chunks[0] or not matched(query, " ".join((*fields.names(note), *note.tags))):
+        if chunk is note.chunks[0] or not matched(query, " ".join((*indexing.names_of(note), *note.tags))):
             return result
         has_its_own = matched(query, f"{chunk.trail} {note.text[chunk.start : chunk.end]}")
         return result if has_its_own else result._replace(chunk=note.chunks[0])
@@ -86,7 +88,7 @@ class Finder(NoteIndex):
     ) -> list[Result]:
         """The notes of a day that `text` names go first, if they answer the rest of it or the rest asks nothing."""
         rest, _, spans = split_period(text, today)
-        if not (paths := list(filter(eligible, days.notes_of(self._catalog, spans))) if spans else []):
+        if not (paths := list(filter(eligible, _notes_of_days(self._catalog, spans))) if spans else []):
             return direct
         query = self._collection.read(rest)
         if any(query.weights[at] >= 1 for at in query.words):
@@ -110,7 +112,11 @@ class Finder(NoteIndex):
         found = (self._notes[path].note for path in filter(eligible, self._notes))
         wanted = fold(name)
         return _ordered(
-            [Result(note, note.chunks[0], 1, weak=False) for note in found if wanted in map(fold, fields.names(note))]
+            [
+                Result(note, note.chunks[0], 1, weak=False)
+                for note in found
+                if wanted in map(fold, indexing.names_of(note))
+            ]
         )
 
     def _with_properties(self, result: Result, query: Query) -> Result:
@@ -118,8 +124,8 @@ class Finder(NoteIndex):
         note, chunk, matched = result.note, result.chunk, self._collection.terms_matched
         if not note.properties or chunk is not note.chunks[0] or chunk.start > LONGEST_PASSAGE:
             return result
-        words = matched(query, fields.properties(note))
-        if words and words - matched(query, " ".join((*fields.names(note), note.text[chunk.start : chunk.end]))):
+        words = matched(query, indexing.property_text(note))
+        if words and words - matched(query, " ".join((*indexing.names_of(note), note.text[chunk.start : chunk.end]))):
             return result._replace(chunk=chunk._replace(start=0, line=1))
         return result
 
@@ -150,3 +156,24 @@ class Finder(NoteIndex):
 
 def _ordered(results: list[Result]) -> list[Result]:
     return sorted(results, key=lambda result: (-round(result.score, 4), result.note.path, result.chunk.start))
+
+
+_MOST_DAYS = 400  # whose daily notes are looked for, from the latest
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def _notes_of_days(catalog: Catalog, spans: Sequence[tuple[date, date]]) -> list[str]:
+    """Their daily notes, the latest first; then notes with such a day in their name or as their date."""
+    latest = (
+        last - timedelta(back) for first, last in spans for back in range(min((last - first).days + 1, _MOST_DAYS))
+    )
+    days = sorted(set(latest), reverse=True)[:_MOST_DAYS]
+    daily = (catalog.layout.daily_path(datetime.combine(day, time())) for day in days)
+    written = set(map(date.isoformat, days))
+    dated = sorted(path for path, note in catalog.notes.items() if _day_of(note) in written)
+    return list(dict.fromkeys([*(path for path in daily if path and path in catalog.notes), *dated]))
+
+
+def _day_of(note: Note) -> str | None:
+    found = _DAY.search(stem(note.path)) or _DAY.match(note.value("date", "data", "created", "criado"))
+    return found[0] if found else None

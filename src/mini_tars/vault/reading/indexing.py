@@ -1,13 +1,62 @@
 """The index of a vault's passages, kept in step with its catalog."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Container
 from typing import NamedTuple
 
 from mini_tars.search.collection import Collection, Document, Frozen, Weights, Within
 from mini_tars.vault.notes.chunks import Chunk
-from mini_tars.vault.notes.note import Note
-from mini_tars.vault.reading import fields
+from mini_tars.vault.notes.note import Note, stem, texts_in
 from mini_tars.vault.reading.catalog import Catalog
+
+FIELD_WEIGHTS = {"names": 3.0, "trail": 3.0, "tags": 2.0, "folders": 1.0, "prose": 1.0, "code": 0.5}
+
+_LONGEST_LABEL = 1_000  # characters of names or headings, which every passage repeats
+_NAMED_ELSEWHERE = ("tags", "tag", "aliases", "alias")
+_MARKUP = '[]()<>|="?'  # never part of a term
+_ADDRESS = re.compile(r"://\S+")
+
+
+def searched_texts(note: Note) -> list[tuple[str, ...]]:
+    """The texts of `FIELD_WEIGHTS`, for each chunk in turn."""
+    named, tags = " ".join(names_of(note))[:_LONGEST_LABEL], " ".join(note.tags)
+    folders, values = " ".join(note.path.split("/")[:-1]), property_text(note)
+    texts: list[tuple[str, ...]] = []
+    for chunk in note.chunks:
+        prose, code = _prose_and_code(note, chunk)
+        texts.append((named, chunk.trail[:_LONGEST_LABEL], tags, folders, _in_pieces(f"{values} {prose}"), code))
+        folders = values = ""  # they go with the opening passage alone
+    return texts
+
+
+def names_of(note: Note) -> list[str]:
+    return list(dict.fromkeys((stem(note.path), note.title, *note.aliases)))
+
+
+def property_text(note: Note) -> str:
+    return " ".join(texts_in([value for key, value in note.properties.items() if key.lower() not in _NAMED_ELSEWHERE]))
+
+
+def _prose_and_code(note: Note, chunk: Chunk) -> tuple[str, str]:
+    text, prose, code, position = note.text, [], [], chunk.prose
+    for at in range(max(bisect_left(note.code, (position, 0)) - 1, 0), len(note.code)):
+        start, end = note.code[at]
+        if start >= chunk.end:
+            break
+        if end > position:
+            prose.append(text[position:start])
+            position, start = min(end, chunk.end), max(start, position)
+            code.append(text[start:position])
+    return " ".join([*prose, text[position : chunk.end]]), " ".join(code)
+
+
+def _in_pieces(text: str) -> str:
+    """The index analyses each distinct run of text once. Links and addresses seldom repeat, but their parts do."""
+    for sign in _MARKUP:
+        text = text.replace(sign, " ")
+    return _ADDRESS.sub(lambda address: address[0].replace("/", " "), text)
+
 
 # Passages repeat their words and differ in length far more than facts do, and a long one has some synonym by chance.
 WEIGHTS = Weights(k1=1.2, b=0.75, synonym=0.35, member=0.35, kind=0.15)
@@ -32,7 +81,7 @@ class NoteIndex:
         self._clear()
 
     def _clear(self) -> None:
-        self._collection = Collection(tuple(fields.WEIGHTS.values()), WEIGHTS)
+        self._collection = Collection(tuple(FIELD_WEIGHTS.values()), WEIGHTS)
         self._notes: dict[str, _Indexed] = {}
         self._passages: dict[int, tuple[Note, Chunk]] = {}
         self._next_id = 0
@@ -47,7 +96,7 @@ class NoteIndex:
         self._state = None, None  # if anything below fails, the next call starts again from nothing
         for path in [path for path, held in self._notes.items() if catalog.notes.get(path) is not held.note]:
             self._drop(path)
-        self._index([self._take_in(catalog.notes[path]) for path in sorted(catalog.notes.keys() - self._notes.keys())])
+        self._index([self._register(catalog.notes[path]) for path in sorted(catalog.notes.keys() - self._notes.keys())])
         self._state = catalog.revision, layout
 
     def freeze(self) -> tuple[list[tuple[str, int]], Frozen]:
@@ -59,7 +108,7 @@ class NoteIndex:
     def thaw(self, indexed: list[tuple[str, int]], frozen: Frozen, unchanged: Container[str]) -> None:
         """Start from what `freeze` gave. Passages are numbered as in a start from nothing, so that ties fall alike."""
         self._clear()
-        fresh = {path: self._take_in(note) for path, note in sorted(self._catalog.notes.items())}
+        fresh = {path: self._register(note) for path, note in sorted(self._catalog.notes.items())}
         documents, outdated = list[Document](), list[int]()
         for path, count in indexed:
             if path in unchanged and len(fresh[path].ids) == count:
@@ -74,7 +123,9 @@ class NoteIndex:
 
     def _index(self, notes: list[_Indexed]) -> None:
         searched = (held for held in notes if held.ids)
-        self._collection.add([document for held in searched for document in _documents(held, fields.of(held.note))])
+        self._collection.add(
+            [document for held in searched for document in _documents(held, searched_texts(held.note))]
+        )
 
     def _new_ids(self, count: int) -> range:
         self._next_id += count
@@ -86,7 +137,7 @@ class NoteIndex:
         for passage in ids:
             del self._passages[passage]
 
-    def _take_in(self, note: Note) -> _Indexed:
+    def _register(self, note: Note) -> _Indexed:
         prior, raw = self._prior(note), self._catalog.layout.holds("raw", note.path)
         ids = self._new_ids(len(note.chunks) if prior else 0)
         self._notes[note.path] = held = _Indexed(note, ids, prior, raw)

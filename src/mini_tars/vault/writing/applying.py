@@ -2,14 +2,13 @@
 
 import ctypes
 import errno
-import hashlib
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from mini_tars.common import files, folders
+from mini_tars.common import files
 from mini_tars.errors import DomainError
 from mini_tars.messages import vault_applying, vault_writing
 from mini_tars.vault.reading import disk
@@ -30,13 +29,12 @@ def turn_to_write(root: Path) -> Iterator[list[str]]:
     import filelock  # here, because it is slow to load and a search does without it
 
     # Not in the temporary folder, which differs between a shell and a server that a client starts.
-    folder = folders.cache()
-    name = hashlib.sha256(os.fsencode(os.path.realpath(root).lower())).hexdigest()[:16]
+    lock = disk.cache_files(root).lock
     warnings = []
     with ExitStack() as held:
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            held.enter_context(filelock.FileLock(folder / f"vault-{name}.lock").acquire(WAIT_SECONDS, _POLL_SECONDS))
+            lock.parent.mkdir(parents=True, exist_ok=True)
+            held.enter_context(filelock.FileLock(lock).acquire(WAIT_SECONDS, _POLL_SECONDS))
         except filelock.Timeout:
             warnings.append(vault_applying.OVERLAP())
         except OSError as error:

@@ -3,7 +3,6 @@
 It is in the cache folder: inside the vault it could be synced to another machine, or arrive with a clone.
 """
 
-import hashlib
 import json
 import os
 from collections.abc import Iterator
@@ -11,10 +10,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from mini_tars.common import files, folders
+from mini_tars.common import files
 from mini_tars.messages import vault_applying, vault_writing
 from mini_tars.vault.reading import disk
-from mini_tars.vault.writing import applying, keeping
+from mini_tars.vault.writing import applying, trash
 from mini_tars.vault.writing.plan import File, Plan
 
 _EACH_BYTE = "latin-1"  # JSON holds no bytes
@@ -25,8 +24,7 @@ class Journal:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        name = hashlib.sha256(os.fsencode(os.path.realpath(root))).hexdigest()[:16]
-        self._file = folders.cache() / f"vault-{name}.journal"
+        self._file = disk.cache_files(root).journal
 
     def record(self, plan: Plan) -> None:
         changes = [
@@ -70,7 +68,7 @@ def _as_text(data: bytes | None) -> str | None:
 
 
 def _remove_temporary_files(plan: Plan) -> None:
-    for folder in {plan.root / keeping.TRASH, *((plan.root / path).parent for path in plan.files)}:
+    for folder in {plan.root / trash.TRASH, *((plan.root / path).parent for path in plan.files)}:
         for temporary in folder.glob(".mini-tars-*.tmp"):
             with suppress(OSError):
                 temporary.unlink()

@@ -6,22 +6,23 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
 
+from mini_tars.common.markdown_marks import BULLET
 from mini_tars.errors import DomainError
 from mini_tars.messages import Message, vault_learning, vault_writing
-from mini_tars.vault.notes import properties, sections
-from mini_tars.vault.notes.note import is_blank, parse
+from mini_tars.vault.notes import properties, sections, templates
+from mini_tars.vault.notes.note import is_blank, parse, stem
 from mini_tars.vault.notes.resolver import Resolver, relative_path
 from mini_tars.vault.reading.layout import Layout
-from mini_tars.vault.writing import daily, paths
+from mini_tars.vault.writing import paths
 from mini_tars.vault.writing.plan import Plan
 
 _ITEM = re.compile(
-    r"(?P<indent>[ \t]*)[-*+][ \t]+(?P<link>\[\[.*?\]\]|\[.*?\]\((?:[^()\n]|\([^()\n]*\))*\))(?P<rest>.*)\n?"
+    rf"(?P<indent>[ \t]*){BULLET}[ \t]+(?P<link>\[\[.*?\]\]|\[.*?\]\((?:[^()\n]|\([^()\n]*\))*\))(?P<rest>.*)\n?"
     r"(?:(?:[ \t\r]*\n)*(?P=indent)(?: {2}|\t)[ \t]*\S.*\n?)*"
 )
 
 
-class Entry(NamedTuple):
+class MapEntry(NamedTuple):
     start: int
     end: int
     link: str
@@ -54,7 +55,7 @@ class Maps:
 
         self._edit(path, edit)
 
-    def unlist(self, domain: str, note: str, resolver: Resolver) -> Entry | None:
+    def unlist(self, domain: str, note: str, resolver: Resolver) -> MapEntry | None:
         """Take a note's entry out of its domain's map."""
         path, entry = self._layout.map_path(domain), None
 
@@ -90,7 +91,7 @@ class Maps:
             return
 
         def edit(text: str) -> str | None:
-            if (started := text or daily.opening(self._plan, layout, path, self._now)) is None:
+            if (started := text or new_daily_note(self._plan, layout, path, self._now)) is None:
                 self._plan.warnings.append(
                     vault_writing.NOT_UPDATED(path=path, reason=vault_learning.NEEDS_TEMPLATER())
                 )
@@ -114,7 +115,7 @@ class Maps:
         return properties.with_value(text, "atualizado", self._date, after="criado") or text
 
 
-def find_entry(text: str, path: str, title: str, note: str, resolver: Resolver) -> Entry | None:
+def find_entry(text: str, path: str, title: str, note: str, resolver: Resolver) -> MapEntry | None:
     """The first item under `title` that is about `note` alone.
 
     It opens with a link to the note. Any other link is in its summary, and not beside that link or in an item below.
@@ -132,7 +133,7 @@ def find_entry(text: str, path: str, title: str, note: str, resolver: Resolver) 
         item = _ITEM.match(text, text.rfind("\n", 0, place) + 1, section[1])
         if item and place < item.end("link") and not _has_other_subjects(item, places):
             summary = text[item.end("link") : item.end()].replace("\r\n", "\n").rstrip()
-            return Entry(*item.span(), item["link"], summary.replace("\n" + item["indent"], "\n"))
+            return MapEntry(*item.span(), item["link"], summary.replace("\n" + item["indent"], "\n"))
     return None
 
 
@@ -145,3 +146,14 @@ def _has_other_subjects(item: re.Match[str], link_places: list[int]) -> bool:
 
 def _relative(path: str, source: str) -> str:
     return relative_path(path, source).removesuffix(".md")
+
+
+def new_daily_note(plan: Plan, layout: Layout, path: str, now: datetime) -> str | None:
+    """None if the user's template needs Templater: once the note exists, Obsidian would never apply it."""
+    if layout.structured:
+        date = now.date().isoformat()
+        return f"---\ntipo: daily\ncriado: {date}\n---\n\n# {date}\n\n## {layout.sections['captures']}\n\n"
+    if not layout.daily_template:
+        return ""
+    template = plan.read(plan.locate(layout.daily_template.removesuffix(".md") + ".md"))
+    return templates.render(template or "", stem(path), now, layout.formats)

@@ -100,6 +100,12 @@ class Plan:
             **{path: each for path, each in self.files.items() if path != target},
         }
 
+    @property
+    def moved(self) -> tuple[str, str] | None:
+        """The old and the new path of the call's own note, if the plan moves it."""
+        file = self.files.get(self.path)
+        return (nfc(file.origin), nfc(self.path)) if file and file.origin != self.path else None
+
     def changes(self) -> dict[str, File]:
         """The call's own note first."""
         changed = [

@@ -4,18 +4,18 @@ from collections.abc import Callable
 from datetime import datetime
 
 from mini_tars.common import coerce
-from mini_tars.facts.credentials import has_secret
+from mini_tars.facts.secrets import has_secret
 from mini_tars.messages import vault_applying
 from mini_tars.vault.display import listed, write_answer, yes_or_no
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.finder import Finder
-from mini_tars.vault.writing import applying, keeping
-from mini_tars.vault.writing.draft import Draft
-from mini_tars.vault.writing.history import History
+from mini_tars.vault.writing import applying, trash
 from mini_tars.vault.writing.journal import Journal
 from mini_tars.vault.writing.plan import File, Plan, Repeated, lines_in
+from mini_tars.vault.writing.planning import Planning
+from mini_tars.vault.writing.vault_git import VaultGit
 
-Planner = Callable[[Draft], None]  # fills in the draft's plan, and may be called more than once
+Planner = Callable[[Planning], None]  # fills in the planning's plan, and may be called more than once
 
 _ATTEMPTS = 3
 
@@ -23,7 +23,7 @@ _ATTEMPTS = 3
 class Writer:
     def __init__(self, catalog: Catalog, finder: Finder, clock: Callable[[], datetime], *, auto_push: bool) -> None:
         self._catalog, self._finder, self._clock, self._auto_push = catalog, finder, clock, auto_push
-        self._history = History(catalog.root)
+        self._history = VaultGit(catalog.root)
 
     def write(self, planner: Planner, *, preview: object) -> str:
         if coerce.boolean("preview", preview):
@@ -54,8 +54,8 @@ class Writer:
         with self._catalog.current() as catalog:
             plan, now = Plan(catalog.root, interrupted=interrupted), self._clock()
             try:
-                planner(Draft(plan, catalog, self._finder, self._history, now))
-                keeping.plan_copies(plan, self._history, now)
+                planner(Planning(plan, catalog, self._finder, self._history, now))
+                trash.plan_copies(plan, self._history, now)
             except OSError as error:
                 raise vault_applying.ERROR_WRITE(path="<vault>", reason=error.strerror) from error
         existing = [file.origin for file in plan.changes().values() if (file.before or b"").strip()]
@@ -83,12 +83,12 @@ class Writer:
         if plan.commit_if_unchanged and plan.path in plan.files:
             files[plan.path] = plan.files[plan.path]
         touched = [*files, *(file.origin for file in files.values())]
-        paths = [path for path in dict.fromkeys(touched) if not keeping.in_trash(path)]
+        paths = [path for path in dict.fromkeys(touched) if not trash.in_trash(path)]
         revision = None
         if secret := [path for path in paths if path in files and self._adds_a_secret(path, files[path])]:
             plan.warnings.append(vault_applying.GIT_SECRET(paths=listed(secret, most=5)))
         else:
-            revision = self._history.commit(plan.subject, paths, plan.warnings)
+            revision = self._history.commit(plan.subject, paths, plan.warnings, plan.moved)
         outcome = [vault_applying.COMMIT(done=yes_or_no(bool(revision)))]
         if revision and self._auto_push:
             outcome.append(vault_applying.PUSH(done=yes_or_no(self._history.push(plan.warnings))))

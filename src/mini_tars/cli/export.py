@@ -1,0 +1,158 @@
+"""`mini-tars export`."""
+
+import os
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Iterable
+from datetime import UTC
+from pathlib import Path
+
+from mini_tars.cli.context import opened, resolved
+from mini_tars.cli.output import remark, some_ids
+from mini_tars.common import files
+from mini_tars.common.paths import expand
+from mini_tars.common.text import fold
+from mini_tars.config import Settings
+from mini_tars.errors import DomainError
+from mini_tars.facts import fields
+from mini_tars.facts.draft import Export
+from mini_tars.messages import commands, importing, refusals
+from mini_tars.messages import salvage as say
+from mini_tars.models import Fact
+from mini_tars.storage import integrity, salvage
+from mini_tars.transfer import export_format, input_files, markdown_export, streaming
+from mini_tars.transfer.collector import Collector
+from mini_tars.transfer.rules import rule_file
+
+
+def export(arguments: Namespace, settings: Settings) -> None:
+    as_markdown = _wants_markdown(arguments)
+    if arguments.salvage and arguments.project:
+        raise importing.SALVAGE_IS_WHOLE()
+    taken = _salvaged(settings.db) if arguments.salvage else _taken(settings, arguments.project, current=as_markdown)
+    data = (
+        markdown_export.dump(next(iter(taken.facts)).project, taken.facts) if as_markdown else export_format.dump(taken)
+    )
+    try:
+        if arguments.file == "-":
+            sys.stdout.buffer.write(data)
+            sys.stdout.buffer.flush()
+            return
+        target = expand(arguments.file)
+        if os.path.exists(arguments.file) and not os.path.isfile(arguments.file):
+            Path(arguments.file).write_bytes(data)  # a pipe or a device is written to, never replaced
+            return
+        if _is_database(target, settings.db):
+            raise refusals.EXPORT_TARGET(path=target)
+        if as_markdown and not arguments.force:
+            _refuse_to_lose_writing(target, settings)
+        elif not arguments.force:
+            _refuse_to_lose_facts(target, taken, settings, is_one_project=bool(arguments.project))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        files.write_private(target, data)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise refusals.STORAGE_SYSTEM(path=arguments.file, reason=error.strerror) from error
+    print(commands.EXPORT_DONE(count=len(taken.facts), path=target))
+
+
+def _wants_markdown(arguments: Namespace) -> bool:
+    if (name := (arguments.format or "json").strip().lower()) not in ("json", "markdown", "md"):
+        raise importing.UNKNOWN_EXPORT_FORMAT()
+    if name != "json" and not arguments.project:
+        raise importing.NEEDS_PROJECT()
+    return name != "json"
+
+
+def _taken(settings: Settings, project: str | None, *, current: bool) -> Export:
+    """A project that is only the default one narrows nothing: a backup script expects everything."""
+    with opened(settings, "read") as service:
+        if not settings.db.exists():  # or a mistyped --db would replace a good export with an empty one
+            raise refusals.STORAGE_MISSING(path=settings.db)
+        if not project:
+            return service.export()
+        name = resolved(settings, project) or fields.EVERYWHERE
+        export = service.export_project(name)
+        if not current:
+            return export
+        active = {fact.id for fact in service.timeline(None, name)}
+    if not (facts := [fact for fact in export.facts if fact.id in active]):
+        raise importing.NOTHING_CURRENT(name=name)
+    return Export(facts)
+
+
+def _refuse_to_lose_writing(target: Path, settings: Settings) -> None:
+    """A document such as CLAUDE.md, or items that someone has added to an earlier export or edited in it."""
+    if not (target.is_file() and target.stat().st_size):
+        return
+    text = rule_file.read_text(target)
+    if markdown_export.header(text) is None:
+        raise importing.NOT_OURS_TO_REPLACE(path=target)
+    items = markdown_export.rules_in(target, text, Collector(UTC, None, allow_secrets=True))
+    if unknown := markdown_export.unknown_to(_taken(settings, None, current=False), items):
+        raise importing.NOT_IMPORTED_YET(path=target, count=len(unknown))
+
+
+def _salvaged(database: Path) -> Export:
+    try:
+        saved = salvage.read(database)
+    except FileNotFoundError:
+        raise refusals.STORAGE_MISSING(path=database) from None
+    except OSError as error:
+        raise refusals.STORAGE_SYSTEM(path=database, reason=error.strerror) from error
+    if saved.is_damaged and not saved.facts:
+        raise say.NOTHING_READABLE(path=database)
+    if saved.is_damaged:
+        integrity.mark(database)
+    remark((say.DAMAGED if saved.is_damaged else say.SOUND)(path=database, count=len(saved.facts)))
+    if saved.unread:
+        remark(say.UNREAD(count=len(saved.unread), ids=some_ids(saved.unread)))
+    if mended := [fact.id for fact in saved.facts if saved.is_damaged and "\ufffd" in fact.text]:
+        remark(say.MENDED(ids=some_ids(mended)))
+    return Export(saved.facts, saved.next_id, saved.side_tables)
+
+
+def _refuse_to_lose_facts(target: Path, taken: Export, settings: Settings, *, is_one_project: bool) -> None:
+    """The export that is there may be the only copy of a memory that has since been deleted or damaged."""
+    if not len(earlier := _export_in(target).facts):
+        return
+    if not taken.facts:
+        raise say.WOULD_EMPTY(path=target, count=len(earlier))
+    # A fact leaves its project's export by being forgotten or moved, which only the whole database can tell.
+    is_renewal = is_one_project and _projects_in(earlier) == _projects_in(taken.facts)
+    known = _taken(settings, None, current=False) if is_renewal else taken
+    accounted_for = {uid for fact in known.facts for uid in fact.identities} | set(known.side_tables.forgotten)
+    if lost := sum(accounted_for.isdisjoint(fact.identities) for fact in earlier):
+        raise say.WOULD_LOSE(path=target, count=lost)
+
+
+def _export_in(target: Path) -> Export:
+    """Empty for a file that is missing or is no export."""
+    try:
+        with target.open("rb") as file:
+            document = streaming.parse(input_files.read_limited(file, input_files.MAX_IMPORT_BYTES), packing="facts")
+    except (FileNotFoundError, DomainError):
+        return Export([])
+    if not isinstance(document, dict) or "schema_version" not in document or not document.get("facts"):
+        return Export([])
+    try:
+        return export_format.load(document, UTC)
+    except DomainError:  # a newer release's, or one with a slip made by hand
+        raise say.CANNOT_COMPARE(path=target) from None
+
+
+def _projects_in(facts: Iterable[Fact]) -> set[str]:
+    return {fold(fact.project or "") for fact in facts}
+
+
+def _is_database(target: Path, database: Path) -> bool:
+    """The database, the names that its backups and side files take, or any other SQLite file."""
+    beside = r"(-journal|-wal|-shm|\.(damaged|restoring|restore-lock|bak-.*|aside-.*))?"
+    if re.fullmatch(re.escape(str(database)) + beside, str(target), re.IGNORECASE):
+        return True
+    if not target.is_file():
+        return False
+    with target.open("rb") as file:
+        return file.read(len(input_files.SQLITE_HEADER)) == input_files.SQLITE_HEADER

@@ -1,0 +1,97 @@
+"""`mini-tars import`."""
+
+import shlex
+from argparse import Namespace
+from functools import cache, partial
+from pathlib import Path
+
+from mini_tars.cli.context import AUTO, default_project, opened, resolved, working_folder
+from mini_tars.cli.output import print_fact, with_progress
+from mini_tars.cli.parser import translated
+from mini_tars.common import repositories
+from mini_tars.common.text import shorten, to_json
+from mini_tars.config import Settings
+from mini_tars.facts.draft import Batch, Export
+from mini_tars.facts.merge import ImportSummary
+from mini_tars.messages import commands, importing, refusals
+from mini_tars.storage.database import Access
+from mini_tars.transfer import documents, formats
+from mini_tars.transfer.collector import Collector
+
+
+def import_(arguments: Namespace, settings: Settings) -> None:
+    if not (arguments.file or arguments.rules):
+        arguments.usage_error(translated("the following arguments are required: %s") % "FILE")
+    collector = Collector(settings.zone, resolved(settings, default_project(settings)), settings.allow_secrets)
+    path = documents.located(arguments.file) if arguments.file else _whole_repository()
+    if arguments.rules or (arguments.file != "-" and documents.takes(path)):
+        summary = _import_documents(path, arguments, settings, collector)
+    else:
+        summary = _import_data(formats.read(arguments.file, collector), arguments, settings)
+    for origin, reason in summary.skipped:
+        print(commands.IMPORT_SKIPPED(origin=origin, reason=reason))
+    _print_changes(summary)
+    _print_open_questions(summary, settings)
+    if summary.left_out:
+        print(commands.IMPORT_LEFT_OUT(count=summary.left_out))
+    skipped = len(summary.skipped) + summary.unchanged + summary.left_out
+    outcome = commands.IMPORT_REHEARSED if arguments.dry_run else commands.IMPORT_DONE
+    print(outcome(added=summary.added, corrected=summary.corrected, skipped=skipped))
+
+
+def _whole_repository() -> Path:
+    return repositories.look(folder := working_folder()).root or folder
+
+
+def _import_documents(path: Path, arguments: Namespace, settings: Settings, collector: Collector) -> ImportSummary:
+    def exists(project: str) -> bool:
+        with opened(settings, "read") as service:
+            return service.instead_of(project) is None
+
+    projects = documents.Projects(bool(arguments.project), cache(partial(resolved, settings, AUTO)), exists)
+    imported = (documents.read_rules if arguments.rules else documents.read)(path, projects, collector)
+    if not (imported.documents or imported.skipped):
+        print(importing.NO_RULE_FILES(path=path))
+    access: Access = "copy" if arguments.dry_run else "write"
+    with opened(settings, access, create=bool(imported.documents), folder=documents.home_of(path)) as service:
+        return service.import_files(imported)
+
+
+def _import_data(source: Export | Batch, arguments: Namespace, settings: Settings) -> ImportSummary:
+    if isinstance(source, Export) and arguments.project:
+        raise refusals.EXPORT_PROJECT()
+    with opened(settings, "copy" if arguments.dry_run else "write", create=True) as service:
+        if isinstance(source, Batch):
+            return service.merge(source, with_progress)
+        if arguments.merge:
+            return service.merge(Batch(source.facts, side_tables=source.side_tables), with_progress)
+        service.restore(source, with_progress)
+        return ImportSummary(added=len(source.facts))
+
+
+def _print_changes(summary: ImportSummary) -> None:
+    for rename in summary.renames:
+        print(commands.IMPORT_RENAMED(old=rename.old, new=rename.new))
+    for heading, facts, count in (
+        (commands.IMPORT_ADDED, summary.first_added, summary.added),
+        (commands.IMPORT_CHANGED, summary.first_changed, summary.changed),
+    ):
+        if facts:
+            print(heading())
+        for fact in facts:
+            print_fact(fact)
+        if facts and count > len(facts):
+            print(commands.IMPORT_AND_MORE(count=count - len(facts)))
+
+
+def _print_open_questions(summary: ImportSummary, settings: Settings) -> None:
+    for one, other in summary.conflicts:
+        print(commands.IMPORT_CONFLICT(one=one, other=other))
+    for old, new in summary.contrary:
+        print(commands.IMPORT_CONTRARY(old=old, new=new))
+    chosen = settings.chosen.get("db")
+    flags = f" --db {shlex.quote(str(settings.db))}" if chosen and chosen.origin == "--db" else ""
+    for fact, replaced in summary.forgotten_there:
+        print(commands.IMPORT_FORGOTTEN_THERE(id=fact.id, text=to_json(shorten(fact.text, 120)), flags=flags))
+        if replaced and not fact.superseded_by:
+            print(commands.IMPORT_WOULD_RETURN(ids=", ".join(f"#{old}" for old in replaced)))

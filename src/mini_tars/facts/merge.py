@@ -1,0 +1,277 @@
+"""Adding facts from elsewhere to a database in use. Two databases that merge each other's exports end up alike."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import TYPE_CHECKING, Any
+
+from mini_tars.common import coerce
+from mini_tars.common.text import fold, to_json
+from mini_tars.facts import projects, repeats
+from mini_tars.facts.draft import Batch, Progress
+from mini_tars.facts.fields import MAX_TAGS
+from mini_tars.facts.staleness import MAX_FILES
+from mini_tars.facts.write import EDITABLE, with_labels
+from mini_tars.messages import commands
+from mini_tars.models import Fact, Labels, Rename, SideTables
+
+if TYPE_CHECKING:
+    from mini_tars.store import Store
+
+MOST_LISTED = 1_000  # of the added facts, and of the changed ones
+
+
+@dataclass
+class ImportSummary:
+    added: int = 0
+    changed: int = 0
+    corrected: int = 0  # facts already here that are now superseded
+    unchanged: int = 0
+    left_out: int = 0  # forgotten here
+    first_added: list[Fact] = field(default_factory=list)
+    first_changed: list[Fact] = field(default_factory=list)
+    skipped: list[tuple[str, str]] = field(default_factory=list)  # another program's items, each with the reason
+    renames: list[Rename] = field(default_factory=list)
+    forgotten_there: list[tuple[Fact, list[int]]] = field(default_factory=list)  # each with the facts that it replaced
+    conflicts: list[tuple[int, int]] = field(default_factory=list)  # two corrections of one fact, both current
+    contrary: list[tuple[int, int]] = field(default_factory=list)  # links that run the other way here
+
+
+def merge(store: "Store", batch: Batch, progress: Progress) -> ImportSummary:
+    """Inside a write. Merging the same thing again changes nothing."""
+    return _Merge(store, batch).run(progress)
+
+
+class _Merge:
+    def __init__(self, store: "Store", batch: Batch) -> None:
+        self._store, self._batch, self._summary = store, batch, ImportSummary(skipped=list(batch.skipped))
+        side_tables, self._their_tables = store.side_tables(), batch.side_tables or SideTables()
+        self._forgotten = set(side_tables.forgotten)
+        self._unknown_there = (
+            sorted({*side_tables.renames} - {*self._their_tables.renames}) if batch.side_tables else []
+        )
+        for rename in sorted({*self._their_tables.renames} - {*side_tables.renames}):
+            if projects.carry_out(store, rename):
+                self._summary.renames.append(rename)
+        self._ours = {fact.id: fact for fact in store.all()}
+        self._pairing = Pairing(self._ours, dated=batch.dated)
+        self._spellings = projects.Spellings(store)
+        self._changed: dict[int, None] = {}
+
+    def run(self, progress: Progress) -> ImportSummary:
+        store, summary, pairing = self._store, self._summary, self._pairing
+        if self._ours and self._batch.side_tables:
+            pairing.by_their_identities(self._batch.facts)
+        gone_there = {pairing.by_identity.get(uid, 0) for uid in self._their_tables.forgotten} - {
+            0,
+            *pairing.pairs.values(),
+        }
+        pairing.by_what_they_say(filter(self._is_wanted, self._theirs(self._batch.facts)), apart_from=gone_there)
+        paired = set(pairing.pairs.values())
+        self._link(self._add_or_update(progress), gone_there)
+        self._tie_remotes()
+        store.note(
+            SideTables(imports=[record for record in self._their_tables.imports if record.project in self._spellings])
+        )
+        summary.changed = len(self._changed)
+        summary.unchanged = len(paired - self._changed.keys()) if self._batch.side_tables else 0
+        summary.first_changed = store.several(list(self._changed)[:MOST_LISTED])
+        for fact in store.several(sorted(gone_there)):
+            summary.forgotten_there.append((fact, [old.id for old in store.predecessors(fact.id)]))
+        return summary
+
+    def _theirs(self, facts: Iterable[Fact]) -> Iterator[Fact]:
+        """As they would be, had the other side known of our renames."""
+        return (reduce(projects.renamed, self._unknown_there, fact) for fact in facts)
+
+    def _is_wanted(self, fact: Fact) -> bool:
+        return self._forgotten.isdisjoint(fact.identities)
+
+    def _add_or_update(self, progress: Progress) -> list[tuple[int, int]]:
+        """Returns their links, in our ids."""
+        here, successors = self._pairing.pairs, {}
+        has_twins = not (self._batch.side_tables or self._batch.events)
+        twins = {self._pairing.key(fact): fact.id for fact in self._ours.values()} if has_twins else {}
+        for fact in self._theirs(progress(self._batch.facts)):
+            if fact.superseded_by:
+                successors[fact.id] = fact.superseded_by
+            if not self._batch.side_tables:
+                self._take_foreign(fact, twins)
+            elif fact.id in here:
+                self._reconcile(self._ours[here[fact.id]], fact)
+            elif self._is_wanted(fact):
+                here[fact.id] = self._add(fact)
+            else:
+                self._summary.left_out += 1
+        return [
+            (here[old], here[new]) for old in successors if old in here and (new := _next_here(old, successors, here))
+        ]
+
+    def _take_foreign(self, fact: Fact, twins: dict[Hashable, int]) -> None:
+        """Another program's item has no identity, and may stand twice in its file."""
+        key = self._pairing.key(fact)
+        if twin := self._pairing.pairs.get(fact.id) or twins.get(key):
+            origin = self._batch.origins.get(fact.id, f"#{fact.id}")
+            self._summary.skipped.append((origin, commands.SKIP_REPEAT(id=twin)))
+            return
+        added = self._add(fact)
+        if not self._batch.events:
+            twins[key] = added
+
+    def _add(self, fact: Fact) -> int:
+        owner = self._ours.get(self._pairing.by_identity.get(fact.uid, 0))
+        if owner and owner.uid != fact.uid:  # it was taken for the same fact, and the other side holds the two apart
+            self._update(owner._replace(aliases=tuple(uid for uid in owner.aliases if uid != fact.uid)))
+        added = self._store.insert(
+            fact._replace(
+                project=fact.project and self._spellings.of(fact.project),
+                superseded_by=None,
+                uid="" if owner and owner.uid == fact.uid else fact.uid,
+                aliases=self._unclaimed(fact.aliases),
+            )
+        )
+        self._summary.added += 1
+        if self._batch.side_tables and self._summary.added <= MOST_LISTED:
+            self._summary.first_added.append(added)
+        return added.id
+
+    def _reconcile(self, ours: Fact, theirs: Fact) -> None:
+        fact = reconciled(ours, theirs)
+        if fact.project != ours.project:
+            fact = fact._replace(project=fact.project and self._spellings.of(fact.project))
+        if fact._replace(edits={}, seen=None) != ours._replace(edits={}, seen=None):
+            self._changed[fact.id] = None
+        self._update(fact._replace(aliases=tuple(sorted({*ours.aliases, *self._unclaimed(theirs.identities)}))))
+
+    def _update(self, fact: Fact) -> None:
+        if fact != self._ours[fact.id]:
+            self._ours[fact.id] = fact
+            self._store.update(fact)
+
+    def _unclaimed(self, uids: Iterable[str]) -> tuple[str, ...]:
+        return tuple(uid for uid in uids if uid not in self._pairing.by_identity and uid not in self._forgotten)
+
+    def _link(self, links: list[tuple[int, int]], gone_there: set[int]) -> None:
+        ahead = {fact.id: fact.superseded_by for fact in self._ours.values() if fact.superseded_by}
+
+        def current(fact_id: int) -> int:
+            passed = set()
+            while fact_id in ahead and fact_id not in passed:
+                passed.add(fact_id)
+                fact_id = ahead[fact_id]
+            ahead.update(dict.fromkeys(passed, fact_id))  # a short cut, so that long chains stay linear
+            return fact_id
+
+        for old, new in links:
+            if old in ahead:  # corrected here too; but a correction that was forgotten there gives way
+                old = current(old)
+                if old not in gone_there or current(new) == old:
+                    continue
+            if current(new) == old:
+                self._summary.contrary.append((old, new))
+                continue
+            self._store.link(old, new)
+            ahead[old] = new
+            if old in self._ours:
+                self._summary.corrected += 1
+                self._changed[old] = None
+        ends = dict.fromkeys((current(old), current(new)) for old, new in links)
+        self._summary.conflicts = [(one, other) for one, other in ends if one != other]
+
+    def _tie_remotes(self) -> None:
+        for remote, name in self._their_tables.remotes:
+            for rename in self._unknown_there:
+                name = rename.new if fold(name) == fold(rename.old) else name
+            if name in self._spellings:
+                self._store.note(SideTables(remotes=[(remote, self._spellings.of(name))]))
+
+
+def _next_here(fact_id: int, successors: dict[int, int], here: dict[int, int]) -> int | None:
+    """The first later fact of its chain that was not forgotten here."""
+    following = successors.get(fact_id)
+    while following and following not in here:
+        following = successors.get(following)
+    return following
+
+
+class Pairing:
+    """One to one: by identity where that is known, and then by what they say."""
+
+    def __init__(self, ours: Mapping[int, Fact], *, dated: bool) -> None:
+        self._ours, self._dated = ours, dated
+        self.pairs: dict[int, int] = {}  # our id, by theirs
+        self._taken: set[int] = set()
+        self.by_identity = {uid: fact.id for fact in ours.values() for uid in fact.aliases}
+        self.by_identity |= {fact.uid: fact.id for fact in ours.values()}
+
+    def key(self, fact: Fact) -> Hashable:
+        return repeats.key(fact.text, fact.project), fact.date if self._dated else ""
+
+    def by_their_identities(self, theirs: Iterable[Fact]) -> None:
+        """A fact's own identity comes before any alias."""
+        by_alias = []
+        for fact in theirs:
+            known = [self._ours[self.by_identity[uid]] for uid in fact.identities if uid in self.by_identity]
+            if known and known[0].uid == fact.uid:
+                if not _is_mere_coincidence(known[0], fact):
+                    self._pair(fact.id, [known[0].id])
+            elif known:
+                by_alias.append((fact.id, [each.id for each in known]))
+        for their_id, candidates in by_alias:
+            self._pair(their_id, candidates)
+
+    def by_what_they_say(self, theirs: Iterable[Fact], *, apart_from: set[int]) -> None:
+        """The closest likeness first."""
+        free: defaultdict[Hashable, list[Fact]] = defaultdict(list)
+        for fact in self._ours.values():
+            if fact.id not in self._taken and fact.id not in apart_from:
+                free[self.key(fact)].append(fact)
+        alike = [fact for fact in theirs if fact.id not in self.pairs and self.key(fact) in free] if free else []
+        likenesses: tuple[Callable[[Fact], Hashable], ...] = (
+            lambda fact: (self.key(fact), fact.text, fact.created_at),
+            lambda fact: (self.key(fact), fact.text),
+            self.key,
+        )
+        for likeness in likenesses if alike else ():
+            waiting = defaultdict(list)
+            for fact in reversed([fact for group in free.values() for fact in group if fact.id not in self._taken]):
+                waiting[likeness(fact)].append(fact.id)
+            for fact in alike:
+                if fact.id not in self.pairs and (candidates := waiting.get(likeness(fact))):
+                    self._pair(fact.id, [candidates.pop()])
+
+    def _pair(self, their_id: int, candidates: list[int]) -> None:
+        if ours := next((each for each in candidates if each not in self._taken), None):
+            self.pairs[their_id] = ours
+            self._taken.add(ours)
+
+
+def _is_mere_coincidence(one: Fact, other: Fact) -> bool:
+    """Two facts from before version 3 can derive one identity. Texts that differ with no edit give them away."""
+    was_edited = "text" in one.edits or "text" in other.edits or one.aliases or other.aliases
+    return one.text != other.text and not was_edited
+
+
+_LISTS = {"tags": MAX_TAGS, "keywords": coerce.MAX_KEYWORDS, "files": MAX_FILES}
+
+
+def reconciled(ours: Fact, theirs: Fact) -> Fact:
+    """Each field comes from the side that changed it later, and a retirement on either side holds."""
+    values = {name: _field(name, ours, theirs) for name in EDITABLE}
+    labels = Labels(*(values.pop(name) for name in Labels._fields))
+    edits = {name: max(ours.edits.get(name, ""), theirs.edits.get(name, "")) for name in {**ours.edits, **theirs.edits}}
+    retired = min(filter(None, (ours.retired, theirs.retired)), default=None)
+    return with_labels(ours, labels, theirs.source)._replace(**values, edits=edits, retired=retired)
+
+
+def _field(name: str, ours: Fact, theirs: Fact) -> Any:
+    one, other = getattr(ours, name), getattr(theirs, name)
+    our_time, their_time = ours.edits.get(name, ""), theirs.edits.get(name, "")
+    if one == other or our_time != their_time:
+        return one if our_time >= their_time else other
+    # Each side saved it on its own, so neither overrules the other.
+    if name in _LISTS:
+        return coerce.distinct((*one, *other))[: _LISTS[name]]
+    usual = getattr(Labels(), name, None)
+    return max(one, other, key=lambda value: (value != usual, to_json(value)))

@@ -1,0 +1,144 @@
+"""The repository at hand: which project it is, which files a fact cites, and whether they still bear it out."""
+
+import os
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from mini_tars.common.repositories import Repository
+from mini_tars.common.text import fold
+from mini_tars.facts import fields
+from mini_tars.facts.staleness import MAX_FILES, Checkout, clean_path, still_said
+from mini_tars.models import Fact, Seen, SideTables, Staleness
+
+if TYPE_CHECKING:
+    from mini_tars.store import Store
+
+
+class _Here(NamedTuple):
+    project: str
+    place: Repository  # the parent's, for a submodule that uses its parent's project
+
+
+class CurrentRepository:
+    def __init__(
+        self,
+        store: "Store",
+        look: Callable[[], Repository] = lambda: Repository(""),
+        *,
+        gives_project: bool = False,
+        also_for: str | None = None,
+    ) -> None:
+        """`look` is called when it is first needed. If it `gives_project`, the place names the default project.
+
+        `also_for` is a project that was set by name for this process: its facts may cite this repository's files
+        too, and are then checked in this repository alone.
+        """
+        self._store, self._look, self._checkout = store, cache(look), cache(Checkout)
+        self.gives_project, self._also_for = gives_project, also_for
+        self._last: _Here | None = None
+
+    # The project
+
+    def project(self) -> str:
+        """What this place goes by now, "" if nothing. A rename may have changed it since the last call."""
+        with self._store.reading():
+            self._last = self._resolved(self._look())
+        return self._last.project
+
+    def _resolved(self, place: Repository) -> _Here:
+        """Its own name if that has facts, else the project that its remote is tied to, else its parent's."""
+        name = os.fsencode(place.name).decode("utf-8", "replace")[: fields.MAX_PROJECT].strip()
+        if place.is_pinned or not (place.remote or place.parent):
+            return _Here(name, place)
+        stored, ties = set(map(fold, self._store.spellings())), self._store.ties()
+        tied = [project for remote, project in ties if remote == place.remote and fold(project) in stored]
+        remotes_of_name = {remote for remote, project in ties if fold(project) == fold(name)}
+        is_anothers = bool(tied and remotes_of_name and place.remote not in remotes_of_name)
+        if fold(name) in stored and not is_anothers:
+            return _Here(name, place)
+        if tied:
+            return _Here(tied[0], place)
+        return self._resolved(place.parent) if place.parent else _Here(name, place)
+
+    @property
+    def _here(self) -> _Here:
+        self._last = self._last or self._resolved(self._look())
+        return self._last
+
+    @property
+    def root(self) -> Path | None:
+        return self._here.place.root
+
+    def root_of(self, project: str) -> Path | None:
+        """If the repository at hand is that project's."""
+        return self.root if project and fold(project) == fold(self._here.project) else None
+
+    def tie(self, fact: Fact) -> None:
+        """Inside the write that saved `fact`. From now on, any clone of this remote finds its project."""
+        if fact.project and (remote := self._here.place.remote) and fold(fact.project) == fold(self._here.project):
+            self._store.note(SideTables(remotes=[(remote, fact.project)]))
+
+    def shared_names(self) -> dict[str, list[str]]:
+        """The projects that two remotes go by, this place's included, each with those remotes."""
+        here = [(self._here.place.remote, self._here.project)] if self._here.place.remote else []
+        remotes: dict[str, tuple[str, list[str]]] = {}
+        for remote, project in (*self._store.ties(), *here):
+            remotes.setdefault(fold(project), (project, []))[1].append(remote)
+        return {project: sorted(set(each)) for project, each in remotes.values() if len(set(each)) > 1}
+
+    # Its files
+
+    def checkout_of(self, fact: Fact) -> Checkout | None:
+        """None for a fact of another project or of none."""
+        if not fact.project or not self.root:
+            return None
+        here = fold(self._here.project)
+        was_seen_elsewhere = fact.seen is not None and fold(fact.seen.repository) != here
+        is_adopted = fold(fact.project) == fold(self._also_for or "") and not was_seen_elsewhere
+        return self._checkout(self.root) if fold(fact.project) == here or is_adopted else None
+
+    def staleness(self, fact: Fact) -> Staleness | None:
+        if not fact.seen or not (checkout := self.checkout_of(fact)):
+            return None
+        return checkout.check(fact.seen.held)
+
+    def paths(self, given: Iterable[str]) -> tuple[str, ...]:
+        """As they are stored. Raises `invalid_path`."""
+        return tuple(dict.fromkeys(clean_path(path, self.root) for path in given))
+
+    def confirmed(self, fact: Fact, inherited: Fact | None = None) -> Fact:
+        """With the paths in its text, those that it inherits, and what today's files hold."""
+        earlier = inherited.files if inherited else ()
+        if not (checkout := self.checkout_of(fact)):
+            return fact._replace(files=_capped(*fact.files, *earlier))
+        were_there = inherited.seen.held if inherited and inherited.seen else {}
+        kept = (path for path in earlier if path not in were_there or checkout.held("", path) is not None)
+        files = _capped(*fact.files, *checkout.paths_in(fact.text), *kept)
+        held = {path: anchors for path in files if (anchors := checkout.held(fact.text, path)) is not None}
+        return fact._replace(files=files, seen=self._seen(held))
+
+    def edited(self, before: Fact, after: Fact) -> Fact:
+        """Mending a typo confirms nothing: what the files held stays expected, as far as the text still says it."""
+        if after.files == before.files:
+            unsaid = [path for path in before.files if path in before.text and path not in after.text]
+            fresh = self.confirmed(after._replace(files=tuple(path for path in after.files if path not in unsaid)))
+        else:  # exactly the files that were named
+            fresh = self.confirmed(after)._replace(files=after.files)
+        earlier = before.seen.held if before.seen else {}
+        now = fresh.seen.held if fresh.seen and self.checkout_of(after) else {}
+        held = {
+            path: tuple(dict.fromkeys((*still_said(earlier.get(path, ()), after.text), *now.get(path, ()))))
+            for path in fresh.files
+            if path in now or path in earlier
+        }
+        seen = fresh.seen or before.seen
+        return fresh._replace(seen=seen._replace(held=held) if seen and held else None)
+
+    def _seen(self, held: dict[str, tuple[str, ...]]) -> Seen | None:
+        return Seen(self._here.project, held) if held else None
+
+
+def _capped(*paths: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(paths))[:MAX_FILES]

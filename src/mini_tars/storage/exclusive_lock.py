@@ -1,0 +1,107 @@
+"""Holding a database against every other process, and giving it new content in one step."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from mini_tars.common import files
+from mini_tars.messages import refusals
+from mini_tars.messages import restoring as words
+from mini_tars.storage.connections import code_of, connect
+from mini_tars.storage.database import WAIT_SECONDS
+from mini_tars.storage.side_files import SIDES
+
+_TRY_SECONDS = 0.02  # short, since SQLite's pauses grow and busy writers would always come first
+
+
+class Held(NamedTuple):
+    path: Path
+    connection: sqlite3.Connection | None  # None if SQLite cannot open the file, and so nobody can write to it
+    parts: dict[str, bytes]  # of the side files by suffix, and of the file itself under ""
+
+    def copy_to(self, path: Path) -> None:
+        for suffix, data in self.parts.items():
+            files.create(Path(f"{path}{suffix}"), data)
+
+    def become(self, new: sqlite3.Connection, partial: Path) -> None:
+        if self.connection:
+            # One transaction in the same file: a writer that waits for the lock cannot be left on an old one.
+            new.backup(self.connection)
+            return
+        files.create(partial)
+        with closing(connect(partial)) as copy:
+            new.backup(copy)
+        try:
+            for suffix in SIDES:  # first, or SQLite would apply them to the new file
+                Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+            files.publish(partial, self.path)
+        except PermissionError as error:
+            raise words.IN_USE(path=self.path) from error
+
+
+@contextmanager
+def held(path: Path) -> Iterator[Held]:
+    """A missing file is created empty."""
+    # SQLite deletes the side files of an empty database on sight.
+    orphans = {} if path.exists() and path.stat().st_size else _sides(path)
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        files.create(path)
+    with _locked(path, orphans) as present:
+        if present:
+            yield present
+            return
+    try:
+        # SQLite's lock cannot be had, and another restore may be replacing the file.
+        with FileLock(f"{path}.restore-lock", timeout=WAIT_SECONDS, mode=files.PRIVATE), _locked(path, {}) as present:
+            yield present or Held(path, None, {**_sides(path), "": path.read_bytes()})
+    except Timeout as error:
+        raise refusals.STORAGE_LOCKED(path=path) from error
+
+
+@contextmanager
+def _locked(path: Path, orphans: dict[str, bytes]) -> Iterator[Held | None]:
+    # `file` outlives the connection: closing any descriptor of a file drops the process's POSIX locks on it.
+    with path.open("rb") as file, closing(connect(path, wait_seconds=_TRY_SECONDS)) as connection:
+        if _lock(connection):
+            data = file.read()
+            sides = _sides(path) if data else orphans  # locking an empty file makes a journal of our own
+            yield Held(path, connection, {**sides, "": data})
+            return
+    yield None
+
+
+def _lock(connection: sqlite3.Connection) -> bool:
+    """Until the connection closes. Taking it undoes a killed write. False if the file's header is unusable."""
+    deadline = time.monotonic() + WAIT_SECONDS
+    while True:
+        try:
+            connection.execute("BEGIN EXCLUSIVE")
+            # Only now: in this mode a try that failed would keep its read lock, and block the writer it waits for.
+            connection.execute("PRAGMA locking_mode = EXCLUSIVE")
+            connection.rollback()
+            connection.execute("BEGIN EXCLUSIVE")  # a file switched to WAL is locked for good only by this one
+            connection.rollback()
+        except sqlite3.DatabaseError as error:
+            code = code_of(error)
+            if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
+                return False
+            if code != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+        else:
+            with suppress(sqlite3.DatabaseError, UnicodeDecodeError):  # it needs a readable schema
+                connection.execute("PRAGMA synchronous = EXTRA")
+            return True
+
+
+def _sides(path: Path) -> dict[str, bytes]:
+    found = {}
+    for suffix in SIDES:
+        with suppress(FileNotFoundError):
+            found[suffix] = Path(f"{path}{suffix}").read_bytes()
+    return {suffix: data for suffix, data in found.items() if data}

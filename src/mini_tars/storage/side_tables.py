@@ -1,0 +1,68 @@
+"""The tables beside the facts: remotes, forgotten identities, renames and imported files."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+
+from mini_tars.common.text import to_json
+from mini_tars.models import ImportRecord, Rename, RuleMarks, SideTables
+
+
+def remotes(connection: sqlite3.Connection) -> list[tuple[str, str]]:
+    return connection.execute("SELECT remote, project FROM remotes ORDER BY rowid").fetchall()
+
+
+def forgotten(connection: sqlite3.Connection) -> list[str]:
+    return [uid for (uid,) in connection.execute("SELECT uid FROM forgotten ORDER BY uid")]
+
+
+def imports(connection: sqlite3.Connection) -> list[ImportRecord]:
+    rows = connection.execute("SELECT project, name, location, digests, entries FROM imports ORDER BY project, name")
+    return list(map(_as_far_as_readable, rows))
+
+
+def _as_far_as_readable(row: tuple[str, str, str, str, str]) -> ImportRecord:
+    """A broken record reads as one of an empty file, which the next import replaces."""
+    try:
+        return imported(*row)
+    except (ValueError, TypeError, RecursionError):
+        return ImportRecord(*row[:3], {}, [])
+
+
+def imported(project: str, name: str, location: str, digests: str, entries: str) -> ImportRecord:
+    """From its row."""
+    return ImportRecord(
+        project, name, location, json.loads(digests), [RuleMarks(*entry) for entry in json.loads(entries)]
+    )
+
+
+def drop_import(connection: sqlite3.Connection, record: ImportRecord) -> None:
+    connection.execute("DELETE FROM imports WHERE project = ? AND name = ?", record[:2])
+
+
+def read(connection: sqlite3.Connection) -> SideTables:
+    return SideTables(
+        remotes(connection),
+        forgotten(connection),
+        [Rename(*row) for row in connection.execute("SELECT at, old, new FROM renames ORDER BY at, old, new")],
+        imports(connection),
+    )
+
+
+def add(connection: sqlite3.Connection, side_tables: SideTables) -> None:
+    connection.executemany("INSERT OR IGNORE INTO remotes VALUES (?, ?)", side_tables.remotes)
+    connection.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", _singly(side_tables.forgotten))
+    connection.executemany("INSERT OR IGNORE INTO renames VALUES (?, ?, ?)", side_tables.renames)
+    rows = ((*record[:3], to_json(record.digests), to_json(record.entries)) for record in side_tables.imports)
+    connection.executemany("INSERT OR IGNORE INTO imports VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def drop_marks_of_held_facts(connection: sqlite3.Connection) -> None:
+    connection.execute(
+        """DELETE FROM forgotten WHERE uid IN (SELECT uid FROM facts)
+           OR uid IN (SELECT alias.value FROM facts, json_each(aliases) AS alias WHERE json_valid(aliases))"""
+    )
+
+
+def _singly(values: Iterable[str]) -> Iterable[tuple[str]]:
+    return ((value,) for value in values)

@@ -1,0 +1,97 @@
+"""From the paths that an import names to the documents that they hold, each with its project."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from mini_tars.common import repositories
+from mini_tars.common.paths import expand
+from mini_tars.errors import DomainError
+from mini_tars.facts import fields
+from mini_tars.facts.imported_files import ImportedFile, ImportedFiles
+from mini_tars.messages import commands, importing, refusals
+from mini_tars.transfer import markdown_export, memory_files
+from mini_tars.transfer.collector import Collector
+from mini_tars.transfer.rules import locations, rule_file
+
+
+class Projects(NamedTuple):
+    """Where facts go."""
+
+    is_named: bool  # by --project, which then holds for every file
+    of_folder: Callable[[Path], str | None]  # as `auto` would say there
+    exists: Callable[[str], bool]
+
+
+def located(name: str) -> Path:
+    """Absolute. The file itself may be a link: CLAUDE.md often is, and its own name and place are what count."""
+    path = Path(os.path.abspath(os.path.expanduser(name)))
+    if path.is_dir():
+        return expand(path)
+    return path if locations.client_folder_of(path) else expand(path.parent) / path.name
+
+
+def takes(path: Path) -> bool:
+    return path.is_dir() or (path.is_file() and (path.suffix.lower() == ".md" or locations.is_rule_file(path)))
+
+
+def home_of(path: Path) -> Path:
+    """The folder whose repository, or else whose name, gives a file its project."""
+    about = (
+        locations.folder_of_rules(path / "x.mdc") or locations.folder_of_rules(path / "x.md") if path.is_dir() else None
+    )
+    return Path(about or locations.folder_of_rules(path) or (path if path.is_dir() else path.parent))
+
+
+def read(path: Path, projects: Projects, collector: Collector) -> ImportedFiles:
+    """A file, or a folder with its subfolders."""
+    if not path.is_dir():
+        return ImportedFiles([_document(path, projects, collector)], collector.skipped)
+    visible = [file for file in rule_file.files_under(path) if not _is_hidden(file.relative_to(path))]
+    if not any(map(takes, visible)):
+        raise refusals.FILE_FOLDER(path=path)
+    for file in visible:
+        if not takes(file):
+            collector.skip(file.name, commands.SKIP_NOT_MARKDOWN())
+    return _several(list(filter(takes, visible)), path, projects, collector)
+
+
+def read_rules(folder: Path, projects: Projects, collector: Collector) -> ImportedFiles:
+    """Every rule file of the repository, or of this part of it."""
+    if not folder.is_dir():
+        raise importing.NOT_A_FOLDER(path=folder)
+    files = rule_file.rule_files_under(folder, repositories.look(folder).root)
+    return _several(files, folder, projects, collector)
+
+
+def _is_hidden(path: Path) -> bool:
+    return any(part.startswith(".") for part in path.parts)
+
+
+def _several(files: list[Path], folder: Path, projects: Projects, collector: Collector) -> ImportedFiles:
+    found = []
+    for file in files:
+        try:
+            found.append(_document(file, projects, collector))
+        except DomainError as error:
+            collector.skip(os.path.relpath(file, folder), error)
+    return ImportedFiles(found, collector.skipped, folder)
+
+
+def _document(file: Path, projects: Projects, collector: Collector) -> ImportedFile:
+    given, home = fields.stored_as(collector.project), home_of(file)
+    is_personal = locations.client_folder_of(file) is not None
+    root = None if is_personal else repositories.look(expand(home)).root
+    text = rule_file.read_text(file)
+    if (header := markdown_export.header(text)) is not None:
+        stated = fields.project(header.get("project"))
+        is_another_name = root and stated and not projects.exists(stated)  # a colleague's, for this repository
+        project = given if projects.is_named else projects.of_folder(home) if is_another_name else stated
+        return markdown_export.read(
+            file, text, file.relative_to(root).as_posix() if root else str(file), project, collector
+        )
+    if not (locations.is_rule_file(file) or (is_personal and "rules" in file.parts)):
+        return memory_files.read(file, text, given, collector)
+    project = given if projects.is_named else None if is_personal else given or projects.of_folder(home)
+    return rule_file.rule_file(file, root, project, collector)

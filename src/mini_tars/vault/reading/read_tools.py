@@ -1,0 +1,133 @@
+"""The answers of the four tools that read."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from mini_tars.common import coerce
+from mini_tars.common.text import escape, nfc, readable
+from mini_tars.messages import refusals, vault
+from mini_tars.vault.display import listed
+from mini_tars.vault.notes import sections
+from mini_tars.vault.notes.note import Note
+from mini_tars.vault.reading import listing, naming, quoting
+from mini_tars.vault.reading.catalog import Catalog
+from mini_tars.vault.reading.filters import Wanted
+from mini_tars.vault.reading.finder import Finder
+from mini_tars.vault.reading.listing import MAX_ROWS
+from mini_tars.vault.reading.quoting import path_and_title
+
+MAX_QUERY = 1_024
+PAGE = 20_000
+FRONTMATTER_SHOWN = 4_000  # characters
+
+_CONSIDERED = 10  # passages, for the few strong ones that go with a search of facts
+
+
+class ReadTools:
+    def __init__(self, catalog: Catalog, finder: Finder, clock: Callable[[], datetime]) -> None:
+        self._catalog, self._finder, self._clock = catalog, finder, clock
+
+    def search(self, query: str, keywords: object, limit: object, include_raw: object, wanted: Wanted | None) -> str:
+        query, count = coerce.required("query", query)[:MAX_QUERY], coerce.limit(limit, default=6, most=50)
+        raw, others = coerce.boolean("include_raw", include_raw), coerce.keywords(keywords) or ()
+        with self._catalog.current():
+            results, suggestions = self._finder.search(
+                query, count, include_raw=raw, wanted=wanted, keywords=others, today=self._clock().date()
+            )
+            passages = quoting.passages(results, self._finder.word_counter(query, others))
+            warnings = self._warnings()
+        similar = [vault.SIMILAR(terms=", ".join(suggestions))] if suggestions else []
+        if not results:
+            return "\n\n".join(["\n".join([vault.NO_RESULTS(query=query), *similar]), *warnings])
+        remarks = [vault.RESULTS_CUT(count=left)] if (left := len(results) - len(passages)) else []
+        if all(result.weak for result in results):
+            remarks += [vault.ALL_WEAK() if others else vault.ALL_WEAK_ADD_KEYWORDS(), *similar]
+        return "\n\n".join([vault.RESULTS(count=len(passages), query=query), *passages, *remarks, *warnings])
+
+    def strong_passages(self, query: str, keywords: object, most: int) -> list[tuple[str, int]]:
+        """The path and line of each."""
+        with self._catalog.current():
+            results, _ = self._finder.search(
+                query[:MAX_QUERY], _CONSIDERED, keywords=coerce.keywords(keywords) or (), today=self._clock().date()
+            )
+        return [(readable(nfc(each.note.path)), each.chunk.line) for each in results if not each.weak][:most]
+
+    def get_note(self, path: str, offset: object, heading: object) -> str:
+        start = listing.offset(offset)
+        with self._catalog.current() as catalog:
+            note = naming.find(catalog, coerce.required("path", path), self._clock())
+            lines = [path_and_title(note)]
+            if coerce.absent(heading):
+                text, frontmatter = readable(note.text[note.body :]), "" if start else _frontmatter(note)
+                lines += [] if start else [frontmatter, *self._links(note)]
+            else:
+                first, last = sections.named(note.text, coerce.string("heading", heading), nfc(note.path))
+                text, frontmatter = readable(note.text[first:last]), ""
+                lines.append(vault.SECTION(line=note.text.count("\n", 0, first) + 1))
+        if start and start >= len(text):
+            raise refusals.OUT_OF_RANGE(name="offset", least=0, most=max(len(text) - 1, 0))
+        lines += [vault.SLICE(offset=start, total=len(text))] if start else []
+        page = text[start : start + PAGE]
+        if _has_controls(frontmatter + page):
+            lines.append(vault.WARNING(text=vault.CONTROLS()))
+        more = "\n" + vault.CUT(page=PAGE, total=len(text), next=start + PAGE) if start + PAGE < len(text) else ""
+        return "\n".join(lines) + f"\n\n{page}{more}"
+
+    def list_notes(self, request: listing.Request) -> str:
+        with self._catalog.current() as catalog:
+            return "\n\n".join([listing.list_notes(catalog, request, self._clock()), *self._warnings()])
+
+    def backlinks(self, path: str) -> str:
+        with self._catalog.current() as catalog:
+            path = naming.find(catalog, coerce.required("path", path), self._clock()).path
+            sources = [catalog.sources[source] for source in sorted(catalog.graph.incoming(path), key=nfc)]
+        if not sources:
+            return vault.NO_BACKLINKS(path=nfc(path))
+        lines = [vault.BACKLINKS(count=len(sources), path=nfc(path))]
+        lines += [f"- {path_and_title(source)}" for source in sources[:MAX_ROWS]]
+        return "\n".join(lines + [vault.AND_MORE(count=len(sources) - MAX_ROWS)] * (len(sources) > MAX_ROWS))
+
+    def _links(self, note: Note) -> list[str]:
+        followed = [(link.target, self._catalog.resolver.follow(link, note.path)) for link in note.links if link.counts]
+        broken = [target for target, path in followed if not path]
+        named = {
+            nfc(alias).lower(): other.path
+            for other in (self._catalog.notes.values() if broken else ())
+            for alias in other.aliases
+        }
+        broken = [
+            vault.ALIAS_OF(alias=target, path=named[key]) if (key := nfc(target).lower()) in named else target
+            for target in broken
+        ]
+        lines = [
+            vault.LINKS(paths=listed(path for _, path in followed if path and path != note.path)),
+            vault.BROKEN(targets=listed(broken)),
+        ]
+        return lines + ([vault.WARNING(text=note.problem())] if note.problem else [])
+
+    def _warnings(self) -> list[str]:
+        catalog, texts = self._catalog, []
+        if problems := catalog.problems():
+            files = listed((f"{path} ({problem()})" for path, problem in problems), most=3)
+            texts.append(vault.PROBLEMS(count=len(problems), files=files))
+        if catalog.linked_folders:
+            texts.append(vault.LINKED_FOLDERS(folders=listed(catalog.linked_folders, most=3)))
+        if catalog.layout.problems:
+            texts.append(vault.SETTINGS_UNREADABLE(files=listed(catalog.layout.problems)))
+        return [vault.WARNING(text=text) for text in texts]
+
+
+def _frontmatter(note: Note) -> str:
+    """As it is in the file, so that any of it can be copied into `old_text`."""
+    if not (block := readable(note.text[: note.body]).removesuffix("\n").removesuffix("\r")):
+        return f"Frontmatter:\n  {vault.NONE()}"
+    if len(block) <= FRONTMATTER_SHOWN:
+        return f"Frontmatter:\n{block}"
+    return (
+        f"Frontmatter:\n{block[:FRONTMATTER_SHOWN]}\n{vault.FRONTMATTER_CUT(shown=FRONTMATTER_SHOWN, total=len(block))}"
+    )
+
+
+def _has_controls(text: str) -> bool:
+    plain = text.replace("\r\n", "\n").removesuffix("\r")
+    return escape(plain, keep="\n\t") != plain

@@ -1,0 +1,39 @@
+"""Copying to the vault's trash whatever a change would remove, if git could not give it back."""
+
+import os
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+
+from mini_tars.common import files
+from mini_tars.vault.writing.plan import Plan, lines_in
+from mini_tars.vault.writing.vault_git import VaultGit
+
+TRASH = ".trash"
+
+_MAX_STEM_BYTES = 200  # leaves room for the time in a name of 255
+
+
+def plan_copies(plan: Plan, history: VaultGit, now: datetime) -> None:
+    for file in plan.changes().values():
+        removed = lines_in(file.old_text) - lines_in(file.text) - file.relinked
+        if removed and not removed <= lines_in(history.committed(file.origin)):
+            original = PurePosixPath(file.origin)
+            stem = os.fsencode(original.stem)[:_MAX_STEM_BYTES].decode(errors="ignore")
+            plan.copies[free_path(plan, f"{stem} {now:%Y-%m-%d %H%M%S}", original.suffix)] = file
+
+
+def in_trash(path: str) -> bool:
+    return path.startswith(f"{TRASH}/")
+
+
+def free_path(plan: Plan, stem: str, suffix: str, numbering: Callable[[int], str] = " ({})".format) -> str:
+    """Return a path in the trash that neither the disk nor the plan has. `numbering` marks the second, and so on."""
+
+    def numbered(number: int) -> Path:
+        ending = numbering(number) if number > 1 else ""
+        return plan.root / plan.locate(f"{TRASH}/{stem}{ending}{suffix}")
+
+    planned = {plan.root / path for path in plan.copies}
+    free = files.free_name(numbered, lambda path: path in planned or os.path.lexists(path))
+    return free.relative_to(plan.root).as_posix()

@@ -1,0 +1,153 @@
+"""A vault's git repository, which may be a folder above it, or missing."""
+
+import json
+import os
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from mini_tars.common import git
+from mini_tars.common.text import nfc, shorten, to_json
+from mini_tars.messages import vault_applying
+from mini_tars.vault.display import listed
+
+SUBJECT = "docs(vault): "
+_MOVED = "Mini-Tars-Moved"  # the trailer of a move, whose value is the two paths as a JSON list
+_OLD_MOVE = f"{SUBJECT}mover "  # releases up to 0.2.0 wrote no trailer, and this subject: "mover OLD para NEW"
+_COMMIT_SECONDS = 120  # the user's hooks run too
+_PUSH_SECONDS = 30
+# What git keeps in its folder while each of these waits for the user.
+_STOPPED = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
+
+class VaultGit:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def exists(self) -> bool:
+        """A vault that the repository above it ignores has no history either."""
+        ignored = self._would_ignore_a_note().status
+        return ignored == 1 or (ignored == 0 and bool(self._git("ls-files").output))
+
+    def _would_ignore_a_note(self) -> git.GitResult:
+        return self._git("check-ignore", "-q", "--no-index", "note.md")
+
+    def committed(self, path: str, revision: str = "HEAD") -> str | None:
+        found = self._git("cat-file", "blob", f"{revision}:./{path}")
+        return found.output if found.status == 0 else None
+
+    def uncommitted(self, paths: list[str]) -> list[str]:
+        """Those of `paths` that git could commit, and that are not as `HEAD` has them."""
+        changed = ("diff", "--name-only", "--no-renames", "--relative", "HEAD")
+        return self._among(paths, changed, ("ls-files", "--others", "--exclude-standard"))
+
+    def commit(self, subject: str, paths: list[str], warnings: list[str], move: tuple[str, str] | None) -> str | None:
+        """Commit these paths alone, and return the commit's id. If there is none, `warnings` gets the reason.
+
+        A `move`, from one path to another, is recorded in a trailer.
+        """
+        if not self.exists():
+            probe = self._would_ignore_a_note()
+            broken = probe.status == 128 and any((each / ".git").exists() for each in (self._root, *self._root.parents))
+            warnings.append(
+                vault_applying.GIT_FAILED(reason=self._complaint(probe)) if broken else vault_applying.GIT_MISSING()
+            )
+            return None
+        if obstacle := self._obstacle():
+            warnings.append(obstacle)
+            return None
+        if nested := [path for path in paths if self._in_another_repository(path)]:
+            warnings.append(vault_applying.GIT_NESTED(paths=listed(nested, most=5)))
+            paths = [path for path in paths if not self._in_another_repository(path)]
+        tracked = set(self._among(paths, ("ls-files",)))
+        new = [path for path in paths if path not in tracked and (self._root / path).exists()]
+        ignored = [path for path in new if self._git("check-ignore", "-q", "--", f"./{path}").status == 0]
+        warnings += [vault_applying.GIT_IGNORED(path=path) for path in ignored]
+        new = [path for path in new if path not in ignored]
+        chosen = [*(path for path in paths if path in tracked), *new]
+        if not chosen or not (
+            new or self._git("diff", "--quiet", "--no-ext-diff", "HEAD", "--", *_literal(chosen)).status
+        ):
+            warnings.append(vault_applying.GIT_UNCHANGED())
+            return None
+        outcome = self._patiently("add", "--intent-to-add", "--", *_literal(new)) if new else None
+        if outcome is None or outcome.status == 0:
+            message = SUBJECT + subject + (f"\n\n{_MOVED}: {to_json(move)}" if move else "")
+            outcome = self._patiently("commit", "--quiet", "--only", "-m", message, "--", *_literal(chosen))
+        if outcome.status == 0:
+            return self._git("rev-parse", "HEAD").output.strip()
+        if new:  # leave the index as it was
+            self._git("rm", "--quiet", "--cached", "--force", "--ignore-unmatch", "--", *_literal(new))
+        warnings.append(vault_applying.GIT_FAILED(reason=self._complaint(outcome)))
+        return None
+
+    def _obstacle(self) -> str | None:
+        """Why a commit made now would be on no branch, or be part of something else."""
+        folder = self._root / self._git("rev-parse", "--git-dir").output.removesuffix("\n")
+        if stopped := next((command for name, command in _STOPPED.items() if os.path.exists(folder / name)), None):
+            return vault_applying.GIT_STOPPED(command=stopped)
+        return vault_applying.GIT_DETACHED() if self._git("symbolic-ref", "-q", "HEAD").status == 1 else None
+
+    def _in_another_repository(self, path: str) -> bool:
+        return any(os.path.exists(self._root / folder / ".git") for folder in Path(path).parents[:-1])
+
+    def push(self, warnings: list[str]) -> bool:
+        outcome = self._git("push", seconds=_PUSH_SECONDS)
+        if outcome.status != 0:
+            warnings.append(vault_applying.GIT_NOT_PUSHED(reason=self._complaint(outcome)))
+        return outcome.status == 0
+
+    def moves_of(self, path: str) -> Iterator[tuple[str, str]]:
+        """Yield our own moves that brought a note to `path`, newest first: the commit, and where the note was."""
+        ours = f"--grep={_MOVED}: ", f"--grep={_OLD_MOVE}"
+        layout = f"--format=%H%x00%s%x00%(trailers:key={_MOVED},valueonly,separator=%x00)"
+        for line in self._git("log", "-n", "5000", "--no-show-signature", layout, "-F", *ours).output.split("\n")[:-1]:
+            revision, subject, trailer, *_ = line.split("\0")
+            if earlier := _moved_from(path, subject, trailer):
+                yield revision, (path := earlier)
+
+    def _among(self, paths: list[str], *listings: tuple[str, ...]) -> list[str]:
+        """Those of `paths` that any of these commands lists."""
+        outputs = (self._git(*listing, "-z", "--", *_literal(paths)).output for listing in listings if paths)
+        found = {nfc(path) for output in outputs for path in output.split("\0")}
+        return [path for path in paths if nfc(path) in found]
+
+    def _patiently(self, *arguments: str) -> git.GitResult:
+        """Tried again while another git, such as a sync plugin's, holds the index."""
+        for pause in (0.1, 0.4, 1.5, 0):
+            outcome = self._git(*arguments, seconds=_COMMIT_SECONDS)
+            if outcome.status != 128 or "index.lock" not in outcome.complaint:
+                break
+            time.sleep(pause)
+        return outcome
+
+    def _complaint(self, outcome: git.GitResult) -> str:
+        text = " ".join((outcome.complaint or outcome.output).replace(self._root.as_posix(), "<vault>").split())
+        return (
+            shorten(text, 400)
+            or (vault_applying.GIT_TIMED_OUT if outcome.status is None else vault_applying.GIT_SILENT)()
+        )
+
+    def _git(self, *arguments: str, seconds: float = 30) -> git.GitResult:
+        return git.run(self._root, *arguments, seconds=seconds)
+
+
+def _moved_from(path: str, subject: str, trailer: str) -> str | None:
+    """Return where a note was, if this commit moved it to `path`."""
+    with suppress(ValueError, TypeError):
+        old, new = json.loads(trailer)
+        return str(old) if new == path else None
+    ending = f" para {path}"
+    return subject.removeprefix(_OLD_MOVE).removesuffix(ending) if subject.endswith(ending) else None
+
+
+def _literal(paths: Iterable[str]) -> list[str]:
+    """Not `--literal-pathspecs`, which the user's hooks would inherit."""
+    return [f":(literal){path}" for path in paths]
