@@ -1,4 +1,4 @@
-"""How lists, a note's lines and the outcome of a write are shown."""
+"""Formatting for the vault tools' answers: lists, a note's lines and the outcome of a write."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -13,12 +13,14 @@ _MOST_LISTED = 200
 
 
 def listed(items: Iterable[str], *, most: int = _MOST_LISTED, empty: Message = vault.NONE) -> str:
+    """Join the distinct items with commas. Those beyond `most` are only counted."""
     distinct = list(dict.fromkeys(map(nfc, items)))
     rest = [vault.AND_MORE(count=len(distinct) - most)] if len(distinct) > most else []
     return ", ".join(distinct[:most] + rest) or empty()
 
 
 def shown_lines(text: str) -> list[str]:
+    """Return the text's lines with control characters escaped."""
     return [escape(line.removesuffix("\r"), keep="\t") for line in readable(text).split("\n")]
 
 
@@ -27,7 +29,7 @@ def yes_or_no(done: bool) -> str:
 
 
 def write_answer(plan: "Plan", outcome: list[str], *, preview: bool = False) -> str:
-    """`outcome` is the lines that say what git did."""
+    """Return a writing tool's answer: what changed, warnings and the diff. The `outcome` lines say what git did."""
     headline = plan.headline(path=nfc(plan.shown_as or plan.path))
     lines = [f"{vault_applying.PREVIEW()} {headline}" if preview else headline]
     if plan.reason:

@@ -1,4 +1,4 @@
-"""One vault, with a method for each tool. Each checks its arguments, since clients send them loosely typed."""
+"""The `Vault` class, which is the entry point of every vault tool."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -15,15 +15,17 @@ from mini_tars.vault.writing.writer import Writer
 
 
 class Vault:
+    """One vault, with a method for each tool. Each checks its arguments, since clients send them loosely typed."""
+
     def __init__(self, root: Path, *, clock: Callable[[], datetime] = datetime.now, auto_push: bool = False) -> None:
-        """`clock` gives the local time that goes into notes."""
+        """Set up the vault at `root`. `clock` gives the local time that goes into notes."""
         self.catalog = Catalog(root)
         self.finder = Finder(self.catalog)
         self._reading = ReadTools(self.catalog, self.finder, clock)
         self._writer = Writer(self.catalog, self.finder, clock, auto_push=auto_push)
 
     def load(self) -> None:
-        """Optional, and only as the first call. With it, the cache is used and brought up to date."""
+        """Load the notes through the cache, and update the cache. This is optional, and must be the first call."""
         cache.load(self.catalog, self.finder)
 
     def search(

@@ -1,1 +1,1 @@
-"""Notes as text in and text out, with no disk."""
+"""Parsing and editing the text of notes, without touching the disk."""

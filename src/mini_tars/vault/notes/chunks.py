@@ -16,12 +16,12 @@ class Chunk(NamedTuple):
     start: int
     prose: int  # where its own heading ends
     end: int
-    line: int  # from 1, in the file
-    trail: str  # its H2 > H3
+    line: int  # its first line in the file, counted from 1
+    trail: str  # the headings above it, as `H2 > H3`
 
 
 def cut(markdown: Markdown, headings: list[Heading], body: int) -> list[Chunk]:
-    """At least one chunk, so that even an empty note is found by its name."""
+    """Cut a note into chunks. There is at least one, so that even an empty note is found by its name."""
     text, chunks, line, counted = markdown.text, [], 1, 0
     for section in _sections(text, headings, body):
         for start, end in _passages(markdown, section.start, section.end):
@@ -33,7 +33,7 @@ def cut(markdown: Markdown, headings: list[Heading], body: int) -> list[Chunk]:
 
 
 def _sections(text: str, headings: list[Heading], body: int) -> list[Chunk]:
-    """A heading with nothing under it is no result of its own, yet its words can still be found."""
+    """Split the body at H2 and H3. An empty heading gets no section of its own, yet its words can still be found."""
     cuts = [heading for heading in headings if heading.level in (2, 3)]
     ends = [heading.start for heading in cuts] + [len(text)]
     opening = text[body : ends[0]].strip()
@@ -69,7 +69,7 @@ def _passages(markdown: Markdown, start: int, end: int) -> Iterator[tuple[int, i
 
 
 def _break(markdown: Markdown, start: int, end: int) -> int:
-    """After a paragraph outside code if possible, else after a line, else after a word."""
+    """Return where to cut a long passage: after a paragraph outside code, else after a line, else after a word."""
     text, earliest, latest = markdown.text, start + LONGEST_PASSAGE // 8, start + LONGEST_PASSAGE
     paragraph = max(markdown.outside_blocks.rfind(gap, earliest, latest) for gap in ("\n\n", "\n\r\n"))
     far = min(start + LONGEST_LINE, end)

@@ -26,7 +26,7 @@ _DEFINITION = re.compile(  # `[1]: Target.md`, which `[text][1]` refers to
     r"(?:<(?P<angle>[^<>\[\]#\n\0]*+)(?:#[^<>\n]*+)?>|(?P<plain>[^\s<\[\]#\0]++)(?:#\S*+)?)"
     rf"{_TITLE}\r?$"
 )
-# In a base's formula. YAML may have escaped or doubled the quote.
+# A link in a base's formula. YAML may have escaped or doubled the quote.
 _LINK_CALL = re.compile(
     r"""\b(?:link|hasLink)\([ \t]*+(?P<quote>\\?"|'{1,2})(?:\[\[)?(?P<target>[^\[\]|#\n]{1,500}?)"""
     r"(?:[#|\]][^\n]{0,500}?)?(?P=quote)[ \t]*[,)]"
@@ -38,12 +38,12 @@ _CARD = re.compile(rf'"(file|text)"\s*:\s*({_JSON_STRING})|{_JSON_STRING}')
 _FORMULA_QUOTE = "f"  # stands for a formula's single quote, which is not escaped as YAML's is
 _ESCAPED_APOSTROPHE = {"'": "''", _FORMULA_QUOTE: "\\'"}
 
-Syntax = Literal["wiki", "plain", "angle", "card"]  # plain and angle are Markdown's two
+Syntax = Literal["wiki", "plain", "angle", "card"]  # plain and angle are Markdown's two forms
 
 
 class Link(NamedTuple):
     target: str  # decoded, with no anchor
-    span: Span  # of the target as written
+    span: Span  # where the target is written
     syntax: Syntax
     alias: Span | None
     quote: str  # the quotes around it, if any, from the innermost: a formula's, YAML's or JSON's
@@ -51,6 +51,7 @@ class Link(NamedTuple):
 
 
 def in_body(text: str, outside_code: str, comments: list[Span]) -> Iterator[Link]:
+    """Yield the links in a note's body. Those inside `comments` are marked as not counting."""
     remaining = iter(comments)
     comment = next(remaining, None)
     for link in _find(text, outside_code, 0, ""):
@@ -60,7 +61,7 @@ def in_body(text: str, outside_code: str, comments: list[Span]) -> Iterator[Link
 
 
 def in_frontmatter(text: str, span: Span, parsed: frontmatter.Parsed) -> Iterator[Link]:
-    """Only quoted ones: to YAML, a bare `[[Note]]` is a list in a list."""
+    """Yield the links in the frontmatter's quoted values only: to YAML, a bare `[[Note]]` is a list in a list."""
     source, valid = text[slice(*span)], parsed.values is not None
     if not _may_hold_links(source):
         return
@@ -80,7 +81,10 @@ def in_canvas(text: str) -> Iterator[Link]:
 
 
 def in_base(text: str) -> Iterator[Link]:
-    """`link("Target")` and `file.hasLink("Target")`: a formula's text, which YAML may have quoted once more."""
+    """Yield the links in a base's formulas: `link("Target")` and `file.hasLink("Target")`.
+
+    YAML may have quoted a formula's text once more.
+    """
     values = iter(frontmatter.parse(readable(text)).quoted)
     value = next(values, None)
     for call in _LINK_CALL.finditer(text):
@@ -94,7 +98,7 @@ def in_base(text: str) -> Iterator[Link]:
 
 
 def _find(text: str, searched: str, offset: int, quote: str) -> list[Link]:
-    """`searched` is the part of `text` from `offset` on, with whatever is no link hidden."""
+    """Return the links in `searched`, which is `text` from `offset` on with whatever cannot be a link hidden."""
     links = []
     for found in _LINK.finditer(searched) if _may_hold_links(searched) else ():
         at = found.start()
@@ -121,7 +125,7 @@ def _markdown_syntax(found: re.Match[str]) -> Syntax:
 
 
 def _link(text: str, found: re.Match[str], syntax: Syntax, offset: int, quote: str) -> Link | None:
-    """None if it leads within the note, or out of the vault."""
+    """Return the link that was matched, or None if it leads within the note or out of the vault."""
     start, end = found.span(syntax)
     spaced = text[offset + start : offset + end]
     if not (written := spaced.strip()):
@@ -145,6 +149,7 @@ def _closes_a_label(text: str, at: int) -> bool:
 
 
 def unquoted(text: str, quotes: str) -> str:
+    """Undo the escaping that `text` has inside `quotes`, which are listed from the innermost."""
     for quote in reversed(quotes):
         if quote != '"':
             text = text.replace(_ESCAPED_APOSTROPHE[quote], "'")
@@ -155,6 +160,7 @@ def unquoted(text: str, quotes: str) -> str:
 
 
 def quoted(text: str, quotes: str) -> str:
+    """Escape `text` to stand inside `quotes`, which are listed from the innermost."""
     for quote in quotes:
         if quote == '"':
             text = json.dumps(text, ensure_ascii=False)[1:-1]

@@ -41,11 +41,11 @@ class Heading(NamedTuple):
     level: int
     text: str
     start: int
-    end: int  # of its line, after the line break
+    end: int  # the end of its line, after the line break
 
 
 class Markdown:
-    """`body` is where the text begins, after any frontmatter."""
+    """A text and the positions of its code blocks. `body` is where the text begins, after any frontmatter."""
 
     def __init__(self, text: str, body: int = 0) -> None:
         self.text = text
@@ -61,7 +61,7 @@ class Markdown:
         ]
 
     def outside_code(self) -> str:
-        """With inline code hidden too."""
+        """Return the text with both code blocks and inline code hidden."""
         return _INLINE_CODE.sub(lambda found: HIDDEN * len(found[0]), self.outside_blocks)
 
 
@@ -71,14 +71,14 @@ def _title(text: str) -> str:
 
 
 def unparsed_comments(outside_code: str) -> list[Span]:
-    """HTML comments and `%%` blocks. Obsidian does read links and tags in a `%%` comment of one line."""
+    """Return the spans of HTML comments and `%%` blocks. Obsidian does read links and tags in a one-line `%%`."""
     if "<!--" not in outside_code and "%%" not in outside_code:
         return []
     return [found.span() for found in _COMMENT.finditer(outside_code) if found[0][0] != "%" or "\n" in found[0]]
 
 
 def hide(text: str, spans: Iterable[Span]) -> str:
-    """The same positions, with each span blotted out as one line."""
+    """Return `text` with each span blotted out as one line, so that every position stays the same."""
     parts, position = [], 0
     for start, end in spans:
         if end > start:
@@ -88,7 +88,7 @@ def hide(text: str, spans: Iterable[Span]) -> str:
 
 
 def code_blocks(text: str) -> Iterator[Span]:
-    """Fenced and indented code, by CommonMark's rules, as spans of whole lines."""
+    """Yield the spans of fenced and indented code, in whole lines, by CommonMark's rules."""
     lead = "\n\n"  # the blank line lets the first line be indented code
     text, position = lead + text.replace("\r", " "), 1
     while found := _CODE_START.search(text, position - 1):
@@ -106,7 +106,7 @@ def code_blocks(text: str) -> Iterator[Span]:
 
 
 def _parsed_stretch(text: str, start: int, at_least: int) -> tuple[list[Span], int]:
-    """The code from `start` up to a fresh start that is not inside a fence, and where that is."""
+    """Return the code spans from `start` up to a fresh start that is not inside a fence, and that start's position."""
     while later := _FRESH_START.search(text, at_least):
         end = later.end()
         spans = _parsed_blocks(text, start, end)

@@ -1,4 +1,4 @@
-"""One note, parsed."""
+"""The parsed `Note` and its parser, with helpers for names, tags and properties."""
 
 import json
 import re
@@ -31,12 +31,12 @@ _DRAWING = re.compile(r"\n##? Drawing\s+```(?:compressed-)?json")
 class Note:
     path: str  # as spelled on disk
     data: bytes = b""  # its text in UTF-8: as a string, one emoji would make it four times the size
-    body: int = 0  # where it begins in `text`
+    body: int = 0  # where the body begins in `text`
     properties: dict[str, Any] = field(default_factory=dict)
     title: str = ""
     tags: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
-    targets: tuple[str, ...] = ()  # of its links, each once, as `resolver.marked` gives them
+    targets: tuple[str, ...] = ()  # its links' targets, each once, as `resolver.marked` gives them
     code: tuple[Span, ...] = ()
     chunks: tuple[Chunk, ...] = ()
     problem: Message | None = None
@@ -47,7 +47,7 @@ class Note:
 
     @property
     def links(self) -> tuple[Link, ...]:
-        """With their places. Few notes are ever asked, so they are found again rather than kept."""
+        """Return the links with their positions. They are parsed again, not kept, since few notes are ever asked."""
         return _parse_again(self)
 
     @property
@@ -55,7 +55,7 @@ class Note:
         return set(map(target_name, self.targets))
 
     def value(self, *keys: str) -> str:
-        """The first of these properties that is plain text."""
+        """Return the first of these properties that is plain text, or "" if none is."""
         return next((value for key in keys if isinstance(value := self.properties.get(key), str) and value), "")
 
     @property
@@ -133,7 +133,7 @@ def _with_links(path: str, text: str, problem: Message | None) -> tuple[Note, tu
 
 
 def _without_drawing(text: str) -> str:
-    """An Excalidraw note ends in its drawing's data, which is most of the file and holds no words of its own."""
+    """Cut off the drawing data that ends an Excalidraw note. It is most of the file, and has no words of its own."""
     if (drawing := _DRAWING.search(text)) and (closing := text.find("\n```", drawing.end())) >= 0:
         is_last = not text[closing:].strip("`% \t\r\n")  # else text that someone added below would be lost
         return text[: drawing.start() + 1] if is_last else text
@@ -141,14 +141,14 @@ def _without_drawing(text: str) -> str:
 
 
 def valid_tag(tag: str) -> str:
-    """The nearest tag that Obsidian accepts, or "" if nothing is left of it."""
+    """Return the nearest tag that Obsidian accepts, or "" if nothing is left of it."""
     spelled = re.sub(r"(?<=[\w+])[+#](?!\w)", lambda sign: " plus " if sign[0] == "+" else " sharp ", tag)
     joined = "-".join(re.findall(_TAG, spelled))[:MAX_TAG]
     return f"_{joined}"[:MAX_TAG] if joined.isdigit() else joined
 
 
 def tags_from(value: object) -> list[str]:
-    """The tags in an argument."""
+    """Return the distinct tags in a `tags` argument, without `#`. Too many or too long ones are refused."""
     tags = list(dict.fromkeys(tag.lstrip("#") for tag in coerce.strings("tags", value or []) if tag.lstrip("#")))
     if len(tags) > MAX_TAGS:
         raise refusals.TOO_MANY(name="tags", limit=MAX_TAGS)
@@ -156,7 +156,7 @@ def tags_from(value: object) -> list[str]:
 
 
 def object_from(name: str, value: object) -> dict[str, Any]:
-    """Properties and their values in an argument: an object, or its JSON."""
+    """Return the properties and values in an argument, which is an object or its JSON."""
     if coerce.absent(value):
         return {}
     if isinstance(value, str):
@@ -185,7 +185,7 @@ def _listed(properties: dict[str, Any], *keys: str, split: str) -> Iterator[str]
 
 
 def texts_in(value: Any) -> Iterator[str]:
-    """Every piece of text in a property's value, however nested."""
+    """Yield every piece of text in a property's value, however nested."""
     if isinstance(value, str):
         yield value
     else:

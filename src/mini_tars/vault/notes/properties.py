@@ -1,4 +1,4 @@
-"""Setting frontmatter keys line by line, so that the rest of the block stays as its author wrote it."""
+"""Reading frontmatter, and editing it line by line so that the rest of the block stays as its author wrote it."""
 
 import re
 from collections.abc import Mapping
@@ -17,22 +17,22 @@ _COMMENTED = re.compile(r"""(?:[ \t]++(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^#\s])[^ \
 _TEXT_BLOCK = r"[ \t]+[|>].*\n(?:(?:[ \t]*\r?\n)*+[ \t]+\S.*\n)*"  # in which `#` starts no comment
 _VALUE_LINES = r"(?:(?:[ \t]*(?:#.*|\r)?\n)*+(?:[ \t]+\S|-(?=\s)|[\]}]).*\n)*"
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_MOST_EVENTS = 2000  # read in search of the parser's reason
+_MOST_EVENTS = 2000  # YAML events that are read to find why a block is not valid
 
 
 def line_break(text: str) -> str:
-    """CRLF if that is what most of the text uses."""
+    """Return CRLF if most of the text's lines end in it, else LF."""
     return "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
 
 
 def read(text: str) -> dict[str, Any] | None:
-    """None if there is a block and it is not valid."""
+    """Return the frontmatter's properties: empty if there is no block, and None if the block is not valid."""
     block = frontmatter.find(text)
     return frontmatter.load(block[1]) if block else {}
 
 
 def problem(text: str) -> str | None:
-    """Why the block is not valid, in the parser's words if it has any."""
+    """Return why the frontmatter is not valid, in the parser's words if it has any, or None if nothing is wrong."""
     block = frontmatter.find(text)
     if not block or frontmatter.load(block[1]) is not None:
         return None
@@ -47,7 +47,7 @@ def problem(text: str) -> str | None:
 
 
 def with_defaults(text: str, defaults: Mapping[str, Any]) -> str | None:
-    """Fill the keys that are missing or empty. None if the block cannot safely be edited."""
+    """Return `text` with its missing or empty keys filled, or None if the block cannot safely be edited."""
     if (present := read(text)) is None:
         return None
     edited: str | None = text
@@ -59,7 +59,10 @@ def with_defaults(text: str, defaults: Mapping[str, Any]) -> str | None:
 
 
 def with_changes(text: str, changes: Mapping[str, Any], path: str) -> str:
-    """None removes a key. As in Obsidian, a key's case does not matter. `path` is for the refusals."""
+    """Return `text` with these properties set, and with those whose value is None removed.
+
+    As in Obsidian, a key's case does not matter. `path` is only named in refusals.
+    """
     if changes and (reason := problem(text)):
         raise vault_editing.PROPERTIES_BROKEN(path=path, reason=reason)
     for name, value in changes.items():
@@ -73,7 +76,7 @@ def with_changes(text: str, changes: Mapping[str, Any], path: str) -> str:
 
 
 def with_value(text: str, key: str, value: Any, *, after: str | None = None) -> str | None:
-    """None if the block cannot safely be edited: it is broken, or is JSON."""
+    """Return `text` with one key set, or None if the block cannot safely be edited: it is broken, or is JSON."""
     eol = line_break(text)
     try:
         written = _written(value, date_is_plain=key != "tags")
@@ -101,7 +104,7 @@ def _without(text: str, key: str) -> str | None:
 
 
 def _entries(text: str, key: str) -> list[tuple[int, int]]:
-    """Where the key's line and the lines of its value are. Comments and blank lines after them are not part of it."""
+    """Return the span of each entry for `key`: its line and its value's, but no comment or blank line after them."""
     if not (block := frontmatter.find(text)):
         return []
     own_line = rf"""^["']?{re.escape(key)}["']?[ \t]*:(?=\s)"""
@@ -110,7 +113,7 @@ def _entries(text: str, key: str) -> list[tuple[int, int]]:
 
 
 def _rewritten(entry: str, value: Any, written: str) -> list[str]:
-    """The entry's lines with a new value. Its key, its comment and the form of a block list stay."""
+    """Return the entry's lines with a new value. Its key, its comment and the form of a block list stay."""
     first, *rest = re.split(r"\r?\n", entry)[:-1]
     _, key, old_value = _KEY.split(first, maxsplit=1)
     comment = found[1] if (found := _COMMENTED.fullmatch(old_value)) else ""
@@ -126,12 +129,12 @@ def _rewritten(entry: str, value: Any, written: str) -> list[str]:
 
 
 def _item_key(line: str) -> str:
-    """The same for an item however it is quoted or commented."""
+    """Return a key for a list item that is the same however the item is quoted or commented."""
     return repr(frontmatter.load(f"list:\n{line}") or line)
 
 
 def _written(value: Any, *, date_is_plain: bool = False, in_list: bool = False) -> str:
-    """Plain where YAML would read back the same text, else quoted: `3.10`, `007` and `1:30` would change."""
+    """Return a value as YAML, quoted unless it reads back as the same text: `3.10`, `007` and `1:30` would not."""
     if isinstance(value, list):
         return "[" + ", ".join(_written(item, in_list=True) for item in value) + "]"
     if isinstance(value, str) and value.isprintable():

@@ -1,4 +1,4 @@
-"""What lies under a heading: finding it, and adding to it."""
+"""A note's sections: finding one by its heading, and adding text, headings or list items."""
 
 import re
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class _Section:
 
 
 def named(text: str, heading: str, path: str) -> Span:
-    """From the heading's line to the end of its last subsection. `path` is for the refusals."""
+    """Return the span that `named_if_any` finds, or refuse a heading that the note lacks."""
     if span := named_if_any(text, heading, path):
         return span
     if not (headings := Markdown(text, body_start(text)).headings()):
@@ -36,7 +36,11 @@ def named(text: str, heading: str, path: str) -> Span:
 
 
 def named_if_any(text: str, heading: str, path: str) -> Span | None:
-    """`heading` is `Title`, `## Title` or `Parent > Title`, in any case. One that fits several is refused."""
+    """Return a section's span, from its heading's line to the end of its last subsection, or None if there is none.
+
+    `heading` is `Title`, `## Title` or `Parent > Title`, in any case. One that fits several sections is refused. `path`
+    is only named in refusals.
+    """
     sections = _outline(text)
     whole, parts = [_title_and_level(heading)], [_title_and_level(part) for part in heading.split(" > ")]
     for steps in (whole, parts):
@@ -64,13 +68,13 @@ def _outline(text: str) -> list[_Section]:
 
 
 def _title_and_level(name: str) -> tuple[str, int]:
-    """The level is 0 where the name gives none."""
+    """Split a name such as `## Title` into its title's key and its level, which is 0 if the name gives none."""
     title = _HEADING_MARKS.sub("", name.strip())
     return _key(title), len(name.strip()) - len(title)
 
 
 def _fits(trail: tuple[Heading, ...], steps: list[tuple[str, int]]) -> bool:
-    """The last step names the section itself. The others name headings above it, in order."""
+    """Tell whether the last step names the section itself, and the other steps name headings above it, in order."""
 
     def is_named(heading: Heading, step: tuple[str, int]) -> bool:
         return step in ((_key(heading.text), 0), (_key(heading.text), heading.level))
@@ -95,7 +99,7 @@ def _joined(headings: list[str]) -> str:
 
 
 def with_heading(text: str, heading: str, path: str) -> str:
-    """With whatever is missing of `Parent > Title`, each at the end of the section above it."""
+    """Return `text` with the missing headings of `Parent > Title` added, each at the end of the section above it."""
     steps = heading.split(" > ", _DEEPEST - 1)
     end, level = len(text), 1
     for count, step in enumerate(steps, 1):
@@ -109,7 +113,10 @@ def with_heading(text: str, heading: str, path: str) -> str:
 
 
 def with_appended(text: str, addition: str, end: int) -> str:
-    """After the last line of text before `end`, as a block of its own unless it continues a list or a table."""
+    """Return `text` with `addition` after the last line of text before `end`.
+
+    The addition is a block of its own, unless it continues a list or a table.
+    """
     eol = line_break(text)
     lines = re.split(r"\r?\n", addition.rstrip())
     first = next(number for number, line in enumerate(lines) if line.strip())
@@ -134,7 +141,7 @@ def _continues(body: str, block: str) -> bool:
 
 
 def find(text: str, title: str) -> tuple[Markdown, Span | None]:
-    """What lies under `## title`, up to the next heading of any level."""
+    """Return the parsed text, and the span under `## title` up to the next heading of any level, if there is one."""
     markdown = Markdown(text, body_start(text))
     headings = markdown.headings()
     for heading, following in zip(headings, [*headings[1:], None], strict=False):
@@ -144,6 +151,7 @@ def find(text: str, title: str) -> tuple[Markdown, Span | None]:
 
 
 def with_item(text: str, title: str, item: str) -> str:
+    """Return `text` with a list item added under `## title`, unless it is there. A missing section is created."""
     eol = line_break(text)
     item = item.replace("\n", eol)
     markdown, span = find(text, title)
@@ -162,6 +170,6 @@ def with_item(text: str, title: str, item: str) -> str:
 
 
 def _with_gap(text: str, eol: str) -> str:
-    """`text`, ending in a blank line."""
+    """Return `text` padded to end in a blank line."""
     breaks = text[len(text.rstrip()) :].count("\n")
     return text + eol * max(2 - breaks, 0) if text else text

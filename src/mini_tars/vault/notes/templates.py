@@ -17,14 +17,17 @@ _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
 
 
 class Formats(NamedTuple):
-    """Of a bare `{{date}}` and `{{time}}`."""
+    """The formats that a bare `{{date}}` and `{{time}}` are written in."""
 
     date: str = DATE
     time: str = TIME
 
 
 def render(template: str, title: str, now: datetime, formats: Formats) -> str | None:
-    """None if it has a token that only Templater could run. One pass, so that the title stays plain text."""
+    """Return the template filled in, or None if it has a token that only Templater could run.
+
+    It is filled in one pass, so that the title stays plain text.
+    """
     if any(token["unknown"] for token in _TOKEN.finditer(template)):
         return None
 
@@ -38,7 +41,7 @@ def render(template: str, title: str, now: datetime, formats: Formats) -> str | 
 
 
 def moment(pattern: str, now: datetime) -> str:
-    """The common tokens of a Moment.js pattern, with names in English."""
+    """Format `now` by a Moment.js pattern. Only the common tokens are known, and names are in English."""
     month, day = _MONTHS[now.month - 1], _DAYS[now.weekday()]
     suffix = "th" if now.day in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(now.day % 10, "th")
     values = {"YYYY": f"{now.year:04}", "YY": f"{now.year % 100:02}", "MMMM": month, "MMM": month[:3]}
@@ -55,7 +58,7 @@ def moment(pattern: str, now: datetime) -> str:
 
 
 def is_a_day(name: str, pattern: str) -> bool:
-    """Whether `name` has the shape of what `moment` makes of `pattern`."""
+    """Tell whether `name` has the shape of a date that `moment` formats by `pattern`."""
 
     def shape(text: str) -> str:
         return re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", text))

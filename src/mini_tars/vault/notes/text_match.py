@@ -12,7 +12,7 @@ _LOOKS_LIKE = {"\r\n": "\n", "\r": "\n", "\u00a0": " ", "\u2007": " ", "\u202f":
 
 
 def places(text: str, passage: str) -> list[Span]:
-    """At most two, by the strictest comparison that finds any. Overlapping ones count as two."""
+    """Return up to two spans of `passage` in `text`, even overlapping, by the strictest comparison that finds any."""
     if exact := list(islice(_occurrences(text, passage), 2)):
         return exact
     for fold in (_with_plain_line_break, _as_seen):
@@ -36,7 +36,7 @@ def _occurrences(text: str, passage: str) -> Iterator[Span]:
 
 
 def _folded_occurrences(text: str, passage: str, fold: Callable[[str], str]) -> Iterator[Span]:
-    """Only of whole letters: `revisa` is not in `revisão`."""
+    """Yield the spans that match once both texts are folded. Letters stay whole: `revisa` is not in `revisão`."""
     characters = _CHARACTER.findall(text)
     pieces = list(map(fold, characters))
     folded, wanted = "".join(pieces), "".join(map(fold, _CHARACTER.findall(passage)))

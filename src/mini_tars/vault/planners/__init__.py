@@ -1,1 +1,1 @@
-"""What each tool that writes would change. A planner touches no file."""
+"""The planners, which work out what each tool that writes would change. A planner changes no file."""

@@ -1,4 +1,4 @@
-"""What writing a note and editing one both check: the arguments before, and the note after."""
+"""The checks that writing and editing a note share: of the arguments before, and of the note after."""
 
 import re
 from collections import defaultdict
@@ -30,13 +30,13 @@ def text_from(name: str, value: object) -> str:
 
 
 def refuse_partial_page(name: str, text: str, *, replacing: str = "") -> None:
-    """A note that already holds such a line can still be written back."""
+    """Refuse text with more page marks than the text that it replaces, so a note with one can be written back."""
     if len(_PAGE_MARK.findall(text)) > len(_PAGE_MARK.findall(replacing)):
         raise vault_editing.PARTIAL_PAGE(name=name)
 
 
 def properties_from(name: str, value: object) -> dict[str, Any]:
-    """An object, or its JSON. A key whose value is None is to be removed."""
+    """Return the checked properties in an argument: an object, or its JSON. A value of None removes its key."""
     values = object_from(name, value)
     if len(values) > MAX_PROPERTIES:
         raise refusals.TOO_MANY(name=name, limit=MAX_PROPERTIES)
@@ -48,6 +48,7 @@ def properties_from(name: str, value: object) -> dict[str, Any]:
 
 
 def warn_of_damage(planning: Planning, before: str, after: str) -> None:
+    """Warn if the new text has broken frontmatter, or has lost headings that other notes link to."""
     warnings = planning.plan.warnings
     if reason := properties.problem(after):
         warnings.append(vault_editing.BROKEN_YAML(reason=reason))
@@ -57,7 +58,7 @@ def warn_of_damage(planning: Planning, before: str, after: str) -> None:
 
 
 def _links_to_lost_headings(catalog: Catalog, path: str, before: str, after: str) -> dict[str, list[str]]:
-    """Each heading that is gone, with the other notes that link to it."""
+    """Return each heading that is gone, with the other notes that link to it."""
     kept = _headings(after)
     lost = {key: title for key, title in _headings(before).items() if key not in kept}
     found = defaultdict(list)
@@ -72,7 +73,7 @@ def _headings(text: str) -> dict[str, str]:
 
 
 def _anchor_key(title: str) -> str:
-    """A link to a heading leaves out its punctuation, and ignores case."""
+    """Return a heading's title without punctuation or case, since a link to a heading ignores both."""
     return " ".join(re.findall(r"\w+", nfc(title).casefold())) or title.strip()
 
 

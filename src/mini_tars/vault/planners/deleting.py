@@ -1,4 +1,4 @@
-"""Planning `vault_delete`."""
+"""Planning `vault_delete`: removing a note, or moving it to the trash if git could not give it back."""
 
 import os
 import shlex
@@ -57,5 +57,5 @@ def _checkout_command(path: str, revision: str | None) -> str:
 
 
 def _as_operand(path: str) -> str:
-    """So that no command takes it for an option, nor git for a pattern."""
+    """Return the path spelled so that no command takes it for an option, nor git for a pattern."""
     return f"./{path}" if path.startswith((":", "-")) else path

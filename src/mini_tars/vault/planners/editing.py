@@ -16,7 +16,7 @@ MAX_HEADING = 1000  # characters
 
 
 class Edit(NamedTuple):
-    """As the client sent it."""
+    """The arguments of `vault_edit_note` as the client sent them, unchecked."""
 
     old_text: object
     new_text: object
@@ -90,7 +90,7 @@ def edit_note(planning: Planning, path: object, edit: Edit) -> None:
 
 
 def _checked(edit: Edit) -> _Change:
-    """A blank `old_text` or `new_text` is still text, but a blank `append` is an argument left out."""
+    """Check and clean an edit. A blank `old_text` or `new_text` is text, but a blank `append` counts as left out."""
     change = _Change(
         "" if edit.old_text is None else coerce.string("old_text", edit.old_text),
         "" if edit.new_text is None else checking.text_from("new_text", edit.new_text),

@@ -1,4 +1,4 @@
-"""Planning `vault_learn`: where an insight goes. It is never lost, and no note is overwritten."""
+"""Planning `vault_learn`: choosing the note for an insight. The insight is never lost, and no note is overwritten."""
 
 import os
 import re
@@ -63,7 +63,7 @@ def learn(planning: Planning, lesson: Lesson, dominio: object, confirm_novo_domi
 
 
 def _folder(planning: Planning, domain: str) -> str:
-    """In a vault with no wiki folder, a domain is any folder."""
+    """Return the domain's folder, or refuse its name. In a vault with no wiki folder, a domain is any folder."""
     structured = planning.layout.structured
     forbidden = rf'^\.|[\\*?\[\]:"<>|{INVISIBLE}]' + (r"|[\s/#^]" if structured else "")
     if re.search(forbidden, domain) or (structured and len(domain) > _MAX_DOMAIN):
@@ -73,7 +73,10 @@ def _folder(planning: Planning, domain: str) -> str:
 
 
 def _already_in(planning: Planning, lesson: Lesson, folder: str, *, forced: bool) -> str | None:
-    """If a new note is `forced`, having been appended somewhere does not count: that may be what went wrong."""
+    """Return the path of a note in `folder` that already holds the lesson, if there is one.
+
+    If a new note is `forced`, having been appended somewhere does not count: that may be what went wrong.
+    """
     title = re.escape(lesson.title)
     for path, note in planning.catalog.notes.items():
         text = note.text.replace("\r\n", "\n") if path.startswith(f"{folder}/") else ""
@@ -87,12 +90,12 @@ def _already_in(planning: Planning, lesson: Lesson, folder: str, *, forced: bool
 
 
 def _body(planning: Planning, lesson: Lesson, text: str) -> str:
-    """The lesson as it is written into a note that has this text."""
+    """Return the lesson as it is written into a note that has this text."""
     return lesson.body(planning.layout.section("context", text), planning.layout.section("links", text))
 
 
 def _place(planning: Planning, lesson: Lesson, folder: str) -> bool:
-    """Put the insight in the best note, else the one that its title names, else a spare. True if that note is new."""
+    """Put the insight in the best note, else the one that its title names, else a spare. Tell whether that is new."""
     plan = planning.plan
     chosen = _choose(planning, lesson, folder)
     if chosen and _append(planning, lesson, chosen):
@@ -108,7 +111,10 @@ def _place(planning: Planning, lesson: Lesson, folder: str) -> bool:
 
 
 def _named_by_title(planning: Planning, lesson: Lesson, folder: str) -> str:
-    """The note named as the title, else as its slug. If that is another's, the one that took a spare name for it."""
+    """Return the path of the note that is named as the lesson's title, else as its slug.
+
+    If that note may not get the lesson, prefer a note with the same title that took a spare name.
+    """
     notes, wanted = planning.catalog.notes, fold(f"{folder}/{lesson.title}.md")
     namesake = min((path for path in notes if fold(path) == wanted), default=None)
     named = namesake or planning.plan.locate(f"{folder}/{lesson.slug}.md")
@@ -119,7 +125,7 @@ def _named_by_title(planning: Planning, lesson: Lesson, folder: str) -> str:
 
 
 def _objection(lesson: Lesson, note: Note) -> Message | None:
-    """Why a note should not get the lesson, however well it matches."""
+    """Return why a note should not get the lesson, however well it matches, or None if it may."""
     sources = (text for key, value in note.properties.items() if key.lower() == "source" for text in texts_in(value))
     if any(_ADDRESS.search(source) for source in sources):
         return vault_learning.WHY_CLIPPED  # the lesson would pass for the author's words
@@ -127,7 +133,7 @@ def _objection(lesson: Lesson, note: Note) -> Message | None:
 
 
 def _create(planning: Planning, lesson: Lesson, folder: str, preferred: str) -> None:
-    """Under the first name that is free."""
+    """Plan a new note for the lesson at `preferred`, or else under the first spare name that is free."""
     plan = planning.plan
     spares = (plan.locate(f"{folder}/{name}.md") for name in _spare_names(lesson.slug, planning.date))
     for path in chain([preferred], spares):
@@ -144,7 +150,7 @@ def _is_structural(planning: Planning, path: str) -> bool:
 
 
 def _choose(planning: Planning, lesson: Lesson, folder: str) -> str | None:
-    """The note to append to, if there is no doubt. Sets the plan's reason."""
+    """Return the note to append to, or None if there is any doubt, and set the plan's reason."""
     plan, text = planning.plan, f"{lesson.title}\n{lesson.insight}"
     if len(text) > _SCANNED:
         plan.warnings.append(vault_learning.SCANNED(limit=_SCANNED))
@@ -170,7 +176,10 @@ def _choose(planning: Planning, lesson: Lesson, folder: str) -> str | None:
 
 
 def _is_about(planning: Planning, lesson: Lesson, query: str, top: Result) -> bool:
-    """An insight brings new words, so a note may match it weakly; then it has to match the title strongly."""
+    """Tell whether the top note shares enough words with the lesson, and matches it or its title strongly.
+
+    The title is tried too because an insight brings new words, so the right note may match it weakly.
+    """
     by_title = (not result.weak for result in planning.finder.search(lesson.title, 6)[0] if result.note is top.note)
     return planning.finder.words_shared(query, top.note) >= SHARED_WORDS and (not top.weak or any(by_title))
 

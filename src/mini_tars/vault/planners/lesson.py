@@ -24,6 +24,8 @@ _TO_SPACE = re.compile(rf"(?![\n\t]|(?<=[^\x00-\x7f])[\u200c\u200d][^\x00-\x7f])
 
 @dataclass(frozen=True, slots=True)
 class Lesson:
+    """The cleaned arguments of one call of `vault_learn`."""
+
     title: str
     insight: str
     context: str
@@ -36,7 +38,7 @@ class Lesson:
         return _slug(self.title)
 
     def only_looks_like(self, title: str) -> bool:
-        """Whether the titles differ in just what file names and search drop, as "C#" and "C++" do."""
+        """Tell whether the titles differ in just what file names and search drop, as "C#" and "C++" do."""
         own, other = _words(self.title), _words(title)
         if _slug(title) == self.slug:
             return own != other

@@ -1,4 +1,4 @@
-"""Planning `vault_move`."""
+"""Planning `vault_move`: moving a note, and mending the links and maps that point to it."""
 
 import os
 
@@ -14,7 +14,7 @@ from mini_tars.vault.writing.planning import Planning
 
 
 def move(planning: Planning, source: object, target: object, confirm_novo_dominio: object) -> None:
-    """Every link that resolved before resolves to the same note after."""
+    """Plan the move of a note, so that every link that resolved before resolves to the same note after."""
     plan, catalog, layout = planning.plan, planning.catalog, planning.layout
     confirmed = coerce.boolean("confirm_novo_dominio", confirm_novo_dominio)
     old, new = planning.writable("from", source, archive_too=True), planning.writable("to", target, archive_too=True)
@@ -78,7 +78,7 @@ def _describe(plan: Plan, old: str, new: str) -> None:
 
 
 def _summary_before_archiving(planning: Planning, path: str) -> tuple[str, str]:
-    """The map that an archived note was in, and what that said of it, which only git remembers."""
+    """Return the map that an archived note was in, and its summary there. Only git remembers them."""
     layout = planning.layout
     for revision, earlier in planning.history.moves_of(nfc(path)) if layout.holds("archive", path) else ():
         if domain := layout.domain_of(earlier):

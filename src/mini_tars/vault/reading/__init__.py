@@ -1,1 +1,1 @@
-"""The vault as it is now, and the answers about it."""
+"""Reading a vault: its current notes, their search index, and the answers of the tools that read."""

@@ -1,7 +1,7 @@
-"""A vault's parsed notes and their index, kept in the user's cache folder so that a start need not redo them.
+"""The cache of a vault's parsed notes and their index, which a start loads so that it need not redo them.
 
-It is a zip of plain arrays and JSON, with checksums and no pickles. It only ever saves work: a note is taken from it
-if the file's bytes are the same, and a cache that cannot be read or written is done without.
+It is a zip of plain arrays and JSON in the user's cache folder, with checksums and no pickles. It only saves work: a
+note is taken from it if the file's bytes are the same, and a cache that cannot be read or written is skipped.
 """
 
 import hashlib
@@ -30,12 +30,14 @@ _WRITTEN_BY = [_FORMAT, __version__, *sys.version_info[:2]]  # Python brings its
 
 
 class Saved(NamedTuple):
+    """The contents of a cache file: the parsed notes and their index."""
+
     records: dict[str, list[Any]]  # by path; each starts with the digest of the note's text
     indexed: list[tuple[str, int]]  # the notes in `frozen`, in its order, each with its number of passages
     frozen: Frozen | None
 
     def note(self, path: str, data: bytes, problem: Message | None) -> Note | None:
-        """As `parse` would give it. None unless it was parsed from this very text."""
+        """Take out the saved note, as `parse` would give it. Return None unless it was parsed from this very text."""
         record = self.records.pop(path, None)
         if not record or record[0] != _digest(data, problem):
             return None
@@ -65,7 +67,7 @@ class Cache:
         self._is_in_the_vault = Path(os.path.realpath(self._file)).is_relative_to(os.path.realpath(root))
 
     def read(self) -> Saved:
-        with suppress(Exception), open(self._file, "rb") as file:  # damage raises a dozen kinds
+        with suppress(Exception), open(self._file, "rb") as file:  # a damaged file raises many kinds of error
             arrays = dict(np.load(file, allow_pickle=False))
             written_by, indexed, terms = json.loads(arrays.pop("about").tobytes())
             if written_by == _WRITTEN_BY:
@@ -82,7 +84,7 @@ class Cache:
         unfinished = files.temporary_beside(self._file)
         with suppress(OSError):
             self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            for old in self._file.parent.iterdir():  # a killed server's half, and what may hold a deleted note
+            for old in self._file.parent.iterdir():  # a half-written file, or a cache that may hold a deleted note
                 old.unlink(missing_ok=True)
             files.create(unfinished)
             with open(unfinished, "r+b") as file:
@@ -100,11 +102,15 @@ def _record(note: Note) -> list[Any]:
 
 
 def _digest(data: bytes, problem: Message | None) -> str:
-    """A foreign encoding is reported in place of broken YAML, so the same text in UTF-8 is another note."""
+    """Return the digest of a note's text, marked if its file is not valid UTF-8.
+
+    A foreign encoding is reported in place of broken YAML, so the same text in UTF-8 is another note.
+    """
     return hashlib.sha256(data).hexdigest()[:32] + "*" * (problem is vault.PROBLEM_ENCODING)
 
 
 def load(catalog: Catalog, index: NoteIndex) -> None:
+    """Fill the catalog and the index, reusing what the cache holds, then rewrite the cache if any note changed."""
     cache = Cache(catalog.root)
     saved, unchanged = cache.read(), set[str]()
     were_saved = len(saved.records)

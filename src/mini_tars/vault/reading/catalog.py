@@ -1,4 +1,4 @@
-"""The vault as it is on disk now: its notes, and the links between them."""
+"""The catalog of a vault's notes and the links between them, kept in step with the disk."""
 
 import re
 import threading
@@ -20,7 +20,7 @@ Recall = Callable[[str, bytes, Message | None], Note | None]  # stands in for `p
 
 
 class Catalog:
-    """Read its attributes only inside `current()`."""
+    """A vault's parsed notes, link graph, layout and file problems. Read its attributes only inside `current()`."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -37,6 +37,7 @@ class Catalog:
 
     @contextmanager
     def current(self, parsed_before: Recall | None = None) -> Iterator[Self]:
+        """Lock the catalog, read again the files that changed and the layout, then yield the catalog."""
         with self._turn:
             try:
                 self._refresh(parsed_before)
@@ -62,7 +63,7 @@ class Catalog:
         return self._watcher.linked_folders
 
     def note(self, path: str) -> Note:
-        """By its path alone."""
+        """Return the note at `path`, or refuse the path. Names and aliases are not tried."""
         wanted = nfc(path.removeprefix("./"))
         spelled_otherwise = (note for each, note in self.notes.items() if nfc(each) == wanted)
         if found := self.notes.get(path) or next(spelled_otherwise, None):
@@ -75,12 +76,12 @@ class Catalog:
         return self._problems.get(path)
 
     def problems(self) -> list[tuple[str, Message]]:
-        """Paths, each with what is wrong. Templates are not meant to be valid as they are."""
+        """Return the paths that have a problem, each with it. Templates are left out, since they need not be valid."""
         found = self._problems | dict.fromkeys(self._watcher.closed_folders, vault.PROBLEM_UNREADABLE)
         return sorted((path, problem) for path, problem in found.items() if self.layout.searches(path))
 
     def unread(self) -> list[str]:
-        """Files whose links are not known."""
+        """Return the files and folders that could not be read, so that their links are not known."""
         return [path for path in self._problems if path not in self.sources] + self._watcher.closed_folders
 
     def _refresh(self, parsed_before: Recall | None) -> None:
@@ -105,7 +106,7 @@ class Catalog:
         self.revision = object()
 
     def _read(self, path: str, known: Note | None, parsed_before: Recall | None) -> tuple[Note | None, Message | None]:
-        """The note, parsed again only if its text differs, and what is wrong with it."""
+        """Return the note, parsed again only if its text differs, and what is wrong with it."""
         try:
             text, encoding = disk.decode(disk.read(f"{self.root}/{path}"))
         except disk.Unreadable as error:

@@ -1,4 +1,4 @@
-"""Reading a vault's files, and noticing cheaply which of them have changed."""
+"""A vault's files on disk: reading and decoding them, noticing cheaply which changed, and naming its cache files."""
 
 import codecs
 import hashlib
@@ -30,7 +30,7 @@ _CODEC_AFTER = {
 
 
 class CacheFiles(NamedTuple):
-    """Where a vault's own files lie in the user's cache folder."""
+    """The paths of a vault's lock, journal and parsed notes in the user's cache folder."""
 
     lock: Path
     journal: Path
@@ -38,7 +38,7 @@ class CacheFiles(NamedTuple):
 
 
 def cache_files(root: Path) -> CacheFiles:
-    """Name a vault's files after its real path.
+    """Return the paths of a vault's cache files, which are named after its real path.
 
     The lock ignores case, since macOS lets one folder be spelled in several ways. Two vaults may share a lock, but
     never a journal.
@@ -53,11 +53,11 @@ def cache_files(root: Path) -> CacheFiles:
 
 
 class Unreadable(Exception):
-    """Its argument is the message that gives the reason."""
+    """The error for a file that cannot be read as a note. Its argument is the message that gives the reason."""
 
 
 def read(file: Path | str) -> bytes:
-    """Anything but a regular file with one name is refused without being opened."""
+    """Return a file's bytes. Anything but a regular file with one name, and not too large, is refused unopened."""
     status = os.lstat(file)
     if not stat.S_ISREG(status.st_mode):
         raise Unreadable(vault.PROBLEM_SPECIAL)
@@ -71,7 +71,7 @@ def read(file: Path | str) -> bytes:
 
 
 class Encoding(NamedTuple):
-    """How a file spells its text. Kept here, so that a note's text has no byte order mark, and LF in each line end."""
+    """A file's codec, byte order mark and line ends, kept apart so that its text has no mark, and LF in line ends."""
 
     codec: str = "utf-8"
     mark: bytes = b""
@@ -87,7 +87,7 @@ UTF8 = Encoding()
 
 
 def decode(data: bytes) -> tuple[str, Encoding]:
-    """The text, and the encoding that gives back the very same bytes. Raises `Unreadable` for broken UTF-16."""
+    """Return the text, and the encoding that gives back the very same bytes. Raise `Unreadable` for broken UTF-16."""
     codec = json.detect_encoding(data)
     mark = data[: len("".encode(codec))]  # as long as the one that this codec would write
     encoding = Encoding(_CODEC_AFTER.get(mark, codec), mark)
@@ -100,7 +100,7 @@ def decode(data: bytes) -> tuple[str, Encoding]:
 
 
 def as_utf8(text: str) -> tuple[str, Encoding]:
-    """As `decode`, for a file's content that arrives as text."""
+    """Return the text and its encoding as `decode` does, for a file's content that arrives as text."""
     mark = codecs.BOM_UTF8 if text.startswith("\ufeff") else b""
     return _with_line_feeds(text.removeprefix("\ufeff"), Encoding(mark=mark))
 
@@ -112,7 +112,7 @@ def _with_line_feeds(text: str, encoding: Encoding) -> tuple[str, Encoding]:
 
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:
-    """Windows's link to a folder. `DirEntry.is_junction` needs Python 3.12."""
+    """Tell whether an entry is a junction, Windows's link to a folder. `DirEntry.is_junction` needs Python 3.12."""
     with suppress(OSError):
         return getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) == _JUNCTION_TAG
     return False
@@ -129,12 +129,12 @@ class _Folder:
     links: list[str] = field(default_factory=list)  # symlinks and junctions to folders
     files: list[str] = field(default_factory=list)  # vault-relative, attachments included
     watched: list[str] = field(default_factory=list)  # those that can hold links
-    names: list[bytes] = field(default_factory=list)  # of those, ready for `stat`
+    names: list[bytes] = field(default_factory=list)  # the watched files' names, ready for `stat`
     signatures: list[Signature | None] = field(default_factory=list)
 
 
 class Watcher:
-    """With nothing changed, a look costs one `stat` for each note and folder."""
+    """A detector of changed files in a vault. With nothing changed, a look costs one `stat` a note and folder."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
@@ -144,9 +144,9 @@ class Watcher:
         self.linked_folders: list[str] = []  # never entered, since they may lead out of the vault
 
     def look(self) -> tuple[set[str], set[str]]:
-        """The notes, canvases and bases to read again, and the files of any kind that came or went.
+        """Return the notes, canvases and bases to read again, and the files of any kind that came or went.
 
-        Raises `OSError` if the vault itself cannot be listed.
+        Raise `OSError` if the vault itself cannot be listed.
         """
         stale: set[str] = set()
         found, closed, waiting, listed = {}, [], [""], False
@@ -212,7 +212,7 @@ def _signatures(folder: str, names: list[bytes]) -> list[Signature | None]:
             return [Signature.of(os.lstat(name, dir_fd=handle)) for name in names]
         finally:
             os.close(handle)
-    except OSError:  # one has just gone
+    except OSError:  # a file has just been removed
         return [None] * len(names)
 
 

@@ -14,7 +14,7 @@ _NOTHING = {"", "null", "~"}
 
 
 def note_filter(*, tipo: object, folder: object, tags: object, status: object, where: object = None) -> Wanted | None:
-    """One rule for search and list. None if there is nothing to filter by."""
+    """Return the test that search and list both apply to a note, or None if there is nothing to filter by."""
     branches = [tag_key(tag) + "/" for tag in coerce.strings("tags", tags or [])]  # `a` takes in `a/b`
     parent = _key(_text("folder", folder)).strip("/")
     conditions: list[tuple[tuple[str, ...], set[str]]] = [
@@ -34,12 +34,12 @@ def note_filter(*, tipo: object, folder: object, tags: object, status: object, w
 
 
 def _satisfies(held: set[str], sought: set[str]) -> bool:
-    """To seek nothing is to ask that the property be absent or empty."""
+    """Tell whether a property holds every sought value. If none is sought, the property must be absent or empty."""
     return sought <= held if sought else not held
 
 
 def _values(note: Note, names: tuple[str, ...]) -> set[str]:
-    """Of the first of these properties that has any."""
+    """Return the values of the first of these properties that has any."""
     for name in names:
         texts = texts_in([value for key, value in note.properties.items() if _key(key) == name])
         if held := set(map(_value_key, texts)) - _NOTHING:
@@ -48,13 +48,13 @@ def _values(note: Note, names: tuple[str, ...]) -> set[str]:
 
 
 def _sought(value: object) -> set[str]:
-    """Properties are read as text, so `true` and `3` are sought as they would be written."""
+    """Return the values to look for, as text: properties are read as text, so `true` and `3` are sought as written."""
     items = value if isinstance(value, list) else [value]
     return {_value_key(item if isinstance(item, str) else to_json(item)) for item in items} - _NOTHING
 
 
 def _value_key(text: str) -> str:
-    """A link stands for the name of its note."""
+    """Return the key by which a value is compared. A link stands for the name of its note."""
     link = _WIKI_LINK.fullmatch(text)
     return _key(link[1] if link else text)
 

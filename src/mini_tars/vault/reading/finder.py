@@ -1,4 +1,4 @@
-"""Searching notes: the facts' engine over weighted passages, then one hop along the links."""
+"""Searching notes: ranking passages with the facts' engine, a named day's notes first, then one hop along the links."""
 
 import re
 from collections import Counter
@@ -15,9 +15,9 @@ from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.indexing import NoteIndex, shelves
 
 SAME_NOTE = 0.7  # for each better passage of the same note, so that one note does not fill the answer
-PASSAGES_OF_A_DAY = 3  # from each of its notes
-HOP = 0.4
-HOP_FROM = 8  # the best direct hits
+PASSAGES_OF_A_DAY = 3  # taken from each note of a day that the query names
+HOP = 0.4  # the share of a hit's score that a linked note gets
+HOP_FROM = 8  # how many of the best direct hits pass on a share
 HUB = 10  # links; a note with more passes on less
 
 
@@ -30,7 +30,11 @@ class Result(NamedTuple):
 
 
 class Finder(NoteIndex):
-    """Use it inside `catalog.current()`."""
+    """The search over a vault's index of passages. Use it inside `catalog.current()`.
+
+    A search updates the index, ranks the passages, puts the notes of a named day first, adds the notes linked with the
+    best hits, and last chooses which part of each note to show.
+    """
 
     def search(
         self,
@@ -42,7 +46,7 @@ class Finder(NoteIndex):
         keywords: Sequence[str] = (),
         today: date | None = None,
     ) -> tuple[list[Result], list[str]]:
-        """The best passages and, if none is strong, words of the vault that are spelled like those of `text`."""
+        """Return the best passages and, if none is strong, words of the vault that are spelled like the query's."""
         self.catch_up()
 
         def eligible(path: str) -> bool:
@@ -67,7 +71,7 @@ class Finder(NoteIndex):
         return [self._with_properties(result, query) for result in shown.values()], ranking.suggestions
 
     def _results(self, matches: Iterable[Match]) -> list[Result]:
-        """`matches` come best first."""
+        """Turn matches, which come best first, into results. Each further passage of the same note scores less."""
         found, earlier = [], Counter[str]()
         for match in matches:
             note, chunk = self._passages[match.id]
@@ -76,7 +80,7 @@ class Finder(NoteIndex):
         return found
 
     def _opening_if_named(self, result: Result, query: Query) -> Result:
-        """A note found by its name or tags alone is best shown by how it starts."""
+        """Return the note's first passage in place of a result that matched by the note's name or tags alone."""
         note, chunk, matched = result.note, result.chunk, self._collection.terms_matched
         if chunk is note.chunks[0] or not matched(query, " ".join((*indexing.names_of(note), *note.tags))):
             return result
@@ -86,7 +90,7 @@ class Finder(NoteIndex):
     def _with_days_first(
         self, direct: list[Result], text: str, today: date, eligible: Callable[[str], bool]
     ) -> list[Result]:
-        """The notes of a day that `text` names go first, if they answer the rest of it or the rest asks nothing."""
+        """Put first the notes of a day that `text` names, if they answer the rest of it or the rest asks nothing."""
         rest, _, spans = split_period(text, today)
         if not (paths := list(filter(eligible, _notes_of_days(self._catalog, spans))) if spans else []):
             return direct
@@ -103,12 +107,12 @@ class Finder(NoteIndex):
         return [result._replace(score=best + result.score) for result in raised] + others
 
     def word_counter(self, text: str, keywords: Sequence[str]) -> Callable[[str], int]:
-        """A function that says how many words of this query a piece of a note has."""
+        """Return a function that counts how many words of this query a piece of a note has."""
         query = self._collection.read(text, keywords=keywords)
         return lambda piece: len(self._collection.terms_matched(query, piece))
 
     def _named(self, name: str, eligible: Callable[[str], bool]) -> list[Result]:
-        """For a query of function words alone, such as "To Do": the notes that are called that."""
+        """Return the notes that are called `name`. This serves a query of function words alone, such as "To Do"."""
         found = (self._notes[path].note for path in filter(eligible, self._notes))
         wanted = fold(name)
         return _ordered(
@@ -120,7 +124,7 @@ class Finder(NoteIndex):
         )
 
     def _with_properties(self, result: Result, query: Query) -> Result:
-        """A first passage starts at the frontmatter if that has a word of the query that the passage lacks."""
+        """Extend a first passage back over the frontmatter, if that has a word of the query that the passage lacks."""
         note, chunk, matched = result.note, result.chunk, self._collection.terms_matched
         if not note.properties or chunk is not note.chunks[0] or chunk.start > LONGEST_PASSAGE:
             return result
@@ -130,7 +134,7 @@ class Finder(NoteIndex):
         return result
 
     def _hop(self, direct: list[Result], eligible: Callable[[str], bool], most: int) -> list[Result]:
-        """A neighbour of a good hit brings one passage: its best, or else its first."""
+        """Lend part of each good hit's score to its linked notes. Each brings its best passage, or else its first."""
         catalog, lent = self._catalog, dict[str, float]()
         for source in direct[:HOP_FROM]:
             neighbours = catalog.graph.neighbours(source.note.path)
@@ -148,7 +152,7 @@ class Finder(NoteIndex):
         return results
 
     def words_shared(self, text: str, note: Note) -> float:
-        """The most words of `text` that one of the note's passages has, if it is among the best."""
+        """Return the most words of `text` that one of the note's passages has, counting only the best matches."""
         self.catch_up()
         shared = self._collection.words_shared(self._collection.read(text), shelves(include_raw=False))
         return max((words for passage, words in shared.items() if passage in self._notes[note.path].ids), default=0)
@@ -158,12 +162,12 @@ def _ordered(results: list[Result]) -> list[Result]:
     return sorted(results, key=lambda result: (-round(result.score, 4), result.note.path, result.chunk.start))
 
 
-_MOST_DAYS = 400  # whose daily notes are looked for, from the latest
+_MOST_DAYS = 400  # how many days' notes are looked for, from the latest
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def _notes_of_days(catalog: Catalog, spans: Sequence[tuple[date, date]]) -> list[str]:
-    """Their daily notes, the latest first; then notes with such a day in their name or as their date."""
+    """Return the daily notes of these days, latest first, then notes with such a day in their name or as a date."""
     latest = (
         last - timedelta(back) for first, last in spans for back in range(min((last - first).days + 1, _MOST_DAYS))
     )

@@ -1,4 +1,4 @@
-"""The index of a vault's passages, kept in step with its catalog."""
+"""The search index of a vault's passages, kept in step with its catalog, and the texts and weights that go into it."""
 
 import re
 from bisect import bisect_left
@@ -19,7 +19,7 @@ _ADDRESS = re.compile(r"://\S+")
 
 
 def searched_texts(note: Note) -> list[tuple[str, ...]]:
-    """The texts of `FIELD_WEIGHTS`, for each chunk in turn."""
+    """Return the texts to index for each chunk in turn, one for each field of `FIELD_WEIGHTS`."""
     named, tags = " ".join(names_of(note))[:_LONGEST_LABEL], " ".join(note.tags)
     folders, values = " ".join(note.path.split("/")[:-1]), property_text(note)
     texts: list[tuple[str, ...]] = []
@@ -52,7 +52,10 @@ def _prose_and_code(note: Note, chunk: Chunk) -> tuple[str, str]:
 
 
 def _in_pieces(text: str) -> str:
-    """The index analyses each distinct run of text once. Links and addresses seldom repeat, but their parts do."""
+    """Split links and addresses into their parts, which repeat far more often than the whole does.
+
+    That saves work, since the index analyses each distinct run of text once.
+    """
     for sign in _MARKUP:
         text = text.replace(sign, " ")
     return _ADDRESS.sub(lambda address: address[0].replace("/", " "), text)
@@ -63,18 +66,22 @@ WEIGHTS = Weights(k1=1.2, b=0.75, synonym=0.35, member=0.35, kind=0.15)
 STRUCTURAL = 0.3  # a map's or a daily note's short line would beat the note that it points to
 ARCHIVED = 0.4
 
-_RAW, _WRITTEN = "raw", "written"  # the shelves
+_RAW, _WRITTEN = "raw", "written"  # the index's two shelves: the raw folder, and all other notes
 
 
 class _Indexed(NamedTuple):
     note: Note
-    ids: range  # of its passages; none, if it is not searched
+    ids: range  # its passages' ids; none, if it is not searched
     prior: float
     raw: bool
 
 
 class NoteIndex:
-    """Use it inside `catalog.current()`."""
+    """The search index of the passages of a catalog's notes. Use it inside `catalog.current()`.
+
+    It holds a `Collection`, the ids of each note's passages, and the note and chunk of each id. It starts empty or from
+    the cache (`thaw`), `catch_up` updates it before each search, and `freeze` exports it for the cache.
+    """
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
@@ -88,6 +95,7 @@ class NoteIndex:
         self._state: tuple[object, object] = (None, None)
 
     def catch_up(self) -> None:
+        """Index the notes that changed. Start afresh if the layout changed or the index is mostly dropped passages."""
         catalog, layout = self._catalog, self._catalog.layout
         if self._state == (catalog.revision, layout):
             return
@@ -100,13 +108,16 @@ class NoteIndex:
         self._state = catalog.revision, layout
 
     def freeze(self) -> tuple[list[tuple[str, int]], Frozen]:
-        """The index, and the notes in it, each with its number of passages."""
+        """Return the indexed notes, each with its number of passages, and the index in a form that can be saved."""
         indexed = [held for held in self._notes.values() if held.ids]
         frozen = self._collection.freeze([passage for held in indexed for passage in held.ids])
         return [(held.note.path, len(held.ids)) for held in indexed], frozen
 
     def thaw(self, indexed: list[tuple[str, int]], frozen: Frozen, unchanged: Container[str]) -> None:
-        """Start from what `freeze` gave. Passages are numbered as in a start from nothing, so that ties fall alike."""
+        """Restore the index from what `freeze` returned, then index the notes that are not `unchanged`.
+
+        Passages are numbered as in an index built from nothing, so that ties fall alike.
+        """
         self._clear()
         fresh = {path: self._register(note) for path, note in sorted(self._catalog.notes.items())}
         documents, outdated = list[Document](), list[int]()
@@ -153,6 +164,7 @@ class NoteIndex:
 
 
 def shelves(include_raw: bool) -> Within:
+    """Return the part of the index to search: all of it, or all but the notes in the raw folder."""
     return Within(None if include_raw else frozenset([_WRITTEN]))
 
 

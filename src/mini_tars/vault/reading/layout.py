@@ -1,4 +1,4 @@
-"""What each folder is for: from `.vault-mcp.json`, the numbered convention, or Obsidian's own settings."""
+"""A vault's folder roles and section names, from `.vault-mcp.json`, the numbered convention or Obsidian's settings."""
 
 import json
 import os
@@ -48,11 +48,11 @@ class Layout:
 
     @property
     def structured(self) -> bool:
-        """Whether it keeps domains and maps of content, and so the Portuguese keys that go with them."""
+        """Tell whether the vault keeps domains and maps of content, and so the Portuguese keys that go with them."""
         return "wiki" in self.folders
 
     def section(self, key: str, text: str) -> str:
-        """The name of a section in the note that has this text: as it is there already, in either language."""
+        """Return a section's name. If the layout adapts, a name that `text` already has, in either language, wins."""
         if self.adapts:
             name = vault_learning.SECTIONS[key]
             for spelling in (self.sections[key], name.en, name.pt):
@@ -61,18 +61,20 @@ class Layout:
         return self.sections[key]
 
     def wording(self, message: Message) -> str:
-        """For a heading that no setting names."""
+        """Return a heading that no setting names: in the user's language if the layout adapts, else in Portuguese."""
         return message() if self.adapts else message.pt
 
     def holds(self, role: str, path: str) -> bool:
+        """Tell whether `path` is inside the folder that has this role."""
         folder = self.folders.get(role)
         return bool(folder) and nfc(path).lower().startswith(f"{folder}/".lower())
 
     def searches(self, path: str) -> bool:
+        """Tell whether search covers `path`, which it does unless that is a template or is ignored."""
         return not self.holds("templates", path) and not any(re.search(pattern, nfc(path)) for pattern in self.ignored)
 
     def is_structural(self, note: "Note") -> bool:
-        """A map of content, a daily note or the index: it points at knowledge, and holds none."""
+        """Tell whether a note is a map of content, a daily note or the index, which only point at knowledge."""
         own_map = (domain := self.domain_of(note.path)) and nfc(note.path) == self.map_path(domain)
         return (
             note.tipo in ("moc", "daily")
@@ -89,7 +91,7 @@ class Layout:
         return domain if slash else None
 
     def daily_path(self, day: datetime) -> str | None:
-        """None if the vault keeps no daily notes."""
+        """Return the path of that day's daily note, or None if the vault keeps no daily notes."""
         folder = self.folders.get("daily")
         return None if folder is None else posixpath.join(folder, moment(self.daily_format, day) + ".md")
 
@@ -134,7 +136,7 @@ def load(root: Path, *, has_notes: bool) -> Layout:
 
 
 def configured(root: Path) -> dict[str, dict[str, str]]:
-    """The layout file's `folders` and `sections`. Refuses a file that is there and is not valid."""
+    """Return the layout file's `folders` and `sections`. A file that exists and is not valid is refused."""
     try:
         content = json.loads(disk.read(root / LAYOUT_FILE)) if os.path.lexists(f"{root}/{LAYOUT_FILE}") else {}
     except (OSError, ValueError, RecursionError, disk.Unreadable):
@@ -160,7 +162,7 @@ def configured(root: Path) -> dict[str, dict[str, str]]:
 
 
 class _Settings:
-    """Obsidian's own files, and which of them could not be read."""
+    """A reader of Obsidian's settings files, which records those that it could not read."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
@@ -170,7 +172,7 @@ class _Settings:
         return self._values(name, dict) or {}
 
     def daily_notes(self) -> dict[str, Any] | None:
-        """None if Obsidian keeps none here, or if there is no telling where."""
+        """Return the settings for daily notes, or None if Obsidian keeps none here or there is no telling where."""
         if not os.path.isdir(f"{self._root}/.obsidian"):
             return None
         plugins = self._values("core-plugins", dict, list)  # older versions list those that are on
@@ -181,7 +183,7 @@ class _Settings:
         return values
 
     def _values(self, name: str, *shapes: type) -> Any:
-        """Empty if there is no such file, and None if it cannot be read."""
+        """Return a settings file's JSON: empty if there is no such file, and None if it cannot be read."""
         path = f".obsidian/{name}.json"
         if not os.path.lexists(f"{self._root}/{path}"):
             return {}

@@ -1,4 +1,4 @@
-"""`vault_list`: rows of notes, the lines that hold a text, or the shape of the whole vault."""
+"""The answer of `vault_list`: rows of notes, the lines that contain a text, or an overview of the whole vault."""
 
 import os
 import posixpath
@@ -30,7 +30,7 @@ _CONTEXT = 100  # characters kept before a match in a long line
 
 
 class Request(NamedTuple):
-    """As the client sent it."""
+    """The filter for `vault_list`, and its other arguments as the client sent them, unchecked."""
 
     wanted: Wanted | None
     limit: object
@@ -45,7 +45,7 @@ def list_notes(catalog: Catalog, request: Request, now: datetime) -> str:
     start, count = offset(request.offset), coerce.limit(request.limit, default=200, most=MAX_ROWS)
     by_time, since, sought = _sort(request.sort) == "modified", _day(request.since, now), _pattern(request.contains)
     notes = sorted(filter(request.wanted, catalog.notes.values()), key=lambda note: nfc(note.path))
-    if sought:  # a template's `- [ ]` is nobody's task
+    if sought:  # templates are left out, since their `- [ ]` is nobody's task
         notes = [note for note in notes if catalog.layout.searches(note.path) and sought.search(nfc(note.text))]
     times = {note.path: _modified(catalog, note, now) for note in notes} if by_time or since else {}
     if since:
@@ -68,6 +68,7 @@ def list_notes(catalog: Catalog, request: Request, now: datetime) -> str:
 
 
 def offset(value: object) -> int:
+    """Return an `offset` argument as a number, which is 0 if it is absent. A negative one is refused."""
     if (number := 0 if coerce.absent(value) else coerce.integer("offset", value)) < 0:
         raise refusals.OUT_OF_RANGE(name="offset", least=0, most=coerce.MAX_ID)
     return number
@@ -99,7 +100,7 @@ def _pattern(value: object) -> re.Pattern[str] | None:
 def _modified(catalog: Catalog, note: Note, now: datetime) -> datetime:
     try:
         return datetime.fromtimestamp(os.lstat(catalog.root / note.path).st_mtime, now.tzinfo)
-    except (OSError, ValueError, OverflowError):  # it has just gone
+    except (OSError, ValueError, OverflowError):  # the file has just been removed
         return now
 
 

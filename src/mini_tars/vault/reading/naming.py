@@ -19,12 +19,16 @@ _MOST_SUGGESTED = 5
 
 
 def day_named(name: str, now: datetime) -> datetime | None:
+    """Return the day that "today" or "yesterday" means, in English or Portuguese, or None for any other name."""
     days = _DAYS_AGO.get(name.strip().lower())
     return None if days is None else now - timedelta(days)
 
 
 def find(catalog: Catalog, name: str, now: datetime) -> Note:
-    """Only what the scan found, so no name can lead a reader out of the vault."""
+    """Return the note that a path, name, alias, wiki link or day means, or refuse an unknown or ambiguous one.
+
+    Only notes that the scan found are returned, so no name can lead a reader out of the vault.
+    """
     if (day := day_named(name, now)) and (daily := catalog.layout.daily_path(day)):
         name = daily
     if name in catalog.notes or catalog.problem_with(name):
@@ -43,7 +47,10 @@ def find(catalog: Catalog, name: str, now: datetime) -> Note:
 
 
 def _ways_to_fit(name: str) -> Iterator[Callable[[Note], bool]]:
-    """From the surest to the loosest. A bare name is no path, or a note at the root would hide its namesakes."""
+    """Yield tests of whether a note fits `name`, from the surest to the loosest.
+
+    A bare name is not tried as a path, or a note at the root would hide its namesakes.
+    """
     key = _key(name)
     if "/" in name or name.lower().endswith(".md"):
         yield lambda note: nfc(note.path) in (name, f"{name}.md")
@@ -57,7 +64,7 @@ def _key(name: str) -> str:
 
 
 def _near(catalog: Catalog, name: str) -> list[str]:
-    """Notes whose name or alias is spelled alike, then those whose name holds this one."""
+    """Return the paths of notes whose name or alias is spelled like `name`, then of those whose name contains it."""
     called: dict[str, list[str]] = {}
     for path, note in sorted(catalog.notes.items()):
         for own in (stem(path), *note.aliases):

@@ -1,4 +1,4 @@
-"""Quoting notes. Whatever comes from the vault is escaped, so that it cannot pass for a line of ours."""
+"""Quoting notes in answers. Text from the vault is escaped, so that it cannot pass for a line of the answer itself."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -27,7 +27,7 @@ def path_and_title(note: Note) -> str:
 
 
 def passages(results: Sequence[Result], words_in: WordCount) -> list[str]:
-    """As many as fit in the budget, once the longest have been cut to their share."""
+    """Quote as many results as fit in the budget, once the longest have been cut to their share."""
     texts = [result.note.text[result.chunk.start : result.chunk.end] for result in results]
     if sum(map(len, texts)) > BUDGET:
         texts = [_DATA.sub(r"\1…", text) for text in texts]
@@ -42,7 +42,7 @@ def passages(results: Sequence[Result], words_in: WordCount) -> list[str]:
 
 
 def _fair_share(lengths: list[int]) -> int:
-    """The highest cap under which they all fit: what the short ones leave goes to the long ones."""
+    """Return the highest cap on length under which all passages fit. What short ones leave goes to the long ones."""
     room = BUDGET
     for done, length in enumerate(sorted(lengths)):
         if length > (share := room // (len(lengths) - done)):
@@ -52,7 +52,7 @@ def _fair_share(lengths: list[int]) -> int:
 
 
 def _excerpt(text: str, cap: int, words_in: WordCount) -> tuple[int, str]:
-    """Where it starts, and at most `cap` characters that hold the best match: whole lines, if that line fits."""
+    """Return an excerpt's start, and at most `cap` characters with the best match: whole lines, if its line fits."""
     pieces = re.finditer(rf"[^\n]{{1,{_CONTEXT}}}\S{{0,{_CONTEXT}}}", text)
     best = max(pieces, key=lambda piece: words_in(piece[0]), default=None)
     first, last = best.span() if best else (0, 0)

@@ -1,4 +1,4 @@
-"""The answers of the four tools that read."""
+"""The four tools that read a vault: search, get a note, list notes and list backlinks."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -24,6 +24,8 @@ _CONSIDERED = 10  # passages, for the few strong ones that go with a search of f
 
 
 class ReadTools:
+    """The tools that read. Each checks its arguments, refreshes the catalog and returns its answer as text."""
+
     def __init__(self, catalog: Catalog, finder: Finder, clock: Callable[[], datetime]) -> None:
         self._catalog, self._finder, self._clock = catalog, finder, clock
 
@@ -45,7 +47,7 @@ class ReadTools:
         return "\n\n".join([vault.RESULTS(count=len(passages), query=query), *passages, *remarks, *warnings])
 
     def strong_passages(self, query: str, keywords: object, most: int) -> list[tuple[str, int]]:
-        """The path and line of each."""
+        """Return the path and line of up to `most` passages that match the query strongly."""
         with self._catalog.current():
             results, _ = self._finder.search(
                 query[:MAX_QUERY], _CONSIDERED, keywords=coerce.keywords(keywords) or (), today=self._clock().date()
@@ -118,7 +120,7 @@ class ReadTools:
 
 
 def _frontmatter(note: Note) -> str:
-    """As it is in the file, so that any of it can be copied into `old_text`."""
+    """Return the frontmatter to show, as it is in the file so that any of it can be copied into `old_text`."""
     if not (block := readable(note.text[: note.body]).removesuffix("\n").removesuffix("\r")):
         return f"Frontmatter:\n  {vault.NONE()}"
     if len(block) <= FRONTMATTER_SHOWN:

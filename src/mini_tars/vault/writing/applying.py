@@ -20,12 +20,12 @@ _POLL_SECONDS = 0.005
 
 
 class Overtaken(Exception):
-    """A file is no longer as the plan found it, and nothing has been written. Its argument is the path."""
+    """The error for a file that changed after it was planned. Nothing has been written. Its argument is the path."""
 
 
 @contextmanager
 def turn_to_write(root: Path) -> Iterator[list[str]]:
-    """One writer at a time, among threads and processes. Yields a warning if it has to go ahead without the lock."""
+    """Hold the vault's write lock among threads and processes. Yield a warning if the write must go on without it."""
     import filelock  # here, because it is slow to load and a search does without it
 
     # Not in the temporary folder, which differs between a shell and a server that a client starts.
@@ -85,7 +85,7 @@ def apply(plan: Plan, *, begun: bool = False) -> None:
 
 
 class _Staging:
-    """What is put on the disk before any note changes."""
+    """The temporary files, new folders and trash copies that are put on the disk before any note changes."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
@@ -135,7 +135,7 @@ class _Staging:
 
 
 def holds(place: Path, data: bytes | None) -> bool:
-    """None stands for no file."""
+    """Tell whether the file at `place` holds exactly `data`. None stands for no file."""
     try:
         return disk.read(place) == data
     except FileNotFoundError:
@@ -166,8 +166,8 @@ def _put(root: Path, path: str, file: File, temporary: Path | None) -> None:
 
 
 def _rename_to_free_name(source: Path, target: Path) -> None:
-    """Raises `FileExistsError` where `os.rename` would overwrite."""
-    if sys.platform != "win32":  # there, it never does
+    """Rename a file, but raise `FileExistsError` where `os.rename` would overwrite."""
+    if sys.platform != "win32":  # on Windows, `os.rename` never overwrites
         system, old, new = ctypes.CDLL(None, use_errno=True), os.fsencode(source), os.fsencode(target)
         if hasattr(system, "renameat2") and system.renameat2(-100, old, -100, new, 1) == 0:  # AT_FDCWD, NOREPLACE
             return

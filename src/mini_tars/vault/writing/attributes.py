@@ -1,4 +1,4 @@
-"""Giving a file's replacement what the file had besides its text, as far as the system allows."""
+"""Copying a file's mode, extended attributes and creation time to its replacement, as far as the system allows."""
 
 import ctypes
 import os
@@ -17,7 +17,7 @@ def carry_over(original: Path, replacement: Path) -> None:
 if sys.platform == "win32":
 
     def _copy_system_attributes(original: Path, replacement: Path) -> None:
-        """The creation time."""
+        """Copy the creation time."""
         import msvcrt
 
         status = original.stat()
@@ -31,7 +31,7 @@ elif sys.platform == "darwin":
     _COPYFILE_ACL, _COPYFILE_XATTR = 1, 4
 
     def _copy_system_attributes(original: Path, replacement: Path) -> None:
-        """Extended attributes, such as Finder's tags, and the creation time."""
+        """Copy the extended attributes, such as Finder's tags, and the creation time."""
         what = _COPYFILE_ACL | _COPYFILE_XATTR
         ctypes.CDLL(None).copyfile(os.fsencode(original), os.fsencode(replacement), None, what)
         # A modification time from before a file's creation takes the creation time back with it, and there it stays.
@@ -42,7 +42,7 @@ elif sys.platform == "darwin":
 else:
 
     def _copy_system_attributes(original: Path, replacement: Path) -> None:
-        """Extended attributes. Linux has no call that sets a creation time."""
+        """Copy the extended attributes. Linux has no call that sets a creation time."""
         for name in os.listxattr(original) if hasattr(os, "listxattr") else ():
             with suppress(OSError):  # some are the administrator's alone
                 os.setxattr(replacement, name, os.getxattr(original, name))

@@ -7,7 +7,7 @@ _WINDOW = 4000  # lines compared at once; a longer run of changes is more than a
 
 
 def hunks(old_text: str, new_text: str) -> Iterator[str]:
-    """The diff's lines, each with its line break unless the file has none there."""
+    """Yield the diff's lines, each with its line break unless the file has none there."""
     old, new = _lines(old_text), _lines(new_text)
     for group in _Matcher(old, new).get_grouped_opcodes():
         yield f"@@ -{_range(group[0][1], group[-1][2])} +{_range(group[0][3], group[-1][4])} @@\n"

@@ -20,7 +20,10 @@ _EACH_BYTE = "latin-1"  # JSON holds no bytes
 
 
 class Journal:
-    """Only for the writer that holds the lock: to any other, a change under way would look like a killed one."""
+    """The file that records the change under way.
+
+    Only the writer that holds the lock may use it: to any other, a change under way would look like a killed one.
+    """
 
     def __init__(self, root: Path) -> None:
         self._root = root
@@ -40,7 +43,7 @@ class Journal:
 
     @contextmanager
     def finishing(self) -> Iterator[Plan | None]:
-        """Completes on disk a change that had begun, and yields it to be committed. One that had not is dropped."""
+        """Complete on disk a change that had begun, and yield it to be committed. One that had not is dropped."""
         plan = self._recorded()
         try:
             if plan:
@@ -75,7 +78,7 @@ def _remove_temporary_files(plan: Plan) -> None:
 
 
 def _finish(plan: Plan) -> bool:
-    """Returns whether the change had begun. A file that has been edited since is left alone, with a warning."""
+    """Write the rest of a change if it had begun, and tell whether it had. A file edited since only gets a warning."""
     rest, begun = Plan(plan.root, warnings=plan.warnings), False
     for path, file in list(plan.files.items()):
         renamed = path != file.origin and _is_listed(plan.root / path) and not _is_listed(plan.root / file.origin)
@@ -95,5 +98,5 @@ def _finish(plan: Plan) -> bool:
 
 
 def _is_listed(file: Path) -> bool:
-    """Under this very spelling, even on a disk that ignores case."""
+    """Tell whether the file exists under this very spelling, even on a disk that ignores case."""
     return file.parent.is_dir() and file.name in os.listdir(file.parent)

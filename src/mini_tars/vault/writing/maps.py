@@ -1,4 +1,4 @@
-"""The notes that point at knowledge: a domain's map of content, the knowledge index and the daily note."""
+"""Updating the notes that point at knowledge: a domain's map of content, the knowledge index and the daily note."""
 
 import re
 from bisect import bisect_left
@@ -30,7 +30,7 @@ class MapEntry(NamedTuple):
 
 
 class Maps:
-    """A failure on one of these notes is a warning, and never stops the call."""
+    """An editor of maps, the index and the daily note in a plan. A failure only warns, and never stops the call."""
 
     def __init__(self, plan: Plan, layout: Layout, now: datetime, listed_as: Message) -> None:
         self._plan, self._layout, self._now = plan, layout, now
@@ -101,7 +101,7 @@ class Maps:
         self._edit(path, edit)
 
     def _edit(self, path: str, edit: Callable[[str], str | None]) -> None:
-        """`edit` gets "" for a missing or blank note, and returns None to leave it alone."""
+        """Plan the result of `edit`, which gets "" for a missing or blank note and returns None to leave it alone."""
         try:
             path = paths.guarded(self._plan.root, path)
             text = self._plan.read(path) or ""
@@ -116,7 +116,7 @@ class Maps:
 
 
 def find_entry(text: str, path: str, title: str, note: str, resolver: Resolver) -> MapEntry | None:
-    """The first item under `title` that is about `note` alone.
+    """Return the first list item under the heading `title` that is about `note` alone, if there is one.
 
     It opens with a link to the note. Any other link is in its summary, and not beside that link or in an item below.
     """
@@ -138,7 +138,7 @@ def find_entry(text: str, path: str, title: str, note: str, resolver: Resolver) 
 
 
 def _has_other_subjects(item: re.Match[str], link_places: list[int]) -> bool:
-    """Whether it has a link after its first one and outside its summary. The places are in order."""
+    """Tell whether an item has a link after its first one and outside its summary. `link_places` must be sorted."""
     has_summary = re.match(r"\s*[—–:-]", item["rest"])
     start = item.end("rest" if has_summary else "link")
     return bisect_left(link_places, start) < bisect_left(link_places, item.end())
@@ -149,7 +149,10 @@ def _relative(path: str, source: str) -> str:
 
 
 def new_daily_note(plan: Plan, layout: Layout, path: str, now: datetime) -> str | None:
-    """None if the user's template needs Templater: once the note exists, Obsidian would never apply it."""
+    """Return the text that a new daily note starts with, or None if the user's template needs Templater.
+
+    Once the note exists, Obsidian would never apply that template.
+    """
     if layout.structured:
         date = now.date().isoformat()
         return f"---\ntipo: daily\ncriado: {date}\n---\n\n# {date}\n\n## {layout.sections['captures']}\n\n"

@@ -1,4 +1,4 @@
-"""Which paths may be written."""
+"""The checks on which paths in a vault may be written, and finding how the disk spells a path."""
 
 import os
 import re
@@ -19,9 +19,10 @@ _MAX_NAME_BYTES = 255
 
 
 def guarded(root: Path, path: str, *, names_in_use: Container[str] = ()) -> str:
-    """`path` as the disk spells it, as far as it exists. Raises `invalid_path`.
+    """Check that `path` may be written, and return it as the disk spells it, as far as it exists.
 
-    An odd name is refused only if it is new: one that the user chose, there or in `names_in_use`, is theirs.
+    Raise `invalid_path` otherwise. An odd name is refused only if it is new: one on the disk or in `names_in_use` is
+    the user's own choice.
     """
     shown, segments = shorten(path, 300), path.removeprefix("./").split("/")
     if not path.endswith(".md"):
@@ -41,12 +42,12 @@ def guarded(root: Path, path: str, *, names_in_use: Container[str] = ()) -> str:
 
 
 def unportable_name(root: Path, path: str) -> str | None:
-    """The first new name in `path` that Windows or Android would refuse."""
+    """Return the first new name in `path` that Windows or Android would refuse, if there is one."""
     return next(filter(_NOT_ON_WINDOWS.search, _split_at_new(root, path)[1]), None)
 
 
 def twin(root: Path, path: str) -> str | None:
-    """The file or folder that differs only in case from the first new one in `path`."""
+    """Return the file or folder that differs only in case from the first new one in `path`, if there is one."""
     existing, new = _split_at_new(root, path)
     for name in _names_in(root.joinpath(*existing)) if new else ():
         if nfc(name).casefold() == nfc(new[0]).casefold():
@@ -55,7 +56,7 @@ def twin(root: Path, path: str) -> str | None:
 
 
 def _split_at_new(root: Path, path: str) -> tuple[list[str], list[str]]:
-    """The names in `path` that the disk has as they are spelled, and the rest."""
+    """Split `path` into the leading names that the disk has as they are spelled, and the rest."""
     names = path.split("/")
     for depth, name in enumerate(names):
         if name not in _names_in(root.joinpath(*names[:depth])):
@@ -68,7 +69,10 @@ def _names_in(folder: Path) -> list[str]:
 
 
 def located(root: Path, path: str) -> str:
-    """As `guarded`, for a path of our own. It still may not pass through a link, which could lead anywhere."""
+    """Return `path` as the disk spells it, without `guarded`'s checks on names: the program itself chose it.
+
+    It still may not pass through a link, which could lead anywhere.
+    """
     found = root
     for segment in path.split("/"):
         is_junction = os.path.realpath(found).lower() != os.path.abspath(found).lower()  # Windows's own kind of link

@@ -16,11 +16,13 @@ MAX_DIFF = 20_000  # characters
 
 
 class Repeated(Exception):
-    """The call asks for the interrupted change that has just been finished, which is the argument."""
+    """The signal that a call asks for the interrupted change that was just finished. Its argument is that plan."""
 
 
 @dataclass
 class File:
+    """One file in a plan: what it holds on disk, and what it should hold."""
+
     origin: str  # where it is now
     before: bytes | None  # None: it does not exist
     text: str | None  # what it should hold; None: it should not exist
@@ -39,6 +41,12 @@ class File:
 
 @dataclass
 class Plan:
+    """The files that one call would change, with what its answer and its commit should say.
+
+    A planner fills it in by `read`, `write` and `move`, which change nothing on disk. Then `applying.apply` writes its
+    `changes`, and the answer shows its `diff`.
+    """
+
     root: Path
     path: str = ""  # the note that the call is about
     shown_as: str = ""  # in the headline, in place of `path`
@@ -50,12 +58,12 @@ class Plan:
     files: dict[str, File] = field(default_factory=dict)  # by the path that each will have
     copies: dict[str, File] = field(default_factory=dict)  # where in the trash each is first copied, as it is now
     interrupted: "Plan | None" = None  # a killed call's change, finished just before this one
-    commit_if_unchanged: bool = False  # `path`, so that repeating the call repeats a commit that failed
+    commit_if_unchanged: bool = False  # commit `path` anyway, so that repeating the call retries a failed commit
     may_plan_again: bool = True  # if `path` changes meanwhile; False if that would discard text the caller never saw
     undo: Callable[[str | None], str] | None = None  # from the commit's id, the command that takes the change back
 
     def read(self, path: str) -> str | None:
-        """The file's text as planned so far, or None if there is none. Raises `invalid_path`."""
+        """Return the file's text as planned so far, or None if there is none. Raise `invalid_path` if unreadable."""
         if path not in self.files:
             try:
                 data = disk.read(self.root / path)
@@ -74,7 +82,10 @@ class Plan:
     def write(
         self, path: str, text: str | None, *, optional: bool = False, encoding: disk.Encoding | None = None
     ) -> bool:
-        """Returns whether that changes anything. The file keeps its encoding unless one is given."""
+        """Plan a file's text, or its removal for None, and tell whether that changes anything.
+
+        The file keeps its encoding unless one is given.
+        """
         self.read(path)
         file = self.files[path]
         encoding = encoding or file.encoding
@@ -88,7 +99,7 @@ class Plan:
         return True
 
     def relink(self, path: str, text: str) -> bool:
-        """As `write`, for a text that differs only in how its links are spelled, and so loses nothing."""
+        """Plan as `write` does a text that differs only in how its links are spelled, and so loses nothing."""
         replaced = lines_in(self.read(path)) - lines_in(text)
         self.files[path].relinked |= replaced
         return self.write(path, text)
@@ -102,12 +113,12 @@ class Plan:
 
     @property
     def moved(self) -> tuple[str, str] | None:
-        """The old and the new path of the call's own note, if the plan moves it."""
+        """Return the old and the new path of the call's own note, if the plan moves it."""
         file = self.files.get(self.path)
         return (nfc(file.origin), nfc(self.path)) if file and file.origin != self.path else None
 
     def changes(self) -> dict[str, File]:
-        """The call's own note first."""
+        """Return the files that change or move, by path, with the call's own note first."""
         changed = [
             (path, file) for path, file in self.files.items() if path != file.origin or file.after != file.before
         ]
@@ -132,7 +143,7 @@ class Plan:
 
 
 def lines_in(text: str | None) -> set[str]:
-    """Those that say something, without their line endings."""
+    """Return the lines that are not blank, without their line endings."""
     return {line for line in (text or "").removeprefix("\ufeff").splitlines() if line.strip()}
 
 

@@ -1,4 +1,4 @@
-"""What planning a change has at hand."""
+"""The context that every planner gets, with the checks of paths and names that the planners share."""
 
 import os
 import re
@@ -26,12 +26,14 @@ _ENDS_IN_A_SUFFIX = re.compile(r"\.[A-Za-z]{1,6}/?\Z")
 
 @dataclass(frozen=True, slots=True)
 class Planning:
+    """The context of a planner: the plan that it fills in, the vault's catalog, search and git, and the time."""
+
     plan: Plan
     catalog: Catalog
     finder: Finder
     history: VaultGit
     now: datetime  # local
-    _moving: list[str] = field(default_factory=list)  # the ends of a move, as far as they were given
+    _moving: list[str] = field(default_factory=list)  # a move's source and target, as far as they were given
 
     @property
     def layout(self) -> Layout:
@@ -45,7 +47,7 @@ class Planning:
         return Maps(self.plan, self.layout, self.now, listed_as)
 
     def writable(self, argument: str, value: object, *, archive_too: bool = False) -> str:
-        """The path in an argument, past every guard. `archive_too` is for a move's source, then its destination."""
+        """Return an argument's path, if it may be written. A move sets `archive_too` for its source, then target."""
         given = coerce.required(argument, value)
         if not given.endswith(".md") and (meant := self._path_of(given)):
             raise vault_writing.PATH_NOT_NAME(name=shorten(given, 300), path=meant)
@@ -62,7 +64,7 @@ class Planning:
         return path
 
     def editable(self, name: str) -> str:
-        """The path of the note that a person means by `name`, past every guard."""
+        """Return the path of the note that a person means by `name`, if it may be written."""
         if name.endswith(".md") and os.path.lexists(self.plan.root / name):
             return self.writable("path", name)
         try:
@@ -79,19 +81,20 @@ class Planning:
         return None
 
     def _warn_of_name(self, path: str) -> None:
-        """Of a new name that would trouble a vault that is synced to other systems."""
+        """Warn of a new name that would trouble a vault that is synced to other systems."""
         if name := paths.unportable_name(self.plan.root, path):
             self.plan.warnings.append(vault_writing.NAME_NOT_PORTABLE(name=name))
         if (twin := paths.twin(self.plan.root, path)) and twin not in self._moving:
             self.plan.warnings.append(vault_writing.NAME_HAS_TWIN(path=twin))
 
     def domains(self) -> list[str]:
-        """The folders directly under the wiki's, or under the root if there is no wiki."""
+        """Return the folders directly under the wiki's, or under the root if there is no wiki."""
         parent = self.plan.root / self.layout.folders.get("wiki", "")
         folders = parent.iterdir() if parent.is_dir() else ()
         return sorted(folder.name for folder in folders if folder.is_dir() and not disk.is_hidden(folder.name))
 
     def existing(self, path: str) -> str:
+        """Return the text of the note at `path`, or refuse the path if there is none."""
         if (text := self.plan.read(path)) is None:
             meant = self._path_of(path)
             raise vault_writing.NOT_AT_PATH(name=path, path=meant) if meant else vault.UNKNOWN_NOTE(path=path)
@@ -102,7 +105,7 @@ class Planning:
             self.plan.warnings.append(vault_writing.LINKS_UNKNOWN(files=listed(unread, most=3)))
 
     def resolver_with(self, path: str) -> Resolver:
-        """Links as they will resolve once `path` exists. Warns of its name, and of links taken from another note."""
+        """Return the resolver for when `path` exists. Warn of its name, and of links that it takes from other notes."""
         self._warn_of_name(path)
         before = self.catalog.resolver
         if path in self.catalog.files:

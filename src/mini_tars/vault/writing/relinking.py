@@ -17,7 +17,7 @@ _FORMS = ("shortest", "absolute", "relative")
 
 
 def link_to(path: str, source: str, resolver: Resolver, layout: Layout) -> str:
-    """A link from `source`, in the vault's own style if that can spell the name."""
+    """Return a link from the note `source` to `path`, in the vault's own style if that can spell the name."""
     wiki = Link("", (0, 0), "wiki", None, "", True)
     if not layout.markdown_links and (target := next(_spellings(path, source, wiki, [layout.link_form], resolver), "")):
         return f"[[{target}]]"
@@ -27,6 +27,8 @@ def link_to(path: str, source: str, resolver: Resolver, layout: Layout) -> str:
 
 
 class Move(NamedTuple):
+    """A note's old and new path, with the resolvers of links before and after it moves."""
+
     old: str
     new: str
     before: Resolver
@@ -34,7 +36,7 @@ class Move(NamedTuple):
 
 
 def after_move(text: str, path: str, future: str, move: Move, layout: Layout) -> str:
-    """`text`, which is at `path` and will be at `future`, with each link leading where it led before the move."""
+    """Return `text`, which is at `path` and will be at `future`, with each link leading where it led before."""
     old, new, before, after = move
     note = parse(path, text)
     # A daily or archived note is a record: its links keep working, and its wording stays.
@@ -71,7 +73,7 @@ def _form(target: str, source: str, meant: str) -> str:
 
 
 def _spellings(path: str, source: str, like: Link, preferred: list[str], resolver: Resolver) -> Iterator[str]:
-    """Targets that lead from `source` to `path`, the closest in style to `like` first."""
+    """Yield targets that lead from `source` to `path`, the closest in style to `like` first."""
     whole = nfc(path)
     if like.syntax == "card":
         yield whole

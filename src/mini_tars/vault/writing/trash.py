@@ -1,4 +1,4 @@
-"""Copying to the vault's trash whatever a change would remove, if git could not give it back."""
+"""The vault's trash: planning copies of what a change removes and git could not give back, and finding free names."""
 
 import os
 from collections.abc import Callable
@@ -15,6 +15,7 @@ _MAX_STEM_BYTES = 200  # leaves room for the time in a name of 255
 
 
 def plan_copies(plan: Plan, history: VaultGit, now: datetime) -> None:
+    """Plan a copy in the trash of each file that would lose lines which git does not have."""
     for file in plan.changes().values():
         removed = lines_in(file.old_text) - lines_in(file.text) - file.relinked
         if removed and not removed <= lines_in(history.committed(file.origin)):

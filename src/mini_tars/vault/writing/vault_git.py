@@ -1,4 +1,4 @@
-"""A vault's git repository, which may be a folder above it, or missing."""
+"""A vault's git repository, which may be above it or missing: committing, pushing and reading its history."""
 
 import json
 import os
@@ -28,11 +28,13 @@ _STOPPED = {
 
 
 class VaultGit:
+    """The git commands that are run in a vault, to commit and push a change and to look up what is committed."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
 
     def exists(self) -> bool:
-        """A vault that the repository above it ignores has no history either."""
+        """Tell whether the vault is in a repository. A vault that the repository above it ignores is not."""
         ignored = self._would_ignore_a_note().status
         return ignored == 1 or (ignored == 0 and bool(self._git("ls-files").output))
 
@@ -40,11 +42,12 @@ class VaultGit:
         return self._git("check-ignore", "-q", "--no-index", "note.md")
 
     def committed(self, path: str, revision: str = "HEAD") -> str | None:
+        """Return the file's text at `revision`, or None if git does not have it."""
         found = self._git("cat-file", "blob", f"{revision}:./{path}")
         return found.output if found.status == 0 else None
 
     def uncommitted(self, paths: list[str]) -> list[str]:
-        """Those of `paths` that git could commit, and that are not as `HEAD` has them."""
+        """Return those of `paths` that git could commit, and that differ from `HEAD`."""
         changed = ("diff", "--name-only", "--no-renames", "--relative", "HEAD")
         return self._among(paths, changed, ("ls-files", "--others", "--exclude-standard"))
 
@@ -89,7 +92,7 @@ class VaultGit:
         return None
 
     def _obstacle(self) -> str | None:
-        """Why a commit made now would be on no branch, or be part of something else."""
+        """Return a warning if a commit would be on no branch, or part of an unfinished rebase, merge or the like."""
         folder = self._root / self._git("rev-parse", "--git-dir").output.removesuffix("\n")
         if stopped := next((command for name, command in _STOPPED.items() if os.path.exists(folder / name)), None):
             return vault_applying.GIT_STOPPED(command=stopped)
@@ -114,13 +117,13 @@ class VaultGit:
                 yield revision, (path := earlier)
 
     def _among(self, paths: list[str], *listings: tuple[str, ...]) -> list[str]:
-        """Those of `paths` that any of these commands lists."""
+        """Return those of `paths` that any of these git commands lists."""
         outputs = (self._git(*listing, "-z", "--", *_literal(paths)).output for listing in listings if paths)
         found = {nfc(path) for output in outputs for path in output.split("\0")}
         return [path for path in paths if nfc(path) in found]
 
     def _patiently(self, *arguments: str) -> git.GitResult:
-        """Tried again while another git, such as a sync plugin's, holds the index."""
+        """Run git, and try again while another git, such as a sync plugin's, holds the index."""
         for pause in (0.1, 0.4, 1.5, 0):
             outcome = self._git(*arguments, seconds=_COMMIT_SECONDS)
             if outcome.status != 128 or "index.lock" not in outcome.complaint:
@@ -149,5 +152,5 @@ def _moved_from(path: str, subject: str, trailer: str) -> str | None:
 
 
 def _literal(paths: Iterable[str]) -> list[str]:
-    """Not `--literal-pathspecs`, which the user's hooks would inherit."""
+    """Mark each path as literal for git. The user's hooks would inherit `--literal-pathspecs`, so it is not used."""
     return [f":(literal){path}" for path in paths]

@@ -1,4 +1,4 @@
-"""The one way in which a vault is changed: lock, plan, apply, commit."""
+"""The `Writer`, through which every change to a vault goes: lock, plan, apply, commit."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -21,6 +21,12 @@ _ATTEMPTS = 3
 
 
 class Writer:
+    """The runner of every change to a vault. For a preview, it only plans.
+
+    It takes the lock, finishes an interrupted change, plans, records the plan in the journal, applies it, commits, and
+    pushes if it is set to. If it cannot get the lock, it goes ahead with a warning and without the journal.
+    """
+
     def __init__(self, catalog: Catalog, finder: Finder, clock: Callable[[], datetime], *, auto_push: bool) -> None:
         self._catalog, self._finder, self._clock, self._auto_push = catalog, finder, clock, auto_push
         self._history = VaultGit(catalog.root)
@@ -36,7 +42,7 @@ class Writer:
             return write_answer(*self._write_alone(planner))
 
     def _write_alone(self, planner: Planner) -> tuple[Plan, list[str]]:
-        """With the lock held. First finishes what a killed writer left half done."""
+        """Finish what a killed writer left half done, then make and commit this change. The lock must be held."""
         journal = Journal(self._catalog.root)
         with journal.finishing() as interrupted:
             its_outcome = self._commit(interrupted) if interrupted else []
@@ -64,7 +70,7 @@ class Writer:
         return plan
 
     def _carry_out(self, planner: Planner, journal: Journal | None = None, interrupted: Plan | None = None) -> Plan:
-        """If another program gets in between, plan again from what it wrote."""
+        """Plan and apply the change. If another program gets in between, plan again from what it wrote."""
         for _ in range(_ATTEMPTS):
             plan = self._plan(planner, interrupted)
             try:
@@ -78,7 +84,7 @@ class Writer:
         raise vault_applying.ERROR_OVERTAKEN(path=path)
 
     def _commit(self, plan: Plan) -> list[str]:
-        """Returns the lines that say what git did."""
+        """Commit the plan's files unless they add a secret, push if set to, and return lines that say what git did."""
         files = plan.changes()
         if plan.commit_if_unchanged and plan.path in plan.files:
             files[plan.path] = plan.files[plan.path]
@@ -97,7 +103,7 @@ class Writer:
         return outcome
 
     def _adds_a_secret(self, path: str, file: File) -> bool:
-        """To the history, whoever wrote it: a file is committed whole."""
+        """Tell whether committing the file adds a secret to the history, whoever wrote it: it is committed whole."""
         if file.text is None or not has_secret(f"{path}\n{file.text}"):
             return False
         committed = self._history.committed(file.origin)
