@@ -1,5 +1,7 @@
-"""Settings. A flag beats its variable, which beats the settings file. An empty value is unset, and a bad one is
-refused by name where it is used."""
+"""The user's settings, from flags, environment variables and the settings file, in that order of precedence.
+
+An empty value is unset, and a bad one is refused by name where it is used.
+"""
 
 import os
 from collections.abc import Mapping
@@ -43,6 +45,8 @@ _OF_THE_API = ("tz", "allow_secrets", "backups")
 
 
 class Choice(NamedTuple):
+    """A setting's value as text, and where it was set."""
+
     value: str
     origin: str  # the flag, the variable or the file's path
 
@@ -51,26 +55,29 @@ class Choice(NamedTuple):
         return os.path.isabs(self.origin)
 
     def name(self, key: str) -> str:
-        """What a refusal calls it."""
+        """Return the name that a refusal gives the setting: its flag, its variable, or its key in the file."""
         return say.KEY_IN_FILE(key=key, path=self.origin) if self.from_file else self.origin
 
 
 class Settings(NamedTuple):
+    """The values that the user chose, as text. Each is checked and converted, or given its default, when it is used."""
+
     chosen: Mapping[str, Choice]  # by key; what is at its default is absent
     file_refusal: DomainError | None = None
 
     @staticmethod
     def read(flags: Mapping[str, object] | None = None) -> "Settings":
-        """Never raises, so that `config` and `doctor` can run on a broken file: using a value does."""
+        """Read all the settings. Only using a value raises, so that `config` and `doctor` can run on a broken file."""
         stored, refusal = _read_file()
         return Settings(stored | _given(flags or {}), refusal)
 
     @staticmethod
     def from_variables() -> "Settings":
-        """All that the Python API follows: a program that embeds it is not steered by the user's file."""
+        """Read only the variables that the Python API follows: the user's file does not steer an embedding program."""
         return Settings({key: choice for key, choice in _given({}).items() if key in _OF_THE_API})
 
     def choice(self, key: str) -> Choice | None:
+        """Return what was chosen for `key`, or None. Raise if the settings file is broken."""
         # A default in place of what a broken file meant could be the wrong database, or a writable vault.
         # The language is exempt, because it is needed to say so.
         if self.file_refusal and key != "lang":
@@ -105,7 +112,7 @@ class Settings(NamedTuple):
             raise say.UNKNOWN_ZONE(name=choice.name("tz"), value=choice.value) from None
 
     def machine_zone_if_different(self) -> str | None:
-        """The name of the machine's zone, if none was chosen and its clock now differs from the default's."""
+        """Return the name of the machine's zone, if none was chosen and its clock now differs from the default's."""
         if self.choice("tz") or not (machine := _machine_zone()):
             return None
         now = datetime.now(self.zone)
@@ -164,7 +171,7 @@ def _given(flags: Mapping[str, object]) -> dict[str, Choice]:
 
 
 def _read_file() -> tuple[dict[str, Choice], DomainError | None]:
-    """The entries that can be read, and what is wrong with the file, if anything."""
+    """Return the settings file's entries that can be read, and what is wrong with the file, if anything."""
     path = file_path()
     if not path.is_absolute():  # there is no home folder, and the working directory is not one
         return {}, None

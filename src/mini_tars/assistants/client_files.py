@@ -22,7 +22,7 @@ Table = MutableMapping[str, Any]
 
 
 class ClientFile:
-    """Change `content`, then `save`. A file that is missing or blank has none."""
+    """A client's settings file. Change `content`, which is empty for a missing or blank file, then call `save`."""
 
     def __init__(self, path: Path, data: bytes | None = None) -> None:
         self.path, self._data = path, data
@@ -50,7 +50,7 @@ class ClientFile:
         return json.loads(text, object_pairs_hook=_without_repeats, parse_float=_exact, parse_constant=_exact)
 
     def table(self, key: str) -> Table:
-        """The table at the top of the file, made if it is missing."""
+        """Return the top-level table under `key`, making it if it is missing."""
         if key not in self.content:
             self.content[key] = tomlkit.table(is_super_table=True) if self.path.suffix == ".toml" else {}
         if not isinstance(table := self.content[key], MutableMapping):
@@ -68,7 +68,7 @@ class ClientFile:
         return json.dumps(self.content, ensure_ascii=False, indent=indented[0] if indented else 2) + "\n"
 
     def as_bytes(self) -> bytes:
-        """With the line endings and the byte-order mark that it had."""
+        """Return the content as bytes, with the line endings and the byte-order mark that the file had."""
         text = re.sub(r"\r?\n", "\r\n", self.as_text()) if "\r\n" in self._text else self.as_text()
         return text.encode("utf-8-sig" if (self._data or b"").startswith(codecs.BOM_UTF8) else "utf-8")
 
@@ -86,7 +86,7 @@ class ClientFile:
             temporary.chmod(stat.S_IMODE(target.stat().st_mode))
 
     def keep_copy(self) -> Path | None:
-        """The file as it was read, under a name that no earlier copy has."""
+        """Copy the file as it was read, if it existed, under a name that no earlier copy has, and return that path."""
         if self._data is None:
             return None
         copy = files.free_name(lambda number: self.path.with_name(f"{self.path.name}.mini-tars-{number}.bak"))
@@ -95,7 +95,7 @@ class ClientFile:
 
 
 def save(changed: Sequence[ClientFile]) -> dict[Path, Path | None]:
-    """Each file and its copy. None is replaced until all are ready, and a link stays a link."""
+    """Write the files, and return each one's backup copy. No file is replaced until all are ready; links stay links."""
     staged = {file: files.temporary_beside(expand(file.path)) for file in changed}
     copies = {}
     try:
@@ -123,7 +123,7 @@ def _reaching(path: Path) -> Iterator[None]:
 
 
 def _plain(content: Any) -> Any:
-    """tomlkit's own tables do not compare reliably once they are edited."""
+    """Return TOML content as plain dicts, since tomlkit's own tables do not compare reliably once they are edited."""
     return content.unwrap() if isinstance(content, tomlkit.TOMLDocument) else content
 
 

@@ -1,4 +1,4 @@
-"""One record for each client: where its user-level files are, their shape, and the events that the hook serves."""
+"""The supported clients: where each keeps its user-level files, their shape, and the events that the hook serves."""
 
 import os
 import sys
@@ -15,6 +15,8 @@ HOOK_SECONDS = 10
 
 
 class Hooks(NamedTuple):
+    """How a client declares hooks: in which file, for which events, and in what shape."""
+
     file: Callable[[], Path]
     events: Mapping[str, str | None]  # each with the tools that it is limited to; a session's start comes first
     is_nested: bool = True  # an event lists groups of hooks, and not hooks
@@ -28,13 +30,15 @@ class Hooks(NamedTuple):
         return self.windows_shell if os.name == "nt" else "sh"
 
     def declared(self, command: str) -> dict[str, dict[str, Any]]:
-        """What to add to each event's list."""
+        """Return, for each event, the entry to add to its list so that it runs `command`."""
         hook = {**({"type": "command"} if self.is_typed else {}), "command": command, "timeout": self.timeout}
         entry = {"hooks": [hook]} if self.is_nested else hook
         return {event: {**({"matcher": tools} if tools else {}), **entry} for event, tools in self.events.items()}
 
 
 class Client(NamedTuple):
+    """Where and how a client's files declare an MCP server and hooks."""
+
     server_file: Callable[[], Path]
     hooks: Hooks | None
     servers_key: str = "mcpServers"
@@ -54,7 +58,7 @@ def _folder(variable: str, default: Path) -> Path:
 
 
 def _applications() -> Path:
-    """Where desktop applications keep their settings."""
+    """Return the folder where desktop applications keep their settings."""
     folders = {
         "darwin": _home("Library", "Application Support"),
         "win32": _folder("APPDATA", _home("AppData", "Roaming")),
@@ -63,7 +67,7 @@ def _applications() -> Path:
 
 
 def _claude_desktop() -> Path:
-    """Installed as a Windows package, it reads a private copy of %APPDATA% in preference to the real one."""
+    """Return Claude Desktop's settings file. As a Windows package, it prefers a private copy of %APPDATA%."""
     name = "claude_desktop_config.json"
     packages = _folder("LOCALAPPDATA", _home("AppData", "Local")) / "Packages"
     private = sorted(packages.glob("Claude_*/LocalCache/Roaming/Claude")) if sys.platform == "win32" else []

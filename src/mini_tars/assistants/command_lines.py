@@ -1,4 +1,4 @@
-"""A command as one string for a client's shell, and telling our hooks from a user's own."""
+"""The command lines of hooks: quoting one for a client's shell, splitting one, and telling ours from a user's own."""
 
 import os
 import re
@@ -26,7 +26,7 @@ def _for_powershell(word: str) -> str:
 
 
 def words_of(hook: object) -> list[str]:
-    """A hook's program and arguments. Empty for a script of several commands, which is the user's own work."""
+    """Return a hook's program and arguments, or nothing for a script of several commands, which is the user's own."""
     if not isinstance(hook, Mapping) or not isinstance(command := hook.get("command"), str):
         return []
     if isinstance(arguments := hook.get("args"), list):
@@ -43,7 +43,7 @@ def words_of(hook: object) -> list[str]:
 
 
 def is_ours(hook: object) -> bool:
-    """It runs `mini-tars-hook` or `mini-tars hook`, from any installation, and nothing else."""
+    """Tell whether a hook runs `mini-tars-hook` or `mini-tars hook`, from any installation, and nothing else."""
     program, *arguments = words_of(hook) or [""]
     name = re.split(r"[/\\]", program)[-1].lower().removesuffix(".exe")
     return (

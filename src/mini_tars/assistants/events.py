@@ -1,4 +1,4 @@
-"""What a client sends to a hook, and the answer that it understands. The clients are told apart by their input."""
+"""The events that clients send to a hook, and the answers that they understand. Their input tells the clients apart."""
 
 import json
 import os
@@ -37,11 +37,13 @@ _TAGGED_BLOCKS = r"(?s)(?:\s*<([a-z]+[-_][\w-]+)[^<>]*>.*?</\1>)+"
 
 
 class Event(NamedTuple):
+    """The JSON object that a client sends to a hook, read in the same way whichever client sent it."""
+
     fields: dict[str, Any]
 
     @staticmethod
     def read(data: bytes) -> "Event":
-        """Empty, if it is not a JSON object."""
+        """Parse a hook's input. The event is empty if the input is not a JSON object."""
         try:
             fields = json.loads(data)
         except (ValueError, RecursionError):
@@ -61,17 +63,17 @@ class Event(NamedTuple):
 
     @property
     def is_from_cursor(self) -> bool:
-        """Cursor also runs the hooks that were written for Claude Code."""
+        """Tell whether Cursor sent the event. It also runs the hooks that were written for Claude Code."""
         return "cursor_version" in self.fields or self.name[:1].islower()
 
     @property
     def is_heard(self) -> bool:
-        """Whether the client would pass an answer on to its model."""
+        """Tell whether the client would pass an answer on to its model."""
         return not self.is_from_cursor or self.name.lower() in _CURSOR_LISTENS
 
     @property
     def session(self) -> str | None:
-        """A subagent has a context of its own."""
+        """Return a name for the session, if known. A subagent gets its own, as it has a context of its own."""
         session = self._text("conversation_id", "session_id", "sessionId")
         return f"{session} {self._text('agent_id', 'agentId')}" if session else None
 
@@ -81,14 +83,14 @@ class Event(NamedTuple):
 
     @property
     def folder(self) -> str | None:
-        """Cursor runs a user's hooks in a folder of its own, so its workspace comes before ours."""
+        """Return the event's working folder, or else its workspace: Cursor runs a user's hooks in its own folder."""
         roots = self.fields.get("workspace_roots")
         root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
         return _portable(self._text("cwd") or root) or None
 
     @property
     def prompt(self) -> str:
-        """What a person wrote, if anything."""
+        """Return the part of the prompt that a person wrote, if any."""
         text = self._text("prompt")
         if re.match(_MACHINE_MADE, text):
             return ""
@@ -96,7 +98,7 @@ class Event(NamedTuple):
 
     @property
     def paths(self) -> list[str]:
-        """The files that a tool reads or edits. Codex names them only in its patch."""
+        """Return the files that a tool reads or edits. Codex names them only in its patch."""
         given = self.fields.get("tool_input")
         given = given if isinstance(given, dict) else {"input": given}
         is_file_tool = any(word in self._text("tool_name").lower() for word in _FILE_TOOLS)
@@ -108,6 +110,7 @@ class Event(NamedTuple):
         return [_portable(path) for path in paths if isinstance(path, str) and path][:_MOST_PATHS]
 
     def answer(self, context: str, *, for_user: str = "") -> str:
+        """Return the JSON that gives `context` to the client's model and, except in Cursor, `for_user` to the user."""
         if self.is_from_cursor:
             return to_json({"additional_context": context})
         output = {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": context}}
@@ -115,7 +118,7 @@ class Event(NamedTuple):
 
 
 def _portable(path: str) -> str:
-    """With forward slashes, which Windows takes too, and a drive as `C:/` however it was written."""
+    """Return `path` with forward slashes, which Windows takes too, and a drive as `C:/` however it was written."""
     if "\\" in path and not (os.name == "posix" and os.path.lexists(path)):
         path = path.replace("\\", "/")
     drive, colon, rest = path.removeprefix("/").partition(":/")

@@ -1,4 +1,4 @@
-"""Facts as text that is put before a model unasked.
+"""The text that shows facts to a model unasked: a session's opening brief, and the facts offered later.
 
 Each fact is one line, and its text is a JSON string: it cannot start a line, close its quotes or open a tag.
 """
@@ -22,17 +22,20 @@ _GENERAL_SHARE = 1 / 3
 
 
 class Brief(NamedTuple):
+    """The summary of facts that opens a session."""
+
     text: str
     whole: list[int]  # the facts that it shows uncut
 
 
 def opening(project: str | None, today: date, *, has_vault: bool) -> str:
+    """Return the brief's first line, which names the project and the day, and mentions the vault if there is one."""
     start = hooks.BRIEF_PROJECT(project=quote(project, 120)) if project else hooks.BRIEF_GENERAL()
     return " ".join([start, hooks.TODAY(day=today), *[hooks.VAULT()] * has_vault])
 
 
 def brief(first_line: str, facts: Sequence[Fact], total: int, checked: Callable[[Fact], Fact]) -> Brief:
-    """`facts` are by rank. Only those that are shown are `checked` against their files."""
+    """Fit `facts`, given in order of rank, into a brief. Only those shown are `checked` against their files."""
     room = MAX_BRIEF - len(first_line) - len(hooks.BRIEF_MORE(count=total)) - 2
     chosen = _choose(facts, room, checked)
     if warning := _on_staleness(chosen.values()):
@@ -46,8 +49,10 @@ def brief(first_line: str, facts: Sequence[Fact], total: int, checked: Callable[
 
 
 def _choose(facts: Sequence[Fact], room: int, checked: Callable[[Fact], Fact]) -> dict[int, Fact]:
-    """Rules that hold in every project are sure of a third of the room, and beyond it only essential ones come
-    before the project's own facts."""
+    """Return, by id, the facts that fit in `room` characters.
+
+    Rules for every project are sure of a third of it. Beyond that, only essential ones precede the project's own facts.
+    """
     rules = [fact for fact in facts if rank(fact) in (ESSENTIAL, PREFERENCE)]
     general = [fact for fact in rules if fact.project is None]
     general_ids = {fact.id for fact in general}
@@ -70,6 +75,7 @@ def _choose(facts: Sequence[Fact], room: int, checked: Callable[[Fact], Fact]) -
 
 
 def offered(heading: Message, facts: Sequence[Fact]) -> str:
+    """Return `heading` and a line for each fact, with a warning if any is stale."""
     return "\n".join([heading() + _on_staleness(facts), *(_line(fact, _FOR_PROMPT) for fact in facts)])
 
 
@@ -84,12 +90,12 @@ def _on_staleness(facts: Iterable[Fact]) -> str:
 
 
 def quote(text: str, limit: int) -> str:
-    """A JSON string of at most `limit` characters."""
+    """Return `text` as a JSON string, shortened to at most `limit` characters."""
     while len(quoted := _quoted(text)) > limit:
         text = shorten(text, min(len(text) - 1, len(text) * limit // len(quoted)))
     return quoted
 
 
 def _quoted(text: str) -> str:
-    """Clients wrap this output in tags, so `<` may not open one."""
+    """Return `text` as a JSON string in which no `<` can open a tag, since clients wrap this output in tags."""
     return re.sub(r"<(?=\s*/|[^\s\d=])", r"\\u003c", to_json(text)) if "<" in text else to_json(text)

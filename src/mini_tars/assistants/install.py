@@ -1,4 +1,4 @@
-"""Putting the server and the hooks into a client's files, and taking them out. All else in them is kept."""
+"""The edits that put the server and the hooks into a client's files, or take them out. All else in them is kept."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -16,7 +16,7 @@ _REPLACED_VARIABLES = {variable for key, variable in VARIABLES.items() if key !=
 
 
 class Launch(NamedTuple):
-    """How a client is to start us."""
+    """The commands and variables with which a client starts the server and the hook."""
 
     server: list[str]
     variables: dict[str, str]
@@ -24,7 +24,7 @@ class Launch(NamedTuple):
 
 
 def edited(client: Client, launch: Launch | None, read: Callable[[Path], ClientFile]) -> list[ClientFile]:
-    """The client's files with `launch` in them, or with nothing of ours. Nothing is saved yet."""
+    """Return the client's files with `launch` in them or, if it is None, with nothing of ours. Nothing is saved."""
     opened: dict[Path, ClientFile] = {}
     if not client.owns_server_file:
         path = client.server_file()
@@ -38,12 +38,14 @@ def edited(client: Client, launch: Launch | None, read: Callable[[Path], ClientF
 
 
 def server_in(file: ClientFile, client: Client) -> Mapping[str, Any]:
+    """Return the file's entry for the mini-tars server, which is empty if there is none."""
     servers = file.content.get(client.servers_key)
     entry = servers.get(NAME) if isinstance(servers, Mapping) else None
     return entry if isinstance(entry, Mapping) else {}
 
 
 def hooks_in(file: ClientFile) -> list[Mapping[str, Any]]:
+    """Return the hooks in the file that run mini-tars."""
     events = file.content.get("hooks")
     lists = [entries for entries in events.values() if isinstance(entries, list)] if isinstance(events, dict) else []
     return [hook for entries in lists for hook in _ours(entries)]
@@ -103,7 +105,7 @@ def _set_hooks(file: ClientFile, hooks: Hooks, launch: Launch | None) -> None:
 
 
 def _members(entry: Any) -> list[Any]:
-    """An entry is a group of hooks, or a hook."""
+    """Return the hooks of an entry, which is either a group of hooks or a single one."""
     return entry["hooks"] if isinstance(entry, dict) and isinstance(entry.get("hooks"), list) else [entry]
 
 

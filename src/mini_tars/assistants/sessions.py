@@ -1,4 +1,4 @@
-"""What each session has been shown, so that nothing is said twice. A record that cannot be kept is no failure.
+"""Records of the facts shown to each session, so that none is shown twice. One that cannot be kept is no failure.
 
 A record is a file that is only appended to, with an id or a mark on each line. Hooks that run at once need no lock:
 each appends what it wants to show, and leaves out what it then finds before its own lines.
@@ -21,18 +21,21 @@ _PROMPT, _FRESH_START, _FAILURE = b"p", b"c", b"f"
 
 
 class Session:
+    """The record of one session with one database: the ids shown, and marks for prompts, fresh starts and failures."""
+
     def __init__(self, name: str | None, database: Path) -> None:
-        """With no name, nothing is remembered. Ids mean something only in their database."""
+        """Locate the record, or keep none if there is no name. Each database has its own, as ids differ by database."""
         key = f"{name} {database}".encode("utf-8", "backslashreplace")
         self._file = _folder() / f"{zlib.crc32(key):08x}{zlib.adler32(key):08x}" if name else None
 
     def shown(self) -> set[int]:
+        """Return the ids shown since the last fresh start, within the last `SAID_FOR_PROMPTS` prompts."""
         with suppress(OSError):
             return _shown_in(self._file.read_bytes()) if self._file else set()
         return set()
 
     def claim(self, ids: Iterable[int]) -> set[int]:
-        """Record these as shown. Returns those that no other hook has shown meanwhile."""
+        """Record these ids as shown, and return those that no other hook has shown meanwhile."""
         wanted = set(ids)
         return wanted - _shown_in(self._append(*(b"%d" % each for each in wanted))) if wanted else wanted
 
@@ -43,14 +46,14 @@ class Session:
         self._append(_FRESH_START)
 
     def claim_failure(self) -> bool:
-        """True once in a session."""
+        """Record a failure, and tell whether it is the session's first."""
         with suppress(OSError):
             if self._file and _FAILURE in self._file.read_bytes().split():
                 return False
         return _FAILURE not in self._append(_FAILURE).split()
 
     def _append(self, *lines: bytes) -> bytes:
-        """Returns what the record held before them."""
+        """Append the lines to the record, and return what it held before them."""
         if not self._file:
             return b""
         data = b"".join(line + b"\n" for line in lines)

@@ -20,7 +20,7 @@ _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0"
 
 
 def absent(value: object) -> bool:
-    """Clients send null or an empty string for an argument that they mean to leave out."""
+    """Tell whether an argument was left out. Clients send null or an empty string to mean that."""
     return value is None or (isinstance(value, str) and not value.strip())
 
 
@@ -37,7 +37,7 @@ def string(name: str, value: object) -> str:
 
 
 def whole(name: str, text: str) -> str:
-    """Refuses a text that ends in the markup of the tool call itself, which has swallowed the arguments after it."""
+    """Return `text`, or refuse it if it ends in the tool call's own markup, having swallowed the arguments after it."""
     if re.search(_LEAKED_MARKUP.format(name=name), text[-10_000:]):
         raise refusals.LEAKED_MARKUP(name=name)
     return text
@@ -76,7 +76,7 @@ def limit(value: object, *, default: int, most: int) -> int:
 
 
 def strings(name: str, value: object) -> list[str]:
-    """A list, or what clients make of one: its JSON, or its items with commas between them."""
+    """Read a list of texts from a list, or what clients make of one: its JSON, or its items separated by commas."""
     if isinstance(value, str) and value.lstrip().startswith("["):
         try:
             value = json.loads(value)
@@ -96,7 +96,7 @@ def keywords(value: object) -> tuple[str, ...] | None:
 
 
 def words(name: str, value: object, *, most: int, longest: int) -> tuple[str, ...] | None:
-    """A list of short texts, or None if it was left out. An empty list counts as given."""
+    """Read a list of short texts, or return None if it was left out. An empty list counts as given."""
     if absent(value) or value == "null":
         return None
     if len(items := distinct(at_most(name, item, longest) for item in strings(name, value))) > most:
@@ -105,7 +105,7 @@ def words(name: str, value: object, *, most: int, longest: int) -> tuple[str, ..
 
 
 def distinct(items: Iterable[str]) -> tuple[str, ...]:
-    """Each under its first spelling."""
+    """Return the items without repeats, ignoring case and accents. Each keeps its first spelling."""
     first: dict[str, str] = {}
     for item in items:
         first.setdefault(fold(item), item)

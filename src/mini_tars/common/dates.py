@@ -1,4 +1,4 @@
-"""Reading a date that has exactly one meaning."""
+"""The reading of dates that have exactly one meaning, and the writing of UTC timestamps."""
 
 import re
 from datetime import UTC, date, datetime, timedelta, tzinfo
@@ -18,7 +18,7 @@ _NAMED = (
 
 
 def read_day(value: object, zone: tzinfo) -> date:
-    """The day that `value` names; a timestamp gives its day in `zone`. Raises `invalid_date`."""
+    """Return the day that `value` names, or raise `invalid_date`. A timestamp gives its day in `zone`."""
     try:
         moment = _parse(value.strip()) if isinstance(value, str) else value
         if isinstance(moment, datetime):
@@ -45,20 +45,20 @@ def _parse(text: str) -> date:
 
 
 def read_moment(text: str) -> datetime:
-    """Raises `ValueError`. Alone, `fromisoformat` takes a week for its Monday, and any digit for the `T`."""
+    """Read ISO 8601 or raise `ValueError`. `fromisoformat` alone takes a week for its Monday, and any digit for `T`."""
     if not re.fullmatch(r"\d{4}(-?)\d\d\1\d\d(?:[Tt _].+)?", text):
         raise ValueError
     return datetime.fromisoformat(text)
 
 
 def timestamp(moment: datetime) -> str:
-    """`moment` as `created_at` holds it: UTC, to the second. One with no zone is taken as UTC."""
+    """Return `moment` as `created_at` holds it: UTC, to the second. One with no zone is taken as UTC."""
     in_utc = moment.astimezone(UTC) if moment.tzinfo else moment
     return in_utc.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
 
 
 def instant_after(earlier: str, wanted: str) -> str:
-    """`wanted`, unless a clock was ahead: an edit must outrank the one that it overwrites."""
+    """Return `wanted`, or just after `earlier` if a clock was ahead: an edit must outrank the one it overwrites."""
     if wanted > earlier:
         return wanted
     try:
@@ -68,5 +68,5 @@ def instant_after(earlier: str, wanted: str) -> str:
 
 
 def instant(moment: datetime) -> str:
-    """As `timestamp`, to the microsecond, for putting edits in order."""
+    """Return `moment` as `timestamp` does, but to the microsecond, for putting edits in order."""
     return f"{timestamp(moment)[:-1]}.{moment.microsecond:06}Z"

@@ -17,23 +17,25 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 class Parsed(NamedTuple):
+    """The values of a YAML block, and the places of its quoted texts."""
+
     values: dict[str, Any] | None  # None if it is not a valid mapping of a sane size
     quoted: list[tuple[int, int]]  # where each quoted text starts and ends, with its quotes, as far as it can be read
 
 
 def find(text: str) -> re.Match[str] | None:
-    """The block with its fences; group 1 is the YAML. Prose between two rules is not a block."""
+    """Match the block with its fences; group 1 is the YAML. Prose between two horizontal rules is not a block."""
     found = _BLOCK.match(text)
     return found if found and (_KEY.search(found[1]) or not _CONTENT.search(found[1])) else None
 
 
 def load(source: str) -> dict[str, Any] | None:
-    """None if it is not a valid mapping of a sane size."""
+    """Return the values of the YAML, or None if it is not a valid mapping of a sane size."""
     return parse(source).values
 
 
 def parse(source: str) -> Parsed:
-    """In one pass: with small notes, YAML is most of the cost of loading a vault."""
+    """Read the values and the quotes in one pass: with small notes, YAML is most of the cost of loading a vault."""
     reader, values = _ValueBuilder(source), None
     if len(source) <= MAX_CHARACTERS:
         with suppress(yaml.YAMLError, ValueError):
@@ -42,7 +44,7 @@ def parse(source: str) -> Parsed:
 
 
 class _ValueBuilder:
-    """Builds values from the parser's events, so as to raise `ValueError` as soon as a block proves too large."""
+    """A builder of values from the parser's events, so as to raise `ValueError` as soon as a block proves too large."""
 
     def __init__(self, source: str) -> None:
         self._events = yaml.parse(source, _LOADER)

@@ -16,7 +16,7 @@ def is_glob(path: str) -> bool:
 
 
 def matches(pattern: str, path: str) -> bool:
-    """Whether `pattern` names `path` or a folder above it. A glob with no slash does so at any depth."""
+    """Tell whether `pattern` names `path` or a folder above it. A glob with no slash does so at any depth."""
     pattern, path = pattern.removeprefix("./").rstrip("/"), path.rstrip("/")
     if path == pattern or path.startswith(pattern + "/"):
         return True
@@ -48,7 +48,7 @@ def _parse(pattern: str) -> _Steps:
 
 
 def _follow(steps: _Steps, path: str, positions: set[int]) -> set[int]:
-    """Where in `path` the steps can end, when they start at any of `positions`."""
+    """Return where in `path` the steps can end, when they start at any of `positions`."""
     for step in steps:
         if not positions:
             break

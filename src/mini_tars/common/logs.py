@@ -25,7 +25,7 @@ def to_standard_error() -> None:
 
 
 def crash(error: BaseException) -> DomainError:
-    """A bug, told by its type and place. Its message and traceback could quote a fact."""
+    """Return the error that reports a bug, by its type and place only: its message and traceback could quote a fact."""
     frames = traceback.extract_tb(error.__traceback__)
     place = f"{Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else "?"
     return refusals.INTERNAL_ERROR(kind=type(error).__name__, place=place)

@@ -1,4 +1,4 @@
-"""Small text rules that every layer shares."""
+"""Small text helpers that every layer shares: folding, escaping, shortening, JSON and decoding."""
 
 import json
 import re
@@ -22,17 +22,17 @@ def unaccent(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """The form in which names are compared: no case, no accents."""
+    """Return the form in which names are compared: no case, no accents."""
     return unaccent(text).casefold()
 
 
 def wording(text: str) -> str:
-    """The form in which two facts are the same text: no case, single spaces. Accents count."""
+    """Return the form in which two facts' texts are compared: no case, single spaces. Accents count."""
     return " ".join(nfc(text.casefold()).split())
 
 
 def escape(text: str, *, keep: str = "") -> str:
-    """`text` on one line, with unsafe characters other than `keep` spelled as JSON spells them."""
+    """Return `text` on one line, with unsafe characters other than `keep` spelled as JSON spells them."""
     if text.isprintable():  # nearly always, and then a hook need not compile the pattern
         return text
     return re.sub(_UNSAFE, lambda found: found[0] if found[0] in keep else _spell(found[0]), text)
@@ -43,7 +43,7 @@ def _spell(character: str) -> str:
 
 
 def readable(text: str) -> str:
-    """Without lone surrogates, which stand for bytes that were not UTF-8 and cannot be sent."""
+    """Replace lone surrogates, which stand for bytes that were not UTF-8 and cannot be sent, with U+FFFD."""
     return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
@@ -52,10 +52,10 @@ def shorten(text: str, limit: int) -> str:
 
 
 def to_json(value: object) -> str:
-    """Compact JSON that keeps accents readable and is safe to print."""
+    """Return compact JSON that keeps accents readable and is safe to print."""
     return escape(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
 
 
 def decode(data: bytes, errors: str = "strict") -> str:
-    """UTF-8 or UTF-16, with or without a byte-order mark, by the rule that `json.loads` applies to bytes."""
+    """Decode UTF-8 or UTF-16, with or without a byte-order mark, by the rule that `json.loads` applies to bytes."""
     return data.decode(json.detect_encoding(data), errors)

@@ -1,4 +1,4 @@
-"""Tools and prompts on the Model Context Protocol."""
+"""The MCP server, which offers tools and prompts to a client over the Model Context Protocol."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -29,8 +29,9 @@ def build_server(
     prompts: Sequence[Tool] = (),
     on_greeted: Callable[[], object] = lambda: None,
 ) -> Server[Any]:
+    """Build a server for any transport. It calls `on_greeted` when a client ends its handshake or lists the tools."""
     by_name = {tool.name: tool for tool in tools}
-    # Apart from each other and from the transport's threads, so that waiting writes can never take them all.
+    # Reads, writes and the transport each have their own threads, so that waiting writes can never take them all.
     readers, writers = anyio.CapacityLimiter(32), anyio.CapacityLimiter(8)
 
     async def initialized(_context: ServerRequestContext[Any], _params: object) -> None:
@@ -102,7 +103,7 @@ async def _get_prompt(
 
 
 async def _run(tool: Tool, arguments: dict[str, Any], client: str, threads: anyio.CapacityLimiter) -> Reply | str:
-    """On a thread, so that waiting for the database never stalls the protocol."""
+    """Call the tool on a thread, so that waiting for the database never stalls the protocol."""
     call = current_call.Call()
 
     def work() -> Reply | str:

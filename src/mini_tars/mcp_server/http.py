@@ -19,6 +19,7 @@ from mini_tars.messages import refusals
 
 
 def listen(host: str, port: int, token: str | None) -> socket.socket:
+    """Return a listening socket. A host that is not loopback is refused unless there is a token."""
     if not token and not _is_loopback(host):
         raise refusals.OPEN_HOST(host=host)
     try:
@@ -36,6 +37,7 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
 
 
 def build_app(server: Server[Any], host: str, port: int, token: str | None) -> ASGIApp:
+    """Return the server as an ASGI app that first checks each request's token, Host and Origin."""
     app = server.streamable_http_app(
         stateless_http=True,
         json_response=True,

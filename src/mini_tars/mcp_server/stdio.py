@@ -27,11 +27,13 @@ _ID_AT_END = re.compile(rb",\s*%b(?:,\s*%b)*\}\s*\Z" % (_ID, _PLAIN_MEMBER))
 
 
 class _TooLong(NamedTuple):
+    """A line that was over the size limit, with its request's id if that could be found."""
+
     request_id: int | str | None
 
 
 def serve_stdio(server: Server[Any], on_end_of_input: Callable[[], object]) -> None:
-    """A client that has closed our output has left too, and counts as the end of the input."""
+    """Serve until the input ends. A client that has closed our output has left too, which counts as that end."""
     try:
         anyio.run(_serve_stdio, server, on_end_of_input)
     except* OSError:  # not only a broken pipe: Windows says "invalid argument"
@@ -39,8 +41,11 @@ def serve_stdio(server: Server[Any], on_end_of_input: Callable[[], object]) -> N
 
 
 async def _serve_stdio(server: Server[Any], on_end_of_input: Callable[[], object]) -> None:
-    """The SDK lets a connection's first request fix its protocol era, and so refuses a client that probes
-    with `server/discover` and then falls back to `initialize`. Here each `initialize` opens a connection."""
+    """Pass messages to the server, opening a new connection for each `initialize`.
+
+    The SDK lets a connection's first request fix its protocol era, and so would refuse a client that probes
+    with `server/discover` and then falls back to `initialize`.
+    """
 
     async def refuse(line: _TooLong) -> None:
         refusal = messages.MESSAGE_TOO_LARGE(megabytes=MAX_MESSAGE_BYTES // 2**20)

@@ -1,4 +1,4 @@
-"""Keyword search in memory. Ids and text go in, ranked ids come out; it knows no SQL, MCP or files.
+"""Keyword search in memory: ids and text go in, and ranked ids come out. It knows no SQL, MCP or files.
 
-`collection` is the way in. Nothing is imported here, so that NumPy loads only when it is needed.
+Callers use `collection`. Nothing is imported here, so that NumPy loads only when it is needed.
 """

@@ -1,4 +1,4 @@
-"""The one way into search: documents go in under the caller's ids, and ids come out."""
+"""The only entry point to search: a collection takes documents under the caller's ids, and answers with ids."""
 
 from array import array
 from collections import defaultdict
@@ -39,6 +39,8 @@ _FEW_DEAD_SLOTS = 100
 
 
 class Document(NamedTuple):
+    """A fact or a part of a note as search sees it: its texts, and what it is filtered and weighted by."""
+
     id: int
     texts: tuple[str, ...]  # one for each of the collection's fields
     group: Hashable  # documents of one group whose ids are next to each other are read as each other's context
@@ -49,7 +51,7 @@ class Document(NamedTuple):
 
 
 class Succession(NamedTuple):
-    """From `day` on, a document is retired, and its successor, if any, is found by its words. With no day, it holds."""
+    """The retirement of a document from `day` on, or never if None. Its words then find its successor, if any."""
 
     id: int
     successor: int | None
@@ -57,7 +59,7 @@ class Succession(NamedTuple):
 
 
 class Within(NamedTuple):
-    """The documents that exist for a search. Word statistics come from these alone."""
+    """The choice of documents that exist for a search. Word statistics come from these alone."""
 
     shelves: frozenset[str] | None = None  # None is all of them
     history: bool = False  # retired documents are found like any other
@@ -66,7 +68,7 @@ class Within(NamedTuple):
 
 
 class Only(NamedTuple):
-    """Those of them that may be returned. It changes no score."""
+    """A filter on which of the documents `Within` a search may be returned. It changes no score."""
 
     labels: frozenset[str] = frozenset()  # all of these
     since: date = date.min
@@ -75,15 +77,17 @@ class Only(NamedTuple):
 
 
 class Collection:
-    """Results depend only on the documents held, and not on the changes that led to them.
+    """A searchable set of documents: an `Index` of their words, and columns that say which are live, and where.
 
+    Fill it with `add` or `thaw`, `link` the retired documents, then `read` a query and `search` for it.
+    Results depend only on the documents held, and not on the changes that led to them.
     It is for one thread at a time. After a change that raised, start a new one.
     """
 
     def __init__(
         self, fields: Sequence[float] = (1.0,), weights: Weights | None = None, *, keywords_field: int | None = None
     ) -> None:
-        """`fields` is the weight of each of a document's texts, in steps of a half. One may hold keywords."""
+        """Start empty. `fields` is the weight of each of a document's texts, in halves. One may hold keywords."""
         self._index = Index(fields, weights or Weights(), keywords_field)
         self._shelf_codes: dict[str, int] = {}
         self._group_codes: dict[Hashable, int] = {}
@@ -101,14 +105,15 @@ class Collection:
     # Changing it
 
     def add(self, documents: Sequence[Document]) -> None:
-        """Ids are distinct. A document that differs from the one held under its id replaces it, unlinked."""
+        """Add documents with distinct ids. One that differs from the one held under its id replaces it, unlinked."""
         self._append(self._not_held(documents), None)
 
     def freeze(self, ids: Sequence[int]) -> Frozen:
+        """Return what the index holds for these documents, as plain data that `thaw` can load."""
         return self._index.freeze(self._index.slots.of(ids))
 
     def thaw(self, frozen: Frozen, documents: Sequence[Document]) -> None:
-        """Fills an empty collection. `documents` are the frozen ones, in order, under any ids and with no texts."""
+        """Fill an empty collection. `documents` are the frozen ones, in order, under any ids and with no texts."""
         self._append(documents, frozen)
 
     def _append(self, documents: Sequence[Document], frozen: Frozen | None) -> None:
@@ -143,13 +148,14 @@ class Collection:
         ]
 
     def hide(self, ids: Iterable[int]) -> None:
-        """Here and in `link`, an id that is not held is ignored."""
+        """Leave these documents out of every search. An id that is not held is ignored."""
         slots = self._index.slots.of(list(ids))
         if len(slots):
             self._live.values[slots[slots != ABSENT]] = False
             self._views.clear()
 
     def link(self, successions: Sequence[Succession]) -> None:
+        """Record when each document is retired, and which succeeds it. An id that is not held is ignored."""
         if not successions:
             return
         slots = self._index.slots.of([each.id for each in successions])
@@ -161,21 +167,21 @@ class Collection:
         self._views.clear()
 
     def predecessors(self, ids: Iterable[int]) -> list[int]:
-        """The documents whose successor is one of `ids`."""
+        """Return the ids of the documents whose successor is one of `ids`."""
         linked = (self._live.values & (self._successors.values != ABSENT)).nonzero()[0]
         slots = linked[np.isin(self._successors.values.take(linked), list(ids))]
         return list(self._index.ids.values[slots].tolist())
 
     @property
     def is_mostly_dead(self) -> bool:
-        """Hidden and replaced documents keep their slots. Once they are the majority, a new collection pays."""
+        """Tell whether hidden and replaced documents, which keep their slots, are the majority: a rebuild then pays."""
         live = int(np.count_nonzero(self._live.values))
         return len(self._index) - live > max(live, _FEW_DEAD_SLOTS)
 
     # Asking it
 
     def read(self, text: str, today: date | None = None, keywords: Sequence[str] = ()) -> Query:
-        """With no `today`, times are words like any other."""
+        """Parse `text` into a query. With no `today`, times are words like any other."""
         return parse(text, self._index.weights, today, keywords)
 
     def search(self, query: Query, within: Within, limit: int, only: Only | None = None) -> Ranking:
@@ -183,17 +189,17 @@ class Collection:
         return rank(self._index, query, self._view(within), limit, eligible=self._eligible(only), priors=priors)
 
     def similar(self, statement: str, keywords: Sequence[str], within: Within, *, without: int) -> list[int]:
-        """The documents that `statement`, which is held under the id `without`, may contradict. Likeliest first."""
+        """Return the ids that `statement`, which is held under the id `without`, may contradict, likeliest first."""
         return similar.same_subject(self._index, statement, keywords, self._view(within), without=without)
 
     def similar_scores(
         self, statement: str, keywords: Sequence[str], within: Within, *, without: int
     ) -> dict[int, float]:
-        """As `similar`, with the score of each."""
+        """Return the ids that `similar` finds, with the score of each."""
         return similar.same_subject_scores(self._index, statement, keywords, self._view(within), without=without)
 
     def closeness(self, groups: Mapping[Within, Sequence[int]]) -> dict[int, float]:
-        """For held ids: a quick guess, from 0 to 1, at how much each has in common with another that it can see."""
+        """Estimate quickly, from 0 to 1, how much each held id has in common with another in its `Within`."""
         closeness, found = Closeness(self._index), dict[int, float]()
         for within, ids in groups.items():
             found.update(
@@ -202,7 +208,7 @@ class Collection:
         return found
 
     def announced_since(self, statement: str, held_as: int, within: Within, only: Only | None = None) -> int | None:
-        """A later document that may have overtaken `statement`, which is held under that id. A quick guess."""
+        """Guess quickly which later document may have overtaken `statement`, which is held under the id `held_as`."""
         visible, eligible = self._view(within).visible, self._eligible(only)
         [slot] = self._index.slots.of([held_as])
         return similar.announced_since(
@@ -210,15 +216,16 @@ class Collection:
         )
 
     def mentioned_in(self, prompt: str, within: Within) -> list[int]:
+        """Return the ids of the documents that a user's prompt is clearly about."""
         return prompts.mentioned_in(self._index, prompt, self._view(within))
 
     def words_shared(self, query: Query, within: Within) -> dict[int, float]:
-        """How many of the query's words each of the documents that match best has."""
+        """Return how many of the query's words each of the best-matching documents has, by id."""
         shared = similar.overlap(self._index, query, self._view(within))
         return dict(zip(shared.ids.tolist(), shared.words.tolist(), strict=True)) if shared else {}
 
     def terms_matched(self, query: Query, text: str) -> set[str]:
-        """The terms of the query that `text`, a part of some document, has in any form."""
+        """Return the terms of the query that `text`, a part of some document, has in any form."""
         lexicon = self._index.lexicon
         present = {lexicon.ids.get(term) for term, _ in terms(text)}
         return {term for term in query.terms if not present.isdisjoint(lexicon.forms(term, query.language))}

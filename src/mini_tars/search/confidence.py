@@ -1,4 +1,4 @@
-"""The weak flag: whether a document has enough of what was asked."""
+"""The test behind a match's `weak` flag: whether the document has enough of what was asked."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ _MOST_WORDS_GAINED = 3
 def are_strong(
     index: Index, query: Query, matches: Matches, evidence: Evidence, pool: Array, on_time: Array, period_idf: float
 ) -> Array:
-    """An entry for each of `pool`. The time asked about counts as one more word, and keywords can only help."""
+    """Tell which of `pool` are strong matches. The time asked about counts as a word, and keywords can only help."""
     weights, has = index.weights, _words_had(query, evidence)
     with_keywords = index.are_described(pool).astype(np.intp)
     # The root keeps one rare word from deciding alone, and the flag steady as a collection grows.
@@ -46,23 +46,26 @@ def _words_had(query: Query, evidence: Evidence) -> Array:
 
 
 def _is_on_subject(query: Query, evidence: Evidence) -> Array:
-    """A correction inherits the subject of what it replaced, but is no answer about the old name or number."""
+    """Tell which documents have a term of their own, or inherit a word that is a subject and not a value.
+
+    A correction inherits the subject of what it replaced, but is no answer about the old name or number.
+    """
     subjects = [at for at in query.words if at not in query.values]
     return np.asarray(evidence.own_sureness.any(axis=0) | evidence.sureness[subjects].any(axis=0))
 
 
 def _is_borne_out(query: Query, evidence: Evidence) -> Array:
-    """A word asked alone has no context, and its synonym may be of another sense."""
+    """Tell which documents have more than a synonym of a one-word query, as that synonym may be of another sense."""
     return np.asarray(evidence.directness.any(axis=0) | (len(query.words) > 1))
 
 
 def _names_a_rival(index: Index, query: Query, has: Array, pool: Array) -> Array:
-    """Asked about MySQL, a document that has PostgreSQL instead is not the answer, whatever else it has."""
+    """Tell which of `pool` name only a rival: asked about MySQL, one with PostgreSQL instead is never the answer."""
     return np.asarray(have_a_rival(index, query, pool) & ~has[query.products].any(axis=0))
 
 
 def have_a_rival(index: Index, query: Query, pool: Array) -> Array:
-    """Which of `pool` name another member of the kind of one of the query's products."""
+    """Tell which of `pool` name another member of the kind of one of the query's products."""
     rivalled = np.zeros(len(pool), bool)
     for at in query.products:
         if rivals := index.lexicon.rivals(query.senses[at]):

@@ -1,4 +1,4 @@
-"""A close look at a few documents: tables with a row for each query term and a column for each document."""
+"""Detailed evidence of how a few candidate documents match each term of a query."""
 
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from mini_tars.search.view import View
 
 
 class Evidence(NamedTuple):
+    """Tables with a row for each query term and a column for each document."""
+
     values: Array
     likeness: Array  # of the best form found, 0 if none
     sureness: Array
@@ -21,7 +23,7 @@ class Evidence(NamedTuple):
 
 
 class _Words(NamedTuple):
-    """Tables whose column 0 stands for no document, and stays empty."""
+    """The tables of each term's best occurrence. Column 0 stands for no document, and stays empty."""
 
     values: Array
     likeness: Array
@@ -31,6 +33,7 @@ class _Words(NamedTuple):
 
 
 def gather(index: Index, view: View, matches: Matches, pool: Array) -> Evidence:
+    """Return the evidence for the slots in `pool`, from their own words, inherited ones and their neighbours'."""
     neighbours, beside = _neighbours(index, view, pool)
     wanted = np.concatenate((neighbours[beside], pool))
     width = len(wanted) + 1
@@ -52,7 +55,7 @@ def gather(index: Index, view: View, matches: Matches, pool: Array) -> Evidence:
 
 
 def _neighbours(index: Index, view: View, pool: Array) -> tuple[Array, Array]:
-    """A row for each distance: the slot that far from each of `pool`, and whether it is in the same group."""
+    """Return a row for each distance: the slot that far from each of `pool`, and whether it is in the same group."""
     distances = np.array([distance for distance, _ in index.weights.neighbours], np.intp)
     places = view.ids.searchsorted(index.ids.values.take(pool)) + distances[:, None]
     slots = view.slots.take(places, mode="clip") if len(view.slots) else np.zeros_like(places)
@@ -61,7 +64,7 @@ def _neighbours(index: Index, view: View, pool: Array) -> tuple[Array, Array]:
 
 
 def _own_words(index: Index, matches: Matches, column_of: Array, width: int) -> _Words:
-    """The best occurrence of each term among the slots that `column_of` gives to each column."""
+    """Return the best occurrence of each term among the slots that `column_of` gives to each column."""
     columns = column_of.take(matches.slots)
     at = (columns > 0).nonzero()[0]
     forms = matches.form_ends.searchsorted(at, side="right")
@@ -79,7 +82,7 @@ def _own_words(index: Index, matches: Matches, column_of: Array, width: int) -> 
 
 
 def _with_inherited_words(index: Index, view: View, matches: Matches, column_of: Array, own: _Words) -> _Words:
-    """Each document also has the words of those that it replaced."""
+    """Return `own` with each document also given the words of the documents that it replaced."""
     heir_columns = column_of.take(view.heirs)
     lending = ((heir_columns > 0) & (column_of.take(view.lenders) == 0)).nonzero()[0]
     if not len(lending):

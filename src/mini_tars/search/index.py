@@ -1,4 +1,4 @@
-"""An inverted index that is only ever appended to.
+"""An append-only inverted index, and the map from the ids of its documents to their slots.
 
 Documents take consecutive *slots*, and one added again takes a new slot. Each search says, with a `View`, which
 slots exist for it.
@@ -20,7 +20,7 @@ ABSENT = -1
 
 
 class Slots:
-    """Two columns in id order, since a search needs that order as well as the map."""
+    """The map from document ids to slots, kept as two columns in id order, since a search needs that order too."""
 
     def __init__(self) -> None:
         self._ids, self._slots = Column(np.int64), Column(np.intp)
@@ -30,7 +30,7 @@ class Slots:
         return self._slots.values
 
     def of(self, ids: ArrayLike) -> Array:
-        """The latest slot of each id, or `ABSENT`."""
+        """Return the latest slot of each id, or `ABSENT`."""
         places, known = self._find(np.asarray(ids, np.int64))
         if not known.any():
             return np.full(len(places), ABSENT)
@@ -48,7 +48,7 @@ class Slots:
                 column.values[:] = column.values[order]
 
     def _find(self, ids: Array) -> tuple[Array, Array]:
-        """The place of each id, which means nothing unless it is there, and whether it is."""
+        """Return each id's place in the columns, and whether it is held. The place of one not held means nothing."""
         held = self._ids.values
         has_no_gaps = len(held) and held[-1] - held[0] == len(held) - 1
         places = ids - held[0] if has_no_gaps else held.searchsorted(ids)
@@ -93,14 +93,14 @@ _HIGHEST_COUNT = np.iinfo(np.uint16).max
 
 
 class Frozen(NamedTuple):
-    """What an index made of some texts, as plain data."""
+    """The terms, postings and measures of some indexed documents, as plain data that can be saved."""
 
     terms: list[str]
     arrays: dict[str, Array]
 
 
 class _Pieces(dict[str, int]):
-    """Analyses each distinct piece of text once, however often it is repeated."""
+    """A cache that analyses each distinct piece of text once, however often it is repeated."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
@@ -114,7 +114,7 @@ class _Pieces(dict[str, int]):
         return number
 
     def analyse(self, texts: Sequence[str]) -> tuple[Array, Array, Array]:
-        """For all the terms of `texts` in order: their ids, their roles, and which text each is in."""
+        """Return, for all the terms of `texts` in order, their ids, their roles, and which text each is in."""
         split = [text.split() for text in texts]
         pieces = np.fromiter(map(self.__getitem__, chain.from_iterable(split)), np.int64)
         self._number_waiting_terms()
@@ -135,8 +135,10 @@ class _Pieces(dict[str, int]):
 
 
 class Index:
-    """A document has one text for each of the `fields`, which are weights in steps of `COUNT_STEP`.
+    """The postings of each term in the `lexicon`, and columns that give each slot's id, day, group and measures.
 
+    `add` gives documents their slots, analyses their texts in batches, appends the postings, then measures them.
+    A document has one text for each of the `fields`, which are weights in steps of `COUNT_STEP`.
     The text of `keywords_field` is about the document and no part of it: it adds nothing to its length.
     """
 
@@ -160,11 +162,11 @@ class Index:
         return len(self.lengths.values)
 
     def are_described(self, slots: Array) -> Array:
-        """Which of them have real keywords, rather than a tag or two."""
+        """Tell which of `slots` have real keywords, rather than a tag or two."""
         return np.asarray(self.keyword_counts.values.take(slots) >= DESCRIBED_FROM)
 
     def how_many_have(self, term_id: int) -> int:
-        """In view or not."""
+        """Return how many slots have the term, hidden ones included."""
         return len(self._postings[term_id]) // POSTING.itemsize
 
     def add(self, ids: Sequence[int], texts: Sequence[str], *, days: Sequence[int], groups: Sequence[int]) -> None:
@@ -202,7 +204,7 @@ class Index:
         self.groups.extend(groups)
 
     def freeze(self, slots: Array) -> Frozen:
-        """These documents in this order, with no trace of any other."""
+        """Return the documents at `slots` as plain data, in this order and with no trace of any other."""
         places = np.full(len(self), ABSENT, np.int32)
         places[slots] = np.arange(len(slots))
         postings, sizes = self.postings(range(len(self._postings)))
@@ -216,7 +218,7 @@ class Index:
         return Frozen(terms, arrays | {"postings": postings, "sizes": sizes[sizes > 0]})
 
     def thaw(self, frozen: Frozen, ids: Sequence[int], *, days: Sequence[int], groups: Sequence[int]) -> None:
-        """As `add` of the texts that were frozen, for an index that is still empty."""
+        """Fill an empty index from `frozen`, with the same result as `add` of the texts that were frozen."""
         self._place(ids, days, groups)
         self.lexicon.learn(frozen.terms)
         for name, column in self._measures().items():
@@ -226,7 +228,7 @@ class Index:
         self._postings = [data[start:end] for start, end in pairwise(edges)]
 
     def _measures(self) -> dict[str, Column]:
-        """The columns that come from a document's texts."""
+        """Return, by name, the columns that come from a document's texts."""
         return {
             "lengths": self.lengths,
             "word_counts": self.word_counts,
@@ -254,12 +256,12 @@ class Index:
             self._postings[term] += data[start:end]
 
     def postings(self, forms: Sequence[int | PhraseIds]) -> tuple[Array, Array]:
-        """The postings of several terms or phrases end to end, and how many each has."""
+        """Return the postings of several terms or phrases end to end, and how many each has."""
         lists = [self._postings[form] if isinstance(form, int) else self._phrase_postings(form) for form in forms]
         return np.frombuffer(b"".join(lists), POSTING), np.fromiter(map(len, lists), np.intp) // POSTING.itemsize
 
     def _phrase_postings(self, phrase: PhraseIds) -> bytes:
-        """Only a word's first position is kept, and none among keywords, so this is a close guess."""
+        """Estimate a phrase's postings: the index keeps only a word's first position, and none among keywords."""
         if phrase not in self._phrases:
             if len(self._phrases) >= _REMEMBERED_PHRASES:
                 self._phrases.clear()

@@ -16,10 +16,10 @@ from mini_tars.search.language.thesaurus import Phrase, Relation
 from mini_tars.search.weights import Weights
 
 _SHORTEST_BEGINNING = 3
-_SHARED_LETTERS = 5  # make two words akin
+_SHARED_LETTERS = 5  # two words that begin with this many of the same letters are akin
 _SHORTEST_HASH = 7
 _REMEMBERED_TERMS = 5_000
-_FEW_TERMS = 200  # are put in their places one by one
+_FEW_TERMS = 200  # up to this many new terms are inserted one by one, and more are sorted in
 _AFTER_ANY_LETTER = chr(0x10FFFF)
 
 _SURE_LETTERS = 6  # "postgres" surely means PostgreSQL, and "port" does not mean a portal
@@ -28,6 +28,8 @@ PhraseIds = tuple[tuple[int, ...], ...]  # for each word of a phrase, the ids of
 
 
 class Form(NamedTuple):
+    """How well an indexed term or phrase stands for a query term."""
+
     likeness: float  # how much of a match it is, for the order
     sureness: float  # and for the weak flag
     is_synonym: bool = False
@@ -47,7 +49,7 @@ class _ByStem:
         self._others: defaultdict[str, list[int]] = defaultdict(list)
 
     def add(self, terms: list[str], their_stems: list[str]) -> None:
-        """`terms` are the latest, in the order of their ids."""
+        """File the newest `terms`, which are in the order of their ids, under their stems."""
         self._is_own_stem += bytes(map(eq, terms, their_stems))
         for term, stem in zip(terms, their_stems, strict=True):
             if stem != term and self._first.setdefault(stem, term_id := self._ids[term]) != term_id:
@@ -60,6 +62,11 @@ class _ByStem:
 
 
 class Lexicon:
+    """An index's terms, numbered, and filed by stem, by beginning and by their two ends.
+
+    `learn` takes the terms in. A search then asks for a query term's `forms`, and for `guesses` if none is found.
+    """
+
     def __init__(self, weights: Weights) -> None:
         self._weights = weights
         self.ids: dict[str, int] = {}
@@ -71,7 +78,7 @@ class Lexicon:
         # A slip of the finger spoils at most one end of a word, so only words that share an end are compared.
         self._by_first: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
         self._by_last: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
-        self._filed = 0  # terms, in those two
+        self._filed = 0  # how many terms have been filed in those two
 
     def learn(self, terms: list[str]) -> None:
         new = [term for term in dict.fromkeys(terms) if term not in self.ids]
@@ -87,7 +94,7 @@ class Lexicon:
         self.answer_kinds.extend(list(map(answers.given_by, new)))
 
     def forms(self, term: str, language: str | None, senses: tuple[str, ...] = ()) -> Forms:
-        """The term itself, its inflections, words that begin alike, and what the thesaurus has for its `senses`."""
+        """Return the term itself, its inflections, words that begin alike, and the thesaurus's words for `senses`."""
         key = term, language, senses
         if key not in self._known_forms:
             if len(self._known_forms) >= _REMEMBERED_TERMS:
@@ -135,13 +142,13 @@ class Lexicon:
         return found
 
     def rivals(self, senses: tuple[str, ...]) -> list[int | PhraseIds]:
-        """The other members of a product's kinds."""
+        """Return the keys of a product's rivals, which are the other members of its kinds."""
         related = (each for sense in senses for each in thesaurus.related(sense).items())
         rivals = (phrase for phrase, relation in related if relation is Relation.RIVAL)
         return [key for phrase in rivals for key in self._spelled(phrase, inflected=False)]
 
     def _spelled(self, phrase: Phrase, *, inflected: bool) -> Sequence[int | PhraseIds]:
-        """The ids of a word's forms, or one key for a phrase. Nothing, if a word of it was never seen."""
+        """Return the ids of a word's forms, or one key for a phrase, or nothing if a word of it was never seen."""
         words = []
         for text, english, portuguese in phrase:
             if inflected:
@@ -154,10 +161,11 @@ class Lexicon:
         return words[0] if len(words) == 1 else [tuple(words)]
 
     def itself(self, term: str) -> Forms:
+        """Return the exact term as its only form, or nothing if it was never seen."""
         return {self.ids[term]: _ITSELF} if term in self.ids else {}
 
     def guesses(self, term: str) -> Forms:
-        """For a term that matches nothing: what it may be a misspelling, or the first letters, of."""
+        """Return the terms that `term`, which matches nothing, may be a misspelling or the first letters of."""
         if not (weight := self._weights.guess):
             return {}
         if len(term) == _SHORTEST_BEGINNING and term.isalpha():
@@ -167,7 +175,7 @@ class Lexicon:
         return {self.ids[other]: self._form(weight) for other in found}
 
     def spelled_like(self, term: str, *, edits: int) -> list[str]:
-        """Other words within `edits` changes of `term`, nearest first."""
+        """Return the other words within `edits` changes of `term`, nearest first."""
         if not edits or not term.isalpha():
             return []
         from rapidfuzz import process  # slow to load, and many processes never need it
@@ -182,7 +190,7 @@ class Lexicon:
         return [word for _, word in sorted(near)]
 
     def _file_by_ends(self) -> None:
-        """Put off until a word is misspelled, which may be never."""
+        """File new words by their first and last letters. This waits for a misspelling, which may never come."""
         for term in filter(str.isalpha, self.terms[self._filed :]):
             self._by_first[term[0], len(term)].append(term)
             self._by_last[term[-2:], len(term)].append(term)

@@ -1,4 +1,4 @@
-"""Where a query's terms occur, and what each occurrence is worth under BM25."""
+"""BM25 matching: where a query's terms occur, and what each occurrence is worth."""
 
 from itertools import chain
 from typing import NamedTuple
@@ -13,6 +13,8 @@ from mini_tars.search.view import View
 
 
 class Matches(NamedTuple):
+    """The occurrences of a query's terms in an index, as parallel arrays."""
+
     idf_of_rare: float  # of a word that two documents have
     # An entry for each query term:
     idf: Array
@@ -23,7 +25,7 @@ class Matches(NamedTuple):
     form_sureness: Array
     form_is_synonym: Array
     form_ends: Array  # where its occurrences end
-    # An entry for each occurrence, in view or not:
+    # An entry for each occurrence, in hidden documents too:
     slots: Array
     positions: Array
     values: Array
@@ -47,6 +49,7 @@ class _Lookup:
 
 
 def match(index: Index, query: Query, view: View, *, guessing: bool = True) -> Matches:
+    """Find and score every form of the query's terms. With `guessing`, an unknown word may be a misspelling."""
     term_forms = [
         index.lexicon.itself(term) if at in query.times else index.lexicon.forms(term, query.language, senses)
         for at, (term, senses) in enumerate(zip(query.terms, query.senses, strict=True))

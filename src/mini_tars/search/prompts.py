@@ -1,4 +1,4 @@
-"""The documents that a user's prompt is clearly about. Prompts are long, chatty and full of pasted code."""
+"""The search for documents that a user's prompt is clearly about. Prompts are long, chatty and full of pasted code."""
 
 import re
 
@@ -26,6 +26,7 @@ _ENDS = 3_000  # characters read from each end of the prose, and of the code
 
 
 def mentioned_in(index: Index, prompt: str, view: View) -> list[int]:
+    """Return the ids of the few documents that share enough rare words with `prompt`, best first."""
     prose, code = map(_ends, _prose_and_code(prompt))
     query = parse(f"{prose}\n{code}", index.weights, most_terms=_MAX_TERMS)
     # "src" and "ts" are in every path, and tell nothing unless they are said as words.

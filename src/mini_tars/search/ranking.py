@@ -1,4 +1,4 @@
-"""From a query to an ordered answer: BM25 picks a pool, and finer evidence orders it.
+"""The ranking of documents for a query: BM25 picks a pool, and finer evidence orders it.
 
 docs/scoreboard.md shows what each technique is worth.
 """
@@ -27,16 +27,18 @@ class Match(NamedTuple):
 
 
 class Ranking(NamedTuple):
+    """A search's matches, best first, with hints for when none of them is strong."""
+
     matches: list[Match]
     # When no match is strong:
-    retired: list[int]  # ids of hidden documents that would be
-    suggestions: list[str]  # words in view, spelled nearly like query words that are not
+    retired: list[int]  # ids of retired documents that would be strong
+    suggestions: list[str]  # words of visible documents, spelled nearly like query words that none of them has
 
 
 def rank(
     index: Index, query: Query, view: View, limit: int, *, eligible: Array | None = None, priors: Array | None = None
 ) -> Ranking:
-    """The best visible documents, among the `eligible` ones if given. `priors` multiply their scores."""
+    """Return the best visible documents, among the `eligible` ones if given. `priors` multiply their scores."""
     if not len(view.slots) and not len(view.retired):
         return Ranking([], [], [])
     retired = view.retired if eligible is None else view.retired[eligible.take(view.retired)]
@@ -72,7 +74,7 @@ def rank(
 
 
 def rough_scores(index: Index, view: View, matches: Matches) -> Array:
-    """BM25 for every slot, in view or not."""
+    """Return the BM25 score of every slot, hidden ones included."""
     scores = np.bincount(matches.slots, matches.values, len(index)).astype(float, copy=False)
     np.add.at(scores, view.heirs, index.weights.inherited * scores.take(view.lenders))
     return scores
@@ -95,7 +97,7 @@ def _score(index: Index, query: Query, evidence: Evidence, pool: Array) -> Array
 
 
 def _in_period(index: Index, query: Query, view: View) -> tuple[Array, float]:
-    """Which slots are dated in the time that the query names, and how rare that is."""
+    """Return which slots are dated in the time that the query names, and how rare that is, as an idf."""
     timely = np.zeros(len(index), bool)
     if not query.spans:
         return timely, 0.0
@@ -107,7 +109,7 @@ def _in_period(index: Index, query: Query, view: View) -> tuple[Array, float]:
 
 
 def _by_period_alone(index: Index, query: Query, slots: Array, period_idf: float, limit: int) -> list[Match]:
-    """For "what about yesterday?": nothing of that time matched a word, so the time is all there is to go on."""
+    """Match `slots` by date alone, as for "what about yesterday?" when nothing of that time has its words."""
     if not len(slots):
         return []
     slots = top(index, slots, np.zeros(len(slots)), limit)
@@ -120,7 +122,7 @@ def _by_period_alone(index: Index, query: Query, slots: Array, period_idf: float
 
 
 def top(index: Index, slots: Array, scores: Array, count: int) -> Array:
-    """The `count` slots with the best scores, in no order. Ties at the edge go to later days, then lower ids."""
+    """Return the `count` best-scoring slots, in no order. Ties at the edge go to later days, then lower ids."""
     if len(slots) <= count:
         return slots
     # Rounded, since the order in which forms were summed must not decide a tie.
@@ -131,7 +133,7 @@ def top(index: Index, slots: Array, scores: Array, count: int) -> Array:
 
 
 def _cut(slots: Array, keys: Array, count: int) -> tuple[Array, Array]:
-    """The slots whose key beats the `count`th highest, and those whose key equals it."""
+    """Return the slots whose key beats the `count`th highest, and those whose key equals it."""
     edge = np.partition(keys, -count)[-count]
     return slots[keys > edge], slots[keys == edge]
 

@@ -1,5 +1,7 @@
-"""Documents on the same subject as a text. A search asks how much of a question is answered; here
-the text is no question, and what counts is how much the two have in common."""
+"""Similarity between statements: which documents share a text's subject, may have overtaken it, or are near others.
+
+A search asks how much of a question is answered. Here there is no question: what counts is what two texts share.
+"""
 
 import re
 from collections import Counter
@@ -22,7 +24,7 @@ from mini_tars.search.view import View
 
 MOST = 3
 _POOL = 12
-_SELDOM = 6  # documents that have a word
+_SELDOM = 6  # a word is rare if at most this many documents have it
 _LIGHT_WORD = 0.6  # what a light verb counts for among the words of a short statement
 
 _SYNONYM = 0.5  # two statements share a synonym by chance more often than a question and its answer
@@ -39,7 +41,7 @@ MOSTLY_SHARED_ANNOUNCED = 0.38
 
 
 class Overlap(NamedTuple):
-    """An entry for each of the documents that match best."""
+    """What a text shares with the documents that match it best. Each array has an entry for each of them."""
 
     ids: Array
     lengths: Array
@@ -50,7 +52,7 @@ class Overlap(NamedTuple):
 
 
 def overlap(index: Index, query: Query, view: View, *, without: int | None = None) -> Overlap | None:
-    """`without` is the id of the text itself, if it is in the index."""
+    """Measure what the best matches share with `query`, if any match. `without` is the text's own id, if indexed."""
     matches = match(index, query, view, guessing=False)
     rough = rough_scores(index, view, matches)
     found = ((rough > 0) & view.visible & (index.ids.values != (without or -1))).nonzero()[0]
@@ -78,7 +80,7 @@ def overlap(index: Index, query: Query, view: View, *, without: int | None = Non
 
 
 def same_subject(index: Index, statement: str, keywords: Sequence[str], view: View, *, without: int) -> list[int]:
-    """The ids of the documents that `statement` may contradict, likeliest first."""
+    """Return the ids of the documents that `statement` may contradict, likeliest first."""
     return list(same_subject_scores(index, statement, keywords, view, without=without))
 
 
@@ -105,7 +107,7 @@ def same_subject_scores(
 
 
 def announced_since(index: Index, statement: str, slot: int, eligible: Array) -> int | None:
-    """The id of a later document that announces a change, and shares a rare word with the one at `slot`."""
+    """Return the id of a later document that announces a change, and shares a rare word with the one at `slot`."""
     ids, days = index.ids.values, index.days.values
     known = set(map(index.lexicon.ids.get, re.findall(r"\w+", fold(statement))))
     rare = [term for term in known if term is not None and index.how_many_have(term) <= _SELDOM]
@@ -119,6 +121,7 @@ def announced_since(index: Index, statement: str, slot: int, eligible: Array) ->
 
 
 def best(ids: Array, scores: Array, enough: Array) -> list[int]:
+    """Return the `MOST` best-scoring ids among those that `enough` marks. Ties go to the higher id."""
     order = np.lexsort((-ids, -scores.round(4)))
     return [int(ids[at]) for at in order if enough[at]][:MOST]
 
@@ -127,13 +130,15 @@ _REACH = 8  # among the documents that have a term, each meets this many after i
 
 
 class Closeness:
+    """A quick measure, for all documents at once, of how near each is to the one most like it."""
+
     def __init__(self, index: Index) -> None:
         postings, sizes = index.postings(range(len(index.lexicon.terms)))
         self._size = len(index)
         self._terms, self._slots = np.repeat(np.arange(len(sizes)), sizes), postings["slot"].astype(np.int64)
 
     def within(self, view: View) -> Array:
-        """By slot: the highest cosine with another visible document, over their identical terms weighted by idf."""
+        """Return each slot's highest cosine with another visible document, over identical terms weighted by idf."""
         visible = view.visible.take(self._slots)
         terms, slots = self._terms[visible], self._slots[visible]
         weights = view.idf(np.bincount(terms).take(terms)) ** 2

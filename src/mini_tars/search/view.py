@@ -7,7 +7,7 @@ from mini_tars.search.index import ABSENT, Index
 
 
 class View:
-    """Only `visible` slots are found, and word statistics come from them alone.
+    """The slots that a search can find, which are the `visible` ones. Word statistics come from them alone.
 
     `retired` slots are hidden, but lend their words to the documents whose ids `successors` gives for them.
     """
@@ -31,7 +31,7 @@ class View:
 
 
 def _heirs(index: Index, retired: Array, successors: Array) -> Array:
-    """For each retired slot, the first along its chain that is not retired, if that is near enough."""
+    """Return, for each retired slot, the first of its chain of successors that is not retired, if it is near enough."""
     heirs = retired.nonzero()[0]
     waiting = np.arange(len(heirs))
     for _ in range(index.weights.generations):

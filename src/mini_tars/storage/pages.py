@@ -1,4 +1,4 @@
-"""The records in a SQLite file's pages, for when SQLite itself gives up: see sqlite.org/fileformat2.html."""
+"""A reader of the records in a damaged SQLite file's pages, for when SQLite gives up: sqlite.org/fileformat2.html."""
 
 import re
 import struct
@@ -21,6 +21,8 @@ class Record(NamedTuple):
 
 
 class Tree(NamedTuple):
+    """The readable pages of one table or index, and whether they are all of it."""
+
     pages: set[int]
     is_whole: bool
 
@@ -32,7 +34,10 @@ class _Node(NamedTuple):
 
 
 class Pages:
-    """Pages are numbered from 1. No content makes a method fail: what cannot be read is left out."""
+    """A database file's bytes, read as pages numbered from 1. Choose pages by `tree` or `in_use`, then read `records`.
+
+    No content makes a method fail: what cannot be read is left out.
+    """
 
     def __init__(self, data: bytes) -> None:
         self._data = data
@@ -61,7 +66,7 @@ class Pages:
         return Tree(found, is_whole)
 
     def in_use(self) -> set[int]:
-        """The pages of tables and indexes, apart from freed ones, which may still hold deleted rows.
+        """Return the pages of tables and indexes, apart from freed ones, which may still hold deleted rows.
 
         The lists of freed pages are known by their looks, since the header that leads to them may be lost.
         """
@@ -97,7 +102,7 @@ class Pages:
             return Record(rowid, [])
 
     def _payload(self, page: bytes, at: int, length: int, kind: int) -> bytes:
-        """What does not fit in its page goes on in a chain of overflow pages."""
+        """Return a record's bytes, following the chain of overflow pages for what does not fit in its own page."""
         most = self._usable - 35 if kind == _TABLE_LEAF else (self._usable - 12) * 64 // 255 - 23
         if length <= most:
             return _exactly(page, at, length)
@@ -117,7 +122,7 @@ class Pages:
 
 
 def _likeliest_size(data: bytes) -> int:
-    """The size at which most pages are filled up to their end, as SQLite fills them."""
+    """Guess the page size: the one at which most pages are filled up to their end, as SQLite fills them."""
 
     def fitting(size: int) -> int:
         count = 0
@@ -163,7 +168,7 @@ def _value(code: int, data: bytes) -> object:
 
 
 def _varint(data: bytes, start: int) -> tuple[int, int]:
-    """The number, and where it ends."""
+    """Return the variable-length integer at `start`, and where it ends."""
     number = 0
     for at in range(start, start + 8):
         number = number << 7 | data[at] & 0x7F

@@ -1,1 +1,1 @@
-"""English and Portuguese, as search reads them. Nothing here loads NumPy."""
+"""The analysis of English and Portuguese text for search. Nothing here loads NumPy."""

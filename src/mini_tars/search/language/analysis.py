@@ -1,4 +1,4 @@
-"""Text to terms. Facts, notes and queries all pass through this one chain:
+"""The splitting of text into search terms. Facts, notes and queries all pass through this one chain:
 
 text -> pieces between spaces -> tokens without accents or clitics -> terms
 
@@ -30,7 +30,7 @@ _MOST_HUMPS = 6  # more than this is a hash, not a name
 
 
 class _Patterns:
-    """Those that know the Asian scripts take 10 ms to compile, so a hook does without them until it meets one."""
+    """The token patterns. Those for Asian scripts take 10 ms to compile, so a hook does without until it meets one."""
 
     def __init__(self, is_asian: bool) -> None:
         alnum = rf"(?:[^\W_{_UNSPACED}]|[{_INDIC}])" if is_asian else r"[^\W_]"
@@ -44,7 +44,7 @@ _patterns = cache(_Patterns)
 
 
 def _is_asian(character: str) -> bool:
-    """It covers `_INDIC` and `_UNSPACED`."""
+    """Tell whether `character` is in the ranges that cover `_INDIC` and `_UNSPACED`."""
     return "\u0900" <= character <= "\u0eff" or "\u3040" <= character <= "\ud7af"
 
 
@@ -53,7 +53,7 @@ def terms(text: str) -> list[Term]:
 
 
 def piece_terms(piece: str) -> list[Term]:
-    """The terms of a run of text with no spaces. It needs no context, so an index can cache it."""
+    """Return the terms of a run of text with no spaces. They need no context, so an index can cache them."""
     plain = piece.strip(',;!?()[]"*`').rstrip(".:")
     if not plain.isascii():
         plain = unaccent(plain)
@@ -72,7 +72,7 @@ def piece_terms(piece: str) -> list[Term]:
 
 
 def _unspaced_terms(run: str) -> Iterator[Term]:
-    """Scripts with no spaces between words are matched by pairs of characters, and by single ones."""
+    """Yield single characters and pairs of them, which is how scripts with no spaces between words are matched."""
     for position, character in enumerate(run):
         yield character, WORD if len(run) == 1 else PART
         if position:

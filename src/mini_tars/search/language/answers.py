@@ -16,12 +16,14 @@ _ASKS_NUMBER = re.compile(r"\b(?:how (?:many|much|old)|quant[oa]s?)\b")
 
 
 def asked_by(folded_question: str) -> int:
+    """Return the kind of answer that a question asks for, or 0."""
     if _ASKS_TIME.search(folded_question):
         return TIME
     return NUMBER if _ASKS_NUMBER.search(folded_question) else 0
 
 
 def given_by(term: str) -> int:
+    """Return the kinds of answer that `term` could give, or 0."""
     if term[0].isdigit():
         return NUMBER | TIME if len(term) == 4 and term.startswith(("19", "20")) else NUMBER
     if term in CHANGE_WORDS:

@@ -34,7 +34,7 @@ _WITH_YEAR = rf"(?:\.?(?:,? ?| de | of |/){_YEAR})?"
 
 
 def split_period(query: str, today: date) -> tuple[str, str, list[Span]]:
-    """The query without the times that it names, the wording of those times, and their days."""
+    """Return the query without the times that it names, the wording of those times, and their days."""
     query = " ".join(nfc(query).split())
     # Folded a character at a time, so that positions match those of the query.
     plain = query.lower() if query.isascii() else "".join(fold(character)[:1] or " " for character in query)
@@ -68,7 +68,7 @@ def _calendar(found: re.Match[str], query: str, today: date) -> list[Span]:
 
 
 def _is_month(found: re.Match[str], query: str) -> bool:
-    """With no year beside it, a word that has another meaning needs a sign that it means the month."""
+    """Tell whether a month's name with no year means the month. A word with another meaning needs a sign of it."""
     written, cue = query[found.start("month") : found.end("month")], found["cue"]
     dated = bool(found.groupdict().get("day"))
     if query[: found.start("month")].lower().endswith("rio de "):
@@ -81,7 +81,7 @@ def _is_month(found: re.Match[str], query: str) -> bool:
 
 
 def _day_and_month(found: re.Match[str], _query: str, _today: date) -> list[Span]:
-    """03/04/2026 is ambiguous, and a boost can afford both readings."""
+    """Return both readings of a date such as 03/04/2026: it is ambiguous, and a boost can afford both."""
     first, second = int(found["first"]), int(found["second"])
     readings = {(month, day) for month, day in ((first, second), (second, first)) if month <= 12}
     return [_around(date(int(found["year"]), month, day), "day") for month, day in readings]
@@ -126,7 +126,7 @@ def _back(found: re.Match[str], today: date, sign: int = 1) -> date:
 
 
 def _around(day: date, unit: str) -> Span:
-    """The calendar day, week, month or year that holds `day`."""
+    """Return the calendar day, week, month or year that holds `day`."""
     if unit == "week":
         monday = day - timedelta(day.weekday())
         return monday, monday + timedelta(6)
@@ -135,11 +135,11 @@ def _around(day: date, unit: str) -> Span:
     return (date(day.year, 1, 1), date(day.year, 12, 31)) if unit == "year" else (day, day)
 
 
-# In order: what one rule has read is not seen by the next.
 def _days_in(year: int, month: int) -> int:
     return 31 if month == 12 else (date(year, month + 1, 1) - date(year, month, 1)).days
 
 
+# The rules run in order: what one has read is not seen by the next.
 _RULES: list[tuple[str, Callable[[re.Match[str], str, date], list[Span]]]] = [
     (rf"(?<![\w./-]){pattern}(?![\w/-]|\.\w)", read)
     for pattern, read in (

@@ -1,4 +1,4 @@
-"""What a question asks for."""
+"""The parsing of a question into a `Query`: its weighted terms, its language, and the time and answer it asks for."""
 
 import re
 from collections.abc import Sequence
@@ -30,6 +30,8 @@ _NAME = re.compile(r"(?<=[\w,] )[A-ZÀ-Ý][^\W_]+|(?<=[A-Z]-)\d+|(?<=#)\d+")
 
 
 class Query(NamedTuple):
+    """A parsed question: its terms, with the weight of each and the part that it plays."""
+
     terms: list[str]
     weights: list[float]
     senses: list[tuple[str, ...]]  # for each term, the entries of the thesaurus that it says or helps to say
@@ -49,7 +51,7 @@ class Query(NamedTuple):
 def parse(
     text: str, weights: Weights, today: date | None = None, keywords: Sequence[str] = (), *, most_terms: int = MAX_TERMS
 ) -> Query:
-    """With no `today`, times are words like any other."""
+    """Parse `text` and its `keywords` into a query. With no `today`, times are words like any other."""
     today = today if weights.period else None
     rest, time_text, spans = split_period(text, today) if today else (text, "", [])
     capitalised = _NAME.findall(rest)
@@ -102,7 +104,7 @@ def _roles(text: str, capitalised: list[str], most: int) -> dict[str, int]:
 
 
 def _keyword_shares(keywords: Sequence[str]) -> dict[str, float]:
-    """One word of a phrase says less than a keyword that stands alone."""
+    """Return each keyword word's share of weight: one word of a phrase says less than a keyword that stands alone."""
     shares: dict[str, float] = {}
     for keyword in keywords:
         words = [term for term, role in terms(keyword) if role == WORD] or [term for term, _ in terms(keyword)]
@@ -126,7 +128,7 @@ def _weight(term: str, role: int, is_everyday: bool, weights: Weights) -> float:
 
 
 def are_everyday(words: list[str], language: str | None) -> list[bool]:
-    """Which of `words` are everyday words of that language, or of either if it is not known."""
+    """Tell which of `words` are everyday words of that language, or of either if it is not known."""
     common_english, common_portuguese = _everyday_stems()
     return [
         (language != "pt" and english in common_english) or (language != "en" and portuguese in common_portuguese)
@@ -140,7 +142,7 @@ def _everyday_stems() -> tuple[set[str], set[str]]:
 
 
 def _months_to_come(spans: list[Span], today: date) -> list[str]:
-    """Nothing is dated "next month" yet, but a fact may name that month."""
+    """Return the names of the months in future spans. Nothing is dated "next month" yet, but a fact may name it."""
     coming = [(first, (last - first).days) for first, last in spans if first > today and (last - first).days < 190]
     months = {(first + timedelta(day)).month for first, length in coming for day in range(length + 1)}
     return [name for month in sorted(months) for name in MONTH_NAMES[month - 1].split()[:2]]

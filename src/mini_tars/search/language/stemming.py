@@ -1,4 +1,4 @@
-"""Stems in both languages, for words that have already lost their accents."""
+"""English and Portuguese stems, for words that have already lost their accents."""
 
 import re
 import threading
@@ -41,7 +41,7 @@ _TURN = threading.Lock()  # a stemmer has state
 
 
 def stems(words: Sequence[str], *, irregular: bool = True) -> tuple[list[str], list[str]]:
-    """The English stems and the Portuguese ones. `parse_invoice` stems as `parseinvoice` does."""
+    """Return the English stems and the Portuguese ones. `parse_invoice` stems as `parseinvoice` does."""
     bases = map(BASE_FORMS.get, words, words) if irregular else words
     # Few words need either pattern, and asking first is much quicker than trying it.
     joined = [word if word.isalnum() else _JOINER.sub("", word) for word in bases]

@@ -1,4 +1,4 @@
-"""Other words for what a question says, from `synonyms.txt` and `kinds.txt`.
+"""The thesaurus: synonyms, kinds and members of kinds for a question's words, from `synonyms.txt` and `kinds.txt`.
 
 Hooks pay for loading it, so the files are only cut into entries. An entry is analysed when a word begins like it.
 """
@@ -39,7 +39,7 @@ Phrase = tuple[Word, ...]
 
 
 class Sense(NamedTuple):
-    """An entry, as found in a text."""
+    """An entry of the thesaurus, with the words of a text that say it."""
 
     entry: str
     words: tuple[str, ...]  # of the text
@@ -80,11 +80,12 @@ def _split(entries: str) -> list[str]:
 
 
 def is_member(entry: str) -> bool:
+    """Tell whether `entry` is a member of some kind, as pnpm is of "package manager"."""
     return entry in _entries().members
 
 
 def senses(text: str, language: str | None) -> list[Sense]:
-    """The entries that `text` says, in any inflection. A phrase hides the entries of its single words."""
+    """Return the entries that `text` says, in any inflection. A phrase hides the entries of its single words."""
     words = list(map(_word, _TOKEN.findall(fold(text))))
     found, at = [], 0
     while at < len(words):
@@ -108,7 +109,7 @@ def _analysed(tokens: list[str]) -> Phrase:
 
 @lru_cache(_REMEMBERED_WORDS)
 def _starting_with(word: Word, language: str | None) -> tuple[list[str], list[tuple[str, Phrase]]]:
-    """The entries that are this word, and those that go on from it, each with its remaining words."""
+    """Return the entries that are this word, and those that go on from it, each with its remaining words."""
     start = BASE_FORMS.get(word.text, word.text)[:_START]
     starting = [
         (entry, phrase)
@@ -144,7 +145,7 @@ def _alike(one: Word, other: Word, language: str | None) -> bool:
 
 @cache
 def related(entry: str) -> dict[Phrase, Relation]:
-    """The other entries, as the terms that an index holds for them, each with its closest relation."""
+    """Return the entries related to `entry`, as the terms that an index holds, each with its closest relation."""
     closest: dict[str, Relation] = {}
     for relation, others in sorted(_entries().groups[entry], key=lambda group: -group[0].value):
         closest |= dict.fromkeys(others, relation)
@@ -155,7 +156,7 @@ def related(entry: str) -> dict[Phrase, Relation]:
 
 
 def _terms_of(entry: str) -> list[str]:
-    """Nothing for an entry such as "log in", since an index has no stop words and "log" means something else."""
+    """Return an entry's index terms. "log in" has none: an index has no stop words, and "log" means something else."""
     if entry.isalpha():
         return [] if entry in STOP_WORDS else [entry]
     found = terms(entry)

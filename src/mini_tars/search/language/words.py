@@ -1,4 +1,4 @@
-"""Every word list, in English and Portuguese, folded (no case, no accents)."""
+"""The word lists that search uses, in English and Portuguese, folded (no case, no accents)."""
 
 from mini_tars.common.calendar_names import MONTHS, WEEKDAYS
 

@@ -1,4 +1,4 @@
-"""Which files the assistants read their rules from, and what a file's place says about where they hold."""
+"""The paths of the files that assistants read rules from, and the folder that each file's rules apply to."""
 
 import os
 import re
@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 
 from mini_tars.common.paths import expand
 
-# From the folder that their rules are about. A `*` also stands for subfolders.
+# These paths start at the folder that their rules are about. A `*` also stands for subfolders.
 _INSTRUCTIONS = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")
 _VARIANTS = [name.replace(".md", f"{variant}.md") for name in _INSTRUCTIONS for variant in ("", ".local", ".override")]
 _RULE_FILES = (
@@ -21,7 +21,7 @@ _CLIENT_FOLDERS = (".claude", ".codex", ".gemini", ".cursor", ".copilot")
 
 
 def folder_of_rules(path: PurePath) -> str | None:
-    """The folder that a rule file is about, ending in a slash unless it is ""; None if `path` is no rule file."""
+    """Return the folder that a rule file is about, ending in a slash unless it is "", or None for any other file."""
     text = path.as_posix()
     if found := re.search(_RULE_FILE, text):
         return text[: found.start()]
@@ -33,12 +33,12 @@ def is_rule_file(path: PurePath) -> bool:
 
 
 def are_in(root: Path) -> bool:
-    """A quick look, for a hook."""
+    """Tell whether `root` seems to have rule files, by a look that is quick enough for a hook."""
     return any(os.path.exists(root / name.partition("*")[0]) for name in _RULE_FILES)
 
 
 def client_folder_of(path: Path) -> Path | None:
-    """The user's own settings folder that holds `path`. Rules there hold in every project."""
+    """Return the user's own settings folder that holds `path`, if any. Rules there hold in every project."""
     moved = (os.environ.get(name, "").strip() for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME"))
     folders = [*(Path(os.path.expanduser("~"), name) for name in _CLIENT_FOLDERS), *map(Path, filter(None, moved))]
     return next((folder for each in folders for folder in (each, expand(each)) if path.is_relative_to(folder)), None)

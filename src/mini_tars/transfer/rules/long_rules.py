@@ -1,4 +1,4 @@
-"""Cutting a rule that is too long for one fact, so that each part can still be read alone."""
+"""The cutting of a rule that is too long for one fact into parts that can each be read alone."""
 
 import re
 from collections.abc import Iterator
@@ -13,14 +13,14 @@ _LONGEST_REPEAT = 300  # characters of a table's header, or of the lines that an
 
 
 class _Atom(NamedTuple):
-    """What is never cut."""
+    """A line, a code block or a piece of one, which is never cut further."""
 
     text: str
     under: str  # repeated above it, if it opens a part
 
 
 def fitted(body: str, room: int) -> list[str]:
-    """Parts of at most `room` characters, none of which leaves a fence open."""
+    """Cut `body` into parts of at most `room` characters, none of which leaves a fence open."""
     whole = "\n".join(_closed(block) for block in _blocks(body.split("\n")))
     if len(whole) <= room:
         return [whole]
@@ -41,7 +41,7 @@ def fitted(body: str, room: int) -> list[str]:
 
 
 def _blocks(lines: list[str]) -> Iterator[list[str]]:
-    """Each fenced block whole, and each other line alone."""
+    """Yield each fenced block whole, and each other line alone."""
     fences, block = Fences(), []
     for line in lines:
         fences.holds(line)
@@ -61,7 +61,7 @@ def _closed(block: list[str]) -> str:
 
 
 def _indent(line: str) -> str:
-    """What goes before a line that continues this one."""
+    """Return the indentation and quote marks that go before a line that continues this one."""
     return re.sub(r"[^\t>]", " ", re.split(r"[`~]", line, maxsplit=1)[0])
 
 
@@ -91,7 +91,7 @@ def _atoms(lines: list[str], longest: int, room: int) -> Iterator[_Atom]:
 
 
 def _code_pieces(lines: list[str], longest: int) -> Iterator[str]:
-    """Each between the block's own fences."""
+    """Cut a fenced block into pieces of at most `longest` characters, each between the block's own fences."""
     opening, *code, closing = lines
     opening, closing = opening[: longest // 4], closing[: longest // 4]
     room = longest - len(opening) - len(closing) - 2

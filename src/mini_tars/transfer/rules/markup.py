@@ -1,4 +1,4 @@
-"""What a rule file has around its Markdown: comments, and XML-like tags around sections."""
+"""The reading of the markup around a rule file's Markdown: comments, XML-like tags around sections, pasted bullets."""
 
 import re
 import textwrap
@@ -20,12 +20,14 @@ _DEEPEST = 20
 
 
 class Section(NamedTuple):
-    tags: tuple[str, ...]  # the names of those around it, as words
+    """A stretch of Markdown between tags."""
+
+    tags: tuple[str, ...]  # the names of the tags around it, as words
     text: str
 
 
 def sections(text: str) -> Iterator[Section]:
-    """The Markdown between tags, without comments, and without the indentation that the tags gave it."""
+    """Yield the Markdown between tags, without comments, and without the indentation that the tags gave it."""
     stack: list[tuple[str, str]] = []  # each open tag's name, and its words
     lines: list[str] = []
     for line, is_code in _without_comments(text):
@@ -55,7 +57,7 @@ def _opens(tag: tuple[str, str, str, str]) -> bool:
 
 
 def _take_lead_in(lines: list[str]) -> str:
-    """Removes a last line such as "Never:", which belongs to what the next tag holds."""
+    """Remove and return a last line such as "Never:", which belongs to what the next tag holds."""
     while lines and not lines[-1].strip():
         lines.pop()
     last = lines[-1].strip() if lines else ""
@@ -64,7 +66,7 @@ def _take_lead_in(lines: list[str]) -> str:
 
 
 def _with_plain_marks(line: str) -> str:
-    """Text pasted from a page or a word processor has "•" for bullets, and no-break spaces around its marks."""
+    """Replace the "•" bullets, and the no-break spaces around marks, of text pasted from a page or a word processor."""
     return _TYPED_BULLET.sub(r"\1- ", _MARKS.sub(lambda marks: marks[0].replace("\xa0", " "), line))
 
 
@@ -74,7 +76,7 @@ def _only_tags(line: str) -> list[tuple[str, str, str, str]]:
 
 
 def _unwrapped(line: str) -> str:
-    """`<rule>Text</rule>` is an item of its own, and `<summary>` or `<h2>` a heading."""
+    """Turn a line inside one tag into Markdown: `<rule>Text</rule>` into an item, `<summary>` or `<h2>` a heading."""
     if not (line.lstrip().startswith("<") and (found := _WRAPPED.fullmatch(line))) or f"</{found[2]}>" in found[3]:
         return line
     indent, name, inner = found.groups()
@@ -89,7 +91,7 @@ def _unwrapped(line: str) -> str:
 
 
 def _without_comments(text: str) -> Iterator[tuple[str, bool]]:
-    """Each line, and whether it is code. A comment that is never closed is text."""
+    """Yield each line without its comments, and whether it is code. A comment that is never closed is text."""
     fences, in_comment, position, last_end = Fences(), False, 0, text.rfind("-->")
     for whole in text.split("\n"):
         position += len(whole) + 1

@@ -1,4 +1,4 @@
-"""A Markdown file as rules that each stand alone: under their headings, and after the line that leads into them."""
+"""The splitting of Markdown into rules that each stand alone, with their headings and the line that leads into them."""
 
 import re
 import textwrap
@@ -32,6 +32,8 @@ _CONTENTS = ("table of contents", "contents", "índice", "sumário", "toc")
 
 
 class Piece(NamedTuple):
+    """One rule, or one part of a long rule, with the context that lets it be read alone."""
+
     context: str  # its headings and lead-in, each ending a line
     body: str
     telling_context: str = ""  # without the headings that do not change its meaning
@@ -60,7 +62,7 @@ class _Heading:
 
 
 def split(text: str, *, title: str = "") -> list[Piece]:
-    """`text` has plain line breaks and no frontmatter. `title` stands above its headings."""
+    """Split `text`, which has plain line breaks and no frontmatter, into rules. `title` stands above its headings."""
     sections = [(section.tags, list(_blocks(section.text))) for section in markup.sections(text)]
     top_headings = sum(block.kind == "heading" and block.level == 1 for _, blocks in sections for block in blocks)
     reader = _RuleFinder(title, has_title_heading=top_headings == 1)
@@ -76,7 +78,7 @@ def split(text: str, *, title: str = "") -> list[Piece]:
 
 @cache
 def _parser() -> "MarkdownIt":
-    """Indented code is off: in these files, what is indented is a list or prose, unless a colon announces it."""
+    """Return a parser with indented code off: here, indented text is a list or prose, unless a colon announces it."""
     from markdown_it import MarkdownIt
 
     return (
@@ -85,7 +87,7 @@ def _parser() -> "MarkdownIt":
 
 
 def _with_labels_apart(lines: list[str]) -> Iterator[str]:
-    """To Markdown, a bold line or a "Never:" with no blank line around it is more of the item or paragraph above."""
+    """Yield the lines with a bold line or a "Never:" set apart, or Markdown joins it to the item or paragraph above."""
     fences = Fences()
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         is_prose = not fences.holds(line)
@@ -142,6 +144,11 @@ def _says_something(text: str) -> bool:
 
 
 class _RuleFinder:
+    """A walk over a file's blocks that collects its `rules`, keeping track of the open headings and tags.
+
+    Call `read` for each section in order, then `close_headings(0)` for the headings that are still open.
+    """
+
     def __init__(self, title: str, *, has_title_heading: bool) -> None:
         self.rules: list[Piece] = []
         self._title, self._has_title_heading = title, has_title_heading
@@ -150,7 +157,7 @@ class _RuleFinder:
         self._is_open = False  # the last rule is of this section, and what follows may belong to it
 
     def read(self, tags: tuple[str, ...], blocks: list[_Block]) -> None:
-        """A heading that opens inside a tag ends with it."""
+        """Collect the rules in one section's blocks. A heading that opens inside a tag ends with it."""
         outer = len(self._headings)
         self._tags, self._is_open, lead_in = tags, False, ""
         of_list = ""  # the lead-in of a list, which goes on after an example or a change of marks
@@ -179,18 +186,18 @@ class _RuleFinder:
             self.close_headings(self._headings[outer].level)
 
     def _leads_to(self, paragraph: _Block, heading: _Block) -> bool:
-        """As "Never:" does to the subsections under it."""
+        """Tell whether the paragraph leads into the heading, as "Never:" does into the subsections under it."""
         outer = max((each.level for each in self._headings if each.level < _BOLD_LEVEL), default=0)
         is_short = len(paragraph.text) <= _LONGEST_LEAD_IN
         return is_short and paragraph.text.endswith(":") and heading.level > outer > 0
 
     def _paragraph(self, text: str, ahead: str) -> str:
-        """Returns what of it leads into the next block."""
+        """Take a paragraph as a heading, rules or a lead-in, and return the part that leads into the next block."""
         is_list, bare = ahead in ("bullets", "steps"), text.rstrip("*_ ")
         bold = _BOLD_LINE.fullmatch(text)
         if bold and not (
             ahead == "exhibit" and self._is_open and len(text.split()) <= 3
-        ):  # "Bad:" is of the rule above
+        ):  # "Bad:" belongs to the rule above
             self._open_heading(_BOLD_LEVEL, bold[2])
             return ""
         if ahead == "exhibit" or (ahead == "paragraph" and bare.endswith(":") and len(text) <= MAX_TEXT):
@@ -209,7 +216,7 @@ class _RuleFinder:
         return ""
 
     def _items(self, items: tuple[str, ...], lead_in: str) -> None:
-        """An item that only ends in a colon leads into the items after it, which should have been nested."""
+        """Add each item as a rule. A mere label with a colon leads into the next items, as if they were nested."""
         label = ""
         for item, following in zip(items, [*items[1:], ""], strict=True):
             body = _unmarked(item)
@@ -257,7 +264,7 @@ class _RuleFinder:
         self._is_open = False
 
     def close_headings(self, level: float) -> None:
-        """A heading with nothing under it, if it is more than a label, is itself the rule."""
+        """Close the headings at `level` or deeper. One with nothing under it is itself a rule, if more than a label."""
         while self._headings and self._headings[-1].level >= level:
             heading = self._headings.pop()
             if not heading.is_used and len(heading.text.split()) >= 3 and heading.text.lower() not in _CONTENTS:
@@ -265,7 +272,7 @@ class _RuleFinder:
 
 
 def _rules_in(paragraph: str) -> tuple[str, list[str]]:
-    """Its lead-in and its rules. One rule a line, with no list marks, is one paragraph to Markdown."""
+    """Return a paragraph's lead-in and rules. One rule a line, with no list marks, is one paragraph to Markdown."""
     first, *rest = lines = [line.strip() for line in paragraph.split("\n")]
     if len(lines) < 3 or not all(line[:1].isupper() for line in rest):
         return "", [paragraph]
@@ -300,11 +307,11 @@ _DIRECTING = re.compile(
 
 
 def _names_a_subject(heading: str) -> bool:
-    """One with no words, such as a cross, may stand for "never"."""
+    """Tell whether a heading says more than "Rules" or "Notes". One with no words, like a cross, may mean "never"."""
     words = re.findall(r"\w+", fold(heading))
     return not words or not _NO_SUBJECT.issuperset(words)
 
 
 def _directs(title: str) -> bool:
-    """As "Never do these" does, where most titles only name the file or the project."""
+    """Tell whether a title instructs, as "Never do these" does. Most titles only name the file or the project."""
     return bool(_DIRECTING.search(fold(title)))
