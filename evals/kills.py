@@ -49,7 +49,7 @@ def _back_up(database: Path, tell: Tell) -> None:
 def _restore(database: Path, tell: Tell) -> None:
     while True:
         tell("began restore")
-        outcome = restore.restore_database(database, None)
+        outcome = restore.restore_database(database, None, date.today())
         tell("ended restore")
         if outcome.was_damaged:
             tell("failed on a damaged database")

@@ -22,7 +22,7 @@ def _tally(outcomes: Iterable[bool]) -> tuple[int, int]:
 @contextmanager
 def _stored_for_now(service: Service, text: str, words: Iterable[str] = ()) -> Iterator[tuple[int, set[int]]]:
     """The new fact's id and the ids in its `similar`. It is forgotten afterwards, so that each is judged alone."""
-    stored = service.record(Draft(text, keywords=tuple(words)))
+    stored = service.record(service.draft(text, keywords=words))
     yield stored.fact.id, {fact.id for fact in service.similar(stored)}
     if not stored.duplicate:
         service.forget(stored.fact.id)

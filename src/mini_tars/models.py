@@ -1,10 +1,10 @@
-"""The values that the layers exchange. They are named tuples, since hooks cannot afford to load `dataclasses`."""
+"""The values that the layers exchange: a fact, its labels, search filters, and a whole database as a snapshot."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 from mini_tars.common import identity
 from mini_tars.common.text import fold, readable
@@ -24,6 +24,7 @@ _NOTABLE = ("idea", "decision", "preference")
 
 
 def kind_key(kind: str) -> str:
+    """Return the form in which kinds are compared: folded, and in English for the four built-in ones."""
     key = fold(kind.strip())
     return _OTHER_NAMES.get(key, key)
 
@@ -33,12 +34,12 @@ def default_importance(kind: str) -> int:
 
 
 def label_keys(kind: str | None, tags: Iterable[str]) -> frozenset[str]:
-    """A kind and tags, in the form in which filters compare them."""
+    """Return a kind and tags in the form in which filters compare them."""
     return frozenset([*([f"kind:{kind_key(kind)}"] if kind else []), *(f"tag:{fold(tag)}" for tag in tags)])
 
 
 def read_meta(stored: str | None) -> Meta | None:
-    """A record that an edit by hand has broken reads as no record, so that its fact stays usable."""
+    """Parse a stored JSON object. One that an edit by hand has broken reads as None, so that its fact stays usable."""
     try:
         meta = json.loads(stored) if stored else None
     except (ValueError, RecursionError):
@@ -47,24 +48,26 @@ def read_meta(stored: str | None) -> Meta | None:
 
 
 def read_list(stored: str | None) -> tuple[str, ...]:
-    """What an edit by hand has broken reads as no keywords."""
+    """Parse a stored JSON list of texts. One that an edit by hand has broken reads as empty."""
     try:
-        keywords = json.loads(stored) if stored else []
+        items = json.loads(stored) if stored else []
     except (ValueError, RecursionError):
         return ()
-    if not isinstance(keywords, list):
+    if not isinstance(items, list):
         return ()
-    return tuple([each if each.isascii() else readable(each) for each in keywords if isinstance(each, str)])
+    return tuple([each if each.isascii() else readable(each) for each in items if isinstance(each, str)])
 
 
 class Labels(NamedTuple):
+    """A fact's kind, importance and tags. They are stored inside its `meta` record."""
+
     kind: str = "note"
     importance: int = 1
     tags: tuple[str, ...] = ()
 
     @staticmethod
     def from_meta(meta: Mapping[str, Any] | None) -> "Labels":
-        """What is missing or unreadable, in an old or imported record, reads as its default."""
+        """Read the labels in a record. What an old or imported one lacks, or has unreadable, takes its default."""
         if not meta:
             return Labels()
         kind, importance, tags = meta.get("kind"), str(meta.get("importance")).removesuffix(".0"), meta.get("tags")
@@ -82,6 +85,7 @@ class Labels(NamedTuple):
         return Labels.from_meta(read_meta(stored))
 
     def record(self, source: str) -> Meta:
+        """Return the `meta` of a new fact with these labels, saved by `source`."""
         return {"version": "1", "type": "capture", "routine_id": None, "source": source} | self.as_meta()
 
     def as_meta(self) -> Meta:
@@ -89,7 +93,9 @@ class Labels(NamedTuple):
 
 
 class Filters(NamedTuple):
-    keys: frozenset[str] = frozenset()
+    """What a fact must have for a search or a list to return it."""
+
+    keys: frozenset[str] = frozenset()  # from `label_keys`
     min_importance: int = 1
     since: date = date.min
     until: date = date.max
@@ -112,7 +118,7 @@ class Seen(NamedTuple):
 
     @staticmethod
     def from_record(record: object) -> "Seen | None":
-        """Of a record that cannot be read, nothing is claimed."""
+        """Read it from its JSON object. One that cannot be read gives None, so that no flag rests on it."""
         match record:
             case {"repository": str(repository), "held": dict(held)} if all(map(_is_texts, held.values())):
                 return Seen(repository, {path: tuple(anchors) for path, anchors in held.items()})
@@ -124,6 +130,8 @@ def _is_texts(value: object) -> bool:
 
 
 class Fact(NamedTuple):
+    """One remembered statement. `fields.FIELDS` says how each attribute is checked, stored and merged."""
+
     id: int
     text: str
     date: str
@@ -165,19 +173,21 @@ class Fact(NamedTuple):
 
     @property
     def source(self) -> str:
-        """Who saved it, if that is known."""
+        """The name of the client or channel that saved it, or "" if that is not known."""
         source = (self.meta or {}).get("source")
         return readable(source) if isinstance(source, str) else ""
 
 
 class Rename(NamedTuple):
+    """A project's change of name, kept so that a merge can repeat it on another machine."""
+
     at: str  # as in `Fact.edits`
     old: str
     new: str
 
 
 class RuleMarks(NamedTuple):
-    """A rule that a file had. These are hashes, so that a forgotten rule is known and not kept."""
+    """What is remembered of one rule of an imported file: only hashes, so that a forgotten rule is known, not kept."""
 
     mark: str
     body_mark: str
@@ -197,7 +207,7 @@ class ImportRecord(NamedTuple):
 
 
 class SideTables(NamedTuple):
-    """What a database knows beside its facts."""
+    """What a database holds beside its facts."""
 
     remotes: Sequence[tuple[str, str]] = ()  # each with a project that it is tied to, oldest first
     forgotten: Sequence[str] = ()  # identities
@@ -205,8 +215,23 @@ class SideTables(NamedTuple):
     imports: Sequence[ImportRecord] = ()
 
 
+class Facts(Protocol):
+    """Facts that can be gone through more than once. They need not all be in memory."""
+
+    def __iter__(self) -> Iterator[Fact]: ...
+    def __len__(self) -> int: ...
+
+
+class Snapshot(NamedTuple):
+    """A whole database as a value: what an export, a backup or a salvage holds."""
+
+    facts: Facts = ()
+    next_id: int = 1
+    side_tables: SideTables = SideTables()
+
+
 def first_uid(fact_id: int, created_at: str, day: str, text: str) -> str:
-    """The identity of a fact from before version 3: the same in every copy and export of its database.
+    """Derive the identity of a fact from before version 3, the same in every copy and export of its database.
 
     Of the text it takes only the length, since an identity outlives a `forget`.
     """
@@ -214,6 +239,8 @@ def first_uid(fact_id: int, created_at: str, day: str, text: str) -> str:
 
 
 class Hit(NamedTuple):
+    """How well a fact matched a search."""
+
     id: int
     score: float
     weak_match: bool

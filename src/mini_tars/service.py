@@ -1,28 +1,30 @@
-"""The rules of the memory. The server, the commands and the evaluations all come through here."""
+"""`Service`, the one door to the memory. The server, the commands and the evaluations all come through here."""
 
 import re
-from collections.abc import Callable, Iterable
-from datetime import date, datetime, time, timedelta, tzinfo
+import threading
+from collections.abc import Callable, Collection, Iterable, Sequence
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from mini_tars import fields, lifecycle
 from mini_tars.common import coerce, dates
 from mini_tars.common.text import fold
 from mini_tars.config import Settings
-from mini_tars.facts import fields, projects, removal, secrets, write
-from mini_tars.facts.draft import Batch, Draft, Export, Progress, checked
-from mini_tars.facts.reader import Reader
-from mini_tars.facts.removal import Forgotten
+from mini_tars.facts import brief, projects, removal, secrets, write
+from mini_tars.facts.draft import Batch, Draft, checked
+from mini_tars.facts.removal import Removed
 from mini_tars.facts.repository import CurrentRepository
-from mini_tars.facts.staleness import Checkout
 from mini_tars.facts.write import Stored as Stored
 from mini_tars.facts.write import WriteContext
 from mini_tars.messages import refusals
-from mini_tars.models import UNFILTERED, Fact, Filters, Hit, Scope, SideTables, label_keys
-from mini_tars.store import Store
+from mini_tars.models import UNFILTERED, Fact, Filters, Hit, Scope, SideTables, Snapshot, label_keys
+from mini_tars.store import ProjectCount, Store
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # these are loaded when they are first used, since no hook needs them all
     from mini_tars.facts.imported_files import ImportedFiles
-    from mini_tars.facts.merge import ImportSummary
+    from mini_tars.facts.index import FactIndex
+    from mini_tars.facts.merge import ImportSummary, Progress
     from mini_tars.facts.review import Review
     from mini_tars.search.weights import Weights
     from mini_tars.storage.backups import Backup
@@ -31,13 +33,18 @@ Day = str | date | None
 
 
 class Answer(NamedTuple):
+    """What a search found, and what else to try if nothing was strong."""
+
     results: list[tuple[Fact, Hit]]
     superseded: list[int]  # hidden facts that match
     suggestions: list[str]
 
 
-class Service(Reader):
-    """Safe to share between threads. Refusals are `DomainError`. docs/python.md says what is public."""
+class Service:
+    """The memory: it checks a call's arguments, opens a transaction, and has `facts/` or the index do the work.
+
+    It is safe to share between threads. Refusals are `DomainError`. docs/python.md says what is public.
+    """
 
     def __init__(
         self,
@@ -51,14 +58,14 @@ class Service(Reader):
         repository: CurrentRepository | None = None,
     ) -> None:
         settings = settings or Settings.from_variables()
-        super().__init__(
-            store,
-            zone or settings.zone,
-            default_project=default_project,
-            clock=clock,
-            weights=weights,
-            repository=repository,
-        )
+        self._store = store
+        self._named_project = self._project(default_project)
+        self._zone = zone or settings.zone
+        self._clock = clock or (lambda: datetime.now(UTC))
+        self._weights = weights
+        self._repository = repository or CurrentRepository(store)
+        self._made_index: FactIndex | None = None
+        self._making_index = threading.Lock()
         self._allow_secrets = settings.allow_secrets
         if settings.backups:
             store.keep_backups(self.today)
@@ -80,8 +87,8 @@ class Service(Reader):
         expires: Day = None,
     ) -> int:
         """Store a fact and return its id, or the id of the active fact that it repeats and adds to."""
-        labels = fields.labels(kind=kind, tags=tags, importance=importance)
-        draft = self.draft(text, project, labels, keywords=keywords, files=files, date=date, expires=expires)
+        labels = {"kind": kind, "tags": tags, "importance": importance}
+        draft = self.draft(text, project, date=date, keywords=keywords, files=files, expires=expires, **labels)
         return self.record(draft, supersedes).fact.id
 
     def search(
@@ -99,12 +106,12 @@ class Service(Reader):
         since: Day = None,
         until: Day = None,
     ) -> list[tuple[Fact, Hit]]:
-        """The facts that best match `query`, best first. `keywords` are other words that the answer may use."""
+        """Return the facts that best match `query`, best first. `keywords` are other words that the answer may use."""
         filters = self.filters(kind=kind, tags=tags, min_importance=min_importance, since=since, until=until)
         answer = self.answer(query, limit, project, filters, history=include_superseded, as_of=as_of, keywords=keywords)
         return answer.results
 
-    def forget(self, id: int) -> Forgotten:
+    def forget(self, id: int) -> Removed:
         """Erase a fact for good. Its predecessors pass to its successor, or become current again."""
         return self.forget_all([id])
 
@@ -119,52 +126,43 @@ class Service(Reader):
         since: Day = None,
         until: Day = None,
     ) -> list[Fact]:
-        """Active facts by date, then by creation, newest first."""
+        """Return current facts by date, then by creation, newest first."""
         filters = self.filters(kind=kind, tags=tags, min_importance=min_importance, since=since, until=until)
         return self.timeline(coerce.limit(limit, default=10, most=100), project, filters)
 
     # Writing, for the tools and the commands
 
-    def draft(
-        self,
-        text: str,
-        project: str | None,
-        labels: fields.NamedLabels,
-        *,
-        keywords: object = None,
-        files: object = None,
-        date: object = None,
-        expires: object = None,
-    ) -> Draft:
-        lists = coerce.keywords(keywords), fields.files(files)
-        return Draft(text, project, labels, None, *lists, self._day(date), self._day(expires))
+    def draft(self, text: str, project: str | None = None, **given: object) -> Draft:
+        """Return what a call says about a fact. `given` are any of `fields.ARGUMENTS`, and are checked here."""
+        return Draft(text, project, fields.clean(given, fields.Surroundings(self._zone, self.root)))
 
     def record(self, draft: Draft, supersedes: object = None, *, source: str = "python") -> Stored:
-        """As `remember`. It also says what the call did."""
+        """Store a draft as `remember` does, and tell what that did."""
         draft = checked(draft, allow_secrets=self._allow_secrets)
         coerce.whole("text", draft.text)
         old = None if coerce.absent(supersedes) else fields.fact_id("supersedes", supersedes)
         with self._store.writing():
-            return write.record(self._store, draft, old, self._context(source))
+            return write.remember(self._store, draft, old, self._context(source))
 
-    def edit(self, fact_id: object, changes: Draft, cleared: frozenset[str] = frozenset()) -> Fact:
-        """A text of "" leaves the text as it is."""
+    def edit(self, fact_id: object, changes: Draft, cleared: Collection[str] = ()) -> Fact:
+        """Change a fact in place. A text of "" leaves the text as it is."""
         changes = checked(changes, allow_secrets=self._allow_secrets, needs_text=bool(changes.text))
         with self._store.writing():
             fact = write.edit(self._store, fields.fact_id("id", fact_id), changes, cleared, self._context("cli"))
         return self.served(fact)
 
-    def retire(self, ids: Iterable[object]) -> list[Fact]:
+    def retire(self, ids: Iterable[object]) -> Removed:
         """End facts now, and keep them as history. All or nothing."""
         with self._store.writing():
-            return removal.retire(self._store, fields.fact_ids(ids), self.today())
+            retired = removal.retire(self._store, fields.fact_ids(ids), self.today())
+        return retired._replace(restored=self._all_served(retired.restored))
 
-    def forget_all(self, ids: Iterable[object]) -> Forgotten:
-        """All or nothing."""
+    def forget_all(self, ids: Iterable[object]) -> Removed:
+        """Erase facts for good. All or nothing."""
         with self._store.writing():
             forgotten = removal.forget(self._store, fields.fact_ids(ids), self.today())
         is_pending = not self._store.erase_remnants()
-        return forgotten._replace(restored=list(map(self.served, forgotten.restored)), is_pending=is_pending)
+        return forgotten._replace(restored=self._all_served(forgotten.restored), is_pending=is_pending)
 
     def rename_project(self, old: str, new: str) -> tuple[str, int]:
         """Move every fact of `old` to `new`, which may exist. Returns the spelling used and the count."""
@@ -173,42 +171,43 @@ class Service(Reader):
         if not self._allow_secrets:
             secrets.refuse_secrets(name)
         with self._store.writing():
-            return projects.rename(self._store, fields.any_project(old, name="OLD") or "", name, self._context("cli"))
+            return projects.rename(self._store, coerce.trimmed("OLD", old) or "", name, self._clock(), self.today())
 
     def back_up(self) -> "Backup":
         return self._store.back_up(self.today())
 
-    def export(self) -> Export:
-        with self._store.reading():
-            return Export(self._store.all(), self._store.next_id(), self._store.side_tables())
+    def export(self) -> Snapshot:
+        return self._store.snapshot()
 
-    def export_project(self, project: str) -> Export:
-        """`*` is the facts that have none. One that a fact of another project replaced leaves as retired."""
+    def export_project(self, project: str) -> Snapshot:
+        """Return one project's facts, or with `*` those that have none.
+
+        One whose correction is in another project leaves unlinked, and ends on the same day.
+        """
         name = fields.stored_as(self._project(project))
         with self._store.reading():
             if not (facts := self._store.of_project(fold(name or ""))):
                 raise refusals.UNKNOWN_PROJECT(name=project)
-            ids = {None, *(fact.id for fact in facts)}
+            ids = {fact.id for fact in facts}
             for at, fact in enumerate(facts):
                 if fact.superseded_by and fact.superseded_by not in ids:
-                    ended = fact.retired or self._store.get(fact.superseded_by).date
-                    facts[at] = fact._replace(superseded_by=None, retired=ended)
+                    facts[at] = lifecycle.cut_from_chain(fact, self._store.get(fact.superseded_by).date, self.today())
             remotes = [tie for tie in self._store.ties() if fold(tie[1]) == fold(name or "")]
-            return Export(facts, self._store.next_id(), SideTables(remotes))
+            return Snapshot(facts, self._store.next_id(), SideTables(remotes))
 
-    def restore(self, export: Export, progress: Progress = iter) -> None:
+    def load(self, snapshot: Snapshot) -> None:
         """Fill an empty database, keeping ids and links. All or nothing."""
         with self._store.writing():
             if not self._store.is_empty():
                 raise refusals.DATABASE_NOT_EMPTY(path=self._store.path)
-            self._store.restore(progress(export.facts), export.next_id, export.side_tables)
+            self._store.load(snapshot)
 
-    def merge(self, batch: Batch, progress: Progress = iter) -> "ImportSummary":
+    def merge(self, batch: Batch, progress: "Progress" = iter) -> "ImportSummary":
         """Add facts from elsewhere. All or nothing."""
         from mini_tars.facts import merge
 
         with self._store.writing():
-            return merge.merge(self._store, batch, progress)
+            return merge.merge(self._store, batch, self.today(), progress)
 
     def import_files(self, imported: "ImportedFiles") -> "ImportSummary":
         """Bring the facts in step with these files. All or nothing."""
@@ -230,10 +229,10 @@ class Service(Reader):
         saved_since: str | None = None,
         source: str | None = None,
     ) -> Filters:
-        named = fields.labels(kind=kind, tags=tags)
+        labels = fields.clean({"kind": kind, "tags": tags}, fields.Surroundings(self._zone))
         return Filters(
-            keys=label_keys(named.kind, named.tags or ()),
-            min_importance=fields.importance_level("min_importance", min_importance) or 1,
+            keys=label_keys(labels.get("kind"), labels.get("tags", ())),
+            min_importance=1 if coerce.absent(min_importance) else fields.importance("min_importance", min_importance),
             since=self._day(since) or date.min,
             until=self._day(until) or date.max,
             saved_since=self._start_of(saved_since) if saved_since else "",
@@ -251,7 +250,7 @@ class Service(Reader):
         as_of: Day = None,
         keywords: object = None,
     ) -> Answer:
-        """As `search`, with what else to try when nothing strong was found."""
+        """Search as `search` does, and also tell what else to try when nothing strong was found."""
         query, scope, day = fields.query(query), self._scope(project), self._day(as_of)
         count, history = coerce.limit(limit, default=3, most=10), coerce.boolean("include_superseded", history)
         others = coerce.keywords(keywords) or ()
@@ -259,7 +258,7 @@ class Service(Reader):
             found = self._index.search(query, scope, filters, limit=count, history=history, as_of=day, keywords=others)
             named = self._named_in(query, scope, filters, day)
         results = [(self.served(fact), hit) for fact, hit in found.results]
-        if named and (history or self._store.holds(named.id, day or self.today())):
+        if named and (history or self._store.holds(named.id, self.today(), day)):
             score = max((hit.score for _, hit in results), default=1.0)
             results = [
                 (self.served(named), Hit(named.id, score, False)),
@@ -270,32 +269,39 @@ class Service(Reader):
         return Answer(results[:count], found.retired, found.suggestions)
 
     def similar(self, stored: Stored) -> list[Fact]:
-        """Active facts, of a new fact's project or of none, that it may contradict."""
+        """Return the current facts, of a new fact's project or of none, that it may contradict."""
         if stored.duplicate:
             return []
         scope = projects.with_general_facts(stored.fact.project)
         with self._index.current(scope):
             facts = self._store.several(self._index.similar(stored.fact, scope))
-        return list(map(self.served, facts))
+        return self._all_served(facts)
 
     def timeline(self, limit: int | None, project: str | None = None, filters: Filters = UNFILTERED) -> list[Fact]:
-        """As `list_recent`, at any length."""
-        return list(map(self.served, self._store.recent(self._scope(project), filters, limit, self.today())))
+        """List facts as `list_recent` does, at any length."""
+        return self._all_served(self._store.recent(self._scope(project), filters, limit, self.today()))
 
     def history(self, fact_id: object) -> tuple[Fact, list[Fact]]:
-        """A fact, and its whole chain with the current fact last."""
+        """Return a fact, and its whole chain with the latest fact last."""
         with self._store.reading():
             fact = self._store.get(fields.fact_id("id", fact_id))
             chain = self._store.chain(fact.id)
-        return self.served(fact), list(map(self.served, chain))
+        return self.served(fact), self._all_served(chain)
+
+    def holds(self, fact: Fact) -> bool:
+        """Tell whether a fact has not yet ended. A correction from a future day is served before that day too."""
+        return self._store.holds(fact.id, self.today())
+
+    def projects(self) -> list[ProjectCount]:
+        return self._store.project_counts(self.today())
 
     def instead_of(self, project: str | None) -> list[str] | None:
-        """If no fact has that project, the names that are near it. Otherwise None."""
+        """Return the names that are near a project that no fact has, or None if it exists."""
         name, spellings = fields.stored_as(self._project(project)), projects.Spellings(self._store)
         return spellings.near(name) if name and name not in spellings else None
 
     def review(self, project: str | None = None) -> "Review":
-        """What needs a look among the active facts."""
+        """Return what needs a look among the current facts."""
         from mini_tars.facts import reimport
         from mini_tars.facts.review import review
 
@@ -305,11 +311,7 @@ class Service(Reader):
             pairs = self._index.pairs(facts) if facts else []
         changed = reimport.changed_files(self._store, self._context("cli"))
         files = [(file, record.project) for record, file in changed if scope is None or fold(record.project) in scope]
-        return review(facts, pairs, self.checkout_of)._replace(changed_files=files)
-
-    def checkout_of(self, fact: Fact) -> Checkout | None:
-        """The repository at hand, if the fact is one of its own."""
-        return self._repository.checkout_of(fact)
+        return review(facts, pairs, self._repository.checkout_of)._replace(changed_files=files)
 
     def shared_names(self) -> dict[str, list[str]]:
         return self._repository.shared_names()
@@ -319,11 +321,81 @@ class Service(Reader):
         with self._index.current(self._scope(None)):
             pass
 
+    # Reading, for hooks
+
+    def foremost(self, limit: int) -> brief.Foremost:
+        """Return the candidates for a brief. Few will be shown, so they are not yet `served`."""
+        return brief.foremost(self._store, self._hook_scope(), self.today(), limit)
+
+    def citing(self, paths: Sequence[str], shown: Collection[int] = ()) -> list[Fact]:
+        """Return the first few current facts that cite one of these files, apart from those already `shown`."""
+        return self._all_served(brief.citing(self._store, self._hook_scope(), self.today(), paths, shown))
+
+    def recall(self, prompt: str) -> list[Fact]:
+        """Return the current facts that a user's prompt is clearly about; usually none."""
+        scope = self._hook_scope()
+        if not self._store.has_facts_in(scope):  # as in most repositories, which then never wait for NumPy
+            return []
+        with self._index.current(scope):
+            facts = self._store.several(self._index.recall(prompt, scope))
+        return self._all_served(facts)
+
+    def backup_to_restore(self) -> "Backup | None":
+        """Return the newest backup that has facts, if the database has none at all."""
+        return self._store.newest_backup() if self._store.is_empty() else None
+
+    # Where and when it runs
+
+    @property
+    def default_project(self) -> str | None:
+        return (self._repository.project() or None) if self._repository.gives_project else self._named_project
+
+    @property
+    def root(self) -> Path | None:
+        """The root of the repository at hand."""
+        return self._repository.root
+
+    def today(self) -> date:
+        return dates.read_day(self._clock(), self._zone)
+
+    def served(self, fact: Fact) -> Fact:
+        """Return the fact with its `expired` and `stale` flags set for today."""
+        if not (fact.seen or fact.expires):
+            return fact
+        return fact._replace(stale=self._repository.staleness(fact), expired=lifecycle.has_expired(fact, self.today()))
+
+    def _all_served(self, facts: Iterable[Fact]) -> list[Fact]:
+        return list(map(self.served, facts))
+
+    @property
+    def _index(self) -> "FactIndex":
+        """The search index, made on first use. From Python 3.12, `cached_property` would let two threads make one."""
+        with self._making_index:
+            if self._made_index is None:
+                from mini_tars.facts.index import FactIndex  # NumPy is slow to load, and only searches need it
+
+                self._made_index = FactIndex(self._store, self._scope(None), self.today, self._weights)
+            return self._made_index
+
+    def _project(self, value: object) -> str | None:
+        """Check a project's name. One past the limit is still accepted if an early release stored it."""
+        name = coerce.trimmed("project", value)
+        is_legacy = name and len(name) > fields.MAX_PROJECT and name in projects.Spellings(self._store)
+        return name if is_legacy else fields.project(name)
+
+    def _scope(self, project: str | None) -> Scope:
+        return projects.scope(self._project(project), self.default_project)
+
+    def _hook_scope(self) -> Scope:
+        """Return what a hook may offer from: never another project, even when there is no default one."""
+        default = self.default_project
+        return projects.scope(None, default) if default else projects.with_general_facts(None)
+
     def _day(self, value: object) -> date | None:
         return None if coerce.absent(value) else dates.read_day(value, self._zone)
 
     def _start_of(self, period: str) -> str:
-        """The timestamp at which a day began, or that of a number of days ago: `7d`."""
+        """Return the timestamp at which a day began, or that of a number of days ago: `7d`."""
         if days := re.fullmatch(r"\s*([0-9]{1,4})\s*[dD]\s*", period):
             return dates.timestamp(self._clock() - timedelta(int(days[1])))
         day = max(dates.read_day(period, self._zone), date(1970, 1, 1))
@@ -333,7 +405,7 @@ class Service(Reader):
         return WriteContext(source, self.default_project, self._clock(), self.today(), self._repository)
 
     def _named_in(self, query: str, scope: Scope, filters: Filters, as_of: date | None) -> Fact | None:
-        """The fact that a query such as `#7` names, if this search may see it."""
+        """Return the fact that a query such as `#7` names, if this search may see it."""
         if not (fact_id := fields.id_in(query)) or not (fact := self._store.find(fact_id)):
             return None
         in_scope = scope is None or fold(fact.project or "") in scope

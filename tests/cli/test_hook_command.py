@@ -39,7 +39,8 @@ def session(shop, monkeypatch, capfd):
     def send(name, **fields):
         event = {"hook_event_name": name, "session_id": "s", "cwd": str(shop), **fields}
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps(event).encode())))
-        hooks.run([])
+        monkeypatch.setattr(sys, "argv", [HOOK])
+        hooks.main()
         output = capfd.readouterr().out
         send.text = json.loads(output)["hookSpecificOutput"]["additionalContext"] if output else ""
         return [int(number) for number in re.findall(r"(?m)^#(\d+) ", send.text)]
@@ -197,10 +198,9 @@ def test_a_database_that_cannot_be_read_is_told_once_a_session(shop, db, damage)
     assert "systemMessage" in run("hook", "session-start", stdin=b'{"session_id": "t"}').out
 
 
-NEVER = {"argparse", "calendar", "dataclasses", "hashlib", "logging", "mcp", "rapidfuzz", "shutil", "subprocess"}
-NEVER |= {"tempfile", "tomllib", "mini_tars.service", "mini_tars.facts.write", "mini_tars.vault"}
-SEARCH = {"inspect", "numpy", "Stemmer", "mini_tars.search"}
-STORE = {"threading", "zoneinfo", "mini_tars.facts", "mini_tars.models", "mini_tars.store"}
+NEVER = {"argparse", "logging", "mcp", "rapidfuzz", "tomllib", "mini_tars.vault"}
+SEARCH = {"numpy", "Stemmer", "mini_tars.search"}
+STORE = {"subprocess", "zoneinfo", "mini_tars.facts", "mini_tars.service", "mini_tars.store"}  # and so no git either
 
 
 @pytest.mark.parametrize(

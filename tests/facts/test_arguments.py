@@ -40,15 +40,12 @@ def test_text_about_such_markup_is_stored(client, text):
 
 def test_a_project_that_does_not_exist_is_named_as_such_with_the_near_one(client):
     client.call("remember", text="Port is 80.", project="ledgerd")
-    for reply in (
-        client.call("search", query="port", project="side_tables"),
-        client.call("list_recent", project="side_tables"),
-    ):
+    for reply in (client.call("search", query="port", project="ledger"), client.call("list_recent", project="ledger")):
         assert reply["projects"] == [{"data": {"project": "ledgerd"}}]
-        assert "no such project" in reply["hint"] and "side_tables" not in reply["hint"]
+        assert "no such project" in reply["hint"] and "ledger" not in reply["hint"]
     assert "projects" not in client.call("search", query="port", project="zoo")
     assert "no such project" not in client.call("search", query="logo", project="LEDGERD")["hint"]
-    assert "Did you mean ledgerd?" in run("search", "port", "--project", "side_tables").err
+    assert "Did you mean ledgerd?" in run("search", "port", "--project", "ledger").err
 
 
 @pytest.mark.parametrize(

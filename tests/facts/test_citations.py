@@ -8,9 +8,11 @@ import time
 import pytest
 
 from mini_tars.common.globs import matches
+from mini_tars.common.paths import clean_path
 from mini_tars.errors import DomainError
 from mini_tars.facts import staleness
-from mini_tars.facts.staleness import Checkout, clean_path, still_said
+from mini_tars.facts.anchors import still_said
+from mini_tars.facts.staleness import Checkout
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs symbolic links and FIFOs")
 

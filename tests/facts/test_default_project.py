@@ -139,3 +139,26 @@ def test_the_shell_says_where_a_fact_went(tmp_path):
     assert "edit 1 --project auto" in run("remember", "One.", cwd=shop).err
     assert "--project" not in run("remember", "Two.", cwd=tmp_path).err
     assert '"shop"' in run("remember", "Three.", "--project", "auto", cwd=shop).err
+
+
+@pytest.mark.parametrize("way", ["include", "includeIf", "worktree"])
+def test_a_pinned_name_is_whatever_git_says(tmp_path, way):
+    shop = repository(tmp_path / "shop")
+    (tmp_path / "pin").write_text("[mini-tars]\nproject = pinned\n")
+    if way == "worktree":
+        git(shop, "config", "extensions.worktreeConfig", "true")
+        git(shop, "config", "--worktree", "mini-tars.project", "pinned")
+    elif way == "include":
+        git(shop, "config", "include.path", tmp_path / "pin")
+    else:
+        git(shop, "config", "--global", "includeIf.gitdir:shop/.path", tmp_path / "pin")
+    assert resolved(Settings.read(), "auto", shop) == "pinned"
+
+
+@pytest.mark.parametrize("address", ["hub:acme/shop", "https://example.com/acme/shop.git ; moved here"])
+def test_a_remotes_address_is_whatever_git_says(tmp_path, address):
+    shop = repository(tmp_path / "shop")
+    with (shop / ".git" / "config").open("a") as config:
+        config.write(f'[url "https://example.com/"]\ninsteadOf = hub:\n[remote "origin"]\nurl = {address}\n')
+    run("remember", "Port is 80.", "--project", "auto", cwd=shop)
+    assert exported()["remotes"] == [["example.com/acme/shop", "shop"]]

@@ -49,10 +49,10 @@ def test_every_queued_write_gives_up_30_seconds_after_it_arrived(db, tmp_path, k
     code = (
         "import os, time, types\n"
         "from mini_tars.cli import main\n"
-        "from mini_tars.common import calls\n"
+        "from mini_tars.common import current_call\n"
         "from mini_tars.storage import database\n"
         f"clock = lambda: 30 * os.path.exists({str(late)!r})\n"
-        "calls.time = database.time = types.SimpleNamespace(monotonic=clock, sleep=time.sleep)\n"
+        "current_call.time = database.time = types.SimpleNamespace(monotonic=clock, sleep=time.sleep)\n"
         "main(['serve'])"
     )
     with Pipe([sys.executable, "-c", code]) as server:

@@ -136,6 +136,8 @@ def test_a_killed_server_keeps_every_fact_that_it_acknowledged(db, seconds):
 def test_a_full_disk_is_reported_and_the_server_works_again_once_there_is_room(db):
     import resource
 
+    if not hasattr(resource, "prlimit"):
+        pytest.skip("needs a Python that was built with prlimit")
     with serve() as server:
         server.handshake()
         server.call("remember", text="first")

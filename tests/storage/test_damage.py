@@ -38,10 +38,10 @@ def test_writes_stop_once_damage_is_seen_and_go_on_once_it_is_mended(db, sound, 
 
 
 def test_the_integrity_check_reads_every_text(db, sound):
-    integrity.check_integrity(db)
+    integrity.refuse_if_damaged(db)
     db.write_bytes(sound.replace(b"Friday", b"Fr\xffday"))
     with raises("storage_error", "is damaged"):
-        integrity.check_integrity(db)
+        integrity.refuse_if_damaged(db)
 
 
 def test_a_file_without_its_first_page_is_damaged_and_not_foreign(db, sound):

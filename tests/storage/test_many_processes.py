@@ -234,7 +234,7 @@ class TwoServices(RuleBasedStateMachine):
         for fact_id in self.expected:
             self.services[who].forget(fact_id)
         self.services[1 - who].search("cache")
-        self.services[who].restore(taken)
+        self.services[who].load(taken)
 
     @rule(
         who=either,

@@ -20,6 +20,7 @@ from mini_tars.store import Store
 PAGE = 4096
 RESTORE = """
 import sqlite3
+from datetime import date
 from pathlib import Path
 from mini_tars.storage.restore import restore_database
 
@@ -30,7 +31,7 @@ def connect(*arguments, watched=sqlite3.connect, **options):
         return sqlite3.Connection(*arguments, **options)
 
 sqlite3.connect = connect
-restore(Path({db!r}), None)
+restore_database(Path({db!r}), None, date.today())
 """
 
 
@@ -115,7 +116,7 @@ def test_whichever_page_is_damaged_the_backups_facts_and_the_readable_ones_are_k
     for offset in range(0, len(data), PAGE):
         put_back(db.parent, saved)
         overwrite(db, offset, filling * PAGE)
-        outcome = restore_database(db, db.parent.parent / "carried.db")
+        outcome = restore_database(db, db.parent.parent / "carried.db", date.today())
         after, rest = healthy(db), data[:offset] + data[offset + PAGE :]
         assert {fact.text for fact in after.values()} >= {fact.text for fact in backed_up.values()}, offset
         assert b"marker2x" not in db.read_bytes(), offset
@@ -128,7 +129,7 @@ def test_whichever_page_is_damaged_the_backups_facts_and_the_readable_ones_are_k
 def test_a_text_with_a_broken_byte_is_taken_from_the_backup(db, backup):
     before = healthy(db)
     overwrite(db, db.read_bytes().index(b"marker15x"), b"\xff")
-    assert restore_database(db, None).was_damaged
+    assert restore_database(db, None, date.today()).was_damaged
     assert healthy(db) == before
 
 
@@ -140,7 +141,7 @@ def test_a_missing_emptied_or_cut_file_is_restored_and_no_old_journal_is_applied
     db.unlink() if size is None else db.write_bytes(db.read_bytes()[:size])
     if not size:
         Path(f"{db}-journal").write_bytes(journal)
-    outcome = restore_database(db, None)
+    outcome = restore_database(db, None, date.today())
     assert not Path(f"{db}-journal").exists()
     assert set(healthy(db)) >= set(healthy(backup))
     if not size:
@@ -155,7 +156,7 @@ def test_a_forgotten_fact_stays_forgotten_and_hands_on_its_predecessor(service, 
     carried = shutil.copyfile(db, tmp_path / "carried.db")
     before = carried.read_bytes()
     service.forget(2)
-    assert restore_database(db, carried).left_forgotten == 1
+    assert restore_database(db, carried, date.today()).left_forgotten == 1
     assert {fact.id: fact.superseded_by for fact in healthy(db).values()} == {1: 3, 3: None}
     assert not any(b"hunter2" in data for data in snapshot(db.parent).values())
     assert carried.read_bytes() == before
@@ -165,7 +166,7 @@ def test_a_damaged_file_that_was_started_afresh_loses_no_fact_to_a_shared_id(db,
     db.unlink()
     remember(db, "Afresh")
     overwrite(db, (sql(db, "SELECT rootpage FROM sqlite_master WHERE name = 'facts_by_date'")[0][0] - 1) * PAGE)
-    restore_database(db, backup)
+    restore_database(db, backup, date.today())
     assert {fact.text for fact in healthy(db).values()} == {"Afresh", *(fact.text for fact in healthy(backup).values())}
 
 
@@ -187,14 +188,14 @@ def test_two_restores_at_once_of_a_file_with_no_header(db, backup):
 
 def test_a_file_switched_to_wal_is_restored(db, backup):
     sql(db, "PRAGMA journal_mode = WAL")
-    outcome = restore_database(db, None)
+    outcome = restore_database(db, None, date.today())
     assert healthy(db) == healthy(backup)
     assert len(healthy(outcome.aside)) == 44
 
 
 def test_a_backup_of_the_first_version_is_upgraded(db, tmp_path):
     old = shutil.copyfile(FIXTURES / "database-v1.db", tmp_path / "old.db")
-    assert restore_database(db, old).aside is None
+    assert restore_database(db, old, date.today()).aside is None
     assert [(fact.text,) for fact in healthy(db).values()] == sql(old, "SELECT text FROM facts ORDER BY id")
     assert old.read_bytes() == (FIXTURES / "database-v1.db").read_bytes()
 
@@ -208,13 +209,13 @@ def test_a_bad_file_is_refused_and_nothing_changes(db, backup, tmp_path):
     before = snapshot(tmp_path)
     for name in ("export.json", "empty", "foreign", "damaged", "missing", "data", "data/memory.db"):
         with raises("invalid_argument"):
-            restore_database(db, tmp_path / name)
+            restore_database(db, tmp_path / name, date.today())
     with raises("schema_too_new"):
-        restore_database(db, tmp_path / "newer")
+        restore_database(db, tmp_path / "newer", date.today())
     with raises("schema_too_new"):
-        restore_database(tmp_path / "newer", backup)
+        restore_database(tmp_path / "newer", backup, date.today())
     with raises("storage_error", "not a mini-tars database"):
-        restore_database(tmp_path / "foreign", backup)
+        restore_database(tmp_path / "foreign", backup, date.today())
     assert "no good backup" in refused("storage_error", "restore", "--db", tmp_path / "nowhere" / "memory.db")
     assert snapshot(tmp_path) == before
 
@@ -222,7 +223,7 @@ def test_a_bad_file_is_refused_and_nothing_changes(db, backup, tmp_path):
 @posix_only
 def test_every_file_is_private(db, backup):
     overwrite(db, 0)
-    restore_database(db, None)
+    restore_database(db, None, date.today())
     assert {path.stat().st_mode & 0o777 for path in db.parent.iterdir()} == {0o600}
 
 
@@ -242,7 +243,7 @@ def test_killed_at_any_step_it_leaves_the_old_or_the_new_and_can_be_repeated(db,
             assert attempt(step)[0] == 9
             if db.read_bytes() != saved[db.name]:
                 assert healthy(db) == wanted, step
-            restore_database(db, None)
+            restore_database(db, None, date.today())
             assert healthy(db) == wanted, step
             assert saved[db.name] in [path.read_bytes() for path in db.parent.glob("*.aside-*")], step
             assert not list(db.parent.glob("*partial*")), step

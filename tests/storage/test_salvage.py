@@ -9,11 +9,10 @@ from functools import partial
 import pytest
 from support import FIXTURES, copy_of, exported, run, snapshot, sql
 
-from mini_tars.facts.draft import Export
 from mini_tars.service import Service
 from mini_tars.storage import salvage
 from mini_tars.store import Store
-from mini_tars.transfer import export_format, streaming
+from mini_tars.transfer import export_format, input_files
 
 PAGE = 4096
 
@@ -51,8 +50,8 @@ def read_as_a_file(data, db):
 
 
 def imported(saved):
-    data = export_format.dump(Export(saved.facts, saved.next_id, saved.side_tables))
-    return export_format.load(streaming.parse(data, packing="facts"), UTC)
+    data = export_format.dump(saved.snapshot)
+    return export_format.load(input_files.parse_export(data), UTC)
 
 
 def current(facts):
@@ -60,7 +59,7 @@ def current(facts):
 
 
 def test_a_sound_file_gives_its_export(db, whole):
-    assert salvage.read(db) == (whole.facts, whole.next_id, whole.side_tables, [], False)
+    assert salvage.read(db) == (whole, [], False)
 
 
 @pytest.mark.parametrize("fixture", sorted(FIXTURES.glob("database-v*.db")), ids=lambda path: path.name)
@@ -68,8 +67,8 @@ def test_an_older_file_gives_what_its_upgrade_would(db, fixture):
     shutil.copyfile(fixture, db)
     with Store(db, access="read") as store:
         facts = store.all()
-    assert salvage.read(db).facts == facts
-    assert salvage.from_bytes(zeroed(db.read_bytes(), 0)).facts == facts
+    assert salvage.read(db).snapshot.facts == facts
+    assert salvage.from_bytes(zeroed(db.read_bytes(), 0)).snapshot.facts == facts
 
 
 def test_a_zeroed_page_loses_only_the_rows_on_it(db, whole):
@@ -77,7 +76,7 @@ def test_a_zeroed_page_loses_only_the_rows_on_it(db, whole):
     for page in range(len(data) // PAGE):
         saved = read_as_a_file(zeroed(data, page), db)
         content = data[page * PAGE : (page + 1) * PAGE]
-        texts = {fact.id: fact.text for fact in saved.facts}
+        texts = {fact.id: fact.text for fact in saved.snapshot.facts}
         lost = [fact for fact in whole.facts if fact.id not in texts]
         assert saved.is_damaged
         assert texts.items() <= {fact.id: fact.text for fact in whole.facts}.items()
@@ -85,8 +84,8 @@ def test_a_zeroed_page_loses_only_the_rows_on_it(db, whole):
             fact.text[:9].encode() in content or ("語" in fact.text and "語".encode() in content) for fact in lost
         )
         assert saved.unread == [fact.id for fact in lost]
-        assert current(saved.facts) == current(whole.facts) & texts.keys()
-        assert saved.next_id >= whole.next_id
+        assert current(saved.snapshot.facts) == current(whole.facts) & texts.keys()
+        assert saved.snapshot.next_id >= whole.next_id
         assert len(imported(saved).facts) == len(texts)
 
 
@@ -111,7 +110,7 @@ def test_bad_bytes_anywhere_give_an_export_that_imports(db, whole):
 
 def test_a_bad_byte_keeps_its_fact(db, whole):
     saved = read_as_a_file(db.read_bytes().replace(b"Fact 33 ", b"F\xffct 33 "), db)
-    assert [fact.text[:7] for fact in saved.facts if fact.id == 33] == ["F\ufffdct 33"]
+    assert [fact.text[:7] for fact in saved.snapshot.facts if fact.id == 33] == ["F\ufffdct 33"]
     assert saved.is_damaged
 
 
@@ -120,7 +119,7 @@ def test_freed_pages_stay_dead(db, whole):
     data = db.read_bytes()
     assert b"Fact 60 " in data
     for page in range(len(data) // PAGE):
-        assert all(fact.id <= 10 for fact in salvage.from_bytes(zeroed(data, page)).facts)
+        assert all(fact.id <= 10 for fact in salvage.from_bytes(zeroed(data, page)).snapshot.facts)
 
 
 def test_an_unfinished_write_is_undone_on_a_copy(db, whole, tmp_path):
@@ -131,7 +130,7 @@ def test_an_unfinished_write_is_undone_on_a_copy(db, whole, tmp_path):
     writer.close()
     before = snapshot(crashed)
     assert b"unfinished" in before[db.name]
-    assert salvage.read(crashed / db.name).facts == whole.facts
+    assert salvage.read(crashed / db.name).snapshot.facts == whole.facts
     assert snapshot(crashed) == before
 
 

@@ -1,7 +1,6 @@
 """Export, and import into an empty database."""
 
 import json
-import marshal
 import shutil
 from datetime import UTC
 from unittest.mock import patch
@@ -14,7 +13,7 @@ from support import FIXTURES, as_in, exported, refused, run, snapshot
 from mini_tars.errors import DomainError
 from mini_tars.service import Service
 from mini_tars.store import Store
-from mini_tars.transfer import export_format, input_files, streaming
+from mini_tars.transfer import export_format, input_files
 
 CLEAN = (FIXTURES / "export-v1.json").read_text("utf-8")
 FACTS = [fact | {"meta": None} for fact in json.loads(CLEAN)["facts"]]
@@ -47,7 +46,7 @@ def test_any_text_survives_the_round_trip(tmp_path_factory, rows):
         for text, project, day in rows:
             Service(source).remember(text, day, project)
         data = export_format.dump(Service(source).export())
-        Service(target).restore(export_format.load(streaming.parse(data, packing="facts"), UTC))
+        Service(target).load(export_format.load(input_files.parse_export(data), UTC))
         assert target.all() == source.all()
         assert {fact.text for fact in target.all()} == {text.strip() for text, _, _ in rows}
 
@@ -118,22 +117,39 @@ def test_export_never_overwrites_a_database(old_db, name):
     assert snapshot(old_db.parent) == before
 
 
+@pytest.fixture
+def streamed(monkeypatch):
+    """Every export is read as one too large to be parsed whole."""
+    monkeypatch.setattr(input_files, "MAX_OTHER_BYTES", 0)
+
+
 @settings(max_examples=150)
 @given(st.data())
-def test_reading_in_pieces_gives_what_reading_whole_does(data):
-    plain = st.none() | st.integers() | st.text('a"é🌱', max_size=5)
+def test_streaming_gives_what_parsing_whole_does(data):
+    plain = st.none() | st.integers() | st.floats(-9, 9) | st.text('a"é🌱', max_size=5)
     values = st.recursive(plain, lambda inner: st.lists(inner, max_size=3), max_leaves=5)
     document = data.draw(st.dictionaries(st.sampled_from(["facts", "a", "b"]), values))
     text = json.dumps(document, ensure_ascii=False, indent=data.draw(st.sampled_from([None, 1])))
     text = text[: data.draw(st.just(len(text)) | st.integers(1, len(text)))]
 
-    def outcome(parse):
+    def outcome():
         try:
-            parsed = parse(text.encode())
+            parsed = input_files.parse_export(text.encode())
         except DomainError as error:
-            return str(error)
-        packed = isinstance(parsed.get("facts"), streaming.Packed)
-        return parsed | ({"facts": list(map(marshal.loads, parsed["facts"]))} if packed else {})
+            return str(error).partition(", column")[0]
+        is_stream = isinstance(parsed.get("facts"), input_files.Stream)
+        return parsed | ({"facts": list(parsed["facts"])} if is_stream else {})
 
-    with patch.object(streaming, "_CHUNK", 3), patch.object(streaming, "_LONGEST_NUMBER", 0):
-        assert outcome(lambda raw: streaming.parse(raw, packing="facts")) == outcome(input_files.parse_json)
+    whole = outcome()
+    with patch.object(input_files, "MAX_OTHER_BYTES", 0), patch.object(input_files, "_PIECE", 3):
+        assert outcome() == whole
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_streamed_export_imports_and_merges_whole(streamed, tmp_path, encoding):
+    text = (FIXTURES / "released" / "export-0.2.0.json").read_text("utf-8")
+    assert "Imported 9" in run("import", "-", stdin=text.encode(encoding)).out
+    assert "Imported 9" in run("import", "-", "--merge", "--db", tmp_path / "b.db", stdin=text.encode(encoding)).out
+    assert exported()["facts"] == json.loads(text)["facts"]
+    twice = text.replace('"id": 2,', '"id": 2, "text": "x",').encode()
+    assert "`text` twice" in refused("invalid_export_file", "import", "-", "--merge", stdin=twice)

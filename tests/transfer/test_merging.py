@@ -10,7 +10,6 @@ from support import FIXTURES, exported, run, snapshot
 
 from mini_tars.errors import DomainError
 from mini_tars.facts.draft import Batch, Draft
-from mini_tars.facts.fields import NamedLabels
 from mini_tars.service import Service
 from mini_tars.store import Store
 
@@ -58,7 +57,7 @@ def test_two_databases_converge_and_what_one_forgot_is_in_none_of_its_files(tmp_
                 elif action == "edit":
                     side.edit(fact.id, Draft(text))
                 elif action == "label":
-                    side.edit(fact.id, Draft("", labels=NamedLabels(kind=project)))
+                    side.edit(fact.id, side.draft("", kind=project))
                 elif action == "move":
                     side.edit(fact.id, Draft("", project))
                 elif action == "retire":
@@ -94,7 +93,7 @@ def test_the_summary_lists_changes_counts_the_rest_and_names_what_was_forgotten_
     run("import", "-", *there, stdin=run("export", "-").stdout)
     service.forget(5)
     service.remember("Only here.", project="old")
-    service.edit(2, Draft("Edited here first.", keywords=("kept",)))
+    service.edit(2, service.draft("Edited here first.", keywords=["kept"]))
     for words in (["edit", 2, "--text", "Edited later."], ["retire", 3], ["forget", 4], ["remember", "New."]):
         run(*words, *there)
     run("projects", "rename", "old", "new", *there)

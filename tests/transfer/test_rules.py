@@ -113,7 +113,7 @@ def test_importing_again_keeps_supersedes_retires_and_respects_a_forget(shop, se
     file = shop / "CLAUDE.md"
     file.write_text(RULES + "- Sign every tag\n- Rebase first\n")
     bring(file)
-    service.edit(1, Draft("Never force-push.", keywords=("git",)))
+    service.edit(1, service.draft("Never force-push.", keywords=["git"]))
     service.remember(SQUASH, project="shop", keywords=["history"])
     service.forget(4)
     assert "changed_file" not in run("review", "--json").out

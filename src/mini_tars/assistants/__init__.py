@@ -1,1 +1,1 @@
-"""The programs that use the memory, and what they are told unasked."""
+"""The assistant programs: setting each one up, and what their hooks tell them."""

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Exit status: 0, 1 for a refusal, 2 for wrong usage. A hook's is always 0: 2 would erase the user's prompt."""
+    """Run a command, and return 0, or 1 for a refusal. Wrong usage exits with 2, which a hook never may."""
     words = list(sys.argv[1:] if argv is None else argv)
     from mini_tars.cli.dispatch import run  # here, so that `mini-tars-hook` loads no parser
 

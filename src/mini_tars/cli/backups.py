@@ -1,7 +1,8 @@
-"""`mini-tars backup`."""
+"""The commands `backup` and `restore`."""
 
 from argparse import Namespace
 from contextlib import suppress
+from datetime import datetime
 
 from mini_tars.cli.context import opened
 from mini_tars.cli.output import remark, some_ids
@@ -27,7 +28,7 @@ def backup(arguments: Namespace, settings: Settings) -> None:
 
 
 def _list(settings: Settings, *, as_json: bool) -> None:
-    """The database is not opened, since this is most needed when it is damaged."""
+    """List the backups without opening the database, since this is most needed when that is damaged."""
     found = backups.listed(settings.db)
     if as_json:
         print(to_json({"backups": list(map(_record, found))}))
@@ -44,8 +45,9 @@ def _record(backup: Backup) -> dict[str, object]:
 
 
 def restore(arguments: Namespace, settings: Settings) -> None:
+    today = datetime.now(settings.zone).date()
     act = rehearse_restore if arguments.dry_run else restore_database
-    outcome = act(expand(settings.db), None if arguments.file is None else expand(arguments.file))
+    outcome = act(expand(settings.db), None if arguments.file is None else expand(arguments.file), today)
     if outcome.carried_over and not arguments.dry_run and settings.backups:
         with suppress(DomainError), opened(settings, "write") as service:
             service.back_up()  # or a second restore would undo what this one has rescued

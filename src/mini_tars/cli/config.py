@@ -10,7 +10,6 @@ from mini_tars.common.paths import expand
 from mini_tars.common.text import decode, escape, readable, to_json
 from mini_tars.config import DEFAULT_ZONE, FILE_KEYS, PATH_KEYS, SWITCH_KEYS, Choice, Settings, file_path
 from mini_tars.errors import DomainError
-from mini_tars.facts import fields
 from mini_tars.messages import config as say
 from mini_tars.messages import language, language_named, refusals, use_language
 
@@ -86,7 +85,7 @@ def _origin(settings: Settings, key: str) -> str | None:
 
 
 def _in_force(settings: Settings, key: str) -> Value | None:
-    """A bad value is given as it was written."""
+    """Return a setting's value, or its default. A bad one is given as it was written."""
     if not (choice := settings.chosen.get(key)):
         defaults = {"db": str(Settings({}).db), "tz": DEFAULT_ZONE, "lang": language()}
         return Settings({}).switch(key) if key in SWITCH_KEYS else defaults.get(key)
@@ -119,7 +118,7 @@ def _check(key: str, choice: Choice) -> None:
     elif key == "tz":
         _ = Settings({key: choice}).zone
     elif key == "project":
-        fields.any_project(choice.value, name=name)
+        coerce.trimmed(name, choice.value)
     elif key == "db" and os.path.isdir(os.path.expanduser(choice.value)):
         raise say.NOT_A_FILE(name=name, value=choice.value)
     elif key == "vault" and not os.path.isdir(os.path.expanduser(choice.value)):
@@ -127,7 +126,7 @@ def _check(key: str, choice: Choice) -> None:
 
 
 def _checked(key: str, value: str) -> Value:
-    """The value as it is stored."""
+    """Check a value, and return it as it is stored."""
     if not value:
         raise say.EMPTY(key=key)
     if key in PATH_KEYS:
@@ -143,7 +142,7 @@ def _checked(key: str, value: str) -> Value:
 
 
 def _store(key: str, value: Value | None) -> bool:
-    """Sets the key, or with None removes it, and keeps the rest of the file. False if there was nothing to remove."""
+    """Set the key, or with None remove it, and keep the rest of the file. False if there was nothing to remove."""
     import tomlkit  # here, because showing does without it
     from tomlkit.exceptions import TOMLKitError
 

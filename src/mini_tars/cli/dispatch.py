@@ -1,4 +1,4 @@
-"""From the words of a command to its exit status."""
+"""Running a command: it parses the words, calls the command's function, and turns errors into an exit status."""
 
 import importlib
 import io

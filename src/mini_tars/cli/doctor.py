@@ -19,15 +19,17 @@ from mini_tars.cli.mcp_client import call, connect
 from mini_tars.common.text import escape
 from mini_tars.config import Choice, Settings, file_path
 from mini_tars.errors import DomainError
-from mini_tars.facts.draft import Export
 from mini_tars.messages import language, refusals, vault
 from mini_tars.messages import setup as say
+from mini_tars.models import Snapshot
 from mini_tars.storage import backups, integrity, schema
 
 _SERVER_SECONDS = 60
 
 
 class _Report:
+    """Prints each check as it is made, and counts the problems."""
+
     def __init__(self) -> None:
         self.problems: list[str] = []  # the code of each
 
@@ -42,11 +44,11 @@ class _Report:
         return True
 
     def warn(self, text: str) -> None:
-        """Something that may be meant, and so does not count as a problem."""
+        """Print something that may be meant, and so does not count as a problem."""
         print(f"? {say.DOCTOR_WARNING()}: {text}", flush=True)
 
     def close(self) -> int:
-        """The exit status."""
+        """Print the count of problems, and return the exit status."""
         print("\n" + (say.DOCTOR_PROBLEMS(count=len(self.problems)) if self.problems else say.DOCTOR_WELL()))
         return 1 if self.problems else 0
 
@@ -157,7 +159,7 @@ def _check_vault(root: Path, settings: Settings, report: _Report) -> None:
 
 
 def _at(path: Path) -> Settings:
-    """A database under the default settings, so that a bad one is reported once."""
+    """Return the default settings with this database, so that a bad one is reported once."""
     return Settings({"db": Choice(str(path), "--db")})
 
 
@@ -171,12 +173,12 @@ def _counts(path: Path) -> str:
 
 
 def _version_in_words(path: Path) -> str:
-    version = integrity.version(path)
+    version = integrity.version_on_disk(path)
     return str(version) if version == schema.VERSION else say.DOCTOR_OLD(version=version)
 
 
 def _integrity(path: Path) -> str:
-    integrity.check_integrity(path)
+    integrity.refuse_if_damaged(path)
     return "ok"
 
 
@@ -191,13 +193,13 @@ def _permissions(path: Path) -> str:
 
 
 def _search(path: Path) -> str:
-    """A database that the server would create or upgrade is tried as a copy."""
+    """Search through a real server. A database that it would create or upgrade is tried as a copy."""
     with opened(_at(path), "read") as service, tempfile.TemporaryDirectory() as folder:
         newest = service.timeline(1)
-        if not path.exists() or integrity.version(path) != schema.VERSION:
+        if not path.exists() or integrity.version_on_disk(path) != schema.VERSION:
             path = Path(folder) / "copy.db"
             with opened(_at(path), "write", create=True) as copy:
-                copy.restore(Export(newest))
+                copy.load(Snapshot(newest))
         try:
             reply = anyio.run(_ask_server, path, newest[0].text if newest else "mini-tars")
         except Exception as error:

@@ -1,8 +1,7 @@
-"""For `doctor`: what a client's files hold of ours, and whether its hooks answer. No client is run."""
+"""The part of `doctor` about clients: what their files hold of ours, and whether their hooks answer."""
 
 import json
 import os
-import re
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,12 +12,11 @@ from mini_tars.assistants.client_files import ClientFile
 from mini_tars.assistants.clients import HOOK, HOOK_SECONDS, Client, Hooks
 from mini_tars.assistants.command_lines import words_of
 from mini_tars.cli.context import working_folder
+from mini_tars.cli.hooks import DOCTOR_KEY
 from mini_tars.errors import DomainError
 from mini_tars.messages import setup as say
 
 _SHELLS = {"sh": ["sh", "-c"], "powershell": ["powershell", "-NoProfile", "-Command"]}
-# Cursor has no message for the user, so a failure is known by its one line. A brief that quotes facts has several.
-_FAILURE = re.compile(r".*\((?P<code>\w+)\).*`mini-tars doctor`.*")
 
 
 class Installed(NamedTuple):
@@ -51,12 +49,12 @@ def look(name: str, client: Client) -> Installed:
 
 
 def try_hook(name: str, hooks: Hooks, hook: Mapping[str, Any], known_faults: set[str]) -> str:
-    """Starts a session that has no id, so that no real session's record is used up.
+    """Run a hook as at the start of a session that has no id, so that no real session's record is used up.
 
     `known_faults` are the codes already reported: a hook that meets one is not a further problem.
     """
     words, folder = words_of(hook), str(working_folder())
-    event = {"hook_event_name": next(iter(hooks.events)), "source": "startup", "cwd": folder}
+    event = {"hook_event_name": next(iter(hooks.events)), "source": "startup", "cwd": folder, DOCTOR_KEY: True}
     if "args" in hook:
         command = words
     else:
@@ -77,19 +75,19 @@ def try_hook(name: str, hooks: Hooks, hook: Mapping[str, Any], known_faults: set
     if done.returncode:
         raise say.HOOK_FAILED(program=words[0], reason=say.DOCTOR_STATUS(status=done.returncode), client=name)
     is_plain_text = "hook" in words[1:5]  # `mini-tars hook ...` does not answer in JSON
-    context = "" if is_plain_text else _context_in(done.stdout)
-    if context is None:
+    answer = _answer_in(done.stdout)
+    if not (is_plain_text or answer.keys() & {"failure", "additional_context", "hookSpecificOutput"}):
         raise say.HOOK_FAILED(program=words[0], reason=say.DOCTOR_NO_ANSWER(), client=name)
-    if not (failure := _FAILURE.fullmatch(context)):
+    if not (code := answer.get("failure")):
         return say.DOCTOR_HOOK_RAN(program=words[0])
-    if failure["code"] in known_faults:
-        return say.DOCTOR_SAME_FAULT(program=words[0], code=failure["code"])
-    raise say.HOOK_FAILED(program=words[0], reason=say.DOCTOR_OWN_FAULT(code=failure["code"]), client=name)
+    if code in known_faults:
+        return say.DOCTOR_SAME_FAULT(program=words[0], code=code)
+    raise say.HOOK_FAILED(program=words[0], reason=say.DOCTOR_OWN_FAULT(code=code), client=name)
 
 
-def _context_in(output: bytes) -> str | None:
+def _answer_in(output: bytes) -> dict[str, Any]:
     try:
         answer = json.loads(output)
-        return str(answer.get("additional_context") or answer["hookSpecificOutput"]["additionalContext"])
-    except (ValueError, LookupError, TypeError, AttributeError):
-        return None
+    except ValueError:
+        return {}
+    return answer if isinstance(answer, dict) else {}

@@ -1,13 +1,13 @@
-"""`mini-tars export`."""
+"""The command `export`, and its refusals to write over a database, or over the only copy of something."""
 
 import os
-import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
 from datetime import UTC
 from pathlib import Path
 
+from mini_tars import fields
 from mini_tars.cli.context import opened, resolved
 from mini_tars.cli.output import remark, some_ids
 from mini_tars.common import files
@@ -15,13 +15,11 @@ from mini_tars.common.paths import expand
 from mini_tars.common.text import fold
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
-from mini_tars.facts import fields
-from mini_tars.facts.draft import Export
 from mini_tars.messages import commands, importing, refusals
 from mini_tars.messages import salvage as say
-from mini_tars.models import Fact
-from mini_tars.storage import integrity, salvage
-from mini_tars.transfer import export_format, input_files, markdown_export, streaming
+from mini_tars.models import Fact, Snapshot
+from mini_tars.storage import integrity, salvage, side_files
+from mini_tars.transfer import export_format, input_files, markdown_export
 from mini_tars.transfer.collector import Collector
 from mini_tars.transfer.rules import rule_file
 
@@ -66,8 +64,8 @@ def _wants_markdown(arguments: Namespace) -> bool:
     return name != "json"
 
 
-def _taken(settings: Settings, project: str | None, *, current: bool) -> Export:
-    """A project that is only the default one narrows nothing: a backup script expects everything."""
+def _taken(settings: Settings, project: str | None, *, current: bool) -> Snapshot:
+    """Return what to export. The default project narrows nothing: a backup script expects everything."""
     with opened(settings, "read") as service:
         if not settings.db.exists():  # or a mistyped --db would replace a good export with an empty one
             raise refusals.STORAGE_MISSING(path=settings.db)
@@ -80,11 +78,11 @@ def _taken(settings: Settings, project: str | None, *, current: bool) -> Export:
         active = {fact.id for fact in service.timeline(None, name)}
     if not (facts := [fact for fact in export.facts if fact.id in active]):
         raise importing.NOTHING_CURRENT(name=name)
-    return Export(facts)
+    return Snapshot(facts)
 
 
 def _refuse_to_lose_writing(target: Path, settings: Settings) -> None:
-    """A document such as CLAUDE.md, or items that someone has added to an earlier export or edited in it."""
+    """Refuse to replace a document such as CLAUDE.md, or items that someone added to an export or edited in it."""
     if not (target.is_file() and target.stat().st_size):
         return
     text = rule_file.read_text(target)
@@ -95,27 +93,28 @@ def _refuse_to_lose_writing(target: Path, settings: Settings) -> None:
         raise importing.NOT_IMPORTED_YET(path=target, count=len(unknown))
 
 
-def _salvaged(database: Path) -> Export:
+def _salvaged(database: Path) -> Snapshot:
     try:
         saved = salvage.read(database)
     except FileNotFoundError:
         raise refusals.STORAGE_MISSING(path=database) from None
     except OSError as error:
         raise refusals.STORAGE_SYSTEM(path=database, reason=error.strerror) from error
-    if saved.is_damaged and not saved.facts:
+    facts = saved.snapshot.facts
+    if saved.is_damaged and not facts:
         raise say.NOTHING_READABLE(path=database)
     if saved.is_damaged:
         integrity.mark(database)
-    remark((say.DAMAGED if saved.is_damaged else say.SOUND)(path=database, count=len(saved.facts)))
+    remark((say.DAMAGED if saved.is_damaged else say.SOUND)(path=database, count=len(facts)))
     if saved.unread:
         remark(say.UNREAD(count=len(saved.unread), ids=some_ids(saved.unread)))
-    if mended := [fact.id for fact in saved.facts if saved.is_damaged and "\ufffd" in fact.text]:
+    if mended := [fact.id for fact in facts if saved.is_damaged and "\ufffd" in fact.text]:
         remark(say.MENDED(ids=some_ids(mended)))
-    return Export(saved.facts, saved.next_id, saved.side_tables)
+    return saved.snapshot
 
 
-def _refuse_to_lose_facts(target: Path, taken: Export, settings: Settings, *, is_one_project: bool) -> None:
-    """The export that is there may be the only copy of a memory that has since been deleted or damaged."""
+def _refuse_to_lose_facts(target: Path, taken: Snapshot, settings: Settings, *, is_one_project: bool) -> None:
+    """Refuse to replace a fuller export, which may be the only copy of a memory since deleted or damaged."""
     if not len(earlier := _export_in(target).facts):
         return
     if not taken.facts:
@@ -128,15 +127,15 @@ def _refuse_to_lose_facts(target: Path, taken: Export, settings: Settings, *, is
         raise say.WOULD_LOSE(path=target, count=lost)
 
 
-def _export_in(target: Path) -> Export:
-    """Empty for a file that is missing or is no export."""
+def _export_in(target: Path) -> Snapshot:
+    """Read the export at `target`. A file that is missing, or is no export, reads as empty."""
     try:
         with target.open("rb") as file:
-            document = streaming.parse(input_files.read_limited(file, input_files.MAX_IMPORT_BYTES), packing="facts")
+            document = input_files.parse_export(input_files.read_limited(file, input_files.MAX_IMPORT_BYTES))
     except (FileNotFoundError, DomainError):
-        return Export([])
-    if not isinstance(document, dict) or "schema_version" not in document or not document.get("facts"):
-        return Export([])
+        return Snapshot()
+    if not isinstance(document, dict) or "schema_version" not in document or document.get("facts") in (None, []):
+        return Snapshot()
     try:
         return export_format.load(document, UTC)
     except DomainError:  # a newer release's, or one with a slip made by hand
@@ -148,9 +147,8 @@ def _projects_in(facts: Iterable[Fact]) -> set[str]:
 
 
 def _is_database(target: Path, database: Path) -> bool:
-    """The database, the names that its backups and side files take, or any other SQLite file."""
-    beside = r"(-journal|-wal|-shm|\.(damaged|restoring|restore-lock|bak-.*|aside-.*))?"
-    if re.fullmatch(re.escape(str(database)) + beside, str(target), re.IGNORECASE):
+    """Tell whether `target` is the database, a name that its side files take, or any other SQLite file."""
+    if side_files.is_reserved(target, database):
         return True
     if not target.is_file():
         return False

@@ -1,12 +1,14 @@
-"""The memory at the shell: remember, search, list and show."""
+"""The commands on single facts: `remember`, `search`, `list`, `show`, `edit`, `retire` and `forget`."""
 
 import itertools
 import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
+from datetime import date
 from typing import Any
 
+from mini_tars import fields
 from mini_tars.cli import output
 from mini_tars.cli.context import AUTO, default_project, opened, resolved
 from mini_tars.cli.output import print_fact, remark
@@ -14,9 +16,6 @@ from mini_tars.common import coerce
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
-from mini_tars.facts import fields
-from mini_tars.facts.draft import Draft
-from mini_tars.facts.write import CLEARABLE
 from mini_tars.messages import commands, refusals, tools
 from mini_tars.models import Fact
 from mini_tars.service import Service, Stored
@@ -26,12 +25,12 @@ from mini_tars.tools.tool import Argument, Reply
 
 
 def _named_project(arguments: Namespace) -> str | None:
-    """Named in so many words, a project also moves a correction, and is worth a remark if it does not exist."""
+    """Return the project if it was named and is not `auto`. Only such a one moves a correction."""
     return None if arguments.project == AUTO else arguments.project
 
 
 def _flags(arguments: Namespace, declared: Iterable[Argument]) -> dict[str, Any]:
-    """A tool's optional arguments, as they were given here."""
+    """Return a tool's optional arguments, as the flags gave them."""
     given = vars(arguments) | {"project": _named_project(arguments)}
     return {each.name: given[each.name] for each in declared if not each.required}
 
@@ -44,21 +43,14 @@ def standard_input() -> str:
     return text
 
 
-def draft_of(service: Service, text: str, project: str | None, flags: Namespace) -> Draft:
-    labels = fields.labels(kind=flags.kind, tags=flags.tags, importance=flags.importance)
-    return service.draft(
-        text, project, labels, keywords=flags.keywords, files=flags.files, date=flags.date, expires=flags.expires
-    )
-
-
 def remember(arguments: Namespace, settings: Settings) -> None:
     text = standard_input() if arguments.text == ["-"] else " ".join(arguments.text)
     project = default_project(settings)
 
     def record(service: Service) -> Stored:
-        return service.record(
-            draft_of(service, text, _named_project(arguments), arguments), arguments.supersedes, source="cli"
-        )
+        given = {name: getattr(arguments, name) for name in fields.ARGUMENTS}
+        draft = service.draft(text, _named_project(arguments), **given)
+        return service.record(draft, arguments.supersedes, source="cli")
 
     if not os.path.exists(settings.db):  # a rehearsal, so that a refusal leaves no file behind
         with opened(settings, "copy", project) as service:
@@ -165,6 +157,7 @@ def _with_origin(fact: Fact) -> Reply:
 def show(arguments: Namespace, settings: Settings) -> None:
     with opened(settings, "read", default_project(settings)) as service:
         fact, chain = service.history(arguments.id)
+        marks = {link.id: _standing(link, service.today()) for link in chain if service.holds(link)}
     keywords = {"keywords": list(fact.keywords)} if fact.keywords else {}
     if arguments.json:
         wire = fact_tools.on_wire
@@ -182,22 +175,25 @@ def show(arguments: Namespace, settings: Settings) -> None:
     if len(chain) > 1:
         print(f"\n{commands.SHOW_CHAIN()}")
         for link in chain:
-            print_fact(link, *([] if link.superseded_by or link.retired or link.expired else [commands.FACT_CURRENT()]))
+            print_fact(link, *([marks[link.id]] if link.id in marks else []))
 
 
-_EDITABLE = ("text", "date", *CLEARABLE)
+def _standing(fact: Fact, today: date) -> str:
+    """Say of a fact that has not ended whether it is current, or still to come."""
+    return commands.FACT_TO_COME() if fact.date > str(today) else commands.FACT_CURRENT()
 
 
 def edit(arguments: Namespace, settings: Settings) -> None:
-    given = {name: getattr(arguments, name) for name in _EDITABLE}
-    if not any(value and value.strip() for value in given.values()) and given["text"] is None:
-        raise refusals.NOTHING_TO_EDIT(flags=", ".join(f"--{name}" for name in _EDITABLE))
-    cleared = frozenset(name for name in CLEARABLE if (given[name] or "").strip().lower() == "none")
-    flags = Namespace(**given | dict.fromkeys(cleared))
-    text = "" if flags.text is None else fields.text(standard_input() if flags.text == "-" else flags.text)
-    project = (resolved(settings, AUTO) or fields.EVERYWHERE) if flags.project == AUTO else flags.project
+    given = {name: getattr(arguments, name) for name in ("project", *fields.ARGUMENTS)}
+    if all(map(coerce.absent, given.values())) and arguments.text is None:
+        raise refusals.NOTHING_TO_EDIT(flags=", ".join(f"--{name}" for name in ("text", *given)))
+    cleared = [name for name in given if name in fields.DEFAULTS and (given[name] or "").strip().lower() == "none"]
+    given |= dict.fromkeys(cleared)
+    if given["project"] == AUTO:
+        given["project"] = resolved(settings, AUTO) or fields.EVERYWHERE
+    text = "" if arguments.text is None else fields.text(standard_input() if arguments.text == "-" else arguments.text)
     with opened(settings, "write") as service:
-        fact = service.edit(arguments.id, draft_of(service, text, project, flags), cleared)
+        fact = service.edit(arguments.id, service.draft(text, **given), cleared)
     if arguments.json:
         print(to_json({"edited": True, "fact": fact_tools.on_wire(fact), "notice": tools.NOTICE()}))
     else:
@@ -206,11 +202,12 @@ def edit(arguments: Namespace, settings: Settings) -> None:
 
 def retire(arguments: Namespace, settings: Settings) -> None:
     with opened(settings, "write") as service:
-        facts = service.retire(arguments.id)
+        retired = service.retire(arguments.id)
     if arguments.json:
-        print(to_json(fact_tools.retired(facts)))
-    else:
-        _print_under(commands.FACTS_RETIRED(), facts)
+        print(to_json(fact_tools.removed(retired, "retired")))
+        return
+    _print_under(commands.FACTS_RETIRED(), retired.facts)
+    _print_under(commands.FACT_RESTORED(), retired.restored)
 
 
 def forget(arguments: Namespace, settings: Settings) -> None:
@@ -220,7 +217,7 @@ def forget(arguments: Namespace, settings: Settings) -> None:
     with opened(settings, "write", default_project(settings)) as service:
         forgotten = service.forget_all(arguments.id)
     if arguments.json:
-        print(to_json(fact_tools.forgotten(forgotten)))
+        print(to_json(fact_tools.removed(forgotten, "deleted")))
         return
     _print_under(commands.FACT_FORGOTTEN(), forgotten.facts)
     _print_under(commands.FACT_RESTORED(), forgotten.restored)

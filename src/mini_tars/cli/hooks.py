@@ -1,47 +1,47 @@
-"""`mini-tars-hook`, and `mini-tars hook ...` and `brief`. They never write to the database, and a hook exits 0.
+"""The commands `mini-tars-hook`, `hook` and `brief`. They never write to the database, and a hook exits 0.
 
 A hook runs before every prompt and after every file read, so what it imports is kept small.
 """
 
-import gc
 import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
-from typing import NoReturn
 
 from mini_tars import messages
 from mini_tars.assistants.events import Event, Kind
 from mini_tars.assistants.sessions import Session
-from mini_tars.cli.context import cited_as, worktree
+from mini_tars.cli.context import AUTO, cited_as, default_project, opened, worktree
 from mini_tars.common import globs, repositories
+from mini_tars.common.text import to_json
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError, LockedError
 from mini_tars.messages import hooks
 from mini_tars.storage import hook_query
 
+DOCTOR_KEY = "mini_tars_doctor"  # in an event, it asks for a failure to be answered as {"failure": CODE}
 _MAX_EVENT_BYTES = 32 * 2**20
+_WAIT_SECONDS = 1.0  # for a lock; the user's prompt is waiting too
 
 
-def main() -> NoReturn:
-    """The whole `mini-tars-hook` process, which is too short for collecting its memory to pay, even at the end."""
-    gc.disable()
-    run(sys.argv[1:])
-    os._exit(0)
-
-
-def run(words: Sequence[str]) -> None:
-    """`[--KEY VALUE]...`. Exit 2 would erase the user's prompt, so nothing is a usage error."""
+def main() -> None:
+    """Run `mini-tars-hook [--KEY VALUE]...`. Exit 2 would erase the user's prompt, so nothing is a usage error."""
     with suppress(BaseException):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a thread per core, never used
-        settings, event = Settings.read(_flags(words)), _event()
+        settings, event = Settings.read(_flags(sys.argv[1:])), _event()
         with suppress(DomainError):  # a broken settings file is told below
             messages.use_language(settings.text("lang"))
-        context, failure = _respond(event, event.kind, settings)
-        if context or failure:
-            _print(event.answer(context or failure, for_user=failure))
+        context, code = _respond(event, event.kind, settings)
+        if code:
+            _print(to_json({"failure": code}) if DOCTOR_KEY in event.fields else _failure(event, code))
+        elif context:
+            _print(event.answer(context))
+
+
+def _failure(event: Event, code: str) -> str:
+    return event.answer(hooks.FAILURE(code=code), for_user=hooks.FAILURE(code=code))
 
 
 def _flags(words: Sequence[str]) -> dict[str, str]:
@@ -62,13 +62,13 @@ def brief(_arguments: object, settings: Settings) -> None:
 
 
 def _respond_in_plain_text(kind: Kind, name: str, settings: Settings) -> None:
-    """Only JSON can reach the user, and only a session can be told just once."""
+    """Answer as `mini-tars hook` does. A failure is told in JSON, which reaches the user, and only to a session."""
     event = Event(_event().fields | {"hook_event_name": name})
-    context, failure = _respond(event, kind, settings)
+    context, code = _respond(event, kind, settings)
     if context:
         _print(context)
-    elif failure and event.session:
-        _print(event.answer(failure, for_user=failure))
+    elif code and event.session:
+        _print(_failure(event, code))
 
 
 def _event() -> Event:
@@ -78,13 +78,13 @@ def _event() -> Event:
 
 
 def _print(text: str) -> None:
-    """Unbuffered, so that a client that has left cannot make Python fail as it exits."""
+    """Print unbuffered, so that a client that has left cannot make Python fail as it exits."""
     with open(sys.stdout.fileno(), "wb", closefd=False) as output:
         output.write(text.encode("utf-8", "backslashreplace") + b"\n")
 
 
 def _respond(event: Event, kind: Kind, settings: Settings) -> tuple[str, str]:
-    """What to tell the model, or else the failure to tell everyone."""
+    """Return what to tell the model, or else the code of a failure that is to be told."""
     if kind == "other" or (kind == "prompt" and not event.prompt) or (kind == "file" and not event.paths):
         return "", ""
     session = Session(event.session, Path())
@@ -102,22 +102,28 @@ def _respond(event: Event, kind: Kind, settings: Settings) -> tuple[str, str]:
     except LockedError:  # it passes by itself
         return "", ""
     except DomainError as error:
-        return "", hooks.FAILURE(code=error.code) if event.is_heard and session.claim_failure() else ""
+        return "", error.code if event.is_heard and session.claim_failure() else ""
 
 
 def _may_be_cited(event: Event, settings: Settings) -> bool:
-    """By any fact, of any project or time. Most files are cited by none, and that is told without opening the store."""
+    """Tell whether any fact at all cites the event's files. Most are cited by none, and then no store is opened."""
     if (patterns := hook_query.cited_paths(settings.db)) is None:
         return True
-    roots = repositories.look(worktree(event.folder)).roots
+    roots = repositories.around(worktree(event.folder)).roots
     paths = [path for root in roots for path in cited_as(event.paths, event.folder, root)]
     return any(globs.matches(pattern, path) for pattern in patterns for path in paths)
 
 
 def _context(event: Event, kind: Kind, session: Session, settings: Settings) -> str:
-    from mini_tars.assistants import hook
+    from mini_tars.assistants import hook  # here, because it loads the service
 
-    return hook.context(event, kind, session, settings)
+    project, folder = default_project(settings) or AUTO, worktree(event.folder)
+    with opened(settings, "read", project, folder=folder, adopt=True, wait_seconds=_WAIT_SECONDS) as service:
+        if kind == "start":
+            return hook.at_start(service, session, has_vault=bool(settings.text("vault")))
+        if kind == "prompt":
+            return hook.for_prompt(service, session, event.prompt)
+        return hook.for_files(service, session, cited_as(event.paths, event.folder, service.root))
 
 
 if __name__ == "__main__":

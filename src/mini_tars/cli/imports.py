@@ -1,4 +1,4 @@
-"""`mini-tars import`."""
+"""The command `import`, and the summary that it prints."""
 
 import shlex
 from argparse import Namespace
@@ -7,21 +7,22 @@ from pathlib import Path
 
 from mini_tars.cli.context import AUTO, default_project, opened, resolved, working_folder
 from mini_tars.cli.output import print_fact, with_progress
-from mini_tars.cli.parser import translated
 from mini_tars.common import repositories
 from mini_tars.common.text import shorten, to_json
 from mini_tars.config import Settings
-from mini_tars.facts.draft import Batch, Export
+from mini_tars.facts.draft import Batch
 from mini_tars.facts.merge import ImportSummary
 from mini_tars.messages import commands, importing, refusals
+from mini_tars.models import Snapshot
 from mini_tars.storage.database import Access
 from mini_tars.transfer import documents, formats
 from mini_tars.transfer.collector import Collector
+from mini_tars.transfer.input_files import Stream
 
 
 def import_(arguments: Namespace, settings: Settings) -> None:
     if not (arguments.file or arguments.rules):
-        arguments.usage_error(translated("the following arguments are required: %s") % "FILE")
+        arguments.usage_error("the following arguments are required: FILE")
     collector = Collector(settings.zone, resolved(settings, default_project(settings)), settings.allow_secrets)
     path = documents.located(arguments.file) if arguments.file else _whole_repository()
     if arguments.rules or (arguments.file != "-" and documents.takes(path)):
@@ -40,7 +41,7 @@ def import_(arguments: Namespace, settings: Settings) -> None:
 
 
 def _whole_repository() -> Path:
-    return repositories.look(folder := working_folder()).root or folder
+    return repositories.around(folder := working_folder()).root or folder
 
 
 def _import_documents(path: Path, arguments: Namespace, settings: Settings, collector: Collector) -> ImportSummary:
@@ -57,15 +58,15 @@ def _import_documents(path: Path, arguments: Namespace, settings: Settings, coll
         return service.import_files(imported)
 
 
-def _import_data(source: Export | Batch, arguments: Namespace, settings: Settings) -> ImportSummary:
-    if isinstance(source, Export) and arguments.project:
+def _import_data(source: Snapshot | Batch, arguments: Namespace, settings: Settings) -> ImportSummary:
+    if isinstance(source, Snapshot) and arguments.project:
         raise refusals.EXPORT_PROJECT()
     with opened(settings, "copy" if arguments.dry_run else "write", create=True) as service:
         if isinstance(source, Batch):
             return service.merge(source, with_progress)
         if arguments.merge:
             return service.merge(Batch(source.facts, side_tables=source.side_tables), with_progress)
-        service.restore(source, with_progress)
+        service.load(source._replace(facts=Stream(lambda: with_progress(source.facts), len(source.facts))))
         return ImportSummary(added=len(source.facts))
 
 
@@ -87,6 +88,8 @@ def _print_changes(summary: ImportSummary) -> None:
 def _print_open_questions(summary: ImportSummary, settings: Settings) -> None:
     for one, other in summary.conflicts:
         print(commands.IMPORT_CONFLICT(one=one, other=other))
+    for one, other in summary.repeats:
+        print(commands.IMPORT_REPEAT(one=one, other=other))
     for old, new in summary.contrary:
         print(commands.IMPORT_CONTRARY(old=old, new=new))
     chosen = settings.chosen.get("db")

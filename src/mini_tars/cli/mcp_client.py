@@ -1,4 +1,4 @@
-"""A real MCP client for a real server process."""
+"""The MCP client with which `demo` and `doctor` start a real server and call it."""
 
 import os
 from pathlib import Path
@@ -11,7 +11,7 @@ from mini_tars.messages import language
 
 
 def connect(database: Path, repository: Path | None = None) -> Client:
-    """Settings of the user's that could reach beyond `database` are not passed on."""
+    """Return a client that starts a server on `database`, with none of the user's settings that reach beyond it."""
     environment = {
         name: value for name, value in os.environ.items() if not name.startswith(("VAULT_PATH", "MINI_TARS_PROJECT"))
     }
@@ -26,6 +26,6 @@ def connect(database: Path, repository: Path | None = None) -> Client:
 
 
 async def call(client: Client, tool: str, **arguments: Any) -> dict[str, Any]:
-    """The tool's reply, or `{"error": text}`."""
+    """Return the tool's reply, or `{"error": text}`."""
     result = await client.call_tool(tool, arguments)
     return {"error": getattr(result.content[0], "text", "")} if result.is_error else dict(result.structured_content)

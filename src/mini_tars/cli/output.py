@@ -1,4 +1,4 @@
-"""Facts for eyes: laid out in a terminal, one tab-separated line each in a pipe, never with a raw control character."""
+"""Printing at the shell: a fact is laid out in a terminal, and is one tab-separated line in a pipe."""
 
 import os
 import shutil
@@ -7,20 +7,20 @@ import textwrap
 from collections.abc import Iterator
 
 from mini_tars.common.text import escape
-from mini_tars.facts.draft import Facts
 from mini_tars.messages import commands
-from mini_tars.models import Fact, kind_key
+from mini_tars.models import Fact, Facts, kind_key
 
 _PROGRESS_STEP = 1_000
 
 
 def styled(text: str, code: int) -> str:
-    """1 is bold, 2 is dim."""
+    """Return a text in bold (1) or dim (2), if the terminal can show that."""
     capable = os.environ.get("TERM") != "dumb" and (os.name != "nt" or "WT_SESSION" in os.environ)
     return f"\x1b[{code}m{text}\x1b[0m" if capable and sys.stdout.isatty() and not os.environ.get("NO_COLOR") else text
 
 
 def print_fact(fact: Fact, *remarks: str, dated: bool = True) -> None:
+    """Print a fact with its labels and any `remarks`, never with a raw control character."""
     notes = [
         *([] if kind_key(fact.kind) == "note" else [fact.kind]),
         *([commands.FACT_IMPORTANCE(importance=fact.importance)] if fact.importance > 1 else []),
@@ -46,7 +46,7 @@ def print_fact(fact: Fact, *remarks: str, dated: bool = True) -> None:
 
 
 def stale_label(verdict: str) -> str:
-    """Scripts look for it, so a pipe gets the same words in every language."""
+    """Return the mark of a stale fact. Scripts look for it, so a pipe gets the same words in every language."""
     label = commands.FACT_STALE[verdict]
     return label() if sys.stdout.isatty() else label.en
 
@@ -56,7 +56,7 @@ def some_ids(ids: list[int], most: int = 50) -> str:
 
 
 def remark(text: str) -> None:
-    """Words for a person, kept out of the data that a pipe carries."""
+    """Print words for a person, kept out of the data that a pipe carries."""
     print(text, file=sys.stdout if sys.stdout.isatty() else sys.stderr)
 
 

@@ -1,12 +1,12 @@
-"""Every command and flag."""
+"""The command line's parser: every command and flag, and the help."""
 
-import argparse
 import sys
-from argparse import SUPPRESS, Action, ArgumentError, ArgumentParser, Namespace, RawDescriptionHelpFormatter
-from collections.abc import Iterable, Mapping
+from argparse import SUPPRESS, Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple, NoReturn
 
 from mini_tars import __version__
+from mini_tars.assistants.clients import CLIENTS
 from mini_tars.common.text import escape
 from mini_tars.messages import Message
 from mini_tars.messages import commands as say
@@ -17,7 +17,6 @@ from mini_tars.messages import vault as say_vault
 from mini_tars.tools import facts, vault
 from mini_tars.tools.tool import Argument
 
-CLIENTS = ("claude-code", "claude-desktop", "cursor", "vscode", "codex", "gemini")
 _GROUPS = (
     (say.GROUP_START, ("demo", "setup", "config", "doctor")),
     (say.GROUP_USE, ("remember", "search", "list", "show", "brief", "projects", "vault")),
@@ -33,7 +32,7 @@ class Positional(NamedTuple):
     name: str
     help: Message
     nargs: str | None = None
-    choices: Iterable[str] | None = None
+    choices: Collection[str] | None = None
 
 
 _DB = Argument("db", "string", say.OPTION_DB, "FILE")
@@ -46,24 +45,46 @@ _ID = Positional("id", say.OPTION_ID)
 
 
 class _Parser(ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        super().error(escape(message))  # it quotes what was typed
+    """A parser whose help and errors are in the user's language, and that suggests the word nearest to a slip."""
 
-    def _check_value(self, action: Action, value: Any) -> None:
-        if action.choices and value not in action.choices:
+    def __init__(self, **options: Any) -> None:
+        # No abbreviations: a flag added later must not break a script that shortened another.
+        super().__init__(add_help=False, allow_abbrev=False, **options)
+        self.choices: Collection[str] = ()  # for its first word
+        self.positionals = self.add_argument_group(say.USAGE_POSITIONALS())
+        self.flags = self.add_argument_group(say.USAGE_OPTIONS())
+
+    def add_actions(self, **options: Any) -> Any:
+        actions = self.add_subparsers(**options)
+        self.choices = actions.choices
+        return actions
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if self.choices and args and args[0] not in self.choices and not args[0].startswith("-"):
             from difflib import get_close_matches  # here, because only a mistake needs it
 
-            if near := get_close_matches(value.lower(), list(action.choices), n=1, cutoff=0.7):
-                raise ArgumentError(action, say.NEAR_CHOICE(typed=repr(value), near=repr(near[0])))
-        super()._check_value(action, value)
+            if near := get_close_matches(args[0].lower(), list(self.choices), n=1, cutoff=0.7):
+                self.error(say.NEAR_CHOICE(typed=repr(args[0]), near=repr(near[0])))
+        return super().parse_known_args(args, namespace)
+
+    def format_help(self) -> str:
+        return _translated(super().format_help(), [say.USAGE])
+
+    def error(self, message: str) -> NoReturn:
+        problem = _translated(escape(message), say.ARGPARSE.values())  # it quotes what was typed
+        self.exit(2, f"{_translated(self.format_usage(), [say.USAGE])}{self.prog}: {say.USAGE_ERROR()}{problem}\n")
 
 
-def translated(phrase: str) -> str:
-    """One of argparse's own phrases, in the user's language."""
-    return say.ARGPARSE[phrase]() if phrase in say.ARGPARSE else phrase
+def _translated(text: str, phrases: Iterable[Message]) -> str:
+    """Put argparse's own phrases in the user's language. It follows the locale alone, and ships no translations."""
+    for phrase in phrases:
+        text = text.replace(phrase.en, phrase(), 1)
+    return text
 
 
 class _OneVault(Action):
+    """Takes the last `--vault`, and warns if there were others."""
+
     def __call__(self, parser: ArgumentParser, namespace: Namespace, value: Any, flag: str | None = None) -> None:
         if getattr(namespace, self.dest, None) not in (None, value):
             print(say_vault.SEVERAL_VAULTS(used=value), file=sys.stderr, flush=True)
@@ -71,21 +92,12 @@ class _OneVault(Action):
 
 
 def build_parser() -> ArgumentParser:
-    # argparse words everything through gettext's `_`, which follows the locale alone and has no catalogue for it.
-    vars(argparse)["_"] = translated
-    # No abbreviations: a flag added later must not break a script that shortened another.
-    parser = _Parser(
-        prog="mini-tars",
-        usage="%(prog)s COMMAND ...",
-        formatter_class=RawDescriptionHelpFormatter,
-        add_help=False,
-        allow_abbrev=False,
-    )
+    parser = _Parser(prog="mini-tars", usage="%(prog)s COMMAND ...", formatter_class=RawDescriptionHelpFormatter)
     # argparse cannot group commands, so its own listing is hidden and the description holds ours.
     parser.add_argument("-h", "--help", action="help", help=SUPPRESS)
     parser.add_argument("--version", action="version", version=f"mini-tars {__version__}", help=SUPPRESS)
     parser.set_defaults(db=None, json=False, project=None, vault=None)
-    commands = parser.add_subparsers(prog=parser.prog, required=True, metavar="COMMAND", help=SUPPRESS)
+    commands = parser.add_actions(prog=parser.prog, required=True, metavar="COMMAND", help=SUPPRESS)
     _add_fact_commands(commands)
     _add_data_commands(commands)
     _add_assistant_commands(commands)
@@ -121,10 +133,12 @@ def _add_fact_commands(commands: Any) -> None:
 
     projects = _command(commands, "projects", "projects:list_", say.HELP_PROJECTS, _JSON)
     names = Positional("old", say.OPTION_OLD), Positional("new", say.OPTION_NEW)
-    _command(projects.add_subparsers(metavar="ACTION"), "rename", "projects:rename", say.HELP_RENAME, *names, _JSON)
+    _command(
+        _actions_of(projects, "ACTION", required=False), "rename", "projects:rename", say.HELP_RENAME, *names, _JSON
+    )
 
     notes = _command(commands, "vault", "", say_vault.HELP_VAULT, _VAULT)
-    actions = notes.add_subparsers(required=True, metavar="ACTION")
+    actions = _actions_of(notes, "ACTION")
     _command(actions, "search", "vault:search", say_vault.HELP_VAULT_SEARCH, _QUERY, *_flags_of(vault.SEARCH), _VAULT)
 
 
@@ -163,10 +177,10 @@ def _add_assistant_commands(commands: Any) -> None:
     )
     _command(commands, "serve", "serve:serve", say.HELP_SERVE, *http, _PROJECT, _VAULT)
     _command(commands, "brief", "hooks:brief", say.HELP_BRIEF, _PROJECT)
-    events = _command(commands, "hook", "", say.HELP_HOOK, _PROJECT).add_subparsers(required=True, metavar="EVENT")
+    events = _actions_of(_command(commands, "hook", "", say.HELP_HOOK, _PROJECT), "EVENT")
     _command(events, "session-start", "hooks:session_start", say.HELP_SESSION_START, _PROJECT)
     _command(events, "prompt", "hooks:prompt", say.HELP_PROMPT, _PROJECT)
-    client = Positional("client", say.OPTION_CLIENT, None, CLIENTS)
+    client = Positional("client", say.OPTION_CLIENT, None, list(CLIENTS))
     edits = Argument("write", "boolean", say_setup.OPTION_WRITE), Argument("remove", "boolean", say_setup.OPTION_REMOVE)
     _command(commands, "setup", "setup:setup", say_setup.HELP, client, *edits, _PROJECT, _VAULT)
     _command(commands, "doctor", "doctor:doctor", say.HELP_DOCTOR, _PROJECT, _VAULT)
@@ -176,27 +190,33 @@ def _add_assistant_commands(commands: Any) -> None:
     _command(commands, "demo", "demo:demo", say.HELP_DEMO, db=_DB._replace(help=say.OPTION_DEMO_DB))
 
 
+def _actions_of(command: _Parser, metavar: str, *, required: bool = True) -> Any:
+    return command.add_actions(title=say.USAGE_ACTIONS(), metavar=metavar, required=required)
+
+
 def _flags_of(arguments: Iterable[Argument]) -> list[Argument]:
-    """A tool's optional arguments. At the shell, the project may also be `auto`."""
+    """Return a tool's optional arguments as flags. At the shell, the project may also be `auto`."""
     return [_PROJECT if each.name == "project" else each for each in arguments if not each.required]
 
 
 def _command(
     commands: Any, name: str, run: str, summary: Message, *usage: Positional | Argument, db: Argument = _DB
-) -> ArgumentParser:
-    """`run` is `module:function`."""
-    parser: ArgumentParser = commands.add_parser(name, help=summary(), description=summary(), allow_abbrev=False)
+) -> _Parser:
+    """Add a command, with its positional arguments and flags. `run` is its `module:function`."""
+    parser: _Parser = commands.add_parser(name, help=summary(), description=summary())
+    parser.flags.add_argument("-h", "--help", action="help", help=say.USAGE_HELP())
     parser.set_defaults(run=run)
     for item in (*usage, db):
         options: dict[str, Any] = {"help": item.help()}
         if isinstance(item, Positional):
             options |= {"choices": item.choices} if item.choices else {"metavar": item.name.upper()}
-            parser.add_argument(item.name, nargs=item.nargs, **options)
+            parser.positionals.add_argument(item.name, nargs=item.nargs, **options)
+            parser.choices = item.choices or parser.choices
             continue
         options |= {"action": "store_true"} if item.type == "boolean" else {"metavar": item.metavar}
         if item is _VAULT:
             options["action"] = _OneVault
         if any(item.name == each.name for each in _SHARED):  # or an action's default would undo the command's flag
             options["default"] = SUPPRESS
-        parser.add_argument("--" + item.name.replace("_", "-"), **options)
+        parser.flags.add_argument("--" + item.name.replace("_", "-"), **options)
     return parser

@@ -1,4 +1,4 @@
-"""`mini-tars projects`, and `projects rename`."""
+"""The commands `projects` and `projects rename`."""
 
 import sys
 from argparse import Namespace

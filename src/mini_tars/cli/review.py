@@ -1,4 +1,4 @@
-"""`mini-tars review`."""
+"""The command `review`: it prints each finding with the commands that settle it."""
 
 import os
 import shlex
@@ -72,12 +72,12 @@ def _print_commands(commands: list[str]) -> None:
 
 
 def _commands(finding: Finding, db_flag: str) -> list[str]:
-    """Any one of them settles it. They are pasted into a shell, so they never hold stored text."""
+    """Return commands of which any one settles a finding. They are pasted into a shell, so hold no stored text."""
     return [command.format(id=finding.facts[0].id) + db_flag for command in _COMMANDS[finding.reason]]
 
 
 def _reimport(file: Path, project: str) -> str:
-    """A file that is gone is noticed by looking through the folder that held it."""
+    """Return the command that imports a file again. One that is gone is noticed by importing its folder."""
     folder = next(each for each in file.parents if each.is_dir())
     target = _quoted(str(file)) if file.exists() else f"--rules {_quoted(str(folder))}"
     return f"mini-tars import {target} --project={_quoted(project or '*')}"

@@ -1,6 +1,5 @@
-"""`mini-tars serve`."""
+"""The command `serve`: it gathers the tools and the instructions, and starts a transport."""
 
-import gc
 import logging
 import os
 import signal
@@ -13,11 +12,10 @@ from datetime import datetime
 from functools import cache
 from typing import TYPE_CHECKING, NoReturn
 
+from mini_tars import fields
 from mini_tars.assistants.fact_lines import quote
 from mini_tars.cli.context import AUTO, default_project, opened
-from mini_tars.common import memory
 from mini_tars.config import Settings
-from mini_tars.facts import fields
 from mini_tars.messages import commands, tools, vault, vault_writing
 from mini_tars.tools.facts import FactTools
 from mini_tars.tools.review import review_prompt
@@ -35,12 +33,8 @@ def serve(arguments: Namespace, settings: Settings) -> None:
     if choice := settings.choice("project"):
         fields.project(project, name=choice.origin)
 
-    gc.disable()  # the SDK's import makes only long-lived objects, and collecting them is a tenth of start-up
-    from mini_tars import mcp_server
+    from mini_tars import mcp_server  # here, so that a bad setting is refused without waiting for the SDK to load
     from mini_tars.mcp_server import http, stdio
-
-    gc.freeze()
-    gc.enable()
 
     listener = http.listen(host, port, token) if arguments.http else None
     with opened(settings, "write", project, create=True, adopt=True) as service:
@@ -66,7 +60,7 @@ def serve(arguments: Namespace, settings: Settings) -> None:
 
 
 def _project(settings: Settings) -> str | None:
-    """The plugin and `setup` pass `auto` for want of a choice. One in the settings file counts, as for hooks."""
+    """Return the default project. The plugin and `setup` pass `auto`, so one in the settings file beats that."""
     project, standing = default_project(settings), Settings.read().choice("project")
     return standing.value if project == AUTO and standing and standing.from_file else project
 
@@ -87,13 +81,12 @@ def _vault_tools(settings: Settings) -> "VaultTools | None":
 
 
 def _in_background(jobs: list[Callable[[], None]]) -> Callable[[], None]:
-    """A trigger that runs `jobs` once, after a pause that lets the reply in hand go out first."""
+    """Return a trigger that runs `jobs` once, after a pause that lets the reply in hand go out first."""
 
     def work() -> None:
-        with memory.loading():
-            for job in jobs:
-                with suppress(Exception):  # the first call will meet the same failure, and report it
-                    job()
+        for job in jobs:
+            with suppress(Exception):  # the first call will meet the same failure, and report it
+                job()
 
     timer = threading.Timer(0.05, work)
     timer.daemon = True
@@ -101,5 +94,5 @@ def _in_background(jobs: list[Callable[[], None]]) -> Callable[[], None]:
 
 
 def _exit_now(*_: object) -> NoReturn:
-    """Every reply follows its commit, so there is nothing to finish; an orderly exit would wait on threads."""
+    """Exit at once. Every reply follows its commit, and an orderly exit would wait on threads."""
     os._exit(0)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
+from mini_tars import fields
 from mini_tars.assistants import client_files, install
 from mini_tars.assistants.client_files import ClientFile
 from mini_tars.assistants.clients import CLIENTS, HOOK, HOOK_MODULE, NAME, Client
@@ -17,7 +18,6 @@ from mini_tars.cli.context import AUTO
 from mini_tars.cli.output import remark
 from mini_tars.config import VARIABLES, Settings, file_path
 from mini_tars.errors import DomainError
-from mini_tars.facts import fields
 from mini_tars.messages import setup as say
 
 _HOOK_SETTINGS = ("db", "project", "tz", "lang", "vault")
@@ -43,7 +43,7 @@ def setup(arguments: Namespace, settings: Settings) -> None:
 
 
 def executable() -> list[str]:
-    """This very installation, by a path that needs no PATH. A link is kept, since it outlives an upgrade."""
+    """Return the command of this very installation, needing no PATH. A link is kept, since it outlives an upgrade."""
     return _script(NAME, "mini_tars")
 
 
@@ -57,7 +57,7 @@ def _script(name: str, module: str) -> list[str]:
 
 
 def _carried(settings: Settings) -> dict[str, str]:
-    """What a flag or a variable gave. The settings file is read anew at each start, and the token is a secret."""
+    """Return the settings that a flag or a variable gave, but the token. The settings file is read at each start."""
     # A bad value is refused now, and not inside the client, where nobody would see it.
     _ = settings.zone, settings.allow_secrets, settings.vault_read_only, settings.vault_auto_push
     fields.project(settings.text("project"))
@@ -122,7 +122,7 @@ def _write(client: Client, launch: Launch) -> None:
 
 
 def _dropped_settings(client: Client, file: ClientFile) -> list[str]:
-    """The flags and variables that the server had on disk, and no longer has."""
+    """Return the flags and variables that the server had on disk, and no longer has."""
 
     def names(each: ClientFile) -> set[str]:
         entry = install.server_in(each, client)
@@ -153,7 +153,7 @@ def _remove(client: Client, settings: Settings) -> None:
 
 
 def _where_facts_stay(client: Client, settings: Settings) -> str:
-    """The database that the client's server was given, or else the one in force here."""
+    """Name the database that the client's server was given, or else the one in force here."""
     with suppress(DomainError):
         for flag, value in pairwise(_words_in(install.server_in(ClientFile.read(client.server_file()), client))):
             if flag == "--db":

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -17,8 +18,7 @@ class GitResult(NamedTuple):
 
 
 def run(folder: Path, *arguments: str, seconds: float = 30) -> GitResult:
-    import tempfile  # here, so that a start that needs no git does not load it
-
+    """Run git in `folder`. It never raises: the result tells whether git ran, and how it ended."""
     if not (program := _program()):
         return GitResult(None, "", "")
     environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
@@ -46,8 +46,10 @@ def run(folder: Path, *arguments: str, seconds: float = 30) -> GitResult:
 
 
 def _program() -> str | None:
-    """From PATH's absolute entries alone. Windows and `shutil.which` would try the working directory first,
-    where a cloned project can hold a `git.exe` of its own."""
+    """Find git in PATH's absolute entries alone.
+
+    Windows and `shutil.which` would try the working directory first, where a cloned project can hold a `git.exe`.
+    """
     name = "git.exe" if os.name == "nt" else "git"
     candidates = (os.path.join(folder.strip('"'), name) for folder in os.get_exec_path())
     return next((path for path in candidates if os.path.isabs(path) and _is_program(path)), None)

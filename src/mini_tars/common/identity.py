@@ -1,4 +1,4 @@
-"""Identifiers that need no central counter."""
+"""Making and checking the identities of facts, which need no central counter, and the hashes that imports store."""
 
 import os
 import re
@@ -7,7 +7,7 @@ _BYTES = 10
 
 
 def is_valid(text: str) -> bool:
-    """Wider than what is made here, since an export may come from another program."""
+    """Tell whether a text can be an identity. More is accepted than is made here: another program may export it."""
     return bool(re.fullmatch(r"[0-9A-Za-z-]{1,64}", text))
 
 

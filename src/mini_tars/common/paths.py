@@ -1,8 +1,52 @@
-"""Paths as people write them."""
+"""Paths as people write them: expanding a user's, and cleaning those that a fact cites."""
 
 import os
+import re
 from pathlib import Path
+
+from mini_tars.common.text import nfc
+from mini_tars.messages import citations as messages
+
+MAX_PATH_LENGTH = 500
 
 
 def expand(path: str | os.PathLike[str]) -> Path:
+    """Return the absolute path, with `~` and links followed."""
     return Path(os.path.realpath(os.path.expanduser(path)))
+
+
+def clean_path(path: str, root: Path | None) -> str:
+    """Return a cited path or glob as it is stored: from the repository's `root`, with `/`. Raises `invalid_path`."""
+    if len(path) > MAX_PATH_LENGTH:
+        raise messages.TOO_LONG(length=len(path), limit=MAX_PATH_LENGTH)
+    if re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", path):
+        raise messages.NOT_A_PATH(path=path)
+    relative = path.strip().replace("\\", "/")
+    if root and os.path.isabs(relative):
+        relative = _below(root, relative)
+    parts = [part for part in nfc(relative).split("/") if part not in ("", ".")]
+    cleaned = "/".join(parts)
+    if relative.startswith("/") or re.match(r"~|[A-Za-z]:", cleaned) or ".." in parts:
+        raise messages.OUTSIDE(path=path)
+    if not parts:
+        raise messages.NOT_A_PATH(path=path)
+    if ".git" in map(str.lower, parts):
+        raise messages.GIT_FOLDER(path=path)
+    if root and not is_inside(os.path.realpath(root), os.path.join(root, cleaned)):
+        raise messages.OUTSIDE(path=path)
+    return cleaned
+
+
+def _below(root: Path, absolute: str) -> str:
+    """Return the rest of the path after the folder that is `root`, under whatever name, else all of it."""
+    real_root, path = Path(os.path.realpath(root)), Path(absolute)
+    for folder in [*reversed(path.parents), path]:
+        if Path(os.path.realpath(folder)) == real_root:
+            return path.relative_to(folder).as_posix()
+    return absolute
+
+
+def is_inside(real_root: str, path: str) -> bool:
+    """Tell whether a path, with its links followed, is in the repository and outside its `.git`."""
+    real = Path(os.path.realpath(path))
+    return real.is_relative_to(real_root) and ".git" not in real.relative_to(real_root).parts

@@ -1,46 +1,77 @@
-"""Which repository a folder is in. Hooks cannot afford to start git, so its files are read instead."""
+"""Finding the git repository that a folder is in, and asking git for its remote and its pinned project name."""
 
 import os
 import re
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from mini_tars.common.paths import expand
 
+_SETTINGS = r"^(mini-tars\.project|remote\..+\.url|url\..+\.insteadof)$"
+_GIT_SECONDS = 3
 
-class Repository(NamedTuple):
-    name: str  # "" for the home folder
-    root: Path | None = None  # of this worktree; None outside a repository
-    is_pinned: bool = False  # named by `git config mini-tars.project`
-    remote: str | None = None
-    parent: "Repository | None" = None  # of a submodule
+
+class Repository:
+    """A repository, or a plain folder. Git is started only when the remote or the pinned name is asked for."""
+
+    def __init__(
+        self, name: str, root: Path | None = None, main_root: Path | None = None, parent: "Repository | None" = None
+    ) -> None:
+        self.name = name  # of its folder, or for a worktree of the main one's; "" for the home folder
+        self.root = root  # of this worktree; None outside a repository
+        self.parent = parent  # of a submodule
+        self._main_root = main_root or root
 
     @property
     def roots(self) -> list[Path | None]:
-        """Those that a cited path may start from: a submodule may use its parent's project."""
+        """The roots that a cited path may start from: a submodule may use its parent's project."""
         return [self.root, *(self.parent.roots if self.parent else ())]
 
+    @property
+    def pinned_name(self) -> str:
+        """The value of `git config mini-tars.project`, or ""."""
+        return dict(self._settings).get("mini-tars.project", "").strip()
 
-def look(folder: Path) -> Repository:
-    """`folder` is absolute, with no links in it."""
+    @cached_property
+    def remote(self) -> str | None:
+        """The plain address of `origin`, else of the first remote."""
+        keys = [key for key, _ in self._settings if key.startswith("remote.")]
+        if not (keys and self._main_root):
+            return None
+        wanted = "remote.origin.url" if "remote.origin.url" in keys else keys[0]
+        address = next(value for key, value in self._settings if key == wanted)
+        if any(key.startswith("url.") for key, _ in self._settings):  # `insteadOf` may rewrite it
+            address = self._git("ls-remote", "--get-url", "--", address).strip() or address
+        return plain_address(address, self._main_root) if address else None
+
+    @cached_property
+    def _settings(self) -> list[tuple[str, str]]:
+        entries = (entry.partition("\n") for entry in self._git("config", "-z", "--get-regexp", _SETTINGS).split("\0"))
+        return [(key, value) for key, _, value in entries]
+
+    def _git(self, *arguments: str) -> str:
+        from mini_tars.common import git  # here, so that a hook that needs no project does not load `subprocess`
+
+        return git.run(self.root, *arguments, seconds=_GIT_SECONDS).output if self.root else ""
+
+
+def around(folder: Path) -> Repository:
+    """Return the repository that holds `folder`, which is absolute and has no links in it."""
     home = expand("~")
     root = next((each for each in (folder, *folder.parents) if _git_folder(each)), None)
     if not root or root == home or folder == home:  # a repository of dotfiles does not make all below it one project
         return Repository("" if folder == home else folder.name)
     own = _git_folder(root) or root
     common = expand(own / _read(own / "commondir").strip())
-    config = _read(common / "config")
-    if pinned := _pinned_name(root, config):
-        return Repository(pinned, root, is_pinned=True, remote=_remote(config, root))
     if own != common:  # a worktree goes by the name of the main one
         name = common.parent.name if common.name.startswith(".") else common.name.removesuffix(".git")
-        return Repository(name, root, remote=_remote(config, common.parent))
-    around = look(root.parent) if "modules" in own.parts and own.parent != root else None
-    return Repository(root.name, root, remote=_remote(config, root), parent=around if around and around.root else None)
+        return Repository(name, root, main_root=common.parent)
+    outer = around(root.parent) if "modules" in own.parts and own.parent != root else None
+    return Repository(root.name, root, parent=outer if outer and outer.root else None)
 
 
 def _git_folder(folder: Path) -> Path | None:
-    """`.git`, or the folder that it points to in a worktree or a submodule."""
+    """Return `.git`, or the folder that it points to in a worktree or a submodule."""
     entry = folder / ".git"
     if os.path.isfile(entry):
         entry = expand(folder / _read(entry).removeprefix("gitdir:").strip())
@@ -54,30 +85,8 @@ def _read(file: Path) -> str:
         return ""
 
 
-def _pinned_name(root: Path, config: str) -> str:
-    if "[mini-tars" not in config.lower():
-        return ""
-    from mini_tars.common import git
-
-    return git.run(root, "config", "--local", "mini-tars.project", seconds=3).output.strip()
-
-
-def _remote(config: str, root: Path) -> str | None:
-    """`origin`, else the first remote."""
-    addresses: dict[str, str] = {}
-    section = ""
-    for line in map(str.strip, config.splitlines()):
-        key, _, value = line.partition("=")
-        if line.startswith("["):
-            section = line
-        elif section.startswith('[remote "') and key.strip().lower() == "url":
-            addresses.setdefault(section, value.strip().strip('"'))
-    address = addresses.get('[remote "origin"]') or next(iter(addresses.values()), "")
-    return plain_address(address, root) if address else None
-
-
 def plain_address(address: str, root: Path) -> str:
-    """The same for every way to reach one repository, and with no user, password or token in it."""
+    """Reduce a remote's address to what every way of reaching it shares, with no user, password or token."""
     if "://" in address and not address.startswith("file://"):
         host, _, path = re.split(r"[?#]", address.partition("://")[2].rpartition("@")[2])[0].partition("/")
         plain = f"{host.partition(':')[0]}/{path}".lower()

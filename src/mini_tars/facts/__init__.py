@@ -1,1 +1,1 @@
-"""The parts that `Service` is made of."""
+"""The parts that `Service` is made of: writing, removing, importing and choosing facts."""

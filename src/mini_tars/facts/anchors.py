@@ -1,4 +1,4 @@
-"""Anchors: the names and numbers that a fact shares with a file.
+"""Finding the names and numbers ("anchors") that a fact shares with a file it cites, to notice when they go.
 
 An anchor is a name, a number, or a name and the number that follows it in the file ("TIMEOUT 30"). Every part is
 spelled as in the fact, so nothing of the file is ever stored.
@@ -20,7 +20,7 @@ _ASSIGNED = r"""["']?[ \t]*+[:=][ \t]*+["']?"""
 
 
 def shared(text: str, path: str, content: str) -> tuple[str, ...]:
-    """The anchors of `text` that `content`, the file at `path`, holds."""
+    """Return the anchors of `text` that `content`, the file at `path`, holds."""
     names, numbers, plain_words = _terms(text, path)
     names = [name for name in names if holds(content, name)]
     numbers = [number for number in numbers if holds(content, number)]
@@ -40,7 +40,7 @@ def holds(content: str, anchor: str) -> bool:
 
 
 def still_said(anchors: Iterable[str], text: str) -> tuple[str, ...]:
-    """Those of `anchors` that an edited text still has."""
+    """Return those of `anchors` that an edited text still has."""
     return tuple(anchor for anchor in anchors if all(holds(text, part) for part in anchor.split(" ")))
 
 
@@ -55,7 +55,7 @@ def _pattern(term: str) -> str:
 
 
 def _terms(text: str, path: str) -> tuple[list[str], list[str], list[str]]:
-    """The names, the numbers and the other words of `text`, without those of `path`."""
+    """Return the names, the numbers and the other words of `text`, without those of `path`."""
     from mini_tars.search.language.thesaurus import is_member
 
     text = re.sub(

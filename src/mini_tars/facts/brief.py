@@ -1,4 +1,4 @@
-"""Which facts to offer when nobody has asked: at the start of a session, and for a file."""
+"""Choosing the facts for a session's brief, and for a file that an assistant has just read."""
 
 from collections.abc import Collection, Sequence
 from datetime import date
@@ -16,6 +16,8 @@ ESSENTIAL, PREFERENCE, NOTABLE, ORDINARY, IMPORTED = range(5)
 
 
 class Foremost(NamedTuple):
+    """The candidates for a brief."""
+
     facts: list[Fact]  # by rank, then newest first
     total: int  # of active facts
 
@@ -25,7 +27,7 @@ def rank(fact: Fact) -> int:
 
 
 def _rank(labels: Labels, source: object) -> int:
-    """ImportRecord rules come last, since the client often loads their file itself."""
+    """Return a fact's place in the brief. Imported rules come last, since the client often loads their file itself."""
     if labels.importance == 3:
         return ESSENTIAL
     if source == RULES:
@@ -34,7 +36,7 @@ def _rank(labels: Labels, source: object) -> int:
 
 
 def foremost(store: "Store", scope: Scope, today: date, limit: int) -> Foremost:
-    """Up to `limit` of the project's facts, and as many of those that hold in every project."""
+    """Return the first `limit` of the project's facts, and as many of those that hold in every project."""
     rank_of = cache(lambda meta: _rank(Labels.from_json(meta), (read_meta(meta) or {}).get("source")))
     with store.reading():
         ranked = sorted(store.standings(scope, today), key=lambda standing: rank_of(standing[2]))
@@ -44,7 +46,7 @@ def foremost(store: "Store", scope: Scope, today: date, limit: int) -> Foremost:
 
 
 def citing(store: "Store", scope: Scope, today: date, paths: Sequence[str], shown: Collection[int]) -> list[Fact]:
-    """Essential facts first; then those about the file itself, before those about its folder or a glob."""
+    """Return the first few facts that cite these files: essential ones, then those that name a file exactly."""
     is_cited = cache(lambda pattern: any(globs.matches(pattern, path) for path in paths))
     with store.reading():
         ids = {fact_id for fact_id, pattern in store.citations(scope, today) if is_cited(pattern)}

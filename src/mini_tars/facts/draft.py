@@ -1,62 +1,42 @@
-"""Facts that are checked and not yet stored. `remember` and every importer come through `checked`."""
+"""Facts that are not yet stored, alone or in a batch, and the check that `remember` and every importer apply."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from datetime import date
-from typing import NamedTuple, Protocol
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
+from mini_tars import fields
 from mini_tars.common.text import to_json
-from mini_tars.facts import fields, secrets
-from mini_tars.facts.fields import NamedLabels
+from mini_tars.facts import secrets
 from mini_tars.messages import refusals
-from mini_tars.models import Fact, Meta, SideTables
-
-
-class Facts(Protocol):
-    """They can be gone through more than once, and need not all be in memory."""
-
-    def __iter__(self) -> Iterator[Fact]: ...
-
-    def __len__(self) -> int: ...
-
-
-Progress = Callable[[Facts], Iterable[Fact]]
+from mini_tars.models import Facts, Meta, SideTables
 
 
 class Draft(NamedTuple):
+    """What one call, or one imported item, says about a fact."""
+
     text: str
     project: str | None = None  # as given, so it may be `EVERYWHERE`
-    labels: NamedLabels = NamedLabels()
+    given: Mapping[str, Any] = {}  # the other fields that it names, from `fields.clean`
     meta: Meta | None = None  # another program's record
-    keywords: tuple[str, ...] | None = None  # None if the call leaves them out
-    files: tuple[str, ...] | None = None  # as given
-    day: date | None = None
-    expires: date | None = None
 
 
 def checked(draft: Draft, *, allow_secrets: bool, needs_text: bool = True) -> Draft:
+    """Return a draft with its text, project and record clean. Refuses a secret in any part of it."""
     clean = draft._replace(
         text=fields.text(draft.text) if needs_text else "",
         project=fields.project(draft.project),
-        meta=fields.meta(draft.meta),
+        meta=None if draft.meta is None else fields.meta("meta", draft.meta),
     )
-    if draft.day and draft.expires and draft.expires < draft.day:
-        raise refusals.EXPIRES_TOO_EARLY(expires=draft.expires, date=draft.day)
+    refuse_early_expiry(draft.given.get("date"), draft.given.get("expires"))
     if not allow_secrets:
-        _refuse_secrets_in(clean)
+        lists = (value if isinstance(value, tuple) else [str(value)] for value in clean.given.values())
+        others = (text for texts in lists for text in texts)
+        secrets.refuse_secrets(clean.text, clean.project or "", *others, to_json(clean.meta))
     return clean
 
 
-def _refuse_secrets_in(draft: Draft) -> None:
-    lists = *(draft.labels.tags or ()), *(draft.keywords or ()), *(draft.files or ())
-    secrets.refuse_secrets(draft.text, draft.project or "", draft.labels.kind or "", *lists, to_json(draft.meta))
-
-
-class Export(NamedTuple):
-    """A whole database."""
-
-    facts: Facts
-    next_id: int = 1
-    side_tables: SideTables = SideTables()
+def refuse_early_expiry(day: str | None, expires: str | None) -> None:
+    if day and expires and expires < day:
+        raise refusals.EXPIRES_TOO_EARLY(expires=expires, date=day)
 
 
 class Batch(NamedTuple):

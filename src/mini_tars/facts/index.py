@@ -12,7 +12,7 @@ from mini_tars.models import Fact, Filters, Hit, Labels, Scope, label_keys, read
 from mini_tars.search.collection import Collection, Document, Only, Succession, Weights, Within
 
 if TYPE_CHECKING:
-    from mini_tars.store import Cursor, IndexRow, Link, Store
+    from mini_tars.store import Cursor, Ending, IndexRow, Store
 
 _FIELDS = (1.0, 0.5)  # the weights of the text, and of the keywords and tags
 _QUICK_ROWS = 500
@@ -30,14 +30,18 @@ class Found(NamedTuple):
 
 
 class _News(NamedTuple):
+    """What has changed in the store since the index last looked."""
+
     cursor: "Cursor"
     last_id: int
     rows: list["IndexRow"]  # of new and changed facts
     gone: set[int]  # deleted, or moved to a project that is not covered
-    links: list["Link"]
+    endings: list["Ending"]
 
 
 class FactIndex:
+    """A `Collection` of the store's facts. Ask it only inside `current`, which first reads what has changed."""
+
     def __init__(
         self, store: "Store", covered: Scope, today: Callable[[], date], weights: Weights | None = None
     ) -> None:
@@ -56,7 +60,7 @@ class FactIndex:
 
     @contextmanager
     def current(self, scope: Scope) -> Iterator[None]:
-        """Inside, the index and the store show the same moment, which includes every earlier commit."""
+        """Catch up with every earlier commit. Inside, the index and the store show the same moment."""
         with self._turn:
             if self._covered is not None and (scope is None or not scope <= self._covered):
                 self._covered = self._cursor = None
@@ -86,15 +90,15 @@ class FactIndex:
             last_id = rows[-1][0]
         # A fact is superseded from its successor's date, which may be what changed.
         relinked = changed.union(self._collection.predecessors(changed)) if changed else changed
-        links = self._store.links(relinked, new_ids=range(self._last_id + 1, last_id + 1), today=self._today())
-        return _News(cursor, last_id, rows, changed.difference(row[0] for row in rows), links)
+        endings = self._store.endings(relinked, new_ids=range(self._last_id + 1, last_id + 1), today=self._today())
+        return _News(cursor, last_id, rows, changed.difference(row[0] for row in rows), endings)
 
     def _apply(self, news: _News) -> None:
         self._cursor = None  # if anything below fails, the next call starts again from nothing
-        if news.rows or news.gone or news.links:
+        if news.rows or news.gone or news.endings:
             self._collection.hide(news.gone)
             self._collection.add(_documents(news.rows))
-            self._collection.link([Succession(link.id, link.successor, link.end_day) for link in news.links])
+            self._collection.link([Succession(*ending) for ending in news.endings])
         self._cursor, self._last_id = news.cursor, news.last_id
 
     def search(
@@ -120,7 +124,7 @@ class FactIndex:
         return Found(results[:limit], ranking.retired, ranking.suggestions)
 
     def _unlinked_successor(self, found: list[Fact], within: Within, only: Only) -> Fact | None:
-        """A fact that is not among the first found, and that `similar` would offer as a correction of the first one."""
+        """Return a fact that `similar` would offer as a correction of the best one, unless it is among the first."""
         newer_id = self._collection.announced_since(found[0].text, found[0].id, within, only)
         if newer_id is None or any(fact.id == newer_id for fact in found[:_USUAL_LIMIT]):
             return None
@@ -134,7 +138,7 @@ class FactIndex:
         return self._collection.similar(fact.text, (*fact.keywords, *fact.tags), within, without=fact.id)
 
     def pairs(self, facts: Sequence[Fact]) -> list[tuple[int, int]]:
-        """The ids of facts of which `similar` offers one for the other. Each pair comes once, the likeliest first."""
+        """Return the pairs of ids of which `similar` offers one for the other, each once and the likeliest first."""
         today = self._today()
         sees = {fact.id: Within(with_general_facts(fact.project), today=today) for fact in facts}
         groups: dict[Within, list[int]] = {}
@@ -172,5 +176,5 @@ def _keys(labels: Labels) -> frozenset[str]:
 
 
 def _importance_keys(importance: int) -> frozenset[str]:
-    """One for each level reached above the lowest, so that "at least 2" is a label like any other."""
+    """Return a key for each level reached above the lowest, so that "at least 2" is a label like any other."""
     return frozenset(f"importance:{level}" for level in range(2, importance + 1))

@@ -1,29 +1,31 @@
-"""Adding facts from elsewhere to a database in use. Two databases that merge each other's exports end up alike."""
+"""Merging an export, or another program's memory, into a database in use. Two that merge each other end up alike."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
+from mini_tars import fields, lifecycle
 from mini_tars.common import coerce
 from mini_tars.common.text import fold, to_json
-from mini_tars.facts import projects, repeats
-from mini_tars.facts.draft import Batch, Progress
-from mini_tars.facts.fields import MAX_TAGS
-from mini_tars.facts.staleness import MAX_FILES
-from mini_tars.facts.write import EDITABLE, with_labels
+from mini_tars.facts import projects, removal
+from mini_tars.facts.draft import Batch
 from mini_tars.messages import commands
-from mini_tars.models import Fact, Labels, Rename, SideTables
+from mini_tars.models import Fact, Facts, Rename, SideTables
 
 if TYPE_CHECKING:
     from mini_tars.store import Store
 
 MOST_LISTED = 1_000  # of the added facts, and of the changed ones
+Progress = Callable[[Facts], Iterable[Fact]]  # goes through the facts, and may show how far it is
 
 
 @dataclass
 class ImportSummary:
+    """What an import did, and what it leaves for the user to settle."""
+
     added: int = 0
     changed: int = 0
     corrected: int = 0  # facts already here that are now superseded
@@ -36,60 +38,64 @@ class ImportSummary:
     forgotten_there: list[tuple[Fact, list[int]]] = field(default_factory=list)  # each with the facts that it replaced
     conflicts: list[tuple[int, int]] = field(default_factory=list)  # two corrections of one fact, both current
     contrary: list[tuple[int, int]] = field(default_factory=list)  # links that run the other way here
+    repeats: list[tuple[int, int]] = field(default_factory=list)  # two current facts that now say the same
 
 
-def merge(store: "Store", batch: Batch, progress: Progress) -> ImportSummary:
-    """Inside a write. Merging the same thing again changes nothing."""
-    return _Merge(store, batch).run(progress)
+def merge(store: "Store", batch: Batch, today: date, progress: Progress) -> ImportSummary:
+    """Merge a batch into the store, inside a write. Merging the same thing again changes nothing."""
+    return _Merge(store, batch, today).run(progress)
 
 
 class _Merge:
-    def __init__(self, store: "Store", batch: Batch) -> None:
-        self._store, self._batch, self._summary = store, batch, ImportSummary(skipped=list(batch.skipped))
-        side_tables, self._their_tables = store.side_tables(), batch.side_tables or SideTables()
-        self._forgotten = set(side_tables.forgotten)
-        self._unknown_there = (
-            sorted({*side_tables.renames} - {*self._their_tables.renames}) if batch.side_tables else []
-        )
-        for rename in sorted({*self._their_tables.renames} - {*side_tables.renames}):
+    """One merge. It repeats their renames, pairs their facts with ours, adds or updates each, and then links them."""
+
+    def __init__(self, store: "Store", batch: Batch, today: date) -> None:
+        self._store, self._batch, self._today = store, batch, today
+        self._summary = ImportSummary(skipped=list(batch.skipped))
+        our_tables, self._their_tables = store.side_tables(), batch.side_tables or SideTables()
+        self._forgotten = set(our_tables.forgotten)
+        self._unknown_there = sorted({*our_tables.renames} - {*self._their_tables.renames}) if batch.side_tables else []
+        for rename in sorted({*self._their_tables.renames} - {*our_tables.renames}):
             if projects.carry_out(store, rename):
                 self._summary.renames.append(rename)
-        self._ours = {fact.id: fact for fact in store.all()}
-        self._pairing = Pairing(self._ours, dated=batch.dated)
+        self._ours = {fact.id: fact for fact in store.all()}  # those that were here before, kept up to date
+        self._pairing = _Pairing(self._ours, dated=batch.dated)
         self._spellings = projects.Spellings(store)
         self._changed: dict[int, None] = {}
+        self._cancelled: set[int] = set()  # of the added facts
 
     def run(self, progress: Progress) -> ImportSummary:
         store, summary, pairing = self._store, self._summary, self._pairing
         if self._ours and self._batch.side_tables:
             pairing.by_their_identities(self._batch.facts)
-        gone_there = {pairing.by_identity.get(uid, 0) for uid in self._their_tables.forgotten} - {
-            0,
-            *pairing.pairs.values(),
-        }
+        forgotten = {pairing.by_identity[uid] for uid in self._their_tables.forgotten if uid in pairing.by_identity}
+        gone_there = forgotten.difference(pairing.pairs.values())
         pairing.by_what_they_say(filter(self._is_wanted, self._theirs(self._batch.facts)), apart_from=gone_there)
         paired = set(pairing.pairs.values())
-        self._link(self._add_or_update(progress), gone_there)
+        their_successors = self._add_or_update(progress)
+        self._unlink_cancelled()
+        self._link(self._in_our_ids(their_successors), gone_there)
         self._tie_remotes()
-        store.note(
-            SideTables(imports=[record for record in self._their_tables.imports if record.project in self._spellings])
-        )
+        records = [record for record in self._their_tables.imports if record.project in self._spellings]
+        store.note(SideTables(imports=records))
         summary.changed = len(self._changed)
-        summary.unchanged = len(paired - self._changed.keys()) if self._batch.side_tables else 0
         summary.first_changed = store.several(list(self._changed)[:MOST_LISTED])
+        if self._batch.side_tables:
+            summary.unchanged = len(paired - self._changed.keys())
+            summary.repeats = self._new_repeats() if self._ours else []
         for fact in store.several(sorted(gone_there)):
             summary.forgotten_there.append((fact, [old.id for old in store.predecessors(fact.id)]))
         return summary
 
     def _theirs(self, facts: Iterable[Fact]) -> Iterator[Fact]:
-        """As they would be, had the other side known of our renames."""
+        """Yield their facts as they would be, had the other side known of our renames."""
         return (reduce(projects.renamed, self._unknown_there, fact) for fact in facts)
 
     def _is_wanted(self, fact: Fact) -> bool:
         return self._forgotten.isdisjoint(fact.identities)
 
-    def _add_or_update(self, progress: Progress) -> list[tuple[int, int]]:
-        """Returns their links, in our ids."""
+    def _add_or_update(self, progress: Progress) -> dict[int, int]:
+        """Store each of their facts, unlinked, and return their links in their own ids."""
         here, successors = self._pairing.pairs, {}
         has_twins = not (self._batch.side_tables or self._batch.events)
         twins = {self._pairing.key(fact): fact.id for fact in self._ours.values()} if has_twins else {}
@@ -104,12 +110,38 @@ class _Merge:
                 here[fact.id] = self._add(fact)
             else:
                 self._summary.left_out += 1
-        return [
-            (here[old], here[new]) for old in successors if old in here and (new := _next_here(old, successors, here))
-        ]
+        return successors
+
+    def _unlink_cancelled(self) -> None:
+        """Take out of our chains the corrections that the other side has retired before their day."""
+        for fact_id, successor in removal.unlink_cancelled(self._store, self._ours.values(), self._today).items():
+            self._ours[fact_id] = self._ours[fact_id]._replace(superseded_by=successor)
+            self._changed[fact_id] = None
+
+    def _in_our_ids(self, successors: lifecycle.Successors) -> list[tuple[int, int]]:
+        """Translate their links. One to a fact that was forgotten or cancelled here leads to the next in its chain."""
+        here = self._pairing.pairs
+        cancelled = self._cancelled.union(fact.id for fact in self._ours.values() if lifecycle.is_cancelled(fact))
+        links = []
+        for old in filter(here.__contains__, successors):
+            later = (here[each] for each in lifecycle.following(successors, old) if each in here)
+            if new := next((each for each in later if each not in cancelled), None):
+                links.append((here[old], new))
+        return links
+
+    def _new_repeats(self) -> list[tuple[int, int]]:
+        """Return the pairs of current facts that say the same, and that this merge has brought together."""
+        first_ids: dict[Hashable, int] = {}
+        pairs = []
+        for fact in self._store.possible_repeats(self._today):
+            first = first_ids.setdefault(lifecycle.repeat_key(fact.text, fact.project), fact.id)
+            is_new = fact.id not in self._ours or fact.id in self._changed or first in self._changed
+            if first != fact.id and first in self._ours and is_new:
+                pairs.append((first, fact.id))
+        return pairs
 
     def _take_foreign(self, fact: Fact, twins: dict[Hashable, int]) -> None:
-        """Another program's item has no identity, and may stand twice in its file."""
+        """Add another program's item, unless it is a repeat. It has no identity, and may stand twice in its file."""
         key = self._pairing.key(fact)
         if twin := self._pairing.pairs.get(fact.id) or twins.get(key):
             origin = self._batch.origins.get(fact.id, f"#{fact.id}")
@@ -131,13 +163,15 @@ class _Merge:
                 aliases=self._unclaimed(fact.aliases),
             )
         )
+        if lifecycle.is_cancelled(added):
+            self._cancelled.add(added.id)
         self._summary.added += 1
         if self._batch.side_tables and self._summary.added <= MOST_LISTED:
             self._summary.first_added.append(added)
         return added.id
 
     def _reconcile(self, ours: Fact, theirs: Fact) -> None:
-        fact = reconciled(ours, theirs)
+        fact = _reconciled(ours, theirs)
         if fact.project != ours.project:
             fact = fact._replace(project=fact.project and self._spellings.of(fact.project))
         if fact._replace(edits={}, seen=None) != ours._replace(edits={}, seen=None):
@@ -153,15 +187,14 @@ class _Merge:
         return tuple(uid for uid in uids if uid not in self._pairing.by_identity and uid not in self._forgotten)
 
     def _link(self, links: list[tuple[int, int]], gone_there: set[int]) -> None:
-        ahead = {fact.id: fact.superseded_by for fact in self._ours.values() if fact.superseded_by}
+        """Make their links here, apart from those that conflict with ours, which the summary names."""
+        successors = {fact.id: fact.superseded_by for fact in self._ours.values() if fact.superseded_by}
+        ahead = dict(successors)
 
         def current(fact_id: int) -> int:
-            passed = set()
-            while fact_id in ahead and fact_id not in passed:
-                passed.add(fact_id)
-                fact_id = ahead[fact_id]
-            ahead.update(dict.fromkeys(passed, fact_id))  # a short cut, so that long chains stay linear
-            return fact_id
+            *passed, last = fact_id, *lifecycle.following(ahead, fact_id)
+            ahead.update(dict.fromkeys(passed, last))  # a short cut, so that long chains stay linear
+            return last
 
         for old, new in links:
             if old in ahead:  # corrected here too; but a correction that was forgotten there gives way
@@ -172,9 +205,14 @@ class _Merge:
                 self._summary.contrary.append((old, new))
                 continue
             self._store.link(old, new)
-            ahead[old] = new
+            successors[old] = ahead[old] = new
             if old in self._ours:
                 self._summary.corrected += 1
+                self._changed[old] = None
+        for old, new in links:  # there, a later correction may have overtaken the change to come that we link to
+            overtaken = successors.get(old, new)
+            if overtaken != new and overtaken not in gone_there and new in lifecycle.following(successors, overtaken):
+                self._store.link(old, new)
                 self._changed[old] = None
         ends = dict.fromkeys((current(old), current(new)) for old, new in links)
         self._summary.conflicts = [(one, other) for one, other in ends if one != other]
@@ -187,16 +225,8 @@ class _Merge:
                 self._store.note(SideTables(remotes=[(remote, self._spellings.of(name))]))
 
 
-def _next_here(fact_id: int, successors: dict[int, int], here: dict[int, int]) -> int | None:
-    """The first later fact of its chain that was not forgotten here."""
-    following = successors.get(fact_id)
-    while following and following not in here:
-        following = successors.get(following)
-    return following
-
-
-class Pairing:
-    """One to one: by identity where that is known, and then by what they say."""
+class _Pairing:
+    """Pairs their facts with ours, one to one: by identity where that is known, and then by what they say."""
 
     def __init__(self, ours: Mapping[int, Fact], *, dated: bool) -> None:
         self._ours, self._dated = ours, dated
@@ -206,10 +236,10 @@ class Pairing:
         self.by_identity |= {fact.uid: fact.id for fact in ours.values()}
 
     def key(self, fact: Fact) -> Hashable:
-        return repeats.key(fact.text, fact.project), fact.date if self._dated else ""
+        return lifecycle.repeat_key(fact.text, fact.project), fact.date if self._dated else ""
 
     def by_their_identities(self, theirs: Iterable[Fact]) -> None:
-        """A fact's own identity comes before any alias."""
+        """Pair the facts that share an identity. A fact's own comes before any alias."""
         by_alias = []
         for fact in theirs:
             known = [self._ours[self.by_identity[uid]] for uid in fact.identities if uid in self.by_identity]
@@ -222,7 +252,7 @@ class Pairing:
             self._pair(their_id, candidates)
 
     def by_what_they_say(self, theirs: Iterable[Fact], *, apart_from: set[int]) -> None:
-        """The closest likeness first."""
+        """Pair the rest by text, project and date, the closest likeness first."""
         free: defaultdict[Hashable, list[Fact]] = defaultdict(list)
         for fact in self._ours.values():
             if fact.id not in self._taken and fact.id not in apart_from:
@@ -248,30 +278,29 @@ class Pairing:
 
 
 def _is_mere_coincidence(one: Fact, other: Fact) -> bool:
-    """Two facts from before version 3 can derive one identity. Texts that differ with no edit give them away."""
+    """Tell whether two facts from before version 3 derived one identity by chance: their unedited texts differ."""
     was_edited = "text" in one.edits or "text" in other.edits or one.aliases or other.aliases
     return one.text != other.text and not was_edited
 
 
-_LISTS = {"tags": MAX_TAGS, "keywords": coerce.MAX_KEYWORDS, "files": MAX_FILES}
+def _reconciled(ours: Fact, theirs: Fact) -> Fact:
+    """Make one fact of two copies, the same whichever side does it.
 
-
-def reconciled(ours: Fact, theirs: Fact) -> Fact:
-    """Each field comes from the side that changed it later, and a retirement on either side holds."""
-    values = {name: _field(name, ours, theirs) for name in EDITABLE}
-    labels = Labels(*(values.pop(name) for name in Labels._fields))
+    Each field comes from the side that changed it later, and a retirement on either side holds.
+    """
+    values = {each.name: _winner(each, ours, theirs) for each in fields.EDITABLE}
     edits = {name: max(ours.edits.get(name, ""), theirs.edits.get(name, "")) for name in {**ours.edits, **theirs.edits}}
     retired = min(filter(None, (ours.retired, theirs.retired)), default=None)
-    return with_labels(ours, labels, theirs.source)._replace(**values, edits=edits, retired=retired)
+    return fields.with_values(ours, values, theirs.source)._replace(edits=edits, retired=retired)
 
 
-def _field(name: str, ours: Fact, theirs: Fact) -> Any:
+def _winner(merged: fields.Field, ours: Fact, theirs: Fact) -> Any:
+    name = merged.name
     one, other = getattr(ours, name), getattr(theirs, name)
     our_time, their_time = ours.edits.get(name, ""), theirs.edits.get(name, "")
     if one == other or our_time != their_time:
         return one if our_time >= their_time else other
     # Each side saved it on its own, so neither overrules the other.
-    if name in _LISTS:
-        return coerce.distinct((*one, *other))[: _LISTS[name]]
-    usual = getattr(Labels(), name, None)
-    return max(one, other, key=lambda value: (value != usual, to_json(value)))
+    if merged.most:
+        return coerce.distinct((*one, *other))[: merged.most]
+    return max(one, other, key=lambda value: (value != fields.DEFAULTS.get(name), to_json(value)))

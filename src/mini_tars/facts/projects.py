@@ -1,13 +1,13 @@
 """The rules about projects: what a name covers, how it is spelled, and renaming."""
 
+from datetime import date, datetime
 from typing import TYPE_CHECKING
 
+from mini_tars import fields
 from mini_tars.common import dates
-from mini_tars.common.text import fold
-from mini_tars.facts import fields, repeats
-from mini_tars.facts.write import WriteContext
+from mini_tars.common.text import fold, wording
 from mini_tars.messages import refusals
-from mini_tars.models import UNFILTERED, Fact, Rename, Scope, SideTables
+from mini_tars.models import Fact, Rename, Scope, SideTables
 
 if TYPE_CHECKING:
     from mini_tars.store import Store
@@ -16,18 +16,19 @@ _NEAR_NAMES = 3
 
 
 def with_general_facts(project: str | None) -> Scope:
+    """Return the scope of one project together with the facts that have none."""
     return frozenset({fold(project or ""), ""})
 
 
 def scope(name: str | None, default: str | None) -> Scope:
-    """The default project comes with the facts that have none; any other is seen alone."""
+    """Return the projects that a call sees: the default one with the facts that have none, and any other alone."""
     if (name := fields.stored_as(name or default)) is None:
         return None
     return with_general_facts(name) if fold(name) == fold(default or "") else frozenset({fold(name)})
 
 
 class Spellings:
-    """Each project goes by the first spelling that was stored."""
+    """The stored project names. Each project goes by the first spelling that was stored."""
 
     def __init__(self, store: "Store") -> None:
         self._first = {fold(name): name for name in reversed(store.spellings())}
@@ -47,18 +48,28 @@ class Spellings:
         return [self._first[other] for other in dict.fromkeys(alike + containing)][:_NEAR_NAMES]
 
 
-def rename(store: "Store", old: str, new: str, context: WriteContext) -> tuple[str, int]:
-    """Inside a write. Returns the spelling used, and the number of facts moved."""
+def rename(store: "Store", old: str, new: str, now: datetime, today: date) -> tuple[str, int]:
+    """Move a project's facts to another, inside a write. Returns the spelling used, and the number of facts moved.
+
+    Of a fact that both projects held, only the later stays current.
+    """
     if old not in Spellings(store):
         raise refusals.UNKNOWN_PROJECT(name=old)
-    arriving = store.recent(frozenset({fold(old)}), UNFILTERED, None, context.today) if fold(new) != fold(old) else []
-    twins = [(fact, repeats.twin(store, fact.text, new, context.today)) for fact in arriving]
+    repeats = store.possible_repeats(today) if fold(new) != fold(old) else []
+    there = {wording(fact.text): fact for fact in repeats if fold(fact.project or "") == fold(new)}
     latest = max((each.at for each in store.side_tables().renames), default="")
-    moved = carry_out(store, Rename(dates.instant_after(latest, dates.instant(context.now)), old, new))
-    for fact, twin in twins:
-        if twin:
-            repeats.join(store, fact.id, twin.id)
+    moved = carry_out(store, Rename(dates.instant_after(latest, dates.instant(now)), old, new))
+    for fact in repeats:
+        if fold(fact.project or "") == fold(old) and (twin := there.get(wording(fact.text))):
+            _join_chains(store, fact.id, twin.id)
     return moved[0].project or new, len(moved)
+
+
+def _join_chains(store: "Store", one: int, other: int) -> None:
+    """Leave only the later of two facts' chains current."""
+    earlier, later = sorted((store.chain(one)[-1], store.chain(other)[-1]), key=lambda fact: (fact.date, fact.id))
+    if earlier.id != later.id:
+        store.link(earlier.id, later.id)
 
 
 def carry_out(store: "Store", rename: Rename) -> list[Fact]:
@@ -73,7 +84,7 @@ def carry_out(store: "Store", rename: Rename) -> list[Fact]:
 
 
 def renamed(fact: Fact, rename: Rename) -> Fact:
-    """The same on every machine that applies it."""
+    """Return a fact as a rename leaves it, the same on every machine that applies that rename."""
     if not fact.project or fold(fact.project) != fold(rename.old):
         return fact
     stamp = dates.instant_after(fact.edits.get("project", ""), rename.at)

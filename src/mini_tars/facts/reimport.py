@@ -1,4 +1,4 @@
-"""Bringing the memory in step with files that were imported before, or not yet.
+"""Importing rule files, memory files and Markdown exports, for the first time or again.
 
 An unchanged rule is left alone, whatever became of its fact. A reworded one supersedes its old form, and a removed one
 is retired.
@@ -9,23 +9,23 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from mini_tars import fields, lifecycle
 from mini_tars.common import identity
 from mini_tars.common.text import fold, wording
-from mini_tars.facts import removal, repeats, write
+from mini_tars.facts import removal, write
 from mini_tars.facts.imported_files import ImportedFile, ImportedFiles, Rule, dated_mark_of, digest_of, mark_of
 from mini_tars.facts.merge import ImportSummary
-from mini_tars.facts.staleness import MAX_FILES
 from mini_tars.facts.write import WriteContext
-from mini_tars.models import MEMORIES, RULES, SHARED, Fact, ImportRecord, RuleMarks, SideTables
+from mini_tars.models import MEMORIES, RULES, SHARED, Fact, ImportRecord, Labels, RuleMarks, SideTables
 
 if TYPE_CHECKING:
     from mini_tars.store import Store
 
 
 def import_files(store: "Store", imported: ImportedFiles, context: WriteContext) -> ImportSummary:
-    """Inside a write."""
+    """Bring the facts in step with these files, inside a write."""
     summary = ImportSummary(skipped=list(imported.skipped))
     by_project = defaultdict(list)
     for document in imported.documents:
@@ -40,7 +40,7 @@ def import_files(store: "Store", imported: ImportedFiles, context: WriteContext)
 
 
 def changed_files(store: "Store", context: WriteContext) -> Iterator[tuple[ImportRecord, Path]]:
-    """Those that are no longer as they were imported, each with where it is now."""
+    """Yield the files that are no longer as they were imported, each with where it is now."""
     for record in store.imports():
         file = _place_of(record, context)
         if any(digest_of(file.parent / part) != digest for part, digest in record.digests.items()):
@@ -59,21 +59,25 @@ def _is_gone(record: ImportRecord, folder: Path, context: WriteContext) -> bool:
 
 def _details_mark(rule: Rule) -> str:
     """Hash a rule's labels, keywords, files and expiry. The hash is stored, so this spelling may never change."""
-    draft, labels = rule.draft, rule.draft.labels
-    spelled = f"NamedLabels(kind={labels.kind!r}, importance={labels.importance!r}, tags={labels.tags!r})"
-    return identity.derived(spelled, repr(draft.keywords), repr(draft.files), str(draft.expires))
+    given = rule.draft.given.get
+    labels = f"NamedLabels(kind={given('kind')!r}, importance={given('importance')!r}, tags={given('tags')!r})"
+    return identity.derived(labels, repr(given("keywords")), repr(given("files")), str(given("expires")))
 
 
 def _entry(rule: Rule, source: str) -> RuleMarks:
     draft = rule.draft
     mark = dated_mark_of(draft) if source == SHARED else mark_of(draft.text)
     details_mark = _details_mark(rule)
-    gist_mark = identity.derived(mark_of(rule.gist), repr(sorted(draft.files or ()))) if rule.gist else ""
+    gist_mark = identity.derived(mark_of(rule.gist), repr(sorted(draft.given.get("files", ())))) if rule.gist else ""
     return RuleMarks(mark, mark_of(rule.body), details_mark, "", gist_mark)
 
 
 class _Update:
-    """Of one project."""
+    """The import of one project's files.
+
+    It knows each rule by the hashes in the files' records. For each file in turn it keeps, stores or supersedes the
+    fact of each rule, and replaces the record. Last, it retires the facts whose rules no file has any more.
+    """
 
     def __init__(
         self, store: "Store", records: list[ImportRecord], context: WriteContext, summary: ImportSummary
@@ -103,6 +107,7 @@ class _Update:
             now = self._update(document, before[document.name], entries[document.name])
             in_use.update(entry.uid for entry in now)
             self._replace_record(document, now)
+            self._link(document, now)
         for record in gone:
             self._store.drop_import(record)
         ours = {document.name: document.source == SHARED for document in documents}
@@ -112,7 +117,7 @@ class _Update:
             )
 
     def _earlier_entries(self, document: ImportedFile) -> Sequence[RuleMarks]:
-        """0.1.0 kept no record of the memory files that it imported, but their facts name them."""
+        """Return the rules that a file had last time. 0.1.0 kept no record of memory files, but its facts name them."""
         if record := self._records.get(document.name):
             return record.entries
         if document.source != MEMORIES:
@@ -146,7 +151,7 @@ class _Update:
             at: self._store.identified(entry.uid) for at, entry in enumerate(before) if entry.uid not in self._gists
         }
         new = {at: rule for at, rule in enumerate(document.rules) if not self._uid_of(entries[at])}
-        old_forms = pair(before, removed, entries, new)
+        old_forms = _rewordings(before, removed, entries, new)
         for at, (rule, entry) in enumerate(zip(document.rules, entries, strict=True)):
             if uid := self._uid_of(entry):
                 self._keep(uid, rule, details.get(entry.mark), entry.details_mark, document)
@@ -158,27 +163,24 @@ class _Update:
         return [entry._replace(uid=self._uids[entry.mark]) for entry in entries]
 
     def _keep(self, uid: str, rule: Rule, details_before: str | None, details: str, document: ImportedFile) -> None:
-        """Its labels and scope follow the file only when the file has changed them."""
+        """Keep the fact of an unchanged rule. Its labels and scope follow the file only if the file changed them."""
         fact = self._store.identified(uid)
         self._summary.left_out += fact is None
         if fact is None:
             return
-        after, draft = fact, rule.draft
-        both_scopes = tuple(dict.fromkeys((*fact.files, *(draft.files or ()))))[:MAX_FILES]
+        scope = rule.draft.given.get("files", ())
+        both_scopes = tuple(dict.fromkeys((*fact.files, *scope)))[: fields.MAX_FILES]
+        values: dict[str, Any] = {}
         if details_before is None:  # the same rule, in one more file
-            after = fact._replace(files=both_scopes)
+            values = {"files": both_scopes}
         elif details_before not in ("", details):
-            after = write.with_labels(fact, draft.labels.over(fact.labels), document.source)
-            if (
-                document.source == RULES and len(self._gists.get(uid, ())) > 1
-            ):  # another file still has the rule, with the scope that it had
-                after = after._replace(files=both_scopes if fact.files and draft.files else ())
-            elif document.source != MEMORIES:
-                after = after._replace(files=draft.files or ())
-            if document.source == SHARED:
-                after = after._replace(
-                    keywords=draft.keywords or (), expires=str(draft.expires) if draft.expires else None
-                )
+            # Our own Markdown writes every detail that a fact has, so there a missing one was removed.
+            emptied = [name for name in fields.ARGUMENTS if name not in ("date", *Labels._fields)]
+            values = {name: fields.DEFAULTS[name] for name in emptied if document.source == SHARED}
+            values |= {name: value for name, value in rule.draft.given.items() if name != "date"}
+            if document.source == RULES and len(self._gists.get(uid, ())) > 1:
+                values["files"] = both_scopes if fact.files and scope else ()  # another file still has the rule
+        after = fields.with_values(fact, values, document.source)
         if after.files != fact.files:
             after = self._context.repository.edited(fact, after)
         if after != fact:
@@ -189,7 +191,7 @@ class _Update:
             self._summary.unchanged += 1
 
     def _store_rule(self, rule: Rule, old_uid: str, document: ImportedFile, *, is_reworded: bool) -> str:
-        """Returns the identity of the fact that now stands for it."""
+        """Store a new or reworded rule, and return the identity of the fact that now stands for it."""
         store, today = self._store, self._context.today
         if old_uid in self._forgotten and (is_reworded or rule.is_as_exported):
             self._summary.left_out += 1
@@ -202,11 +204,12 @@ class _Update:
             self._summary.unchanged += 1
             return old.uid
         draft = rule.draft._replace(project=document.project or "*")
-        if document.source != SHARED and repeats.twin(store, draft.text, document.project, today):
-            draft = draft._replace(day=None)  # a file's date says nothing about repeats
+        if document.source != SHARED and write.twin(store, draft.text, document.project, today):
+            # A file's date says nothing about repeats.
+            draft = draft._replace(given={name: value for name, value in draft.given.items() if name != "date"})
         replaced = old if old and not old.superseded_by and store.holds(old.id, today) else None
         context = self._context._replace(source=document.source, now=rule.written_at or self._context.now)
-        stored = write.record(store, draft, replaced.id if replaced else None, context)
+        stored = write.remember(store, draft, replaced.id if replaced else None, context)
         fact = stored.fact
         if stored.duplicate:
             self._summary.unchanged += 1
@@ -220,6 +223,17 @@ class _Update:
             self._summary.first_changed.append(replaced._replace(superseded_by=fact.id))
         return fact.uid
 
+    def _link(self, document: ImportedFile, entries: list[RuleMarks]) -> None:
+        """Link the items that a Markdown export shows as a fact and its correction, unless that is settled here."""
+        store, uids = self._store, {rule.uid: entry.uid for rule, entry in zip(document.rules, entries, strict=True)}
+        for rule, entry in zip(document.rules, entries, strict=True):
+            for replaced in filter(uids.__contains__, rule.replaces):
+                old, new = store.identified(uids[replaced]), store.identified(entry.uid)
+                is_open = old and new and not old.superseded_by and not lifecycle.is_cancelled(new)
+                if old and new and is_open and store.chain(new.id)[-1].id != old.id:
+                    store.link(old.id, new.id)
+                    self._summary.corrected += old.uid not in self._added
+
     def _replace_record(self, document: ImportedFile, entries: list[RuleMarks]) -> None:
         record = ImportRecord(document.project or "", document.name, str(document.location), document.digests, entries)
         if (earlier := self._records.get(document.name)) != record:
@@ -228,12 +242,12 @@ class _Update:
             self._store.note(SideTables(imports=[record]))
 
     def _retire(self, uids: list[str], *, even_if_saved_here: bool) -> None:
-        """A fact that someone saved on their own outlives a rule that merely said the same."""
+        """Retire the facts of removed rules. One that someone saved on their own outlives a rule that said the same."""
         today = self._context.today
         for fact in filter(None, map(self._store.identified, dict.fromkeys(uids))):
             is_the_files = even_if_saved_here or fact.source in (RULES, MEMORIES, SHARED)
             if is_the_files and not fact.superseded_by and self._store.holds(fact.id, today):
-                self._summary.first_changed += removal.retire(self._store, [fact.id], today)
+                self._summary.first_changed += removal.retire(self._store, [fact.id], today).facts
 
 
 _ALIKE = 65  # of 100
@@ -241,13 +255,16 @@ _ALIKE_IN_PLACE = 45  # for a rule that stands where the other stood
 _NEAR = 20  # each new rule is compared with this many on either side, so that the time stays in proportion
 
 
-def pair(
+def _rewordings(
     before: Sequence[RuleMarks],
     removed: Mapping[int, Fact | None],
     entries: Sequence[RuleMarks],
     new: Mapping[int, Rule],
 ) -> dict[int, int]:
-    """Places in `before`, by places in `entries`. A removed rule has no fact if that was forgotten."""
+    """Tell which new rules are rewordings of removed ones: places in `before`, by places in `entries`.
+
+    A removed rule has no fact if that was forgotten.
+    """
     pairs: dict[int, int] = {}
     by_uid = {before[at].uid: at for at in removed}
     by_body = defaultdict(list)  # the same words under another heading
@@ -290,7 +307,7 @@ def _likely(
 
 
 def _anchors(entries: Sequence[RuleMarks], kept: set[str]) -> list[str]:
-    """For each rule, the last unchanged one before it."""
+    """Return, for each rule, the last unchanged one before it."""
     anchors = [""]
     for entry in entries:
         anchors.append(entry.mark if entry.mark in kept else anchors[-1])

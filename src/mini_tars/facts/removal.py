@@ -1,46 +1,50 @@
-"""The two ways to end facts: retiring keeps them as history, and forgetting erases them. Both run inside a write."""
+"""Retiring facts, which keeps them as history, and forgetting them, which erases them. Both run inside a write."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from mini_tars.facts import repeats
+from mini_tars import lifecycle
 from mini_tars.models import Fact
 
 if TYPE_CHECKING:
     from mini_tars.store import Store
 
 
-class Forgotten(NamedTuple):
+class Removed(NamedTuple):
+    """What a retirement or a `forget` did."""
+
     facts: list[Fact]
-    restored: list[Fact]  # predecessors that are current again
-    uncleaned: list[Path]  # copies that may still hold the text
+    restored: list[Fact]  # predecessors that are current again, or that will not end after all
+    uncleaned: Sequence[Path] = ()  # copies that may still hold a forgotten text
     is_pending: bool = False  # the database itself could not be rebuilt yet
 
 
-def retire(store: "Store", ids: list[int], today: date) -> list[Fact]:
-    """One that is retired already keeps its day."""
-    facts = [fact._replace(retired=fact.retired or today.isoformat()) for fact in map(store.get, ids)]
+def retire(store: "Store", ids: list[int], today: date) -> Removed:
+    """End facts today. One that is retired already keeps its day, and a correction still to come is cancelled."""
+    facts = [fact._replace(retired=fact.retired or str(today)) for fact in map(store.get, ids)]
     for fact in facts:
         store.update(fact)
-    return facts
+    links = unlink_cancelled(store, facts, today)
+    return Removed(store.several(ids), _restored(store, links, today))
 
 
-def forget(store: "Store", ids: list[int], today: date) -> Forgotten:
-    """Each fact's predecessors pass to its successor, or become current again."""
-    facts, freed = list(map(store.get, ids)), set()
-    for fact_id in ids:
-        fact = store.get(fact_id)  # again, since forgetting another may have changed its link
-        freed.update(_hand_on_predecessors(store, fact, today))
+def unlink_cancelled(store: "Store", facts: Iterable[Fact], today: date) -> dict[int, int | None]:
+    """Take those of `facts` that are cancelled out of their chains. Returns each predecessor's new successor."""
+    cancelled = [fact.id for fact in facts if lifecycle.is_cancelled(fact)]
+    return store.hand_on(cancelled, today) if cancelled else {}
+
+
+def forget(store: "Store", ids: list[int], today: date) -> Removed:
+    """Erase facts from the database and its copies. Their predecessors are handed on, or hold again."""
+    facts = list(map(store.get, ids))
+    links = store.hand_on(ids, today)
+    for fact in facts:
         store.delete(fact)
-    current = [fact for fact in store.several(sorted(freed.difference(ids))) if store.holds(fact.id, today)]
-    return Forgotten(facts, [fact for fact in current if not fact.superseded_by], store.erase_from_backups(facts))
+    return Removed(facts, _restored(store, links, today), store.erase_from_backups(facts, today))
 
 
-def _hand_on_predecessors(store: "Store", fact: Fact, today: date) -> list[int]:
-    """To its successor, else to a fact that has said the same since."""
-    predecessors = store.predecessors(fact.id)
-    for old in reversed(predecessors):
-        twin = repeats.twin(store, old.text, old.project, today, successor_of=fact)
-        store.link(old.id, fact.superseded_by or (twin.id if twin else None))
-    return [old.id for old in predecessors]
+def _restored(store: "Store", links: Mapping[int, int | None], today: date) -> list[Fact]:
+    freed = sorted(fact_id for fact_id, successor in links.items() if successor is None)
+    return store.several([fact_id for fact_id in freed if store.holds(fact_id, today)])

@@ -1,15 +1,16 @@
-"""The repository at hand: which project it is, which files a fact cites, and whether they still bear it out."""
+"""The repository that a process works in: which project it is, and which of its files a fact cites."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from mini_tars import fields
 from mini_tars.common.repositories import Repository
 from mini_tars.common.text import fold
-from mini_tars.facts import fields
-from mini_tars.facts.staleness import MAX_FILES, Checkout, clean_path, still_said
+from mini_tars.facts.anchors import still_said
+from mini_tars.facts.staleness import Checkout
 from mini_tars.models import Fact, Seen, SideTables, Staleness
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ class _Here(NamedTuple):
 
 
 class CurrentRepository:
+    """The repository that a process works in: its project, and the check of the files that facts cite."""
+
     def __init__(
         self,
         store: "Store",
@@ -42,15 +45,15 @@ class CurrentRepository:
     # The project
 
     def project(self) -> str:
-        """What this place goes by now, "" if nothing. A rename may have changed it since the last call."""
+        """Return the repository's project, "" if none. A rename may have changed it since the last call."""
         with self._store.reading():
             self._last = self._resolved(self._look())
         return self._last.project
 
     def _resolved(self, place: Repository) -> _Here:
-        """Its own name if that has facts, else the project that its remote is tied to, else its parent's."""
-        name = os.fsencode(place.name).decode("utf-8", "replace")[: fields.MAX_PROJECT].strip()
-        if place.is_pinned or not (place.remote or place.parent):
+        """Choose the project: the repository's name if that has facts, else its remote's project, else its parent's."""
+        name = os.fsencode(place.pinned_name or place.name).decode("utf-8", "replace")[: fields.MAX_PROJECT].strip()
+        if place.pinned_name or not (place.remote or place.parent):
             return _Here(name, place)
         stored, ties = set(map(fold, self._store.spellings())), self._store.ties()
         tied = [project for remote, project in ties if remote == place.remote and fold(project) in stored]
@@ -72,16 +75,16 @@ class CurrentRepository:
         return self._here.place.root
 
     def root_of(self, project: str) -> Path | None:
-        """If the repository at hand is that project's."""
+        """Return the root, if this is that project's repository."""
         return self.root if project and fold(project) == fold(self._here.project) else None
 
     def tie(self, fact: Fact) -> None:
-        """Inside the write that saved `fact`. From now on, any clone of this remote finds its project."""
+        """Tie the remote to the project of a fact just saved, so that any clone of it finds that project."""
         if fact.project and (remote := self._here.place.remote) and fold(fact.project) == fold(self._here.project):
             self._store.note(SideTables(remotes=[(remote, fact.project)]))
 
     def shared_names(self) -> dict[str, list[str]]:
-        """The projects that two remotes go by, this place's included, each with those remotes."""
+        """Return the projects that two remotes go by, this repository's included, each with those remotes."""
         here = [(self._here.place.remote, self._here.project)] if self._here.place.remote else []
         remotes: dict[str, tuple[str, list[str]]] = {}
         for remote, project in (*self._store.ties(), *here):
@@ -91,7 +94,7 @@ class CurrentRepository:
     # Its files
 
     def checkout_of(self, fact: Fact) -> Checkout | None:
-        """None for a fact of another project or of none."""
+        """Return the working tree in which to check a fact, or None for a fact of another project or of none."""
         if not fact.project or not self.root:
             return None
         here = fold(self._here.project)
@@ -104,12 +107,8 @@ class CurrentRepository:
             return None
         return checkout.check(fact.seen.held)
 
-    def paths(self, given: Iterable[str]) -> tuple[str, ...]:
-        """As they are stored. Raises `invalid_path`."""
-        return tuple(dict.fromkeys(clean_path(path, self.root) for path in given))
-
     def confirmed(self, fact: Fact, inherited: Fact | None = None) -> Fact:
-        """With the paths in its text, those that it inherits, and what today's files hold."""
+        """Return a fact with the paths in its text, those that it inherits, and what today's files hold of it."""
         earlier = inherited.files if inherited else ()
         if not (checkout := self.checkout_of(fact)):
             return fact._replace(files=_capped(*fact.files, *earlier))
@@ -120,7 +119,10 @@ class CurrentRepository:
         return fact._replace(files=files, seen=self._seen(held))
 
     def edited(self, before: Fact, after: Fact) -> Fact:
-        """Mending a typo confirms nothing: what the files held stays expected, as far as the text still says it."""
+        """Return an edited fact with its files brought in step.
+
+        Mending a typo confirms nothing: what the files held stays expected, as far as the text still says it.
+        """
         if after.files == before.files:
             unsaid = [path for path in before.files if path in before.text and path not in after.text]
             fresh = self.confirmed(after._replace(files=tuple(path for path in after.files if path not in unsaid)))
@@ -141,4 +143,4 @@ class CurrentRepository:
 
 
 def _capped(*paths: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(paths))[:MAX_FILES]
+    return tuple(dict.fromkeys(paths))[: fields.MAX_FILES]

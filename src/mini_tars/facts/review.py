@@ -1,4 +1,4 @@
-"""What in a memory needs a look. Facts go in, findings come out, and nothing is changed."""
+"""Finding what `review` lists: stale facts, absent paths, likely repeats, and wording that holds only for a while."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 
 from mini_tars.common.calendar_names import MONTH_NAMES, MONTHS, WEEKDAYS
 from mini_tars.common.text import fold
-from mini_tars.facts.staleness import MAX_FILES, Checkout
+from mini_tars.facts.staleness import Checkout
+from mini_tars.fields import MAX_FILES
 from mini_tars.models import Fact
 
 MAX_PAIRS = 50
@@ -31,7 +32,7 @@ class Review(NamedTuple):
 def review(
     facts: Sequence[Fact], pairs: Iterable[tuple[int, int]], checkout_of: Callable[[Fact], Checkout | None]
 ) -> Review:
-    """`facts` are active, and `pairs` are ids of facts on one subject, likeliest first."""
+    """Return the findings about the current `facts`. `pairs` are ids of facts on one subject, likeliest first."""
     findings = [Finding("stale", (fact,)) for fact in facts if fact.stale]
     for fact in facts:
         checkout = None if fact.stale else checkout_of(fact)
@@ -49,7 +50,7 @@ def review(
 
 
 def _of_one_rule_file(one: Fact, other: Fact) -> bool:
-    """Rules repeat their headings, which makes neighbours look alike."""
+    """Tell whether two facts came from one rule file, whose repeated headings make neighbours look alike."""
     first, second = ((fact.meta or {}).get("file") if fact.source == "rules" else None for fact in (one, other))
     return bool(first) and first == second
 
@@ -89,6 +90,7 @@ _RECURRING = re.compile(
 
 
 def is_time_bound(text: str) -> bool:
+    """Tell whether a text, in English or Portuguese, says that it holds only for a while."""
     plain = " ".join(fold(text).split())
     sentences = re.split(r"[.;!?] (?=\D)", plain)
     return any((_PASSING.search(each) or _DEADLINE.search(each)) and not _RECURRING.search(each) for each in sentences)

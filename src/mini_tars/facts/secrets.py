@@ -37,7 +37,7 @@ _STOCK_PASSWORDS = {*"admin changeme dev example guest minioadmin mysql postgres
 
 
 def refuse_secrets(*texts: str) -> None:
-    """Raises `looks_like_secret`, without repeating any of the text."""
+    """Raise `looks_like_secret` if a text holds a credential, without repeating any of it."""
     text = "\n,\n".join(texts)
     if re.search(_KEY, text):
         raise refusals.SECRET_KEY()
@@ -56,7 +56,7 @@ def has_secret(text: str) -> bool:
 
 
 def _is_harmless(login: re.Match[str]) -> bool:
-    """A word that stands for the password, or the login that a local service comes with."""
+    """Tell whether it is a word that stands for the password, or the login that a local service comes with."""
     user, password, host = (login[part].lower() for part in ("user", "password", "host"))
     is_stock = password == user or password in _STOCK_PASSWORDS
     return bool(re.fullmatch(_STAND_IN, password) or (is_stock and re.fullmatch(_LOOPBACK, host)))

@@ -1,4 +1,4 @@
-"""The files that a fact cites, and whether they still bear it out. Nothing here writes."""
+"""Checking the files that a fact cites against a working tree: are they there, and do they still bear it out?"""
 
 import os
 import re
@@ -9,19 +9,16 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from mini_tars.common.files import Signature
 from mini_tars.common.globs import is_glob, matches
+from mini_tars.common.paths import MAX_PATH_LENGTH, clean_path, is_inside
+from mini_tars.common.text import nfc
 from mini_tars.errors import DomainError
 from mini_tars.facts import anchors
-from mini_tars.facts.anchors import still_said
-from mini_tars.messages import citations as messages
+from mini_tars.models import Staleness
 
-__all__ = ["MAX_FILES", "MAX_FILE_BYTES", "MAX_PATH_LENGTH", "MAX_READS", "Checkout", "clean_path", "still_said"]
-
-MAX_FILES = 10
-MAX_PATH_LENGTH = 500
 MAX_FILE_BYTES = 1_000_000
 MAX_READS = 20  # files that one `check` looks at
 MAX_WALKED = 20_000  # names that one walk of the tree looks at
@@ -34,47 +31,11 @@ _EXTENSIONS = (
     "prisma proto py rb rs rst scala scss sh sql svelte swift tf toml ts tsx txt vue xml yaml yml"
 )
 
-Verdict = Literal["missing", "changed"] | None
-
-
-def clean_path(path: str, root: Path | None) -> str:
-    """`path` as it is stored. Raises `invalid_path`."""
-    if len(path) > MAX_PATH_LENGTH:
-        raise messages.TOO_LONG(length=len(path), limit=MAX_PATH_LENGTH)
-    if re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", path):
-        raise messages.NOT_A_PATH(path=path)
-    relative = path.strip().replace("\\", "/")
-    if root and os.path.isabs(relative):
-        relative = _below(root, relative)
-    parts = [part for part in unicodedata.normalize("NFC", relative).split("/") if part not in ("", ".")]
-    cleaned = "/".join(parts)
-    if relative.startswith("/") or re.match(r"~|[A-Za-z]:", cleaned) or ".." in parts:
-        raise messages.OUTSIDE(path=path)
-    if not parts:
-        raise messages.NOT_A_PATH(path=path)
-    if ".git" in map(str.lower, parts):
-        raise messages.GIT_FOLDER(path=path)
-    if root and not _is_inside(os.path.realpath(root), os.path.join(root, cleaned)):
-        raise messages.OUTSIDE(path=path)
-    return cleaned
-
-
-def _below(root: Path, absolute: str) -> str:
-    """The rest of the path after the folder that is `root`, under whatever name; or all of it, if there is none."""
-    real_root, path = Path(os.path.realpath(root)), Path(absolute)
-    for folder in [*reversed(path.parents), path]:
-        if Path(os.path.realpath(folder)) == real_root:
-            return path.relative_to(folder).as_posix()
-    return absolute
-
-
-def _is_inside(real_root: str, path: str) -> bool:
-    real = Path(os.path.realpath(path))
-    return real.is_relative_to(real_root) and ".git" not in real.relative_to(real_root).parts
+Verdict = Staleness | None
 
 
 class _Tree(NamedTuple):
-    """What a walk found, which holds for as long as its folders keep their signatures."""
+    """What a walk of some folders found, which holds for as long as its folders keep their signatures."""
 
     paths: list[str]
     names: set[str]
@@ -84,7 +45,10 @@ class _Tree(NamedTuple):
 
 
 class Checkout:
-    """One working tree. Threads may share it: each cache entry is set in one step, and is verified when used."""
+    """One working tree, which is only read. `held` notes what a file holds as a fact is saved, and `check` compares.
+
+    Threads may share it: each cache entry is set in one step, and is verified when used.
+    """
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -95,19 +59,19 @@ class Checkout:
         self._recent: tuple[float, _Tree] | None = None
 
     def paths_in(self, text: str) -> list[str]:
-        """The paths in `text` that exist."""
+        """Return the paths in `text` that exist."""
         # Cleaning costs more than looking, so a relative path is looked for first.
         likely = [word for word in _path_like_words(text) if os.path.isabs(word) or self._exists(word)]
         return list(dict.fromkeys(path for path in map(self._cleaned, likely) if path and self._exists(path)))
 
     def absent_paths_in(self, text: str) -> list[str]:
-        """What in `text` is clearly a path of this repository, yet is not there."""
+        """Return what in `text` is clearly a path of this repository, yet is not there."""
         words = [word.removeprefix("./") for word in _path_like_words(text)]
         absent = [word for word in words if self._is_clearly_a_path(word) and self._is_nowhere(word)]
         return list(dict.fromkeys(filter(None, map(self._cleaned, absent))))
 
     def held(self, text: str, path: str) -> tuple[str, ...] | None:
-        """The names and numbers of `text` that the file holds now, or None if nothing is there."""
+        """Return the names and numbers of `text` that the file holds now, or None if nothing is there."""
         if not self._exists(path):
             return () if is_glob(path) and self._any_match(path) else None
         content = self._read(path)
@@ -117,10 +81,10 @@ class Checkout:
         for other in self.paths_in(text):
             if other != path and other not in path:
                 text = text.replace(other, "_")
-        return anchors.shared(unicodedata.normalize("NFC", text), path, content)
+        return anchors.shared(nfc(text), path, content)
 
     def check(self, seen: Mapping[str, Sequence[str]]) -> Verdict:
-        """What became of the files, given what `held` said of each at saving."""
+        """Tell what became of the files, given what `held` said of each at saving."""
         worst: Verdict = None
         for path in list(seen)[:MAX_READS]:
             verdict = self._verdict(path, seen[path])
@@ -162,7 +126,7 @@ class Checkout:
             return None
 
     def _on_disk(self, path: str) -> str:
-        """Paths are stored composed, while a name made on macOS may be decomposed."""
+        """Return the file's full name. Paths are stored composed, while a name made on macOS may be decomposed."""
         if path.isascii() or os.path.lexists(self._prefix + path):
             return self._prefix + path
         return self._prefix + unicodedata.normalize("NFD", path)
@@ -171,21 +135,17 @@ class Checkout:
         return os.path.exists(self._on_disk(path))
 
     def _read(self, path: str) -> str | None:
-        """None for anything but a regular text file inside the repository and within the limit."""
+        """Return the file's text, or None unless it is a regular text file, inside the repository and the limit."""
         file = self._on_disk(path)
         try:
             status = os.stat(file)
-            if (
-                not stat.S_ISREG(status.st_mode)
-                or status.st_size > MAX_FILE_BYTES
-                or not _is_inside(self._prefix, file)
-            ):
+            if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_BYTES or not is_inside(self._prefix, file):
                 return None
             with open(file, "rb") as opened:
                 data = opened.read(MAX_FILE_BYTES)
         except (OSError, ValueError):
             return None
-        return None if b"\0" in data else unicodedata.normalize("NFC", data.decode("utf-8", "replace"))
+        return None if b"\0" in data else nfc(data.decode("utf-8", "replace"))
 
     def _is_clearly_a_path(self, word: str) -> bool:
         if not re.fullmatch(r"[\w.][\w./\[\]()-]*", word):
@@ -201,7 +161,7 @@ class Checkout:
         return is_file or (word.endswith("/") and os.path.isdir(self._prefix + top))
 
     def _is_nowhere(self, word: str) -> bool:
-        """People leave out the first folders of a path, so it is looked for at every depth."""
+        """Tell whether no path ends in `word`. People leave out the first folders, so every depth is tried."""
         if self._exists(word):
             return False
         tree, path = self._recent_tree(), word.rstrip("/")
@@ -210,11 +170,11 @@ class Checkout:
         return path.rpartition("/")[2] not in tree.names or not any(each.endswith("/" + path) for each in tree.paths)
 
     def _any_match(self, glob: str) -> bool | None:
-        """None when the tree is too large, or too closed, to tell."""
+        """Tell whether any path matches a glob; None if the tree is too large, or too closed, to tell."""
         if (last := self._last_match.get(glob)) and self._exists(last):
             return True
         start = "".join(part + "/" for part in takewhile(lambda part: not is_glob(part), glob.split("/")[:-1]))
-        if not _is_inside(self._prefix, self._prefix + start):
+        if not is_inside(self._prefix, self._prefix + start):
             return None
         tree = self._tree(start)
         if glob not in tree.unmatched:
@@ -225,7 +185,7 @@ class Checkout:
         return False if tree.is_whole else None
 
     def _recent_tree(self) -> _Tree:
-        """A review asks about thousands of texts in a row: too many to look at every folder again for each."""
+        """Return the whole tree, unchecked if it was just seen: a review asks about thousands of texts in a row."""
         recent = self._recent
         if recent is None or time.monotonic() - recent[0] > _RECENT_SECONDS:
             tree = self._tree("")
@@ -256,7 +216,7 @@ class Checkout:
                 with os.scandir(self._on_disk(folder)) as entries:
                     for entry in takewhile(lambda _: len(paths) <= MAX_WALKED, entries):
                         if entry.name not in _NOT_WALKED:
-                            paths.append(folder + unicodedata.normalize("NFC", entry.name))
+                            paths.append(folder + nfc(entry.name))
                             if entry.is_dir(follow_symlinks=False):
                                 waiting.append(paths[-1] + "/")
             except (FileNotFoundError, NotADirectoryError):
@@ -268,7 +228,7 @@ class Checkout:
 
 
 def _path_like_words(text: str) -> Iterator[str]:
-    """Words with a slash or a dot, or named like Makefile, without the punctuation and the position around them."""
+    """Yield the words that have a slash or a dot, or are named like Makefile, without punctuation or line number."""
     quoted_with_spaces = [span for span in text.split("`")[1::2] if " " in span]
     for written in [*re.split(r"[\s`\"'“”‘’<>,;|—]+", text.replace("](", " ")), *quoted_with_spaces]:
         if (written.isalpha() and written.islower()) or "://" in written or len(written) > MAX_PATH_LENGTH:

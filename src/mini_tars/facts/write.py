@@ -1,31 +1,25 @@
-"""What `remember` does with a checked draft: store a new fact, correct one, or add to one that it repeats."""
+"""Writing one fact: storing a new one, a correction or a repeat, and editing one in place. All run inside a write."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Mapping
+from datetime import date, datetime
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mini_tars.facts import fields, projects, repeats
-from mini_tars.facts.draft import Draft
+from mini_tars import fields
+from mini_tars.common import dates
+from mini_tars.facts import projects, removal
+from mini_tars.facts.draft import Draft, refuse_early_expiry
+from mini_tars.facts.repository import CurrentRepository
+from mini_tars.lifecycle import repeat_key
 from mini_tars.messages import refusals
 from mini_tars.models import Fact, default_importance
 
 if TYPE_CHECKING:
     from mini_tars.store import Store
-from datetime import date, datetime
-from typing import TYPE_CHECKING, NamedTuple
-
-from mini_tars.common import coerce, dates
-from mini_tars.common.text import fold
-from mini_tars.facts.repository import CurrentRepository
-from mini_tars.facts.staleness import MAX_FILES
-from mini_tars.models import Labels
-
-if TYPE_CHECKING:
-    from mini_tars.store import Store
-
-# The fields that can change in place. A merge takes each from the side that changed it later.
-EDITABLE = ("text", "date", "project", "kind", "importance", "tags", "keywords", "files", "seen", "expires")
 
 
 class WriteContext(NamedTuple):
+    """The context of a write: who made it, when, and in which project and repository."""
+
     source: str
     default_project: str | None
     now: datetime
@@ -33,32 +27,31 @@ class WriteContext(NamedTuple):
     repository: CurrentRepository
 
     def stamped(self, before: Fact, after: Fact) -> Fact:
-        """`after`, with the time of each change."""
-        changed = [name for name in EDITABLE if getattr(before, name) != getattr(after, name)]
+        """Return `after` with the time of each field that differs from `before`, which merges go by."""
+        changed = [each.name for each in fields.EDITABLE if getattr(before, each.name) != getattr(after, each.name)]
         stamps = {name: dates.instant_after(before.edits.get(name, ""), dates.instant(self.now)) for name in changed}
         return after._replace(edits={**before.edits, **stamps})
 
 
 class Stored(NamedTuple):
+    """What a `remember` did."""
+
     fact: Fact
     duplicate: bool
     updated: bool = False  # a repeat changed the fact's keywords, labels, files or expiry
     superseded: int | None = None  # the predecessor that this call linked
 
 
-def record(store: "Store", draft: Draft, supersedes: int | None, context: WriteContext) -> Stored:
-    """Inside a write. A correction inherits the project, labels, keywords and files that the call does not name."""
-    old = _latest(store, supersedes) if supersedes else None
+def remember(store: "Store", draft: Draft, supersedes: int | None, context: WriteContext) -> Stored:
+    """Store a new fact, or add to the current one that it repeats, and make it the correction of `supersedes`."""
+    old = _correctable(store, supersedes) if supersedes else None
     home = old.project if old and not draft.project else fields.stored_as(draft.project or context.default_project)
     # The fact being corrected is never a repeat, so that its spelling, date or labels can change.
-    repeated = repeats.twin(store, draft.text, home, context.today, day=draft.day, successor_of=old)
-    if old and draft.keywords is None and not (repeated and repeated.keywords):
-        draft = draft._replace(keywords=old.keywords)
-    files_from = old if draft.files is None else None
-
+    repeated = twin(store, draft.text, home, context.today, day=draft.given.get("date"), successor_of=old)
+    files_from = None if "files" in draft.given else old
     if repeated:
-        fact = context.stamped(repeated, context.repository.confirmed(_added_to(repeated, draft, context), files_from))
-        if fact != repeated:
+        fact = context.repository.confirmed(_added_to(repeated, draft, old, context), files_from)
+        if (fact := context.stamped(repeated, fact)) != repeated:
             store.update(fact)
     else:
         new = _new_fact(draft, home and projects.Spellings(store).of(home), old, context)
@@ -70,7 +63,27 @@ def record(store: "Store", draft: Draft, supersedes: int | None, context: WriteC
     return Stored(fact, duplicate=repeated is not None, updated=updated, superseded=supersedes)
 
 
-def _latest(store: "Store", fact_id: int) -> Fact:
+def twin(
+    store: "Store",
+    text: str,
+    project: str | None,
+    today: date,
+    *,
+    day: str | None = None,
+    successor_of: Fact | None = None,
+) -> Fact | None:
+    """Return the newest current fact that says the same in the same project, and has the date `day` if that is given.
+
+    As the `successor_of` a fact, it is another fact, and one with no successor of its own, which could close a loop.
+    """
+    key = repeat_key(text, project)
+    alike = (fact for fact in store.worded_like(text, today) if repeat_key(fact.text, fact.project) == key)
+    if successor_of:
+        alike = (fact for fact in alike if fact.id != successor_of.id and not fact.superseded_by)
+    return next((fact for fact in alike if day in (None, fact.date)), None)
+
+
+def _correctable(store: "Store", fact_id: int) -> Fact:
     fact = store.get(fact_id)
     if fact.superseded_by:
         raise refusals.ALREADY_SUPERSEDED(id=fact.id, current=store.chain(fact.id)[-1].id)
@@ -78,100 +91,64 @@ def _latest(store: "Store", fact_id: int) -> Fact:
 
 
 def _supersede(store: "Store", old: Fact, new: Fact, today: date) -> None:
-    """If `old` was a change still to come, the facts that it would have ended now end with `new`."""
+    """Link `old` to `new`. If `old` was a change still to come, the facts that it would end now end with `new`."""
     waiting = store.predecessors(old.id) if old.date > str(today) and new.date <= old.date else []
     for fact in (*waiting, old):
         store.link(fact.id, new.id)
 
 
 def _new_fact(draft: Draft, project: str | None, old: Fact | None, context: WriteContext) -> Fact:
-    labels = _labels_over(old, draft.labels)
-    return Fact(
-        id=0,
-        text=draft.text,
-        date=(draft.day or context.today).isoformat(),
-        project=project,
-        created_at=dates.timestamp(context.now),
-        meta=labels.record(context.source) | (draft.meta or {}),
-        labels=labels,
-        keywords=draft.keywords or (),
-        files=context.repository.paths(draft.files or ()),
-        expires=draft.expires.isoformat() if draft.expires else None,
+    """Build a fact from what the call gives, else what it inherits from `old`, else the defaults."""
+    blank = Fact(0, draft.text, str(context.today), project, dates.timestamp(context.now))
+    fact = fields.with_values(blank, _importance_by_kind(draft) | _inherited(old) | dict(draft.given), context.source)
+    return fact._replace(meta=fact.labels.record(context.source) | (draft.meta or {}))
+
+
+def _added_to(fact: Fact, repeat: Draft, old: Fact | None, context: WriteContext) -> Fact:
+    """Return a fact with what its repeat gives. It keeps its labels, and inherits only the lists that it lacks."""
+    inherited = _inherited(old).items()
+    lacking = {name: value for name, value in inherited if fields.BY_NAME[name].column and not getattr(fact, name)}
+    given = {name: fields.BY_NAME[name].on_repeat(getattr(fact, name), value) for name, value in repeat.given.items()}
+    return fields.with_values(
+        fact, ({} if fact.meta else _importance_by_kind(repeat)) | lacking | given, context.source
     )
 
 
-def _added_to(fact: Fact, repeat: Draft, context: WriteContext) -> Fact:
-    named = [path for path in context.repository.paths(repeat.files or ()) if path not in fact.files]
-    return with_labels(fact, _labels_over(fact, repeat.labels), context.source)._replace(
-        keywords=_newest_keywords(fact.keywords, repeat.keywords or ()),
-        files=(*fact.files, *named)[-MAX_FILES:],
-        expires=repeat.expires.isoformat() if repeat.expires else fact.expires,
-    )
+def _inherited(old: Fact | None) -> dict[str, Any]:
+    """Return the fields that a correction takes from `old`. A fact from 0.0.1 has no labels to give."""
+    inheritable = (field for field in fields.FIELDS if old and field.is_inherited and (field.column or old.meta))
+    return {field.name: getattr(old, field.name) for field in inheritable}
 
 
-def _labels_over(earlier: Fact | None, named: fields.NamedLabels) -> Labels:
-    usual = Labels(importance=default_importance(named.kind or ""))
-    return named.over(earlier.labels if earlier and earlier.meta else usual)
+def _importance_by_kind(draft: Draft) -> dict[str, Any]:
+    return {"importance": default_importance(draft.given.get("kind", ""))}
 
 
-def with_labels(fact: Fact, labels: Labels, source: str) -> Fact:
-    """The rest of its record, which may be another program's, stays as it is."""
-    if labels == fact.labels:
-        return fact
-    meta = fact.meta | labels.as_meta() if fact.meta else labels.record(source)
-    return fact._replace(meta=meta, labels=labels)
-
-
-def _newest_keywords(held: tuple[str, ...], given: tuple[str, ...]) -> tuple[str, ...]:
-    """Both lists. Past the limit, the oldest of those that were not given again make room."""
-    keywords, wanted = coerce.distinct((*held, *given)), set(map(fold, given))
-    excess = max(len(keywords) - coerce.MAX_KEYWORDS, 0)
-    dropped = [keyword for keyword in keywords if fold(keyword) not in wanted][:excess]
-    return tuple(keyword for keyword in keywords if keyword not in dropped)
-
-
-CLEARABLE = ("project", "kind", "tags", "importance", "keywords", "files", "expires")
-
-
-def edit(store: "Store", fact_id: int, changes: Draft, cleared: frozenset[str], context: WriteContext) -> Fact:
-    """Inside a write. What `changes` leaves out or empty stays, unless it is among the `cleared`."""
+def edit(store: "Store", fact_id: int, changes: Draft, cleared: Collection[str], context: WriteContext) -> Fact:
+    """Change a fact in place. What `changes` leaves out stays, unless it is among the `cleared` fields."""
     before = store.get(fact_id)
-    after = _changed(store, _without(before, cleared, context), changes, context)
-    if after.expires and after.expires < after.date and changes.day:
-        raise refusals.EXPIRES_TOO_EARLY(expires=after.expires, date=after.date)
-    if repeats.key(after.text, after.project) != repeats.key(before.text, before.project):
-        twin = repeats.twin(store, after.text, after.project, context.today)
-        if twin and store.holds(before.id, context.today):
-            raise refusals.WOULD_REPEAT(id=before.id, twin=twin.id)
+    after = fields.with_values(before, _edited_values(store, before, changes, cleared), context.source)
+    if "date" in changes.given:
+        refuse_early_expiry(after.date, after.expires)
+    if repeat_key(after.text, after.project) != repeat_key(before.text, before.project):
+        repeated = twin(store, after.text, after.project, context.today)
+        if repeated and store.holds(before.id, context.today):
+            raise refusals.WOULD_REPEAT(id=before.id, twin=repeated.id)
     if (after.text, after.files, after.project) != (before.text, before.files, before.project):
         after = context.repository.edited(before, after)
     if (after := context.stamped(before, after)) != before:
         store.update(after)
+        removal.unlink_cancelled(store, [after], context.today)
     return after
 
 
-def _without(fact: Fact, cleared: frozenset[str], context: WriteContext) -> Fact:
-    kind = "note" if "kind" in cleared else fact.kind
-    labels = fact.labels._replace(
-        kind=kind,
-        importance=default_importance(kind) if "importance" in cleared else fact.importance,
-        tags=() if "tags" in cleared else fact.tags,
-    )
-    return with_labels(fact, labels, context.source)._replace(
-        project=None if "project" in cleared else fact.project,
-        keywords=() if "keywords" in cleared else fact.keywords,
-        files=() if "files" in cleared else fact.files,
-        expires=None if "expires" in cleared else fact.expires,
-    )
-
-
-def _changed(store: "Store", fact: Fact, changes: Draft, context: WriteContext) -> Fact:
-    project = fields.stored_as(changes.project or fact.project)
-    return with_labels(fact, changes.labels.over(fact.labels), context.source)._replace(
-        text=changes.text or fact.text,
-        date=changes.day.isoformat() if changes.day else fact.date,
-        project=projects.Spellings(store).of(project) if project and changes.project else project,
-        keywords=fact.keywords if changes.keywords is None else changes.keywords,
-        files=fact.files if changes.files is None else context.repository.paths(changes.files),
-        expires=changes.expires.isoformat() if changes.expires else fact.expires,
-    )
+def _edited_values(store: "Store", fact: Fact, changes: Draft, cleared: Collection[str]) -> Mapping[str, Any]:
+    values = {name: fields.DEFAULTS[name] for name in cleared}
+    if "importance" in cleared:
+        values["importance"] = default_importance(values.get("kind", fact.kind))
+    if changes.text:
+        values["text"] = changes.text
+    if changes.project:
+        project = fields.stored_as(changes.project)
+        values["project"] = project and projects.Spellings(store).of(project)
+    return values | dict(changes.given)

@@ -103,6 +103,10 @@ IMPORT_CONFLICT = Message(
     "Both sides corrected one fact, and both corrections stay: #{one} and #{other}. Supersede the wrong one.",
     "Os dois lados corrigiram um fato, e as duas correções ficam: #{one} e #{other}. Substitua a errada.",
 )
+IMPORT_REPEAT = Message(
+    "#{one} and #{other} now say the same, and both are current. To keep the first: mini-tars retire {other}",
+    "#{one} e #{other} agora dizem o mesmo, e os dois valem. Para ficar com o primeiro: mini-tars retire {other}",
+)
 IMPORT_CONTRARY = Message(
     "There #{new} replaces #{old}, but here it is the other way round. It stays as it is here.",
     "Lá o #{new} substitui o #{old}, mas aqui é o contrário. Fica como está aqui.",
@@ -111,7 +115,7 @@ SKIP_REPEAT = Message("already here as #{id}.", "já existe como #{id}.")
 SKIP_INDEX = Message("it is only the index of the other files.", "é só o índice dos outros arquivos.")
 SKIP_NOT_MARKDOWN = Message("it is not a Markdown file.", "não é um arquivo Markdown.")
 LIST_MORE = Message("There are more: raise --limit.", "Há mais: aumente --limit.")
-SHOW_CHAIN = Message("VaultGit, oldest first:", "Histórico, do mais antigo ao atual:")
+SHOW_CHAIN = Message("History, oldest first:", "Histórico, do mais antigo ao atual:")
 PROJECTS_NONE = Message("(no project)", "(sem projeto)")
 PROJECTS_SUPERSEDED = Message("and {count} superseded", "e {count} substituído(s)")
 PROJECTS_RENAMED = Message("Moved {count} fact(s) to {name}.", "{count} fato(s) movido(s) para {name}.")
@@ -132,6 +136,7 @@ FACT_RESTORED = Message(
     "Current again (forget it too if it no longer holds):", "Voltou a valer (esqueça-o também se não valer mais):"
 )
 FACT_IMPORTANCE = Message("importance {importance}", "importância {importance}")
+FACT_TO_COME = Message("still to come", "ainda por vir")
 FACT_CURRENT = Message("current", "atual")
 FACT_STORED = Message("Stored as #{id}.", "Guardado como #{id}.")
 FACT_SUPERSEDED = Message("superseded by #{id}", "substituído por #{id}")
@@ -238,19 +243,22 @@ NEAR_CHOICE = Message(
     "invalid choice: {typed}. Did you mean {near}?", "escolha inválida: {typed}. Você quis dizer {near}?"
 )
 # argparse's own phrases, by the English that it asks gettext for.
+USAGE = Message("usage: ", "uso: ")
+USAGE_ERROR = Message("error: ", "erro: ")
+USAGE_POSITIONALS = Message("positional arguments", "argumentos posicionais")
+USAGE_ACTIONS = Message("actions", "ações")
+USAGE_OPTIONS = Message("options", "opções")
+USAGE_HELP = Message("show this help message and exit", "mostra esta ajuda e sai")
+# Phrases of argparse's own errors, each as it writes it.
 ARGPARSE = {
     english: Message(english, portuguese)
     for english, portuguese in {
-        "usage: ": "uso: ",
-        "positional arguments": "argumentos posicionais",
-        "options": "opções",
-        "show this help message and exit": "mostra esta ajuda e sai",
-        "%(prog)s: error: %(message)s\n": "%(prog)s: erro: %(message)s\n",
-        "argument %(argument_name)s: %(message)s": "argumento %(argument_name)s: %(message)s",
-        "the following arguments are required: %s": "faltam estes argumentos: %s",
-        "invalid choice: %(value)r (choose from %(choices)s)": "escolha inválida: %(value)r (opções: %(choices)s)",
-        "unrecognized arguments: %s": "argumentos desconhecidos: %s",
+        "the following arguments are required:": "faltam estes argumentos:",
+        "unrecognized arguments:": "argumentos desconhecidos:",
         "expected one argument": "falta o valor",
-        "ignored explicit argument %r": "não aceita um valor, e recebeu %r",
+        "ignored explicit argument": "não aceita um valor, e recebeu",
+        "invalid choice:": "escolha inválida:",
+        "(choose from": "(opções:",
+        "argument ": "argumento ",
     }.items()
 }

@@ -1,1 +1,1 @@
-"""The parts that `Store` is made of."""
+"""The database as files: its schema and rows, locking, backups, erasing, salvage and restore."""

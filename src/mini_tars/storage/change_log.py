@@ -14,8 +14,9 @@ def mark(connection: sqlite3.Connection) -> None:
 
 
 def reset(connection: sqlite3.Connection) -> None:
-    """Make every index start again."""
+    """Make every index start again, by leaving no row that one of them has seen."""
     connection.execute("DELETE FROM changes")
+    mark(connection)
 
 
 def latest(connection: sqlite3.Connection) -> Cursor:
@@ -23,7 +24,7 @@ def latest(connection: sqlite3.Connection) -> Cursor:
 
 
 def since(connection: sqlite3.Connection, cursor: Cursor) -> set[int] | None:
-    """Ids updated or deleted after `cursor`; None if the log no longer leads from there to here."""
+    """Return the ids updated or deleted after `cursor`; None if the log no longer leads from there to here."""
     rows = connection.execute(
         "SELECT seq, nonce, fact_id FROM changes WHERE seq >= ? ORDER BY seq", cursor[:1]
     ).fetchall()

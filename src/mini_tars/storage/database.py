@@ -1,19 +1,20 @@
-"""One SQLite file: opening it, upgrading it, transactions, and failures put in plain words."""
+"""The live database file: opening and upgrading it, and transactions that share it with other processes."""
 
-import os
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
+from mini_tars import lifecycle
 from mini_tars.common import current_call, files
-from mini_tars.errors import DomainError, LockedError
+from mini_tars.errors import DomainError
 from mini_tars.messages import commands, refusals
 from mini_tars.storage import backups, integrity, schema
 from mini_tars.storage.connections import code_of, connect
+from mini_tars.storage.failures import as_refusals
 
 # "read" never creates or changes the file: an old one is upgraded in memory, and a missing one is empty.
 # "copy" works on a copy in memory, so that writes can be rehearsed.
@@ -24,21 +25,10 @@ WAIT_SECONDS = 30.0
 _PAUSE_SECONDS = 0.005
 # A write that gets the lock at the last moment still has this long for readers to finish.
 _LEAST_COMMIT_SECONDS = 0.1
-_SAMPLE_BYTES = 2**22  # enough of a file to find a fact in
-_SMALLEST_PAGE = 512
-
-_FAILURES = {
-    sqlite3.SQLITE_FULL: refusals.STORAGE_FULL,
-    sqlite3.SQLITE_IOERR: refusals.STORAGE_FULL,
-    sqlite3.SQLITE_READONLY: refusals.STORAGE_READ_ONLY,
-    sqlite3.SQLITE_PERM: refusals.STORAGE_READ_ONLY,
-    sqlite3.SQLITE_CANTOPEN: refusals.STORAGE_CANNOT_OPEN,
-    sqlite3.SQLITE_NOTADB: refusals.STORAGE_FOREIGN,
-}
 
 
 class Database:
-    """Safe to share between threads: they take turns, a transaction at a time.
+    """One connection to the file, opened again if that is replaced. Threads take turns, a transaction at a time.
 
     A thread that waits for another process gives up its turn between tries, so a waiting write holds up no read.
     """
@@ -49,7 +39,7 @@ class Database:
         self._wait_seconds = wait_seconds
         self._turn = threading.RLock()
         self._connection: sqlite3.Connection | None = None
-        self._seen: tuple[int, ...] | None = None
+        self._seen: files.Signature | None = None
         self._data_version = 0
         self._closed = False
         with self._failures(), self._begun(write=False):
@@ -64,18 +54,18 @@ class Database:
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
-        """All or nothing. A transaction opened inside another is part of it."""
+        """Run a transaction, which commits unless it raises. One opened inside another is part of it."""
         with self._turn:
             if self._connection and self._connection.in_transaction:
                 yield self._connection
                 return
         with self._failures(), self._begun(write=write) as connection:
-            if _pragma(connection, "user_version") != schema.VERSION:
+            if schema.stated_version(connection) != schema.VERSION:
                 schema.version_of(connection, self.path)  # a newer release has just migrated it
             yield connection
             before = self._signature()
             connection.commit()
-            if write and before and (after := self._signature()) and before[0] == after[0]:
+            if write and before and (after := self._signature()) and before.inode == after.inode:
                 self._seen = after
 
     def erase_remnants(self) -> bool:
@@ -97,7 +87,7 @@ class Database:
 
     @contextmanager
     def _begun(self, *, write: bool) -> Iterator[sqlite3.Connection]:
-        """This thread's turn, and a transaction that holds its lock on the file. The caller commits."""
+        """Wait for this thread's turn and the file's lock, and begin a transaction. The caller commits."""
         call = current_call.current.get()
         deadline = (call.arrived if call else time.monotonic()) + self._wait_seconds
         while True:
@@ -123,8 +113,8 @@ class Database:
             time.sleep(_PAUSE_SECONDS)
 
     def _refuse_if_damaged(self, connection: sqlite3.Connection) -> None:
-        """Checking is slow, so it is done only once some process has met damage. It may have been mended since."""
-        if not os.path.exists(integrity.marker(self.path)):
+        """Refuse to write to a damaged file. Checking is slow, so it is done only once a process has met damage."""
+        if not integrity.is_marked(self.path):
             return
         if not integrity.is_sound(connection):
             raise refusals.STORAGE_DAMAGED(path=self.path)
@@ -132,7 +122,7 @@ class Database:
             integrity.unmark(self.path)
 
     def _current(self) -> sqlite3.Connection:
-        """The connection, opened again if the file has been replaced."""
+        """Return the connection, opened again if the file has been replaced."""
         if self._closed:
             raise refusals.STORAGE_CLOSED(path=self.path)
         signature = self._signature()
@@ -144,10 +134,12 @@ class Database:
         self._seen = signature
         return self._connection
 
-    def _merely_written(self, connection: sqlite3.Connection, signature: tuple[int, ...] | None) -> bool:
-        """Whether it is still our file, and SQLite has noticed the change. It misses a copy made over the file
-        if the two have had the same number of commits."""
-        if not signature or not self._seen or signature[0] != self._seen[0]:
+    def _merely_written(self, connection: sqlite3.Connection, signature: files.Signature | None) -> bool:
+        """Tell whether it is still our file, and SQLite has noticed the change.
+
+        SQLite misses a copy made over the file, if the two have had the same number of commits.
+        """
+        if not signature or not self._seen or signature.inode != self._seen.inode:
             return False
         try:
             with _reading(connection):
@@ -159,12 +151,11 @@ class Database:
             return False
         return known != self._data_version and identity == (schema.APPLICATION_ID, schema.VERSION)
 
-    def _signature(self) -> tuple[int, ...] | None:
+    def _signature(self) -> files.Signature | None:
         try:
-            status = self.path.stat()
+            return files.Signature.of(self.path.stat())
         except FileNotFoundError:
             return None
-        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
     def _disconnect(self) -> None:
         if self._connection:
@@ -189,6 +180,7 @@ class Database:
             if outdated:
                 self._upgrade(connection)
             connection.execute("PRAGMA foreign_keys = ON")
+            connection.create_function("end_of", 4, lifecycle.end_of, deterministic=True)
             if self._access == "read":
                 connection.execute("PRAGMA query_only = ON")
         except BaseException:
@@ -210,26 +202,9 @@ class Database:
             schema.migrate(connection, version)
             connection.commit()
 
-    @contextmanager
-    def _failures(self) -> Iterator[None]:
-        """SQLite's own text is left out of the message, since it can quote a row."""
-        try:
-            yield
-        except (sqlite3.ProgrammingError, sqlite3.InterfaceError):
-            raise  # a bug, and nothing that a person can fix
-        except sqlite3.Error as error:
-            if code_of(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-                raise LockedError(*refusals.STORAGE_LOCKED(path=self.path).args) from error
-            refusal = _FAILURES.get(code_of(error), refusals.STORAGE_DAMAGED)
-            if os.path.isdir(self.path):
-                refusal = refusals.STORAGE_CANNOT_OPEN
-            elif refusal is refusals.STORAGE_FOREIGN and _has_lost_its_header(self.path):
-                refusal = refusals.STORAGE_DAMAGED
-            if refusal is refusals.STORAGE_DAMAGED and self._connection:  # what will not open needs no marker
-                integrity.mark(self.path)
-            raise refusal(path=self.path) from error
-        except OSError as error:
-            raise refusals.STORAGE_SYSTEM(path=self.path, reason=error.strerror) from error
+    def _failures(self) -> AbstractContextManager[None]:
+        # A file that will not even open needs no marker.
+        return as_refusals(self.path, on_damage=lambda: integrity.mark(self.path) if self._connection else None)
 
 
 @contextmanager
@@ -243,7 +218,7 @@ def _reading(connection: sqlite3.Connection) -> Iterator[None]:
 
 @contextmanager
 def _writing(connection: sqlite3.Connection, seconds: float) -> Iterator[None]:
-    """Takes the write lock or fails at once. A commit inside waits `seconds` for readers; the rest is undone."""
+    """Take the write lock or fail at once. A commit inside waits `seconds` for readers; the rest is undone."""
     connection.execute("BEGIN IMMEDIATE")
     try:
         connection.execute(f"PRAGMA busy_timeout = {max(seconds, _LEAST_COMMIT_SECONDS) * 1000:.0f}")
@@ -251,19 +226,6 @@ def _writing(connection: sqlite3.Connection, seconds: float) -> Iterator[None]:
     finally:
         connection.rollback()
         connection.execute("PRAGMA busy_timeout = 0")
-
-
-def _has_lost_its_header(path: Path) -> bool:
-    """Whether a file that SQLite does not know was ours: it has our backups beside it, or our facts in it."""
-    from mini_tars.storage import salvage  # here, so that hooks do not load it at every start
-
-    try:
-        with path.open("rb") as file:
-            sample = file.read(_SAMPLE_BYTES)
-    except OSError:
-        return False
-    is_whole_pages = len(sample) % _SMALLEST_PAGE == 0
-    return bool((is_whole_pages and backups.beside(path)) or salvage.from_bytes(sample).facts)
 
 
 def _log_backup(path: Path) -> None:

@@ -1,4 +1,4 @@
-"""Holding a database against every other process, and giving it new content in one step."""
+"""Locking a database against every other process, even a damaged one, so that a restore can replace its content."""
 
 import sqlite3
 import time
@@ -12,14 +12,16 @@ from filelock import FileLock, Timeout
 from mini_tars.common import files
 from mini_tars.messages import refusals
 from mini_tars.messages import restoring as words
+from mini_tars.storage import side_files
 from mini_tars.storage.connections import code_of, connect
 from mini_tars.storage.database import WAIT_SECONDS
-from mini_tars.storage.side_files import SIDES
 
 _TRY_SECONDS = 0.02  # short, since SQLite's pauses grow and busy writers would always come first
 
 
 class Held(NamedTuple):
+    """A locked database, and its bytes as they were found."""
+
     path: Path
     connection: sqlite3.Connection | None  # None if SQLite cannot open the file, and so nobody can write to it
     parts: dict[str, bytes]  # of the side files by suffix, and of the file itself under ""
@@ -29,6 +31,7 @@ class Held(NamedTuple):
             files.create(Path(f"{path}{suffix}"), data)
 
     def become(self, new: sqlite3.Connection, partial: Path) -> None:
+        """Take the content of `new` in one step. `partial` is a free name for a working copy."""
         if self.connection:
             # One transaction in the same file: a writer that waits for the lock cannot be left on an old one.
             new.backup(self.connection)
@@ -37,7 +40,7 @@ class Held(NamedTuple):
         with closing(connect(partial)) as copy:
             new.backup(copy)
         try:
-            for suffix in SIDES:  # first, or SQLite would apply them to the new file
+            for suffix in side_files.SQLITE_FILES:  # first, or SQLite would apply them to the new file
                 Path(f"{self.path}{suffix}").unlink(missing_ok=True)
             files.publish(partial, self.path)
         except PermissionError as error:
@@ -46,9 +49,9 @@ class Held(NamedTuple):
 
 @contextmanager
 def held(path: Path) -> Iterator[Held]:
-    """A missing file is created empty."""
+    """Lock a database and read it. A missing file is created empty."""
     # SQLite deletes the side files of an empty database on sight.
-    orphans = {} if path.exists() and path.stat().st_size else _sides(path)
+    orphans = {} if path.exists() and path.stat().st_size else side_files.read_sqlite_files(path)
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with suppress(FileExistsError):
         files.create(path)
@@ -58,8 +61,11 @@ def held(path: Path) -> Iterator[Held]:
             return
     try:
         # SQLite's lock cannot be had, and another restore may be replacing the file.
-        with FileLock(f"{path}.restore-lock", timeout=WAIT_SECONDS, mode=files.PRIVATE), _locked(path, {}) as present:
-            yield present or Held(path, None, {**_sides(path), "": path.read_bytes()})
+        with (
+            FileLock(side_files.marker(path, "restore-lock"), timeout=WAIT_SECONDS, mode=files.PRIVATE),
+            _locked(path, {}) as present,
+        ):
+            yield present or Held(path, None, {**side_files.read_sqlite_files(path), "": path.read_bytes()})
     except Timeout as error:
         raise refusals.STORAGE_LOCKED(path=path) from error
 
@@ -70,14 +76,16 @@ def _locked(path: Path, orphans: dict[str, bytes]) -> Iterator[Held | None]:
     with path.open("rb") as file, closing(connect(path, wait_seconds=_TRY_SECONDS)) as connection:
         if _lock(connection):
             data = file.read()
-            sides = _sides(path) if data else orphans  # locking an empty file makes a journal of our own
+            sides = (
+                side_files.read_sqlite_files(path) if data else orphans
+            )  # locking an empty file makes a journal of our own
             yield Held(path, connection, {**sides, "": data})
             return
     yield None
 
 
 def _lock(connection: sqlite3.Connection) -> bool:
-    """Until the connection closes. Taking it undoes a killed write. False if the file's header is unusable."""
+    """Lock the file until the connection closes, which undoes a killed write. False if its header is unusable."""
     deadline = time.monotonic() + WAIT_SECONDS
     while True:
         try:
@@ -97,11 +105,3 @@ def _lock(connection: sqlite3.Connection) -> bool:
             with suppress(sqlite3.DatabaseError, UnicodeDecodeError):  # it needs a readable schema
                 connection.execute("PRAGMA synchronous = EXTRA")
             return True
-
-
-def _sides(path: Path) -> dict[str, bytes]:
-    found = {}
-    for suffix in SIDES:
-        with suppress(FileNotFoundError):
-            found[suffix] = Path(f"{path}{suffix}").read_bytes()
-    return {suffix: data for suffix, data in found.items() if data}

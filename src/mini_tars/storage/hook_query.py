@@ -1,4 +1,4 @@
-"""A look at the file that costs a fraction of opening it as a `Database`, for the hook that follows every file read."""
+"""The one query of the hook that follows every file read: which paths do facts cite? It loads no `Store`."""
 
 import os
 import sqlite3
@@ -13,7 +13,7 @@ _CITED = """SELECT DISTINCT CAST(path.value AS TEXT) FROM facts, json_each(files
 
 
 def cited_paths(database: Path) -> list[str] | None:
-    """Every path or glob that a fact cites. None if the file is busy, unsound or of another version."""
+    """Return every path or glob that a fact cites, or None if the file is busy, unsound or of another version."""
     if not os.path.exists(database):
         return []
     try:

@@ -1,31 +1,33 @@
-"""Telling whether a database is damaged, and the marker that tells every other process."""
+"""Checking a database file for damage, and the marker that tells every other process of it."""
 
+import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from mini_tars.common import files
 from mini_tars.messages import refusals
+from mini_tars.storage import schema, side_files
 from mini_tars.storage.connections import code_of, connect
-
-
-def marker(database: Path) -> Path:
-    return Path(f"{database}.damaged")
+from mini_tars.storage.failures import as_refusals
 
 
 def mark(database: Path) -> None:
     with suppress(OSError):  # it is there already, or nothing can be written here anyway
-        files.create(marker(database))
+        files.create(side_files.marker(database, "damaged"))
 
 
 def unmark(database: Path) -> None:
     with suppress(OSError):
-        marker(database).unlink()
+        side_files.marker(database, "damaged").unlink()
+
+
+def is_marked(database: Path) -> bool:
+    return os.path.exists(side_files.marker(database, "damaged"))
 
 
 def is_sound(connection: sqlite3.Connection) -> bool:
-    """Reads the whole file. Raises `sqlite3.Error` if the trouble is not the file's content."""
+    """Read the whole file, and tell whether all is in order. Raises `sqlite3.Error` if the trouble lies elsewhere."""
     try:
         if connection.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
             return False
@@ -43,24 +45,17 @@ def is_sound(connection: sqlite3.Connection) -> bool:
     return True
 
 
-def version(path: Path) -> int:
-    with _opened(path) as connection:
-        return int(connection.execute("PRAGMA user_version").fetchone()[0])
+def version_on_disk(path: Path) -> int:
+    """Return the version of the file itself. A `Store` would answer for its upgraded copy."""
+    with as_refusals(path), closing(connect(path, "ro")) as connection:
+        return schema.stated_version(connection)
 
 
-def check_integrity(path: Path) -> None:
-    with _opened(path) as connection:
+def refuse_if_damaged(path: Path) -> None:
+    """Check the whole file and its links, and leave the marker if the file is damaged."""
+    with as_refusals(path), closing(connect(path, "ro")) as connection:
         if not is_sound(connection):
             mark(path)
             raise refusals.STORAGE_DAMAGED(path=path)
         if connection.execute("PRAGMA foreign_key_check").fetchone():
             raise refusals.STORAGE_DAMAGED(path=path)
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[sqlite3.Connection]:
-    try:
-        with closing(connect(path, "ro")) as connection:
-            yield connection
-    except sqlite3.Error as error:
-        raise refusals.STORAGE_DAMAGED(path=path) from error

@@ -1,11 +1,9 @@
 """Putting a backup in the database's place, with nothing readable lost and nothing forgotten brought back."""
 
-import itertools
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from datetime import datetime
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,14 +11,24 @@ from mini_tars.common import files
 from mini_tars.errors import DomainError
 from mini_tars.messages import refusals
 from mini_tars.messages import restoring as words
-from mini_tars.storage import backups, exclusive_lock, integrity, salvage, schema, side_files, side_tables, snapshot
-from mini_tars.storage.connections import code_of, connect
-from mini_tars.storage.side_files import SIDES
-from mini_tars.storage.snapshot import Contents
+from mini_tars.models import Snapshot
+from mini_tars.storage import (
+    backups,
+    exclusive_lock,
+    integrity,
+    rows,
+    salvage,
+    schema,
+    side_files,
+    side_tables,
+    snapshot,
+)
+from mini_tars.storage.connections import connect
+from mini_tars.storage.failures import as_refusals
 
 
 class Restored(NamedTuple):
-    """The lists are of ids."""
+    """What a restore did, or would do. The lists are of ids."""
 
     source: Path
     facts: int
@@ -33,14 +41,15 @@ class Restored(NamedTuple):
     aside: Path | None = None
 
 
-def rehearse_restore(database: Path, file: Path | None) -> Restored:
-    with _failures(database):
-        return _plan(database, database, *_source(database, file))[1]
+def rehearse_restore(database: Path, file: Path | None, today: date) -> Restored:
+    """Tell what `restore_database` would do, and change nothing."""
+    with as_refusals(database):
+        return _plan(database, database, *_source(database, file), today)[1]
 
 
-def restore_database(database: Path, file: Path | None) -> Restored:
-    """From `file`, or from the newest good backup."""
-    with _failures(database):
+def restore_database(database: Path, file: Path | None, today: date) -> Restored:
+    """Give the database the content of `file`, or of the newest good backup, and set the old one aside."""
+    with as_refusals(database):
         source, saved = _source(database, file)
         with (
             exclusive_lock.held(database) as present,
@@ -48,23 +57,19 @@ def restore_database(database: Path, file: Path | None) -> Restored:
             _scratch(database, "new") as partial,
         ):
             present.copy_to(old)
-            wanted, outcome = _plan(database, old, source, saved)
+            wanted, outcome = _plan(database, old, source, saved, today)
             with snapshot.built(wanted) as new:
                 aside = _set_aside(old, database) if any(present.parts.values()) else None
+                # Without this marker, repeating a killed restore could find a healthy file, and undo the rescue.
                 if outcome.was_damaged:
-                    _unfinished(database).touch(files.PRIVATE)
+                    side_files.marker(database, "restoring").touch(files.PRIVATE)
                 present.become(new, partial)
             integrity.unmark(database)
-            _unfinished(database).unlink(missing_ok=True)
+            side_files.marker(database, "restoring").unlink(missing_ok=True)
     return outcome._replace(aside=aside)
 
 
-def _unfinished(database: Path) -> Path:
-    """Without this mark, repeating a killed restore could find a healthy file, and roll back what it had rescued."""
-    return Path(f"{database}.restoring")
-
-
-def _source(database: Path, file: Path | None) -> tuple[Path, Contents]:
+def _source(database: Path, file: Path | None) -> tuple[Path, Snapshot]:
     if file is None:
         return _newest(database)
     if file.exists() and database.exists() and file.samefile(database):
@@ -72,7 +77,7 @@ def _source(database: Path, file: Path | None) -> tuple[Path, Contents]:
     return file, snapshot.read(file)
 
 
-def _newest(database: Path) -> tuple[Path, Contents]:
+def _newest(database: Path) -> tuple[Path, Snapshot]:
     while True:
         names = backups.beside(database)
         path = next((backup.path for backup in backups.each(database) if backup.facts), None)
@@ -88,16 +93,16 @@ def _newest(database: Path) -> tuple[Path, Contents]:
                 return path, saved
 
 
-def _plan(database: Path, present_file: Path, source: Path, saved: Contents) -> tuple[Contents, Restored]:
+def _plan(database: Path, present_file: Path, source: Path, saved: Snapshot, today: date) -> tuple[Snapshot, Restored]:
     present, unread, is_damaged = _present(database, present_file)
-    is_damaged = is_damaged or _unfinished(database).exists()
+    is_damaged = is_damaged or side_files.marker(database, "restoring").exists()
     marks, next_id = _known_beside(database)
     # A fact that is here in spite of a copy's mark has been imported again since.
     marks.difference_update(uid for fact in present.facts for uid in fact.identities)
     next_id = max(next_id, saved.next_id, present.next_id, max(unread, default=0) + 1)
     saved = saved._replace(next_id=next_id)
     combined = snapshot.overlaid(saved, present) if is_damaged else snapshot.rolled_back(saved, present)
-    wanted = snapshot.without(combined, {*marks, *present.side_tables.forgotten})
+    wanted = snapshot.without(combined, {*marks, *present.side_tables.forgotten}, today)
 
     backed_up, held, kept = ({fact.uid: fact for fact in each.facts} for each in (saved, present, wanted))
     carried = [fact.id for uid, fact in held.items() if uid in kept and fact != backed_up.get(uid)]
@@ -113,64 +118,45 @@ def _plan(database: Path, present_file: Path, source: Path, saved: Contents) -> 
     )
 
 
-def _present(database: Path, file: Path) -> tuple[Contents, list[int], bool]:
-    """What is readable in `file`, the ids that are not, and whether it is damaged."""
+def _present(database: Path, file: Path) -> tuple[Snapshot, list[int], bool]:
+    """Return what is readable in `file`, the ids that are not, and whether it is damaged."""
     if not file.exists() or not file.stat().st_size:
-        return Contents(), [], False
+        return Snapshot(), [], False
     with suppress(sqlite3.DatabaseError, UnicodeDecodeError), closing(connect(file, "immutable")) as connection:
         if not schema.version_of(connection, database):  # refuses another program's file, or a newer release's
-            return Contents(), [], False
+            return Snapshot(), [], False
     found = salvage.read(file)
-    if found.is_damaged and not (found.facts or found.unread or side_files.finished(database)):
+    if found.is_damaged and not (found.snapshot.facts or found.unread or side_files.copies(database)):
         raise refusals.STORAGE_FOREIGN(path=database)  # nothing says that it was ever ours: --db may be mistyped
-    return Contents(found.facts, found.next_id, found.side_tables), found.unread, found.is_damaged
+    return found.snapshot, found.unread, found.is_damaged
 
 
 def _known_beside(database: Path) -> tuple[set[str], int]:
-    """The identities that any copy knows to be forgotten, and an id that none has used."""
+    """Return the identities that any copy knows to be forgotten, and an id that none has used."""
     marks, next_id = set[str](), 1
-    for path in side_files.finished(database):
+    for path in side_files.copies(database):
         # A copy may be damaged, or older than these tables.
         with suppress(sqlite3.DatabaseError, UnicodeDecodeError), closing(connect(path, "immutable")) as connection:
             with suppress(sqlite3.DatabaseError):
-                next_id = max(next_id, snapshot.next_id(connection))
+                next_id = max(next_id, rows.next_id(connection))
             marks.update(side_tables.forgotten(connection))
     return marks, next_id
 
 
 def _set_aside(copy: Path, database: Path) -> Path:
-    first = f"{database}.aside-{datetime.now().astimezone():%Y%m%dT%H%M%S}"
-    names = itertools.chain([first], (f"{first}-{number}" for number in itertools.count(2)))
-    aside = next(name for name in names if not any(os.path.lexists(name + suffix) for suffix in ("", *SIDES)))
-    for suffix in ("", *SIDES):
+    aside = side_files.new_aside(database)
+    for old, new in zip(*(reversed(side_files.with_sqlite_files(path)) for path in (copy, aside)), strict=True):
         with suppress(FileNotFoundError):
-            files.publish(Path(f"{copy}{suffix}"), Path(aside + suffix))
-    return Path(aside)
+            files.publish(old, new)
+    return aside
 
 
 @contextmanager
 def _scratch(database: Path, purpose: str) -> Iterator[Path]:
-    """A fixed name, so that the next restore or forget removes what a killed one left."""
-    path = Path(f"{database}{side_files.PARTIAL}-{purpose}")
-
-    def clear() -> None:
-        for suffix in (*SIDES, ""):
-            Path(f"{path}{suffix}").unlink(missing_ok=True)
-
-    clear()
+    """Give a free name for a working copy, and remove that afterwards."""
+    path = side_files.partial(database, f"-{purpose}")
+    side_files.remove(path)
     try:
         yield path
     finally:
-        clear()
-
-
-@contextmanager
-def _failures(database: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise refusals.STORAGE_SYSTEM(path=database, reason=error.strerror) from error
-    except sqlite3.OperationalError as error:
-        if code_of(error) == sqlite3.SQLITE_BUSY:
-            raise refusals.STORAGE_LOCKED(path=database) from error
-        raise refusals.STORAGE_SYSTEM(path=database, reason=error.sqlite_errorname) from error
+        side_files.remove(path)

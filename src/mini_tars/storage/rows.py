@@ -1,56 +1,85 @@
-"""A fact as a row of the `facts` table, and back."""
+"""The `facts` table through a bare connection: rows as facts and back, a bulk load, and relinking a chain."""
 
-from collections.abc import Sequence
+import sqlite3
+from collections.abc import Collection, Generator, Mapping
+from contextlib import closing
+from datetime import date
 from typing import Any
 
+from mini_tars import fields, lifecycle
 from mini_tars.common.text import to_json
-from mini_tars.models import Fact, Labels, Seen, read_list, read_meta
-from mini_tars.storage import schema
+from mini_tars.models import Fact, Labels, Snapshot, first_uid
+from mini_tars.storage import change_log, schema, side_tables
 
-COLUMNS = (
-    *("id", "text", "fact_date", "project", "created_at", "superseded_by", "meta"),
-    *("uid", "keywords", "files", "seen", "expires", "retired", "edits", "aliases", "text_checksum"),
-)
-
-
-def row_of(fact: Fact) -> tuple[object, ...]:
-    return (
-        *fact[:6],
-        None if fact.meta is None else to_json(fact.meta),
-        fact.uid or None,
-        _json(fact.keywords),
-        _json(fact.files),
-        _json(fact.seen and fact.seen._asdict()),
-        fact.expires,
-        fact.retired,
-        _json(fact.edits),
-        _json(fact.aliases),
-        schema.checksum(fact.text),
-    )
+_COLUMNS = [*(str(field.column) for field in fields.STORED), "text_checksum"]
+INSERT = f"INSERT INTO facts ({', '.join(_COLUMNS)}) VALUES ({', '.join(f':{name}' for name in _COLUMNS)})"
+UPDATE = f"UPDATE facts SET {', '.join(f'{name} = :{name}' for name in _COLUMNS if name != 'id')} WHERE id = :id"
 
 
-def fact_of(row: Sequence[Any]) -> Fact:
-    fact_id, text, day, project, created_at, successor, meta = row[:7]
-    uid, keywords, files, seen, expires, retired, edits, aliases, _checksum = row[7:]
-    return Fact(
-        fact_id,
-        text,
-        day,
-        project,
-        created_at,
-        successor,
-        meta=read_meta(meta),
-        labels=Labels.from_json(meta),
-        uid=uid,
-        keywords=read_list(keywords),
-        files=read_list(files),
-        seen=Seen.from_record(read_meta(seen)),
-        expires=expires,
-        retired=retired,
-        edits=read_meta(edits) or {},
-        aliases=read_list(aliases),
-    )
+def among(name: str) -> str:
+    """Return the SQL that tests for a member of the JSON list which is bound to `name`."""
+    return f"IN (SELECT value FROM json_each(:{name}))"
 
 
-def _json(value: object) -> str | None:
-    return to_json(value) if value else None
+def row_of(fact: Fact) -> dict[str, object]:
+    """Return a fact's values by column. A JSON column is NULL at its default."""
+    row: dict[str, object] = {"text_checksum": schema.checksum(fact.text)}
+    for field in fields.STORED:
+        value = fields.plain(fact, field.name)
+        if field.from_json:
+            value = None if value == fields.DEFAULTS[field.name] else to_json(value)
+        row[str(field.column)] = value
+    return row
+
+
+def fact_of(row: Mapping[Any, Any]) -> Fact:
+    """Return the fact in a row of any version, given by column. What an older version lacks takes its default."""
+    values: dict[str, Any] = {}
+    for field in fields.STORED:
+        stored = row.get(field.column)
+        values[field.name] = field.from_json(stored) if field.from_json else stored
+    values["uid"] = values["uid"] or first_uid(row["id"], row["created_at"], row["fact_date"], row["text"])
+    return Fact(**values, labels=Labels.from_json(row.get("meta")))
+
+
+def select(connection: sqlite3.Connection, clauses: str, **values: object) -> Generator[Fact, None, None]:
+    """Yield the facts that `clauses`, the SQL after `FROM facts`, picks."""
+    with closing(connection.execute(f"SELECT * FROM facts {clauses}", values)) as cursor:
+        columns = [column for column, *_ in cursor.description]
+        for row in cursor:
+            yield fact_of(dict(zip(columns, row, strict=True)))
+
+
+def next_id(connection: sqlite3.Connection) -> int:
+    query = "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'facts'"
+    return int(connection.execute(query).fetchone()[0])
+
+
+def snapshot_of(connection: sqlite3.Connection) -> Snapshot:
+    return Snapshot(list(select(connection, "ORDER BY id")), next_id(connection), side_tables.read(connection))
+
+
+def load(connection: sqlite3.Connection, snapshot: Snapshot) -> None:
+    """Fill a database that has no facts, keeping their ids. No id that either has used will be given again."""
+    connection.executemany(INSERT, map(row_of, snapshot.facts))
+    last_id = max(snapshot.next_id, next_id(connection)) - 1
+    connection.execute("DELETE FROM sqlite_sequence WHERE name = 'facts'")
+    connection.execute("INSERT INTO sqlite_sequence VALUES ('facts', ?)", (last_id,))
+    side_tables.add(connection, snapshot.side_tables)
+    side_tables.drop_marks_of_held_facts(connection)
+    change_log.reset(connection)  # these ids may be lower than an index has seen
+
+
+def hand_on(connection: sqlite3.Connection, leaving: Collection[int], today: date) -> dict[int, int | None]:
+    """Relink the predecessors of facts that are leaving their chains, in a database of any version.
+
+    Returns the new successor of each.
+    """
+    ids = to_json(list(leaving))
+    predecessors = f"superseded_by {among('ids')}"
+    same_text = f"text_checksum IN (SELECT text_checksum FROM facts WHERE {predecessors})"
+    has_checksums = schema.stated_version(connection) >= 2
+    near = f"WHERE id {among('ids')} OR {predecessors} OR {same_text}" if has_checksums else ""
+    links = lifecycle.handed_on(select(connection, near, ids=ids), set(leaving), today)
+    connection.executemany("UPDATE facts SET superseded_by = ? WHERE id = ?", zip(links.values(), links, strict=True))
+    return links

@@ -1,35 +1,31 @@
-"""Every fact that can still be read in a database of any version, however damaged. The file is never changed."""
+"""Reading every fact that is left in a database of any version, however damaged. The file is never changed."""
 
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import date
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, TypeGuard
 
-from mini_tars.common import coerce, dates, files, identity
-from mini_tars.models import Fact, Rename, SideTables, first_uid
-from mini_tars.storage import integrity, rows
+from mini_tars import fields, lifecycle
+from mini_tars.common import dates, files, identity
+from mini_tars.models import Fact, Rename, SideTables, Snapshot, first_uid
+from mini_tars.storage import integrity, rows, schema, side_files
 from mini_tars.storage.connections import connect
 from mini_tars.storage.pages import Pages, Record
-from mini_tars.storage.side_files import PARTIAL
 from mini_tars.storage.side_tables import imported
 
-# The table's own order, in which each version added its columns after the last one's.
-_STORED_ORDER = (
-    *("id", "text", "fact_date", "project", "created_at", "superseded_by", "meta", "text_checksum"),
-    *("uid", "keywords", "files", "seen", "expires", "retired", "edits", "aliases"),
-)
 _UNKNOWN_DAY = "1970-01-01"
 _BROKEN = "\ufffd"
 
 
 class Salvage(NamedTuple):
-    facts: list[Fact]  # by id
-    next_id: int
-    side_tables: SideTables
+    """What could be read of a database."""
+
+    snapshot: Snapshot
     unread: list[int]  # ids that an index or a link knows, and whose rows are lost
     is_damaged: bool
 
@@ -51,28 +47,19 @@ def from_bytes(data: bytes) -> Salvage:
     ids = set(filter(_is_id, known))
     forgotten = set(side_tables.forgotten)
     kept = {number: found[number] for number in sorted(found) if found[number].uid not in forgotten}
-    return Salvage(
-        facts=_with_sound_links(kept),
-        next_id=max(filter(_is_id, [*ids, *_spent_ids(others)]), default=0) + 1,
-        side_tables=side_tables,
-        unread=sorted(ids - found.keys()),
-        is_damaged=True,
-    )
+    next_id = max(filter(_is_id, [*ids, *_spent_ids(others)]), default=0) + 1
+    return Salvage(Snapshot(_with_sound_links(kept), next_id, side_tables), sorted(ids - found.keys()), is_damaged=True)
 
 
 @contextmanager
 def _with_side_files(path: Path) -> Iterator[Path]:
     """Give the database itself, or, if a journal or log lies beside it, a copy to which that has been applied."""
-    sides = {}
-    for suffix in ("-journal", "-wal"):
-        with suppress(FileNotFoundError):
-            sides[suffix] = Path(f"{path}{suffix}").read_bytes()
-    if not any(sides.values()):
+    if not (sides := side_files.read_sqlite_files(path)):
         yield path
         return
     # Beside the database, under a name that `forget` removes, in case we are killed.
     beside = path.parent if os.access(path.parent, os.W_OK) else None
-    with TemporaryDirectory(prefix=f"{path.name.partition(PARTIAL)[0]}{PARTIAL}-", dir=beside) as folder:
+    with TemporaryDirectory(prefix=side_files.partial(path, "-").name, dir=beside) as folder:
         copy = Path(folder, "copy.db")
         for suffix, content in {"": path.read_bytes(), **sides}.items():
             files.create(Path(f"{copy}{suffix}"), content)
@@ -91,7 +78,7 @@ def _is_sound(file: Path) -> bool:
 
 
 def _records(pages: Pages) -> tuple[list[Record], list[Record]]:
-    """The rows of `facts`, and all other records. Where the way to a page is lost, its rows are known by shape."""
+    """Return the rows of `facts`, and all other records. Where the way to a page is lost, rows are known by shape."""
     roots = {}
     for record in pages.records(pages.tree(1).pages):
         match record.values:
@@ -119,7 +106,7 @@ def _looks_like_a_fact(record: Record) -> bool:
 
 
 def _side_tables(records: Iterable[Record]) -> SideTables:
-    """Remotes and renames are each kept twice, in a table and in its index."""
+    """Recognise the side tables' rows by their shapes. Remotes and renames are also found in their indexes."""
     remotes, forgotten, renames, imports = {}, set(), set(), {}
     for rowid, values in records:
         match rowid, values:
@@ -151,7 +138,7 @@ def _indexed_ids(records: Iterable[Record]) -> Iterator[int]:
 
 
 def _spent_ids(records: Iterable[Record]) -> Iterator[int]:
-    """From SQLite's counter and the change log, which also know the ids of forgotten facts."""
+    """Yield the ids in SQLite's counter and the change log, which also know those of forgotten facts."""
     for record in records:
         match record:
             case int(), ["facts", int(fact_id)] | [None, int(), int(fact_id)]:
@@ -159,20 +146,18 @@ def _spent_ids(records: Iterable[Record]) -> Iterator[int]:
 
 
 def _fact(record: Record) -> Fact | None:
-    """A row as a fact that an import accepts. An older version's row is the start of today's."""
-    row = dict.fromkeys(rows.COLUMNS) | dict(zip(_STORED_ORDER, record.values, strict=False))
+    """Return a row as a fact that an import accepts. An older version's row is the start of today's."""
+    row = dict.fromkeys(_columns()) | dict(zip(_columns(), record.values, strict=False))
     texts: dict[str, Any] = {name: value if isinstance(value, str) else None for name, value in row.items()}
     text = (texts["text"] or "").replace("\0", _BROKEN)
     if not record.rowid or not _is_id(record.rowid) or not text.strip():
         return None
-    fact = rows.fact_of(list(texts.values()))
+    fact = rows.fact_of(texts | {"id": record.rowid, "text": text})
     created_at = fact.created_at if _instant(fact.created_at) else None
     day = _day(fact.date) or _day((created_at or "")[:10]) or _UNKNOWN_DAY
     project = (fact.project or "").replace("\0", _BROKEN).strip()
-    has_uid = fact.uid and identity.is_valid(fact.uid)
+    has_uid = identity.is_valid(fact.uid)
     return fact._replace(
-        id=record.rowid,
-        text=text,
         date=day,
         project=None if project in ("", "*") else project,
         created_at=created_at or f"{day}T00:00:00Z",
@@ -186,22 +171,23 @@ def _fact(record: Record) -> Fact | None:
 
 
 def _with_sound_links(facts: dict[int, Fact]) -> list[Fact]:
-    """A link that leads nowhere, or closes a loop, becomes a retirement: its fact had stopped being current."""
-    reached_from: dict[int, int] = {}
-    for start in list(facts):
-        fact = facts[start]
-        while fact.superseded_by is not None and fact.id not in reached_from:
-            reached_from[fact.id] = start
-            successor = facts.get(fact.superseded_by)
-            if successor is None or reached_from.get(successor.id) == start:
-                facts[fact.id] = fact._replace(superseded_by=None, retired=fact.retired or fact.date)
-                break
-            fact = successor
+    """Turn a link that leads nowhere, or closes a loop, into a retirement: its fact had stopped being current."""
+    for fact_id in lifecycle.broken_links({fact.id: fact.superseded_by for fact in facts.values()}):
+        fact = facts[fact_id]
+        facts[fact_id] = fact._replace(superseded_by=None, retired=fact.retired or fact.date)
     return list(facts.values())
 
 
 def _is_id(number: int | None) -> TypeGuard[int]:
-    return number is not None and 0 < number < coerce.MAX_ID // 2 - 1  # as an import asks
+    return number is not None and 0 < number < fields.MAX_STORED_ID
+
+
+@cache
+def _columns() -> list[str]:
+    """List the columns of `facts` in their stored order, in which each version added its own after the last one's."""
+    with closing(connect(None)) as connection:
+        schema.migrate(connection, 0)
+        return [name for _, name, *_ in connection.execute("PRAGMA table_info(facts)")]
 
 
 def _are_intact(*names: str) -> bool:

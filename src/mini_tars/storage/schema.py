@@ -1,4 +1,4 @@
-"""The database's versions. Append a migration for each change, and leave the shipped ones alone."""
+"""The database's tables, as a list of migrations. Append one for each change, and leave the shipped ones alone."""
 
 import sqlite3
 import zlib
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mini_tars.common.text import wording
 from mini_tars.messages import refusals
+from mini_tars.models import first_uid
 
 APPLICATION_ID = int.from_bytes(b"tars")
 
@@ -91,13 +92,17 @@ _VERSION_1_COLUMNS = {"id", "text", "fact_date", "project", "created_at", "super
 
 
 def checksum(text: str) -> int:
-    """Finds the candidates for a repeat without a second copy of the text in an index."""
+    """Hash a text's wording, to find the candidates for a repeat without a second copy of the text in an index."""
     return zlib.crc32(wording(text).encode())
 
 
+def stated_version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
 def version_of(connection: sqlite3.Connection, path: Path) -> int:
-    """The version of a mini-tars file, 0 for a blank one. Refuses a newer or foreign file."""
-    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    """Return the version of a mini-tars file, 0 for a blank one. Refuses a newer or foreign file."""
+    version = stated_version(connection)
     owner = connection.execute("PRAGMA application_id").fetchone()[0]
     if owner == 0:  # version 1 carried no application id, and is known by its table
         columns = {row[1] for row in connection.execute("PRAGMA table_info(facts)")}
@@ -116,8 +121,6 @@ def version_of(connection: sqlite3.Connection, path: Path) -> int:
 
 def migrate(connection: sqlite3.Connection, version: int) -> None:
     """Go from `version` to the current one, inside the caller's transaction."""
-    from mini_tars.models import first_uid  # here, so that a `glance` does not load it
-
     connection.create_function("checksum", 1, checksum)
     connection.create_function("first_uid", 4, first_uid)
     connection.create_function("trimmed", 1, lambda name: (name or "").strip() or None)

@@ -22,7 +22,7 @@ def imports(connection: sqlite3.Connection) -> list[ImportRecord]:
 
 
 def _as_far_as_readable(row: tuple[str, str, str, str, str]) -> ImportRecord:
-    """A broken record reads as one of an empty file, which the next import replaces."""
+    """Read an import's row. A broken one reads as that of an empty file, which the next import replaces."""
     try:
         return imported(*row)
     except (ValueError, TypeError, RecursionError):
@@ -30,7 +30,7 @@ def _as_far_as_readable(row: tuple[str, str, str, str, str]) -> ImportRecord:
 
 
 def imported(project: str, name: str, location: str, digests: str, entries: str) -> ImportRecord:
-    """From its row."""
+    """Return the record in a row of `imports`."""
     return ImportRecord(
         project, name, location, json.loads(digests), [RuleMarks(*entry) for entry in json.loads(entries)]
     )
@@ -58,6 +58,7 @@ def add(connection: sqlite3.Connection, side_tables: SideTables) -> None:
 
 
 def drop_marks_of_held_facts(connection: sqlite3.Connection) -> None:
+    """Stop counting as forgotten the facts that an import has brought back."""
     connection.execute(
         """DELETE FROM forgotten WHERE uid IN (SELECT uid FROM facts)
            OR uid IN (SELECT alias.value FROM facts, json_each(aliases) AS alias WHERE json_valid(aliases))"""

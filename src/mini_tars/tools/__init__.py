@@ -1,1 +1,1 @@
-"""What a model sends and sees, with no protocol attached."""
+"""The tools and the prompt that a model can call, with no protocol attached."""

@@ -1,13 +1,14 @@
-"""The four fact tools: each makes one service call and shapes the reply."""
+"""The four fact tools: their arguments, and their replies. Each makes one call to the service."""
 
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any, Literal
 
+from mini_tars import fields, lifecycle
 from mini_tars.common import coerce
 from mini_tars.common.text import shorten, to_json
 from mini_tars.errors import DomainError
-from mini_tars.facts import fields
-from mini_tars.facts.removal import Forgotten
+from mini_tars.facts.removal import Removed
 from mini_tars.messages import tools
 from mini_tars.models import Fact, kind_key
 from mini_tars.service import Answer, Day, Service, Stored
@@ -67,23 +68,9 @@ class FactTools:
         ]
 
     def remember(
-        self,
-        *,
-        text: str,
-        source: str,
-        keywords: object = None,
-        files: object = None,
-        date: Day = None,
-        expires: Day = None,
-        project: str | None = None,
-        supersedes: object = None,
-        kind: object = None,
-        tags: object = None,
-        importance: object = None,
+        self, *, text: str, source: str, project: str | None = None, supersedes: object = None, **given: object
     ) -> Reply:
-        labels = fields.labels(kind=kind, tags=tags, importance=importance)
-        draft = self._service.draft(text, project, labels, keywords=keywords, files=files, date=date, expires=expires)
-        return self.stored(self._service.record(draft, supersedes, source=source))
+        return self.stored(self._service.record(self._service.draft(text, project, **given), supersedes, source=source))
 
     def stored(self, stored: Stored) -> Reply:
         outcome = {"duplicate": stored.duplicate, "updated": stored.updated, "superseded": stored.superseded}
@@ -93,7 +80,7 @@ class FactTools:
                 general = stored.fact.project and any(fact.project is None for fact in similar)
                 hint = tools.HINT_SIMILAR() + (f" {tools.HINT_SIMILAR_GENERAL()}" if general else "")
                 reply |= {"similar": list(map(on_wire, similar)), "notice": tools.NOTICE(), "hint": hint}
-        if stored.fact.expires and stored.fact.expires < str(self._service.today()):
+        if lifecycle.has_expired(stored.fact, self._service.today()):
             _add_hint(reply, tools.HINT_EXPIRED())
         return _finish(reply, "similar")
 
@@ -106,13 +93,9 @@ class FactTools:
         project: str | None = None,
         include_superseded: object = None,
         as_of: Day = None,
-        kind: object = None,
-        tags: object = None,
-        min_importance: object = None,
-        since: Day = None,
-        until: Day = None,
+        **wanted: Any,
     ) -> Reply:
-        filters = self._service.filters(kind=kind, tags=tags, min_importance=min_importance, since=since, until=until)
+        filters = self._service.filters(**wanted)
         answer = self._service.answer(
             query, limit, project, filters, history=include_superseded, as_of=as_of, keywords=keywords
         )
@@ -124,21 +107,11 @@ class FactTools:
 
     def forget(self, *, id: object, keep_history: object = None) -> Reply:
         if coerce.boolean("keep_history", keep_history):
-            return retired(self._service.retire([id]))
-        return forgotten(self._service.forget_all([id]))
+            return removed(self._service.retire([id]), "retired")
+        return removed(self._service.forget_all([id]), "deleted")
 
-    def list_recent(
-        self,
-        *,
-        limit: object = None,
-        project: str | None = None,
-        kind: object = None,
-        tags: object = None,
-        min_importance: object = None,
-        since: Day = None,
-        until: Day = None,
-    ) -> Reply:
-        filters = self._service.filters(kind=kind, tags=tags, min_importance=min_importance, since=since, until=until)
+    def list_recent(self, *, limit: object = None, project: str | None = None, **wanted: Any) -> Reply:
+        filters = self._service.filters(**wanted)
         facts = self._service.timeline(coerce.limit(limit, default=10, most=100), project, filters)
         reply: Reply = {"notice": tools.NOTICE(), "results": list(map(on_wire, facts))}
         return _finish(reply if facts else reply | self._unknown_project(project), "results")
@@ -166,12 +139,8 @@ class FactTools:
         return {"projects": projects, "hint": f"{tools.HINT_NO_PROJECT()} {tools.HINT_NEAR_PROJECTS()}"}
 
 
-def retired(facts: list[Fact]) -> Reply:
-    return {"retired": True, **_one_or_several(facts), "notice": tools.NOTICE()}
-
-
-def forgotten(outcome: Forgotten) -> Reply:
-    reply: Reply = {"deleted": True, **_one_or_several(outcome.facts), "notice": tools.NOTICE()}
+def removed(outcome: Removed, how: Literal["retired", "deleted"]) -> Reply:
+    reply: Reply = {how: True, **_one_or_several(outcome.facts), "notice": tools.NOTICE()}
     if outcome.restored:
         reply["restored"] = list(map(on_wire, outcome.restored))
         _add_hint(reply, tools.HINT_RESTORED())
@@ -183,7 +152,7 @@ def forgotten(outcome: Forgotten) -> Reply:
 
 
 def _one_or_several(facts: list[Fact]) -> Reply:
-    """Only the shell ends several at once."""
+    """Return the facts under `fact`, or under `facts` for the shell, which can end several at once."""
     return {"fact": on_wire(facts[0])} if len(facts) == 1 else {"facts": list(map(on_wire, facts))}
 
 
@@ -201,7 +170,7 @@ def _what_to_try(answer: Answer, advice: str) -> Reply:
 
 
 def on_wire(fact: Fact) -> Reply:
-    """The project and labels are cut to the usual limits, since an imported record has none."""
+    """Return a fact as a reply shows it. The project and labels are cut, since an imported record has no limits."""
     project, read = fact.project and shorten(fact.project, fields.MAX_PROJECT), fact.labels
     data: Reply = {"text": fact.text, "date": fact.date, "project": project}
     if kind_key(read.kind) != "note":

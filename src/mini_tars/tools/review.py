@@ -19,7 +19,7 @@ _ARGUMENTS = (Argument("project", "string", say.ARGUMENT_PROJECT), Argument("off
 
 
 def review_prompt(service: Service) -> Tool:
-    """A prompt is declared, and its arguments are checked, as a tool's are. Its reply is its text."""
+    """Declare the prompt as a tool, whose reply is its text, so that its arguments are checked in the same way."""
     return Tool("review", say.PROMPT, partial(_text, service), "reads", _ARGUMENTS)
 
 
@@ -48,7 +48,7 @@ def _text(service: Service, *, project: str | None = None, offset: object = 0) -
 
 
 def _fitting(entries: Iterable[Reply], length: int) -> list[Reply]:
-    """The first ones that fit, and at least one. No text is cut, since a repeat needs all of it."""
+    """Return the first entries that fit, and at least one. No text is cut, since a repeat needs all of it."""
     kept = list(entries)
     while len(kept) > 1 and len(to_json(kept)) > length:
         kept.pop()

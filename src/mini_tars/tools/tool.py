@@ -1,4 +1,4 @@
-"""What a tool is: its arguments, declared once for the schema and the shell, and the checking of their names."""
+"""`Tool` and `Argument`: a tool is declared once, for its schema, its shell flags and the checking of a call."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple

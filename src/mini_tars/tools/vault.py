@@ -1,4 +1,4 @@
-"""A vault, as the tools that a server lists. Listing them reads no note and loads no NumPy."""
+"""The nine vault tools and their arguments. Listing them reads no note and loads no NumPy."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -159,7 +159,7 @@ class VaultTools:
         self._opened()
 
     def strong_passages(self, query: str, keywords: object) -> list[tuple[str, int]]:
-        """For a search of facts, which must neither wait for a vault that is loading nor fail with it."""
+        """Find passages for a search of facts, which must neither wait for a loading vault nor fail with it."""
         found = self._errands.submit(lambda: self._opened().strong_passages(query, keywords, _PASSAGES_WITH_FACTS))
         try:
             return found.result(timeout=_PATIENCE)

@@ -1,1 +1,1 @@
-"""Facts in and out of files."""
+"""Importing and exporting: our JSON and Markdown exports, rule files, and other programs' memories."""

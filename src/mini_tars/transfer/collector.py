@@ -1,12 +1,13 @@
-"""Another program's records, as a batch of facts."""
+"""Collecting an import's items as checked facts, cutting long ones, and noting why any was skipped."""
 
 import re
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, tzinfo
 
+from mini_tars import fields
 from mini_tars.common import coerce, dates
 from mini_tars.errors import DomainError
-from mini_tars.facts import fields, secrets
+from mini_tars.facts import secrets
 from mini_tars.facts.draft import Batch, Draft, checked
 from mini_tars.facts.imported_files import Rule
 from mini_tars.messages import refusals
@@ -17,6 +18,8 @@ _BREAKS = (r"\n\s*\n", r"(?<=[.!?…])\s|[。！？]", r"\n", r"\s")  # where to
 
 @dataclass
 class Collector:
+    """What one import has accepted and skipped so far."""
+
     zone: tzinfo
     project: str | None
     allow_secrets: bool
@@ -25,11 +28,11 @@ class Collector:
     _skipped: list[tuple[str, str]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        """A project that would have every item skipped is refused at once."""
+        """Refuse at once a project that would have every item skipped."""
         checked(Draft("-", self.project), allow_secrets=self.allow_secrets)
 
     def add(self, origin: str, text: object, meta: Meta, when: object, *, subject: str = "") -> None:
-        """A fact for `text`, or several if it is long, each led by `subject`. Raises the reason to skip it."""
+        """Add a fact for `text`, or several if it is long, each led by `subject`. Raises the reason to skip it."""
         text = coerce.string("text", "" if text is None else text).replace("\r\n", "\n").strip()
         if not text:
             raise refusals.EMPTY_ITEM()
@@ -49,7 +52,7 @@ class Collector:
             self._origins[number] = origin
 
     def screened(self, origin: str, rules: list[Rule]) -> list[Rule]:
-        """Those that pass the checks. Each of the others is skipped alone."""
+        """Return the rules that pass the checks. Each of the others is skipped alone."""
         passed = []
         for number, rule in enumerate(rules, 1):
             try:
@@ -69,7 +72,7 @@ class Collector:
         return Batch(self._facts, self._origins, self._skipped, dated, events)
 
     def moment(self, when: object) -> datetime:
-        """A timestamp (UTC unless it says otherwise), a Unix time in seconds or milliseconds, or a day."""
+        """Read a timestamp (UTC unless it says otherwise), a Unix time in seconds or milliseconds, or a day."""
         try:
             if isinstance(when, int | float) or (isinstance(when, str) and re.fullmatch(r"\d{9,}(\.\d+)?", when)):
                 return datetime.fromtimestamp(float(when) / (1000 if float(when) > 1e11 else 1), UTC)
@@ -83,7 +86,7 @@ class Collector:
 
 
 def split(text: str, limit: int) -> list[str]:
-    """`text` in parts of at most `limit` characters, cut at paragraphs, else sentences, lines or words."""
+    """Cut `text` into parts of at most `limit` characters, at paragraphs, else sentences, lines or words."""
     parts, start = [], 0
     while len(text) - start > limit:
         window = text[start : start + limit + 1]

@@ -1,14 +1,14 @@
-"""From the paths that an import names to the documents that they hold, each with its project."""
+"""Reading the Markdown that an import names, file or folder: which kind each file is, and which project it goes to."""
 
 import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from mini_tars import fields
 from mini_tars.common import repositories
 from mini_tars.common.paths import expand
 from mini_tars.errors import DomainError
-from mini_tars.facts import fields
 from mini_tars.facts.imported_files import ImportedFile, ImportedFiles
 from mini_tars.messages import commands, importing, refusals
 from mini_tars.transfer import markdown_export, memory_files
@@ -17,7 +17,7 @@ from mini_tars.transfer.rules import locations, rule_file
 
 
 class Projects(NamedTuple):
-    """Where facts go."""
+    """What decides the project of an imported file."""
 
     is_named: bool  # by --project, which then holds for every file
     of_folder: Callable[[Path], str | None]  # as `auto` would say there
@@ -25,7 +25,7 @@ class Projects(NamedTuple):
 
 
 def located(name: str) -> Path:
-    """Absolute. The file itself may be a link: CLAUDE.md often is, and its own name and place are what count."""
+    """Return an absolute path, without following the file itself: CLAUDE.md is often a link, and its name counts."""
     path = Path(os.path.abspath(os.path.expanduser(name)))
     if path.is_dir():
         return expand(path)
@@ -33,11 +33,12 @@ def located(name: str) -> Path:
 
 
 def takes(path: Path) -> bool:
+    """Tell whether a path is for this module: a folder, a Markdown file or a rule file."""
     return path.is_dir() or (path.is_file() and (path.suffix.lower() == ".md" or locations.is_rule_file(path)))
 
 
 def home_of(path: Path) -> Path:
-    """The folder whose repository, or else whose name, gives a file its project."""
+    """Return the folder whose repository, or else whose name, gives a file its project."""
     about = (
         locations.folder_of_rules(path / "x.mdc") or locations.folder_of_rules(path / "x.md") if path.is_dir() else None
     )
@@ -45,7 +46,7 @@ def home_of(path: Path) -> Path:
 
 
 def read(path: Path, projects: Projects, collector: Collector) -> ImportedFiles:
-    """A file, or a folder with its subfolders."""
+    """Read a file, or a folder with its subfolders."""
     if not path.is_dir():
         return ImportedFiles([_document(path, projects, collector)], collector.skipped)
     visible = [file for file in rule_file.files_under(path) if not _is_hidden(file.relative_to(path))]
@@ -58,10 +59,10 @@ def read(path: Path, projects: Projects, collector: Collector) -> ImportedFiles:
 
 
 def read_rules(folder: Path, projects: Projects, collector: Collector) -> ImportedFiles:
-    """Every rule file of the repository, or of this part of it."""
+    """Read every rule file of the repository, or of this part of it."""
     if not folder.is_dir():
         raise importing.NOT_A_FOLDER(path=folder)
-    files = rule_file.rule_files_under(folder, repositories.look(folder).root)
+    files = rule_file.rule_files_under(folder, repositories.around(folder).root)
     return _several(files, folder, projects, collector)
 
 
@@ -82,7 +83,7 @@ def _several(files: list[Path], folder: Path, projects: Projects, collector: Col
 def _document(file: Path, projects: Projects, collector: Collector) -> ImportedFile:
     given, home = fields.stored_as(collector.project), home_of(file)
     is_personal = locations.client_folder_of(file) is not None
-    root = None if is_personal else repositories.look(expand(home)).root
+    root = None if is_personal else repositories.around(expand(home)).root
     text = rule_file.read_text(file)
     if (header := markdown_export.header(text)) is not None:
         stated = fields.project(header.get("project"))
@@ -94,4 +95,4 @@ def _document(file: Path, projects: Projects, collector: Collector) -> ImportedF
     if not (locations.is_rule_file(file) or (is_personal and "rules" in file.parts)):
         return memory_files.read(file, text, given, collector)
     project = given if projects.is_named else None if is_personal else given or projects.of_folder(home)
-    return rule_file.rule_file(file, root, project, collector)
+    return rule_file.read(file, root, project, collector)

@@ -1,4 +1,4 @@
-"""Telling, by its content, what kind of memory a path holds."""
+"""Telling by its content whether a file is an export or another program's memory, and reading it as that."""
 
 import sys
 from collections.abc import Callable
@@ -7,9 +7,10 @@ from typing import Any
 
 from mini_tars.common.paths import expand
 from mini_tars.common.text import decode, to_json
-from mini_tars.facts.draft import Batch, Export
+from mini_tars.facts.draft import Batch
 from mini_tars.messages import importing, refusals
-from mini_tars.transfer import export_format, input_files, knowledge_graph, mindflow, streaming
+from mini_tars.models import Snapshot
+from mini_tars.transfer import export_format, input_files, knowledge_graph, mindflow
 from mini_tars.transfer.collector import Collector
 
 
@@ -27,20 +28,13 @@ class Source:
             return input_files.read_limited(file, input_files.MAX_IMPORT_BYTES)
 
     @cached_property
-    def text(self) -> str:
-        input_files.refuse_past(input_files.MAX_OTHER_BYTES, len(self.data))
-        return input_files.text_of(self.data)
-
-    @cached_property
     def start(self) -> str:
         """Enough of the text to tell its format by."""
         return decode(self.data[: 2**20], "replace")
 
     @cached_property
     def document(self) -> Any:
-        if not self.start.lstrip().startswith("{"):
-            return input_files.parse_json(self.text)
-        return streaming.parse(self.data, packing="facts")
+        return input_files.parse_export(self.data)
 
 
 def _mindflow(source: Source, collector: Collector) -> Batch | None:
@@ -60,7 +54,7 @@ def _graph_lines(source: Source, collector: Collector) -> Batch | None:
 
 
 def _graph_document(source: Source, collector: Collector) -> Batch | None:
-    """The same records in an array, or in one object as `entities` and `relations`."""
+    """Read the same records from an array, or from one object as `entities` and `relations`."""
     if not source.start.lstrip().startswith(("{", "[")) and source.start.strip():
         raise importing.UNKNOWN_FORMAT()
     records = source.document
@@ -80,7 +74,8 @@ _FORMATS: tuple[Callable[[Source, Collector], Batch | None], ...] = (
 )
 
 
-def read(name: str, collector: Collector) -> Export | Batch:
+def read(name: str, collector: Collector) -> Snapshot | Batch:
+    """Read a file, or with `-` standard input: an export gives a snapshot, and another program's memory a batch."""
     source = Source(name)
     try:
         batches = (read_as(source, collector) for read_as in _FORMATS)

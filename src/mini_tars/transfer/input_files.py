@@ -1,11 +1,12 @@
-"""Bytes to text and JSON, however an editor or a shell saved them."""
+"""Reading a file to import: within its size limit, as text in any Unicode encoding, and as strict JSON."""
 
 import io
 import json
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, BinaryIO
+from collections import Counter
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from typing import Any, BinaryIO, Generic, TypeVar
 
 from mini_tars.common.text import decode
 from mini_tars.messages import refusals
@@ -13,10 +14,14 @@ from mini_tars.messages import refusals
 MAX_IMPORT_BYTES = 512 * 2**20  # of an export
 MAX_OTHER_BYTES = 64 * 2**20  # of another program's memory, which is read whole
 SQLITE_HEADER = b"SQLite format 3\0"
+_PIECE = 2**16  # characters of a long line that are parsed at a time
+
+_Item = TypeVar("_Item")
+_Event = tuple[str, str, Any]  # the path to a value, what the parser met there, and the value
 
 
 def read_limited(file: BinaryIO, limit: int = MAX_OTHER_BYTES) -> bytes:
-    """A file that is too large is refused by its size, a pipe as soon as it passes the limit."""
+    """Read all of a file. One that is too large is refused by its size, and a pipe as soon as it passes the limit."""
     if file.seekable():
         start = file.tell()
         refuse_past(limit, file.seek(0, 2) - start)
@@ -41,16 +46,11 @@ def text_of(data: bytes) -> str:
 
 
 def parse_json(source: str | bytes) -> Any:
+    """Parse JSON strictly: a repeated key, or a number that is not finite, is refused."""
     if not source.strip():
         raise refusals.FILE_EMPTY()
-    with json_refusals():
-        return json.loads(source, **_STRICT)
-
-
-@contextmanager
-def json_refusals() -> Iterator[None]:
     try:
-        yield
+        return json.loads(source, object_pairs_hook=_without_repeats, parse_constant=_finite, parse_float=_finite)
     except json.JSONDecodeError as error:
         raise refusals.FILE_JSON(line=error.lineno, column=error.colno) from None
     except UnicodeError:
@@ -67,19 +67,73 @@ def _finite(text: str) -> float:
     return number
 
 
-def without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A lost `},{` joins two facts into valid JSON, and the first would vanish."""
+class _Record(dict[str, Any]):
+    """A JSON object that refuses a repeated key: a lost `},{` joins two facts, and the first would vanish."""
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        if key in self:
+            raise refusals.FILE_REPEATED_KEY(key=key[:40])
+        super().__setitem__(key, value)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     record = dict(pairs)
     if len(record) < len(pairs):
-        keys = [key for key, _ in pairs]
-        repeated = next(key for key, first in zip(keys, [*record, None], strict=False) if key != first)
+        repeated, _ = Counter(key for key, _ in pairs).most_common(1)[0]
         raise refusals.FILE_REPEATED_KEY(key=repeated[:40])
     return record
 
 
-_STRICT: dict[str, Any] = {
-    "object_pairs_hook": without_repeated_keys,
-    "parse_constant": _finite,
-    "parse_float": _finite,
-}
-DECODER = json.JSONDecoder(**_STRICT)
+def parse_export(data: bytes) -> Any:
+    """Parse what may be an export. Whole, it takes eight times its size in memory, so a large one is streamed.
+
+    Its `facts` are then a `Stream`.
+    """
+    if len(data) <= MAX_OTHER_BYTES:
+        return parse_json(text_of(data))
+    import ijson  # here, because few exports are this large
+
+    def items(prefix: str, events: Iterator[_Event]) -> Iterator[Any]:
+        return ijson.items(events, prefix, map_type=_Record)  # type: ignore[no-any-return]
+
+    [document] = items("", (event for event in _events(data) if not event[0].startswith("facts.item")))
+    if isinstance(document, dict) and document.get("facts") == []:
+        return document | {"facts": Stream(lambda: items("facts.item", _events(data)))}
+    return document
+
+
+class Stream(Generic[_Item]):
+    """Items that are read again each time that they are gone through, so that they are never all in memory."""
+
+    def __init__(self, read: Callable[[], Iterator[_Item]], count: int = 0) -> None:
+        self._read, self._count = read, count
+
+    def __iter__(self) -> Iterator[_Item]:
+        return self._read()
+
+    def __len__(self) -> int:
+        return self._count
+
+
+def _events(data: bytes) -> Iterator[_Event]:
+    """Yield the parser's events. It is fed UTF-8 a line at a time, so that a fault has a place."""
+    import ijson
+
+    text, line, column = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)), 1, 0
+    parsed = ijson.sendable_list()
+    parser = ijson.parse_coro(parsed)
+    try:
+        while piece := text.readline(_PIECE):
+            parser.send(piece.encode())
+            yield from (
+                (at, kind, _finite(str(value)) if type(value) is Decimal else value) for at, kind, value in parsed
+            )
+            parsed.clear()
+            line, column = (line + 1, 0) if piece.endswith("\n") else (line, column + len(piece))
+        parser.close()
+    except ijson.JSONError:
+        raise refusals.FILE_JSON(line=line, column=column + 1) from None
+    except UnicodeError:
+        raise refusals.FILE_ENCODING() from None
+    except ValueError:
+        raise refusals.FILE_NUMBER() from None

@@ -1,4 +1,4 @@
-"""The JSON Lines file of `@modelcontextprotocol/server-memory`: entities with observations, and relations."""
+"""Reading the JSON Lines file of `@modelcontextprotocol/server-memory`: entities with observations, and relations."""
 
 import re
 import time
@@ -65,7 +65,7 @@ def _type_of(record: dict[str, Any]) -> str:
 
 
 def _statements(record: dict[str, Any]) -> list[tuple[str, object, object]]:
-    """Each as (subject, text, time), since an observation alone does not say what it is about."""
+    """List a record's statements as (subject, text, time), since an observation alone does not say what it is about."""
     when = _time_of(record)
     if _type_of(record) == "relation":
         source, relation, target = (_field(record, name) for name in ("from", "relationType", "to"))

@@ -1,24 +1,24 @@
-"""A project as Markdown, to commit or hand to a colleague: a list item for each fact, with its details in a comment.
+"""Writing and reading a project's Markdown export: a list item for each fact, with its details in a comment.
 
 Every line of a text is indented, and whatever in it could open a comment, or be changed by an editor, is written as a
 character reference. So no text can pass for the file's structure.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from mini_tars.common import coerce, dates, identity
+from mini_tars import fields
+from mini_tars.common import identity
 from mini_tars.common.markdown_marks import BULLET
 from mini_tars.common.text import to_json, wording
 from mini_tars.errors import DomainError
-from mini_tars.facts import fields
-from mini_tars.facts.draft import Draft, Export
+from mini_tars.facts.draft import Draft
 from mini_tars.facts.imported_files import ImportedFile, Rule, dated_mark_of, digest_of, mark_of
-from mini_tars.facts.staleness import clean_path
 from mini_tars.messages import importing, refusals
-from mini_tars.models import SHARED, Fact, Labels
+from mini_tars.models import SHARED, Fact, Facts, Labels, Snapshot
 from mini_tars.transfer import input_files
 from mini_tars.transfer.collector import Collector
 
@@ -32,13 +32,17 @@ _FRAGILE = re.compile(
 )
 
 
-def dump(project: str | None, facts: Iterable[Fact]) -> bytes:
-    """By date, so that a new fact is a few lines at the end, and the same facts always give the same bytes."""
+def dump(project: str | None, facts: Facts) -> bytes:
+    """Write the file, by date, so that a new fact is a few lines at the end and the same facts give the same bytes."""
     title = _protected(" ".join((project or "mini-tars").split()))
     lines = [f"# {title}", "", _comment({"format": VERSION, "project": project}, "mini-tars ")]
+    replaced = defaultdict(list)
+    for fact in facts:
+        replaced[fact.superseded_by].append(fact.uid)
     for fact in sorted(facts, key=lambda fact: (fact.date, fact.text, fact.uid)):
         first, *rest = _protected(fact.text).split("\n")
-        lines += ["", f"- {first}", *(f"  {line}" if line else "" for line in rest), f"  {_comment(_details(fact))}"]
+        details = _comment(_details(fact, sorted(replaced[fact.id])))
+        lines += ["", f"- {first}", *(f"  {line}" if line else "" for line in rest), f"  {details}"]
     return ("\n".join(lines) + "\n").encode()
 
 
@@ -50,19 +54,21 @@ def _comment(values: dict[str, Any], start: str = "") -> str:
     return "<!-- " + start + to_json(values).replace(">", "\\u003e").replace("<", "\\u003c") + " -->"
 
 
-def _details(fact: Fact) -> dict[str, Any]:
-    labels = {} if fact.labels == Labels() else {"kind": fact.kind, "importance": fact.importance, "tags": fact.tags}
-    values = {"date": fact.date, **labels, "keywords": fact.keywords, "files": fact.files, "expires": fact.expires}
+def _details(fact: Fact, replaces: list[str]) -> dict[str, Any]:
+    """Return what an item's comment holds. `replaces` are the identities of the items that it will correct."""
+    labels = {} if fact.labels == Labels() else fact.labels._asdict()
+    others = {name: getattr(fact, name) for name in fields.ARGUMENTS if name not in Labels._fields}
+    values = {"date": fact.date, **labels, **others, "replaces": replaces}
     return {key: value for key, value in values.items() if value} | {"id": f"{fact.uid}.{_short_mark(fact.text)}"}
 
 
 def _short_mark(text: str) -> str:
-    """Tells whether the text was edited by hand since the export."""
+    """Hash a text briefly, to tell later whether it was edited by hand."""
     return mark_of(text)[:4]
 
 
 def header(text: str) -> dict[str, Any] | None:
-    """None if it is not such a file."""
+    """Return the format and project that a Markdown export states, or None for any other text."""
     if not (found := _HEADER.search(text[:10_000])):
         return None
     values: dict[str, Any] = input_files.parse_json(found[1])
@@ -77,7 +83,7 @@ def read(file: Path, text: str, name: str, project: str | None, collector: Colle
 
 
 def rules_in(file: Path, text: str, collector: Collector) -> list[Rule]:
-    """An item that cannot be read refuses the file, since leaving it out would retire its fact."""
+    """Read the items. One that cannot be read refuses the file, since leaving it out would retire its fact."""
     rules = []
     for number, lines in _items(text, collector, file.name):
         try:
@@ -87,8 +93,8 @@ def rules_in(file: Path, text: str, collector: Collector) -> list[Rule]:
     return rules
 
 
-def unknown_to(memory: Export, rules: list[Rule]) -> list[Rule]:
-    """Those that the memory has never held or imported."""
+def unknown_to(memory: Snapshot, rules: list[Rule]) -> list[Rule]:
+    """Return the items that the memory has never held or imported."""
     wordings = {wording(fact.text) for fact in memory.facts}
     imported = {entry.mark for record in memory.side_tables.imports for entry in record.entries}
     # Only these can have had a wording here that they no longer have.
@@ -124,15 +130,14 @@ def _rule(lines: list[str], collector: Collector) -> Rule:
     written = "\n".join(line for line in lines if not _DETAILS.fullmatch(line)).strip()
     text = re.sub(r"&#(\d{1,5});", lambda found: chr(int(found[1])), written)
     uid, _, mark = str(details.get("id", "")).partition(".")
-    days = {key: dates.read_day(details[key], collector.zone) for key in ("date", "expires") if details.get(key)}
-    draft = Draft(
-        text,
-        labels=fields.labels(
-            kind=details.get("kind") or "note", tags=details.get("tags") or [], importance=details.get("importance")
-        ),
-        keywords=coerce.keywords(details.get("keywords")),
-        files=tuple(clean_path(path, None) for path in fields.files(details.get("files")) or ()),
-        day=days.get("date"),
-        expires=days.get("expires"),
+    written_details = {name: details[name] for name in fields.ARGUMENTS if details.get(name)}
+    given = fields.clean(
+        {"kind": "note", "tags": [], "files": []} | written_details, fields.Surroundings(collector.zone)
     )
-    return Rule(draft, text, uid=uid if identity.is_valid(uid) else "", is_as_exported=mark == _short_mark(text))
+    return Rule(
+        Draft(text, given=given),
+        text,
+        uid=uid if identity.is_valid(uid) else "",
+        is_as_exported=mark == _short_mark(text),
+        replaces=fields.uids("replaces", details.get("replaces")),
+    )

@@ -1,13 +1,14 @@
-"""Claude Code's memory folder: a Markdown file for each memory, and MEMORY.md as their index."""
+"""Reading Claude Code's memory folder: a Markdown file for each memory, and MEMORY.md as their index."""
 
 import re
 from pathlib import Path
 
+from mini_tars import fields
 from mini_tars.common import dates
 from mini_tars.common.markdown_marks import BULLET
 from mini_tars.common.text import escape
 from mini_tars.errors import DomainError
-from mini_tars.facts import fields, secrets
+from mini_tars.facts import secrets
 from mini_tars.facts.draft import Draft
 from mini_tars.facts.imported_files import ImportedFile, Rule, digest_of
 from mini_tars.messages import commands, refusals
@@ -36,12 +37,9 @@ def read(file: Path, text: str, project: str | None, collector: Collector) -> Im
         modified = collector.moment(values.get("modified"))
     except DomainError:
         modified = collector.moment(file.stat().st_mtime)
-    draft = Draft(
-        "",
-        labels=fields.NamedLabels(kind=(rule_file.text_value(values, "type") or "note")[: fields.MAX_KIND]),
-        meta={"file": escape(file.name), **described},
-        day=dates.read_day(modified, collector.zone),
-    )
+    kind = (rule_file.text_value(values, "type") or "note")[: fields.MAX_KIND]
+    given = {"kind": kind, "date": str(dates.read_day(modified, collector.zone))}
+    draft = Draft("", given=given, meta={"file": escape(file.name), **described})
     pieces = _pieces(body, "" if description in body else description, collector)
     rules = [Rule(draft._replace(text=piece.text), piece.body, written_at=modified) for piece in pieces]
     return ImportedFile(
@@ -50,7 +48,7 @@ def read(file: Path, text: str, project: str | None, collector: Collector) -> Im
 
 
 def _pieces(body: str, description: str, collector: Collector) -> list[Piece]:
-    """One, unless it is too long or a line of it must be left out. The description is often the rule itself."""
+    """Return a memory as one piece, unless it is too long or holds a secret. Its description is often the rule."""
     whole = f"{description}\n\n{body}".strip()
     if len(whole) <= fields.MAX_TEXT and (collector.allow_secrets or not secrets.has_secret(whole)):
         return [Piece("", whole)] if whole else []

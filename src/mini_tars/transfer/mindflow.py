@@ -1,4 +1,4 @@
-"""mindflow's ContextStore: a SQLite table of events, each with a JSON payload."""
+"""Reading mindflow's ContextStore: a SQLite table of events, each with a JSON payload."""
 
 import sqlite3
 from contextlib import closing, suppress

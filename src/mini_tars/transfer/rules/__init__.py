@@ -1,1 +1,1 @@
-"""Files that people keep editing: rule files, memory files, and a project as Markdown."""
+"""Turning assistants' rule files, such as CLAUDE.md, into facts."""

@@ -1,4 +1,4 @@
-"""Reading a file that people keep editing into its rules."""
+"""Reading one rule file, with its frontmatter, scope and includes, and finding those under a folder."""
 
 import os
 import re
@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from mini_tars.common import frontmatter, git
 from mini_tars.common.markdown_marks import Fences
-from mini_tars.common.paths import expand
+from mini_tars.common.paths import clean_path, expand
 from mini_tars.errors import DomainError
 from mini_tars.facts.draft import Draft
 from mini_tars.facts.imported_files import ImportedFile, Rule, digest_of
-from mini_tars.facts.staleness import MAX_FILES, clean_path
+from mini_tars.fields import MAX_FILES
 from mini_tars.messages import importing, refusals
 from mini_tars.models import RULES
 from mini_tars.transfer import input_files
@@ -34,7 +34,7 @@ class FileText(NamedTuple):
 
 
 def read_text(file: Path) -> str:
-    """With plain line breaks."""
+    """Read a text file, with plain line breaks."""
     try:
         if not file.is_file():
             raise FileNotFoundError(2, os.strerror(2))
@@ -45,7 +45,7 @@ def read_text(file: Path) -> str:
 
 
 def parse(text: str) -> FileText:
-    """Frontmatter is often not valid YAML: `globs: *.ts`, or a colon in a description."""
+    """Split off the frontmatter, even if it is not valid YAML: `globs: *.ts`, or a colon in a description."""
     text = text.lstrip()
     if not (block := _FRONT.match(text)) or not frontmatter.find(text):
         return FileText({}, text)
@@ -66,8 +66,8 @@ def text_value(values: dict[str, Any], key: str) -> str:
     return value.strip() if isinstance(value := values.get(key), str) else ""
 
 
-def rule_file(file: Path, root: Path | None, project: str | None, collector: Collector) -> ImportedFile:
-    """`root` is the repository's, if there is one. Includes are followed inside it, or inside the file's folder."""
+def read(file: Path, root: Path | None, project: str | None, collector: Collector) -> ImportedFile:
+    """Read a file's rules. Includes are followed inside the repository's `root`, else inside the file's folder."""
     about = locations.folder_of_rules(file)
     bounds = expand(root or locations.client_folder_of(file) or about or file.parent)
     name = file.relative_to(root).as_posix() if root and file.is_relative_to(root) else str(file)
@@ -81,14 +81,16 @@ def rule_file(file: Path, root: Path | None, project: str | None, collector: Col
     for part, text in _with_includes(file, body, bounds, collector, parts={expand(file): None}):
         parts[os.path.relpath(part, file.parent)] = digest_of(part)
         for piece in splitting.split(text.expandtabs(4), title="" if has_title or part != file else description):
-            rules.append(Rule(Draft(piece.text, files=files, meta={"file": name[-300:]}), piece.body, gist=piece.gist))
+            rules.append(
+                Rule(Draft(piece.text, given={"files": files}, meta={"file": name[-300:]}), piece.body, gist=piece.gist)
+            )
     return ImportedFile(name, file, project, RULES, collector.screened(name, rules), parts)
 
 
 def _with_includes(
     file: Path, body: str, bounds: Path, collector: Collector, parts: dict[Path, None], depth: int = 0
 ) -> Iterator[tuple[Path, str]]:
-    """The file, without the lines that only include another, and then each of those. `parts` have been seen."""
+    """Yield the file without the lines that only include another, then each of those. `parts` have been seen."""
     fences, kept, wanted = Fences(), [], []
     for line in body.split("\n"):
         is_prose = not fences.holds(line) and "@" in line
@@ -122,7 +124,7 @@ def _with_includes(
 
 
 def _scope(values: dict[str, Any], folder: str, name: str, collector: Collector) -> tuple[str, ...]:
-    """The globs of the frontmatter, from the file's own `folder`; else that folder."""
+    """Return the globs of the frontmatter, from the file's own `folder`; else that folder."""
     is_always = text_value(values, "alwaysapply").lower() == "true"
     written = [] if is_always else [item for key in _SCOPE_KEYS for item in _globs(values.get(key))]
     if any(glob in ("*", "**", "**/*") for glob in written):
@@ -140,7 +142,7 @@ def _scope(values: dict[str, Any], folder: str, name: str, collector: Collector)
 
 
 def _globs(value: object) -> list[str]:
-    """A comma separates two, unless it is inside braces."""
+    """List the globs in a value. A comma separates two, unless it is inside braces."""
     texts = [text for text in (value if isinstance(value, list) else [value]) if isinstance(text, str)]
     lists = (text.strip()[1:-1] if re.fullmatch(r"\s*\[.*\]\s*", text) else text for text in texts)
     items = (_unquoted(item) for text in lists for item in re.findall(r"(?:\{[^{}]*\}|[^,])+", text))
@@ -148,7 +150,7 @@ def _globs(value: object) -> list[str]:
 
 
 def rule_files_under(folder: Path, root: Path | None) -> list[Path]:
-    """Those that git does not ignore. A link that leads out of the repository is not followed."""
+    """List the rule files that git does not ignore. A link that leads out of the repository is not followed."""
     listing = git.run(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard") if root else None
     if listing and listing.status == 0:
         paths = [folder / name for name in listing.output.split("\0") if name]

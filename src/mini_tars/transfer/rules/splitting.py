@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars.common.markdown_marks import LIST_MARK, Fences
 from mini_tars.common.text import fold, shorten
-from mini_tars.facts.fields import MAX_TEXT
+from mini_tars.fields import MAX_TEXT
 from mini_tars.transfer.rules import long_rules, markup
 
 if TYPE_CHECKING:

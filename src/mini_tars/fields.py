@@ -1,0 +1,271 @@
+"""A fact's fields, each declared once: its limit, its check, its column, and how it is inherited and merged.
+
+The database row, the export, `remember`, `edit`, merging and the check for secrets all follow `FIELDS`.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mini_tars.common import coerce, dates, identity
+from mini_tars.common.paths import clean_path
+from mini_tars.common.text import fold, to_json
+from mini_tars.messages import refusals
+from mini_tars.models import Fact, Labels, Meta, Seen, read_list, read_meta
+
+EVERYWHERE = "*"  # as a project: stored with none, searched in all
+MAX_TEXT = 2_000
+MAX_QUERY = 4_000
+MAX_PROJECT = 100
+MAX_KIND = 40
+MAX_TAGS = 20
+MAX_TAG = 64
+MAX_FILES = 10
+MAX_META_DEPTH = 32
+MAX_STORED_ID = coerce.MAX_ID // 2 - 1  # of an imported fact, which leaves room for those that follow
+
+
+class Surroundings(NamedTuple):
+    """What a check needs beside the value: the zone that days are in, and the root that paths start from."""
+
+    zone: tzinfo
+    root: Path | None = None
+
+
+class Field(NamedTuple):
+    """One attribute of `Fact`. Its name is also its key in an export, and its argument if a call can give it."""
+
+    name: str
+    check: Callable[[str, Any, Surroundings], Any]  # returns the clean value of what came from outside, or refuses it
+    column: str | None = None  # None for a label, which is kept inside `meta`
+    from_json: Callable[[str | None], Any] | None = None  # reads the column, if that holds JSON
+    is_always_exported: bool = False  # the others are left out when empty
+    is_editable: bool = False  # each change is stamped, and a merge takes the later one
+    is_argument: bool = False  # of `remember`, and of `edit`
+    is_inherited: bool = False  # by a correction that does not give it
+    most: int = 0  # items, for a list; a merge of two unstamped lists keeps the items of both
+    on_repeat: Callable[[Any, Any], Any] = lambda _held, given: given  # what a repeat makes of the two values
+
+
+# Checks of single values
+
+
+def fact_id(name: str, value: object) -> int:
+    """Read the id that a call names, also as the brief and the shell print it: `#7`."""
+    number = coerce.integer(name, value.strip().removeprefix("#") if isinstance(value, str) else value)
+    if not 0 < number <= coerce.MAX_ID:
+        raise refusals.UNKNOWN_ID(id=number)
+    return number
+
+
+def fact_ids(values: Iterable[object]) -> list[int]:
+    return list(dict.fromkeys(fact_id("id", value) for value in values))
+
+
+def id_in(query: str) -> int | None:
+    """Return the id in a query that is nothing else, such as `#7`."""
+    return int(query[1:]) if re.fullmatch(r"#[0-9]{1,15}", query) else None
+
+
+def stored_id(name: str, value: object, *_: object) -> int:
+    if not 0 < (number := coerce.integer(name, value)) <= MAX_STORED_ID:
+        raise refusals.OUT_OF_RANGE(name=name, least=1, most=MAX_STORED_ID)
+    return number
+
+
+def text(value: object) -> str:
+    if not isinstance(value, str):
+        raise refusals.NOT_TEXT(name="text")
+    if not (clean := coerce.string("text", value).strip()):
+        raise refusals.EMPTY_TEXT()
+    if len(clean) > MAX_TEXT:
+        raise refusals.TEXT_TOO_LONG(length=len(clean), limit=MAX_TEXT)
+    return clean
+
+
+def query(value: object) -> str:
+    if len(clean := coerce.string("query", value).strip()) > MAX_QUERY:
+        raise refusals.QUERY_TOO_LONG(length=len(clean), limit=MAX_QUERY)
+    return clean
+
+
+def project(value: object, *, name: str = "project") -> str | None:
+    if (clean := coerce.trimmed(name, value)) and len(clean) > MAX_PROJECT:
+        raise refusals.PROJECT_TOO_LONG(name=name, length=len(clean), limit=MAX_PROJECT)
+    return clean
+
+
+def stored_as(project: str | None) -> str | None:
+    """Return the project that is stored for a given name: none, for `*`."""
+    return None if project == EVERYWHERE else project
+
+
+def importance(name: str, value: object, *_: object) -> int:
+    if (number := coerce.integer(name, value)) not in (1, 2, 3):
+        raise refusals.OUT_OF_RANGE(name=name, least=1, most=3)
+    return number
+
+
+def meta(name: str, value: object, *_: object) -> Meta:
+    """Check a record. A value nested too deeply to be read back safely is kept as its JSON text."""
+    if not isinstance(value, dict):
+        raise refusals.NOT_OBJECT(name=name)
+    try:
+        return {key: to_json(item) if _is_too_deep(item) else item for key, item in value.items()}
+    except RecursionError:
+        raise refusals.NOT_OBJECT(name=name) from None
+
+
+def _is_too_deep(value: Any, depth: int = 0) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    items = value.values() if isinstance(value, dict) else value
+    return depth >= MAX_META_DEPTH or any(_is_too_deep(item, depth + 1) for item in items)
+
+
+def moment(name: str, value: Any) -> datetime:
+    try:
+        read = dates.read_moment(value.strip())
+        return read.astimezone(UTC) if read.tzinfo else read
+    except (AttributeError, ValueError, OverflowError):
+        raise refusals.NOT_TIMESTAMP(name=name) from None
+
+
+def uids(name: str, value: object, *_: object) -> tuple[str, ...]:
+    return tuple(_uid(name, each) for each in coerce.strings(name, value or []))
+
+
+def _uid(name: str, value: object, *_: object) -> str:
+    if not identity.is_valid(uid := coerce.string(name, value).strip()):
+        raise refusals.FILE_UID()
+    return uid
+
+
+def _exact_text(name: str, value: object, *_: object) -> str:
+    """Check a text, and keep the spaces around it, which an early release stored."""
+    text(value)
+    return coerce.string(name, value)
+
+
+def _any_project(name: str, value: object, *_: object) -> str | None:
+    """Check a project's name of any length, as 0.0.1 stored them."""
+    return stored_as(coerce.trimmed(name, value))
+
+
+def _day(_name: str, value: object, surroundings: Surroundings) -> str:
+    return dates.read_day(value, surroundings.zone).isoformat()
+
+
+def _timestamp(name: str, value: object, *_: object) -> str:
+    return dates.timestamp(moment(name, value))
+
+
+def _kind(name: str, value: object, *_: object) -> str:
+    return coerce.at_most(name, coerce.string(name, value).strip(), MAX_KIND)
+
+
+def _tags(name: str, value: object, *_: object) -> tuple[str, ...] | None:
+    return coerce.words(name, value, most=MAX_TAGS, longest=MAX_TAG)
+
+
+def _keywords(_name: str, value: object, *_: object) -> tuple[str, ...] | None:
+    return coerce.keywords(value)
+
+
+def _files(name: str, value: object, surroundings: Surroundings) -> tuple[str, ...] | None:
+    """Check cited paths and globs. In a text, the commas of `*.{ts,tsx}` separate nothing."""
+    if value == "null":
+        return None
+    if isinstance(value, str) and not re.match(r"""\s*\[\s*["'\]]""", value):
+        value = re.findall(r"(?:\{[^{}]*\}|[^,])+", value)
+    if len(paths := dict.fromkeys(coerce.strings(name, value))) > MAX_FILES:
+        raise refusals.TOO_MANY(name=name, limit=MAX_FILES)
+    return tuple(dict.fromkeys(clean_path(path, surroundings.root) for path in paths))
+
+
+def _seen(_name: str, value: object, *_: object) -> Seen | None:
+    seen = Seen.from_record(value)
+    return seen and seen._replace(held={clean_path(path, None): anchors for path, anchors in seen.held.items()})
+
+
+def _edits(name: str, value: object, *_: object) -> dict[str, str]:
+    if not isinstance(value, dict):
+        raise refusals.NOT_OBJECT(name=name)
+    return {field: dates.instant(moment(name, when)) for field, when in value.items()}
+
+
+def _more_keywords(held: tuple[str, ...], given: tuple[str, ...]) -> tuple[str, ...]:
+    """Join two lists. Past the limit, the oldest of those that were not given again make room."""
+    keywords, wanted = coerce.distinct((*held, *given)), set(map(fold, given))
+    excess = max(len(keywords) - coerce.MAX_KEYWORDS, 0)
+    dropped = [keyword for keyword in keywords if fold(keyword) not in wanted][:excess]
+    return tuple(keyword for keyword in keywords if keyword not in dropped)
+
+
+def _more_files(held: tuple[str, ...], given: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((*held, *given)))[-MAX_FILES:]
+
+
+_ARGUMENT: dict[str, Any] = {"is_argument": True, "is_editable": True}
+_INHERITED: dict[str, Any] = _ARGUMENT | {"is_inherited": True}
+
+# In the order of an export's keys.
+FIELDS = (
+    Field("id", stored_id, "id", is_always_exported=True),
+    Field("text", _exact_text, "text", is_always_exported=True, is_editable=True),
+    Field("date", _day, "fact_date", is_always_exported=True, **_ARGUMENT),
+    Field("project", _any_project, "project", is_always_exported=True, is_editable=True),
+    Field("created_at", _timestamp, "created_at", is_always_exported=True),
+    Field("superseded_by", stored_id, "superseded_by", is_always_exported=True),
+    Field("meta", meta, "meta", read_meta, is_always_exported=True),
+    Field("kind", _kind, **_INHERITED),
+    Field("tags", _tags, most=MAX_TAGS, **_INHERITED),
+    Field("importance", importance, **_INHERITED),
+    Field("uid", _uid, "uid", is_always_exported=True),
+    Field(
+        "keywords",
+        _keywords,
+        "keywords",
+        read_list,
+        is_always_exported=True,
+        most=coerce.MAX_KEYWORDS,
+        on_repeat=_more_keywords,
+        **_INHERITED,
+    ),
+    # A correction inherits only the files that are still there: see `CurrentRepository.confirmed`.
+    Field("files", _files, "files", read_list, most=MAX_FILES, on_repeat=_more_files, **_ARGUMENT),
+    Field("seen", _seen, "seen", lambda stored: Seen.from_record(read_meta(stored)), is_editable=True),
+    Field("expires", _day, "expires", **_ARGUMENT),
+    Field("retired", _day, "retired"),
+    Field("edits", _edits, "edits", lambda stored: read_meta(stored) or {}),
+    Field("aliases", uids, "aliases", read_list),
+)
+BY_NAME = {field.name: field for field in FIELDS}
+STORED = [field for field in FIELDS if field.column]
+EDITABLE = [field for field in FIELDS if field.is_editable]
+ARGUMENTS = [field.name for field in FIELDS if field.is_argument]
+DEFAULTS: dict[str, Any] = Labels._field_defaults | Fact._field_defaults | {"project": None}
+
+
+def clean(values: Mapping[str, object], surroundings: Surroundings) -> dict[str, Any]:
+    """Check each value as the field of its name. One that is null or blank was left out, and is dropped."""
+    present = ((name, value) for name, value in values.items() if not coerce.absent(value))
+    checked = ((name, BY_NAME[name].check(name, value, surroundings)) for name, value in present)
+    return {name: value for name, value in checked if value is not None}
+
+
+def plain(fact: Fact, name: str) -> Any:
+    """Return a field's value as JSON should write it."""
+    value = getattr(fact, name)
+    return value._asdict() if isinstance(value, Seen) else value
+
+
+def with_values(fact: Fact, values: Mapping[str, Any], source: str) -> Fact:
+    """Return a fact with these fields set. New labels go into its `meta`, whose other keys stay as they are."""
+    labels = fact.labels._replace(**{name: values[name] for name in Labels._fields if name in values})
+    fact = fact._replace(**{name: value for name, value in values.items() if name not in Labels._fields})
+    if labels == fact.labels:
+        return fact
+    return fact._replace(meta=fact.meta | labels.as_meta() if fact.meta else labels.record(source), labels=labels)
