@@ -7,7 +7,7 @@ from string import Formatter
 import pytest
 from support import ROOT
 
-from mini_tars.messages import Message, Refusal, language, refusals
+from mini_tars.messages import Message, Refusal, common, language
 
 SOURCE = ROOT / "src" / "mini_tars"
 
@@ -86,4 +86,4 @@ def test_a_refusal_in_portuguese_keeps_its_code(client, monkeypatch):
 
 
 def test_a_detail_cannot_add_a_line():
-    assert refusals.INVALID_DATE(value="a\nb\x1b{x}").message.startswith('"a\\nb\\u001b{x}"')
+    assert common.INVALID_DATE(value="a\nb\x1b{x}").message.startswith('"a\\nb\\u001b{x}"')

@@ -14,7 +14,7 @@ from mini_tars.common.paths import expand
 from mini_tars.common.text import decode
 from mini_tars.errors import DomainError
 from mini_tars.messages import config as say
-from mini_tars.messages import language_named, refusals
+from mini_tars.messages import language_named
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8765
@@ -108,8 +108,8 @@ class Settings(NamedTuple):
             return ZoneInfo(choice.value)
         except (KeyError, ValueError, OSError):
             if choice.origin == VARIABLES["tz"]:
-                raise refusals.UNKNOWN_ZONE(value=choice.value) from None
-            raise say.UNKNOWN_ZONE(name=choice.name("tz"), value=choice.value) from None
+                raise say.UNKNOWN_ZONE(value=choice.value) from None
+            raise say.CONFIG_UNKNOWN_ZONE(name=choice.name("tz"), value=choice.value) from None
 
     def machine_zone_if_different(self) -> str | None:
         """Return the name of the machine's zone, if none was chosen and its clock now differs from the default's."""
@@ -127,7 +127,7 @@ class Settings(NamedTuple):
         if not (choice := self.choice("port")):
             return DEFAULT_PORT
         if not 0 < (number := coerce.integer(choice.origin, choice.value)) < 65536:
-            raise refusals.OUT_OF_RANGE(name=choice.origin, least=1, most=65535)
+            raise say.OUT_OF_RANGE(name=choice.origin, least=1, most=65535)
         return number
 
     @property

@@ -12,7 +12,10 @@ from typing import Any, NamedTuple
 from mini_tars.common import coerce, dates, identity
 from mini_tars.common.paths import clean_path
 from mini_tars.common.text import fold, to_json
-from mini_tars.messages import refusals
+from mini_tars.messages import common as say_common
+from mini_tars.messages import config as say_config
+from mini_tars.messages import facts as say
+from mini_tars.messages import storage as say_storage
 from mini_tars.models import Fact, Labels, Meta, Seen, read_list, read_meta
 
 EVERYWHERE = "*"  # as a project: stored with none, searched in all
@@ -56,7 +59,7 @@ def fact_id(name: str, value: object) -> int:
     """Read the id that a call names, also as the brief and the shell print it: `#7`."""
     number = coerce.integer(name, value.strip().removeprefix("#") if isinstance(value, str) else value)
     if not 0 < number <= coerce.MAX_ID:
-        raise refusals.UNKNOWN_ID(id=number)
+        raise say_storage.UNKNOWN_ID(id=number)
     return number
 
 
@@ -71,29 +74,29 @@ def id_in(query: str) -> int | None:
 
 def stored_id(name: str, value: object, *_: object) -> int:
     if not 0 < (number := coerce.integer(name, value)) <= MAX_STORED_ID:
-        raise refusals.OUT_OF_RANGE(name=name, least=1, most=MAX_STORED_ID)
+        raise say_config.OUT_OF_RANGE(name=name, least=1, most=MAX_STORED_ID)
     return number
 
 
 def text(value: object) -> str:
     if not isinstance(value, str):
-        raise refusals.NOT_TEXT(name="text")
+        raise say_common.NOT_TEXT(name="text")
     if not (clean := coerce.string("text", value).strip()):
-        raise refusals.EMPTY_TEXT()
+        raise say.EMPTY_TEXT()
     if len(clean) > MAX_TEXT:
-        raise refusals.TEXT_TOO_LONG(length=len(clean), limit=MAX_TEXT)
+        raise say.TEXT_TOO_LONG(length=len(clean), limit=MAX_TEXT)
     return clean
 
 
 def query(value: object) -> str:
     if len(clean := coerce.string("query", value).strip()) > MAX_QUERY:
-        raise refusals.QUERY_TOO_LONG(length=len(clean), limit=MAX_QUERY)
+        raise say.QUERY_TOO_LONG(length=len(clean), limit=MAX_QUERY)
     return clean
 
 
 def project(value: object, *, name: str = "project") -> str | None:
     if (clean := coerce.trimmed(name, value)) and len(clean) > MAX_PROJECT:
-        raise refusals.PROJECT_TOO_LONG(name=name, length=len(clean), limit=MAX_PROJECT)
+        raise say.PROJECT_TOO_LONG(name=name, length=len(clean), limit=MAX_PROJECT)
     return clean
 
 
@@ -104,18 +107,18 @@ def stored_as(project: str | None) -> str | None:
 
 def importance(name: str, value: object, *_: object) -> int:
     if (number := coerce.integer(name, value)) not in (1, 2, 3):
-        raise refusals.OUT_OF_RANGE(name=name, least=1, most=3)
+        raise say_config.OUT_OF_RANGE(name=name, least=1, most=3)
     return number
 
 
 def meta(name: str, value: object, *_: object) -> Meta:
     """Check a record. A value nested too deeply to be read back safely is kept as its JSON text."""
     if not isinstance(value, dict):
-        raise refusals.NOT_OBJECT(name=name)
+        raise say.NOT_OBJECT(name=name)
     try:
         return {key: to_json(item) if _is_too_deep(item) else item for key, item in value.items()}
     except RecursionError:
-        raise refusals.NOT_OBJECT(name=name) from None
+        raise say.NOT_OBJECT(name=name) from None
 
 
 def _is_too_deep(value: Any, depth: int = 0) -> bool:
@@ -130,7 +133,7 @@ def moment(name: str, value: Any) -> datetime:
         read = dates.read_moment(value.strip())
         return read.astimezone(UTC) if read.tzinfo else read
     except (AttributeError, ValueError, OverflowError):
-        raise refusals.NOT_TIMESTAMP(name=name) from None
+        raise say.NOT_TIMESTAMP(name=name) from None
 
 
 def uids(name: str, value: object, *_: object) -> tuple[str, ...]:
@@ -139,7 +142,7 @@ def uids(name: str, value: object, *_: object) -> tuple[str, ...]:
 
 def _uid(name: str, value: object, *_: object) -> str:
     if not identity.is_valid(uid := coerce.string(name, value).strip()):
-        raise refusals.FILE_UID()
+        raise say.FILE_UID()
     return uid
 
 
@@ -181,7 +184,7 @@ def _files(name: str, value: object, surroundings: Surroundings) -> tuple[str, .
     if isinstance(value, str) and not re.match(r"""\s*\[\s*["'\]]""", value):
         value = re.findall(r"(?:\{[^{}]*\}|[^,])+", value)
     if len(paths := dict.fromkeys(coerce.strings(name, value))) > MAX_FILES:
-        raise refusals.TOO_MANY(name=name, limit=MAX_FILES)
+        raise say_common.TOO_MANY(name=name, limit=MAX_FILES)
     return tuple(dict.fromkeys(clean_path(path, surroundings.root) for path in paths))
 
 
@@ -192,7 +195,7 @@ def _seen(_name: str, value: object, *_: object) -> Seen | None:
 
 def _edits(name: str, value: object, *_: object) -> dict[str, str]:
     if not isinstance(value, dict):
-        raise refusals.NOT_OBJECT(name=name)
+        raise say.NOT_OBJECT(name=name)
     return {field: dates.instant(moment(name, when)) for field, when in value.items()}
 
 

@@ -17,7 +17,7 @@ from mini_tars.facts.removal import Removed
 from mini_tars.facts.repository import CurrentRepository
 from mini_tars.facts.write import Stored as Stored
 from mini_tars.facts.write import WriteContext
-from mini_tars.messages import refusals
+from mini_tars.messages import facts as say
 from mini_tars.models import UNFILTERED, Fact, Filters, Hit, Scope, SideTables, Snapshot, label_keys
 from mini_tars.store import ProjectCount, Store
 
@@ -167,7 +167,7 @@ class Service:
     def rename_project(self, old: str, new: str) -> tuple[str, int]:
         """Move every fact of `old` to `new`, which may exist. Returns the spelling used and the count."""
         if not (name := fields.stored_as(fields.project(new))):
-            raise refusals.NO_PROJECT_NAME()
+            raise say.NO_PROJECT_NAME()
         if not self._allow_secrets:
             secrets.refuse_secrets(name)
         with self._store.writing():
@@ -187,7 +187,7 @@ class Service:
         name = fields.stored_as(self._project(project))
         with self._store.reading():
             if not (facts := self._store.of_project(fold(name or ""))):
-                raise refusals.UNKNOWN_PROJECT(name=project)
+                raise say.UNKNOWN_PROJECT(name=project)
             ids = {fact.id for fact in facts}
             for at, fact in enumerate(facts):
                 if fact.superseded_by and fact.superseded_by not in ids:
@@ -199,7 +199,7 @@ class Service:
         """Fill an empty database, keeping ids and links. All or nothing."""
         with self._store.writing():
             if not self._store.is_empty():
-                raise refusals.DATABASE_NOT_EMPTY(path=self._store.path)
+                raise say.DATABASE_NOT_EMPTY(path=self._store.path)
             self._store.load(snapshot)
 
     def merge(self, batch: Batch, progress: "Progress" = iter) -> "ImportSummary":

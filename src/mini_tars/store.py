@@ -14,7 +14,7 @@ from mini_tars.common import identity
 from mini_tars.common.paths import expand
 from mini_tars.common.text import fold, to_json
 from mini_tars.errors import DomainError
-from mini_tars.messages import refusals
+from mini_tars.messages import storage as say
 from mini_tars.models import Fact, Filters, ImportRecord, Labels, Scope, SideTables, Snapshot
 from mini_tars.storage import backups, change_log, erase, rows, schema, side_tables
 from mini_tars.storage.change_log import Cursor as Cursor
@@ -120,7 +120,7 @@ class Store:
     def back_up(self, day: date) -> backups.Backup:
         with self._database.transaction(write=True):
             if self.is_empty():
-                raise refusals.NOTHING_TO_BACK_UP(path=self.path)
+                raise say.NOTHING_TO_BACK_UP(path=self.path)
             return backups.described(backups.take_of(self.path, day))
 
     def newest_backup(self) -> backups.Backup | None:
@@ -132,7 +132,7 @@ class Store:
     def get(self, fact_id: int) -> Fact:
         if fact := self.find(fact_id):
             return fact
-        raise refusals.UNKNOWN_ID(id=fact_id)
+        raise say.UNKNOWN_ID(id=fact_id)
 
     def find(self, fact_id: int) -> Fact | None:
         return next(iter(self._facts("WHERE id = :id", id=fact_id)), None)

@@ -16,7 +16,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from mini_tars.common import files
 from mini_tars.common.paths import expand
-from mini_tars.messages import setup as say
+from mini_tars.messages import assistants as say
 
 Table = MutableMapping[str, Any]
 

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from mini_tars.common.text import escape, shorten, to_json
 from mini_tars.facts.brief import ESSENTIAL, IMPORTED, PREFERENCE, rank
-from mini_tars.messages import Message, hooks
+from mini_tars.messages import Message
+from mini_tars.messages import assistants as say
 from mini_tars.models import Fact
 
 MAX_BRIEF = 2_000  # characters, the last line break included
@@ -30,20 +31,20 @@ class Brief(NamedTuple):
 
 def opening(project: str | None, today: date, *, has_vault: bool) -> str:
     """Return the brief's first line, which names the project and the day, and mentions the vault if there is one."""
-    start = hooks.BRIEF_PROJECT(project=quote(project, 120)) if project else hooks.BRIEF_GENERAL()
-    return " ".join([start, hooks.TODAY(day=today), *[hooks.VAULT()] * has_vault])
+    start = say.BRIEF_PROJECT(project=quote(project, 120)) if project else say.BRIEF_GENERAL()
+    return " ".join([start, say.TODAY(day=today), *[say.VAULT()] * has_vault])
 
 
 def brief(first_line: str, facts: Sequence[Fact], total: int, checked: Callable[[Fact], Fact]) -> Brief:
     """Fit `facts`, given in order of rank, into a brief. Only those shown are `checked` against their files."""
-    room = MAX_BRIEF - len(first_line) - len(hooks.BRIEF_MORE(count=total)) - 2
+    room = MAX_BRIEF - len(first_line) - len(say.BRIEF_MORE(count=total)) - 2
     chosen = _choose(facts, room, checked)
     if warning := _on_staleness(chosen.values()):
         chosen = _choose(facts, room - len(warning), checked)
     shown = [chosen[fact.id] for fact in facts if fact.id in chosen]
     lines = [first_line + warning, *(_line(fact, _IN_BRIEF) for fact in shown)]
     if total > len(shown):
-        lines.append(hooks.BRIEF_MORE(count=total - len(shown)))
+        lines.append(say.BRIEF_MORE(count=total - len(shown)))
     whole = [fact.id for fact in shown if len(_quoted(fact.text)) <= _IN_BRIEF]
     return Brief("\n".join(lines), whole)
 
@@ -86,7 +87,7 @@ def _line(fact: Fact, limit: int) -> str:
 
 
 def _on_staleness(facts: Iterable[Fact]) -> str:
-    return f" {hooks.STALE()}" if any(fact.stale for fact in facts) else ""
+    return f" {say.STALE()}" if any(fact.stale for fact in facts) else ""
 
 
 def quote(text: str, limit: int) -> str:

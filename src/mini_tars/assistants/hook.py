@@ -5,30 +5,31 @@ from collections.abc import Sequence
 from mini_tars import fields
 from mini_tars.assistants import fact_lines
 from mini_tars.assistants.sessions import Session
-from mini_tars.messages import Message, hooks
+from mini_tars.messages import Message
+from mini_tars.messages import assistants as say
 from mini_tars.models import Fact
 from mini_tars.service import Service
 from mini_tars.transfer.rules import locations
 
 
 def for_prompt(service: Service, session: Session, prompt: str) -> str:
-    return _offer(hooks.FOR_PROMPT, service.recall(prompt), session)
+    return _offer(say.FOR_PROMPT, service.recall(prompt), session)
 
 
 def for_files(service: Service, session: Session, paths: Sequence[str]) -> str:
-    return _offer(hooks.FOR_FILE, service.citing(paths, session.shown()), session)
+    return _offer(say.FOR_FILE, service.citing(paths, session.shown()), session)
 
 
 def at_start(service: Service, session: Session, *, has_vault: bool) -> str:
     facts, total = service.foremost(fact_lines.MOST_IN_BRIEF)
     today = service.today()
     if not total and (backup := service.backup_to_restore()):
-        return hooks.ONLY_IN_BACKUP(count=backup.facts)
+        return say.ONLY_IN_BACKUP(count=backup.facts)
     if not total:
         elsewhere = sum(project.active for project in service.projects())
-        lines = [hooks.BRIEF_EMPTY(), hooks.TODAY(day=today), *[hooks.VAULT()] * has_vault]
-        lines += [hooks.RULE_FILES()] if service.root and locations.are_in(service.root) else []
-        return " ".join(lines + [hooks.ELSEWHERE(count=elsewhere)] * bool(elsewhere))
+        lines = [say.BRIEF_EMPTY(), say.TODAY(day=today), *[say.VAULT()] * has_vault]
+        lines += [say.RULE_FILES()] if service.root and locations.are_in(service.root) else []
+        return " ".join(lines + [say.ELSEWHERE(count=elsewhere)] * bool(elsewhere))
     shown = session.shown()
     unseen = [fact for fact in facts if fact.id not in shown]
     first_line = fact_lines.opening(fields.stored_as(service.default_project), today, has_vault=has_vault)

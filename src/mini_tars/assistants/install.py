@@ -8,7 +8,7 @@ from mini_tars.assistants.client_files import ClientFile
 from mini_tars.assistants.clients import NAME, Client, Hooks
 from mini_tars.assistants.command_lines import is_ours
 from mini_tars.config import VARIABLES
-from mini_tars.messages import setup as say
+from mini_tars.messages import assistants as say
 
 _OF_A_REMOTE_SERVER = ("type", "url", "httpUrl", "headers")
 # Forgetting a variable on a second run must not make a vault writable.

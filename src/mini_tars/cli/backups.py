@@ -11,8 +11,7 @@ from mini_tars.common.paths import expand
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
-from mini_tars.messages import commands
-from mini_tars.messages import restoring as words
+from mini_tars.messages import cli as say
 from mini_tars.storage import backups
 from mini_tars.storage.backups import Backup
 from mini_tars.storage.restore import rehearse_restore, restore_database
@@ -24,7 +23,7 @@ def backup(arguments: Namespace, settings: Settings) -> None:
         return
     with opened(settings, "write") as service:
         taken = service.back_up()
-    print(to_json(_record(taken)) if arguments.json else commands.BACKUP_DONE(count=taken.facts, path=taken.path))
+    print(to_json(_record(taken)) if arguments.json else say.BACKUP_DONE(count=taken.facts, path=taken.path))
 
 
 def _list(settings: Settings, *, as_json: bool) -> None:
@@ -34,10 +33,10 @@ def _list(settings: Settings, *, as_json: bool) -> None:
         print(to_json({"backups": list(map(_record, found))}))
         return
     for each in found:
-        count = commands.BACKUP_DAMAGED() if each.facts is None else commands.BACKUP_COUNT(count=each.facts)
+        count = say.BACKUP_DAMAGED() if each.facts is None else say.BACKUP_COUNT(count=each.facts)
         print(f"{each.taken.astimezone(settings.zone):%Y-%m-%d %H:%M}", count, escape(str(each.path)), sep="\t")
     if not found:
-        remark(commands.BACKUP_NONE())
+        remark(say.BACKUP_NONE())
 
 
 def _record(backup: Backup) -> dict[str, object]:
@@ -55,18 +54,18 @@ def restore(arguments: Namespace, settings: Settings) -> None:
         paths = {"source": str(outcome.source), "aside": outcome.aside and str(outcome.aside)}
         print(to_json({**outcome._asdict(), **paths, "dry_run": arguments.dry_run}))
         return
-    print((words.WOULD_RESTORE if arguments.dry_run else words.RESTORED)(count=outcome.facts, path=outcome.source))
+    print((say.WOULD_RESTORE if arguments.dry_run else say.RESTORED)(count=outcome.facts, path=outcome.source))
     if outcome.was_damaged:
-        print(words.DAMAGED())
+        print(say.RESTORE_DAMAGED())
     for message, ids in (
-        (words.BROUGHT_BACK, outcome.brought_back),
-        (words.CARRIED_OVER, outcome.carried_over),
-        (words.ROLLED_BACK, outcome.rolled_back),
-        (words.UNREAD, outcome.unread),
+        (say.RESTORE_BROUGHT_BACK, outcome.brought_back),
+        (say.RESTORE_CARRIED_OVER, outcome.carried_over),
+        (say.RESTORE_ROLLED_BACK, outcome.rolled_back),
+        (say.RESTORE_UNREAD, outcome.unread),
     ):
         if ids:
             print(message(count=len(ids), ids=some_ids(ids, most=20)))
     if outcome.left_forgotten:
-        print(words.LEFT_FORGOTTEN(count=outcome.left_forgotten))
+        print(say.RESTORE_LEFT_FORGOTTEN(count=outcome.left_forgotten))
     if outcome.aside:
-        print(words.SET_ASIDE(path=outcome.aside))
+        print(say.RESTORE_SET_ASIDE(path=outcome.aside))

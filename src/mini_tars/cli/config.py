@@ -10,8 +10,10 @@ from mini_tars.common.paths import expand
 from mini_tars.common.text import decode, escape, readable, to_json
 from mini_tars.config import DEFAULT_ZONE, FILE_KEYS, PATH_KEYS, SWITCH_KEYS, Choice, Settings, file_path
 from mini_tars.errors import DomainError
-from mini_tars.messages import config as say
-from mini_tars.messages import language, language_named, refusals, use_language
+from mini_tars.messages import cli as say
+from mini_tars.messages import common as say_common
+from mini_tars.messages import config as say_config
+from mini_tars.messages import language, language_named, use_language
 
 Value = str | bool
 
@@ -20,16 +22,16 @@ def config(arguments: Namespace, settings: Settings) -> int:
     key, value = arguments.key, arguments.value
     if arguments.unset:
         if key is None or value is not None:
-            raise say.UNSET_USAGE()
+            raise say.CONFIG_UNSET_USAGE()
         was_there = _store(key, None)
         use_language(Settings.read().text("lang"))
-        report = say.REMOVED(key=key, path=file_path()) if was_there else _nothing_to_remove(key)
+        report = say.CONFIG_REMOVED(key=key, path=file_path()) if was_there else _nothing_to_remove(key)
     elif value is not None:
         checked = _checked(_known(key), value.strip())
         _store(key, checked)
         if key == "lang":
             use_language(str(checked))
-        report = say.STORED(key=key, value=_spelled(checked), path=file_path())
+        report = say.CONFIG_STORED(key=key, value=_spelled(checked), path=file_path())
     else:
         return _show(settings, key, as_json=arguments.json)
     settings = Settings.read(vars(arguments))
@@ -38,19 +40,19 @@ def config(arguments: Namespace, settings: Settings) -> int:
     else:
         print(report)
     if (choice := settings.chosen.get(key)) and not choice.from_file:
-        print(say.OVERRIDDEN(origin=choice.origin), file=sys.stderr)
+        print(say.CONFIG_OVERRIDDEN(origin=choice.origin), file=sys.stderr)
     _report_problems(settings)
     return 0
 
 
 def _known(key: str) -> str:
     if key not in FILE_KEYS:
-        raise say.UNKNOWN_KEY(key=key, path=file_path(), keys=", ".join(FILE_KEYS))
+        raise say.CONFIG_UNKNOWN_KEY(key=key, path=file_path(), keys=", ".join(FILE_KEYS))
     return key
 
 
 def _nothing_to_remove(key: str) -> str:
-    return say.NOT_THERE(key=_known(key), path=file_path())
+    return say.CONFIG_NOT_THERE(key=_known(key), path=file_path())
 
 
 def _show(settings: Settings, key: str | None, *, as_json: bool) -> int:
@@ -65,14 +67,16 @@ def _show(settings: Settings, key: str | None, *, as_json: bool) -> int:
 
 
 def _print_table(settings: Settings) -> None:
-    rows = [(key, _spelled(_in_force(settings, key)), _origin(settings, key) or say.DEFAULT()) for key in FILE_KEYS]
+    rows = [
+        (key, _spelled(_in_force(settings, key)), _origin(settings, key) or say.CONFIG_DEFAULT()) for key in FILE_KEYS
+    ]
     key_width, value_width = (max(len(row[column]) for row in rows) for column in (0, 1))
     for key, value, origin in rows:
         if sys.stdout.isatty():
             print(key.ljust(key_width), value.ljust(value_width), styled(escape(origin), 2), sep="  ")
         else:
             print(key, value, escape(origin), sep="\t")
-    remark(say.FILE(path=file_path()))
+    remark(say.CONFIG_FILE(path=file_path()))
 
 
 def _print_json(settings: Settings, keys: list[str]) -> None:
@@ -120,23 +124,23 @@ def _check(key: str, choice: Choice) -> None:
     elif key == "project":
         coerce.trimmed(name, choice.value)
     elif key == "db" and os.path.isdir(os.path.expanduser(choice.value)):
-        raise say.NOT_A_FILE(name=name, value=choice.value)
+        raise say.CONFIG_NOT_A_FILE(name=name, value=choice.value)
     elif key == "vault" and not os.path.isdir(os.path.expanduser(choice.value)):
-        raise say.NOT_A_FOLDER(name=name, value=choice.value)
+        raise say.CONFIG_NOT_A_FOLDER(name=name, value=choice.value)
 
 
 def _checked(key: str, value: str) -> Value:
     """Check a value, and return it as it is stored."""
     if not value:
-        raise say.EMPTY(key=key)
+        raise say.CONFIG_EMPTY(key=key)
     if key in PATH_KEYS:
         value = os.path.abspath(os.path.expanduser(value))
     if readable(value) != value:
-        raise refusals.NOT_UNICODE(name=key)
+        raise say_common.NOT_UNICODE(name=key)
     if escape(value) != value:
-        raise say.NOT_TEXT(key=key, path=file_path())
+        raise say_config.NOT_TEXT(key=key, path=file_path())
     if key == "lang" and not language_named(value):
-        raise say.UNKNOWN_LANGUAGE(name=key, value=value)
+        raise say_config.UNKNOWN_LANGUAGE(name=key, value=value)
     _check(key, Choice(value, key))
     return coerce.boolean(key, value) if key in SWITCH_KEYS else value
 
@@ -152,7 +156,7 @@ def _store(key: str, value: Value | None) -> bool:
     except FileNotFoundError:
         document = tomlkit.document()
     except (OSError, ValueError, TOMLKitError) as error:
-        raise say.BROKEN(path=file_path(), reason=getattr(error, "strerror", error)) from None
+        raise say_config.BROKEN(path=file_path(), reason=getattr(error, "strerror", error)) from None
     if value is not None:
         document[key] = value
     elif key in document:
@@ -163,5 +167,5 @@ def _store(key: str, value: Value | None) -> bool:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         files.write_private(path, tomlkit.dumps(document).encode())
     except OSError as error:
-        raise say.NOT_WRITTEN(path=file_path(), reason=error.strerror) from None
+        raise say.CONFIG_NOT_WRITTEN(path=file_path(), reason=error.strerror) from None
     return True

@@ -12,13 +12,13 @@ from mini_tars.cli.output import stale_label
 from mini_tars.common import git
 from mini_tars.common.text import to_json
 from mini_tars.config import Settings
-from mini_tars.messages import commands
+from mini_tars.messages import cli as say
 
 
 def demo(_arguments: Namespace, _settings: Settings) -> None:
     with tempfile.TemporaryDirectory(prefix="mini-tars-demo-") as folder:
         anyio.run(_play, Path(folder))
-    print(f"\n{commands.DEMO_END()}")
+    print(f"\n{say.DEMO_END()}")
 
 
 async def _play(folder: Path) -> None:
@@ -35,38 +35,38 @@ async def _play(folder: Path) -> None:
             print("\n".join(f"    {line}" for line in _describe(reply)), flush=True)
             return reply
 
-        print(commands.DEMO_CONNECTED(tools=", ".join(tool.name for tool in (await client.list_tools()).tools)))
-        print(f"\n{commands.DEMO_REMEMBER()}")
-        first = await step("remember", text=commands.DEMO_FACT_DEPLOY())
-        await step("remember", text=commands.DEMO_FACT_DATABASE())
-        await step("remember", text=commands.DEMO_FACT_COMMITS(), project="*")
-        print(f"\n{commands.DEMO_CORRECT()}")
-        await step("remember", text=commands.DEMO_FACT_CORRECTION(), supersedes=first["id"])
-        print(f"\n{commands.DEMO_SEARCH()}")
-        await step("search", query=commands.DEMO_QUERY_DEPLOY())
-        print(f"\n{commands.DEMO_HISTORY()}")
-        await step("search", query=commands.DEMO_QUERY_DEPLOY(), include_superseded=True)
-        print(f"\n{commands.DEMO_UNKNOWN()}")
-        await step("search", query=commands.DEMO_QUERY_UNKNOWN())
-        print(f"\n{commands.DEMO_OTHER_WORDS()}")
-        await step("search", query=commands.DEMO_QUERY_DATABASE())
+        print(say.DEMO_CONNECTED(tools=", ".join(tool.name for tool in (await client.list_tools()).tools)))
+        print(f"\n{say.DEMO_REMEMBER()}")
+        first = await step("remember", text=say.DEMO_FACT_DEPLOY())
+        await step("remember", text=say.DEMO_FACT_DATABASE())
+        await step("remember", text=say.DEMO_FACT_COMMITS(), project="*")
+        print(f"\n{say.DEMO_CORRECT()}")
+        await step("remember", text=say.DEMO_FACT_CORRECTION(), supersedes=first["id"])
+        print(f"\n{say.DEMO_SEARCH()}")
+        await step("search", query=say.DEMO_QUERY_DEPLOY())
+        print(f"\n{say.DEMO_HISTORY()}")
+        await step("search", query=say.DEMO_QUERY_DEPLOY(), include_superseded=True)
+        print(f"\n{say.DEMO_UNKNOWN()}")
+        await step("search", query=say.DEMO_QUERY_UNKNOWN())
+        print(f"\n{say.DEMO_OTHER_WORDS()}")
+        await step("search", query=say.DEMO_QUERY_DATABASE())
         if has_git:
-            print(f"\n{commands.DEMO_STALE()}")
+            print(f"\n{say.DEMO_STALE()}")
             (repository / ".nvmrc").write_text("20\n", "utf-8")
-            await step("remember", text=commands.DEMO_FACT_NODE())
+            await step("remember", text=say.DEMO_FACT_NODE())
             print("  $ echo 22 > .nvmrc")
             (repository / ".nvmrc").write_text("22\n", "utf-8")
-            await step("search", query=commands.DEMO_QUERY_NODE())
+            await step("search", query=say.DEMO_QUERY_NODE())
 
 
 def _describe(reply: dict[str, Any]) -> list[str]:
     if "id" in reply:
-        return [commands.FACT_STORED(id=reply["id"])]
+        return [say.FACT_STORED(id=reply["id"])]
     lines = [
         f"#{result['id']} {result['data']['text']}"
-        + (f" ({commands.FACT_SUPERSEDED(id=result['superseded_by'])})" if "superseded_by" in result else "")
-        + (f" ({commands.FACT_WEAK()})" if result["weak_match"] else "")
+        + (f" ({say.FACT_SUPERSEDED(id=result['superseded_by'])})" if "superseded_by" in result else "")
+        + (f" ({say.FACT_WEAK()})" if result["weak_match"] else "")
         + (f" ({stale_label(result['stale'])})" if "stale" in result else "")
         for result in reply["results"]
     ]
-    return lines or [commands.SEARCH_NOTHING()]
+    return lines or [say.SEARCH_NOTHING()]

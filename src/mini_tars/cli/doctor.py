@@ -19,8 +19,9 @@ from mini_tars.cli.mcp_client import call, connect
 from mini_tars.common.text import escape
 from mini_tars.config import Choice, Settings, file_path
 from mini_tars.errors import DomainError
-from mini_tars.messages import language, refusals, vault
-from mini_tars.messages import setup as say
+from mini_tars.messages import cli as say
+from mini_tars.messages import language
+from mini_tars.messages import storage as say_storage
 from mini_tars.models import Snapshot
 from mini_tars.storage import backups, integrity, schema
 
@@ -145,17 +146,17 @@ def _check_vault(root: Path, settings: Settings, report: _Report) -> None:
 
     def sound() -> int:
         if problems := catalog.problems():
-            raise vault.ERROR_NOTES(files=", ".join(f"{path} ({problem()})" for path, problem in problems[:20]))
+            raise say.ERROR_NOTES(files=", ".join(f"{path} ({problem()})" for path, problem in problems[:20]))
         return 0
 
     report.check("VAULT_PATH", lambda: root)
     report.check("VAULT_READ_ONLY", lambda: int(settings.vault_read_only))
     report.check("VAULT_AUTO_PUSH", lambda: int(settings.vault_auto_push))
-    if report.check(vault.DOCTOR_NOTES(), count):
+    if report.check(say.DOCTOR_NOTES(), count):
         roles = [f"{role}={folder or '/'}" for role, folder in catalog.layout.folders.items()]
-        report.check(vault.DOCTOR_ROLES(), lambda: ", ".join(roles) or say.DOCTOR_UNSET())
-        report.check(vault.DOCTOR_NOT_INDEXED(), sound)
-        report.check("git", lambda: (vault.DOCTOR_GIT if VaultGit(root).exists() else vault.DOCTOR_NO_GIT)())
+        report.check(say.DOCTOR_ROLES(), lambda: ", ".join(roles) or say.DOCTOR_UNSET())
+        report.check(say.DOCTOR_NOT_INDEXED(), sound)
+        report.check("git", lambda: (say.DOCTOR_GIT if VaultGit(root).exists() else say.DOCTOR_NO_GIT)())
 
 
 def _at(path: Path) -> Settings:
@@ -186,9 +187,9 @@ def _permissions(path: Path) -> str:
     folder = next(parent for parent in path.parents if os.path.exists(parent))
     files = [path, *backups.beside(path)] if os.path.isfile(path) else []
     if not folder.is_dir() or not all(os.access(each, os.W_OK) for each in (folder, *files[:1])):
-        raise refusals.STORAGE_READ_ONLY(path=path)
+        raise say_storage.STORAGE_READ_ONLY(path=path)
     if os.name == "posix" and (shared := [str(file) for file in files if file.stat().st_mode & 0o077]):
-        raise refusals.STORAGE_SHARED(files=shlex.join(shared))
+        raise say.STORAGE_SHARED(files=shlex.join(shared))
     return "ok"
 
 
@@ -203,9 +204,9 @@ def _search(path: Path) -> str:
         try:
             reply = anyio.run(_ask_server, path, newest[0].text if newest else "mini-tars")
         except Exception as error:
-            raise refusals.SERVER_SILENT(reason=type(error).__name__) from error
+            raise say.SERVER_SILENT(reason=type(error).__name__) from error
     if "error" in reply:
-        raise refusals.SERVER_SILENT(reason=reply["error"])
+        raise say.SERVER_SILENT(reason=reply["error"])
     return say.DOCTOR_ANSWERED(count=len(reply["results"]))
 
 

@@ -14,7 +14,7 @@ from mini_tars.assistants.command_lines import words_of
 from mini_tars.cli.context import working_folder
 from mini_tars.cli.hooks import DOCTOR_KEY
 from mini_tars.errors import DomainError
-from mini_tars.messages import setup as say
+from mini_tars.messages import cli as say
 
 _SHELLS = {"sh": ["sh", "-c"], "powershell": ["powershell", "-NoProfile", "-Command"]}
 

@@ -15,8 +15,8 @@ from mini_tars.common.paths import expand
 from mini_tars.common.text import fold
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
-from mini_tars.messages import commands, importing, refusals
-from mini_tars.messages import salvage as say
+from mini_tars.messages import cli as say
+from mini_tars.messages import storage as say_storage
 from mini_tars.models import Fact, Snapshot
 from mini_tars.storage import integrity, salvage, side_files
 from mini_tars.transfer import export_format, input_files, markdown_export
@@ -27,7 +27,7 @@ from mini_tars.transfer.rules import rule_file
 def export(arguments: Namespace, settings: Settings) -> None:
     as_markdown = _wants_markdown(arguments)
     if arguments.salvage and arguments.project:
-        raise importing.SALVAGE_IS_WHOLE()
+        raise say.SALVAGE_IS_WHOLE()
     taken = _salvaged(settings.db) if arguments.salvage else _taken(settings, arguments.project, current=as_markdown)
     data = (
         markdown_export.dump(next(iter(taken.facts)).project, taken.facts) if as_markdown else export_format.dump(taken)
@@ -42,7 +42,7 @@ def export(arguments: Namespace, settings: Settings) -> None:
             Path(arguments.file).write_bytes(data)  # a pipe or a device is written to, never replaced
             return
         if _is_database(target, settings.db):
-            raise refusals.EXPORT_TARGET(path=target)
+            raise say.EXPORT_TARGET(path=target)
         if as_markdown and not arguments.force:
             _refuse_to_lose_writing(target, settings)
         elif not arguments.force:
@@ -52,15 +52,15 @@ def export(arguments: Namespace, settings: Settings) -> None:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise refusals.STORAGE_SYSTEM(path=arguments.file, reason=error.strerror) from error
-    print(commands.EXPORT_DONE(count=len(taken.facts), path=target))
+        raise say_storage.STORAGE_SYSTEM(path=arguments.file, reason=error.strerror) from error
+    print(say.EXPORT_DONE(count=len(taken.facts), path=target))
 
 
 def _wants_markdown(arguments: Namespace) -> bool:
     if (name := (arguments.format or "json").strip().lower()) not in ("json", "markdown", "md"):
-        raise importing.UNKNOWN_EXPORT_FORMAT()
+        raise say.UNKNOWN_EXPORT_FORMAT()
     if name != "json" and not arguments.project:
-        raise importing.NEEDS_PROJECT()
+        raise say.NEEDS_PROJECT()
     return name != "json"
 
 
@@ -68,7 +68,7 @@ def _taken(settings: Settings, project: str | None, *, current: bool) -> Snapsho
     """Return what to export. The default project narrows nothing: a backup script expects everything."""
     with opened(settings, "read") as service:
         if not settings.db.exists():  # or a mistyped --db would replace a good export with an empty one
-            raise refusals.STORAGE_MISSING(path=settings.db)
+            raise say.STORAGE_MISSING(path=settings.db)
         if not project:
             return service.export()
         name = resolved(settings, project) or fields.EVERYWHERE
@@ -77,7 +77,7 @@ def _taken(settings: Settings, project: str | None, *, current: bool) -> Snapsho
             return export
         active = {fact.id for fact in service.timeline(None, name)}
     if not (facts := [fact for fact in export.facts if fact.id in active]):
-        raise importing.NOTHING_CURRENT(name=name)
+        raise say.NOTHING_CURRENT(name=name)
     return Snapshot(facts)
 
 
@@ -87,29 +87,29 @@ def _refuse_to_lose_writing(target: Path, settings: Settings) -> None:
         return
     text = rule_file.read_text(target)
     if markdown_export.header(text) is None:
-        raise importing.NOT_OURS_TO_REPLACE(path=target)
+        raise say.NOT_OURS_TO_REPLACE(path=target)
     items = markdown_export.rules_in(target, text, Collector(UTC, None, allow_secrets=True))
     if unknown := markdown_export.unknown_to(_taken(settings, None, current=False), items):
-        raise importing.NOT_IMPORTED_YET(path=target, count=len(unknown))
+        raise say.NOT_IMPORTED_YET(path=target, count=len(unknown))
 
 
 def _salvaged(database: Path) -> Snapshot:
     try:
         saved = salvage.read(database)
     except FileNotFoundError:
-        raise refusals.STORAGE_MISSING(path=database) from None
+        raise say.STORAGE_MISSING(path=database) from None
     except OSError as error:
-        raise refusals.STORAGE_SYSTEM(path=database, reason=error.strerror) from error
+        raise say_storage.STORAGE_SYSTEM(path=database, reason=error.strerror) from error
     facts = saved.snapshot.facts
     if saved.is_damaged and not facts:
-        raise say.NOTHING_READABLE(path=database)
+        raise say.EXPORT_NOTHING_READABLE(path=database)
     if saved.is_damaged:
         integrity.mark(database)
-    remark((say.DAMAGED if saved.is_damaged else say.SOUND)(path=database, count=len(facts)))
+    remark((say.EXPORT_DAMAGED if saved.is_damaged else say.EXPORT_SOUND)(path=database, count=len(facts)))
     if saved.unread:
-        remark(say.UNREAD(count=len(saved.unread), ids=some_ids(saved.unread)))
+        remark(say.EXPORT_UNREAD(count=len(saved.unread), ids=some_ids(saved.unread)))
     if mended := [fact.id for fact in facts if saved.is_damaged and "\ufffd" in fact.text]:
-        remark(say.MENDED(ids=some_ids(mended)))
+        remark(say.EXPORT_MENDED(ids=some_ids(mended)))
     return saved.snapshot
 
 
@@ -118,13 +118,13 @@ def _refuse_to_lose_facts(target: Path, taken: Snapshot, settings: Settings, *, 
     if not len(earlier := _export_in(target).facts):
         return
     if not taken.facts:
-        raise say.WOULD_EMPTY(path=target, count=len(earlier))
+        raise say.EXPORT_WOULD_EMPTY(path=target, count=len(earlier))
     # A fact leaves its project's export by being forgotten or moved, which only the whole database can tell.
     is_renewal = is_one_project and _projects_in(earlier) == _projects_in(taken.facts)
     known = _taken(settings, None, current=False) if is_renewal else taken
     accounted_for = {uid for fact in known.facts for uid in fact.identities} | set(known.side_tables.forgotten)
     if lost := sum(accounted_for.isdisjoint(fact.identities) for fact in earlier):
-        raise say.WOULD_LOSE(path=target, count=lost)
+        raise say.EXPORT_WOULD_LOSE(path=target, count=lost)
 
 
 def _export_in(target: Path) -> Snapshot:
@@ -139,7 +139,7 @@ def _export_in(target: Path) -> Snapshot:
     try:
         return export_format.load(document, UTC)
     except DomainError:  # a newer release's, or one with a slip made by hand
-        raise say.CANNOT_COMPARE(path=target) from None
+        raise say.EXPORT_CANNOT_COMPARE(path=target) from None
 
 
 def _projects_in(facts: Iterable[Fact]) -> set[str]:

@@ -16,7 +16,8 @@ from mini_tars.common import coerce
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
-from mini_tars.messages import commands, refusals, tools
+from mini_tars.messages import cli as say
+from mini_tars.messages import tools as say_tools
 from mini_tars.models import Fact
 from mini_tars.service import Service, Stored
 from mini_tars.tools import facts as fact_tools
@@ -39,7 +40,7 @@ def standard_input() -> str:
     data = sys.stdin.buffer.read(2**20)  # far past the limit of a fact, which refuses it
     text = data.decode("utf-8-sig", "surrogateescape")
     if "\0" in text:
-        raise refusals.NOT_PLAIN_TEXT()
+        raise say.NOT_PLAIN_TEXT()
     return text
 
 
@@ -60,12 +61,12 @@ def remember(arguments: Namespace, settings: Settings) -> None:
         if arguments.json:
             print(to_json(FactTools(service).stored(stored)))
             return
-        print((commands.FACT_DUPLICATE if stored.duplicate else commands.FACT_STORED)(id=stored.fact.id))
+        print((say.FACT_DUPLICATE if stored.duplicate else say.FACT_STORED)(id=stored.fact.id))
         _say_where(service, stored.fact, chosen=project is not None)
         if stored.updated:
-            print(commands.FACT_UPDATED())
+            print(say.FACT_UPDATED())
         if stored.superseded:
-            print(commands.FACT_SUPERSEDES(id=stored.superseded))
+            print(say.FACT_SUPERSEDES(id=stored.superseded))
         _show_similar(service, stored)
 
 
@@ -76,27 +77,24 @@ def _show_similar(service: Service, stored: Stored) -> None:
         remark(error.message)
         return
     if similar:
-        print(commands.FACT_SIMILAR())
+        print(say.FACT_SIMILAR())
     for fact in similar:
         print_fact(fact)
 
 
 def _say_where(service: Service, fact: Fact, *, chosen: bool) -> None:
     if fact.project:
-        remark(commands.FACT_IN_PROJECT(name=fact.project))
+        remark(say.FACT_IN_PROJECT(name=fact.project))
     else:
-        remark(
-            commands.FACT_EVERYWHERE()
-            + ("" if chosen or not service.root else f" {commands.FACT_HOW_HERE(id=fact.id)}")
-        )
+        remark(say.FACT_EVERYWHERE() + ("" if chosen or not service.root else f" {say.FACT_HOW_HERE(id=fact.id)}"))
 
 
 def _remark_on_project(service: Service, arguments: Namespace) -> None:
     name = _named_project(arguments)
     if near := service.instead_of(name):
-        remark(commands.SEARCH_NEAR_PROJECTS(name=name, near=", ".join(near)))
+        remark(say.SEARCH_NEAR_PROJECTS(name=name, near=", ".join(near)))
     elif near is not None:
-        remark(commands.SEARCH_NO_PROJECT(name=name))
+        remark(say.SEARCH_NO_PROJECT(name=name))
 
 
 def search(arguments: Namespace, settings: Settings) -> None:
@@ -117,13 +115,13 @@ def search(arguments: Namespace, settings: Settings) -> None:
         )
         _remark_on_project(service, arguments)
     for fact, hit in answer.results:
-        print_fact(fact, *([commands.FACT_WEAK()] if hit.weak_match else []))
+        print_fact(fact, *([say.FACT_WEAK()] if hit.weak_match else []))
     if not answer.results:
-        remark(commands.SEARCH_NOTHING())
+        remark(say.SEARCH_NOTHING())
     if answer.suggestions:
-        remark(commands.SEARCH_SUGGESTIONS(words=", ".join(answer.suggestions)))
+        remark(say.SEARCH_SUGGESTIONS(words=", ".join(answer.suggestions)))
     if answer.superseded:
-        remark(commands.SEARCH_SUPERSEDED())
+        remark(say.SEARCH_SUPERSEDED())
 
 
 def list_(arguments: Namespace, settings: Settings) -> None:
@@ -136,16 +134,16 @@ def list_(arguments: Namespace, settings: Settings) -> None:
         facts = service.timeline(limit + 1, None, service.filters(**_flags(arguments, fact_tools.FILTERS), **audit))
         if arguments.json:
             more = {"truncated": True} if len(facts) > limit else {}
-            print(to_json({"notice": tools.NOTICE(), "results": list(map(_with_origin, facts[:limit])), **more}))
+            print(to_json({"notice": say_tools.NOTICE(), "results": list(map(_with_origin, facts[:limit])), **more}))
             return
         _remark_on_project(service, arguments)
     for day, of_the_day in itertools.groupby(facts[:limit], lambda fact: fact.date):
         if sys.stdout.isatty():
             print(output.styled(escape(day), 1))
         for fact in of_the_day:
-            print_fact(fact, *([commands.FACT_SOURCE(source=fact.source)] if fact.source else []), dated=False)
+            print_fact(fact, *([say.FACT_SOURCE(source=fact.source)] if fact.source else []), dated=False)
     if not facts or len(facts) > limit:
-        remark((commands.LIST_MORE if facts else commands.SEARCH_NOTHING)())
+        remark((say.LIST_MORE if facts else say.SEARCH_NOTHING)())
 
 
 def _with_origin(fact: Fact) -> Reply:
@@ -164,7 +162,7 @@ def show(arguments: Namespace, settings: Settings) -> None:
         details = {"created_at": fact.created_at, "meta": fact.meta, "chain": list(map(wire, chain))}
         shown = wire(fact)
         shown["data"] |= keywords
-        print(to_json({"notice": tools.NOTICE(), "fact": shown, **details}))
+        print(to_json({"notice": say_tools.NOTICE(), "fact": shown, **details}))
         return
     print_fact(fact)
     read = {"version": "0", "type": "capture"} | (fact.meta or {})
@@ -173,20 +171,20 @@ def show(arguments: Namespace, settings: Settings) -> None:
     for key, value in (read | keywords | ({"files": list(fact.files)} if fact.files else {})).items():
         print(f"  {escape(key)}: {escape(value) if isinstance(value, str) else to_json(value)}")
     if len(chain) > 1:
-        print(f"\n{commands.SHOW_CHAIN()}")
+        print(f"\n{say.SHOW_CHAIN()}")
         for link in chain:
             print_fact(link, *([marks[link.id]] if link.id in marks else []))
 
 
 def _standing(fact: Fact, today: date) -> str:
     """Say of a fact that has not ended whether it is current, or still to come."""
-    return commands.FACT_TO_COME() if fact.date > str(today) else commands.FACT_CURRENT()
+    return say.FACT_TO_COME() if fact.date > str(today) else say.FACT_CURRENT()
 
 
 def edit(arguments: Namespace, settings: Settings) -> None:
     given = {name: getattr(arguments, name) for name in ("project", *fields.ARGUMENTS)}
     if all(map(coerce.absent, given.values())) and arguments.text is None:
-        raise refusals.NOTHING_TO_EDIT(flags=", ".join(f"--{name}" for name in ("text", *given)))
+        raise say.NOTHING_TO_EDIT(flags=", ".join(f"--{name}" for name in ("text", *given)))
     cleared = [name for name in given if name in fields.DEFAULTS and (given[name] or "").strip().lower() == "none"]
     given |= dict.fromkeys(cleared)
     if given["project"] == AUTO:
@@ -195,9 +193,9 @@ def edit(arguments: Namespace, settings: Settings) -> None:
     with opened(settings, "write") as service:
         fact = service.edit(arguments.id, service.draft(text, **given), cleared)
     if arguments.json:
-        print(to_json({"edited": True, "fact": fact_tools.on_wire(fact), "notice": tools.NOTICE()}))
+        print(to_json({"edited": True, "fact": fact_tools.on_wire(fact), "notice": say_tools.NOTICE()}))
     else:
-        _print_under(commands.FACT_EDITED(), [fact])
+        _print_under(say.FACT_EDITED(), [fact])
 
 
 def retire(arguments: Namespace, settings: Settings) -> None:
@@ -206,8 +204,8 @@ def retire(arguments: Namespace, settings: Settings) -> None:
     if arguments.json:
         print(to_json(fact_tools.removed(retired, "retired")))
         return
-    _print_under(commands.FACTS_RETIRED(), retired.facts)
-    _print_under(commands.FACT_RESTORED(), retired.restored)
+    _print_under(say.FACTS_RETIRED(), retired.facts)
+    _print_under(say.FACT_RESTORED(), retired.restored)
 
 
 def forget(arguments: Namespace, settings: Settings) -> None:
@@ -219,12 +217,12 @@ def forget(arguments: Namespace, settings: Settings) -> None:
     if arguments.json:
         print(to_json(fact_tools.removed(forgotten, "deleted")))
         return
-    _print_under(commands.FACT_FORGOTTEN(), forgotten.facts)
-    _print_under(commands.FACT_RESTORED(), forgotten.restored)
+    _print_under(say.FACT_FORGOTTEN(), forgotten.facts)
+    _print_under(say.FACT_RESTORED(), forgotten.restored)
     if forgotten.uncleaned:
-        remark(tools.HINT_UNCLEANED(files=", ".join(map(str, forgotten.uncleaned))))
+        remark(say_tools.HINT_UNCLEANED(files=", ".join(map(str, forgotten.uncleaned))))
     if forgotten.is_pending:
-        remark(tools.HINT_PENDING())
+        remark(say_tools.HINT_PENDING())
 
 
 def _print_under(heading: str, facts: list[Fact]) -> None:

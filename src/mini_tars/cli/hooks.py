@@ -18,7 +18,7 @@ from mini_tars.common import globs, repositories
 from mini_tars.common.text import to_json
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError, LockedError
-from mini_tars.messages import hooks
+from mini_tars.messages import cli as say
 from mini_tars.storage import hook_query
 
 DOCTOR_KEY = "mini_tars_doctor"  # in an event, it asks for a failure to be answered as {"failure": CODE}
@@ -41,7 +41,7 @@ def main() -> None:
 
 
 def _failure(event: Event, code: str) -> str:
-    return event.answer(hooks.FAILURE(code=code), for_user=hooks.FAILURE(code=code))
+    return event.answer(say.FAILURE(code=code), for_user=say.FAILURE(code=code))
 
 
 def _flags(words: Sequence[str]) -> dict[str, str]:

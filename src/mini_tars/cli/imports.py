@@ -12,7 +12,7 @@ from mini_tars.common.text import shorten, to_json
 from mini_tars.config import Settings
 from mini_tars.facts.draft import Batch
 from mini_tars.facts.merge import ImportSummary
-from mini_tars.messages import commands, importing, refusals
+from mini_tars.messages import cli as say
 from mini_tars.models import Snapshot
 from mini_tars.storage.database import Access
 from mini_tars.transfer import documents, formats
@@ -30,13 +30,13 @@ def import_(arguments: Namespace, settings: Settings) -> None:
     else:
         summary = _import_data(formats.read(arguments.file, collector), arguments, settings)
     for origin, reason in summary.skipped:
-        print(commands.IMPORT_SKIPPED(origin=origin, reason=reason))
+        print(say.IMPORT_SKIPPED(origin=origin, reason=reason))
     _print_changes(summary)
     _print_open_questions(summary, settings)
     if summary.left_out:
-        print(commands.IMPORT_LEFT_OUT(count=summary.left_out))
+        print(say.IMPORT_LEFT_OUT(count=summary.left_out))
     skipped = len(summary.skipped) + summary.unchanged + summary.left_out
-    outcome = commands.IMPORT_REHEARSED if arguments.dry_run else commands.IMPORT_DONE
+    outcome = say.IMPORT_REHEARSED if arguments.dry_run else say.IMPORT_DONE
     print(outcome(added=summary.added, corrected=summary.corrected, skipped=skipped))
 
 
@@ -52,7 +52,7 @@ def _import_documents(path: Path, arguments: Namespace, settings: Settings, coll
     projects = documents.Projects(bool(arguments.project), cache(partial(resolved, settings, AUTO)), exists)
     imported = (documents.read_rules if arguments.rules else documents.read)(path, projects, collector)
     if not (imported.documents or imported.skipped):
-        print(importing.NO_RULE_FILES(path=path))
+        print(say.NO_RULE_FILES(path=path))
     access: Access = "copy" if arguments.dry_run else "write"
     with opened(settings, access, create=bool(imported.documents), folder=documents.home_of(path)) as service:
         return service.import_files(imported)
@@ -60,7 +60,7 @@ def _import_documents(path: Path, arguments: Namespace, settings: Settings, coll
 
 def _import_data(source: Snapshot | Batch, arguments: Namespace, settings: Settings) -> ImportSummary:
     if isinstance(source, Snapshot) and arguments.project:
-        raise refusals.EXPORT_PROJECT()
+        raise say.EXPORT_PROJECT()
     with opened(settings, "copy" if arguments.dry_run else "write", create=True) as service:
         if isinstance(source, Batch):
             return service.merge(source, with_progress)
@@ -72,29 +72,29 @@ def _import_data(source: Snapshot | Batch, arguments: Namespace, settings: Setti
 
 def _print_changes(summary: ImportSummary) -> None:
     for rename in summary.renames:
-        print(commands.IMPORT_RENAMED(old=rename.old, new=rename.new))
+        print(say.IMPORT_RENAMED(old=rename.old, new=rename.new))
     for heading, facts, count in (
-        (commands.IMPORT_ADDED, summary.first_added, summary.added),
-        (commands.IMPORT_CHANGED, summary.first_changed, summary.changed),
+        (say.IMPORT_ADDED, summary.first_added, summary.added),
+        (say.IMPORT_CHANGED, summary.first_changed, summary.changed),
     ):
         if facts:
             print(heading())
         for fact in facts:
             print_fact(fact)
         if facts and count > len(facts):
-            print(commands.IMPORT_AND_MORE(count=count - len(facts)))
+            print(say.IMPORT_AND_MORE(count=count - len(facts)))
 
 
 def _print_open_questions(summary: ImportSummary, settings: Settings) -> None:
     for one, other in summary.conflicts:
-        print(commands.IMPORT_CONFLICT(one=one, other=other))
+        print(say.IMPORT_CONFLICT(one=one, other=other))
     for one, other in summary.repeats:
-        print(commands.IMPORT_REPEAT(one=one, other=other))
+        print(say.IMPORT_REPEAT(one=one, other=other))
     for old, new in summary.contrary:
-        print(commands.IMPORT_CONTRARY(old=old, new=new))
+        print(say.IMPORT_CONTRARY(old=old, new=new))
     chosen = settings.chosen.get("db")
     flags = f" --db {shlex.quote(str(settings.db))}" if chosen and chosen.origin == "--db" else ""
     for fact, replaced in summary.forgotten_there:
-        print(commands.IMPORT_FORGOTTEN_THERE(id=fact.id, text=to_json(shorten(fact.text, 120)), flags=flags))
+        print(say.IMPORT_FORGOTTEN_THERE(id=fact.id, text=to_json(shorten(fact.text, 120)), flags=flags))
         if replaced and not fact.superseded_by:
-            print(commands.IMPORT_WOULD_RETURN(ids=", ".join(f"#{old}" for old in replaced)))
+            print(say.IMPORT_WOULD_RETURN(ids=", ".join(f"#{old}" for old in replaced)))

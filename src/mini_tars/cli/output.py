@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterator
 
 from mini_tars.common.text import escape
-from mini_tars.messages import commands
+from mini_tars.messages import cli as say
 from mini_tars.models import Fact, Facts, kind_key
 
 _PROGRESS_STEP = 1_000
@@ -23,15 +23,11 @@ def print_fact(fact: Fact, *remarks: str, dated: bool = True) -> None:
     """Print a fact with its labels and any `remarks`, never with a raw control character."""
     notes = [
         *([] if kind_key(fact.kind) == "note" else [fact.kind]),
-        *([commands.FACT_IMPORTANCE(importance=fact.importance)] if fact.importance > 1 else []),
+        *([say.FACT_IMPORTANCE(importance=fact.importance)] if fact.importance > 1 else []),
         *(f"#{tag}" for tag in fact.tags),
-        *([commands.FACT_SUPERSEDED(id=fact.superseded_by)] if fact.superseded_by else []),
-        *([commands.FACT_RETIRED(day=fact.retired)] if fact.retired else []),
-        *(
-            [(commands.FACT_EXPIRED if fact.expired else commands.FACT_EXPIRES)(day=fact.expires)]
-            if fact.expires
-            else []
-        ),
+        *([say.FACT_SUPERSEDED(id=fact.superseded_by)] if fact.superseded_by else []),
+        *([say.FACT_RETIRED(day=fact.retired)] if fact.retired else []),
+        *([(say.FACT_EXPIRED if fact.expired else say.FACT_EXPIRES)(day=fact.expires)] if fact.expires else []),
         *([stale_label(fact.stale)] if fact.stale else []),
         *remarks,
     ]
@@ -47,7 +43,7 @@ def print_fact(fact: Fact, *remarks: str, dated: bool = True) -> None:
 
 def stale_label(verdict: str) -> str:
     """Return the mark of a stale fact. Scripts look for it, so a pipe gets the same words in every language."""
-    label = commands.FACT_STALE[verdict]
+    label = say.FACT_STALE[verdict]
     return label() if sys.stdout.isatty() else label.en
 
 
@@ -65,7 +61,7 @@ def with_progress(items: Facts) -> Iterator[Fact]:
     try:
         for done, item in enumerate(items):
             if shown and done % _PROGRESS_STEP == 0:
-                print("\r" + commands.IMPORT_PROGRESS(done=done, total=len(items)), end="", file=sys.stderr, flush=True)
+                print("\r" + say.IMPORT_PROGRESS(done=done, total=len(items)), end="", file=sys.stderr, flush=True)
             yield item
     finally:
         if shown:

@@ -9,11 +9,7 @@ from mini_tars import __version__
 from mini_tars.assistants.clients import CLIENTS
 from mini_tars.common.text import escape
 from mini_tars.messages import Message
-from mini_tars.messages import commands as say
-from mini_tars.messages import config as say_config
-from mini_tars.messages import importing as say_importing
-from mini_tars.messages import setup as say_setup
-from mini_tars.messages import vault as say_vault
+from mini_tars.messages import cli as say
 from mini_tars.tools import facts, vault
 from mini_tars.tools.tool import Argument
 
@@ -38,7 +34,7 @@ class Positional(NamedTuple):
 _DB = Argument("db", "string", say.OPTION_DB, "FILE")
 _JSON = Argument("json", "boolean", say.OPTION_JSON)
 _PROJECT = Argument("project", "string", say.OPTION_PROJECT, "NAME")
-_VAULT = Argument("vault", "string", say_vault.OPTION_VAULT, "FOLDER")
+_VAULT = Argument("vault", "string", say.OPTION_VAULT, "FOLDER")
 _SHARED = (_DB, _JSON, _PROJECT, _VAULT)  # a command and its action may both take these
 _QUERY = Positional("query", say.OPTION_QUERY, "+")
 _ID = Positional("id", say.OPTION_ID)
@@ -87,7 +83,7 @@ class _OneVault(Action):
 
     def __call__(self, parser: ArgumentParser, namespace: Namespace, value: Any, flag: str | None = None) -> None:
         if getattr(namespace, self.dest, None) not in (None, value):
-            print(say_vault.SEVERAL_VAULTS(used=value), file=sys.stderr, flush=True)
+            print(say.SEVERAL_VAULTS(used=value), file=sys.stderr, flush=True)
         setattr(namespace, self.dest, value)
 
 
@@ -137,9 +133,9 @@ def _add_fact_commands(commands: Any) -> None:
         _actions_of(projects, "ACTION", required=False), "rename", "projects:rename", say.HELP_RENAME, *names, _JSON
     )
 
-    notes = _command(commands, "vault", "", say_vault.HELP_VAULT, _VAULT)
+    notes = _command(commands, "vault", "", say.HELP_VAULT, _VAULT)
     actions = _actions_of(notes, "ACTION")
-    _command(actions, "search", "vault:search", say_vault.HELP_VAULT_SEARCH, _QUERY, *_flags_of(vault.SEARCH), _VAULT)
+    _command(actions, "search", "vault:search", say.HELP_VAULT_SEARCH, _QUERY, *_flags_of(vault.SEARCH), _VAULT)
 
 
 def _add_data_commands(commands: Any) -> None:
@@ -152,15 +148,15 @@ def _add_data_commands(commands: Any) -> None:
     _command(commands, "restore", "backups:restore", say.HELP_RESTORE, *restoring)
     exporting = (
         Positional("file", say.OPTION_EXPORT_FILE),
-        _PROJECT._replace(help=say_importing.OPTION_EXPORT_PROJECT),
-        Argument("format", "string", say_importing.OPTION_FORMAT, "FORMAT"),
+        _PROJECT._replace(help=say.OPTION_EXPORT_PROJECT),
+        Argument("format", "string", say.OPTION_FORMAT, "FORMAT"),
         Argument("salvage", "boolean", say.OPTION_SALVAGE),
         Argument("force", "boolean", say.OPTION_FORCE),
     )
     _command(commands, "export", "export:export", say.HELP_EXPORT, *exporting)
     importing = (
         Positional("file", say.OPTION_IMPORT_FILE, "?"),
-        Argument("rules", "boolean", say_importing.OPTION_RULES),
+        Argument("rules", "boolean", say.OPTION_RULES),
         Argument("merge", "boolean", say.OPTION_MERGE),
         _PROJECT._replace(help=say.OPTION_IMPORT_PROJECT),
         Argument("dry_run", "boolean", say.OPTION_DRY_RUN),
@@ -181,11 +177,11 @@ def _add_assistant_commands(commands: Any) -> None:
     _command(events, "session-start", "hooks:session_start", say.HELP_SESSION_START, _PROJECT)
     _command(events, "prompt", "hooks:prompt", say.HELP_PROMPT, _PROJECT)
     client = Positional("client", say.OPTION_CLIENT, None, list(CLIENTS))
-    edits = Argument("write", "boolean", say_setup.OPTION_WRITE), Argument("remove", "boolean", say_setup.OPTION_REMOVE)
-    _command(commands, "setup", "setup:setup", say_setup.HELP, client, *edits, _PROJECT, _VAULT)
+    edits = Argument("write", "boolean", say.OPTION_WRITE), Argument("remove", "boolean", say.OPTION_REMOVE)
+    _command(commands, "setup", "setup:setup", say.SETUP_HELP, client, *edits, _PROJECT, _VAULT)
     _command(commands, "doctor", "doctor:doctor", say.HELP_DOCTOR, _PROJECT, _VAULT)
-    setting = Positional("key", say_config.OPTION_KEY, "?"), Positional("value", say_config.OPTION_VALUE, "?")
-    unset = Argument("unset", "boolean", say_config.OPTION_UNSET)
+    setting = Positional("key", say.CONFIG_OPTION_KEY, "?"), Positional("value", say.CONFIG_OPTION_VALUE, "?")
+    unset = Argument("unset", "boolean", say.CONFIG_OPTION_UNSET)
     _command(commands, "config", "config:config", say.HELP_CONFIG, *setting, unset, _JSON)
     _command(commands, "demo", "demo:demo", say.HELP_DEMO, db=_DB._replace(help=say.OPTION_DEMO_DB))
 

@@ -8,7 +8,7 @@ from mini_tars.cli.context import opened
 from mini_tars.cli.output import remark
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
-from mini_tars.messages import commands
+from mini_tars.messages import cli as say
 
 
 def list_(arguments: Namespace, settings: Settings) -> None:
@@ -19,19 +19,17 @@ def list_(arguments: Namespace, settings: Settings) -> None:
         return
     for count in counts:
         if sys.stdout.isatty():
-            history = output.styled(commands.PROJECTS_SUPERSEDED(count=count.superseded), 2) if count.superseded else ""
-            print(f"{count.active:6}  {escape(count.name or commands.PROJECTS_NONE())}  {history}".rstrip())
+            history = output.styled(say.PROJECTS_SUPERSEDED(count=count.superseded), 2) if count.superseded else ""
+            print(f"{count.active:6}  {escape(count.name or say.PROJECTS_NONE())}  {history}".rstrip())
         else:
             print(escape(count.name or ""), count.active, count.superseded, sep="\t")
     if not counts:
-        remark(commands.SEARCH_NOTHING())
+        remark(say.SEARCH_NOTHING())
 
 
 def rename(arguments: Namespace, settings: Settings) -> None:
     with opened(settings, "write") as service:
         name, count = service.rename_project(arguments.old, arguments.new)
     print(
-        to_json({"project": name, "renamed": count})
-        if arguments.json
-        else commands.PROJECTS_RENAMED(count=count, name=name)
+        to_json({"project": name, "renamed": count}) if arguments.json else say.PROJECTS_RENAMED(count=count, name=name)
     )

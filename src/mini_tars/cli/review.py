@@ -12,11 +12,16 @@ from mini_tars.cli.output import print_fact, styled
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
 from mini_tars.facts.review import MAX_PAIRS, Finding, Review
-from mini_tars.messages import review as say
-from mini_tars.messages import tools
+from mini_tars.messages import cli as say
+from mini_tars.messages import tools as say_tools
 from mini_tars.tools.review import as_item
 
-_HEADINGS = {"stale": say.STALE, "absent_path": say.ABSENT_PATH, "pair": say.PAIR, "time_bound": say.TIME_BOUND}
+_HEADINGS = {
+    "stale": say.REVIEW_STALE,
+    "absent_path": say.REVIEW_ABSENT_PATH,
+    "pair": say.REVIEW_PAIR,
+    "time_bound": say.REVIEW_TIME_BOUND,
+}
 _REWORD, _RETIRE = "mini-tars edit {id} --text TEXT", "mini-tars retire {id}"
 _COMMANDS = {
     "stale": (_REWORD, _RETIRE),
@@ -44,7 +49,7 @@ def review(arguments: Namespace, settings: Settings) -> None:
         }
         for file, project in found.changed_files
     ]
-    reply = {"notice": tools.NOTICE(), "items": items, "without_keywords": len(found.without_keywords)}
+    reply = {"notice": say_tools.NOTICE(), "items": items, "without_keywords": len(found.without_keywords)}
     print(to_json(reply | ({"truncated": True} if found.more_pairs else {})))
 
 
@@ -53,18 +58,18 @@ def _print(found: Review, db_flag: str) -> None:
         print(styled(_HEADINGS[reason](), 1))
         for finding in findings:
             for fact in finding.facts:
-                print_fact(fact, *([say.NOT_THERE(paths=", ".join(finding.paths))] if finding.paths else []))
+                print_fact(fact, *([say.REVIEW_NOT_THERE(paths=", ".join(finding.paths))] if finding.paths else []))
             _print_commands(_commands(finding, db_flag))
     if found.more_pairs:
-        print(say.MORE_PAIRS(count=MAX_PAIRS))
+        print(say.REVIEW_MORE_PAIRS(count=MAX_PAIRS))
     if found.changed_files:
-        print(styled(say.CHANGED_FILES(), 1))
+        print(styled(say.REVIEW_CHANGED_FILES(), 1))
         _print_commands([_reimport(file, project) + db_flag for file, project in found.changed_files])
     if found.without_keywords:
-        print(say.WITHOUT_KEYWORDS(count=len(found.without_keywords)))
+        print(say.REVIEW_WITHOUT_KEYWORDS(count=len(found.without_keywords)))
         _print_commands([_ADD_KEYWORDS + db_flag])
     elif not (found.findings or found.changed_files):
-        print(say.NOTHING())
+        print(say_tools.REVIEW_NOTHING())
 
 
 def _print_commands(commands: list[str]) -> None:

@@ -16,7 +16,8 @@ from mini_tars import fields
 from mini_tars.assistants.fact_lines import quote
 from mini_tars.cli.context import AUTO, default_project, opened
 from mini_tars.config import Settings
-from mini_tars.messages import commands, tools, vault, vault_writing
+from mini_tars.messages import cli as say
+from mini_tars.messages import vault as say_vault
 from mini_tars.tools.facts import FactTools
 from mini_tars.tools.review import review_prompt
 
@@ -39,13 +40,11 @@ def serve(arguments: Namespace, settings: Settings) -> None:
     listener = http.listen(host, port, token) if arguments.http else None
     with opened(settings, "write", project, create=True, adopt=True) as service:
         offered = FactTools(service, notes.strong_passages if notes else None).all()
-        instructions, jobs = [tools.INSTRUCTIONS()], [service.warm_up]
+        instructions, jobs = [say.INSTRUCTIONS()], [service.warm_up]
         if project := fields.stored_as(service.default_project):
-            instructions.append(tools.INSTRUCTIONS_PROJECT(project=quote(project, 120)))
+            instructions.append(say.INSTRUCTIONS_PROJECT(project=quote(project, 120)))
         if notes:
-            instructions.append(
-                vault.INSTRUCTIONS_VAULT() + ("" if notes.read_only else " " + vault_writing.INSTRUCTIONS_LEARN())
-            )
+            instructions.append(say.INSTRUCTIONS_VAULT() + ("" if notes.read_only else " " + say.INSTRUCTIONS_LEARN()))
             offered += notes.all()
             jobs.append(notes.warm_up)
         server = mcp_server.build_server(
@@ -53,7 +52,7 @@ def serve(arguments: Namespace, settings: Settings) -> None:
         )
         if listener:
             url = f"http://{f'[{host}]' if ':' in host else host}:{port}/mcp"
-            print(commands.SERVE_LISTENING(url=url), file=sys.stderr, flush=True)
+            print(say.SERVE_LISTENING(url=url), file=sys.stderr, flush=True)
             http.serve_http(http.build_app(server, host, port, token), listener)
         else:
             stdio.serve_stdio(server, on_end_of_input=_exit_now)
@@ -74,7 +73,7 @@ def _vault_tools(settings: Settings) -> "VaultTools | None":
     try:
         os.scandir(root).close()
     except OSError as error:  # a drive may be mounted later, and facts do not depend on it
-        print(vault.ERROR_UNAVAILABLE(reason=error.strerror), file=sys.stderr, flush=True)
+        print(say_vault.ERROR_UNAVAILABLE(reason=error.strerror), file=sys.stderr, flush=True)
     layout.configured(root)
     zone, read_only, auto_push = settings.zone, settings.vault_read_only, settings.vault_auto_push
     return VaultTools(root, lambda: datetime.now(zone), read_only=read_only, auto_push=auto_push)

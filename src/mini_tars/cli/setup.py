@@ -18,7 +18,7 @@ from mini_tars.cli.context import AUTO
 from mini_tars.cli.output import remark
 from mini_tars.config import VARIABLES, Settings, file_path
 from mini_tars.errors import DomainError
-from mini_tars.messages import setup as say
+from mini_tars.messages import cli as say
 
 _HOOK_SETTINGS = ("db", "project", "tz", "lang", "vault")
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from mini_tars.common.text import fold
-from mini_tars.messages import refusals
+from mini_tars.messages import common as say
 
 MAX_ID = 2**53  # the largest integer that every JSON reader keeps exact
 MAX_KEYWORDS = 20
@@ -28,24 +28,24 @@ def string(name: str, value: object) -> str:
     if type(value) is int:  # some clients turn "2024" into a number
         return str(value)
     if not isinstance(value, str):
-        raise refusals.NOT_TEXT(name=name)
+        raise say.NOT_TEXT(name=name)
     try:
         # Under an ASCII locale, Python hands over UTF-8 command-line bytes as escapes.
         return value.encode("utf-8", "surrogateescape").decode("utf-8")
     except UnicodeError:
-        raise refusals.NOT_UNICODE(name=name) from None
+        raise say.NOT_UNICODE(name=name) from None
 
 
 def whole(name: str, text: str) -> str:
     """Return `text`, or refuse it if it ends in the tool call's own markup, having swallowed the arguments after it."""
     if re.search(_LEAKED_MARKUP.format(name=name), text[-10_000:]):
-        raise refusals.LEAKED_MARKUP(name=name)
+        raise say.LEAKED_MARKUP(name=name)
     return text
 
 
 def required(name: str, value: object) -> str:
     if not (text := string(name, "" if value is None else value).strip()):
-        raise refusals.MISSING(name=name)
+        raise say.MISSING(name=name)
     return text
 
 
@@ -60,7 +60,7 @@ def integer(name: str, value: object) -> int:
         return int(value)
     if isinstance(value, str) and (found := re.fullmatch(r"\s*([-+]?[0-9]{1,30})(\.0+)?\s*", value)):
         return int(found[1])
-    raise refusals.NOT_INTEGER(name=name)
+    raise say.NOT_INTEGER(name=name)
 
 
 def boolean(name: str, value: object) -> bool:
@@ -68,7 +68,7 @@ def boolean(name: str, value: object) -> bool:
         return False
     if isinstance(value, int | str) and (word := str(value).strip().lower()) in _SWITCHES:
         return _SWITCHES[word]
-    raise refusals.NOT_BOOLEAN(name=name)
+    raise say.NOT_BOOLEAN(name=name)
 
 
 def limit(value: object, *, default: int, most: int) -> int:
@@ -84,10 +84,10 @@ def strings(name: str, value: object) -> list[str]:
             value = [item.strip(" \t\n[]'\"") for item in value.split(",")]
     items = string(name, value).split(",") if type(value) in (str, int) else value
     if not isinstance(items, Iterable) or isinstance(items, Mapping | bytes):
-        raise refusals.NOT_LIST(name=name)
+        raise say.NOT_LIST(name=name)
     items = [item for item in items if not absent(item)]
     if any(type(item) not in (str, int) for item in items):
-        raise refusals.NOT_LIST(name=name)
+        raise say.NOT_LIST(name=name)
     return [string(name, item).strip() for item in items]
 
 
@@ -100,7 +100,7 @@ def words(name: str, value: object, *, most: int, longest: int) -> tuple[str, ..
     if absent(value) or value == "null":
         return None
     if len(items := distinct(at_most(name, item, longest) for item in strings(name, value))) > most:
-        raise refusals.TOO_MANY(name=name, limit=most)
+        raise say.TOO_MANY(name=name, limit=most)
     return items
 
 
@@ -114,5 +114,5 @@ def distinct(items: Iterable[str]) -> tuple[str, ...]:
 
 def at_most(name: str, text: str, limit: int) -> str:
     if len(text) > limit:
-        raise refusals.TOO_LONG(name=name, limit=limit)
+        raise say.TOO_LONG(name=name, limit=limit)
     return text

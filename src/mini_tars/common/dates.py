@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 
 from mini_tars.common.calendar_names import MONTHS
 from mini_tars.common.text import fold, shorten
-from mini_tars.messages import refusals
+from mini_tars.messages import common as say
 
 # Compiled when first used, which a hook never does.
 _YEAR_FIRST = r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)"
@@ -27,7 +27,7 @@ def read_day(value: object, zone: tzinfo) -> date:
             return moment
     except (ValueError, OverflowError):
         pass
-    raise refusals.INVALID_DATE(value=shorten(str(value), 40))
+    raise say.INVALID_DATE(value=shorten(str(value), 40))
 
 
 def _parse(text: str) -> date:
@@ -36,7 +36,7 @@ def _parse(text: str) -> date:
     if found := re.fullmatch(_YEAR_LAST, text):
         low, high = sorted((int(found[1]), int(found[2])))
         if low != high and high <= 12:
-            raise refusals.AMBIGUOUS_DATE(value=text)
+            raise say.AMBIGUOUS_DATE(value=text)
         return date(int(found[3]), low, high)
     for pattern in _NAMED:
         if found := re.fullmatch(pattern, fold(text)):

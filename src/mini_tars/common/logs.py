@@ -6,7 +6,7 @@ import traceback
 from pathlib import Path
 
 from mini_tars.errors import DomainError
-from mini_tars.messages import refusals
+from mini_tars.messages import common as say
 
 
 class _WithoutUserText(logging.Formatter):
@@ -28,4 +28,4 @@ def crash(error: BaseException) -> DomainError:
     """Return the error that reports a bug, by its type and place only: its message and traceback could quote a fact."""
     frames = traceback.extract_tb(error.__traceback__)
     place = f"{Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else "?"
-    return refusals.INTERNAL_ERROR(kind=type(error).__name__, place=place)
+    return say.INTERNAL_ERROR(kind=type(error).__name__, place=place)

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from mini_tars.common.text import nfc
-from mini_tars.messages import citations as messages
+from mini_tars.messages import common as say
 
 MAX_PATH_LENGTH = 500
 
@@ -18,22 +18,22 @@ def expand(path: str | os.PathLike[str]) -> Path:
 def clean_path(path: str, root: Path | None) -> str:
     """Return a cited path or glob as it is stored: from the repository's `root`, with `/`. Raises `invalid_path`."""
     if len(path) > MAX_PATH_LENGTH:
-        raise messages.TOO_LONG(length=len(path), limit=MAX_PATH_LENGTH)
+        raise say.PATH_TOO_LONG(length=len(path), limit=MAX_PATH_LENGTH)
     if re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", path):
-        raise messages.NOT_A_PATH(path=path)
+        raise say.NOT_A_PATH(path=path)
     relative = path.strip().replace("\\", "/")
     if root and os.path.isabs(relative):
         relative = _below(root, relative)
     parts = [part for part in nfc(relative).split("/") if part not in ("", ".")]
     cleaned = "/".join(parts)
     if relative.startswith("/") or re.match(r"~|[A-Za-z]:", cleaned) or ".." in parts:
-        raise messages.OUTSIDE(path=path)
+        raise say.PATH_OUTSIDE(path=path)
     if not parts:
-        raise messages.NOT_A_PATH(path=path)
+        raise say.NOT_A_PATH(path=path)
     if ".git" in map(str.lower, parts):
-        raise messages.GIT_FOLDER(path=path)
+        raise say.PATH_GIT_FOLDER(path=path)
     if root and not is_inside(os.path.realpath(root), os.path.join(root, cleaned)):
-        raise messages.OUTSIDE(path=path)
+        raise say.PATH_OUTSIDE(path=path)
     return cleaned
 
 

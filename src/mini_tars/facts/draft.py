@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from mini_tars import fields
 from mini_tars.common.text import to_json
 from mini_tars.facts import secrets
-from mini_tars.messages import refusals
+from mini_tars.messages import facts as say
 from mini_tars.models import Facts, Meta, SideTables
 
 
@@ -36,7 +36,7 @@ def checked(draft: Draft, *, allow_secrets: bool, needs_text: bool = True) -> Dr
 
 def refuse_early_expiry(day: str | None, expires: str | None) -> None:
     if day and expires and expires < day:
-        raise refusals.EXPIRES_TOO_EARLY(expires=expires, date=day)
+        raise say.EXPIRES_TOO_EARLY(expires=expires, date=day)
 
 
 class Batch(NamedTuple):

@@ -12,7 +12,7 @@ from mini_tars.common import coerce
 from mini_tars.common.text import fold, to_json
 from mini_tars.facts import projects, removal
 from mini_tars.facts.draft import Batch
-from mini_tars.messages import commands
+from mini_tars.messages import facts as say
 from mini_tars.models import Fact, Facts, Rename, SideTables
 
 if TYPE_CHECKING:
@@ -145,7 +145,7 @@ class _Merge:
         key = self._pairing.key(fact)
         if twin := self._pairing.pairs.get(fact.id) or twins.get(key):
             origin = self._batch.origins.get(fact.id, f"#{fact.id}")
-            self._summary.skipped.append((origin, commands.SKIP_REPEAT(id=twin)))
+            self._summary.skipped.append((origin, say.SKIP_REPEAT(id=twin)))
             return
         added = self._add(fact)
         if not self._batch.events:

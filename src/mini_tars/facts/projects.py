@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from mini_tars import fields
 from mini_tars.common import dates
 from mini_tars.common.text import fold, wording
-from mini_tars.messages import refusals
+from mini_tars.messages import facts as say
 from mini_tars.models import Fact, Rename, Scope, SideTables
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def rename(store: "Store", old: str, new: str, now: datetime, today: date) -> tu
     Of a fact that both projects held, only the later stays current.
     """
     if old not in Spellings(store):
-        raise refusals.UNKNOWN_PROJECT(name=old)
+        raise say.UNKNOWN_PROJECT(name=old)
     repeats = store.possible_repeats(today) if fold(new) != fold(old) else []
     there = {wording(fact.text): fact for fact in repeats if fold(fact.project or "") == fold(new)}
     latest = max((each.at for each in store.side_tables().renames), default="")

@@ -3,7 +3,7 @@
 import re
 
 from mini_tars.errors import DomainError
-from mini_tars.messages import refusals
+from mini_tars.messages import facts as say
 
 _PLACEHOLDER = (
     r"[<{\[]|\$[{(]|\$[A-Z_][A-Z\d_]*@|\$[a-z_]+@|%\w+%@|%s@|%\(|[*.x…•]+@"
@@ -40,11 +40,11 @@ def refuse_secrets(*texts: str) -> None:
     """Raise `looks_like_secret` if a text holds a credential, without repeating any of it."""
     text = "\n,\n".join(texts)
     if re.search(_KEY, text):
-        raise refusals.SECRET_KEY()
+        raise say.SECRET_KEY()
     if any(not re.search(_CROSSED_OUT, token) for token in re.findall(_TOKEN, text)):
-        raise refusals.SECRET_TOKEN()
+        raise say.SECRET_TOKEN()
     if not all(map(_is_harmless, re.finditer(_LOGIN, text))):
-        raise refusals.SECRET_URL()
+        raise say.SECRET_URL()
 
 
 def has_secret(text: str) -> bool:

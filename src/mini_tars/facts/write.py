@@ -10,7 +10,7 @@ from mini_tars.facts import projects, removal
 from mini_tars.facts.draft import Draft, refuse_early_expiry
 from mini_tars.facts.repository import CurrentRepository
 from mini_tars.lifecycle import repeat_key
-from mini_tars.messages import refusals
+from mini_tars.messages import facts as say
 from mini_tars.models import Fact, default_importance
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def twin(
 def _correctable(store: "Store", fact_id: int) -> Fact:
     fact = store.get(fact_id)
     if fact.superseded_by:
-        raise refusals.ALREADY_SUPERSEDED(id=fact.id, current=store.chain(fact.id)[-1].id)
+        raise say.ALREADY_SUPERSEDED(id=fact.id, current=store.chain(fact.id)[-1].id)
     return fact
 
 
@@ -133,7 +133,7 @@ def edit(store: "Store", fact_id: int, changes: Draft, cleared: Collection[str],
     if repeat_key(after.text, after.project) != repeat_key(before.text, before.project):
         repeated = twin(store, after.text, after.project, context.today)
         if repeated and store.holds(before.id, context.today):
-            raise refusals.WOULD_REPEAT(id=before.id, twin=repeated.id)
+            raise say.WOULD_REPEAT(id=before.id, twin=repeated.id)
     if (after.text, after.files, after.project) != (before.text, before.files, before.project):
         after = context.repository.edited(before, after)
     if (after := context.stamped(before, after)) != before:

@@ -13,7 +13,7 @@ from mini_tars import __version__
 from mini_tars.common import current_call, logs
 from mini_tars.common.text import shorten, to_json
 from mini_tars.errors import DomainError
-from mini_tars.messages import refusals, review
+from mini_tars.messages import mcp_server as say
 from mini_tars.tools.tool import Reply, Tool
 
 # Above the largest note, 5 MiB, with every byte of it written as a six-character JSON escape.
@@ -45,7 +45,7 @@ def build_server(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         if not (tool := by_name.get(params.name)):
-            refusal = refusals.UNKNOWN_TOOL(name=shorten(params.name, 40), known=", ".join(by_name))
+            refusal = say.UNKNOWN_TOOL(name=shorten(params.name, 40), known=", ".join(by_name))
             raise MCPError(types.INVALID_PARAMS, str(refusal))
         try:
             greeting = context.session.client_params  # an older client on stateless HTTP has none
@@ -88,7 +88,7 @@ async def _get_prompt(
 ) -> types.GetPromptResult:
     by_name = {prompt.name: prompt for prompt in prompts}
     if not (prompt := by_name.get(params.name)):
-        refusal = review.UNKNOWN_PROMPT(name=shorten(params.name, 40), known=", ".join(by_name))
+        refusal = say.REVIEW_UNKNOWN_PROMPT(name=shorten(params.name, 40), known=", ".join(by_name))
         raise MCPError(types.INVALID_PARAMS, str(refusal))
     try:
         text = str(await _run(prompt, params.arguments or {}, "mcp", threads))

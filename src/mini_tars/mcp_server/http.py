@@ -15,13 +15,13 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from mini_tars.mcp_server import MAX_MESSAGE_BYTES
-from mini_tars.messages import refusals
+from mini_tars.messages import mcp_server as say
 
 
 def listen(host: str, port: int, token: str | None) -> socket.socket:
     """Return a listening socket. A host that is not loopback is refused unless there is a token."""
     if not token and not _is_loopback(host):
-        raise refusals.OPEN_HOST(host=host)
+        raise say.OPEN_HOST(host=host)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         # The protocol is named because asyncio turns off Nagle's delay only then.
@@ -32,7 +32,7 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
         listener.listen()
     except (OSError, TypeError, UnicodeError) as error:
         reason = getattr(error, "strerror", None) or type(error).__name__
-        raise refusals.CANNOT_LISTEN(host=host, port=port, reason=reason) from error
+        raise say.CANNOT_LISTEN(host=host, port=port, reason=reason) from error
     return listener
 
 
@@ -51,12 +51,12 @@ def build_app(server: Server[Any], host: str, port: int, token: str | None) -> A
         if token and not (
             scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode("latin-1"), token.encode())
         ):
-            return PlainTextResponse(refusals.HTTP_TOKEN(), 401, {"WWW-Authenticate": "Bearer"})
+            return PlainTextResponse(say.HTTP_TOKEN(), 401, {"WWW-Authenticate": "Bearer"})
         if _is_loopback(host) and not _is_loopback(_address(f"http://{headers.get('host', '')}")[0]):
-            return PlainTextResponse(refusals.HTTP_HOST(), 421)
+            return PlainTextResponse(say.HTTP_HOST(), 421)
         for name, number in map(_address, headers.getlist("origin")):
             if number != port or not (name == host or _is_loopback(name)):
-                return PlainTextResponse(refusals.HTTP_ORIGIN(), 403)
+                return PlainTextResponse(say.HTTP_ORIGIN(), 403)
         return None
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:

@@ -15,7 +15,7 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
 from mini_tars.mcp_server import MAX_MESSAGE_BYTES
-from mini_tars.messages import server as messages
+from mini_tars.messages import mcp_server as say
 
 _SKIPPED_BYTES = 2**20  # read at a time, of a line that is over the limit
 # Clients write a request's id either before its parameters or after them, so it is near one end of the line.
@@ -48,7 +48,7 @@ async def _serve_stdio(server: Server[Any], on_end_of_input: Callable[[], object
     """
 
     async def refuse(line: _TooLong) -> None:
-        refusal = messages.MESSAGE_TOO_LARGE(megabytes=MAX_MESSAGE_BYTES // 2**20)
+        refusal = say.MESSAGE_TOO_LARGE(megabytes=MAX_MESSAGE_BYTES // 2**20)
         error = types.ErrorData(code=types.INVALID_REQUEST, message=str(refusal))
         await outgoing.send(SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=line.request_id, error=error)))
 

@@ -1,4 +1,7 @@
-"""All wording, as named constants in English and Portuguese, in a file for each subject."""
+"""All wording, as named constants in English and Portuguese, in a file for each package that speaks.
+
+A message that several packages use is in the file of the lowest of them.
+"""
 
 import os
 

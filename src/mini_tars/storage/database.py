@@ -11,7 +11,7 @@ from typing import Literal
 from mini_tars import lifecycle
 from mini_tars.common import current_call, files
 from mini_tars.errors import DomainError
-from mini_tars.messages import commands, refusals
+from mini_tars.messages import storage as say
 from mini_tars.storage import backups, integrity, schema
 from mini_tars.storage.connections import code_of, connect
 from mini_tars.storage.failures import as_refusals
@@ -117,14 +117,14 @@ class Database:
         if not integrity.is_marked(self.path):
             return
         if not integrity.is_sound(connection):
-            raise refusals.STORAGE_DAMAGED(path=self.path)
+            raise say.STORAGE_DAMAGED(path=self.path)
         if self._access == "write":
             integrity.unmark(self.path)
 
     def _current(self) -> sqlite3.Connection:
         """Return the connection, opened again if the file has been replaced."""
         if self._closed:
-            raise refusals.STORAGE_CLOSED(path=self.path)
+            raise say.STORAGE_CLOSED(path=self.path)
         signature = self._signature()
         changed = signature != self._seen and self._access != "copy"
         if self._connection is None or (changed and not self._merely_written(self._connection, signature)):
@@ -231,7 +231,7 @@ def _writing(connection: sqlite3.Connection, seconds: float) -> Iterator[None]:
 def _log_backup(path: Path) -> None:
     import logging  # here, so that hooks do not load it at every start
 
-    logging.getLogger(__name__).info(commands.LOG_BACKUP(path=path))
+    logging.getLogger(__name__).info(say.LOG_BACKUP(path=path))
 
 
 def _pragma(connection: sqlite3.Connection, name: str) -> int:

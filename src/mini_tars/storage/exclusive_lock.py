@@ -10,8 +10,7 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from mini_tars.common import files
-from mini_tars.messages import refusals
-from mini_tars.messages import restoring as words
+from mini_tars.messages import storage as say
 from mini_tars.storage import side_files
 from mini_tars.storage.connections import code_of, connect
 from mini_tars.storage.database import WAIT_SECONDS
@@ -44,7 +43,7 @@ class Held(NamedTuple):
                 Path(f"{self.path}{suffix}").unlink(missing_ok=True)
             files.publish(partial, self.path)
         except PermissionError as error:
-            raise words.IN_USE(path=self.path) from error
+            raise say.RESTORE_IN_USE(path=self.path) from error
 
 
 @contextmanager
@@ -67,7 +66,7 @@ def held(path: Path) -> Iterator[Held]:
         ):
             yield present or Held(path, None, {**side_files.read_sqlite_files(path), "": path.read_bytes()})
     except Timeout as error:
-        raise refusals.STORAGE_LOCKED(path=path) from error
+        raise say.STORAGE_LOCKED(path=path) from error
 
 
 @contextmanager

@@ -7,19 +7,19 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from mini_tars.errors import LockedError
-from mini_tars.messages import refusals
+from mini_tars.messages import storage as say
 from mini_tars.storage import side_files
 from mini_tars.storage.connections import code_of
 
 _SAMPLE_BYTES = 2**22  # enough of a file to find a fact in
 _SMALLEST_PAGE = 512
 _REFUSALS = {
-    sqlite3.SQLITE_FULL: refusals.STORAGE_FULL,
-    sqlite3.SQLITE_IOERR: refusals.STORAGE_FULL,
-    sqlite3.SQLITE_READONLY: refusals.STORAGE_READ_ONLY,
-    sqlite3.SQLITE_PERM: refusals.STORAGE_READ_ONLY,
-    sqlite3.SQLITE_CANTOPEN: refusals.STORAGE_CANNOT_OPEN,
-    sqlite3.SQLITE_NOTADB: refusals.STORAGE_FOREIGN,
+    sqlite3.SQLITE_FULL: say.STORAGE_FULL,
+    sqlite3.SQLITE_IOERR: say.STORAGE_FULL,
+    sqlite3.SQLITE_READONLY: say.STORAGE_READ_ONLY,
+    sqlite3.SQLITE_PERM: say.STORAGE_READ_ONLY,
+    sqlite3.SQLITE_CANTOPEN: say.STORAGE_CANNOT_OPEN,
+    sqlite3.SQLITE_NOTADB: say.STORAGE_FOREIGN,
 }
 
 
@@ -32,17 +32,17 @@ def as_refusals(path: Path, on_damage: Callable[[], object] = lambda: None) -> I
         raise  # a bug, and nothing that a person can fix
     except sqlite3.Error as error:
         if code_of(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-            raise LockedError(*refusals.STORAGE_LOCKED(path=path).args) from error
-        refusal = _REFUSALS.get(code_of(error), refusals.STORAGE_DAMAGED)
+            raise LockedError(*say.STORAGE_LOCKED(path=path).args) from error
+        refusal = _REFUSALS.get(code_of(error), say.STORAGE_DAMAGED)
         if os.path.isdir(path):
-            refusal = refusals.STORAGE_CANNOT_OPEN
-        elif refusal is refusals.STORAGE_FOREIGN and _has_lost_its_header(path):
-            refusal = refusals.STORAGE_DAMAGED
-        if refusal is refusals.STORAGE_DAMAGED:
+            refusal = say.STORAGE_CANNOT_OPEN
+        elif refusal is say.STORAGE_FOREIGN and _has_lost_its_header(path):
+            refusal = say.STORAGE_DAMAGED
+        if refusal is say.STORAGE_DAMAGED:
             on_damage()
         raise refusal(path=path) from error
     except OSError as error:
-        raise refusals.STORAGE_SYSTEM(path=path, reason=error.strerror) from error
+        raise say.STORAGE_SYSTEM(path=path, reason=error.strerror) from error
 
 
 def _has_lost_its_header(path: Path) -> bool:

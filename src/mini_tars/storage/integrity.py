@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from mini_tars.common import files
-from mini_tars.messages import refusals
+from mini_tars.messages import storage as say
 from mini_tars.storage import schema, side_files
 from mini_tars.storage.connections import code_of, connect
 from mini_tars.storage.failures import as_refusals
@@ -56,6 +56,6 @@ def refuse_if_damaged(path: Path) -> None:
     with as_refusals(path), closing(connect(path, "ro")) as connection:
         if not is_sound(connection):
             mark(path)
-            raise refusals.STORAGE_DAMAGED(path=path)
+            raise say.STORAGE_DAMAGED(path=path)
         if connection.execute("PRAGMA foreign_key_check").fetchone():
-            raise refusals.STORAGE_DAMAGED(path=path)
+            raise say.STORAGE_DAMAGED(path=path)

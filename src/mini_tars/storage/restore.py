@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from mini_tars.common import files
 from mini_tars.errors import DomainError
-from mini_tars.messages import refusals
-from mini_tars.messages import restoring as words
+from mini_tars.messages import storage as say
 from mini_tars.models import Snapshot
 from mini_tars.storage import (
     backups,
@@ -73,7 +72,7 @@ def _source(database: Path, file: Path | None) -> tuple[Path, Snapshot]:
     if file is None:
         return _newest(database)
     if file.exists() and database.exists() and file.samefile(database):
-        raise words.SAME_FILE(path=file)
+        raise say.RESTORE_SAME_FILE(path=file)
     return file, snapshot.read(file)
 
 
@@ -83,7 +82,7 @@ def _newest(database: Path) -> tuple[Path, Snapshot]:
         path = next((backup.path for backup in backups.each(database) if backup.facts), None)
         try:
             if path is None:
-                raise words.NO_BACKUP(path=database)
+                raise say.RESTORE_NO_BACKUP(path=database)
             saved = snapshot.read(path)
         except DomainError:
             if backups.beside(database) == names:
@@ -127,7 +126,7 @@ def _present(database: Path, file: Path) -> tuple[Snapshot, list[int], bool]:
             return Snapshot(), [], False
     found = salvage.read(file)
     if found.is_damaged and not (found.snapshot.facts or found.unread or side_files.copies(database)):
-        raise refusals.STORAGE_FOREIGN(path=database)  # nothing says that it was ever ours: --db may be mistyped
+        raise say.STORAGE_FOREIGN(path=database)  # nothing says that it was ever ours: --db may be mistyped
     return found.snapshot, found.unread, found.is_damaged
 
 

@@ -5,7 +5,7 @@ import zlib
 from pathlib import Path
 
 from mini_tars.common.text import wording
-from mini_tars.messages import refusals
+from mini_tars.messages import storage as say
 from mini_tars.models import first_uid
 
 APPLICATION_ID = int.from_bytes(b"tars")
@@ -113,9 +113,9 @@ def version_of(connection: sqlite3.Connection, path: Path) -> int:
     else:
         ours = owner == APPLICATION_ID
     if not ours or version < 1:
-        raise refusals.STORAGE_FOREIGN(path=path)
+        raise say.STORAGE_FOREIGN(path=path)
     if version > VERSION:
-        raise refusals.SCHEMA_TOO_NEW(path=path, found=version, known=VERSION)
+        raise say.SCHEMA_TOO_NEW(path=path, found=version, known=VERSION)
     return version
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mini_tars import lifecycle
 from mini_tars.errors import DomainError
-from mini_tars.messages import restoring as words
+from mini_tars.messages import storage as say
 from mini_tars.models import Fact, SideTables, Snapshot
 from mini_tars.storage import integrity, rows, schema
 from mini_tars.storage.connections import connect
@@ -20,7 +20,7 @@ from mini_tars.storage.failures import as_refusals
 def read(path: Path) -> Snapshot:
     """Read a healthy database of any version, without changing it. Any other file is refused."""
     if not path.is_file():
-        raise words.NO_FILE(path=path)
+        raise say.RESTORE_NO_FILE(path=path)
     try:
         with as_refusals(path), closing(connect(None)) as copy:
             with closing(connect(path, "ro", wait_seconds=WAIT_SECONDS)) as original:
@@ -28,13 +28,13 @@ def read(path: Path) -> Snapshot:
                 version = schema.version_of(original, path)
                 original.backup(copy)
             if not version or not integrity.is_sound(copy):
-                raise words.BAD_FILE(path=path)
+                raise say.RESTORE_BAD_FILE(path=path)
             schema.migrate(copy, version)
             return rows.snapshot_of(copy)
     except (DomainError, UnicodeDecodeError) as error:
         if isinstance(error, DomainError) and error.code != "storage_error":
             raise
-        raise words.BAD_FILE(path=path) from error  # the usual hint would be about --db
+        raise say.RESTORE_BAD_FILE(path=path) from error  # the usual hint would be about --db
 
 
 def overlaid(older: Snapshot, newer: Snapshot) -> Snapshot:

@@ -9,7 +9,7 @@ from mini_tars.common import coerce
 from mini_tars.common.text import shorten, to_json
 from mini_tars.errors import DomainError
 from mini_tars.facts.removal import Removed
-from mini_tars.messages import tools
+from mini_tars.messages import tools as say
 from mini_tars.models import Fact, kind_key
 from mini_tars.service import Answer, Day, Service, Stored
 from mini_tars.tools.tool import Argument, Reply, Tool
@@ -19,40 +19,40 @@ MAX_REPLY = 40_000  # characters
 PassageSearch = Callable[[str, object], list[tuple[str, int]]]  # from a query and its keywords, to paths and lines
 
 FILTERS = (
-    Argument("kind", "string", tools.ARGUMENT_KIND, "KIND"),
-    Argument("tags", "array", tools.ARGUMENT_TAGS, "A,B"),
-    Argument("min_importance", "integer", tools.ARGUMENT_MIN_IMPORTANCE, "N"),
-    Argument("since", "string", tools.ARGUMENT_SINCE, "DATE"),
-    Argument("until", "string", tools.ARGUMENT_UNTIL, "DATE"),
+    Argument("kind", "string", say.ARGUMENT_KIND, "KIND"),
+    Argument("tags", "array", say.ARGUMENT_TAGS, "A,B"),
+    Argument("min_importance", "integer", say.ARGUMENT_MIN_IMPORTANCE, "N"),
+    Argument("since", "string", say.ARGUMENT_SINCE, "DATE"),
+    Argument("until", "string", say.ARGUMENT_UNTIL, "DATE"),
 )
-PROJECT = Argument("project", "string", tools.ARGUMENT_PROJECT, "NAME")
-SEARCH_KEYWORDS = Argument("keywords", "array", tools.ARGUMENT_SEARCH_KEYWORDS, "A,B")
+PROJECT = Argument("project", "string", say.ARGUMENT_PROJECT, "NAME")
+SEARCH_KEYWORDS = Argument("keywords", "array", say.ARGUMENT_SEARCH_KEYWORDS, "A,B")
 REMEMBER = (
-    Argument("text", "string", tools.ARGUMENT_TEXT, required=True),
-    Argument("date", "string", tools.ARGUMENT_DATE, "DATE"),
-    PROJECT._replace(help=tools.ARGUMENT_REMEMBER_PROJECT),
-    Argument("supersedes", "integer", tools.ARGUMENT_SUPERSEDES, "ID"),
-    Argument("keywords", "array", tools.ARGUMENT_REMEMBER_KEYWORDS, "A,B"),
-    Argument("files", "array", tools.ARGUMENT_FILES, "A,B"),
-    Argument("expires", "string", tools.ARGUMENT_EXPIRES, "DATE"),
-    Argument("kind", "string", tools.ARGUMENT_REMEMBER_KIND, "KIND"),
-    Argument("tags", "array", tools.ARGUMENT_REMEMBER_TAGS, "A,B"),
-    Argument("importance", "integer", tools.ARGUMENT_IMPORTANCE, "N"),
+    Argument("text", "string", say.ARGUMENT_TEXT, required=True),
+    Argument("date", "string", say.ARGUMENT_DATE, "DATE"),
+    PROJECT._replace(help=say.ARGUMENT_REMEMBER_PROJECT),
+    Argument("supersedes", "integer", say.ARGUMENT_SUPERSEDES, "ID"),
+    Argument("keywords", "array", say.ARGUMENT_REMEMBER_KEYWORDS, "A,B"),
+    Argument("files", "array", say.ARGUMENT_FILES, "A,B"),
+    Argument("expires", "string", say.ARGUMENT_EXPIRES, "DATE"),
+    Argument("kind", "string", say.ARGUMENT_REMEMBER_KIND, "KIND"),
+    Argument("tags", "array", say.ARGUMENT_REMEMBER_TAGS, "A,B"),
+    Argument("importance", "integer", say.ARGUMENT_IMPORTANCE, "N"),
 )
 SEARCH = (
-    Argument("query", "string", tools.ARGUMENT_QUERY, required=True),
+    Argument("query", "string", say.ARGUMENT_QUERY, required=True),
     SEARCH_KEYWORDS,
-    Argument("limit", "integer", tools.ARGUMENT_SEARCH_LIMIT, "N"),
+    Argument("limit", "integer", say.ARGUMENT_SEARCH_LIMIT, "N"),
     PROJECT,
-    Argument("include_superseded", "boolean", tools.ARGUMENT_INCLUDE_SUPERSEDED),
-    Argument("as_of", "string", tools.ARGUMENT_AS_OF, "DATE"),
+    Argument("include_superseded", "boolean", say.ARGUMENT_INCLUDE_SUPERSEDED),
+    Argument("as_of", "string", say.ARGUMENT_AS_OF, "DATE"),
     *FILTERS,
 )
 FORGET = (
-    Argument("id", "integer", tools.ARGUMENT_ID, required=True),
-    Argument("keep_history", "boolean", tools.ARGUMENT_KEEP_HISTORY),
+    Argument("id", "integer", say.ARGUMENT_ID, required=True),
+    Argument("keep_history", "boolean", say.ARGUMENT_KEEP_HISTORY),
 )
-LIST_RECENT = (Argument("limit", "integer", tools.ARGUMENT_LIST_RECENT_LIMIT, "N"), PROJECT, *FILTERS)
+LIST_RECENT = (Argument("limit", "integer", say.ARGUMENT_LIST_RECENT_LIMIT, "N"), PROJECT, *FILTERS)
 
 
 class FactTools:
@@ -61,10 +61,10 @@ class FactTools:
 
     def all(self) -> list[Tool]:
         return [
-            Tool("remember", tools.TOOL_REMEMBER, self.remember, "adds", REMEMBER, signed=True, always_loaded=True),
-            Tool("search", tools.TOOL_SEARCH, self.search, "reads", SEARCH, always_loaded=True),
-            Tool("forget", tools.TOOL_FORGET, self.forget, "destroys", FORGET),
-            Tool("list_recent", tools.TOOL_LIST_RECENT, self.list_recent, "reads", LIST_RECENT),
+            Tool("remember", say.TOOL_REMEMBER, self.remember, "adds", REMEMBER, signed=True, always_loaded=True),
+            Tool("search", say.TOOL_SEARCH, self.search, "reads", SEARCH, always_loaded=True),
+            Tool("forget", say.TOOL_FORGET, self.forget, "destroys", FORGET),
+            Tool("list_recent", say.TOOL_LIST_RECENT, self.list_recent, "reads", LIST_RECENT),
         ]
 
     def remember(
@@ -78,10 +78,10 @@ class FactTools:
         with suppress(DomainError):  # the fact is stored, and the reply must say so whatever happens next
             if similar := self._service.similar(stored):
                 general = stored.fact.project and any(fact.project is None for fact in similar)
-                hint = tools.HINT_SIMILAR() + (f" {tools.HINT_SIMILAR_GENERAL()}" if general else "")
-                reply |= {"similar": list(map(on_wire, similar)), "notice": tools.NOTICE(), "hint": hint}
+                hint = say.HINT_SIMILAR() + (f" {say.HINT_SIMILAR_GENERAL()}" if general else "")
+                reply |= {"similar": list(map(on_wire, similar)), "notice": say.NOTICE(), "hint": hint}
         if lifecycle.has_expired(stored.fact, self._service.today()):
-            _add_hint(reply, tools.HINT_EXPIRED())
+            _add_hint(reply, say.HINT_EXPIRED())
         return _finish(reply, "similar")
 
     def search(
@@ -100,7 +100,7 @@ class FactTools:
             query, limit, project, filters, history=include_superseded, as_of=as_of, keywords=keywords
         )
         results = [on_wire(fact) | {"score": hit.score, "weak_match": hit.weak_match} for fact, hit in answer.results]
-        reply: Reply = {"notice": tools.NOTICE(), "results": results}
+        reply: Reply = {"notice": say.NOTICE(), "results": results}
         if all(hit.weak_match for _, hit in answer.results):
             reply |= self._after_a_miss(answer, query, keywords, project)
         return _finish(reply, "results")
@@ -113,15 +113,15 @@ class FactTools:
     def list_recent(self, *, limit: object = None, project: str | None = None, **wanted: Any) -> Reply:
         filters = self._service.filters(**wanted)
         facts = self._service.timeline(coerce.limit(limit, default=10, most=100), project, filters)
-        reply: Reply = {"notice": tools.NOTICE(), "results": list(map(on_wire, facts))}
+        reply: Reply = {"notice": say.NOTICE(), "results": list(map(on_wire, facts))}
         return _finish(reply if facts else reply | self._unknown_project(project), "results")
 
     def _after_a_miss(self, answer: Answer, query: str, keywords: object, project: str | None) -> Reply:
         passages = self._in_vault(str(query), keywords) if self._in_vault else []
         if self._in_vault:
-            advice = tools.HINT_IN_VAULT() if passages else tools.HINT_TRY_VAULT()
+            advice = say.HINT_IN_VAULT() if passages else say.HINT_TRY_VAULT()
         else:
-            advice = tools.HINT_NOTHING() if coerce.keywords(keywords) else tools.HINT_ADD_KEYWORDS()
+            advice = say.HINT_NOTHING() if coerce.keywords(keywords) else say.HINT_ADD_KEYWORDS()
         reply = self._unknown_project(project)
         if not reply:
             reply = _what_to_try(answer, advice)
@@ -134,20 +134,20 @@ class FactTools:
         if (near := self._service.instead_of(project)) is None:
             return {}
         if not near:
-            return {"hint": tools.HINT_NO_PROJECT()}
+            return {"hint": say.HINT_NO_PROJECT()}
         projects = [{"data": {"project": shorten(name, fields.MAX_PROJECT)}} for name in near]
-        return {"projects": projects, "hint": f"{tools.HINT_NO_PROJECT()} {tools.HINT_NEAR_PROJECTS()}"}
+        return {"projects": projects, "hint": f"{say.HINT_NO_PROJECT()} {say.HINT_NEAR_PROJECTS()}"}
 
 
 def removed(outcome: Removed, how: Literal["retired", "deleted"]) -> Reply:
-    reply: Reply = {how: True, **_one_or_several(outcome.facts), "notice": tools.NOTICE()}
+    reply: Reply = {how: True, **_one_or_several(outcome.facts), "notice": say.NOTICE()}
     if outcome.restored:
         reply["restored"] = list(map(on_wire, outcome.restored))
-        _add_hint(reply, tools.HINT_RESTORED())
+        _add_hint(reply, say.HINT_RESTORED())
     if outcome.uncleaned:
-        _add_hint(reply, tools.HINT_UNCLEANED(files=", ".join(path.name for path in outcome.uncleaned)))
+        _add_hint(reply, say.HINT_UNCLEANED(files=", ".join(path.name for path in outcome.uncleaned)))
     if outcome.is_pending:
-        _add_hint(reply, tools.HINT_PENDING())
+        _add_hint(reply, say.HINT_PENDING())
     return _finish(reply, "restored")
 
 
@@ -163,9 +163,9 @@ def _add_hint(reply: Reply, hint: str) -> None:
 def _what_to_try(answer: Answer, advice: str) -> Reply:
     hints = [advice]
     if answer.superseded:
-        hints.append(tools.HINT_SUPERSEDED(ids=", ".join(map(str, answer.superseded))))
+        hints.append(say.HINT_SUPERSEDED(ids=", ".join(map(str, answer.superseded))))
     if answer.suggestions:
-        return {"suggestions": answer.suggestions, "hint": " ".join([*hints, tools.HINT_SUGGESTIONS()])}
+        return {"suggestions": answer.suggestions, "hint": " ".join([*hints, say.HINT_SUGGESTIONS()])}
     return {"hint": " ".join(hints)}
 
 
@@ -195,7 +195,7 @@ def on_wire(fact: Fact) -> Reply:
 def _finish(reply: Reply, key: str) -> Reply:
     """Say what to do about stale facts in the list under `key`, and cut it from its end until the reply fits."""
     if any("stale" in fact for fact in reply.get(key, ())):
-        _add_hint(reply, tools.HINT_STALE())
+        _add_hint(reply, say.HINT_STALE())
     excess = len(to_json(reply)) - MAX_REPLY
     if excess > 0:
         reply["truncated"] = True

@@ -6,8 +6,7 @@ from functools import partial
 from mini_tars.common import coerce
 from mini_tars.common.text import to_json
 from mini_tars.facts.review import Finding
-from mini_tars.messages import review as say
-from mini_tars.messages import tools
+from mini_tars.messages import tools as say
 from mini_tars.service import Service
 from mini_tars.tools.facts import on_wire
 from mini_tars.tools.tool import Argument, Reply, Tool
@@ -15,12 +14,15 @@ from mini_tars.tools.tool import Argument, Reply, Tool
 MAX_ITEMS, MAX_ITEMS_LENGTH = 20, 24_000
 MAX_UNDESCRIBED, MAX_UNDESCRIBED_LENGTH = 10, 8_000
 
-_ARGUMENTS = (Argument("project", "string", say.ARGUMENT_PROJECT), Argument("offset", "integer", say.ARGUMENT_OFFSET))
+_ARGUMENTS = (
+    Argument("project", "string", say.REVIEW_ARGUMENT_PROJECT),
+    Argument("offset", "integer", say.REVIEW_ARGUMENT_OFFSET),
+)
 
 
 def review_prompt(service: Service) -> Tool:
     """Declare the prompt as a tool, whose reply is its text, so that its arguments are checked in the same way."""
-    return Tool("review", say.PROMPT, partial(_text, service), "reads", _ARGUMENTS)
+    return Tool("review", say.REVIEW_PROMPT, partial(_text, service), "reads", _ARGUMENTS)
 
 
 def as_item(finding: Finding) -> Reply:
@@ -30,21 +32,21 @@ def as_item(finding: Finding) -> Reply:
 
 def _text(service: Service, *, project: str | None = None, offset: object = 0) -> str:
     if (start := coerce.integer("offset", offset)) < 0:
-        raise say.NEGATIVE_OFFSET()
+        raise say.REVIEW_NEGATIVE_OFFSET()
     review = service.review(project)
     if not review.findings and not review.without_keywords:
-        return say.NOTHING()
+        return say.REVIEW_NOTHING()
     waiting = review.findings[start:]
     items = _fitting(map(as_item, waiting[:MAX_ITEMS]), MAX_ITEMS_LENGTH)
     portion = {
-        "notice": tools.NOTICE(),
+        "notice": say.NOTICE(),
         "total": len(review.findings),
         "items": items,
         "without_keywords": len(review.without_keywords),
         "needing_keywords": _fitting(map(on_wire, review.without_keywords[:MAX_UNDESCRIBED]), MAX_UNDESCRIBED_LENGTH),
     }
-    more = [say.PROMPT_MORE(count=len(waiting) - len(items), offset=start)] if len(waiting) > len(items) else []
-    return "\n\n".join([say.PROMPT_TASK(), *more, to_json(portion)])
+    more = [say.REVIEW_PROMPT_MORE(count=len(waiting) - len(items), offset=start)] if len(waiting) > len(items) else []
+    return "\n\n".join([say.REVIEW_PROMPT_TASK(), *more, to_json(portion)])
 
 
 def _fitting(entries: Iterable[Reply], length: int) -> list[Reply]:

@@ -5,7 +5,10 @@ from typing import Any, Literal, NamedTuple
 
 from mini_tars.common import coerce
 from mini_tars.common.text import shorten
-from mini_tars.messages import Message, refusals
+from mini_tars.messages import Message
+from mini_tars.messages import common as say_common
+from mini_tars.messages import tools as say
+from mini_tars.messages import transfer as say_transfer
 
 Reply = dict[str, Any]
 Effect = Literal["reads", "adds", "destroys"]
@@ -47,7 +50,7 @@ class Tool(NamedTuple):
         for argument in self.arguments:
             value = _value_of(argument, arguments)
             if argument.required and value is None:
-                raise refusals.MISSING(name=argument.name)
+                raise say_common.MISSING(name=argument.name)
             if argument.required or argument.may_be_blank or not coerce.absent(value):
                 given[argument.name] = value
         return self.run(**given)
@@ -59,8 +62,8 @@ class Tool(NamedTuple):
             import difflib  # here, so that the shell does not load it at every start
 
             if likely := difflib.get_close_matches(name.lower(), known, n=1):
-                raise refusals.MISSPELLED(name=name, likely=likely[0])
-            raise refusals.UNKNOWN_ARGUMENT(name=name, known=", ".join(known))
+                raise say.MISSPELLED(name=name, likely=likely[0])
+            raise say_transfer.UNKNOWN_ARGUMENT(name=name, known=", ".join(known))
 
 
 def _value_of(argument: Argument, arguments: Mapping[str, Any]) -> Any:
@@ -71,5 +74,5 @@ def _value_of(argument: Argument, arguments: Mapping[str, Any]) -> Any:
     if coerce.absent(value):
         return other
     if other not in (None, "", value):
-        raise refusals.GIVEN_TWICE(name=argument.name, other=argument.other_name)
+        raise say.GIVEN_TWICE(name=argument.name, other=argument.other_name)
     return value

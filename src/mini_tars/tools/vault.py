@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars.errors import DomainError
-from mini_tars.messages import Message, vault_tools
+from mini_tars.messages import Message
+from mini_tars.messages import tools as say
 from mini_tars.tools.facts import SEARCH_KEYWORDS
 from mini_tars.tools.tool import Argument, Effect, Tool
 
@@ -19,25 +20,25 @@ _PASSAGES_WITH_FACTS = 3
 _PATIENCE = 0.8  # seconds, so that the whole call takes under one
 
 _FILTERS = (
-    Argument("tipo", "string", vault_tools.ARGUMENT_TIPO, "TIPO", other_name="type"),
-    Argument("folder", "string", vault_tools.ARGUMENT_FOLDER, "FOLDER"),
-    Argument("tags", "array", vault_tools.ARGUMENT_TAGS, "A,B"),
-    Argument("status", "string", vault_tools.ARGUMENT_STATUS, "STATUS"),
+    Argument("tipo", "string", say.ARGUMENT_TIPO, "TIPO", other_name="type"),
+    Argument("folder", "string", say.ARGUMENT_FOLDER, "FOLDER"),
+    Argument("tags", "array", say.ARGUMENT_VAULT_TAGS, "A,B"),
+    Argument("status", "string", say.ARGUMENT_STATUS, "STATUS"),
 )
-_PATH = Argument("path", "string", vault_tools.ARGUMENT_PATH, required=True)
-_NAME = _PATH._replace(help=vault_tools.ARGUMENT_NAME)
-_OFFSET = Argument("offset", "integer", vault_tools.ARGUMENT_OFFSET)
-_HEADING = Argument("heading", "string", vault_tools.ARGUMENT_HEADING)
-_PREVIEW = Argument("preview", "boolean", vault_tools.ARGUMENT_PREVIEW)
+_PATH = Argument("path", "string", say.ARGUMENT_PATH, required=True)
+_NAME = _PATH._replace(help=say.ARGUMENT_NAME)
+_OFFSET = Argument("offset", "integer", say.ARGUMENT_OFFSET)
+_HEADING = Argument("heading", "string", say.ARGUMENT_HEADING)
+_PREVIEW = Argument("preview", "boolean", say.ARGUMENT_PREVIEW)
 _NEW_DOMAIN = Argument(
-    "confirm_novo_dominio", "boolean", vault_tools.ARGUMENT_CONFIRM_NOVO_DOMINIO, other_name="confirm_new_domain"
+    "confirm_novo_dominio", "boolean", say.ARGUMENT_CONFIRM_NOVO_DOMINIO, other_name="confirm_new_domain"
 )
 SEARCH = (
-    Argument("query", "string", vault_tools.ARGUMENT_VAULT_SEARCH_QUERY, required=True),
+    Argument("query", "string", say.ARGUMENT_VAULT_SEARCH_QUERY, required=True),
     SEARCH_KEYWORDS,
-    Argument("limit", "integer", vault_tools.ARGUMENT_VAULT_SEARCH_LIMIT, "N"),
+    Argument("limit", "integer", say.ARGUMENT_VAULT_SEARCH_LIMIT, "N"),
     *_FILTERS,
-    Argument("include_raw", "boolean", vault_tools.ARGUMENT_INCLUDE_RAW),
+    Argument("include_raw", "boolean", say.ARGUMENT_INCLUDE_RAW),
 )
 
 
@@ -50,94 +51,94 @@ class _Entry(NamedTuple):
 
 
 _ENTRIES = (
-    _Entry("vault_search", vault_tools.TOOL_VAULT_SEARCH, lambda opened: opened.search, "reads", SEARCH),
+    _Entry("vault_search", say.TOOL_VAULT_SEARCH, lambda opened: opened.search, "reads", SEARCH),
     _Entry(
         "vault_get_note",
-        vault_tools.TOOL_VAULT_GET_NOTE,
+        say.TOOL_VAULT_GET_NOTE,
         lambda opened: opened.get_note,
         "reads",
         (_NAME, _HEADING, _OFFSET),
     ),
     _Entry(
         "vault_list",
-        vault_tools.TOOL_VAULT_LIST,
+        say.TOOL_VAULT_LIST,
         lambda opened: opened.list_notes,
         "reads",
         (
             *_FILTERS,
-            Argument("where", "object", vault_tools.ARGUMENT_WHERE),
-            Argument("contains", "string", vault_tools.ARGUMENT_CONTAINS),
-            Argument("since", "string", vault_tools.ARGUMENT_SINCE),
-            Argument("sort", "string", vault_tools.ARGUMENT_SORT),
-            Argument("overview", "boolean", vault_tools.ARGUMENT_OVERVIEW),
-            Argument("limit", "integer", vault_tools.ARGUMENT_VAULT_LIST_LIMIT),
+            Argument("where", "object", say.ARGUMENT_WHERE),
+            Argument("contains", "string", say.ARGUMENT_CONTAINS),
+            Argument("since", "string", say.ARGUMENT_VAULT_SINCE),
+            Argument("sort", "string", say.ARGUMENT_SORT),
+            Argument("overview", "boolean", say.ARGUMENT_OVERVIEW),
+            Argument("limit", "integer", say.ARGUMENT_VAULT_LIST_LIMIT),
             _OFFSET,
         ),
     ),
-    _Entry("vault_backlinks", vault_tools.TOOL_VAULT_BACKLINKS, lambda opened: opened.backlinks, "reads", (_NAME,)),
+    _Entry("vault_backlinks", say.TOOL_VAULT_BACKLINKS, lambda opened: opened.backlinks, "reads", (_NAME,)),
     _Entry(
         "vault_write_note",
-        vault_tools.TOOL_VAULT_WRITE_NOTE,
+        say.TOOL_VAULT_WRITE_NOTE,
         lambda opened: opened.write_note,
         "destroys",
         (
             _PATH,
-            Argument("content", "string", vault_tools.ARGUMENT_CONTENT, required=True),
-            Argument("frontmatter", "object", vault_tools.ARGUMENT_FRONTMATTER),
+            Argument("content", "string", say.ARGUMENT_CONTENT, required=True),
+            Argument("frontmatter", "object", say.ARGUMENT_FRONTMATTER),
             _PREVIEW,
         ),
     ),
     _Entry(
         "vault_edit_note",
-        vault_tools.TOOL_VAULT_EDIT_NOTE,
+        say.TOOL_VAULT_EDIT_NOTE,
         lambda opened: opened.edit_note,
         "destroys",
         (
             _NAME,
-            Argument("old_text", "string", vault_tools.ARGUMENT_OLD_TEXT, may_be_blank=True),
-            Argument("new_text", "string", vault_tools.ARGUMENT_NEW_TEXT, may_be_blank=True),
-            Argument("append", "string", vault_tools.ARGUMENT_APPEND),
+            Argument("old_text", "string", say.ARGUMENT_OLD_TEXT, may_be_blank=True),
+            Argument("new_text", "string", say.ARGUMENT_NEW_TEXT, may_be_blank=True),
+            Argument("append", "string", say.ARGUMENT_APPEND),
             _HEADING,
-            Argument("properties", "object", vault_tools.ARGUMENT_PROPERTIES),
+            Argument("properties", "object", say.ARGUMENT_PROPERTIES),
             _PREVIEW,
         ),
     ),
     _Entry(
         "vault_learn",
-        vault_tools.TOOL_VAULT_LEARN,
+        say.TOOL_VAULT_LEARN,
         lambda opened: opened.learn,
         "adds",
         (
-            Argument("titulo", "string", vault_tools.ARGUMENT_TITULO, required=True, other_name="title"),
-            Argument("insight", "string", vault_tools.ARGUMENT_INSIGHT, required=True),
-            Argument("contexto", "string", vault_tools.ARGUMENT_CONTEXTO, required=True, other_name="context"),
-            Argument("dominio", "string", vault_tools.ARGUMENT_DOMINIO, required=True, other_name="domain"),
-            Argument("projeto", "string", vault_tools.ARGUMENT_PROJETO, other_name="project"),
-            Argument("tags", "array", vault_tools.ARGUMENT_VAULT_LEARN_TAGS),
-            Argument("links", "array", vault_tools.ARGUMENT_LINKS),
-            Argument("force_new", "boolean", vault_tools.ARGUMENT_FORCE_NEW),
+            Argument("titulo", "string", say.ARGUMENT_TITULO, required=True, other_name="title"),
+            Argument("insight", "string", say.ARGUMENT_INSIGHT, required=True),
+            Argument("contexto", "string", say.ARGUMENT_CONTEXTO, required=True, other_name="context"),
+            Argument("dominio", "string", say.ARGUMENT_DOMINIO, required=True, other_name="domain"),
+            Argument("projeto", "string", say.ARGUMENT_PROJETO, other_name="project"),
+            Argument("tags", "array", say.ARGUMENT_VAULT_LEARN_TAGS),
+            Argument("links", "array", say.ARGUMENT_LINKS),
+            Argument("force_new", "boolean", say.ARGUMENT_FORCE_NEW),
             _NEW_DOMAIN,
             _PREVIEW,
         ),
     ),
     _Entry(
         "vault_move",
-        vault_tools.TOOL_VAULT_MOVE,
+        say.TOOL_VAULT_MOVE,
         lambda opened: opened.move,
         "destroys",
         (
-            Argument("from", "string", vault_tools.ARGUMENT_FROM, required=True),
-            Argument("to", "string", vault_tools.ARGUMENT_TO, required=True),
+            Argument("from", "string", say.ARGUMENT_FROM, required=True),
+            Argument("to", "string", say.ARGUMENT_TO, required=True),
             _NEW_DOMAIN,
             _PREVIEW,
         ),
     ),
     _Entry(
         "vault_delete",
-        vault_tools.TOOL_VAULT_DELETE,
+        say.TOOL_VAULT_DELETE,
         lambda opened: opened.delete,
         "destroys",
-        (_PATH, Argument("confirm", "boolean", vault_tools.ARGUMENT_CONFIRM), _PREVIEW),
+        (_PATH, Argument("confirm", "boolean", say.ARGUMENT_CONFIRM), _PREVIEW),
     ),
 )
 

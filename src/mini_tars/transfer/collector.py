@@ -10,7 +10,7 @@ from mini_tars.errors import DomainError
 from mini_tars.facts import secrets
 from mini_tars.facts.draft import Batch, Draft, checked
 from mini_tars.facts.imported_files import Rule
-from mini_tars.messages import refusals
+from mini_tars.messages import transfer as say
 from mini_tars.models import Fact, Labels, Meta
 
 _BREAKS = (r"\n\s*\n", r"(?<=[.!?…])\s|[。！？]", r"\n", r"\s")  # where to split, best first
@@ -35,7 +35,7 @@ class Collector:
         """Add a fact for `text`, or several if it is long, each led by `subject`. Raises the reason to skip it."""
         text = coerce.string("text", "" if text is None else text).replace("\r\n", "\n").strip()
         if not text:
-            raise refusals.EMPTY_ITEM()
+            raise say.EMPTY_ITEM()
         subject, moment = coerce.string("name", subject), self.moment(when)
         day, stamp = dates.read_day(moment, self.zone).isoformat(), dates.timestamp(moment)
         if len(subject) > fields.MAX_TEXT // 2:

@@ -10,7 +10,7 @@ from mini_tars.common import repositories
 from mini_tars.common.paths import expand
 from mini_tars.errors import DomainError
 from mini_tars.facts.imported_files import ImportedFile, ImportedFiles
-from mini_tars.messages import commands, importing, refusals
+from mini_tars.messages import transfer as say
 from mini_tars.transfer import markdown_export, memory_files
 from mini_tars.transfer.collector import Collector
 from mini_tars.transfer.rules import locations, rule_file
@@ -51,17 +51,17 @@ def read(path: Path, projects: Projects, collector: Collector) -> ImportedFiles:
         return ImportedFiles([_document(path, projects, collector)], collector.skipped)
     visible = [file for file in rule_file.files_under(path) if not _is_hidden(file.relative_to(path))]
     if not any(map(takes, visible)):
-        raise refusals.FILE_FOLDER(path=path)
+        raise say.FILE_FOLDER(path=path)
     for file in visible:
         if not takes(file):
-            collector.skip(file.name, commands.SKIP_NOT_MARKDOWN())
+            collector.skip(file.name, say.SKIP_NOT_MARKDOWN())
     return _several(list(filter(takes, visible)), path, projects, collector)
 
 
 def read_rules(folder: Path, projects: Projects, collector: Collector) -> ImportedFiles:
     """Read every rule file of the repository, or of this part of it."""
     if not folder.is_dir():
-        raise importing.NOT_A_FOLDER(path=folder)
+        raise say.NOT_A_FOLDER(path=folder)
     files = rule_file.rule_files_under(folder, repositories.around(folder).root)
     return _several(files, folder, projects, collector)
 

@@ -9,7 +9,9 @@ from mini_tars import fields, lifecycle
 from mini_tars.common import coerce, dates, identity
 from mini_tars.common.text import escape, shorten
 from mini_tars.errors import DomainError
-from mini_tars.messages import refusals
+from mini_tars.messages import common as say_common
+from mini_tars.messages import facts as say_facts
+from mini_tars.messages import transfer as say
 from mini_tars.models import Fact, Facts, ImportRecord, Labels, Rename, RuleMarks, SideTables, Snapshot, first_uid
 from mini_tars.transfer.input_files import Stream
 
@@ -37,12 +39,12 @@ def _record(fact: Fact) -> dict[str, object]:
 def load(document: Any, zone: tzinfo) -> Snapshot:
     """Check what `parse_export` made of an export, from end to end, before anything is stored."""
     if not isinstance(document, dict) or "schema_version" not in document:
-        raise refusals.NOT_AN_EXPORT()
+        raise say.NOT_AN_EXPORT()
     version = document["schema_version"]
     if str(version).removesuffix(".0") not in map(str, range(1, VERSION + 1)):
-        raise refusals.UNKNOWN_EXPORT_VERSION(found=shorten(str(version), 20), known=VERSION)
+        raise say.UNKNOWN_EXPORT_VERSION(found=shorten(str(version), 20), known=VERSION)
     if not isinstance(records := document.get("facts"), list | Stream):
-        raise refusals.NOT_AN_EXPORT()
+        raise say.NOT_AN_EXPORT()
     facts: Facts
     if isinstance(records, Stream):
         facts = Stream(lambda: _facts(records, zone), _checked_count(_facts(records, zone)))
@@ -51,18 +53,18 @@ def load(document: Any, zone: tzinfo) -> Snapshot:
     try:
         return Snapshot(facts, fields.stored_id("next_id", document.get("next_id") or 1), _side_tables(document))
     except DomainError as error:
-        raise refusals.FILE_FIELD(problem=error.message) from None
+        raise say.FILE_FIELD(problem=error.message) from None
 
 
 def _facts(records: Iterable[Any], zone: tzinfo) -> Iterator[Fact]:
     uids = set()
     for position, record in enumerate(records, 1):
         if position > MAX_FACTS:
-            raise refusals.FILE_TOO_MANY(limit=f"{MAX_FACTS:,}")
+            raise say.FILE_TOO_MANY(limit=f"{MAX_FACTS:,}")
         try:
             fact = _fact(record, zone)
         except DomainError as error:
-            raise refusals.FILE_FACT(position=position, problem=error.message) from None
+            raise say.FILE_FACT(position=position, problem=error.message) from None
         if fact.uid in uids:  # a line copied by hand, to make a new fact
             fact = fact._replace(uid=identity.derived(fact.uid, fact.id))
         uids.add(fact.uid)
@@ -71,13 +73,13 @@ def _facts(records: Iterable[Any], zone: tzinfo) -> Iterator[Fact]:
 
 def _fact(record: Any, zone: tzinfo) -> Fact:
     if not isinstance(record, dict):
-        raise refusals.NOT_OBJECT(name="fact")
+        raise say_facts.NOT_OBJECT(name="fact")
     for name in record.keys() - _KEYS:  # a misspelt `superseded_by` would bring an old fact back
-        raise refusals.UNKNOWN_ARGUMENT(name=shorten(name, 40), known=", ".join(_KEYS))
+        raise say.UNKNOWN_ARGUMENT(name=shorten(name, 40), known=", ".join(_KEYS))
     values = fields.clean(record, fields.Surroundings(zone))
     for name in _REQUIRED:
         if name not in values:
-            raise refusals.EMPTY_TEXT() if name == "text" and record.get(name) else refusals.MISSING(name=name)
+            raise say_facts.EMPTY_TEXT() if name == "text" and record.get(name) else say_common.MISSING(name=name)
     fact = Fact(project=values.pop("project", None), labels=Labels.from_meta(values.get("meta")), **values)
     return fact._replace(uid=fact.uid or first_uid(fact.id, fact.created_at, fact.date, fact.text))
 
@@ -87,12 +89,12 @@ def _checked_count(facts: Iterable[Fact]) -> int:
     successors: dict[int, int | None] = {}
     for fact in facts:
         if fact.id in successors:
-            raise refusals.FILE_REPEATED_ID(id=fact.id)
+            raise say.FILE_REPEATED_ID(id=fact.id)
         successors[fact.id] = fact.superseded_by
     for fact_id in lifecycle.broken_links(successors):
         if (successor := successors[fact_id]) in successors:
-            raise refusals.FILE_LOOP(id=successor)
-        raise refusals.FILE_MISSING_LINK(id=fact_id, missing=successor)
+            raise say.FILE_LOOP(id=successor)
+        raise say.FILE_MISSING_LINK(id=fact_id, missing=successor)
     return len(successors)
 
 
@@ -116,17 +118,17 @@ def _imported(record: object) -> ImportRecord:
         case [str(project), str(name), str(location), dict(digests), list(entries)]:
             if all(isinstance(entry, list) and list(map(type, entry)) in ([str] * 4, [str] * 5) for entry in entries):
                 return ImportRecord(project, name, location, digests, [RuleMarks(*entry) for entry in entries])
-    raise refusals.NOT_LIST(name="imports")
+    raise say_common.NOT_LIST(name="imports")
 
 
 def _list(name: str, value: object) -> list[Any]:
     if not isinstance(items := value or [], list):
-        raise refusals.NOT_LIST(name=name)
+        raise say_common.NOT_LIST(name=name)
     return items
 
 
 def _rows(name: str, value: object, *, width: int) -> list[list[str]]:
     rows = _list(name, value)
     if not all(isinstance(row, list) and len(row) == width for row in rows):
-        raise refusals.NOT_LIST(name=name)
+        raise say_common.NOT_LIST(name=name)
     return [[coerce.required(name, item) for item in row] for row in rows]

@@ -8,7 +8,7 @@ from typing import Any
 from mini_tars.common.paths import expand
 from mini_tars.common.text import decode, to_json
 from mini_tars.facts.draft import Batch
-from mini_tars.messages import importing, refusals
+from mini_tars.messages import transfer as say
 from mini_tars.models import Snapshot
 from mini_tars.transfer import export_format, input_files, knowledge_graph, mindflow
 from mini_tars.transfer.collector import Collector
@@ -41,7 +41,7 @@ def _mindflow(source: Source, collector: Collector) -> Batch | None:
     if not source.data.startswith(input_files.SQLITE_HEADER):
         return None
     if source.is_piped or not source.path.is_file():
-        raise refusals.FILE_PIPED_DATABASE()
+        raise say.FILE_PIPED_DATABASE()
     input_files.refuse_past(input_files.MAX_OTHER_BYTES, len(source.data))
     return mindflow.read(source.path, collector)
 
@@ -56,7 +56,7 @@ def _graph_lines(source: Source, collector: Collector) -> Batch | None:
 def _graph_document(source: Source, collector: Collector) -> Batch | None:
     """Read the same records from an array, or from one object as `entities` and `relations`."""
     if not source.start.lstrip().startswith(("{", "[")) and source.start.strip():
-        raise importing.UNKNOWN_FORMAT()
+        raise say.UNKNOWN_FORMAT()
     records = source.document
     if isinstance(records, dict):
         records = [
@@ -81,4 +81,4 @@ def read(name: str, collector: Collector) -> Snapshot | Batch:
         batches = (read_as(source, collector) for read_as in _FORMATS)
         return next(filter(None, batches), None) or export_format.load(source.document, collector.zone)
     except OSError as error:
-        raise refusals.FILE_UNREADABLE(path=name, reason=error.strerror) from error
+        raise say.FILE_UNREADABLE(path=name, reason=error.strerror) from error

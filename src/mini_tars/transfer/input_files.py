@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any, BinaryIO, Generic, TypeVar
 
 from mini_tars.common.text import decode
-from mini_tars.messages import refusals
+from mini_tars.messages import transfer as say
 
 MAX_IMPORT_BYTES = 512 * 2**20  # of an export
 MAX_OTHER_BYTES = 64 * 2**20  # of another program's memory, which is read whole
@@ -35,30 +35,30 @@ def read_limited(file: BinaryIO, limit: int = MAX_OTHER_BYTES) -> bytes:
 
 def refuse_past(limit: int, size: int) -> None:
     if size > limit:
-        raise refusals.FILE_TOO_LARGE(megabytes=limit // 2**20)
+        raise say.FILE_TOO_LARGE(megabytes=limit // 2**20)
 
 
 def text_of(data: bytes) -> str:
     try:
         return decode(data)
     except UnicodeError:
-        raise refusals.FILE_ENCODING() from None
+        raise say.FILE_ENCODING() from None
 
 
 def parse_json(source: str | bytes) -> Any:
     """Parse JSON strictly: a repeated key, or a number that is not finite, is refused."""
     if not source.strip():
-        raise refusals.FILE_EMPTY()
+        raise say.FILE_EMPTY()
     try:
         return json.loads(source, object_pairs_hook=_without_repeats, parse_constant=_finite, parse_float=_finite)
     except json.JSONDecodeError as error:
-        raise refusals.FILE_JSON(line=error.lineno, column=error.colno) from None
+        raise say.FILE_JSON(line=error.lineno, column=error.colno) from None
     except UnicodeError:
-        raise refusals.FILE_ENCODING() from None
+        raise say.FILE_ENCODING() from None
     except ValueError:
-        raise refusals.FILE_NUMBER() from None
+        raise say.FILE_NUMBER() from None
     except RecursionError:
-        raise refusals.NOT_AN_EXPORT() from None
+        raise say.NOT_AN_EXPORT() from None
 
 
 def _finite(text: str) -> float:
@@ -72,7 +72,7 @@ class _Record(dict[str, Any]):
 
     def __setitem__(self, key: str, value: Any) -> None:
         if key in self:
-            raise refusals.FILE_REPEATED_KEY(key=key[:40])
+            raise say.FILE_REPEATED_KEY(key=key[:40])
         super().__setitem__(key, value)
 
 
@@ -80,7 +80,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     record = dict(pairs)
     if len(record) < len(pairs):
         repeated, _ = Counter(key for key, _ in pairs).most_common(1)[0]
-        raise refusals.FILE_REPEATED_KEY(key=repeated[:40])
+        raise say.FILE_REPEATED_KEY(key=repeated[:40])
     return record
 
 
@@ -132,8 +132,8 @@ def _events(data: bytes) -> Iterator[_Event]:
             line, column = (line + 1, 0) if piece.endswith("\n") else (line, column + len(piece))
         parser.close()
     except ijson.JSONError:
-        raise refusals.FILE_JSON(line=line, column=column + 1) from None
+        raise say.FILE_JSON(line=line, column=column + 1) from None
     except UnicodeError:
-        raise refusals.FILE_ENCODING() from None
+        raise say.FILE_ENCODING() from None
     except ValueError:
-        raise refusals.FILE_NUMBER() from None
+        raise say.FILE_NUMBER() from None

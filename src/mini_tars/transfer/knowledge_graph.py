@@ -8,7 +8,7 @@ from typing import Any
 from mini_tars.common import coerce
 from mini_tars.errors import DomainError
 from mini_tars.facts.draft import Batch
-from mini_tars.messages import refusals
+from mini_tars.messages import transfer as say
 from mini_tars.models import Labels
 from mini_tars.transfer import input_files
 from mini_tars.transfer.collector import Collector
@@ -41,7 +41,7 @@ def read(text: str, collector: Collector) -> Batch:
             place = f"{origin}.{position}" if len(statements) > 1 else origin
             try:
                 if "\ufffd" in f"{subject}{statement}":
-                    raise refusals.FILE_ENCODING()
+                    raise say.FILE_ENCODING()
                 collector.add(place, statement, Labels().record(_SOURCE), when or now, subject=subject)
             except DomainError as error:
                 collector.skip(place, error)
@@ -53,7 +53,7 @@ def _record(line: str) -> dict[str, Any]:
         record = input_files.parse_json(line.encode("utf-8", "surrogatepass"))  # as bytes, each line may have a mark
         if isinstance(record, dict) and _type_of(record) in ("entity", "relation"):
             return record
-    raise refusals.FILE_GRAPH_LINE()
+    raise say.FILE_GRAPH_LINE()
 
 
 def _type_of(record: dict[str, Any]) -> str:

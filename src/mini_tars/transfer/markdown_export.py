@@ -17,7 +17,7 @@ from mini_tars.common.text import to_json, wording
 from mini_tars.errors import DomainError
 from mini_tars.facts.draft import Draft
 from mini_tars.facts.imported_files import ImportedFile, Rule, dated_mark_of, digest_of, mark_of
-from mini_tars.messages import importing, refusals
+from mini_tars.messages import transfer as say
 from mini_tars.models import SHARED, Fact, Facts, Labels, Snapshot
 from mini_tars.transfer import input_files
 from mini_tars.transfer.collector import Collector
@@ -73,7 +73,7 @@ def header(text: str) -> dict[str, Any] | None:
         return None
     values: dict[str, Any] = input_files.parse_json(found[1])
     if values.get("format") != VERSION:
-        raise refusals.UNKNOWN_EXPORT_VERSION(found=str(values.get("format"))[:20], known=VERSION)
+        raise say.UNKNOWN_EXPORT_VERSION(found=str(values.get("format"))[:20], known=VERSION)
     return values
 
 
@@ -89,7 +89,7 @@ def rules_in(file: Path, text: str, collector: Collector) -> list[Rule]:
         try:
             rules.append(_rule(lines, collector))
         except DomainError as error:
-            raise importing.BAD_ITEM(path=file.name, line=number, problem=error.message) from None
+            raise say.BAD_ITEM(path=file.name, line=number, problem=error.message) from None
     return rules
 
 
@@ -119,7 +119,7 @@ def _items(text: str, collector: Collector, name: str) -> Iterator[tuple[int, li
             yield start, item
         start, item = number, [line[2:].lstrip(" \t")] if _ITEM.match(line) else []
         if not item and line.strip() and not line.startswith(("#", "<!--")):
-            collector.skip(f"{name}:{number}", importing.NOT_AN_ITEM())
+            collector.skip(f"{name}:{number}", say.NOT_AN_ITEM())
     if item:
         yield start, item
 

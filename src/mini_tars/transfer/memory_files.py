@@ -11,7 +11,7 @@ from mini_tars.errors import DomainError
 from mini_tars.facts import secrets
 from mini_tars.facts.draft import Draft
 from mini_tars.facts.imported_files import ImportedFile, Rule, digest_of
-from mini_tars.messages import commands, refusals
+from mini_tars.messages import transfer as say
 from mini_tars.models import MEMORIES
 from mini_tars.transfer.collector import Collector
 from mini_tars.transfer.rules import rule_file, splitting
@@ -29,10 +29,10 @@ def read(file: Path, text: str, project: str | None, collector: Collector) -> Im
     if file.name.upper() == "MEMORY.MD":  # an index, which may also hold notes of its own
         body = _POINTER.sub("", body).strip()
         if not _HEADING.sub("", body).strip():
-            collector.skip(file.name, commands.SKIP_INDEX())
+            collector.skip(file.name, say.SKIP_INDEX())
             body = description = ""
     elif not (body or description):
-        collector.skip(file.name, refusals.EMPTY_ITEM())
+        collector.skip(file.name, say.EMPTY_ITEM())
     try:
         modified = collector.moment(values.get("modified"))
     except DomainError:

@@ -9,7 +9,8 @@ from mini_tars.common import coerce
 from mini_tars.common.text import to_json
 from mini_tars.errors import DomainError
 from mini_tars.facts.draft import Batch
-from mini_tars.messages import refusals
+from mini_tars.messages import facts as say_facts
+from mini_tars.messages import transfer as say
 from mini_tars.storage.connections import connect
 from mini_tars.transfer import input_files
 from mini_tars.transfer.collector import Collector
@@ -44,7 +45,7 @@ def _payload(data: bytes | None) -> dict[str, Any]:
     with suppress(DomainError):
         if isinstance(record := input_files.parse_json(data or b""), dict):
             return record
-    raise refusals.NOT_OBJECT(name="payload")
+    raise say_facts.NOT_OBJECT(name="payload")
 
 
 def _meta(payload: dict[str, Any], source: str | None, kind: str | None) -> dict[str, Any]:
@@ -66,4 +67,4 @@ def _events(path: Path) -> list[tuple[Any, ...]]:
                 f"SELECT id, CAST(source AS TEXT), CAST(kind AS TEXT), {blob}, created_at FROM events ORDER BY id"
             ).fetchall()
     except sqlite3.Error as error:
-        raise refusals.FILE_DATABASE(path=path) from error
+        raise say.FILE_DATABASE(path=path) from error

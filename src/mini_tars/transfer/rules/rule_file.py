@@ -13,7 +13,7 @@ from mini_tars.errors import DomainError
 from mini_tars.facts.draft import Draft
 from mini_tars.facts.imported_files import ImportedFile, Rule, digest_of
 from mini_tars.fields import MAX_FILES
-from mini_tars.messages import importing, refusals
+from mini_tars.messages import transfer as say
 from mini_tars.models import RULES
 from mini_tars.transfer import input_files
 from mini_tars.transfer.collector import Collector
@@ -41,7 +41,7 @@ def read_text(file: Path) -> str:
         with file.open("rb") as source:
             return re.sub(r"\r\n?", "\n", input_files.text_of(input_files.read_limited(source, MAX_FILE_BYTES)))
     except OSError as error:
-        raise refusals.FILE_UNREADABLE(path=file.name, reason=error.strerror) from error
+        raise say.FILE_UNREADABLE(path=file.name, reason=error.strerror) from error
 
 
 def parse(text: str) -> FileText:
@@ -113,9 +113,9 @@ def _with_includes(
         parts[target] = None
         try:
             if not target.is_relative_to(bounds) or ".git" in target.relative_to(bounds).parts:
-                raise importing.INCLUDE_OUTSIDE()
+                raise say.INCLUDE_OUTSIDE()
             if depth >= MAX_INCLUDE_DEPTH:
-                raise importing.INCLUDE_TOO_DEEP(limit=MAX_INCLUDE_DEPTH)
+                raise say.INCLUDE_TOO_DEEP(limit=MAX_INCLUDE_DEPTH)
             included = parse(read_text(target)).body
         except DomainError as error:
             collector.skip(f"@{name}", error)

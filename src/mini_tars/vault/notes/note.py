@@ -11,7 +11,10 @@ from typing import Any
 
 from mini_tars.common import coerce, frontmatter
 from mini_tars.common.text import nfc
-from mini_tars.messages import Message, refusals, vault
+from mini_tars.messages import Message
+from mini_tars.messages import common as say_common
+from mini_tars.messages import facts as say_facts
+from mini_tars.messages import vault as say
 from mini_tars.vault.notes import chunks, links
 from mini_tars.vault.notes.chunks import Chunk
 from mini_tars.vault.notes.links import Link
@@ -127,7 +130,7 @@ def _with_links(path: str, text: str, problem: Message | None) -> tuple[Note, tu
         targets=_targets(found),
         code=tuple(markdown.code),
         chunks=tuple(chunks.cut(markdown, headings, body)),
-        problem=problem or (vault.PROBLEM_YAML if properties is None else None),
+        problem=problem or (say.PROBLEM_YAML if properties is None else None),
     )
     return note, found
 
@@ -151,7 +154,7 @@ def tags_from(value: object) -> list[str]:
     """Return the distinct tags in a `tags` argument, without `#`. Too many or too long ones are refused."""
     tags = list(dict.fromkeys(tag.lstrip("#") for tag in coerce.strings("tags", value or []) if tag.lstrip("#")))
     if len(tags) > MAX_TAGS:
-        raise refusals.TOO_MANY(name="tags", limit=MAX_TAGS)
+        raise say_common.TOO_MANY(name="tags", limit=MAX_TAGS)
     return [coerce.at_most("tags", tag, MAX_TAG) for tag in tags]
 
 
@@ -163,7 +166,7 @@ def object_from(name: str, value: object) -> dict[str, Any]:
         with suppress(ValueError, RecursionError):
             value = json.loads(value)
     if not isinstance(value, dict | None):
-        raise refusals.NOT_OBJECT(name=name)
+        raise say_facts.NOT_OBJECT(name=name)
     return dict(value or {})
 
 

@@ -10,7 +10,7 @@ import yaml
 
 from mini_tars.common import frontmatter
 from mini_tars.common.text import nfc, shorten, to_json
-from mini_tars.messages import vault_editing
+from mini_tars.messages import vault as say
 
 _KEY = re.compile(r"""\A("[^"]*"[ \t]*|'[^']*'[ \t]*|.*?):(?=\s|\Z)""")
 _COMMENTED = re.compile(r"""(?:[ \t]++(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^#\s])[^ \t]*+)*+([ \t]+#.*)""")
@@ -40,10 +40,10 @@ def problem(text: str) -> str | None:
         list(islice(yaml.parse(block[1][: frontmatter.MAX_CHARACTERS], _PARSER), _MOST_EVENTS))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 2 if error.problem_mark else 1  # from 1, and after the fence
-        return vault_editing.YAML_AT_LINE(problem=shorten(str(error.problem), 200), line=line)
+        return say.YAML_AT_LINE(problem=shorten(str(error.problem), 200), line=line)
     except (yaml.YAMLError, ValueError) as error:
         return str(error).partition("\n")[0]
-    return vault_editing.YAML_NOT_PROPERTIES()
+    return say.YAML_NOT_PROPERTIES()
 
 
 def with_defaults(text: str, defaults: Mapping[str, Any]) -> str | None:
@@ -64,13 +64,13 @@ def with_changes(text: str, changes: Mapping[str, Any], path: str) -> str:
     As in Obsidian, a key's case does not matter. `path` is only named in refusals.
     """
     if changes and (reason := problem(text)):
-        raise vault_editing.PROPERTIES_BROKEN(path=path, reason=reason)
+        raise say.PROPERTIES_BROKEN(path=path, reason=reason)
     for name, value in changes.items():
         present = read(text) or {}
         alike = (key for key in present if nfc(key).casefold() == nfc(name).casefold())
         key = name if name in present else next(alike, name)
         if (edited := _without(text, key) if value is None else with_value(text, key, value)) is None:
-            raise vault_editing.PROPERTY_UNSAFE(path=path, key=shorten(key, 120))
+            raise say.PROPERTY_UNSAFE(path=path, key=shorten(key, 120))
         text = edited
     return text
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mini_tars.common.markdown_marks import LIST_MARK
 from mini_tars.common.text import nfc, shorten
-from mini_tars.messages import vault, vault_editing
+from mini_tars.messages import vault as say
 from mini_tars.vault.notes.markdown import Heading, Markdown, Span
 from mini_tars.vault.notes.note import body_start
 from mini_tars.vault.notes.properties import line_break
@@ -30,9 +30,9 @@ def named(text: str, heading: str, path: str) -> Span:
     if span := named_if_any(text, heading, path):
         return span
     if not (headings := Markdown(text, body_start(text)).headings()):
-        raise vault_editing.NO_HEADINGS(path=path)
+        raise say.NO_HEADINGS(path=path)
     shown = _joined([_shown(each) for each in headings])
-    raise vault_editing.UNKNOWN_HEADING(path=path, heading=shorten(heading, _LONGEST_SHOWN), headings=shown)
+    raise say.UNKNOWN_HEADING(path=path, heading=shorten(heading, _LONGEST_SHOWN), headings=shown)
 
 
 def named_if_any(text: str, heading: str, path: str) -> Span | None:
@@ -47,9 +47,7 @@ def named_if_any(text: str, heading: str, path: str) -> Span | None:
         found = [section for section in sections if _fits(section.trail, steps)]
         if len(found) > 1:
             trails = [" > ".join(map(_shown, section.trail)) for section in found]
-            raise vault_editing.AMBIGUOUS_HEADING(
-                path=path, heading=shorten(heading, _LONGEST_SHOWN), headings=_joined(trails)
-            )
+            raise say.AMBIGUOUS_HEADING(path=path, heading=shorten(heading, _LONGEST_SHOWN), headings=_joined(trails))
         if found:
             return found[0].trail[-1].start, found[0].end
     return None
@@ -94,7 +92,7 @@ def _shown(heading: Heading) -> str:
 
 
 def _joined(headings: list[str]) -> str:
-    rest = [vault.AND_MORE(count=len(headings) - _MOST_SHOWN)] if len(headings) > _MOST_SHOWN else []
+    rest = [say.AND_MORE(count=len(headings) - _MOST_SHOWN)] if len(headings) > _MOST_SHOWN else []
     return ", ".join(headings[:_MOST_SHOWN] + rest)
 
 

@@ -8,7 +8,8 @@ from urllib.parse import unquote
 
 from mini_tars.common import coerce
 from mini_tars.common.text import nfc, shorten
-from mini_tars.messages import refusals, vault, vault_editing
+from mini_tars.messages import common as say_common
+from mini_tars.messages import vault as say
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes import properties
 from mini_tars.vault.notes.markdown import Markdown
@@ -19,7 +20,7 @@ from mini_tars.vault.writing.planning import Planning
 MAX_PROPERTIES = 200  # in one call
 
 _MOST_HEADINGS_NAMED = 10
-_PAGE_MARK_OPENINGS = [wording.partition("{")[0] for mark in (vault.CUT, vault.SLICE) for wording in (mark.en, mark.pt)]
+_PAGE_MARK_OPENINGS = [wording.partition("{")[0] for mark in (say.CUT, say.SLICE) for wording in (mark.en, mark.pt)]
 _PAGE_MARK = re.compile(rf"(?m)^[ \t>]*(?:{'|'.join(map(re.escape, _PAGE_MARK_OPENINGS))})\d")
 _WIKI_ANCHOR = re.compile(r"[ \t]*#([^\]|\n]{1,500})")
 _ANCHORS = {"plain": re.compile(r"#((?:[^\s()]|\([^\s()]*\)){1,500})"), "angle": re.compile(r"#([^>\n]{1,500})")}
@@ -32,16 +33,16 @@ def text_from(name: str, value: object) -> str:
 def refuse_partial_page(name: str, text: str, *, replacing: str = "") -> None:
     """Refuse text with more page marks than the text that it replaces, so a note with one can be written back."""
     if len(_PAGE_MARK.findall(text)) > len(_PAGE_MARK.findall(replacing)):
-        raise vault_editing.PARTIAL_PAGE(name=name)
+        raise say.PARTIAL_PAGE(name=name)
 
 
 def properties_from(name: str, value: object) -> dict[str, Any]:
     """Return the checked properties in an argument: an object, or its JSON. A value of None removes its key."""
     values = object_from(name, value)
     if len(values) > MAX_PROPERTIES:
-        raise refusals.TOO_MANY(name=name, limit=MAX_PROPERTIES)
+        raise say_common.TOO_MANY(name=name, limit=MAX_PROPERTIES)
     if not all(isinstance(key, str) and key.strip() and key.splitlines() == [key] for key in values):
-        raise vault_editing.NAMELESS_PROPERTY(name=name)
+        raise say.NAMELESS_PROPERTY(name=name)
     if values.get("tags") is not None:
         values["tags"] = tags_from(values["tags"])
     return values
@@ -51,10 +52,10 @@ def warn_of_damage(planning: Planning, before: str, after: str) -> None:
     """Warn if the new text has broken frontmatter, or has lost headings that other notes link to."""
     warnings = planning.plan.warnings
     if reason := properties.problem(after):
-        warnings.append(vault_editing.BROKEN_YAML(reason=reason))
+        warnings.append(say.BROKEN_YAML(reason=reason))
     orphaned = _links_to_lost_headings(planning.catalog, planning.plan.path, before, after)
     for heading, sources in list(orphaned.items())[:_MOST_HEADINGS_NAMED]:
-        warnings.append(vault_editing.HEADING_LINKED(heading=shorten(heading, 120), sources=listed(sources, most=10)))
+        warnings.append(say.HEADING_LINKED(heading=shorten(heading, 120), sources=listed(sources, most=10)))
 
 
 def _links_to_lost_headings(catalog: Catalog, path: str, before: str, after: str) -> dict[str, list[str]]:

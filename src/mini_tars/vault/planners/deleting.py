@@ -4,7 +4,7 @@ import os
 import shlex
 
 from mini_tars.common import coerce
-from mini_tars.messages import vault_writing
+from mini_tars.messages import vault as say
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes.note import parse, stem
 from mini_tars.vault.writing import trash
@@ -16,11 +16,11 @@ def delete(planning: Planning, path: object, confirm: object) -> None:
     confirmed = coerce.boolean("confirm", confirm)
     planning.existing(found := planning.writable("path", path))
     note = catalog.note(found)
-    plan.path, plan.headline, plan.subject = note.path, vault_writing.DELETED, f"remover {stem(note.path)}"
+    plan.path, plan.headline, plan.subject = note.path, say.DELETED, f"remover {stem(note.path)}"
     if layout.is_structural(note):
-        raise vault_writing.PROTECTED_STRUCTURAL(path=note.path)
+        raise say.PROTECTED_STRUCTURAL(path=note.path)
 
-    indexes = planning.maps(vault_writing.MAPS_UPDATED)
+    indexes = planning.maps(say.MAPS_UPDATED)
     if domain := layout.domain_of(note.path):
         indexes.unlist(domain, note.path, catalog.resolver)
 
@@ -34,9 +34,9 @@ def delete(planning: Planning, path: object, confirm: object) -> None:
         if source not in plan.files or still_links(source)
     ]
     if sources and not confirmed:
-        raise vault_writing.CONFIRM_BACKLINKS(path=note.path, count=len(sources), sources=listed(sources))
+        raise say.CONFIRM_BACKLINKS(path=note.path, count=len(sources), sources=listed(sources))
     if sources:
-        plan.warnings.append(vault_writing.LINKS_LEFT(sources=listed(sources)))
+        plan.warnings.append(say.LINKS_LEFT(sources=listed(sources)))
     planning.warn_of_unread()
     plan.may_plan_again = False
     in_git = history.exists()
@@ -48,7 +48,7 @@ def delete(planning: Planning, path: object, confirm: object) -> None:
         plan.move(note.path, trashed)
         plan.undo = lambda _: shlex.join(["move" if os.name == "nt" else "mv", trashed, _as_operand(note.path)])
     else:
-        raise vault_writing.CONFIRM_TRASH(path=note.path)
+        raise say.CONFIRM_TRASH(path=note.path)
 
 
 def _checkout_command(path: str, revision: str | None) -> str:

@@ -4,7 +4,8 @@ import re
 from typing import Any, NamedTuple
 
 from mini_tars.common import coerce
-from mini_tars.messages import refusals, vault_editing, vault_writing
+from mini_tars.messages import common as say_common
+from mini_tars.messages import vault as say
 from mini_tars.vault.notes import properties, sections, text_match
 from mini_tars.vault.notes.note import body_start, stem
 from mini_tars.vault.planners import checking
@@ -49,7 +50,7 @@ def write_note(planning: Planning, path: object, content: object, frontmatter: o
     checking.warn_of_damage(planning, old or "", text)
     plan.write(plan.path, text, encoding=encoding)
     plan.commit_if_unchanged, plan.may_plan_again = True, False
-    plan.headline, plan.subject = vault_writing.CREATED if old is None else vault_writing.REPLACED, _name(plan.path)
+    plan.headline, plan.subject = say.CREATED if old is None else say.REPLACED, _name(plan.path)
 
 
 def _under_frontmatter_of(old: str, body: str) -> str:
@@ -64,7 +65,7 @@ def _with_gaps_filled(planning: Planning, text: str, given: dict[str, Any], old:
         values["criado"] = created
     values |= {key: value for key, value in given.items() if value is not None}
     if (filled := properties.with_defaults(text, values)) is None and values:
-        planning.plan.warnings.append(vault_writing.FRONTMATTER_KEPT())
+        planning.plan.warnings.append(say.FRONTMATTER_KEPT())
     return text if filled is None else filled
 
 
@@ -78,14 +79,14 @@ def edit_note(planning: Planning, path: object, edit: Edit) -> None:
         text = _with_replacement(text, change.old_text, change.new_text, plan.path)
     if change.heading and appends_to_today and not sections.named_if_any(text, change.heading, plan.path):
         text = sections.with_heading(text, change.heading, plan.path)
-        plan.warnings.append(vault_editing.HEADING_ADDED(heading=change.heading))
+        plan.warnings.append(say.HEADING_ADDED(heading=change.heading))
     if change.append:
         end = sections.named(text, change.heading, plan.path)[1] if change.heading else len(text)
         text = sections.with_appended(text, change.append, end)
     text = properties.with_changes(text, change.properties, plan.path)
     checking.warn_of_damage(planning, before, text)
     plan.write(plan.path, text)
-    plan.headline = vault_writing.CREATED if is_new else vault_writing.EDITED
+    plan.headline = say.CREATED if is_new else say.EDITED
     plan.subject = f"atualizar {_name(plan.path)}"
 
 
@@ -100,11 +101,11 @@ def _checked(edit: Edit) -> _Change:
     )
     replaces, adds = bool(change.old_text or change.new_text), bool(change.append or change.properties)
     if replaces == adds:
-        raise vault_editing.MIXED_EDITS() if replaces else vault_editing.NO_EDIT()
+        raise say.MIXED_EDITS() if replaces else say.NO_EDIT()
     if replaces and (not change.old_text or edit.new_text is None):
-        raise refusals.MISSING(name="new_text" if change.old_text else "old_text")
+        raise say_common.MISSING(name="new_text" if change.old_text else "old_text")
     if change.heading and not change.append:
-        raise vault_editing.HEADING_ALONE()
+        raise say.HEADING_ALONE()
     coerce.at_most("heading", change.heading, MAX_HEADING)
     checking.refuse_partial_page("new_text", change.new_text, replacing=change.old_text)
     checking.refuse_partial_page("append", change.append)
@@ -113,20 +114,20 @@ def _checked(edit: Edit) -> _Change:
 
 def _todays_path(planning: Planning) -> str:
     if (path := planning.layout.daily_path(planning.now)) is None:
-        raise vault_editing.NO_DAILY_NOTES()
+        raise say.NO_DAILY_NOTES()
     return planning.writable("path", path)
 
 
 def _todays_opening(planning: Planning) -> str:
     if (text := maps.new_daily_note(planning.plan, planning.layout, planning.plan.path, planning.now)) is None:
-        raise vault_editing.DAILY_NEEDS_TEMPLATER(path=planning.plan.path)
+        raise say.DAILY_NEEDS_TEMPLATER(path=planning.plan.path)
     return text
 
 
 def _with_replacement(text: str, old: str, new: str, path: str) -> str:
     found = text_match.places(text, old)
     if len(found) != 1:
-        raise (vault_writing.SEVERAL_MATCHES if found else vault_writing.NO_MATCH)(path=path)
+        raise (say.SEVERAL_MATCHES if found else say.NO_MATCH)(path=path)
     start, end = found[0]
     if _is_all_crlf(text) and text[start - 1 : start + 1] == "\r\n":
         start -= 1  # never half a line break

@@ -10,7 +10,8 @@ from typing import Any
 from mini_tars.common import coerce
 from mini_tars.common.text import fold, nfc, shorten
 from mini_tars.errors import DomainError
-from mini_tars.messages import Message, vault_learning, vault_writing
+from mini_tars.messages import Message
+from mini_tars.messages import vault as say
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes import properties, sections, templates
 from mini_tars.vault.notes.markdown import Markdown
@@ -35,17 +36,17 @@ def learn(planning: Planning, lesson: Lesson, dominio: object, confirm_novo_domi
     folder, forced = _folder(planning, domain), coerce.boolean("force_new", force_new)
     is_new = not os.path.isdir(plan.root / folder)
     if is_new and not coerce.boolean("confirm_novo_dominio", confirm_novo_dominio):
-        raise vault_writing.CONFIRM_DOMAIN(domain=domain, domains=listed(planning.domains()))
-    plan.subject, maps = lesson.title, planning.maps(vault_learning.PROPAGATED)
+        raise say.CONFIRM_DOMAIN(domain=domain, domains=listed(planning.domains()))
+    plan.subject, maps = lesson.title, planning.maps(say.PROPAGATED)
     if known := _already_in(planning, lesson, folder, forced=forced):
-        plan.path, plan.headline, plan.reason = known, vault_learning.KNOWN, vault_learning.WHY_KNOWN()
+        plan.path, plan.headline, plan.reason = known, say.KNOWN, say.WHY_KNOWN()
         return
 
     if forced:
-        plan.reason = vault_learning.WHY_FORCED()
+        plan.reason = say.WHY_FORCED()
         _create(planning, lesson, folder, _named_by_title(planning, lesson, folder))
     created = forced or _place(planning, lesson, folder)
-    plan.headline = vault_learning.LEARNED if created else vault_learning.APPENDED
+    plan.headline = say.LEARNED if created else say.APPENDED
     resolver = planning.resolver_with(plan.path)
     if layout.structured:
         link = relinking.link_to(plan.path, layout.map_path(domain), resolver, layout)
@@ -55,11 +56,11 @@ def learn(planning: Planning, lesson: Lesson, dominio: object, confirm_novo_domi
     if "daily" in layout.folders:
         about = ", ".join(filter(None, (lesson.kind, lesson.project)))
         maps.capture(lambda daily: f"{relinking.link_to(plan.path, daily, resolver, layout)} ({about})")
-    lacking = [] if layout.structured else [vault_learning.ROLE_MAP, vault_learning.ROLE_INDEX]
+    lacking = [] if layout.structured else [say.ROLE_MAP, say.ROLE_INDEX]
     if "daily" not in layout.folders:
-        lacking.append(vault_learning.ROLE_DAILY)
+        lacking.append(say.ROLE_DAILY)
     if lacking:
-        plan.warnings.append(vault_learning.SKIPPED(roles=", ".join(role() for role in lacking)))
+        plan.warnings.append(say.SKIPPED(roles=", ".join(role() for role in lacking)))
 
 
 def _folder(planning: Planning, domain: str) -> str:
@@ -67,7 +68,7 @@ def _folder(planning: Planning, domain: str) -> str:
     structured = planning.layout.structured
     forbidden = rf'^\.|[\\*?\[\]:"<>|{INVISIBLE}]' + (r"|[\s/#^]" if structured else "")
     if re.search(forbidden, domain) or (structured and len(domain) > _MAX_DOMAIN):
-        raise vault_learning.BAD_DOMAIN(domain=shorten(domain, 80), limit=_MAX_DOMAIN)
+        raise say.BAD_DOMAIN(domain=shorten(domain, 80), limit=_MAX_DOMAIN)
     folder = f"{planning.layout.folders['wiki']}/{domain}" if structured else domain.rstrip("/")
     return planning.writable("dominio", f"{folder}/note.md").rpartition("/")[0]
 
@@ -102,11 +103,11 @@ def _place(planning: Planning, lesson: Lesson, folder: str) -> bool:
         return False
     named = _named_by_title(planning, lesson, folder)
     if _append(planning, lesson, named):
-        plan.warnings.append(vault_learning.TITLE_ONLY(path=named))
+        plan.warnings.append(say.TITLE_ONLY(path=named))
         return False
     _create(planning, lesson, folder, named)
     if chosen or plan.path != named:
-        plan.warnings.append(vault_learning.DIVERTED(wanted=chosen or named, path=plan.path))
+        plan.warnings.append(say.DIVERTED(wanted=chosen or named, path=plan.path))
     return True
 
 
@@ -128,8 +129,8 @@ def _objection(lesson: Lesson, note: Note) -> Message | None:
     """Return why a note should not get the lesson, however well it matches, or None if it may."""
     sources = (text for key, value in note.properties.items() if key.lower() == "source" for text in texts_in(value))
     if any(_ADDRESS.search(source) for source in sources):
-        return vault_learning.WHY_CLIPPED  # the lesson would pass for the author's words
-    return vault_learning.WHY_OTHER_SUBJECT if lesson.only_looks_like(note.title) else None
+        return say.WHY_CLIPPED  # the lesson would pass for the author's words
+    return say.WHY_OTHER_SUBJECT if lesson.only_looks_like(note.title) else None
 
 
 def _create(planning: Planning, lesson: Lesson, folder: str, preferred: str) -> None:
@@ -142,7 +143,7 @@ def _create(planning: Planning, lesson: Lesson, folder: str, preferred: str) -> 
                 plan.write(path, _new_note(planning, lesson))
                 plan.path = path
                 return
-    raise vault_learning.ERROR_NO_NAME(folder=folder)
+    raise say.ERROR_NO_NAME(folder=folder)
 
 
 def _is_structural(planning: Planning, path: str) -> bool:
@@ -153,26 +154,26 @@ def _choose(planning: Planning, lesson: Lesson, folder: str) -> str | None:
     """Return the note to append to, or None if there is any doubt, and set the plan's reason."""
     plan, text = planning.plan, f"{lesson.title}\n{lesson.insight}"
     if len(text) > _SCANNED:
-        plan.warnings.append(vault_learning.SCANNED(limit=_SCANNED))
+        plan.warnings.append(say.SCANNED(limit=_SCANNED))
     query = text[:_SCANNED]
     results, _ = planning.finder.search(query, 6)
     if not results:
-        plan.reason = vault_learning.WHY_NOTHING()
+        plan.reason = say.WHY_NOTHING()
         return None
     top = results[0]
     rival = next((result for result in results if result.note is not top.note), None)
     if top.via_graph or not top.note.path.startswith(f"{folder}/") or planning.layout.is_structural(top.note):
-        why = vault_learning.WHY_ELSEWHERE
+        why = say.WHY_ELSEWHERE
     elif objection := _objection(lesson, top.note):
         why = objection
     elif rival and top.score < LEAD * rival.score:
-        why = vault_learning.WHY_CLOSE
+        why = say.WHY_CLOSE
     elif not _is_about(planning, lesson, query, top):
-        why = vault_learning.WHY_WEAK
+        why = say.WHY_WEAK
     else:
-        why = vault_learning.WHY_CLEAR
+        why = say.WHY_CLEAR
     plan.reason = why(path=nfc(top.note.path), lead=LEAD)
-    return top.note.path if why is vault_learning.WHY_CLEAR else None
+    return top.note.path if why is say.WHY_CLEAR else None
 
 
 def _is_about(planning: Planning, lesson: Lesson, query: str, top: Result) -> bool:
@@ -210,7 +211,7 @@ def _new_note(planning: Planning, lesson: Lesson) -> str:
     text = f"# {lesson.title}\n"
     if layout.structured:
         values = {"tipo": "wiki", "tags": lesson.tags, "criado": planning.date}
-        text += f"\n## {layout.wording(vault_learning.SOLUTION)}\n\n## {layout.wording(vault_learning.EXAMPLE)}\n"
+        text += f"\n## {layout.wording(say.SOLUTION)}\n\n## {layout.wording(say.EXAMPLE)}\n"
     text = _from_template(planning, lesson, values) or properties.with_defaults(text, values) or text
     body = _body(planning, lesson, text)
     markdown, context = sections.find(text, layout.section("context", text))
@@ -231,5 +232,5 @@ def _from_template(planning: Planning, lesson: Lesson, values: dict[str, Any]) -
         rendered = templates.render(template.replace("\r\n", "\n"), lesson.title, planning.now, planning.layout.formats)
         if rendered and (filled := properties.with_defaults(rendered, values)):
             return filled
-    planning.plan.warnings.append(vault_learning.TEMPLATE_UNUSABLE(path=f"{folder}/wiki.md"))
+    planning.plan.warnings.append(say.TEMPLATE_UNUSABLE(path=f"{folder}/wiki.md"))
     return None

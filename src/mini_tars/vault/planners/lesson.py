@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mini_tars.common import coerce
 from mini_tars.common.text import fold, nfc, unaccent
-from mini_tars.messages import vault_learning
+from mini_tars.messages import vault as say
 from mini_tars.vault.notes.note import tags_from, valid_tag
 from mini_tars.vault.writing.paths import INVISIBLE
 
@@ -77,9 +77,9 @@ def read_lesson(
     )
     coerce.at_most("titulo", lesson.title, MAX_TITLE)
     if not lesson.slug:
-        raise vault_learning.BAD_TITLE()
+        raise say.BAD_TITLE()
     if lesson.insight.partition("\n")[0].strip() == "---":
-        raise vault_learning.BAD_INSIGHT()
+        raise say.BAD_INSIGHT()
     return lesson
 
 

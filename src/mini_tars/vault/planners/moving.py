@@ -4,7 +4,7 @@ import os
 
 from mini_tars.common import coerce
 from mini_tars.common.text import nfc
-from mini_tars.messages import vault_applying, vault_writing
+from mini_tars.messages import vault as say
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes.resolver import Resolver, name_key
 from mini_tars.vault.reading import disk
@@ -19,18 +19,16 @@ def move(planning: Planning, source: object, target: object, confirm_novo_domini
     confirmed = coerce.boolean("confirm_novo_dominio", confirm_novo_dominio)
     old, new = planning.writable("from", source, archive_too=True), planning.writable("to", target, archive_too=True)
     if old == new:
-        raise vault_applying.PATH_SAME(path=old)
+        raise say.PATH_SAME(path=old)
     if (finished := plan.interrupted) and finished.moved == (nfc(old), nfc(new)):
         _describe(finished, old, new)
-        finished.details[vault_applying.LINKS_FIXED] = [
-            path for path, file in finished.files.items() if file.after != file.before
-        ]
+        finished.details[say.LINKS_FIXED] = [path for path, file in finished.files.items() if file.after != file.before]
         raise Repeated(finished)
     planning.existing(old)
     old = catalog.note(old).path
     respelled = old.lower() == new.lower() and new not in catalog.files
     if os.path.lexists(plan.root / new) and not (respelled and os.path.samefile(plan.root / old, plan.root / new)):
-        raise vault_applying.PATH_TAKEN(path=new)
+        raise say.PATH_TAKEN(path=new)
 
     left, joined = layout.domain_of(old), layout.domain_of(new)
     if left == joined:
@@ -39,11 +37,11 @@ def move(planning: Planning, source: object, target: object, confirm_novo_domini
         joined = None  # it becomes that domain's map, which does not list itself
     unmapped = joined and not os.path.lexists(plan.root / plan.locate(layout.map_path(joined)))
     if unmapped and not confirmed:
-        raise vault_writing.CONFIRM_DOMAIN(domain=joined, domains=listed(planning.domains()))
+        raise say.CONFIRM_DOMAIN(domain=joined, domains=listed(planning.domains()))
 
     _describe(plan, old, new)
-    fixed = plan.details.setdefault(vault_applying.LINKS_FIXED, [])
-    indexes = planning.maps(vault_writing.MAPS_UPDATED)
+    fixed = plan.details.setdefault(say.LINKS_FIXED, [])
+    indexes = planning.maps(say.MAPS_UPDATED)
     entry = indexes.unlist(left, old, catalog.resolver) if left else None
 
     change = relinking.Move(old, new, catalog.resolver, Resolver(catalog.files - {old} | {new}))
@@ -73,7 +71,7 @@ def move(planning: Planning, source: object, target: object, confirm_novo_domini
 
 
 def _describe(plan: Plan, old: str, new: str) -> None:
-    plan.path, plan.headline, plan.subject = new, vault_applying.MOVED, f"mover {nfc(old)} para {nfc(new)}"
+    plan.path, plan.headline, plan.subject = new, say.MOVED, f"mover {nfc(old)} para {nfc(new)}"
     plan.shown_as = f"{old} → {new}"
 
 

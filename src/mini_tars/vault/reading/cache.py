@@ -17,7 +17,8 @@ import numpy as np
 
 from mini_tars import __version__
 from mini_tars.common import files
-from mini_tars.messages import Message, vault
+from mini_tars.messages import Message
+from mini_tars.messages import vault as say
 from mini_tars.search.collection import Frozen
 from mini_tars.vault.notes.chunks import Chunk
 from mini_tars.vault.notes.note import Note
@@ -53,7 +54,7 @@ class Saved(NamedTuple):
             tuple(map(sys.intern, targets)),
             tuple(map(tuple, code)),
             tuple(map(Chunk._make, chunks)),
-            problem or (vault.PROBLEM_YAML if is_broken else None),
+            problem or (say.PROBLEM_YAML if is_broken else None),
         )
 
 
@@ -98,7 +99,7 @@ def _packed(value: object) -> Any:
 
 def _record(note: Note) -> list[Any]:
     parts = note.body, note.properties, note.title, note.tags, note.aliases, note.targets, note.code, note.chunks
-    return [_digest(note.data, note.problem), *parts, note.problem is vault.PROBLEM_YAML]
+    return [_digest(note.data, note.problem), *parts, note.problem is say.PROBLEM_YAML]
 
 
 def _digest(data: bytes, problem: Message | None) -> str:
@@ -106,7 +107,7 @@ def _digest(data: bytes, problem: Message | None) -> str:
 
     A foreign encoding is reported in place of broken YAML, so the same text in UTF-8 is another note.
     """
-    return hashlib.sha256(data).hexdigest()[:32] + "*" * (problem is vault.PROBLEM_ENCODING)
+    return hashlib.sha256(data).hexdigest()[:32] + "*" * (problem is say.PROBLEM_ENCODING)
 
 
 def load(catalog: Catalog, index: NoteIndex) -> None:

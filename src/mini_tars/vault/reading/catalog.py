@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Self
 
 from mini_tars.common.text import nfc, shorten
-from mini_tars.messages import Message, vault
+from mini_tars.messages import Message
+from mini_tars.messages import vault as say
 from mini_tars.vault.notes.note import Note, encoded, parse
 from mini_tars.vault.notes.resolver import Resolver
 from mini_tars.vault.reading import disk, layout
@@ -43,7 +44,7 @@ class Catalog:
                 self._refresh(parsed_before)
             except OSError as error:
                 self._clear()
-                raise vault.ERROR_UNAVAILABLE(reason=error.strerror) from error
+                raise say.ERROR_UNAVAILABLE(reason=error.strerror) from error
             except BaseException:
                 self._clear()  # half a refresh would hide changes from the next one
                 raise
@@ -69,15 +70,15 @@ class Catalog:
         if found := self.notes.get(path) or next(spelled_otherwise, None):
             return found
         if problem := self.problem_with(path):
-            raise vault.PATH_UNREADABLE(path=path, reason=problem())
-        raise vault.UNKNOWN_NOTE(path=shorten(path, 300))
+            raise say.PATH_UNREADABLE(path=path, reason=problem())
+        raise say.UNKNOWN_NOTE(path=shorten(path, 300))
 
     def problem_with(self, path: str) -> Message | None:
         return self._problems.get(path)
 
     def problems(self) -> list[tuple[str, Message]]:
         """Return the paths that have a problem, each with it. Templates are left out, since they need not be valid."""
-        found = self._problems | dict.fromkeys(self._watcher.closed_folders, vault.PROBLEM_UNREADABLE)
+        found = self._problems | dict.fromkeys(self._watcher.closed_folders, say.PROBLEM_UNREADABLE)
         return sorted((path, problem) for path, problem in found.items() if self.layout.searches(path))
 
     def unread(self) -> list[str]:
@@ -112,11 +113,11 @@ class Catalog:
         except disk.Unreadable as error:
             return None, error.args[0]
         except OSError as error:
-            return None, None if isinstance(error, FileNotFoundError) else vault.PROBLEM_UNREADABLE
+            return None, None if isinstance(error, FileNotFoundError) else say.PROBLEM_UNREADABLE
         data = encoded(text)
         is_foreign = encoding.codec != "utf-8" or bool(_STRAY_BYTE.search(data))
-        if known and known.data == data and is_foreign == (known.problem is vault.PROBLEM_ENCODING):
+        if known and known.data == data and is_foreign == (known.problem is say.PROBLEM_ENCODING):
             return known, known.problem
-        problem = vault.PROBLEM_ENCODING if is_foreign else None
+        problem = say.PROBLEM_ENCODING if is_foreign else None
         note = (parsed_before and parsed_before(path, data, problem)) or parse(path, text, problem)
         return note, note.problem

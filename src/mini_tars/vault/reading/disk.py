@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from mini_tars.common import folders
 from mini_tars.common.files import Signature
-from mini_tars.messages import vault
+from mini_tars.messages import vault as say
 
 MAX_NOTE_BYTES = 5 * 2**20
 UNINDEXED_FOLDERS = ("_templates", "node_modules")
@@ -60,11 +60,11 @@ def read(file: Path | str) -> bytes:
     """Return a file's bytes. Anything but a regular file with one name, and not too large, is refused unopened."""
     status = os.lstat(file)
     if not stat.S_ISREG(status.st_mode):
-        raise Unreadable(vault.PROBLEM_SPECIAL)
+        raise Unreadable(say.PROBLEM_SPECIAL)
     if status.st_nlink > 1:  # its other name may be outside the vault
-        raise Unreadable(vault.PROBLEM_HARD_LINK)
+        raise Unreadable(say.PROBLEM_HARD_LINK)
     if status.st_size > MAX_NOTE_BYTES:
-        raise Unreadable(vault.PROBLEM_SIZE)
+        raise Unreadable(say.PROBLEM_SIZE)
     flags = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)  # in case it has just been swapped
     with open(file, "rb", buffering=0, opener=lambda name, usual: os.open(name, usual | flags)) as source:
         return source.read()
@@ -95,7 +95,7 @@ def decode(data: bytes) -> tuple[str, Encoding]:
         # Only UTF-8 can carry stray bytes through an edit.
         text = data.decode(codec, "surrogateescape" if encoding.codec == "utf-8" else "strict")
     except UnicodeError:
-        raise Unreadable(vault.PROBLEM_ENCODING) from None
+        raise Unreadable(say.PROBLEM_ENCODING) from None
     return _with_line_feeds(text, encoding)
 
 

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mini_tars.common.text import nfc
-from mini_tars.messages import Message, vault, vault_learning
+from mini_tars.messages import Message
+from mini_tars.messages import vault as say
 from mini_tars.vault.notes.templates import DATE, TIME, Formats, is_a_day, moment
 from mini_tars.vault.reading import disk
 
@@ -29,7 +30,7 @@ NUMBERED = {
 }
 _DEFAULTS = {
     "folders": NUMBERED | {"templates": "_templates"},
-    "sections": {key: name.pt for key, name in vault_learning.SECTIONS.items()},
+    "sections": {key: name.pt for key, name in say.SECTIONS.items()},
 }
 
 
@@ -54,7 +55,7 @@ class Layout:
     def section(self, key: str, text: str) -> str:
         """Return a section's name. If the layout adapts, a name that `text` already has, in either language, wins."""
         if self.adapts:
-            name = vault_learning.SECTIONS[key]
+            name = say.SECTIONS[key]
             for spelling in (self.sections[key], name.en, name.pt):
                 if found := re.search(rf"(?mi)^(?:## +|\*\*)({spelling})(?::\*\*|[ \t\r]*$)", nfc(text)):
                     return found[1]
@@ -123,7 +124,7 @@ def load(root: Path, *, has_notes: bool) -> Layout:
     filters = app.get("userIgnoreFilters")
     return Layout(
         folders | own["folders"],
-        sections if own["sections"] else {key: name() for key, name in vault_learning.SECTIONS.items()},
+        sections if own["sections"] else {key: name() for key, name in say.SECTIONS.items()},
         adapts=not own["sections"],
         daily_format=_folder((daily or {}).get("format")) or DATE,
         daily_template=_folder((daily or {}).get("template")),
@@ -142,22 +143,22 @@ def configured(root: Path) -> dict[str, dict[str, str]]:
     except (OSError, ValueError, RecursionError, disk.Unreadable):
         content = None
     if not isinstance(content, dict):
-        raise vault.BAD_LAYOUT(key="JSON")
+        raise say.BAD_LAYOUT(key="JSON")
     chosen: dict[str, dict[str, str]] = {group: {} for group in _DEFAULTS}
     for group, values in content.items():
         if group == "$schema":
             continue
         if group not in _DEFAULTS or not isinstance(values, dict):
-            raise vault.BAD_LAYOUT(key=group)
+            raise say.BAD_LAYOUT(key=group)
         for key, value in values.items():
             text = _folder(value) if group == "folders" else value.strip() if isinstance(value, str) else ""
             unusable = r"(?:^|/)\.|\\|//" if group == "folders" else r"^#"
             if key not in _DEFAULTS[group] or not text or not text.isprintable() or re.search(unusable, text):
-                raise vault.BAD_LAYOUT(key=f"{group}.{key}")
+                raise say.BAD_LAYOUT(key=f"{group}.{key}")
             chosen[group][key] = text
     folders = [folder.lower() for folder in (_DEFAULTS["folders"] | chosen["folders"]).values()]
     if shared := next((folder for folder in folders if folders.count(folder) > 1), None):
-        raise vault.LAYOUT_ROLES(folder=shared)
+        raise say.LAYOUT_ROLES(folder=shared)
     return chosen
 
 

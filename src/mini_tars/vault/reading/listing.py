@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from mini_tars.common import coerce
 from mini_tars.common.text import escape, nfc
-from mini_tars.messages import refusals, vault
+from mini_tars.messages import config as say_config
+from mini_tars.messages import vault as say
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes.note import Note, tag_key, texts_in
 from mini_tars.vault.reading import naming
@@ -63,20 +64,20 @@ def list_notes(catalog: Catalog, request: Request, now: datetime) -> str:
         room -= sum(map(len, lines))
         rows.append("\n".join([_row(note, times.get(note.path)), *lines]))
     if (end := start + len(rows)) < len(notes):
-        rows.append(vault.MORE_NOTES(count=len(notes) - end, next=end))
-    return "\n".join([vault.NOTES(count=len(notes)), *rows])
+        rows.append(say.MORE_NOTES(count=len(notes) - end, next=end))
+    return "\n".join([say.NOTES(count=len(notes)), *rows])
 
 
 def offset(value: object) -> int:
     """Return an `offset` argument as a number, which is 0 if it is absent. A negative one is refused."""
     if (number := 0 if coerce.absent(value) else coerce.integer("offset", value)) < 0:
-        raise refusals.OUT_OF_RANGE(name="offset", least=0, most=coerce.MAX_ID)
+        raise say_config.OUT_OF_RANGE(name="offset", least=0, most=coerce.MAX_ID)
     return number
 
 
 def _sort(value: object) -> str:
     if (order := "path" if coerce.absent(value) else coerce.string("sort", value).strip().lower()) not in _SORTS:
-        raise vault.BAD_SORT()
+        raise say.BAD_SORT()
     return order
 
 
@@ -87,7 +88,7 @@ def _day(value: object, now: datetime) -> date | None:
     try:
         return (naming.day_named(text, now) or datetime.fromisoformat(text)).date()
     except ValueError:
-        raise vault.BAD_SINCE() from None
+        raise say.BAD_SINCE() from None
 
 
 def _pattern(value: object) -> re.Pattern[str] | None:
@@ -107,7 +108,7 @@ def _modified(catalog: Catalog, note: Note, now: datetime) -> datetime:
 def _row(note: Note, modified: datetime | None) -> str:
     status = ", ".join(texts_in(note.properties.get("status", "")))
     tipo, status, tags = (brief(value) or "—" for value in (note.tipo, status, ", ".join(note.tags)))
-    when = ", " + vault.MODIFIED(time=f"{modified:%Y-%m-%d %H:%M}") if modified else ""
+    when = ", " + say.MODIFIED(time=f"{modified:%Y-%m-%d %H:%M}") if modified else ""
     return f"- {path_and_title(note)} (tipo: {tipo}, status: {status}, tags: {tags}{when})"
 
 
@@ -115,7 +116,7 @@ def _matching_lines(note: Note, sought: re.Pattern[str]) -> list[str]:
     found = _lines_with(nfc(note.text), sought)
     lines = [f"  {escape(nfc(note.path))}:{number} > {brief(line)}" for number, line in islice(found, LINES_OF_A_NOTE)]
     if left := sum(1 for _ in found):
-        lines.append("  " + vault.AND_MORE(count=left))
+        lines.append("  " + say.AND_MORE(count=left))
     return lines
 
 
@@ -133,10 +134,10 @@ def _overview(notes: list[Note]) -> str:
     spelled: dict[str, str] = {}
     tags = (spelled.setdefault(tag_key(tag), tag) for note in notes for tag in note.tags)
     lines = [
-        vault.NOTES(count=len(notes)),
-        vault.OVERVIEW_FOLDERS(counts=_counted(folder for note in notes for folder in _folders_above(note.path))),
-        vault.OVERVIEW_TAGS(counts=_counted(tags)),
-        vault.OVERVIEW_PROPERTIES(counts=_counted(key for note in notes for key in note.properties)),
+        say.NOTES(count=len(notes)),
+        say.OVERVIEW_FOLDERS(counts=_counted(folder for note in notes for folder in _folders_above(note.path))),
+        say.OVERVIEW_TAGS(counts=_counted(tags)),
+        say.OVERVIEW_PROPERTIES(counts=_counted(key for note in notes for key in note.properties)),
     ]
     return "\n".join(lines)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 
 from mini_tars.common.text import fold, nfc, shorten
-from mini_tars.messages import vault
+from mini_tars.messages import vault as say
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes.note import Note, stem
 from mini_tars.vault.reading.catalog import Catalog
@@ -38,12 +38,12 @@ def find(catalog: Catalog, name: str, now: datetime) -> Note:
     for fits in _ways_to_fit(wanted):
         found = sorted(path for path, note in catalog.notes.items() if fits(note))
         if len(found) > 1:
-            raise vault.AMBIGUOUS_NOTE(name=shorten(name, _LONGEST_SHOWN), paths=listed(found, most=_MOST_CANDIDATES))
+            raise say.AMBIGUOUS_NOTE(name=shorten(name, _LONGEST_SHOWN), paths=listed(found, most=_MOST_CANDIDATES))
         if found:
             return catalog.notes[found[0]]
     if near := _near(catalog, wanted[:_LONGEST_SHOWN]):
-        raise vault.UNKNOWN_NOTE_NEAR(path=shorten(name, _LONGEST_SHOWN), paths=listed(near))
-    raise vault.UNKNOWN_NOTE(path=shorten(name, _LONGEST_SHOWN))
+        raise say.UNKNOWN_NOTE_NEAR(path=shorten(name, _LONGEST_SHOWN), paths=listed(near))
+    raise say.UNKNOWN_NOTE(path=shorten(name, _LONGEST_SHOWN))
 
 
 def _ways_to_fit(name: str) -> Iterator[Callable[[Note], bool]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from mini_tars.common.text import escape, nfc, readable, shorten
-from mini_tars.messages import vault
+from mini_tars.messages import vault as say
 from mini_tars.vault.display import shown_lines
 from mini_tars.vault.notes.note import Note
 from mini_tars.vault.reading.finder import Result
@@ -71,9 +71,9 @@ def _passage(result: Result, snippet: str, line: int) -> str:
     is_whole = starts_a_line and ends_a_line and snippet == note.text[chunk.start : chunk.end]
     flags = [
         f"score {result.score:.2f}",
-        *[vault.WEAK()] * result.weak,
-        *[vault.VIA_GRAPH()] * result.via_graph,
-        *[vault.TRUNCATED()] * (not is_whole),
+        *[say.WEAK()] * result.weak,
+        *[say.VIA_GRAPH()] * result.via_graph,
+        *[say.TRUNCATED()] * (not is_whole),
     ]
     trail = f" — {brief(chunk.trail)}" if chunk.trail else ""
     quoted = (f"> {each}" for each in shown_lines(snippet.removesuffix("\n")))

@@ -5,7 +5,8 @@ from datetime import datetime
 
 from mini_tars.common import coerce
 from mini_tars.common.text import escape, nfc, readable
-from mini_tars.messages import refusals, vault
+from mini_tars.messages import config as say_config
+from mini_tars.messages import vault as say
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes import sections
 from mini_tars.vault.notes.note import Note
@@ -38,13 +39,13 @@ class ReadTools:
             )
             passages = quoting.passages(results, self._finder.word_counter(query, others))
             warnings = self._warnings()
-        similar = [vault.SIMILAR(terms=", ".join(suggestions))] if suggestions else []
+        similar = [say.SIMILAR(terms=", ".join(suggestions))] if suggestions else []
         if not results:
-            return "\n\n".join(["\n".join([vault.NO_RESULTS(query=query), *similar]), *warnings])
-        remarks = [vault.RESULTS_CUT(count=left)] if (left := len(results) - len(passages)) else []
+            return "\n\n".join(["\n".join([say.NO_RESULTS(query=query), *similar]), *warnings])
+        remarks = [say.RESULTS_CUT(count=left)] if (left := len(results) - len(passages)) else []
         if all(result.weak for result in results):
-            remarks += [vault.ALL_WEAK() if others else vault.ALL_WEAK_ADD_KEYWORDS(), *similar]
-        return "\n\n".join([vault.RESULTS(count=len(passages), query=query), *passages, *remarks, *warnings])
+            remarks += [say.ALL_WEAK() if others else say.ALL_WEAK_ADD_KEYWORDS(), *similar]
+        return "\n\n".join([say.RESULTS(count=len(passages), query=query), *passages, *remarks, *warnings])
 
     def strong_passages(self, query: str, keywords: object, most: int) -> list[tuple[str, int]]:
         """Return the path and line of up to `most` passages that match the query strongly."""
@@ -65,14 +66,14 @@ class ReadTools:
             else:
                 first, last = sections.named(note.text, coerce.string("heading", heading), nfc(note.path))
                 text, frontmatter = readable(note.text[first:last]), ""
-                lines.append(vault.SECTION(line=note.text.count("\n", 0, first) + 1))
+                lines.append(say.SECTION(line=note.text.count("\n", 0, first) + 1))
         if start and start >= len(text):
-            raise refusals.OUT_OF_RANGE(name="offset", least=0, most=max(len(text) - 1, 0))
-        lines += [vault.SLICE(offset=start, total=len(text))] if start else []
+            raise say_config.OUT_OF_RANGE(name="offset", least=0, most=max(len(text) - 1, 0))
+        lines += [say.SLICE(offset=start, total=len(text))] if start else []
         page = text[start : start + PAGE]
         if _has_controls(frontmatter + page):
-            lines.append(vault.WARNING(text=vault.CONTROLS()))
-        more = "\n" + vault.CUT(page=PAGE, total=len(text), next=start + PAGE) if start + PAGE < len(text) else ""
+            lines.append(say.WARNING(text=say.CONTROLS()))
+        more = "\n" + say.CUT(page=PAGE, total=len(text), next=start + PAGE) if start + PAGE < len(text) else ""
         return "\n".join(lines) + f"\n\n{page}{more}"
 
     def list_notes(self, request: listing.Request) -> str:
@@ -84,10 +85,10 @@ class ReadTools:
             path = naming.find(catalog, coerce.required("path", path), self._clock()).path
             sources = [catalog.sources[source] for source in sorted(catalog.graph.incoming(path), key=nfc)]
         if not sources:
-            return vault.NO_BACKLINKS(path=nfc(path))
-        lines = [vault.BACKLINKS(count=len(sources), path=nfc(path))]
+            return say.NO_BACKLINKS(path=nfc(path))
+        lines = [say.BACKLINKS(count=len(sources), path=nfc(path))]
         lines += [f"- {path_and_title(source)}" for source in sources[:MAX_ROWS]]
-        return "\n".join(lines + [vault.AND_MORE(count=len(sources) - MAX_ROWS)] * (len(sources) > MAX_ROWS))
+        return "\n".join(lines + [say.AND_MORE(count=len(sources) - MAX_ROWS)] * (len(sources) > MAX_ROWS))
 
     def _links(self, note: Note) -> list[str]:
         followed = [(link.target, self._catalog.resolver.follow(link, note.path)) for link in note.links if link.counts]
@@ -98,35 +99,35 @@ class ReadTools:
             for alias in other.aliases
         }
         broken = [
-            vault.ALIAS_OF(alias=target, path=named[key]) if (key := nfc(target).lower()) in named else target
+            say.ALIAS_OF(alias=target, path=named[key]) if (key := nfc(target).lower()) in named else target
             for target in broken
         ]
         lines = [
-            vault.LINKS(paths=listed(path for _, path in followed if path and path != note.path)),
-            vault.BROKEN(targets=listed(broken)),
+            say.LINKS(paths=listed(path for _, path in followed if path and path != note.path)),
+            say.BROKEN(targets=listed(broken)),
         ]
-        return lines + ([vault.WARNING(text=note.problem())] if note.problem else [])
+        return lines + ([say.WARNING(text=note.problem())] if note.problem else [])
 
     def _warnings(self) -> list[str]:
         catalog, texts = self._catalog, []
         if problems := catalog.problems():
             files = listed((f"{path} ({problem()})" for path, problem in problems), most=3)
-            texts.append(vault.PROBLEMS(count=len(problems), files=files))
+            texts.append(say.PROBLEMS(count=len(problems), files=files))
         if catalog.linked_folders:
-            texts.append(vault.LINKED_FOLDERS(folders=listed(catalog.linked_folders, most=3)))
+            texts.append(say.LINKED_FOLDERS(folders=listed(catalog.linked_folders, most=3)))
         if catalog.layout.problems:
-            texts.append(vault.SETTINGS_UNREADABLE(files=listed(catalog.layout.problems)))
-        return [vault.WARNING(text=text) for text in texts]
+            texts.append(say.SETTINGS_UNREADABLE(files=listed(catalog.layout.problems)))
+        return [say.WARNING(text=text) for text in texts]
 
 
 def _frontmatter(note: Note) -> str:
     """Return the frontmatter to show, as it is in the file so that any of it can be copied into `old_text`."""
     if not (block := readable(note.text[: note.body]).removesuffix("\n").removesuffix("\r")):
-        return f"Frontmatter:\n  {vault.NONE()}"
+        return f"Frontmatter:\n  {say.NONE()}"
     if len(block) <= FRONTMATTER_SHOWN:
         return f"Frontmatter:\n{block}"
     return (
-        f"Frontmatter:\n{block[:FRONTMATTER_SHOWN]}\n{vault.FRONTMATTER_CUT(shown=FRONTMATTER_SHOWN, total=len(block))}"
+        f"Frontmatter:\n{block[:FRONTMATTER_SHOWN]}\n{say.FRONTMATTER_CUT(shown=FRONTMATTER_SHOWN, total=len(block))}"
     )
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mini_tars.common import files
 from mini_tars.errors import DomainError
-from mini_tars.messages import vault_applying, vault_writing
+from mini_tars.messages import vault as say
 from mini_tars.vault.reading import disk
 from mini_tars.vault.writing import attributes
 from mini_tars.vault.writing.plan import File, Plan
@@ -36,9 +36,9 @@ def turn_to_write(root: Path) -> Iterator[list[str]]:
             lock.parent.mkdir(parents=True, exist_ok=True)
             held.enter_context(filelock.FileLock(lock).acquire(WAIT_SECONDS, _POLL_SECONDS))
         except filelock.Timeout:
-            warnings.append(vault_applying.OVERLAP())
+            warnings.append(say.OVERLAP())
         except OSError as error:
-            warnings.append(vault_applying.NOT_LOCKED(reason=error.strerror))
+            warnings.append(say.NOT_LOCKED(reason=error.strerror))
         yield warnings
 
 
@@ -50,7 +50,7 @@ def apply(plan: Plan, *, begun: bool = False) -> None:
     staging = _Staging(plan.root)
 
     def give_up(path: str, reason: object) -> None:
-        plan.warnings.append(vault_writing.NOT_UPDATED(path=path, reason=reason))
+        plan.warnings.append(say.NOT_UPDATED(path=path, reason=reason))
         del plan.files[path]
 
     try:
@@ -59,7 +59,7 @@ def apply(plan: Plan, *, begun: bool = False) -> None:
                 staging.prepare(path, file)
             except OSError as error:
                 if not file.optional:
-                    raise vault_applying.ERROR_WRITE(path=path, reason=error.strerror) from error
+                    raise say.ERROR_WRITE(path=path, reason=error.strerror) from error
                 give_up(path, error.strerror)
         for file in () if begun else plan.changes().values():
             _check(plan.root, file)
@@ -71,11 +71,9 @@ def apply(plan: Plan, *, begun: bool = False) -> None:
                 begun = True
             except (Overtaken, OSError) as error:
                 raced = isinstance(error, Overtaken | FileExistsError)
-                reason = vault_applying.EDITED_MEANWHILE() if raced else getattr(error, "strerror", "")
+                reason = say.EDITED_MEANWHILE() if raced else getattr(error, "strerror", "")
                 if not begun:
-                    raise (
-                        Overtaken(path) if raced else vault_applying.ERROR_WRITE(path=path, reason=reason)
-                    ) from error
+                    raise (Overtaken(path) if raced else say.ERROR_WRITE(path=path, reason=reason)) from error
                 give_up(path, reason)
     except (Overtaken, DomainError):
         staging.take_back_copies()
@@ -105,7 +103,7 @@ class _Staging:
             self._write_aside(path, file.before or b"", file)
             _rename_to_free_name(self.prepared[path], self._root / path)
         except OSError as error:
-            raise vault_applying.ERROR_WRITE(path=path, reason=error.strerror) from error
+            raise say.ERROR_WRITE(path=path, reason=error.strerror) from error
         self._copies.append(self._root / path)
 
     def take_back_copies(self) -> None:

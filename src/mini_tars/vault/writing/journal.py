@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mini_tars.common import files
-from mini_tars.messages import vault_applying, vault_writing
+from mini_tars.messages import vault as say
 from mini_tars.vault.reading import disk
 from mini_tars.vault.writing import applying, trash
 from mini_tars.vault.writing.plan import File, Plan
@@ -89,7 +89,7 @@ def _finish(plan: Plan) -> bool:
         elif applying.holds(plan.root / found.origin, file.before):
             rest.files[path] = found
         else:
-            plan.warnings.append(vault_writing.NOT_UPDATED(path=path, reason=vault_applying.EDITED_MEANWHILE()))
+            plan.warnings.append(say.NOT_UPDATED(path=path, reason=say.EDITED_MEANWHILE()))
             if not renamed:
                 del plan.files[path]
     if begun:

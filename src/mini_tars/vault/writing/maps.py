@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from mini_tars.common.markdown_marks import BULLET
 from mini_tars.errors import DomainError
-from mini_tars.messages import Message, vault_learning, vault_writing
+from mini_tars.messages import Message
+from mini_tars.messages import vault as say
 from mini_tars.vault.notes import properties, sections, templates
 from mini_tars.vault.notes.note import is_blank, parse, stem
 from mini_tars.vault.notes.resolver import Resolver, relative_path
@@ -41,9 +42,9 @@ class Maps:
         """Date a domain's map, creating it if need be, and add `entry` to its notes."""
         path, names = self._layout.map_path(domain), self._layout.sections
         index = self._layout.index_path
-        label = self._layout.wording(vault_learning.INDEX_TITLE).lower()
+        label = self._layout.wording(say.INDEX_TITLE).lower()
         related = f"\n- [[{_relative(index, path)}|{label}]]\n" if index else ""
-        title = f"{domain[:1].upper()}{domain[1:]} — {self._layout.wording(vault_learning.MAP_TITLE)}"
+        title = f"{domain[:1].upper()}{domain[1:]} — {self._layout.wording(say.MAP_TITLE)}"
         body = f"# {title}\n\n## {names['notes']}\n\n## {names['related']}\n{related}"
         fresh = properties.with_defaults(body, {"tipo": "moc", "tags": [domain], "criado": self._date}) or body
 
@@ -70,15 +71,15 @@ class Maps:
     def announce(self, domain: str, summary: str, *, create: bool) -> None:
         """Add a new domain to the knowledge index."""
         if not (path := self._layout.index_path):
-            self._plan.warnings.append(vault_learning.SKIPPED(roles=vault_learning.ROLE_INDEX()))
+            self._plan.warnings.append(say.SKIPPED(roles=say.ROLE_INDEX()))
             return
-        title, heading = self._layout.wording(vault_learning.INDEX_TITLE), self._layout.sections["domains"]
+        title, heading = self._layout.wording(say.INDEX_TITLE), self._layout.sections["domains"]
         fresh = f"---\ntipo: moc\ncriado: {self._date}\n---\n\n# {title}\n\n## {heading}\n\n"
         entry = f"- [[{_relative(self._layout.map_path(domain), path)}|{domain}]]{summary}"
 
         def edit(text: str) -> str | None:
             if not text and not create:
-                self._plan.warnings.append(vault_writing.NOT_UPDATED(path=path, reason=vault_learning.ABSENT()))
+                self._plan.warnings.append(say.NOT_UPDATED(path=path, reason=say.ABSENT()))
                 return None
             return self._dated(sections.with_item(text or fresh, self._layout.section("domains", text), entry))
 
@@ -92,9 +93,7 @@ class Maps:
 
         def edit(text: str) -> str | None:
             if (started := text or new_daily_note(self._plan, layout, path, self._now)) is None:
-                self._plan.warnings.append(
-                    vault_writing.NOT_UPDATED(path=path, reason=vault_learning.NEEDS_TEMPLATER())
-                )
+                self._plan.warnings.append(say.NOT_UPDATED(path=path, reason=say.NEEDS_TEMPLATER()))
                 return None
             return sections.with_item(started, layout.section("captures", started), f"- {self._now:%H:%M} {line(path)}")
 
@@ -109,7 +108,7 @@ class Maps:
             if edited is not None and self._plan.write(path, edited, optional=path != self._plan.path):
                 self._updated.append(path)
         except DomainError as error:
-            self._plan.warnings.append(vault_writing.NOT_UPDATED(path=path, reason=error.message))
+            self._plan.warnings.append(say.NOT_UPDATED(path=path, reason=error.message))
 
     def _dated(self, text: str) -> str:
         return properties.with_value(text, "atualizado", self._date, after="criado") or text

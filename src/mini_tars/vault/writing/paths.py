@@ -6,7 +6,7 @@ from collections.abc import Container
 from pathlib import Path
 
 from mini_tars.common.text import nfc, shorten
-from mini_tars.messages import vault_writing
+from mini_tars.messages import vault as say
 from mini_tars.vault.reading import disk
 
 INVISIBLE = "\x00-\x1f\x7f-\x9f\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff"
@@ -26,18 +26,18 @@ def guarded(root: Path, path: str, *, names_in_use: Container[str] = ()) -> str:
     """
     shown, segments = shorten(path, 300), path.removeprefix("./").split("/")
     if not path.endswith(".md"):
-        raise vault_writing.PATH_SUFFIX(path=shown)
+        raise say.PATH_SUFFIX(path=shown)
     if len(segments) - 1 > MAX_FOLDERS:
-        raise vault_writing.PATH_TOO_DEEP(path=shown, limit=MAX_FOLDERS)
+        raise say.PATH_TOO_DEEP(path=shown, limit=MAX_FOLDERS)
     if not all(map(str.strip, segments)) or ".." in segments or re.match(r"[A-Za-z]:[/\\]", path):
-        raise vault_writing.PATH_OUTSIDE(path=shown)
+        raise say.PATH_OUTSIDE(path=shown)
     if _NEVER.search(path) or any(len(segment.encode()) > _MAX_NAME_BYTES for segment in segments):
-        raise vault_writing.PATH_CHARACTERS(path=shown)
+        raise say.PATH_CHARACTERS(path=shown)
     if any(map(disk.is_hidden, segments)):
-        raise vault_writing.PATH_HIDDEN(path=shown)
+        raise say.PATH_HIDDEN(path=shown)
     found = located(root, "/".join(segments))
     if any(_NOT_IN_NEW_NAMES.search(name) and name not in names_in_use for name in _split_at_new(root, found)[1]):
-        raise vault_writing.PATH_CHARACTERS(path=shown)
+        raise say.PATH_CHARACTERS(path=shown)
     return found
 
 
@@ -77,9 +77,9 @@ def located(root: Path, path: str) -> str:
     for segment in path.split("/"):
         is_junction = os.path.realpath(found).lower() != os.path.abspath(found).lower()  # Windows's own kind of link
         if os.path.islink(found) or is_junction:
-            raise vault_writing.PATH_SYMLINK(path=path)
+            raise say.PATH_SYMLINK(path=path)
         if segment in ("", ".", ".."):
-            raise vault_writing.PATH_OUTSIDE(path=path)
+            raise say.PATH_OUTSIDE(path=path)
         names = _names_in(found)
         found /= (
             segment if segment in names else next((name for name in names if nfc(name) == nfc(segment)), nfc(segment))

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mini_tars.common.text import escape, nfc
-from mini_tars.messages import Message, vault, vault_applying, vault_writing
+from mini_tars.messages import Message
+from mini_tars.messages import vault as say
 from mini_tars.vault.display import shown_lines
 from mini_tars.vault.reading import disk
 from mini_tars.vault.writing import diffing, paths
@@ -50,7 +51,7 @@ class Plan:
     root: Path
     path: str = ""  # the note that the call is about
     shown_as: str = ""  # in the headline, in place of `path`
-    headline: Message = vault_writing.EDITED
+    headline: Message = say.EDITED
     subject: str = ""
     details: dict[Message, list[str]] = field(default_factory=dict)  # the files that the answer lists
     reason: str = ""
@@ -71,9 +72,9 @@ class Plan:
             except FileNotFoundError:
                 self.files[path] = File(path, None, None)
             except disk.Unreadable as error:
-                raise vault.PATH_UNREADABLE(path=path, reason=error.args[0]()) from error
+                raise say.PATH_UNREADABLE(path=path, reason=error.args[0]()) from error
             except OSError as error:
-                raise vault.PATH_UNREADABLE(path=path, reason=error.strerror) from error
+                raise say.PATH_UNREADABLE(path=path, reason=error.strerror) from error
         return self.files[path].text
 
     def locate(self, path: str) -> str:
@@ -92,9 +93,9 @@ class Plan:
         if (file.text, file.encoding) == (text, encoding):
             return False
         if file.before is not None and not _writable(self.root / file.origin):
-            raise vault_applying.PATH_READ_ONLY(path=file.origin)
+            raise say.PATH_READ_ONLY(path=file.origin)
         if text and len(encoding.encode(text)) > disk.MAX_NOTE_BYTES:
-            raise vault_applying.NOTE_TOO_LONG(path=path)
+            raise say.NOTE_TOO_LONG(path=path)
         file.text, file.encoding, file.optional = text, encoding, optional
         return True
 
@@ -129,7 +130,7 @@ class Plan:
         for line in self._diff_lines():
             text += f"\n{line}" if text else line
             if len(text) > MAX_DIFF:
-                return f"{text[:MAX_DIFF]}\n{vault_applying.DIFF_CUT(limit=MAX_DIFF)}"
+                return f"{text[:MAX_DIFF]}\n{say.DIFF_CUT(limit=MAX_DIFF)}"
         return text
 
     def _diff_lines(self) -> Iterator[str]:

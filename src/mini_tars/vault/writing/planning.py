@@ -9,7 +9,8 @@ from datetime import datetime
 from mini_tars.common import coerce
 from mini_tars.common.text import nfc, shorten
 from mini_tars.errors import DomainError
-from mini_tars.messages import Message, vault, vault_writing
+from mini_tars.messages import Message
+from mini_tars.messages import vault as say
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes.resolver import Resolver, name_key
 from mini_tars.vault.reading import disk, naming
@@ -50,14 +51,14 @@ class Planning:
         """Return an argument's path, if it may be written. A move sets `archive_too` for its source, then target."""
         given = coerce.required(argument, value)
         if not given.endswith(".md") and (meant := self._path_of(given)):
-            raise vault_writing.PATH_NOT_NAME(name=shorten(given, 300), path=meant)
+            raise say.PATH_NOT_NAME(name=shorten(given, 300), path=meant)
         names_kept = {nfc(source.rpartition("/")[2]) for source in self._moving}
         path = paths.guarded(self.plan.root, given, names_in_use=names_kept)
         plain = "/".join(segment.rstrip(". ") for segment in path.split("/"))
         if not archive_too and self.layout.holds("archive", plain):
-            raise vault_writing.PATH_ARCHIVE(path=path)
+            raise say.PATH_ARCHIVE(path=path)
         if self.layout.structured and self.layout.holds("templates", plain):
-            raise vault_writing.PATH_HIDDEN(path=path)
+            raise say.PATH_HIDDEN(path=path)
         if archive_too:
             self._warn_of_name(path)
             self._moving.append(path)
@@ -83,9 +84,9 @@ class Planning:
     def _warn_of_name(self, path: str) -> None:
         """Warn of a new name that would trouble a vault that is synced to other systems."""
         if name := paths.unportable_name(self.plan.root, path):
-            self.plan.warnings.append(vault_writing.NAME_NOT_PORTABLE(name=name))
+            self.plan.warnings.append(say.NAME_NOT_PORTABLE(name=name))
         if (twin := paths.twin(self.plan.root, path)) and twin not in self._moving:
-            self.plan.warnings.append(vault_writing.NAME_HAS_TWIN(path=twin))
+            self.plan.warnings.append(say.NAME_HAS_TWIN(path=twin))
 
     def domains(self) -> list[str]:
         """Return the folders directly under the wiki's, or under the root if there is no wiki."""
@@ -97,12 +98,12 @@ class Planning:
         """Return the text of the note at `path`, or refuse the path if there is none."""
         if (text := self.plan.read(path)) is None:
             meant = self._path_of(path)
-            raise vault_writing.NOT_AT_PATH(name=path, path=meant) if meant else vault.UNKNOWN_NOTE(path=path)
+            raise say.NOT_AT_PATH(name=path, path=meant) if meant else say.UNKNOWN_NOTE(path=path)
         return text
 
     def warn_of_unread(self) -> None:
         if unread := self.catalog.unread():
-            self.plan.warnings.append(vault_writing.LINKS_UNKNOWN(files=listed(unread, most=3)))
+            self.plan.warnings.append(say.LINKS_UNKNOWN(files=listed(unread, most=3)))
 
     def resolver_with(self, path: str) -> Resolver:
         """Return the resolver for when `path` exists. Warn of its name, and of links that it takes from other notes."""
@@ -119,5 +120,5 @@ class Planning:
             if link.counts and before.follow(link, source, strict=True) and after.follow(link, source) == path
         ]
         if taken:
-            self.plan.warnings.append(vault_writing.CAPTURED(sources=listed(taken, most=5)))
+            self.plan.warnings.append(say.CAPTURED(sources=listed(taken, most=5)))
         return after

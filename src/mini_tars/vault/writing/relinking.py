@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from mini_tars.common.text import nfc
-from mini_tars.messages import vault_applying
+from mini_tars.messages import vault as say
 from mini_tars.vault.notes import links
 from mini_tars.vault.notes.links import Link
 from mini_tars.vault.notes.note import parse, stem
@@ -52,7 +52,7 @@ def after_move(text: str, path: str, future: str, move: Move, layout: Layout) ->
             continue
         forms = [_form(link.target, path, old if meant == new else meant), layout.link_form]
         if (target := next(_spellings(meant, future, link, forms, after), None)) is None:
-            raise vault_applying.PATH_UNLINKABLE(path=meant, source=path)
+            raise say.PATH_UNLINKABLE(path=meant, source=path)
         parts += [text[position : link.span[0]], links.quoted(_escaped(target, link, text), link.quote)]
         position = link.span[1]
         if link.alias and meant == new and not record:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mini_tars.common import git
 from mini_tars.common.text import nfc, shorten, to_json
-from mini_tars.messages import vault_applying
+from mini_tars.messages import vault as say
 from mini_tars.vault.display import listed
 
 SUBJECT = "docs(vault): "
@@ -59,26 +59,24 @@ class VaultGit:
         if not self.exists():
             probe = self._would_ignore_a_note()
             broken = probe.status == 128 and any((each / ".git").exists() for each in (self._root, *self._root.parents))
-            warnings.append(
-                vault_applying.GIT_FAILED(reason=self._complaint(probe)) if broken else vault_applying.GIT_MISSING()
-            )
+            warnings.append(say.GIT_FAILED(reason=self._complaint(probe)) if broken else say.GIT_MISSING())
             return None
         if obstacle := self._obstacle():
             warnings.append(obstacle)
             return None
         if nested := [path for path in paths if self._in_another_repository(path)]:
-            warnings.append(vault_applying.GIT_NESTED(paths=listed(nested, most=5)))
+            warnings.append(say.GIT_NESTED(paths=listed(nested, most=5)))
             paths = [path for path in paths if not self._in_another_repository(path)]
         tracked = set(self._among(paths, ("ls-files",)))
         new = [path for path in paths if path not in tracked and (self._root / path).exists()]
         ignored = [path for path in new if self._git("check-ignore", "-q", "--", f"./{path}").status == 0]
-        warnings += [vault_applying.GIT_IGNORED(path=path) for path in ignored]
+        warnings += [say.GIT_IGNORED(path=path) for path in ignored]
         new = [path for path in new if path not in ignored]
         chosen = [*(path for path in paths if path in tracked), *new]
         if not chosen or not (
             new or self._git("diff", "--quiet", "--no-ext-diff", "HEAD", "--", *_literal(chosen)).status
         ):
-            warnings.append(vault_applying.GIT_UNCHANGED())
+            warnings.append(say.GIT_UNCHANGED())
             return None
         outcome = self._patiently("add", "--intent-to-add", "--", *_literal(new)) if new else None
         if outcome is None or outcome.status == 0:
@@ -88,15 +86,15 @@ class VaultGit:
             return self._git("rev-parse", "HEAD").output.strip()
         if new:  # leave the index as it was
             self._git("rm", "--quiet", "--cached", "--force", "--ignore-unmatch", "--", *_literal(new))
-        warnings.append(vault_applying.GIT_FAILED(reason=self._complaint(outcome)))
+        warnings.append(say.GIT_FAILED(reason=self._complaint(outcome)))
         return None
 
     def _obstacle(self) -> str | None:
         """Return a warning if a commit would be on no branch, or part of an unfinished rebase, merge or the like."""
         folder = self._root / self._git("rev-parse", "--git-dir").output.removesuffix("\n")
         if stopped := next((command for name, command in _STOPPED.items() if os.path.exists(folder / name)), None):
-            return vault_applying.GIT_STOPPED(command=stopped)
-        return vault_applying.GIT_DETACHED() if self._git("symbolic-ref", "-q", "HEAD").status == 1 else None
+            return say.GIT_STOPPED(command=stopped)
+        return say.GIT_DETACHED() if self._git("symbolic-ref", "-q", "HEAD").status == 1 else None
 
     def _in_another_repository(self, path: str) -> bool:
         return any(os.path.exists(self._root / folder / ".git") for folder in Path(path).parents[:-1])
@@ -104,7 +102,7 @@ class VaultGit:
     def push(self, warnings: list[str]) -> bool:
         outcome = self._git("push", seconds=_PUSH_SECONDS)
         if outcome.status != 0:
-            warnings.append(vault_applying.GIT_NOT_PUSHED(reason=self._complaint(outcome)))
+            warnings.append(say.GIT_NOT_PUSHED(reason=self._complaint(outcome)))
         return outcome.status == 0
 
     def moves_of(self, path: str) -> Iterator[tuple[str, str]]:
@@ -133,10 +131,7 @@ class VaultGit:
 
     def _complaint(self, outcome: git.GitResult) -> str:
         text = " ".join((outcome.complaint or outcome.output).replace(self._root.as_posix(), "<vault>").split())
-        return (
-            shorten(text, 400)
-            or (vault_applying.GIT_TIMED_OUT if outcome.status is None else vault_applying.GIT_SILENT)()
-        )
+        return shorten(text, 400) or (say.GIT_TIMED_OUT if outcome.status is None else say.GIT_SILENT)()
 
     def _git(self, *arguments: str, seconds: float = 30) -> git.GitResult:
         return git.run(self._root, *arguments, seconds=seconds)

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from mini_tars.common import coerce
 from mini_tars.facts.secrets import has_secret
-from mini_tars.messages import vault_applying
+from mini_tars.messages import vault as say
 from mini_tars.vault.display import listed, write_answer, yes_or_no
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.finder import Finder
@@ -33,7 +33,7 @@ class Writer:
 
     def write(self, planner: Planner, *, preview: object) -> str:
         if coerce.boolean("preview", preview):
-            return write_answer(self._plan(planner), [vault_applying.COMMIT(done=vault_applying.NO())], preview=True)
+            return write_answer(self._plan(planner), [say.COMMIT(done=say.NO())], preview=True)
         with applying.turn_to_write(self._catalog.root) as lock_warnings:
             if lock_warnings:
                 plan = self._carry_out(planner)
@@ -53,7 +53,7 @@ class Writer:
         outcome = self._commit(plan)
         journal.clear()
         if interrupted:
-            plan.warnings += [vault_applying.FINISHED_FIRST(path=interrupted.path), *interrupted.warnings]
+            plan.warnings += [say.FINISHED_FIRST(path=interrupted.path), *interrupted.warnings]
         return plan, outcome
 
     def _plan(self, planner: Planner, interrupted: Plan | None = None) -> Plan:
@@ -63,10 +63,10 @@ class Writer:
                 planner(Planning(plan, catalog, self._finder, self._history, now))
                 trash.plan_copies(plan, self._history, now)
             except OSError as error:
-                raise vault_applying.ERROR_WRITE(path="<vault>", reason=error.strerror) from error
+                raise say.ERROR_WRITE(path="<vault>", reason=error.strerror) from error
         existing = [file.origin for file in plan.changes().values() if (file.before or b"").strip()]
         if pending := self._history.uncommitted(existing):
-            plan.warnings.append(vault_applying.UNCOMMITTED_EDITS(paths=listed(pending, most=5)))
+            plan.warnings.append(say.UNCOMMITTED_EDITS(paths=listed(pending, most=5)))
         return plan
 
     def _carry_out(self, planner: Planner, journal: Journal | None = None, interrupted: Plan | None = None) -> Plan:
@@ -81,7 +81,7 @@ class Writer:
                     break
             else:
                 return plan
-        raise vault_applying.ERROR_OVERTAKEN(path=path)
+        raise say.ERROR_OVERTAKEN(path=path)
 
     def _commit(self, plan: Plan) -> list[str]:
         """Commit the plan's files unless they add a secret, push if set to, and return lines that say what git did."""
@@ -92,14 +92,14 @@ class Writer:
         paths = [path for path in dict.fromkeys(touched) if not trash.in_trash(path)]
         revision = None
         if secret := [path for path in paths if path in files and self._adds_a_secret(path, files[path])]:
-            plan.warnings.append(vault_applying.GIT_SECRET(paths=listed(secret, most=5)))
+            plan.warnings.append(say.GIT_SECRET(paths=listed(secret, most=5)))
         else:
             revision = self._history.commit(plan.subject, paths, plan.warnings, plan.moved)
-        outcome = [vault_applying.COMMIT(done=yes_or_no(bool(revision)))]
+        outcome = [say.COMMIT(done=yes_or_no(bool(revision)))]
         if revision and self._auto_push:
-            outcome.append(vault_applying.PUSH(done=yes_or_no(self._history.push(plan.warnings))))
+            outcome.append(say.PUSH(done=yes_or_no(self._history.push(plan.warnings))))
         if plan.undo:
-            outcome.append(vault_applying.UNDO(command=plan.undo(revision)))
+            outcome.append(say.UNDO(command=plan.undo(revision)))
         return outcome
 
     def _adds_a_secret(self, path: str, file: File) -> bool:

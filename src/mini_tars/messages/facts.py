@@ -1,0 +1,82 @@
+"""Refusals of a fact, a project or a secret."""
+
+from mini_tars.messages import Message, Refusal
+
+SKIP_REPEAT = Message("already here as #{id}.", "já existe como #{id}.")
+
+EMPTY_TEXT = Refusal(
+    "empty_text",
+    "The text is empty. Give the fact as one statement.",
+    "O texto está vazio. Informe o fato em uma frase.",
+)
+TEXT_TOO_LONG = Refusal(
+    "text_too_long",
+    "The text has {length} characters and the limit is {limit}. Split it into separate facts.",
+    "O texto tem {length} caracteres e o limite é {limit}. Divida-o em fatos separados.",
+)
+QUERY_TOO_LONG = Refusal(
+    "text_too_long",
+    "The query has {length} characters and the limit is {limit}. Search with its key words.",
+    "A consulta tem {length} caracteres e o limite é {limit}. Busque pelas palavras principais.",
+)
+PROJECT_TOO_LONG = Refusal(
+    "invalid_project",
+    "`{name}` has {length} characters and the limit is {limit}. Use a shorter one.",
+    "`{name}` tem {length} caracteres e o limite é {limit}. Use um mais curto.",
+)
+NO_PROJECT_NAME = Refusal(
+    "invalid_project",
+    "The new name is not a project name. Give one.",
+    "O novo nome não é um nome de projeto. Informe um.",
+)
+UNKNOWN_PROJECT = Refusal(
+    "invalid_project",
+    'There is no project "{name}". `mini-tars projects` lists them.',
+    'Não existe o projeto "{name}". `mini-tars projects` lista os que há.',
+)
+SECRET_KEY = Refusal(
+    "looks_like_secret",
+    "The text holds a private key. Store where the key is kept, not the key.",
+    "O texto contém uma chave privada. Guarde onde a chave fica, não a chave.",
+)
+SECRET_TOKEN = Refusal(
+    "looks_like_secret",
+    "The text holds what looks like an access token. Store the name of its variable or vault entry instead.",
+    "O texto contém o que parece um token de acesso. Guarde o nome da variável ou do cofre onde ele fica.",
+)
+SECRET_URL = Refusal(
+    "looks_like_secret",
+    "The text holds a URL with a password. Replace the password with a name such as $PASSWORD.",
+    "O texto contém uma URL com senha. Troque a senha por um nome como $SENHA.",
+)
+ALREADY_SUPERSEDED = Refusal(
+    "already_superseded",
+    "Fact {id} was already superseded; the current one is {current}. Supersede {current} instead.",
+    "O fato {id} já foi substituído; o atual é o {current}. Substitua o {current}.",
+)
+NOT_OBJECT = Refusal("invalid_argument", "`{name}` must be a JSON object.", "`{name}` deve ser um objeto JSON.")
+NOT_TIMESTAMP = Refusal(
+    "invalid_argument",
+    "`{name}` must be a timestamp such as 2026-03-04T12:00:00Z.",
+    "`{name}` deve ser um instante como 2026-03-04T12:00:00Z.",
+)
+DATABASE_NOT_EMPTY = Refusal(
+    "database_not_empty",
+    "{path} already has facts. Add to them with --merge, or choose a new database with --db.",
+    "{path} já tem fatos. Junte a eles com --merge ou escolha um banco novo com --db.",
+)
+FILE_UID = Refusal(
+    "invalid_export_file",
+    "`uid` is not one that mini-tars wrote. Remove it, and the fact gets a new one.",
+    "`uid` não foi gerado pelo mini-tars. Remova-o, e o fato ganha um novo.",
+)
+EXPIRES_TOO_EARLY = Refusal(
+    "invalid_date",
+    "The fact would expire on {expires}, before its date, {date}. Change one of the two.",
+    "O fato venceria em {expires}, antes da sua data, {date}. Mude uma das duas.",
+)
+WOULD_REPEAT = Refusal(
+    "invalid_argument",
+    "Fact {id} would then repeat fact {twin}. Retire it instead: mini-tars retire {id}",
+    "O fato {id} passaria a repetir o fato {twin}. Encerre-o, em vez disso: mini-tars retire {id}",
+)

@@ -1,0 +1,132 @@
+"""Why a file or an item was not imported."""
+
+from mini_tars.messages import Message, Refusal
+
+# Commands
+SKIP_INDEX = Message("it is only the index of the other files.", "é só o índice dos outros arquivos.")
+SKIP_NOT_MARKDOWN = Message("it is not a Markdown file.", "não é um arquivo Markdown.")
+
+# Rule files and Markdown
+NOT_AN_ITEM = Message(
+    "it is not a list item. Start it with `- ` to make it a fact.",
+    "não é um item de lista. Comece a linha com `- ` para que vire um fato.",
+)
+NOT_A_FOLDER = Refusal(
+    "invalid_argument",
+    "{path} is not a folder. Give --rules a folder, or import a file without it.",
+    "{path} não é uma pasta. Informe uma pasta a --rules, ou importe um arquivo sem ele.",
+)
+INCLUDE_OUTSIDE = Refusal(
+    "invalid_path",
+    "It lies outside the repository, so it was not followed. Import it by its name if you want it.",
+    "Fica fora do repositório, e não foi seguido. Importe-o pelo nome, se quiser.",
+)
+INCLUDE_TOO_DEEP = Refusal(
+    "invalid_path",
+    "Includes are followed {limit} deep. Import it by its name if you want it.",
+    "As inclusões são seguidas até {limit} níveis. Importe-o pelo nome, se quiser.",
+)
+BAD_ITEM = Refusal(
+    "invalid_export_file", "{path}, the item at line {line}: {problem}", "{path}, item da linha {line}: {problem}"
+)
+UNKNOWN_FORMAT = Refusal(
+    "invalid_export_file",
+    "This is no format that mini-tars imports. It takes its own exports, rule files (CLAUDE.md, AGENTS.md, GEMINI.md, "
+    ".mdc, .cursorrules, Copilot's and Cline's), other Markdown files, server-memory's JSON and mindflow's database.",
+    "Este formato o mini-tars não importa. Ele aceita suas exportações, arquivos de regras (CLAUDE.md, AGENTS.md, "
+    "GEMINI.md, .mdc, .cursorrules, os do Copilot e do Cline), outros Markdown, o JSON do server-memory e o banco do "
+    "mindflow.",
+)
+
+# Refusals
+EMPTY_ITEM = Refusal("empty_text", "It has no text.", "Não tem texto.")
+UNKNOWN_ARGUMENT = Refusal(
+    "invalid_argument", "There is no `{name}`. Use only: {known}.", "Não existe `{name}`. Use apenas: {known}."
+)
+UNKNOWN_EXPORT_VERSION = Refusal(
+    "unknown_export_version",
+    "The export has version {found}, and this mini-tars reads 1 to {known}. Upgrade mini-tars.",
+    "A exportação tem a versão {found}, e este mini-tars lê de 1 a {known}. Atualize o mini-tars.",
+)
+NOT_AN_EXPORT = Refusal(
+    "invalid_export_file",
+    "This is not an export: `schema_version` and a list of `facts` are expected. Check the file.",
+    "Isto não é uma exportação: esperam-se `schema_version` e uma lista `facts`. Confira o arquivo.",
+)
+FILE_UNREADABLE = Refusal(
+    "invalid_export_file",
+    "Cannot read {path} ({reason}). Check the path.",
+    "Não é possível ler {path} ({reason}). Confira o caminho.",
+)
+FILE_TOO_LARGE = Refusal(
+    "invalid_export_file",
+    "The file is larger than the limit of {megabytes} MiB. Check that it is the right one.",
+    "O arquivo passa do limite de {megabytes} MiB. Veja se é o arquivo certo.",
+)
+FILE_ENCODING = Refusal(
+    "invalid_export_file",
+    "The file is not UTF-8 or UTF-16 text, or is cut short. Save it again as UTF-8.",
+    "O arquivo não é texto em UTF-8 ou UTF-16, ou está cortado. Salve-o de novo em UTF-8.",
+)
+FILE_JSON = Refusal(
+    "invalid_export_file",
+    "The JSON is broken or cut short at line {line}, column {column}. Mend it there, or export again.",
+    "O JSON está quebrado ou cortado na linha {line}, coluna {column}. Corrija-o ou exporte de novo.",
+)
+FILE_DATABASE = Refusal(
+    "invalid_export_file",
+    "{path} is not a readable mindflow database. For a mini-tars one, export it and import that file.",
+    "{path} não é um banco legível do mindflow. Se for do mini-tars, exporte-o e importe o arquivo.",
+)
+FILE_PIPED_DATABASE = Refusal(
+    "invalid_export_file",
+    "A database cannot be read from a pipe. Give its path.",
+    "Um banco de dados não pode ser lido de um pipe. Informe o caminho dele.",
+)
+FILE_FOLDER = Refusal(
+    "invalid_export_file",
+    "{path} has no Markdown files. Give a memory folder, such as ~/.claude/projects/NAME/memory.",
+    "{path} não tem arquivos Markdown. Informe uma pasta de memória, como ~/.claude/projects/NOME/memory.",
+)
+FILE_GRAPH_LINE = Refusal(
+    "invalid_export_file",
+    "It is not an entity or a relation in valid JSON. Mend the line and import again.",
+    "Não é uma entidade nem uma relação em JSON válido. Corrija a linha e importe de novo.",
+)
+FILE_EMPTY = Refusal(
+    "invalid_export_file", "The file is empty. Export it again.", "O arquivo está vazio. Exporte-o de novo."
+)
+FILE_NUMBER = Refusal(
+    "invalid_export_file",
+    "The file holds NaN, Infinity or a number too large for JSON. Replace it with null.",
+    "O arquivo tem NaN, Infinity ou um número grande demais para JSON. Troque-o por null.",
+)
+FILE_REPEATED_KEY = Refusal(
+    "invalid_export_file",
+    "One record has `{key}` twice. Remove one, or separate the two records.",
+    "Um registro tem `{key}` duas vezes. Remova uma ou separe os dois registros.",
+)
+FILE_FACT = Refusal(
+    "invalid_export_file", "Item {position} of `facts`: {problem}", "Item {position} de `facts`: {problem}"
+)
+FILE_FIELD = Refusal("invalid_export_file", "In the export: {problem}", "Na exportação: {problem}")
+FILE_REPEATED_ID = Refusal(
+    "invalid_export_file",
+    "Two facts have the id {id}. Give one of them an unused id.",
+    "Dois fatos têm o id {id}. Dê a um deles um id livre.",
+)
+FILE_MISSING_LINK = Refusal(
+    "invalid_export_file",
+    "Fact {id} is superseded by {missing}, which is not in the file. Add it, or set the link to null.",
+    "O fato {id} é substituído pelo {missing}, que não está no arquivo. Inclua-o ou troque por null.",
+)
+FILE_LOOP = Refusal(
+    "invalid_export_file",
+    "The `superseded_by` links of fact {id} form a loop. Set the current fact's link to null.",
+    "Os vínculos `superseded_by` do fato {id} formam um ciclo. Ponha null no vínculo do fato atual.",
+)
+FILE_TOO_MANY = Refusal(
+    "invalid_export_file",
+    "The file has more than {limit} facts. Export a project at a time.",
+    "O arquivo tem mais de {limit} fatos. Exporte um projeto de cada vez.",
+)
