@@ -1,4 +1,4 @@
-"""A fact's fields, each declared once: its limit, its check, its column, and how it is inherited and merged.
+"""A fact's fields, each declared once (limit, check, column, merging), and the readers of a call's ids and query.
 
 The database row, the export, `remember`, `edit`, merging and the check for secrets all follow `FIELDS`.
 """

@@ -1,4 +1,4 @@
-"""Making and checking the identities of facts, which need no central counter, and the hashes that imports store."""
+"""A fact's identity (uid), which needs no central counter: a fresh one, one hashed from traits, and its check."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""The values for a file that may be imported again, such as a rule file: its rules, and the hashes that track them."""
+"""What an import read of files that may be imported again, and the hashes that show later what has changed."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime

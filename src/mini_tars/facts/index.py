@@ -16,8 +16,7 @@ if TYPE_CHECKING:
 
 _FIELDS = (1.0, 0.5)  # the weights of the text, and of the keywords and tags
 _QUICK_ROWS = 500
-# New rows at a time. Python keeps most of the memory that it once needed, and later pages fill what the first one left.
-_FIRST_PAGE, _PAGE = 16_384, 4_096
+_PAGE = 25_000  # new rows at a time, since Python keeps most of the memory that it once needed
 _USUAL_LIMIT = 3
 _MOST_ASKED = 1_000  # facts that one look for pairs asks `similar` about
 
@@ -84,9 +83,8 @@ class FactIndex:
         last_id = self._store.next_id() - 1
         if last_id <= self._last_id and not changed:
             return _News(cursor, last_id, [], set(), [])
-        page = _PAGE if self._last_id else _FIRST_PAGE
-        rows = self._store.index_rows(self._covered, after_id=self._last_id, most=page, also=changed)
-        if len(rows) >= page and rows[-page][0] > self._last_id:  # a full page, so there may be more
+        rows = self._store.index_rows(self._covered, after_id=self._last_id, most=_PAGE, also=changed)
+        if len(rows) >= _PAGE and rows[-_PAGE][0] > self._last_id:  # a full page, so there may be more
             last_id = rows[-1][0]
         # A fact is superseded from its successor's date, which may be what changed.
         relinked = changed.union(self._collection.predecessors(changed)) if changed else changed

@@ -1,4 +1,4 @@
-"""The part of an index that exists for a search."""
+"""`View`: the documents of an index that one search can find, and the word statistics drawn from them alone."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Reading a file to import: within its size limit, as text in any Unicode encoding, and as strict JSON."""
+"""Reading a file to import: within its size limit, as Unicode text or strict JSON. A large export is streamed."""
 
 import io
 import json

@@ -1,4 +1,4 @@
-"""The splitting of text into search terms. Facts, notes and queries all pass through this one chain:
+"""Turning text into search terms. Facts, notes and queries all pass through the one chain below.
 
 text -> pieces between spaces -> tokens without accents or clitics -> terms
 

@@ -1,4 +1,4 @@
-"""Filling in a note template: Templater's two common tokens, and Obsidian's own."""
+"""Filling in a note template (Templater's and Obsidian's tokens), and writing and recognising Moment.js dates."""
 
 import re
 from datetime import datetime, timedelta

@@ -1,4 +1,4 @@
-"""The checks that writing and editing a note share: of the arguments before, and of the note after."""
+"""Checks for writing or editing a note: its text and properties, then broken frontmatter and lost linked headings."""
 
 import re
 from collections import defaultdict

@@ -65,6 +65,7 @@ def _in_pieces(text: str) -> str:
 WEIGHTS = Weights(k1=1.2, b=0.75, synonym=0.35, member=0.35, kind=0.15)
 STRUCTURAL = 0.3  # a map's or a daily note's short line would beat the note that it points to
 ARCHIVED = 0.4
+_PAGE = 2_500  # notes at a time, since Python keeps most of the memory that it once needed
 
 _RAW, _WRITTEN = "raw", "written"  # the index's two shelves: the raw folder, and all other notes
 
@@ -133,10 +134,10 @@ class NoteIndex:
         self._state = self._catalog.revision, self._catalog.layout
 
     def _index(self, notes: list[_Indexed]) -> None:
-        searched = (held for held in notes if held.ids)
-        self._collection.add(
-            [document for held in searched for document in _documents(held, searched_texts(held.note))]
-        )
+        searched = [held for held in notes if held.ids]
+        for start in range(0, len(searched), _PAGE):
+            page = searched[start : start + _PAGE]
+            self._collection.add([each for held in page for each in _documents(held, searched_texts(held.note))])
 
     def _new_ids(self, count: int) -> range:
         self._next_id += count
