@@ -89,7 +89,7 @@ def test_an_index_read_in_pages_answers_as_one_read_at_once(db, monkeypatch):
                 replaced = last if number % 3 == 2 else None
                 last = writer.remember(f"{sentence(chance)} {number}", DAYS[number // 50], supersedes=replaced)
         expected = [answers(Service(store), word) for word in WORDS]
-
+        for name, rows in (("_QUICK_ROWS", 3), ("_PAGE", 7)):
             monkeypatch.setattr(index, name, rows)
         paged = Service(store)
         assert [answers(paged, word) for word in WORDS] == expected
