@@ -6,8 +6,11 @@ Nothing here reads or writes. The store calls `end_of` from its SQL, and hands t
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date, timedelta
+from typing import Any
 
-from mini_tars.common.text import fold, wording
+from mini_tars import fields
+from mini_tars.common import coerce
+from mini_tars.common.text import fold, to_json, wording
 from mini_tars.models import Fact
 
 NEVER = "~"  # as an end: it sorts after every day
@@ -93,3 +96,26 @@ def broken_links(successors: Successors) -> Iterator[int]:
                 yield fact_id
                 break
             fact_id = successor
+
+
+def reconciled(ours: Fact, theirs: Fact) -> Fact:
+    """Make one fact of two copies, the same whichever side does it.
+
+    Each field comes from the side that changed it later, and a retirement on either side holds.
+    """
+    values = {each.name: _winner(each, ours, theirs) for each in fields.EDITABLE}
+    edits = {name: max(ours.edits.get(name, ""), theirs.edits.get(name, "")) for name in {**ours.edits, **theirs.edits}}
+    retired = min(filter(None, (ours.retired, theirs.retired)), default=None)
+    return fields.with_values(ours, values, theirs.source)._replace(edits=edits, retired=retired)
+
+
+def _winner(merged: fields.Field, ours: Fact, theirs: Fact) -> Any:
+    name = merged.name
+    one, other = getattr(ours, name), getattr(theirs, name)
+    our_time, their_time = ours.edits.get(name, ""), theirs.edits.get(name, "")
+    if one == other or our_time != their_time:
+        return one if our_time >= their_time else other
+    # Each side saved it on its own, so neither overrules the other.
+    if merged.most:
+        return coerce.distinct((*one, *other))[: merged.most]
+    return max(one, other, key=lambda value: (value != fields.DEFAULTS.get(name), to_json(value)))

@@ -5,11 +5,10 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from mini_tars import fields, lifecycle
-from mini_tars.common import coerce
-from mini_tars.common.text import fold, to_json
+from mini_tars import lifecycle
+from mini_tars.common.text import fold
 from mini_tars.facts import projects, removal
 from mini_tars.facts.draft import Batch
 from mini_tars.messages import facts as say
@@ -171,7 +170,7 @@ class _Merge:
         return added.id
 
     def _reconcile(self, ours: Fact, theirs: Fact) -> None:
-        fact = _reconciled(ours, theirs)
+        fact = lifecycle.reconciled(ours, theirs)
         if fact.project != ours.project:
             fact = fact._replace(project=fact.project and self._spellings.of(fact.project))
         if fact._replace(edits={}, seen=None) != ours._replace(edits={}, seen=None):
@@ -281,26 +280,3 @@ def _is_mere_coincidence(one: Fact, other: Fact) -> bool:
     """Tell whether two facts from before version 3 derived one identity by chance: their unedited texts differ."""
     was_edited = "text" in one.edits or "text" in other.edits or one.aliases or other.aliases
     return one.text != other.text and not was_edited
-
-
-def _reconciled(ours: Fact, theirs: Fact) -> Fact:
-    """Make one fact of two copies, the same whichever side does it.
-
-    Each field comes from the side that changed it later, and a retirement on either side holds.
-    """
-    values = {each.name: _winner(each, ours, theirs) for each in fields.EDITABLE}
-    edits = {name: max(ours.edits.get(name, ""), theirs.edits.get(name, "")) for name in {**ours.edits, **theirs.edits}}
-    retired = min(filter(None, (ours.retired, theirs.retired)), default=None)
-    return fields.with_values(ours, values, theirs.source)._replace(edits=edits, retired=retired)
-
-
-def _winner(merged: fields.Field, ours: Fact, theirs: Fact) -> Any:
-    name = merged.name
-    one, other = getattr(ours, name), getattr(theirs, name)
-    our_time, their_time = ours.edits.get(name, ""), theirs.edits.get(name, "")
-    if one == other or our_time != their_time:
-        return one if our_time >= their_time else other
-    # Each side saved it on its own, so neither overrules the other.
-    if merged.most:
-        return coerce.distinct((*one, *other))[: merged.most]
-    return max(one, other, key=lambda value: (value != fields.DEFAULTS.get(name), to_json(value)))
