@@ -39,6 +39,8 @@ def test_the_database_and_export_of_0_2_0_open_whole(db, tmp_path):
     run("import", RELEASED / "export-0.2.0.json", "--db", tmp_path / "other.db")
     for export in (exported(), exported("--db", tmp_path / "other.db")):
         assert export | {"schema_version": 3} == released
+    assert sql(db.with_name("memory.db.bak-v3"), "PRAGMA user_version") == [(3,)]
+    assert "has lost" not in run("list").err
 
 
 def test_the_markdown_of_0_2_0_gives_its_facts():

@@ -19,7 +19,7 @@ from mini_tars.facts.write import Stored as Stored
 from mini_tars.facts.write import WriteContext
 from mini_tars.messages import facts as say
 from mini_tars.models import UNFILTERED, Fact, Filters, Hit, Scope, SideTables, Snapshot, label_keys
-from mini_tars.store import ProjectCount, Store
+from mini_tars.store import ProjectCount, Store, UndoPoint
 
 if TYPE_CHECKING:  # these are loaded when they are first used, since no hook needs them all
     from mini_tars.facts.imported_files import ImportedFiles
@@ -173,8 +173,17 @@ class Service:
         with self._store.writing():
             return projects.rename(self._store, coerce.trimmed("OLD", old) or "", name, self._clock(), self.today())
 
-    def back_up(self) -> "Backup":
-        return self._store.back_up(self.today())
+    def back_up(self, *, rotate: bool = True) -> "Backup":
+        return self._store.back_up(self.today(), rotate=rotate)
+
+    def undo_point(self) -> UndoPoint | None:
+        return self._store.undo_point()
+
+    def keep_if_changed(self, point: UndoPoint) -> bool:
+        return self._store.keep_if_changed(point)
+
+    def accept_loss(self) -> int:
+        return self._store.accept_loss()
 
     def export(self) -> Snapshot:
         return self._store.snapshot()
@@ -340,9 +349,9 @@ class Service:
             facts = self._store.several(self._index.recall(prompt, scope))
         return self._all_served(facts)
 
-    def backup_to_restore(self) -> "Backup | None":
-        """Return the newest backup that has facts, if the database has none at all."""
-        return self._store.newest_backup() if self._store.is_empty() else None
+    def lost(self, *, thorough: bool = False) -> int:
+        """Count the facts that a backup holds and the database has lost."""
+        return len(self._store.loss(thorough=thorough).facts)
 
     # Where and when it runs
 

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import date
 from itertools import islice
 from pathlib import Path
@@ -16,9 +16,10 @@ from mini_tars.common.text import fold, to_json
 from mini_tars.errors import DomainError
 from mini_tars.messages import storage as say
 from mini_tars.models import Fact, Filters, ImportRecord, Labels, Scope, SideTables, Snapshot
-from mini_tars.storage import backups, change_log, erase, rows, schema, side_tables
+from mini_tars.storage import backups, change_log, counters, erase, holdings, loss, rows, schema, side_tables
 from mini_tars.storage.change_log import Cursor as Cursor
 from mini_tars.storage.database import WAIT_SECONDS, Access, Database
+from mini_tars.storage.loss import Loss
 
 # id, text, day (as `date.toordinal`), project, meta, keywords (the last two as JSON)
 IndexRow = tuple[int, str, int, str | None, str | None, str | None]
@@ -38,6 +39,14 @@ class ProjectCount(NamedTuple):
     name: str | None
     active: int
     superseded: int
+
+
+class UndoPoint(NamedTuple):
+    """A backup from just before a change, and how far the database had got by then."""
+
+    backup: Path
+    next_id: int
+    cursor: Cursor
 
 
 class Store:
@@ -111,26 +120,76 @@ class Store:
         if self._backup_failed_at and time.monotonic() < self._backup_failed_at + _BACKUP_RETRY_SECONDS:
             return
         try:
-            with self._database.transaction(write=True):
+            with self._ready_for_backup():
                 if not (self.is_empty() or backups.has_one_of(self.path, day)):  # another process may have been first
-                    backups.take_of(self.path, day)
+                    backups.rotate(self.path, backups.take_of(self.path, day))
         except DomainError:
             self._backup_failed_at = time.monotonic()
 
-    def back_up(self, day: date) -> backups.Backup:
-        with self._database.transaction(write=True):
+    def back_up(self, day: date, *, rotate: bool = True) -> backups.Backup:
+        with self._ready_for_backup():
             if self.is_empty():
                 raise say.NOTHING_TO_BACK_UP(path=self.path)
-            return backups.described(backups.take_of(self.path, day))
+            path = backups.take_of(self.path, day)
+            if rotate:
+                backups.rotate(self.path, path)
+            return backups.described(path)
 
-    def newest_backup(self) -> backups.Backup | None:
-        """Return the newest backup that is sound and holds facts."""
-        return next((backup for backup in backups.each(self.path) if backup.facts), None)
+    @contextmanager
+    def _ready_for_backup(self) -> Iterator[None]:
+        """Hold the write lock, having first made sure that a copy taken now can stand for the earlier ones."""
+        with self._database.transaction(write=True) as connection:
+            counters.raise_to(connection, counters.highest_beside(self.path))
+            if loss.is_suspected(connection, self.path):  # what only a backup knows must outlive that backup
+                side_tables.dismiss(connection, loss.dismissed_in_backups(self.path, self.loss(thorough=True)))
+            side_tables.drop_marks_of_held_facts(connection, "dismissed")
+        with self._database.transaction(write=True):
+            yield
+
+    def undo_point(self) -> UndoPoint | None:
+        """Take a backup before a change to many facts. None if backups are off, or there is no fact to go back to."""
+        if not self._today:
+            return None
+        with self._ready_for_backup():
+            if self.is_empty():
+                return None
+            return UndoPoint(backups.take_of(self.path, self._today(), is_undo=True), self.next_id(), self.cursor())
+
+    def keep_if_changed(self, point: UndoPoint) -> bool:
+        """Keep that backup if any fact has changed since, else delete it. Tells whether it is kept."""
+        with suppress(DomainError), self.reading():  # in doubt, it stays
+            if self.next_id() == point.next_id and self.changed_since(point.cursor) == set():
+                backups.discard(point.backup)
+                return False
+        backups.rotate(self.path, point.backup)
+        return True
+
+    def loss(self, *, thorough: bool = False) -> Loss:
+        """Return the facts that only backups hold. Unless `thorough`, it looks no further if a sample is in order."""
+        with self.reading() as connection:
+            if not (thorough or loss.is_suspected(connection, self.path)):
+                return Loss([], [])
+            return loss.find(self.path, holdings.of(connection).accounted_for())
+
+    def accept_loss(self) -> int:
+        """Record that the lost facts are not wanted back, and return how many they are."""
+        with self._database.transaction(write=True) as connection:
+            if (lost := self.loss(thorough=True)).facts:
+                side_tables.dismiss(connection, lost.identities)
+                counters.raise_to(connection, counters.highest_beside(self.path))
+                change_log.mark(connection)
+        return len(lost.facts)
 
     # Reading facts
 
     def get(self, fact_id: int) -> Fact:
         if fact := self.find(fact_id):
+            return fact
+        raise say.UNKNOWN_ID(id=fact_id)
+
+    def get_even_if_undone(self, fact_id: int) -> Fact:
+        """Return a fact as `get` does, or one that only the copies beside the database still hold."""
+        if fact := self.find(fact_id) or erase.last_copy_of(self.path, fact_id, is_held=self._has_identity):
             return fact
         raise say.UNKNOWN_ID(id=fact_id)
 

@@ -6,6 +6,7 @@ import json
 import logging
 import os
 import re
+import shlex
 import shutil
 import sqlite3
 import subprocess
@@ -108,6 +109,11 @@ def _call_main(words, stdin):
         for stream in streams.values():
             stream.seek(0)
         return subprocess.CompletedProcess(words, status, files["stdout"].read(), files["stderr"].read())
+
+
+def undo_command(text):
+    """The words after `mini-tars` of the command that a command's output gives for going back."""
+    return shlex.split(text.partition("before this: mini-tars ")[2].splitlines()[0].replace("\\", "/"))
 
 
 def refused(code, *arguments, **options):

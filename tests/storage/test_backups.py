@@ -61,6 +61,53 @@ def test_taking_many_by_hand_pushes_out_no_other_day(db):
     assert "\tdamaged\t" in run("backup", "--list").out
 
 
+def test_a_backup_taken_with_the_clock_a_year_ahead_is_not_the_newest_for_long(db):
+    for day in (0, 365, 1):
+        write_on(db, day)
+    assert json.loads(run("restore", "--dry-run", "--json").out)["source"] == f"{db}.bak-2026-03-03"
+    assert [each["facts"] for each in json.loads(run("backup", "--list", "--json").out)["backups"]] == [3, 2, 1]
+    for day in range(2, 49):
+        write_on(db, day)
+    assert len(names(db)) == 11 and names(db)[-1] == "2026-04-19"
+
+
+def test_with_the_clock_a_year_back_new_backups_are_kept_and_old_ones_go(db):
+    for day in [*range(49), *range(-365, -362)]:
+        write_on(db, day)
+    assert names(db)[:3] == ["2025-03-02", "2025-03-03", "2025-03-04"] and len(names(db)) == 11
+    assert json.loads(run("restore", "--dry-run", "--json").out)["source"] == f"{db}.bak-2025-03-04"
+
+
+def test_neither_an_edit_nor_a_forget_nor_an_old_file_copied_in_upsets_the_order(db, monkeypatch):
+    def back_up_on(day):
+        with Store(db) as store:
+            return str(store.back_up(MONDAY.date() + timedelta(day)).path)
+
+    def newest():
+        return json.loads(run("backup", "--list", "--json").out)["backups"][0]["path"]
+
+    monkeypatch.setenv("MINI_TARS_BACKUPS", "0")
+    for text in ("One.", "Two.", "Three."):
+        run("remember", text)
+    first = back_up_on(365)
+    run("edit", 1, "--text", "Edited.")
+    second = back_up_on(1)
+    run("forget", 2, 3)
+    assert newest() == second
+    shutil.copyfile(first, db)
+    assert back_up_on(0) == newest()
+
+
+def test_a_damaged_backup_is_never_rotated_out(db):
+    for day in range(2):
+        write_on(db, day)
+    first = db.with_name("memory.db.bak-2026-03-02")
+    first.write_bytes(first.read_bytes().replace(b"A fact. 0", b"A fact\0\0\0"))
+    for day in range(2, 12):
+        write_on(db, day)
+    assert first.exists() and "2026-03-03" not in names(db)
+
+
 def test_an_empty_or_damaged_database_is_not_backed_up(db):
     write_on(db, 0)
     db.write_bytes(db.read_bytes().replace(b"A fact. 0", b"A fact\xff 0"))

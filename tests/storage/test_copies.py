@@ -70,12 +70,12 @@ def test_forget_finds_a_fact_in_an_old_backup_under_any_of_its_identities(old_db
     fact = export["facts"][0]
     (tmp_path / "old.json").write_text(json.dumps(export | {"facts": [fact | {"superseded_by": None}]}))
     old_db.unlink()
-    run("remember", "Something else, to take the first id")
     project = ["--project", fact["project"]] if fact["project"] else []
     run("remember", fact["text"], "--date", fact["date"], *project)
     run("import", "--merge", tmp_path / "old.json")
-    assert exported()["facts"][1]["aliases"] == [fact["uid"]]
-    run("forget", 2)
+    [merged] = exported()["facts"]
+    assert merged["aliases"] == [fact["uid"]]
+    run("forget", merged["id"])
     assert fact["text"].encode() not in copy.read_bytes()
 
 
@@ -123,7 +123,7 @@ def test_forgetting_erases_the_same_text_from_a_backup_of_a_database_that_was_lo
     db.unlink()
     run("remember", "The gate code is heron", "--project", "Shop")
     run("remember", "The queue is Redis", "--project", "lab")
-    run("forget", 1, 2)
+    run("forget", 4, 5)
     assert b"heron" not in backup.read_bytes()
     assert texts(exported("--db", backup)) == ["Deploys are on Tuesdays", "The queue is Redis"]
 

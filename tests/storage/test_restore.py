@@ -162,9 +162,9 @@ def test_a_forgotten_fact_stays_forgotten_and_hands_on_its_predecessor(service, 
     assert carried.read_bytes() == before
 
 
-def test_a_damaged_file_that_was_started_afresh_loses_no_fact_to_a_shared_id(db, backup):
-    db.unlink()
-    remember(db, "Afresh")
+def test_a_damaged_file_that_was_started_afresh_loses_no_fact_to_a_shared_id(db, backup, tmp_path):
+    remember(tmp_path / "other.db", "Afresh")
+    shutil.copyfile(tmp_path / "other.db", db)
     overwrite(db, (sql(db, "SELECT rootpage FROM sqlite_master WHERE name = 'facts_by_date'")[0][0] - 1) * PAGE)
     restore_database(db, backup, date.today())
     assert {fact.text for fact in healthy(db).values()} == {"Afresh", *(fact.text for fact in healthy(backup).values())}
@@ -186,8 +186,10 @@ def test_two_restores_at_once_of_a_file_with_no_header(db, backup):
     assert b"marker2x" not in db.read_bytes()
 
 
-def test_a_file_switched_to_wal_is_restored(db, backup):
-    sql(db, "PRAGMA journal_mode = WAL")
+@pytest.mark.parametrize("page_size", [PAGE, 8192])
+def test_a_file_switched_to_wal_is_restored(db, backup, page_size):
+    sql(db, f"PRAGMA page_size = {page_size}", "VACUUM", "PRAGMA journal_mode = WAL")
+    assert sql(db, "PRAGMA page_size") == [(page_size,)]
     outcome = restore_database(db, None, date.today())
     assert healthy(db) == healthy(backup)
     assert len(healthy(outcome.aside)) == 44

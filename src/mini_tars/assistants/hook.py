@@ -7,13 +7,17 @@ from mini_tars.assistants import fact_lines
 from mini_tars.assistants.sessions import Session
 from mini_tars.messages import Message
 from mini_tars.messages import assistants as say
+from mini_tars.messages import tools as say_tools
 from mini_tars.models import Fact
 from mini_tars.service import Service
 from mini_tars.transfer.rules import locations
 
 
 def for_prompt(service: Service, session: Session, prompt: str) -> str:
-    return _offer(say.FOR_PROMPT, service.recall(prompt), session)
+    offer = _offer(say.FOR_PROMPT, service.recall(prompt), session)
+    if not session.knows_of_loss() and (lost := service.lost()) and session.claim_loss():
+        return f"{say_tools.HINT_LOSS(count=lost)}\n{offer}".rstrip()
+    return offer
 
 
 def for_files(service: Service, session: Session, paths: Sequence[str]) -> str:
@@ -23,8 +27,10 @@ def for_files(service: Service, session: Session, paths: Sequence[str]) -> str:
 def at_start(service: Service, session: Session, *, has_vault: bool) -> str:
     facts, total = service.foremost(fact_lines.MOST_IN_BRIEF)
     today = service.today()
-    if not total and (backup := service.backup_to_restore()):
-        return say.ONLY_IN_BACKUP(count=backup.facts)
+    if lost := service.lost():
+        session.claim_loss()
+    if lost and not total:
+        return say_tools.HINT_LOSS(count=lost)
     if not total:
         elsewhere = sum(project.active for project in service.projects())
         lines = [say.BRIEF_EMPTY(), say.TODAY(day=today), *[say.VAULT()] * has_vault]
@@ -33,8 +39,9 @@ def at_start(service: Service, session: Session, *, has_vault: bool) -> str:
     shown = session.shown()
     unseen = [fact for fact in facts if fact.id not in shown]
     first_line = fact_lines.opening(fields.stored_as(service.default_project), today, has_vault=has_vault)
+    first_line += f" {say_tools.HINT_LOSS(count=lost)}" if lost else ""
     text, whole = fact_lines.brief(first_line, unseen, total - len(facts) + len(unseen), service.served)
-    is_news = session.claim(whole) or (unseen and not whole)
+    is_news = session.claim(whole) or (unseen and not whole) or lost
     return text if is_news else ""
 
 

@@ -17,11 +17,11 @@ SAID_FOR_PROMPTS = 20
 KEPT_DAYS = 7
 KEPT_RECORDS = 500
 
-_PROMPT, _FRESH_START, _FAILURE = b"p", b"c", b"f"
+_PROMPT, _FRESH_START, _FAILURE, _LOSS = b"p", b"c", b"f", b"l"
 
 
 class Session:
-    """The record of one session with one database: the ids shown, and marks for prompts, fresh starts and failures."""
+    """The record of one session with one database: the ids shown, and marks for prompts, fresh starts and warnings."""
 
     def __init__(self, name: str | None, database: Path) -> None:
         """Locate the record, or keep none if there is no name. Each database has its own, as ids differ by database."""
@@ -47,10 +47,22 @@ class Session:
 
     def claim_failure(self) -> bool:
         """Record a failure, and tell whether it is the session's first."""
+        return self._claim_once(_FAILURE)
+
+    def claim_loss(self) -> bool:
+        """Record that the session is told of lost facts, and tell whether that is the first time."""
+        return self._claim_once(_LOSS)
+
+    def knows_of_loss(self) -> bool:
+        return self._has(_LOSS)
+
+    def _claim_once(self, mark: bytes) -> bool:
+        return not self._has(mark) and mark not in self._append(mark).split()
+
+    def _has(self, mark: bytes) -> bool:
         with suppress(OSError):
-            if self._file and _FAILURE in self._file.read_bytes().split():
-                return False
-        return _FAILURE not in self._append(_FAILURE).split()
+            return bool(self._file and mark in self._file.read_bytes().split())
+        return False
 
     def _append(self, *lines: bytes) -> bytes:
         """Append the lines to the record, and return what it held before them."""

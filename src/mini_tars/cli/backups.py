@@ -1,20 +1,23 @@
-"""The commands `backup` and `restore`."""
+"""The commands `backup` and `restore`, and the warning of a loss that follows other commands."""
 
+import sys
 from argparse import Namespace
 from contextlib import suppress
 from datetime import datetime
 
 from mini_tars.cli.context import opened
 from mini_tars.cli.output import remark, some_ids
+from mini_tars.cli.undo import restore_command
 from mini_tars.common import dates
 from mini_tars.common.paths import expand
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
 from mini_tars.messages import cli as say
-from mini_tars.storage import backups
+from mini_tars.storage import backups, side_files
 from mini_tars.storage.backups import Backup
-from mini_tars.storage.restore import rehearse_restore, restore_database
+
+_WAIT_SECONDS = 1.0  # for a lock, when only a warning depends on it
 
 
 def backup(arguments: Namespace, settings: Settings) -> None:
@@ -44,12 +47,16 @@ def _record(backup: Backup) -> dict[str, object]:
 
 
 def restore(arguments: Namespace, settings: Settings) -> None:
+    from mini_tars.storage.restore import rehearse_restore, restore_database  # here: most commands load this module
+
+    if arguments.skip:
+        _skip(arguments, settings)
+        return
     today = datetime.now(settings.zone).date()
     act = rehearse_restore if arguments.dry_run else restore_database
     outcome = act(expand(settings.db), None if arguments.file is None else expand(arguments.file), today)
-    if outcome.carried_over and not arguments.dry_run and settings.backups:
-        with suppress(DomainError), opened(settings, "write") as service:
-            service.back_up()  # or a second restore would undo what this one has rescued
+    if not arguments.dry_run:
+        _back_up_the_result(settings)
     if arguments.json:
         paths = {"source": str(outcome.source), "aside": outcome.aside and str(outcome.aside)}
         print(to_json({**outcome._asdict(), **paths, "dry_run": arguments.dry_run}))
@@ -69,3 +76,42 @@ def restore(arguments: Namespace, settings: Settings) -> None:
         print(say.RESTORE_LEFT_FORGOTTEN(count=outcome.left_forgotten))
     if outcome.aside:
         print(say.RESTORE_SET_ASIDE(path=outcome.aside))
+    if outcome.aside and outcome.aside.stat().st_size and not outcome.was_damaged:
+        print(say.UNDO(command=restore_command(settings, outcome.aside)))
+
+
+def _skip(arguments: Namespace, settings: Settings) -> None:
+    if arguments.file is not None:
+        raise say.RESTORE_SKIP_FILE()
+    with opened(settings, "read") as service:
+        count = service.lost(thorough=True)
+    if count and not arguments.dry_run:
+        with opened(settings, "write", create=True) as service:
+            count = service.accept_loss()
+        _back_up_the_result(settings)
+    if arguments.json:
+        print(to_json({"skipped": count, "dry_run": arguments.dry_run}))
+    elif count:
+        print((say.RESTORE_WOULD_SKIP if arguments.dry_run else say.RESTORE_SKIPPED)(count=count))
+    else:
+        print(say.RESTORE_NOTHING_LOST())
+
+
+def _back_up_the_result(settings: Settings) -> None:
+    """Take a backup, or the next restore would undo this one. It deletes none: the user may yet want another."""
+    if settings.backups:
+        with suppress(DomainError), opened(settings, "write") as service:
+            service.back_up(rotate=False)
+
+
+def warn_of_loss(settings: Settings) -> None:
+    """Say on standard error if the database lacks facts that a backup holds. It never fails."""
+    with suppress(DomainError, OSError):
+        if side_files.backup_names(settings.db):
+            with opened(settings, "read", wait_seconds=_WAIT_SECONDS) as service:
+                if count := service.lost():
+                    print(loss_of(count, settings).message, file=sys.stderr)
+
+
+def loss_of(count: int, settings: Settings) -> DomainError:
+    return say.LOSS(count=count, restore=restore_command(settings), skip=restore_command(settings, "--skip"))

@@ -4,6 +4,7 @@ import importlib
 import io
 import os
 import sys
+from argparse import Namespace
 from contextlib import suppress
 
 from mini_tars import messages
@@ -11,6 +12,8 @@ from mini_tars.cli.parser import build_parser
 from mini_tars.common import logs
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
+
+_ON_THE_MEMORY = ("facts", "projects", "review", "imports", "export", "backups")  # modules of commands
 
 
 def run(words: list[str]) -> int:
@@ -25,8 +28,13 @@ def run(words: list[str]) -> int:
     module, _, function = arguments.run.partition(":")
     try:
         command = getattr(importlib.import_module(f"mini_tars.cli.{module}"), function)
-        status = command(arguments, Settings.read(vars(arguments)))
+        settings = Settings.read(vars(arguments))
+        status = command(arguments, settings)
         sys.stdout.flush()
+        if _has_used_the_memory(module, arguments):
+            from mini_tars.cli.backups import warn_of_loss  # here, so that hooks do not load it
+
+            warn_of_loss(settings)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
@@ -36,3 +44,9 @@ def run(words: list[str]) -> int:
         print(error if isinstance(error, DomainError) else logs.crash(error), file=sys.stderr)
         return 1
     return status or 0
+
+
+def _has_used_the_memory(module: str, arguments: Namespace) -> bool:
+    """Tell whether the command opened the database. Some promise not to, since opening it can apply a journal."""
+    is_hands_off = any(getattr(arguments, flag, False) for flag in ("salvage", "list", "dry_run"))
+    return module in _ON_THE_MEMORY and not is_hands_off

@@ -14,6 +14,7 @@ import anyio
 from mini_tars import __version__, fields
 from mini_tars.assistants.clients import CLIENTS
 from mini_tars.cli import doctor_clients
+from mini_tars.cli.backups import loss_of
 from mini_tars.cli.context import AUTO, default_project, opened, resolved
 from mini_tars.cli.mcp_client import call, connect
 from mini_tars.common.text import escape
@@ -82,7 +83,7 @@ def doctor(arguments: Namespace, settings: Settings) -> int:
         if readable:
             _warn_of_shared_names(path, report)
     known_faults = set(report.problems)  # those so far stop a hook too
-    report.check(say.DOCTOR_BACKUPS(), lambda: _backups(path, has_facts=not readable or _has_facts(path)))
+    report.check(say.DOCTOR_BACKUPS(), lambda: _backups(settings, is_readable=readable))
     report.check(say.DOCTOR_PERMISSIONS(), lambda: _permissions(path))
 
     if root := settings.vault:
@@ -103,16 +104,13 @@ def _settings_file(settings: Settings) -> object:
     return file_path() if file_path().exists() else say.DOCTOR_UNSET()
 
 
-def _has_facts(path: Path) -> bool:
-    with opened(_at(path), "read") as service:
-        return bool(service.projects())
-
-
-def _backups(path: Path, *, has_facts: bool) -> str:
-    newest = next((backup for backup in backups.each(path) if backup.facts), None)
-    if newest and not has_facts:
-        raise say.ONLY_IN_BACKUP(count=newest.facts, path=newest.path)
-    if not newest:
+def _backups(settings: Settings, *, is_readable: bool) -> str:
+    path = settings.db
+    if is_readable:
+        with opened(_at(path), "read") as service:
+            if count := service.lost(thorough=True):
+                raise loss_of(count, settings)
+    if not (newest := backups.newest(path)):
         return say.DOCTOR_UNSET()
     return say.DOCTOR_NEWEST(total=len(backups.beside(path)), name=newest.path.name, count=newest.facts)
 

@@ -12,6 +12,7 @@ from mini_tars import fields
 from mini_tars.cli import output
 from mini_tars.cli.context import AUTO, default_project, opened, resolved
 from mini_tars.cli.output import print_fact, remark
+from mini_tars.cli.undo import undoable
 from mini_tars.common import coerce
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
@@ -199,7 +200,7 @@ def edit(arguments: Namespace, settings: Settings) -> None:
 
 
 def retire(arguments: Namespace, settings: Settings) -> None:
-    with opened(settings, "write") as service:
+    with opened(settings, "write") as service, undoable(service, settings, when=len(arguments.id) > 1):
         retired = service.retire(arguments.id)
     if arguments.json:
         print(to_json(fact_tools.removed(retired, "retired")))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mini_tars.cli.context import AUTO, default_project, opened, resolved, working_folder
 from mini_tars.cli.output import print_fact, with_progress
+from mini_tars.cli.undo import undoable
 from mini_tars.common import repositories
 from mini_tars.common.text import shorten, to_json
 from mini_tars.config import Settings
@@ -54,14 +55,20 @@ def _import_documents(path: Path, arguments: Namespace, settings: Settings, coll
     if not (imported.documents or imported.skipped):
         print(say.NO_RULE_FILES(path=path))
     access: Access = "copy" if arguments.dry_run else "write"
-    with opened(settings, access, create=bool(imported.documents), folder=documents.home_of(path)) as service:
+    with (
+        opened(settings, access, create=bool(imported.documents), folder=documents.home_of(path)) as service,
+        undoable(service, settings, tell=print),
+    ):
         return service.import_files(imported)
 
 
 def _import_data(source: Snapshot | Batch, arguments: Namespace, settings: Settings) -> ImportSummary:
     if isinstance(source, Snapshot) and arguments.project:
         raise say.EXPORT_PROJECT()
-    with opened(settings, "copy" if arguments.dry_run else "write", create=True) as service:
+    with (
+        opened(settings, "copy" if arguments.dry_run else "write", create=True) as service,
+        undoable(service, settings, tell=print),
+    ):
         if isinstance(source, Batch):
             return service.merge(source, with_progress)
         if arguments.merge:

@@ -142,6 +142,7 @@ def _add_data_commands(commands: Any) -> None:
     _command(commands, "backup", "backups:backup", say.HELP_BACKUP, Argument("list", "boolean", say.OPTION_LIST), _JSON)
     restoring = (
         Positional("file", say.OPTION_RESTORE_FILE, "?"),
+        Argument("skip", "boolean", say.OPTION_SKIP),
         Argument("dry_run", "boolean", say.OPTION_DRY_RUN),
         _JSON,
     )

@@ -6,6 +6,7 @@ from argparse import Namespace
 from mini_tars.cli import output
 from mini_tars.cli.context import opened
 from mini_tars.cli.output import remark
+from mini_tars.cli.undo import undoable
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
 from mini_tars.messages import cli as say
@@ -28,8 +29,9 @@ def list_(arguments: Namespace, settings: Settings) -> None:
 
 
 def rename(arguments: Namespace, settings: Settings) -> None:
-    with opened(settings, "write") as service:
+    with opened(settings, "write") as service, undoable(service, settings):
         name, count = service.rename_project(arguments.old, arguments.new)
-    print(
-        to_json({"project": name, "renamed": count}) if arguments.json else say.PROJECTS_RENAMED(count=count, name=name)
-    )
+        if arguments.json:
+            print(to_json({"project": name, "renamed": count}))
+        else:
+            print(say.PROJECTS_RENAMED(count=count, name=name))

@@ -38,7 +38,7 @@ def unlink_cancelled(store: "Store", facts: Iterable[Fact], today: date) -> dict
 
 def forget(store: "Store", ids: list[int], today: date) -> Removed:
     """Erase facts from the database and its copies. Their predecessors are handed on, or hold again."""
-    facts = list(map(store.get, ids))
+    facts = list(map(store.get_even_if_undone, ids))
     links = store.hand_on(ids, today)
     for fact in facts:
         store.delete(fact)

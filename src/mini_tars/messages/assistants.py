@@ -40,12 +40,6 @@ ELSEWHERE = Message(
     'Outros projetos têm {count} fato(s): `search` com `project: "*"` os encontra, e `mini-tars projects` os lista. '
     "Se esta pasta mudou de nome, `mini-tars projects rename ANTIGO NOVO` traz sua memória de volta.",
 )
-ONLY_IN_BACKUP = Message(
-    "The mini-tars database has no facts, but a backup holds {count}. The user can bring them back with "
-    "`mini-tars restore`.",
-    "O banco do mini-tars não tem fatos, mas um backup guarda {count}. O usuário pode trazê-los de volta com "
-    "`mini-tars restore`.",
-)
 RULE_FILES = Message(
     "This repository has rule files, which the user can bring in with `mini-tars import --rules`.",
     "Este repositório tem arquivos de regras, que o usuário pode trazer com `mini-tars import --rules`.",

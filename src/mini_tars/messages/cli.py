@@ -220,6 +220,10 @@ OPTION_LIST = Message("list the backups, and take none", "lista os backups, sem 
 OPTION_RESTORE_FILE = Message(
     "the backup (default: the newest good one)", "o backup (padrão: o mais novo que estiver bom)"
 )
+OPTION_SKIP = Message(
+    "restore nothing, and accept the loss of the facts that only backups hold",
+    "não restaura nada, e aceita a perda dos fatos que só os backups guardam",
+)
 OPTION_SALVAGE = Message(
     "write every readable fact of a damaged database", "grava todos os fatos legíveis de um banco danificado"
 )
@@ -420,6 +424,23 @@ RESTORE_UNREAD = Message(
 RESTORE_LEFT_FORGOTTEN = Message(
     "Forgotten since, and left out: {count}", "Esquecidos depois, e deixados de fora: {count}"
 )
+RESTORE_SKIPPED = Message(
+    "Accepted the loss of {count} fact(s). Their backups will be rotated out like any other.",
+    "Perda de {count} fato(s) aceita. Os backups deles sairão no rodízio, como os demais.",
+)
+RESTORE_WOULD_SKIP = Message(
+    "Nothing was changed. This would accept the loss of {count} fact(s).",
+    "Nada foi alterado. Isto aceitaria a perda de {count} fato(s).",
+)
+RESTORE_NOTHING_LOST = Message(
+    "The database has lost no fact that a backup holds.", "O banco não perdeu nenhum fato que um backup guarde."
+)
+RESTORE_SKIP_FILE = Refusal(
+    "invalid_argument",
+    "--skip restores nothing, so it takes no file. Leave out one or the other.",
+    "--skip não restaura nada, e por isso não leva arquivo. Omita um ou outro.",
+)
+UNDO = Message("To go back to how it was before this: {command}", "Para voltar ao que havia antes disto: {command}")
 RESTORE_SET_ASIDE = Message(
     "The old file is now {path}. Delete it when you no longer need it.",
     "O arquivo antigo agora é {path}. Apague-o quando não precisar mais dele.",
@@ -456,8 +477,10 @@ EXPORT_SOUND = Message(
     "No damage was found in {path}: {count} fact(s).", "Nenhum dano encontrado em {path}: {count} fato(s)."
 )
 EXPORT_UNREAD = Message(
-    "At least {count} fact(s) could not be read: {ids}. A backup may hold them: see `mini-tars restore --dry-run`.",
-    "Ao menos {count} fato(s) não puderam ser lidos: {ids}. Um backup pode tê-los: veja `mini-tars restore --dry-run`.",
+    "{count} fact(s) could not be read, unless you had forgotten them: {ids}. A backup may hold them: see "
+    "`mini-tars restore --dry-run`.",
+    "{count} fato(s) não puderam ser lidos, a menos que você os tenha esquecido: {ids}. Um backup pode tê-los: veja "
+    "`mini-tars restore --dry-run`.",
 )
 EXPORT_MENDED = Message(
     "Check the text of {ids}: \ufffd stands for what could not be read.",
@@ -611,10 +634,12 @@ DOCTOR_NEWEST = Message(
     "{total}; the newest good one is {name}, with {count} fact(s)",
     "{total}; o mais novo que está bom é {name}, com {count} fato(s)",
 )
-ONLY_IN_BACKUP = Refusal(
+LOSS = Refusal(
     "storage_error",
-    "The database has no facts, but the backup {path} holds {count}. Run: mini-tars restore",
-    "O banco não tem fatos, mas o backup {path} guarda {count}. Rode: mini-tars restore",
+    "The database has lost {count} fact(s) that a backup holds. Bring them back, and keep what is here, with "
+    "`{restore}`, or accept the loss with `{skip}`.",
+    "O banco perdeu {count} fato(s) que um backup guarda. Traga-os de volta, mantendo o que há aqui, com "
+    "`{restore}`, ou aceite a perda com `{skip}`.",
 )
 
 # Fact tools

@@ -142,6 +142,12 @@ HINT_RESTORED = Message(
     "What this fact had replaced is current again (`restored`). Forget that too if it no longer holds.",
     "O que este fato substituía voltou a valer (`restored`). Esqueça-o também se não valer mais.",
 )
+HINT_LOSS = Message(
+    "The mini-tars database has lost {count} fact(s) that a backup holds. Tell the user: `mini-tars restore` brings "
+    "them back, and `mini-tars restore --skip` accepts the loss.",
+    "O banco do mini-tars perdeu {count} fato(s) que um backup guarda. Avise o usuário: `mini-tars restore` os traz "
+    "de volta, e `mini-tars restore --skip` aceita a perda.",
+)
 HINT_UNCLEANED = Message(
     "The text may remain in: {files}. These are only copies, which the user can delete.",
     "O texto pode continuar em: {files}. São apenas cópias, que o usuário pode apagar.",

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mini_tars.common import files
-from mini_tars.storage import integrity, side_files
-from mini_tars.storage.connections import connect
+from mini_tars.storage import counters, holdings, integrity, side_files
+from mini_tars.storage.connections import connect, peek
 from mini_tars.storage.side_files import BackupName
 
 KEPT_DAYS = 7
 KEPT_WEEKS = 4
+KEPT_UNDOS = 10
 
 
 class Backup(NamedTuple):
@@ -24,7 +25,17 @@ class Backup(NamedTuple):
 
 
 def beside(database: Path) -> list[Path]:
-    return [name.path for name in side_files.backup_names(database)]
+    """List the backups, newest first by their counters. One whose counters are unreadable keeps its place by name."""
+    names = side_files.backup_names(database)
+    readable = _newest_first(names)
+    ranked = iter(readable)
+    return [(next(ranked) if name in readable else name).path for name in names]
+
+
+def _newest_first(names: list[BackupName]) -> list[BackupName]:
+    """Order backups by their counters, and leave out those that have none to read."""
+    reached = {name: found for name in names if (found := counters.of_copy(name.path))}
+    return sorted(reached, key=reached.__getitem__, reverse=True)
 
 
 def listed(database: Path) -> list[Backup]:
@@ -37,6 +48,18 @@ def each(database: Path) -> Iterator[Backup]:
     for path in beside(database):
         with suppress(FileNotFoundError):  # just rotated out
             yield described(path)
+
+
+def newest(database: Path) -> Backup | None:
+    """Return the newest backup that is sound and holds facts."""
+    return next((backup for backup in each(database) if backup.facts), None)
+
+
+def is_sound(path: Path) -> bool:
+    try:
+        return described(path).facts is not None
+    except OSError:
+        return False
 
 
 def described(path: Path) -> Backup:
@@ -65,17 +88,27 @@ def take(database: Path, version: int) -> Path:
     return _copy(database, _next_name(database, f"v{version}", taken), checked=False)
 
 
-def take_of(database: Path, day: date) -> Path:
-    """Take a backup, then delete those that the retention rule no longer keeps.
+def take_of(database: Path, day: date, *, is_undo: bool = False) -> Path:
+    """Take a backup. The caller holds the write lock, so that no `forget` can come between."""
+    taken = [name for name in side_files.backup_names(database) if (name.day, name.is_undo) == (str(day), is_undo)]
+    return _copy(database, _next_name(database, f"{day}-undo" if is_undo else str(day), taken), checked=True)
 
-    The caller holds the write lock, so that no `forget` can come between.
-    """
-    taken = [name for name in side_files.backup_names(database) if name.day == str(day)]
-    path = _copy(database, _next_name(database, str(day), taken), checked=True)
-    for surplus in _surplus([name for name in side_files.backup_names(database) if name.day]):
-        with suppress(OSError):
-            side_files.remove(surplus)
-    return path
+
+def rotate(database: Path, new: Path) -> None:
+    """Delete each backup that is no longer due to be kept, if it is sound and `new` accounts for all its facts."""
+    dated = _newest_first([name for name in side_files.backup_names(database) if name.day])
+    surplus = [path for path in _surplus(dated) if path != new]
+    if not surplus or not (in_new := peek(new, holdings.of)):
+        return
+    accounted_for = in_new.accounted_for()
+    for path in surplus:
+        if (held := peek(path, holdings.of)) and not held.beyond(accounted_for) and is_sound(path):
+            discard(path)
+
+
+def discard(backup: Path) -> None:
+    with suppress(OSError):
+        side_files.remove(backup)
 
 
 def _next_name(database: Path, label: str, taken: list[BackupName]) -> Path:
@@ -100,10 +133,14 @@ def _copy(database: Path, backup: Path, *, checked: bool) -> Path:
 
 
 def _surplus(dated: list[BackupName]) -> list[Path]:
-    """Return all but the first and latest of each of the last days, and the latest of each of the weeks before."""
+    """Return those of the backups, given newest first, that are not due to be kept.
+
+    Kept are the first and latest of each of the last days, the latest of each week before, and those days' last undos.
+    """
     by_day: dict[str, list[BackupName]] = {}
     for name in dated:
-        by_day.setdefault(name.day, []).append(name)
+        if not name.is_undo:
+            by_day.setdefault(name.day, []).append(name)
     days = list(by_day)
     kept = {by_day[day][end] for day in days[:KEPT_DAYS] for end in (0, -1)}
     by_week: dict[object, BackupName] = {}
@@ -111,4 +148,6 @@ def _surplus(dated: list[BackupName]) -> list[Path]:
         with suppress(ValueError):  # not a real day, so not ours to count
             by_week.setdefault(date.fromisoformat(day).isocalendar()[:2], by_day[day][0])
     kept.update(list(by_week.values())[:KEPT_WEEKS])
+    last_days = list(dict.fromkeys(name.day for name in dated))[:KEPT_DAYS]
+    kept.update([name for name in dated if name.is_undo and name.day in last_days][:KEPT_UNDOS])
     return [name.path for name in dated if name not in kept]

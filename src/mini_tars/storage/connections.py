@@ -2,12 +2,15 @@
 
 import os
 import sqlite3
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import PurePath
-from typing import Literal
+from typing import Literal, TypeVar
 from urllib.parse import quote
 
 # No mode creates a file. "immutable" takes no lock and ignores a journal, so it reads the file exactly as it lies.
 Mode = Literal["rw", "ro", "immutable"]
+_Found = TypeVar("_Found")
 
 
 def connect(path: PurePath | None, mode: Mode = "rw", *, wait_seconds: float = 5) -> sqlite3.Connection:
@@ -21,6 +24,15 @@ def connect(path: PurePath | None, mode: Mode = "rw", *, wait_seconds: float = 5
     connection.execute("PRAGMA temp_store = MEMORY")  # no fact in a temporary folder
     connection.execute("PRAGMA fullfsync = ON")  # macOS's plain fsync leaves the data in the drive's cache
     return connection
+
+
+def peek(copy: PurePath, read: Callable[[sqlite3.Connection], _Found]) -> _Found | None:
+    """Return what `read` finds in a copy, or None if that is gone or too damaged. It neither locks nor checks it."""
+    try:
+        with closing(connect(copy, "immutable")) as connection:
+            return read(connection)
+    except (sqlite3.Error, ValueError, TypeError):  # the last two, from a garbled schema or value
+        return None
 
 
 def address_of(path: PurePath, mode: Mode) -> str:

@@ -12,7 +12,7 @@ from mini_tars import lifecycle
 from mini_tars.common import current_call, files
 from mini_tars.errors import DomainError
 from mini_tars.messages import storage as say
-from mini_tars.storage import backups, integrity, schema
+from mini_tars.storage import backups, counters, integrity, schema
 from mini_tars.storage.connections import code_of, connect
 from mini_tars.storage.failures import as_refusals
 
@@ -200,6 +200,8 @@ class Database:
                 with suppress(OSError):  # some file systems have no permissions
                     self.path.chmod(files.PRIVATE)
             schema.migrate(connection, version)
+            if not version and self._access != "read":  # it may take the place of one that was lost
+                counters.raise_to(connection, counters.highest_beside(self.path))
             connection.commit()
 
     def _failures(self) -> AbstractContextManager[None]:

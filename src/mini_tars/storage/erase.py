@@ -10,10 +10,19 @@ from pathlib import Path
 
 from mini_tars.common.text import fold, to_json
 from mini_tars.models import Fact, SideTables
-from mini_tars.storage import rows, schema, side_files, side_tables
-from mini_tars.storage.connections import connect
+from mini_tars.storage import change_log, counters, rows, schema, side_files, side_tables
+from mini_tars.storage.connections import connect, peek
 
-_FIRST_WITH_IDENTITIES = 3  # version
+
+def last_copy_of(database: Path, fact_id: int, *, is_held: Callable[[str], bool]) -> Fact | None:
+    """Return the fact of this id that only copies hold, because a restore undid it or the database lost it."""
+
+    def read(connection: sqlite3.Connection) -> list[Fact]:
+        return list(rows.select(connection, "WHERE id = :id", id=fact_id))
+
+    newest_first = sorted(side_files.copies(database), key=lambda path: counters.of_copy(path) or (), reverse=True)
+    found = (fact for copy in newest_first for fact in peek(copy, read) or ())
+    return next((fact for fact in found if not any(map(is_held, fact.identities))), None)
 
 
 def from_copies(database: Path, facts: list[Fact], today: date, *, is_held: Callable[[str], bool]) -> list[Path]:
@@ -42,9 +51,10 @@ def _erase_from(copy: Path, facts: list[Fact], today: date, is_held: Callable[[s
         with connection:
             connection.execute("BEGIN")
             found = _ids_in_copy(connection, facts, is_held)
-            rows.hand_on(connection, found, today)
-            connection.execute(f"DELETE FROM facts WHERE id {rows.among('ids')}", {"ids": to_json(found)})
-            if schema.stated_version(connection) >= _FIRST_WITH_IDENTITIES:
+            with change_log.unlogged(connection):
+                rows.hand_on(connection, found, today)
+                connection.execute(f"DELETE FROM facts WHERE id {rows.among('ids')}", {"ids": to_json(found)})
+            if schema.stated_version(connection) >= schema.FIRST_WITH_IDENTITIES:
                 # A restore reads these, should the database itself be lost.
                 side_tables.add(connection, SideTables(forgotten=identities))
         # With no row, an interrupted forget or a damaged page may still have left the text in unused space.
@@ -61,7 +71,7 @@ def _ids_in_copy(connection: sqlite3.Connection, facts: list[Fact], is_held: Cal
     """
     identities = {uid for fact in facts for uid in fact.identities}
     texts = {(fact.text, fold(fact.project or "")) for fact in facts}
-    has_identities = schema.stated_version(connection) >= _FIRST_WITH_IDENTITIES
+    has_identities = schema.stated_version(connection) >= schema.FIRST_WITH_IDENTITIES
     numbered = set() if has_identities else {(fact.id, fact.text) for fact in facts}
     likely = f"WHERE uid {rows.among('uids')} OR text {rows.among('texts')}" if has_identities else ""
     candidates = rows.select(

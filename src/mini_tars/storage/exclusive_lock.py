@@ -16,6 +16,7 @@ from mini_tars.storage.connections import code_of, connect
 from mini_tars.storage.database import WAIT_SECONDS
 
 _TRY_SECONDS = 0.02  # short, since SQLite's pauses grow and busy writers would always come first
+_USUAL_PAGE_SIZE = 4096
 
 
 class Held(NamedTuple):
@@ -24,6 +25,13 @@ class Held(NamedTuple):
     path: Path
     connection: sqlite3.Connection | None  # None if SQLite cannot open the file, and so nobody can write to it
     parts: dict[str, bytes]  # of the side files by suffix, and of the file itself under ""
+
+    def page_size(self) -> int:
+        """Return the page size that new content must have: a file switched to WAL takes no other than its own."""
+        with suppress(sqlite3.DatabaseError, UnicodeDecodeError):
+            if self.connection:
+                return int(self.connection.execute("PRAGMA page_size").fetchone()[0])
+        return _USUAL_PAGE_SIZE
 
     def copy_to(self, path: Path) -> None:
         for suffix, data in self.parts.items():

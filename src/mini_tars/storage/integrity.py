@@ -33,8 +33,12 @@ def is_sound(connection: sqlite3.Connection) -> bool:
             return False
         for (table,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
             quoted = table.replace('"', '""')
-            for _ in connection.execute(f'SELECT * FROM "{quoted}"'):
-                pass  # SQLite does not check that a text is UTF-8; fetching it does
+            cursor = connection.execute(f'SELECT * FROM "{quoted}"')
+            columns = [column for column, *_ in cursor.description]
+            with closing(cursor):
+                for values in cursor:  # SQLite does not check that a text is UTF-8; fetching it does
+                    if table == "facts" and _is_partly_zeroed(columns, values):
+                        return False
     except UnicodeError:  # in the schema
         return False
     except sqlite3.DatabaseError as error:
@@ -43,6 +47,17 @@ def is_sound(connection: sqlite3.Connection) -> bool:
             raise
         return False
     return True
+
+
+def _is_partly_zeroed(columns: list[str], values: tuple[object, ...]) -> bool:
+    """Tell whether a fact's row has zero bytes that were not saved there. SQLite takes them for text."""
+    if not any("\0" in value for value in values if isinstance(value, str)):
+        return False
+    row = dict(zip(columns, values, strict=True))
+    zeroed = {column for column, value in row.items() if isinstance(value, str) and "\0" in value}
+    if "text" in zeroed and row.get("text_checksum") not in (None, schema.checksum(str(row["text"]))):
+        return True
+    return bool(zeroed - {"text", "project"})  # only these two can be given one
 
 
 def version_on_disk(path: Path) -> int:

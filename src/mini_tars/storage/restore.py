@@ -4,18 +4,20 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import date
+from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
 
 from mini_tars.common import files
-from mini_tars.errors import DomainError
 from mini_tars.messages import storage as say
 from mini_tars.models import Snapshot
 from mini_tars.storage import (
     backups,
+    counters,
     exclusive_lock,
     integrity,
-    rows,
+    loss,
+    overlay,
     salvage,
     schema,
     side_files,
@@ -23,7 +25,10 @@ from mini_tars.storage import (
     snapshot,
 )
 from mini_tars.storage.connections import connect
+from mini_tars.storage.counters import Counters
 from mini_tars.storage.failures import as_refusals
+from mini_tars.storage.loss import Loss
+from mini_tars.storage.salvage import Remains
 
 
 class Restored(NamedTuple):
@@ -40,106 +45,121 @@ class Restored(NamedTuple):
     aside: Path | None = None
 
 
+class _Plan(NamedTuple):
+    wanted: Snapshot
+    dismissed: set[str]
+    least: Counters
+    outcome: Restored
+
+
 def rehearse_restore(database: Path, file: Path | None, today: date) -> Restored:
     """Tell what `restore_database` would do, and change nothing."""
     with as_refusals(database):
-        return _plan(database, database, *_source(database, file), today)[1]
+        return _plan(database, database, _named(database, file), today).outcome
 
 
 def restore_database(database: Path, file: Path | None, today: date) -> Restored:
-    """Give the database the content of `file`, or of the newest good backup, and set the old one aside."""
+    """Give the database the content of `file`, or of its backups, and set the old one aside."""
     with as_refusals(database):
-        source, saved = _source(database, file)
+        named = _named(database, file)
         with (
             exclusive_lock.held(database) as present,
             _scratch(database, "old") as old,
             _scratch(database, "new") as partial,
         ):
             present.copy_to(old)
-            wanted, outcome = _plan(database, old, source, saved, today)
-            with snapshot.built(wanted) as new:
+            plan = _plan(database, old, named, today)
+            with snapshot.built(plan.wanted, plan.dismissed, plan.least, present.page_size()) as new:
                 aside = _set_aside(old, database) if any(present.parts.values()) else None
                 # Without this marker, repeating a killed restore could find a healthy file, and undo the rescue.
-                if outcome.was_damaged:
+                if plan.outcome.was_damaged or plan.outcome.carried_over:
                     side_files.marker(database, "restoring").touch(files.PRIVATE)
                 present.become(new, partial)
             integrity.unmark(database)
             side_files.marker(database, "restoring").unlink(missing_ok=True)
-    return outcome._replace(aside=aside)
+    return plan.outcome._replace(aside=aside)
 
 
-def _source(database: Path, file: Path | None) -> tuple[Path, Snapshot]:
+def _named(database: Path, file: Path | None) -> tuple[Path, Snapshot] | None:
+    """Read the file that was named, if any. With nothing to restore from, refuse before anything is touched."""
     if file is None:
-        return _newest(database)
+        _newest(database)
+        return None
     if file.exists() and database.exists() and file.samefile(database):
         raise say.RESTORE_SAME_FILE(path=file)
     return file, snapshot.read(file)
 
 
-def _newest(database: Path) -> tuple[Path, Snapshot]:
-    while True:
-        names = backups.beside(database)
-        path = next((backup.path for backup in backups.each(database) if backup.facts), None)
-        try:
-            if path is None:
-                raise say.RESTORE_NO_BACKUP(path=database)
-            saved = snapshot.read(path)
-        except DomainError:
-            if backups.beside(database) == names:
-                raise
-        else:
-            if backups.beside(database) == names:  # else a newer one has just been taken
-                return path, saved
+def _newest(database: Path) -> Path:
+    if not (backup := backups.newest(database)):
+        raise say.RESTORE_NO_BACKUP(path=database)
+    return backup.path
 
 
-def _plan(database: Path, present_file: Path, source: Path, saved: Snapshot, today: date) -> tuple[Snapshot, Restored]:
-    present, unread, is_damaged = _present(database, present_file)
-    is_damaged = is_damaged or side_files.marker(database, "restoring").exists()
-    marks, next_id = _known_beside(database)
+def _plan(database: Path, present_file: Path, named: tuple[Path, Snapshot] | None, today: date) -> _Plan:
+    remains = _present(database, present_file)
+    present = remains.snapshot
+    is_damaged = remains.is_damaged or side_files.marker(database, "restoring").exists()
+    whole = {uid for fact in present.facts if fact.id not in remains.garbled for uid in fact.identities}
+    lost = loss.find(database, {*whole, *present.side_tables.forgotten, *remains.dismissed})
+    dismissed = {*remains.dismissed, *loss.dismissed_in_backups(database, lost)}
+
+    source, saved = named or _from_backups(database, lost, dismissed - whole, today, is_damaged=is_damaged)
+    # A rescue keeps the present facts too. Any other restore is a roll-back.
+    is_rescue = is_damaged or not lost.identities.isdisjoint(snapshot.identities(saved))
+    least = counters.highest_beside(database)
+    first_unsaved = saved.next_id
+    saved = saved._replace(next_id=max(least.next_id, saved.next_id, present.next_id))
+    if is_damaged:
+        combined = overlay.mended(saved, remains)
+    else:
+        combined = (overlay.merged if is_rescue else snapshot.rolled_back)(saved, present)
     # A fact that is here in spite of a copy's mark has been imported again since.
-    marks.difference_update(uid for fact in present.facts for uid in fact.identities)
-    next_id = max(next_id, saved.next_id, present.next_id, max(unread, default=0) + 1)
-    saved = saved._replace(next_id=next_id)
-    combined = snapshot.overlaid(saved, present) if is_damaged else snapshot.rolled_back(saved, present)
-    wanted = snapshot.without(combined, {*marks, *present.side_tables.forgotten}, today)
+    marks = side_tables.in_any(side_files.copies(database), side_tables.forgotten) - snapshot.identities(present)
+    wanted = snapshot.after_forgetting(combined, {*marks, *present.side_tables.forgotten}, today)
 
     backed_up, held, kept = ({fact.uid: fact for fact in each.facts} for each in (saved, present, wanted))
+    brought_back = [fact.id for uid, fact in kept.items() if uid not in whole and fact != held.get(uid)]
     carried = [fact.id for uid, fact in held.items() if uid in kept and fact != backed_up.get(uid)]
-    return wanted, Restored(
+    missing = {*remains.unread, *remains.garbled, *(each for each in remains.gaps if each >= first_unsaved)}
+    outcome = Restored(
         source,
         facts=len(kept),
         was_damaged=is_damaged,
-        brought_back=[fact.id for uid, fact in kept.items() if uid not in held],
-        carried_over=carried if is_damaged else [],
-        rolled_back=[] if is_damaged else [fact.id for uid, fact in held.items() if fact != kept.get(uid)],
-        unread=sorted(set(unread).difference(fact.id for fact in combined.facts)),
+        brought_back=brought_back,
+        carried_over=sorted(set(carried).difference(brought_back)) if is_rescue else [],
+        rolled_back=[] if is_rescue else [fact.id for uid, fact in held.items() if fact != kept.get(uid)],
+        unread=sorted(missing.difference(fact.id for fact in combined.facts)),
         left_forgotten=len(combined.facts) - len(kept),
     )
+    undone = set() if is_rescue else whole
+    return _Plan(wanted, (dismissed | undone) - snapshot.identities(wanted), least, outcome)
 
 
-def _present(database: Path, file: Path) -> tuple[Snapshot, list[int], bool]:
-    """Return what is readable in `file`, the ids that are not, and whether it is damaged."""
+def _from_backups(
+    database: Path, lost: Loss, dismissed: set[str], today: date, *, is_damaged: bool
+) -> tuple[Path, Snapshot]:
+    """Return the newest backup; or, to make good a loss or damage, as one snapshot all the backups that it takes."""
+    if not (lost.backups or is_damaged):
+        return (path := _newest(database)), snapshot.read(path)
+    paths = list(dict.fromkeys([_newest(database), *lost.backups])) if is_damaged else lost.backups
+    snapshots = (snapshot.without(snapshot.read(path), dismissed, today) for path in paths)
+    return paths[0], reduce(lambda newer, older: overlay.merged(older, newer), snapshots)
+
+
+def _present(database: Path, file: Path) -> Remains:
+    """Return what is readable in `file`, which is the database or a copy of it."""
     if not file.exists() or not file.stat().st_size:
-        return Snapshot(), [], False
+        return Remains()
     with suppress(sqlite3.DatabaseError, UnicodeDecodeError), closing(connect(file, "immutable")) as connection:
         if not schema.version_of(connection, database):  # refuses another program's file, or a newer release's
-            return Snapshot(), [], False
-    found = salvage.read(file)
-    if found.is_damaged and not (found.snapshot.facts or found.unread or side_files.copies(database)):
+            return Remains()
+    found = salvage.remains_of(file)
+    if not found.is_damaged:  # so whatever is odd in it was edited by hand
+        return Remains(found.snapshot, found.dismissed)
+    if not (found.snapshot.facts or found.unread or side_files.copies(database)):
         raise say.STORAGE_FOREIGN(path=database)  # nothing says that it was ever ours: --db may be mistyped
-    return found.snapshot, found.unread, found.is_damaged
-
-
-def _known_beside(database: Path) -> tuple[set[str], int]:
-    """Return the identities that any copy knows to be forgotten, and an id that none has used."""
-    marks, next_id = set[str](), 1
-    for path in side_files.copies(database):
-        # A copy may be damaged, or older than these tables.
-        with suppress(sqlite3.DatabaseError, UnicodeDecodeError), closing(connect(path, "immutable")) as connection:
-            with suppress(sqlite3.DatabaseError):
-                next_id = max(next_id, rows.next_id(connection))
-            marks.update(side_tables.forgotten(connection))
-    return marks, next_id
+    return found
 
 
 def _set_aside(copy: Path, database: Path) -> Path:

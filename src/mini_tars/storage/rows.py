@@ -55,6 +55,11 @@ def next_id(connection: sqlite3.Connection) -> int:
     return int(connection.execute(query).fetchone()[0])
 
 
+def set_next_id(connection: sqlite3.Connection, fact_id: int) -> None:
+    connection.execute("DELETE FROM sqlite_sequence WHERE name = 'facts'")
+    connection.execute("INSERT INTO sqlite_sequence VALUES ('facts', ?)", (fact_id - 1,))
+
+
 def snapshot_of(connection: sqlite3.Connection) -> Snapshot:
     return Snapshot(list(select(connection, "ORDER BY id")), next_id(connection), side_tables.read(connection))
 
@@ -62,11 +67,9 @@ def snapshot_of(connection: sqlite3.Connection) -> Snapshot:
 def load(connection: sqlite3.Connection, snapshot: Snapshot) -> None:
     """Fill a database that has no facts, keeping their ids. No id that either has used will be given again."""
     connection.executemany(INSERT, map(row_of, snapshot.facts))
-    last_id = max(snapshot.next_id, next_id(connection)) - 1
-    connection.execute("DELETE FROM sqlite_sequence WHERE name = 'facts'")
-    connection.execute("INSERT INTO sqlite_sequence VALUES ('facts', ?)", (last_id,))
+    set_next_id(connection, max(snapshot.next_id, next_id(connection)))
     side_tables.add(connection, snapshot.side_tables)
-    side_tables.drop_marks_of_held_facts(connection)
+    side_tables.drop_marks_of_held_facts(connection, "forgotten")
     change_log.reset(connection)  # these ids may be lower than an index has seen
 
 

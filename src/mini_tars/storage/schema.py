@@ -85,8 +85,16 @@ _TO_VERSION_3 = (
     """CREATE TRIGGER log_renumbering AFTER UPDATE OF id ON facts
        BEGIN DELETE FROM changes; INSERT INTO changes (fact_id) VALUES (NULL); END""",
 )
-MIGRATIONS = (_TO_VERSION_1, _TO_VERSION_2, _TO_VERSION_3)
+_TO_VERSION_4 = (
+    # Facts that a restore undid, or whose loss was accepted. A backup may still hold them, and that is no loss.
+    "CREATE TABLE dismissed (uid TEXT NOT NULL)",
+    """CREATE TRIGGER dismiss_old_uid AFTER UPDATE OF uid ON facts WHEN old.uid <> new.uid
+       BEGIN INSERT INTO dismissed VALUES (old.uid); END""",
+)
+MIGRATIONS = (_TO_VERSION_1, _TO_VERSION_2, _TO_VERSION_3, _TO_VERSION_4)
 VERSION = len(MIGRATIONS)
+FIRST_WITH_IDENTITIES = 3
+FIRST_WITH_DISMISSED = 4
 
 _VERSION_1_COLUMNS = {"id", "text", "fact_date", "project", "created_at", "superseded_by"}
 

@@ -2,6 +2,7 @@
 
 NAME-journal, -wal, -shm    SQLite's own, also beside any copy
 NAME.bak-2026-03-04         the day's first backup; later ones add .2, .3 and so on
+NAME.bak-2026-03-04-undo    the backup from before a command that changed many facts; likewise
 NAME.bak-v2                 the backup from before an upgrade
 NAME.aside-20260304T093000  the file that a restore replaced
 NAME.bak-partial...         an unfinished copy, under a name that the next attempt or `forget` removes
@@ -21,7 +22,7 @@ JOURNALS = ("-journal", "-wal")  # those of SQLite's files that can hold text
 SQLITE_FILES = (*JOURNALS, "-shm")
 _PARTIAL = ".bak-partial"
 _COPIES = (".bak-v", ".bak-2", ".aside-")
-_BACKUP = r"\.bak-(?:v(?P<version>\d+)|(?P<day>\d{4}-\d\d-\d\d))(?:\.(?P<number>\d+))?"
+_BACKUP = r"\.bak-(?:v(?P<version>\d+)|(?P<day>\d{4}-\d\d-\d\d)(?P<undo>-undo)?)(?:\.(?P<number>\d+))?"
 _ANY = r"(-journal|-wal|-shm|\.(damaged|restoring|restore-lock|bak-.*|aside-.*))?"
 
 
@@ -30,6 +31,7 @@ class BackupName(NamedTuple):
 
     day: str  # "" for one from before an upgrade
     version: int
+    is_undo: bool
     number: int
     path: Path
 
@@ -76,11 +78,11 @@ def read_sqlite_files(path: Path) -> dict[str, bytes]:
 
 
 def backup_names(database: Path) -> list[BackupName]:
-    """List the backups by the day and number in their names, the latest first."""
+    """List the backups by the day and number in their names, the latest first. `backups` has the true order."""
     pattern = re.escape(database.name) + _BACKUP
     matches = ((path, re.fullmatch(pattern, path.name)) for path in copies(database))
     names = (
-        BackupName(found["day"] or "", int(found["version"] or 0), int(found["number"] or 1), path)
+        BackupName(found["day"] or "", int(found["version"] or 0), bool(found["undo"]), int(found["number"] or 1), path)
         for path, found in matches
         if found
     )

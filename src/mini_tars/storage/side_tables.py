@@ -1,11 +1,15 @@
-"""The tables beside the facts: remotes, forgotten identities, renames and imported files."""
+"""The tables beside the facts: remotes, forgotten and dismissed identities, renames and imported files."""
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Literal
 
 from mini_tars.common.text import to_json
 from mini_tars.models import ImportRecord, Rename, RuleMarks, SideTables
+from mini_tars.storage import schema
+from mini_tars.storage.connections import peek
 
 
 def remotes(connection: sqlite3.Connection) -> list[tuple[str, str]]:
@@ -13,7 +17,27 @@ def remotes(connection: sqlite3.Connection) -> list[tuple[str, str]]:
 
 
 def forgotten(connection: sqlite3.Connection) -> list[str]:
+    if schema.stated_version(connection) < schema.FIRST_WITH_IDENTITIES:
+        return []
     return [uid for (uid,) in connection.execute("SELECT uid FROM forgotten ORDER BY uid")]
+
+
+def dismissed(connection: sqlite3.Connection) -> list[str]:
+    """Return the facts that a restore undid or whose loss was accepted. They concern only the backups beside it."""
+    if schema.stated_version(connection) < schema.FIRST_WITH_DISMISSED:
+        return []
+    return [uid for (uid,) in connection.execute("SELECT uid FROM dismissed")]
+
+
+def in_any(copies: Iterable[Path], read: Callable[[sqlite3.Connection], list[str]]) -> set[str]:
+    """Return the identities that `read` finds in any of these copies, some of which may be damaged."""
+    return {uid for path in copies for uid in peek(path, read) or () if isinstance(uid, str)}
+
+
+def dismiss(connection: sqlite3.Connection, identities: Iterable[str]) -> None:
+    connection.executemany(
+        "INSERT INTO dismissed VALUES (?)", _singly(sorted({*identities} - {*dismissed(connection)}))
+    )
 
 
 def imports(connection: sqlite3.Connection) -> list[ImportRecord]:
@@ -57,11 +81,11 @@ def add(connection: sqlite3.Connection, side_tables: SideTables) -> None:
     connection.executemany("INSERT OR IGNORE INTO imports VALUES (?, ?, ?, ?, ?)", rows)
 
 
-def drop_marks_of_held_facts(connection: sqlite3.Connection) -> None:
-    """Stop counting as forgotten the facts that an import has brought back."""
+def drop_marks_of_held_facts(connection: sqlite3.Connection, table: Literal["forgotten", "dismissed"]) -> None:
+    """Stop counting as forgotten, or as dismissed, the facts that an import has brought back."""
     connection.execute(
-        """DELETE FROM forgotten WHERE uid IN (SELECT uid FROM facts)
-           OR uid IN (SELECT alias.value FROM facts, json_each(aliases) AS alias WHERE json_valid(aliases))"""
+        f"""DELETE FROM {table} WHERE uid IN (SELECT uid FROM facts)
+            OR uid IN (SELECT alias.value FROM facts, json_each(aliases) AS alias WHERE json_valid(aliases))"""
     )
 
 

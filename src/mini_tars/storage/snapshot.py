@@ -1,18 +1,18 @@
-"""A database as a `Snapshot` value: read from a copy, combined with another for a restore, and built into a new one."""
+"""A database as a `Snapshot` value: read from a copy, cut down for a restore, and built into a new one."""
 
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Set
 from contextlib import closing, contextmanager
 from datetime import date
-from itertools import count
 from pathlib import Path
 
 from mini_tars import lifecycle
 from mini_tars.errors import DomainError
 from mini_tars.messages import storage as say
-from mini_tars.models import Fact, SideTables, Snapshot
-from mini_tars.storage import integrity, rows, schema
+from mini_tars.models import Snapshot
+from mini_tars.storage import counters, integrity, rows, schema, side_tables
 from mini_tars.storage.connections import connect
+from mini_tars.storage.counters import Counters
 from mini_tars.storage.database import WAIT_SECONDS
 from mini_tars.storage.failures import as_refusals
 
@@ -37,30 +37,6 @@ def read(path: Path) -> Snapshot:
         raise say.RESTORE_BAD_FILE(path=path) from error  # the usual hint would be about --db
 
 
-def overlaid(older: Snapshot, newer: Snapshot) -> Snapshot:
-    """Return every fact of both, in the state and under the id that `newer` gives it."""
-    new_ids = {identity: fact.id for fact in newer.facts for identity in fact.identities}
-    taken = set(new_ids.values())
-    free = count(max(older.next_id, newer.next_id))
-    ids, only_older = {}, []
-    for fact in older.facts:
-        if same := [new_ids[identity] for identity in fact.identities if identity in new_ids]:
-            ids[fact.id] = same[0]
-        else:  # the id can be taken if the database was started afresh after the backup
-            ids[fact.id] = next(free) if fact.id in taken else fact.id
-            only_older.append(fact)
-    moved = [fact._replace(id=ids[fact.id], superseded_by=ids.get(fact.superseded_by or 0)) for fact in only_older]
-    entries = SideTables(
-        [*older.side_tables.remotes, *newer.side_tables.remotes],
-        [*older.side_tables.forgotten, *newer.side_tables.forgotten],
-        [*older.side_tables.renames, *newer.side_tables.renames],
-        [*newer.side_tables.imports, *older.side_tables.imports],
-    )
-    texts = {fact.uid: fact.text for fact in older.facts}
-    mended = [_mended(fact, texts.get(fact.uid, fact.text)) for fact in newer.facts]
-    return Snapshot(sorted([*moved, *mended], key=lambda fact: fact.id), next(free), entries)
-
-
 def rolled_back(older: Snapshot, newer: Snapshot) -> Snapshot:
     """Return `older`, still knowing which imported rules were forgotten, or the next import would add them again."""
     forgotten = set(newer.side_tables.forgotten)
@@ -73,32 +49,40 @@ def rolled_back(older: Snapshot, newer: Snapshot) -> Snapshot:
     return older._replace(side_tables=older.side_tables._replace(imports=list(records.values())))
 
 
-def _mended(fact: Fact, earlier_text: str) -> Fact:
-    """Take the earlier text if this one is garbled: salvage puts a replacement character where it could not read."""
-    is_broken = fact.text.count("\ufffd") > earlier_text.count("\ufffd")
-    return fact._replace(text=earlier_text) if is_broken else fact
-
-
-def without(snapshot: Snapshot, forgotten: Collection[str], today: date) -> Snapshot:
-    """Return a snapshot as it would be after forgetting the facts that have these identities."""
-    marks = {*forgotten, *snapshot.side_tables.forgotten}
-    gone = {fact.id: fact for fact in snapshot.facts if marks.intersection(fact.identities)}
+def without(snapshot: Snapshot, leaving: Set[str], today: date) -> Snapshot:
+    """Return a snapshot without the facts that have these identities, and with their predecessors handed on."""
+    gone = {fact.id for fact in snapshot.facts if not leaving.isdisjoint(fact.identities)}
     links = lifecycle.handed_on(snapshot.facts, gone, today)
     staying = (fact for fact in snapshot.facts if fact.id not in gone)
-    kept = [fact._replace(superseded_by=links.get(fact.id, fact.superseded_by)) for fact in staying]
-    marks.update(identity for fact in gone.values() for identity in fact.identities)
-    projects = {fact.project for fact in kept}
+    return snapshot._replace(
+        facts=[fact._replace(superseded_by=links.get(fact.id, fact.superseded_by)) for fact in staying]
+    )
+
+
+def after_forgetting(snapshot: Snapshot, forgotten: Collection[str], today: date) -> Snapshot:
+    """Return a snapshot as it would be after forgetting the facts that have these identities."""
+    marks = {*forgotten, *snapshot.side_tables.forgotten}
+    marks.update(*[fact.identities for fact in snapshot.facts if not marks.isdisjoint(fact.identities)])
+    kept = without(snapshot, marks, today)
+    projects = {fact.project for fact in kept.facts}
     remotes = [tie for tie in snapshot.side_tables.remotes if tie[1] in projects]
-    return Snapshot(kept, snapshot.next_id, snapshot.side_tables._replace(remotes=remotes, forgotten=sorted(marks)))
+    return kept._replace(side_tables=snapshot.side_tables._replace(remotes=remotes, forgotten=sorted(marks)))
+
+
+def identities(snapshot: Snapshot) -> set[str]:
+    return {uid for fact in snapshot.facts for uid in fact.identities}
 
 
 @contextmanager
-def built(snapshot: Snapshot) -> Iterator[sqlite3.Connection]:
+def built(snapshot: Snapshot, dismissed: Set[str], least: Counters, page_size: int) -> Iterator[sqlite3.Connection]:
     """Build a new database in memory. It has no deleted text, and a change log that makes every index start again."""
     with closing(connect(None)) as connection:
+        connection.execute(f"PRAGMA page_size = {page_size}")
         connection.execute("BEGIN")
         schema.migrate(connection, 0)
+        counters.raise_to(connection, least)
         rows.load(connection, snapshot)
+        side_tables.dismiss(connection, dismissed)
         connection.execute("DELETE FROM pending_erasures")
         connection.commit()
         yield connection

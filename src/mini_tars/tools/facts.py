@@ -82,6 +82,7 @@ class FactTools:
                 reply |= {"similar": list(map(on_wire, similar)), "notice": say.NOTICE(), "hint": hint}
         if lifecycle.has_expired(stored.fact, self._service.today()):
             _add_hint(reply, say.HINT_EXPIRED())
+        self._tell_of_loss(reply)
         return _finish(reply, "similar")
 
     def search(
@@ -103,6 +104,7 @@ class FactTools:
         reply: Reply = {"notice": say.NOTICE(), "results": results}
         if all(hit.weak_match for _, hit in answer.results):
             reply |= self._after_a_miss(answer, query, keywords, project)
+            self._tell_of_loss(reply)
         return _finish(reply, "results")
 
     def forget(self, *, id: object, keep_history: object = None) -> Reply:
@@ -115,6 +117,11 @@ class FactTools:
         facts = self._service.timeline(coerce.limit(limit, default=10, most=100), project, filters)
         reply: Reply = {"notice": say.NOTICE(), "results": list(map(on_wire, facts))}
         return _finish(reply if facts else reply | self._unknown_project(project), "results")
+
+    def _tell_of_loss(self, reply: Reply) -> None:
+        with suppress(DomainError):  # the call itself has succeeded
+            if lost := self._service.lost():
+                _add_hint(reply, say.HINT_LOSS(count=lost))
 
     def _after_a_miss(self, answer: Answer, query: str, keywords: object, project: str | None) -> Reply:
         passages = self._in_vault(str(query), keywords) if self._in_vault else []

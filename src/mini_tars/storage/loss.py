@@ -1,0 +1,47 @@
+"""Finding a loss: facts that a sound backup holds, and that the database neither holds nor let go on purpose."""
+
+import sqlite3
+from pathlib import Path
+from typing import NamedTuple
+
+from mini_tars.storage import backups, holdings, side_files, side_tables
+from mini_tars.storage.connections import peek
+from mini_tars.storage.holdings import Identities
+
+
+class Loss(NamedTuple):
+    """The lost facts, and the backups that it takes to bring them all back, newest first."""
+
+    facts: list[Identities]
+    backups: list[Path]
+
+    @property
+    def identities(self) -> set[str]:
+        return {uid for fact in self.facts for uid in fact}
+
+
+def find(database: Path, accounted_for: set[str]) -> Loss:
+    """Compare every backup with what the database accounts for. What a backup let go, no older one can claim."""
+    loss, known = Loss([], []), set(accounted_for)
+    for path in backups.beside(database):
+        if not (held := peek(path, holdings.of)):
+            continue
+        if lost := held.beyond(known):
+            if not backups.is_sound(path):
+                continue
+            loss.facts.extend(lost.values())
+            loss.backups.append(path)
+        known |= held.accounted_for()
+    return loss
+
+
+def dismissed_in_backups(database: Path, lost: Loss) -> set[str]:
+    """Return what the backups record as dismissed, apart from facts that came back and are now `lost`."""
+    return side_tables.in_any(backups.beside(database), side_tables.dismissed) - lost.identities
+
+
+def is_suspected(connection: sqlite3.Connection, database: Path) -> bool:
+    """Tell whether the first or last fact of some backup is missing. It is cheap enough for every call."""
+    copies = (name.path for name in side_files.backup_names(database))
+    samples = {fact for path in copies for fact in peek(path, holdings.first_and_last) or ()}
+    return not all(holdings.accounts_for(connection, fact) for fact in samples)
