@@ -143,6 +143,7 @@ class Store:
             if loss.is_suspected(connection, self.path):  # what only a backup knows must outlive that backup
                 side_tables.dismiss(connection, loss.dismissed_in_backups(self.path, self.loss(thorough=True)))
             side_tables.drop_marks_of_held_facts(connection, "dismissed")
+            erase.unmark_in_copies(self.path, connection)
         with self._database.transaction(write=True):
             yield
 

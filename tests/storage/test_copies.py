@@ -54,12 +54,15 @@ def test_an_unreadable_import_record_stops_no_export_review_or_restore(db, backu
     run("restore")
 
 
-def test_a_restore_keeps_a_fact_that_was_forgotten_and_then_imported_on_purpose(db, backup, tmp_path):
+@pytest.mark.parametrize("is_lost", [False, True])
+def test_a_restore_keeps_a_fact_that_was_forgotten_and_then_imported_on_purpose(db, backup, tmp_path, is_lost):
     run("export", tmp_path / "all.json")
     run("forget", 1)
     db.unlink()
     run("import", tmp_path / "all.json")
     run("backup")
+    if is_lost:
+        db.unlink()
     run("restore")
     assert texts(exported()) == texts(json.loads((tmp_path / "all.json").read_bytes()))
 

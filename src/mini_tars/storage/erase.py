@@ -3,14 +3,15 @@
 import os
 import shutil
 import sqlite3
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from datetime import date
+from itertools import chain
 from pathlib import Path
 
 from mini_tars.common.text import fold, to_json
 from mini_tars.models import Fact, SideTables
-from mini_tars.storage import change_log, counters, rows, schema, side_files, side_tables
+from mini_tars.storage import change_log, counters, holdings, rows, schema, side_files, side_tables
 from mini_tars.storage.connections import connect, peek
 
 
@@ -43,11 +44,30 @@ def from_copies(database: Path, facts: list[Fact], today: date, *, is_held: Call
     return [*failed, *side_files.journals_of_copies(database), *side_files.unfinished(database)]
 
 
-def _erase_from(copy: Path, facts: list[Fact], today: date, is_held: Callable[[str], bool]) -> None:
-    """Forget in one copy as in the database itself. The file keeps its time, which says when it was taken."""
+def unmark_in_copies(database: Path, live: sqlite3.Connection) -> None:
+    """Make the copies stop calling forgotten the facts that were imported again, or a restore would leave them out."""
+    marks = side_tables.in_any(side_files.copies(database), side_tables.forgotten) - {*side_tables.forgotten(live)}
+    if not marks or not (back := marks.intersection(chain(*holdings.of(live).facts.values()))):
+        return
+    for copy in side_files.copies(database):
+        if back.isdisjoint(peek(copy, side_tables.forgotten) or ()):
+            continue
+        with suppress(sqlite3.Error, OSError), _keeping_its_time(copy), closing(connect(copy)) as connection:
+            connection.execute(f"DELETE FROM forgotten WHERE uid {rows.among('uids')}", {"uids": to_json([*back])})
+
+
+@contextmanager
+def _keeping_its_time(copy: Path) -> Iterator[None]:
+    """Put back the time of a copy that the block changes, since that says when it was taken."""
     before = copy.stat()
+    yield
+    os.utime(copy, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def _erase_from(copy: Path, facts: list[Fact], today: date, is_held: Callable[[str], bool]) -> None:
+    """Forget in one copy as in the database itself."""
     identities = [uid for fact in facts for uid in fact.identities]
-    with closing(connect(copy)) as connection:
+    with _keeping_its_time(copy), closing(connect(copy)) as connection:
         with connection:
             connection.execute("BEGIN")
             found = _ids_in_copy(connection, facts, is_held)
@@ -60,7 +80,6 @@ def _erase_from(copy: Path, facts: list[Fact], today: date, is_held: Callable[[s
         # With no row, an interrupted forget or a damaged page may still have left the text in unused space.
         if found or _holds_any(copy, facts):
             connection.execute("VACUUM")
-    os.utime(copy, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
 def _ids_in_copy(connection: sqlite3.Connection, facts: list[Fact], is_held: Callable[[str], bool]) -> list[int]:
