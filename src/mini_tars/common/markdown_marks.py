@@ -1,4 +1,4 @@
-"""Markdown's list markers and code fences, for every reader of notes, rule files and prompts."""
+"""Markdown's list markers and code fences, and git's conflict markers, for every reader of Markdown."""
 
 import re
 
@@ -8,6 +8,8 @@ LIST_MARK = rf"(?:{BULLET}|\d{{1,9}}[.)])"
 FENCE = r"(?:`{3,}+(?=[^`\n]*$)|~{3,})"  # backticks that are closed on their own line are inline code
 
 _FENCE_LINE = rf"[ \t>]*(?:{LIST_MARK}[ \t]+)?({FENCE})(.*)"
+_CONFLICT_MARKERS = ("<<<<<<< ", "||||||| ", ">>>>>>> ")
+_ABOUT_CONFLICTS = r"(?im)^(?![<|>]{7} ).*?(?:conflict|conflito|merg[ei]|mescla|rebas|marker|marcador)"
 
 
 class Fences:
@@ -25,3 +27,25 @@ class Fences:
         if found and found[1].startswith(self.opening) and not found[2].strip():
             self.opening = None
         return True
+
+
+def conflict_line(text: str, *, in_code: bool = False) -> int | None:
+    """Return the line, from 1, of the first of git's conflict markers, or None.
+
+    Fenced code may show markers as an example. Unless `in_code`, only a whole conflict counts there, and only in a text
+    that never speaks of conflicts.
+    """
+    if not any(marker in text for marker in _CONFLICT_MARKERS):
+        return None
+    fences, opened_at, may_be_example = Fences(), None, re.search(_ABOUT_CONFLICTS, text)
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+        is_code = fences.holds(line) and not in_code
+        if not line.startswith(_CONFLICT_MARKERS):
+            continue
+        if line[0] == "<":
+            opened_at = number
+        if not is_code or (line[0] == ">" and opened_at and not may_be_example):
+            return opened_at or number
+        if line[0] == ">":
+            opened_at = None
+    return None

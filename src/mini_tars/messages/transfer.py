@@ -26,6 +26,11 @@ INCLUDE_TOO_DEEP = Refusal(
     "Includes are followed {limit} deep. Import it by its name if you want it.",
     "As inclusões são seguidas até {limit} níveis. Importe-o pelo nome, se quiser.",
 )
+CONFLICT_MARKERS = Refusal(
+    "invalid_export_file",
+    "{path} has git's conflict markers at line {line}. Resolve the conflict, then try again.",
+    "{path} tem marcadores de conflito do git na linha {line}. Resolva o conflito e tente de novo.",
+)
 BAD_ITEM = Refusal(
     "invalid_export_file", "{path}, the item at line {line}: {problem}", "{path}, item da linha {line}: {problem}"
 )
