@@ -1,20 +1,26 @@
-"""The rules of a fact's life: until when it holds, when two say the same, and what follows it in its chain.
+"""The rules of a fact's life: until when it holds, when two say the same, its chain, and which change is the later.
 
 Nothing here reads or writes. The store calls `end_of` from its SQL, and hands the days that it gives to the index.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from mini_tars import fields
-from mini_tars.common import coerce
+from mini_tars.common import coerce, dates
 from mini_tars.common.text import fold, to_json, wording
 from mini_tars.models import Fact
 
 NEVER = "~"  # as an end: it sorts after every day
 Successors = Mapping[int, int | None]  # each fact's `superseded_by`, by its id
+
+# Beside the editable fields, `Fact.edits` has the time of each of these.
+_ENDINGS = ("retired", "superseded_by")
+_REVIVED = "revived"  # it outranks any ending from before it
+REVIVED_BY_HAND = "revived_by_hand"  # the last revival that was asked for, which a shared file passes on
+_LEFT_ITS_FILE = "left_its_file"  # the last retirement that an import made
 
 
 def end_of(expires: str | None, retired: str | None, replaced_on: str | None, today: str) -> str:
@@ -44,6 +50,44 @@ def cut_from_chain(fact: Fact, replaced_on: str, today: date) -> Fact:
         return fact._replace(retired=fact.retired or replaced_on)
     last_day = str(date.fromisoformat(replaced_on) - timedelta(days=1))
     return fact._replace(expires=min(last_day, fact.expires or NEVER))
+
+
+def stamped(before: Fact, after: Fact, now: datetime) -> Fact:
+    """Return `after` with the time of each field that differs from `before`, and of a new ending, for merges."""
+    edited = [each.name for each in fields.EDITABLE if getattr(before, each.name) != getattr(after, each.name)]
+    ended = [name for name in _ENDINGS if getattr(after, name) not in (None, getattr(before, name))]
+    stamps = {name: _stamp(before, now, name) for name in edited}
+    stamps |= {name: _stamp(before, now, name, _REVIVED) for name in ended}
+    return after._replace(edits={**after.edits, **stamps})
+
+
+def _stamp(fact: Fact, now: datetime, *outranked: str) -> str:
+    return dates.instant_after(max(fact.edits.get(name, "") for name in outranked), dates.instant(now))
+
+
+def revived(fact: Fact, now: datetime, today: date, *, by_hand: bool = False) -> Fact:
+    """Return a fact without its retirement, its link to a correction, and an expiry that has passed."""
+    after = fact._replace(retired=None, superseded_by=None, expires=None if has_expired(fact, today) else fact.expires)
+    if after == fact:
+        return fact
+    names = [_REVIVED, *[REVIVED_BY_HAND] * by_hand]
+    stamps = dict.fromkeys(names, _stamp(fact, now, *names, *_ENDINGS))
+    return stamped(fact, after._replace(edits={**fact.edits, **stamps}), now)
+
+
+def is_undone(ending: str, ended: Fact, other: Fact) -> bool:
+    """Tell whether the `other` copy of a fact was revived after this one got its "retired" or "superseded_by"."""
+    return other.edits.get(_REVIVED, "") > ended.edits.get(ending, "")
+
+
+def as_left_by_its_file(retired: Fact) -> Fact:
+    """Mark a fact as retired only because its rule left an imported file, so that it returns when the rule does."""
+    return retired._replace(edits={**retired.edits, _LEFT_ITS_FILE: retired.edits["retired"]})
+
+
+def has_left_its_file(fact: Fact) -> bool:
+    is_by_an_import = fact.edits.get(_LEFT_ITS_FILE, "") == fact.edits.get("retired")
+    return bool(fact.retired and is_by_an_import and not fact.superseded_by)
 
 
 def repeat_key(text: str, project: str | None) -> tuple[str, str]:
@@ -101,11 +145,13 @@ def broken_links(successors: Successors) -> Iterator[int]:
 def reconciled(ours: Fact, theirs: Fact) -> Fact:
     """Make one fact of two copies, the same whichever side does it.
 
-    Each field comes from the side that changed it later, and a retirement on either side holds.
+    Each field comes from the side that changed it later, and a retirement on either side holds, unless the other
+    has revived the fact since. Links are left as `ours` has them, since an id means nothing on the other side.
     """
     values = {each.name: _winner(each, ours, theirs) for each in fields.EDITABLE}
     edits = {name: max(ours.edits.get(name, ""), theirs.edits.get(name, "")) for name in {**ours.edits, **theirs.edits}}
-    retired = min(filter(None, (ours.retired, theirs.retired)), default=None)
+    standing = (one.retired for one, other in ((ours, theirs), (theirs, ours)) if not is_undone("retired", one, other))
+    retired = min(filter(None, standing), default=None)
     return fields.with_values(ours, values, theirs.source)._replace(edits=edits, retired=retired)
 
 

@@ -193,11 +193,12 @@ class RuleMarks(NamedTuple):
     body_mark: str
     details_mark: str
     uid: str  # of its fact
-    gist_mark: str = ""  # shared by rules that differ only in headings which say nothing
+    # Shared by rules that differ only in headings which say nothing. For a shared file's item, see `shared_file`.
+    gist_mark: str = ""
 
 
 class ImportRecord(NamedTuple):
-    """A file as it was when it was last imported."""
+    """A file as it was when it was last imported, or for a shared one, imported or exported."""
 
     project: str  # "" for none
     name: str  # from the repository's root, or else absolute

@@ -13,6 +13,7 @@ from mini_tars.common.text import fold
 from mini_tars.config import Settings
 from mini_tars.facts import brief, projects, removal, secrets, write
 from mini_tars.facts.draft import Batch, Draft, checked
+from mini_tars.facts.imported_files import ImportedFile, ImportedFiles, SharedItem, changed_files
 from mini_tars.facts.removal import Removed
 from mini_tars.facts.repository import CurrentRepository
 from mini_tars.facts.write import Stored as Stored
@@ -22,7 +23,6 @@ from mini_tars.models import UNFILTERED, Fact, Filters, Hit, Scope, SideTables, 
 from mini_tars.store import ProjectCount, Store
 
 if TYPE_CHECKING:  # these are loaded when they are first used, since no hook needs them all
-    from mini_tars.facts.imported_files import ImportedFiles
     from mini_tars.facts.index import FactIndex
     from mini_tars.facts.merge import ImportSummary, Progress
     from mini_tars.facts.review import Review
@@ -154,8 +154,15 @@ class Service:
     def retire(self, ids: Iterable[object]) -> Removed:
         """End facts now, and keep them as history. All or nothing."""
         with self._store.writing():
-            retired = removal.retire(self._store, fields.fact_ids(ids), self.today())
+            retired = removal.retire(self._store, fields.fact_ids(ids), self._clock(), self.today())
         return retired._replace(restored=self._all_served(retired.restored))
+
+    def revive(self, ids: Iterable[object]) -> list[Fact]:
+        """Make facts hold again that were retired, have expired or were superseded. All or nothing."""
+        store, context = self._store, self._context("cli")
+        with store.writing():
+            facts = [write.revive(store, store.get(each), context, by_hand=True) for each in fields.fact_ids(ids)]
+        return self._all_served(facts)
 
     def forget_all(self, ids: Iterable[object]) -> Removed:
         """Erase facts for good. All or nothing."""
@@ -202,19 +209,34 @@ class Service:
                 raise say.DATABASE_NOT_EMPTY(path=self._store.path)
             self._store.load(snapshot)
 
-    def merge(self, batch: Batch, progress: "Progress" = iter) -> "ImportSummary":
+    def merge(self, batch: Batch, progress: "Progress" = iter, *, force: bool = False) -> "ImportSummary":
         """Add facts from elsewhere. All or nothing."""
         from mini_tars.facts import merge
 
         with self._store.writing():
-            return merge.merge(self._store, batch, self.today(), progress)
+            return merge.merge(self._store, batch, self.today(), progress, force=force)
 
-    def import_files(self, imported: "ImportedFiles") -> "ImportSummary":
+    def import_files(self, imported: ImportedFiles, *, force: bool = False) -> "ImportSummary":
         """Bring the facts in step with these files. All or nothing."""
         from mini_tars.facts import reimport
 
         with self._store.writing():
-            return reimport.import_files(self._store, imported, self._context("cli"))
+            return reimport.import_files(self._store, imported, self._context("cli"), force=force)
+
+    def shared_items(self, project: str) -> list[SharedItem]:
+        """Return a project's current facts, as a shared file should hold them."""
+        from mini_tars.facts import shared_file
+
+        with self._store.reading():
+            current = [fact for fact in self.export_project(project).facts if self.holds(fact)]
+            return shared_file.items_for(self._store, current)
+
+    def note_shared(self, written: ImportedFile, items: Iterable[SharedItem]) -> None:
+        """Record the file that these items were exported to, for its next import to compare with."""
+        from mini_tars.facts import shared_file
+
+        with self._store.writing():
+            shared_file.note_written(self._store, written, items)
 
     # Reading, for the tools and the commands
 
@@ -302,16 +324,17 @@ class Service:
 
     def review(self, project: str | None = None) -> "Review":
         """Return what needs a look among the current facts."""
-        from mini_tars.facts import reimport
         from mini_tars.facts.review import review
 
         scope = self._scope(project)
         facts = self.timeline(None, project)
         with self._index.current(scope):
             pairs = self._index.pairs(facts) if facts else []
-        changed = reimport.changed_files(self._store, self._context("cli"))
-        files = [(file, record.project) for record, file in changed if scope is None or fold(record.project) in scope]
-        return review(facts, pairs, self._repository.checkout_of)._replace(changed_files=files)
+        return review(facts, pairs, self._repository.checkout_of)._replace(changed_files=self._changed_files(scope))
+
+    def _changed_files(self, scope: Scope) -> list[tuple[Path, str]]:
+        records = (record for record in self._store.imports() if scope is None or fold(record.project) in scope)
+        return list(changed_files(records, self._repository))
 
     def shared_names(self) -> dict[str, list[str]]:
         return self._repository.shared_names()
@@ -330,6 +353,10 @@ class Service:
     def citing(self, paths: Sequence[str], shown: Collection[int] = ()) -> list[Fact]:
         """Return the first few current facts that cite one of these files, apart from those already `shown`."""
         return self._all_served(brief.citing(self._store, self._hook_scope(), self.today(), paths, shown))
+
+    def files_to_import(self) -> list[Path]:
+        """Return the shared files and imported rule files that have changed since they were last seen."""
+        return [file for file, _ in self._changed_files(self._hook_scope()) if file.is_file()]
 
     def recall(self, prompt: str) -> list[Fact]:
         """Return the current facts that a user's prompt is clearly about; usually none."""

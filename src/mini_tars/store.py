@@ -258,6 +258,11 @@ class Store:
         with self.reading() as connection:
             return side_tables.imports(connection)
 
+    def import_of(self, key: str, name: str) -> ImportRecord | None:
+        """Return the record of one file, in the project with the folded name `key`."""
+        with self.reading() as connection:
+            return next((each for each in side_tables.imports(connection, name) if fold(each.project) == key), None)
+
     # Feeding the search index
 
     def cursor(self) -> Cursor:
@@ -315,6 +320,17 @@ class Store:
         """Add these rows to the side tables, unless they are there."""
         with self.reading() as connection:
             side_tables.add(connection, entries)
+
+    def unforget(self, uids: Iterable[str]) -> None:
+        """Drop the marks that keep these identities out of a merge."""
+        self._run(f"DELETE FROM forgotten WHERE uid {rows.among('uids')}", uids=to_json(list(uids)))
+
+    def keep_import(self, record: ImportRecord) -> None:
+        """Store a file's record in place of its earlier one. The same record again writes nothing."""
+        if (earlier := self.import_of(fold(record.project), record.name)) != record:
+            if earlier:
+                self.drop_import(earlier)
+            self.note(SideTables(imports=[record]))
 
     def drop_import(self, record: ImportRecord) -> None:
         with self.reading() as connection:

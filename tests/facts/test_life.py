@@ -9,7 +9,7 @@ from datetime import UTC, date, datetime, time, timedelta
 import pytest
 import time_machine
 from life import Memory, Refused
-from support import exported, run
+from support import exported, refused, run
 
 START = date(2026, 3, 2)
 TEXTS = [f"Port is {number}." for number in (80, 81, 82)]
@@ -40,7 +40,7 @@ def take_a_step(model, chance):
 
     text, known = chance.choice(TEXTS), chance.choice([*model.facts] or [None])
     actions = ["save", "correct", "correct", "correct"] * (len(model.facts) < MOST_FACTS)
-    action = chance.choice([*actions, "edit", "retire", "forget"]) if known else "save"
+    action = chance.choice([*actions, "edit", "retire", "revive", "forget"]) if known else "save"
     if action in ("save", "correct"):
         day, expires = (near() if chance.random() < odds else None for odds in (0.5, 0.25))
         corrects = chance.choice([known, max(model.facts)]) if action == "correct" else None
@@ -171,3 +171,38 @@ def test_a_merge_names_a_fact_that_was_edited_into_the_text_of_another(tmp_path)
     assert "#1 and #2 now say the same" in run("import", "-", "--merge", stdin=theirs).out
     assert "#1 and #2 now say the same" in run("import", "-", "--merge", *other, stdin=ours).out
     assert "say the same" not in run("import", "-", "--merge", stdin=theirs).out
+
+
+@pytest.mark.parametrize(
+    "ending", [("retire", 1), ("edit", 1, "--expires", "2026-03-01"), ("remember", "Port is 81.", "--supersedes", 1)]
+)
+def test_a_revival_undoes_an_ending_on_every_machine_until_the_next(calendar, tmp_path, ending):
+    other = "--db", tmp_path / "other.db"
+
+    def exchange():
+        ours, theirs = run("export", "-").stdout, run("export", "-", *other).stdout
+        run("import", "-", "--merge", stdin=theirs)
+        run("import", "-", "--merge", *other, stdin=ours)
+
+    run("remember", "Port is 80.", "--date", "2026-01-01", "--keywords", "socket", "--files", "a.py")
+    [before] = exported()["facts"]
+    run(*ending)
+    run("import", "-", *other, stdin=run("export", "-").stdout)
+    current = ids("list")
+    assert json.loads(run("revive", 1, "--json").out)["facts"][0]["id"] == 1
+    assert exported()["facts"][0] | {"edits": None} == before | {"edits": None}
+    exchange()
+    assert ids("list") == ids("list", *other) == current | {1}
+    run(*ending, *other)
+    exchange()
+    assert ids("list") == ids("list", *other) == current
+
+
+def test_a_revival_is_all_or_nothing_and_never_repeats_a_current_fact():
+    for text in ("Use pnpm.", "Port is 80."):
+        run("remember", text)
+    run("retire", 1, 2)
+    run("remember", "port is 80.")
+    assert "retire 3" in refused("invalid_argument", "revive", 1, 2)
+    refused("unknown_id", "revive", 1, 9)
+    assert ids("list") == {3}

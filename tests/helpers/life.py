@@ -69,6 +69,14 @@ class Memory:
         if fact.retired < fact.date:  # a correction that never came to hold is cancelled
             self._take_out_of_its_chain(fact)
 
+    def revive(self, fact_id):
+        fact = self.facts[fact_id]
+        if fact_id not in self.current() and self._saying(fact.text):
+            raise Refused
+        fact.retired = fact.successor = None
+        if self.has_ended(fact, self.today):
+            fact.expires = None
+
     def forget(self, fact_id):
         self._take_out_of_its_chain(self.facts[fact_id])
         del self.facts[fact_id]

@@ -328,3 +328,33 @@ def test_markdown_export_replaces_items_that_have_ended_or_changed_here(service,
     service.forget(current(service)["By hand."].id)
     run(*export)
     assert sorted(re.findall(r"(?m)^- (.*)", file.read_text())) == ["Reworded.", "Successor."]
+
+
+def test_a_rule_that_returns_with_its_branch_brings_its_old_fact_back(shop, service, bring):
+    bring("--rules", shop)
+    run("edit", 3, "--keywords", "rebase")
+    before = {text: (fact.id, fact.keywords) for text, fact in current(service).items()}
+    (shop / "CLAUDE.md").unlink()
+    bring("--rules", shop)
+    assert not current(service)
+    make(shop, {"CLAUDE.md": RULES})
+    bring("--rules", shop)
+    assert {text: (fact.id, fact.keywords) for text, fact in current(service).items()} == before
+
+
+@pytest.mark.parametrize(("command", "why"), [("forget", "forgotten here"), ("retire", "retired here")])
+def test_rules_that_were_ended_here_stay_out_until_forced(shop, service, bring, command, why):
+    bring("--rules", shop)
+    run(command, 1, 2, 3)
+    assert re.search(f"3 fact.* {why}.*--force", bring(shop / "CLAUDE.md")) and not current(service)
+    bring(shop / "CLAUDE.md", "--force")
+    assert "--force" not in bring(shop / "CLAUDE.md") and set(current(service)) == {PUSH, OUTPUT, SQUASH}
+
+
+def test_a_forced_merge_brings_back_what_was_forgotten(service):
+    service.remember("Port is 80.")
+    export = run("export", "-").stdout
+    service.forget(1)
+    assert "--force" in run("import", "-", "--merge", stdin=export).out
+    run("import", "-", "--merge", "--force", stdin=export)
+    assert list(current(service)) == ["Port is 80."] and "forgotten" not in exported()

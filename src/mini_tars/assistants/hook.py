@@ -11,6 +11,8 @@ from mini_tars.models import Fact
 from mini_tars.service import Service
 from mini_tars.transfer.rules import locations
 
+_MOST_CHANGED_FILES = 2
+
 
 def for_prompt(service: Service, session: Session, prompt: str) -> str:
     return _offer(say.FOR_PROMPT, service.recall(prompt), session)
@@ -29,13 +31,22 @@ def at_start(service: Service, session: Session, *, has_vault: bool) -> str:
         elsewhere = sum(project.active for project in service.projects())
         lines = [say.BRIEF_EMPTY(), say.TODAY(day=today), *[say.VAULT()] * has_vault]
         lines += [say.RULE_FILES()] if service.root and locations.are_in(service.root) else []
+        lines += _changed_files(service)
         return " ".join(lines + [say.ELSEWHERE(count=elsewhere)] * bool(elsewhere))
     shown = session.shown()
     unseen = [fact for fact in facts if fact.id not in shown]
     first_line = fact_lines.opening(fields.stored_as(service.default_project), today, has_vault=has_vault)
+    first_line = " ".join([first_line, *_changed_files(service)])
     text, whole = fact_lines.brief(first_line, unseen, total - len(facts) + len(unseen), service.served)
     is_news = session.claim(whole) or (unseen and not whole)
     return text if is_news else ""
+
+
+def _changed_files(service: Service) -> list[str]:
+    """Return a sentence for each of the first files that should be imported again."""
+    root, files = service.root, service.files_to_import()[:_MOST_CHANGED_FILES]
+    names = (file.relative_to(root) if root and file.is_relative_to(root) else file for file in files)
+    return [say.FILE_CHANGED(file=fact_lines.quote(name.as_posix(), 120)) for name in names]
 
 
 def _offer(heading: Message, facts: list[Fact], session: Session) -> str:

@@ -3,8 +3,10 @@
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import UTC
+from functools import partial
 from pathlib import Path
 
 from mini_tars import fields
@@ -15,11 +17,12 @@ from mini_tars.common.paths import expand
 from mini_tars.common.text import fold
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
+from mini_tars.facts.imported_files import ImportedFiles
 from mini_tars.messages import cli as say
 from mini_tars.messages import storage as say_storage
 from mini_tars.models import Fact, Snapshot
 from mini_tars.storage import integrity, salvage, side_files
-from mini_tars.transfer import export_format, input_files, markdown_export
+from mini_tars.transfer import documents, export_format, input_files, markdown_export
 from mini_tars.transfer.collector import Collector
 from mini_tars.transfer.rules import rule_file
 
@@ -28,32 +31,65 @@ def export(arguments: Namespace, settings: Settings) -> None:
     as_markdown = _wants_markdown(arguments)
     if arguments.salvage and arguments.project:
         raise say.SALVAGE_IS_WHOLE()
-    taken = _salvaged(settings.db) if arguments.salvage else _taken(settings, arguments.project, current=as_markdown)
-    data = (
-        markdown_export.dump(next(iter(taken.facts)).project, taken.facts) if as_markdown else export_format.dump(taken)
-    )
+    if as_markdown:
+        _export_markdown(arguments, settings)
+        return
+    taken = _salvaged(settings.db) if arguments.salvage else _taken(settings, arguments.project)
+    check = partial(_refuse_to_lose_facts, taken=taken, settings=settings, is_one_project=bool(arguments.project))
+    _write(export_format.dump(taken), len(taken.facts), arguments, settings, check)
+
+
+def _export_markdown(arguments: Namespace, settings: Settings) -> None:
+    """Write a shared file, and record it as seen."""
+    project = next(iter(_taken(settings, arguments.project).facts)).project  # as it is spelled here
+    name, file = project or fields.EVERYWHERE, documents.located(arguments.file)
+    with opened(settings, "read") as service:
+        items = service.shared_items(name)
+    if not items and not file.is_file():
+        raise say.NOTHING_CURRENT(name=name)
+
+    def read() -> ImportedFiles:
+        return documents.read_into(name, file, Collector(settings.zone, name, allow_secrets=True))
+
+    def refuse_to_lose_writing(target: Path) -> None:
+        """Refuse to replace a document such as CLAUDE.md, or changes that an import would bring in."""
+        if not (target.is_file() and target.stat().st_size):
+            return
+        if markdown_export.header(rule_file.read_text(target)) is None:
+            raise say.NOT_OURS_TO_REPLACE(path=target)
+        with opened(settings, "copy") as rehearsal:
+            summary = rehearsal.import_files(read())
+        if count := summary.added + summary.changed + len(summary.changed_on_both):
+            raise say.NOT_IMPORTED_YET(path=target, count=count)
+
+    if _write(markdown_export.dump(project, items), len(items), arguments, settings, refuse_to_lose_writing):
+        with suppress(DomainError), opened(settings, "write") as service:  # a read-only memory may export too
+            service.note_shared(read().documents[0], items)
+
+
+def _write(data: bytes, count: int, arguments: Namespace, settings: Settings, check: Callable[[Path], None]) -> bool:
+    """Write an export of `count` facts, once `check` allows its target to be replaced. False if that was no file."""
     try:
         if arguments.file == "-":
             sys.stdout.buffer.write(data)
             sys.stdout.buffer.flush()
-            return
+            return False
         target = expand(arguments.file)
         if os.path.exists(arguments.file) and not os.path.isfile(arguments.file):
             Path(arguments.file).write_bytes(data)  # a pipe or a device is written to, never replaced
-            return
+            return False
         if _is_database(target, settings.db):
             raise say.EXPORT_TARGET(path=target)
-        if as_markdown and not arguments.force:
-            _refuse_to_lose_writing(target, settings)
-        elif not arguments.force:
-            _refuse_to_lose_facts(target, taken, settings, is_one_project=bool(arguments.project))
+        if not arguments.force:
+            check(target)
         target.parent.mkdir(parents=True, exist_ok=True)
         files.write_private(target, data)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise say_storage.STORAGE_SYSTEM(path=arguments.file, reason=error.strerror) from error
-    print(say.EXPORT_DONE(count=len(taken.facts), path=target))
+    print(say.EXPORT_DONE(count=count, path=target))
+    return True
 
 
 def _wants_markdown(arguments: Namespace) -> bool:
@@ -64,33 +100,12 @@ def _wants_markdown(arguments: Namespace) -> bool:
     return name != "json"
 
 
-def _taken(settings: Settings, project: str | None, *, current: bool) -> Snapshot:
+def _taken(settings: Settings, project: str | None) -> Snapshot:
     """Return what to export. The default project narrows nothing: a backup script expects everything."""
     with opened(settings, "read") as service:
         if not settings.db.exists():  # or a mistyped --db would replace a good export with an empty one
             raise say.STORAGE_MISSING(path=settings.db)
-        if not project:
-            return service.export()
-        name = resolved(settings, project) or fields.EVERYWHERE
-        export = service.export_project(name)
-        if not current:
-            return export
-        active = {fact.id for fact in service.timeline(None, name)}
-    if not (facts := [fact for fact in export.facts if fact.id in active]):
-        raise say.NOTHING_CURRENT(name=name)
-    return Snapshot(facts)
-
-
-def _refuse_to_lose_writing(target: Path, settings: Settings) -> None:
-    """Refuse to replace a document such as CLAUDE.md, or items that someone added to an export or edited in it."""
-    if not (target.is_file() and target.stat().st_size):
-        return
-    text = rule_file.read_text(target)
-    if markdown_export.header(text) is None:
-        raise say.NOT_OURS_TO_REPLACE(path=target)
-    items = markdown_export.rules_in(target, text, Collector(UTC, None, allow_secrets=True))
-    if unknown := markdown_export.unknown_to(_taken(settings, None, current=False), items):
-        raise say.NOT_IMPORTED_YET(path=target, count=len(unknown))
+        return service.export_project(resolved(settings, project) or fields.EVERYWHERE) if project else service.export()
 
 
 def _salvaged(database: Path) -> Snapshot:
@@ -121,7 +136,7 @@ def _refuse_to_lose_facts(target: Path, taken: Snapshot, settings: Settings, *, 
         raise say.EXPORT_WOULD_EMPTY(path=target, count=len(earlier))
     # A fact leaves its project's export by being forgotten or moved, which only the whole database can tell.
     is_renewal = is_one_project and _projects_in(earlier) == _projects_in(taken.facts)
-    known = _taken(settings, None, current=False) if is_renewal else taken
+    known = _taken(settings, None) if is_renewal else taken
     accounted_for = {uid for fact in known.facts for uid in fact.identities} | set(known.side_tables.forgotten)
     if lost := sum(accounted_for.isdisjoint(fact.identities) for fact in earlier):
         raise say.EXPORT_WOULD_LOSE(path=target, count=lost)

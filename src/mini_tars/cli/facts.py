@@ -1,4 +1,4 @@
-"""The commands on single facts: `remember`, `search`, `list`, `show`, `edit`, `retire` and `forget`."""
+"""The commands on single facts: `remember`, `search`, `list`, `show`, `edit`, `retire`, `revive` and `forget`."""
 
 import itertools
 import os
@@ -206,6 +206,15 @@ def retire(arguments: Namespace, settings: Settings) -> None:
         return
     _print_under(say.FACTS_RETIRED(), retired.facts)
     _print_under(say.FACT_RESTORED(), retired.restored)
+
+
+def revive(arguments: Namespace, settings: Settings) -> None:
+    with opened(settings, "write") as service:
+        facts = service.revive(arguments.id)
+    if arguments.json:
+        print(to_json({"revived": True, "facts": list(map(fact_tools.on_wire, facts)), "notice": say_tools.NOTICE()}))
+    else:
+        _print_under(say.FACTS_REVIVED(), facts)
 
 
 def forget(arguments: Namespace, settings: Settings) -> None:

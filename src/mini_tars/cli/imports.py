@@ -35,7 +35,9 @@ def import_(arguments: Namespace, settings: Settings) -> None:
     _print_open_questions(summary, settings)
     if summary.left_out:
         print(say.IMPORT_LEFT_OUT(count=summary.left_out))
-    skipped = len(summary.skipped) + summary.unchanged + summary.left_out
+    if summary.left_retired:
+        print(say.IMPORT_LEFT_RETIRED(count=summary.left_retired))
+    skipped = len(summary.skipped) + summary.unchanged + summary.left_out + summary.left_retired
     outcome = say.IMPORT_REHEARSED if arguments.dry_run else say.IMPORT_DONE
     print(outcome(added=summary.added, corrected=summary.corrected, skipped=skipped))
 
@@ -55,7 +57,7 @@ def _import_documents(path: Path, arguments: Namespace, settings: Settings, coll
         print(say.NO_RULE_FILES(path=path))
     access: Access = "copy" if arguments.dry_run else "write"
     with opened(settings, access, create=bool(imported.documents), folder=documents.home_of(path)) as service:
-        return service.import_files(imported)
+        return service.import_files(imported, force=arguments.force)
 
 
 def _import_data(source: Snapshot | Batch, arguments: Namespace, settings: Settings) -> ImportSummary:
@@ -65,7 +67,9 @@ def _import_data(source: Snapshot | Batch, arguments: Namespace, settings: Setti
         if isinstance(source, Batch):
             return service.merge(source, with_progress)
         if arguments.merge:
-            return service.merge(Batch(source.facts, side_tables=source.side_tables), with_progress)
+            return service.merge(
+                Batch(source.facts, side_tables=source.side_tables), with_progress, force=arguments.force
+            )
         service.load(source._replace(facts=Stream(lambda: with_progress(source.facts), len(source.facts))))
         return ImportSummary(added=len(source.facts))
 
@@ -88,6 +92,8 @@ def _print_changes(summary: ImportSummary) -> None:
 def _print_open_questions(summary: ImportSummary, settings: Settings) -> None:
     for one, other in summary.conflicts:
         print(say.IMPORT_CONFLICT(one=one, other=other))
+    for fact_id in summary.changed_on_both:
+        print(say.IMPORT_CHANGED_ON_BOTH(id=fact_id))
     for one, other in summary.repeats:
         print(say.IMPORT_REPEAT(one=one, other=other))
     for old, new in summary.contrary:

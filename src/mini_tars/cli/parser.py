@@ -16,7 +16,7 @@ from mini_tars.tools.tool import Argument
 _GROUPS = (
     (say.GROUP_START, ("demo", "setup", "config", "doctor")),
     (say.GROUP_USE, ("remember", "search", "list", "show", "brief", "projects", "vault")),
-    (say.GROUP_TIDY, ("review", "edit", "retire", "forget")),
+    (say.GROUP_TIDY, ("review", "edit", "retire", "revive", "forget")),
     (say.GROUP_DATA, ("import", "export", "backup", "restore")),
     (say.GROUP_CLIENTS, ("serve", "hook")),
 )
@@ -124,6 +124,7 @@ def _add_fact_commands(commands: Any) -> None:
     _command(commands, "edit", "facts:edit", say.HELP_EDIT, _ID, new_text, *editable, _JSON)
     ids = Positional("id", say.OPTION_IDS, "+")
     _command(commands, "retire", "facts:retire", say.HELP_RETIRE, ids, _JSON)
+    _command(commands, "revive", "facts:revive", say.HELP_REVIVE, ids, _JSON)
     _command(commands, "forget", "facts:forget", say.HELP_FORGET, ids, *_flags_of(facts.FORGET), _JSON)
     _command(commands, "review", "review:review", say.HELP_REVIEW, _PROJECT, _JSON)
 
@@ -158,6 +159,7 @@ def _add_data_commands(commands: Any) -> None:
         Positional("file", say.OPTION_IMPORT_FILE, "?"),
         Argument("rules", "boolean", say.OPTION_RULES),
         Argument("merge", "boolean", say.OPTION_MERGE),
+        Argument("force", "boolean", say.OPTION_IMPORT_FORCE),
         _PROJECT._replace(help=say.OPTION_IMPORT_PROJECT),
         Argument("dry_run", "boolean", say.OPTION_DRY_RUN),
     )

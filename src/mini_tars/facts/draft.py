@@ -28,7 +28,8 @@ def checked(draft: Draft, *, allow_secrets: bool, needs_text: bool = True) -> Dr
     )
     refuse_early_expiry(draft.given.get("date"), draft.given.get("expires"))
     if not allow_secrets:
-        lists = (value if isinstance(value, tuple) else [str(value)] for value in clean.given.values())
+        values = (clean.given.get(name, ()) for name in fields.ARGUMENTS)
+        lists = (value if isinstance(value, tuple) else [str(value)] for value in values)
         others = (text for texts in lists for text in texts)
         secrets.refuse_secrets(clean.text, clean.project or "", *others, to_json(clean.meta))
     return clean

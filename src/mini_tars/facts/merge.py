@@ -30,18 +30,25 @@ class ImportSummary:
     corrected: int = 0  # facts already here that are now superseded
     unchanged: int = 0
     left_out: int = 0  # forgotten here
+    left_retired: int = 0  # rules whose facts were retired here
     first_added: list[Fact] = field(default_factory=list)
     first_changed: list[Fact] = field(default_factory=list)
     skipped: list[tuple[str, str]] = field(default_factory=list)  # another program's items, each with the reason
     renames: list[Rename] = field(default_factory=list)
     forgotten_there: list[tuple[Fact, list[int]]] = field(default_factory=list)  # each with the facts that it replaced
     conflicts: list[tuple[int, int]] = field(default_factory=list)  # two corrections of one fact, both current
+    changed_on_both: list[int] = field(default_factory=list)  # here and in a shared file
     contrary: list[tuple[int, int]] = field(default_factory=list)  # links that run the other way here
     repeats: list[tuple[int, int]] = field(default_factory=list)  # two current facts that now say the same
 
 
-def merge(store: "Store", batch: Batch, today: date, progress: Progress) -> ImportSummary:
-    """Merge a batch into the store, inside a write. Merging the same thing again changes nothing."""
+def merge(store: "Store", batch: Batch, today: date, progress: Progress, *, force: bool) -> ImportSummary:
+    """Merge a batch into the store, inside a write. Merging the same thing again changes nothing.
+
+    With `force`, facts that were forgotten here come in too.
+    """
+    if force:
+        store.unforget(uid for fact in batch.facts for uid in fact.identities)
     return _Merge(store, batch, today).run(progress)
 
 
@@ -62,6 +69,7 @@ class _Merge:
         self._spellings = projects.Spellings(store)
         self._changed: dict[int, None] = {}
         self._cancelled: set[int] = set()  # of the added facts
+        self._revived_here: set[int] = set()  # in their ids: those whose link there is undone
 
     def run(self, progress: Progress) -> ImportSummary:
         store, summary, pairing = self._store, self._summary, self._pairing
@@ -99,6 +107,9 @@ class _Merge:
         has_twins = not (self._batch.side_tables or self._batch.events)
         twins = {self._pairing.key(fact): fact.id for fact in self._ours.values()} if has_twins else {}
         for fact in self._theirs(progress(self._batch.facts)):
+            ours = self._ours.get(here.get(fact.id, 0))
+            if ours and fact.superseded_by and lifecycle.is_undone("superseded_by", fact, ours):
+                self._revived_here.add(fact.id)
             if fact.superseded_by:
                 successors[fact.id] = fact.superseded_by
             if not self._batch.side_tables:
@@ -122,7 +133,7 @@ class _Merge:
         here = self._pairing.pairs
         cancelled = self._cancelled.union(fact.id for fact in self._ours.values() if lifecycle.is_cancelled(fact))
         links = []
-        for old in filter(here.__contains__, successors):
+        for old in (each for each in successors if each in here and each not in self._revived_here):
             later = (here[each] for each in lifecycle.following(successors, old) if each in here)
             if new := next((each for each in later if each not in cancelled), None):
                 links.append((here[old], new))
@@ -171,6 +182,8 @@ class _Merge:
 
     def _reconcile(self, ours: Fact, theirs: Fact) -> None:
         fact = lifecycle.reconciled(ours, theirs)
+        if lifecycle.is_undone("superseded_by", ours, theirs):
+            fact = fact._replace(superseded_by=None)
         if fact.project != ours.project:
             fact = fact._replace(project=fact.project and self._spellings.of(fact.project))
         if fact._replace(edits={}, seen=None) != ours._replace(edits={}, seen=None):

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import TYPE_CHECKING
 
-from mini_tars import fields
+from mini_tars import fields, lifecycle
 from mini_tars.common import dates
 from mini_tars.common.text import fold, wording
 from mini_tars.messages import facts as say
@@ -61,15 +61,15 @@ def rename(store: "Store", old: str, new: str, now: datetime, today: date) -> tu
     moved = carry_out(store, Rename(dates.instant_after(latest, dates.instant(now)), old, new))
     for fact in repeats:
         if fold(fact.project or "") == fold(old) and (twin := there.get(wording(fact.text))):
-            _join_chains(store, fact.id, twin.id)
+            _join_chains(store, fact.id, twin.id, now)
     return moved[0].project or new, len(moved)
 
 
-def _join_chains(store: "Store", one: int, other: int) -> None:
+def _join_chains(store: "Store", one: int, other: int, now: datetime) -> None:
     """Leave only the later of two facts' chains current."""
     earlier, later = sorted((store.chain(one)[-1], store.chain(other)[-1]), key=lambda fact: (fact.date, fact.id))
     if earlier.id != later.id:
-        store.link(earlier.id, later.id)
+        store.update(lifecycle.stamped(earlier, earlier._replace(superseded_by=later.id), now))
 
 
 def carry_out(store: "Store", rename: Rename) -> list[Fact]:

@@ -1,12 +1,13 @@
-"""Importing rule files, memory files and Markdown exports, for the first time or again.
+"""Importing rule files and memory files, for the first time or again. Shared files are handed to `shared_file`.
 
 An unchanged rule is left alone, whatever became of its fact. A reworded one supersedes its old form, and a removed one
-is retired.
+is retired until it returns.
 """
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,62 +15,45 @@ from typing import TYPE_CHECKING, Any
 from mini_tars import fields, lifecycle
 from mini_tars.common import identity
 from mini_tars.common.text import fold, wording
-from mini_tars.facts import removal, write
-from mini_tars.facts.imported_files import ImportedFile, ImportedFiles, Rule, dated_mark_of, digest_of, mark_of
+from mini_tars.facts import removal, shared_file, write
+from mini_tars.facts.imported_files import ImportedFile, ImportedFiles, Rule, details_mark_of, mark_of, place_of
 from mini_tars.facts.merge import ImportSummary
+from mini_tars.facts.rewordings import rewordings
 from mini_tars.facts.write import WriteContext
-from mini_tars.models import MEMORIES, RULES, SHARED, Fact, ImportRecord, Labels, RuleMarks, SideTables
+from mini_tars.models import MEMORIES, RULES, SHARED, Fact, ImportRecord, RuleMarks
 
 if TYPE_CHECKING:
     from mini_tars.store import Store
 
 
-def import_files(store: "Store", imported: ImportedFiles, context: WriteContext) -> ImportSummary:
-    """Bring the facts in step with these files, inside a write."""
+def import_files(store: "Store", imported: ImportedFiles, context: WriteContext, *, force: bool) -> ImportSummary:
+    """Bring the facts in step with these files, inside a write. `force` brings back forgotten and retired ones."""
     summary = ImportSummary(skipped=list(imported.skipped))
     by_project = defaultdict(list)
     for document in imported.documents:
-        by_project[fold(document.project or "")].append(document)
-    records = store.imports()
+        if document.source == SHARED:
+            shared_file.merge(store, document, context, summary, force=force)
+        else:
+            by_project[fold(document.project or "")].append(document)
+    records = [record for record in store.imports() if not shared_file.is_of_one(record)]
     gone = [record for record in records if imported.folder and _is_gone(record, imported.folder, context)]
     for key in dict.fromkeys([*by_project, *(fold(record.project) for record in gone)]):
         own = [record for record in records if fold(record.project) == key]
-        _Update(store, own, context, summary).run(by_project[key], [record for record in own if record in gone])
+        update = _Update(store, key, own, context, summary, force=force)
+        update.run(by_project[key], [record for record in own if record in gone])
     summary.added, summary.changed = len(summary.first_added), len(summary.first_changed)
     return summary
 
 
-def changed_files(store: "Store", context: WriteContext) -> Iterator[tuple[ImportRecord, Path]]:
-    """Yield the files that are no longer as they were imported, each with where it is now."""
-    for record in store.imports():
-        file = _place_of(record, context)
-        if any(digest_of(file.parent / part) != digest for part, digest in record.digests.items()):
-            yield record, file
-
-
-def _place_of(record: ImportRecord, context: WriteContext) -> Path:
-    root = context.repository.root_of(record.project)
-    return root / record.name if root else Path(record.location)
-
-
 def _is_gone(record: ImportRecord, folder: Path, context: WriteContext) -> bool:
-    file = _place_of(record, context)
+    file = place_of(record, context.repository)
     return file.is_relative_to(folder) and not os.path.lexists(file)
 
 
-def _details_mark(rule: Rule) -> str:
-    """Hash a rule's labels, keywords, files and expiry. The hash is stored, so this spelling may never change."""
-    given = rule.draft.given.get
-    labels = f"NamedLabels(kind={given('kind')!r}, importance={given('importance')!r}, tags={given('tags')!r})"
-    return identity.derived(labels, repr(given("keywords")), repr(given("files")), str(given("expires")))
-
-
-def _entry(rule: Rule, source: str) -> RuleMarks:
-    draft = rule.draft
-    mark = dated_mark_of(draft) if source == SHARED else mark_of(draft.text)
-    details_mark = _details_mark(rule)
-    gist_mark = identity.derived(mark_of(rule.gist), repr(sorted(draft.given.get("files", ())))) if rule.gist else ""
-    return RuleMarks(mark, mark_of(rule.body), details_mark, "", gist_mark)
+def _entry(rule: Rule) -> RuleMarks:
+    scope = repr(sorted(rule.draft.given.get("files", ())))
+    gist_mark = identity.derived(mark_of(rule.gist), scope) if rule.gist else ""
+    return RuleMarks(mark_of(rule.draft.text), mark_of(rule.body), details_mark_of(rule), "", gist_mark)
 
 
 class _Update:
@@ -80,9 +64,16 @@ class _Update:
     """
 
     def __init__(
-        self, store: "Store", records: list[ImportRecord], context: WriteContext, summary: ImportSummary
+        self,
+        store: "Store",
+        key: str,
+        records: list[ImportRecord],
+        context: WriteContext,
+        summary: ImportSummary,
+        *,
+        force: bool,
     ) -> None:
-        self._store, self._context, self._summary = store, context, summary
+        self._store, self._key, self._context, self._summary, self._force = store, key, context, summary, force
         self._records = {record.name: record for record in records}
         self._uids = {entry.mark: entry.uid for record in records for entry in record.entries}
         self._recorded = set(self._uids.values())
@@ -90,11 +81,10 @@ class _Update:
         self._added: set[str] = set()
         self._by_gist: dict[str, str] = {}
         self._gists: defaultdict[str, set[str]] = defaultdict(set)  # of the rules that each fact still stands for
-        self._by_file: defaultdict[object, list[Fact]] | None = None
 
     def run(self, documents: Sequence[ImportedFile], gone: list[ImportRecord]) -> None:
         before = {document.name: self._earlier_entries(document) for document in documents}
-        entries = {document.name: [_entry(rule, document.source) for rule in document.rules] for document in documents}
+        entries = {document.name: list(map(_entry, document.rules)) for document in documents}
         leaving = {*before, *(record.name for record in gone)}
         staying = [entry for name, record in self._records.items() if name not in leaving for entry in record.entries]
         for entry in chain(staying, *entries.values()):
@@ -106,15 +96,11 @@ class _Update:
         for document in documents:
             now = self._update(document, before[document.name], entries[document.name])
             in_use.update(entry.uid for entry in now)
-            self._replace_record(document, now)
-            self._link(document, now)
+            self._store.keep_import(document.record(now))
         for record in gone:
             self._store.drop_import(record)
-        ours = {document.name: document.source == SHARED for document in documents}
-        for name, earlier in (*before.items(), *((record.name, record.entries) for record in gone)):
-            self._retire(
-                [entry.uid for entry in earlier if entry.uid not in in_use], even_if_saved_here=ours.get(name, False)
-            )
+        earlier = chain(*before.values(), *(record.entries for record in gone))
+        self._retire([entry.uid for entry in earlier if entry.uid not in in_use])
 
     def _earlier_entries(self, document: ImportedFile) -> Sequence[RuleMarks]:
         """Return the rules that a file had last time. 0.1.0 kept no record of memory files, but its facts name them."""
@@ -124,19 +110,26 @@ class _Update:
             return []
         entries = [
             RuleMarks(mark_of(fact.text), "", "", fact.uid)
-            for fact in self._unrecorded(document.project)[document.location.name]
+            for fact in self._by_memory_file[document.location.name]
             if fact.uid not in self._recorded
         ]
         self._uids |= {entry.mark: entry.uid for entry in entries if entry.mark not in self._uids}
         return entries if document.project else []  # with no project, it may be another folder's file of that name
 
-    def _unrecorded(self, project: str | None) -> defaultdict[object, list[Fact]]:
-        if self._by_file is None:
-            self._by_file = defaultdict(list)
-            for fact in self._store.of_project(fold(project or "")):
-                if fact.source == MEMORIES:
-                    self._by_file[str((fact.meta or {}).get("file"))].append(fact)
-        return self._by_file
+    @cached_property
+    def _by_memory_file(self) -> defaultdict[object, list[Fact]]:
+        by_file: defaultdict[object, list[Fact]] = defaultdict(list)
+        for fact in self._store.of_project(self._key):
+            if fact.source == MEMORIES:
+                by_file[str((fact.meta or {}).get("file"))].append(fact)
+        return by_file
+
+    @cached_property
+    def _left(self) -> dict[str, Fact]:
+        """The facts that were retired when their rules left, by wording."""
+        return {
+            wording(fact.text): fact for fact in filter(lifecycle.has_left_its_file, self._store.of_project(self._key))
+        }
 
     def _note_gist(self, entry: RuleMarks, uid: str) -> None:
         if entry.gist_mark:
@@ -151,164 +144,80 @@ class _Update:
             at: self._store.identified(entry.uid) for at, entry in enumerate(before) if entry.uid not in self._gists
         }
         new = {at: rule for at, rule in enumerate(document.rules) if not self._uid_of(entries[at])}
-        old_forms = _rewordings(before, removed, entries, new)
+        old_forms = rewordings(before, removed, entries, new)
         for at, (rule, entry) in enumerate(zip(document.rules, entries, strict=True)):
-            if uid := self._uid_of(entry):
-                self._keep(uid, rule, details.get(entry.mark), entry.details_mark, document)
+            uid = self._uid_of(entry)
+            if uid and (fact := self._store.identified(uid)):
+                self._keep(fact, rule, details.get(entry.mark), entry.details_mark, document)
+            elif uid and not self._force:
+                self._summary.left_out += 1
             else:
-                old_uid = before[old_forms[at]].uid if at in old_forms else rule.uid
-                uid = self._store_rule(rule, old_uid, document, is_reworded=at in old_forms)
+                uid = self._store_rule(rule, before[old_forms[at]].uid if at in old_forms else "", document)
             self._uids[entry.mark] = uid
             self._note_gist(entry, uid)
         return [entry._replace(uid=self._uids[entry.mark]) for entry in entries]
 
-    def _keep(self, uid: str, rule: Rule, details_before: str | None, details: str, document: ImportedFile) -> None:
+    def _keep(self, fact: Fact, rule: Rule, details_before: str | None, details: str, document: ImportedFile) -> None:
         """Keep the fact of an unchanged rule. Its labels and scope follow the file only if the file changed them."""
-        fact = self._store.identified(uid)
-        self._summary.left_out += fact is None
-        if fact is None:
-            return
         scope = rule.draft.given.get("files", ())
         both_scopes = tuple(dict.fromkeys((*fact.files, *scope)))[: fields.MAX_FILES]
         values: dict[str, Any] = {}
         if details_before is None:  # the same rule, in one more file
             values = {"files": both_scopes}
         elif details_before not in ("", details):
-            # Our own Markdown writes every detail that a fact has, so there a missing one was removed.
-            emptied = [name for name in fields.ARGUMENTS if name not in ("date", *Labels._fields)]
-            values = {name: fields.DEFAULTS[name] for name in emptied if document.source == SHARED}
-            values |= {name: value for name, value in rule.draft.given.items() if name != "date"}
-            if document.source == RULES and len(self._gists.get(uid, ())) > 1:
+            values = {name: value for name, value in rule.draft.given.items() if name != "date"}
+            if document.source == RULES and len(self._gists.get(fact.uid, ())) > 1:
                 values["files"] = both_scopes if fact.files and scope else ()  # another file still has the rule
         after = fields.with_values(fact, values, document.source)
         if after.files != fact.files:
             after = self._context.repository.edited(fact, after)
+        if (after := self._context.stamped(fact, after)) != fact:
+            self._store.update(after)
+        if is_retired := bool(fact.retired and not fact.superseded_by and not self._is_said(fact.text, fact.project)):
+            after = write.revive(self._store, after, self._context) if self._force else after
+        if fact.uid in self._added:
+            return
         if after != fact:
-            self._store.update(self._context.stamped(fact, after))
-        if after != fact and uid not in self._added:
             self._summary.first_changed.append(after)
-        elif uid not in self._added:
+        elif is_retired:
+            self._summary.left_retired += 1
+        else:
             self._summary.unchanged += 1
 
-    def _store_rule(self, rule: Rule, old_uid: str, document: ImportedFile, *, is_reworded: bool) -> str:
-        """Store a new or reworded rule, and return the identity of the fact that now stands for it."""
-        store, today = self._store, self._context.today
-        if old_uid in self._forgotten and (is_reworded or rule.is_as_exported):
+    def _is_said(self, text: str, project: str | None) -> bool:
+        return write.twin(self._store, text, project, self._context.today) is not None
+
+    def _store_rule(self, rule: Rule, old_uid: str, document: ImportedFile) -> str:
+        """Store a new, reworded or returning rule, and return the identity of the fact that now stands for it."""
+        store, draft = self._store, rule.draft._replace(project=document.project or "*")
+        if old_uid in self._forgotten and not self._force:
             self._summary.left_out += 1
             return old_uid
-        old = store.identified(old_uid) if old_uid else None
-        is_free = bool(rule.uid) and rule.uid not in self._forgotten and not store.identified(rule.uid)
-        if old and fold(old.project or "") != fold(document.project or ""):
-            old = None
-        if old and rule.is_as_exported and not is_reworded:  # whatever has happened to it here since
-            self._summary.unchanged += 1
-            return old.uid
-        draft = rule.draft._replace(project=document.project or "*")
-        if document.source != SHARED and write.twin(store, draft.text, document.project, today):
-            # A file's date says nothing about repeats.
+        is_said = self._is_said(draft.text, document.project)
+        if returning := None if is_said else self._left.pop(wording(draft.text), None):
+            write.revive(store, returning, self._context)
+        if is_said or returning:  # a file's date says nothing about repeats
             draft = draft._replace(given={name: value for name, value in draft.given.items() if name != "date"})
-        replaced = old if old and not old.superseded_by and store.holds(old.id, today) else None
+        old = store.identified(old_uid) if old_uid else None
+        replaced = old if old and fold(old.project or "") == self._key and self._is_open(old) else None
         context = self._context._replace(source=document.source, now=rule.written_at or self._context.now)
         stored = write.remember(store, draft, replaced.id if replaced else None, context)
-        fact = stored.fact
-        if stored.duplicate:
+        if stored.duplicate and not returning:
             self._summary.unchanged += 1
         else:
-            if is_free and rule.is_as_exported:
-                store.update(fact := fact._replace(uid=rule.uid))
-            self._added.add(fact.uid)
-            self._summary.first_added.append(fact)
+            self._added.add(stored.fact.uid)
+            self._summary.first_added.append(stored.fact)
         if replaced:
             self._summary.corrected += 1
-            self._summary.first_changed.append(replaced._replace(superseded_by=fact.id))
-        return fact.uid
+            self._summary.first_changed.append(replaced._replace(superseded_by=stored.fact.id))
+        return stored.fact.uid
 
-    def _link(self, document: ImportedFile, entries: list[RuleMarks]) -> None:
-        """Link the items that a Markdown export shows as a fact and its correction, unless that is settled here."""
-        store, uids = self._store, {rule.uid: entry.uid for rule, entry in zip(document.rules, entries, strict=True)}
-        for rule, entry in zip(document.rules, entries, strict=True):
-            for replaced in filter(uids.__contains__, rule.replaces):
-                old, new = store.identified(uids[replaced]), store.identified(entry.uid)
-                is_open = old and new and not old.superseded_by and not lifecycle.is_cancelled(new)
-                if old and new and is_open and store.chain(new.id)[-1].id != old.id:
-                    store.link(old.id, new.id)
-                    self._summary.corrected += old.uid not in self._added
+    def _is_open(self, fact: Fact) -> bool:
+        return not fact.superseded_by and self._store.holds(fact.id, self._context.today)
 
-    def _replace_record(self, document: ImportedFile, entries: list[RuleMarks]) -> None:
-        record = ImportRecord(document.project or "", document.name, str(document.location), document.digests, entries)
-        if (earlier := self._records.get(document.name)) != record:
-            if earlier:
-                self._store.drop_import(earlier)
-            self._store.note(SideTables(imports=[record]))
-
-    def _retire(self, uids: list[str], *, even_if_saved_here: bool) -> None:
+    def _retire(self, uids: list[str]) -> None:
         """Retire the facts of removed rules. One that someone saved on their own outlives a rule that said the same."""
-        today = self._context.today
         for fact in filter(None, map(self._store.identified, dict.fromkeys(uids))):
-            is_the_files = even_if_saved_here or fact.source in (RULES, MEMORIES, SHARED)
-            if is_the_files and not fact.superseded_by and self._store.holds(fact.id, today):
-                self._summary.first_changed += removal.retire(self._store, [fact.id], today).facts
-
-
-_ALIKE = 65  # of 100
-_ALIKE_IN_PLACE = 45  # for a rule that stands where the other stood
-_NEAR = 20  # each new rule is compared with this many on either side, so that the time stays in proportion
-
-
-def _rewordings(
-    before: Sequence[RuleMarks],
-    removed: Mapping[int, Fact | None],
-    entries: Sequence[RuleMarks],
-    new: Mapping[int, Rule],
-) -> dict[int, int]:
-    """Tell which new rules are rewordings of removed ones: places in `before`, by places in `entries`.
-
-    A removed rule has no fact if that was forgotten.
-    """
-    pairs: dict[int, int] = {}
-    by_uid = {before[at].uid: at for at in removed}
-    by_body = defaultdict(list)  # the same words under another heading
-    for at in reversed(list(removed)):
-        by_body[before[at].body_mark].append(at)
-    free = set(removed)
-    for at, rule in new.items():
-        same = [by_uid[rule.uid]] if rule.uid in by_uid else by_body[entries[at].body_mark]
-        if same and (old := same.pop()) in free:
-            pairs[at] = old
-            free.remove(old)
-    facts = {at: fact for at, fact in removed.items() if fact and at in free}
-    rest = {at: rule for at, rule in new.items() if at not in pairs}
-    for _, at, old in sorted(_likely(before, facts, entries, rest), reverse=True):
-        if at not in pairs and old in free:
-            pairs[at] = old
-            free.remove(old)
-    return pairs
-
-
-def _likely(
-    before: Sequence[RuleMarks], facts: Mapping[int, Fact], entries: Sequence[RuleMarks], new: Mapping[int, Rule]
-) -> list[tuple[float, int, int]]:
-    if not (facts and new):
-        return []
-    from rapidfuzz import fuzz
-
-    kept = {entry.mark for entry in before} & {entry.mark for entry in entries}
-    old_anchors, new_anchors, places = _anchors(before, kept), _anchors(entries, kept), list(facts)
-    found = []
-    for number, (at, rule) in enumerate(new.items()):
-        middle = number * len(places) // len(new)
-        context = rule.draft.text.removesuffix(rule.body)
-        for old in places[max(middle - _NEAR, 0) : middle + _NEAR + 1]:
-            body = facts[old].text.removeprefix(context)  # shared headings would make any two look alike
-            score = fuzz.token_sort_ratio(wording(body), wording(rule.body))
-            if score >= (_ALIKE_IN_PLACE if old_anchors[old] == new_anchors[at] else _ALIKE):
-                found.append((score, at, old))
-    return found
-
-
-def _anchors(entries: Sequence[RuleMarks], kept: set[str]) -> list[str]:
-    """Return, for each rule, the last unchanged one before it."""
-    anchors = [""]
-    for entry in entries:
-        anchors.append(entry.mark if entry.mark in kept else anchors[-1])
-    return anchors
+            if fact.source in (RULES, MEMORIES, SHARED) and self._is_open(fact):
+                retired = removal.retire_with_its_rule(self._store, fact, self._context.now, self._context.today)
+                self._summary.first_changed.append(retired)

@@ -1,7 +1,7 @@
 """Retiring facts, which keeps them as history, and forgetting them, which erases them. Both run inside a write."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,13 +21,21 @@ class Removed(NamedTuple):
     is_pending: bool = False  # the database itself could not be rebuilt yet
 
 
-def retire(store: "Store", ids: list[int], today: date) -> Removed:
+def retire(store: "Store", ids: list[int], now: datetime, today: date) -> Removed:
     """End facts today. One that is retired already keeps its day, and a correction still to come is cancelled."""
-    facts = [fact._replace(retired=fact.retired or str(today)) for fact in map(store.get, ids)]
+    before = map(store.get, ids)
+    facts = [lifecycle.stamped(fact, fact._replace(retired=fact.retired or str(today)), now) for fact in before]
     for fact in facts:
         store.update(fact)
     links = unlink_cancelled(store, facts, today)
     return Removed(store.several(ids), _restored(store, links, today))
+
+
+def retire_with_its_rule(store: "Store", fact: Fact, now: datetime, today: date) -> Fact:
+    """Retire a current fact because an imported file no longer has it."""
+    [retired] = retire(store, [fact.id], now, today).facts
+    store.update(marked := lifecycle.as_left_by_its_file(retired))
+    return marked
 
 
 def unlink_cancelled(store: "Store", facts: Iterable[Fact], today: date) -> dict[int, int | None]:

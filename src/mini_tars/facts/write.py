@@ -1,10 +1,10 @@
-"""Writing one fact: storing a new one, a correction or a repeat, and editing one in place. All run inside a write."""
+"""Writing one fact: storing a new one, a correction or a repeat, editing one, and reviving one. All run in a write."""
 
 from collections.abc import Collection, Mapping
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mini_tars import fields
+from mini_tars import fields, lifecycle
 from mini_tars.common import dates
 from mini_tars.facts import projects, removal
 from mini_tars.facts.draft import Draft, refuse_early_expiry
@@ -27,10 +27,7 @@ class WriteContext(NamedTuple):
     repository: CurrentRepository
 
     def stamped(self, before: Fact, after: Fact) -> Fact:
-        """Return `after` with the time of each field that differs from `before`, which merges go by."""
-        changed = [each.name for each in fields.EDITABLE if getattr(before, each.name) != getattr(after, each.name)]
-        stamps = {name: dates.instant_after(before.edits.get(name, ""), dates.instant(self.now)) for name in changed}
-        return after._replace(edits={**before.edits, **stamps})
+        return lifecycle.stamped(before, after, self.now)
 
 
 class Stored(NamedTuple):
@@ -58,7 +55,7 @@ def remember(store: "Store", draft: Draft, supersedes: int | None, context: Writ
         fact = store.insert(context.repository.confirmed(new, files_from))
     context.repository.tie(fact)
     if old:
-        _supersede(store, old, fact, context.today)
+        supersede(store, old, fact, context)
     updated = repeated is not None and fact != repeated
     return Stored(fact, duplicate=repeated is not None, updated=updated, superseded=supersedes)
 
@@ -90,11 +87,11 @@ def _correctable(store: "Store", fact_id: int) -> Fact:
     return fact
 
 
-def _supersede(store: "Store", old: Fact, new: Fact, today: date) -> None:
+def supersede(store: "Store", old: Fact, new: Fact, context: WriteContext) -> None:
     """Link `old` to `new`. If `old` was a change still to come, the facts that it would end now end with `new`."""
-    waiting = store.predecessors(old.id) if old.date > str(today) and new.date <= old.date else []
+    waiting = store.predecessors(old.id) if old.date > str(context.today) and new.date <= old.date else []
     for fact in (*waiting, old):
-        store.link(fact.id, new.id)
+        store.update(context.stamped(fact, fact._replace(superseded_by=new.id)))
 
 
 def _new_fact(draft: Draft, project: str | None, old: Fact | None, context: WriteContext) -> Fact:
@@ -152,3 +149,13 @@ def _edited_values(store: "Store", fact: Fact, changes: Draft, cleared: Collecti
         project = fields.stored_as(changes.project)
         values["project"] = project and projects.Spellings(store).of(project)
     return values | dict(changes.given)
+
+
+def revive(store: "Store", fact: Fact, context: WriteContext, *, by_hand: bool = False) -> Fact:
+    """Make a fact hold again, whatever ended it. A fact that had replaced it stays, unlinked."""
+    repeated = twin(store, fact.text, fact.project, context.today)
+    if repeated and not store.holds(fact.id, context.today):
+        raise say.REVIVAL_WOULD_REPEAT(id=fact.id, twin=repeated.id)
+    if (after := lifecycle.revived(fact, context.now, context.today, by_hand=by_hand)) != fact:
+        store.update(after)
+    return after

@@ -46,6 +46,10 @@ ONLY_IN_BACKUP = Message(
     "O banco do mini-tars não tem fatos, mas um backup guarda {count}. O usuário pode trazê-los de volta com "
     "`mini-tars restore`.",
 )
+FILE_CHANGED = Message(
+    "{file} has changed since it was imported, so facts may be out of date: ask the user to `mini-tars import` it.",
+    "{file} mudou desde a importação, e pode haver fatos desatualizados: peça ao usuário um `mini-tars import` dele.",
+)
 RULE_FILES = Message(
     "This repository has rule files, which the user can bring in with `mini-tars import --rules`.",
     "Este repositório tem arquivos de regras, que o usuário pode trazer com `mini-tars import --rules`.",

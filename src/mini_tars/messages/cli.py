@@ -176,6 +176,7 @@ HELP_EDIT = Message(
     "change a fact in place; the value none clears a field", "altera um fato no lugar; o valor none limpa um campo"
 )
 HELP_RETIRE = Message("end facts now, and keep them as history", "encerra fatos agora e os mantém no histórico")
+HELP_REVIVE = Message("undo a retirement, an expiry or a correction", "desfaz um encerramento, vencimento ou correção")
 OPTION_IDS = Message("the facts' ids; all or nothing", "os ids dos fatos; tudo ou nada")
 OPTION_SAVED_SINCE = Message(
     "only what was saved from this date, or in the last days: 7d",
@@ -185,6 +186,7 @@ OPTION_SOURCE = Message("only what this client, or cli, saved", "só o que este 
 FACT_SOURCE = Message("saved by {source}", "guardado por {source}")
 FACT_EDITED = Message("Edited:", "Alterado:")
 FACTS_RETIRED = Message("Retired, and kept as history:", "Encerrado, e mantido no histórico:")
+FACTS_REVIVED = Message("Current again:", "Voltou a valer:")
 FACT_RETIRED = Message("retired on {day}", "encerrado em {day}")
 FACT_EXPIRES = Message("holds until {day}", "vale até {day}")
 FACT_EXPIRED = Message("expired after {day}", "venceu depois de {day}")
@@ -207,7 +209,20 @@ IMPORT_CHANGED = Message("Changed:", "Alterados:")
 IMPORT_AND_MORE = Message("…and {count} more.", "…e mais {count}.")
 IMPORT_RENAMED = Message('The project "{old}" is now "{new}".', 'O projeto "{old}" agora é "{new}".')
 IMPORT_LEFT_OUT = Message(
-    "{count} fact(s) that were forgotten here stay out.", "{count} fato(s) esquecido(s) aqui continua(m) de fora."
+    "{count} fact(s) that were forgotten here stay out. To bring them in, add --force.",
+    "{count} fato(s) esquecido(s) aqui continua(m) de fora. Para trazê-los, use --force.",
+)
+IMPORT_LEFT_RETIRED = Message(
+    "{count} fact(s) that were retired here stay so. To bring them back, add --force.",
+    "{count} fato(s) encerrado(s) aqui continua(m) assim. Para trazê-los de volta, use --force.",
+)
+IMPORT_CHANGED_ON_BOTH = Message(
+    "#{id} was changed or ended both here and in the file. Check it: mini-tars show {id}",
+    "O #{id} foi alterado ou encerrado tanto aqui quanto no arquivo. Confira-o: mini-tars show {id}",
+)
+OPTION_IMPORT_FORCE = Message(
+    "also bring in what was forgotten here, and a file's rules that were retired here",
+    "traz também o que foi esquecido aqui, e as regras de um arquivo que foram encerradas aqui",
 )
 IMPORT_FORGOTTEN_THERE = Message(
     "#{id} {text} was forgotten there, and is still here. To erase it: mini-tars forget {id}{flags}",
@@ -335,10 +350,10 @@ NEEDS_PROJECT = Refusal(
 )
 NOT_IMPORTED_YET = Refusal(
     "invalid_argument",
-    "{path} has {count} new or edited item(s) that this memory has not imported. Import the file first, "
+    "{path} has {count} new, edited or removed item(s) that this memory has not imported. Import the file first, "
     "or replace it with --force.",
-    "{path} tem {count} item(ns) novo(s) ou editado(s) que esta memória não importou. Importe o arquivo antes, "
-    "ou substitua-o com --force.",
+    "{path} tem {count} item(ns) novo(s), editado(s) ou removido(s) que esta memória não importou. Importe o "
+    "arquivo antes, ou substitua-o com --force.",
 )
 NOT_OURS_TO_REPLACE = Refusal(
     "invalid_argument",

@@ -75,6 +75,11 @@ EXPIRES_TOO_EARLY = Refusal(
     "The fact would expire on {expires}, before its date, {date}. Change one of the two.",
     "O fato venceria em {expires}, antes da sua data, {date}. Mude uma das duas.",
 )
+REVIVAL_WOULD_REPEAT = Refusal(
+    "invalid_argument",
+    "Fact {id} would repeat fact {twin}, which is current. Keep that one, or first run: mini-tars retire {twin}",
+    "O fato {id} repetiria o fato {twin}, que é atual. Fique com ele, ou antes rode: mini-tars retire {twin}",
+)
 WOULD_REPEAT = Refusal(
     "invalid_argument",
     "Fact {id} would then repeat fact {twin}. Retire it instead: mini-tars retire {id}",

@@ -31,6 +31,11 @@ CONFLICT_MARKERS = Refusal(
     "{path} has git's conflict markers at line {line}. Resolve the conflict, then try again.",
     "{path} tem marcadores de conflito do git na linha {line}. Resolva o conflito e tente de novo.",
 )
+STRAY_DETAILS = Refusal(
+    "invalid_export_file",
+    "an item starts with `- `, and may end with one comment of details on a line of its own. Mend it, and try again.",
+    "um item começa com `- `, e pode terminar com um só comentário de detalhes, em linha própria. Corrija-o.",
+)
 BAD_ITEM = Refusal(
     "invalid_export_file", "{path}, the item at line {line}: {problem}", "{path}, item da linha {line}: {problem}"
 )

@@ -16,8 +16,9 @@ def forgotten(connection: sqlite3.Connection) -> list[str]:
     return [uid for (uid,) in connection.execute("SELECT uid FROM forgotten ORDER BY uid")]
 
 
-def imports(connection: sqlite3.Connection) -> list[ImportRecord]:
-    rows = connection.execute("SELECT project, name, location, digests, entries FROM imports ORDER BY project, name")
+def imports(connection: sqlite3.Connection, name: str | None = None) -> list[ImportRecord]:
+    """Return every record, or those of the files with this `name`."""
+    rows = connection.execute("SELECT * FROM imports WHERE name = coalesce(?, name) ORDER BY project, name", (name,))
     return list(map(_as_far_as_readable, rows))
 
 

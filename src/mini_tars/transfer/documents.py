@@ -58,6 +58,11 @@ def read(path: Path, projects: Projects, collector: Collector) -> ImportedFiles:
     return _several(list(filter(takes, visible)), path, projects, collector)
 
 
+def read_into(project: str, file: Path, collector: Collector) -> ImportedFiles:
+    """Read one file as if `--project` named this project."""
+    return read(file, Projects(is_named=True, of_folder=lambda _: project, exists=lambda _: True), collector)
+
+
 def read_rules(folder: Path, projects: Projects, collector: Collector) -> ImportedFiles:
     """Read every rule file of the repository, or of this part of it."""
     if not folder.is_dir():
