@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars import fields, lifecycle
-from mini_tars.common import coerce, dates
+from mini_tars.common import coerce, dates, globs
 from mini_tars.common.text import fold
 from mini_tars.config import Settings
 from mini_tars.facts import brief, projects, removal, secrets, write
 from mini_tars.facts.draft import Batch, Draft, checked
 from mini_tars.facts.removal import Removed
-from mini_tars.facts.repository import CurrentRepository
+from mini_tars.facts.repository import CurrentRepository, Split
 from mini_tars.facts.write import Stored as Stored
 from mini_tars.facts.write import WriteContext
 from mini_tars.messages import facts as say
@@ -134,7 +134,9 @@ class Service:
 
     def draft(self, text: str, project: str | None = None, **given: object) -> Draft:
         """Return what a call says about a fact. `given` are any of `fields.ARGUMENTS`, and are checked here."""
-        return Draft(text, project, fields.clean(given, fields.Surroundings(self._zone, self.root)))
+        values = fields.clean(given, fields.Surroundings(self._zone, self.root))
+        globs.refuse_complex(*values.get("files", ()))  # not a check of the field: an export may hold one
+        return Draft(text, project, values)
 
     def record(self, draft: Draft, supersedes: object = None, *, source: str = "python") -> Stored:
         """Store a draft as `remember` does, and tell what that did."""
@@ -315,6 +317,9 @@ class Service:
 
     def shared_names(self) -> dict[str, list[str]]:
         return self._repository.shared_names()
+
+    def split_projects(self) -> list[Split]:
+        return self._repository.split_projects()
 
     def warm_up(self) -> None:
         """Build the index now, so that the first search need not."""

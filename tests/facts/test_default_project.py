@@ -122,8 +122,52 @@ def test_a_name_that_has_facts_keeps_them_unless_it_is_another_remotes(tmp_path,
     assert project_in(clone(tmp_path / "shop-fix", "git@example.com:acme/shop")) == "shop-fix"
     assert project_in(clone(tmp_path / "api", "git@example.com:acme/api")) == "api"
     assert project_in(clone(tmp_path / "deep" / "shop", "git@example.com:acme/api")) == "api"
-    assert project_in(clone(tmp_path / "fork" / "api", "git@example.com:other/api")) == "api"
-    assert service.shared_names() == {"api": ["example.com/acme/api", "example.com/other/api"]}
+
+
+def test_a_second_repository_with_one_name_gets_its_own_project(tmp_path, service):
+    acme = clone(tmp_path / "acme" / "api", "git@example.com:acme/api")
+    birch = clone(tmp_path / "birch" / "api", "https://example.com/birch/api.git")
+    assert project_in(acme) == "api"
+    assert "Saved in" not in run("brief", cwd=birch).out
+    assert project_in(birch) == "birch/api"
+    assert '"birch/api"' in run("brief", cwd=birch).out and '"api"' in run("brief", cwd=acme).out
+    assert service.shared_names() == {}
+    event = json.dumps({"cwd": str(birch)}).encode()
+    assert '"api"' in run("hook", "session-start", stdin=event, CLAUDE_PROJECT_DIR=str(acme)).out
+
+
+@pytest.mark.parametrize("way", ["another host", "fork", "insteadOf", "local clone"])
+def test_a_copy_of_a_repository_shares_its_project(tmp_path, way):
+    first = clone(tmp_path / "api", "git@example.com:acme/api")
+    assert project_in(first) == "api"
+    address = {"fork": "git@example.com:ana/api", "local clone": first}.get(way, "https://example.org/acme/api")
+    copy = clone(tmp_path / "copy" / "api", address)
+    if way == "fork":
+        git(copy, "remote", "add", "upstream", "git@example.com:acme/api")
+    if way == "insteadOf":
+        git(copy, "config", "url.https://example.net/mirror/.insteadOf", "https://example.org/acme/")
+    assert '"api"' in run("brief", cwd=copy).out
+
+
+def test_repositories_that_already_share_a_project_go_on_doing_so(tmp_path, service):
+    acme, birch = (clone(tmp_path / owner / "api", f"git@example.com:{owner}/api") for owner in ("acme", "birch"))
+    assert project_in(acme) == "api"
+    run("remember", "Shared.", "--project", "auto", "--db", tmp_path / "other.db", cwd=birch)
+    run("import", "-", "--merge", stdin=run("export", "-", "--db", tmp_path / "other.db").stdout)
+    assert "Shared." in run("brief", cwd=acme).out and "Saved in" in run("brief", cwd=birch).out
+    assert service.shared_names() == {"api": ["example.com/acme/api", "example.com/birch/api"]}
+
+
+def test_a_merge_that_splits_a_remotes_facts_gives_the_command_that_joins_them(tmp_path):
+    clones = [clone(tmp_path / name, "git@example.com:acme/bookmarks") for name in ("bookmarks", "my bm")]
+    project_in(clones[0])
+    run("remember", "From the laptop.", "--project", "auto", "--db", tmp_path / "laptop.db", cwd=clones[1])
+    theirs = run("export", "-", "--db", tmp_path / "laptop.db").stdout
+    assert "mini-tars projects rename 'my bm' bookmarks\n" in run("import", "-", "--merge", stdin=theirs).out
+    run("projects", "rename", "my bm", "bookmarks")
+    assert "projects rename" not in run("import", "-", "--merge", stdin=theirs).out
+    for folder in clones:
+        assert "From the laptop." in (brief := run("brief", cwd=folder).out) and "Saved in" in brief
 
 
 def test_a_submodule_uses_its_parents_project_until_it_has_facts(tmp_path, service):

@@ -34,9 +34,10 @@ def working_folder(said: str | None = None) -> Path:
 def worktree(said: str | None) -> Path:
     """Return the project's folder; or where the assistant is, if that is another worktree of the same project."""
     project, current = working_folder(said), expand(said) if said else None
-    if current and current != project and repositories.around(current).name == repositories.around(project).name:
-        return current
-    return project
+    if not current or current == project:
+        return project
+    one, other = repositories.around(current), repositories.around(project)
+    return current if (one.name, one.main_root) == (other.name, other.main_root) else project
 
 
 def cited_as(paths: Sequence[str], said: str | None, root: Path | None) -> list[str]:
@@ -56,11 +57,12 @@ def opened(
     folder: Path | None = None,
     adopt: bool = False,
     wait_seconds: float | None = None,
+    walks: bool = True,
 ) -> Iterator["Service"]:
     """Open the memory, with `project` as the default one, which may be `auto`.
 
     Unless `create`, a missing file is an empty memory, and stays missing. With `adopt`, the repository in `folder` is
-    taken to be the default project's, whatever its own name.
+    taken to be the default project's, whatever its own name. Unless it `walks`, no glob is looked for on disk.
     """
     # Here, so that a hook with nothing to say does not load them.
     from mini_tars.facts.repository import CurrentRepository
@@ -80,6 +82,7 @@ def opened(
             lambda: repositories.around(folder or working_folder()),
             gives_project=project == AUTO,
             also_for=named if adopt or is_standing else None,
+            walks=walks,
         )
         yield Service(store, default_project=named, settings=settings, zone=zone, repository=repository)
 

@@ -118,7 +118,9 @@ def _context(event: Event, kind: Kind, session: Session, settings: Settings) -> 
     from mini_tars.assistants import hook  # here, because it loads the service
 
     project, folder = default_project(settings) or AUTO, worktree(event.folder)
-    with opened(settings, "read", project, folder=folder, adopt=True, wait_seconds=_WAIT_SECONDS) as service:
+    with opened(
+        settings, "read", project, folder=folder, adopt=True, wait_seconds=_WAIT_SECONDS, walks=False
+    ) as service:
         if kind == "start":
             return hook.at_start(service, session, has_vault=bool(settings.text("vault")))
         if kind == "prompt":

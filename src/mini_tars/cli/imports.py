@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mini_tars.cli.context import AUTO, default_project, opened, resolved, working_folder
 from mini_tars.cli.output import print_fact, with_progress
+from mini_tars.cli.projects import split_warnings
 from mini_tars.common import repositories
 from mini_tars.common.text import shorten, to_json
 from mini_tars.config import Settings
@@ -33,6 +34,8 @@ def import_(arguments: Namespace, settings: Settings) -> None:
         print(say.IMPORT_SKIPPED(origin=origin, reason=reason))
     _print_changes(summary)
     _print_open_questions(summary, settings)
+    for warning in split_warnings(settings) if arguments.merge else ():
+        print(warning)
     if summary.left_out:
         print(say.IMPORT_LEFT_OUT(count=summary.left_out))
     skipped = len(summary.skipped) + summary.unchanged + summary.left_out

@@ -1,5 +1,6 @@
 """The commands `projects` and `projects rename`."""
 
+import shlex
 import sys
 from argparse import Namespace
 
@@ -25,6 +26,18 @@ def list_(arguments: Namespace, settings: Settings) -> None:
             print(escape(count.name or ""), count.active, count.superseded, sep="\t")
     if not counts:
         remark(say.SEARCH_NOTHING())
+
+
+def split_warnings(settings: Settings) -> list[str]:
+    """Return a line for each project that holds a part of another's facts, with the command that joins them."""
+    with opened(settings, "read") as service:
+        splits = service.split_projects()
+    chosen = settings.chosen.get("db")
+    flags = ["--db", str(settings.db)] if chosen and chosen.origin == "--db" else []
+    return [
+        say.SPLIT_PROJECT(remote=remote, command=shlex.join(["mini-tars", "projects", "rename", old, new, *flags]))
+        for remote, old, new in splits
+    ]
 
 
 def rename(arguments: Namespace, settings: Settings) -> None:

@@ -20,7 +20,7 @@ class Repository:
         self.name = name  # of its folder, or for a worktree of the main one's; "" for the home folder
         self.root = root  # of this worktree; None outside a repository
         self.parent = parent  # of a submodule
-        self._main_root = main_root or root
+        self.main_root = main_root or root
 
     @property
     def roots(self) -> list[Path | None]:
@@ -35,14 +35,34 @@ class Repository:
     @cached_property
     def remote(self) -> str | None:
         """The plain address of `origin`, else of the first remote."""
-        keys = [key for key, _ in self._settings if key.startswith("remote.")]
-        if not (keys and self._main_root):
-            return None
-        wanted = "remote.origin.url" if "remote.origin.url" in keys else keys[0]
-        address = next(value for key, value in self._settings if key == wanted)
-        if any(key.startswith("url.") for key, _ in self._settings):  # `insteadOf` may rewrite it
-            address = self._git("ls-remote", "--get-url", "--", address).strip() or address
-        return plain_address(address, self._main_root) if address else None
+        return self._plain(self._rewritten(self._urls[0])) if self._urls else None
+
+    def is_known_as(self, remote: str) -> bool:
+        """Tell whether a plain address, on any host, is this repository's or that of one that it was copied from."""
+        return short_name(remote) in self._short_names
+
+    @cached_property
+    def _short_names(self) -> set[str]:
+        folders = map(Path, filter(os.path.isabs, self._addresses))
+        sources = map(around, filter(_git_folder, folders))
+        return set(map(short_name, self._addresses.union(*(source._addresses for source in sources))))
+
+    @cached_property
+    def _addresses(self) -> set[str]:
+        """The plain address of each remote, as it is written and as git rewrites it."""
+        return {self._plain(address) for url in self._urls for address in (url, self._rewritten(url))}
+
+    @property
+    def _urls(self) -> list[str]:
+        remotes = [(key, url) for key, url in self._settings if key.startswith("remote.") and url]
+        return [url for _, url in sorted(remotes, key=lambda remote: remote[0] != "remote.origin.url")]
+
+    def _rewritten(self, url: str) -> str:
+        has_instead_of = any(key.startswith("url.") for key, _ in self._settings)
+        return (has_instead_of and self._git("ls-remote", "--get-url", "--", url).strip()) or url
+
+    def _plain(self, address: str) -> str:
+        return plain_address(address, self.main_root or Path())
 
     @cached_property
     def _settings(self) -> list[tuple[str, str]]:
@@ -83,6 +103,11 @@ def _read(file: Path) -> str:
         return file.read_text("utf-8", "replace") if os.path.isfile(file) else ""
     except (OSError, ValueError):
         return ""
+
+
+def short_name(remote: str) -> str:
+    """Return the last two parts of a plain address: `owner/name`."""
+    return "/".join(remote.split("/")[-2:])
 
 
 def plain_address(address: str, root: Path) -> str:

@@ -1,5 +1,6 @@
 """Choosing the facts for a session's brief, and for a file that an assistant has just read."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import date
 from functools import cache
@@ -47,9 +48,12 @@ def foremost(store: "Store", scope: Scope, today: date, limit: int) -> Foremost:
 
 def citing(store: "Store", scope: Scope, today: date, paths: Sequence[str], shown: Collection[int]) -> list[Fact]:
     """Return the first few facts that cite these files: essential ones, then those that name a file exactly."""
-    is_cited = cache(lambda pattern: any(globs.matches(pattern, path) for path in paths))
+    is_cited = cache(lambda patterns: any(globs.cite(patterns, path) for path in paths))
+    files: defaultdict[int, tuple[str, ...]] = defaultdict(tuple)
     with store.reading():
-        ids = {fact_id for fact_id, pattern in store.citations(scope, today) if is_cited(pattern)}
+        for fact_id, pattern in store.citations(scope, today):
+            files[fact_id] += (pattern,)
+        ids = {fact_id for fact_id, patterns in files.items() if is_cited(patterns)}
         facts = store.several(sorted(ids.difference(shown), reverse=True))
     facts.sort(key=lambda fact: (fact.importance < 3, set(paths).isdisjoint(fact.files), rank(fact)))
     return facts[:FOR_A_FILE]

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars import fields
-from mini_tars.common.repositories import Repository
+from mini_tars.common.repositories import Repository, short_name
 from mini_tars.common.text import fold
 from mini_tars.facts.anchors import still_said
 from mini_tars.facts.staleness import Checkout
@@ -22,6 +22,14 @@ class _Here(NamedTuple):
     place: Repository  # the parent's, for a submodule that uses its parent's project
 
 
+class Split(NamedTuple):
+    """Two projects that one remote is tied to. Renaming `old` to `new` joins them."""
+
+    remote: str
+    old: str
+    new: str
+
+
 class CurrentRepository:
     """The repository that a process works in: its project, and the check of the files that facts cite."""
 
@@ -32,13 +40,14 @@ class CurrentRepository:
         *,
         gives_project: bool = False,
         also_for: str | None = None,
+        walks: bool = True,
     ) -> None:
         """`look` is called when it is first needed. If it `gives_project`, the place names the default project.
 
         `also_for` is a project that was set by name for this process: its facts may cite this repository's files
-        too, and are then checked in this repository alone.
+        too, and are then checked in this repository alone. `walks` is as for `Checkout`.
         """
-        self._store, self._look, self._checkout = store, cache(look), cache(Checkout)
+        self._store, self._look, self._checkout = store, cache(look), cache(partial(Checkout, walks=walks))
         self.gives_project, self._also_for = gives_project, also_for
         self._last: _Here | None = None
 
@@ -51,15 +60,23 @@ class CurrentRepository:
         return self._last.project
 
     def _resolved(self, place: Repository) -> _Here:
-        """Choose the project: the repository's name if that has facts, else its remote's project, else its parent's."""
-        name = os.fsencode(place.pinned_name or place.name).decode("utf-8", "replace")[: fields.MAX_PROJECT].strip()
+        """Choose the project: the repository's name if that has facts, else its remote's project, else its parent's.
+
+        If the name is another repository's, the remote gives one: `owner/name`.
+        """
+        name = _as_project(place.pinned_name or place.name)
         if place.pinned_name or not (place.remote or place.parent):
             return _Here(name, place)
-        stored, ties = set(map(fold, self._store.spellings())), self._store.ties()
-        tied = [project for remote, project in ties if remote == place.remote and fold(project) in stored]
+        stored = set(map(fold, self._store.spellings()))
+        ties = [(remote, project) for remote, project in self._store.ties() if fold(project) in stored]
+        tied = [project for remote, project in ties if remote == place.remote]
         remotes_of_name = {remote for remote, project in ties if fold(project) == fold(name)}
-        is_anothers = bool(tied and remotes_of_name and place.remote not in remotes_of_name)
-        if fold(name) in stored and not is_anothers:
+        if place.remote and remotes_of_name and place.remote not in remotes_of_name:
+            if not tied and any(map(place.is_known_as, remotes_of_name)):
+                return _Here(name, place)
+            tied = tied or [project for remote, project in ties if place.is_known_as(remote)]
+            name = _as_project(short_name(place.remote))
+        elif fold(name) in stored:
             return _Here(name, place)
         if tied:
             return _Here(tied[0], place)
@@ -90,6 +107,17 @@ class CurrentRepository:
         for remote, project in (*self._store.ties(), *here):
             remotes.setdefault(fold(project), (project, []))[1].append(remote)
         return {project: sorted(set(each)) for project, each in remotes.values() if len(set(each)) > 1}
+
+    def split_projects(self) -> list[Split]:
+        """Return the projects that hold one remote's facts between them, as a merge can leave them.
+
+        One that also holds another repository's facts is left out, since a rename would mix them further.
+        """
+        shared = {fold(name) for name, each in self.shared_names().items() if len(set(map(short_name, each))) > 1}
+        own = {fold(name): name for name in reversed(self._store.spellings()) if fold(name) not in shared}
+        ties = [(remote, own[fold(project)]) for remote, project in self._store.ties() if fold(project) in own]
+        first = dict(reversed(ties))
+        return list({old: Split(remote, old, first[remote]) for remote, old in ties if old != first[remote]}.values())
 
     # Its files
 
@@ -140,6 +168,10 @@ class CurrentRepository:
 
     def _seen(self, held: dict[str, tuple[str, ...]]) -> Seen | None:
         return Seen(self._here.project, held) if held else None
+
+
+def _as_project(name: str) -> str:
+    return os.fsencode(name).decode("utf-8", "replace")[: fields.MAX_PROJECT].strip()
 
 
 def _capped(*paths: str) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mini_tars.common.files import Signature
-from mini_tars.common.globs import is_glob, matches
+from mini_tars.common.globs import fixed_folders, is_complex, is_glob, is_negation, matches
 from mini_tars.common.paths import MAX_PATH_LENGTH, clean_path, is_inside
 from mini_tars.common.text import nfc
 from mini_tars.errors import DomainError
@@ -50,8 +50,9 @@ class Checkout:
     Threads may share it: each cache entry is set in one step, and is verified when used.
     """
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, *, walks: bool = True) -> None:
+        """Unless it `walks` the tree, a glob is missing only if the folder that it starts in is."""
+        self.root, self._walks = root, walks
         self._prefix = os.path.join(os.path.realpath(root), "")
         self._verdicts: dict[tuple[str, ...], tuple[Signature, Verdict]] = {}
         self._trees: dict[str, _Tree] = {}
@@ -170,11 +171,13 @@ class Checkout:
         return path.rpartition("/")[2] not in tree.names or not any(each.endswith("/" + path) for each in tree.paths)
 
     def _any_match(self, glob: str) -> bool | None:
-        """Tell whether any path matches a glob; None if the tree is too large, or too closed, to tell."""
+        """Tell whether any path matches a glob; None if that cannot be told, or would take too long."""
         if (last := self._last_match.get(glob)) and self._exists(last):
             return True
-        start = "".join(part + "/" for part in takewhile(lambda part: not is_glob(part), glob.split("/")[:-1]))
-        if not is_inside(self._prefix, self._prefix + start):
+        start = "".join(folder + "/" for folder in fixed_folders(glob))
+        if is_negation(glob) or not is_inside(self._prefix, self._prefix + start):
+            return None
+        if (not self._walks or is_complex(glob)) and self._exists(start):
             return None
         tree = self._tree(start)
         if glob not in tree.unmatched:

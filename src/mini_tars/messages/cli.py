@@ -599,6 +599,10 @@ DOCTOR_SHARED_NAME = Message(
     'O projeto "{name}" é compartilhado por {remotes}. Para separá-los, rode `git config mini-tars.project NOME` em'
     " um deles.",
 )
+SPLIT_PROJECT = Message(
+    "The facts of {remote} are in two projects, and a clone sees only one. To join them: {command}",
+    "Os fatos de {remote} estão em dois projetos, e cada clone só vê um. Para juntá-los: {command}",
+)
 WRITE_OR_REMOVE = Refusal(
     "invalid_argument", "Give --write or --remove, not both.", "Use --write ou --remove, não os dois."
 )

@@ -22,6 +22,13 @@ PATH_TOO_LONG = Refusal(
     "A path has {length} characters, and the limit is {limit}. Cite its folder or a glob instead.",
     "Um caminho tem {length} caracteres, e o limite é {limit}. Cite a pasta dele ou um glob.",
 )
+GLOB_TOO_COMPLEX = Refusal(
+    "invalid_path",
+    "A glob is too complex: the limits are braces {depth} deep, {expansions} alternatives and {wildcards} wildcards. "
+    "Write it as several simpler ones.",
+    "Um glob é complexo demais: os limites são {depth} níveis de chaves, {expansions} alternativas e {wildcards} "
+    "curingas. Divida-o em outros mais simples.",
+)
 
 INVALID_DATE = Refusal(
     "invalid_date",
