@@ -3,6 +3,7 @@
 import random
 import re
 import statistics
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -66,6 +67,38 @@ CASES = {
     "steps": (f"1. one\n{CODE}\n2. two", [f"1. one\n{CODE}\n2. two"]),
     "code": (f"Run this.\n\n{CODE}", [f"Run this.\n{CODE}"]),
     "indented code": ("# A\nRun:\n\n    # all\n    make\n\nTwo.", ["A\nRun:\n# all\nmake", "A\nTwo."]),
+    "code two paragraphs after its warning": (
+        f"Never do this:\n\nIt leaks.\n\nHere is what it looks like:\n\n{CODE}\n\nTwo.",
+        [f"Never do this:\nIt leaks.\nHere is what it looks like:\n{CODE}", "Two."],
+    ),
+    "bold caption after a warning": (
+        f"Don't do this:\nIt leaks.\n\n**What it looks like:**\n\n{CODE}",
+        [f"Don't do this:\nIt leaks.\n**What it looks like:**\n{CODE}"],
+    ),
+    "indented code after a warning": (
+        "Nunca faça isto:\n\nVaza.\n\n    # tudo\n    make\n\nDois.",
+        ["Nunca faça isto:\nVaza.\n# tudo\nmake", "Dois."],
+    ),
+    "warning in an item": (
+        f"- one\n- Never do this:\n\nIt leaks all the memory.\n\n{CODE}",
+        ["one", f"Never do this:\nIt leaks all the memory.\n{CODE}"],
+    ),
+    "warning before a tag": (
+        f"Never do this:\n\nIt leaks.\n\n<example>\n{CODE}\n</example>",
+        [f"Never do this:\nIt leaks.\n{CODE}"],
+    ),
+    "second example of a warning": (
+        f"Never do this:\n{CODE}\nor this, which is worse:\n{CODE}",
+        [f"Never do this:\n{CODE}\nor this, which is worse:\n{CODE}"],
+    ),
+    "advice after a warning": (
+        f"Never do this:\n\nIt leaks.\n\nClose it like this instead:\n\n{CODE}",
+        ["Never do this:\nIt leaks.", f"Close it like this instead:\n{CODE}"],
+    ),
+    "code after a warning's list": (
+        f"Never:\n- one\n\nRun the tests with:\n\n{CODE}",
+        ["Never:\none", f"Run the tests with:\n{CODE}"],
+    ),
     "announced image": ("Like this:\n\n![a](b.png)", ["Like this:\n![a](b.png)"]),
     "long lead-in": (f"Never {'ever ' * 50}do:\n- one", [f"Never {'ever ' * 50}do:\none"]),
     "open fence": ("```\nx", [CODE]),
@@ -107,6 +140,18 @@ def test_each_part_of_a_long_block_repeats_what_it_needs(opening, line, closing)
     assert len(facts) > 1
     assert all(fact.startswith(start) and fact.endswith(closing) and len(fact) <= 2_000 for fact in facts)
     assert [each for fact in facts for each in fact.removeprefix(start).removesuffix(closing).split("\n")] == lines
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_code_that_is_warned_against_never_stands_without_the_warning(seed):
+    chance = random.Random(seed)
+    between = ["It leaks a handle each time.", "Here is what it looks like:", "> Seen twice in production.", "Example:"]
+    code = ["leak()\n" * chance.choice([1, 3, 400]) for _ in range(2)]
+    code = [chance.choice([f"```\n{each}```", textwrap.indent(each, "    ")]) for each in code]
+    parts = ["Never do this:", *chance.sample(between, chance.randrange(4)), code[0]]
+    parts += chance.choice([[], ["or this, which is just as slow:", code[1]]])
+    facts = [fact for fact in texts("\n\n".join(parts)) if "leak()" in fact]
+    assert facts and all(fact.startswith("Never do this:") for fact in facts)
 
 
 def generated(chance):

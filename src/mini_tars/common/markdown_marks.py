@@ -1,4 +1,4 @@
-"""Markdown's list markers and code fences, and git's conflict markers, for every reader of Markdown."""
+"""Markdown's list markers, fences and code spans, and git's conflict markers, for every reader of Markdown."""
 
 import re
 
@@ -27,6 +27,21 @@ class Fences:
         if found and found[1].startswith(self.opening) and not found[2].strip():
             self.opening = None
         return True
+
+
+def with_code_hidden(line: str) -> str:
+    """Return a line of the same length, with each code span turned into backticks."""
+    runs = list(re.finditer("`+", line))
+    ends: dict[int, int] = {}  # by where a run starts: where the next one of its length ends
+    next_end: dict[str, int] = {}
+    for run in reversed(runs):
+        ends[run.start()], next_end[run[0]] = next_end.get(run[0], run.end()), run.end()
+    parts, done = [], 0
+    for start in reversed(ends):
+        if start >= done:
+            parts += [line[done:start], "`" * (ends[start] - start)]
+            done = ends[start]
+    return "".join(parts) + line[done:]
 
 
 def conflict_line(text: str, *, in_code: bool = False) -> int | None:

@@ -11,6 +11,14 @@ NOT_AN_ITEM = Message(
     "it is not a list item. Start it with `- ` to make it a fact.",
     "não é um item de lista. Comece a linha com `- ` para que vire um fato.",
 )
+SKIP_LINK = Message(
+    "it holds only a path, as a link does when checked out as text. Import the file that it names.",
+    "contém só um caminho, como um link que o git gravou como texto. Importe o arquivo que ele indica.",
+)
+SCOPE_WIDENED = Message(
+    "they are too many to cite, so the rules cite their folders, or else no file. Use globs to shorten the list.",
+    "são caminhos demais, e as regras citam as pastas deles, ou então nenhum arquivo. Use globs para encurtar a lista.",
+)
 NOT_A_FOLDER = Refusal(
     "invalid_argument",
     "{path} is not a folder. Give --rules a folder, or import a file without it.",
@@ -25,6 +33,11 @@ INCLUDE_TOO_DEEP = Refusal(
     "invalid_path",
     "Includes are followed {limit} deep. Import it by its name if you want it.",
     "As inclusões são seguidas até {limit} níveis. Importe-o pelo nome, se quiser.",
+)
+INCLUDE_UNREADABLE = Refusal(
+    "invalid_export_file",
+    "The included @{name} cannot be read. {problem}",
+    "Não é possível ler o @{name} incluído. {problem}",
 )
 CONFLICT_MARKERS = Refusal(
     "invalid_export_file",

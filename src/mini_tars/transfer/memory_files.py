@@ -17,13 +17,13 @@ from mini_tars.transfer.collector import Collector
 from mini_tars.transfer.rules import rule_file, splitting
 from mini_tars.transfer.rules.splitting import Piece
 
-_POINTER = re.compile(rf"(?m)^[ \t]*{BULLET} \[[^\]]*\]\([^:)\n]*\.md\).*\n?")
+_POINTER = re.compile(rf"(?m)^[ \t]*{BULLET} \[[^\]\n]*\]\([^:)\n]*\.md\).*\n?")
 _HEADING = re.compile(r"(?m)^#+ .*")
 _LONGEST_TITLE = 200
 
 
 def read(file: Path, text: str, project: str | None, collector: Collector) -> ImportedFile:
-    values, body = rule_file.parse(text)
+    values, body = rule_file.parse(file, text)
     described = {key: value for key in ("name", "description") if (value := rule_file.text_value(values, key))}
     description, body = described.get("description", ""), body.strip()
     if file.name.upper() == "MEMORY.MD":  # an index, which may also hold notes of its own

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mini_tars.common.markdown_marks import LIST_MARK, Fences
 from mini_tars.transfer import collector
+from mini_tars.transfer.rules import prohibitions
 
 _ITEM = re.compile(rf"[ \t]*{LIST_MARK}[ \t]")
 _TABLE_RULE = re.compile(r"[ \t|:-]*-[ \t:-]*\|[ \t|:-]*")
@@ -68,12 +69,13 @@ def _indent(line: str) -> str:
 def _atoms(lines: list[str], longest: int, room: int) -> Iterator[_Atom]:
     parents: list[tuple[int, str]] = []  # by depth: the lines that introduce what follows
     header = previous = ""
+    is_kept = prohibitions.announces(lines[0])  # above every part
     for block in _blocks(lines):
         line = block[0]
         if not line.strip():
             continue
         is_fence, is_row = Fences().holds(line), "|" in line
-        depth = 2 * (len(line) - len(line.lstrip())) + bool(_ITEM.match(line))
+        depth = 2 * (len(line) - len(line.lstrip())) + bool(_ITEM.match(line)) - (is_kept and not previous)
         if not (is_fence or is_row):
             parents = [parent for parent in parents if parent[0] < depth]
         under = "".join(text + "\n" for _, text in parents)[-_LONGEST_REPEAT:] + (header if is_row else "")

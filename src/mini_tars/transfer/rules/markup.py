@@ -5,11 +5,11 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mini_tars.common.markdown_marks import LIST_MARK, Fences
+from mini_tars.common.markdown_marks import LIST_MARK, Fences, with_code_hidden
 
-_TAG = r"<(/?)([A-Za-z][\w:-]*(?: [a-z]+){0,4}?)((?:\s+[\w:-]+=(?:\"[^\"]*\"|'[^']*'|[^\s>]+))*)\s*(/?)>"
-_WRAPPED = re.compile(r"([ \t]*)<([A-Za-z][\w-]*)[^<>]*>(.*)</\2>[ \t]*")
-_CODE_SPAN_OR_COMMENT = re.compile(r"(`+).*?\1|<!--")
+_VALUE = r"""(?>(?:"[^"]*"|'[^']*')(?=[\s/>])|[^\s>]+)"""
+_TAG = rf"<(/?)([A-Za-z][\w:-]*+(?: [a-z]+){{0,4}}?)((?:\s+[\w:-]+={_VALUE})*)\s*(/?)>"
+_WRAPPED = re.compile(r"([ \t]*)<([A-Za-z][\w-]*+)[^<>]*>(.*)</\2>[ \t]*")
 _TYPED_BULLET = re.compile(r"^([ \t]*)[•◦▪][ \t]+")
 _MARKS = re.compile(rf"^\s*(?:(?:{LIST_MARK}|[•◦▪]|#{{1,6}})\s+)?")
 _VOID = frozenset("br hr img source".split())
@@ -98,14 +98,15 @@ def _without_comments(text: str) -> Iterator[tuple[str, bool]]:
         if not in_comment and fences.holds(whole):
             yield whole, True
             continue
-        kept, rest = "", whole
-        while in_comment or "<!--" in rest:
+        parts, at, prose = [], 0, with_code_hidden(whole) if "<!--" in whole else whole
+        while at < len(whole):
             if in_comment:
-                _, closed, rest = rest.partition("-->")
-                if in_comment := not closed:
-                    break
-            elif found := _CODE_SPAN_OR_COMMENT.search(rest):
-                in_comment = found[0] == "<!--" and position - len(rest) + found.start() <= last_end
-                kept, rest = kept + rest[: found.start() if in_comment else found.end()], rest[found.end() :]
-        if (kept + rest).strip() or not whole.strip():  # a comment on its own line splits no list or paragraph
-            yield (kept + rest).rstrip(), False
+                end = whole.find("-->", at)
+                in_comment, at = end < 0, len(whole) if end < 0 else end + 3
+            else:
+                start = prose.find("<!--", at)
+                in_comment = start >= 0 and position - len(whole) + start <= last_end
+                parts.append(whole[at : start if in_comment else None])
+                at = start + 4 if in_comment else len(whole)
+        if (kept := "".join(parts).rstrip()) or not whole.strip():  # a comment on its own line splits nothing
+            yield kept, False

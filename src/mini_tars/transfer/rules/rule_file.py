@@ -1,4 +1,4 @@
-"""Reading one rule file, with its frontmatter, scope and includes, and finding those under a folder."""
+"""Reading one rule file, with its frontmatter and includes, and finding those under a folder."""
 
 import os
 import re
@@ -7,25 +7,24 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mini_tars.common import frontmatter, git
-from mini_tars.common.markdown_marks import Fences
-from mini_tars.common.paths import clean_path, expand
+from mini_tars.common.markdown_marks import Fences, conflict_line, with_code_hidden
+from mini_tars.common.paths import MAX_PATH_LENGTH, expand
 from mini_tars.errors import DomainError
 from mini_tars.facts.draft import Draft
 from mini_tars.facts.imported_files import ImportedFile, Rule, digest_of
-from mini_tars.fields import MAX_FILES
 from mini_tars.messages import transfer as say
 from mini_tars.models import RULES
 from mini_tars.transfer import input_files
 from mini_tars.transfer.collector import Collector
-from mini_tars.transfer.rules import locations, splitting
+from mini_tars.transfer.rules import locations, pasted_blocks, scope, splitting
 
 MAX_FILE_BYTES = 8 * 2**20
 MAX_INCLUDE_DEPTH = 5
 
-_FRONT = re.compile(r"---[ \t]*\n((?:.*\n){0,200}?)---[ \t]*(?:\n|\Z)")
-_INCLUDE = re.compile(r"(`+).*?\1|(?<!\S)@((?:\\ |[^\s@])+)")
+_LONGEST_BROKEN_FRONT = 200  # lines; more that are not YAML are text between two horizontal rules
+_INCLUDE = re.compile(r"(?<!\S)@((?:\\ |[^\s@`])+)")
+_LINK = re.compile(r"(?i)[\w./\\:~-]*\.(?:mdc?|markdown|txt|\w+rules)")
 _INCLUDABLE = ("", ".md", ".mdc", ".markdown", ".txt")
-_SCOPE_KEYS = ("paths", "globs", "applyto")
 
 
 class FileText(NamedTuple):
@@ -44,13 +43,27 @@ def read_text(file: Path) -> str:
         raise say.FILE_UNREADABLE(path=file.name, reason=error.strerror) from error
 
 
-def parse(text: str) -> FileText:
+def parse(file: Path, text: str) -> FileText:
+    """Return a file's frontmatter, and the part of its text that may hold rules. Refuses git's conflict markers."""
+    if conflict_line(text, in_code=True) and (line := conflict_line(text, in_code=_is_unmerged(file))):
+        raise say.CONFLICT_MARKERS(path=file.name, line=line)
+    values, body = _split(text)
+    return FileText(values, pasted_blocks.without(body))
+
+
+def _is_unmerged(file: Path) -> bool:
+    real = expand(file)
+    return bool(git.run(real.parent, "--literal-pathspecs", "ls-files", "--unmerged", "--", real.name).output)
+
+
+def _split(text: str) -> FileText:
     """Split off the frontmatter, even if it is not valid YAML: `globs: *.ts`, or a colon in a description."""
     text = text.lstrip()
-    if not (block := _FRONT.match(text)) or not frontmatter.find(text):
+    if not (block := frontmatter.find(text)):
         return FileText({}, text)
-    values = frontmatter.load(block[1])
-    if values is None:
+    if (values := frontmatter.load(block[1])) is None:
+        if block[1].count("\n") > _LONGEST_BROKEN_FRONT:
+            return FileText({}, text)
         entries = re.findall(r"(?m)^[ \t]*(\w+):[ \t]*(.*)((?:\n[ \t]*- .*)*)", block[1])
         values = {key: re.findall(r"- (.*)", items) or _unquoted(value) for key, value, items in entries}
     nested = values.get("metadata")
@@ -71,9 +84,9 @@ def read(file: Path, root: Path | None, project: str | None, collector: Collecto
     about = locations.folder_of_rules(file)
     bounds = expand(root or locations.client_folder_of(file) or about or file.parent)
     name = file.relative_to(root).as_posix() if root and file.is_relative_to(root) else str(file)
-    values, body = parse(read_text(file))
+    values, body = parse(file, read_text(file))
     folder = locations.folder_of_rules(Path(name)) if name != str(file) else ""
-    files = _scope(values, folder or "", name, collector)
+    files = scope.of(values, folder or "", name, collector)
     description = text_value(values, "description")
     has_title = re.search(r"(?m)^# ", body) or len(description) > 120
 
@@ -91,62 +104,47 @@ def _with_includes(
     file: Path, body: str, bounds: Path, collector: Collector, parts: dict[Path, None], depth: int = 0
 ) -> Iterator[tuple[Path, str]]:
     """Yield the file without the lines that only include another, then each of those. `parts` have been seen."""
+    if _is_link(file, body.strip()):
+        collector.skip(file.name, say.SKIP_LINK())
+        body = ""
     fences, kept, wanted = Fences(), [], []
     for line in body.split("\n"):
-        is_prose = not fences.holds(line) and "@" in line
-        names = (
-            [found[2].rstrip(".,;:)").replace("\\ ", " ") for found in _INCLUDE.finditer(line) if found[2]]
-            if is_prose
-            else []
-        )
-        targets = [(name, expand(file.parent / os.path.expanduser(name))) for name in names if "\0" not in name]
-        is_bare = bool(names) and not _INCLUDE.sub(lambda found: "" if found[2] else "x", line).strip(" \t-*+")
-        is_bare = is_bare and all(name.endswith(".md") or os.path.isfile(target) for name, target in targets)
-        wanted += [
-            (name, target) for name, target in targets if is_bare or name.endswith(".md") or os.path.isfile(target)
-        ]
+        prose = with_code_hidden(line) if not fences.holds(line) and "@" in line else ""
+        names = [name.rstrip(".,;:)").replace("\\ ", " ") for name in _INCLUDE.findall(prose)]
+        paths = (name for name in names if "\0" not in name and len(name) <= MAX_PATH_LENGTH)
+        targets = [(name, expand(file.parent / os.path.expanduser(name))) for name in paths]
+        files = [(name, target) for name, target in targets if name.endswith(".md") or os.path.isfile(target)]
+        is_bare = bool(names) and len(files) == len(names) and not _INCLUDE.sub("", prose).strip(" \t-*+")
+        wanted += files
         kept.append("" if is_bare else line)
     yield file, "\n".join(kept)
     for name, target in wanted:
         if target in parts or target.suffix.lower() not in _INCLUDABLE or target.name.startswith(".env"):
             continue
         parts[target] = None
-        try:
-            if not target.is_relative_to(bounds) or ".git" in target.relative_to(bounds).parts:
-                raise say.INCLUDE_OUTSIDE()
-            if depth >= MAX_INCLUDE_DEPTH:
-                raise say.INCLUDE_TOO_DEEP(limit=MAX_INCLUDE_DEPTH)
-            included = parse(read_text(target)).body
-        except DomainError as error:
-            collector.skip(f"@{name}", error)
-        else:
-            yield from _with_includes(target, included, bounds, collector, parts, depth + 1)
+        if not target.is_relative_to(bounds) or ".git" in target.relative_to(bounds).parts:
+            collector.skip(f"@{name}", say.INCLUDE_OUTSIDE())
+        elif depth >= MAX_INCLUDE_DEPTH:
+            collector.skip(f"@{name}", say.INCLUDE_TOO_DEEP(limit=MAX_INCLUDE_DEPTH))
+        elif (text := _included_text(name, target, collector)) is not None:
+            yield from _with_includes(target, parse(target, text).body, bounds, collector, parts, depth + 1)
 
 
-def _scope(values: dict[str, Any], folder: str, name: str, collector: Collector) -> tuple[str, ...]:
-    """Return the globs of the frontmatter, from the file's own `folder`; else that folder."""
-    is_always = text_value(values, "alwaysapply").lower() == "true"
-    written = [] if is_always else [item for key in _SCOPE_KEYS for item in _globs(values.get(key))]
-    if any(glob in ("*", "**", "**/*") for glob in written):
-        written = []
-    paths = []
-    for glob in written:
-        try:
-            paths.append(clean_path(folder + ("**/" if folder and "/" not in glob else "") + glob.lstrip("/"), None))
-        except DomainError as error:
-            collector.skip(name, error)
-    paths = list(dict.fromkeys(paths or filter(None, [folder.rstrip("/")])))
-    if len(paths) > MAX_FILES:  # the rest as one glob
-        paths[MAX_FILES - 1 :] = ["{" + ",".join(paths[MAX_FILES - 1 :]) + "}"]
-    return tuple(paths)
+def _included_text(name: str, target: Path, collector: Collector) -> str | None:
+    """Read an include. A document that is there but unreadable is refused, or its rules would be taken for removed."""
+    try:
+        return read_text(target)
+    except DomainError as error:
+        if target.suffix and os.path.isfile(target):  # with no suffix, it may be a program
+            raise say.INCLUDE_UNREADABLE(name=name, problem=error.message) from error
+        collector.skip(f"@{name}", error)
+        return None
 
 
-def _globs(value: object) -> list[str]:
-    """List the globs in a value. A comma separates two, unless it is inside braces."""
-    texts = [text for text in (value if isinstance(value, list) else [value]) if isinstance(text, str)]
-    lists = (text.strip()[1:-1] if re.fullmatch(r"\s*\[.*\]\s*", text) else text for text in texts)
-    items = (_unquoted(item) for text in lists for item in re.findall(r"(?:\{[^{}]*\}|[^,])+", text))
-    return [item for item in items if item and item != "null" and not item.startswith("!")]
+def _is_link(file: Path, text: str) -> bool:
+    """Tell whether a file's text is only a path, which is how git checks out a link where there are none."""
+    is_one_line = 0 < len(text) <= MAX_PATH_LENGTH and "\n" not in text
+    return is_one_line and bool(_LINK.fullmatch(text) or os.path.isfile(file.parent / text))
 
 
 def rule_files_under(folder: Path, root: Path | None) -> list[Path]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from mini_tars.common.markdown_marks import LIST_MARK, Fences
 from mini_tars.common.text import fold, shorten
 from mini_tars.fields import MAX_TEXT
-from mini_tars.transfer.rules import long_rules, markup
+from mini_tars.transfer.rules import long_rules, markup, prohibitions
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 _LONGEST_LEAD_IN = 200  # characters; of a longer paragraph, only the last sentence leads in
 _LONGEST_CONTEXT = 400  # of the headings, and of the lead-in
 _LONGEST_LABEL = 80
+_LONGEST_RULE = 100_000  # nothing more is attached to it, since each addition copies it
 _BOLD_LEVEL = 7
+_FURTHEST_CODE = 5  # paragraphs from the warning that announces it
 
 _MARKER = re.compile(rf"[ \t]*{LIST_MARK}(?:[ \t]+|$)")
 _BOLD_LINE = re.compile(r"[^\w\s*_]{0,3} ?(\*\*|__)((?:(?!\1).){1,120}?)(?<![.!])\1:?")
@@ -52,6 +54,7 @@ class _Block(NamedTuple):
     text: str
     items: tuple[str, ...] = ()
     level: int = 0  # of a heading, or the number of the first step
+    is_code: bool = False
 
 
 @dataclass
@@ -111,19 +114,19 @@ def _blocks(text: str) -> Iterator[_Block]:
     def source(span: list[int] | None) -> str:
         return textwrap.dedent("\n".join(lines[slice(*span or (0, 0))])).strip("\n")
 
-    is_announced = is_code = False
+    is_announced = is_warned = is_awaited = is_code = False
     for at, end in zip(starts, [*starts[1:], len(tokens)], strict=False):
         token = tokens[at]
         whole, is_indented = source(token.map), lines[(token.map or [0])[0]].startswith("    ")
-        is_code = is_indented and (is_code or (is_announced and not token.type.endswith("list_open")))
+        is_code = is_indented and (is_code or ((is_announced or is_warned) and not token.type.endswith("list_open")))
         if is_code or (is_announced and _DECORATION.fullmatch(whole)):  # in code, "# a comment" is no heading
-            yield _Block("exhibit", whole)
+            yield _Block("exhibit", whole, is_code=is_code)
         elif token.type == "heading_open":
             *above, last = tokens[at + 1].content.split("\n")  # a rule under a paragraph makes it a heading
-            is_prose = above or (token.markup == "-" and last.endswith("."))
+            is_text = above or len(last) > MAX_TEXT or (token.markup == "-" and last.endswith("."))
             yield (
                 _Block("paragraph", "\n".join([*above, last]))
-                if is_prose
+                if is_text
                 else _Block("heading", last, level=int(token.tag[1]))
             )
         elif token.type in ("bullet_list_open", "ordered_list_open"):
@@ -133,10 +136,14 @@ def _blocks(text: str) -> Iterator[_Block]:
             kind = "bullets" if token.type == "bullet_list_open" else "steps"
             yield _Block(kind, whole, items, int(token.attrGet("start") or 1))
         elif token.type in ("fence", "table_open"):
-            yield _Block("exhibit", whole)
+            yield _Block("exhibit", whole, is_code=token.type == "fence")
         elif token.type != "hr" and _says_something(_DECORATION.sub("", whole)):
             yield _Block("paragraph", whole)
-        is_announced = token.type in ("paragraph_open", "blockquote_open") and whole.endswith(":")
+        is_paragraph = token.type in ("paragraph_open", "blockquote_open")
+        is_announced = is_paragraph and whole.endswith(":")
+        is_prose = is_paragraph and not is_indented
+        is_awaited = is_prose and (is_awaited or prohibitions.announces(whole))
+        is_warned = is_awaited or (is_prose and prohibitions.warns(whole))
 
 
 def _says_something(text: str) -> bool:
@@ -155,6 +162,7 @@ class _RuleFinder:
         self._tags: tuple[str, ...] = ()
         self._headings: list[_Heading] = []
         self._is_open = False  # the last rule is of this section, and what follows may belong to it
+        self._warning: int | None = None  # the place in `rules` of a "Never do this:" whose code has yet to come
 
     def read(self, tags: tuple[str, ...], blocks: list[_Block]) -> None:
         """Collect the rules in one section's blocks. A heading that opens inside a tag ends with it."""
@@ -173,7 +181,7 @@ class _RuleFinder:
                 of_list = of_list if ahead == "exhibit" and len(lead_in.split()) <= 3 else ""
                 continue
             elif block.kind == "exhibit":
-                self._add(f"{lead_in}\n{block.text}".lstrip("\n"), attach=self._is_open and len(lead_in.split()) <= 3)
+                self._exhibit(block, lead_in)
             elif not _says_something(_DECORATION.sub("", _ANCHOR.sub("", block.text))):  # a table of contents
                 self._use_headings()
             elif block.kind == "steps":
@@ -181,6 +189,8 @@ class _RuleFinder:
             else:
                 of_list = lead_in or of_list
                 self._items(block.items, of_list)
+            if block.kind in ("bullets", "steps") and not block.text.rstrip("*_ ").endswith(":"):
+                self._warning = None
             lead_in = ""
         if tags and len(self._headings) > outer:
             self.close_headings(self._headings[outer].level)
@@ -195,9 +205,9 @@ class _RuleFinder:
         """Take a paragraph as a heading, rules or a lead-in, and return the part that leads into the next block."""
         is_list, bare = ahead in ("bullets", "steps"), text.rstrip("*_ ")
         bold = _BOLD_LINE.fullmatch(text)
-        if bold and not (
-            ahead == "exhibit" and self._is_open and len(text.split()) <= 3
-        ):  # "Bad:" belongs to the rule above
+        shows_warning = self._warning is not None and bare.endswith(":") and not prohibitions.stands_alone(text)
+        is_caption = len(text.split()) <= 3 or shows_warning
+        if bold and not (ahead == "exhibit" and self._is_open and is_caption):  # "Bad:" belongs to the rule above
             self._open_heading(_BOLD_LEVEL, bold[2])
             return ""
         if ahead == "exhibit" or (ahead == "paragraph" and bare.endswith(":") and len(text) <= MAX_TEXT):
@@ -215,6 +225,19 @@ class _RuleFinder:
             self._add(rule, lead_in)
         return ""
 
+    def _exhibit(self, block: _Block, lead_in: str) -> None:
+        """Add code or a table with its lead-in. Code that a warning is about joins it, or it would read as advice."""
+        attach = self._is_open and len(lead_in.split()) <= 3
+        if block.is_code and not prohibitions.stands_alone(lead_in):
+            if self._warning is not None and len(self.rules) - self._warning <= _FURTHEST_CODE:
+                first, *others = self.rules[self._warning :]
+                self.rules[self._warning :] = [first._replace(body="\n".join(rule.body for rule in (first, *others)))]
+                attach = True
+            elif self._is_open and prohibitions.goes_on(lead_in):
+                attach = attach or prohibitions.warns(self.rules[-1].body[:MAX_TEXT])
+        self._add(f"{lead_in}\n{block.text}".lstrip("\n"), attach=attach)
+        self._warning = None
+
     def _items(self, items: tuple[str, ...], lead_in: str) -> None:
         """Add each item as a rule. A mere label with a colon leads into the next items, as if they were nested."""
         label = ""
@@ -229,10 +252,12 @@ class _RuleFinder:
     def _add(self, body: str, lead_in: str = "", *, attach: bool = False) -> None:
         if not _says_something(body):
             return
-        if attach:
+        if attach and len(self.rules[-1].body) < _LONGEST_RULE:
             self.rules[-1] = self.rules[-1]._replace(body=f"{self.rules[-1].body}\n{body}")
         else:
             self.rules.append(Piece(self._context(lead_in), body, self._telling_context(lead_in)))
+        if prohibitions.announces(body):
+            self._warning = len(self.rules) - 1
         self._use_headings()
         self._is_open = True
 
@@ -245,7 +270,7 @@ class _RuleFinder:
     def _telling_context(self, lead_in: str) -> str:
         own = (each.text for each in self._headings if not self._is_mere_title(each))
         names = (name for name in (self._title, *self._tags, *own) if name and not _FILE_NAME.fullmatch(name))
-        return " > ".join(filter(_names_a_subject, dict.fromkeys(names))) + f"\n{lead_in}\n"
+        return " > ".join(filter(_names_a_subject, dict.fromkeys(names))) + f"\n{lead_in[:MAX_TEXT]}\n"
 
     def _is_mere_title(self, heading: _Heading) -> bool:
         return self._has_title_heading and heading.level == 1 and not _directs(heading.text)
@@ -261,7 +286,7 @@ class _RuleFinder:
             text = f"{self._headings.pop().text} > {text}"
         self.close_headings(level)
         self._headings.append(_Heading(level, " ".join(_DECORATION.sub("", text).split()).strip("*_: ")))
-        self._is_open = False
+        self._is_open, self._warning = False, None
 
     def close_headings(self, level: float) -> None:
         """Close the headings at `level` or deeper. One with nothing under it is itself a rule, if more than a label."""
