@@ -1,6 +1,7 @@
 """Markdown's list markers, fences and code spans, and git's conflict markers, for every reader of Markdown."""
 
 import re
+from collections import Counter
 
 # Pieces of patterns, with no capturing group.
 BULLET = r"[-*+]"
@@ -31,17 +32,18 @@ class Fences:
 
 def with_code_hidden(line: str) -> str:
     """Return a line of the same length, with each code span turned into backticks."""
-    runs = list(re.finditer("`+", line))
-    ends: dict[int, int] = {}  # by where a run starts: where the next one of its length ends
-    next_end: dict[str, int] = {}
-    for run in reversed(runs):
-        ends[run.start()], next_end[run[0]] = next_end.get(run[0], run.end()), run.end()
-    parts, done = [], 0
-    for start in reversed(ends):
-        if start >= done:
-            parts += [line[done:start], "`" * (ends[start] - start)]
-            done = ends[start]
-    return "".join(parts) + line[done:]
+    parts = re.split("(`+)", line)  # the runs of backticks are at the odd places
+    left = Counter(parts[1::2])
+    opening = ""
+    for at in range(1, len(parts), 2):
+        run = parts[at]
+        left[run] -= 1
+        if opening:
+            parts[at - 1] = "`" * len(parts[at - 1])
+            opening = "" if run == opening else opening
+        elif left[run]:
+            opening = run
+    return "".join(parts)
 
 
 def conflict_line(text: str, *, in_code: bool = False) -> int | None:
