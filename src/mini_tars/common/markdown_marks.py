@@ -1,6 +1,7 @@
-"""Markdown's list markers and code fences, and git's conflict markers, for every reader of Markdown."""
+"""Markdown's list markers, fences and code spans, and git's conflict markers, for every reader of Markdown."""
 
 import re
+from collections import Counter
 
 # Pieces of patterns, with no capturing group.
 BULLET = r"[-*+]"
@@ -27,6 +28,22 @@ class Fences:
         if found and found[1].startswith(self.opening) and not found[2].strip():
             self.opening = None
         return True
+
+
+def with_code_hidden(line: str) -> str:
+    """Return a line of the same length, with each code span turned into backticks."""
+    parts = re.split("(`+)", line)  # the runs of backticks are at the odd places
+    left = Counter(parts[1::2])
+    opening = ""
+    for at in range(1, len(parts), 2):
+        run = parts[at]
+        left[run] -= 1
+        if opening:
+            parts[at - 1] = "`" * len(parts[at - 1])
+            opening = "" if run == opening else opening
+        elif left[run]:
+            opening = run
+    return "".join(parts)
 
 
 def conflict_line(text: str, *, in_code: bool = False) -> int | None:
