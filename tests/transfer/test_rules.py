@@ -358,3 +358,10 @@ def test_a_forced_merge_brings_back_what_was_forgotten(service):
     assert "--force" in run("import", "-", "--merge", stdin=export).out
     run("import", "-", "--merge", "--force", stdin=export)
     assert list(current(service)) == ["Port is 80."] and "forgotten" not in exported()
+
+
+def test_one_files_negation_does_not_narrow_the_same_rule_in_another(shop, service, bring):
+    scopes = {"a": '["**/*.ts", "!gen/**"]', "b": '["gen/**"]'}
+    make(shop, {f".claude/rules/{name}.md": f"---\npaths: {paths}\n---\n{LINT}" for name, paths in scopes.items()})
+    bring("--rules", shop)
+    assert current(service)[LINT[2:-1]].files == ("**/*.ts", "gen/**")

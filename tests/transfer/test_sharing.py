@@ -337,3 +337,13 @@ def test_two_people_who_share_through_git_end_with_the_same_facts(tmp_path, monk
     ana, bo = team.people
     assert ana.texts() == bo.texts()
     assert team.saved - team.ended <= ana.texts() <= (team.saved - team.ended) | team.in_conflict
+
+
+def test_a_file_stays_with_its_repository_when_another_has_its_projects_name(pair, tmp_path):
+    ana, _ = pair
+    git(ana.folder, "remote", "add", "origin", "https://example.com/birch/shop")
+    other = Person(repository(tmp_path / "acme" / "shop"), tmp_path / "cy.db")
+    git(other.folder, "remote", "add", "origin", "https://example.com/acme/shop")
+    other.save("Use yarn.")
+    other("import", ana.file)
+    assert other("projects").out.splitlines() == ["birch/shop\t2\t0", "shop\t1\t0"]

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mini_tars import fields, lifecycle
-from mini_tars.common import identity
+from mini_tars.common import globs, identity
 from mini_tars.common.text import fold, wording
 from mini_tars.facts import removal, shared_file, write
 from mini_tars.facts.imported_files import ImportedFile, ImportedFiles, Rule, details_mark_of, mark_of, place_of
@@ -160,7 +160,10 @@ class _Update:
     def _keep(self, fact: Fact, rule: Rule, details_before: str | None, details: str, document: ImportedFile) -> None:
         """Keep the fact of an unchanged rule. Its labels and scope follow the file only if the file changed them."""
         scope = rule.draft.given.get("files", ())
-        both_scopes = tuple(dict.fromkeys((*fact.files, *scope)))[: fields.MAX_FILES]
+        one_sided = set(filter(globs.is_negation, {*fact.files} ^ {*scope}))  # it would narrow the other's scope too
+        both_scopes = tuple(path for path in dict.fromkeys((*fact.files, *scope)) if path not in one_sided)[
+            : fields.MAX_FILES
+        ]
         values: dict[str, Any] = {}
         if details_before is None:  # the same rule, in one more file
             values = {"files": both_scopes}

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from mini_tars import fields
 from mini_tars.common import repositories
 from mini_tars.common.paths import expand
+from mini_tars.common.text import fold
 from mini_tars.errors import DomainError
 from mini_tars.facts.imported_files import ImportedFile, ImportedFiles
 from mini_tars.messages import transfer as say
@@ -85,6 +86,13 @@ def _several(files: list[Path], folder: Path, projects: Projects, collector: Col
     return ImportedFiles(found, collector.skipped, folder)
 
 
+def _known_here_as(stated: str, home: Path, projects: Projects) -> str | None:
+    """Return the project that a shared file states, unless that is only a colleague's name for this repository."""
+    own = projects.of_folder(home)
+    is_a_namesakes = fold(own or "").endswith(f"/{fold(stated)}")  # here it is `owner/name`, since the name was taken
+    return own if is_a_namesakes or not projects.exists(stated) else stated
+
+
 def _document(file: Path, projects: Projects, collector: Collector) -> ImportedFile:
     given, home = fields.stored_as(collector.project), home_of(file)
     is_personal = locations.client_folder_of(file) is not None
@@ -92,8 +100,7 @@ def _document(file: Path, projects: Projects, collector: Collector) -> ImportedF
     text = rule_file.read_text(file)
     if (header := markdown_export.header(text)) is not None:
         stated = fields.project(header.get("project"))
-        is_another_name = root and stated and not projects.exists(stated)  # a colleague's, for this repository
-        project = given if projects.is_named else projects.of_folder(home) if is_another_name else stated
+        project = given if projects.is_named else _known_here_as(stated, home, projects) if root and stated else stated
         return markdown_export.read(
             file, text, file.relative_to(root).as_posix() if root else str(file), project, collector
         )
