@@ -213,7 +213,7 @@ def test_markdown_gives_a_colleague_the_same_facts_and_takes_hand_edits(service,
     run("export", file, "--project", "a", "--format", "markdown")
     bring(file, *there)
     assert run("export", "-", "--project", "a", "--format", "markdown", *there).stdout == file.read_bytes()
-    edited = file.read_text().replace("Port is 80", "It listens on 443").partition("- Goes")[0]
+    edited = re.sub(r"- Goes.*\n.*\n", "", file.read_text().replace("Port is 80", "It listens on 443"))
     file.write_text(edited.replace('"date":"2026-01-02"', '"date":"2026-01-02","keywords":["new"]') + "- By hand.\n")
     bring(file, *there)
     facts = {fact["text"]: fact for fact in exported(*there)["facts"]}
