@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mini_tars.cli.context import AUTO, default_project, opened, resolved, working_folder
 from mini_tars.cli.output import print_fact, with_progress
+from mini_tars.cli.projects import split_warnings
 from mini_tars.cli.undo import undoable
 from mini_tars.common import repositories
 from mini_tars.common.text import shorten, to_json
@@ -34,9 +35,13 @@ def import_(arguments: Namespace, settings: Settings) -> None:
         print(say.IMPORT_SKIPPED(origin=origin, reason=reason))
     _print_changes(summary)
     _print_open_questions(summary, settings)
+    for warning in split_warnings(settings) if arguments.merge else ():
+        print(warning)
     if summary.left_out:
         print(say.IMPORT_LEFT_OUT(count=summary.left_out))
-    skipped = len(summary.skipped) + summary.unchanged + summary.left_out
+    if summary.left_retired:
+        print(say.IMPORT_LEFT_RETIRED(count=summary.left_retired))
+    skipped = len(summary.skipped) + summary.unchanged + summary.left_out + summary.left_retired
     outcome = say.IMPORT_REHEARSED if arguments.dry_run else say.IMPORT_DONE
     print(outcome(added=summary.added, corrected=summary.corrected, skipped=skipped))
 
@@ -59,7 +64,7 @@ def _import_documents(path: Path, arguments: Namespace, settings: Settings, coll
         opened(settings, access, create=bool(imported.documents), folder=documents.home_of(path)) as service,
         undoable(service, settings, tell=print),
     ):
-        return service.import_files(imported)
+        return service.import_files(imported, force=arguments.force)
 
 
 def _import_data(source: Snapshot | Batch, arguments: Namespace, settings: Settings) -> ImportSummary:
@@ -72,7 +77,9 @@ def _import_data(source: Snapshot | Batch, arguments: Namespace, settings: Setti
         if isinstance(source, Batch):
             return service.merge(source, with_progress)
         if arguments.merge:
-            return service.merge(Batch(source.facts, side_tables=source.side_tables), with_progress)
+            return service.merge(
+                Batch(source.facts, side_tables=source.side_tables), with_progress, force=arguments.force
+            )
         service.load(source._replace(facts=Stream(lambda: with_progress(source.facts), len(source.facts))))
         return ImportSummary(added=len(source.facts))
 
@@ -95,6 +102,8 @@ def _print_changes(summary: ImportSummary) -> None:
 def _print_open_questions(summary: ImportSummary, settings: Settings) -> None:
     for one, other in summary.conflicts:
         print(say.IMPORT_CONFLICT(one=one, other=other))
+    for fact_id in summary.changed_on_both:
+        print(say.IMPORT_CHANGED_ON_BOTH(id=fact_id))
     for one, other in summary.repeats:
         print(say.IMPORT_REPEAT(one=one, other=other))
     for old, new in summary.contrary:

@@ -40,6 +40,10 @@ ELSEWHERE = Message(
     'Outros projetos têm {count} fato(s): `search` com `project: "*"` os encontra, e `mini-tars projects` os lista. '
     "Se esta pasta mudou de nome, `mini-tars projects rename ANTIGO NOVO` traz sua memória de volta.",
 )
+FILE_CHANGED = Message(
+    "{file} has changed since it was imported, so facts may be out of date: ask the user to `mini-tars import` it.",
+    "{file} mudou desde a importação, e pode haver fatos desatualizados: peça ao usuário um `mini-tars import` dele.",
+)
 RULE_FILES = Message(
     "This repository has rule files, which the user can bring in with `mini-tars import --rules`.",
     "Este repositório tem arquivos de regras, que o usuário pode trazer com `mini-tars import --rules`.",

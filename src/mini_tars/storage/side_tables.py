@@ -40,8 +40,9 @@ def dismiss(connection: sqlite3.Connection, identities: Iterable[str]) -> None:
     )
 
 
-def imports(connection: sqlite3.Connection) -> list[ImportRecord]:
-    rows = connection.execute("SELECT project, name, location, digests, entries FROM imports ORDER BY project, name")
+def imports(connection: sqlite3.Connection, name: str | None = None) -> list[ImportRecord]:
+    """Return every record, or those of the files with this `name`."""
+    rows = connection.execute("SELECT * FROM imports WHERE name = coalesce(?, name) ORDER BY project, name", (name,))
     return list(map(_as_far_as_readable, rows))
 
 
