@@ -164,6 +164,7 @@ def test_a_merge_that_splits_a_remotes_facts_gives_the_command_that_joins_them(t
     run("remember", "From the laptop.", "--project", "auto", "--db", tmp_path / "laptop.db", cwd=clones[1])
     theirs = run("export", "-", "--db", tmp_path / "laptop.db").stdout
     assert "mini-tars projects rename 'my bm' bookmarks\n" in run("import", "-", "--merge", stdin=theirs).out
+    assert "mini-tars projects rename 'my bm' bookmarks" in run("doctor").out
     run("projects", "rename", "my bm", "bookmarks")
     assert "projects rename" not in run("import", "-", "--merge", stdin=theirs).out
     for folder in clones:

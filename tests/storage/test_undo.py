@@ -68,3 +68,10 @@ def test_forget_cleans_them_too(db, before):
     run("retire", 1, 2)
     run("forget", 8)
     assert b"Fact number 7." not in undos(db)[0].read_bytes()
+
+
+def test_a_revival_of_several_can_be_undone(before):
+    run("retire", 1, 2)
+    retired = exported()["facts"]
+    run(*undo_command(run("revive", 1, 2).err))
+    assert exported()["facts"] == retired

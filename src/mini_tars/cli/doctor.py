@@ -17,6 +17,7 @@ from mini_tars.cli import doctor_clients
 from mini_tars.cli.backups import loss_of
 from mini_tars.cli.context import AUTO, default_project, opened, resolved
 from mini_tars.cli.mcp_client import call, connect
+from mini_tars.cli.projects import split_warnings
 from mini_tars.common.text import escape
 from mini_tars.config import Choice, Settings, file_path
 from mini_tars.errors import DomainError
@@ -119,6 +120,8 @@ def _warn_of_shared_names(path: Path, report: _Report) -> None:
     with opened(_at(path), "read") as service:
         for name, remotes in service.shared_names().items():
             report.warn(say.DOCTOR_SHARED_NAME(name=name, remotes=", ".join(remotes)))
+    for warning in split_warnings(_at(path)):
+        report.warn(warning)
 
 
 def _check_clients(report: _Report, known_faults: set[str]) -> None:

@@ -210,7 +210,7 @@ def retire(arguments: Namespace, settings: Settings) -> None:
 
 
 def revive(arguments: Namespace, settings: Settings) -> None:
-    with opened(settings, "write") as service:
+    with opened(settings, "write") as service, undoable(service, settings, when=len(arguments.id) > 1):
         facts = service.revive(arguments.id)
     if arguments.json:
         print(to_json({"revived": True, "facts": list(map(fact_tools.on_wire, facts)), "notice": say_tools.NOTICE()}))

@@ -1,12 +1,11 @@
 """The command `import`, and the summary that it prints."""
 
-import shlex
 from argparse import Namespace
 from functools import cache, partial
 from pathlib import Path
 
 from mini_tars.cli.context import AUTO, default_project, opened, resolved, working_folder
-from mini_tars.cli.output import print_fact, with_progress
+from mini_tars.cli.output import db_flag, print_fact, with_progress
 from mini_tars.cli.projects import split_warnings
 from mini_tars.cli.undo import undoable
 from mini_tars.common import repositories
@@ -108,8 +107,7 @@ def _print_open_questions(summary: ImportSummary, settings: Settings) -> None:
         print(say.IMPORT_REPEAT(one=one, other=other))
     for old, new in summary.contrary:
         print(say.IMPORT_CONTRARY(old=old, new=new))
-    chosen = settings.chosen.get("db")
-    flags = f" --db {shlex.quote(str(settings.db))}" if chosen and chosen.origin == "--db" else ""
+    flags = db_flag(settings)
     for fact, replaced in summary.forgotten_there:
         print(say.IMPORT_FORGOTTEN_THERE(id=fact.id, text=to_json(shorten(fact.text, 120)), flags=flags))
         if replaced and not fact.superseded_by:

@@ -1,12 +1,15 @@
 """Printing at the shell: a fact is laid out in a terminal, and is one tab-separated line in a pipe."""
 
 import os
+import re
+import shlex
 import shutil
 import sys
 import textwrap
 from collections.abc import Iterator
 
 from mini_tars.common.text import escape
+from mini_tars.config import Settings
 from mini_tars.messages import cli as say
 from mini_tars.models import Fact, Facts, kind_key
 
@@ -49,6 +52,19 @@ def stale_label(verdict: str) -> str:
 
 def some_ids(ids: list[int], most: int = 50) -> str:
     return ", ".join(f"#{fact_id}" for fact_id in ids[:most]) + (", …" if len(ids) > most else "")
+
+
+def quoted(word: object) -> str:
+    """Return a word of a command that the user is to paste into a shell."""
+    if os.name != "nt":
+        return shlex.quote(str(word))
+    return str(word) if re.fullmatch(r"[\w:\\/.~-]+", str(word)) else f'"{word}"'  # cmd.exe knows no single quotes
+
+
+def db_flag(settings: Settings) -> str:
+    """Return what ends such a command, so that it works on the same database as this one."""
+    chosen = settings.chosen.get("db")
+    return f" --db {quoted(os.path.abspath(settings.db))}" if chosen and chosen.origin == "--db" else ""
 
 
 def remark(text: str) -> None:

@@ -1,12 +1,11 @@
 """The commands `projects` and `projects rename`."""
 
-import shlex
 import sys
 from argparse import Namespace
 
 from mini_tars.cli import output
 from mini_tars.cli.context import opened
-from mini_tars.cli.output import remark
+from mini_tars.cli.output import db_flag, quoted, remark
 from mini_tars.cli.undo import undoable
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
@@ -33,10 +32,10 @@ def split_warnings(settings: Settings) -> list[str]:
     """Return a line for each project that holds a part of another's facts, with the command that joins them."""
     with opened(settings, "read") as service:
         splits = service.split_projects()
-    chosen = settings.chosen.get("db")
-    flags = ["--db", str(settings.db)] if chosen and chosen.origin == "--db" else []
     return [
-        say.SPLIT_PROJECT(remote=remote, command=shlex.join(["mini-tars", "projects", "rename", old, new, *flags]))
+        say.SPLIT_PROJECT(
+            remote=remote, command=f"mini-tars projects rename {quoted(old)} {quoted(new)}{db_flag(settings)}"
+        )
         for remote, old, new in splits
     ]
 

@@ -1,12 +1,10 @@
 """The command `review`: it prints each finding with the commands that settle it."""
 
-import os
-import shlex
-import subprocess
 from argparse import Namespace
 from itertools import groupby
 from pathlib import Path
 
+from mini_tars.cli import output
 from mini_tars.cli.context import default_project, opened
 from mini_tars.cli.output import print_fact, styled
 from mini_tars.common.text import escape, to_json
@@ -35,7 +33,7 @@ _ADD_KEYWORDS = "mini-tars edit ID --keywords A,B"
 def review(arguments: Namespace, settings: Settings) -> None:
     with opened(settings, "read", default_project(settings)) as service:
         found = service.review()
-    db_flag = f" --db {_quoted(os.path.abspath(settings.db))}" if arguments.db else ""
+    db_flag = output.db_flag(settings)
     if not arguments.json:
         _print(found, db_flag)
         return
@@ -84,9 +82,5 @@ def _commands(finding: Finding, db_flag: str) -> list[str]:
 def _reimport(file: Path, project: str) -> str:
     """Return the command that imports a file again. One that is gone is noticed by importing its folder."""
     folder = next(each for each in file.parents if each.is_dir())
-    target = _quoted(str(file)) if file.exists() else f"--rules {_quoted(str(folder))}"
-    return f"mini-tars import {target} --project={_quoted(project or '*')}"
-
-
-def _quoted(path: str) -> str:
-    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(path)
+    target = output.quoted(str(file)) if file.exists() else f"--rules {output.quoted(str(folder))}"
+    return f"mini-tars import {target} --project={output.quoted(project or '*')}"
