@@ -164,10 +164,16 @@ def test_what_a_roll_back_undid_stays_undone_after_a_loss(db, backup, tmp_path, 
     assert run("list").err == ""
 
 
-def test_a_fact_that_changes_its_identity_is_not_lost(db, backup):
-    with Store(db) as store, store.writing():
-        store.update(store.get(5)._replace(uid="another"))
-    assert run("list").err == ""
+def test_a_revival_outlasts_the_correction_that_a_restore_brings_back(db, tmp_path):
+    run("remember", "Port is 80.")
+    early = shutil.copyfile(db, tmp_path / "early.db")
+    run("remember", "Port is 81.", "--supersedes", 1)
+    run("backup")
+    shutil.copyfile(early, db)
+    run("retire", 1)
+    run("revive", 1)
+    run("restore")
+    assert [(fact["id"], fact["superseded_by"]) for fact in exported()["facts"]] == [(1, None), (2, None)]
 
 
 def test_doctor_finds_a_loss_that_the_quick_check_misses(db, backup):

@@ -42,7 +42,8 @@ def merged(older: Snapshot, newer: Snapshot) -> Snapshot:
         theirs = next((in_older[uid] for uid in ours.identities if uid in in_older), None)
         if not theirs and _is_open(ours):  # it may have been saved again after it was lost
             theirs = sayings.pop(_saying(ours), None)
-        if theirs and not ours.superseded_by and theirs.superseded_by in only_older:
+        is_open_here = theirs and not ours.superseded_by and not lifecycle.is_undone("superseded_by", theirs, ours)
+        if theirs and is_open_here and theirs.superseded_by in only_older:
             corrected[ours.id] = theirs.superseded_by
         facts.append(_as_one(ours, theirs) if theirs else ours)
     both = _joined(older, newer._replace(facts=facts), corrected)

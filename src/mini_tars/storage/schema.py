@@ -88,8 +88,6 @@ _TO_VERSION_3 = (
 _TO_VERSION_4 = (
     # Facts that a restore undid, or whose loss was accepted. A backup may still hold them, and that is no loss.
     "CREATE TABLE dismissed (uid TEXT NOT NULL)",
-    """CREATE TRIGGER dismiss_old_uid AFTER UPDATE OF uid ON facts WHEN old.uid <> new.uid
-       BEGIN INSERT INTO dismissed VALUES (old.uid); END""",
 )
 MIGRATIONS = (_TO_VERSION_1, _TO_VERSION_2, _TO_VERSION_3, _TO_VERSION_4)
 VERSION = len(MIGRATIONS)
