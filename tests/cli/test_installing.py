@@ -273,7 +273,8 @@ def test_another_zone_and_a_shared_name_are_warnings(tmp_path):
     for owner in ("one", "two"):
         shop = repository(tmp_path / owner / "shop")
         git(shop, "remote", "add", "origin", f"https://example.com/{owner}/shop.git")
-        run("remember", f"Owned by {owner}.", "--project", "auto", cwd=shop)
+        run("remember", f"Owned by {owner}.", "--project", "auto", "--db", shop / "own.db", cwd=shop)
+        run("import", "-", "--merge", stdin=run("export", "-", "--db", shop / "own.db").stdout)
     report = run("doctor", cwd=shop, process=True, TZ="Asia/Tokyo").out
     assert "this machine is in Asia/Tokyo" in report
     assert "example.com/one/shop" in report and "example.com/two/shop" in report
