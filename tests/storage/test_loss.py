@@ -5,7 +5,7 @@ import shutil
 from datetime import date, timedelta
 
 import pytest
-from support import exported, refused, run, snapshot, undo_command
+from support import exported, posix_only, refused, run, snapshot, undo_command
 
 from mini_tars.service import Service
 from mini_tars.store import Store
@@ -57,6 +57,7 @@ def test_a_session_is_told_at_its_start_or_at_its_first_prompt(lost):
     assert hook("prompt", "two") == ""
 
 
+@posix_only  # Windows lets nobody delete an open file
 def test_a_running_server_goes_on_saving_and_tells(db, backup, client):
     assert "hint" not in client.call("remember", text="Not yet backed up")
     db.unlink()
