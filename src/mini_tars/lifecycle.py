@@ -38,6 +38,16 @@ def has_expired(fact: Fact, today: date) -> bool:
     return end_of(fact.expires, None, None, str(today)) <= str(today)
 
 
+def is_only_retired(fact: Fact) -> bool:
+    """Tell whether a fact was retired, with no correction in its place."""
+    return bool(fact.retired and not fact.superseded_by)
+
+
+def differ(one: Fact, other: Fact) -> bool:
+    """Tell whether two states of a fact differ in more than their stamps and what their files held."""
+    return one._replace(edits={}, seen=None) != other._replace(edits={}, seen=None)
+
+
 def is_cancelled(fact: Fact) -> bool:
     """Tell whether a fact was retired before its own day. It never came to hold, so it replaces nothing."""
     return fact.retired is not None and fact.retired < fact.date
@@ -87,7 +97,7 @@ def as_left_by_its_file(retired: Fact) -> Fact:
 
 def has_left_its_file(fact: Fact) -> bool:
     is_by_an_import = fact.edits.get(_LEFT_ITS_FILE, "") == fact.edits.get("retired")
-    return bool(fact.retired and is_by_an_import and not fact.superseded_by)
+    return is_by_an_import and is_only_retired(fact)
 
 
 def repeat_key(text: str, project: str | None) -> tuple[str, str]:

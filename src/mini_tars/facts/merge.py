@@ -186,7 +186,7 @@ class _Merge:
             fact = fact._replace(superseded_by=None)
         if fact.project != ours.project:
             fact = fact._replace(project=fact.project and self._spellings.of(fact.project))
-        if fact._replace(edits={}, seen=None) != ours._replace(edits={}, seen=None):
+        if lifecycle.differ(fact, ours):
             self._changed[fact.id] = None
         self._update(fact._replace(aliases=tuple(sorted({*ours.aliases, *self._unclaimed(theirs.identities)}))))
 

@@ -176,7 +176,7 @@ class _Update:
             after = self._context.repository.edited(fact, after)
         if (after := self._context.stamped(fact, after)) != fact:
             self._store.update(after)
-        if is_retired := bool(fact.retired and not fact.superseded_by and not self._is_said(fact.text, fact.project)):
+        if is_retired := lifecycle.is_only_retired(fact) and not self._is_said(fact.text, fact.project):
             after = write.revive(self._store, after, self._context) if self._force else after
         if fact.uid in self._added:
             return

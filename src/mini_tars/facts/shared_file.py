@@ -177,12 +177,12 @@ class _Merge:
             if not self._holds(fact) and write.twin(self._store, fact.text, fact.project, self._context.today):
                 return ""
             fact = write.revive(self._store, fact, self._context)
-        self._summary.left_retired += bool(fact.retired and not fact.superseded_by)
+        self._summary.left_retired += lifecycle.is_only_retired(fact)
         return self._merge_fields(rule, fact, _last_seen(rule, entry, fact)).uid
 
     def _is_back(self, rule: Rule, entry: RuleMarks | None, fact: Fact) -> bool:
         """Tell whether an item revives its fact. An old copy of the file must not undo what was retired by hand."""
-        if self._force and fact.retired and not fact.superseded_by:
+        if self._force and lifecycle.is_only_retired(fact):
             return True
         was_revived = rule.revived > fact.edits.get(REVIVED_BY_HAND, "")
         if entry:  # it never left the file, so an ending here is newer
@@ -309,10 +309,10 @@ class _Merge:
         for fact in self._store.of_project(self._key):
             if not (before := self._before.get(fact.id)):
                 summary.first_added.append(fact)
-            elif fact._replace(edits={}, seen=None) != before._replace(edits={}, seen=None):
+            elif lifecycle.differ(fact, before):
                 summary.first_changed.append(fact)
             else:
-                summary.unchanged += fact.uid in self._in_use and not (fact.retired and not fact.superseded_by)
+                summary.unchanged += fact.uid in self._in_use and not lifecycle.is_only_retired(fact)
         summary.conflicts = list(dict.fromkeys(summary.conflicts))
 
 
