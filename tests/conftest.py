@@ -21,8 +21,25 @@ settings.load_profile("seeded")
 def own_environment(tmp_path, monkeypatch):
     """No test, and no process that it starts, can see the real user's settings or memory."""
     for name in list(os.environ):
-        if name.startswith(("MINI_TARS_", "VAULT_", "CLAUDE_", "XDG_", "GIT_", "CODEX_", "APPDATA", "LOCALAPPDATA")):
+        if name.startswith(
+            (
+                "MINI_TARS_",
+                "VAULT_",
+                "CLAUDE_",
+                "XDG_",
+                "GIT_",
+                "CODEX_",
+                "GEMINI_",
+                "COPILOT_",
+                "APPDATA",
+                "LOCALAPPDATA",
+            )
+        ):
             monkeypatch.delenv(name)
+    # `setup` runs the `claude` that it finds.
+    monkeypatch.setenv(
+        "PATH", os.pathsep.join(each for each in os.get_exec_path() if not shutil.which("claude", path=each))
+    )
     (tmp_path / "home").mkdir()
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path / "home"))

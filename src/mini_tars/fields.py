@@ -9,7 +9,7 @@ from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mini_tars.common import coerce, dates, globs, identity
+from mini_tars.common import coerce, dates, globs, identity, repositories
 from mini_tars.common.paths import clean_path
 from mini_tars.common.text import fold, to_json
 from mini_tars.messages import common as say_common
@@ -185,7 +185,7 @@ def _files(name: str, value: object, surroundings: Surroundings) -> tuple[str, .
         value = globs.separate(value)
     if len(paths := dict.fromkeys(coerce.strings(name, value))) > MAX_FILES:
         raise say_common.TOO_MANY(name=name, limit=MAX_FILES)
-    return tuple(dict.fromkeys(clean_path(path, surroundings.root) for path in paths))
+    return tuple(dict.fromkeys(repositories.cited(path, surroundings.root) for path in paths))
 
 
 def _seen(_name: str, value: object, *_: object) -> Seen | None:

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support import COMMAND, git, repository, run, snapshot, sql
+from support import COMMAND, git, over_stdio, repository, run, snapshot, sql
 
 from mini_tars.cli import hooks
 from mini_tars.common import folders
@@ -240,3 +240,51 @@ def test_a_file_in_a_submodule_gets_the_facts_of_the_parents_project(service, se
     cites = service.remember("Vendored, so never edited.", project="shop", files=["lib/a.py"])
     assert session("PostToolUse", cwd=str(shop / "lib"), **read("b.py")) == []
     assert session("PostToolUse", cwd=str(shop / "lib"), **read("a.py")) == [cites]
+
+
+@pytest.mark.parametrize(
+    ("command", "is_read"),
+    [
+        ("cat billing/tax.py", True),
+        ("sed -n '1,20p' \"billing/tax.py\" 2>/dev/null | head -5", True),
+        ("cd billing && LC_ALL=C /usr/bin/rg -n 'a b' ./tax.py", True),
+        (["bash", "-lc", "ls; nl -ba < billing/tax.py"], True),
+        ("echo $(git show HEAD -- billing/tax.py)", True),
+        ("Get-Content billing\\tax.py", True),
+        ("rg tax billing/", False),
+        ("cat billing/absent.py", False),
+        ("cat > billing/tax.py <<'EOF'\ncat billing/tax.py\nEOF", False),
+        ("echo 'cat billing/tax.py'; ls billing/tax.py # cat billing/tax.py", False),
+        ("cat billing/tax.py 'never closed", False),
+    ],
+)
+def test_a_file_that_a_command_shows_counts_as_read(session, shop, command, is_read):
+    (shop / "billing").mkdir()
+    (shop / "billing" / "tax.py").touch()
+    assert session("PostToolUse", tool_name="Bash", tool_input={"command": command}) == [1] * is_read
+
+
+def test_the_files_own_repository_decides(service, session, shop, tmp_path, monkeypatch):
+    service.remember("About the lab's billing.", project="lab", files=["billing/"])
+    lab, tax = repository(tmp_path / "lab"), read(shop / "billing" / "tax.py")
+    assert session("PostToolUse", session_id="parent", cwd=str(tmp_path), **tax) == [1]
+    event = {"hook_event_name": "postToolUse", "workspace_roots": [str(lab), str(shop)]} | tax
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(lab))
+    assert TAX in fire(b"\xef\xbb\xbf" * 2 + json.dumps(event).encode())["additional_context"]
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(shop))
+    git(shop, "worktree", "add", "-q", ".claude/worktrees/w1")
+    edits = {"replacements": [{"filePath": str(shop / ".claude/worktrees/w1/billing/tax.py")}]}
+    assert session("PostToolUse", tool_name="multi_replace_string_in_file", tool_input=edits) == [1]
+
+
+def test_a_file_in_another_worktree_is_cited_from_that_worktrees_root(shop, tmp_path):
+    for place in (shop / ".claude/worktrees/feat", tmp_path / "beside"):
+        git(shop, "worktree", "add", "-q", place)
+    files = [
+        ".claude/worktrees/feat/src/a.py",
+        str(shop / ".claude/worktrees/feat/b.py"),
+        str(tmp_path / "beside/c.py"),
+    ]
+    with over_stdio("--project", "auto", cwd=shop) as client:
+        client.call("remember", text="Quorbles live here.", files=files)
+        assert client.call("search", query="quorbles")["results"][0]["data"]["files"] == ["src/a.py", "b.py", "c.py"]

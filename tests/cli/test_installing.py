@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from mcp import StdioServerParameters
-from support import COMMAND, IS_WINE, ROOT, connected, git, posix_only, refused, repository, run, snapshot, sql
+from support import COMMAND, IS_WINE, ROOT, connected, git, needs, posix_only, refused, repository, run, snapshot, sql
 
 from mini_tars.assistants.clients import CLIENTS
 from mini_tars.assistants.command_lines import is_ours, quoted, words_of
@@ -22,6 +22,7 @@ HOOK_FILES = {
     "gemini": ".gemini/settings.json",
     "cursor": ".cursor/hooks.json",
     "vscode": ".copilot/hooks/mini-tars.json",
+    "copilot": ".copilot/hooks/mini-tars.json",
 }
 EVENTS = {  # the start, the prompt, the file, and the rest
     "claude-code": ["SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStart"],
@@ -29,6 +30,7 @@ EVENTS = {  # the start, the prompt, the file, and the rest
     "gemini": ["SessionStart", "BeforeAgent", "AfterTool", "PreCompress"],
     "cursor": ["sessionStart", "beforeSubmitPrompt", "postToolUse", "preCompact"],
     "vscode": ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact"],
+    "copilot": ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact"],
 }
 RULE = "Invoices in billing/tax.py are rounded with banker's rounding."
 
@@ -59,7 +61,8 @@ def test_each_declared_hook_answers_its_event_through_a_shell(tmp_path, home, cl
     environment = {"HOME": str(home), "PATH": os.defpath, "PYTHONPATH": str(ROOT / "src")}
     if client == "plugin":
         client, events = "claude-code", load(ROOT / "plugin/hooks/hooks.json")["hooks"]
-        assert events == {name: [each] for name, each in CLIENTS[client].hooks.declared("mini-tars-hook").items()}
+        declared = CLIENTS[client].hooks.declared("mini-tars-hook --client claude-code")
+        assert events == {name: [each] for name, each in declared.items()}
         environment |= {"PATH": f"{Path(COMMAND).parent}:{os.defpath}", "MINI_TARS_DB": str(database)}
     else:
         run("setup", client, "--write", "--db", database)
@@ -73,7 +76,7 @@ def test_each_declared_hook_answers_its_event_through_a_shell(tmp_path, home, cl
     details = [{"source": "startup"}, {"prompt": "How are invoices rounded?"}, patch if client == "codex" else read, {}]
     for name, detail in zip(EVENTS[client], details, strict=False):
         [entry] = events[name]
-        [hook] = [entry] if client in ("cursor", "vscode") else entry["hooks"]
+        [hook] = [entry] if client in ("cursor", "vscode", "copilot") else entry["hooks"]
         assert hook["timeout"] == (10_000 if client == "gemini" else 10)
         place = {"session_id": name, "cwd": str(shop)}
         if client == "cursor":
@@ -86,6 +89,7 @@ def test_each_declared_hook_answers_its_event_through_a_shell(tmp_path, home, cl
             assert RULE in json.loads(output)["additional_context"]
         else:
             assert RULE in json.loads(output)["hookSpecificOutput"]["additionalContext"]
+            assert ("additionalContext" in json.loads(output)) == (client in ("vscode", "copilot"))
 
 
 @pytest.mark.parametrize("name", CLIENTS)
@@ -125,12 +129,9 @@ def test_removing_what_is_not_there_makes_no_file(home):
 @pytest.mark.parametrize(
     "data",
     [
-        b"// mine\n{}",
+        b'{"a": 1 "b": 2}',
         b'{"a": 1, "a": 2}',
-        b'{"a": 1e999}',
         b'{"a": NaN}',
-        b'{"a": 0.12345678901234567890123}',
-        b'{"a": "\\ud800"}',
         b'{"a": "\xe9"}',
         b"[]",
         b'{"hooks": []}',
@@ -158,8 +159,8 @@ def test_toml_in_other_styles_keeps_its_meaning(home, text):
     before["mcp_servers"].pop("mini-tars", None)
     run("setup", "codex", "--write")
     after = load(file)
-    assert after["mcp_servers"].pop("mini-tars").keys() == {"command", "args", "env"}
-    assert after == before
+    assert after["mcp_servers"].pop("mini-tars").keys() == {"command", "args", "env", "env_vars", "omit_tools_from"}
+    assert after == before | {"mcp_optional_startup_grace_ms": 5000}
     run("setup", "codex", "--remove")
     assert load(file) == before
 
@@ -203,7 +204,7 @@ def test_flags_and_variables_are_carried_over_but_no_default_file_or_token(tmp_p
     assert entry["args"] == ["serve", "--project", "shop", "--db", os.environ["MINI_TARS_DB"], "--vault", str(vault)]
     hooks = (tmp_path / "codex/hooks.json").read_text()
     assert "--project shop" in hooks and "--tz" not in hooks and "sesame" not in hooks
-    with connected(StdioServerParameters(**entry)) as session:
+    with connected(StdioServerParameters(command=entry["command"], args=entry["args"], env=entry["env"])) as session:
         assert session.call("remember", text="works")["id"] == 1
     assert "no longer gets --vault, VAULT_AUTO_PUSH." in run("setup", "codex", "--write").out
     assert load(tmp_path / "codex/config.toml")["mcp_servers"]["mini-tars"]["env"]["VAULT_READ_ONLY"] == "1"
@@ -224,8 +225,16 @@ def test_a_hook_is_recognised_whatever_its_path(folder):
     assert is_ours(hook)
 
 
-def test_powershell_is_told_to_run_a_quoted_program():
-    assert quoted(["C:/a b/h.exe", "--db", "it's $x"], "powershell") == "& 'C:/a b/h.exe' --db 'it''s $x'"
+@posix_only
+@pytest.mark.parametrize("shell", ["bash", "pwsh"])
+def test_a_windows_command_runs_in_both_of_its_shells(tmp_path, shell):
+    needs(shell)
+    program = put(tmp_path / "Ana d'Ávila (2) ’x’" / "mini-tars-hook", b'#!/bin/sh\nprintf "%s|" "$@"')
+    program.chmod(0o700)
+    arguments = ["--db", "C:/it's $HOME & `x`/m.db", "--project", "#1 shop", "--tz=a;b"]
+    command = quoted([str(program), *arguments], "sh or powershell")
+    assert subprocess.check_output([shell, "-c", command], encoding="utf-8").strip() == "|".join(arguments) + "|"
+    assert is_ours({"command": command})
 
 
 @posix_only

@@ -1,24 +1,29 @@
 """A client's JSON or TOML file, read so that it can be written back with nothing lost."""
 
 import codecs
-import json
+import difflib
 import os
 import re
 import stat
-from collections.abc import Iterator, MutableMapping, Sequence
-from contextlib import contextmanager
-from decimal import Decimal
+from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from mini_tars.assistants import json_text
 from mini_tars.common import files
 from mini_tars.common.paths import expand
+from mini_tars.errors import DomainError
 from mini_tars.messages import assistants as say
 
 Table = MutableMapping[str, Any]
+
+_OUR_MARK = "set by mini-tars"
 
 
 class ClientFile:
@@ -31,8 +36,7 @@ class ClientFile:
             self.content = self._parse()
             if not isinstance(self.content, MutableMapping):
                 raise say.WRONG_SHAPE(file=path, key="{}")
-            self.as_bytes()
-        except (ValueError, RecursionError, ArithmeticError, TOMLKitError) as error:
+        except (ValueError, RecursionError, TOMLKitError) as error:
             raise say.NOT_PLAIN(file=path, reason=error) from None
 
     @staticmethod
@@ -44,10 +48,43 @@ class ClientFile:
                 return ClientFile(path)
 
     def _parse(self) -> Any:
-        if self.path.suffix == ".toml":
-            return tomlkit.parse(self._text)
-        text = self._text if self._text.strip() else "{}"
-        return json.loads(text, object_pairs_hook=_without_repeats, parse_float=_exact, parse_constant=_exact)
+        return tomlkit.parse(self._text) if self.path.suffix == ".toml" else json_text.loads(self._text)
+
+    def value(self, *keys: str) -> Any:
+        """Return the plain value under these keys, one for each level, or None."""
+        value = _plain(self.content)
+        for key in keys:
+            value = value.get(key) if isinstance(value, Mapping) else None
+        return value
+
+    def append(self, table: str, key: str, *, item: Mapping[str, Any]) -> None:
+        """Add an item to a list in a top-level table, making the list if it is missing."""
+        if key in self.table(table):
+            self.table(table)[key].append(item)
+        else:
+            self.table(table)[key] = [item]
+
+    def remove(self, *keys: str | int) -> None:
+        """Remove the value under these keys, one for each level."""
+        parent = reduce(getitem, keys[:-1], self.content)
+        del parent[keys[-1]]
+
+    def set_default(self, key: str, value: Any) -> None:
+        """Set a top-level key of a TOML file unless the user has, with a comment by which `drop_default` knows it."""
+        if key not in self.content:
+            self.content[key] = tomlkit.item(value).comment(_OUR_MARK)
+
+    def drop_default(self, key: str, value: object) -> None:
+        if self.value(key) == value and _OUR_MARK in self.content[key].trivia.comment:
+            del self.content[key]
+
+    def drop_if_empty(self, key: str) -> None:
+        """Remove a table that we have emptied, unless the file had it so before our first change."""
+        with suppress(OSError, DomainError):
+            if ClientFile(self.path, self._copy(1).read_bytes()).value(key) == {}:
+                return
+        if not self.content[key]:
+            del self.content[key]
 
     def table(self, key: str) -> Table:
         """Return the top-level table under `key`, making it if it is missing."""
@@ -63,9 +100,8 @@ class ClientFile:
 
     def as_text(self) -> str:
         if self.path.suffix == ".toml":
-            return tomlkit.dumps(self.content)
-        indented = re.search(r'(?m)^[ \t]+(?=")', self._text)
-        return json.dumps(self.content, ensure_ascii=False, indent=indented[0] if indented else 2) + "\n"
+            return _with_comments(tomlkit.dumps(self.content), self._text)
+        return json_text.updated(self._text, self.content)
 
     def as_bytes(self) -> bytes:
         """Return the content as bytes, with the line endings and the byte-order mark that the file had."""
@@ -89,9 +125,12 @@ class ClientFile:
         """Copy the file as it was read, if it existed, under a name that no earlier copy has, and return that path."""
         if self._data is None:
             return None
-        copy = files.free_name(lambda number: self.path.with_name(f"{self.path.name}.mini-tars-{number}.bak"))
+        copy = files.free_name(self._copy)
         files.create(copy, self._data)
         return copy
+
+    def _copy(self, number: int) -> Path:
+        return self.path.with_name(f"{self.path.name}.mini-tars-{number}.bak")
 
 
 def save(changed: Sequence[ClientFile]) -> dict[Path, Path | None]:
@@ -127,16 +166,11 @@ def _plain(content: Any) -> Any:
     return content.unwrap() if isinstance(content, tomlkit.TOMLDocument) else content
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    table: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in table:
-            raise ValueError(say.REPEATED_KEY(key=key))
-        table[key] = value
-    return table
-
-
-def _exact(text: str) -> float:
-    if Decimal(repr(number := float(text))) != Decimal(text):
-        raise ValueError(say.INEXACT_NUMBER(number=text))
-    return number
+def _with_comments(text: str, original: str) -> str:
+    """Put back the comment lines that an edit lost. To tomlkit, those above a table belong to the table before."""
+    old, new = original.splitlines(keepends=True), text.splitlines(keepends=True)
+    lines = []
+    for _, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        lost = [line for line in old[start:end] if line.lstrip().startswith("#") and old.count(line) > new.count(line)]
+        lines += new[new_start:new_end] + (lost if old[start:end] != new[new_start:new_end] else [])
+    return "".join(lines)

@@ -1,33 +1,42 @@
-"""The supported clients: where each keeps its user-level files, their shape, and the events that the hook serves."""
+"""The supported clients, one record each: where it keeps its user-level files, their shape, and what turns us off."""
 
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-Shell = Literal["sh", "powershell", "cmd"]
+Shell = Literal["sh", "powershell", "sh or powershell", "cmd"]
+Place = Callable[[], Path]  # asked each time, since variables can move it
 
 NAME = "mini-tars"
 HOOK = "mini-tars-hook"
 HOOK_MODULE = "mini_tars.cli.hooks"
 HOOK_SECONDS = 10
+PROJECT_FOLDER = "CLAUDE_PROJECT_DIR"  # the variable that names it
 
 
 class Hooks(NamedTuple):
     """How a client declares hooks: in which file, for which events, and in what shape."""
 
-    file: Callable[[], Path]
+    file: Place
     events: Mapping[str, str | None]  # each with the tools that it is limited to; a session's start comes first
+    other_file: Place | None = None  # ours go there instead if the user's own hooks are there
     is_nested: bool = True  # an event lists groups of hooks, and not hooks
     is_typed: bool = True
     timeout: int = HOOK_SECONDS
     required: Mapping[str, object] = {}  # at the top of the file
     windows_shell: Shell = "powershell"
+    needs_trust: bool = False  # the user must approve a new or changed hook
 
     @property
     def shell(self) -> Shell:
         return self.windows_shell if os.name == "nt" else "sh"
+
+    @property
+    def files(self) -> list[Path]:
+        return [place() for place in (self.file, self.other_file) if place]
 
     def declared(self, command: str) -> dict[str, dict[str, Any]]:
         """Return, for each event, the entry to add to its list so that it runs `command`."""
@@ -36,16 +45,54 @@ class Hooks(NamedTuple):
         return {event: {**({"matcher": tools} if tools else {}), **entry} for event, tools in self.events.items()}
 
 
-class Client(NamedTuple):
-    """Where and how a client's files declare an MCP server and hooks."""
+class Switch(NamedTuple):
+    """A client's setting that can turn the server or the hooks off."""
 
-    server_file: Callable[[], Path]
-    hooks: Hooks | None
+    file: Place
+    key: str  # with a dot between levels
+    off_when: Literal["true", "false", "lists us", "omits us"]
+
+    def is_off(self, value: object) -> bool:
+        if isinstance(value, list):
+            return self.off_when == ("lists us" if NAME in value else "omits us")
+        return isinstance(value, bool) and self.off_when == str(value).lower()
+
+
+class Client(NamedTuple):
+    """Where and how a client's files declare an MCP server and hooks, and what it passes on to its model."""
+
+    program: str  # it is installed if this is on PATH, or if `mark` exists
+    mark: Place
+    server_file: Place
+    hooks: Hooks | None = None
     servers_key: str = "mcpServers"
+    needs_servers_key: bool = False  # even with no server in it
+    variables_key: str = "env"
+    has_args: bool = True  # or else `command` is the list of all the words
     server_fields: Mapping[str, str] = {}
     server_variables: Mapping[str, str] = {}
+    server_defaults: Mapping[str, object] = {}  # written in the server's entry, unless the user has set them
+    file_defaults: Mapping[str, object] = {}  # likewise, at the top of its file
+    switches: tuple[Switch, ...] = ()
     has_project: bool = True
     owns_server_file: bool = False  # it rewrites the file as it runs, so only its own command may edit it
+    engine: str = ""  # another client, whose files it reads too
+    shows_instructions: bool = True  # the server's
+    takes_bare_context: bool = False  # from a hook, as a top-level `additionalContext`
+
+    def all_switches(self) -> list[Switch]:
+        entry = f"{self.servers_key}.{NAME}"
+        in_entry = (
+            Switch(self.server_file, f"{entry}.enabled", "false"),
+            Switch(self.server_file, f"{entry}.disabled", "true"),
+        )
+        return [*in_entry, *self.switches]
+
+
+def flags_in(words: Sequence[str]) -> dict[str, str]:
+    """Return the values of the flags in one of our commands."""
+    parts = [part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])]
+    return {flag[2:]: value for flag, value in pairwise(parts) if flag.startswith("--")}
 
 
 def _home(*parts: str) -> Path:
@@ -75,33 +122,133 @@ def _claude_desktop() -> Path:
     return next((file for file in candidates if file.exists()), candidates[0])
 
 
-def _codex(name: str) -> Path:
+def _claude(name: str = "") -> Path:
+    return _folder("CLAUDE_CONFIG_DIR", _home(".claude")) / name
+
+
+def _codex(name: str = "config.toml") -> Path:
     return _folder("CODEX_HOME", _home(".codex")) / name
 
 
-def _gemini() -> Path:
-    return _home(".gemini", "settings.json")
+def _gemini(name: str = "settings.json") -> Path:
+    return _folder("GEMINI_CLI_HOME", _home()) / ".gemini" / name
 
 
-_WORKSPACE = {"CLAUDE_PROJECT_DIR": "${workspaceFolder}"}  # an editor's working directory need not be the project's
+def _copilot(name: str = "") -> Path:
+    return _folder("COPILOT_HOME", _home(".copilot")) / name
+
+
+def _opencode() -> Path:
+    plain = _folder("XDG_CONFIG_HOME", _home(".config")) / "opencode" / "opencode.json"
+    return commented if (commented := plain.with_suffix(".jsonc")).exists() and not plain.exists() else plain
+
+
+def _here(name: str) -> Place:
+    """Return the place of a project's own settings file."""
+    return lambda: Path(name).absolute()
+
+
+_WORKSPACE = {PROJECT_FOLDER: "${workspaceFolder}"}  # an editor's working directory need not be the project's
 
 CLIENTS = {
     "claude-code": Client(
+        "claude",
+        _claude,
         lambda: _folder("CLAUDE_CONFIG_DIR", _home()) / ".claude.json",
         Hooks(
-            lambda: _folder("CLAUDE_CONFIG_DIR", _home(".claude")) / "settings.json",
+            lambda: _claude("settings.json"),
             {
                 "SessionStart": None,
                 "SubagentStart": None,
                 "UserPromptSubmit": None,
-                "PostToolUse": "Read|Edit|MultiEdit|Write|NotebookEdit",
+                "PostToolUse": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell",
             },
-            windows_shell="sh",  # Git Bash
+            windows_shell="sh or powershell",  # Git Bash, where it is installed
+        ),
+        switches=(
+            Switch(lambda: _claude("settings.json"), "disableAllHooks", "true"),
+            Switch(_here(".claude/settings.json"), "disableAllHooks", "true"),
+            Switch(_here(".claude/settings.local.json"), "disableAllHooks", "true"),
         ),
         owns_server_file=True,
     ),
-    "claude-desktop": Client(_claude_desktop, None, has_project=False),
+    "codex": Client(
+        "codex",
+        lambda: _codex(""),
+        _codex,
+        Hooks(
+            lambda: _codex("hooks.json"),
+            {"SessionStart": None, "UserPromptSubmit": None, "PostToolUse": "apply_patch|Bash"},
+            other_file=_codex,
+            windows_shell="cmd",
+            needs_trust=True,
+        ),
+        servers_key="mcp_servers",
+        server_defaults={
+            "omit_tools_from": ["deferred"],  # or the tools and the instructions hide behind its tool search
+            # Its hooks get these and its servers do not, so the two would use different databases.
+            "env_vars": ["XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "SSH_AUTH_SOCK"],
+        },
+        # It waits one second by default. `required = true` would let a broken server stop it from starting.
+        file_defaults={"mcp_optional_startup_grace_ms": 5000},
+        switches=(Switch(_codex, "features.hooks", "false"),),
+    ),
+    "gemini": Client(
+        "gemini",
+        _gemini,  # not its folder, which Antigravity shares
+        _gemini,
+        Hooks(
+            _gemini,
+            {
+                "SessionStart": None,
+                "BeforeAgent": None,
+                "AfterTool": "read_file|write_file|replace|run_shell_command",
+                "PreCompress": None,
+            },
+            timeout=HOOK_SECONDS * 1000,  # it counts in milliseconds
+        ),
+        switches=(
+            Switch(_gemini, "hooksConfig.enabled", "false"),
+            Switch(_gemini, "mcp.allowed", "omits us"),
+            Switch(_gemini, "mcp.excluded", "lists us"),
+            Switch(lambda: _gemini("mcp-server-enablement.json"), f"{NAME}.enabled", "false"),
+        ),
+    ),
+    "copilot": Client(
+        "copilot",
+        _copilot,
+        lambda: _copilot("mcp-config.json"),
+        Hooks(
+            lambda: _copilot("hooks/mini-tars.json"),
+            dict.fromkeys(("SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact")),
+            is_nested=False,
+            required={"version": 1},
+        ),
+        needs_servers_key=True,
+        server_fields={"type": "stdio"},
+        server_defaults={"tools": ["*"]},
+        switches=(
+            Switch(lambda: _copilot("settings.json"), "disableAllHooks", "true"),
+            Switch(lambda: _copilot("config.json"), "disableAllHooks", "true"),
+            Switch(lambda: _copilot("settings.json"), "disabledMcpServers", "lists us"),
+        ),
+        shows_instructions=False,
+        takes_bare_context=True,
+    ),
+    "vscode": Client(
+        "code",
+        lambda: _applications() / "Code" / "User",
+        lambda: _applications() / "Code" / "User" / "mcp.json",
+        servers_key="servers",
+        server_fields={"type": "stdio"},
+        server_variables=_WORKSPACE,
+        engine="copilot",  # its older engine takes the hooks from there, and its newer one the server too
+        shows_instructions=False,
+        takes_bare_context=True,
+    ),
     "cursor": Client(
+        "cursor",
+        lambda: _home(".cursor"),
         lambda: _home(".cursor", "mcp.json"),
         Hooks(
             lambda: _home(".cursor", "hooks.json"),
@@ -112,37 +259,17 @@ CLIENTS = {
         ),
         server_variables=_WORKSPACE,
     ),
-    "vscode": Client(
-        lambda: _applications() / "Code" / "User" / "mcp.json",
-        Hooks(
-            lambda: _home(".copilot", "hooks", "mini-tars.json"),
-            dict.fromkeys(("SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact")),
-            is_nested=False,
-        ),
-        servers_key="servers",
-        server_fields={"type": "stdio"},
-        server_variables=_WORKSPACE,
+    "opencode": Client(
+        "opencode",
+        lambda: _opencode().parent,
+        _opencode,
+        servers_key="mcp",
+        variables_key="environment",
+        has_args=False,
+        server_fields={"type": "local"},
     ),
-    "codex": Client(
-        lambda: _codex("config.toml"),
-        Hooks(
-            lambda: _codex("hooks.json"),
-            {"SessionStart": None, "UserPromptSubmit": None, "PostToolUse": "apply_patch"},
-            windows_shell="cmd",
-        ),
-        servers_key="mcp_servers",
+    "antigravity": Client(
+        "agy", lambda: _home(".gemini", "config"), lambda: _home(".gemini", "config", "mcp_config.json")
     ),
-    "gemini": Client(
-        _gemini,
-        Hooks(
-            _gemini,
-            {
-                "SessionStart": None,
-                "BeforeAgent": None,
-                "AfterTool": "read_file|write_file|replace",
-                "PreCompress": None,
-            },
-            timeout=HOOK_SECONDS * 1000,  # it counts in milliseconds
-        ),
-    ),
+    "claude-desktop": Client("claude-desktop", lambda: _claude_desktop().parent, _claude_desktop, has_project=False),
 }

@@ -7,8 +7,10 @@ import subprocess
 from collections.abc import Mapping
 
 from mini_tars.assistants.clients import HOOK, HOOK_MODULE, NAME, Shell
+from mini_tars.assistants.shell import bare_name
 
-_NEEDS_NO_QUOTES = r"[\w./:-]+"
+_PLAIN = r"[\w./:=-]"
+_APOSTROPHES = "['\u2018-\u201b]"  # PowerShell takes curly ones for straight ones
 _OPERATORS = "();<>|&\n"
 
 
@@ -17,12 +19,17 @@ def quoted(words: list[str], shell: Shell) -> str:
         return shlex.join(words)
     if shell == "cmd":
         return subprocess.list2cmdline(words)
-    parts = [word if re.fullmatch(_NEEDS_NO_QUOTES, word) else _for_powershell(word) for word in words]
-    return " ".join(parts if parts[0] == words[0] else ["&", *parts])  # or a quoted program is only a string
+    return " ".join(map(_for_sh_and_powershell, words))
 
 
-def _for_powershell(word: str) -> str:
-    return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word) + "'"  # it takes curly quotes for straight ones
+def _for_sh_and_powershell(word: str) -> str:
+    """Quote only the characters that need it. To PowerShell, a program that starts with a quote is a mere string."""
+    if not word or not (re.match(_PLAIN, word) or re.search(_APOSTROPHES, word)):
+        return f"'{word}'"
+    pieces = re.findall(f"({_PLAIN}+)|({_APOSTROPHES}+)|((?:(?!{_PLAIN}|{_APOSTROPHES}).)+)", word, re.DOTALL)
+    return "".join(
+        plain or (f'"{apostrophes}"' if apostrophes else f"'{other}'") for plain, apostrophes, other in pieces
+    )
 
 
 def words_of(hook: object) -> list[str]:
@@ -45,7 +52,7 @@ def words_of(hook: object) -> list[str]:
 def is_ours(hook: object) -> bool:
     """Tell whether a hook runs `mini-tars-hook` or `mini-tars hook`, from any installation, and nothing else."""
     program, *arguments = words_of(hook) or [""]
-    name = re.split(r"[/\\]", program)[-1].lower().removesuffix(".exe")
+    name = bare_name(program).lower()
     return (
         name == HOOK
         or (name == NAME and arguments[:1] == ["hook"])

@@ -1,10 +1,15 @@
-"""The events that clients send to a hook, and the answers that they understand. Their input tells the clients apart."""
+"""The events that clients send to a hook, and the answers that they understand."""
 
+import codecs
 import json
 import os
 import re
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
+from mini_tars.assistants import shell
+from mini_tars.assistants.clients import CLIENTS, Client
 from mini_tars.common.text import to_json
 
 Kind = Literal["start", "prompt", "file", "compaction", "other"]
@@ -26,7 +31,10 @@ _FILE_TOOLS = (
     "create",
     "replace",
 )  # for these, `path` is a file and not a search's root
+_SHELL_TOOLS = "bash|shell|terminal|exec_command"
+_FOLDER_KEYS = ("workdir", "dir_path", "working_directory")
 _MOST_PATHS = 50
+_LONGEST_READ = 20_000  # characters of a command in which files are looked for
 _PATCHED = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$"
 # What a client puts in the user's place. Another tagged block, such as the editor's selection, may precede real words.
 _MACHINE_MADE = (
@@ -40,15 +48,16 @@ class Event(NamedTuple):
     """The JSON object that a client sends to a hook, read in the same way whichever client sent it."""
 
     fields: dict[str, Any]
+    named_client: str = ""  # as `--client` says
 
     @staticmethod
-    def read(data: bytes) -> "Event":
+    def read(data: bytes, client: str = "") -> "Event":
         """Parse a hook's input. The event is empty if the input is not a JSON object."""
         try:
-            fields = json.loads(data)
+            fields = json.loads(data.lstrip(codecs.BOM_UTF8))  # Cursor on Windows sends two marks
         except (ValueError, RecursionError):
             fields = None
-        return Event(fields if isinstance(fields, dict) else {})
+        return Event(fields if isinstance(fields, dict) else {}, client if client in CLIENTS else "")
 
     def _text(self, *keys: str) -> str:
         return next((value for key in keys if isinstance(value := self.fields.get(key), str) and value), "")
@@ -65,6 +74,14 @@ class Event(NamedTuple):
     def is_from_cursor(self) -> bool:
         """Tell whether Cursor sent the event. It also runs the hooks that were written for Claude Code."""
         return "cursor_version" in self.fields or self.name[:1].islower()
+
+    @property
+    def client_name(self) -> str:
+        return "cursor" if self.is_from_cursor else self.named_client
+
+    @property
+    def client(self) -> Client | None:
+        return CLIENTS.get(self.client_name)
 
     @property
     def is_heard(self) -> bool:
@@ -97,23 +114,49 @@ class Event(NamedTuple):
         return (text[blocks.end() :] if (blocks := re.match(_TAGGED_BLOCKS, text)) else text).strip()
 
     @property
-    def paths(self) -> list[str]:
-        """Return the files that a tool reads or edits. Codex names them only in its patch."""
+    def _input(self) -> dict[str, Any]:
         given = self.fields.get("tool_input")
-        given = given if isinstance(given, dict) else {"input": given}
+        return given if isinstance(given, dict) else {"input": given}
+
+    @property
+    def command(self) -> str:
+        """Return the command line that the tool runs, if it is a shell."""
+        command = self._input.get("command")
+        if not re.search(_SHELL_TOOLS, self._text("tool_name").lower()):
+            return ""
+        if isinstance(command, list):
+            return " ".join("'" + str(word).replace("'", "'\\''") + "'" for word in command)
+        return command if isinstance(command, str) else ""
+
+    def paths(self) -> list[str]:
+        """Return the files that a tool reads or edits. Codex names them only in its patch, or in a command."""
+        given, edits = self._input, self._input.get("replacements")
         is_file_tool = any(word in self._text("tool_name").lower() for word in _FILE_TOOLS)
-        paths = [given.get(key) for key in (*_PATH_KEYS, *["path"] * is_file_tool)]
+        places = [given, *(edit for edit in (edits if isinstance(edits, list) else ()) if isinstance(edit, dict))]
+        paths = [place.get(key) for place in places for key in (*_PATH_KEYS, *["path"] * is_file_tool)]
         command = given.get("command") or given.get("input")
         for part in command if isinstance(command, list) else [command]:
             if isinstance(part, str) and "*** " in part:
                 paths += re.findall(_PATCHED, part)
-        return [_portable(path) for path in paths if isinstance(path, str) and path][:_MOST_PATHS]
+        named = [_portable(path) for path in paths if isinstance(path, str) and path]
+        return list(dict.fromkeys([*named, *self._files_read()]))[:_MOST_PATHS]
+
+    def _files_read(self) -> Iterator[str]:
+        """Yield the existing files that a command shows. Claude Code's folder is the one that a `cd` has led to."""
+        given = next((each for key in _FOLDER_KEYS if isinstance(each := self._input.get(key), str)), "")
+        start = os.path.join(self.folder or "", _portable(given))
+        for reading in shell.readings(self.command) if 0 < len(self.command) <= _LONGEST_READ else ():
+            word, folder = (os.path.expanduser(_portable(each)) for each in reading)
+            candidates = os.path.join(start, folder, word), os.path.join(start, word)
+            yield from islice(filter(os.path.isfile, candidates), 1)
 
     def answer(self, context: str, *, for_user: str = "") -> str:
         """Return the JSON that gives `context` to the client's model and, except in Cursor, `for_user` to the user."""
         if self.is_from_cursor:
             return to_json({"additional_context": context})
-        output = {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": context}}
+        output: dict[str, object] = {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": context}}
+        if self.client and self.client.takes_bare_context:
+            output["additionalContext"] = context
         return to_json(output | ({"systemMessage": for_user} if for_user else {}))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from mini_tars import fields
 from mini_tars.assistants import fact_lines
+from mini_tars.assistants.clients import Client
 from mini_tars.assistants.sessions import Session
 from mini_tars.messages import Message
 from mini_tars.messages import assistants as say
@@ -26,23 +27,23 @@ def for_files(service: Service, session: Session, paths: Sequence[str]) -> str:
     return _offer(say.FOR_FILE, service.citing(paths, session.shown()), session)
 
 
-def at_start(service: Service, session: Session, *, has_vault: bool) -> str:
+def at_start(service: Service, session: Session, client: Client | None, *, has_vault: bool) -> str:
     facts, total = service.foremost(fact_lines.MOST_IN_BRIEF)
-    today = service.today()
+    today, guidance = service.today(), [say.WHEN_TO_USE()] if client and not client.shows_instructions else []
     if lost := service.lost():
         session.claim_loss()
     if lost and not total:
         return say_tools.HINT_LOSS(count=lost)
     if not total:
         elsewhere = sum(project.active for project in service.projects())
-        lines = [say.BRIEF_EMPTY(), say.TODAY(day=today), *[say.VAULT()] * has_vault]
+        lines = [say.BRIEF_EMPTY(), *guidance, say.TODAY(day=today), *[say.VAULT()] * has_vault]
         lines += [say.RULE_FILES()] if service.root and locations.are_in(service.root) else []
         lines += _changed_files(service)
         return " ".join(lines + [say.ELSEWHERE(count=elsewhere)] * bool(elsewhere))
     shown = session.shown()
     unseen = [fact for fact in facts if fact.id not in shown]
     first_line = fact_lines.opening(fields.stored_as(service.default_project), today, has_vault=has_vault)
-    first_line = " ".join([first_line, *_changed_files(service)])
+    first_line = " ".join([first_line, *guidance, *_changed_files(service)])
     first_line += f" {say_tools.HINT_LOSS(count=lost)}" if lost else ""
     text, whole = fact_lines.brief(first_line, unseen, total - len(facts) + len(unseen), service.served)
     is_news = session.claim(whole) or (unseen and not whole) or lost

@@ -1,84 +1,112 @@
 """The edits that put the server and the hooks into a client's files, or take them out. All else in them is kept."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mini_tars.assistants.client_files import ClientFile
-from mini_tars.assistants.clients import NAME, Client, Hooks
-from mini_tars.assistants.command_lines import is_ours
+from mini_tars.assistants.clients import NAME, PROJECT_FOLDER, Client, Hooks
+from mini_tars.assistants.command_lines import is_ours, words_of
 from mini_tars.config import VARIABLES
 from mini_tars.messages import assistants as say
 
-_OF_A_REMOTE_SERVER = ("type", "url", "httpUrl", "headers")
+_OF_A_REMOTE_SERVER = ("type", "url", "httpUrl", "serverUrl", "headers")
 # Forgetting a variable on a second run must not make a vault writable.
-_REPLACED_VARIABLES = {variable for key, variable in VARIABLES.items() if key != "vault_read_only"}
+_REPLACED_VARIABLES = {variable for key, variable in VARIABLES.items() if key != "vault_read_only"} | {PROJECT_FOLDER}
+
+
+class Command(NamedTuple):
+    """A program's words, and the variables that it is given."""
+
+    words: list[str]
+    variables: dict[str, str]
 
 
 class Launch(NamedTuple):
-    """The commands and variables with which a client starts the server and the hook."""
+    """The commands with which a client starts the server and the hook."""
 
-    server: list[str]
-    variables: dict[str, str]
+    server: Command
     hook: str
 
 
 def edited(client: Client, launch: Launch | None, read: Callable[[Path], ClientFile]) -> list[ClientFile]:
     """Return the client's files with `launch` in them or, if it is None, with nothing of ours. Nothing is saved."""
-    opened: dict[Path, ClientFile] = {}
-    if not client.owns_server_file:
-        path = client.server_file()
-        opened[path] = read(path)
-        _set_server(opened[path], client, launch)
+    server_files = [] if client.owns_server_file else [client.server_file()]
+    opened = {path: read(path) for path in (*server_files, *(client.hooks.files if client.hooks else ()))}
+    for path in server_files:
+        if launch:
+            set_server(opened[path], client, launch.server)
+        else:
+            _drop_server(opened[path], client)
     if client.hooks:
-        path = client.hooks.file()
-        opened[path] = opened.get(path) or read(path)
-        _set_hooks(opened[path], client.hooks, launch)
+        places = [opened[path] for path in client.hooks.files]
+        home = places[-1] if any(not is_ours(hook) for hook in _all_hooks(places[-1])) else places[0]
+        for file in places:
+            _set_hooks(file, client.hooks, launch if file is home else None)
     return list(opened.values())
 
 
 def server_in(file: ClientFile, client: Client) -> Mapping[str, Any]:
     """Return the file's entry for the mini-tars server, which is empty if there is none."""
-    servers = file.content.get(client.servers_key)
-    entry = servers.get(NAME) if isinstance(servers, Mapping) else None
+    entry = file.value(client.servers_key, NAME)
     return entry if isinstance(entry, Mapping) else {}
 
 
-def hooks_in(file: ClientFile) -> list[Mapping[str, Any]]:
-    """Return the hooks in the file that run mini-tars."""
-    events = file.content.get("hooks")
-    lists = [entries for entries in events.values() if isinstance(entries, list)] if isinstance(events, dict) else []
-    return [hook for entries in lists for hook in _ours(entries)]
+def command_in(file: ClientFile, client: Client) -> Command:
+    """Return the command that starts the file's mini-tars server. It has no words if there is none."""
+    entry = server_in(file, client)
+    parts, variables = (entry.get("command"), entry.get("args")), entry.get(client.variables_key)
+    words = [str(word) for part in parts if part for word in (part if isinstance(part, list) else [part])]
+    return Command(words, {key: str(value) for key, value in variables.items()} if isinstance(variables, dict) else {})
+
+
+def hooks_in(file: ClientFile) -> dict[str, list[Mapping[str, Any]]]:
+    """Return, by event, the entries of the file that run mini-tars."""
+    ours = {event: [entry for entry in entries if _ours([entry])] for event, entries in _events(file).items()}
+    return {event: entries for event, entries in ours.items() if entries}
+
+
+def commands_of(entries: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    """Return our hooks among these entries, one for each different command."""
+    return list({tuple(words_of(hook)): hook for hook in _ours(list(entries))}.values())
 
 
 def has_plugin(file: ClientFile) -> bool:
-    plugins = file.content.get("enabledPlugins")
+    plugins = file.value("enabledPlugins")
     return isinstance(plugins, dict) and any(is_on and name.startswith(f"{NAME}@") for name, is_on in plugins.items())
 
 
-def _set_server(file: ClientFile, client: Client, launch: Launch | None) -> None:
-    before = server_in(file, client)
-    if not launch:
-        if before:
-            del file.table(client.servers_key)[NAME]
-            if not file.table(client.servers_key):
-                del file.content[client.servers_key]
-        return
-    servers = file.table(client.servers_key)
-    variables = before.get("env", {})
+def set_server(file: ClientFile, client: Client, command: Command) -> None:
+    for key, value in client.file_defaults.items():
+        file.set_default(key, value)
+    before, servers = server_in(file, client), file.table(client.servers_key)
+    variables = before.get(client.variables_key, {})
     if not isinstance(variables, Mapping):
-        raise say.WRONG_SHAPE(file=file.path, key="env")
-    variables = {name: value for name, value in variables.items() if name not in _REPLACED_VARIABLES} | launch.variables
-    wanted: dict[str, Any] = {**client.server_fields, "command": launch.server[0], "args": launch.server[1:]}
-    wanted |= {"env": variables} if variables else {}
+        raise say.WRONG_SHAPE(file=file.path, key=client.variables_key)
+    kept = {name: value for name, value in variables.items() if name not in _REPLACED_VARIABLES}
+    wanted: dict[str, Any] = dict(client.server_fields)
+    wanted |= (
+        {"command": command.words[0], "args": command.words[1:]} if client.has_args else {"command": command.words}
+    )
+    wanted |= {key: value for key, value in client.server_defaults.items() if key not in before}
+    wanted |= {client.variables_key: kept | command.variables} if kept or command.variables else {}
     if not before:
         servers[NAME] = wanted
         return
     entry = servers[NAME]  # key by key, so that the user's own keys and comments stay
-    for key in (*_OF_A_REMOTE_SERVER, "env"):
+    for key in (*_OF_A_REMOTE_SERVER, client.variables_key):
         if key in entry and key not in wanted and entry[key] != "stdio":
             del entry[key]
     entry.update({key: value for key, value in wanted.items() if entry.get(key) != value})
+
+
+def _drop_server(file: ClientFile, client: Client) -> None:
+    for key, value in client.file_defaults.items():
+        file.drop_default(key, value)
+    if server_in(file, client):
+        file.remove(client.servers_key, NAME)
+        if not client.needs_servers_key:
+            file.drop_if_empty(client.servers_key)
 
 
 def _set_hooks(file: ClientFile, hooks: Hooks, launch: Launch | None) -> None:
@@ -87,21 +115,42 @@ def _set_hooks(file: ClientFile, hooks: Hooks, launch: Launch | None) -> None:
     wanted = hooks.declared(launch.hook) if launch else {}
     for key, value in hooks.required.items() if launch else ():
         file.content.setdefault(key, value)
-    events = file.table("hooks")
-    for event in {**events, **wanted}:
-        entries, entry = events.get(event, []), wanted.get(event)
-        if not isinstance(entries, list):
-            if entry:
-                raise say.WRONG_SHAPE(file=file.path, key=event)
-        elif not entry:
-            if _ours(entries):
-                events[event] = _without_ours(entries)
-                if not events[event]:
-                    del events[event]
-        elif entry not in entries or len(_ours(entries)) > 1:
-            events[event] = [*_without_ours(entries), entry]
-    if not events:
-        del file.content["hooks"]
+    for event in {**file.table("hooks"), **wanted}:
+        entries, entry = file.table("hooks").get(event, []), wanted.get(event)
+        if entry and not isinstance(entries, list):
+            raise say.WRONG_SHAPE(file=file.path, key=event)
+        if not isinstance(entries, list) or (entry in entries and len(_ours(entries)) == 1):
+            continue
+        if _ours(entries):
+            _take_ours_out(file, event)
+        if entry:
+            file.append("hooks", event, item=entry)
+    if not (launch or hooks.required):
+        file.drop_if_empty("hooks")
+
+
+def _take_ours_out(file: ClientFile, event: str) -> None:
+    """Remove our hooks from an event's list, and the groups and the list that this empties."""
+    entries = file.value("hooks", event)
+    if all(map(is_ours, _hooks_of(entries))):
+        file.remove("hooks", event)
+        return
+    for at, entry in reversed(list(enumerate(entries))):
+        places = [place for place, hook in enumerate(_members(entry)) if is_ours(hook)]
+        if places and len(places) == len(_members(entry)):
+            file.remove("hooks", event, at)
+        else:
+            for place in reversed(places):
+                file.remove("hooks", event, at, "hooks", place)
+
+
+def _events(file: ClientFile) -> dict[str, list[Any]]:
+    events = file.value("hooks")
+    return {name: each for name, each in events.items() if isinstance(each, list)} if isinstance(events, dict) else {}
+
+
+def _all_hooks(file: ClientFile) -> list[Any]:
+    return [hook for entries in _events(file).values() for hook in _hooks_of(entries)]
 
 
 def _members(entry: Any) -> list[Any]:
@@ -109,15 +158,9 @@ def _members(entry: Any) -> list[Any]:
     return entry["hooks"] if isinstance(entry, dict) and isinstance(entry.get("hooks"), list) else [entry]
 
 
+def _hooks_of(entries: list[Any]) -> list[Any]:
+    return [hook for entry in entries for hook in _members(entry)]
+
+
 def _ours(entries: list[Any]) -> list[Any]:
-    return [hook for entry in entries for hook in _members(entry) if is_ours(hook)]
-
-
-def _without_ours(entries: list[Any]) -> list[Any]:
-    kept = []
-    for entry in entries:
-        if not _ours([entry]):
-            kept.append(entry)
-        elif others := [hook for hook in _members(entry) if not is_ours(hook)]:
-            kept.append(entry | {"hooks": others})
-    return kept
+    return list(filter(is_ours, _hooks_of(entries)))

@@ -81,6 +81,19 @@ class Session:
         return b""
 
 
+def note_run(client: str) -> None:
+    """Record that a client has run a hook, as the time of an empty file."""
+    with suppress(OSError):
+        (folder := folders.cache() / "clients").mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder / client).touch(0o600)
+
+
+def last_run(client: str) -> float | None:
+    with suppress(OSError):
+        return (folders.cache() / "clients" / client).stat().st_mtime
+    return None
+
+
 def _folder() -> Path:
     return folders.cache() / "sessions"
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mini_tars.assistants.clients import PROJECT_FOLDER
 from mini_tars.common import coerce, repositories
 from mini_tars.common.paths import expand
 from mini_tars.common.text import nfc
@@ -25,7 +26,7 @@ def default_project(settings: Settings) -> str | None:
 
 def working_folder(said: str | None = None) -> Path:
     """Return the project's folder: Claude Code's variable, else what a hook's client `said`, else the current one."""
-    given = os.environ.get("CLAUDE_PROJECT_DIR", "").strip()
+    given = os.environ.get(PROJECT_FOLDER, "").strip()
     if "${" in given:  # a placeholder that the client did not fill in
         given = ""
     return expand(given or said or os.curdir)
@@ -40,11 +41,9 @@ def worktree(said: str | None) -> Path:
     return current if (one.name, one.main_root) == (other.name, other.main_root) else project
 
 
-def cited_as(paths: Sequence[str], said: str | None, root: Path | None) -> list[str]:
-    """Return a client's `paths` from the repository's root, or with no repository, from the project's folder."""
-    start, base = expand(said) if said else working_folder(), root or working_folder(said)
-    files = (expand(start / path) for path in paths)
-    return [nfc(file.relative_to(base).as_posix()) for file in files if file.is_relative_to(base)]
+def cited_as(files: Sequence[Path], root: Path) -> list[str]:
+    """Return the files that are below `root`, as a fact would cite them."""
+    return [nfc(file.relative_to(root).as_posix()) for file in files if file.is_relative_to(root)]
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Any
 
 import anyio
 
-from mini_tars.cli.mcp_client import call, connect
+from mini_tars.cli.mcp_client import call, connect, own_server
 from mini_tars.cli.output import stale_label
 from mini_tars.common import git
 from mini_tars.common.text import to_json
@@ -25,7 +25,7 @@ async def _play(folder: Path) -> None:
     repository = folder / "kiln"
     repository.mkdir()
     has_git = git.run(repository, "init", "--quiet").status == 0
-    async with connect(folder / "memory.db", repository) as client:
+    async with connect(own_server(folder / "memory.db", repository)) as client:
 
         async def step(tool: str, **arguments: Any) -> dict[str, Any]:
             print(f"  > {tool} {to_json(arguments)}")

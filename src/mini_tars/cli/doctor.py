@@ -2,7 +2,7 @@
 
 import os
 import shlex
-import tempfile
+import time
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,11 +12,13 @@ from pathlib import Path
 import anyio
 
 from mini_tars import __version__, fields
+from mini_tars.assistants import sessions
 from mini_tars.assistants.clients import CLIENTS
-from mini_tars.cli import doctor_clients
+from mini_tars.assistants.installed import Installed
 from mini_tars.cli.backups import loss_of
 from mini_tars.cli.context import AUTO, default_project, opened, resolved
-from mini_tars.cli.mcp_client import call, connect
+from mini_tars.cli.doctor_clients import Trials
+from mini_tars.cli.mcp_client import own_server, try_search
 from mini_tars.cli.projects import split_warnings
 from mini_tars.common.text import escape
 from mini_tars.config import Choice, Settings, file_path
@@ -24,10 +26,7 @@ from mini_tars.errors import DomainError
 from mini_tars.messages import cli as say
 from mini_tars.messages import language
 from mini_tars.messages import storage as say_storage
-from mini_tars.models import Snapshot
 from mini_tars.storage import backups, integrity, schema
-
-_SERVER_SECONDS = 60
 
 
 class _Report:
@@ -41,10 +40,13 @@ class _Report:
         try:
             print(f"  {label}: {escape(str(find()))}", flush=True)
         except DomainError as error:
-            self.problems.append(error.code)
-            print(f"! {label}: {error}", flush=True)
+            self.problem(label, error)
             return False
         return True
+
+    def problem(self, label: str, error: DomainError) -> None:
+        self.problems.append(error.code)
+        print(f"! {label}: {error}", flush=True)
 
     def warn(self, text: str) -> None:
         """Print something that may be meant, and so does not count as a problem."""
@@ -95,7 +97,9 @@ def doctor(arguments: Namespace, settings: Settings) -> int:
         print(f"\n{say.DOCTOR_SERVER()}")
         report.check("search", lambda: _search(path))
     print(f"\n{say.DOCTOR_CLIENTS()}")
-    _check_clients(report, known_faults)
+    trials = Trials(known_faults)
+    for name in CLIENTS:
+        _check_client(Installed(name), trials, report)
     return report.close()
 
 
@@ -124,15 +128,38 @@ def _warn_of_shared_names(path: Path, report: _Report) -> None:
         report.warn(warning)
 
 
-def _check_clients(report: _Report, known_faults: set[str]) -> None:
-    for name, client in CLIENTS.items():
-        installed = doctor_clients.look(name, client)
-        print(f"  {name}: {installed.summary}")
-        for warning in installed.warnings:
-            report.warn(warning)
-        if client.hooks:
-            for hook in installed.hooks:
-                report.check(f"{name} hook", partial(doctor_clients.try_hook, name, client.hooks, hook, known_faults))
+def _check_client(installed: Installed, trials: Trials, report: _Report) -> None:
+    name = installed.name
+    has = {say.DOCTOR_HAS_SERVER(): installed.servers, "hooks": installed.hook_commands, "plugin": installed.has_plugin}
+    summary = ", ".join(part for part in has if has[part]) if installed.is_set_up else say.DOCTOR_NOT_SET_UP()
+    print(f"  {name}: {summary}")
+    if installed.is_set_up:
+        for lack in installed.lacks:
+            error = say.DOCTOR_LACKS(part=say.SETUP_PARTS[lack](), client=name)
+            if "server" in lack:
+                report.problem(name, error)
+            else:  # a user may do without hooks, and those of an earlier release still work
+                report.warn(f"{name}: {error}")
+        for error in installed.switched_off():
+            report.problem(name, error)
+        for server in installed.servers:
+            report.check(f"{name} {say.DOCTOR_HAS_SERVER()}", partial(trials.server, installed, server))
+        _check_hooks(installed, trials, report)
+    for error in installed.unread:
+        report.warn(f"{name}: {error}")
+
+
+def _check_hooks(installed: Installed, trials: Trials, report: _Report) -> None:
+    if installed.has_plugin and installed.own_hooks:
+        report.warn(say.PLUGIN_TOO())
+    if any("args" in hook for hook in installed.hook_commands):
+        report.warn(say.DOCTOR_OLD_HOOKS(client=installed.name))
+    for hook in installed.hook_commands:
+        report.check(f"{installed.name} hook", partial(trials.hook, installed, hook))
+    if installed.hook_commands and "newer hooks" not in installed.lacks:
+        last = sessions.last_run(installed.hook_name)
+        when = time.strftime("%Y-%m-%d %H:%M %z", time.localtime(last)) if last else say.DOCTOR_NEVER()
+        print(f"  {installed.name} {say.DOCTOR_LAST_HOOK()}: {when}")
 
 
 def _check_vault(root: Path, settings: Settings, report: _Report) -> None:
@@ -195,23 +222,12 @@ def _permissions(path: Path) -> str:
 
 
 def _search(path: Path) -> str:
-    """Search through a real server. A database that it would create or upgrade is tried as a copy."""
-    with opened(_at(path), "read") as service, tempfile.TemporaryDirectory() as folder:
+    with opened(_at(path), "read") as service:
         newest = service.timeline(1)
-        if not path.exists() or integrity.version_on_disk(path) != schema.VERSION:
-            path = Path(folder) / "copy.db"
-            with opened(_at(path), "write", create=True) as copy:
-                copy.load(Snapshot(newest))
-        try:
-            reply = anyio.run(_ask_server, path, newest[0].text if newest else "mini-tars")
-        except Exception as error:
-            raise say.SERVER_SILENT(reason=type(error).__name__) from error
+    try:
+        reply = anyio.run(try_search, own_server(path), newest[0].text if newest else "mini-tars")
+    except Exception as error:
+        raise say.SERVER_SILENT(reason=type(error).__name__) from error
     if "error" in reply:
         raise say.SERVER_SILENT(reason=reply["error"])
     return say.DOCTOR_ANSWERED(count=len(reply["results"]))
-
-
-async def _ask_server(path: Path, query: str) -> dict[str, list[object]]:
-    with anyio.fail_after(_SERVER_SECONDS):
-        async with connect(path) as client:
-            return await call(client, "search", query=query)

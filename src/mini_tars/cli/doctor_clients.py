@@ -1,88 +1,102 @@
-"""The part of `doctor` about clients: what their files hold of ours, and whether their hooks answer."""
+"""The part of `doctor` about clients: whether the server and the hooks run by the very commands in their files."""
 
 import json
 import os
+import re
 import subprocess
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any, NamedTuple
+import tempfile
+from collections.abc import Collection, Mapping
+from typing import Any
 
-from mini_tars.assistants import install
-from mini_tars.assistants.client_files import ClientFile
-from mini_tars.assistants.clients import HOOK, HOOK_SECONDS, Client, Hooks
+import anyio
+
+from mini_tars.assistants.clients import HOOK_SECONDS
 from mini_tars.assistants.command_lines import words_of
+from mini_tars.assistants.install import Command
+from mini_tars.assistants.installed import Installed
+from mini_tars.cli import mcp_client
 from mini_tars.cli.context import working_folder
 from mini_tars.cli.hooks import DOCTOR_KEY
-from mini_tars.errors import DomainError
+from mini_tars.common.files import program
 from mini_tars.messages import cli as say
 
-_SHELLS = {"sh": ["sh", "-c"], "powershell": ["powershell", "-NoProfile", "-Command"]}
+_SH, _POWERSHELL = ["sh", "-c"], ["powershell", "-NoProfile", "-Command"]
+_CODE = r"(?m)^\[(\w+)\] "
 
 
-class Installed(NamedTuple):
-    summary: str
-    hooks: list[Mapping[str, Any]]  # one for each different command
-    warnings: list[str]
+class Trials:
+    """Runs clients' commands. One that meets a fault in `known_faults`, already reported, is no further problem."""
+
+    def __init__(self, known_faults: Collection[str]) -> None:
+        self._known_faults = known_faults
+        self._served: list[Command] = []  # most clients start the same one
+
+    def server(self, installed: Installed, server: Command) -> str:
+        """Start the server and search through it, in the way that changes no database."""
+        name, folder = server.words[0], str(working_folder())
+        words = [word.replace("${workspaceFolder}", folder) for word in server.words]
+        variables = {key: value.replace("${workspaceFolder}", folder) for key, value in server.variables.items()}
+        command = Command(words, _environment(installed) | variables)
+        if command in self._served:
+            return say.DOCTOR_RAN(program=name)
+        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as errors:
+            try:
+                failure = anyio.run(mcp_client.try_search, command, "mini-tars", errors).get("error", "")
+            except OSError as error:
+                failure = error.strerror or type(error).__name__
+            except Exception:
+                errors.seek(0)
+                failure = errors.read().strip().rpartition("\n")[2] or say.DOCTOR_NO_ANSWER()
+        if not failure:
+            self._served.append(command)
+        elif not (coded := re.search(_CODE, failure)) or coded[1] not in self._known_faults:
+            raise say.PROGRAM_FAILED(program=name, reason=failure, client=installed.name)
+        else:
+            return say.DOCTOR_SAME_FAULT(program=name, code=coded[1])
+        return say.DOCTOR_RAN(program=name)
+
+    def hook(self, installed: Installed, hook: Mapping[str, Any]) -> str:
+        """Run a hook as at the start of a session that has no id, so that no real session's record is used up."""
+        words = words_of(hook)
+        reason, code = _run_hook(installed, hook)
+        if code in self._known_faults:
+            return say.DOCTOR_SAME_FAULT(program=words[0], code=code)
+        if reason := say.DOCTOR_OWN_FAULT(code=code) if code else reason:
+            raise say.PROGRAM_FAILED(program=words[0], reason=reason, client=installed.name)
+        return say.DOCTOR_RAN(program=words[0])
 
 
-def look(name: str, client: Client) -> Installed:
-    unread: list[str] = []
-
-    def read(path: Path) -> ClientFile:
-        try:
-            return ClientFile.read(path)
-        except DomainError:  # comments are no fault of the client's
-            unread.append(say.DOCTOR_UNREAD(file=path))
-            return ClientFile(path)
-
-    has_server = bool(install.server_in(read(client.server_file()), client))
-    file = read(client.hooks.file()) if client.hooks else None
-    hooks = install.hooks_in(file) if file else []
-    has_plugin = bool(file and install.has_plugin(file))
-    parts = [say.DOCTOR_HAS_SERVER()] * has_server + ["hooks"] * bool(hooks) + ["plugin"] * has_plugin
-    warnings = [say.PLUGIN_TOO()] if has_plugin and hooks else []
-    if any("args" in hook for hook in hooks):
-        warnings.append(say.DOCTOR_OLD_HOOKS(client=name))
-    by_command = {tuple(words_of(hook)): hook for hook in [*hooks, *[{"command": HOOK}] * has_plugin]}
-    summary = ", ".join([*parts, *dict.fromkeys(unread)]) or say.DOCTOR_NOT_SET_UP()
-    return Installed(summary, list(by_command.values()), warnings)
-
-
-def try_hook(name: str, hooks: Hooks, hook: Mapping[str, Any], known_faults: set[str]) -> str:
-    """Run a hook as at the start of a session that has no id, so that no real session's record is used up.
-
-    `known_faults` are the codes already reported: a hook that meets one is not a further problem.
-    """
-    words, folder = words_of(hook), str(working_folder())
-    event = {"hook_event_name": next(iter(hooks.events)), "source": "startup", "cwd": folder, DOCTOR_KEY: True}
-    if "args" in hook:
-        command = words
-    else:
-        command = [*_SHELLS[hooks.shell], hook["command"]] if hooks.shell in _SHELLS else hook["command"]
-    # A desktop application does not have this shell's variables.
-    environment = {key: value for key, value in os.environ.items() if not key.startswith(("MINI_TARS_", "VAULT_"))}
+def _run_hook(installed: Installed, hook: Mapping[str, Any]) -> tuple[str, str]:
+    """Return why the hook did not run or answer, and the code of the failure that it told of. Either may be ""."""
+    assert installed.hooks
+    words, shell = words_of(hook), installed.hooks.shell
+    event = {"hook_event_name": next(iter(installed.hooks.events)), "cwd": str(working_folder()), DOCTOR_KEY: True}
+    uses_sh = shell == "sh" or (shell == "sh or powershell" and program("sh"))
+    in_shell = hook["command"] if shell == "cmd" else [*(_SH if uses_sh else _POWERSHELL), hook["command"]]
+    command = words if "args" in hook else in_shell
     try:
         done = subprocess.run(
             command,
             shell=isinstance(command, str),
             input=json.dumps(event).encode(),
             capture_output=True,
-            env=os.environ if name == "claude-code" else environment,
+            env=_environment(installed),
             timeout=HOOK_SECONDS,
         )
     except (OSError, ValueError, subprocess.TimeoutExpired) as error:
-        raise say.HOOK_FAILED(program=words[0], reason=type(error).__name__, client=name) from None
+        return type(error).__name__, ""
     if done.returncode:
-        raise say.HOOK_FAILED(program=words[0], reason=say.DOCTOR_STATUS(status=done.returncode), client=name)
-    is_plain_text = "hook" in words[1:5]  # `mini-tars hook ...` does not answer in JSON
+        return say.DOCTOR_STATUS(status=done.returncode), ""
     answer = _answer_in(done.stdout)
-    if not (is_plain_text or answer.keys() & {"failure", "additional_context", "hookSpecificOutput"}):
-        raise say.HOOK_FAILED(program=words[0], reason=say.DOCTOR_NO_ANSWER(), client=name)
-    if not (code := answer.get("failure")):
-        return say.DOCTOR_HOOK_RAN(program=words[0])
-    if code in known_faults:
-        return say.DOCTOR_SAME_FAULT(program=words[0], code=code)
-    raise say.HOOK_FAILED(program=words[0], reason=say.DOCTOR_OWN_FAULT(code=code), client=name)
+    is_plain_text = "hook" in words[1:5]  # `mini-tars hook ...` does not answer in JSON
+    is_understood = is_plain_text or answer.keys() & {"failure", "additional_context", "hookSpecificOutput"}
+    return "" if is_understood else say.DOCTOR_NO_ANSWER(), answer.get("failure", "")
+
+
+def _environment(installed: Installed) -> dict[str, str]:
+    """Return the variables that the client would pass on. Only Claude Code is sure to give those of this shell."""
+    ours = () if installed.name == "claude-code" else ("MINI_TARS_", "VAULT_")
+    return {key: value for key, value in os.environ.items() if not key.startswith(ours)}
 
 
 def _answer_in(output: bytes) -> dict[str, Any]:

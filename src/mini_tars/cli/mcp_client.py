@@ -2,16 +2,22 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
-from mcp import Client, StdioServerParameters
+import anyio
+from mcp import Client, StdioServerParameters, stdio_client
 
+from mini_tars.assistants.clients import PROJECT_FOLDER
+from mini_tars.assistants.install import Command
+from mini_tars.cli.serve import TRIAL
 from mini_tars.cli.setup import executable
 from mini_tars.messages import language
 
+_TRIAL_SECONDS = 60
 
-def connect(database: Path, repository: Path | None = None) -> Client:
-    """Return a client that starts a server on `database`, with none of the user's settings that reach beyond it."""
+
+def own_server(database: Path, repository: Path | None = None) -> Command:
+    """Return the command of a server on `database`, with none of the user's settings that reach beyond it."""
     environment = {
         name: value for name, value in os.environ.items() if not name.startswith(("VAULT_PATH", "MINI_TARS_PROJECT"))
     }
@@ -21,8 +27,21 @@ def connect(database: Path, repository: Path | None = None) -> Client:
     command = [*executable(), "serve", "--db", str(database)]
     if repository:
         command += ["--project", "auto"]
-        environment["CLAUDE_PROJECT_DIR"] = str(repository)
-    return Client(StdioServerParameters(command=command[0], args=command[1:], env=environment))
+        environment[PROJECT_FOLDER] = str(repository)
+    return Command(command, environment)
+
+
+def connect(server: Command, errors: TextIO | None = None) -> Client:
+    """Return a client that starts the server, whose standard error goes to `errors`."""
+    parameters = StdioServerParameters(command=server.words[0], args=server.words[1:], env=server.variables)
+    return Client(stdio_client(parameters, errors) if errors else parameters)
+
+
+async def try_search(server: Command, query: str, errors: TextIO | None = None) -> dict[str, Any]:
+    """Search through a server that is told to create and upgrade nothing."""
+    with anyio.fail_after(_TRIAL_SECONDS):
+        async with connect(server._replace(variables=server.variables | {TRIAL: "1"}), errors) as client:
+            return await call(client, "search", query=query)
 
 
 async def call(client: Client, tool: str, **arguments: Any) -> dict[str, Any]:

@@ -179,7 +179,7 @@ def _add_assistant_commands(commands: Any) -> None:
     events = _actions_of(_command(commands, "hook", "", say.HELP_HOOK, _PROJECT), "EVENT")
     _command(events, "session-start", "hooks:session_start", say.HELP_SESSION_START, _PROJECT)
     _command(events, "prompt", "hooks:prompt", say.HELP_PROMPT, _PROJECT)
-    client = Positional("client", say.OPTION_CLIENT, None, list(CLIENTS))
+    client = Positional("client", say.OPTION_CLIENT, "?", list(CLIENTS))
     edits = Argument("write", "boolean", say.OPTION_WRITE), Argument("remove", "boolean", say.OPTION_REMOVE)
     _command(commands, "setup", "setup:setup", say.SETUP_HELP, client, *edits, _PROJECT, _VAULT)
     _command(commands, "doctor", "doctor:doctor", say.HELP_DOCTOR, _PROJECT, _VAULT)

@@ -16,6 +16,7 @@ from mini_tars import fields
 from mini_tars.assistants.fact_lines import quote
 from mini_tars.cli.context import AUTO, default_project, opened
 from mini_tars.config import Settings
+from mini_tars.messages import assistants as say_assistants
 from mini_tars.messages import cli as say
 from mini_tars.messages import vault as say_vault
 from mini_tars.tools.facts import FactTools
@@ -23,6 +24,8 @@ from mini_tars.tools.review import review_prompt
 
 if TYPE_CHECKING:
     from mini_tars.tools.vault import VaultTools
+
+TRIAL = "MINI_TARS_TRIAL"  # `doctor` sets this variable, and the server then only reads
 
 
 def serve(arguments: Namespace, settings: Settings) -> None:
@@ -38,9 +41,10 @@ def serve(arguments: Namespace, settings: Settings) -> None:
     from mini_tars.mcp_server import http, stdio
 
     listener = http.listen(host, port, token) if arguments.http else None
-    with opened(settings, "write", project, create=True, adopt=True) as service:
+    is_trial = TRIAL in os.environ
+    with opened(settings, "read" if is_trial else "write", project, create=not is_trial, adopt=True) as service:
         offered = FactTools(service, notes.strong_passages if notes else None).all()
-        instructions, jobs = [say.INSTRUCTIONS()], [service.warm_up]
+        instructions, jobs = [say_assistants.WHEN_TO_USE(), say.INSTRUCTIONS()], [service.warm_up]
         if project := fields.stored_as(service.default_project):
             instructions.append(say.INSTRUCTIONS_PROJECT(project=quote(project, 120)))
         if notes:
@@ -48,7 +52,10 @@ def serve(arguments: Namespace, settings: Settings) -> None:
             offered += notes.all()
             jobs.append(notes.warm_up)
         server = mcp_server.build_server(
-            offered, "\n".join(instructions), prompts=[review_prompt(service)], on_greeted=_in_background(jobs)
+            offered,
+            "\n".join(instructions),
+            prompts=[review_prompt(service)],
+            on_greeted=_in_background([] if is_trial else jobs),
         )
         if listener:
             url = f"http://{f'[{host}]' if ':' in host else host}:{port}/mcp"

@@ -1,45 +1,82 @@
-"""`mini-tars setup CLIENT`: prints what to give a client, or writes it, or takes it out."""
+"""`mini-tars setup`: lists the clients on this machine, prints what to give one, writes it, or takes it out."""
 
 import os
+import re
+import subprocess
 import sys
 from argparse import Namespace
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import dropwhile
 from pathlib import Path
 
 from mini_tars import fields
 from mini_tars.assistants import client_files, install
 from mini_tars.assistants.client_files import ClientFile
-from mini_tars.assistants.clients import CLIENTS, HOOK, HOOK_MODULE, NAME, Client
+from mini_tars.assistants.clients import CLIENTS, HOOK, HOOK_MODULE, NAME, Client, flags_in
 from mini_tars.assistants.command_lines import quoted
-from mini_tars.assistants.install import Launch
+from mini_tars.assistants.install import Command, Launch
+from mini_tars.assistants.installed import Installed
 from mini_tars.cli.context import AUTO
 from mini_tars.cli.output import remark
-from mini_tars.config import VARIABLES, Settings, file_path
+from mini_tars.common.files import program
+from mini_tars.config import PATH_KEYS, VARIABLES, Settings, file_path
 from mini_tars.errors import DomainError
 from mini_tars.messages import cli as say
 
 _HOOK_SETTINGS = ("db", "project", "tz", "lang", "vault")
+_REMOVE_FROM_CLAUDE = ["mcp", "remove", "--scope", "user", NAME]
+_CLAUDE_SECONDS = 60
 
 
-def setup(arguments: Namespace, settings: Settings) -> None:
-    client = CLIENTS[arguments.client]
+def setup(arguments: Namespace, settings: Settings) -> int:
     if arguments.write and arguments.remove:
         raise say.WRITE_OR_REMOVE()
+    if not arguments.remove:
+        _carried(settings)  # which refuses a bad setting before any file is touched
+    names = [arguments.client] if arguments.client else [name for name in CLIENTS if Installed(name).is_present]
+    if not names:
+        print(say.SETUP_NONE_FOUND(clients=", ".join(CLIENTS)))
+        return 0
     if arguments.remove:
-        _remove(client, settings)
-        return
-    launch = _launch(client, settings)
-    if arguments.write:
-        _write(client, launch)
-    else:
-        _print(client, launch)
+        return _change(names, settings, removes=True)
+    status = _change(names, settings, removes=False) if arguments.write else 0
+    if not arguments.write:
+        if arguments.client:
+            _print(Installed(arguments.client), settings)
+        else:
+            print(*(f"{name}: {_state_of(Installed(name))}" for name in names), sep="\n")
         remark("\n" + say.SETUP_OR_WRITE())
-    if arguments.client == "codex":
-        remark(say.SETUP_TRUST())
+    if any((hooks := CLIENTS[name].hooks) and hooks.needs_trust for name in names):
+        remark("- " * arguments.write + say.SETUP_TRUST())
     if zone := settings.machine_zone_if_different():
         remark(say.OTHER_ZONE(machine=zone, zone=settings.zone))
+    return status
+
+
+def _state_of(installed: Installed) -> str:
+    lacks = ", ".join(say.SETUP_PARTS[lack]() for lack in installed.lacks)
+    faults = [*map(str, installed.switched_off()), *map(str, installed.unread)]
+    return " ".join([say.SETUP_LACKS(parts=lacks) if lacks else say.SETUP_COMPLETE(), *faults])
+
+
+def _change(names: Sequence[str], settings: Settings, *, removes: bool) -> int:
+    """Set each client up or take it out, whatever becomes of the others, and end with what is left to the user."""
+    farewell = _where_facts_stay(names, settings) if removes else ""  # while the clients' files still say
+    steps, status = [], 0
+    for name in names:
+        try:
+            steps += _remove(Installed(name)) if removes else _write(Installed(name), settings)
+        except DomainError as error:
+            if len(names) == 1 and not removes:
+                _print(Installed(name), settings)
+            print(error, file=sys.stderr)
+            steps.append((say.SETUP_REMOVE_BY_HAND if removes else say.SETUP_BY_HAND)(client=name))
+            status = 1
+    if steps := [*steps, *[say.SETUP_RESTART()] * (not removes)]:
+        print("", say.SETUP_STEPS(), *(f"- {step}" for step in steps), sep="\n")
+    if farewell:
+        print(farewell)
+    return status
 
 
 def executable() -> list[str]:
@@ -69,7 +106,7 @@ def _carried(settings: Settings) -> dict[str, str]:
     }
 
 
-def _launch(client: Client, settings: Settings) -> Launch:
+def _launch(client: Client, name: str, settings: Settings) -> Launch:
     carried = _carried(settings)
     flags: dict[str, str] = {key: carried[key] for key in ("db", "vault") if key in carried}
     if project := settings.chosen.get("project"):
@@ -78,12 +115,14 @@ def _launch(client: Client, settings: Settings) -> Launch:
     elif client.has_project:
         flags = {"project": AUTO} | flags
     variables = {VARIABLES[key]: value for key, value in carried.items() if key not in flags}
-    hook = [*_script(HOOK, HOOK_MODULE), *_as_flags({key: carried[key] for key in _HOOK_SETTINGS if key in carried})]
-    if os.name == "nt":
-        hook[0] = Path(hook[0]).as_posix()  # with no backslash it needs no quotes, which differ from shell to shell
+    hook_flags = {"client": name} | {key: carried[key] for key in _HOOK_SETTINGS if key in carried}
+    script, *rest = _script(HOOK, HOOK_MODULE)
+    if os.name == "nt":  # with no backslash, a path seldom needs quotes
+        script = Path(script).as_posix()
+        hook_flags |= {key: Path(hook_flags[key]).as_posix() for key in PATH_KEYS if key in hook_flags}
+    hook = [script, *rest, *_as_flags(hook_flags)]
     return Launch(
-        server=[*executable(), "serve", *_as_flags(flags)],
-        variables={**variables, **client.server_variables},
+        Command([*executable(), "serve", *_as_flags(flags)], {**variables, **client.server_variables}),
         hook=quoted(hook, client.hooks.shell) if client.hooks else "",
     )
 
@@ -93,79 +132,100 @@ def _as_flags(values: dict[str, str]) -> Iterator[str]:
         yield from [f"--{key}={value}"] if value.startswith("-") else [f"--{key}", value]
 
 
-def _print(client: Client, launch: Launch) -> None:
-    parts = [say.SETUP_COMMAND(), _add_command(launch)] if client.owns_server_file else []
-    for file in install.edited(client, launch, ClientFile):
-        parts += [say.SETUP_FILE(file=file.path), file.as_text().strip()]
+def _edited(installed: Installed, settings: Settings, read: Callable[[Path], ClientFile]) -> list[ClientFile]:
+    """Return the client's files with mini-tars in them. Hooks that were set up for its engine keep that name."""
+    name = installed.client.engine if installed.hook_name == installed.client.engine else installed.name
+    return [file for part in installed.parts for file in install.edited(part, _launch(part, name, settings), read)]
+
+
+def _print(installed: Installed, settings: Settings) -> None:
+    client, parts = installed.client, []
+    if client.owns_server_file:
+        parts += [say.SETUP_COMMAND(), _typed(_add_to_claude(_launch(client, installed.name, settings).server))]
+    for file in _edited(installed, settings, ClientFile):
+        parts += [say.SETUP_FILE(file=file.path), file.as_text().strip()] if file.is_changed else []
     print(*parts, sep="\n\n")
 
 
-def _add_command(launch: Launch) -> str:
-    options = [word for name, value in launch.variables.items() for word in ("--env", f"{name}={value}")]
-    add = ["claude", "mcp", "add", "--scope", "user", *options, "--transport", "stdio", NAME, "--", *launch.server]
-    return quoted(add, "cmd" if os.name == "nt" else "sh")
-
-
-def _write(client: Client, launch: Launch) -> None:
-    try:
-        files = install.edited(client, launch, ClientFile.read)
-        dropped = [] if client.owns_server_file else _dropped_settings(client, files[0])
-        _save(files)
-    except DomainError:
-        _print(client, launch)
-        raise
-    if dropped:
+def _write(installed: Installed, settings: Settings) -> list[str]:
+    """Set one client up, and return the steps that are left to the user."""
+    client, had = installed.client, _setting_names(installed)
+    steps = list(map(str, installed.switched_off()))
+    if installed.has_plugin:
+        print(say.SETUP_HAS_PLUGIN())
+        return steps + [say.PLUGIN_TOO()] * bool(installed.own_hooks)
+    _save(_edited(installed, settings, ClientFile.read))
+    if client.owns_server_file:
+        steps += _set_claudes_server(installed, _launch(client, installed.name, settings).server)
+    if dropped := sorted(had - _setting_names(Installed(installed.name))):
         print(say.SETUP_DROPPED(names=", ".join(dropped)))
-    if client.owns_server_file:
-        _finish_by_hand(files[0], launch)
-    print(say.SETUP_RESTART())
-
-
-def _dropped_settings(client: Client, file: ClientFile) -> list[str]:
-    """Return the flags and variables that the server had on disk, and no longer has."""
-
-    def names(each: ClientFile) -> set[str]:
-        entry = install.server_in(each, client)
-        return {*entry.get("env", ()), *(word for word in _words_in(entry) if word.startswith("--"))}
-
-    return sorted(names(ClientFile.read(file.path)) - names(file))
-
-
-def _finish_by_hand(settings_file: ClientFile, launch: Launch) -> None:
-    variables = settings_file.content.get("env")
+    variables = installed.file(client.hooks.file()).value("env") if client.hooks else None
     if isinstance(variables, dict) and (pinned := [name for name in VARIABLES.values() if name in variables]):
-        print(say.SETUP_PINNED(file=settings_file.path, names=", ".join(pinned)))
-    if install.has_plugin(settings_file):
-        print(say.PLUGIN_TOO())
-    print(say.SETUP_COMMAND(), _add_command(launch), sep="\n\n", end="\n\n")
+        steps.append(say.SETUP_PINNED(file=client.hooks and client.hooks.file(), names=", ".join(pinned)))
+    return steps
 
 
-def _remove(client: Client, settings: Settings) -> None:
-    farewell = _where_facts_stay(client, settings)  # while the client's files still say
+def _setting_names(installed: Installed) -> set[str]:
+    """Return the flags and variables that the client gives the server."""
+    servers = installed.servers[:1]
+    return {name for each in servers for name in (*each.variables, *(f"--{flag}" for flag in flags_in(each.words)))}
+
+
+def _remove(installed: Installed) -> list[str]:
+    """Take mini-tars out of one client, and return the steps that are left to the user."""
+    client = installed.client
+    parts = [client] if installed.hook_name == client.engine else installed.parts
+    _save([file for part in parts for file in install.edited(part, None, ClientFile.read)])
+    has_server = client.owns_server_file and install.server_in(installed.file(client.server_file()), client)
+    steps = (
+        [say.SETUP_RUN(command=_typed(_REMOVE_FROM_CLAUDE))] if has_server and not _claude(_REMOVE_FROM_CLAUDE) else []
+    )
+    return steps + [say.SETUP_RUN(command=f"claude plugin uninstall {NAME}@{NAME}")] * installed.has_plugin
+
+
+def _set_claudes_server(installed: Installed, command: Command) -> list[str]:
+    """Have Claude Code add the server, since it alone may edit that file. Return the commands that are left to run."""
+    client, file = installed.client, installed.file(installed.client.server_file())
+    before = install.command_in(file, client)
+    install.set_server(file, client, command)
+    if (wanted := install.command_in(file, client)) == before:
+        return []
+    commands = [*[_REMOVE_FROM_CLAUDE] * bool(before.words), _add_to_claude(wanted)]
+    return [say.SETUP_RUN(command=_typed(words)) for words in dropwhile(_claude, commands)]
+
+
+def _add_to_claude(server: Command) -> list[str]:
+    options = [word for name, value in server.variables.items() for word in ("--env", f"{name}={value}")]
+    return ["mcp", "add", "--scope", "user", *options, "--transport", "stdio", NAME, "--", *server.words]
+
+
+def _claude(words: list[str]) -> bool:
+    """Run one of Claude Code's commands, and tell whether it succeeded."""
+    path = program("claude", (".exe", ".cmd"))
+    if not path or (path.endswith(".cmd") and re.search('[&|<>^%"]', " ".join(words))):  # cmd.exe would act on these
+        return False
     try:
-        _save(install.edited(client, None, ClientFile.read))
-    except DomainError:
-        print(say.SETUP_REMOVE_BY_HAND())
-        raise
-    if client.owns_server_file:
-        print(say.SETUP_REMOVE_COMMAND())
-    print(farewell)
+        subprocess.run(
+            [path, *words], stdin=subprocess.DEVNULL, capture_output=True, timeout=_CLAUDE_SECONDS, check=True
+        )
+    except (OSError, subprocess.SubprocessError):
+        return False
+    print(say.SETUP_RAN(command=_typed(words)))
+    return True
 
 
-def _where_facts_stay(client: Client, settings: Settings) -> str:
-    """Name the database that the client's server was given, or else the one in force here."""
-    with suppress(DomainError):
-        for flag, value in pairwise(_words_in(install.server_in(ClientFile.read(client.server_file()), client))):
-            if flag == "--db":
-                return say.SETUP_FACTS_STAY(path=value)
+def _typed(words: list[str]) -> str:
+    return quoted(["claude", *words], "cmd" if os.name == "nt" else "sh")
+
+
+def _where_facts_stay(names: Sequence[str], settings: Settings) -> str:
+    """Name the database that a client's server was given, or else the one in force here."""
+    for server in (server for name in names for server in Installed(name).servers):
+        if database := flags_in(server.words).get("db"):
+            return say.SETUP_FACTS_STAY(path=database)
     if settings.file_refusal and "db" not in settings.chosen:
         return say.SETUP_FACTS_STAY_UNKNOWN(file=file_path(), path=Settings({}).db)
     return say.SETUP_FACTS_STAY(path=Settings(settings.chosen).db)
-
-
-def _words_in(server: Mapping[str, object]) -> list[str]:
-    arguments = server.get("args")
-    return list(map(str, arguments)) if isinstance(arguments, list) else []
 
 
 def _save(files: list[ClientFile]) -> None:

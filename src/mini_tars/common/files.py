@@ -1,10 +1,10 @@
-"""Files on any system: writing one so that a crash leaves it whole, finding a free name, and noticing a change."""
+"""Files on any system: writing one safely, finding a free name or a program, and noticing a change."""
 
 import itertools
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -76,6 +76,18 @@ def write_private(path: Path, data: bytes) -> None:
 def free_name(numbered: Callable[[int], Path], is_taken: Callable[[Path], bool] = os.path.lexists) -> Path:
     """Return the first of `numbered(1)`, `numbered(2)` and so on that is not taken."""
     return next(path for path in map(numbered, itertools.count(1)) if not is_taken(path))
+
+
+def program(name: str, windows_endings: Sequence[str] = (".exe",)) -> str | None:
+    """Find a program in PATH's absolute entries alone.
+
+    Windows and `shutil.which` would try the working directory first, where a cloned project can hold a `git.exe`.
+    """
+    endings = windows_endings if os.name == "nt" else [""]
+    paths = (os.path.join(folder.strip('"'), name + ending) for folder in os.get_exec_path() for ending in endings)
+    return next(
+        (path for path in paths if os.path.isabs(path) and os.path.isfile(path) and os.access(path, os.X_OK)), None
+    )
 
 
 class Signature(NamedTuple):

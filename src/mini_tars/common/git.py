@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from mini_tars.common import files
+
 # Inherited from a git hook or alias, these would point every call at some other repository.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
 
@@ -19,7 +21,7 @@ class GitResult(NamedTuple):
 
 def run(folder: Path, *arguments: str, seconds: float = 30) -> GitResult:
     """Run git in `folder`. It never raises: the result tells whether git ran, and how it ended."""
-    if not (program := _program()):
+    if not (program := files.program("git")):
         return GitResult(None, "", "")
     environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
     environment |= {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
@@ -43,20 +45,6 @@ def run(folder: Path, *arguments: str, seconds: float = 30) -> GitResult:
             return GitResult(status, *(file.read().decode("utf-8", "replace") for file in (output, errors)))
     except (OSError, ValueError):
         return GitResult(None, "", "")
-
-
-def _program() -> str | None:
-    """Find git in PATH's absolute entries alone.
-
-    Windows and `shutil.which` would try the working directory first, where a cloned project can hold a `git.exe`.
-    """
-    name = "git.exe" if os.name == "nt" else "git"
-    candidates = (os.path.join(folder.strip('"'), name) for folder in os.get_exec_path())
-    return next((path for path in candidates if os.path.isabs(path) and _is_program(path)), None)
-
-
-def _is_program(path: str) -> bool:
-    return os.path.isfile(path) and os.access(path, os.X_OK)
 
 
 def _wait(process: "subprocess.Popen[bytes]", seconds: float) -> int | None:

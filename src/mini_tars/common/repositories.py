@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from mini_tars.common.paths import expand
+from mini_tars.common.paths import MAX_PATH_LENGTH, clean_path, expand
 
 _SETTINGS = r"^(mini-tars\.project|remote\..+\.url|url\..+\.insteadof)$"
 _GIT_SECONDS = 3
@@ -88,6 +88,16 @@ def around(folder: Path) -> Repository:
         return Repository(name, root, main_root=common.parent)
     outer = around(root.parent) if "modules" in own.parts and own.parent != root else None
     return Repository(root.name, root, parent=outer if outer and outer.root else None)
+
+
+def cited(path: str, root: Path | None) -> str:
+    """Return a path as a fact cites it. One in another worktree of the same repository starts from that worktree."""
+    if root and len(path) <= MAX_PATH_LENGTH and path.isprintable():
+        file = Path(os.path.normpath(root / path.strip().replace("\\", "/")))
+        holder = around(expand(file.parent))
+        if holder.root != root and holder.root and holder.main_root == around(root).main_root:
+            return clean_path(str(file), holder.root)
+    return clean_path(path, root)
 
 
 def _git_folder(folder: Path) -> Path | None:

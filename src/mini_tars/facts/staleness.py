@@ -11,9 +11,10 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from mini_tars.common import repositories
 from mini_tars.common.files import Signature
 from mini_tars.common.globs import fixed_folders, is_complex, is_glob, is_negation, matches
-from mini_tars.common.paths import MAX_PATH_LENGTH, clean_path, is_inside
+from mini_tars.common.paths import MAX_PATH_LENGTH, is_inside
 from mini_tars.common.text import nfc
 from mini_tars.errors import DomainError
 from mini_tars.facts import anchors
@@ -122,7 +123,7 @@ class Checkout:
 
     def _cleaned(self, path: str) -> str | None:
         try:
-            return clean_path(path, self.root)
+            return repositories.cited(path, self.root)
         except DomainError:
             return None
 

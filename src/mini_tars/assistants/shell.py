@@ -1,0 +1,122 @@
+"""Reading the command lines that an assistant sends to its shell. Nothing is ever run or expanded."""
+
+import re
+from typing import NamedTuple
+
+Words = list[str]
+
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell", "cmd")
+_SCRIPT_FLAG = r"-[a-z]*c[a-z]*|-Command|/[cC]"
+_BEFORE_A_PROGRAM = r"\w+=.*|sudo|env|time|command|if|then|else|do|[{!]"
+_READERS = "awk bat cat diff egrep gc get-content grep head jq less more nl rg sed select-string tac tail type yq"
+_GIT_READERS = ("blame", "diff", "grep", "show")
+
+_TOKEN = re.compile(
+    r"""(?P<blank>(?:[^\S\n]|\\\r?\n)+|\#[^\n]*)
+    |(?P<here_document><<(?!<)-?[ \t]*)
+    |(?P<group>[<>]?\()
+    |(?P<not_an_argument>(?:\d*>[>&|]?|&>>?|<<<)[ \t]*)
+    |(?P<input><)
+    |(?P<end>[;&|\n)])
+    |(?P<word>)""",
+    re.VERBOSE,
+)
+# A backslash before a letter stays, since on Windows it parts a path.
+_PIECE = re.compile(
+    r"""(?P<group>\$\(|`)|\$'((?:[^'\\]|\\.)*+)'|'([^']*)'|\\\r?\n|\\([^\w.])|([^\s;&|()<>'"`$\\]+|[$\\])"""
+)
+_QUOTED_PIECE = re.compile(r"""(?P<group>\$\(|`)|\\([$`"\\])|([^"`$\\]+|[$\\])""")
+
+
+def simple_commands(line: str) -> list[Words]:
+    """Return the words of each simple command in a line, at any depth, or nothing if the line cannot be parsed."""
+    try:
+        scanner = _Scanner(line)
+        scanner.read_until("")
+        inner = [each for words in scanner.commands for each in simple_commands(_script_in(words))] if line else []
+    except (ValueError, RecursionError):
+        return []
+    return scanner.commands + inner
+
+
+def bare_name(word: str) -> str:
+    """Return a program's name without its folder, or its ending on Windows."""
+    return re.sub(r"(?i)\.(?:exe|cmd|bat)$", "", word.replace("\\", "/").rpartition("/")[2])
+
+
+class Reading(NamedTuple):
+    """A word that may name a file that is read."""
+
+    word: str
+    folder: str  # where the line has moved to with `cd`
+
+
+def readings(line: str) -> list[Reading]:
+    """Return the arguments of the commands that show a file's content, such as `cat`, `sed` and `rg`."""
+    found, folder = [], "."
+    for words in simple_commands(line):
+        start = next((at for at, word in enumerate(words) if not re.fullmatch(_BEFORE_A_PROGRAM, word)), 0)
+        program, arguments = bare_name(words[start]).lower(), [word for word in words[start + 1 :] if word[:1] != "-"]
+        if program == "cd" and arguments:
+            folder = arguments[0] if re.match(r"[/~]|\w:", arguments[0]) else f"{folder}/{arguments[0]}"
+        elif program in _READERS.split() or (program == "git" and any(word in _GIT_READERS for word in arguments[:1])):
+            found += [Reading(word, folder) for word in arguments]
+    return found
+
+
+def _script_in(words: Words) -> str:
+    """Return the script that a command hands to a shell, as in `bash -c SCRIPT`, or ""."""
+    flags = (at for at, word in enumerate(words[:-1]) if re.fullmatch(_SCRIPT_FLAG, word))
+    return next((words[at + 1] for at in flags if any(bare_name(word) in _SHELLS for word in words[:at][-4:])), "")
+
+
+class _Scanner:
+    """Splits a line as a POSIX shell would. Raises `ValueError` at a quote or bracket that is never closed."""
+
+    def __init__(self, line: str) -> None:
+        self._line, self._at = line, 0
+        self._delimiters: list[str] = []  # of the here-documents that start on the next line
+        self.commands: list[Words] = []
+
+    def read_until(self, closer: str) -> None:
+        """Read commands up to `closer`, or with "" to the end."""
+        words: Words = []
+        while self._line[self._at : self._at + 1] != closer:
+            token = self._take(_TOKEN)
+            if token.lastgroup == "word":
+                words.append(self._word(closer))
+            elif token.lastgroup == "here_document":
+                self._delimiters.append(self._word(closer))
+            elif token.lastgroup == "not_an_argument" and self._line[self._at : self._at + 1] not in "<>":
+                self._word(closer)
+            elif token.lastgroup == "group":
+                self.read_until(")")
+            elif token.lastgroup == "end":
+                self.commands += [words] if words else []
+                words = []
+                while token[0] == "\n" and self._delimiters:
+                    self._take(re.compile(rf"(?ms).*?(?:^\t*{re.escape(self._delimiters.pop(0))}\r?$|\Z)"))
+        self._at += len(closer)
+        self.commands += [words] if words else []
+
+    def _word(self, closer: str) -> str:
+        pieces, start, is_quoted = [], self._at, False
+        while is_quoted or self._line[self._at : self._at + 1] != closer:
+            if self._line.startswith('"', self._at):
+                self._at, is_quoted = self._at + 1, not is_quoted
+            elif piece := (_QUOTED_PIECE if is_quoted else _PIECE).match(self._line, self._at):
+                self._at = piece.end()
+                if piece["group"]:
+                    self.read_until("`" if piece[0] == "`" else ")")
+                pieces.append("$()" if piece["group"] else piece[piece.lastindex] if piece.lastindex else "")
+            else:
+                break
+        if is_quoted or self._at == start:
+            raise ValueError
+        return "".join(pieces)
+
+    def _take(self, pattern: re.Pattern[str]) -> re.Match[str]:
+        if not (found := pattern.match(self._line, self._at)):
+            raise ValueError
+        self._at = found.end()
+        return found
