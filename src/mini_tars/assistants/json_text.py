@@ -95,7 +95,7 @@ class _Document:
         """Remove a member and one comma beside it. The comments inside it stay."""
         before, after = self._text[: member.start], self._text[member.end :]
         code_before, code_after = self._code[: member.start].rstrip(), self._code[member.end :]
-        is_after_comment = before.rstrip() != code_before
+        is_after_comment = len(before.rstrip()) > len(code_before)
         if code_after.lstrip().startswith(","):
             after = after[: code_after.index(",")] + after[code_after.index(",") + 1 :]
         elif code_before.endswith(","):

@@ -55,7 +55,7 @@ def setup(arguments: Namespace, settings: Settings) -> int:
 
 def _state_of(installed: Installed) -> str:
     lacks = ", ".join(say.SETUP_PARTS[lack]() for lack in installed.lacks)
-    faults = [*map(str, installed.switched_off()), *map(str, installed.unread)]
+    faults = [error.message for error in (*installed.switched_off(), *installed.unread)]
     return " ".join([say.SETUP_LACKS(parts=lacks) if lacks else say.SETUP_COMPLETE(), *faults])
 
 
@@ -150,7 +150,7 @@ def _print(installed: Installed, settings: Settings) -> None:
 def _write(installed: Installed, settings: Settings) -> list[str]:
     """Set one client up, and return the steps that are left to the user."""
     client, had = installed.client, _setting_names(installed)
-    steps = list(map(str, installed.switched_off()))
+    steps = [error.message for error in installed.switched_off()]
     if installed.has_plugin:
         print(say.SETUP_HAS_PLUGIN())
         return steps + [say.PLUGIN_TOO()] * bool(installed.own_hooks)
