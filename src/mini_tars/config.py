@@ -18,6 +18,7 @@ from mini_tars.messages import language_named
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8765
+DEFAULT_BRIEF_SIZE = 8_000  # characters
 DEFAULT_ZONE = "America/Sao_Paulo"
 LOCAL_ZONE = "local"
 
@@ -31,15 +32,17 @@ VARIABLES = {
     "token": "MINI_TARS_TOKEN",
     "allow_secrets": "MINI_TARS_ALLOW_SECRETS",
     "backups": "MINI_TARS_BACKUPS",
+    "brief_size": "MINI_TARS_BRIEF_SIZE",
     "vault": "VAULT_PATH",
     "vault_read_only": "VAULT_READ_ONLY",
     "vault_auto_push": "VAULT_AUTO_PUSH",
 }
 _SECOND_VARIABLES = {"lang": "VAULT_LANG"}
 
-FILE_KEYS = ("db", "project", "tz", "lang", "backups", "vault", "vault_read_only", "vault_auto_push")
+FILE_KEYS = ("db", "project", "tz", "lang", "backups", "brief_size", "vault", "vault_read_only", "vault_auto_push")
 PATH_KEYS = ("db", "vault")
 SWITCH_KEYS = ("backups", "vault_read_only", "vault_auto_push")
+NUMBER_KEYS = ("brief_size",)
 _ON_BY_DEFAULT = ("backups",)
 _OF_THE_API = ("tz", "allow_secrets", "backups")
 
@@ -124,10 +127,17 @@ class Settings(NamedTuple):
 
     @property
     def port(self) -> int:
-        if not (choice := self.choice("port")):
-            return DEFAULT_PORT
-        if not 0 < (number := coerce.integer(choice.origin, choice.value)) < 65536:
-            raise say.OUT_OF_RANGE(name=choice.origin, least=1, most=65535)
+        return self._number("port", DEFAULT_PORT, 1, 65_535)
+
+    @property
+    def brief_size(self) -> int:
+        return self._number("brief_size", DEFAULT_BRIEF_SIZE, 500, 9_500)
+
+    def _number(self, key: str, default: int, least: int, most: int) -> int:
+        if not (choice := self.choice(key)):
+            return default
+        if not least <= (number := coerce.integer(choice.name(key), choice.value)) <= most:
+            raise say.OUT_OF_RANGE(name=choice.name(key), least=least, most=most)
         return number
 
     @property
@@ -189,7 +199,7 @@ def _read_file() -> tuple[dict[str, Choice], DomainError | None]:
         value = str(entry).strip()
         if key not in FILE_KEYS:
             refusal = say.UNKNOWN_KEY_IN_FILE(path=path, key=key, keys=", ".join(FILE_KEYS))
-        elif key not in SWITCH_KEYS and (not isinstance(entry, str) or any(each < " " for each in value)):
+        elif key not in SWITCH_KEYS + NUMBER_KEYS and (not isinstance(entry, str) or any(each < " " for each in value)):
             # A control character is what "C:\temp" becomes between double quotes.
             refusal = say.NOT_TEXT(path=path, key=key)
             stored[key] = Choice(value, str(path))

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,7 +11,8 @@ from mini_tars import fields, lifecycle
 from mini_tars.common import coerce, dates, globs
 from mini_tars.common.text import fold
 from mini_tars.config import Settings
-from mini_tars.facts import brief, projects, removal, secrets, write
+from mini_tars.facts import projects, removal, secrets, write
+from mini_tars.facts.brief import ANYONE, Foremost, Offerable, Reader, Selection
 from mini_tars.facts.draft import Batch, Draft, checked
 from mini_tars.facts.imported_files import ImportedFile, ImportedFiles, SharedItem, changed_files
 from mini_tars.facts.removal import Removed
@@ -360,25 +361,31 @@ class Service:
 
     # Reading, for hooks
 
-    def foremost(self, limit: int) -> brief.Foremost:
-        """Return the candidates for a brief. Few will be shown, so they are not yet `served`."""
-        return brief.foremost(self._store, self._hook_scope(), self.today(), limit)
+    def foremost(self, size: int, reader: Reader = ANYONE) -> Foremost:
+        """Return the candidates for a brief of `size` characters. Not all are shown, so they are not yet `served`."""
+        return self._selection(reader).foremost(size)
 
-    def citing(self, paths: Sequence[str], shown: Collection[int] = ()) -> list[Fact]:
-        """Return the first few current facts that cite one of these files, apart from those already `shown`."""
-        return self._all_served(brief.citing(self._store, self._hook_scope(), self.today(), paths, shown))
+    def offerable(self, reader: Reader) -> Offerable:
+        return self._selection(reader).offerable()
+
+    def citing(self, reader: Reader, offered: Collection[int] = (), briefed: Collection[int] = ()) -> list[Fact]:
+        """Return the first few current facts that cite one of the reader's paths, apart from those `offered`."""
+        return self._all_served(self._selection(reader).citing(offered, briefed))
+
+    def _selection(self, reader: Reader) -> Selection:
+        return Selection(self._store, self._hook_scope(), self.today(), reader)
 
     def files_to_import(self) -> list[Path]:
         """Return the shared files and imported rule files that have changed since they were last seen."""
         return [file for file, _ in self._changed_files(self._hook_scope()) if file.is_file()]
 
-    def recall(self, prompt: str) -> list[Fact]:
-        """Return the current facts that a user's prompt is clearly about; usually none."""
+    def recall(self, prompt: str, hidden: Collection[int] = (), habitual: Collection[str] = ()) -> list[Fact]:
+        """Return the current facts that a user's prompt is clearly about; usually none, and never a `hidden` one."""
         scope = self._hook_scope()
         if not self._store.has_facts_in(scope):  # as in most repositories, which then never wait for NumPy
             return []
         with self._index.current(scope):
-            facts = self._store.several(self._index.recall(prompt, scope))
+            facts = self._store.several([each for each in self._index.recall(prompt, scope) if each not in hidden])
         return self._all_served(facts)
 
     def lost(self, *, thorough: bool = False) -> int:

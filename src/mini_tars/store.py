@@ -24,7 +24,6 @@ from mini_tars.storage.loss import Loss
 # id, text, day (as `date.toordinal`), project, meta, keywords (the last two as JSON)
 IndexRow = tuple[int, str, int, str | None, str | None, str | None]
 Ending = tuple[int, int | None, int | None]  # id, its successor, the first day on which it does not hold
-Standing = tuple[int, bool, str | None]  # id, whether it has no project, meta
 
 # `end_of` is the function in `lifecycle`. Most facts have no end, and are spared the call.
 _END = "end_of(expires, retired, (SELECT fact_date FROM facts AS next WHERE next.id = facts.superseded_by), :today)"
@@ -33,6 +32,18 @@ _HOLDS = f"(NOT {_MAY_END} OR :today < {_END})"
 _NEWEST_FIRST = "ORDER BY fact_date DESC, created_at DESC, id DESC"
 _ORDINAL = "CAST(julianday({}) - 1721424.5 AS INTEGER)"  # NULL for what is no day
 _BACKUP_RETRY_SECONDS = 600
+
+
+class Standing(NamedTuple):
+    """Enough of a fact to tell whether, and how early, it is shown unasked."""
+
+    id: int
+    uid: str
+    is_general: bool
+    meta: str | None
+    files: str | None
+    length: int
+    text: str  # only if it cites files
 
 
 class ProjectCount(NamedTuple):
@@ -272,8 +283,9 @@ class Store:
         """Return enough of each current fact to rank it for a brief, newest first."""
         with self.reading():
             in_scope, names = self._in_scope(scope)
-            query = f"SELECT id, project IS NULL, meta FROM facts WHERE {_HOLDS} AND {in_scope} {_NEWEST_FIRST}"
-            return self._run(query, today=str(today), **names)
+            query = f"""SELECT id, uid, project IS NULL, meta, files, length(text), iif(files IS NULL, '', text)
+                        FROM facts WHERE {_HOLDS} AND {in_scope} {_NEWEST_FIRST}"""
+            return list(map(Standing._make, self._run(query, today=str(today), **names)))
 
     def citations(self, scope: Scope, today: date) -> list[tuple[int, str]]:
         """Return each path or glob that a current fact cites, after that fact's id."""

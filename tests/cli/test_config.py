@@ -126,3 +126,12 @@ def test_a_change_of_language_is_answered_in_the_new_one(monkeypatch):
     monkeypatch.setenv("LC_ALL", "C")
     assert run("config", "lang", "pt").out.startswith("lang agora é pt")
     assert run("config", "--unset", "lang").out.startswith("Removed lang")
+
+
+def test_the_briefs_size_is_a_number_within_its_limits():
+    assert run("config", "brief_size").out == "8000\n"
+    run("config", "brief_size", "500")
+    assert json.loads(run("config", "brief_size", "--json").out)["settings"]["brief_size"]["value"] == 500
+    for wrong in ("499", "9501", "big"):
+        refused("invalid_argument", "config", "brief_size", wrong)
+    assert "--brief-size 900" in run("setup", "codex", MINI_TARS_BRIEF_SIZE="900").out

@@ -36,10 +36,10 @@ def fire(event, *flags, encoding="utf-8", **options):
 def session(shop, monkeypatch, capfd):
     """The same entry point in this process, for sessions of many events. It gives the ids that were shown."""
 
-    def send(name, **fields):
+    def send(name, *flags, **fields):
         event = {"hook_event_name": name, "session_id": "s", "cwd": str(shop), **fields}
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps(event).encode())))
-        monkeypatch.setattr(sys, "argv", [HOOK])
+        monkeypatch.setattr(sys, "argv", [HOOK, *flags])
         hooks.main()
         output = capfd.readouterr().out
         send.text = json.loads(output)["hookSpecificOutput"]["additionalContext"] if output else ""
@@ -76,7 +76,7 @@ def test_claude_codex_gemini_and_vs_code_get_their_json(shop, db, name, fields):
     before = snapshot(db.parent)
     [output] = fire(text.encode()).values()
     assert output.keys() == {"hookEventName", "additionalContext"} and output["hookEventName"] == name
-    assert output["additionalContext"].endswith(f'\n#1 2026-01-01 "{TAX}"')
+    assert output["additionalContext"].endswith(f'\n#1 {"" if "Start" in name else "2026-01-01 "}"{TAX}"')
     assert snapshot(db.parent) == before
 
 
@@ -117,10 +117,11 @@ def test_in_a_long_session_nothing_is_said_twice_and_nothing_expired_at_all(serv
     for animal in animals:
         service.remember(f"The {animal} feeder runs hourly. " + "Note. " * 40, project="shop", files=[f"{animal}.py"])
     expired = service.remember("The okapia feeder is frozen.", project="shop", files=["*.py"], expires="2020-01-01")
-    last_shown = dict.fromkeys(session("SessionStart", source="startup"), 0)
-    assert 0 < len(last_shown) < 15
+    briefed, last_shown = session("SessionStart", "--brief-size=2000", source="startup"), {}
+    assert 0 < len(briefed) < 15
     for number, animal in enumerate(animals * 2, 1):
         shown = session("UserPromptSubmit", prompt=f"{animal} feeder hourly")
+        assert set(shown).isdisjoint(briefed)
         for fact_id in shown + session("PostToolUse", **read(shop / f"{animal}.py")):
             assert number - last_shown.get(fact_id, -20) >= 20
             last_shown[fact_id] = number
@@ -137,10 +138,105 @@ def test_a_fact_returns_after_20_prompts_a_compaction_or_in_a_subagent(session):
     assert session("PreCompress") == [] and session("BeforeAgent", **ASKED) == [1]
 
 
-def test_a_fact_that_the_brief_cut_is_still_given_whole(service, session):
-    long = service.remember("Quorbles flush nightly. " + "More. " * 80, project="shop")
-    assert long in session("SessionStart")
-    assert session("UserPromptSubmit", prompt="do quorbles flush nightly?") == [long]
+def test_a_fact_of_the_brief_returns_once_for_its_file_and_never_for_a_prompt(service, session, shop):
+    assert session("SessionStart") == [1]
+    assert session("UserPromptSubmit", **ASKED) == []
+    new = service.remember("Quorbles flush nightly. " + "More. " * 80, project="shop", files=["billing/"])
+    assert [session("PostToolUse", **read(shop / "billing" / "tax.py")) for _ in range(2)] == [[new, 1], []]
+    newest = service.remember("Saved by another assistant.", project="shop")
+    assert session("SessionStart", source="resume") == [newest]
+
+
+def test_a_prompt_builds_no_index_when_the_brief_held_everything(session, monkeypatch):
+    session("SessionStart")
+    built = []
+    monkeypatch.setattr("mini_tars.facts.index.FactIndex", lambda *_: built.append(True))
+    assert session("UserPromptSubmit", **ASKED) == [] == built
+    session("UserPromptSubmit", session_id="unbriefed", **ASKED)
+    assert built
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "most", "encoding"),
+    [
+        ("SubagentStart", [], 2_000, None),
+        ("SessionStart", ["--client=codex"], 9_900, "utf-8"),
+        ("SessionStart", ["--client=claude-code"], 9_500, None),
+    ],
+)
+def test_a_brief_is_never_more_than_the_client_passes_on(service, session, name, flags, most, encoding):
+    for number in range(120):
+        service.remember(f"Regra {number}: " + "ação " * 15, project="shop")
+    session(name, "--brief-size=9500", *flags)
+    assert most - 300 < len(session.text.encode(encoding) if encoding else session.text) <= most
+
+
+def test_even_an_empty_memory_says_to_save(session, tmp_path):
+    assert session("SessionStart", cwd=str(repository(tmp_path / "new"))) == []
+    assert "no facts here yet. Save what is decided" in session.text
+
+
+@pytest.mark.parametrize(
+    ("client", "expected"),
+    [
+        ("claude-code", {"agents", "gemini", "copilot"}),
+        ("codex", {"claude", "gemini", "copilot", "note"}),
+        ("gemini", {"claude", "agents", "shared", "copilot", "note"}),
+        ("copilot", {"note"}),
+        ("unnamed", {"claude", "agents", "shared", "gemini", "copilot", "note"}),
+    ],
+)
+def test_a_client_is_not_told_what_it_loads_itself(service, session, shop, tmp_path, client, expected):
+    rules = {"CLAUDE.md": "claude shared", "AGENTS.md": "agents shared", "GEMINI.md": "gemini"}
+    for name, words in (rules | {".github/copilot-instructions.md": "copilot"}).items():
+        (shop / name).parent.mkdir(exist_ok=True)
+        (shop / name).write_text("".join(f"- The {word} quorble needs tax.py frobbed.\n" for word in words.split()))
+    (notes := tmp_path / "home/.claude/projects/shop/memory").mkdir(parents=True)
+    (notes / "a.md").write_text("---\nname: a\ntype: project\n---\nThe note quorble needs tax.py frobbed.")
+    (shop / "tax.py").touch()
+    run("import", "--rules", cwd=shop)
+    run("import", notes, "--project", "shop", cwd=shop)
+    saved = service.record(service.draft("Saved through Claude Code.", "shop"), source="claude-code").fact.id
+    assert saved in session("SessionStart", "--client", client)
+    assert set(re.findall(r"The (\w+) quorble", session.text)) == expected
+    for name, fields in (("UserPromptSubmit", {"prompt": "quorble frobbed"}), ("PostToolUse", read("tax.py"))):
+        session(name, "--client", client, session_id=name, **fields)
+        offered = set(re.findall(r"The (\w+) quorble", session.text))
+        assert offered <= expected and (offered or name == "UserPromptSubmit" or expected == {"note"})
+    assert len(service.search("quorble", 10)) == 6
+
+
+def test_imported_rules_start_at_the_top_of_the_roots_files_and_wait_for_their_scope(session, shop):
+    (shop / "web").mkdir()
+    (shop / "web/AGENTS.md").write_text("- Frobnicate every quorble widget.\n")
+    for name in ("AGENTS", "CLAUDE"):
+        (shop / f"{name}.md").write_text("".join(f"- {name} has rule number {n}.\n" for n in range(200)))
+    run("import", "--rules", cwd=shop)
+    session("SessionStart", "--brief-size=1000")
+    assert re.findall(r"(\w+) has rule number (\d+)", session.text)[:4] == [
+        (name, number) for number in "01" for name in ("AGENTS", "CLAUDE")
+    ]
+    prompt = "frobnicate the quorble widget"
+    assert session("UserPromptSubmit", prompt=prompt) == []
+    [rule] = session("PostToolUse", **read("web/a.ts"))
+    assert session("UserPromptSubmit", session_id="t", prompt=f"{prompt} in web/a.ts") == [rule]
+    assert session("UserPromptSubmit", session_id="u", prompt=prompt, cwd=str(shop / "web")) == [rule]
+
+
+@pytest.mark.parametrize(
+    ("tool", "file"),
+    [("Write", ".claude/projects/-shop/memory/a.md"), ("replace", ".gemini/tmp/shop/memory/MEMORY.md")],
+)
+def test_a_write_to_a_clients_own_memory_asks_for_a_remember_once_a_prompt(session, tmp_path, db, tool, file):
+    def is_told(tool, file):
+        session("PostToolUse", tool_name=tool, tool_input={"file_path": str(tmp_path / "home" / file)})
+        return "Other assistants will not see" in session.text
+
+    before = snapshot(db.parent)
+    assert not is_told("Read", file) and not is_told(tool, "shop/memory/a.md")
+    assert [is_told(tool, file), is_told(tool, file)] == [True, False]
+    session("UserPromptSubmit", prompt="and this")
+    assert is_told(tool, file) and snapshot(db.parent) == before
 
 
 def test_the_parts_that_every_path_shares_recall_nothing(service, session):
@@ -177,6 +273,7 @@ def test_the_brief_keeps_the_users_rules_and_leaves_the_project_its_room(service
     for number in range(64):
         service.remember(f"Avatars of class {number} are {number} pixels wide.", project="shop", importance=3)
     monkeypatch.setenv("VAULT_PATH", "notes")
+    monkeypatch.setenv("MINI_TARS_BRIEF_SIZE", "2000")
     assert rule in session("SessionStart")
     assert f"Today is {service.today()}." in session.text and "`vault_search`" in session.text
     general = {service.remember(f"Prefers style number {n} in answers.", kind="preference") for n in range(40)}

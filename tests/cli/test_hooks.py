@@ -17,16 +17,18 @@ def hook(name, *flags, cwd=None, variables=None, **event):
 
 
 @pytest.mark.parametrize("language", ["en", "pt"])
-def test_a_brief_puts_importance_first_fits_its_limit_and_counts_the_rest(service, language):
-    service.remember("Essential. " * 180, "2020-01-01", importance=3)
+@pytest.mark.parametrize("size", [500, 2000, None])
+def test_a_brief_puts_importance_first_fits_its_limit_and_counts_the_rest(service, language, size):
+    service.remember("Essential. " * (2 if size == 500 else 180), "2020-01-01", importance=3)
     service.remember("Notable.", "2021-01-01", kind="decision")
-    for day in range(1, 29):
-        service.remember(f"Note {day} " + "\x01" * 15, f"2026-02-{day:02}")
-    brief = hook("session-start", variables={"MINI_TARS_LANG": language})
+    for number in range(98):
+        service.remember(f"Note {number} " + "\x01" * 15)
+    brief = hook("session-start", variables={"MINI_TARS_LANG": language, "MINI_TARS_BRIEF_SIZE": str(size or "")})
     ids = [int(number) for number in re.findall(r"(?m)^#(\d+) ", brief)]
-    assert ids == [1, 2, *range(30, 32 - len(ids), -1)]
-    assert 1850 < len(brief) <= 2000
-    assert str(30 - len(ids)) in brief.splitlines()[-1]
+    assert ids == [1, 2, *range(100, 102 - len(ids), -1)]
+    assert (size or 8000) - 120 < len(brief) <= (size or 8000)
+    first, *_, last = brief.splitlines()
+    assert "`remember`" in first and str(100 - len(ids)) in last and "`keywords`" in last
 
 
 def test_the_home_folder_gets_only_facts_with_no_project_and_a_configured_project_wins(service, tmp_path):
@@ -54,7 +56,7 @@ def test_no_text_breaks_out_of_its_frame(service):
     for name in ("session-start", "prompt"):
         event = json.dumps({"prompt": "zebrafish índice ação"}).encode()
         _, line = run("hook", name, stdin=event, process=True, PYTHONIOENCODING="cp1252").out.splitlines()
-        assert json.loads(line.split(" ", 2)[2]) == text
+        assert json.loads(line[line.index('"') :]) == text
         assert "Índice → ação 🌱" in line
         assert not set(line) & set("<\x1b")
 
@@ -65,7 +67,7 @@ def test_a_prompt_gets_at_most_three_facts_even_from_the_end_of_a_long_paste(ser
     paste = "```\n" + "x = compute(1, 2)\n" * 50_000 + "```\n"
     lines = hook("prompt", prompt=paste + "what is the rule for the zebrafish aquarium?").splitlines()
     assert len(lines) == 4
-    assert sum(map(len, lines)) < 10_000
+    assert len("\n".join(lines)) <= 1_200 and '"#ID"' in lines[0]
     assert hook("prompt", prompt="fix the failing test") == ""
 
 

@@ -7,6 +7,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from mini_tars.common import globs
+from mini_tars.common.paths import cited_as, expand
+
 Shell = Literal["sh", "powershell", "sh or powershell", "cmd"]
 Place = Callable[[], Path]  # asked each time, since variables can move it
 
@@ -14,6 +17,7 @@ NAME = "mini-tars"
 HOOK = "mini-tars-hook"
 HOOK_MODULE = "mini_tars.cli.hooks"
 HOOK_SECONDS = 10
+DEFAULT_CAP = ("utf-8", 9_900)  # the most that a client passes on from a hook: an encoding, and bytes in it
 PROJECT_FOLDER = "CLAUDE_PROJECT_DIR"  # the variable that names it
 
 
@@ -58,6 +62,32 @@ class Switch(NamedTuple):
         return isinstance(value, bool) and self.off_when == str(value).lower()
 
 
+class Rules(NamedTuple):
+    """The files of rules and notes that a client gives its model by itself."""
+
+    files: tuple[str, ...] = ()  # globs, from the repository's root
+    on_the_way: tuple[str, ...] = ()  # names, in the folders from the root to the working one
+    unless: Mapping[str, str] = {}  # a name is passed over where the other file is beside it
+    own_folder: Place | None = None  # the user's rules there hold everywhere
+    memory: tuple[str, ...] = ()  # globs, from that folder, of the files that its model saves memories in
+    has_memories: bool = False  # they are those that `import` reads
+
+    def loads(self, file: Path, root: Path, working: Path) -> bool:
+        if not os.path.isfile(file) or (file.name in self.unless and (file.parent / self.unless[file.name]).exists()):
+            return False
+        return (
+            any(globs.cite(self.files, name) for name in cited_as([file], root))
+            or (file.name in self.on_the_way and working.is_relative_to(file.parent))
+            or bool(self._in_own_folder(file))
+        )
+
+    def is_memory(self, file: Path) -> bool:
+        return any(globs.cite(self.memory, name) for name in self._in_own_folder(file))
+
+    def _in_own_folder(self, file: Path) -> list[str]:
+        return cited_as([expand(file.parent) / file.name], expand(self.own_folder())) if self.own_folder else []
+
+
 class Client(NamedTuple):
     """Where and how a client's files declare an MCP server and hooks, and what it passes on to its model."""
 
@@ -77,6 +107,8 @@ class Client(NamedTuple):
     has_project: bool = True
     owns_server_file: bool = False  # it rewrites the file as it runs, so only its own command may edit it
     engine: str = ""  # another client, whose files it reads too
+    rules: Rules = Rules()
+    cap: tuple[str, int] = DEFAULT_CAP
     shows_instructions: bool = True  # the server's
     takes_bare_context: bool = False  # from a hook, as a top-level `additionalContext`
 
@@ -92,7 +124,7 @@ class Client(NamedTuple):
 def flags_in(words: Sequence[str]) -> dict[str, str]:
     """Return the values of the flags in one of our commands."""
     parts = [part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])]
-    return {flag[2:]: value for flag, value in pairwise(parts) if flag.startswith("--")}
+    return {flag[2:].replace("-", "_"): value for flag, value in pairwise(parts) if flag.startswith("--")}
 
 
 def _home(*parts: str) -> Path:
@@ -149,6 +181,11 @@ def _here(name: str) -> Place:
 
 
 _WORKSPACE = {PROJECT_FOLDER: "${workspaceFolder}"}  # an editor's working directory need not be the project's
+_COPILOTS_RULES = Rules(
+    (".github/copilot-instructions.md", ".github/instructions"),
+    on_the_way=("AGENTS.md", "CLAUDE.md", "GEMINI.md"),
+    own_folder=_copilot,
+)
 
 CLIENTS = {
     "claude-code": Client(
@@ -171,6 +208,15 @@ CLIENTS = {
             Switch(_here(".claude/settings.local.json"), "disableAllHooks", "true"),
         ),
         owns_server_file=True,
+        rules=Rules(
+            ("**/CLAUDE.md", "**/CLAUDE.local.md", "**/.claude/rules/**"),
+            on_the_way=("AGENTS.md",),
+            unless={"AGENTS.md": "CLAUDE.md"},
+            own_folder=_claude,
+            memory=("projects/*/memory",),
+            has_memories=True,
+        ),
+        cap=("utf-16-le", 20_000),  # 10,000 characters, as JavaScript counts them
     ),
     "codex": Client(
         "codex",
@@ -192,6 +238,11 @@ CLIENTS = {
         # It waits one second by default. `required = true` would let a broken server stop it from starting.
         file_defaults={"mcp_optional_startup_grace_ms": 5000},
         switches=(Switch(_codex, "features.hooks", "false"),),
+        rules=Rules(
+            on_the_way=("AGENTS.md", "AGENTS.override.md"),
+            unless={"AGENTS.md": "AGENTS.override.md"},
+            own_folder=lambda: _codex(""),
+        ),
     ),
     "gemini": Client(
         "gemini",
@@ -213,6 +264,7 @@ CLIENTS = {
             Switch(_gemini, "mcp.excluded", "lists us"),
             Switch(lambda: _gemini("mcp-server-enablement.json"), f"{NAME}.enabled", "false"),
         ),
+        rules=Rules(("**/GEMINI.md",), own_folder=lambda: _gemini(""), memory=("tmp/*/memory", "GEMINI.md")),
     ),
     "copilot": Client(
         "copilot",
@@ -232,6 +284,7 @@ CLIENTS = {
             Switch(lambda: _copilot("config.json"), "disableAllHooks", "true"),
             Switch(lambda: _copilot("settings.json"), "disabledMcpServers", "lists us"),
         ),
+        rules=_COPILOTS_RULES,
         shows_instructions=False,
         takes_bare_context=True,
     ),
@@ -243,6 +296,7 @@ CLIENTS = {
         server_fields={"type": "stdio"},
         server_variables=_WORKSPACE,
         engine="copilot",  # its older engine takes the hooks from there, and its newer one the server too
+        rules=_COPILOTS_RULES,
         shows_instructions=False,
         takes_bare_context=True,
     ),
@@ -258,6 +312,7 @@ CLIENTS = {
             required={"version": 1},
         ),
         server_variables=_WORKSPACE,
+        rules=Rules(("**/AGENTS.md", "**/.cursor/rules/**", ".cursorrules")),
     ),
     "opencode": Client(
         "opencode",

@@ -128,6 +128,10 @@ class Event(NamedTuple):
             return " ".join("'" + str(word).replace("'", "'\\''") + "'" for word in command)
         return command if isinstance(command, str) else ""
 
+    @property
+    def is_a_write(self) -> bool:
+        return bool(re.search("write|edit|replace|create", self._text("tool_name").lower()))
+
     def paths(self) -> list[str]:
         """Return the files that a tool reads or edits. Codex names them only in its patch, or in a command."""
         given, edits = self._input, self._input.get("replacements")

@@ -5,48 +5,46 @@ Each fact is one line, and its text is a JSON string: it cannot start a line, cl
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from datetime import date
+from itertools import accumulate
 from typing import NamedTuple
 
 from mini_tars.common.text import escape, shorten, to_json
-from mini_tars.facts.brief import ESSENTIAL, IMPORTED, PREFERENCE, rank
-from mini_tars.messages import Message
+from mini_tars.facts.brief import ESSENTIAL, IMPORTED, LONGEST_SHOWN, PREFERENCE, Foremost, rank
 from mini_tars.messages import assistants as say
 from mini_tars.models import Fact
 
-MAX_BRIEF = 2_000  # characters, the last line break included
-MOST_IN_BRIEF = 90  # more lines than can fit
+MAX_OFFER = 1_200  # characters
 
-_IN_BRIEF = 300  # characters of each fact
-_FOR_PROMPT = 2_400
 _GENERAL_SHARE = 1 / 3
+_SHORTEST = 60  # characters to which a fact is ever cut
 
 
 class Brief(NamedTuple):
     """The summary of facts that opens a session."""
 
-    text: str
-    whole: list[int]  # the facts that it shows uncut
+    first_line: str
+    facts: list[Fact]
+    left_out: int
+
+    def text(self) -> str:
+        lines = [self.first_line + _on_staleness(self.facts), *map(_line, self.facts)]
+        return "\n".join(lines + [say.BRIEF_MORE(count=self.left_out)] * bool(self.left_out))
 
 
-def opening(project: str | None, today: date, *, has_vault: bool) -> str:
-    """Return the brief's first line, which names the project and the day, and mentions the vault if there is one."""
-    start = say.BRIEF_PROJECT(project=quote(project, 120)) if project else say.BRIEF_GENERAL()
-    return " ".join([start, say.TODAY(day=today), *[say.VAULT()] * has_vault])
+def brief(sentences: Sequence[str], candidates: Foremost, size: int, checked: Callable[[Fact], Fact]) -> Brief:
+    """Fit the opening `sentences` and then the facts into `size` characters, a last line break included.
 
-
-def brief(first_line: str, facts: Sequence[Fact], total: int, checked: Callable[[Fact], Fact]) -> Brief:
-    """Fit `facts`, given in order of rank, into a brief. Only those shown are `checked` against their files."""
-    room = MAX_BRIEF - len(first_line) - len(say.BRIEF_MORE(count=total)) - 2
+    Only the facts that may be shown are `checked` against their files.
+    """
+    facts, total = candidates
+    last_line = len(say.BRIEF_MORE(count=total)) + 2
+    fitting = sum(end + last_line <= size for end in accumulate(len(each) + 1 for each in sentences))
+    first_line = " ".join(sentences[:fitting])
+    room = size - len(first_line) - last_line
     chosen = _choose(facts, room, checked)
     if warning := _on_staleness(chosen.values()):
         chosen = _choose(facts, room - len(warning), checked)
-    shown = [chosen[fact.id] for fact in facts if fact.id in chosen]
-    lines = [first_line + warning, *(_line(fact, _IN_BRIEF) for fact in shown)]
-    if total > len(shown):
-        lines.append(say.BRIEF_MORE(count=total - len(shown)))
-    whole = [fact.id for fact in shown if len(_quoted(fact.text)) <= _IN_BRIEF]
-    return Brief("\n".join(lines), whole)
+    return Brief(first_line, [chosen[fact.id] for fact in facts if fact.id in chosen], total - len(chosen))
 
 
 def _choose(facts: Sequence[Fact], room: int, checked: Callable[[Fact], Fact]) -> dict[int, Fact]:
@@ -68,22 +66,27 @@ def _choose(facts: Sequence[Fact], room: int, checked: Callable[[Fact], Fact]) -
     chosen: dict[int, Fact] = {}
     for candidates, share in turns:
         for fact in map(checked, (each for each in candidates if each.id not in chosen)):
-            size = len(_line(fact, _IN_BRIEF)) + 1
+            size = len(_line(fact)) + 1
             if size > min(share, room):
                 break
             chosen[fact.id], share, room = fact, share - size, room - size
     return chosen
 
 
-def offered(heading: Message, facts: Sequence[Fact]) -> str:
-    """Return `heading` and a line for each fact, with a warning if any is stale."""
-    return "\n".join([heading() + _on_staleness(facts), *(_line(fact, _FOR_PROMPT) for fact in facts)])
+def offered(heading: str, facts: Sequence[Fact], longest: int = LONGEST_SHOWN) -> str:
+    """Return `heading` and a dated line for each fact, each cut at `longest` and all within `MAX_OFFER`."""
+    first_line = heading + _on_staleness(facts)
+    frames = sum(len(_line(fact._replace(text=""), is_dated=True)) for fact in facts)
+    share = (MAX_OFFER - len(first_line) - len(say.CUT()) - frames) // len(facts)
+    limit = max(min(longest, share), _SHORTEST)
+    first_line += f" {say.CUT()}" if any(len(_quoted(fact.text)) > limit for fact in facts) else ""
+    return "\n".join([first_line, *(_line(fact, limit, is_dated=True) for fact in facts)])
 
 
-def _line(fact: Fact, limit: int) -> str:
+def _line(fact: Fact, limit: int = LONGEST_SHOWN, *, is_dated: bool = False) -> str:
     marks = {"stale": fact.stale, "expires": fact.expires, "superseded_by": fact.superseded_by}
     marked = "".join(f" [{name}: {escape(str(value))}]" for name, value in marks.items() if value)
-    return f"#{fact.id} {escape(fact.date)} {quote(fact.text, limit)}{marked}"
+    return f"#{fact.id} {f'{escape(fact.date)} ' * is_dated}{quote(fact.text, limit)}{marked}"
 
 
 def _on_staleness(facts: Iterable[Fact]) -> str:

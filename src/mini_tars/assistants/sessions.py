@@ -9,6 +9,7 @@ import time
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from mini_tars.common import folders
@@ -17,7 +18,9 @@ SAID_FOR_PROMPTS = 20
 KEPT_DAYS = 7
 KEPT_RECORDS = 500
 
-_PROMPT, _FRESH_START, _FAILURE, _LOSS = b"p", b"c", b"f", b"l"
+# What stands before an id: how its fact was shown.
+BRIEFED, OFFERED = b"", b"o"
+_PROMPT, _FRESH_START, _FAILURE, _LOSS, _OWN_MEMORY = b"p", b"c", b"f", b"l", b"m"
 
 
 class Session:
@@ -28,19 +31,27 @@ class Session:
         key = f"{name} {database}".encode("utf-8", "backslashreplace")
         self._file = _folder() / f"{zlib.crc32(key):08x}{zlib.adler32(key):08x}" if name else None
 
-    def shown(self) -> set[int]:
-        """Return the ids shown since the last fresh start, within the last `SAID_FOR_PROMPTS` prompts."""
-        with suppress(OSError):
-            return _shown_in(self._file.read_bytes()) if self._file else set()
-        return set()
+    def shown(self, how: bytes) -> set[int]:
+        """Return the ids that were shown in this way, and that the model still has in view."""
+        return _shown_in(self._lines(), how)
 
-    def claim(self, ids: Iterable[int]) -> set[int]:
-        """Record these ids as shown, and return those that no other hook has shown meanwhile."""
-        wanted = set(ids)
-        return wanted - _shown_in(self._append(*(b"%d" % each for each in wanted))) if wanted else wanted
+    def claim(self, how: bytes, ids: Iterable[int]) -> set[int]:
+        """Record these ids as shown in this way, and return those that no hook has shown so already."""
+        if not (wanted := set(ids) - self.shown(how)):
+            return wanted
+        return wanted - _shown_in(self._append(*(b"%b%d" % (how, each) for each in wanted)), how)
 
-    def count_prompt(self) -> None:
-        self._append(_PROMPT)
+    def count_prompt(self, fingerprint: bytes) -> None:
+        self._append(_PROMPT + fingerprint)
+
+    def earlier_prompts(self) -> list[bytes]:
+        """Return the fingerprints of the last prompts, without the one at hand."""
+        return [line[1:] for line in self._lines() if line.startswith(_PROMPT)][-SAID_FOR_PROMPTS - 1 : -1]
+
+    def claim_own_memory(self) -> bool:
+        """Record that the model wrote to its client's own memory, and tell whether that is new for this prompt."""
+        since_prompt = takewhile(lambda line: not line.startswith(_PROMPT), reversed(self._append(_OWN_MEMORY)))
+        return _OWN_MEMORY not in since_prompt
 
     def start_afresh(self) -> None:
         self._append(_FRESH_START)
@@ -54,20 +65,20 @@ class Session:
         return self._claim_once(_LOSS)
 
     def knows_of_loss(self) -> bool:
-        return self._has(_LOSS)
+        return _LOSS in self._lines()
 
     def _claim_once(self, mark: bytes) -> bool:
-        return not self._has(mark) and mark not in self._append(mark).split()
+        return mark not in self._lines() and mark not in self._append(mark)
 
-    def _has(self, mark: bytes) -> bool:
+    def _lines(self) -> list[bytes]:
         with suppress(OSError):
-            return bool(self._file and mark in self._file.read_bytes().split())
-        return False
+            return self._file.read_bytes().split() if self._file else []
+        return []
 
-    def _append(self, *lines: bytes) -> bytes:
-        """Append the lines to the record, and return what it held before them."""
+    def _append(self, *lines: bytes) -> list[bytes]:
+        """Append the lines to the record, and return those that it held before them."""
         if not self._file:
-            return b""
+            return []
         data = b"".join(line + b"\n" for line in lines)
         with suppress(OSError):
             if not self._file.exists():
@@ -77,8 +88,8 @@ class Session:
                 file.write(data)
                 start = file.tell() - len(data)
                 file.seek(0)
-                return file.read(start)
-        return b""
+                return file.read(start).split()
+        return []
 
 
 def note_run(client: str) -> None:
@@ -98,14 +109,15 @@ def _folder() -> Path:
     return folders.cache() / "sessions"
 
 
-def _shown_in(record: bytes) -> set[int]:
+def _shown_in(lines: list[bytes], how: bytes) -> set[int]:
+    """Return the ids since the last fresh start; of those that were offered, only the recent ones."""
     shown, prompts = set(), 0
-    for line in reversed(record.split()):
-        prompts += line == _PROMPT
-        if line == _FRESH_START or prompts >= SAID_FOR_PROMPTS:
+    for line in reversed(lines):
+        prompts += line.startswith(_PROMPT)
+        if line == _FRESH_START or (how == OFFERED and prompts >= SAID_FOR_PROMPTS):
             break
-        if line.isdigit() and len(line) < 20:
-            shown.add(int(line))
+        if line.startswith(how) and line[len(how) :].isdigit() and len(line) < 20:
+            shown.add(int(line[len(how) :]))
     return shown
 
 

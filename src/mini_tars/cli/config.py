@@ -8,14 +8,24 @@ from mini_tars.cli.output import remark, styled
 from mini_tars.common import coerce, files
 from mini_tars.common.paths import expand
 from mini_tars.common.text import decode, escape, readable, to_json
-from mini_tars.config import DEFAULT_ZONE, FILE_KEYS, PATH_KEYS, SWITCH_KEYS, Choice, Settings, file_path
+from mini_tars.config import (
+    DEFAULT_BRIEF_SIZE,
+    DEFAULT_ZONE,
+    FILE_KEYS,
+    NUMBER_KEYS,
+    PATH_KEYS,
+    SWITCH_KEYS,
+    Choice,
+    Settings,
+    file_path,
+)
 from mini_tars.errors import DomainError
 from mini_tars.messages import cli as say
 from mini_tars.messages import common as say_common
 from mini_tars.messages import config as say_config
 from mini_tars.messages import language, language_named, use_language
 
-Value = str | bool
+Value = str | bool | int
 
 
 def config(arguments: Namespace, settings: Settings) -> int:
@@ -91,16 +101,27 @@ def _origin(settings: Settings, key: str) -> str | None:
 def _in_force(settings: Settings, key: str) -> Value | None:
     """Return a setting's value, or its default. A bad one is given as it was written."""
     if not (choice := settings.chosen.get(key)):
-        defaults = {"db": str(Settings({}).db), "tz": DEFAULT_ZONE, "lang": language()}
+        defaults: dict[str, Value] = {
+            "db": str(Settings({}).db),
+            "tz": DEFAULT_ZONE,
+            "lang": language(),
+            "brief_size": DEFAULT_BRIEF_SIZE,
+        }
         return Settings({}).switch(key) if key in SWITCH_KEYS else defaults.get(key)
     try:
-        return coerce.boolean(key, choice.value) if key in SWITCH_KEYS else choice.value
+        return _typed(key, choice.value)
     except DomainError:
         return choice.value
 
 
+def _typed(key: str, value: str) -> Value:
+    if key in NUMBER_KEYS:
+        return coerce.integer(key, value)
+    return coerce.boolean(key, value) if key in SWITCH_KEYS else value
+
+
 def _spelled(value: Value | None) -> str:
-    return to_json(value) if isinstance(value, bool) else escape(value or "")
+    return to_json(value) if isinstance(value, int) else escape(value or "")
 
 
 def _report_problems(settings: Settings) -> bool:
@@ -121,6 +142,8 @@ def _check(key: str, choice: Choice) -> None:
         coerce.boolean(name, choice.value)
     elif key == "tz":
         _ = Settings({key: choice}).zone
+    elif key == "brief_size":
+        _ = Settings({key: choice}).brief_size
     elif key == "project":
         coerce.trimmed(name, choice.value)
     elif key == "db" and os.path.isdir(os.path.expanduser(choice.value)):
@@ -142,7 +165,7 @@ def _checked(key: str, value: str) -> Value:
     if key == "lang" and not language_named(value):
         raise say_config.UNKNOWN_LANGUAGE(name=key, value=value)
     _check(key, Choice(value, key))
-    return coerce.boolean(key, value) if key in SWITCH_KEYS else value
+    return _typed(key, value)
 
 
 def _store(key: str, value: Value | None) -> bool:

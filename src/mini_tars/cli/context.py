@@ -1,7 +1,7 @@
 """What a command works on: its folder, its project, and the `Service` that is opened for them."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from mini_tars.assistants.clients import PROJECT_FOLDER
 from mini_tars.common import coerce, repositories
 from mini_tars.common.paths import expand
-from mini_tars.common.text import nfc
 from mini_tars.config import Settings
 
 if TYPE_CHECKING:
@@ -39,11 +38,6 @@ def worktree(said: str | None) -> Path:
         return project
     one, other = repositories.around(current), repositories.around(project)
     return current if (one.name, one.main_root) == (other.name, other.main_root) else project
-
-
-def cited_as(files: Sequence[Path], root: Path) -> list[str]:
-    """Return the files that are below `root`, as a fact would cite them."""
-    return [nfc(file.relative_to(root).as_posix()) for file in files if file.is_relative_to(root)]
 
 
 @contextmanager

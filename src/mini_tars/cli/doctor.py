@@ -76,6 +76,7 @@ def doctor(arguments: Namespace, settings: Settings) -> int:
     report.check("MINI_TARS_TOKEN", lambda: say.DOCTOR_SET() if settings.token else unset)
     report.check("MINI_TARS_ALLOW_SECRETS", lambda: int(settings.allow_secrets))
     report.check("MINI_TARS_BACKUPS", lambda: int(settings.backups))
+    report.check("MINI_TARS_BRIEF_SIZE", lambda: settings.brief_size)
     can_start = not report.problems
 
     print(f"\n{say.DOCTOR_DATABASE()}")

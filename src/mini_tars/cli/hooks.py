@@ -5,29 +5,32 @@ A hook runs before every prompt and after every file read, so what it imports is
 
 import os
 import sys
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mini_tars import messages
-from mini_tars.assistants.clients import flags_in
+from mini_tars.assistants import habits
+from mini_tars.assistants.clients import CLIENTS, flags_in
 from mini_tars.assistants.events import Event, Kind
 from mini_tars.assistants.sessions import Session, note_run
-from mini_tars.cli.context import AUTO, cited_as, default_project, opened, working_folder, worktree
+from mini_tars.cli.context import AUTO, default_project, opened, working_folder, worktree
 from mini_tars.common import globs, repositories
-from mini_tars.common.paths import expand
+from mini_tars.common.paths import cited_as, expand
 from mini_tars.common.text import to_json
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError, LockedError
+from mini_tars.messages import assistants as say_assistants
 from mini_tars.messages import cli as say
 from mini_tars.storage import hook_query
 
 if TYPE_CHECKING:
-    from mini_tars.service import Service
+    from mini_tars.assistants.hook import Hook
 
 DOCTOR_KEY = "mini_tars_doctor"  # in an event, it asks for a failure to be answered as {"failure": CODE}
 _MAX_EVENT_BYTES = 32 * 2**20
+_SUBAGENTS_BRIEF = 2_000  # characters
 _WAIT_SECONDS = 1.0  # for a lock; the user's prompt is waiting too
 
 
@@ -97,7 +100,7 @@ def _respond(event: Event, kind: Kind, settings: Settings) -> tuple[str, str]:
         if event.starts_afresh:
             session.start_afresh()
         if kind == "prompt":
-            session.count_prompt()
+            session.count_prompt(habits.fingerprint(event.prompt))
         if kind == "compaction" or not event.is_heard:
             return "", ""
         if kind == "file":
@@ -112,33 +115,42 @@ def _respond(event: Event, kind: Kind, settings: Settings) -> tuple[str, str]:
 def _for_files(event: Event, paths: Sequence[str], session: Session, settings: Settings) -> str:
     """Offer the facts of the files' own repository, or else the session's. Most files are cited by no fact at all."""
     start, here = expand(event.folder or working_folder()), worktree(event.folder)
-    files, patterns = [expand(start / path) for path in paths], hook_query.cited_paths(settings.db)
+    files = [expand(start / path) for path in paths]
+    if event.is_a_write and any(client.rules.is_memory(file) for client in CLIENTS.values() for file in files):
+        return say_assistants.OWN_MEMORY() if session.claim_own_memory() else ""
+    patterns, own = hook_query.cited_paths(settings.db), repositories.around(here)
     homes = [root for file in files if (root := repositories.around(file.parent).root)]
-    for folder in dict.fromkeys([*homes, repositories.around(here).root or here]):
+    for folder in dict.fromkeys([*homes, own.root or here]):
         place = repositories.around(folder)
         names = [name for root in place.roots for name in cited_as(files, root or folder)]
         if patterns is None or any(globs.matches(pattern, name) for pattern in patterns for name in names):
-            from mini_tars.assistants import hook  # here, because it loads the service
-
-            is_elsewhere = place.main_root != repositories.around(here).main_root
-            with _memory(settings, folder, AUTO if is_elsewhere else None) as service:
-                if offer := hook.for_files(service, session, cited_as(files, service.root or folder)):
+            with _hook(event, session, settings, folder, None if place.main_root == own.main_root else AUTO) as hook:
+                if offer := hook.for_files(files):
                     return offer
     return ""
 
 
 def _context(event: Event, kind: Kind, session: Session, settings: Settings) -> str:
-    from mini_tars.assistants import hook  # here, because it loads the service
+    with _hook(event, session, settings, worktree(event.folder)) as hook:
+        if kind == "prompt":
+            return hook.for_prompt(event.prompt)
+        size = min(settings.brief_size, _SUBAGENTS_BRIEF) if event.name == "SubagentStart" else settings.brief_size
+        return hook.at_start(size, has_vault=bool(settings.text("vault")))
 
-    with _memory(settings, worktree(event.folder)) as service:
-        if kind == "start":
-            return hook.at_start(service, session, event.client, has_vault=bool(settings.text("vault")))
-        return hook.for_prompt(service, session, event.prompt)
 
+@contextmanager
+def _hook(
+    event: Event, session: Session, settings: Settings, folder: Path, project: str | None = None
+) -> Iterator["Hook"]:
+    """Open the memory of the repository in `folder`."""
+    from mini_tars.assistants.hook import Hook  # here, because it loads the service
 
-def _memory(settings: Settings, folder: Path, project: str | None = None) -> "AbstractContextManager[Service]":
-    project = project or default_project(settings) or AUTO
-    return opened(settings, "read", project, folder=folder, adopt=True, wait_seconds=_WAIT_SECONDS, walks=False)
+    project, said = project or default_project(settings) or AUTO, expand(event.folder or folder)
+    with opened(
+        settings, "read", project, folder=folder, adopt=True, wait_seconds=_WAIT_SECONDS, walks=False
+    ) as service:
+        is_inside = service.root and said.is_relative_to(service.root)
+        yield Hook(service, session, event.client, said if is_inside else folder)
 
 
 if __name__ == "__main__":

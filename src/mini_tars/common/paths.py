@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from mini_tars.common.text import nfc
@@ -13,6 +14,11 @@ MAX_PATH_LENGTH = 500
 def expand(path: str | os.PathLike[str]) -> Path:
     """Return the absolute path, with `~` and links followed."""
     return Path(os.path.realpath(os.path.expanduser(path)))
+
+
+def cited_as(files: Iterable[Path], root: Path) -> list[str]:
+    """Return the files that are below `root`, as a fact would cite them."""
+    return [nfc(file.relative_to(root).as_posix()) for file in files if file.is_relative_to(root)]
 
 
 def clean_path(path: str, root: Path | None) -> str:

@@ -1,0 +1,32 @@
+"""Noticing the words that a person puts in every prompt, such as "think step by step", without keeping any of them.
+
+A prompt is kept as a set of 12-bit hashes. Dozens of words share each, so no word can be read back.
+"""
+
+import re
+import zlib
+from collections.abc import Sequence
+
+from mini_tars.common.text import fold
+
+_ENDS = 600  # characters read from each end of a prompt, where such phrases stand
+_HABIT = 2  # earlier prompts that have the word
+
+
+def fingerprint(prompt: str) -> bytes:
+    """Return the hashes of a prompt's words, as one token."""
+    return b"".join(sorted(set(map(_hash, _words(prompt)))))
+
+
+def habitual(prompt: str, earlier: Sequence[bytes]) -> set[str]:
+    """Return the prompt's folded words that several different earlier prompts had too."""
+    others = [set(re.findall(b"...", each)) for each in set(earlier) - {fingerprint(prompt)}]
+    return {word for word in _words(prompt) if sum(_hash(word) in hashes for hashes in others) >= _HABIT}
+
+
+def _words(prompt: str) -> set[str]:
+    return set(re.findall(r"\w+", fold(f"{prompt[:_ENDS]} {prompt[-_ENDS:]}")))
+
+
+def _hash(word: str) -> bytes:
+    return b"%03x" % (zlib.crc32(word.encode("utf-8", "replace")) & 0xFFF)
