@@ -5,7 +5,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from evals import baseline, keywords, offers, originals, retrieval, sets, staleness, techniques, vault
+from evals import baseline, keywords, offers, originals, retrieval, sessions, sets, staleness, techniques, vault
 from evals.tables import share, table
 
 MEASURES = ["hit@1", "hit@3", "hit@10", "flagged", "false alarm"]
@@ -47,6 +47,7 @@ def main() -> None:
                 [[name, f"{n} of {of}", share(n, of)] for name, (n, of) in measured.items()],
             )
         )
+        print(in_sessions())
         print(staleness.report())
     if not chosen and vault.VAULT.exists():
         rows = [[name, *(share(*hits) for hits in measured)] for name, measured in vault.scores().items()]
@@ -102,6 +103,18 @@ def offers_by_keywords(datasets) -> str:
             measured = offers.recall(dataset, mode=mode) | offers.changes(dataset, mode=mode)
             rows.append([dataset["name"], mode, *(share(*measured[name]) for name in OFFERS)])
     return table(["Set", "Keywords given", *OFFERS], rows)
+
+
+def in_sessions() -> str:
+    measured, last_rows = sessions.fieldteams(), []
+    if sessions.REAL_PROMPTS.exists():
+        real, longest = sessions.real_prompts()
+        measured |= real | sessions.real_prompts(in_sessions=False)[0]
+        last_rows.append(["The longest offer", f"{longest:,} characters", "–"])
+    else:
+        print("Skipped, since it is not in ../shared/evals: real-prompts\n")
+    rows = [[name, f"{n} of {of}", f"{100 * n / max(of, 1):.1f}"] for name, (n, of) in measured.items()]
+    return table(["In a session", "Count", "%"], rows + last_rows)
 
 
 def by_type(answers) -> str:

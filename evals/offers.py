@@ -14,7 +14,7 @@ from mini_tars.service import Service
 Measures = dict[str, tuple[int, int]]
 
 
-def _tally(outcomes: Iterable[bool]) -> tuple[int, int]:
+def tally(outcomes: Iterable[bool]) -> tuple[int, int]:
     outcomes = list(outcomes)
     return sum(outcomes), len(outcomes)
 
@@ -46,8 +46,8 @@ def contradictions() -> Measures:
             else:
                 unrelated.append(bool(offered))
     return {
-        "Changes: the replaced fact is in `similar`": _tally(changes),
-        "New, unrelated facts that draw any offer": _tally(unrelated),
+        "Changes: the replaced fact is in `similar`": tally(changes),
+        "New, unrelated facts that draw any offer": tally(unrelated),
     }
 
 
@@ -60,8 +60,8 @@ def prompts() -> Measures:
         else:
             silent.append(not offered)
     return {
-        "Prompts that have a fact: the hook offers it": _tally(helped),
-        "Other prompts: the hook stays silent": _tally(silent),
+        "Prompts that have a fact: the hook offers it": tally(helped),
+        "Other prompts: the hook stays silent": tally(silent),
     }
 
 
@@ -76,7 +76,7 @@ def recall(dataset: sets.Json, weights: Weights | None = None, *, mode: str = "n
                     recalled.append(any(ids[gold] in offered for gold in prompt["gold"]))
                 else:
                     silent.append(not offered)
-    return {"recalled": _tally(recalled), "silent": _tally(silent)}
+    return {"recalled": tally(recalled), "silent": tally(silent)}
 
 
 def changes(dataset: sets.Json, weights: Weights | None = None, *, mode: str = "none") -> Measures:
@@ -97,7 +97,7 @@ def changes(dataset: sets.Json, weights: Weights | None = None, *, mode: str = "
                     asked = (question for question in collection["questions"] if replaced in question["gold"])
                     tops = ({fact.id for fact, _ in retrieval.search(service, question, 3)} for question in asked)
                     newer += [new in top for top in tops if top & {new, ids[replaced]}]
-    return {"found": _tally(found), "noise": _tally(noise), "newer": _tally(newer)}
+    return {"found": tally(found), "noise": tally(noise), "newer": tally(newer)}
 
 
 def rule_lines(weights: Weights | None = None) -> Measures:
@@ -106,4 +106,4 @@ def rule_lines(weights: Weights | None = None) -> Measures:
     for collection in sets.read(sets.DATA / "rule-lines.json")["collections"]:
         with retrieval.loaded({"facts": []}, weights) as (service, _):
             offered += [bool(service.similar(service.record(Draft(line)))) for line in collection["lines"]]
-    return {"Unrelated rule lines that draw any offer": _tally(offered)}
+    return {"Unrelated rule lines that draw any offer": tally(offered)}

@@ -17,7 +17,7 @@ from evals.pipe import COMMAND
 
 HOOK = Path(COMMAND).with_name("mini-tars-hook")
 ROUNDS = 31
-FEW, MANY = 500, 5_000
+BRIEFED, FEW, MANY = 60, 500, 5_000
 FILES = [f"src/part{number % 10}/module{number}.py" for number in range(200)]
 BARE, NUMPY = "import sqlite3, json, argparse", "import sqlite3, json, argparse, numpy"
 
@@ -25,11 +25,16 @@ BARE, NUMPY = "import sqlite3, json, argparse", "import sqlite3, json, argparse,
 def measure(folder: Path) -> Iterator[Row]:
     (few, one_of_few), (many, one_of_many) = _project(folder / "few", FEW), _project(folder / "many", MANY)
     hook = partial(_hook, environment=os.environ | {"XDG_CACHE_HOME": str(folder / "cache")})
+    briefed, one_of_briefed = _project(folder / "briefed", BRIEFED)
     start = {"hook_event_name": "SessionStart", "source": "startup"}
     rows = {
         f"A file that no fact cites, {MANY:,} facts": (BARE, hook(many, _reading("README.md"), answers=False)),
         f"A cited file, {FEW:,} facts": (BARE, hook(few, _reading(FILES[0]))),
         f"Session start, {FEW:,} facts": (BARE, hook(few, start)),
+        f"A prompt when all {BRIEFED} facts were in the brief": (
+            BARE,
+            hook(briefed, _prompt_about(one_of_briefed), answers=False, after=start),
+        ),
         f"A prompt, {FEW:,} facts in scope": (NUMPY, hook(few, _prompt_about(one_of_few))),
         f"A prompt, {MANY:,} facts in scope": (NUMPY, hook(many, _prompt_about(one_of_many))),
     }
@@ -75,13 +80,21 @@ def _prompt_about(fact: str) -> dict[str, object]:
 
 
 def _hook(
-    repository: Path, event: dict[str, object], *, answers: bool = True, environment: dict[str, str]
+    repository: Path,
+    event: dict[str, object],
+    *,
+    answers: bool = True,
+    after: dict[str, object] | None = None,
+    environment: dict[str, str],
 ) -> Callable[[], float]:
-    """Each call is the first of a session, so that nothing is left out as already shown."""
-    command = [HOOK, "--db", repository.with_suffix(".db")]
+    """Each call is the first of a session, so that nothing is left out as already shown, or comes `after` one event."""
+    command = [HOOK, "--client", "claude-code", "--db", repository.with_suffix(".db")]
 
     def timed() -> float:
-        sent = json.dumps(event | {"cwd": str(repository), "session_id": os.urandom(8).hex()}).encode()
+        place = {"cwd": str(repository), "session_id": os.urandom(8).hex()}
+        if after:
+            subprocess.run(command, input=json.dumps(after | place).encode(), env=environment, capture_output=True)
+        sent = json.dumps(event | place).encode()
         began = time.perf_counter()
         answer = subprocess.run(command, input=sent, env=environment, capture_output=True, check=True).stdout
         taken = (time.perf_counter() - began) * 1000

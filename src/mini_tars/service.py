@@ -380,12 +380,17 @@ class Service:
         return [file for file, _ in self._changed_files(self._hook_scope()) if file.is_file()]
 
     def recall(self, prompt: str, hidden: Collection[int] = (), habitual: Collection[str] = ()) -> list[Fact]:
-        """Return the current facts that a user's prompt is clearly about; usually none, and never a `hidden` one."""
+        """Return the current facts that a user's prompt is clearly about; usually none, and never a `hidden` one.
+
+        The project's name and the `habitual` words count for nothing.
+        """
         scope = self._hook_scope()
         if not self._store.has_facts_in(scope):  # as in most repositories, which then never wait for NumPy
             return []
         with self._index.current(scope):
-            facts = self._store.several([each for each in self._index.recall(prompt, scope) if each not in hidden])
+            facts = self._store.several(
+                self._index.recall(prompt, scope, hidden, " ".join([*(scope or ()), *habitual]))
+            )
         return self._all_served(facts)
 
     def lost(self, *, thorough: bool = False) -> int:

@@ -239,6 +239,22 @@ def test_a_write_to_a_clients_own_memory_asks_for_a_remember_once_a_prompt(sessi
     assert is_told(tool, file) and snapshot(db.parent) == before
 
 
+def test_a_heading_the_repositorys_name_and_a_persons_habit_recall_nothing(service, session):
+    def offered(prompt, session_id):
+        return session("UserPromptSubmit", prompt=prompt, session_id=session_id)
+
+    rule = service.remember("Quorble gizmos > Frobbing\nAlways wear the padded gloves.", project="shop")
+    service.remember("The shop mascot sleeps.", project="shop")
+    assert offered("list the quorble gizmos", "a") == offered("the shop mascot, drawn in watercolour", "b") == []
+    assert offered("where are the padded gloves?", "c") == [rule]
+    for task in ("Rename the table.", "Sort the imports."):
+        offered(f"{task} Ponder stepwise.", "habit")
+    pondering = service.remember("Owls ponder stepwise.", project="shop")
+    assert offered("Add a column. Ponder stepwise.", "habit") == []
+    assert offered("Add a column. Ponder stepwise.", "new") == [pondering]
+    assert not any(b"ponder" in data for data in snapshot(folders.cache()).values())
+
+
 def test_the_parts_that_every_path_shares_recall_nothing(service, session):
     service.remember("Never sort src/lib/quorble.ts.", project="shop")
     assert session("UserPromptSubmit", prompt="open src/lib/index.ts") == []

@@ -44,7 +44,7 @@ def main() -> None:
             note_run(event.client_name)
         with suppress(DomainError):  # a broken settings file is told below
             messages.use_language(settings.text("lang"))
-        context, code = _respond(event, event.kind, settings)
+        context, code = respond(event, event.kind, settings)
         if code:
             _print(to_json({"failure": code}) if DOCTOR_KEY in event.fields else _failure(event, code))
         elif context:
@@ -70,7 +70,7 @@ def brief(_arguments: object, settings: Settings) -> None:
 def _respond_in_plain_text(kind: Kind, name: str, settings: Settings) -> None:
     """Answer as `mini-tars hook` does. A failure is told in JSON, which reaches the user, and only to a session."""
     event = Event(_event().fields | {"hook_event_name": name})
-    context, code = _respond(event, kind, settings)
+    context, code = respond(event, kind, settings)
     if context:
         _print(context)
     elif code and event.session:
@@ -89,7 +89,7 @@ def _print(text: str) -> None:
         output.write(text.encode("utf-8", "backslashreplace") + b"\n")
 
 
-def _respond(event: Event, kind: Kind, settings: Settings) -> tuple[str, str]:
+def respond(event: Event, kind: Kind, settings: Settings) -> tuple[str, str]:
     """Return what to tell the model, or else the code of a failure that is to be told."""
     paths = event.paths() if kind == "file" else []
     if kind == "other" or (kind == "prompt" and not event.prompt) or (kind == "file" and not paths):

@@ -1,15 +1,16 @@
 """The search index of the facts, kept in step with a store that other processes also write."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars.common.text import fold
 from mini_tars.facts.projects import with_general_facts
-from mini_tars.models import Fact, Filters, Hit, Labels, Scope, label_keys, read_list
+from mini_tars.models import RULES, Fact, Filters, Hit, Labels, Scope, label_keys, read_list
 from mini_tars.search.collection import Collection, Document, Only, Succession, Weights, Within
+from mini_tars.search.prompts import Occasion
 
 if TYPE_CHECKING:
     from mini_tars.store import Cursor, Ending, IndexRow, Store
@@ -153,8 +154,16 @@ class FactIndex:
                 scores[pair] = max(score, scores.get(pair, 0))
         return sorted(scores, key=lambda pair: (-scores[pair], pair))
 
-    def recall(self, prompt: str, scope: Scope) -> list[int]:
-        return self._collection.mentioned_in(prompt, Within(scope, today=self._today()))
+    def recall(self, prompt: str, scope: Scope, hidden: Iterable[int], ignored: str) -> list[int]:
+        occasion = Occasion(lambda ids: list(map(_heading_and_body, self._store.several(ids))), set(hidden), ignored)
+        return self._collection.mentioned_in(prompt, Within(scope, today=self._today()), occasion)
+
+
+def _heading_and_body(fact: Fact) -> tuple[str, str]:
+    """Split off the first line of an imported rule, or of any text that starts as one does: "Setup > Node"."""
+    first, _, rest = fact.text.partition("\n")
+    is_heading = rest and (" > " in first or (fact.source == RULES and not first.endswith((".", ":", "!"))))
+    return (first, rest) if is_heading else ("", fact.text)
 
 
 def _documents(rows: list["IndexRow"]) -> list[Document]:

@@ -1,6 +1,9 @@
 """The search for documents that a user's prompt is clearly about. Prompts are long, chatty and full of pasted code."""
 
 import re
+from collections.abc import Callable, Collection
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,7 +11,7 @@ from mini_tars.common.markdown_marks import Fences
 from mini_tars.common.text import fold
 from mini_tars.search.index import Index
 from mini_tars.search.language.analysis import terms
-from mini_tars.search.language.query import are_everyday, parse
+from mini_tars.search.language.query import Query, are_everyday, parse
 from mini_tars.search.language.stemming import stems
 from mini_tars.search.language.words import PATH_WORDS
 from mini_tars.search.similar import best, overlap
@@ -16,42 +19,71 @@ from mini_tars.search.view import View
 
 EVERYDAY = 0.5  # the weight of a word that any conversation has
 PASTED = 0.6  # and of one that is only in pasted code
-# The words shared are discounted by these powers of the two lengths, since long texts meet by chance.
-FACT_LENGTH, PROMPT_LENGTH = 0.2, 0.3
-STRONG, STRONG_WITH_KEYWORDS = 0.47, 0.53
+HEADING = 0.3  # and of one that a document has only in its heading
+RAREST = 0.7  # and of the best word shared, since one word alone often meets by chance
+# The words shared are discounted by these powers of the two lengths, since long texts meet by chance too.
+FACT_LENGTH, PROMPT_LENGTH = 0.2, 0.2
+LONG_FACT, LONG_FACT_LENGTH = 40, 0.4  # past this many words, by this power as well
+STRONG, STRONG_WITH_KEYWORDS = 0.46, 0.5
 
 _SMALL_IDF = 5.0  # that of a unique word among about 120 documents
 _MAX_TERMS = 400
 _ENDS = 3_000  # characters read from each end of the prose, and of the code
 
 
-def mentioned_in(index: Index, prompt: str, view: View) -> list[int]:
+class Occasion(NamedTuple):
+    """What is known beside the prompt."""
+
+    parts_of: Callable[[list[int]], list[tuple[str, str]]]  # the heading and the body of each of these documents
+    hidden: Collection[int] = ()  # never to be offered
+    ignored: str = ""  # words that say nothing here, such as the repository's name
+
+
+def mentioned_in(index: Index, prompt: str, view: View, occasion: Occasion) -> list[int]:
     """Return the ids of the few documents that share enough rare words with `prompt`, best first."""
     prose, code = map(_ends, _prose_and_code(prompt))
     query = parse(f"{prose}\n{code}", index.weights, most_terms=_MAX_TERMS)
+    weights = _weights(query, prose)
+    specific, ignored = weights.count(1.0), {term for term, _ in terms(occasion.ignored)}
+    heeded = [0.0 if term in ignored else weight for term, weight in zip(query.terms, weights, strict=True)]
+    shared = overlap(index, query._replace(weights=heeded), view, hidden=occasion.hidden)
+    if shared is None:
+        return []
+    in_heading = np.array([_only_in_heading(query, *parts) for parts in occasion.parts_of(shared.ids.tolist())]).T
+    worth = shared.worth * np.where(in_heading, HEADING, 1)
+    size = np.maximum(shared.lengths, 4) ** FACT_LENGTH * np.maximum(shared.lengths / LONG_FACT, 1) ** LONG_FACT_LENGTH
+    scores = (worth.sum(axis=0) - (1 - RAREST) * worth.max(axis=0)) / size / max(specific, 4) ** PROMPT_LENGTH
+    if max(weights) <= EVERYDAY:  # "fix the failing test" is about a fact only if that has all its words
+        scores *= shared.words > len(query.words) - 0.5
+    # And the more documents there are, the likelier it is that one of them matches by chance.
+    needed = np.where(shared.described, STRONG_WITH_KEYWORDS, STRONG)
+    return best(shared.ids, scores, scores >= needed * max(float(view.idf(1)) / _SMALL_IDF, 1) ** 0.5)
+
+
+def _weights(query: Query, prose: str) -> list[float]:
+    """Return the weight of each of the query's terms: 1 for a word of the prose that is not an everyday one."""
     # "src" and "ts" are in every path, and tell nothing unless they are said as words.
     mere_path = PATH_WORDS.difference(_outside_paths(prose))
     spoken = {term for term, _ in terms(prose)}
     english, portuguese = stems(query.terms)
     # Code is in English, whatever the language around it.
     usual = are_everyday(query.terms, "en" if query.language == "en" else None)
-    weights, seen, specific = [0.0] * len(query.terms), set(), 0
+    weights, seen = [0.0] * len(query.terms), set()
     for at in query.words:
         term, stem = query.terms[at], portuguese[at] if query.language == "pt" else english[at]
         common = usual[at] or term.isdigit() or len(term) == 1
         if stem not in seen and term not in mere_path:  # "test" and "tests" are one word
             weights[at] = (EVERYDAY if common else 1.0) * (1.0 if term in spoken else PASTED)
-            specific += term in spoken and not common
         seen.add(stem)
-    shared = overlap(index, query._replace(weights=weights), view)
-    if shared is None:
-        return []
-    scores = shared.rare_words / np.maximum(shared.lengths, 4) ** FACT_LENGTH / max(specific, 4) ** PROMPT_LENGTH
-    if max(weights) <= EVERYDAY:  # "fix the failing test" is about a fact only if that has all its words
-        scores *= shared.words > len(query.words) - 0.5
-    # And the more documents there are, the likelier it is that one of them matches by chance.
-    needed = np.where(shared.described, STRONG_WITH_KEYWORDS, STRONG)
-    return best(shared.ids, scores, scores >= needed * max(float(view.idf(1)) / _SMALL_IDF, 1) ** 0.5)
+    return weights
+
+
+def _only_in_heading(query: Query, heading: str, body: str) -> list[bool]:
+    """Tell for each term whether a document has it only in its heading."""
+    if not heading:
+        return [False] * len(query.terms)
+    above, below = (set(chain(*stems([term for term, _ in terms(part)]))) for part in (heading, body))
+    return [not above.isdisjoint(both) and below.isdisjoint(both) for both in zip(*stems(query.terms), strict=True)]
 
 
 def _outside_paths(prose: str) -> list[str]:

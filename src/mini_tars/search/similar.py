@@ -5,7 +5,7 @@ A search asks how much of a question is answered. Here there is no question: wha
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -48,14 +48,16 @@ class Overlap(NamedTuple):
     keyword_counts: Array
     described: Array
     words: Array
-    rare_words: Array  # the query's keywords included
+    worth: Array  # in rare words, with a row for each of the query's terms, its keywords included
 
 
-def overlap(index: Index, query: Query, view: View, *, without: int | None = None) -> Overlap | None:
+def overlap(
+    index: Index, query: Query, view: View, *, without: int | None = None, hidden: Collection[int] = ()
+) -> Overlap | None:
     """Measure what the best matches share with `query`, if any match. `without` is the text's own id, if indexed."""
     matches = match(index, query, view, guessing=False)
     rough = rough_scores(index, view, matches)
-    found = ((rough > 0) & view.visible & (index.ids.values != (without or -1))).nonzero()[0]
+    found = ((rough > 0) & view.visible & ~np.isin(index.ids.values, [without or -1, *hidden])).nonzero()[0]
     if not len(found):
         return None
     pool = top(index, found, rough.take(found), _POOL)
@@ -65,7 +67,7 @@ def overlap(index: Index, query: Query, view: View, *, without: int | None = Non
     weights[query.keywords] /= index.weights.keyword
     rarity = np.minimum(matches.idf / view.idf(2 if without else 1), 1)
     counted = np.where(weights > index.weights.light, 1, _LIGHT_WORD)
-    said = sorted({*query.words, *query.keywords})
+    is_said = np.isin(np.arange(len(weights)), [*query.words, *query.keywords])
     words = counted[query.words] @ has[query.words]
     # "We deploy to Heroku" and "We deploy to Fly.io" fill one place in two ways, which is what a changed decision does.
     names_another = have_a_rival(index, query, pool) & ~has[query.products].any(axis=0) & (words > 0)
@@ -75,7 +77,7 @@ def overlap(index: Index, query: Query, view: View, *, without: int | None = Non
         index.keyword_counts.values[pool],
         index.are_described(pool),
         words=words + names_another,
-        rare_words=(weights * rarity)[said] @ has[said],
+        worth=(weights * rarity * is_said)[:, None] * has,
     )
 
 
@@ -97,7 +99,7 @@ def same_subject_scores(
     theirs = np.maximum(shared.lengths + keyword_size * shared.keyword_counts, 1)
     ours = len(query.words) + keyword_size * len(query.keywords)
     lift = np.where(announced & ~in_both, ANNOUNCED, ANNOUNCED_IN_BOTH if announced else 1)
-    scores = lift * shared.rare_words / (theirs * ours) ** 0.25
+    scores = lift * shared.worth.sum(axis=0) / (theirs * ours) ** 0.25
     enough_words = (MOSTLY_SHARED_ANNOUNCED if announced else MOSTLY_SHARED) * np.sqrt(
         shared.lengths * len(query.words)
     )

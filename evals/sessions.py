@@ -1,0 +1,86 @@
+"""What reaches the model in a session, through the hook itself: the brief, and the offers for prompts."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from unittest import mock
+
+from evals import sets
+from evals.offers import Measures, tally
+from mini_tars.assistants.events import Event
+from mini_tars.cli import hooks
+from mini_tars.config import Choice, Settings
+from mini_tars.service import Service
+from mini_tars.store import Store
+
+FIELDTEAMS = sets.DATA / "fieldteams.json"
+REAL_PROMPTS = sets.SHARED / "evals" / "real-prompts.json"
+
+
+class Project:
+    """A collection's facts in a database, each saved as its `call` says, and the hook that serves them."""
+
+    def __init__(self, collection: sets.Json, folder: Path) -> None:
+        name, self._folder = collection["name"].rpartition("/")[2], folder
+        chosen = {"db": str(folder / "memory.db"), "project": name, "lang": "en"}
+        self._settings = Settings({key: Choice(value, f"--{key}") for key, value in chosen.items()})
+        self._labels: dict[int, set[object]] = {}
+        self.longest = 0  # of the offers so far
+        with Store(folder / "memory.db") as store, store.writing():
+            service = Service(store, default_project=name)
+            for fact in collection["facts"]:
+                arguments = {"text": fact["text"], "date": fact.get("date")} | fact.get("call", {})
+                self._labels.setdefault(service.remember(**arguments), set()).add(fact["id"])
+
+    def shown(self, event: str, session: object, **fields: object) -> set[object]:
+        """Send an event to the hook, and return the set's own ids of the facts in its answer."""
+        sent = Event({"hook_event_name": event, "session_id": str(session), "cwd": str(self._folder), **fields})
+        text, failure = hooks.respond(sent, sent.kind, self._settings)
+        assert not failure, failure
+        self.longest = max(self.longest, len(text) * (sent.kind != "start"))
+        return {label for found in re.findall(r"(?m)^#(\d+) ", text) for label in self._labels[int(found)]}
+
+
+@contextmanager
+def _project(collection: sets.Json) -> Iterator[Project]:
+    with tempfile.TemporaryDirectory() as folder, mock.patch("mini_tars.common.folders.cache", lambda: Path(folder)):
+        yield Project(collection, Path(os.path.realpath(folder)))
+
+
+def fieldteams() -> Measures:
+    """Each prompt is the first of a session: once after the brief, and once with none."""
+    in_context, recalled, silent = [], [], []
+    for collection in sets.read(FIELDTEAMS)["collections"]:
+        with _project(collection) as project:
+            for number, case in enumerate(collection["prompts"]):
+                prompt, gold = case["prompt"], set(case["gold"])
+                alone = project.shown("UserPromptSubmit", f"alone {number}", prompt=prompt)
+                if gold:
+                    brief = project.shown("SessionStart", number)
+                    in_context.append(bool(gold & (brief | project.shown("UserPromptSubmit", number, prompt=prompt))))
+                    recalled.append(bool(gold & alone))
+                else:
+                    silent.append(not alone)
+    return {
+        "In context: the needed fact is in the brief or the prompt's offers (`fieldteams`)": tally(in_context),
+        "The prompt hook alone on `fieldteams`: recalled": tally(recalled),
+        "The prompt hook alone on `fieldteams`: silent": tally(silent),
+    }
+
+
+def real_prompts(*, in_sessions: bool = True) -> tuple[Measures, int]:
+    """Return the measures and the longest offer. The prompts go in order with no brief, in sessions or each alone."""
+    silent, right, longest = [], [], 0
+    for collection in sets.read(REAL_PROMPTS)["collections"]:
+        with _project(collection) as project:
+            for number, case in enumerate(collection["prompts"]):
+                session = case["session"] if in_sessions else number
+                offered = project.shown("UserPromptSubmit", session, prompt=case["prompt"])
+                right += [label in case["gold"] for label in offered]
+                silent += [] if case["gold"] else [not offered]
+            longest = max(longest, project.longest)
+    name = "`real-prompts`" if in_sessions else "`real-prompts`, each in a new session"
+    return {f"{name}: silent where no rule applies": tally(silent), f"{name}: right offers": tally(right)}, longest
