@@ -191,9 +191,9 @@ def test_codexs_server_and_hooks_share_a_database_that_a_variable_has_moved(tmp_
 
 @pytest.mark.parametrize("manifest", [".claude-plugin/marketplace.json", "plugin/.claude-plugin/plugin.json"])
 def test_a_manifest_is_valid_with_no_warning(tmp_path, manifest):
-    report = Home(tmp_path, [CLAUDE]).command(CLAUDE, "plugin", "validate", ROOT / manifest)
-    assert "Validation passed" in report
-    assert "warning" not in report.lower()
+    """`--strict` fails on a warning. It leaves out the advice for a listing in the public catalog, such as an icon."""
+    report = Home(tmp_path, [CLAUDE]).command(CLAUDE, "plugin", "validate", "--strict", ROOT / manifest)
+    assert report.strip().endswith("Validation passed")
 
 
 def test_the_manuals_commands_upgrade_the_plugin(tmp_path):

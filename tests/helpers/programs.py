@@ -10,6 +10,7 @@ refuses anything but a call to a model; if something else arrives, the run fails
 import json
 import os
 import platform
+import re
 import shutil
 import socket
 import struct
@@ -126,7 +127,7 @@ class Request:
     @property
     def tools(self):
         """The names of the arguments of each tool that the model can call at once, by the tool's whole name."""
-        return dict(_tools_in(self.body))
+        return dict(_tools_in(self.body)) | dict(_tools_declared_in(self.text))
 
     @property
     def our_tools(self):
@@ -154,6 +155,12 @@ def _tools_in(value, prefix=""):
             prefix = f"{value['name']}."
     for child in _children(value):
         yield from _tools_in(child, prefix)
+
+
+def _tools_declared_in(text):
+    """Yield the tools that are declared in TypeScript, as Codex does in the description of its one tool for code."""
+    for name, arguments in re.findall(r"(?s)declare const tools: \{ (\w+)\(args: \{(.*?)\}\): Promise", text):
+        yield name, set(re.findall(r"(?m)^  (\w+)\??: ", arguments))
 
 
 # Each maker's stream of events, for a step or, after the last one, for the answer
