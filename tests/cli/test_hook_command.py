@@ -135,7 +135,8 @@ def test_a_fact_returns_after_20_prompts_a_compaction_or_in_a_subagent(session):
     assert session("UserPromptSubmit", prompt="<task-notification>zebrafish amounts</task-notification> Read it") == []
     assert [session("UserPromptSubmit", **ASKED) for _ in range(20)] == [[]] * 19 + [[1]]
     assert session("SessionStart", source="compact") == session("SessionStart", source="clear") == [1]
-    assert session("PreCompress") == [] and session("BeforeAgent", **ASKED) == [1]
+    assert session("PreCompress", trigger="auto") == session("BeforeAgent", **ASKED) == []
+    assert session("PreCompress", trigger="manual") == [] and session("BeforeAgent", **ASKED) == [1]
 
 
 def test_a_fact_of_the_brief_returns_once_for_its_file_and_never_for_a_prompt(service, session, shop):

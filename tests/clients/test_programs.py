@@ -6,7 +6,7 @@ import shutil
 import tomllib
 
 import pytest
-from programs import CLAUDE, CODEX, COPILOT, GEMINI, PROGRAMS, Home, obstacle, our_tool
+from programs import CLAUDE, CODEX, COPILOT, GEMINI, PROGRAMS, Home, obstacle, our_tool, own_tool
 from support import ROOT, repository, run, snapshot
 
 from mini_tars import __version__
@@ -220,3 +220,39 @@ def test_setup_changes_nothing_where_the_plugin_is_installed(tmp_path):
     before = snapshot(home.folder)
     home.mini_tars("setup", "claude-code", "--write")
     assert snapshot(home.folder) == before
+
+
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.name)
+def test_the_largest_brief_arrives_whole_and_repeats_no_rule_that_the_program_loads(tmp_path, project, program):
+    home, database = Home(tmp_path, [program]), tmp_path / "memory.db"
+    rules = [f"The rule of {name} is to wedge twice." for name in ("CLAUDE.md", "AGENTS.md", "GEMINI.md")]
+    for rule in rules:
+        (project / rule.split()[3]).write_text(f"- {rule}\n")
+    run("import", "--rules", "--db", database, cwd=project)
+    home.mini_tars("setup", program.client, "--write", "--db", database)
+    home.mini_tars("config", "brief_size", "9500")
+    [first] = home.ask(program, "Go on.", cwd=project)
+    assert [first.text.count(rule) for rule in rules] == [1, 1, 1]
+
+    with Store(database) as store:
+        for number in range(1, 121):
+            Service(store).remember(f"Peça {number}: " + "ação e coração " * 6, project=project.name)
+    [first] = home.ask(program, "Go on.", cwd=project)
+    shown = re.findall(r"Peça \d+: (?:ação e coração ?){6}", first.text)
+    left_out = int(re.search(r"(\d+) more are not shown", first.text)[1])
+    assert len(shown) > 65 and 120 <= len(shown) + left_out <= 122
+
+
+@pytest.mark.parametrize(
+    ("program", "tool", "folder"),
+    [(CLAUDE, "Write", ".claude/projects/{escaped}/memory"), (GEMINI, "write_file", ".gemini/tmp/{name}/memory")],
+    ids=["claude", "gemini"],
+)
+def test_a_write_to_the_programs_own_memory_asks_for_a_remember(tmp_path, project, program, tool, folder):
+    home = Home(tmp_path, [program])
+    home.mini_tars("setup", program.client, "--write")
+    memory = home.folder / folder.format(escaped=re.sub(r"[\W_]", "-", str(project)), name=project.name)
+    writes = [own_tool(tool, file_path=str(memory / name), content="We use pnpm.") for name in ("MEMORY.md", "b.md")]
+    requests = home.ask(program, "Remember that we use pnpm.", *writes, cwd=project)
+    assert (memory / "b.md").exists()
+    assert [request.text.count("Other assistants will not see") for request in requests] == [0, 1, 1]

@@ -68,6 +68,9 @@ class Event(NamedTuple):
 
     @property
     def kind(self) -> Kind:
+        # Gemini CLI sends this before every call to its model, whether or not it then compresses anything.
+        if self.name == "PreCompress" and self._text("trigger") == "auto":
+            return "other"
         return _KINDS.get(self.name, "other")
 
     @property
