@@ -113,6 +113,7 @@ def in_sessions() -> str:
         last_rows.append(["The longest offer", f"{longest:,} characters", "–"])
     else:
         print("Skipped, since it is not in ../shared/evals: real-prompts\n")
+    measured |= sessions.commands()
     rows = [[name, f"{n} of {of}", f"{100 * n / max(of, 1):.1f}"] for name, (n, of) in measured.items()]
     return table(["In a session", "Count", "%"], rows + last_rows)
 

@@ -1,8 +1,9 @@
-"""What reaches the model in a session, through the hook itself: the brief, and the offers for prompts."""
+"""What reaches the model in a session, through the hook itself: the brief, offers, and stopped commands."""
 
 import os
 import re
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,6 +34,7 @@ class Project:
             service = Service(store, default_project=name)
             for fact in collection["facts"]:
                 arguments = {"text": fact["text"], "date": fact.get("date")} | fact.get("call", {})
+                arguments |= {"avoid": fact.get("avoid")}
                 self._labels.setdefault(service.remember(**arguments), set()).add(fact["id"])
 
     def shown(self, event: str, session: object, **fields: object) -> set[object]:
@@ -69,6 +71,29 @@ def fieldteams() -> Measures:
         "The prompt hook alone on `fieldteams`: recalled": tally(recalled),
         "The prompt hook alone on `fieldteams`: silent": tally(silent),
     }
+
+
+def commands() -> Measures:
+    """Each command, and each failed command's output, is the first of a session."""
+    outcomes: dict[str, list[bool]] = defaultdict(list)
+    for collection in sets.read(FIELDTEAMS)["collections"]:
+        with _project(collection) as project:
+            for number, case in enumerate(collection["commands"]):
+                shown = project.shown("PreToolUse", number, tool_name="Bash", tool_input={"command": case["command"]})
+                is_right = bool(shown.intersection(case["gold"]))
+                outcomes["Wrong commands stopped" if case["gold"] else "Harmless commands stopped"].append(
+                    is_right if case["gold"] else bool(shown)
+                )
+            for number, case in enumerate(collection["errors"]):
+                tool = {"tool_name": "Bash", "tool_input": {"command": "make"}}
+                for name, event, result in (
+                    ("Errors", "PostToolUseFailure", {"error": f"Exit code 1\n{case['output']}"}),
+                    ("Errors with no exit code", "PostToolUse", {"tool_response": case["output"]}),
+                ):
+                    shown = project.shown(event, f"{name} {number}", **tool, **result)
+                    is_right = bool(shown.intersection(case["gold"])) if case["gold"] else not shown
+                    outcomes[f"{name}: {'recalled' if case['gold'] else 'silent'}"].append(is_right)
+    return {f"{name} (`fieldteams`)": tally(outcomes[name]) for name in sorted(outcomes)}
 
 
 def real_prompts(*, in_sessions: bool = True) -> tuple[Measures, int]:

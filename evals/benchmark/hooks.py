@@ -19,6 +19,8 @@ HOOK = Path(COMMAND).with_name("mini-tars-hook")
 ROUNDS = 31
 BRIEFED, FEW, MANY = 60, 500, 5_000
 FILES = [f"src/part{number % 10}/module{number}.py" for number in range(200)]
+_COMMAND = "cd web && pnpm test --run 2>&1 | tail -5"
+_LONG_COMMAND = "cat > notes.txt <<'EOF'\n" + "".join(f"line {n} of the notes\n" for n in range(45_000)) + "EOF"
 BARE, NUMPY = "import sqlite3, json, argparse", "import sqlite3, json, argparse, numpy"
 
 
@@ -29,6 +31,13 @@ def measure(folder: Path) -> Iterator[Row]:
     start = {"hook_event_name": "SessionStart", "source": "startup"}
     rows = {
         f"A file that no fact cites, {MANY:,} facts": (BARE, hook(many, _reading("README.md"), answers=False)),
+        f"Before a harmless command, {MANY:,} facts": (BARE, hook(many, _running("Pre", _COMMAND), answers=False)),
+        f"After it, {MANY:,} facts": (BARE, hook(many, _running("Post", _COMMAND), answers=False)),
+        f"Before a command of 1 MB, {MANY:,} facts": (BARE, hook(many, _running("Pre", _LONG_COMMAND), answers=False)),
+        f"After it, with an output of 1 MB, {MANY:,} facts": (
+            BARE,
+            hook(many, _running("Post", _LONG_COMMAND), answers=False),
+        ),
         f"A cited file, {FEW:,} facts": (BARE, hook(few, _reading(FILES[0]))),
         f"Session start, {FEW:,} facts": (BARE, hook(few, start)),
         f"A prompt when all {BRIEFED} facts were in the brief": (
@@ -49,7 +58,10 @@ def measure(folder: Path) -> Iterator[Row]:
 
 
 def _project(repository: Path, size: int) -> tuple[Path, str]:
-    """A repository whose facts all have keywords, and of which a fifth cite a file. Returns the newest's text too."""
+    """A repository whose facts all have keywords, of which a fifth cite a file and a twelfth avoid a command.
+
+    Returns the newest's text too.
+    """
     timing.run("git", "init", repository)
     timing.run("git", "-C", repository, "remote", "add", "origin", f"https://example.com/{repository.name}.git")
     for name in ("README.md", *FILES):
@@ -62,6 +74,8 @@ def _project(repository: Path, size: int) -> tuple[Path, str]:
         fact["text"] += " TIMEOUT is 30."
         fact["files"] = [name]
         fact["seen"] = {"repository": repository.name, "held": {name: ["TIMEOUT", "30", "TIMEOUT 30"]}}
+    for number, fact in enumerate(export["facts"][::12]):
+        fact["avoid"] = [f"tool{number % 40} --flag{number}"]
     source = repository.with_suffix(".json")
     source.write_text(json.dumps(export), "utf-8")
     timing.run(COMMAND, "import", source, "--db", repository.with_suffix(".db"))
@@ -70,6 +84,12 @@ def _project(repository: Path, size: int) -> tuple[Path, str]:
 
 def _reading(path: str) -> dict[str, object]:
     return {"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_input": {"file_path": path}}
+
+
+def _running(when: str, command: str) -> dict[str, object]:
+    """After a command, its output is as long as it is and has no exit code, which is the costliest kind."""
+    event = {"hook_event_name": f"{when}ToolUse", "tool_name": "Bash", "tool_input": {"command": command}}
+    return event | ({"tool_response": command} if when == "Post" else {})
 
 
 def _prompt_about(fact: str) -> dict[str, object]:

@@ -33,17 +33,29 @@ VARIABLES = {
     "allow_secrets": "MINI_TARS_ALLOW_SECRETS",
     "backups": "MINI_TARS_BACKUPS",
     "brief_size": "MINI_TARS_BRIEF_SIZE",
+    "guards": "MINI_TARS_GUARDS",
     "vault": "VAULT_PATH",
     "vault_read_only": "VAULT_READ_ONLY",
     "vault_auto_push": "VAULT_AUTO_PUSH",
 }
 _SECOND_VARIABLES = {"lang": "VAULT_LANG"}
 
-FILE_KEYS = ("db", "project", "tz", "lang", "backups", "brief_size", "vault", "vault_read_only", "vault_auto_push")
+FILE_KEYS = (
+    "db",
+    "project",
+    "tz",
+    "lang",
+    "backups",
+    "brief_size",
+    "guards",
+    "vault",
+    "vault_read_only",
+    "vault_auto_push",
+)
 PATH_KEYS = ("db", "vault")
-SWITCH_KEYS = ("backups", "vault_read_only", "vault_auto_push")
+SWITCH_KEYS = ("backups", "guards", "vault_read_only", "vault_auto_push")
 NUMBER_KEYS = ("brief_size",)
-_ON_BY_DEFAULT = ("backups",)
+_ON_BY_DEFAULT = ("backups", "guards")
 _OF_THE_API = ("tz", "allow_secrets", "backups")
 
 
@@ -151,6 +163,10 @@ class Settings(NamedTuple):
     @property
     def backups(self) -> bool:
         return self.switch("backups")
+
+    @property
+    def guards(self) -> bool:
+        return self.switch("guards")
 
     @property
     def vault(self) -> Path | None:

@@ -25,7 +25,8 @@ MAX_PROJECT = 100
 MAX_KIND = 40
 MAX_TAGS = 20
 MAX_TAG = 64
-MAX_FILES = 10
+MAX_FILES = MAX_AVOIDED = 10
+MAX_PATTERN = 200
 MAX_META_DEPTH = 32
 MAX_STORED_ID = coerce.MAX_ID // 2 - 1  # of an imported fact, which leaves room for those that follow
 
@@ -188,6 +189,19 @@ def _files(name: str, value: object, surroundings: Surroundings) -> tuple[str, .
     return tuple(dict.fromkeys(repositories.cited(path, surroundings.root) for path in paths))
 
 
+def _avoid(name: str, value: object, *_: object) -> tuple[str, ...] | None:
+    """Check the patterns of commands. Case counts in them, since `-d` is not `-D`."""
+    if value == "null":
+        return None
+    patterns = dict.fromkeys(" ".join(each.split()) for each in coerce.strings(name, value))
+    if len(patterns) > MAX_AVOIDED:
+        raise say_common.TOO_MANY(name=name, limit=MAX_AVOIDED)
+    for pattern in patterns:
+        if not re.search(r"\w", coerce.at_most(name, pattern, MAX_PATTERN)):
+            raise say.NO_LITERAL_WORD(pattern=pattern)
+    return tuple(patterns)
+
+
 def _seen(_name: str, value: object, *_: object) -> Seen | None:
     seen = Seen.from_record(value)
     return seen and seen._replace(held={clean_path(path, None): anchors for path, anchors in seen.held.items()})
@@ -207,7 +221,8 @@ def _more_keywords(held: tuple[str, ...], given: tuple[str, ...]) -> tuple[str, 
     return tuple(keyword for keyword in keywords if keyword not in dropped)
 
 
-def _more_files(held: tuple[str, ...], given: tuple[str, ...]) -> tuple[str, ...]:
+def _more(held: tuple[str, ...], given: tuple[str, ...]) -> tuple[str, ...]:
+    """Join two lists of files or of commands. Past the limit, the oldest make room."""
     return tuple(dict.fromkeys((*held, *given)))[-MAX_FILES:]
 
 
@@ -238,12 +253,13 @@ FIELDS = (
         **_INHERITED,
     ),
     # A correction inherits only the files that are still there: see `CurrentRepository.confirmed`.
-    Field("files", _files, "files", read_list, most=MAX_FILES, on_repeat=_more_files, **_ARGUMENT),
+    Field("files", _files, "files", read_list, most=MAX_FILES, on_repeat=_more, **_ARGUMENT),
     Field("seen", _seen, "seen", lambda stored: Seen.from_record(read_meta(stored)), is_editable=True),
     Field("expires", _day, "expires", **_ARGUMENT),
     Field("retired", _day, "retired"),
     Field("edits", _edits, "edits", lambda stored: read_meta(stored) or {}),
     Field("aliases", uids, "aliases", read_list),
+    Field("avoid", _avoid, "avoid", read_list, most=MAX_AVOIDED, on_repeat=_more, **_INHERITED),
 )
 BY_NAME = {field.name: field for field in FIELDS}
 STORED = [field for field in FIELDS if field.column]

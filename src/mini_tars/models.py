@@ -148,6 +148,7 @@ class Fact(NamedTuple):
     retired: str | None = None  # the day on which it was ended
     edits: Mapping[str, str] = {}  # when each field was last changed, so that a merge can tell the later edit
     aliases: tuple[str, ...] = ()  # the identities that it had elsewhere, where it was saved on its own
+    avoid: tuple[str, ...] = ()  # patterns of the commands that it says not to run
     # Worked out when it is read, and never stored:
     stale: Staleness | None = None
     expired: bool = False

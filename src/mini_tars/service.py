@@ -32,6 +32,9 @@ if TYPE_CHECKING:  # these are loaded when they are first used, since no hook ne
 
 Day = str | date | None
 
+_BAR_FOR_OUTPUT = 1.35  # any output is full of the project's tools and folders, so it must share more than a prompt
+_MOST_FOR_OUTPUT = 2
+
 
 class Answer(NamedTuple):
     """What a search found, and what else to try if nothing was strong."""
@@ -86,10 +89,12 @@ class Service:
         keywords: Iterable[str] | None = None,
         files: Iterable[str] | None = None,
         expires: Day = None,
+        avoid: Iterable[str] | None = None,
     ) -> int:
         """Store a fact and return its id, or the id of the active fact that it repeats and adds to."""
         labels = {"kind": kind, "tags": tags, "importance": importance}
-        draft = self.draft(text, project, date=date, keywords=keywords, files=files, expires=expires, **labels)
+        lists = {"keywords": keywords, "files": files, "avoid": avoid}
+        draft = self.draft(text, project, date=date, expires=expires, **labels, **lists)
         return self.record(draft, supersedes).fact.id
 
     def search(
@@ -372,6 +377,14 @@ class Service:
         """Return the first few current facts that cite one of the reader's paths, apart from those `offered`."""
         return self._all_served(self._selection(reader).citing(offered, briefed))
 
+    def avoiding(self, is_wanted: Callable[[str], bool]) -> list[Fact]:
+        """Return the current facts, newest first, that have a wanted pattern in `avoid`."""
+        with self._store.reading():
+            listed = self._store.listed("avoid", self._hook_scope(), self.today())
+            ids = sorted({fact_id for fact_id, pattern in listed if is_wanted(pattern)}, reverse=True)
+            facts = self._store.several(ids)
+        return self._all_served(facts)
+
     def _selection(self, reader: Reader) -> Selection:
         return Selection(self._store, self._hook_scope(), self.today(), reader)
 
@@ -384,13 +397,19 @@ class Service:
 
         The project's name and the `habitual` words count for nothing.
         """
+        return self._mentioned_in(prompt, hidden, habitual, bar=1)
+
+    def explaining(self, output: str, hidden: Collection[int] = ()) -> list[Fact]:
+        """Return the current facts that a failed command's output is clearly about; usually none."""
+        return self._mentioned_in(output, hidden, (), bar=_BAR_FOR_OUTPUT)[:_MOST_FOR_OUTPUT]
+
+    def _mentioned_in(self, text: str, hidden: Collection[int], habitual: Collection[str], bar: float) -> list[Fact]:
         scope = self._hook_scope()
         if not self._store.has_facts_in(scope):  # as in most repositories, which then never wait for NumPy
             return []
         with self._index.current(scope):
-            facts = self._store.several(
-                self._index.recall(prompt, scope, hidden, " ".join([*(scope or ()), *habitual]))
-            )
+            ids = self._index.recall(text, scope, hidden, " ".join([*(scope or ()), *habitual]), bar)
+            facts = self._store.several(ids)
         return self._all_served(facts)
 
     def lost(self, *, thorough: bool = False) -> int:

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import date
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from mini_tars.common import identity
 from mini_tars.common.paths import expand
@@ -287,12 +287,12 @@ class Store:
                         FROM facts WHERE {_HOLDS} AND {in_scope} {_NEWEST_FIRST}"""
             return list(map(Standing._make, self._run(query, today=str(today), **names)))
 
-    def citations(self, scope: Scope, today: date) -> list[tuple[int, str]]:
-        """Return each path or glob that a current fact cites, after that fact's id."""
+    def listed(self, column: Literal["files", "avoid"], scope: Scope, today: date) -> list[tuple[int, str]]:
+        """Return each item of one of a current fact's lists, after that fact's id."""
         with self.reading():
             in_scope, names = self._in_scope(scope)
-            query = f"""SELECT facts.id, CAST(path.value AS TEXT) FROM facts, json_each(files) AS path
-                        WHERE files IS NOT NULL AND json_valid(files) AND {_HOLDS} AND {in_scope}"""
+            query = f"""SELECT facts.id, CAST(item.value AS TEXT) FROM facts, json_each({column}) AS item
+                        WHERE {column} IS NOT NULL AND json_valid({column}) AND {_HOLDS} AND {in_scope}"""
             return self._run(query, today=str(today), **names)
 
     def project_counts(self, today: date) -> list[ProjectCount]:

@@ -25,12 +25,19 @@ HOOK_FILES = {
     "copilot": ".copilot/hooks/mini-tars.json",
 }
 EVENTS = {  # the start, the prompt, the file, and the rest
-    "claude-code": ["SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStart"],
-    "codex": ["SessionStart", "UserPromptSubmit", "PostToolUse"],
-    "gemini": ["SessionStart", "BeforeAgent", "AfterTool", "PreCompress"],
-    "cursor": ["sessionStart", "beforeSubmitPrompt", "postToolUse", "preCompact"],
-    "vscode": ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact"],
-    "copilot": ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact"],
+    "claude-code": [
+        "SessionStart",
+        "UserPromptSubmit",
+        "PostToolUse",
+        "SubagentStart",
+        "PreToolUse",
+        "PostToolUseFailure",
+    ],
+    "codex": ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreToolUse"],
+    "gemini": ["SessionStart", "BeforeAgent", "AfterTool", "PreCompress", "BeforeTool"],
+    "cursor": ["sessionStart", "beforeSubmitPrompt", "postToolUse", "preCompact", "beforeShellExecution"],
+    "vscode": ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "PreToolUse"],
+    "copilot": ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "PreToolUse"],
 }
 RULE = "Invoices in billing/tax.py are rounded with banker's rounding."
 
@@ -83,7 +90,7 @@ def test_each_declared_hook_answers_its_event_through_a_shell(tmp_path, home, cl
             place = {"conversation_id": name, "workspace_roots": [str(shop)], "cursor_version": "2"}
         event = json.dumps({"hook_event_name": name} | place | detail).encode()
         output = subprocess.check_output(hook["command"], shell=True, input=event, env=environment, cwd=home)
-        if name in ("beforeSubmitPrompt", "PreCompress", "preCompact", "PreCompact"):
+        if name in ("beforeSubmitPrompt", "PreCompress", "preCompact", "PreCompact", "PreToolUse"):
             assert output == b""
         elif client == "cursor":
             assert RULE in json.loads(output)["additional_context"]

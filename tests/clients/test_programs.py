@@ -256,3 +256,29 @@ def test_a_write_to_the_programs_own_memory_asks_for_a_remember(tmp_path, projec
     requests = home.ask(program, "Remember that we use pnpm.", *writes, cwd=project)
     assert (memory / "b.md").exists()
     assert [request.text.count("Other assistants will not see") for request in requests] == [0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("program", "by_plugin"),
+    [*(pytest.param(each, False, id=each.name) for each in PROGRAMS), pytest.param(CLAUDE, True, id="claude-plugin")],
+)
+def test_a_forbidden_command_is_stopped_once_and_a_failure_brings_its_fact(tmp_path, project, program, by_plugin):
+    home = Home(tmp_path, [program])
+    rule, fix = "Never fire the kiln on a Sunday.", "A thermocouple drift error means that the pyrometer needs a reset."
+    flags = ["--date", "2020-01-01", "--db", usual_data_folder(home) / "mini-tars" / "memory.db"]
+    fill(usual_data_folder(home), project)
+    run("remember", rule, "--avoid", "fire.sh --hot", *flags)
+    run("remember", fix, *flags)
+    scripts = {"fire.sh": "echo fired >> firings", "check.sh": "echo 'pyrometer error: thermocouple drift' >&2; exit 3"}
+    for name, script in scripts.items():
+        (project / name).write_text(f"#!/bin/sh\n{script}\n")
+        (project / name).chmod(0o700)
+    if by_plugin:
+        install_plugin(home)
+    else:
+        home.mini_tars("setup", program.client, "--write")
+    fire = program.shell("./fire.sh --hot; wc -l firings")
+    requests = home.ask(program, "Go on.", fire, fire, program.shell("./check.sh"), cwd=project)
+    assert [first_with(text, requests) for text in (rule, fix)] == [1, 3]
+    assert "1 firings" in requests[2].text or program is CODEX  # whose sandbox is read-only
+    assert "firings: " not in requests[1].text and "1 firings" not in requests[1].text

@@ -21,7 +21,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from evals.pipe import COMMAND, Pipe
-from mini_tars.cli import main
+from mini_tars.cli import hooks, main
 from mini_tars.mcp_server import build_server
 from mini_tars.messages import use_language
 from mini_tars.models import DomainError
@@ -92,7 +92,13 @@ def run(*arguments, stdin=b"", status=0, cwd=None, process=False, **variables):
     return done
 
 
-def _call_main(words, stdin):
+def hook(event, *flags):
+    """Send an event to `mini-tars-hook`, in this process, and return its answer or None."""
+    answer = _call_main(list(flags), json.dumps(event).encode(), hooks.main).stdout
+    return json.loads(answer) if answer else None
+
+
+def _call_main(words, stdin, main=main):
     """Call the command's entry point with real files for its streams, and undo what it sets for the process."""
     with ExitStack() as stack:
         files = {name: stack.enter_context(TemporaryFile()) for name in ("stdin", "stdout", "stderr")}

@@ -132,3 +132,9 @@ def test_real_prompts_seldom_draw_a_wrong_offer():
     measured, longest = sessions.real_prompts()
     (silent, prompts), (right, _) = measured.values()
     assert silent >= 0.9 * prompts and right >= 2 and longest <= 1_200
+
+
+def test_wrong_commands_are_stopped_and_errors_bring_their_facts():
+    measured = {name.removesuffix(" (`fieldteams`)"): count for name, (count, _) in sessions.commands().items()}
+    assert measured["Wrong commands stopped"] >= 9 and measured["Harmless commands stopped"] == 0
+    assert measured["Errors: recalled"] >= 6 and measured["Errors: silent"] >= 7

@@ -18,8 +18,7 @@ def test_every_database_version_opens_whole(db, version):
     with Store(db) as store:
         assert found(Service(store), "horta") == ["A horta comunitária agora abre às 8h no inverno."]
     expected = [
-        {"meta": None} | fact
-        for fact in json.loads((FIXTURES / f"export-v{min(version, 3)}.json").read_bytes())["facts"]
+        {"meta": None} | fact for fact in json.loads((FIXTURES / f"export-v{version}.json").read_bytes())["facts"]
     ]
     assert as_in(expected, exported()) == expected
 

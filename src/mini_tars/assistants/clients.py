@@ -199,6 +199,8 @@ CLIENTS = {
                 "SubagentStart": None,
                 "UserPromptSubmit": None,
                 "PostToolUse": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell",
+                "PreToolUse": "Bash|PowerShell",
+                "PostToolUseFailure": "Bash|PowerShell",
             },
             windows_shell="sh or powershell",  # Git Bash, where it is installed
         ),
@@ -224,7 +226,7 @@ CLIENTS = {
         _codex,
         Hooks(
             lambda: _codex("hooks.json"),
-            {"SessionStart": None, "UserPromptSubmit": None, "PostToolUse": "apply_patch|Bash"},
+            {"SessionStart": None, "UserPromptSubmit": None, "PostToolUse": "apply_patch|Bash", "PreToolUse": "Bash"},
             other_file=_codex,
             windows_shell="cmd",
             needs_trust=True,
@@ -255,6 +257,7 @@ CLIENTS = {
                 "BeforeAgent": None,
                 "AfterTool": "read_file|write_file|replace|run_shell_command",
                 "PreCompress": None,
+                "BeforeTool": "run_shell_command",
             },
             timeout=HOOK_SECONDS * 1000,  # it counts in milliseconds
         ),
@@ -272,7 +275,7 @@ CLIENTS = {
         lambda: _copilot("mcp-config.json"),
         Hooks(
             lambda: _copilot("hooks/mini-tars.json"),
-            dict.fromkeys(("SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact")),
+            dict.fromkeys(("SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "PreToolUse")),
             is_nested=False,
             required={"version": 1},
         ),
@@ -306,7 +309,7 @@ CLIENTS = {
         lambda: _home(".cursor", "mcp.json"),
         Hooks(
             lambda: _home(".cursor", "hooks.json"),
-            dict.fromkeys(("sessionStart", "beforeSubmitPrompt", "postToolUse", "preCompact")),
+            dict.fromkeys(("sessionStart", "beforeSubmitPrompt", "postToolUse", "preCompact", "beforeShellExecution")),
             is_nested=False,
             is_typed=False,
             required={"version": 1},

@@ -8,19 +8,20 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
-from mini_tars.assistants import shell
+from mini_tars.assistants import failures, shell
 from mini_tars.assistants.clients import CLIENTS, Client
 from mini_tars.common.text import to_json
 
-Kind = Literal["start", "prompt", "file", "compaction", "other"]
+Kind = Literal["start", "prompt", "command", "tool", "compaction", "other"]
 
 # Only events that can add context, or that end a context. Cursor's names differ in their first letter.
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("SessionStart", "SubagentStart", "sessionStart"), "start"),
     **dict.fromkeys(("UserPromptSubmit", "BeforeAgent", "beforeSubmitPrompt"), "prompt"),
-    **dict.fromkeys(("PreToolUse", "PostToolUse", "AfterTool", "postToolUse"), "file"),
+    **dict.fromkeys(("PreToolUse", "PostToolUse", "PostToolUseFailure", "AfterTool", "postToolUse"), "tool"),
     **dict.fromkeys(("PreCompact", "PostCompact", "PreCompress", "preCompact"), "compaction"),
 }
+_BEFORE_A_TOOL = ("PreToolUse", "BeforeTool", "preToolUse", "beforeShellExecution")
 _CURSOR_LISTENS = ("sessionstart", "posttooluse")
 _PATH_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "target_file")
 _FILE_TOOLS = (
@@ -70,6 +71,10 @@ class Event(NamedTuple):
     def kind(self) -> Kind:
         # Gemini CLI sends this before every call to its model, whether or not it then compresses anything.
         if self.name == "PreCompress" and self._text("trigger") == "auto":
+            return "other"
+        if self.name in _BEFORE_A_TOOL and self.command:
+            return "command"
+        if self.name == "PreToolUse" and self.client and self.client.takes_bare_context:  # which it takes only after
             return "other"
         return _KINDS.get(self.name, "other")
 
@@ -124,12 +129,21 @@ class Event(NamedTuple):
     @property
     def command(self) -> str:
         """Return the command line that the tool runs, if it is a shell."""
+        if self.name == "beforeShellExecution":
+            return self._text("command")
         command = self._input.get("command")
         if not re.search(_SHELL_TOOLS, self._text("tool_name").lower()):
             return ""
         if isinstance(command, list):
             return " ".join("'" + str(word).replace("'", "'\\''") + "'" for word in command)
         return command if isinstance(command, str) else ""
+
+    def failure(self) -> str:
+        """Return the ends of the output, if the tool was a shell and its command failed."""
+        if not self.command:
+            return ""
+        only_reads = len(self.command) <= _LONGEST_READ and shell.only_reads(self.command)
+        return failures.output_of_failure(self.fields, may_guess=not only_reads)
 
     @property
     def is_a_write(self) -> bool:
@@ -165,6 +179,15 @@ class Event(NamedTuple):
         if self.client and self.client.takes_bare_context:
             output["additionalContext"] = context
         return to_json(output | ({"systemMessage": for_user} if for_user else {}))
+
+    def denial(self, reason: str) -> str:
+        """Return the JSON that stops a command. There is no answer that allows one: that is the client's to decide."""
+        if self.is_from_cursor:
+            return to_json({"permission": "deny", "user_message": reason, "agent_message": reason})
+        if self.name == "BeforeTool":
+            return to_json({"decision": "deny", "reason": reason})
+        decision = {"hookEventName": self.name, "permissionDecision": "deny", "permissionDecisionReason": reason}
+        return to_json({"hookSpecificOutput": decision})
 
 
 def _portable(path: str) -> str:

@@ -7,7 +7,7 @@ import re
 import zlib
 from collections.abc import Sequence
 
-from mini_tars.common.text import fold
+from mini_tars.common.text import ends, fold
 
 _ENDS = 600  # characters read from each end of a prompt, where such phrases stand
 _HABIT = 2  # earlier prompts that have the word
@@ -25,7 +25,7 @@ def habitual(prompt: str, earlier: Sequence[bytes]) -> set[str]:
 
 
 def _words(prompt: str) -> set[str]:
-    return set(re.findall(r"\w+", fold(f"{prompt[:_ENDS]} {prompt[-_ENDS:]}")))
+    return set(re.findall(r"\w+", fold(ends(prompt, _ENDS))))
 
 
 def _hash(word: str) -> bytes:

@@ -1,4 +1,4 @@
-"""What the hook says at a session's start, for a prompt and for a file, leaving out what the session already has."""
+"""What the hook says at a session's start, for a prompt, a file or a command, leaving out what the session has."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,8 @@ from pathlib import Path
 from mini_tars import fields
 from mini_tars.assistants import fact_lines, habits
 from mini_tars.assistants.clients import DEFAULT_CAP, Client
-from mini_tars.assistants.sessions import BRIEFED, OFFERED, Session
+from mini_tars.assistants.sessions import AFTER_FAILURE, BRIEFED, OFFERED, Session
+from mini_tars.assistants.shell import CommandLine
 from mini_tars.common.paths import cited_as
 from mini_tars.facts.brief import LONGEST_SHOWN, Reader
 from mini_tars.messages import assistants as say
@@ -17,6 +18,7 @@ from mini_tars.service import Service
 from mini_tars.transfer.rules import locations
 
 _MOST_CHANGED_FILES = 2
+_MOST_IN_A_STOP = 3
 _PATH_IN_PROMPT = r"[\w./-]+[./][\w-]+"
 _MOST_PATHS, _PROMPT_WITH_PATHS = 20, 3_000
 _ROOM_FOR_GUIDANCE = 1_000  # characters of a brief
@@ -74,8 +76,20 @@ class Hook:
         facts = self._service.citing(reader, self._session.shown(OFFERED), self._session.shown(BRIEFED))
         return self._offer(say.FOR_FILE(), facts, fact_lines.MAX_OFFER)
 
-    def _offer(self, heading: str, facts: list[Fact], longest: int = LONGEST_SHOWN) -> str:
-        claimed = self._session.claim(OFFERED, (fact.id for fact in facts))
+    def before_command(self, line: CommandLine) -> str:
+        """Return the reason to stop a command, or ""."""
+        facts = self._service.avoiding(line.matches)
+        stopping = self._session.stops((fact.id for fact in facts), line.text)
+        shown = [fact for fact in facts if fact.id in stopping][:_MOST_IN_A_STOP]
+        return fact_lines.offered(say.STOPPED(), shown, fact_lines.MAX_OFFER) if shown else ""
+
+    def after_failure(self, output: str) -> str:
+        ids, withheld = self._service.offerable(self._reader())
+        facts = self._service.explaining(output, withheld) if ids else []
+        return self._offer(say.FOR_FAILURE(), facts, fact_lines.MAX_OFFER, AFTER_FAILURE)
+
+    def _offer(self, heading: str, facts: list[Fact], longest: int = LONGEST_SHOWN, how: bytes = OFFERED) -> str:
+        claimed = self._session.claim(how, (fact.id for fact in facts))
         return fact_lines.offered(heading, [fact for fact in facts if fact.id in claimed], longest) if claimed else ""
 
     @property

@@ -19,7 +19,8 @@ KEPT_DAYS = 7
 KEPT_RECORDS = 500
 
 # What stands before an id: how its fact was shown.
-BRIEFED, OFFERED = b"", b"o"
+BRIEFED, OFFERED, AFTER_FAILURE = b"", b"o", b"e"
+_STOPPED, _WAIVED = b"s", b"w"
 _PROMPT, _FRESH_START, _FAILURE, _LOSS, _OWN_MEMORY = b"p", b"c", b"f", b"l", b"m"
 
 
@@ -32,7 +33,7 @@ class Session:
         self._file = _folder() / f"{zlib.crc32(key):08x}{zlib.adler32(key):08x}" if name else None
 
     def shown(self, how: bytes) -> set[int]:
-        """Return the ids that were shown in this way, and that the model still has in view."""
+        """Return the ids that were shown in this way, and still count as shown."""
         return _shown_in(self._lines(), how)
 
     def claim(self, how: bytes, ids: Iterable[int]) -> set[int]:
@@ -40,6 +41,14 @@ class Session:
         if not (wanted := set(ids) - self.shown(how)):
             return wanted
         return wanted - _shown_in(self._append(*(b"%b%d" % (how, each) for each in wanted)), how)
+
+    def stops(self, ids: Iterable[int], command: str) -> set[int]:
+        """Return those of these facts that are to stop a command. Sending a stopped command again waives its facts."""
+        stopped = b"%b%08x:" % (_STOPPED, zlib.crc32(command.strip().encode("utf-8", "replace")))
+        standing = set(ids) - self.shown(_WAIVED)
+        waived = self.claim(_WAIVED, standing & self.shown(stopped))
+        self.claim(stopped, standing - waived)
+        return (standing - waived) & self.shown(stopped)  # a stop that cannot be recorded could never be waived
 
     def count_prompt(self, fingerprint: bytes) -> None:
         self._append(_PROMPT + fingerprint)
@@ -110,13 +119,13 @@ def _folder() -> Path:
 
 
 def _shown_in(lines: list[bytes], how: bytes) -> set[int]:
-    """Return the ids since the last fresh start; of those that were offered, only the recent ones."""
+    """Return the ids. Those of a brief last until a fresh start, and those of an offer for some prompts at most."""
     shown, prompts = set(), 0
     for line in reversed(lines):
         prompts += line.startswith(_PROMPT)
-        if line == _FRESH_START or (how == OFFERED and prompts >= SAID_FOR_PROMPTS):
+        if (line == _FRESH_START and how in (BRIEFED, OFFERED)) or (how == OFFERED and prompts >= SAID_FOR_PROMPTS):
             break
-        if line.startswith(how) and line[len(how) :].isdigit() and len(line) < 20:
+        if line.startswith(how) and line[len(how) :].isdigit() and len(line) < 30:
             shown.add(int(line[len(how) :]))
     return shown
 

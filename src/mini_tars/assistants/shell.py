@@ -1,6 +1,8 @@
 """Reading the command lines that an assistant sends to its shell. Nothing is ever run or expanded."""
 
 import re
+from fnmatch import fnmatchcase
+from functools import cache, cached_property
 from typing import NamedTuple
 
 Words = list[str]
@@ -9,7 +11,7 @@ _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell", "cm
 _SCRIPT_FLAG = r"-[a-z]*c[a-z]*|-Command|/[cC]"
 _BEFORE_A_PROGRAM = r"\w+=.*|sudo|env|time|command|if|then|else|do|[{!]"
 _READERS = "awk bat cat diff egrep gc get-content grep head jq less more nl rg sed select-string tac tail type yq"
-_GIT_READERS = ("blame", "diff", "grep", "show")
+_GIT_READERS = ("blame", "diff", "grep", "log", "show")
 
 _TOKEN = re.compile(
     r"""(?P<blank>(?:[^\S\n]|\\\r?\n)+|\#[^\n]*)
@@ -55,19 +57,75 @@ def readings(line: str) -> list[Reading]:
     """Return the arguments of the commands that show a file's content, such as `cat`, `sed` and `rg`."""
     found, folder = [], "."
     for words in simple_commands(line):
-        start = next((at for at, word in enumerate(words) if not re.fullmatch(_BEFORE_A_PROGRAM, word)), 0)
+        start = _program_at(words)
         program, arguments = bare_name(words[start]).lower(), [word for word in words[start + 1 :] if word[:1] != "-"]
         if program == "cd" and arguments:
             folder = arguments[0] if re.match(r"[/~]|\w:", arguments[0]) else f"{folder}/{arguments[0]}"
-        elif program in _READERS.split() or (program == "git" and any(word in _GIT_READERS for word in arguments[:1])):
+        elif _reads(words[start:]):
             found += [Reading(word, folder) for word in arguments]
     return found
+
+
+class CommandLine:
+    """A line that patterns such as `git push --force` are tried on."""
+
+    def __init__(self, line: str) -> None:
+        self.text, self._has_text = line, cache(line.__contains__)
+
+    def matches(self, pattern: str) -> bool:
+        """Tell whether one simple command has all the pattern's words, in any order. `*` stands for any characters."""
+        parts = [_as_pattern(words) for words in simple_commands(pattern) or [pattern.split()]]
+        pieces = (piece for words in parts for word in words for piece in re.findall(r"[\w-]+", word))
+        if not all(map(self._has_text, pieces)):  # so that most lines, however long, are never parsed
+            return False
+        return all(any(all(_is_among(word, each) for word in words) for each in self._commands) for words in parts)
+
+    @cached_property
+    def _commands(self) -> list[set[str]]:
+        """The words of each simple command, with the bare names of its program and of each `--flag=value`."""
+        commands = []
+        for words in simple_commands(self.text):
+            flags = (word.partition("=")[0] for word in words if word.startswith("-"))
+            commands.append({*words, *map(_plain, words), *flags, bare_name(words[_program_at(words)])})
+        return commands
+
+
+def only_reads(line: str) -> bool:
+    """Tell whether a line does nothing but show files, so that an error in its output is no failure of its own."""
+    commands = simple_commands(line)
+    return bool(commands) and all(_reads(words[_program_at(words) :]) or words[0] == "cd" for words in commands)
+
+
+def _reads(words: Words) -> bool:
+    program, arguments = bare_name(words[0]).lower(), (word for word in words[1:] if word[:1] != "-")
+    return program in _READERS.split() or (program == "git" and next(arguments, "") in _GIT_READERS)
+
+
+def _as_pattern(words: Words) -> Words:
+    return [_plain(word) if at or "*" in word else bare_name(_plain(word)) for at, word in enumerate(words)]
+
+
+def _plain(word: str) -> str:
+    return word.removeprefix("./").rstrip("/") or word
+
+
+def _is_among(wanted: str, words: set[str]) -> bool:
+    if "*" not in wanted:
+        return wanted in words
+    with_only_stars = re.sub(r"[\[?]", r"[\g<0>]", wanted)
+    return any(fnmatchcase(word, with_only_stars) for word in words)
+
+
+def _program_at(words: Words) -> int:
+    return next((at for at, word in enumerate(words) if not re.fullmatch(_BEFORE_A_PROGRAM, word)), 0)
 
 
 def _script_in(words: Words) -> str:
     """Return the script that a command hands to a shell, as in `bash -c SCRIPT`, or ""."""
     flags = (at for at, word in enumerate(words[:-1]) if re.fullmatch(_SCRIPT_FLAG, word))
-    return next((words[at + 1] for at in flags if any(bare_name(word) in _SHELLS for word in words[:at][-4:])), "")
+    return next(
+        (words[at + 1] for at in flags if any(bare_name(word) in _SHELLS for word in words[max(at - 4, 0) : at])), ""
+    )
 
 
 class _Scanner:

@@ -1,12 +1,18 @@
 """`mini-tars demo`: the real server and a real client, on a database that is thrown away."""
 
+import json
+import subprocess
+import sys
 import tempfile
+import textwrap
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
 import anyio
 
+from mini_tars.assistants.clients import HOOK_MODULE
+from mini_tars.assistants.install import Command
 from mini_tars.cli.mcp_client import call, connect, own_server
 from mini_tars.cli.output import stale_label
 from mini_tars.common import git
@@ -25,7 +31,8 @@ async def _play(folder: Path) -> None:
     repository = folder / "kiln"
     repository.mkdir()
     has_git = git.run(repository, "init", "--quiet").status == 0
-    async with connect(own_server(folder / "memory.db", repository)) as client:
+    server = own_server(folder / "memory.db", repository)
+    async with connect(server) as client:
 
         async def step(tool: str, **arguments: Any) -> dict[str, Any]:
             print(f"  > {tool} {to_json(arguments)}")
@@ -57,6 +64,24 @@ async def _play(folder: Path) -> None:
             print("  $ echo 22 > .nvmrc")
             (repository / ".nvmrc").write_text("22\n", "utf-8")
             await step("search", query=say.DEMO_QUERY_NODE())
+        print(f"\n{say.DEMO_STOP()}")
+        await step("remember", text=say.DEMO_FACT_PNPM(), avoid=["npm install"])
+        print("  $ npm install")
+        print(textwrap.indent(_hook_before("npm install", folder, server), "    "))
+
+
+def _hook_before(command: str, folder: Path, server: Command) -> str:
+    """Ask the real hook about a command, as a client does before it runs one. Its record stays in `folder`."""
+    event = {
+        "hook_event_name": "PreToolUse",
+        "session_id": "demo",
+        "tool_name": "Bash",
+        "tool_input": {"command": command},
+    }
+    hook = [sys.executable, "-P", "-m", HOOK_MODULE, "--db", str(folder / "memory.db"), "--guards", "on"]
+    variables = server.variables | {"XDG_CACHE_HOME": str(folder)}
+    answer = subprocess.run(hook, input=to_json(event).encode(), env=variables, capture_output=True, check=True).stdout
+    return str(json.loads(answer)["hookSpecificOutput"]["permissionDecisionReason"])
 
 
 def _describe(reply: dict[str, Any]) -> list[str]:

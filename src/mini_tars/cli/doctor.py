@@ -77,6 +77,7 @@ def doctor(arguments: Namespace, settings: Settings) -> int:
     report.check("MINI_TARS_ALLOW_SECRETS", lambda: int(settings.allow_secrets))
     report.check("MINI_TARS_BACKUPS", lambda: int(settings.backups))
     report.check("MINI_TARS_BRIEF_SIZE", lambda: settings.brief_size)
+    report.check("MINI_TARS_GUARDS", lambda: int(settings.guards))
     can_start = not report.problems
 
     print(f"\n{say.DOCTOR_DATABASE()}")

@@ -169,7 +169,8 @@ def show(arguments: Namespace, settings: Settings) -> None:
     read = {"version": "0", "type": "capture"} | (fact.meta or {})
     read |= {"kind": fact.kind, "importance": fact.importance, "tags": list(fact.tags), "created_at": fact.created_at}
     print()
-    for key, value in (read | keywords | ({"files": list(fact.files)} if fact.files else {})).items():
+    lists = {name: list(getattr(fact, name)) for name in ("keywords", "files", "avoid") if getattr(fact, name)}
+    for key, value in (read | lists).items():
         print(f"  {escape(key)}: {escape(value) if isinstance(value, str) else to_json(value)}")
     if len(chain) > 1:
         print(f"\n{say.SHOW_CHAIN()}")

@@ -1,6 +1,6 @@
 """The commands `mini-tars-hook`, `hook` and `brief`. They never write to the database, and a hook exits 0.
 
-A hook runs before every prompt and after every file read, so what it imports is kept small.
+A hook runs before every prompt and around every command and file read, so what it imports is kept small.
 """
 
 import os
@@ -15,6 +15,7 @@ from mini_tars.assistants import habits
 from mini_tars.assistants.clients import CLIENTS, flags_in
 from mini_tars.assistants.events import Event, Kind
 from mini_tars.assistants.sessions import Session, note_run
+from mini_tars.assistants.shell import CommandLine
 from mini_tars.cli.context import AUTO, default_project, opened, working_folder, worktree
 from mini_tars.common import globs, repositories
 from mini_tars.common.paths import cited_as, expand
@@ -48,7 +49,7 @@ def main() -> None:
         if code:
             _print(to_json({"failure": code}) if DOCTOR_KEY in event.fields else _failure(event, code))
         elif context:
-            _print(event.answer(context))
+            _print(event.denial(context) if event.kind == "command" else event.answer(context))
 
 
 def _failure(event: Event, code: str) -> str:
@@ -91,8 +92,10 @@ def _print(text: str) -> None:
 
 def respond(event: Event, kind: Kind, settings: Settings) -> tuple[str, str]:
     """Return what to tell the model, or else the code of a failure that is to be told."""
-    paths = event.paths() if kind == "file" else []
-    if kind == "other" or (kind == "prompt" and not event.prompt) or (kind == "file" and not paths):
+    if kind == "command":
+        return _reason_to_stop(event, settings), ""
+    paths, output = (event.paths(), event.failure()) if kind == "tool" else ([], "")
+    if kind == "other" or (kind == "prompt" and not event.prompt) or (kind == "tool" and not (paths or output)):
         return "", ""
     session = Session(event.session, Path())
     try:
@@ -103,13 +106,31 @@ def respond(event: Event, kind: Kind, settings: Settings) -> tuple[str, str]:
             session.count_prompt(habits.fingerprint(event.prompt))
         if kind == "compaction" or not event.is_heard:
             return "", ""
-        if kind == "file":
-            return _for_files(event, paths, session, settings), ""
+        if kind == "tool":
+            return _after_failure(event, output, session, settings) or _for_files(event, paths, session, settings), ""
         return _context(event, kind, session, settings), ""
     except LockedError:  # it passes by itself
         return "", ""
     except DomainError as error:
         return "", error.code if event.is_heard and session.claim_failure() else ""
+
+
+def _reason_to_stop(event: Event, settings: Settings) -> str:
+    """Return why a command is stopped, or "". Whatever goes wrong, it passes. Most match no fact's pattern at all."""
+    with suppress(DomainError):
+        if event.session and settings.guards:
+            line, patterns = CommandLine(event.command), hook_query.listed(settings.db, "avoid")
+            if patterns is None or any(map(line.matches, patterns)):
+                with _hook(event, Session(event.session, settings.db), settings, worktree(event.folder)) as hook:
+                    return hook.before_command(line)
+    return ""
+
+
+def _after_failure(event: Event, output: str, session: Session, settings: Settings) -> str:
+    if not output:
+        return ""
+    with _hook(event, session, settings, worktree(event.folder)) as hook:
+        return hook.after_failure(output)
 
 
 def _for_files(event: Event, paths: Sequence[str], session: Session, settings: Settings) -> str:
@@ -118,7 +139,7 @@ def _for_files(event: Event, paths: Sequence[str], session: Session, settings: S
     files = [expand(start / path) for path in paths]
     if event.is_a_write and any(client.rules.is_memory(file) for client in CLIENTS.values() for file in files):
         return say_assistants.OWN_MEMORY() if session.claim_own_memory() else ""
-    patterns, own = hook_query.cited_paths(settings.db), repositories.around(here)
+    patterns, own = hook_query.listed(settings.db, "files"), repositories.around(here)
     homes = [root for file in files if (root := repositories.around(file.parent).root)]
     for folder in dict.fromkeys([*homes, own.root or here]):
         place = repositories.around(folder)

@@ -87,6 +87,13 @@ class _OneVault(Action):
         setattr(namespace, self.dest, value)
 
 
+class _Joined(Action):
+    """Joins the lists of a flag that is given several times."""
+
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, value: Any, flag: str | None = None) -> None:
+        setattr(namespace, self.dest, ",".join(filter(None, [getattr(namespace, self.dest), value])))
+
+
 def build_parser() -> ArgumentParser:
     parser = _Parser(prog="mini-tars", usage="%(prog)s COMMAND ...", formatter_class=RawDescriptionHelpFormatter)
     # argparse cannot group commands, so its own listing is hidden and the description holds ours.
@@ -213,8 +220,8 @@ def _command(
             parser.choices = item.choices or parser.choices
             continue
         options |= {"action": "store_true"} if item.type == "boolean" else {"metavar": item.metavar}
-        if item is _VAULT:
-            options["action"] = _OneVault
+        if action := {"vault": _OneVault, "avoid": _Joined}.get(item.name):
+            options["action"] = action
         if any(item.name == each.name for each in _SHARED):  # or an action's default would undo the command's flag
             options["default"] = SUPPRESS
         parser.flags.add_argument("--" + item.name.replace("_", "-"), **options)

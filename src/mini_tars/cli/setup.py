@@ -23,7 +23,7 @@ from mini_tars.config import PATH_KEYS, VARIABLES, Settings, file_path
 from mini_tars.errors import DomainError
 from mini_tars.messages import cli as say
 
-_HOOK_SETTINGS = ("db", "project", "tz", "lang", "vault", "brief_size")
+_HOOK_SETTINGS = ("db", "project", "tz", "lang", "vault", "brief_size", "guards")
 _REMOVE_FROM_CLAUDE = ["mcp", "remove", "--scope", "user", NAME]
 _CLAUDE_SECONDS = 60
 
@@ -96,7 +96,14 @@ def _script(name: str, module: str) -> list[str]:
 def _carried(settings: Settings) -> dict[str, str]:
     """Return the settings that a flag or a variable gave, but the token. The settings file is read at each start."""
     # A bad value is refused now, and not inside the client, where nobody would see it.
-    _ = settings.zone, settings.brief_size, settings.allow_secrets, settings.vault_read_only, settings.vault_auto_push
+    _ = (
+        settings.zone,
+        settings.brief_size,
+        settings.guards,
+        settings.allow_secrets,
+        settings.vault_read_only,
+        settings.vault_auto_push,
+    )
     fields.project(settings.text("project"))
     whole_paths = {"db": settings.db, "vault": settings.vault}
     return {

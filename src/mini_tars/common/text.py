@@ -59,3 +59,8 @@ def to_json(value: object) -> str:
 def decode(data: bytes, errors: str = "strict") -> str:
     """Decode UTF-8 or UTF-16, with or without a byte-order mark, by the rule that `json.loads` applies to bytes."""
     return data.decode(json.detect_encoding(data), errors)
+
+
+def ends(text: str, each: int) -> str:
+    """Return a long text's first and last characters, and a short one whole."""
+    return text if len(text) <= 2 * each else f"{text[:each]}\n{text[-each:]}"

@@ -97,7 +97,7 @@ class Selection:
         """Return the first few facts that cite the reader's files: unseen, then essential, then those that name one."""
         paths, files = self._reader.paths, defaultdict[int, tuple[str, ...]](tuple)
         with self._store.reading():
-            for fact_id, pattern in self._store.citations(self._scope, self._today):
+            for fact_id, pattern in self._store.listed("files", self._scope, self._today):
                 files[fact_id] += (pattern,)
             is_cited = cache(self._is_at_work_in)
             ids = {fact_id for fact_id, patterns in files.items() if is_cited(patterns)}.difference(offered)

@@ -70,10 +70,11 @@ def dated_mark_of(draft: Draft) -> str:
 
 
 def details_mark_of(rule: Rule) -> str:
-    """Hash a rule's labels, keywords, files and expiry. The hash is stored, so this spelling may never change."""
+    """Hash a rule's labels, lists and expiry. The hash is stored, so this spelling may never change."""
     given = rule.draft.given.get
     labels = f"NamedLabels(kind={given('kind')!r}, importance={given('importance')!r}, tags={given('tags')!r})"
-    return identity.derived(labels, repr(given("keywords")), repr(given("files")), str(given("expires")))
+    avoided = [repr(given("avoid"))] if given("avoid") else []
+    return identity.derived(labels, repr(given("keywords")), repr(given("files")), str(given("expires")), *avoided)
 
 
 def place_of(record: ImportRecord, repository: CurrentRepository) -> Path:

@@ -154,8 +154,10 @@ class FactIndex:
                 scores[pair] = max(score, scores.get(pair, 0))
         return sorted(scores, key=lambda pair: (-scores[pair], pair))
 
-    def recall(self, prompt: str, scope: Scope, hidden: Iterable[int], ignored: str) -> list[int]:
-        occasion = Occasion(lambda ids: list(map(_heading_and_body, self._store.several(ids))), set(hidden), ignored)
+    def recall(self, prompt: str, scope: Scope, hidden: Iterable[int], ignored: str, bar: float) -> list[int]:
+        occasion = Occasion(
+            lambda ids: list(map(_heading_and_body, self._store.several(ids))), set(hidden), ignored, bar
+        )
         return self._collection.mentioned_in(prompt, Within(scope, today=self._today()), occasion)
 
 

@@ -153,6 +153,11 @@ DEMO_CORRECT = Message("2. Correct the first one.", "2. Corrigir o primeiro.")
 DEMO_SEARCH = Message("3. Ask: only the current fact comes back.", "3. Perguntar: só o fato atual volta.")
 DEMO_HISTORY = Message("4. The history is there when you want it.", "4. O histórico fica à disposição.")
 DEMO_UNKNOWN = Message("5. Ask something it was never told.", "5. Perguntar algo que nunca foi dito.")
+DEMO_STOP = Message(
+    "8. A fact can name commands to avoid. The hook stops the assistant before it runs one:",
+    "8. Um fato pode citar comandos a evitar. O hook detém o assistente antes que ele rode um deles:",
+)
+DEMO_FACT_PNPM = Message("We use pnpm, never npm.", "Usamos pnpm, nunca npm.")
 DEMO_END = Message(
     "Done. The temporary database is gone, and yours was not touched.",
     "Pronto. O banco temporário foi apagado, e o seu não foi tocado.",

@@ -85,3 +85,10 @@ WOULD_REPEAT = Refusal(
     "Fact {id} would then repeat fact {twin}. Retire it instead: mini-tars retire {id}",
     "O fato {id} passaria a repetir o fato {twin}. Encerre-o, em vez disso: mini-tars retire {id}",
 )
+NO_LITERAL_WORD = Refusal(
+    "invalid_argument",
+    '"{pattern}" in `avoid` has no literal word, so it would stop every command. Give the words that mark the command, '
+    "such as `npm install`.",
+    '"{pattern}" em `avoid` não tem palavra literal, e barraria todo comando. Dê as palavras que marcam o comando, '
+    "como `npm install`.",
+)

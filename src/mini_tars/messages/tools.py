@@ -194,6 +194,10 @@ ARGUMENT_FILES = Message(
     "Up to 10 paths or globs in the repository that it is about.",
     "Até 10 caminhos ou globs do repositório de que ele trata.",
 )
+ARGUMENT_AVOID = Message(
+    "Commands that it says not to run, each as the fewest words that mark it: `git push --force`, `rm *.db`.",
+    "Comandos que ele manda não rodar, cada um nas poucas palavras que o marcam: `git push --force`, `rm *.db`.",
+)
 ARGUMENT_EXPIRES = Message(
     'The last day on which it holds, YYYY-MM-DD. Always give it for anything temporary ("until Friday").',
     'O último dia em que vale, AAAA-MM-DD. Informe sempre para algo temporário ("até sexta").',

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mini_tars.common.markdown_marks import Fences
-from mini_tars.common.text import fold
+from mini_tars.common.text import ends, fold
 from mini_tars.search.index import Index
 from mini_tars.search.language.analysis import terms
 from mini_tars.search.language.query import Query, are_everyday, parse
@@ -37,11 +37,12 @@ class Occasion(NamedTuple):
     parts_of: Callable[[list[int]], list[tuple[str, str]]]  # the heading and the body of each of these documents
     hidden: Collection[int] = ()  # never to be offered
     ignored: str = ""  # words that say nothing here, such as the repository's name
+    bar: float = 1.0  # how much more than usual must be shared
 
 
 def mentioned_in(index: Index, prompt: str, view: View, occasion: Occasion) -> list[int]:
     """Return the ids of the few documents that share enough rare words with `prompt`, best first."""
-    prose, code = map(_ends, _prose_and_code(prompt))
+    prose, code = (ends(part, _ENDS) for part in _prose_and_code(prompt))
     query = parse(f"{prose}\n{code}", index.weights, most_terms=_MAX_TERMS)
     weights = _weights(query, prose)
     specific, ignored = weights.count(1.0), {term for term, _ in terms(occasion.ignored)}
@@ -56,7 +57,7 @@ def mentioned_in(index: Index, prompt: str, view: View, occasion: Occasion) -> l
     if max(weights) <= EVERYDAY:  # "fix the failing test" is about a fact only if that has all its words
         scores *= shared.words > len(query.words) - 0.5
     # And the more documents there are, the likelier it is that one of them matches by chance.
-    needed = np.where(shared.described, STRONG_WITH_KEYWORDS, STRONG)
+    needed = occasion.bar * np.where(shared.described, STRONG_WITH_KEYWORDS, STRONG)
     return best(shared.ids, scores, scores >= needed * max(float(view.idf(1)) / _SMALL_IDF, 1) ** 0.5)
 
 
@@ -95,14 +96,10 @@ def _prose_and_code(prompt: str) -> tuple[str, str]:
     prose: list[str] = []
     code: list[str] = []
     fences = Fences()
-    for line in _ends(prompt, 100_000).splitlines():
+    for line in ends(prompt, 100_000).splitlines():
         was_open, fenced = bool(fences.opening), fences.holds(line)
         if was_open != bool(fences.opening):  # the fence itself
             continue
         symbols = len(re.findall(r"[(){}\[\]=;<>_/\\|:\"$]", line))
         (code if fenced or line.startswith(("  ", "\t")) or symbols > 0.5 * len(line.split()) else prose).append(line)
     return "\n".join(prose), "\n".join(code)
-
-
-def _ends(text: str, each: int = _ENDS) -> str:
-    return text if len(text) <= 2 * each else f"{text[:each]}\n{text[-each:]}"

@@ -34,6 +34,7 @@ REMEMBER = (
     Argument("supersedes", "integer", say.ARGUMENT_SUPERSEDES, "ID"),
     Argument("keywords", "array", say.ARGUMENT_REMEMBER_KEYWORDS, "A,B"),
     Argument("files", "array", say.ARGUMENT_FILES, "A,B"),
+    Argument("avoid", "array", say.ARGUMENT_AVOID, "A,B"),
     Argument("expires", "string", say.ARGUMENT_EXPIRES, "DATE"),
     Argument("kind", "string", say.ARGUMENT_REMEMBER_KIND, "KIND"),
     Argument("tags", "array", say.ARGUMENT_REMEMBER_TAGS, "A,B"),
@@ -186,8 +187,7 @@ def on_wire(fact: Fact) -> Reply:
         data["importance"] = read.importance
     if read.tags:
         data["tags"] = [tag[: fields.MAX_TAG] for tag in read.tags[: fields.MAX_TAGS]]
-    if fact.files:
-        data["files"] = list(fact.files)
+    data |= {name: list(items) for name, items in (("files", fact.files), ("avoid", fact.avoid)) if items}
     if fact.expires:
         data["expires"] = fact.expires
     state = {

@@ -15,7 +15,7 @@ from mini_tars.messages import transfer as say
 from mini_tars.models import Fact, Facts, ImportRecord, Labels, Rename, RuleMarks, SideTables, Snapshot, first_uid
 from mini_tars.transfer.input_files import Stream
 
-VERSION = 3
+VERSION = 4
 MAX_FACTS = 2_000_000
 _KEYS = [field.name for field in fields.STORED]
 _REQUIRED = ("id", "text", "date", "created_at")

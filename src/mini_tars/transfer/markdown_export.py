@@ -153,7 +153,9 @@ def _rule(lines: list[str], collector: Collector) -> Rule:
     uid, _, mark = str(details.get("id", "")).partition(".")
     is_as_exported = mark == _short_mark(text)
     stated = {name: details[name] for name in (*fields.ARGUMENTS, *["seen"] * is_as_exported) if details.get(name)}
-    given = fields.clean({"kind": "note", "tags": [], "files": []} | stated, fields.Surroundings(collector.zone))
+    given = fields.clean(
+        {"kind": "note", "tags": [], "files": [], "avoid": []} | stated, fields.Surroundings(collector.zone)
+    )
     checked(Draft(text, given=given | {"date": ""}), allow_secrets=collector.allow_secrets)  # any expiry may be stored
     first, revived = str(details.get("first", "")), details.get("revived")
     return Rule(

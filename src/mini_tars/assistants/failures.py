@@ -1,0 +1,45 @@
+"""Telling from a hook's event whether a shell command failed, and with what output. Each client says it differently."""
+
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from mini_tars.common.text import ends
+
+_ENDS = 1_500  # characters read from each end of an output
+_GEMINIS_CODE, _COPILOTS_CODE = r"(?m)^Exit Code: -?[1-9]", r"exit code -?[1-9]\d*>\s*$"
+_ADDED_BY_CLIENTS = r"(?m)^(?:Exit [cC]ode:? -?\d+|Output:|Process Group PGID: \d+)|</?untrusted_context>|<shellId:.*>"
+_NONE_FAILED = r"(?i)\b(?:0|no|nenhum)\s+(?:erro|fail|falha)\w*|\b(?:erro|fail|falha)\w*\s*[:=]\s*0\b"
+_SIGNS_OF_FAILURE = (
+    r"(?i)(?:error|exception|\berro|\bERR!|\bfail(?:ed|ure)?|\bfalh(?:a|ou))\b(?![\w/-]|\.\w)"
+    r"|\b(?:fatal|traceback|panic|abort|killed|segmentation|denied|refused|rejected|timed? ?out|invalid|cannot|can't"
+    r"|could not|unable to|not found|no such|negad[ao]|recusad[ao]|não foi possível|não encontrad[ao])"
+)
+
+
+def output_of_failure(fields: Mapping[str, Any], *, may_guess: bool) -> str:
+    """Return the ends of a failed command's output, or "". With no exit code, it `may_guess` from the text."""
+    response = fields.get("tool_response") or fields.get("tool_result") or fields.get("tool_output")
+    if "tool_output" in fields and isinstance(response, str):  # Cursor's is JSON inside a string
+        with suppress(ValueError, RecursionError):
+            response = json.loads(response)
+    match response:
+        case None:
+            text, has_failed = _text(fields.get("error")), not fields.get("is_interrupt")
+        case {"llmContent": content}:
+            has_failed = bool(re.search(_GEMINIS_CODE, text := _text(content)))
+        case {"text_result_for_llm": content}:
+            has_failed = bool(re.search(_COPILOTS_CODE, text := _text(content)))
+        case {"exitCode": code}:
+            text = _text(*(response.get(key) for key in ("output", "stdout", "stderr")))
+            has_failed = bool(code)
+        case _:
+            text = _text(response)
+            has_failed = may_guess and bool(re.search(_SIGNS_OF_FAILURE, re.sub(_NONE_FAILED, "", text)))
+    return re.sub(_ADDED_BY_CLIENTS, "", text).strip() if has_failed else ""
+
+
+def _text(*parts: object) -> str:
+    return ends("\n".join(part for part in parts if isinstance(part, str)), _ENDS)
