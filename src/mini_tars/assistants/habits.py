@@ -10,7 +10,8 @@ from collections.abc import Sequence
 from mini_tars.common.text import fold
 
 _ENDS = 600  # characters read from each end of a prompt, where such phrases stand
-_HABIT = 2  # earlier prompts that have the word
+# A habit is in this many earlier prompts, and in this share of them: in a long session, any word comes up twice.
+_FEWEST, _SHARE = 2, 0.25
 
 
 def fingerprint(prompt: str) -> bytes:
@@ -19,9 +20,10 @@ def fingerprint(prompt: str) -> bytes:
 
 
 def habitual(prompt: str, earlier: Sequence[bytes]) -> set[str]:
-    """Return the prompt's folded words that several different earlier prompts had too."""
+    """Return the prompt's folded words that a good share of the different earlier prompts had too."""
     others = [set(re.findall(b"...", each)) for each in set(earlier) - {fingerprint(prompt)}]
-    return {word for word in _words(prompt) if sum(_hash(word) in hashes for hashes in others) >= _HABIT}
+    needed = max(_FEWEST, _SHARE * len(others))
+    return {word for word in _words(prompt) if sum(_hash(word) in hashes for hashes in others) >= needed}
 
 
 def _words(prompt: str) -> set[str]:
