@@ -12,6 +12,7 @@ from evals import offers, originals, retrieval, sessions, sets
 FLOORS = {
     "devnotes": (87, 103, 108, 16, 4),
     "devteams": (117, 131, 145, 38, 27),
+    "fieldteams": (46, 57, 59, 10, 7),
     "vetagenda": (19, 24, 26, 5, 2),
     "faquad": (498, 574, 600, 0, 3),
     "locomo-facts": (363, 485, 571, 87, 16),
@@ -115,6 +116,12 @@ def test_offers_with_saved_keywords():
     recalled, silent, found, noise, newer = (count / total for count, total in measured.values())
     assert recalled >= 0.79 and silent >= 0.9
     assert found == 1 and noise <= 0.25 and newer >= 0.96
+
+
+@pytest.mark.parametrize(("mode", "fewest_recalled"), [("none", 36), ("saving", 44), ("half", 40)])
+def test_the_prompt_hook_keeps_its_counts_on_devteams(mode, fewest_recalled):
+    (recalled, _), (silent, others) = offers.recall(DEVTEAMS, mode=mode).values()
+    assert recalled >= fewest_recalled and silent >= 0.9 * others
 
 
 def test_unrelated_rule_lines_seldom_draw_an_offer():
