@@ -115,7 +115,7 @@ def test_avoid_is_added_to_inherited_edited_shared_and_erased(client, db, tmp_pa
     shop, other = repository(tmp_path / "shop"), ("--db", tmp_path / "other.db")
     for patterns in (["yarn -D", "yarn -d"], None):
         run("edit", 2, *(word for each in patterns or ["none"] for word in ("--avoid", each)))
-        run("export", "facts.md", "--project", "shop", cwd=shop)
+        run("export", "facts.md", "--project", "shop", "--format", "markdown", cwd=shop)
         run("import", "facts.md", *other, cwd=shop)
         assert avoided()[1:] == avoided(*other) == [patterns]
     run("edit", 2, "--avoid", "zyzzyva")
