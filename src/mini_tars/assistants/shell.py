@@ -74,10 +74,10 @@ class CommandLine:
 
     def matches(self, pattern: str) -> bool:
         """Tell whether one simple command has all the pattern's words, in any order. `*` stands for any characters."""
-        parts = [_as_pattern(words) for words in simple_commands(pattern) or [pattern.split()]]
-        pieces = (piece for words in parts for word in words for piece in re.findall(r"[\w-]+", word))
+        pieces = (piece for word in pattern.split() for piece in re.findall(r"[\w-]+", bare_name(word.rstrip("/"))))
         if not all(map(self._has_text, pieces)):  # so that most lines, however long, are never parsed
             return False
+        parts = [_as_pattern(words) for words in simple_commands(pattern) or [pattern.split()]]
         return all(any(all(_is_among(word, each) for word in words) for each in self._commands) for words in parts)
 
     @cached_property
