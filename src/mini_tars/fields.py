@@ -27,6 +27,7 @@ MAX_TAGS = 20
 MAX_TAG = 64
 MAX_FILES = MAX_AVOIDED = 10
 MAX_PATTERN = 200
+MAX_BRANCH = 255
 MAX_META_DEPTH = 32
 MAX_STORED_ID = coerce.MAX_ID // 2 - 1  # of an imported fact, which leaves room for those that follow
 
@@ -36,6 +37,7 @@ class Surroundings(NamedTuple):
 
     zone: tzinfo
     root: Path | None = None
+    start: Path | None = None  # a shell's working directory, which a path is tried from first
 
 
 class Field(NamedTuple):
@@ -186,7 +188,7 @@ def _files(name: str, value: object, surroundings: Surroundings) -> tuple[str, .
         value = globs.separate(value)
     if len(paths := dict.fromkeys(coerce.strings(name, value))) > MAX_FILES:
         raise say_common.TOO_MANY(name=name, limit=MAX_FILES)
-    return tuple(dict.fromkeys(repositories.cited(path, surroundings.root) for path in paths))
+    return tuple(dict.fromkeys(repositories.cited(path, surroundings.root, surroundings.start) for path in paths))
 
 
 def _avoid(name: str, value: object, *_: object) -> tuple[str, ...] | None:
@@ -200,6 +202,10 @@ def _avoid(name: str, value: object, *_: object) -> tuple[str, ...] | None:
         if not re.search(r"\w", coerce.at_most(name, pattern, MAX_PATTERN)):
             raise say.NO_LITERAL_WORD(pattern=pattern)
     return tuple(patterns)
+
+
+def _branch(name: str, value: object, *_: object) -> str:
+    return coerce.at_most(name, coerce.string(name, value), MAX_BRANCH)
 
 
 def _seen(_name: str, value: object, *_: object) -> Seen | None:
@@ -260,6 +266,7 @@ FIELDS = (
     Field("edits", _edits, "edits", lambda stored: read_meta(stored) or {}),
     Field("aliases", uids, "aliases", read_list),
     Field("avoid", _avoid, "avoid", read_list, most=MAX_AVOIDED, on_repeat=_more, **_INHERITED),
+    Field("branch", _branch, "branch", is_editable=True),
 )
 BY_NAME = {field.name: field for field in FIELDS}
 STORED = [field for field in FIELDS if field.column]
@@ -278,7 +285,7 @@ def clean(values: Mapping[str, object], surroundings: Surroundings) -> dict[str,
 def plain(fact: Fact, name: str) -> Any:
     """Return a field's value as JSON should write it."""
     value = getattr(fact, name)
-    return value._asdict() if isinstance(value, Seen) else value
+    return value.record() if isinstance(value, Seen) else value
 
 
 def with_values(fact: Fact, values: Mapping[str, Any], source: str) -> Fact:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol, TypeGuard
 
 from mini_tars.common import identity
 from mini_tars.common.text import fold, readable
@@ -115,18 +115,39 @@ class Seen(NamedTuple):
 
     repository: str  # the project that the repository went by
     held: Mapping[str, Sequence[str]]  # for each file that existed: those of the fact's names and numbers that it had
+    exact: tuple[str, ...] = ()  # the identifiers among those that were in the same case, which then counts
 
     @staticmethod
     def from_record(record: object) -> "Seen | None":
         """Read it from its JSON object. One that cannot be read gives None, so that no flag rests on it."""
         match record:
-            case {"repository": str(repository), "held": dict(held)} if all(map(_is_texts, held.values())):
-                return Seen(repository, {path: tuple(anchors) for path, anchors in held.items()})
+            case {"repository": str(repository), "held": dict(held), **rest} if all(map(_is_texts, held.values())):
+                exact = tuple(listed) if _is_texts(listed := rest.get("exact")) else ()
+                return Seen(repository, {path: tuple(anchors) for path, anchors in held.items()}, exact)
         return None
 
+    def record(self) -> dict[str, Any]:
+        return {key: value for key, value in self._asdict().items() if value or key != "exact"}
 
-def _is_texts(value: object) -> bool:
+
+def _is_texts(value: object) -> TypeGuard[list[str]]:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
+class Evidence(NamedTuple):
+    """What has become of one cited file."""
+
+    path: str
+    missing: bool = False
+    lost: tuple[str, ...] = ()  # those of the fact's own words that the file no longer holds
+    moved_to: str = ""
+    commit: str = ""  # that removed the first of those words; only a review looks for it
+
+
+def staleness_of(evidence: Sequence[Evidence]) -> Staleness | None:
+    if any(each.missing for each in evidence):
+        return "missing"
+    return "changed" if any(each.lost for each in evidence) else None
 
 
 class Fact(NamedTuple):
@@ -149,9 +170,13 @@ class Fact(NamedTuple):
     edits: Mapping[str, str] = {}  # when each field was last changed, so that a merge can tell the later edit
     aliases: tuple[str, ...] = ()  # the identities that it had elsewhere, where it was saved on its own
     avoid: tuple[str, ...] = ()  # patterns of the commands that it says not to run
+    branch: str | None = None  # that it was saved on, unless that was the repository's default
     # Worked out when it is read, and never stored:
     stale: Staleness | None = None
     expired: bool = False
+    evidence: tuple[Evidence, ...] = ()
+    unmerged: str | None = None  # its branch, if this checkout has not merged that
+    corrects: tuple[int, ...] = ()  # for an unmerged fact, its predecessors, which may still hold in this checkout
 
     def __hash__(self) -> int:
         return hash((self.id, self.uid))

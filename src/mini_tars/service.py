@@ -138,9 +138,9 @@ class Service:
 
     # Writing, for the tools and the commands
 
-    def draft(self, text: str, project: str | None = None, **given: object) -> Draft:
+    def draft(self, text: str, project: str | None = None, start: Path | None = None, /, **given: object) -> Draft:
         """Return what a call says about a fact. `given` are any of `fields.ARGUMENTS`, and are checked here."""
-        values = fields.clean(given, fields.Surroundings(self._zone, self.root))
+        values = fields.clean(given, fields.Surroundings(self._zone, self.root, start))
         globs.refuse_complex(*values.get("files", ()))  # not a check of the field: an export may hold one
         return Draft(text, project, values)
 
@@ -150,7 +150,13 @@ class Service:
         coerce.whole("text", draft.text)
         old = None if coerce.absent(supersedes) else fields.fact_id("supersedes", supersedes)
         with self._store.writing():
-            return write.remember(self._store, draft, old, self._context(source))
+            context = self._context(source)._replace(notes_branch=True)
+            if named := fields.id_in(draft.text):
+                return write.relabel(self._store, named, draft, old, context)
+            return write.remember(self._store, draft, old, context)
+
+    def has_absent_files(self, fact: Fact) -> bool:
+        return self._repository.has_absent_files(fact)
 
     def edit(self, fact_id: object, changes: Draft, cleared: Collection[str] = ()) -> Fact:
         """Change a fact in place. A text of "" leaves the text as it is."""
@@ -386,7 +392,7 @@ class Service:
         return self._all_served(facts)
 
     def _selection(self, reader: Reader) -> Selection:
-        return Selection(self._store, self._hook_scope(), self.today(), reader)
+        return Selection(self._store, self._hook_scope(), self.today(), reader, self._repository.moves)
 
     def files_to_import(self) -> list[Path]:
         """Return the shared files and imported rule files that have changed since they were last seen."""
@@ -431,10 +437,12 @@ class Service:
         return dates.read_day(self._clock(), self._zone)
 
     def served(self, fact: Fact) -> Fact:
-        """Return the fact with its `expired` and `stale` flags set for today."""
-        if not (fact.seen or fact.expires):
+        """Return the fact with its flags set, for today and for this checkout."""
+        if not (fact.seen or fact.expires or fact.branch):
             return fact
-        return fact._replace(stale=self._repository.staleness(fact), expired=lifecycle.has_expired(fact, self.today()))
+        fact = self._repository.checked(fact)._replace(expired=lifecycle.has_expired(fact, self.today()))
+        predecessors = self._store.predecessors(fact.id) if fact.unmerged else ()
+        return fact._replace(corrects=tuple(each.id for each in predecessors))
 
     def _all_served(self, facts: Iterable[Fact]) -> list[Fact]:
         return list(map(self.served, facts))

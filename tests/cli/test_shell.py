@@ -155,6 +155,6 @@ def test_the_stale_mark_is_translated_only_at_a_terminal(tmp_path, monkeypatch):
     monkeypatch.setenv("MINI_TARS_PROJECT", "auto")
     run("remember", "Os impostos ficam em tax.py.")
     cited.unlink()
-    assert "desatualizado: o arquivo sumiu" in in_a_terminal("list")
+    assert "desatualizado: tax.py sumiu" in in_a_terminal("list")
     assert "\tstale: missing, " in run("list").out
     assert re.search(r'"stale": ?"missing"', in_a_terminal("list", "--json"))

@@ -13,6 +13,7 @@ from mini_tars.errors import DomainError
 from mini_tars.facts import staleness
 from mini_tars.facts.anchors import still_said
 from mini_tars.facts.staleness import Checkout
+from mini_tars.models import staleness_of
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs symbolic links and FIFOs")
 
@@ -23,6 +24,10 @@ def checkout(tmp_path):
     for path in (".nvmrc", "Makefile", "docs/intro.md", "test/a.py", "src/billing/tax.py", "app/[id]/page.tsx"):
         write(checkout, path, "")
     return checkout
+
+
+def flag(checkout, seen):
+    return staleness_of(checkout.check(seen))
 
 
 def write(checkout, path, content):
@@ -79,14 +84,14 @@ def test_only_regular_files_inside_are_read(checkout, tmp_path):
     (tmp_path / "outside").write_text("PORT = 80")
     (checkout.root / "link").symlink_to(tmp_path / "outside")
     os.mkfifo(checkout.root / "pipe")
-    write(checkout, "binary", "\0 PORT = 80")
+    write(checkout, "binary", "\0" * 8 + " PORT = 80")
     write(checkout, "large", "PORT = 80".ljust(staleness.MAX_FILE_BYTES + 1))
     with pytest.raises(DomainError):
         clean_path("link", checkout.root)
     assert checkout.paths_in("See ./link and ../outside") == []
     for path in ("link", "pipe", "binary", "large", "docs"):
         assert checkout.held("PORT is 80", path) == ()
-        assert checkout.check({path: ["90"]}) is None
+        assert flag(checkout, {path: ["90"]}) is None
 
 
 def test_paths_in_a_text(checkout):
@@ -128,37 +133,37 @@ def test_what_counts_as_a_change(checkout, text, before, same, different):
     assert all(part in text for anchor in seen["conf.txt"] for part in anchor.split())
     for content in [*same, *different, before]:
         write(checkout, "conf.txt", content)
-        assert checkout.check(seen) == ("changed" if content in different else None), content
+        assert flag(checkout, seen) == ("changed" if content in different else None), content
     (checkout.root / "conf.txt").unlink()
-    assert checkout.check(seen) == "missing"
+    assert flag(checkout, seen) == "missing"
     assert checkout.held(text, "conf.txt") is None
 
 
 def test_remembered_answers_follow_the_disk(checkout):
     write(checkout, ".nvmrc", "20")
     time.sleep(0.1)  # only what is older than a tick of the clock is remembered
-    assert checkout.check({".nvmrc": ["20"]}) is None
-    assert checkout.check({"*.sql": []}) == "missing"
+    assert flag(checkout, {".nvmrc": ["20"]}) is None
+    assert flag(checkout, {"*.sql": []}) == "missing"
     before = (checkout.root / ".nvmrc").stat()
     write(checkout, ".nvmrc", "22")
     os.utime(checkout.root / ".nvmrc", ns=(before.st_atime_ns, before.st_mtime_ns + (os.name == "nt") * 100))
     write(checkout, "src/billing/a.sql", "")
-    assert checkout.check({".nvmrc": ["20"]}) == "changed"
-    assert checkout.check({"*.sql": []}) is None
+    assert flag(checkout, {".nvmrc": ["20"]}) == "changed"
+    assert flag(checkout, {"*.sql": []}) is None
 
 
 def test_a_glob_is_missing_when_nothing_matches(checkout, monkeypatch):
     write(checkout, "node_modules/x/page.tsx", "")
     assert (checkout.held("", "*.tsx"), checkout.held("", "*.go")) == ((), None)
     shutil.rmtree(checkout.root / "app")
-    assert checkout.check({"*.tsx": ()}) == checkout.check({"app/**": ()}) == "missing"
+    assert flag(checkout, {"*.tsx": ()}) == flag(checkout, {"app/**": ()}) == "missing"
     monkeypatch.setattr(staleness, "MAX_WALKED", 2)
-    assert Checkout(checkout.root).check({"*.tsx": ()}) is None
+    assert flag(Checkout(checkout.root), {"*.tsx": ()}) is None
 
 
 def test_nothing_is_claimed_once_the_repository_is_gone(checkout):
     shutil.rmtree(checkout.root)
-    assert checkout.check({".nvmrc": ["20"]}) is None
+    assert flag(checkout, {".nvmrc": ["20"]}) is None
 
 
 def test_an_edited_text_keeps_the_anchors_that_it_still_says():
@@ -183,7 +188,7 @@ def test_a_reformat_or_moved_lines_flag_nothing_but_a_new_value_does(checkout, s
     seen = {"conf.py": checkout.held(f"{name} is {settings[name]:,}", "conf.py")}
     for _ in range(5):
         rewrite([*one_line, "{} = (\n    {}\n)"])
-        assert checkout.check(seen) is None
+        assert flag(checkout, seen) is None
     settings[name] += 1
     rewrite(one_line)
-    assert checkout.check(seen) == "changed"
+    assert flag(checkout, seen) == "changed"

@@ -1,9 +1,10 @@
 """Facts that cite files, through a real server in a real repository."""
 
 import json
+import shlex
 
 import pytest
-from support import exported, git, over_stdio, repository, run, snapshot
+from support import exported, git, hook, over_stdio, repository, run, snapshot
 
 NODE = "Node 20 is pinned in .nvmrc."
 
@@ -44,14 +45,21 @@ def test_a_fact_goes_stale_wherever_it_is_served_and_a_repeat_confirms_it(shop, 
         reply = client.call("search", query="node version")
         assert reply["results"][0]["stale"] == "changed" and "keep_history" in reply["hint"]
         assert json.loads(run("show", 1, "--json", cwd=shop).out)["fact"]["stale"] == "changed"
-        assert "stale: missing" in shell(shop, "search", "VAT_RATE") and "[stale: changed]" in shell(shop, "brief")
-        assert "[stale: changed]" in run("hook", "prompt", stdin=b'{"prompt": "pinned Node nvmrc"}', cwd=shop).out
+        assert "stale: missing" in shell(shop, "search", "VAT_RATE") and "[stale: billing/tax.py is gone]" in shell(
+            shop, "brief"
+        )
+        assert (
+            'stale: .nvmrc no longer has "20"'
+            in run("hook", "prompt", stdin=b'{"prompt": "pinned Node nvmrc"}', cwd=shop).out
+        )
         assert snapshot(db.parent) == before and b"hidden_word" not in before["memory.db"]
 
         git(shop, "checkout", "-q", "-")
         assert stale(client) == {1: None, 2: None}
         git(shop, "checkout", "-q", "next")
-        assert client.call("remember", text="VAT_RATE is 23.")["updated"] is True
+        assert "`files`" in client.call("remember", text="VAT_RATE is 23.")["hint"] and stale(client)[2] == "missing"
+        client.call("remember", text="VAT_RATE is 23.", files=["billing"])
+        assert client.call("search", query="#2")["results"][0]["data"]["files"] == ["docs/*.md", "billing"]
         client.call("remember", text="Node 22 now.", supersedes=1)
         assert stale(client) == {2: None, 3: None}
         (shop / ".nvmrc").write_text("24\n")
@@ -86,3 +94,141 @@ def test_mending_a_typo_confirms_nothing_and_what_was_seen_survives_an_export(sh
     assert exported("--db", tmp_path / "b.db") == exported()
     assert "stale: changed" in shell(shop, "list", "--db", tmp_path / "b.db")
     assert "stale" not in run("edit", 1, "--text", NODE.replace("20", "22"), cwd=shop).out
+
+
+def data_of(fact_id, folder):
+    shown = json.loads(run("show", fact_id, "--json", cwd=folder).out)["fact"]
+    return shown["data"] | {key: value for key, value in shown.items() if key != "data"}
+
+
+def reviewed(folder):
+    return json.loads(shell(folder, "review", "--json"))["items"]
+
+
+def commit(folder):
+    git(folder, "add", "-A")
+    git(folder, "commit", "-qm", "Change")
+    return git(folder, "rev-parse", "--short", "HEAD").strip()
+
+
+def test_a_flag_says_which_words_a_file_lost_and_a_review_in_which_commit(shop):
+    shell(shop, "remember", NODE)
+    (shop / ".nvmrc").write_text("22\n")
+    assert (
+        data_of(1, shop)["evidence"]
+        == reviewed(shop)[0]["facts"][0]["data"]["evidence"]
+        == [{"path": ".nvmrc", "lost": ["20"]}]
+    )
+    removal = commit(shop)
+    (shop / ".nvmrc").write_text("22\n# not 2020\n")
+    commit(shop)
+    assert f'stale: .nvmrc no longer has "20", since commit {removal}' in shell(shop, "review")
+
+
+@pytest.mark.parametrize(
+    ("text", "before", "after", "encoding", "lost"),
+    [
+        ("It raises McpError.", "raise McpError", "raise MCPError", "utf-8", ["McpError"]),
+        ("It sets MAX_SIZE.", "max_size = 1", "Max_Size = 1", "utf-8", None),
+        ("The PORT is 80.", "PORT = 80", "PORT = 81", "utf-16", ["80"]),
+    ],
+)
+def test_an_identifiers_case_counts_in_any_encoding(shop, text, before, after, encoding, lost):
+    (shop / "a.py").write_text(before, encoding)
+    shell(shop, "remember", text, "--files", "a.py")
+    assert "evidence" not in data_of(1, shop)
+    (shop / "a.py").write_text(after, encoding)
+    assert data_of(1, shop).get("evidence") == (lost and [{"path": "a.py", "lost": lost}])
+
+
+def test_a_moved_file_is_followed_commit_by_commit_and_while_staged(shop, db, tmp_path):
+    (shop / "billing/tax.py").write_text("VAT_RATE = 23\n" + "the first version\n" * 30)
+    commit(shop)
+    shell(shop, "remember", "VAT_RATE is 23 in billing/tax.py.")
+    shell(shop, "remember", "Invoices are Ana's.", "--files", "billing")
+    before, start = snapshot(db.parent), git(shop, "rev-parse", "HEAD").strip()
+    git(shop, "mv", "billing", "money")
+    commit(shop)
+    (shop / "money/tax.py").write_text("VAT_RATE = 23\n" + "all else is new\n" * 30)
+    commit(shop)
+    assert data_of(2, shop)["evidence"] == [{"path": "billing", "moved_to": "money"}]
+    git(shop, "mv", "money/tax.py", "money/são vat.py")
+    assert data_of(1, shop)["evidence"] == [{"path": "billing/tax.py", "moved_to": "money/são vat.py"}]
+    assert "stale" not in data_of(1, shop)
+    read = {"hook_event_name": "PostToolUse", "cwd": str(shop), "tool_name": "Read"}
+    answer = hook(read | {"tool_input": {"file_path": "money/são vat.py"}})["hookSpecificOutput"]["additionalContext"]
+    assert '[moved to "money/são vat.py"]' in answer and snapshot(db.parent) == before
+    commit(shop)
+
+    git(tmp_path, "clone", "-q", "--depth=1", shop.as_uri(), "shallow/shop")
+    assert data_of(1, tmp_path / "shallow/shop")["stale"] == "missing"
+    git(shop, "checkout", "-q", "--detach", start)
+    (shop / "billing/tax.py").unlink()  # where no commit has moved it
+    assert data_of(1, shop)["evidence"] == [{"path": "billing/tax.py", "missing": True}]
+    git(shop, "checkout", "-qf", "-")
+
+    (shop / "money/são vat.py").write_text("VAT_RATE = 6")
+    assert data_of(1, shop)["evidence"] == [{"path": "billing/tax.py", "lost": ["23"], "moved_to": "money/são vat.py"}]
+    git(shop, "checkout", "-q", ".")
+    [command] = next(item["commands"] for item in reviewed(shop) if item["facts"][0]["id"] == 1)
+    run(*shlex.split(command)[1:], cwd=shop)
+    assert data_of(1, shop)["files"] == ["money/são vat.py"] and "evidence" not in data_of(1, shop)
+    assert [item["facts"][0]["id"] for item in reviewed(shop)] == [2]
+
+
+def test_an_old_rename_does_not_explain_a_later_deletion(shop):
+    git(shop, "mv", ".nvmrc", "old-nvmrc")
+    commit(shop)
+    (shop / ".nvmrc").write_text("v20.11\n")
+    commit(shop)
+    shell(shop, "remember", NODE)
+    for _ in range(2):
+        (shop / ".nvmrc").unlink(missing_ok=True)
+        assert data_of(1, shop)["stale"] == "missing"
+        git(shop, "commit", "-qam", "Change", "--allow-empty")
+
+
+def test_a_fact_from_an_unmerged_branch_is_labelled_and_never_hidden(shop, tmp_path):
+    shell(shop, "remember", NODE)
+    git(shop, "worktree", "add", "-q", "-b", "node-22", side := tmp_path / "side")
+    (side / ".nvmrc").write_text("22\n")
+    commit(side)
+    shell(side, "remember", NODE.replace("20", "22"), "--supersedes", 1)
+    assert "unmerged" not in data_of(2, side)
+    with over_stdio("--project", "auto", cwd=shop) as client:
+        reply = client.call("search", query="node")
+        [result] = reply["results"]
+        assert (result["data"]["unmerged"], result["corrects"]) == ("node-22", [1])
+        assert "#1" in reply["hint"] and "keep_history" not in reply["hint"]
+        assert "[unmerged: node-22, where it corrects #1]" in shell(shop, "brief")
+        assert reviewed(shop) == []
+        git(shop, "pack-refs", "--all")
+        assert "unmerged" in client.call("search", query="node")["results"][0]["data"]
+        git(shop, "merge", "-q", "node-22")
+        assert "unmerged" not in client.call("search", query="node")["results"][0]["data"]
+        git(shop, "reset", "-q", "--hard", "HEAD^")
+        git(shop, "worktree", "remove", side)
+        git(shop, "branch", "-qD", "node-22")
+        assert "unmerged" not in data_of(2, shop) and data_of(2, shop)["stale"] == "changed"
+    assert [fact.get("branch") for fact in exported()["facts"]] == [None, "node-22"]
+
+
+def test_a_fact_is_relabelled_by_its_id_and_stays_stale(shop):
+    with over_stdio("--project", "auto", cwd=shop) as client:
+        client.call("remember", text=NODE, keywords=["runtime"], avoid=["nvm use"])
+        (shop / ".nvmrc").write_text("22\n")
+        assert client.call("remember", text="#1", keywords=["engine"], importance=3, avoid=["n 18"])["updated"]
+        [fact] = exported()["facts"]
+        assert (fact["text"], fact["keywords"], fact["avoid"]) == (NODE, ["runtime", "engine"], ["n 18"])
+        assert stale(client) == {1: "changed"} and fact["meta"]["importance"] == 3
+        assert client.refusal("remember", text="#9", keywords=["x"]).startswith("[unknown_id]")
+        assert client.refusal("remember", text="#1", supersedes=1).startswith("[invalid_argument]")
+        assert "#1" in client.call("remember", text="#1", files=["absent.txt"])["hint"]
+        assert data_of(1, shop)["files"] == ["absent.txt"]
+
+
+def test_at_the_shell_a_path_starts_from_the_working_directory_where_it_exists(shop):
+    (shop / "tax.py").touch()
+    shell(shop / "billing", "remember", "Three files.", "--files", "tax.py,../tax.py,.nvmrc")
+    assert data_of(1, shop)["files"] == ["billing/tax.py", "tax.py", ".nvmrc"]
+    assert "not in the repository" in run("remember", "None.", "--files", "no.py", "--project", "auto", cwd=shop).err

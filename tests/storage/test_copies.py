@@ -102,7 +102,7 @@ def test_an_export_whose_import_records_are_no_list_is_refused(db, tmp_path):
     assert "imports" in run("import", tmp_path / "all.json", status=1).err
 
 
-@pytest.mark.parametrize("change", [('"date"', '"dat"'), ('"schema_version": 3', '"schema_version": 9')])
+@pytest.mark.parametrize("change", [('"date"', '"dat"'), ('"schema_version": 4', '"schema_version": 9')])
 def test_an_export_that_cannot_be_read_is_replaced_only_by_force(backup, tmp_path, change):
     file = tmp_path / "all.json"
     run("export", file)

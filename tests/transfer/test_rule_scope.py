@@ -91,11 +91,11 @@ def test_a_complex_glob_is_refused_unless_an_export_holds_it(shop, tmp_path, glo
 
 
 def test_a_hook_checks_a_globs_folder_and_walks_no_tree(shop, monkeypatch):
-    bring(shop, ["**/*.{ts,tsx}", "src/gen/*.ts"])
+    run("remember", "Wrap errors.", "--project", "auto", "--files", '["**/*.{ts,tsx}", "src/gen/*.ts"]', cwd=shop)
     walked, scandir = [], os.scandir
     with monkeypatch.context() as patched:
         patched.setattr(os, "scandir", lambda path: walked.append(str(path)) or scandir(path))
         assert "stale" not in run("brief", cwd=shop).out
     assert not [path for path in walked if path.startswith(str(shop))]
     shutil.rmtree(shop / "src" / "gen")
-    assert "missing" in run("brief", cwd=shop).out
+    assert "src/gen/*.ts is gone" in run("brief", cwd=shop).out

@@ -50,7 +50,7 @@ def test_a_rule_is_a_fact_of_the_repository_that_holds_the_file(shop, tmp_path, 
     ]
     assert "Imported 0" in run("import", shop / "CLAUDE.md").out and exported() == first
     run("remember", "Saved by hand.", "--date", "2020-01-01", "--project", "shop")
-    assert re.findall(r"(?m)^#(\d)", run("brief", cwd=shop).out) == ["4", "3", "2", "1"]
+    assert re.findall(r"(?m)^#(\d)", run("brief", cwd=shop).out) == ["4", "1", "2", "3"]
 
 
 @pytest.mark.parametrize(

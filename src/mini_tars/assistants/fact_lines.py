@@ -4,11 +4,12 @@ Each fact is one line, and its text is a JSON string: it cannot start a line, cl
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 from mini_tars.common.text import escape, shorten, to_json
+from mini_tars.facts import remarks
 from mini_tars.facts.brief import ESSENTIAL, IMPORTED, LONGEST_SHOWN, PREFERENCE, Foremost, rank
 from mini_tars.messages import assistants as say
 from mini_tars.models import Fact
@@ -16,6 +17,7 @@ from mini_tars.models import Fact
 MAX_OFFER = 1_200  # characters
 
 _GENERAL_SHARE = 1 / 3
+_LONGEST_NAME = 100
 _SHORTEST = 60  # characters to which a fact is ever cut
 
 
@@ -27,7 +29,7 @@ class Brief(NamedTuple):
     left_out: int
 
     def text(self) -> str:
-        lines = [self.first_line + _on_staleness(self.facts), *map(_line, self.facts)]
+        lines = [self.first_line + _on_marks(self.facts), *map(_line, self.facts)]
         return "\n".join(lines + [say.BRIEF_MORE(count=self.left_out)] * bool(self.left_out))
 
 
@@ -42,7 +44,7 @@ def brief(sentences: Sequence[str], candidates: Foremost, size: int, checked: Ca
     first_line = " ".join(sentences[:fitting])
     room = size - len(first_line) - last_line
     chosen = _choose(facts, room, checked)
-    if warning := _on_staleness(chosen.values()):
+    if warning := _on_marks(chosen.values()):
         chosen = _choose(facts, room - len(warning), checked)
     return Brief(first_line, [chosen[fact.id] for fact in facts if fact.id in chosen], total - len(chosen))
 
@@ -75,7 +77,7 @@ def _choose(facts: Sequence[Fact], room: int, checked: Callable[[Fact], Fact]) -
 
 def offered(heading: str, facts: Sequence[Fact], longest: int = LONGEST_SHOWN) -> str:
     """Return `heading` and a dated line for each fact, each cut at `longest` and all within `MAX_OFFER`."""
-    first_line = heading + _on_staleness(facts)
+    first_line = heading + _on_marks(facts)
     frames = sum(len(_line(fact._replace(text=""), is_dated=True)) for fact in facts)
     share = (MAX_OFFER - len(first_line) - len(say.CUT()) - frames) // len(facts)
     limit = max(min(longest, share), _SHORTEST)
@@ -84,13 +86,26 @@ def offered(heading: str, facts: Sequence[Fact], longest: int = LONGEST_SHOWN) -
 
 
 def _line(fact: Fact, limit: int = LONGEST_SHOWN, *, is_dated: bool = False) -> str:
-    marks = {"stale": fact.stale, "expires": fact.expires, "superseded_by": fact.superseded_by}
-    marked = "".join(f" [{name}: {escape(str(value))}]" for name, value in marks.items() if value)
+    marks = {"expires": fact.expires, "superseded_by": fact.superseded_by}
+    notes = [
+        *remarks.on_checkout(fact, _name),
+        *(f"{key}: {escape(str(value))}" for key, value in marks.items() if value),
+    ]
+    marked = "".join(f" [{_untagged(note)}]" for note in notes)
     return f"#{fact.id} {f'{escape(fact.date)} ' * is_dated}{quote(fact.text, limit)}{marked}"
 
 
-def _on_staleness(facts: Iterable[Fact]) -> str:
-    return f" {say.STALE()}" if any(fact.stale for fact in facts) else ""
+def _name(path: str) -> str:
+    """Return a path or a branch as it is, or quoted if it could pass for anything else."""
+    return path if re.fullmatch(rf"[\w./@+*-]{{1,{_LONGEST_NAME}}}", path) else quote(path, _LONGEST_NAME)
+
+
+def _on_marks(facts: Collection[Fact]) -> str:
+    is_stale, is_unmerged = (
+        any(each.stale and not each.unmerged for each in facts),
+        any(each.unmerged for each in facts),
+    )
+    return f" {say.STALE()}" * is_stale + f" {say.UNMERGED()}" * is_unmerged
 
 
 def quote(text: str, limit: int) -> str:
@@ -101,5 +116,9 @@ def quote(text: str, limit: int) -> str:
 
 
 def _quoted(text: str) -> str:
-    """Return `text` as a JSON string in which no `<` can open a tag, since clients wrap this output in tags."""
-    return re.sub(r"<(?=\s*/|[^\s\d=])", r"\\u003c", to_json(text)) if "<" in text else to_json(text)
+    return _untagged(to_json(text))
+
+
+def _untagged(text: str) -> str:
+    """Return a text in which no `<` can open a tag, since clients wrap this output in tags."""
+    return re.sub(r"<(?=\s*/|[^\s\d=])", r"\\u003c", text) if "<" in text else text

@@ -14,11 +14,12 @@ import anyio
 from mini_tars.assistants.clients import HOOK_MODULE
 from mini_tars.assistants.install import Command
 from mini_tars.cli.mcp_client import call, connect, own_server
-from mini_tars.cli.output import stale_label
 from mini_tars.common import git
 from mini_tars.common.text import to_json
 from mini_tars.config import Settings
+from mini_tars.facts.remarks import on_file
 from mini_tars.messages import cli as say
+from mini_tars.models import Evidence
 
 
 def demo(_arguments: Namespace, _settings: Settings) -> None:
@@ -91,7 +92,7 @@ def _describe(reply: dict[str, Any]) -> list[str]:
         f"#{result['id']} {result['data']['text']}"
         + (f" ({say.FACT_SUPERSEDED(id=result['superseded_by'])})" if "superseded_by" in result else "")
         + (f" ({say.FACT_WEAK()})" if result["weak_match"] else "")
-        + (f" ({stale_label(result['stale'])})" if "stale" in result else "")
+        + "".join(f" ({on_file(Evidence(**each))})" for each in result["data"].get("evidence", ()))
         for result in reply["results"]
     ]
     return lines or [say.SEARCH_NOTHING()]

@@ -14,6 +14,7 @@ from mini_tars.cli.context import AUTO, default_project, opened, resolved
 from mini_tars.cli.output import print_fact, remark
 from mini_tars.cli.undo import undoable
 from mini_tars.common import coerce
+from mini_tars.common.paths import expand
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
@@ -51,7 +52,7 @@ def remember(arguments: Namespace, settings: Settings) -> None:
 
     def record(service: Service) -> Stored:
         given = {name: getattr(arguments, name) for name in fields.ARGUMENTS}
-        draft = service.draft(text, _named_project(arguments), **given)
+        draft = service.draft(text, _named_project(arguments), expand(os.curdir), **given)
         return service.record(draft, arguments.supersedes, source="cli")
 
     if not os.path.exists(settings.db):  # a rehearsal, so that a refusal leaves no file behind
@@ -68,6 +69,8 @@ def remember(arguments: Namespace, settings: Settings) -> None:
             print(say.FACT_UPDATED())
         if stored.superseded:
             print(say.FACT_SUPERSEDES(id=stored.superseded))
+        if service.has_absent_files(stored.fact):
+            remark(say.FACT_ABSENT_FILES(id=stored.fact.id))
         _show_similar(service, stored)
 
 
@@ -193,7 +196,9 @@ def edit(arguments: Namespace, settings: Settings) -> None:
         given["project"] = resolved(settings, AUTO) or fields.EVERYWHERE
     text = "" if arguments.text is None else fields.text(standard_input() if arguments.text == "-" else arguments.text)
     with opened(settings, "write") as service:
-        fact = service.edit(arguments.id, service.draft(text, **given), cleared)
+        fact = service.edit(
+            arguments.id, service.draft(text, given.pop("project"), expand(os.curdir), **given), cleared
+        )
     if arguments.json:
         print(to_json({"edited": True, "fact": fact_tools.on_wire(fact), "notice": say_tools.NOTICE()}))
     else:

@@ -18,6 +18,7 @@ from mini_tars.assistants.sessions import Session, note_run
 from mini_tars.assistants.shell import CommandLine
 from mini_tars.cli.context import AUTO, default_project, opened, working_folder, worktree
 from mini_tars.common import globs, repositories
+from mini_tars.common.history import History
 from mini_tars.common.paths import cited_as, expand
 from mini_tars.common.text import to_json
 from mini_tars.config import Settings
@@ -143,12 +144,18 @@ def _for_files(event: Event, paths: Sequence[str], session: Session, settings: S
     homes = [root for file in files if (root := repositories.around(file.parent).root)]
     for folder in dict.fromkeys([*homes, own.root or here]):
         place = repositories.around(folder)
-        names = [name for root in place.roots for name in cited_as(files, root or folder)]
-        if patterns is None or any(globs.matches(pattern, name) for pattern in patterns for name in names):
+        if patterns is None or any(_are_cited(files, patterns, root, folder) for root in place.roots):
             with _hook(event, session, settings, folder, None if place.main_root == own.main_root else AUTO) as hook:
                 if offer := hook.for_files(files):
                     return offer
     return ""
+
+
+def _are_cited(files: Sequence[Path], patterns: Sequence[str], root: Path | None, folder: Path) -> bool:
+    if not (names := cited_as(files, root or folder)):
+        return False
+    moved = History(root).moves(patterns).values() if root and patterns else ()
+    return any(globs.matches(pattern, name) for pattern in (*patterns, *moved) for name in names)
 
 
 def _context(event: Event, kind: Kind, session: Session, settings: Settings) -> str:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 from mini_tars.common.text import escape
 from mini_tars.config import Settings
+from mini_tars.facts.remarks import on_checkout
 from mini_tars.messages import cli as say
 from mini_tars.models import Fact, Facts, kind_key
 
@@ -31,7 +32,7 @@ def print_fact(fact: Fact, *remarks: str, dated: bool = True) -> None:
         *([say.FACT_SUPERSEDED(id=fact.superseded_by)] if fact.superseded_by else []),
         *([say.FACT_RETIRED(day=fact.retired)] if fact.retired else []),
         *([(say.FACT_EXPIRED if fact.expired else say.FACT_EXPIRES)(day=fact.expires)] if fact.expires else []),
-        *([stale_label(fact.stale)] if fact.stale else []),
+        *checkout_remarks(fact),
         *remarks,
     ]
     if not sys.stdout.isatty():
@@ -44,10 +45,11 @@ def print_fact(fact: Fact, *remarks: str, dated: bool = True) -> None:
     print(styled(f"#{fact.id}".rjust(6), 1), "\n        ".join(lines), sep="  ")
 
 
-def stale_label(verdict: str) -> str:
-    """Return the mark of a stale fact. Scripts look for it, so a pipe gets the same words in every language."""
-    label = say.FACT_STALE[verdict]
-    return label() if sys.stdout.isatty() else label.en
+def checkout_remarks(fact: Fact) -> list[str]:
+    """Return what the checkout says of a fact. A pipe also gets `stale: missing`, which scripts look for."""
+    if sys.stdout.isatty():
+        return on_checkout(fact, stale=say.FACT_STALE())
+    return [f"stale: {fact.stale}"] * bool(fact.stale) + on_checkout(fact)
 
 
 def some_ids(ids: list[int], most: int = 50) -> str:

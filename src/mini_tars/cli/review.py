@@ -12,10 +12,12 @@ from mini_tars.config import Settings
 from mini_tars.facts.review import MAX_PAIRS, Finding, Review
 from mini_tars.messages import cli as say
 from mini_tars.messages import tools as say_tools
+from mini_tars.models import Fact
 from mini_tars.tools.review import as_item
 
 _HEADINGS = {
     "stale": say.REVIEW_STALE,
+    "moved": say.REVIEW_MOVED,
     "absent_path": say.REVIEW_ABSENT_PATH,
     "pair": say.REVIEW_PAIR,
     "time_bound": say.REVIEW_TIME_BOUND,
@@ -24,6 +26,7 @@ _REWORD, _RETIRE = "mini-tars edit {id} --text TEXT", "mini-tars retire {id}"
 _COMMANDS = {
     "stale": (_REWORD, _RETIRE),
     "absent_path": (_REWORD, _RETIRE),
+    "moved": ("mini-tars edit {id} --files {files}",),
     "pair": (_RETIRE,),
     "time_bound": ("mini-tars edit {id} --expires DATE", _RETIRE),
 }
@@ -75,8 +78,17 @@ def _print_commands(commands: list[str]) -> None:
 
 
 def _commands(finding: Finding, db_flag: str) -> list[str]:
-    """Return commands of which any one settles a finding. They are pasted into a shell, so hold no stored text."""
-    return [command.format(id=finding.facts[0].id) + db_flag for command in _COMMANDS[finding.reason]]
+    """Return commands of which any one settles a finding. They are pasted into a shell, so paths are quoted."""
+    commands = _COMMANDS[finding.reason]
+    return [each.format(id=fact.id, files=_files_now(fact)) + db_flag for fact in finding.facts for each in commands]
+
+
+def _files_now(fact: Fact) -> str:
+    """Return the value of `--files` that gives a fact its files' present paths."""
+    moves = {each.path: each.moved_to for each in fact.evidence if each.moved_to}
+    paths = [moves.get(path, path) for path in fact.files]
+    is_plain = not any("," in path or path.startswith(("-", "[")) for path in paths)
+    return output.quoted(",".join(paths) if is_plain else to_json(paths))
 
 
 def _reimport(file: Path, project: str) -> str:

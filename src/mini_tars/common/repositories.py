@@ -81,8 +81,7 @@ def around(folder: Path) -> Repository:
     root = next((each for each in (folder, *folder.parents) if _git_folder(each)), None)
     if not root or root == home or folder == home:  # a repository of dotfiles does not make all below it one project
         return Repository("" if folder == home else folder.name)
-    own = _git_folder(root) or root
-    common = expand(own / _read(own / "commondir").strip())
+    own, common = git_folders(root)
     if own != common:  # a worktree goes by the name of the main one
         name = common.parent.name if common.name.startswith(".") else common.name.removesuffix(".git")
         return Repository(name, root, main_root=common.parent)
@@ -90,25 +89,38 @@ def around(folder: Path) -> Repository:
     return Repository(root.name, root, parent=outer if outer and outer.root else None)
 
 
-def cited(path: str, root: Path | None) -> str:
-    """Return a path as a fact cites it. One in another worktree of the same repository starts from that worktree."""
+def cited(path: str, root: Path | None, start: Path | None = None) -> str:
+    """Return a path as a fact cites it. One in another worktree of the same repository starts from that worktree.
+
+    A relative path is from `start` if there is such a file there, and else from the root.
+    """
     if root and len(path) <= MAX_PATH_LENGTH and path.isprintable():
-        file = Path(os.path.normpath(root / path.strip().replace("\\", "/")))
+        written = path.strip().replace("\\", "/")
+        if start and start.is_relative_to(root) and os.path.lexists(start / written):
+            path = written = os.path.normpath(start / written)
+        file = Path(os.path.normpath(root / written))
         holder = around(expand(file.parent))
         if holder.root != root and holder.root and holder.main_root == around(root).main_root:
             return clean_path(str(file), holder.root)
     return clean_path(path, root)
 
 
+def git_folders(root: Path) -> tuple[Path, Path]:
+    """Return a working tree's own git folder, and the one that all the repository's worktrees share."""
+    own = _git_folder(root) or root / ".git"
+    return own, expand(own / read(own / "commondir").strip())
+
+
 def _git_folder(folder: Path) -> Path | None:
     """Return `.git`, or the folder that it points to in a worktree or a submodule."""
     entry = folder / ".git"
     if os.path.isfile(entry):
-        entry = expand(folder / _read(entry).removeprefix("gitdir:").strip())
+        entry = expand(folder / read(entry).removeprefix("gitdir:").strip())
     return entry if os.path.isfile(entry / "HEAD") else None
 
 
-def _read(file: Path) -> str:
+def read(file: Path) -> str:
+    """Return the text of one of git's small files, or ""."""
     try:
         return file.read_text("utf-8", "replace") if os.path.isfile(file) else ""
     except (OSError, ValueError):

@@ -5,7 +5,7 @@ spelled as in the fact, so nothing of the file is ever stored.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 MAX_TERMS = 40  # of one fact: each is a pass over the file
 
@@ -35,8 +35,20 @@ def shared(text: str, path: str, content: str) -> tuple[str, ...]:
     return (*names, *numbers, *pairs)
 
 
-def holds(content: str, anchor: str) -> bool:
-    return re.search(_FURTHER.join(map(_pattern, anchor.split(" ", 1))), content, re.IGNORECASE) is not None
+def holds(content: str, anchor: str, *, is_exact: bool = False) -> bool:
+    pattern = _FURTHER.join(map(_pattern, anchor.split(" ", 1)))
+    return re.search(pattern, content, re.NOFLAG if is_exact else re.IGNORECASE) is not None
+
+
+def is_identifier(anchor: str) -> bool:
+    """Tell whether an anchor is a name whose case is part of it: `McpError`, `MAX_SIZE` or `user_id`."""
+    return bool(re.fullmatch(r"[^\W\d]\w*", anchor)) and ("_" in anchor or anchor[1:] != anchor[1:].lower())
+
+
+def lost(content: str, anchors: Iterable[str], exact: Collection[str]) -> tuple[str, ...]:
+    """Return the anchors that `content` does not hold. A pair is left out if one of its parts says as much."""
+    gone = [anchor for anchor in anchors if not holds(content, anchor, is_exact=anchor in exact)]
+    return tuple(anchor for anchor in gone if " " not in anchor or set(anchor.split(" ")).isdisjoint(gone))
 
 
 def still_said(anchors: Iterable[str], text: str) -> tuple[str, ...]:
@@ -69,11 +81,9 @@ def _terms(text: str, path: str) -> tuple[list[str], list[str], list[str]]:
         if found[1]:
             numbers.append(found[1])
         elif len(word) > 1 and word.lower() not in own_words:
-            is_identifier = (
-                re.search(r"[_\d]", word) or word[1:] != word[1:].lower() or text.startswith("(", found.end())
-            )
+            is_code = re.search(r"[_\d]", word) or word[1:] != word[1:].lower() or text.startswith("(", found.end())
             is_proper = word[0].isupper() and before[-1:] not in ".!?:\n"
-            if is_identifier or is_proper or word in backticked or before.endswith("--") or is_member(word.lower()):
+            if is_code or is_proper or word in backticked or before.endswith("--") or is_member(word.lower()):
                 names.append(word)
             elif len(word) > 3:
                 plain_words.append(word)

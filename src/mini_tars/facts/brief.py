@@ -1,7 +1,7 @@
 """Choosing the facts to show unasked: those for a session's brief, and for a file that an assistant has just read."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import date
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -72,7 +72,15 @@ def _origin_in(meta: str | None) -> _Origin:
 class Selection:
     """The current facts in a scope, as one reader should get them."""
 
-    def __init__(self, store: "Store", scope: Scope, today: date, reader: Reader) -> None:
+    def __init__(
+        self,
+        store: "Store",
+        scope: Scope,
+        today: date,
+        reader: Reader,
+        moves: Callable[[Iterable[str]], dict[str, str]],
+    ) -> None:
+        self._moves = moves
         self._store, self._scope, self._today, self._reader = store, scope, today, reader
         self._origin, self._has_loaded = cache(_origin_in), cache(reader.has_loaded)
 
@@ -97,11 +105,14 @@ class Selection:
         """Return the first few facts that cite the reader's files: unseen, then essential, then those that name one."""
         paths, files = self._reader.paths, defaultdict[int, tuple[str, ...]](tuple)
         with self._store.reading():
-            for fact_id, pattern in self._store.listed("files", self._scope, self._today):
-                files[fact_id] += (pattern,)
+            listed = self._store.listed("files", self._scope, self._today)
+        moves = self._moves({pattern for _, pattern in listed})  # which may wait for git, so with the file unlocked
+        for fact_id, pattern in listed:
+            files[fact_id] += (moves.get(pattern, pattern),)
+        with self._store.reading():
             is_cited = cache(self._is_at_work_in)
             ids = {fact_id for fact_id, patterns in files.items() if is_cited(patterns)}.difference(offered)
-            facts = self.not_loaded(self._store.several(sorted(ids, reverse=True)))
+            facts = self.not_loaded(list(filter(None, map(self._store.find, sorted(ids, reverse=True)))))
         facts.sort(key=lambda it: (it.id in briefed, it.importance < 3, set(paths).isdisjoint(it.files), rank(it)))
         return facts[:FOR_A_FILE]
 

@@ -1,17 +1,19 @@
 """The repository that a process works in: which project it is, and which of its files a fact cites."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars import fields
+from mini_tars.common import globs
 from mini_tars.common.repositories import Repository, short_name
 from mini_tars.common.text import fold
-from mini_tars.facts.anchors import still_said
+from mini_tars.facts import secrets
+from mini_tars.facts.anchors import is_identifier, still_said
 from mini_tars.facts.staleness import Checkout
-from mini_tars.models import Fact, Seen, SideTables, Staleness
+from mini_tars.models import Fact, Seen, SideTables, staleness_of
 
 if TYPE_CHECKING:
     from mini_tars.store import Store
@@ -130,21 +132,51 @@ class CurrentRepository:
         is_adopted = fold(fact.project) == fold(self._also_for or "") and not was_seen_elsewhere
         return self._checkout(self.root) if fold(fact.project) == here or is_adopted else None
 
-    def staleness(self, fact: Fact) -> Staleness | None:
-        if not fact.seen or not (checkout := self.checkout_of(fact)):
-            return None
-        return checkout.check(fact.seen.held)
+    def checked(self, fact: Fact) -> Fact:
+        """Return a fact with what this checkout says of its files and its branch."""
+        if not (checkout := self.checkout_of(fact)):
+            return fact
+        evidence = checkout.check(fact.seen.held, fact.seen.exact) if fact.seen else ()
+        unmerged = fact.branch if fact.branch and checkout.history.lacks(fact.branch) else None
+        return fact._replace(stale=staleness_of(evidence), evidence=evidence, unmerged=unmerged)
 
-    def confirmed(self, fact: Fact, inherited: Fact | None = None) -> Fact:
-        """Return a fact with the paths in its text, those that it inherits, and what today's files hold of it."""
+    def moves(self, paths: Iterable[str]) -> dict[str, str]:
+        return self._checkout(self.root).history.moves(paths) if self.root else {}
+
+    def side_branch(self, fact: Fact) -> str | None:
+        """Return the branch that a fact is being saved on, unless that is the default one or another project's."""
+        checkout = self.checkout_of(fact)
+        branch = checkout.history.side_branch() if checkout else None
+        return branch if branch and len(branch) <= fields.MAX_BRANCH and not secrets.has_secret(branch) else None
+
+    def is_on_default_branch(self, fact: Fact) -> bool:
+        return bool((checkout := self.checkout_of(fact)) and not checkout.history.side_branch())
+
+    def has_absent_files(self, fact: Fact) -> bool:
+        checkout, paths = self.checkout_of(fact), (path for path in fact.files if not globs.is_negation(path))
+        return checkout is not None and any(checkout.held("", path) is None for path in paths)
+
+    def confirmed(self, fact: Fact, inherited: Fact | None = None, *, keeps_missing: bool = False) -> Fact:
+        """Return a fact with the paths in its text, those that it inherits, and what today's files hold of it.
+
+        A file that has moved gets its new path. One that is gone is dropped, or if it `keeps_missing`, stays flagged.
+        """
         earlier = inherited.files if inherited else ()
         if not (checkout := self.checkout_of(fact)):
             return fact._replace(files=_capped(*fact.files, *earlier))
-        were_there = inherited.seen.held if inherited and inherited.seen else {}
-        kept = (path for path in earlier if path not in were_there or checkout.held("", path) is not None)
-        files = _capped(*fact.files, *checkout.paths_in(fact.text), *kept)
+        were_there = {
+            path: held for each in (inherited, fact) if each and each.seen for path, held in each.seen.held.items()
+        }
+        moves = checkout.history.moves(were_there)
+        gone = {path for path in were_there if path not in moves and checkout.held("", path) is None}
+        missing = {path: were_there[path] for path in fact.files if keeps_missing and path in gone}
+        paths = (*fact.files, *checkout.paths_in(fact.text), *earlier)
+        files = _capped(*(moves.get(path, path) for path in paths if path not in gone or path in missing))
         held = {path: anchors for path in files if (anchors := checkout.held(fact.text, path)) is not None}
-        return fact._replace(files=files, seen=self._seen(held))
+        loose = {name for path in held for name in checkout.in_another_case(path, held[path])}
+        exact = sorted({name for names in held.values() for name in names if is_identifier(name)} - loose)
+        seen = Seen(self._here.project, held | missing, tuple(exact))
+        return fact._replace(files=files, seen=seen if seen.held else None)
 
     def edited(self, before: Fact, after: Fact) -> Fact:
         """Return an edited fact with its files brought in step.
@@ -153,9 +185,10 @@ class CurrentRepository:
         """
         if after.files == before.files:
             unsaid = [path for path in before.files if path in before.text and path not in after.text]
-            fresh = self.confirmed(after._replace(files=tuple(path for path in after.files if path not in unsaid)))
+            kept = tuple(path for path in after.files if path not in unsaid)
+            fresh = self.confirmed(after._replace(files=kept, seen=None))
         else:  # exactly the files that were named
-            fresh = self.confirmed(after)._replace(files=after.files)
+            fresh = self.confirmed(after._replace(seen=None))._replace(files=after.files)
         earlier = before.seen.held if before.seen else {}
         now = fresh.seen.held if fresh.seen and self.checkout_of(after) else {}
         held = {
@@ -163,11 +196,9 @@ class CurrentRepository:
             for path in fresh.files
             if path in now or path in earlier
         }
-        seen = fresh.seen or before.seen
-        return fresh._replace(seen=seen._replace(held=held) if seen and held else None)
-
-    def _seen(self, held: dict[str, tuple[str, ...]]) -> Seen | None:
-        return Seen(self._here.project, held) if held else None
+        records = [each for each in (fresh.seen, before.seen) if each]
+        exact = sorted({name for each in records for name in each.exact if name in after.text})
+        return fresh._replace(seen=Seen(records[0].repository, held, tuple(exact)) if records and held else None)
 
 
 def _as_project(name: str) -> str:

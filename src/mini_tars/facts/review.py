@@ -1,4 +1,4 @@
-"""Finding what `review` lists: stale facts, absent paths, likely repeats, and wording that holds only for a while."""
+"""Finding what `review` lists: stale facts, moved or absent paths, likely repeats, and passing remarks."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -12,8 +12,9 @@ from mini_tars.fields import MAX_FILES
 from mini_tars.models import Fact
 
 MAX_PAIRS = 50
+MAX_TRACED = 50  # stale facts for which git is asked about commits
 
-Reason = Literal["stale", "absent_path", "pair", "time_bound"]
+Reason = Literal["stale", "moved", "absent_path", "pair", "time_bound"]
 
 
 class Finding(NamedTuple):
@@ -33,13 +34,18 @@ def review(
     facts: Sequence[Fact], pairs: Iterable[tuple[int, int]], checkout_of: Callable[[Fact], Checkout | None]
 ) -> Review:
     """Return the findings about the current `facts`. `pairs` are ids of facts on one subject, likeliest first."""
-    findings = [Finding("stale", (fact,)) for fact in facts if fact.stale]
-    for fact in facts:
-        checkout = None if fact.stale else checkout_of(fact)
-        if checkout and (paths := checkout.absent_paths_in(fact.text)):
+    here = [(fact, checkout) for fact in facts if not fact.unmerged and (checkout := checkout_of(fact))]
+    stale = [(fact, checkout) for fact, checkout in here if fact.stale]
+    traced = [_with_commits(*each) for each in stale[:MAX_TRACED]] + [fact for fact, _ in stale[MAX_TRACED:]]
+    findings = [Finding("stale", (fact,)) for fact in traced]
+    findings += [Finding("moved", (fact,)) for fact, _ in here if fact.evidence and not fact.stale]
+    for fact, checkout in here:
+        absent = [] if fact.evidence else checkout.absent_paths_in(fact.text)
+        moves = checkout.history.moves(absent) if fact.files else {}
+        if paths := [path for path in absent if moves.get(path) not in fact.files]:
             findings.append(Finding("absent_path", (fact,), tuple(paths[:MAX_FILES])))
 
-    # A fact whose correction is dated in the future is settled already.
+    # A fact whose correction is traced in the future is settled already.
     unlinked = {fact.id: fact for fact in facts if not fact.superseded_by}
     known = ([unlinked[each] for each in pair] for pair in pairs if all(each in unlinked for each in pair))
     alike = [pair for pair in known if not _of_one_rule_file(*pair)]
@@ -47,6 +53,11 @@ def review(
     endless = (fact for fact in unlinked.values() if not fact.expires)
     findings += [Finding("time_bound", (fact,)) for fact in sorted(endless, key=_age) if is_time_bound(fact.text)]
     return Review(findings, len(alike) > MAX_PAIRS, [fact for fact in facts if not fact.keywords])
+
+
+def _with_commits(fact: Fact, checkout: Checkout) -> Fact:
+    exact = fact.seen.exact if fact.seen else ()
+    return fact._replace(evidence=tuple(checkout.with_commit(each, exact) for each in fact.evidence))
 
 
 def _of_one_rule_file(one: Fact, other: Fact) -> bool:

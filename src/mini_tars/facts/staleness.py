@@ -7,6 +7,7 @@ import time
 import unicodedata
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -14,11 +15,12 @@ from typing import NamedTuple
 from mini_tars.common import repositories
 from mini_tars.common.files import Signature
 from mini_tars.common.globs import fixed_folders, is_complex, is_glob, is_negation, matches
+from mini_tars.common.history import History
 from mini_tars.common.paths import MAX_PATH_LENGTH, is_inside
-from mini_tars.common.text import nfc
+from mini_tars.common.text import decode, nfc
 from mini_tars.errors import DomainError
 from mini_tars.facts import anchors
-from mini_tars.models import Staleness
+from mini_tars.models import Evidence
 
 MAX_FILE_BYTES = 1_000_000
 MAX_READS = 20  # files that one `check` looks at
@@ -31,8 +33,6 @@ _EXTENSIONS = (
     "c cc cfg conf cpp cs css dart ex exs go gradle graphql h hpp html ini java js json jsx kt lock lua md mdx mjs php "
     "prisma proto py rb rs rst scala scss sh sql svelte swift tf toml ts tsx txt vue xml yaml yml"
 )
-
-Verdict = Staleness | None
 
 
 class _Tree(NamedTuple):
@@ -55,7 +55,8 @@ class Checkout:
         """Unless it `walks` the tree, a glob is missing only if the folder that it starts in is."""
         self.root, self._walks = root, walks
         self._prefix = os.path.join(os.path.realpath(root), "")
-        self._verdicts: dict[tuple[str, ...], tuple[Signature, Verdict]] = {}
+        self.history = History(root)
+        self._known: dict[tuple[str, ...], tuple[Signature, Evidence]] = {}
         self._trees: dict[str, _Tree] = {}
         self._last_match: dict[str, str] = {}
         self._recent: tuple[float, _Tree] | None = None
@@ -85,17 +86,31 @@ class Checkout:
                 text = text.replace(other, "_")
         return anchors.shared(nfc(text), path, content)
 
-    def check(self, seen: Mapping[str, Sequence[str]]) -> Verdict:
-        """Tell what became of the files, given what `held` said of each at saving."""
-        worst: Verdict = None
-        for path in list(seen)[:MAX_READS]:
-            verdict = self._verdict(path, seen[path])
-            if verdict == "missing":
-                return verdict
-            worst = worst or verdict
-        return worst
+    def in_another_case(self, path: str, held: Sequence[str]) -> list[str]:
+        """Return those identifiers in `held` that the file has only in another case."""
+        names = list(filter(anchors.is_identifier, held))
+        return list(anchors.lost(self._read(path) or "", names, exact=names)) if names else []
 
-    def _verdict(self, path: str, held: Sequence[str]) -> Verdict:
+    def check(self, seen: Mapping[str, Sequence[str]], exact: Sequence[str] = ()) -> tuple[Evidence, ...]:
+        """Tell what became of those files that have changed or moved, given what `held` said of each at saving."""
+        found = []
+        for path in list(seen)[:MAX_READS]:
+            evidence = self._evidence(path, seen[path], exact)
+            if evidence.missing and (new := self.history.moves([path]).get(path)):
+                evidence = self._evidence(new, seen[path], exact)._replace(path=path, moved_to=new)
+            found += [evidence] * (evidence != Evidence(path))
+        return tuple(found)
+
+    def with_commit(self, evidence: Evidence, exact: Sequence[str]) -> Evidence:
+        """Add the commit that removed the first lost word, if git can tell."""
+        if not evidence.lost:
+            return evidence
+        anchor, paths = evidence.lost[0], [*filter(None, [evidence.moved_to]), evidence.path]
+        has_it = partial(anchors.holds, anchor=anchor, is_exact=anchor in exact)
+        last_word = re.findall(r"[^\W_]+", anchor)[-1:] or [anchor]
+        return evidence._replace(commit=self.history.commit_that_removed(last_word[0], paths, has_it))
+
+    def _evidence(self, path: str, held: Sequence[str], exact: Sequence[str]) -> Evidence:
         try:
             status = os.stat(self._on_disk(path))
         except OSError as error:
@@ -103,23 +118,21 @@ class Checkout:
                 is_gone = self._any_match(path) is False
             else:
                 is_gone = isinstance(error, FileNotFoundError | NotADirectoryError)
-            return "missing" if is_gone and os.path.isdir(self._prefix) and self._cleaned(path) else None
+            return Evidence(path, missing=is_gone and os.path.isdir(self._prefix) and bool(self._cleaned(path)))
         except ValueError:
-            return None
-        if not held:
-            return None
-        key, signature = (path, *held), Signature.of(status)
-        if (cached := self._verdicts.get(key)) and cached[0] == signature:
+            return Evidence(path)
+        key, signature = (path, *held, "", *exact), Signature.of(status)
+        if (cached := self._known.get(key)) and cached[0] == signature:
             return cached[1]
-        is_settled, content = signature.has_settled(), self._read(path)
+        is_settled, content = signature.has_settled(), self._read(path) if held else None
         if content is None:
-            return None
-        verdict: Verdict = None if all(anchors.holds(content, anchor) for anchor in held) else "changed"
+            return Evidence(path)
+        evidence = Evidence(path, lost=anchors.lost(content, held, exact))
         if is_settled:
-            if len(self._verdicts) >= _MAX_CACHED:
-                self._verdicts.clear()
-            self._verdicts[key] = signature, verdict
-        return verdict
+            if len(self._known) >= _MAX_CACHED:
+                self._known.clear()
+            self._known[key] = signature, evidence
+        return evidence
 
     def _cleaned(self, path: str) -> str | None:
         try:
@@ -147,7 +160,7 @@ class Checkout:
                 data = opened.read(MAX_FILE_BYTES)
         except (OSError, ValueError):
             return None
-        return None if b"\0" in data else nfc(data.decode("utf-8", "replace"))
+        return None if "\0" in (text := decode(data, "replace")) else nfc(text)
 
     def _is_clearly_a_path(self, word: str) -> bool:
         if not re.fullmatch(r"[\w.][\w./\[\]()-]*", word):

@@ -25,6 +25,7 @@ class WriteContext(NamedTuple):
     now: datetime
     today: date
     repository: CurrentRepository
+    notes_branch: bool = False  # an imported fact comes from a file, which git carries between branches
 
     def stamped(self, before: Fact, after: Fact) -> Fact:
         return lifecycle.stamped(before, after, self.now)
@@ -47,17 +48,34 @@ def remember(store: "Store", draft: Draft, supersedes: int | None, context: Writ
     repeated = twin(store, draft.text, home, context.today, day=draft.given.get("date"), successor_of=old)
     files_from = None if "files" in draft.given else old
     if repeated:
-        fact = context.repository.confirmed(_added_to(repeated, draft, old, context), files_from)
+        added = _added_to(repeated, draft, old, context)
+        fact = context.repository.confirmed(added, files_from, keeps_missing="files" not in draft.given)
+        if fact.branch and context.notes_branch and context.repository.is_on_default_branch(fact):
+            fact = fact._replace(branch=None)
         if (fact := context.stamped(repeated, fact)) != repeated:
             store.update(fact)
     else:
         new = _new_fact(draft, home and projects.Spellings(store).of(home), old, context)
+        new = new._replace(branch=context.repository.side_branch(new) if context.notes_branch else None)
         fact = store.insert(context.repository.confirmed(new, files_from))
     context.repository.tie(fact)
     if old:
         supersede(store, old, fact, context)
     updated = repeated is not None and fact != repeated
     return Stored(fact, duplicate=repeated is not None, updated=updated, superseded=supersedes)
+
+
+def relabel(store: "Store", fact_id: int, draft: Draft, supersedes: int | None, context: WriteContext) -> Stored:
+    """Add keywords to a fact and set the other fields that `draft` gives, without confirming it."""
+    before, given = _correctable(store, fact_id), dict(draft.given)
+    if "keywords" in given:
+        given["keywords"] = fields.BY_NAME["keywords"].on_repeat(before.keywords, given["keywords"])
+    if supersedes == fact_id:
+        raise say.REPLACES_ITSELF(id=fact_id)
+    fact = edit(store, fact_id, Draft("", given=given), (), context)
+    if supersedes:
+        supersede(store, _correctable(store, supersedes), fact, context)
+    return Stored(fact, duplicate=True, updated=fact != before, superseded=supersedes)
 
 
 def twin(

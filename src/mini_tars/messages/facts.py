@@ -92,3 +92,15 @@ NO_LITERAL_WORD = Refusal(
     '"{pattern}" em `avoid` não tem palavra literal, e barraria todo comando. Dê as palavras que marcam o comando, '
     "como `npm install`.",
 )
+REPLACES_ITSELF = Refusal(
+    "invalid_argument",
+    "#{id} cannot replace itself. To reword it, give the new text with `supersedes`.",
+    "O #{id} não pode substituir a si mesmo. Para reescrevê-lo, dê o novo texto com `supersedes`.",
+)
+
+# What a checkout says of a fact
+FILE_GONE = Message("{path} is gone", "{path} sumiu")
+FILE_LOST = Message("{path} no longer has {words}", "{path} não tem mais {words}")
+FILE_MOVED = Message("moved to {path}", "movido para {path}")
+SINCE_COMMIT = Message(", since commit {commit}", ", desde o commit {commit}")
+CORRECTS = Message(", where it corrects {ids}", ", onde corrige {ids}")

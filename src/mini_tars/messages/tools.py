@@ -28,27 +28,30 @@ REVIEW_ARGUMENT_OFFSET = Message("How many items to skip.", "Quantos itens pular
 REVIEW_PROMPT_TASK = Message(
     "Help me tidy my mini-tars memory. Take the `items` below one at a time: check what you can, propose what to do, "
     "and change nothing until I agree. By `reason`:\n"
-    "- stale: a cited file is missing or has changed. Look at it, then correct, retire or repeat the fact.\n"
+    "- stale: `evidence` says which file changed, and how. Look at it, then correct, retire or repeat the fact.\n"
+    "- moved: a cited file has a new path, `moved_to`. Relabel the fact with its `files` as they are now.\n"
     "- absent_path: the text names a path that is not there. Correct or retire the fact.\n"
-    "- pair: two facts, the older first, may repeat or contradict each other. Retire the one that no longer holds, or "
+    "- pair: two facts may repeat or contradict each other, and either may be wrong. Retire that one, or "
     "leave both. A fact with no project serves every project.\n"
-    "- time_bound: it holds only for a while, counted from its date. Repeat it with `expires`, or retire it.\n"
-    "Then offer to repeat each fact in `needing_keywords` with `keywords`: other words that it may be asked for by.\n"
+    "- time_bound: it holds only for a while, counted from its date. Relabel it with `expires`, or retire it.\n"
+    "Then offer to relabel each fact in `needing_keywords` with `keywords`: other words that it may be asked for by.\n"
     "To correct, call `remember` with the new text and `supersedes`. To retire, call `forget` with "
     "`keep_history: true`; without that, it erases for good. To repeat, call `remember` with the same text and project "
-    "(* for none): that confirms the fact, adds `keywords` or sets `expires`. `search` and `list_recent` give context.",
+    '(* for none): that confirms the fact. To relabel, call `remember` with the text "#ID" and `keywords`, `files` or '
+    "`expires`: that confirms nothing. `search` and `list_recent` give context.",
     "Ajude-me a arrumar minha memória do mini-tars. Veja os `items` abaixo um a um: confira o que puder, proponha o "
     "que fazer e não altere nada até eu concordar. Conforme o `reason`:\n"
-    "- stale: um arquivo citado sumiu ou mudou. Confira-o e então corrija, encerre ou repita o fato.\n"
+    "- stale: `evidence` diz qual arquivo mudou, e como. Confira-o e então corrija, encerre ou repita o fato.\n"
+    "- moved: um arquivo citado tem novo caminho, `moved_to`. Rotule o fato com os `files` de agora.\n"
     "- absent_path: o texto cita um caminho que não existe. Corrija ou encerre o fato.\n"
-    "- pair: dois fatos, o mais antigo primeiro, podem se repetir ou se contradizer. Encerre o que não vale mais, ou "
+    "- pair: dois fatos podem se repetir ou se contradizer, e qualquer um pode estar errado. Encerre esse, ou "
     "deixe os dois. Um fato sem projeto serve a todos os projetos.\n"
-    "- time_bound: só vale por um tempo, contado da sua data. Repita-o com `expires`, ou encerre-o.\n"
-    "Depois ofereça repetir cada fato de `needing_keywords` com `keywords`: outras palavras pelas quais buscá-lo.\n"
+    "- time_bound: só vale por um tempo, contado da sua data. Rotule-o com `expires`, ou encerre-o.\n"
+    "Depois ofereça rotular cada fato de `needing_keywords` com `keywords`: outras palavras pelas quais buscá-lo.\n"
     "Para corrigir, chame `remember` com o novo texto e `supersedes`. Para encerrar, chame `forget` com "
     "`keep_history: true`; sem isso, ele apaga de vez. Para repetir, chame `remember` com o mesmo texto e projeto "
-    "(* para nenhum): isso confirma o fato, inclui `keywords` ou define `expires`. `search` e `list_recent` dão "
-    "contexto.",
+    '(* para nenhum): isso confirma o fato. Para rotular, chame `remember` com o texto "#ID" e `keywords`, `files` '
+    "ou `expires`: isso não confirma nada. `search` e `list_recent` dão contexto.",
 )
 REVIEW_PROMPT_MORE = Message(
     "More items follow: {count}. What we settle leaves the list, so at the end tell me to run this prompt again with "
@@ -83,8 +86,8 @@ TOOL_FORGET = Message(
 )
 TOOL_LIST_RECENT = Message("List current facts, newest first.", "Lista os fatos atuais, do mais novo ao mais antigo.")
 ARGUMENT_TEXT = Message(
-    "One statement that stands alone, up to 2,000 characters.",
-    "Uma afirmação que valha sozinha, de até 2.000 caracteres.",
+    'One statement that stands alone, up to 2,000 characters; or "#ID", to relabel that fact.',
+    'Uma afirmação que valha sozinha, de até 2.000 caracteres; ou "#ID", para rotular esse fato.',
 )
 ARGUMENT_DATE = Message(
     "When it became true, YYYY-MM-DD. Default: today.", "Desde quando vale, AAAA-MM-DD. Padrão: hoje."
@@ -206,10 +209,24 @@ ARGUMENT_KEEP_HISTORY = Message(
     "It no longer holds: end it now, and keep it as history.", "Não vale mais: encerra agora e mantém no histórico."
 )
 HINT_STALE = Message(
-    "A fact marked `stale` cites a file that is now missing or has changed. Check the file before you rely on it. Then "
+    "A fact marked `stale` cites a file that is now missing or has changed: see `evidence`. Check it first. Then "
     "correct the fact (`supersedes`), retire it (`forget` with `keep_history`), or repeat it if it still holds.",
-    "Um fato marcado com `stale` cita um arquivo que sumiu ou mudou. Confira o arquivo antes de confiar nele. Depois "
+    "Um fato marcado com `stale` cita um arquivo que sumiu ou mudou: veja `evidence`. Confira-o antes. Depois "
     "corrija o fato (`supersedes`), encerre-o (`forget` com `keep_history`) ou repita-o se ainda valer.",
+)
+HINT_UNMERGED = Message(
+    "A fact with `unmerged` was saved on that branch, which this checkout has not merged. It may not hold here; do not "
+    "correct it for that.",
+    "Um fato com `unmerged` foi guardado naquela branch, que este checkout não incorporou. Pode não valer aqui; não o "
+    "corrija por isso.",
+)
+HINT_CORRECTED_THERE = Message(
+    "It corrects {ids}, which may still hold here: search for that id with `include_superseded`.",
+    "Ele corrige {ids}, que talvez ainda valha aqui: busque esse id com `include_superseded`.",
+)
+HINT_ABSENT_FILES = Message(
+    'Stored, but a cited file is not in the repository. Call `remember` with text "#{id}" and the right `files`.',
+    'Guardado, mas um arquivo citado não está no repositório. Chame `remember` com "#{id}" e os `files` certos.',
 )
 HINT_EXPIRED = Message(
     "`expires` is already past, so this fact is only history. If that is a mistake, store it again with the right day.",

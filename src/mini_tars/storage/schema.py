@@ -89,6 +89,7 @@ _TO_VERSION_4 = (
     # Facts that a restore undid, or whose loss was accepted. A backup may still hold them, and that is no loss.
     "CREATE TABLE dismissed (uid TEXT NOT NULL)",
     "ALTER TABLE facts ADD COLUMN avoid TEXT",  # a JSON list, NULL if there are none
+    "ALTER TABLE facts ADD COLUMN branch TEXT",
 )
 MIGRATIONS = (_TO_VERSION_1, _TO_VERSION_2, _TO_VERSION_3, _TO_VERSION_4)
 VERSION = len(MIGRATIONS)

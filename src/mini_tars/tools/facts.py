@@ -83,6 +83,8 @@ class FactTools:
                 reply |= {"similar": list(map(on_wire, similar)), "notice": say.NOTICE(), "hint": hint}
         if lifecycle.has_expired(stored.fact, self._service.today()):
             _add_hint(reply, say.HINT_EXPIRED())
+        if self._service.has_absent_files(stored.fact):
+            _add_hint(reply, say.HINT_ABSENT_FILES(id=stored.fact.id))
         self._tell_of_loss(reply)
         return _finish(reply, "similar")
 
@@ -190,19 +192,28 @@ def on_wire(fact: Fact) -> Reply:
     data |= {name: list(items) for name, items in (("files", fact.files), ("avoid", fact.avoid)) if items}
     if fact.expires:
         data["expires"] = fact.expires
+    if fact.evidence:
+        data["evidence"] = [{key: value for key, value in each._asdict().items() if value} for each in fact.evidence]
+    if fact.unmerged:
+        data["unmerged"] = fact.unmerged
     state = {
         "superseded_by": fact.superseded_by,
         "retired": bool(fact.retired),
         "expired": fact.expired,
         "stale": fact.stale,
+        "corrects": list(fact.corrects),
     }
     return {"id": fact.id, "data": data} | {key: value for key, value in state.items() if value}
 
 
 def _finish(reply: Reply, key: str) -> Reply:
-    """Say what to do about stale facts in the list under `key`, and cut it from its end until the reply fits."""
-    if any("stale" in fact for fact in reply.get(key, ())):
+    """Explain the flags of the facts in the list under `key`, and cut it from its end until the reply fits."""
+    if any("stale" in fact and "unmerged" not in fact["data"] for fact in reply.get(key, ())):
         _add_hint(reply, say.HINT_STALE())
+    if any("unmerged" in fact["data"] for fact in reply.get(key, ())):
+        _add_hint(reply, say.HINT_UNMERGED())
+    if ids := [f"#{each}" for fact in reply.get(key, ()) for each in fact.get("corrects", ())]:
+        _add_hint(reply, say.HINT_CORRECTED_THERE(ids=", ".join(ids)))
     excess = len(to_json(reply)) - MAX_REPLY
     if excess > 0:
         reply["truncated"] = True

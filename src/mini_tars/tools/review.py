@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from mini_tars.common import coerce
-from mini_tars.common.text import to_json
+from mini_tars.common.text import shorten, to_json
 from mini_tars.facts.review import Finding
 from mini_tars.messages import tools as say
 from mini_tars.service import Service
@@ -12,7 +12,7 @@ from mini_tars.tools.facts import on_wire
 from mini_tars.tools.tool import Argument, Reply, Tool
 
 MAX_ITEMS, MAX_ITEMS_LENGTH = 20, 24_000
-MAX_UNDESCRIBED, MAX_UNDESCRIBED_LENGTH = 10, 8_000
+MAX_UNDESCRIBED, LONGEST_UNDESCRIBED = 40, 400
 
 _ARGUMENTS = (
     Argument("project", "string", say.REVIEW_ARGUMENT_PROJECT),
@@ -43,7 +43,10 @@ def _text(service: Service, *, project: str | None = None, offset: object = 0) -
         "total": len(review.findings),
         "items": items,
         "without_keywords": len(review.without_keywords),
-        "needing_keywords": _fitting(map(on_wire, review.without_keywords[:MAX_UNDESCRIBED]), MAX_UNDESCRIBED_LENGTH),
+        "needing_keywords": [
+            {"id": fact.id, "data": {"text": shorten(fact.text, LONGEST_UNDESCRIBED)}}
+            for fact in review.without_keywords[:MAX_UNDESCRIBED]
+        ],
     }
     more = [say.REVIEW_PROMPT_MORE(count=len(waiting) - len(items), offset=start)] if len(waiting) > len(items) else []
     return "\n\n".join([say.REVIEW_PROMPT_TASK(), *more, to_json(portion)])
