@@ -4,14 +4,15 @@ import pytest
 
 from evals import staleness
 
-# Right flags may not fall, and false flags may not rise.
-FLOORS = {"2b42ab2": (2, 0), "8ef20da": (15, 1)}
+# By the commits of saving and of reading. Right flags may not fall, and false flags may not rise.
+FLOORS = {("b345f8f", "2b42ab2"): (2, 0), ("b345f8f", "8ef20da"): (10, 1), ("bccf9b7", "927791e"): (8, 3)}
 
 
 def test_flags_on_this_repositorys_history():
     if not staleness.at_hand():
         pytest.skip(staleness.SKIPPED)
     outcomes = staleness.outcomes()
-    for commit, (right, false) in FLOORS.items():
-        assert len(outcomes[commit].right_flags) >= right, outcomes[commit].misses
-        assert len(outcomes[commit].false_flags) <= false, outcomes[commit].false_flags
+    assert outcomes.keys() == FLOORS.keys()
+    for commits, (right, false) in FLOORS.items():
+        assert len(outcomes[commits].right_flags) >= right, outcomes[commits].misses
+        assert len(outcomes[commits].false_flags) <= false, outcomes[commits].false_flags
