@@ -11,12 +11,12 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from evals.benchmark import corpus, timing
+from evals.benchmark import corpus, moves, timing
 from evals.benchmark.timing import Row, ratio
 from evals.pipe import COMMAND
 
 HOOK = Path(COMMAND).with_name("mini-tars-hook")
-ROUNDS = 31
+ROUNDS, FIRST_TIMES = 31, 5
 BRIEFED, FEW, MANY = 60, 500, 5_000
 FILES = [f"src/part{number % 10}/module{number}.py" for number in range(200)]
 _COMMAND = "cd web && pnpm test --run 2>&1 | tail -5"
@@ -29,6 +29,14 @@ def measure(folder: Path) -> Iterator[Row]:
     hook = partial(_hook, environment=os.environ | {"XDG_CACHE_HOME": str(folder / "cache")})
     briefed, one_of_briefed = _project(folder / "briefed", BRIEFED)
     start = {"hook_event_name": "SessionStart", "source": "startup"}
+    moved = moves.project(folder / "moved")
+    after_moves = f"Session start, {moves.FACTS} facts whose files have moved, {moves.COMMITS:,} commits"
+    first_times = [  # each with an empty cache, so that git is asked for the whole history
+        hook(moved, start, saying=moves.REMARK, environment=os.environ | {"XDG_CACHE_HOME": str(folder / f"new{n}")})()
+        for n in range(FIRST_TIMES)
+    ]
+    later_time = hook(moved, start, saying=moves.REMARK)
+    later_time()  # fills the cache
     rows = {
         f"A file that no fact cites, {MANY:,} facts": (BARE, hook(many, _reading("README.md"), answers=False)),
         f"Before a harmless command, {MANY:,} facts": (BARE, hook(many, _running("Pre", _COMMAND), answers=False)),
@@ -40,6 +48,7 @@ def measure(folder: Path) -> Iterator[Row]:
         ),
         f"A cited file, {FEW:,} facts": (BARE, hook(few, _reading(FILES[0]))),
         f"Session start, {FEW:,} facts": (BARE, hook(few, start)),
+        f"{after_moves}, later times": (BARE, later_time),
         f"A prompt when all {BRIEFED} facts were in the brief": (
             BARE,
             hook(briefed, _prompt_about(one_of_briefed), answers=False, after=start),
@@ -55,6 +64,7 @@ def measure(folder: Path) -> Iterator[Row]:
     yield "Floor: Python with NumPy", f"{medians[NUMPY]:.1f} ms"
     for name, (floor, _) in rows.items():
         yield f"{name}, over {'bare Python' if floor == BARE else 'NumPy'}", ratio(medians[name], medians[floor])
+    yield f"{after_moves}, the first time", f"{median(first_times) / 1000:.2f} s"
 
 
 def _project(repository: Path, size: int) -> tuple[Path, str]:
@@ -104,6 +114,7 @@ def _hook(
     event: dict[str, object],
     *,
     answers: bool = True,
+    saying: bytes = b"",
     after: dict[str, object] | None = None,
     environment: dict[str, str],
 ) -> Callable[[], float]:
@@ -118,7 +129,8 @@ def _hook(
         began = time.perf_counter()
         answer = subprocess.run(command, input=sent, env=environment, capture_output=True, check=True).stdout
         taken = (time.perf_counter() - began) * 1000
-        if (b"\\n#" in answer) != answers or b"systemMessage" in answer:  # a hook that fails is quick, and exits 0
+        is_expected = (b"\\n#" in answer) == answers and saying in answer
+        if not is_expected or b"systemMessage" in answer:  # a hook that fails is quick, and exits 0
             raise RuntimeError(f"the hook timed did not give the answer expected: {answer!r}")
         return taken
 
