@@ -67,6 +67,52 @@ def test_pairs_stay_within_a_project_and_leave_out_what_is_linked(service):
     assert listed(reviewed("--project", "b")) == []
 
 
+OTHER_FACTS = ["Invoices are sent by email", "Releases are tagged by Ana", "The office closes in August"]
+
+
+def pairs_among(service, *texts):
+    for text in (*texts, *OTHER_FACTS):
+        service.remember(text)
+    return listed(reviewed())
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("Run the database migrations before deploying", "Before a deploy, always run database migrations"),
+        ("Uploads are limited to 25 MB", "Uploads are limited to 100 MB"),
+        ("A merge needs two approvals", "A merge needs three approvals"),
+        ("Sessions are stored in Redis", "Sessions are stored in Memcached"),
+        ("We use npm to install packages", "We use pnpm to install packages"),
+        ("O backup roda no Jenkins", "O backup agora roda no GitLab"),
+        ("MAX_RETRIES is 3 in src/net/client.py", "MAX_RETRIES is 5 in src/net/client.py"),
+    ],
+)
+def test_a_repeat_or_a_differing_name_or_number_is_a_pair(service, texts):
+    assert pairs_among(service, *texts) == [("pair", 1, 2)]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("The search cluster runs in Frankfurt", "The search cluster is monitored"),
+        ("The payment webhook is retried 5 times", "The payment webhook is signed"),
+        ("MAX_RETRIES is 3 in src/net/client.py", "MAX_REDIRECTS is 5 in src/net/client.py"),
+        ("Proxies are read in src/net/client.py", "Cookies are dropped in src/net/client.py"),
+    ],
+)
+def test_facts_that_only_share_a_subject_are_no_pair(service, texts):
+    for text in (texts[0], *OTHER_FACTS):
+        service.remember(text)
+    assert [fact.id for fact in service.similar(service.record(service.draft(texts[1])))] == [1]
+    assert listed(reviewed()) == []
+
+
+def test_every_version_of_one_sentence_is_paired(service):
+    texts = [f"The cache TTL is {number} seconds" for number in (30, 60, 90)]
+    assert sorted(pairs_among(service, *texts)) == [("pair", 1, 2), ("pair", 1, 3), ("pair", 2, 3)]
+
+
 def test_pairs_are_bounded_and_found_among_more_facts_than_are_asked_about(service, monkeypatch):
     for number in range(60):
         service.remember(f"Worker w{number} reads q{number}")

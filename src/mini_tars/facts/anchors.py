@@ -40,6 +40,11 @@ def holds(content: str, anchor: str, *, is_exact: bool = False) -> bool:
     return re.search(pattern, content, re.NOFLAG if is_exact else re.IGNORECASE) is not None
 
 
+def names_in(text: str) -> list[str]:
+    """Return the names in `text`: of code, of products, and whatever has a capital that no sentence start explains."""
+    return _terms(text, "_")[0]
+
+
 def is_identifier(anchor: str) -> bool:
     """Tell whether an anchor is a name whose case is part of it: `McpError`, `MAX_SIZE` or `user_id`."""
     return bool(re.fullmatch(r"[^\W\d]\w*", anchor)) and ("_" in anchor or anchor[1:] != anchor[1:].lower())

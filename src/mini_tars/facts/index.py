@@ -136,8 +136,8 @@ class FactIndex:
     def _similar(self, fact: Fact, within: Within) -> list[int]:
         return self._collection.similar(fact.text, (*fact.keywords, *fact.tags), within, without=fact.id)
 
-    def pairs(self, facts: Sequence[Fact]) -> list[tuple[int, int]]:
-        """Return the pairs of ids of which `similar` offers one for the other, each once and the likeliest first."""
+    def pairs(self, facts: Sequence[Fact]) -> list[tuple[int, int, float]]:
+        """Return the pairs of ids of which `similar` offers one for the other, with their scores, the highest first."""
         today = self._today()
         sees = {fact.id: Within(with_general_facts(fact.project), today=today) for fact in facts}
         groups: dict[Within, list[int]] = {}
@@ -152,7 +152,7 @@ class FactIndex:
             for other, score in found.items():
                 pair = min(fact.id, other), max(fact.id, other)
                 scores[pair] = max(score, scores.get(pair, 0))
-        return sorted(scores, key=lambda pair: (-scores[pair], pair))
+        return [(*pair, scores[pair]) for pair in sorted(scores, key=lambda pair: (-scores[pair], pair))]
 
     def recall(self, prompt: str, scope: Scope, hidden: Iterable[int], ignored: str, bar: float) -> list[int]:
         occasion = Occasion(

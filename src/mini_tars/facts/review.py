@@ -1,12 +1,14 @@
 """Finding what `review` lists: stale facts, moved or absent paths, likely repeats, and passing remarks."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from mini_tars.common.calendar_names import MONTH_NAMES, MONTHS, WEEKDAYS
 from mini_tars.common.text import fold
+from mini_tars.facts.pairs import repeats_and_conflicts
 from mini_tars.facts.staleness import Checkout
 from mini_tars.fields import MAX_FILES
 from mini_tars.models import Fact
@@ -31,9 +33,9 @@ class Review(NamedTuple):
 
 
 def review(
-    facts: Sequence[Fact], pairs: Iterable[tuple[int, int]], checkout_of: Callable[[Fact], Checkout | None]
+    facts: Sequence[Fact], pairs: Iterable[tuple[int, int, float]], checkout_of: Callable[[Fact], Checkout | None]
 ) -> Review:
-    """Return the findings about the current `facts`. `pairs` are ids of facts on one subject, likeliest first."""
+    """Return the findings about the current `facts`. `pairs` are as `FactIndex.pairs` gives them."""
     here = [(fact, checkout) for fact in facts if not fact.unmerged and (checkout := checkout_of(fact))]
     stale = [(fact, checkout) for fact, checkout in here if fact.stale]
     traced = [_with_commits(*each) for each in stale[:MAX_TRACED]] + [fact for fact, _ in stale[MAX_TRACED:]]
@@ -47,9 +49,8 @@ def review(
 
     # A fact whose correction is traced in the future is settled already.
     unlinked = {fact.id: fact for fact in facts if not fact.superseded_by}
-    known = ([unlinked[each] for each in pair] for pair in pairs if all(each in unlinked for each in pair))
-    alike = [pair for pair in known if not _of_one_rule_file(*pair)]
-    findings += [Finding("pair", tuple(sorted(pair, key=_age))) for pair in alike[:MAX_PAIRS]]
+    alike = list(islice(repeats_and_conflicts(_candidates(pairs, unlinked)), MAX_PAIRS + 1))
+    findings += [Finding("pair", pair) for pair in alike[:MAX_PAIRS]]
     endless = (fact for fact in unlinked.values() if not fact.expires)
     findings += [Finding("time_bound", (fact,)) for fact in sorted(endless, key=_age) if is_time_bound(fact.text)]
     return Review(findings, len(alike) > MAX_PAIRS, [fact for fact in facts if not fact.keywords])
@@ -58,6 +59,15 @@ def review(
 def _with_commits(fact: Fact, checkout: Checkout) -> Fact:
     exact = fact.seen.exact if fact.seen else ()
     return fact._replace(evidence=tuple(checkout.with_commit(each, exact) for each in fact.evidence))
+
+
+def _candidates(
+    pairs: Iterable[tuple[int, int, float]], facts: Mapping[int, Fact]
+) -> Iterator[tuple[Fact, Fact, float]]:
+    for one, other, score in pairs:
+        if one in facts and other in facts and not _of_one_rule_file(facts[one], facts[other]):
+            older, newer = sorted((facts[one], facts[other]), key=_age)
+            yield older, newer, score
 
 
 def _of_one_rule_file(one: Fact, other: Fact) -> bool:
