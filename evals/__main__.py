@@ -5,7 +5,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from evals import baseline, keywords, offers, originals, retrieval, sessions, sets, staleness, techniques, vault
+from evals import baseline, keywords, offers, originals, pairs, retrieval, sessions, sets, staleness, techniques, vault
 from evals.tables import share, table
 
 MEASURES = ["hit@1", "hit@3", "hit@10", "flagged", "false alarm"]
@@ -48,6 +48,7 @@ def main() -> None:
             )
         )
         print(in_sessions())
+        print(pairs.report())
         print(staleness.report())
     if not chosen and vault.VAULT.exists():
         rows = [[name, *(share(*hits) for hits in measured)] for name, measured in vault.scores().items()]

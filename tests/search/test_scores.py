@@ -6,7 +6,7 @@ import sys
 import pytest
 from support import ROOT
 
-from evals import offers, originals, retrieval, sessions, sets
+from evals import offers, originals, pairs, retrieval, sessions, sets
 
 # Counts of questions: hit@1, hit@3, hit@10 and flagged may not fall, and false alarms may not rise.
 FLOORS = {
@@ -88,6 +88,23 @@ def test_the_prompt_hook_offers_the_right_fact_and_otherwise_stays_silent():
     (helped, having), (silent, others) = offers.prompts().values()
     assert helped >= 59 >= 0.7 * having
     assert silent >= 98 >= 0.95 * others
+
+
+@pytest.mark.parametrize(
+    ("name", "mode", "real", "false"),
+    [
+        ("devteams", "saving", 32, 3),
+        ("devteams", "half", 20, 6),
+        ("devteams", "none", 13, 3),
+        ("fieldteams", "saving", 13, 1),
+        ("fieldteams", "half", 9, 0),
+        ("fieldteams", "none", 1, 0),
+    ],
+)
+def test_a_review_lists_the_changes_and_few_other_pairs(name, mode, real, false):
+    outcome = pairs.outcome(name, mode)
+    assert outcome.real >= real
+    assert outcome.listed - outcome.real <= false
 
 
 DEVTEAMS = sets.read(sets.DATA / "devteams.json")
