@@ -78,14 +78,15 @@ def _terms(text: str, path: str) -> tuple[list[str], list[str], list[str]]:
     text = re.sub(
         rf"(?<!\w){re.escape(path)}(?!\w)" + r"(?:(?::|#L)\d+(?:[-:]L?\d+)?)?", "_", text
     )  # with its line number
-    own_words = {"_", *re.findall(r"\w+", path.lower()), *re.findall(r"[^\W_]+", path.lower())}
+    spellings = f"{path} {path.lower()} {path.upper()}"
+    own_words = {"_", *re.findall(r"\w+", spellings), *re.findall(r"[^\W_]+", spellings)}
     backticked = set(re.findall(r"\w+", " ".join(text.split("`")[1::2])))
     names, numbers, plain_words = [], [], []
     for found in re.finditer(_TERM, text):
         word, before = found[0], text[: found.start()].rstrip(" \"'(*")
         if found[1]:
             numbers.append(found[1])
-        elif len(word) > 1 and word.lower() not in own_words:
+        elif len(word) > 1 and word not in own_words:  # `Draft` is a name of its own, even in draft.py
             is_code = re.search(r"[_\d]", word) or word[1:] != word[1:].lower() or text.startswith("(", found.end())
             is_proper = word[0].isupper() and before[-1:] not in ".!?:\n"
             if is_code or is_proper or word in backticked or before.endswith("--") or is_member(word.lower()):

@@ -98,6 +98,8 @@ class Checkout:
             evidence = self._evidence(path, seen[path], exact)
             if evidence.missing and (new := self.history.moves([path]).get(path)):
                 evidence = self._evidence(new, seen[path], exact)._replace(path=path, moved_to=new)
+            elif evidence.missing and not self._cleaned(path):  # an imported path may lead out of the repository
+                continue
             found += [evidence] * (evidence != Evidence(path))
         return tuple(found)
 
@@ -118,7 +120,7 @@ class Checkout:
                 is_gone = self._any_match(path) is False
             else:
                 is_gone = isinstance(error, FileNotFoundError | NotADirectoryError)
-            return Evidence(path, missing=is_gone and os.path.isdir(self._prefix) and bool(self._cleaned(path)))
+            return Evidence(path, missing=is_gone and os.path.isdir(self._prefix))
         except ValueError:
             return Evidence(path)
         key, signature = (path, *held, "", *exact), Signature.of(status)
