@@ -93,7 +93,7 @@ def test_one_section_is_read_with_its_subsections(work):
         ({"status": "active"}, ["Projects/Garden.md", RELAUNCH]),
         ({"folder": "projects"}, ["Projects/Garden.md", RELAUNCH]),
         ({"where": {"paid": True}}, [RELAUNCH]),
-        ({"where": '{"Status": ["slow", "active"]}'}, ["Projects/Garden.md"]),
+        ({"where": '{"Status": ["slow", "active"]}'}, ["Projects/Garden.md", RELAUNCH]),
         ({"where": {"client": "acme"}}, [RELAUNCH]),
         ({"where": {"client": None}, "folder": "Projects"}, ["Projects/Garden.md"]),
         ({"since": "2026-03-03", "sort": "modified"}, ["Projects/Garden.md", RELAUNCH]),

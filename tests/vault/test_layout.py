@@ -72,7 +72,7 @@ def test_templates_follow_the_formats_set_in_obsidian(tmp_path):
 
 def test_unreadable_settings_are_named(tmp_path):
     root = make(tmp_path / "vault", {DAILY: "{", ".obsidian/app.json": "[]", PLUGINS: '["daily-notes"]'})
-    assert layout.load(root, has_notes=True).problems == (DAILY, ".obsidian/app.json")
+    assert layout.load(root, ["a.md"]).problems == (DAILY, ".obsidian/app.json")
 
 
 @posix_only

@@ -106,7 +106,7 @@ def test_get_note_list_and_backlinks(numbered):
         + NUMBERED[SOUP].split("---\n")[2]
     )
     assert numbered.call("vault_list", limit=1, offset=1) == (
-        "8 note(s):\n- 01-raw/captura.md — captura (tipo: —, status: —, tags: —)\n[…6 more; continue with offset: 2]"
+        "8 note(s):\n- 01-raw/captura.md — captura\n[…6 more; continue with offset: 2]"
     )
     assert numbered.call("vault_backlinks", path=SOUP) == (
         f"2 note(s) point to {SOUP}:\n- {MAP} — Cozinha\n- 04-daily/2026-01-01.md — 2026-01-01"

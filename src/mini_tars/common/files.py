@@ -36,9 +36,9 @@ def sync(descriptor: int) -> None:
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 
-def publish(finished: Path, path: Path) -> None:
-    """Give a finished file its name, durably."""
-    _replace(finished, path)
+def publish(finished: Path, path: Path, *, after_waiting: Callable[[], None] = lambda: None) -> None:
+    """Give a finished file its name, durably. `after_waiting` may raise, if whoever held `path` has changed it."""
+    _replace(finished, path, after_waiting)
     with suppress(OSError):  # Windows, and some network drives, cannot sync a folder
         folder = os.open(path.parent, os.O_RDONLY)
         try:
@@ -47,7 +47,7 @@ def publish(finished: Path, path: Path) -> None:
             os.close(folder)
 
 
-def _replace(finished: Path, path: Path) -> None:
+def _replace(finished: Path, path: Path, after_waiting: Callable[[], None]) -> None:
     for pause in _RETRY_PAUSES:
         try:
             return os.replace(finished, path)
@@ -55,6 +55,7 @@ def _replace(finished: Path, path: Path) -> None:
             if getattr(error, "winerror", None) not in _IN_USE_ON_WINDOWS:
                 raise
             time.sleep(pause)
+            after_waiting()
     return os.replace(finished, path)
 
 

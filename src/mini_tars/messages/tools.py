@@ -245,8 +245,8 @@ TOOL_VAULT_GET_NOTE = Message(
     "Lê uma nota: frontmatter, links e o corpo exato, 20.000 caracteres por vez.",
 )
 TOOL_VAULT_LIST = Message(
-    "List notes: by property, recently changed, or holding a text. Start with `overview` in an unknown vault.",
-    "Lista notas: por propriedade, recentes ou com um texto. Comece por `overview` em um vault desconhecido.",
+    "List notes or their tasks: by property, recently changed, or holding a text. In a new vault, try `overview`.",
+    "Lista notas ou suas tarefas: por propriedade, recentes ou com um texto. Em vault novo, use `overview`.",
 )
 TOOL_VAULT_BACKLINKS = Message("List the notes that link to a note.", "Lista as notas que apontam para uma nota.")
 ARGUMENT_VAULT_SEARCH_QUERY = Message("A question or a few words.", "Uma pergunta ou algumas palavras.")
@@ -258,13 +258,24 @@ ARGUMENT_STATUS = Message("Only notes with this `status`.", "Só notas com este 
 ARGUMENT_FOLDER = Message("Only under this folder.", "Só dentro desta pasta.")
 ARGUMENT_INCLUDE_RAW = Message("Also search unvetted captures.", "Busca também nas capturas não revisadas.")
 ARGUMENT_PATH = Message("From the vault's root, ending in .md.", "A partir da raiz do vault, terminado em .md.")
-ARGUMENT_NAME = Message("A path, name or alias; today; yesterday.", "Caminho, nome ou alias; today; yesterday.")
+ARGUMENT_NAME = Message(
+    "A path, name or alias; or a day: today, yesterday, tomorrow, YYYY-MM-DD.",
+    "Caminho, nome ou alias; ou um dia: today, yesterday, tomorrow, AAAA-MM-DD.",
+)
 ARGUMENT_SORT = Message("path (default), or modified: newest first.", "path (padrão) ou modified: recentes primeiro.")
 ARGUMENT_VAULT_SINCE = Message("Modified from this day: YYYY-MM-DD.", "Alteradas desde este dia: AAAA-MM-DD.")
-ARGUMENT_WHERE = Message("Property values to have.", "Valores de propriedades exigidos.")
+ARGUMENT_WHERE = Message(
+    'Property values; a list means any. < <= > >= compare days or numbers: {{"due": "<today"}}.',
+    'Valores de propriedades; lista é qualquer um. < <= > >= comparam dias ou números: {{"due": "<today"}}.',
+)
+ARGUMENT_TASKS = Message("Cite task lines: open, done or all.", "Cita as linhas de tarefas: open, done ou all.")
+ARGUMENT_DUE = Message(
+    "Only tasks due by this day: YYYY-MM-DD, today; yesterday for the overdue.",
+    "Só tarefas com prazo até este dia: AAAA-MM-DD, today; yesterday para as atrasadas.",
+)
 ARGUMENT_CONTAINS = Message(
-    "Literal text; its lines are cited. `- [ ]` lists open tasks.",
-    "Texto literal; cita as linhas. `- [ ]` lista tarefas.",
+    "Literal text; its lines are cited.",
+    "Texto literal; cita as linhas.",
 )
 ARGUMENT_OVERVIEW = Message("Count folders, tags and properties.", "Conta pastas, tags e propriedades.")
 ARGUMENT_OFFSET = Message("Where to continue. Default: 0.", "De onde continuar. Padrão: 0.")
@@ -273,9 +284,10 @@ TOOL_VAULT_WRITE_NOTE = Message(
     "Cria uma nota ou a substitui inteira. Para um aprendizado use vault_learn; para um ajuste, vault_edit_note.",
 )
 TOOL_VAULT_EDIT_NOTE = Message(
-    "Change part of a note: replace `old_text`, `append` (to `today`, it starts the daily note), or set `properties`.",
-    "Altera parte de uma nota: troca `old_text`, acrescenta `append` (em `today`, cria a nota do dia) ou define "
-    "`properties`.",
+    "Change part of a note: replace `old_text` or a section, `append` (to a day, it starts the daily note), "
+    "or set `properties`.",
+    "Altera parte de uma nota: troca `old_text` ou uma seção, acrescenta `append` (em um dia, cria a nota diária) "
+    "ou define `properties`.",
 )
 TOOL_VAULT_LEARN = Message(
     "Record something reusable that was learned: a decision, a pattern, a gotcha. Do not ask where: it appends to "
@@ -292,9 +304,16 @@ TOOL_VAULT_DELETE = Message(
     "Apaga uma nota; a resposta diz como desfazer. Mostre o diff ao usuário.",
 )
 ARGUMENT_CONTENT = Message("The note's Markdown.", "O Markdown da nota.")
+ARGUMENT_TEMPLATE = Message(
+    "A template's name, for a new note. Any `content` goes below.",
+    "Nome de um modelo, para nota nova. `content` vai abaixo.",
+)
 ARGUMENT_FRONTMATTER = Message("Properties, such as tipo, tags and status.", "Propriedades, como tipo, tags e status.")
 ARGUMENT_OLD_TEXT = Message("Text that occurs exactly once.", "Um texto que ocorra exatamente uma vez.")
-ARGUMENT_NEW_TEXT = Message("What takes its place; may be empty.", "O que entra no lugar; pode ser vazio.")
+ARGUMENT_NEW_TEXT = Message(
+    "Replaces `old_text`, or without it all under `heading`; may be empty.",
+    "Substitui `old_text` ou, sem ele, tudo sob `heading`; pode ser vazio.",
+)
 ARGUMENT_APPEND = Message("Text to add at the end.", "Texto a acrescentar no fim.")
 ARGUMENT_HEADING = Message("Only this section.", "Só esta seção.")
 ARGUMENT_PROPERTIES = Message("Properties to set; null removes one.", "Propriedades a definir; null remove uma.")

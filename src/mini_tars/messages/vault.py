@@ -44,12 +44,26 @@ SETTINGS_UNREADABLE = Message(
     "these settings cannot be read, so Obsidian's defaults hold: {files}",
     "não é possível ler estas configurações, então valem os padrões do Obsidian: {files}",
 )
-BAD_SORT = Refusal("invalid_argument", "`sort` must be path or modified.", "`sort` deve ser path ou modified.")
-BAD_SINCE = Refusal(
-    "invalid_argument",
-    "`since` must be a day: YYYY-MM-DD, today or yesterday.",
-    "`since` deve ser um dia: AAAA-MM-DD, today ou yesterday.",
+BAD_CHOICE = Refusal(
+    "invalid_argument", "`{name}` must be one of: {choices}.", "`{name}` deve ser um destes: {choices}."
 )
+BAD_DAY = Refusal(
+    "invalid_argument",
+    "`{name}` must be a day: YYYY-MM-DD, today, yesterday or tomorrow.",
+    "`{name}` deve ser um dia: AAAA-MM-DD, today, yesterday ou tomorrow.",
+)
+BAD_WHERE = Refusal(
+    "invalid_argument",
+    "`where` cannot read {value} for {name}. Give a value, a list of values, or < <= > >= with a day or a "
+    'number: "<2026-12-20".',
+    "`where` não entende {value} em {name}. Informe um valor, uma lista, ou < <= > >= com um dia ou um "
+    'número: "<2026-12-20".',
+)
+NO_SUCH_PROPERTY = Message(
+    "no note has the property {name}. `overview` lists those in use; for the dates of tasks, use `due`.",
+    "nenhuma nota tem a propriedade {name}. `overview` lista as que existem; para prazos de tarefas, use `due`.",
+)
+CONFLICT_COPY = Message("conflict copy of {path}", "cópia em conflito de {path}")
 LINKS = Message("Links: {paths}", "Links: {paths}")
 BROKEN = Message("Broken links: {targets}", "Links quebrados: {targets}")
 ALIAS_OF = Message("{alias} (an alias of {path})", "{alias} (um alias de {path})")
@@ -139,6 +153,14 @@ UNCOMMITTED_EDITS = Message(
     "there were uncommitted edits in {paths}, and undoing restores only the committed text.",
     "havia edições sem commit em {paths}, e desfazer restaura só o texto do último commit.",
 )
+REMOVED_UNSEEN = Message(
+    "This removed {count} line(s) that were never read here. Tell the user. To get them back, see: {place}",
+    "Isto removeu {count} linha(s) que nunca foram lidas aqui. Avise o usuário. Para recuperá-las, veja: {place}",
+)
+NOT_REWRITTEN = Message(
+    "a query, HTML or a setting still has the old place, and must be mended by hand: {places}",
+    "uma consulta, um HTML ou uma configuração ainda tem o lugar antigo, e precisa de ajuste manual: {places}",
+)
 NOT_LOCKED = Message(
     "no lock could be made in your cache folder ({reason}), so two writes may overlap. Make that folder writable.",
     "não foi possível criar a trava na sua pasta de cache ({reason}), e duas gravações podem se sobrepor. "
@@ -189,6 +211,11 @@ GIT_TIMED_OUT = Message("it ran out of time", "o tempo se esgotou")
 PATH_READ_ONLY = Refusal(
     "invalid_path", "{path} is read-only. Make it writable first.", "{path} é somente leitura. Permita a escrita antes."
 )
+PATH_SPARSE = Refusal(
+    "invalid_path",
+    "{path} is in git, but this sparse checkout hides it. Bring it in with `git sparse-checkout add` first.",
+    "{path} está no git, mas este sparse checkout o oculta. Traga-o antes com `git sparse-checkout add`.",
+)
 PATH_SAME = Refusal(
     "invalid_path",
     "The note is already at {path}. Give another path.",
@@ -236,8 +263,8 @@ AMBIGUOUS_HEADING = Refusal(
 )
 NO_EDIT = Refusal(
     "invalid_argument",
-    "An edit is required. Give `old_text` and `new_text`, or `append`, or `properties`.",
-    "Falta a edição. Informe `old_text` e `new_text`, ou `append`, ou `properties`.",
+    "An edit is required. Give `new_text` with `old_text` or `heading`, or `append`, or `properties`.",
+    "Falta a edição. Informe `new_text` com `old_text` ou `heading`, ou `append`, ou `properties`.",
 )
 MIXED_EDITS = Refusal(
     "invalid_argument",
@@ -246,8 +273,8 @@ MIXED_EDITS = Refusal(
 )
 HEADING_ALONE = Refusal(
     "invalid_argument",
-    "`heading` only says where `append` goes. Add `append`, or leave `heading` out.",
-    "`heading` só diz onde `append` entra. Informe `append`, ou omita `heading`.",
+    "`properties` belong to the whole note. Add `append`, or leave `heading` out.",
+    "`properties` valem para a nota inteira. Informe `append`, ou omita `heading`.",
 )
 PARTIAL_PAGE = Refusal(
     "invalid_argument",
@@ -255,6 +282,18 @@ PARTIAL_PAGE = Refusal(
     "Change only the passage, with vault_edit_note and without that line.",
     "`{name}` tem a linha que marca parte de uma nota mais longa, e o resto se perderia. "
     "Altere só o trecho, com vault_edit_note e sem essa linha.",
+)
+ONLY_A_SECTION = Refusal(
+    "invalid_argument",
+    "Only one section of {path} was read, so the rest would be lost. Use vault_edit_note with `heading` and "
+    "`new_text`, or read the whole note first.",
+    "Só uma seção de {path} foi lida, e o resto se perderia. Use vault_edit_note com `heading` e `new_text`, ou leia "
+    "antes a nota inteira.",
+)
+TEMPLATE_NEEDS_TEMPLATER = Refusal(
+    "invalid_argument",
+    "The template {path} needs Templater. Create the note in Obsidian, or give `content` alone.",
+    "O modelo {path} precisa do Templater. Crie a nota no Obsidian, ou informe só `content`.",
 )
 NAMELESS_PROPERTY = Refusal(
     "invalid_argument",
@@ -278,8 +317,8 @@ NO_DAILY_NOTES = Refusal(
 )
 DAILY_NEEDS_TEMPLATER = Refusal(
     "unknown_note",
-    "{path} does not exist, and its template needs Templater. Open today's note in Obsidian, then repeat.",
-    "{path} não existe, e o modelo dela precisa do Templater. Abra a nota de hoje no Obsidian e repita.",
+    "{path} does not exist, and its template needs Templater. Open that day's note in Obsidian, then repeat.",
+    "{path} não existe, e o modelo dela precisa do Templater. Abra a nota desse dia no Obsidian e repita.",
 )
 BROKEN_YAML = Message(
     "the frontmatter is not valid YAML, so the note has no properties until it is mended: {reason}",

@@ -68,6 +68,8 @@ _ENTRIES = (
             *_FILTERS,
             Argument("where", "object", say.ARGUMENT_WHERE),
             Argument("contains", "string", say.ARGUMENT_CONTAINS),
+            Argument("tasks", "string", say.ARGUMENT_TASKS),
+            Argument("due", "string", say.ARGUMENT_DUE),
             Argument("since", "string", say.ARGUMENT_VAULT_SINCE),
             Argument("sort", "string", say.ARGUMENT_SORT),
             Argument("overview", "boolean", say.ARGUMENT_OVERVIEW),
@@ -83,7 +85,8 @@ _ENTRIES = (
         "destroys",
         (
             _PATH,
-            Argument("content", "string", say.ARGUMENT_CONTENT, required=True),
+            Argument("content", "string", say.ARGUMENT_CONTENT, may_be_blank=True),
+            Argument("template", "string", say.ARGUMENT_TEMPLATE),
             Argument("frontmatter", "object", say.ARGUMENT_FRONTMATTER),
             _PREVIEW,
         ),

@@ -11,6 +11,7 @@ from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.filters import note_filter
 from mini_tars.vault.reading.finder import Finder
 from mini_tars.vault.reading.read_tools import ReadTools
+from mini_tars.vault.reading.shown import Shown
 from mini_tars.vault.writing.writer import Writer
 
 
@@ -21,8 +22,9 @@ class Vault:
         """Set up the vault at `root`. `clock` gives the local time that goes into notes."""
         self.catalog = Catalog(root)
         self.finder = Finder(self.catalog)
-        self._reading = ReadTools(self.catalog, self.finder, clock)
-        self._writer = Writer(self.catalog, self.finder, clock, auto_push=auto_push)
+        self._clock, shown = clock, Shown()
+        self._reading = ReadTools(self.catalog, self.finder, shown, clock)
+        self._writer = Writer(self.catalog, self.finder, shown, clock, auto_push=auto_push)
 
     def load(self) -> None:
         """Load the notes through the cache, and update the cache. This is optional, and must be the first call."""
@@ -40,7 +42,7 @@ class Vault:
         status: str | None = None,
         include_raw: bool = False,
     ) -> str:
-        wanted = note_filter(tipo=tipo, folder=folder, tags=tags, status=status)
+        wanted = note_filter(self._clock(), tipo=tipo, folder=folder, tags=tags, status=status)
         return self._reading.search(query, keywords, limit, include_raw, wanted)
 
     def strong_passages(self, query: str, keywords: object, most: int) -> list[tuple[str, int]]:
@@ -58,23 +60,33 @@ class Vault:
         status: str | None = None,
         where: dict[str, object] | None = None,
         contains: str | None = None,
+        tasks: str | None = None,
+        due: str | None = None,
         since: str | None = None,
         sort: str | None = None,
         overview: bool = False,
         limit: int | None = None,
         offset: int = 0,
     ) -> str:
-        wanted = note_filter(tipo=tipo, folder=folder, tags=tags, status=status, where=where)
-        return self._reading.list_notes(listing.Request(wanted, limit, offset, sort, since, contains, overview))
+        wanted = note_filter(self._clock(), tipo=tipo, folder=folder, tags=tags, status=status, where=where)
+        return self._reading.list_notes(
+            listing.Request(wanted, limit, offset, sort, since, contains, overview, tasks, due)
+        )
 
     def backlinks(self, path: str) -> str:
         return self._reading.backlinks(path)
 
     def write_note(
-        self, path: str, content: str, *, frontmatter: dict[str, object] | None = None, preview: bool = False
+        self,
+        path: str,
+        content: str | None = None,
+        *,
+        frontmatter: dict[str, object] | None = None,
+        template: str | None = None,
+        preview: bool = False,
     ) -> str:
         return self._writer.write(
-            lambda planning: editing.write_note(planning, path, content, frontmatter), preview=preview
+            lambda planning: editing.write_note(planning, path, content, frontmatter, template), preview=preview
         )
 
     def edit_note(

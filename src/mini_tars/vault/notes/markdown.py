@@ -24,6 +24,8 @@ _CODE_START = re.compile(
     re.MULTILINE,
 )
 _HEADING = re.compile(r"\n {0,3}(#{1,6})(?:[ \t]+(.*))?\r?$", re.MULTILINE)
+_UNDERLINE = re.compile(r"\n {0,3}(={2,}|-{2,})[ \t]*\r?$", re.MULTILINE)
+_PROSE_LINE = re.compile(rf" {{0,3}}(?!{LIST_MARK}\s|#{{1,6}}\s|[-*_= ]+\r?$|[>|<\0]|%%|\$\$)\S")
 _FRESH_START = re.compile(r"\n(?:(?=#{1,6} )|[ \t]*+\n(?=[^ \t\n]))")
 _SAME_BLOCK = rf"\n(?![> \t]*(?:\r?\n|{LIST_MARK} |#+ |\||\[!))"
 _INLINE_CODE = re.compile(rf"(`(?<![`\\]`)`*+)(?:[^`\n]++|{_SAME_BLOCK}|(?!\1(?!`))`++)*+\1(?!`)")
@@ -55,14 +57,29 @@ class Markdown:
 
     def headings(self) -> list[Heading]:
         # The added line break shifts each match by one: from the break before its line to the one after it.
-        return [
+        marked = [
             Heading(len(found[1]), _title(found[2] or ""), found.start(), min(found.end(), len(self.text)))
             for found in _HEADING.finditer("\n" + self.outside_blocks)
         ]
+        return sorted([*marked, *self._underlined()], key=lambda heading: heading.start)
+
+    def _underlined(self) -> Iterator[Heading]:
+        """Yield the setext headings: a line of prose that stands alone, over a line of `=` or `-`."""
+        text, last_end = self.outside_blocks, 0
+        for underline in _UNDERLINE.finditer(text):
+            start = text.rfind("\n", 0, underline.start()) + 1
+            above = text[text.rfind("\n", 0, max(start - 1, 0)) + 1 : start]
+            stands_alone = start == last_end or not above.strip(f"{HIDDEN} \t\r\n") or _HEADING.match(f"\n{above}")
+            if stands_alone and _PROSE_LINE.match(title := text[start : underline.start()]):
+                last_end = min(underline.end() + 1, len(text))
+                yield Heading(1 if underline[1][0] == "=" else 2, title.strip(), start, last_end)
 
     def outside_code(self) -> str:
         """Return the text with both code blocks and inline code hidden."""
         return _INLINE_CODE.sub(lambda found: HIDDEN * len(found[0]), self.outside_blocks)
+
+    def outside_code_and_comments(self) -> str:
+        return _COMMENT.sub(lambda found: HIDDEN * len(found[0]), self.outside_code())
 
 
 def _title(text: str) -> str:

@@ -27,6 +27,10 @@ _RECENT_NOTES = 8
 
 _TAG = r"(?:[\w/-]|[^\x00-\xbf\s\u2000-\u200c\u200e-\u206f\u3000-\u303f])+"
 _INLINE_TAG = re.compile(rf"#(?<!\S#)({_TAG})")
+# As Syncthing names them; and Dropbox, Nextcloud and Obsidian Sync.
+_CONFLICT_MARK = re.compile(
+    r"(?i)(?:\.sync-conflict-\d{8}-\d{6}[\w-]*| \([^/]*(?:conflicted copy|cópia em conflito)[^/]*\))(?=(?:\.md)?\Z)"
+)
 _DRAWING = re.compile(r"\n##? Drawing\s+```(?:compressed-)?json")
 
 
@@ -69,6 +73,17 @@ class Note:
 def stem(path: str) -> str:
     name = nfc(path.rpartition("/")[2])
     return name[:-3] if name.lower().endswith(".md") else name
+
+
+def original_of(path: str) -> str | None:
+    """Return the path of the note of which this is a sync program's conflict copy, or None if it is no such copy."""
+    original, marks = _CONFLICT_MARK.subn("", nfc(path)) if "onfli" in path else (path, 0)
+    return original if marks else None
+
+
+def lines_in(text: str | None) -> set[str]:
+    """Return the lines that are not blank, without their line endings."""
+    return {line for line in (text or "").removeprefix("\ufeff").splitlines() if line.strip()}
 
 
 def is_blank(text: str) -> bool:

@@ -1,7 +1,8 @@
-"""A note's sections: finding one by its heading, and adding text, headings or list items."""
+"""A note's sections: finding one by its heading, replacing its body, and adding text, headings or list items."""
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
 from mini_tars.common.markdown_marks import LIST_MARK
 from mini_tars.common.text import nfc, shorten
@@ -14,6 +15,9 @@ _ITEM = re.compile(rf"(?m)^ {{0,3}}{LIST_MARK}(?:[ \t].*|\r?)(?:\n|\Z)(?:(?:[ \t
 _PLACEHOLDER = re.compile(r"_[^_\n]+_|\*[^*\n]+\*")
 _HEADING_MARKS = re.compile(r"\A#{1,6}(?= )")
 _OPENS_AN_ITEM = re.compile(rf"[ \t]*{LIST_MARK}(?:\s|\Z)")
+_QUOTE_MARKS = re.compile(r"(?: {0,3}> ?)+")
+_BLOCK_ID = re.compile(r"(?<=\s)\^[A-Za-z\d-]+\Z")
+_BOARD_ENDING = re.compile(r"(?m)^(?:\*\*\*\s*\Z|%% kanban:settings\b)")  # before its archive; or its settings
 _DEEPEST = 6
 _LONGEST_SHOWN = 120
 _MOST_SHOWN = 40
@@ -106,36 +110,84 @@ def with_heading(text: str, heading: str, path: str) -> str:
             line = step if _HEADING_MARKS.match(step) else f"{'#' * min(level + 1, _DEEPEST)} {step}"
             text = with_appended(text, line, end)
         start, end = named(text, trail, path)
-        level = _title_and_level(text[start:end])[1]
+        level = _heading_at(text, start).level
     return text
+
+
+def _heading_at(text: str, start: int) -> Heading:
+    return next(heading for heading in Markdown(text, body_start(text)).headings() if heading.start == start)
+
+
+def with_body(text: str, section: Span, body: str) -> str:
+    """Return `text` with all that is under a section's heading replaced. `body` may repeat that heading."""
+    heading, eol = _heading_at(text, section[0]), line_break(text)
+    repeated = next(iter(Markdown(body).headings()), None)
+    if repeated and not body[: repeated.start].strip() and _fits((repeated,), [(_key(heading.text), heading.level)]):
+        body = body[repeated.end :]
+    body, end = body[: _end_of_content(text, body, len(body))], _end_of_content(text, text, section[1])
+    old, opening = text[heading.end : end], text[: heading.end].removesuffix("\n").removesuffix("\r") + eol
+    if not body.strip():
+        return opening + eol * (end < len(text)) + text[end:]
+    gap_above = eol * (not old.strip() or not old.partition("\n")[0].strip())
+    return opening + gap_above + _as_block(body, eol) + eol * (end < len(text)) + text[end:]
 
 
 def with_appended(text: str, addition: str, end: int) -> str:
     """Return `text` with `addition` after the last line of text before `end`.
 
-    The addition is a block of its own, unless it continues a list or a table.
+    The addition is a block of its own, unless it continues a list, a table or a callout.
     """
-    eol = line_break(text)
-    lines = re.split(r"\r?\n", addition.rstrip())
-    first = next(number for number, line in enumerate(lines) if line.strip())
-    block = eol.join(lines[first:]) + eol
-    written = text[:end].rstrip()
+    eol, end = line_break(text), _end_of_content(text, text, end)
+    block, written = _as_block(addition, eol), text[:end].rstrip()
     if not written:
         return text + block
+    block_id = _BLOCK_ID.search(written)
+    if block_id and (above := written[: block_id.start()]).rstrip(" \t").endswith(("\n", "|")):
+        last = len(above.rstrip())  # the id names the whole list or table, and so must stay after it
+        if continued := _continuing(text[body_start(text) : last], block):
+            return text[:last] + eol + continued.removesuffix(eol) + text[last:]
     at = text.find("\n", len(written), end) + 1 or end
-    if _continues(written[body_start(text) :], block):
-        return text[:at] + ("" if text[at - 1] == "\n" else eol) + block + text[at:]
+    if continued := _continuing(written[body_start(text) :], block):
+        return text[:at] + ("" if text[at - 1] == "\n" else eol) + continued + text[at:]
     if end == len(text):
         return _with_gap(text, eol) + block
-    return _with_gap(text[:at], eol) + block + text[at:]
+    rest = text[at:]
+    # A line of prose, or of `---`, would run on from the addition.
+    needs_a_gap = bool(rest.partition("\n")[0].strip()) and not rest.lstrip(" ").startswith("#")
+    return _with_gap(text[:at], eol) + block + eol * needs_a_gap + rest
 
 
-def _continues(body: str, block: str) -> bool:
+def _as_block(addition: str, eol: str) -> str:
+    lines = re.split(r"\r?\n", addition.rstrip())
+    first = next(number for number, line in enumerate(lines) if line.strip())
+    return eol.join(lines[first:]) + eol
+
+
+def _end_of_content(note: str, text: str, end: int) -> int:
+    """Return `end`, or the start of what closes a lane just before it, if the note is a Kanban board."""
+    if "kanban-plugin" not in note[: body_start(note)]:
+        return end
+    lane = text.rfind("\n## ", 0, end - 1) + 1
+    ending = _BOARD_ENDING.search(text, lane, end)
+    return ending.start() if ending else end
+
+
+def _continuing(body: str, block: str) -> str | None:
+    """Return `block` as it would continue the list, table or callout that ends `body`, or None if it would not."""
     lines = body.split("\n")
+    if marks := _QUOTE_MARKS.match(lines[-1]):
+        if block.startswith(">"):
+            return None if block.lstrip("> ").startswith("[!") else block
+        quoted = list(takewhile(_QUOTE_MARKS.match, reversed(lines)))[::-1]
+        is_only_a_title = len(quoted) == 1 and quoted[0].lstrip("> ").startswith("[!")
+        inside = "\n".join(line.removeprefix(marks[0]) for line in quoted)
+        if is_only_a_title or _continuing(inside, block):
+            return "".join(marks[0].rstrip() + " " + line for line in block.splitlines(keepends=True))
+        return None
     if block.startswith("|"):
-        return lines[-1].startswith("|")
+        return block if lines[-1].startswith("|") else None
     not_within_an_item = (line for line in reversed(lines) if line[:1].strip() or _OPENS_AN_ITEM.match(line))
-    return bool(_OPENS_AN_ITEM.match(block) and _OPENS_AN_ITEM.match(next(not_within_an_item, "")))
+    return block if _OPENS_AN_ITEM.match(block) and _OPENS_AN_ITEM.match(next(not_within_an_item, "")) else None
 
 
 def find(text: str, title: str) -> tuple[Markdown, Span | None]:

@@ -13,14 +13,16 @@ from mini_tars.messages import vault as say
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes import properties
 from mini_tars.vault.notes.markdown import Markdown
-from mini_tars.vault.notes.note import body_start, object_from, tags_from
+from mini_tars.vault.notes.note import body_start, lines_in, object_from, tags_from
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.writing.planning import Planning
 
 MAX_PROPERTIES = 200  # in one call
 
 _MOST_HEADINGS_NAMED = 10
-_PAGE_MARK_OPENINGS = [wording.partition("{")[0] for mark in (say.CUT, say.SLICE) for wording in (mark.en, mark.pt)]
+_PAGE_MARK_OPENINGS = [
+    wording.partition("{")[0] for mark in (say.CUT, say.SLICE, say.SECTION) for wording in (mark.en, mark.pt)
+]
 _PAGE_MARK = re.compile(rf"(?m)^[ \t>]*(?:{'|'.join(map(re.escape, _PAGE_MARK_OPENINGS))})\d")
 _WIKI_ANCHOR = re.compile(r"[ \t]*#([^\]|\n]{1,500})")
 _ANCHORS = {"plain": re.compile(r"#((?:[^\s()]|\([^\s()]*\)){1,500})"), "angle": re.compile(r"#([^>\n]{1,500})")}
@@ -34,6 +36,14 @@ def refuse_partial_page(name: str, text: str, *, replacing: str = "") -> None:
     """Refuse text with more page marks than the text that it replaces, so a note with one can be written back."""
     if len(_PAGE_MARK.findall(text)) > len(_PAGE_MARK.findall(replacing)):
         raise say.PARTIAL_PAGE(name=name)
+
+
+def refuse_one_section(planning: Planning, old: str, new: str) -> None:
+    """Refuse to replace a note of which one section was just read by a text that has nothing of the others."""
+    if section := planning.shown.only_section(planning.plan.path):
+        others = lines_in(old[body_start(old) :]) - lines_in(section)
+        if others and others.isdisjoint(lines_in(new)):
+            raise say.ONLY_A_SECTION(path=planning.plan.path)
 
 
 def properties_from(name: str, value: object) -> dict[str, Any]:

@@ -1,13 +1,16 @@
 """Planning `vault_write_note` and `vault_edit_note`."""
 
 import re
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from mini_tars.common import coerce
+from mini_tars.common.text import fold
 from mini_tars.messages import common as say_common
 from mini_tars.messages import vault as say
-from mini_tars.vault.notes import properties, sections, text_match
-from mini_tars.vault.notes.note import body_start, stem
+from mini_tars.vault.notes import properties, sections, templates, text_match
+from mini_tars.vault.notes.markdown import Span
+from mini_tars.vault.notes.note import body_start, is_blank, stem
 from mini_tars.vault.planners import checking
 from mini_tars.vault.reading import disk, naming
 from mini_tars.vault.writing import maps
@@ -27,21 +30,28 @@ class Edit(NamedTuple):
 
 
 class _Change(NamedTuple):
-    """An edit whose arguments are clean and go together. What was left out is empty."""
+    """An edit whose arguments are clean and go together. What was left out is empty, or None."""
 
     old_text: str
-    new_text: str
+    new_text: str | None  # None unless it replaces `old_text` or the section's body
     append: str
     heading: str
     properties: dict[str, Any]
 
 
-def write_note(planning: Planning, path: object, content: object, frontmatter: object) -> None:
-    text, encoding = disk.as_utf8(checking.text_from("content", content))
+def write_note(planning: Planning, path: object, content: object, frontmatter: object, template: object) -> None:
+    if content is None and coerce.absent(template):
+        raise say_common.MISSING(name="content")
+    text, encoding = disk.as_utf8("" if content is None else checking.text_from("content", content))
     plan, given = planning.plan, checking.properties_from("frontmatter", frontmatter)
     plan.path = planning.writable("path", path)
     old = plan.read(plan.path)
     checking.refuse_partial_page("content", text, replacing=old or "")
+    if not coerce.absent(template):
+        if old and not is_blank(old):
+            raise say.PATH_TAKEN(path=plan.path)
+        text = _from_template(planning, coerce.string("template", template).strip(), text, given)
+    checking.refuse_one_section(planning, old or "", text)
     if old and body_start(old) and not body_start(text):
         text = properties.with_changes(_under_frontmatter_of(old, text), given, plan.path)
     else:
@@ -49,8 +59,31 @@ def write_note(planning: Planning, path: object, content: object, frontmatter: o
     planning.resolver_with(plan.path)
     checking.warn_of_damage(planning, old or "", text)
     plan.write(plan.path, text, encoding=encoding)
-    plan.commit_if_unchanged, plan.may_plan_again = True, False
+    plan.commit_if_unchanged, plan.rewrites, plan.may_plan_again = True, True, False
     plan.headline, plan.subject = say.CREATED if old is None else say.REPLACED, _name(plan.path)
+
+
+def _from_template(planning: Planning, name: str, content: str, given: dict[str, Any]) -> str:
+    """Return a template filled in, with the content below it. The call's properties beat the template's."""
+    plan, folder = planning.plan, planning.layout.folders.get("templates", "")
+    file_name = fold(name.strip("[]").removeprefix(f"{folder}/").removesuffix(".md") + ".md")
+    own = (path for path in _files_in(planning, folder) if fold(path) == f"{fold(folder)}/{file_name}")
+    source = next(own, None) or naming.find(planning.catalog, name, planning.now).path
+    text = templates.render(planning.existing(source), stem(plan.path), planning.now, planning.layout.formats)
+    if text is None:
+        raise say.TEMPLATE_NEEDS_TEMPLATER(path=source)
+    if not is_blank(body := content[body_start(content) :]):
+        text = sections.with_appended(text, body, len(text))
+    if (in_content := properties.read(content)) is None:
+        raise say.PROPERTIES_BROKEN(path="`content`", reason=properties.problem(content))
+    return properties.with_changes(text, given | in_content, plan.path)
+
+
+def _files_in(planning: Planning, folder: str) -> list[str]:
+    """Return the notes in the templates' folder, which the catalog may leave out."""
+    root = planning.plan.root
+    found = (root / planning.plan.locate(folder)).glob("*.md") if folder else ()
+    return sorted(file.relative_to(root).as_posix() for file in found)
 
 
 def _under_frontmatter_of(old: str, body: str) -> str:
@@ -70,65 +103,72 @@ def _with_gaps_filled(planning: Planning, text: str, given: dict[str, Any], old:
 
 
 def edit_note(planning: Planning, path: object, edit: Edit) -> None:
-    plan, change, name = planning.plan, _checked(edit), coerce.required("path", path)
-    appends_to_today = bool(change.append) and naming.day_named(name, planning.now) == planning.now
-    plan.path = _todays_path(planning) if appends_to_today else planning.editable(name)
-    is_new = appends_to_today and plan.read(plan.path) is None
-    text = before = _todays_opening(planning) if is_new else planning.existing(plan.path)
-    if change.old_text:
-        text = _with_replacement(text, change.old_text, change.new_text, plan.path)
-    if change.heading and appends_to_today and not sections.named_if_any(text, change.heading, plan.path):
+    plan, name = planning.plan, coerce.required("path", path)
+    change = _checked(edit, naming.heading_in(name))
+    may_create = change.append and fold(name.strip()) not in naming.YESTERDAY  # a missing one is likelier a mistake
+    day = naming.daily_note_named(planning.catalog, name, planning.now) if may_create else None
+    plan.path = _daily_path(planning, day) if day else planning.editable(name)
+    opening = _daily_opening(planning, day) if day and plan.read(plan.path) is None else None
+    text = before = planning.existing(plan.path) if opening is None else opening
+    if change.heading and day and not sections.named_if_any(text, change.heading, plan.path):
         text = sections.with_heading(text, change.heading, plan.path)
         plan.warnings.append(say.HEADING_ADDED(heading=change.heading))
+    span = sections.named(text, change.heading, plan.path) if change.heading else (0, len(text))
     if change.append:
-        end = sections.named(text, change.heading, plan.path)[1] if change.heading else len(text)
-        text = sections.with_appended(text, change.append, end)
+        text = sections.with_appended(text, change.append, span[1])
+    elif change.old_text:
+        place = f"{plan.path} > {change.heading}" if change.heading else plan.path
+        text = _with_replacement(text, span, change.old_text, change.new_text or "", place)
+    elif change.new_text is not None:
+        text = sections.with_body(text, span, change.new_text)
+        plan.rewrites, plan.may_plan_again = True, False
     text = properties.with_changes(text, change.properties, plan.path)
     checking.warn_of_damage(planning, before, text)
     plan.write(plan.path, text)
-    plan.headline = say.CREATED if is_new else say.EDITED
+    plan.headline = say.EDITED if opening is None else say.CREATED
     plan.subject = f"atualizar {_name(plan.path)}"
 
 
-def _checked(edit: Edit) -> _Change:
+def _checked(edit: Edit, linked_heading: str) -> _Change:
     """Check and clean an edit. A blank `old_text` or `new_text` is text, but a blank `append` counts as left out."""
-    change = _Change(
-        "" if edit.old_text is None else coerce.string("old_text", edit.old_text),
-        "" if edit.new_text is None else checking.text_from("new_text", edit.new_text),
-        "" if coerce.absent(edit.append) else checking.text_from("append", edit.append),
-        "" if coerce.absent(edit.heading) else " ".join(coerce.string("heading", edit.heading).split()),
-        checking.properties_from("properties", edit.properties),
-    )
-    replaces, adds = bool(change.old_text or change.new_text), bool(change.append or change.properties)
-    if replaces == adds:
-        raise say.MIXED_EDITS() if replaces else say.NO_EDIT()
-    if replaces and (not change.old_text or edit.new_text is None):
-        raise say_common.MISSING(name="new_text" if change.old_text else "old_text")
-    if change.heading and not change.append:
-        raise say.HEADING_ALONE()
-    coerce.at_most("heading", change.heading, MAX_HEADING)
-    checking.refuse_partial_page("new_text", change.new_text, replacing=change.old_text)
-    checking.refuse_partial_page("append", change.append)
-    return change
+    old_text = "" if edit.old_text is None else coerce.string("old_text", edit.old_text)
+    new_text = None if edit.new_text is None else checking.text_from("new_text", edit.new_text)
+    append = "" if coerce.absent(edit.append) else checking.text_from("append", edit.append)
+    heading = "" if coerce.absent(edit.heading) else coerce.string("heading", edit.heading)
+    values = checking.properties_from("properties", edit.properties)
+    if append or values:
+        if old_text or new_text:
+            raise say.MIXED_EDITS()
+        if heading and not append:
+            raise say.HEADING_ALONE()
+        new_text = None
+    elif not (old_text or new_text or (heading and new_text is not None)):
+        raise say.NO_EDIT()
+    elif new_text is None or not (old_text or heading or linked_heading):
+        raise say_common.MISSING(name="new_text" if old_text else "old_text")
+    heading = " ".join((heading or (linked_heading if append or not values else "")).split())
+    checking.refuse_partial_page("new_text", new_text or "", replacing=old_text)
+    checking.refuse_partial_page("append", append)
+    return _Change(old_text, new_text, append, coerce.at_most("heading", heading, MAX_HEADING), values)
 
 
-def _todays_path(planning: Planning) -> str:
-    if (path := planning.layout.daily_path(planning.now)) is None:
+def _daily_path(planning: Planning, day: datetime) -> str:
+    if (path := planning.layout.daily_path(day)) is None:
         raise say.NO_DAILY_NOTES()
     return planning.writable("path", path)
 
 
-def _todays_opening(planning: Planning) -> str:
-    if (text := maps.new_daily_note(planning.plan, planning.layout, planning.plan.path, planning.now)) is None:
+def _daily_opening(planning: Planning, day: datetime) -> str:
+    if (text := maps.new_daily_note(planning.plan, planning.layout, planning.plan.path, day)) is None:
         raise say.DAILY_NEEDS_TEMPLATER(path=planning.plan.path)
     return text
 
 
-def _with_replacement(text: str, old: str, new: str, path: str) -> str:
-    found = text_match.places(text, old)
+def _with_replacement(text: str, within: Span, old: str, new: str, place: str) -> str:
+    found = text_match.places(text[slice(*within)], old)
     if len(found) != 1:
-        raise (say.SEVERAL_MATCHES if found else say.NO_MATCH)(path=path)
-    start, end = found[0]
+        raise (say.SEVERAL_MATCHES if found else say.NO_MATCH)(path=place)
+    start, end = (within[0] + at for at in found[0])
     if _is_all_crlf(text) and text[start - 1 : start + 1] == "\r\n":
         start -= 1  # never half a line break
     return text[:start] + _in_line_endings_of(text, new) + text[end:]

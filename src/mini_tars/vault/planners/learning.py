@@ -15,11 +15,12 @@ from mini_tars.messages import vault as say
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes import properties, sections, templates
 from mini_tars.vault.notes.markdown import Markdown
-from mini_tars.vault.notes.note import Note, body_start, is_blank, stem, texts_in
+from mini_tars.vault.notes.note import Note, body_start, is_blank, original_of, stem, texts_in
 from mini_tars.vault.planners.lesson import MAX_SLUG, Lesson
 from mini_tars.vault.reading.finder import Result
 from mini_tars.vault.writing import relinking
 from mini_tars.vault.writing.paths import INVISIBLE
+from mini_tars.vault.writing.plan import Standing
 from mini_tars.vault.writing.planning import Planning
 
 LEAD = 1.8  # how far the best note must be ahead of any other
@@ -60,7 +61,7 @@ def learn(planning: Planning, lesson: Lesson, dominio: object, confirm_novo_domi
     if "daily" not in layout.folders:
         lacking.append(say.ROLE_DAILY)
     if lacking:
-        plan.warnings.append(say.SKIPPED(roles=", ".join(role() for role in lacking)))
+        plan.warnings.append(Standing(say.SKIPPED(roles=", ".join(role() for role in lacking))))
 
 
 def _folder(planning: Planning, domain: str) -> str:
@@ -156,7 +157,7 @@ def _choose(planning: Planning, lesson: Lesson, folder: str) -> str | None:
     if len(text) > _SCANNED:
         plan.warnings.append(say.SCANNED(limit=_SCANNED))
     query = text[:_SCANNED]
-    results, _ = planning.finder.search(query, 6)
+    results, _ = planning.finder.search(query, 6, wanted=_is_no_copy)
     if not results:
         plan.reason = say.WHY_NOTHING()
         return None
@@ -174,6 +175,10 @@ def _choose(planning: Planning, lesson: Lesson, folder: str) -> str | None:
         why = say.WHY_CLEAR
     plan.reason = why(path=nfc(top.note.path), lead=LEAD)
     return top.note.path if why is say.WHY_CLEAR else None
+
+
+def _is_no_copy(note: Note) -> bool:
+    return not original_of(note.path)
 
 
 def _is_about(planning: Planning, lesson: Lesson, query: str, top: Result) -> bool:

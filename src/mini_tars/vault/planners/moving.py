@@ -8,7 +8,7 @@ from mini_tars.messages import vault as say
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes.resolver import Resolver, name_key
 from mini_tars.vault.reading import disk
-from mini_tars.vault.writing import maps, relinking
+from mini_tars.vault.writing import leftovers, maps, relinking
 from mini_tars.vault.writing.plan import Plan, Repeated
 from mini_tars.vault.writing.planning import Planning
 
@@ -52,6 +52,8 @@ def move(planning: Planning, source: object, target: object, confirm_novo_domini
             if plan.relink(path, relinking.after_move(plan.read(path) or "", path, future, change, layout)):
                 fixed.append(future)
     planning.warn_of_unread()
+    if places := leftovers.after_move(catalog, change):
+        plan.warnings.append(say.NOT_REWRITTEN(places=listed(places, most=20)))
     plan.move(old, new)
     if not joined:
         return

@@ -35,6 +35,7 @@ class Catalog:
         self.graph = Graph(self.sources)
         self.revision = object()  # a new one whenever a note has changed
         self._problems: dict[str, Message] = {}
+        self._cut_from: dict[str, Note] = {}  # what each note that has been cut short was before
 
     @contextmanager
     def current(self, parsed_before: Recall | None = None) -> Iterator[Self]:
@@ -48,7 +49,7 @@ class Catalog:
             except BaseException:
                 self._clear()  # half a refresh would hide changes from the next one
                 raise
-            self.layout = layout.load(self.root, has_notes=bool(self.notes))
+            self.layout = layout.load(self.root, self.notes)
             yield self
 
     @property
@@ -72,6 +73,11 @@ class Catalog:
         if problem := self.problem_with(path):
             raise say.PATH_UNREADABLE(path=path, reason=problem())
         raise say.UNKNOWN_NOTE(path=shorten(path, 300))
+
+    def last_whole(self, path: str) -> str:
+        """Return a note's text, or what it was before it was last cut short. It is "" for an unknown note."""
+        note = self._cut_from.get(path) or self.sources.get(path)
+        return note.text if note else ""
 
     def problem_with(self, path: str) -> Message | None:
         return self._problems.get(path)
@@ -99,6 +105,8 @@ class Catalog:
             self.graph.set_files(self.files)
 
     def _replace(self, path: str, old: Note | None, new: Note | None) -> None:
+        if (whole := self._cut_from.pop(path, old)) and new and disk.is_cut_short(new.text, whole.text):
+            self._cut_from[path] = whole
         for table in (self.sources, self.notes) if path.endswith(".md") else (self.sources,):
             table.pop(path, None)
             if new:

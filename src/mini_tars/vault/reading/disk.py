@@ -70,6 +70,11 @@ def read(file: Path | str) -> bytes:
         return source.read()
 
 
+def is_cut_short(text: str, earlier: str) -> bool:
+    """Tell whether a note is empty, or is only the beginning of its earlier text."""
+    return not text or (len(text) < len(earlier) and earlier.startswith(text[:-3]))  # a character may be cut too
+
+
 class Encoding(NamedTuple):
     """A file's codec, byte order mark and line ends, kept apart so that its text has no mark, and LF in line ends."""
 

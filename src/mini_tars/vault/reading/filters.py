@@ -1,56 +1,91 @@
 """Choosing notes by folder, tags and properties. Case never matters, as in Obsidian's own search."""
 
+import operator
 import re
 from collections.abc import Callable
+from datetime import datetime
+from typing import NamedTuple
 
 from mini_tars.common import coerce
-from mini_tars.common.text import nfc, to_json
+from mini_tars.common.text import nfc, shorten, to_json
+from mini_tars.messages import vault as say
 from mini_tars.vault.notes.note import Note, object_from, tag_key, texts_in
+from mini_tars.vault.reading.naming import day_named
 
-Wanted = Callable[[Note], bool]
+_Test = Callable[[set[str]], bool]  # of a property's values
 
 _WIKI_LINK = re.compile(r"\[\[(?:[^|#\]]*/)?([^|#\]/]*)[^\]]*\]\]")
 _NOTHING = {"", "null", "~"}
+_COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?")
 
 
-def note_filter(*, tipo: object, folder: object, tags: object, status: object, where: object = None) -> Wanted | None:
-    """Return the test that search and list both apply to a note, or None if there is nothing to filter by."""
-    branches = [tag_key(tag) + "/" for tag in coerce.strings("tags", tags or [])]  # `a` takes in `a/b`
-    parent = _key(_text("folder", folder)).strip("/")
-    conditions: list[tuple[tuple[str, ...], set[str]]] = [
-        ((_key(name),), _sought(value)) for name, value in object_from("where", where).items()
-    ]
-    for names, value in ((("tipo", "type"), _text("tipo", tipo)), (("status",), _text("status", status))):
-        conditions += [(names, _sought(value))] if value else []
+class NoteFilter(NamedTuple):
+    """What search and list both ask of a note."""
 
-    def wanted(note: Note) -> bool:
+    folder: str
+    branches: list[str]  # tags, each with a slash: `a/` takes in `a/b`
+    conditions: list[tuple[tuple[str, ...], list[_Test]]]  # a property's names, and tests of which one must pass
+    asked: list[str]  # the properties that `where` names
+
+    def admits(self, note: Note) -> bool:
         return (
-            (not parent or _key(note.path).startswith(parent + "/"))
-            and all(_satisfies(_values(note, names), sought) for names, sought in conditions)
-            and all(any(f"{tag_key(own)}/".startswith(branch) for own in note.tags) for branch in branches)
+            (not self.folder or _key(note.path).startswith(self.folder + "/"))
+            and all(any(test(_values(note, names)) for test in tests) for names, tests in self.conditions)
+            and all(any(f"{tag_key(own)}/".startswith(branch) for own in note.tags) for branch in self.branches)
         )
 
-    return wanted if branches or conditions or parent else None
+    @property
+    def reads_notes(self) -> bool:
+        """Tell whether it asks for more than a folder."""
+        return bool(self.branches or self.conditions)
 
 
-def _satisfies(held: set[str], sought: set[str]) -> bool:
-    """Tell whether a property holds every sought value. If none is sought, the property must be absent or empty."""
-    return sought <= held if sought else not held
+def note_filter(
+    now: datetime, *, tipo: object, folder: object, tags: object, status: object, where: object = None
+) -> NoteFilter:
+    asked = object_from("where", where)
+    conditions: list[tuple[tuple[str, ...], list[_Test]]] = [
+        ((name,), [_test(name, each, now) for each in (value or [None] if isinstance(value, list) else [value])])
+        for name, value in asked.items()
+    ]
+    for names, value in ((("tipo", "type"), _text("tipo", tipo)), (("status",), _text("status", status))):
+        conditions += [(names, [_equal_to(value)])] if value else []
+    branches = [tag_key(tag) + "/" for tag in coerce.strings("tags", tags or [])]
+    return NoteFilter(_key(_text("folder", folder)).strip("/"), branches, conditions, list(asked))
+
+
+def texts_of(note: Note, name: str) -> list[str]:
+    """Return a property's values as they are written, without the empty ones."""
+    texts = texts_in([value for key, value in note.properties.items() if _key(key) == _key(name)])
+    return [text for text in texts if _key(text) not in _NOTHING]
+
+
+def _test(name: str, value: object, now: datetime) -> _Test:
+    """Return the test that one value of `where` stands for. Properties are text, so `true` is sought as written."""
+    text = value.strip() if isinstance(value, str) else to_json(value)
+    sign = next(filter(text.startswith, _COMPARISONS), None)
+    if not (sign or text.startswith(("!=", "==")) or isinstance(value, dict | list)):
+        return _equal_to(text)
+    if sign:
+        compare, bound = _COMPARISONS[sign], text.removeprefix(sign).strip()
+        if day := day_named(bound, now):
+            return lambda held: any(compare(each[:10], day.date().isoformat()) for each in filter(_DAY.match, held))
+        if _NUMBER.fullmatch(bound):
+            return lambda held: any(compare(float(each), float(bound)) for each in filter(_NUMBER.fullmatch, held))
+    raise say.BAD_WHERE(name=shorten(name, 80), value=shorten(text, 80))
+
+
+def _equal_to(text: str) -> _Test:
+    """Return the test for a value. An empty one asks that the property be absent or empty."""
+    sought = _value_key(text)
+    return lambda held: not held if sought in _NOTHING else sought in held
 
 
 def _values(note: Note, names: tuple[str, ...]) -> set[str]:
     """Return the values of the first of these properties that has any."""
-    for name in names:
-        texts = texts_in([value for key, value in note.properties.items() if _key(key) == name])
-        if held := set(map(_value_key, texts)) - _NOTHING:
-            return held
-    return set()
-
-
-def _sought(value: object) -> set[str]:
-    """Return the values to look for, as text: properties are read as text, so `true` and `3` are sought as written."""
-    items = value if isinstance(value, list) else [value]
-    return {_value_key(item if isinstance(item, str) else to_json(item)) for item in items} - _NOTHING
+    return next(filter(None, (set(map(_value_key, texts_of(note, name))) for name in names)), set())
 
 
 def _value_key(text: str) -> str:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
-from mini_tars.common.text import fold
+from mini_tars.common.text import fold, nfc
 from mini_tars.search.collection import Match, Only, Query, split_period
 from mini_tars.vault.notes.chunks import LONGEST_PASSAGE, Chunk
-from mini_tars.vault.notes.note import Note, stem
+from mini_tars.vault.notes.note import Note, original_of, stem
 from mini_tars.vault.reading import indexing
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.indexing import NoteIndex, shelves
@@ -159,7 +159,16 @@ class Finder(NoteIndex):
 
 
 def _ordered(results: list[Result]) -> list[Result]:
-    return sorted(results, key=lambda result: (-round(result.score, 4), result.note.path, result.chunk.start))
+    """Return the results best first, with a conflict copy always below its original."""
+    best = {nfc(result.note.path): result.score for result in sorted(results, key=lambda result: result.score)}
+
+    def capped(result: Result) -> Result:
+        original = best.get(original_of(result.note.path) or "")
+        return result if original is None else result._replace(score=min(result.score, original * SAME_NOTE))
+
+    return sorted(
+        map(capped, results), key=lambda result: (-round(result.score, 4), result.note.path, result.chunk.start)
+    )
 
 
 _MOST_DAYS = 400  # how many days' notes are looked for, from the latest
@@ -174,7 +183,7 @@ def _notes_of_days(catalog: Catalog, spans: Sequence[tuple[date, date]]) -> list
     days = sorted(set(latest), reverse=True)[:_MOST_DAYS]
     daily = (catalog.layout.daily_path(datetime.combine(day, time())) for day in days)
     written = set(map(date.isoformat, days))
-    dated = sorted(path for path, note in catalog.notes.items() if _day_of(note) in written)
+    dated = sorted(path for path, note in catalog.notes.items() if _day_of(note) in written and not original_of(path))
     return list(dict.fromkeys([*(path for path in daily if path and path in catalog.notes), *dated]))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mini_tars.search.collection import Collection, Document, Frozen, Weights, Within
 from mini_tars.vault.notes.chunks import Chunk
-from mini_tars.vault.notes.note import Note, stem, texts_in
+from mini_tars.vault.notes.note import Note, original_of, stem, texts_in
 from mini_tars.vault.reading.catalog import Catalog
 
 FIELD_WEIGHTS = {"names": 3.0, "trail": 3.0, "tags": 2.0, "folders": 1.0, "prose": 1.0, "code": 0.5}
@@ -64,7 +64,7 @@ def _in_pieces(text: str) -> str:
 # Passages repeat their words and differ in length far more than facts do, and a long one has some synonym by chance.
 WEIGHTS = Weights(k1=1.2, b=0.75, synonym=0.35, member=0.35, kind=0.15)
 STRUCTURAL = 0.3  # a map's or a daily note's short line would beat the note that it points to
-ARCHIVED = 0.4
+ARCHIVED = 0.4  # and a conflict copy
 _PAGE = 2_500  # notes at a time, since Python keeps most of the memory that it once needed
 
 _RAW, _WRITTEN = "raw", "written"  # the index's two shelves: the raw folder, and all other notes
@@ -159,7 +159,7 @@ class NoteIndex:
     def _prior(self, note: Note) -> float:
         layout = self._catalog.layout
         damping = (STRUCTURAL if layout.is_structural(note) else 1) * (
-            ARCHIVED if layout.holds("archive", note.path) else 1
+            ARCHIVED if layout.holds("archive", note.path) or original_of(note.path) else 1
         )
         return damping * layout.searches(note.path)
 

@@ -4,16 +4,17 @@ import json
 import os
 import posixpath
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mini_tars.common.text import nfc
+from mini_tars.common.text import nfc, to_json
 from mini_tars.messages import Message
 from mini_tars.messages import vault as say
-from mini_tars.vault.notes.templates import DATE, TIME, Formats, is_a_day, moment
+from mini_tars.vault.notes.templates import DATE, TIME, Formats, is_a_day, language_of, moment
 from mini_tars.vault.reading import disk
 
 if TYPE_CHECKING:  # the server checks the layout before its handshake, and should not wait for YAML to load
@@ -94,7 +95,11 @@ class Layout:
     def daily_path(self, day: datetime) -> str | None:
         """Return the path of that day's daily note, or None if the vault keeps no daily notes."""
         folder = self.folders.get("daily")
-        return None if folder is None else posixpath.join(folder, moment(self.daily_format, day) + ".md")
+        return (
+            None
+            if folder is None
+            else posixpath.join(folder, moment(self.daily_format, day, self.formats.names) + ".md")
+        )
 
     def map_path(self, domain: str) -> str:
         return f"{self.folders['wiki']}/{domain}/{domain}-moc.md"
@@ -104,14 +109,14 @@ class Layout:
         return f"{self.folders['index']}/index-knowledge.md" if "index" in self.folders else None
 
 
-def load(root: Path, *, has_notes: bool) -> Layout:
+def load(root: Path, notes: Collection[str]) -> Layout:
     own, settings = configured(root), _Settings(root)
     templates = settings.read("templates")
     formats = Formats(_text(templates.get("dateFormat")) or DATE, _text(templates.get("timeFormat")) or TIME)
     ours = {role: folder for role, folder in NUMBERED.items() if os.path.isdir(f"{root}/{folder}")}
     sections = _DEFAULTS["sections"] | own["sections"]
     # One folder proves little: many ways of numbering a vault have a `99-archive`.
-    if not has_notes or "wiki" in ours or len(ours) > 1:
+    if not notes or "wiki" in ours or len(ours) > 1:
         folders = _DEFAULTS["folders"] | own["folders"]
         return Layout(folders, sections, formats=formats, problems=tuple(settings.unreadable))
 
@@ -122,13 +127,16 @@ def load(root: Path, *, has_notes: bool) -> Layout:
     if folder := _folder(templates.get("folder")) or next(names, ""):
         folders["templates"] = folder
     filters = app.get("userIgnoreFilters")
+    folders, daily_format = folders | own["folders"], _folder((daily or {}).get("format")) or DATE
+    start = posixpath.join(folders.get("daily", ""), "")
+    daily_names = (path[len(start) : -len(".md")] for path in notes if path.startswith(start))
     return Layout(
-        folders | own["folders"],
+        folders,
         sections if own["sections"] else {key: name() for key, name in say.SECTIONS.items()},
         adapts=not own["sections"],
-        daily_format=_folder((daily or {}).get("format")) or DATE,
+        daily_format=daily_format,
         daily_template=_folder((daily or {}).get("template")),
-        formats=formats,
+        formats=formats._replace(names=language_of(daily_names, daily_format)),
         markdown_links=app.get("useMarkdownLinks") is True,
         link_form=str(app.get("newLinkFormat")),
         ignored=tuple(filter(None, map(_pattern, filters if isinstance(filters, list) else ()))),
@@ -160,6 +168,14 @@ def configured(root: Path) -> dict[str, dict[str, str]]:
     if shared := next((folder for folder in folders if folders.count(folder) > 1), None):
         raise say.LAYOUT_ROLES(folder=shared)
     return chosen
+
+
+def settings_that_name(root: Path, path: str) -> list[str]:
+    """Return those of Obsidian's settings files that hold a note's path: bookmarks, or the daily template's."""
+    spellings = [to_json(nfc(path)), to_json(nfc(path).removesuffix(".md"))]
+    texts = {name: nfc(to_json(_Settings(root).read(name))) for name in ("bookmarks", "daily-notes", "zk-prefixer")}
+    named = "|".join(f'"(?:path|template)": ?{re.escape(each)}' for each in spellings)
+    return [f".obsidian/{name}.json" for name, text in texts.items() if re.search(named, text)]
 
 
 class _Settings:

@@ -1,12 +1,11 @@
-"""The answer of `vault_list`: rows of notes, the lines that contain a text, or an overview of the whole vault."""
+"""The answer of `vault_list`: rows of notes, their tasks or lines that hold a text, or an overview."""
 
 import os
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime
-from itertools import islice
 from typing import NamedTuple
 
 from mini_tars.common import coerce
@@ -14,10 +13,11 @@ from mini_tars.common.text import escape, nfc
 from mini_tars.messages import config as say_config
 from mini_tars.messages import vault as say
 from mini_tars.vault.display import listed
-from mini_tars.vault.notes.note import Note, tag_key, texts_in
+from mini_tars.vault.notes.note import Note, tag_key
+from mini_tars.vault.notes.tasks import tasks_in
 from mini_tars.vault.reading import naming
 from mini_tars.vault.reading.catalog import Catalog
-from mini_tars.vault.reading.filters import Wanted
+from mini_tars.vault.reading.filters import NoteFilter, texts_of
 from mini_tars.vault.reading.quoting import brief, path_and_title
 
 MAX_ROWS = 1_000
@@ -26,28 +26,32 @@ LINES_OF_A_NOTE = 50
 LINES_BUDGET = 20_000  # characters of matching lines in one answer
 IN_OVERVIEW = 100  # folders, tags and properties, each
 
-_SORTS = ("path", "modified")
 _CONTEXT = 100  # characters kept before a match in a long line
+
+_Lines = list[tuple[int, str]]  # each with its number
 
 
 class Request(NamedTuple):
     """The filter for `vault_list`, and its other arguments as the client sent them, unchecked."""
 
-    wanted: Wanted | None
+    wanted: NoteFilter
     limit: object
     offset: object
     sort: object
     since: object
     contains: object
     overview: object
+    tasks: object
+    due: object
 
 
 def list_notes(catalog: Catalog, request: Request, now: datetime) -> str:
     start, count = offset(request.offset), coerce.limit(request.limit, default=200, most=MAX_ROWS)
-    by_time, since, sought = _sort(request.sort) == "modified", _day(request.since, now), _pattern(request.contains)
-    notes = sorted(filter(request.wanted, catalog.notes.values()), key=lambda note: nfc(note.path))
-    if sought:  # templates are left out, since their `- [ ]` is nobody's task
-        notes = [note for note in notes if catalog.layout.searches(note.path) and sought.search(nfc(note.text))]
+    by_time = _one_of("sort", request.sort, "path", "modified") == "modified"
+    wanted, since, cite = request.wanted, _day("since", request.since, now), _citing(request, now)
+    notes = sorted(filter(wanted.admits, catalog.notes.values()), key=lambda note: nfc(note.path))
+    if cite or wanted.reads_notes:  # a template's status and tasks are nobody's
+        notes = [note for note in notes if catalog.layout.searches(note.path) and (not cite or cite(note))]
     times = {note.path: _modified(catalog, note, now) for note in notes} if by_time or since else {}
     if since:
         notes = [note for note in notes if times[note.path].date() >= since]
@@ -60,11 +64,14 @@ def list_notes(catalog: Catalog, request: Request, now: datetime) -> str:
     for note in notes[start : start + count]:
         if room <= 0:
             break
-        lines = _matching_lines(note, sought) if sought else []
+        lines = _quoted(note, cite(note)) if cite else []
         room -= sum(map(len, lines))
-        rows.append("\n".join([_row(note, times.get(note.path)), *lines]))
+        rows.append("\n".join([_row(note, wanted.asked, times.get(note.path)), *lines]))
     if (end := start + len(rows)) < len(notes):
         rows.append(say.MORE_NOTES(count=len(notes) - end, next=end))
+    for name in () if notes else wanted.asked:
+        if not any(texts_of(note, name) for note in catalog.notes.values()):
+            rows.append(say.WARNING(text=say.NO_SUCH_PROPERTY(name=brief(name))))
     return "\n".join([say.NOTES(count=len(notes)), *rows])
 
 
@@ -75,27 +82,41 @@ def offset(value: object) -> int:
     return number
 
 
-def _sort(value: object) -> str:
-    if (order := "path" if coerce.absent(value) else coerce.string("sort", value).strip().lower()) not in _SORTS:
-        raise say.BAD_SORT()
-    return order
-
-
-def _day(value: object, now: datetime) -> date | None:
+def _one_of(name: str, value: object, *choices: str) -> str | None:
     if coerce.absent(value):
         return None
-    text = coerce.string("since", value).strip()
+    if (choice := coerce.string(name, value).strip().lower()) not in choices:
+        raise say.BAD_CHOICE(name=name, choices=", ".join(choices))
+    return choice
+
+
+def _day(name: str, value: object, now: datetime) -> date | None:
+    if coerce.absent(value):
+        return None
+    text = coerce.string(name, value).strip()
     try:
         return (naming.day_named(text, now) or datetime.fromisoformat(text)).date()
     except ValueError:
-        raise say.BAD_SINCE() from None
+        raise say.BAD_DAY(name=name) from None
 
 
-def _pattern(value: object) -> re.Pattern[str] | None:
-    if coerce.absent(value):
-        return None
-    text = coerce.at_most("contains", coerce.string("contains", value), MAX_CONTAINS)
-    return re.compile(re.escape(nfc(text)), re.IGNORECASE)
+def _citing(request: Request, now: datetime) -> Callable[[Note], _Lines] | None:
+    """Return what finds the lines to cite in a note, or None if the request asks for no lines."""
+    contains = "" if coerce.absent(request.contains) else coerce.string("contains", request.contains)
+    sought = re.compile(re.escape(nfc(coerce.at_most("contains", contains, MAX_CONTAINS))), re.IGNORECASE)
+    due = _day("due", request.due, now)
+    state = _one_of("tasks", request.tasks, "open", "done", "all") or ("open" if due else None)
+
+    def task_lines(note: Note) -> _Lines:
+        tasks = [task for task in tasks_in(note) if state in ("all", task.state)]
+        starts = [task.start for task in tasks if not due or "" < task.due <= due.isoformat()]
+        return [(number, line) for number, line in _lines_at(note.text, starts) if sought.search(nfc(line))]
+
+    def matching_lines(note: Note) -> _Lines:
+        text = nfc(note.text)
+        return list(_lines_at(text, (match.start() for match in sought.finditer(text))))
+
+    return task_lines if state else matching_lines if contains else None
 
 
 def _modified(catalog: Catalog, note: Note, now: datetime) -> datetime:
@@ -105,29 +126,29 @@ def _modified(catalog: Catalog, note: Note, now: datetime) -> datetime:
         return now
 
 
-def _row(note: Note, modified: datetime | None) -> str:
-    status = ", ".join(texts_in(note.properties.get("status", "")))
-    tipo, status, tags = (brief(value) or "—" for value in (note.tipo, status, ", ".join(note.tags)))
-    when = ", " + say.MODIFIED(time=f"{modified:%Y-%m-%d %H:%M}") if modified else ""
-    return f"- {path_and_title(note)} (tipo: {tipo}, status: {status}, tags: {tags}{when})"
+def _row(note: Note, asked: Sequence[str], modified: datetime | None) -> str:
+    values = {"tipo": [note.tipo], "status": texts_of(note, "status"), "tags": list(note.tags)}
+    values |= {name: texts_of(note, name) for name in asked if name.lower() not in values}
+    shown = [f"{brief(name)}: {brief(', '.join(texts))}" for name, texts in values.items() if any(texts)]
+    shown += [say.MODIFIED(time=f"{modified:%Y-%m-%d %H:%M}")] if modified else []
+    return f"- {path_and_title(note)}" + f" ({', '.join(shown)})" * bool(shown)
 
 
-def _matching_lines(note: Note, sought: re.Pattern[str]) -> list[str]:
-    found = _lines_with(nfc(note.text), sought)
-    lines = [f"  {escape(nfc(note.path))}:{number} > {brief(line)}" for number, line in islice(found, LINES_OF_A_NOTE)]
-    if left := sum(1 for _ in found):
-        lines.append("  " + say.AND_MORE(count=left))
-    return lines
+def _quoted(note: Note, lines: _Lines) -> list[str]:
+    quoted = [f"  {escape(nfc(note.path))}:{number} > {brief(line)}" for number, line in lines[:LINES_OF_A_NOTE]]
+    return quoted + ["  " + say.AND_MORE(count=len(lines) - len(quoted))] * (len(lines) > len(quoted))
 
 
-def _lines_with(text: str, sought: re.Pattern[str]) -> Iterator[tuple[int, str]]:
-    number, counted, position = 1, 0, 0
-    while match := sought.search(text, position):
-        start = text.rfind("\n", 0, match.start()) + 1
-        end = len(text) if (newline := text.find("\n", match.start())) < 0 else newline
-        number, counted, position = number + text.count("\n", counted, start), start, end + 1
-        shown_from = max(start, match.start() - _CONTEXT)
-        yield number, "…" * (shown_from > start) + text[shown_from:end].removesuffix("\r")
+def _lines_at(text: str, places: Iterable[int]) -> Iterator[tuple[int, str]]:
+    """Yield, once each, the lines that hold these places, which are in order. A long one starts near its place."""
+    number, counted, end = 1, 0, -1
+    for place in places:
+        if place > end:
+            start = text.rfind("\n", 0, place) + 1
+            end = len(text) if (newline := text.find("\n", place)) < 0 else newline
+            number, counted = number + text.count("\n", counted, start), start
+            shown_from = max(start, place - _CONTEXT)
+            yield number, "…" * (shown_from > start) + text[shown_from:end].removesuffix("\r")
 
 
 def _overview(notes: list[Note]) -> str:

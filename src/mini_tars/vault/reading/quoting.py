@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from mini_tars.common.text import escape, nfc, readable, shorten
 from mini_tars.messages import vault as say
 from mini_tars.vault.display import shown_lines
-from mini_tars.vault.notes.note import Note
+from mini_tars.vault.notes.note import Note, original_of
 from mini_tars.vault.reading.finder import Result
 
 BUDGET = 8_000  # characters, for all the passages of an answer
@@ -23,7 +23,11 @@ def brief(text: str, limit: int = 300) -> str:
 
 
 def path_and_title(note: Note) -> str:
-    return f"{escape(nfc(note.path))} — {brief(note.title)}"
+    return f"{escape(nfc(note.path))} — {brief(note.title)}" + "".join(f" [{mark}]" for mark in _as_a_copy(note))
+
+
+def _as_a_copy(note: Note) -> list[str]:
+    return [say.CONFLICT_COPY(path=original)] if (original := original_of(note.path)) else []
 
 
 def passages(results: Sequence[Result], words_in: WordCount) -> list[str]:
@@ -72,6 +76,7 @@ def _passage(result: Result, snippet: str, line: int) -> str:
     flags = [
         f"score {result.score:.2f}",
         *[say.WEAK()] * result.weak,
+        *_as_a_copy(note),
         *[say.VIA_GRAPH()] * result.via_graph,
         *[say.TRUNCATED()] * (not is_whole),
     ]

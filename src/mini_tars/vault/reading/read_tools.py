@@ -12,10 +12,11 @@ from mini_tars.vault.notes import sections
 from mini_tars.vault.notes.note import Note
 from mini_tars.vault.reading import listing, naming, quoting
 from mini_tars.vault.reading.catalog import Catalog
-from mini_tars.vault.reading.filters import Wanted
+from mini_tars.vault.reading.filters import NoteFilter
 from mini_tars.vault.reading.finder import Finder
 from mini_tars.vault.reading.listing import MAX_ROWS
 from mini_tars.vault.reading.quoting import path_and_title
+from mini_tars.vault.reading.shown import Shown
 
 MAX_QUERY = 1_024
 PAGE = 20_000
@@ -27,12 +28,13 @@ _CONSIDERED = 10  # passages, for the few strong ones that go with a search of f
 class ReadTools:
     """The tools that read. Each checks its arguments, refreshes the catalog and returns its answer as text."""
 
-    def __init__(self, catalog: Catalog, finder: Finder, clock: Callable[[], datetime]) -> None:
-        self._catalog, self._finder, self._clock = catalog, finder, clock
+    def __init__(self, catalog: Catalog, finder: Finder, shown: Shown, clock: Callable[[], datetime]) -> None:
+        self._catalog, self._finder, self._shown, self._clock = catalog, finder, shown, clock
 
-    def search(self, query: str, keywords: object, limit: object, include_raw: object, wanted: Wanted | None) -> str:
+    def search(self, query: str, keywords: object, limit: object, include_raw: object, chosen: NoteFilter) -> str:
         query, count = coerce.required("query", query)[:MAX_QUERY], coerce.limit(limit, default=6, most=50)
         raw, others = coerce.boolean("include_raw", include_raw), coerce.keywords(keywords) or ()
+        wanted = chosen.admits if chosen.folder or chosen.reads_notes else None
         with self._catalog.current():
             results, suggestions = self._finder.search(
                 query, count, include_raw=raw, wanted=wanted, keywords=others, today=self._clock().date()
@@ -71,6 +73,7 @@ class ReadTools:
             raise say_config.OUT_OF_RANGE(name="offset", least=0, most=max(len(text) - 1, 0))
         lines += [say.SLICE(offset=start, total=len(text))] if start else []
         page = text[start : start + PAGE]
+        self._shown.read(note.path, f"{frontmatter}\n{page}", is_section=not coerce.absent(heading))
         if _has_controls(frontmatter + page):
             lines.append(say.WARNING(text=say.CONTROLS()))
         more = "\n" + say.CUT(page=PAGE, total=len(text), next=start + PAGE) if start + PAGE < len(text) else ""

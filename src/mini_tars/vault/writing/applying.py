@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from mini_tars.common import files
@@ -14,13 +15,10 @@ from mini_tars.messages import vault as say
 from mini_tars.vault.reading import disk
 from mini_tars.vault.writing import attributes
 from mini_tars.vault.writing.plan import File, Plan
+from mini_tars.vault.writing.saving import Overtaken
 
 WAIT_SECONDS = 60.0
 _POLL_SECONDS = 0.005
-
-
-class Overtaken(Exception):
-    """The error for a file that changed after it was planned. Nothing has been written. Its argument is the path."""
 
 
 @contextmanager
@@ -158,7 +156,7 @@ def _put(root: Path, path: str, file: File, temporary: Path | None) -> None:
     if temporary and file.before is None:
         _rename_to_free_name(temporary, place)
     elif temporary:
-        files.publish(temporary, place)
+        files.publish(temporary, place, after_waiting=lambda: _check(root, replace(file, origin=path)))
     elif file.after is None:
         place.unlink()
 

@@ -10,14 +10,19 @@ from mini_tars.common.text import escape, nfc
 from mini_tars.messages import Message
 from mini_tars.messages import vault as say
 from mini_tars.vault.display import shown_lines
+from mini_tars.vault.notes.note import lines_in
 from mini_tars.vault.reading import disk
-from mini_tars.vault.writing import diffing, paths
+from mini_tars.vault.writing import diffing, paths, saving
 
 MAX_DIFF = 20_000  # characters
 
 
 class Repeated(Exception):
     """The signal that a call asks for the interrupted change that was just finished. Its argument is that plan."""
+
+
+class Standing(str):
+    """A warning that holds for every write to this vault, and so is given only once."""
 
 
 @dataclass
@@ -55,6 +60,7 @@ class Plan:
     subject: str = ""
     details: dict[Message, list[str]] = field(default_factory=dict)  # the files that the answer lists
     reason: str = ""
+    loss: str = ""  # of lines that the caller never saw, with the way to get them back
     warnings: list[str] = field(default_factory=list)
     files: dict[str, File] = field(default_factory=dict)  # by the path that each will have
     copies: dict[str, File] = field(default_factory=dict)  # where in the trash each is first copied, as it is now
@@ -62,12 +68,14 @@ class Plan:
     commit_if_unchanged: bool = False  # commit `path` anyway, so that repeating the call retries a failed commit
     may_plan_again: bool = True  # if `path` changes meanwhile; False if that would discard text the caller never saw
     undo: Callable[[str | None], str] | None = None  # from the commit's id, the command that takes the change back
+    last_whole: Callable[[str], str] = lambda _: ""  # as the catalog's
+    rewrites: bool = False  # the caller wrote new text for the note or a section, without naming the old
 
     def read(self, path: str) -> str | None:
         """Return the file's text as planned so far, or None if there is none. Raise `invalid_path` if unreadable."""
         if path not in self.files:
             try:
-                data = disk.read(self.root / path)
+                data = saving.read_whole(self.root, path, self.last_whole(path))
                 self.files[path] = File(path, data, *disk.decode(data))
             except FileNotFoundError:
                 self.files[path] = File(path, None, None)
@@ -141,11 +149,6 @@ class Plan:
                 yield from shown_lines(line.removesuffix("\n"))
                 if not line.endswith("\n"):
                     yield "\\ No newline at end of file"
-
-
-def lines_in(text: str | None) -> set[str]:
-    """Return the lines that are not blank, without their line endings."""
-    return {line for line in (text or "").removeprefix("\ufeff").splitlines() if line.strip()}
 
 
 def _writable(file: Path) -> bool:

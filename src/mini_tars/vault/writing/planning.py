@@ -17,6 +17,7 @@ from mini_tars.vault.reading import disk, naming
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.finder import Finder
 from mini_tars.vault.reading.layout import Layout
+from mini_tars.vault.reading.shown import Shown
 from mini_tars.vault.writing import paths
 from mini_tars.vault.writing.maps import Maps
 from mini_tars.vault.writing.plan import Plan
@@ -33,6 +34,7 @@ class Planning:
     catalog: Catalog
     finder: Finder
     history: VaultGit
+    shown: Shown
     now: datetime  # local
     _moving: list[str] = field(default_factory=list)  # a move's source and target, as far as they were given
 

@@ -1,12 +1,13 @@
 """The vault's trash: planning copies of what a change removes and git could not give back, and finding free names."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
 from mini_tars.common import files
-from mini_tars.vault.writing.plan import Plan, lines_in
+from mini_tars.vault.notes.note import lines_in
+from mini_tars.vault.writing.plan import Plan
 from mini_tars.vault.writing.vault_git import VaultGit
 
 TRASH = ".trash"
@@ -14,10 +15,16 @@ TRASH = ".trash"
 _MAX_STEM_BYTES = 200  # leaves room for the time in a name of 255
 
 
-def plan_copies(plan: Plan, history: VaultGit, now: datetime) -> None:
-    """Plan a copy in the trash of each file that would lose lines which git does not have."""
-    for file in plan.changes().values():
+def plan_copies(plan: Plan, history: VaultGit, uncommitted: Container[str], now: datetime) -> None:
+    """Plan a copy in the trash of each file that would lose lines which git does not have.
+
+    A move commits whole notes that nobody meant to edit, and reverting it would take their `uncommitted` lines too.
+    """
+    for path, file in plan.changes().items():
         removed = lines_in(file.old_text) - lines_in(file.text) - file.relinked
+        is_swept_in = plan.moved and file.origin in uncommitted and not in_trash(path)
+        if is_swept_in and (path != plan.path or history.committed(file.origin) is not None):
+            removed = lines_in(file.old_text)
         if removed and not removed <= lines_in(history.committed(file.origin)):
             original = PurePosixPath(file.origin)
             stem = os.fsencode(original.stem)[:_MAX_STEM_BYTES].decode(errors="ignore")

@@ -11,6 +11,7 @@ from mini_tars.common import git
 from mini_tars.common.text import nfc, shorten, to_json
 from mini_tars.messages import vault as say
 from mini_tars.vault.display import listed
+from mini_tars.vault.writing.plan import Standing
 
 SUBJECT = "docs(vault): "
 _MOVED = "Mini-Tars-Moved"  # the trailer of a move, whose value is the two paths as a JSON list
@@ -51,6 +52,14 @@ class VaultGit:
         changed = ("diff", "--name-only", "--no-renames", "--relative", "HEAD")
         return self._among(paths, changed, ("ls-files", "--others", "--exclude-standard"))
 
+    def hidden(self, paths: list[str]) -> list[str]:
+        """Return those of `paths` that git tracks, but keeps off the disk in a sparse checkout."""
+        entries = nfc(self._git("ls-files", "-t", "-z", "--", *_literal(paths)).output).split("\0") if paths else ()
+        return [path for path in paths if f"S {nfc(path)}" in entries]
+
+    def last_commit(self, path: str) -> str:
+        return self._git("rev-list", "-n1", "--abbrev-commit", "HEAD", "--", *_literal([path])).output.strip()
+
     def commit(self, subject: str, paths: list[str], warnings: list[str], move: tuple[str, str] | None) -> str | None:
         """Commit these paths alone, and return the commit's id. If there is none, `warnings` gets the reason.
 
@@ -59,7 +68,7 @@ class VaultGit:
         if not self.exists():
             probe = self._would_ignore_a_note()
             broken = probe.status == 128 and any((each / ".git").exists() for each in (self._root, *self._root.parents))
-            warnings.append(say.GIT_FAILED(reason=self._complaint(probe)) if broken else say.GIT_MISSING())
+            warnings.append(say.GIT_FAILED(reason=self._complaint(probe)) if broken else Standing(say.GIT_MISSING()))
             return None
         if obstacle := self._obstacle():
             warnings.append(obstacle)

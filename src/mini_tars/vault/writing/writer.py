@@ -1,5 +1,7 @@
 """The `Writer`, through which every change to a vault goes: lock, plan, apply, commit."""
 
+import shlex
+import time
 from collections.abc import Callable
 from datetime import datetime
 
@@ -7,17 +9,21 @@ from mini_tars.common import coerce
 from mini_tars.facts.secrets import has_secret
 from mini_tars.messages import vault as say
 from mini_tars.vault.display import listed, write_answer, yes_or_no
+from mini_tars.vault.notes.note import lines_in
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.finder import Finder
+from mini_tars.vault.reading.shown import Shown
 from mini_tars.vault.writing import applying, trash
 from mini_tars.vault.writing.journal import Journal
-from mini_tars.vault.writing.plan import File, Plan, Repeated, lines_in
+from mini_tars.vault.writing.plan import File, Plan, Repeated, Standing
 from mini_tars.vault.writing.planning import Planning
+from mini_tars.vault.writing.saving import BeingSaved, Overtaken
 from mini_tars.vault.writing.vault_git import VaultGit
 
 Planner = Callable[[Planning], None]  # fills in the planning's plan, and may be called more than once
 
-_ATTEMPTS = 3
+PATIENCE = 3.0  # seconds of planning again while another program changes the note
+_PAUSE = 0.01
 
 
 class Writer:
@@ -27,19 +33,28 @@ class Writer:
     pushes if it is set to. If it cannot get the lock, it goes ahead with a warning and without the journal.
     """
 
-    def __init__(self, catalog: Catalog, finder: Finder, clock: Callable[[], datetime], *, auto_push: bool) -> None:
+    def __init__(
+        self, catalog: Catalog, finder: Finder, shown: Shown, clock: Callable[[], datetime], *, auto_push: bool
+    ) -> None:
         self._catalog, self._finder, self._clock, self._auto_push = catalog, finder, clock, auto_push
-        self._history = VaultGit(catalog.root)
+        self._history, self._shown = VaultGit(catalog.root), shown
+        self._said: set[str] = set()
 
     def write(self, planner: Planner, *, preview: object) -> str:
         if coerce.boolean("preview", preview):
-            return write_answer(self._plan(planner), [say.COMMIT(done=say.NO())], preview=True)
+            return write_answer(self._carry_out(planner, lambda _: None), [say.COMMIT(done=say.NO())], preview=True)
         with applying.turn_to_write(self._catalog.root) as lock_warnings:
             if lock_warnings:
-                plan = self._carry_out(planner)
+                plan = self._carry_out(planner, applying.apply)
                 plan.warnings += lock_warnings
-                return write_answer(plan, self._commit(plan))
-            return write_answer(*self._write_alone(planner))
+                outcome = self._commit(plan)
+            else:
+                plan, outcome = self._write_alone(planner)
+            for path, file in plan.changes().items():
+                self._shown.wrote(path, file.origin, lines_in(file.text) - lines_in(file.old_text))
+            plan.warnings = [text for text in plan.warnings if text not in self._said]
+            self._said.update(text for text in plan.warnings if isinstance(text, Standing))
+        return write_answer(plan, outcome)
 
     def _write_alone(self, planner: Planner) -> tuple[Plan, list[str]]:
         """Finish what a killed writer left half done, then make and commit this change. The lock must be held."""
@@ -47,7 +62,7 @@ class Writer:
         with journal.finishing() as interrupted:
             its_outcome = self._commit(interrupted) if interrupted else []
         try:
-            plan = self._carry_out(planner, journal, interrupted)
+            plan = self._carry_out(planner, lambda plan: _apply(plan, journal), interrupted)
         except Repeated as repeated:
             return repeated.args[0], its_outcome
         outcome = self._commit(plan)
@@ -56,32 +71,56 @@ class Writer:
             plan.warnings += [say.FINISHED_FIRST(path=interrupted.path), *interrupted.warnings]
         return plan, outcome
 
-    def _plan(self, planner: Planner, interrupted: Plan | None = None) -> Plan:
-        with self._catalog.current() as catalog:
-            plan, now = Plan(catalog.root, interrupted=interrupted), self._clock()
+    def _carry_out(self, planner: Planner, apply: Callable[[Plan], None], interrupted: Plan | None = None) -> Plan:
+        """Plan and apply the change. If another program gets in between, plan again from what it wrote."""
+        deadline, is_first = time.monotonic() + PATIENCE, True
+        while True:
             try:
-                planner(Planning(plan, catalog, self._finder, self._history, now))
-                trash.plan_copies(plan, self._history, now)
+                plan = self._plan(planner, interrupted)
+                apply(plan)
+                return plan
+            except Overtaken as overtaken:
+                path = overtaken.args[0]
+                is_final = not isinstance(overtaken, BeingSaved) and path == plan.path and not plan.may_plan_again
+                if is_final or (time.monotonic() > deadline and not is_first):
+                    raise say.ERROR_OVERTAKEN(path=path) from None
+            is_first = False
+            time.sleep(_PAUSE)
+
+    def _plan(self, planner: Planner, interrupted: Plan | None) -> Plan:
+        with self._catalog.current() as catalog:
+            plan, now = Plan(catalog.root, interrupted=interrupted, last_whole=catalog.last_whole), self._clock()
+            try:
+                planner(Planning(plan, catalog, self._finder, self._history, self._shown, now))
             except OSError as error:
                 raise say.ERROR_WRITE(path="<vault>", reason=error.strerror) from error
+        self._leave_hidden_notes(plan)
         existing = [file.origin for file in plan.changes().values() if (file.before or b"").strip()]
         if pending := self._history.uncommitted(existing):
             plan.warnings.append(say.UNCOMMITTED_EDITS(paths=listed(pending, most=5)))
+        try:
+            trash.plan_copies(plan, self._history, pending, now)
+        except OSError as error:
+            raise say.ERROR_WRITE(path=trash.TRASH, reason=error.strerror) from error
+        if plan.rewrites:
+            self._tell_of_unseen(plan)
         return plan
 
-    def _carry_out(self, planner: Planner, journal: Journal | None = None, interrupted: Plan | None = None) -> Plan:
-        """Plan and apply the change. If another program gets in between, plan again from what it wrote."""
-        for _ in range(_ATTEMPTS):
-            plan = self._plan(planner, interrupted)
-            try:
-                _apply(plan, journal)
-            except applying.Overtaken as overtaken:
-                path = overtaken.args[0]
-                if path == plan.path and not plan.may_plan_again:
-                    break
-            else:
-                return plan
-        raise say.ERROR_OVERTAKEN(path=path)
+    def _leave_hidden_notes(self, plan: Plan) -> None:
+        """Keep a new file from being committed over a note that a sparse checkout hides."""
+        new = [path for path, file in plan.changes().items() if file.before is None or path != file.origin]
+        for path in self._history.hidden(new):
+            refusal = say.PATH_SPARSE(path=path)
+            if not plan.files.pop(path).optional:
+                raise refusal
+            plan.warnings.append(refusal.message)
+
+    def _tell_of_unseen(self, plan: Plan) -> None:
+        file = plan.files[plan.path]
+        if unseen := self._shown.unseen(plan.path, lines_in(file.old_text) - lines_in(file.text)):
+            copy = next(iter(plan.copies), None)
+            place = copy or shlex.join(["git", "show", f"{self._history.last_commit(plan.path)}:./{plan.path}"])
+            plan.loss = say.REMOVED_UNSEEN(count=len(unseen), place=place)
 
     def _commit(self, plan: Plan) -> list[str]:
         """Commit the plan's files unless they add a secret, push if set to, and return lines that say what git did."""
@@ -111,12 +150,10 @@ class Writer:
         return has_secret("\n".join(line for line in (path, *file.text.splitlines()) if line not in known))
 
 
-def _apply(plan: Plan, journal: Journal | None) -> None:
-    if journal:
-        journal.record(plan)
+def _apply(plan: Plan, journal: Journal) -> None:
+    journal.record(plan)
     try:
         applying.apply(plan)
     except Exception:  # nothing was written, so there is nothing to finish
-        if journal:
-            journal.clear()
+        journal.clear()
         raise

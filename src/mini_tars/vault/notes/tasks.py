@@ -1,0 +1,27 @@
+"""Finding a note's tasks, each with its state and the day on which it is due."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mini_tars.common.markdown_marks import LIST_MARK
+from mini_tars.vault.notes.markdown import Markdown
+from mini_tars.vault.notes.note import Note
+
+_TASK = re.compile(rf"(?m)^[ \t>]*+(?:{LIST_MARK}[ \t]++)+\[(.)\][ \t]++\S.*")
+_DUE = re.compile(r"(?:[📅📆🗓]\ufe0f?|[\[(]due::)\s*(?:\[\[)?(\d{4}-\d\d-\d\d)")  # Tasks' way, and Dataview's
+_STATES = {"x": "done", "X": "done", "-": "cancelled"}  # any other mark is open, as to the Tasks plugin
+
+
+class Task(NamedTuple):
+    start: int  # of its line, in the note's text
+    state: str
+    due: str  # YYYY-MM-DD, or ""
+
+
+def tasks_in(note: Note) -> Iterator[Task]:
+    """Yield the tasks that are outside code and comments."""
+    if _TASK.search(note.text):
+        for line in _TASK.finditer(Markdown(note.text, note.body).outside_code_and_comments()):
+            due = _DUE.search(line[0])
+            yield Task(line.start(), _STATES.get(line[1], "open"), due[1] if due else "")
