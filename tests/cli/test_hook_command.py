@@ -334,6 +334,7 @@ def test_each_event_leaves_the_slow_modules_unloaded(shop, name, fields, answers
         return done.stdout, {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
     event = {"hook_event_name": name, "session_id": "s", "cwd": str(shop), **fields}
+    fire(event | {"session_id": "earlier"})  # git is asked about renames once for each HEAD
     output, loaded = loaded_by(HOOK, input=json.dumps(event))
     _, anyway = loaded_by(sys.executable, "-c", "pass" if "numpy" in unloaded else "import numpy")
     assert (TAX in output) == answers and "mini_tars.cli.hooks" in loaded

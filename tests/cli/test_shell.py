@@ -40,7 +40,7 @@ def test_a_fact_is_stored_corrected_shown_and_forgotten():
     assert run("list").out == "2\t2026-02-05\tkiln\tDeploys happen on Tuesday.\tsaved by cli\n"
     assert run("search", "deploys", "--as-of", "2026-01-31", "--tags", "OPS").out.startswith("1\t")
     shown = run("show", 2).out
-    assert "  source: cli\n" in shown
+    assert "  source: cli\n" in shown and "routine_id" not in shown
     assert [line.split("\t")[-1] for line in shown.splitlines()[-2:]] == ["#ops, #ci, superseded by #2", "current"]
     assert [fact["id"] for fact in json.loads(run("show", 1, "--json").out)["chain"]] == [1, 2]
     assert "Current again" in run("forget", 2).out

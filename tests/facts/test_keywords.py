@@ -25,7 +25,7 @@ def numbered(prefix, count):
 def test_replies_leave_keywords_out_and_show_prints_them(client):
     assert client.call("remember", text=TEXT, keywords=["gerenciador", "Gerenciador", " a\x1b[2Jb "]) == {"id": 1}
     assert "gerenciador" not in json.dumps([client.call("search", query="pnpm"), client.call("list_recent")])
-    assert '  keywords: ["gerenciador","a\\u001b[2Jb"]\n' in run("show", 1).out
+    assert "  keywords: gerenciador, a\\u001b[2Jb\n" in run("show", 1).out
     assert json.loads(run("show", 1, "--json").out)["fact"]["data"]["keywords"] == ["gerenciador", "a\x1b[2Jb"]
     assert "gerenciador" not in json.dumps(client.call("forget", id=1))
 

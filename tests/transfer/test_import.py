@@ -1,6 +1,7 @@
 """Merging another machine's export, and bringing in other programs' memories."""
 
 import json
+import re
 import sqlite3
 from contextlib import closing
 
@@ -28,14 +29,14 @@ def test_a_merge_gives_new_ids_keeps_links_and_adds_nothing_the_second_time(db):
     before = snapshot(db.parent)
     assert "Would import 6 fact(s)" in run("import", file, "--merge", "--dry-run").out
     assert snapshot(db.parent) == before
-    assert run("import", file, "--merge").out.splitlines()[-1].startswith("Imported 6 fact(s), skipped 0")
+    assert run("import", file, "--merge").out.splitlines()[-1].startswith("Imported 6 fact(s).")
     first = exported()
     assert [(fact["id"], fact["superseded_by"]) for fact in first["facts"] if fact["project"] == "HORTA"] == [
         *((1, None), (2, 4), (4, 6), (6, None))
     ]
     assert first["facts"][-1]["meta"] == json.loads(file.read_bytes())["facts"][-1]["meta"]
     again = run("import", file, "--merge").out
-    assert again.startswith("Imported 0 fact(s), skipped 6") and again.count("\n") == 1
+    assert again.startswith("Imported 0 fact(s), 6 unchanged.") and again.count("\n") == 1
     assert exported() == first
 
 
@@ -48,7 +49,7 @@ def test_a_correction_on_either_side_applies_and_two_are_both_kept(tmp_path):
         run("remember", text, "--supersedes", old, *side)
     summary = run("import", "-", "--merge", stdin=run("export", "-", *there).stdout).out
     assert "both corrections stay: #5 and #7" in summary
-    assert "1 already here became superseded" in summary
+    assert ", 1 superseded" in summary
     assert chains() == {"a1": "a2", "b1": "b2", "c1": "c here"} | dict.fromkeys(["a2", "b2", "c here", "c there"])
 
 
@@ -155,7 +156,7 @@ def test_the_same_lines_gathered_into_an_array_import_alike():
 
 def test_an_undated_memory_is_a_repeat_on_any_later_day():
     run("remember", GRAPH[0], "--date", "2020-01-01")
-    assert "Skipped line 1.1: already here as #1." in run("import", FIXTURES / "server-memory.jsonl").out
+    assert re.search(r"Imported 0 fact.s., \d+ unchanged", run("import", FIXTURES / "server-memory.jsonl").out)
 
 
 def test_a_folder_of_claude_code_memories(db, tmp_path):
@@ -173,7 +174,7 @@ def test_a_folder_of_claude_code_memories(db, tmp_path):
     folder.mkdir()
     for name, text in files.items():
         (folder / name).write_bytes(text.encode())
-    assert "Would import 5 fact(s) and skip 3" in run("import", folder, "--dry-run").out
+    assert "Would import 5 fact(s), 3 skipped" in run("import", folder, "--dry-run").out
     assert not db.exists()
     report = run("import", folder, "--project", "kiln").out
     assert TOKEN not in report

@@ -64,7 +64,7 @@ def test_a_correction_reaches_the_author(pair):
     bo.save("It listens on 443.", "--supersedes", bo.id("Port is 80."))
     bo.export()
     written = bo.file.read_bytes()
-    assert "1 already here became superseded" in ana.take()
+    assert ", 1 superseded" in ana.take()
     assert ana.texts() == {"It listens on 443.", "Use pnpm."}
     ana.export()
     assert ana.file.read_bytes() == written

@@ -2,8 +2,6 @@
 
 import re
 import shlex
-import subprocess
-import sys
 import threading
 from pathlib import Path
 
@@ -11,25 +9,11 @@ import pytest
 from support import git, repository
 from vaults import contents, make, opened
 
+from evals import saves
 from mini_tars.vault.writing import writer
 
 LONG = "".join(f"Line {number} of the plan.\n" for number in range(200))
 PLAN = "# Plan\n\n## Work\n\nPaint.\n\n## Home\n\nSweep.\n"
-SAVER = """
-import os, random, sys, time
-note, stop, rng, count = sys.argv[1], sys.argv[2], random.Random(1), 0
-while not os.path.exists(stop):
-    with open(note) as file:
-        text = file.read() + f"theirs {count}\\n"
-    with open(note, "w") as file:
-        for half in (text[:2000], text[2000:]):
-            time.sleep(rng.uniform(0, 0.003))
-            file.write(half)
-            file.flush()
-    count += 1
-    time.sleep(rng.uniform(0.01, 0.05))
-print(count)
-"""
 
 
 def committed(root):
@@ -59,30 +43,11 @@ def test_an_edit_is_refused_while_the_save_stays_unfinished(tmp_path, monkeypatc
     assert contents(tmp_path / "v") == {"a.md": LONG}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("with_git", [False, True])
-@pytest.mark.parametrize("edits", [15, pytest.param(1000, marks=pytest.mark.slow)])
-def test_edits_beside_a_program_that_keeps_saving_in_place(tmp_path, edits, with_git):
-    root, stop = make(tmp_path / "v", {"a.md": LONG}), tmp_path / "stop"
-    if with_git:
-        repository(root)
-    made = refusals = 0
-    command = [sys.executable, "-c", SAVER, root / "a.md", stop]
-    with opened(root) as client, subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as saver:
-        try:
-            while made < edits and refusals <= edits:
-                try:
-                    client.call("vault_edit_note", path="a.md", append=f"ours {made}")
-                    made += 1
-                except AssertionError as refusal:
-                    assert "vault_error" in str(refusal)
-                    refusals += 1
-        finally:
-            stop.touch()
-        saves = int(saver.communicate()[0])
-    text = contents(root)["a.md"]
-    theirs, ours = (len(re.findall(rf"(?m)^{whose} \d+$", text)) for whose in ("theirs", "ours"))
-    print(f"{saves - theirs} of their {saves} lines lost, {made - ours} of our {made} overwritten, {refusals} refused")
-    assert text.startswith(LONG) and made == edits
+def test_edits_beside_a_program_that_keeps_saving_in_place(tmp_path, with_git):
+    outcome = saves.measure(tmp_path, 60, with_git=with_git)
+    assert (outcome.edits, outcome.original_lost) == (60, 0) and outcome.saves > 10
 
 
 @pytest.mark.parametrize("with_git", [False, True])

@@ -19,6 +19,7 @@ from mini_tars.cli.backups import loss_of
 from mini_tars.cli.context import AUTO, default_project, opened, resolved
 from mini_tars.cli.doctor_clients import Trials
 from mini_tars.cli.mcp_client import own_server, try_search
+from mini_tars.cli.output import further_counts
 from mini_tars.cli.projects import split_warnings
 from mini_tars.common.text import escape
 from mini_tars.config import Choice, Settings, file_path
@@ -200,7 +201,8 @@ def _counts(path: Path) -> str:
     if not path.exists():
         return say.DOCTOR_NO_DATABASE()
     active, superseded = sum(each.active for each in counts), sum(each.superseded for each in counts)
-    return say.DOCTOR_COUNTS(active=active, superseded=superseded, projects=sum(bool(each.name) for each in counts))
+    others = {say.COUNT_SUPERSEDED: superseded, say.COUNT_PROJECTS: sum(bool(each.name) for each in counts)}
+    return say.DOCTOR_COUNTS(active=active, others=further_counts(others))
 
 
 def _version_in_words(path: Path) -> str:

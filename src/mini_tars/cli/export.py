@@ -37,6 +37,8 @@ def export(arguments: Namespace, settings: Settings) -> None:
     taken = _salvaged(settings.db) if arguments.salvage else _taken(settings, arguments.project)
     check = partial(_refuse_to_lose_facts, taken=taken, settings=settings, is_one_project=bool(arguments.project))
     _write(export_format.dump(taken), len(taken.facts), arguments, settings, check)
+    if not arguments.format and arguments.file.lower().endswith(".md"):
+        remark(say.JSON_NAMED_MARKDOWN())
 
 
 def _export_markdown(arguments: Namespace, settings: Settings) -> None:

@@ -169,12 +169,17 @@ def show(arguments: Namespace, settings: Settings) -> None:
         print(to_json({"notice": say_tools.NOTICE(), "fact": shown, **details}))
         return
     print_fact(fact)
-    read = {"version": "0", "type": "capture"} | (fact.meta or {})
-    read |= {"kind": fact.kind, "importance": fact.importance, "tags": list(fact.tags), "created_at": fact.created_at}
     print()
-    lists = {name: list(getattr(fact, name)) for name in ("keywords", "files", "avoid") if getattr(fact, name)}
-    for key, value in (read | lists).items():
-        print(f"  {escape(key)}: {escape(value) if isinstance(value, str) else to_json(value)}")
+    facets = {
+        "saved": fact.created_at,
+        "source": fact.source,
+        "file": str((fact.meta or {}).get("file") or ""),
+        "branch": fact.branch,
+        **{name: ", ".join(getattr(fact, name)) for name in ("keywords", "files", "avoid")},
+    }
+    for name, value in facets.items():
+        if value:
+            print(f"  {name}: {escape(value)}")
     if len(chain) > 1:
         print(f"\n{say.SHOW_CHAIN()}")
         for link in chain:

@@ -5,7 +5,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from mini_tars.cli.context import AUTO, default_project, opened, resolved, working_folder
-from mini_tars.cli.output import db_flag, print_fact, with_progress
+from mini_tars.cli.output import db_flag, further_counts, print_fact, with_progress
 from mini_tars.cli.projects import split_warnings
 from mini_tars.cli.undo import undoable
 from mini_tars.common import repositories
@@ -26,7 +26,7 @@ def import_(arguments: Namespace, settings: Settings) -> None:
         arguments.usage_error("the following arguments are required: FILE")
     collector = Collector(settings.zone, resolved(settings, default_project(settings)), settings.allow_secrets)
     path = documents.located(arguments.file) if arguments.file else _whole_repository()
-    if arguments.rules or (arguments.file != "-" and documents.takes(path)):
+    if arguments.rules or (arguments.file != "-" and documents.takes(path) and not documents.is_json_export(path)):
         summary = _import_documents(path, arguments, settings, collector)
     else:
         summary = _import_data(formats.read(arguments.file, collector), arguments, settings)
@@ -40,9 +40,13 @@ def import_(arguments: Namespace, settings: Settings) -> None:
         print(say.IMPORT_LEFT_OUT(count=summary.left_out))
     if summary.left_retired:
         print(say.IMPORT_LEFT_RETIRED(count=summary.left_retired))
-    skipped = len(summary.skipped) + summary.unchanged + summary.left_out + summary.left_retired
+    counts = {
+        say.COUNT_SUPERSEDED: summary.corrected,
+        say.COUNT_UNCHANGED: summary.unchanged,
+        say.COUNT_SKIPPED: len(summary.skipped) + summary.left_out + summary.left_retired,
+    }
     outcome = say.IMPORT_REHEARSED if arguments.dry_run else say.IMPORT_DONE
-    print(outcome(added=summary.added, corrected=summary.corrected, skipped=skipped))
+    print(outcome(added=summary.added, others=further_counts(counts)))
 
 
 def _whole_repository() -> Path:

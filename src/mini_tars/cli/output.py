@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from mini_tars.common.text import escape
 from mini_tars.config import Settings
 from mini_tars.facts.remarks import on_checkout
+from mini_tars.messages import Message
 from mini_tars.messages import cli as say
 from mini_tars.models import Fact, Facts, kind_key
 
@@ -50,6 +51,11 @@ def checkout_remarks(fact: Fact) -> list[str]:
     if sys.stdout.isatty():
         return on_checkout(fact, stale=say.FACT_STALE())
     return [f"stale: {fact.stale}"] * bool(fact.stale) + on_checkout(fact)
+
+
+def further_counts(counts: dict[Message, int]) -> str:
+    """Return each count that is not zero, after a comma."""
+    return "".join(f", {wording(count=count)}" for wording, count in counts.items() if count)
 
 
 def some_ids(ids: list[int], most: int = 50) -> str:

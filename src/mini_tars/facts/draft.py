@@ -44,7 +44,6 @@ class Batch(NamedTuple):
     """Facts to merge. Their ids mean something only among themselves."""
 
     facts: Facts
-    origins: Mapping[int, str] = {}  # by id: where in the source it came from
     skipped: Sequence[tuple[str, str]] = ()  # origin and reason
     dated: bool = True  # False if the dates are only our guess, and so say nothing about repeats
     events: bool = False  # True if the same words twice in a day are two things that happened

@@ -11,7 +11,6 @@ from mini_tars import lifecycle
 from mini_tars.common.text import fold
 from mini_tars.facts import projects, removal
 from mini_tars.facts.draft import Batch
-from mini_tars.messages import facts as say
 from mini_tars.models import Fact, Facts, Rename, SideTables
 
 if TYPE_CHECKING:
@@ -105,7 +104,7 @@ class _Merge:
         """Store each of their facts, unlinked, and return their links in their own ids."""
         here, successors = self._pairing.pairs, {}
         has_twins = not (self._batch.side_tables or self._batch.events)
-        twins = {self._pairing.key(fact): fact.id for fact in self._ours.values()} if has_twins else {}
+        twins = set(map(self._pairing.key, self._ours.values())) if has_twins else set()
         for fact in self._theirs(progress(self._batch.facts)):
             ours = self._ours.get(here.get(fact.id, 0))
             if ours and fact.superseded_by and lifecycle.is_undone("superseded_by", fact, ours):
@@ -150,16 +149,15 @@ class _Merge:
                 pairs.append((first, fact.id))
         return pairs
 
-    def _take_foreign(self, fact: Fact, twins: dict[Hashable, int]) -> None:
+    def _take_foreign(self, fact: Fact, twins: set[Hashable]) -> None:
         """Add another program's item, unless it is a repeat. It has no identity, and may stand twice in its file."""
         key = self._pairing.key(fact)
-        if twin := self._pairing.pairs.get(fact.id) or twins.get(key):
-            origin = self._batch.origins.get(fact.id, f"#{fact.id}")
-            self._summary.skipped.append((origin, say.SKIP_REPEAT(id=twin)))
+        if fact.id in self._pairing.pairs or key in twins:
+            self._summary.unchanged += 1
             return
-        added = self._add(fact)
+        self._add(fact)
         if not self._batch.events:
-            twins[key] = added
+            twins.add(key)
 
     def _add(self, fact: Fact) -> int:
         owner = self._ours.get(self._pairing.by_identity.get(fact.uid, 0))

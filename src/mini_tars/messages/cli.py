@@ -32,7 +32,7 @@ HELP_SEARCH = Message("find facts", "busca fatos")
 HELP_LIST = Message(
     "show current facts by day, newest first", "mostra os fatos atuais por dia, do mais novo ao mais antigo"
 )
-HELP_SHOW = Message("show a fact, its metadata and its history", "mostra um fato, seus metadados e seu histórico")
+HELP_SHOW = Message("show a fact, its details and its history", "mostra um fato, seus metadados e seu histórico")
 HELP_FORGET = Message("erase facts for good", "apaga fatos para sempre")
 HELP_PROJECTS = Message("list projects and their counts", "lista os projetos e suas contagens")
 HELP_RENAME = Message("rename a project, or join it to another", "renomeia um projeto ou o junta a outro")
@@ -88,16 +88,15 @@ OPTION_PROJECT = Message(
 OPTION_LIST_LIMIT = Message("how many (default: 10)", "quantos (padrão: 10)")
 SERVE_LISTENING = Message("mini-tars: listening on {url}", "mini-tars: escutando em {url}")
 EXPORT_DONE = Message("Exported {count} fact(s) to {path}.", "{count} fato(s) exportado(s) para {path}.")
-IMPORT_DONE = Message(
-    "Imported {added} fact(s), skipped {skipped}; {corrected} already here became superseded.",
-    "{added} fato(s) importado(s), {skipped} ignorado(s); {corrected} dos que já havia foram substituídos.",
-)
+IMPORT_DONE = Message("Imported {added} fact(s){others}.", "{added} fato(s) importado(s){others}.")
 IMPORT_REHEARSED = Message(
-    "Dry run, nothing changed. Would import {added} fact(s) and skip {skipped}; {corrected} already here would "
-    "become superseded.",
-    "Simulação, nada mudou. Importaria {added} fato(s) e ignoraria {skipped}; {corrected} dos que já há seriam "
-    "substituídos.",
+    "Dry run, nothing changed. Would import {added} fact(s){others}.",
+    "Simulação, nada mudou. Importaria {added} fato(s){others}.",
 )
+COUNT_UNCHANGED = Message("{count} unchanged", "{count} sem mudança")
+COUNT_SKIPPED = Message("{count} skipped", "{count} ignorado(s)")
+COUNT_SUPERSEDED = Message("{count} superseded", "{count} substituído(s)")
+COUNT_PROJECTS = Message("in {count} project(s)", "em {count} projeto(s)")
 IMPORT_PROGRESS = Message("Importing {done} of {total}", "Importando {done} de {total}")
 IMPORT_SKIPPED = Message("Skipped {origin}: {reason}", "Ignorado {origin}: {reason}")
 IMPORT_CONFLICT = Message(
@@ -353,6 +352,10 @@ NO_RULE_FILES = Message(
     "No rule file was found in {path}. Files that git ignores are skipped: import one by its name.",
     "Nenhum arquivo de regras em {path}. Os que o git ignora ficam de fora: importe cada um pelo nome.",
 )
+JSON_NAMED_MARKDOWN = Message(
+    "That file is JSON. For Markdown, add --format markdown.",
+    "Esse arquivo é JSON. Para Markdown, acrescente --format markdown.",
+)
 UNKNOWN_EXPORT_FORMAT = Refusal(
     "invalid_argument", "--format must be json or markdown.", "--format deve ser json ou markdown."
 )
@@ -552,10 +555,7 @@ DOCTOR_SET = Message("(set)", "(definido)")
 DOCTOR_UNSET = Message("(none)", "(nenhum)")
 DOCTOR_DATABASE = Message("Database", "Banco de dados")
 DOCTOR_FACTS = Message("facts", "fatos")
-DOCTOR_COUNTS = Message(
-    "{active} current, {superseded} superseded, in {projects} project(s)",
-    "{active} atual(is), {superseded} substituído(s), em {projects} projeto(s)",
-)
+DOCTOR_COUNTS = Message("{active} current{others}", "{active} atual(is){others}")
 DOCTOR_NO_DATABASE = Message("none; the file is created on first use", "nenhum; o arquivo é criado no primeiro uso")
 DOCTOR_VERSION = Message("version", "versão")
 DOCTOR_OLD = Message(

@@ -2,8 +2,6 @@
 
 from mini_tars.messages import Message, Refusal
 
-SKIP_REPEAT = Message("already here as #{id}.", "já existe como #{id}.")
-
 EMPTY_TEXT = Refusal(
     "empty_text",
     "The text is empty. Give the fact as one statement.",

@@ -24,14 +24,13 @@ class Collector:
     project: str | None
     allow_secrets: bool
     _facts: list[Fact] = field(default_factory=list)
-    _origins: dict[int, str] = field(default_factory=dict)
     _skipped: list[tuple[str, str]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         """Refuse at once a project that would have every item skipped."""
         checked(Draft("-", self.project), allow_secrets=self.allow_secrets)
 
-    def add(self, origin: str, text: object, meta: Meta, when: object, *, subject: str = "") -> None:
+    def add(self, text: object, meta: Meta, when: object, *, subject: str = "") -> None:
         """Add a fact for `text`, or several if it is long, each led by `subject`. Raises the reason to skip it."""
         text = coerce.string("text", "" if text is None else text).replace("\r\n", "\n").strip()
         if not text:
@@ -49,7 +48,6 @@ class Collector:
         for number, draft in enumerate(drafts, len(self._facts) + 1):
             project, labels = fields.stored_as(draft.project), Labels.from_meta(draft.meta)
             self._facts.append(Fact(number, draft.text, day, project, stamp, meta=draft.meta, labels=labels))
-            self._origins[number] = origin
 
     def screened(self, origin: str, rules: list[Rule]) -> list[Rule]:
         """Return the rules that pass the checks. Each of the others is skipped alone."""
@@ -69,7 +67,7 @@ class Collector:
         self._skipped.append((origin, str(reason)))
 
     def batch(self, *, dated: bool = True, events: bool = False) -> Batch:
-        return Batch(self._facts, self._origins, self._skipped, dated, events)
+        return Batch(self._facts, self._skipped, dated, events)
 
     def moment(self, when: object) -> datetime:
         """Read a timestamp (UTC unless it says otherwise), a Unix time in seconds or milliseconds, or a day."""

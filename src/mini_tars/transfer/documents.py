@@ -1,7 +1,9 @@
 """Reading the Markdown that an import names, file or folder: which kind each file is, and which project it goes to."""
 
 import os
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,6 +38,13 @@ def located(name: str) -> Path:
 def takes(path: Path) -> bool:
     """Tell whether a path is for this module: a folder, a Markdown file or a rule file."""
     return path.is_dir() or (path.is_file() and (path.suffix.lower() == ".md" or locations.is_rule_file(path)))
+
+
+def is_json_export(path: Path) -> bool:
+    """Tell whether a file starts as our exports do, whatever it is called."""
+    with suppress(OSError), path.open("rb") as file:
+        return re.match(rb'\s*\{\s*"schema_version"', file.read(100)) is not None
+    return False
 
 
 def home_of(path: Path) -> Path:

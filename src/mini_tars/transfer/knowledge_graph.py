@@ -42,7 +42,7 @@ def read(text: str, collector: Collector) -> Batch:
             try:
                 if "\ufffd" in f"{subject}{statement}":
                     raise say.FILE_ENCODING()
-                collector.add(place, statement, Labels().record(_SOURCE), when or now, subject=subject)
+                collector.add(statement, Labels().record(_SOURCE), when or now, subject=subject)
             except DomainError as error:
                 collector.skip(place, error)
     return collector.batch(dated=False)

@@ -35,7 +35,7 @@ def read(path: Path, collector: Collector) -> Batch:
                 extras := {key: record[key] for key in ("profile", "actions") if record.get(key)}
             ):
                 text = to_json(extras)
-            collector.add(origin, text, _meta(record, source, kind), created_at)
+            collector.add(text, _meta(record, source, kind), created_at)
         except DomainError as error:
             collector.skip(origin, error)
     return collector.batch(events=True)
