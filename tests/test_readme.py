@@ -1,13 +1,12 @@
-"""The READMEs' commands work, and their output is what a terminal shows."""
+"""The READMEs' commands work, and their output is what the product gives."""
 
 import os
 import re
 import shlex
-import subprocess
-from contextlib import suppress
+from pathlib import Path
 
 import pytest
-from support import COMMAND, ROOT, repository, run
+from support import ROOT, hook, repository, run
 
 
 @pytest.fixture(params=[("README.md", "en"), ("README.pt-BR.md", "pt")], ids=["en", "pt"])
@@ -27,30 +26,25 @@ def walkthrough(readme):
     return [shlex.split(line, comments=True)[1:] for line in block.splitlines()]
 
 
-def at_a_terminal(line):
-    screen, terminal = os.openpty()
-    command = line.replace("mini-tars", shlex.quote(str(COMMAND)), 1)
-    subprocess.run(command, shell=True, stdout=terminal, env=os.environ | {"NO_COLOR": "1"}, check=True)
-    os.close(terminal)
-    shown = b""
-    with suppress(OSError):  # how Linux says that a terminal has no more
-        while chunk := os.read(screen, 4096):
-            shown += chunk
-    os.close(screen)
-    return shown.decode().replace("\r\n", "\n")
-
-
 def on_any_day(text):
     return re.sub(r"\d{4}-\d\d-\d\d", "DAY", text)
 
 
-@pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a pseudo-terminal")
-def test_the_first_screen_is_real_output(readme):
+def test_the_first_screen_is_what_the_hook_says(readme):
     for words in walkthrough(readme)[:3]:  # the project, and the two facts
         run(*words)
-    [transcript] = re.findall(r"(?s)```console\n(.*?)```", readme)
-    replayed = "".join(f"$ {line}\n{at_a_terminal(line)}" for line in re.findall(r"(?m)^\$ (.*)", transcript))
-    assert on_any_day(replayed) == on_any_day(transcript)
+    events = [
+        {"hook_event_name": "SessionStart"},
+        {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "npm install"}},
+        {"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_input": {"file_path": ".nvmrc"}},
+    ]
+    [screen] = re.findall(r"(?s)```text\n(.*?)```", readme)
+    for event, scene in zip(events, screen.split("\n\n"), strict=True):
+        if event is events[-1]:
+            Path(".nvmrc").write_text("22\n")
+        answer = hook(event | {"session_id": "s", "cwd": os.getcwd()})["hookSpecificOutput"]
+        said = on_any_day(answer.get("additionalContext") or answer["permissionDecisionReason"])
+        assert all(on_any_day(line.removesuffix("…")) in said for line in scene.splitlines()[1:])
 
 
 def test_the_walkthrough_does_what_it_says(readme):

@@ -1,7 +1,6 @@
 """Merging another machine's export, and bringing in other programs' memories."""
 
 import json
-import re
 import sqlite3
 from contextlib import closing
 
@@ -156,7 +155,7 @@ def test_the_same_lines_gathered_into_an_array_import_alike():
 
 def test_an_undated_memory_is_a_repeat_on_any_later_day():
     run("remember", GRAPH[0], "--date", "2020-01-01")
-    assert re.search(r"Imported 0 fact.s., \d+ unchanged", run("import", FIXTURES / "server-memory.jsonl").out)
+    assert "Imported 4 fact(s), 1 unchanged." in run("import", FIXTURES / "server-memory.jsonl").out
 
 
 def test_a_folder_of_claude_code_memories(db, tmp_path):
