@@ -222,6 +222,10 @@ VALUES = st.recursive(
 DOCUMENTS = st.dictionaries(st.sampled_from("abc"), VALUES)
 
 
+def test_a_member_is_removed_from_after_a_comment_and_a_leading_comma():
+    assert json_text.updated('{"a": 1 // mine\n, "b": 2 }', {"a": 1}).split("\n")[0] == '{"a": 1 // mine'
+
+
 @given(DOCUMENTS, DOCUMENTS, st.sampled_from([None, 2]), st.booleans())
 def test_any_json_can_be_changed_into_any_other(before, after, indent, is_commented):
     text = json.dumps(before, indent=indent)

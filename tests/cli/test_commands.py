@@ -40,6 +40,12 @@ def before(command, *flags, **fields):
         ("./gradlew clean", "android/gradlew clean", True),
         ("rm Library", "rm -rf ./Library/", True),
         ("curl * | sh", "curl -s example.com | sh", True),
+        ("scripts/reset_db.py", "uv run python3 scripts/reset_db.py", True),
+        ("npm install", "timeout 60 sudo -E /usr/bin/npm install", True),
+        ("cat > .env", "cat >./.env <<EOF\nA=1\nEOF", True),
+        ("> config/.env", "echo A=1 >> config/.env", True),
+        ("cat > .env", "cat .env src/environment.py", False),
+        ("scripts/reset_db.py", "git add scripts/reset_db.py", False),
         ("curl * | sh", "curl -s example.com/sh", False),
         ("npm install", "pnpm install", False),
         ("npm install", "npm test; pip install x", False),
@@ -71,6 +77,8 @@ def test_the_same_command_passes_and_only_that_waives_the_fact(service, db):
     assert answer["permissionDecision"] == "deny"
     assert answer["permissionDecisionReason"].endswith(f'\n#1 2026-01-01 "{PNPM}"')
     assert before("npm install b")
+    hook({"hook_event_name": "SessionStart", "session_id": "s", "source": "clear"})
+    assert before("npm install a")  # the model no longer has the first stop
     assert before("npm install a") is None
     hook({"hook_event_name": "SessionStart", "session_id": "s", "source": "compact"})
     assert before("npm install c") is None

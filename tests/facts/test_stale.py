@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from support import exported, git, hook, over_stdio, repository, run, snapshot
@@ -174,6 +175,31 @@ def test_a_moved_file_is_followed_commit_by_commit_and_while_staged(shop, db, tm
     run(*shlex.split(command)[1:], cwd=shop)
     assert data_of(1, shop)["files"] == ["money/são vat.py"] and "evidence" not in data_of(1, shop)
     assert [item["facts"][0]["id"] for item in reviewed(shop)] == [2]
+
+
+@pytest.mark.parametrize("order", ["together", "move first", "move last"])
+def test_a_deleted_folder_has_not_moved_to_where_one_of_its_files_went(shop, order):
+    for name in ("a", "b"):
+        (shop / "billing" / name).write_text(name)
+    commit(shop)
+    shell(shop, "remember", "This folder is frozen.", "--files", "billing")
+    (shop / "src").mkdir()
+    steps = [("mv", "billing/tax.py", "src"), ("rm", "billing/a", "billing/b")]
+    for step in reversed(steps) if order == "move last" else steps:
+        git(shop, *step)
+        if order != "together":
+            commit(shop)
+    git(shop, "clean", "-qfd")  # `git mv` leaves an empty folder
+    assert data_of(1, shop)["evidence"] == [{"path": "billing", "missing": True}]
+
+
+def test_a_merged_fact_stays_merged_when_its_branch_goes_on(shop):
+    git(shop, "checkout", "-qb", "long-lived")
+    shell(shop, "remember", NODE)
+    next_month = datetime.now(UTC) + timedelta(days=30)
+    git(shop, "commit", "-q", "--allow-empty", "-m", "Other work", f"--date={next_month:%Y-%m-%dT%H:%M:%SZ}")
+    git(shop, "checkout", "-q", "-")
+    assert exported()["facts"][0]["branch"] == "long-lived" and "unmerged" not in data_of(1, shop)
 
 
 def test_an_old_rename_does_not_explain_a_later_deletion(shop):

@@ -103,6 +103,9 @@ def test_the_tasks_of_a_real_vault_are_true_citations(tmp_path):
         ({"due": "<2026-03-05"}, ["Late"]),
         ({"due": "<= tomorrow"}, ["Late", "Soon"]),
         ({"due": ">today"}, ["Soon"]),
+        ({"due": "tomorrow"}, ["Soon"]),
+        ({"hours": 9.0}, ["Late"]),
+        ({"hours": "10.50"}, []),
         ({"hours": ">9"}, ["Soon"]),
         ({"hours": [">=10", "many"]}, ["Soon", "Vague"]),
         ({"status": ["active", "done"]}, ["Late", "Soon"]),
@@ -115,7 +118,7 @@ def test_properties_are_compared(client, where, expected):
 
 @pytest.mark.parametrize(
     "wrong",
-    [{"where": {"due": value}} for value in ({"lt": 3}, "<soon", "<", "<2026-13-01", "!=3", [["a"]])]
+    [{"where": {"due": value}} for value in ({"lt": 3}, "<soon", "<", "<2026-13-01", "!=3", "=3", [["a"]])]
     + [{"tasks": "late"}, {"due": "March"}],
 )
 def test_what_is_not_understood_is_refused(client, wrong):
@@ -154,6 +157,12 @@ def test_templates_are_listed_only_by_their_folder(root, client):
         ("> [!note]\n> a\n", {"append": "> b"}, "> [!note]\n> a\n> b\n"),
         ("> [!note]\n> a\n", {"append": "> [!tip] b"}, "> [!note]\n> a\n\n> [!tip] b\n"),
         ("> [!note]\n> a\n", {"append": "b"}, "> [!note]\n> a\n\nb\n"),
+        ("> [!todo]\n", {"append": "- b"}, "> [!todo]\n> - b\n"),
+        ("> [!tip] a\n", {"append": "## B\n\nb"}, "> [!tip] a\n\n## B\n\nb\n"),
+        ("> - a\n", {"append": "- b\n\n\n- c\n## D\nd"}, "> - a\n> - b\n> \n> \n> - c\n\n## D\nd\n"),
+        ("# A\n- a\n\n^id\n\n# B\n", {"heading": "A", "append": "- b\n\n\nc"}, "# A\n- a\n- b\n\n^id\n\nc\n\n# B\n"),
+        ("## A\na\n\n%%\n## Mine\n%%\n\n## B\n", {"heading": "A", "new_text": "x"}, "## A\nx\n\n## B\n"),
+        ("## A\n<!--\n## C\n-->\n## B\n", {"heading": "A", "append": "x"}, "## A\n<!--\n## C\n-->\n\nx\n## B\n"),
         ("| a |\n|---|\n^id\n", {"append": "| b |"}, "| a |\n|---|\n| b |\n^id\n"),
         ("| a |\n|---|\n\n^id\n", {"append": "| b |"}, "| a |\n|---|\n| b |\n\n^id\n"),
         ("| a |\n|---|\n| x | ^id\n", {"append": "| b |"}, "| a |\n|---|\n| x |\n| b | ^id\n"),
@@ -175,11 +184,12 @@ def test_a_note_starts_from_a_template(root, client):
     assert "Templater" in client.refusal("vault_write_note", path="Al.md", template="Clever")
     assert "Templates/Meeting.md" in client.refusal("vault_write_note", path="Al.md", template="Meetin")
     assert "content" in client.refusal("vault_write_note", path="Al.md")
+    assert "Late.md, which is not in the templates" in client.call("vault_write_note", path="Al.md", template="Late")
 
 
 def test_a_template_of_a_numbered_vault_is_found_though_it_is_not_searched(tmp_path):
-    with opened(tmp_path / "v", {"02-wiki/a/b.md": "", "_templates/Call.md": "# {{title}}\n"}) as client:
-        client.call("vault_write_note", path="Bo.md", template="[[Call]]")
+    with opened(tmp_path / "v", {"02-wiki/a/b.md": "", "_templates/work/Call.md": "# {{title}}\n"}) as client:
+        client.call("vault_write_note", path="Bo.md", template="[[work/Call]]")
     assert contents(tmp_path / "v")["Bo.md"].endswith("# Bo\n")
 
 

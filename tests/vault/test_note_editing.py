@@ -131,6 +131,8 @@ def test_appending(edited, eol, text, heading, addition, expected):
         ({"append": "x", "heading": "notes"}, "# Plan > ## Work > ### Notes, # Plan > ## Home > ### Notes"),
         ({}, "An edit is required"),
         ({"old_text": "", "new_text": "", "append": "", "properties": {}}, "An edit is required"),
+        ({"heading": "Home", "old_text": "", "new_text": "", "append": ""}, "An edit is required"),
+        ({"heading": "Home", "old_text": "", "new_text": ""}, "An edit is required"),
         ({"old_text": "Prose"}, "`new_text` is required"),
         ({"old_text": "Prose", "new_text": "x", "append": "x"}, "two calls"),
         ({"new_text": "x", "properties": {"a": 1}}, "two calls"),

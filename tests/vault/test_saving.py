@@ -74,7 +74,7 @@ def test_one_section_is_not_written_back_as_the_whole_note(tmp_path):
     with opened(tmp_path / "v", {"a.md": PLAN}) as client:
         answer = client.call("vault_get_note", path="a", heading="Work")
         section = answer.partition("\n\n")[2]
-        for content in (answer, section, section.replace("Paint", "Sand"), "Sand."):
+        for content in (answer, section, section.replace("Paint", "Sand"), "Sand.", f"# Plan\n\n{section}"):
             assert "would be lost" in client.refusal("vault_write_note", path="a.md", content=content)
         assert contents(tmp_path / "v") == {"a.md": PLAN}
         client.call("vault_get_note", path="a")

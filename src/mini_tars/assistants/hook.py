@@ -44,8 +44,8 @@ class Hook:
             say.BRIEF_EMPTY() if is_empty else self._title(),
             say.WHEN_TO_USE() if is_unguided else say.SAVE(),
             say.TODAY(day=service.today()),
-            *[say_tools.HINT_LOSS(count=lost)] * bool(lost),
-            *[say.VAULT()] * has_vault,
+            *([say_tools.HINT_LOSS(count=lost)] if lost else []),
+            *([say.VAULT()] if has_vault else []),
             *self._changed_files(),
             *(self._where_else() if is_empty else ()),
         ]

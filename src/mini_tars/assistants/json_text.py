@@ -95,11 +95,12 @@ class _Document:
         """Remove a member and one comma beside it. The comments inside it stay."""
         before, after = self._text[: member.start], self._text[member.end :]
         code_before, code_after = self._code[: member.start].rstrip(), self._code[member.end :]
-        is_after_comment = len(before.rstrip()) > len(code_before)
         if code_after.lstrip().startswith(","):
             after = after[: code_after.index(",")] + after[code_after.index(",") + 1 :]
         elif code_before.endswith(","):
             before = before[: len(code_before) - 1] + before[len(code_before) :]
+            code_before = code_before[:-1].rstrip()
+        is_after_comment = len(before.rstrip()) > len(code_before)
         inside = re.findall(f"{_STRING}|({_COMMENT})", self._text[member.start : member.end])
         if comments := "".join(f"{comment}\n" for comment in inside if comment):
             return before + comments + after

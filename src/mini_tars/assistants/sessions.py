@@ -119,11 +119,11 @@ def _folder() -> Path:
 
 
 def _shown_in(lines: list[bytes], how: bytes) -> set[int]:
-    """Return the ids. Those of a brief last until a fresh start, and those of an offer for some prompts at most."""
-    shown, prompts = set(), 0
+    """Return the ids. A fresh start drops all but waivers and failures, and an offer lasts some prompts at most."""
+    shown, prompts, is_lasting = set(), 0, how in (_WAIVED, AFTER_FAILURE)
     for line in reversed(lines):
         prompts += line.startswith(_PROMPT)
-        if (line == _FRESH_START and how in (BRIEFED, OFFERED)) or (how == OFFERED and prompts >= SAID_FOR_PROMPTS):
+        if (line == _FRESH_START and not is_lasting) or (how == OFFERED and prompts >= SAID_FOR_PROMPTS):
             break
         if line.startswith(how) and line[len(how) :].isdigit() and len(line) < 30:
             shown.add(int(line[len(how) :]))

@@ -9,7 +9,10 @@ Words = list[str]
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell", "cmd")
 _SCRIPT_FLAG = r"-[a-z]*c[a-z]*|-Command|/[cC]"
-_BEFORE_A_PROGRAM = r"\w+=.*|sudo|env|time|command|if|then|else|do|[{!]"
+_BEFORE_A_PROGRAM = (  # settings, keywords, and the programs that run another, with their flags and numbers
+    r"\w+=.*|[->].*|\d+[smh]?|if|then|else|do|[{!]"
+    r"|(?:.*/)?(?:sudo|env|time|timeout|nohup|command|exec|xargs|uv|poetry|run|npx|python[\d.]*|node|ruby|php|bash|sh)"
+)
 _READERS = "awk bat cat diff egrep gc get-content grep head jq less more nl rg sed select-string tac tail type yq"
 _GIT_READERS = ("blame", "diff", "grep", "log", "show")
 
@@ -17,7 +20,7 @@ _TOKEN = re.compile(
     r"""(?P<blank>(?:[^\S\n]|\\\r?\n)+|\#[^\n]*)
     |(?P<here_document><<(?!<)-?[ \t]*)
     |(?P<group>[<>]?\()
-    |(?P<not_an_argument>(?:\d*>[>&|]?|&>>?|<<<)[ \t]*)
+    |(?P<redirection>(?:\d*>[>&|]?|&>>?|<<<)[ \t]*)
     |(?P<input><)
     |(?P<end>[;&|\n)])
     |(?P<word>)""",
@@ -58,7 +61,7 @@ def readings(line: str) -> list[Reading]:
     found, folder = [], "."
     for words in simple_commands(line):
         start = _program_at(words)
-        program, arguments = bare_name(words[start]).lower(), [word for word in words[start + 1 :] if word[:1] != "-"]
+        program, arguments = bare_name(words[start]).lower(), _operands(words[start:])
         if program == "cd" and arguments:
             folder = arguments[0] if re.match(r"[/~]|\w:", arguments[0]) else f"{folder}/{arguments[0]}"
         elif _reads(words[start:]):
@@ -82,11 +85,12 @@ class CommandLine:
 
     @cached_property
     def _commands(self) -> list[set[str]]:
-        """The words of each simple command, with the bare names of its program and of each `--flag=value`."""
+        """The words of each simple command, with the bare names of its programs and of each `--flag=value`."""
         commands = []
         for words in simple_commands(self.text):
             flags = (word.partition("=")[0] for word in words if word.startswith("-"))
-            commands.append({*words, *map(_plain, words), *flags, bare_name(words[_program_at(words)])})
+            programs = (word for word in words[: _program_at(words) + 1] if not re.search("[>=]", word))
+            commands.append({*words, *map(_plain, words), *flags, *map(bare_name, programs)})
         return commands
 
 
@@ -97,12 +101,16 @@ def only_reads(line: str) -> bool:
 
 
 def _reads(words: Words) -> bool:
-    program, arguments = bare_name(words[0]).lower(), (word for word in words[1:] if word[:1] != "-")
-    return program in _READERS.split() or (program == "git" and next(arguments, "") in _GIT_READERS)
+    program = bare_name(words[0]).lower()
+    return program in _READERS.split() or (program == "git" and next(iter(_operands(words)), "") in _GIT_READERS)
+
+
+def _operands(words: Words) -> Words:
+    return [word for word in words[1:] if not word.startswith(("-", ">"))]
 
 
 def _as_pattern(words: Words) -> Words:
-    return [_plain(word) if at or "*" in word else bare_name(_plain(word)) for at, word in enumerate(words)]
+    return [_plain(word) if at or re.search("[*>]", word) else bare_name(_plain(word)) for at, word in enumerate(words)]
 
 
 def _plain(word: str) -> str:
@@ -129,7 +137,10 @@ def _script_in(words: Words) -> str:
 
 
 class _Scanner:
-    """Splits a line as a POSIX shell would. Raises `ValueError` at a quote or bracket that is never closed."""
+    """Splits a line as a POSIX shell would. Raises `ValueError` at a quote or bracket that is never closed.
+
+    A redirection becomes one word: `>` and its target.
+    """
 
     def __init__(self, line: str) -> None:
         self._line, self._at = line, 0
@@ -145,8 +156,8 @@ class _Scanner:
                 words.append(self._word(closer))
             elif token.lastgroup == "here_document":
                 self._delimiters.append(self._word(closer))
-            elif token.lastgroup == "not_an_argument" and self._line[self._at : self._at + 1] not in "<>":
-                self._word(closer)
+            elif token.lastgroup == "redirection" and self._line[self._at : self._at + 1] not in "<>":
+                words.append(">" + _plain(self._word(closer)))
             elif token.lastgroup == "group":
                 self.read_until(")")
             elif token.lastgroup == "end":

@@ -72,7 +72,9 @@ def _change(names: Sequence[str], settings: Settings, *, removes: bool) -> int:
             print(error, file=sys.stderr)
             steps.append((say.SETUP_REMOVE_BY_HAND if removes else say.SETUP_BY_HAND)(client=name))
             status = 1
-    if steps := [*steps, *[say.SETUP_RESTART()] * (not removes)]:
+    if not removes:
+        steps.append(say.SETUP_RESTART())
+    if steps:
         print("", say.SETUP_STEPS(), *(f"- {step}" for step in steps), sep="\n")
     if farewell:
         print(farewell)
@@ -198,7 +200,7 @@ def _set_claudes_server(installed: Installed, command: Command) -> list[str]:
     install.set_server(file, client, command)
     if (wanted := install.command_in(file, client)) == before:
         return []
-    commands = [*[_REMOVE_FROM_CLAUDE] * bool(before.words), _add_to_claude(wanted)]
+    commands = [_REMOVE_FROM_CLAUDE, _add_to_claude(wanted)] if before.words else [_add_to_claude(wanted)]
     return [say.SETUP_RUN(command=_typed(words)) for words in dropwhile(_claude, commands)]
 
 

@@ -11,6 +11,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 SECONDS = 4  # for git; in a very long history, the older commits then go unread
 MOST_DEPARTURES = 50_000
 
+_COMMITTED_WITHIN = 7 * 86_400  # seconds from saving a fact to committing the work that it tells of
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 _BRANCH = r"(?!.*\.\.)[^\x00-\x20~^:?*\[\\.][^\x00-\x20~^:?*\[\\]*"
 _DEPARTURES = "-M -l2000 --diff-filter=ARD --name-status -z --no-color --no-ext-diff --no-textconv".split()
@@ -51,7 +53,7 @@ class History:
         self._own, self._common = repositories.git_folders(root)
         self._cache = folders.cache() / "renames" / f"{zlib.crc32(os.fsencode(root)):08x}"
         self._indexed: tuple[str, list[Departure], dict[str, list[int]]] = "", [], {}
-        self._unmerged: dict[str, tuple[str, bool]] = {}
+        self._unmerged: dict[str, tuple[str, float]] = {}  # by branch: a state, and its oldest such commit's time
 
     # Moves
 
@@ -111,6 +113,7 @@ class History:
         since = self._git(*log, f"{known.head}...{head}", "--") if known.head.isalnum() else None
         is_continued = since and since.status == 0
         listed = list(_departures_in((since if since and is_continued else self._git(*log, head, "--")).output))
+        # Git marks a commit "<" if only the known `HEAD` has it, and ">" if only this one does.
         left_behind = {"", *(each.commit[1:] for each in listed if each.commit.startswith("<"))}
         kept = [each for each in known.departures if is_continued and each.commit not in left_behind]
         new = [each._replace(commit=each.commit[1:]) for each in reversed(listed) if each.commit.startswith(">")]
@@ -142,14 +145,18 @@ class History:
         default = remotes_default or next((name for name in _USUAL_DEFAULTS if self._tip(f"refs/heads/{name}")), None)
         return None if default in (None, name := head.removeprefix("ref: refs/heads/")) else name
 
-    def lacks(self, branch: str) -> bool:
-        """Tell whether a branch exists, here or else in `origin`, and has commits that this checkout has not."""
+    def lacks(self, branch: str, saved_at: datetime) -> bool:
+        """Tell whether a branch, here or else in `origin`, has work from around that time that this checkout has not.
+
+        Later commits do not count by themselves, since a branch such as `develop` goes on after it is merged.
+        """
         references = (f"refs/{place}/{branch}" for place in ("heads", "remotes/origin"))
         if not (tip := next(filter(None, map(self._tip, references)), "")):
             return False
         if self._unmerged.get(branch, [""])[0] != (state := f"{self._state()} {tip}"):
-            self._unmerged[branch] = state, self._git("merge-base", "--is-ancestor", tip, "HEAD").status == 1
-        return self._unmerged[branch][1]
+            written = self._git(*_PLAIN_LOG, "--format=%at", f"HEAD..{tip}", "--").output.split()
+            self._unmerged[branch] = state, min(map(float, written), default=float("inf"))
+        return self._unmerged[branch][1] < saved_at.timestamp() + _COMMITTED_WITHIN
 
     def _tip(self, reference: str) -> str:
         """Return the commit that a reference names, or ""."""
@@ -183,11 +190,19 @@ def _departures_in(output: str) -> Iterator[Departure]:
 
 
 def _last_below(folder: str, departures: list[Departure]) -> int | None:
-    """Return the place of the last rename out of a folder. A name with an ending is taken for a file's."""
+    """Return the place of a rename that shows where a folder went. A name with an ending is taken for a file's.
+
+    Most of the files that left in its last commit must have gone to one folder, or if that was one file, most of all.
+    """
     if "." in folder.rpartition("/")[2] or globs.is_glob(folder):
         return None
-    below = (at for at, each in enumerate(departures) if each.new and each.old.startswith(f"{folder}/"))
-    return max(below, default=None)
+    prefix = f"{folder}/"
+    left = [at for at, each in enumerate(departures) if each.old.startswith(prefix) and not each.new.startswith(prefix)]
+    at_last = [at for at in left if departures[at].commit == departures[left[-1]].commit]
+    voters, by_destination = at_last if len(at_last) > 1 else left, defaultdict(list)
+    for at in voters:
+        by_destination[departures[at].new.removesuffix(departures[at].old.removeprefix(folder))].append(at)
+    return next((each[-1] for each in by_destination.values() if 2 * len(each) > len(voters)), None)
 
 
 def _read(file: Path) -> str:

@@ -1,7 +1,7 @@
 """Choosing the facts to show unasked: those for a session's brief, and for a file that an assistant has just read."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -64,9 +64,12 @@ def _rank(labels: Labels, source: object) -> int:
 
 
 def _origin_in(meta: str | None) -> _Origin:
-    record = read_meta(meta) or {}
-    source, file = record.get("source"), record.get("file")
-    return _Origin(_rank(Labels.from_json(meta), source), source, file if isinstance(file, str) else "")
+    return _origin(Labels.from_json(meta), read_meta(meta))
+
+
+def _origin(labels: Labels, record: Mapping[str, object] | None) -> _Origin:
+    source, file = map((record or {}).get, ("source", "file"))
+    return _Origin(_rank(labels, source), source, file if isinstance(file, str) else "")
 
 
 class Selection:
@@ -117,8 +120,7 @@ class Selection:
         return facts[:FOR_A_FILE]
 
     def not_loaded(self, facts: Sequence[Fact]) -> list[Fact]:
-        origins = (_Origin(rank(fact), fact.source, str((fact.meta or {}).get("file", ""))) for fact in facts)
-        return [fact for fact, origin in zip(facts, origins, strict=True) if not self._has(fact.uid, origin)]
+        return [fact for fact in facts if not self._has(fact.uid, _origin(fact.labels, fact.meta))]
 
     def _is_loaded(self, standing: "Standing") -> bool:
         return self._has(standing.uid, self._origin(standing.meta))

@@ -10,7 +10,7 @@ from mini_tars.common.text import fold
 from mini_tars.facts.projects import with_general_facts
 from mini_tars.models import RULES, Fact, Filters, Hit, Labels, Scope, label_keys, read_list
 from mini_tars.search.collection import Collection, Document, Only, Succession, Weights, Within
-from mini_tars.search.prompts import Occasion
+from mini_tars.search.prompts import Background
 
 if TYPE_CHECKING:
     from mini_tars.store import Cursor, Ending, IndexRow, Store
@@ -155,10 +155,10 @@ class FactIndex:
         return [(*pair, scores[pair]) for pair in sorted(scores, key=lambda pair: (-scores[pair], pair))]
 
     def recall(self, prompt: str, scope: Scope, hidden: Iterable[int], ignored: str, bar: float) -> list[int]:
-        occasion = Occasion(
+        background = Background(
             lambda ids: list(map(_heading_and_body, self._store.several(ids))), set(hidden), ignored, bar
         )
-        return self._collection.mentioned_in(prompt, Within(scope, today=self._today()), occasion)
+        return self._collection.mentioned_in(prompt, Within(scope, today=self._today()), background)
 
 
 def _heading_and_body(fact: Fact) -> tuple[str, str]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars import fields
 from mini_tars.common import globs
+from mini_tars.common.dates import read_moment
 from mini_tars.common.repositories import Repository, short_name
 from mini_tars.common.text import fold
 from mini_tars.facts import secrets
@@ -137,7 +138,8 @@ class CurrentRepository:
         if not (checkout := self.checkout_of(fact)):
             return fact
         evidence = checkout.check(fact.seen.held, fact.seen.exact) if fact.seen else ()
-        unmerged = fact.branch if fact.branch and checkout.history.lacks(fact.branch) else None
+        is_unmerged = fact.branch and checkout.history.lacks(fact.branch, read_moment(fact.created_at))
+        unmerged = fact.branch if is_unmerged else None
         return fact._replace(stale=staleness_of(evidence), evidence=evidence, unmerged=unmerged)
 
     def moves(self, paths: Iterable[str]) -> dict[str, str]:

@@ -11,7 +11,7 @@ from mini_tars.common.text import fold
 from mini_tars.facts.pairs import repeats_and_conflicts
 from mini_tars.facts.staleness import Checkout
 from mini_tars.fields import MAX_FILES
-from mini_tars.models import Fact
+from mini_tars.models import RULES, Fact
 
 MAX_PAIRS = 50
 MAX_TRACED = 50  # stale facts for which git is asked about commits
@@ -47,7 +47,7 @@ def review(
         if paths := [path for path in absent if moves.get(path) not in fact.files]:
             findings.append(Finding("absent_path", (fact,), tuple(paths[:MAX_FILES])))
 
-    # A fact whose correction is traced in the future is settled already.
+    # A fact whose correction is dated in the future is settled already.
     unlinked = {fact.id: fact for fact in facts if not fact.superseded_by}
     alike = list(islice(repeats_and_conflicts(_candidates(pairs, unlinked)), MAX_PAIRS + 1))
     findings += [Finding("pair", pair) for pair in alike[:MAX_PAIRS]]
@@ -72,7 +72,7 @@ def _candidates(
 
 def _of_one_rule_file(one: Fact, other: Fact) -> bool:
     """Tell whether two facts came from one rule file, whose repeated headings make neighbours look alike."""
-    first, second = ((fact.meta or {}).get("file") if fact.source == "rules" else None for fact in (one, other))
+    first, second = ((fact.meta or {}).get("file") if fact.source == RULES else None for fact in (one, other))
     return bool(first) and first == second
 
 

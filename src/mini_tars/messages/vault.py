@@ -332,6 +332,10 @@ HEADING_LINKED = Message(
     "the heading {heading} is gone, and links to it remain in: {sources}",
     "o título {heading} deixou de existir, e restam links para ele em: {sources}",
 )
+NOT_A_TEMPLATE = Message(
+    "the text was copied from {path}, which is not in the templates folder.",
+    "o texto foi copiado de {path}, que não está na pasta de modelos.",
+)
 HEADING_ADDED = Message(
     "the note had no heading {heading}, so it was added.", "a nota não tinha o título {heading}, que foi acrescentado."
 )

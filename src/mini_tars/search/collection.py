@@ -215,9 +215,9 @@ class Collection:
             self._index, statement, slot, visible if eligible is None else visible & eligible
         )
 
-    def mentioned_in(self, prompt: str, within: Within, occasion: prompts.Occasion) -> list[int]:
+    def mentioned_in(self, prompt: str, within: Within, background: prompts.Background) -> list[int]:
         """Return the ids of the documents that a user's prompt is clearly about."""
-        return prompts.mentioned_in(self._index, prompt, self._view(within), occasion)
+        return prompts.mentioned_in(self._index, prompt, self._view(within), background)
 
     def words_shared(self, query: Query, within: Within) -> dict[int, float]:
         """Return how many of the query's words each of the best-matching documents has, by id."""

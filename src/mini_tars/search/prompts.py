@@ -31,7 +31,7 @@ _MAX_TERMS = 400
 _ENDS = 3_000  # characters read from each end of the prose, and of the code
 
 
-class Occasion(NamedTuple):
+class Background(NamedTuple):
     """What is known beside the prompt."""
 
     parts_of: Callable[[list[int]], list[tuple[str, str]]]  # the heading and the body of each of these documents
@@ -40,24 +40,24 @@ class Occasion(NamedTuple):
     bar: float = 1.0  # how much more than usual must be shared
 
 
-def mentioned_in(index: Index, prompt: str, view: View, occasion: Occasion) -> list[int]:
+def mentioned_in(index: Index, prompt: str, view: View, background: Background) -> list[int]:
     """Return the ids of the few documents that share enough rare words with `prompt`, best first."""
     prose, code = (ends(part, _ENDS) for part in _prose_and_code(prompt))
     query = parse(f"{prose}\n{code}", index.weights, most_terms=_MAX_TERMS)
     weights = _weights(query, prose)
-    specific, ignored = weights.count(1.0), {term for term, _ in terms(occasion.ignored)}
+    specific, ignored = weights.count(1.0), {term for term, _ in terms(background.ignored)}
     heeded = [0.0 if term in ignored else weight for term, weight in zip(query.terms, weights, strict=True)]
-    shared = overlap(index, query._replace(weights=heeded), view, hidden=occasion.hidden)
+    shared = overlap(index, query._replace(weights=heeded), view, hidden=background.hidden)
     if shared is None:
         return []
-    in_heading = np.array([_only_in_heading(query, *parts) for parts in occasion.parts_of(shared.ids.tolist())]).T
+    in_heading = np.array([_only_in_heading(query, *parts) for parts in background.parts_of(shared.ids.tolist())]).T
     worth = shared.worth * np.where(in_heading, HEADING, 1)
     size = np.maximum(shared.lengths, 4) ** FACT_LENGTH * np.maximum(shared.lengths / LONG_FACT, 1) ** LONG_FACT_LENGTH
     scores = (worth.sum(axis=0) - (1 - RAREST) * worth.max(axis=0)) / size / max(specific, 4) ** PROMPT_LENGTH
     if max(weights) <= EVERYDAY:  # "fix the failing test" is about a fact only if that has all its words
         scores *= shared.words > len(query.words) - 0.5
     # And the more documents there are, the likelier it is that one of them matches by chance.
-    needed = occasion.bar * np.where(shared.described, STRONG_WITH_KEYWORDS, STRONG)
+    needed = background.bar * np.where(shared.described, STRONG_WITH_KEYWORDS, STRONG)
     return best(shared.ids, scores, scores >= needed * max(float(view.idf(1)) / _SMALL_IDF, 1) ** 0.5)
 
 

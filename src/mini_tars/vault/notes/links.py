@@ -77,7 +77,7 @@ def in_canvas(text: str) -> Iterator[Link]:
             yield Link(unquoted(text[start:end], '"'), (start, end), "card", None, '"', True)
         elif card[1]:  # with its line breaks made real, and every position kept
             lines = re.sub(r"\\.", lambda escape: " \n" if escape[0] == "\\n" else escape[0], text[start:end])
-            yield from _find(text, Markdown(lines).outside_code(), start, '"')
+            yield from _find(text, Markdown(lines).outside_code, start, '"')
 
 
 def in_base(text: str) -> Iterator[Link]:

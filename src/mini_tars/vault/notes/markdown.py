@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -55,43 +55,49 @@ class Markdown:
         # The same text with its code blocks hidden. Positions and line breaks are kept.
         self.outside_blocks = hide(text, [(0, body), *self.code])
 
+    @cached_property
+    def outside_code(self) -> str:
+        """The text with both code blocks and inline code hidden."""
+        return _INLINE_CODE.sub(lambda found: HIDDEN * len(found[0]), self.outside_blocks)
+
+    @cached_property
+    def comments(self) -> list[Span]:
+        """The spans of HTML comments and `%%` blocks. Obsidian does read links and tags in a one-line `%%`."""
+        if "<!--" not in self.outside_blocks and "%%" not in self.outside_blocks:
+            return []
+        return [
+            found.span() for found in _COMMENT.finditer(self.outside_code) if found[0][0] != "%" or "\n" in found[0]
+        ]
+
     def headings(self) -> list[Heading]:
+        """Return the headings outside code and comments."""
+        text = hide(self.outside_blocks, (span for span in self.comments if "\n" in self.text[slice(*span)]))
         # The added line break shifts each match by one: from the break before its line to the one after it.
         marked = [
             Heading(len(found[1]), _title(found[2] or ""), found.start(), min(found.end(), len(self.text)))
-            for found in _HEADING.finditer("\n" + self.outside_blocks)
+            for found in _HEADING.finditer("\n" + text)
         ]
-        return sorted([*marked, *self._underlined()], key=lambda heading: heading.start)
-
-    def _underlined(self) -> Iterator[Heading]:
-        """Yield the setext headings: a line of prose that stands alone, over a line of `=` or `-`."""
-        text, last_end = self.outside_blocks, 0
-        for underline in _UNDERLINE.finditer(text):
-            start = text.rfind("\n", 0, underline.start()) + 1
-            above = text[text.rfind("\n", 0, max(start - 1, 0)) + 1 : start]
-            stands_alone = start == last_end or not above.strip(f"{HIDDEN} \t\r\n") or _HEADING.match(f"\n{above}")
-            if stands_alone and _PROSE_LINE.match(title := text[start : underline.start()]):
-                last_end = min(underline.end() + 1, len(text))
-                yield Heading(1 if underline[1][0] == "=" else 2, title.strip(), start, last_end)
-
-    def outside_code(self) -> str:
-        """Return the text with both code blocks and inline code hidden."""
-        return _INLINE_CODE.sub(lambda found: HIDDEN * len(found[0]), self.outside_blocks)
+        return sorted([*marked, *_underlined(text)], key=lambda heading: heading.start)
 
     def outside_code_and_comments(self) -> str:
-        return _COMMENT.sub(lambda found: HIDDEN * len(found[0]), self.outside_code())
+        return _COMMENT.sub(lambda found: HIDDEN * len(found[0]), self.outside_code)
+
+
+def _underlined(text: str) -> Iterator[Heading]:
+    """Yield the setext headings: a line of prose that stands alone, over a line of `=` or `-`."""
+    last_end = 0
+    for underline in _UNDERLINE.finditer(text):
+        start = text.rfind("\n", 0, underline.start()) + 1
+        above = text[text.rfind("\n", 0, max(start - 1, 0)) + 1 : start]
+        stands_alone = start == last_end or not above.strip(f"{HIDDEN} \t\r\n") or _HEADING.match(f"\n{above}")
+        if stands_alone and _PROSE_LINE.match(title := text[start : underline.start()]):
+            last_end = min(underline.end() + 1, len(text))
+            yield Heading(1 if underline[1][0] == "=" else 2, title.strip(), start, last_end)
 
 
 def _title(text: str) -> str:
     bare = text.strip().rstrip("#")
     return bare.strip() if not bare or bare[-1] in " \t" else text.strip()
-
-
-def unparsed_comments(outside_code: str) -> list[Span]:
-    """Return the spans of HTML comments and `%%` blocks. Obsidian does read links and tags in a one-line `%%`."""
-    if "<!--" not in outside_code and "%%" not in outside_code:
-        return []
-    return [found.span() for found in _COMMENT.finditer(outside_code) if found[0][0] != "%" or "\n" in found[0]]
 
 
 def hide(text: str, spans: Iterable[Span]) -> str:

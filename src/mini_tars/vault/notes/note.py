@@ -18,7 +18,7 @@ from mini_tars.messages import vault as say
 from mini_tars.vault.notes import chunks, links
 from mini_tars.vault.notes.chunks import Chunk
 from mini_tars.vault.notes.links import Link
-from mini_tars.vault.notes.markdown import Markdown, Span, hide, unparsed_comments
+from mini_tars.vault.notes.markdown import Markdown, Span, hide
 from mini_tars.vault.notes.resolver import marked, target_name
 
 MAX_TAGS = 64
@@ -122,8 +122,7 @@ def _with_links(path: str, text: str, problem: Message | None) -> tuple[Note, tu
     parsed = frontmatter.parse(block[1]) if block else frontmatter.Parsed({}, [])
     properties = parsed.values
     markdown = Markdown(_without_drawing(text) if "excalidraw-plugin" in (properties or ()) else text, body)
-    headings, prose = markdown.headings(), markdown.outside_code()
-    comments = unparsed_comments(prose)
+    headings, prose, comments = markdown.headings(), markdown.outside_code, markdown.comments
     found = (
         *(links.in_frontmatter(text, block.span(1), parsed) if block else ()),
         *links.in_body(text, prose, comments),

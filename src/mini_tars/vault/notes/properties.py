@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from mini_tars.common import frontmatter
+from mini_tars.common.dates import ISO_DAY
 from mini_tars.common.text import nfc, shorten, to_json
 from mini_tars.messages import vault as say
 
@@ -138,7 +139,7 @@ def _written(value: Any, *, date_is_plain: bool = False, in_list: bool = False) 
     if isinstance(value, list):
         return "[" + ", ".join(_written(item, in_list=True) for item in value) + "]"
     if isinstance(value, str) and value.isprintable():
-        if date_is_plain and re.fullmatch(r"\d{4}-\d\d-\d\d", value):
+        if date_is_plain and ISO_DAY.fullmatch(value):
             return value
         with suppress(Exception):  # PyYAML lets out whatever a tag such as `!!int` raises
             sample, expected = (f"[{value}]", [value]) if in_list else (f"a: {value}", {"a": value})

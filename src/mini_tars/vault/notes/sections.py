@@ -15,6 +15,7 @@ _ITEM = re.compile(rf"(?m)^ {{0,3}}{LIST_MARK}(?:[ \t].*|\r?)(?:\n|\Z)(?:(?:[ \t
 _PLACEHOLDER = re.compile(r"_[^_\n]+_|\*[^*\n]+\*")
 _HEADING_MARKS = re.compile(r"\A#{1,6}(?= )")
 _OPENS_AN_ITEM = re.compile(rf"[ \t]*{LIST_MARK}(?:\s|\Z)")
+_ANOTHER_BLOCK = re.compile(rf"\n(?:#{{1,6}} |[ \t\r]*\n(?!{LIST_MARK}\s)\S)")  # at the margin, and no list item
 _QUOTE_MARKS = re.compile(r"(?: {0,3}> ?)+")
 _BLOCK_ID = re.compile(r"(?<=\s)\^[A-Za-z\d-]+\Z")
 _BOARD_ENDING = re.compile(r"(?m)^(?:\*\*\*\s*\Z|%% kanban:settings\b)")  # before its archive; or its settings
@@ -138,17 +139,35 @@ def with_appended(text: str, addition: str, end: int) -> str:
     The addition is a block of its own, unless it continues a list, a table or a callout.
     """
     eol, end = line_break(text), _end_of_content(text, text, end)
-    block, written = _as_block(addition, eol), text[:end].rstrip()
-    if not written:
+    block = _as_block(addition, eol)
+    if not text[:end].strip():
         return text + block
+    cut = later.start() + 1 if (later := _ANOTHER_BLOCK.search(block)) else len(block)
+    if not (longer := _with_continuation(text, _as_block(block[:cut], eol), end)):
+        return _with_block(text, block, end)
+    return _with_block(longer, _as_block(block[cut:], eol), end + len(longer) - len(text)) if later else longer
+
+
+def _with_continuation(text: str, block: str, end: int) -> str | None:
+    """Return `text` with `block` joined to the list, table or callout before `end`, or None if it does not fit one."""
+    eol, written = line_break(text), text[:end].rstrip()
     block_id = _BLOCK_ID.search(written)
     if block_id and (above := written[: block_id.start()]).rstrip(" \t").endswith(("\n", "|")):
         last = len(above.rstrip())  # the id names the whole list or table, and so must stay after it
         if continued := _continuing(text[body_start(text) : last], block):
             return text[:last] + eol + continued.removesuffix(eol) + text[last:]
-    at = text.find("\n", len(written), end) + 1 or end
     if continued := _continuing(written[body_start(text) :], block):
+        at = _after_last_line(text, end)
         return text[:at] + ("" if text[at - 1] == "\n" else eol) + continued + text[at:]
+    return None
+
+
+def _after_last_line(text: str, end: int) -> int:
+    return text.find("\n", len(text[:end].rstrip()), end) + 1 or end
+
+
+def _with_block(text: str, block: str, end: int) -> str:
+    eol, at = line_break(text), _after_last_line(text, end)
     if end == len(text):
         return _with_gap(text, eol) + block
     rest = text[at:]
@@ -181,7 +200,7 @@ def _continuing(body: str, block: str) -> str | None:
         quoted = list(takewhile(_QUOTE_MARKS.match, reversed(lines)))[::-1]
         is_only_a_title = len(quoted) == 1 and quoted[0].lstrip("> ").startswith("[!")
         inside = "\n".join(line.removeprefix(marks[0]) for line in quoted)
-        if is_only_a_title or _continuing(inside, block):
+        if (is_only_a_title and _OPENS_AN_ITEM.match(block)) or _continuing(inside, block):
             return "".join(marks[0].rstrip() + " " + line for line in block.splitlines(keepends=True))
         return None
     if block.startswith("|"):

@@ -42,7 +42,8 @@ def refuse_one_section(planning: Planning, old: str, new: str) -> None:
     """Refuse to replace a note of which one section was just read by a text that has nothing of the others."""
     if section := planning.shown.only_section(planning.plan.path):
         others = lines_in(old[body_start(old) :]) - lines_in(section)
-        if others and others.isdisjoint(lines_in(new)):
+        kept = others & lines_in(new)
+        if others - kept and all(line.startswith("# ") for line in kept):  # at most the note's title
             raise say.ONLY_A_SECTION(path=planning.plan.path)
 
 

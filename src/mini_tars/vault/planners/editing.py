@@ -68,7 +68,10 @@ def _from_template(planning: Planning, name: str, content: str, given: dict[str,
     plan, folder = planning.plan, planning.layout.folders.get("templates", "")
     file_name = fold(name.strip("[]").removeprefix(f"{folder}/").removesuffix(".md") + ".md")
     own = (path for path in _files_in(planning, folder) if fold(path) == f"{fold(folder)}/{file_name}")
-    source = next(own, None) or naming.find(planning.catalog, name, planning.now).path
+    if not (source := next(own, None)):
+        source = naming.find(planning.catalog, name, planning.now).path
+        if not fold(source).startswith(f"{fold(folder)}/"):
+            plan.warnings.append(say.NOT_A_TEMPLATE(path=source))
     text = templates.render(planning.existing(source), stem(plan.path), planning.now, planning.layout.formats)
     if text is None:
         raise say.TEMPLATE_NEEDS_TEMPLATER(path=source)
@@ -82,7 +85,7 @@ def _from_template(planning: Planning, name: str, content: str, given: dict[str,
 def _files_in(planning: Planning, folder: str) -> list[str]:
     """Return the notes in the templates' folder, which the catalog may leave out."""
     root = planning.plan.root
-    found = (root / planning.plan.locate(folder)).glob("*.md") if folder else ()
+    found = (root / planning.plan.locate(folder)).rglob("*.md") if folder else ()
     return sorted(file.relative_to(root).as_posix() for file in found)
 
 
@@ -136,13 +139,15 @@ def _checked(edit: Edit, linked_heading: str) -> _Change:
     append = "" if coerce.absent(edit.append) else checking.text_from("append", edit.append)
     heading = "" if coerce.absent(edit.heading) else coerce.string("heading", edit.heading)
     values = checking.properties_from("properties", edit.properties)
+    # Some models send every argument, the unused ones blank. That must not be taken for a wish to empty the section.
+    empties_section = heading and new_text is not None and edit.old_text is None and edit.append is None
     if append or values:
         if old_text or new_text:
             raise say.MIXED_EDITS()
         if heading and not append:
             raise say.HEADING_ALONE()
         new_text = None
-    elif not (old_text or new_text or (heading and new_text is not None)):
+    elif not (old_text or new_text or empties_section):
         raise say.NO_EDIT()
     elif new_text is None or not (old_text or heading or linked_heading):
         raise say_common.MISSING(name="new_text" if old_text else "old_text")

@@ -20,7 +20,7 @@ from mini_tars.vault.planners.lesson import MAX_SLUG, Lesson
 from mini_tars.vault.reading.finder import Result
 from mini_tars.vault.writing import relinking
 from mini_tars.vault.writing.paths import INVISIBLE
-from mini_tars.vault.writing.plan import Standing
+from mini_tars.vault.writing.plan import LastingWarning
 from mini_tars.vault.writing.planning import Planning
 
 LEAD = 1.8  # how far the best note must be ahead of any other
@@ -61,7 +61,7 @@ def learn(planning: Planning, lesson: Lesson, dominio: object, confirm_novo_domi
     if "daily" not in layout.folders:
         lacking.append(say.ROLE_DAILY)
     if lacking:
-        plan.warnings.append(Standing(say.SKIPPED(roles=", ".join(role() for role in lacking))))
+        plan.warnings.append(LastingWarning(say.SKIPPED(roles=", ".join(role() for role in lacking))))
 
 
 def _folder(planning: Planning, domain: str) -> str:

@@ -4,9 +4,10 @@ import operator
 import re
 from collections.abc import Callable
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mini_tars.common import coerce
+from mini_tars.common.dates import ISO_DAY
 from mini_tars.common.text import nfc, shorten, to_json
 from mini_tars.messages import vault as say
 from mini_tars.vault.notes.note import Note, object_from, tag_key, texts_in
@@ -17,7 +18,6 @@ _Test = Callable[[set[str]], bool]  # of a property's values
 _WIKI_LINK = re.compile(r"\[\[(?:[^|#\]]*/)?([^|#\]/]*)[^\]]*\]\]")
 _NOTHING = {"", "null", "~"}
 _COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?")
 
 
@@ -66,15 +66,22 @@ def _test(name: str, value: object, now: datetime) -> _Test:
     """Return the test that one value of `where` stands for. Properties are text, so `true` is sought as written."""
     text = value.strip() if isinstance(value, str) else to_json(value)
     sign = next(filter(text.startswith, _COMPARISONS), None)
-    if not (sign or text.startswith(("!=", "==")) or isinstance(value, dict | list)):
-        return _equal_to(text)
-    if sign:
-        compare, bound = _COMPARISONS[sign], text.removeprefix(sign).strip()
-        if day := day_named(bound, now):
-            return lambda held: any(compare(each[:10], day.date().isoformat()) for each in filter(_DAY.match, held))
-        if _NUMBER.fullmatch(bound):
-            return lambda held: any(compare(float(each), float(bound)) for each in filter(_NUMBER.fullmatch, held))
-    raise say.BAD_WHERE(name=shorten(name, 80), value=shorten(text, 80))
+    if sign and (test := _comparison(_COMPARISONS[sign], text.removeprefix(sign).strip(), now)):
+        return test
+    if sign or text.startswith(("!=", "=")) or isinstance(value, dict | list):
+        raise say.BAD_WHERE(name=shorten(name, 80), value=shorten(text, 80))
+    is_number_as_text = isinstance(value, str) and _NUMBER.fullmatch(text)  # version "3.10" is not 3.1
+    as_written, by_value = _equal_to(text), None if is_number_as_text else _comparison(operator.eq, text, now)
+    return (lambda held: as_written(held) or by_value(held)) if by_value else as_written
+
+
+def _comparison(compare: Callable[[Any, Any], bool], bound: str, now: datetime) -> _Test | None:
+    """Return the test against a day or a number, or None if `bound` is neither."""
+    if day := day_named(bound, now):
+        return lambda held: any(compare(each[:10], day.date().isoformat()) for each in filter(ISO_DAY.match, held))
+    if _NUMBER.fullmatch(bound):
+        return lambda held: any(compare(float(each), float(bound)) for each in filter(_NUMBER.fullmatch, held))
+    return None
 
 
 def _equal_to(text: str) -> _Test:

@@ -1,11 +1,11 @@
 """Searching notes: ranking passages with the facts' engine, a named day's notes first, then one hop along the links."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
+from mini_tars.common.dates import ISO_DAY
 from mini_tars.common.text import fold, nfc
 from mini_tars.search.collection import Match, Only, Query, split_period
 from mini_tars.vault.notes.chunks import LONGEST_PASSAGE, Chunk
@@ -172,7 +172,6 @@ def _ordered(results: list[Result]) -> list[Result]:
 
 
 _MOST_DAYS = 400  # how many days' notes are looked for, from the latest
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def _notes_of_days(catalog: Catalog, spans: Sequence[tuple[date, date]]) -> list[str]:
@@ -188,5 +187,5 @@ def _notes_of_days(catalog: Catalog, spans: Sequence[tuple[date, date]]) -> list
 
 
 def _day_of(note: Note) -> str | None:
-    found = _DAY.search(stem(note.path)) or _DAY.match(note.value("date", "data", "created", "criado"))
+    found = ISO_DAY.search(stem(note.path)) or ISO_DAY.match(note.value("date", "data", "created", "criado"))
     return found[0] if found else None

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 
+from mini_tars.common.dates import ISO_DAY
 from mini_tars.common.text import fold, nfc, shorten
 from mini_tars.messages import vault as say
 from mini_tars.vault.display import listed
@@ -26,7 +27,7 @@ def day_named(name: str, now: datetime) -> datetime | None:
     if (days := _DAYS_AHEAD.get(fold(name.strip()))) is not None:
         return now + timedelta(days)
     with suppress(ValueError):
-        if re.fullmatch(r"\d{4}-\d\d-\d\d", name.strip()):
+        if ISO_DAY.fullmatch(name.strip()):
             return datetime.combine(date.fromisoformat(name.strip()), now.timetz())
     return None
 

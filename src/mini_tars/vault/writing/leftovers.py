@@ -38,7 +38,7 @@ def _broken_in(note: Note, catalog: Catalog, move: Move) -> Iterator[int]:
             meant_it = move.before.resolve(target, note.path, strict=True) == move.old
             if meant_it and move.after.resolve(target, future, strict=True) != move.new:
                 yield found.start()
-    for found in re.finditer(_ADDRESS, Markdown(text, note.body).outside_code()):
+    for found in re.finditer(_ADDRESS, Markdown(text, note.body).outside_code):
         before, after = (_beside(source, unquote(found[1])) for source in (note.path, future))
         if before in catalog.files and after != (move.new if before == move.old else before):
             yield found.start()

@@ -15,7 +15,7 @@ from mini_tars.vault.notes.note import is_blank, parse, stem
 from mini_tars.vault.notes.resolver import Resolver, relative_path
 from mini_tars.vault.reading.layout import Layout
 from mini_tars.vault.writing import paths
-from mini_tars.vault.writing.plan import Plan, Standing
+from mini_tars.vault.writing.plan import LastingWarning, Plan
 
 _ITEM = re.compile(
     rf"(?P<indent>[ \t]*){BULLET}[ \t]+(?P<link>\[\[.*?\]\]|\[.*?\]\((?:[^()\n]|\([^()\n]*\))*\))(?P<rest>.*)\n?"
@@ -71,7 +71,7 @@ class Maps:
     def announce(self, domain: str, summary: str, *, create: bool) -> None:
         """Add a new domain to the knowledge index."""
         if not (path := self._layout.index_path):
-            self._plan.warnings.append(Standing(say.SKIPPED(roles=say.ROLE_INDEX())))
+            self._plan.warnings.append(LastingWarning(say.SKIPPED(roles=say.ROLE_INDEX())))
             return
         title, heading = self._layout.wording(say.INDEX_TITLE), self._layout.sections["domains"]
         fresh = f"---\ntipo: moc\ncriado: {self._date}\n---\n\n# {title}\n\n## {heading}\n\n"

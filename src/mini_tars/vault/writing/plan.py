@@ -21,7 +21,7 @@ class Repeated(Exception):
     """The signal that a call asks for the interrupted change that was just finished. Its argument is that plan."""
 
 
-class Standing(str):
+class LastingWarning(str):
     """A warning that holds for every write to this vault, and so is given only once."""
 
 

@@ -30,7 +30,8 @@ def read_whole(root: Path, path: str, last_whole: str) -> bytes:
     """Return a note's bytes, or raise `BeingSaved`. `last_whole` is the text that it had before, if that is known."""
     with _writers_held_back(root / path) as is_open:
         data, age = disk.read(root / path), abs(time.time() - os.lstat(root / path).st_mtime)
-    if age < _SUSPECT_FOR[is_open + disk.is_cut_short(disk.decode(data)[0], last_whole)]:
+    signs = [is_open, disk.is_cut_short(disk.decode(data)[0], last_whole)]
+    if age < _SUSPECT_FOR[signs.count(True)]:
         raise BeingSaved(path)
     return data
 

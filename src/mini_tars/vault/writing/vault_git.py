@@ -11,7 +11,7 @@ from mini_tars.common import git
 from mini_tars.common.text import nfc, shorten, to_json
 from mini_tars.messages import vault as say
 from mini_tars.vault.display import listed
-from mini_tars.vault.writing.plan import Standing
+from mini_tars.vault.writing.plan import LastingWarning
 
 SUBJECT = "docs(vault): "
 _MOVED = "Mini-Tars-Moved"  # the trailer of a move, whose value is the two paths as a JSON list
@@ -68,7 +68,9 @@ class VaultGit:
         if not self.exists():
             probe = self._would_ignore_a_note()
             broken = probe.status == 128 and any((each / ".git").exists() for each in (self._root, *self._root.parents))
-            warnings.append(say.GIT_FAILED(reason=self._complaint(probe)) if broken else Standing(say.GIT_MISSING()))
+            warnings.append(
+                say.GIT_FAILED(reason=self._complaint(probe)) if broken else LastingWarning(say.GIT_MISSING())
+            )
             return None
         if obstacle := self._obstacle():
             warnings.append(obstacle)

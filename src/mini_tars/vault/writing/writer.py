@@ -15,7 +15,7 @@ from mini_tars.vault.reading.finder import Finder
 from mini_tars.vault.reading.shown import Shown
 from mini_tars.vault.writing import applying, trash
 from mini_tars.vault.writing.journal import Journal
-from mini_tars.vault.writing.plan import File, Plan, Repeated, Standing
+from mini_tars.vault.writing.plan import File, LastingWarning, Plan, Repeated
 from mini_tars.vault.writing.planning import Planning
 from mini_tars.vault.writing.saving import BeingSaved, Overtaken
 from mini_tars.vault.writing.vault_git import VaultGit
@@ -53,7 +53,7 @@ class Writer:
             for path, file in plan.changes().items():
                 self._shown.wrote(path, file.origin, lines_in(file.text) - lines_in(file.old_text))
             plan.warnings = [text for text in plan.warnings if text not in self._said]
-            self._said.update(text for text in plan.warnings if isinstance(text, Standing))
+            self._said.update(text for text in plan.warnings if isinstance(text, LastingWarning))
         return write_answer(plan, outcome)
 
     def _write_alone(self, planner: Planner) -> tuple[Plan, list[str]]:
@@ -75,13 +75,14 @@ class Writer:
         """Plan and apply the change. If another program gets in between, plan again from what it wrote."""
         deadline, is_first = time.monotonic() + PATIENCE, True
         while True:
+            plan = None
             try:
-                plan = self._plan(planner, interrupted)
-                apply(plan)
+                apply(plan := self._plan(planner, interrupted))
                 return plan
             except Overtaken as overtaken:
                 path = overtaken.args[0]
-                is_final = not isinstance(overtaken, BeingSaved) and path == plan.path and not plan.may_plan_again
+                is_outdated = plan and path == plan.path and not plan.may_plan_again
+                is_final = is_outdated and not isinstance(overtaken, BeingSaved)
                 if is_final or (time.monotonic() > deadline and not is_first):
                     raise say.ERROR_OVERTAKEN(path=path) from None
             is_first = False
