@@ -202,6 +202,17 @@ def test_a_merged_fact_stays_merged_when_its_branch_goes_on(shop):
     assert exported()["facts"][0]["branch"] == "long-lived" and "unmerged" not in data_of(1, shop)
 
 
+def test_a_correction_that_is_ahead_of_its_file_says_how_to_have_it_watched(shop):
+    with over_stdio("--project", "auto", cwd=shop) as client:
+        client.call("remember", text=NODE)
+        assert "repeat the fact" in client.call("remember", text=NODE.replace("20", "22"), supersedes=1)["hint"]
+        (shop / ".nvmrc").write_text("22\n")
+        client.call("remember", text=NODE.replace("20", "22"))
+        (shop / ".nvmrc").write_text("24\n")
+        assert stale(client) == {2: "changed"}
+        assert "hint" not in client.call("remember", text=NODE.replace("20", "24"), supersedes=2)
+
+
 def test_an_old_rename_does_not_explain_a_later_deletion(shop):
     git(shop, "mv", ".nvmrc", "old-nvmrc")
     commit(shop)

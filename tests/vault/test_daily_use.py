@@ -176,13 +176,21 @@ def test_an_edit_stays_inside_its_section_and_structure(edited, text, arguments,
     assert edited(text.replace("\n", eol), **arguments) == expected.replace("\n", eol)
 
 
+def test_ticking_a_recurring_task_asks_for_the_next_one(root, client):
+    task = "- [ ] Water 🔁 every week 📅 2026-03-01"
+    for new, warns in (("- [x] Water", True), (f"{task[:-1]}8\n- [x] Water", False), ("- [ ] Feed", False)):
+        make(root, {"Home.md": task})
+        answer = client.call("vault_edit_note", path="Home", old_text="- [ ] Water", new_text=new, preview=True)
+        assert ("recurs" in answer) == warns
+
+
 def test_a_note_starts_from_a_template(root, client):
     client.call("vault_write_note", path="Bo.md", template="meeting", content="- [ ] Go", frontmatter={"status": "new"})
     made = "---\nstatus: new\ndate: 2026-03-04\ntags: [meet]\n---\n# Bo\n\n- [ ] Agenda\n- [ ] Go\n"
     assert contents(root)["Bo.md"] == made
     assert "already exists" in client.refusal("vault_write_note", path="Bo.md", template="Meeting")
     assert "Templater" in client.refusal("vault_write_note", path="Al.md", template="Clever")
-    assert "Templates/Meeting.md" in client.refusal("vault_write_note", path="Al.md", template="Meetin")
+    assert "Templates/Meeting.md" in client.refusal("vault_write_note", path="Al.md", template="minutes")
     assert "content" in client.refusal("vault_write_note", path="Al.md")
     assert "Late.md, which is not in the templates" in client.call("vault_write_note", path="Al.md", template="Late")
 

@@ -69,6 +69,8 @@ def remember(arguments: Namespace, settings: Settings) -> None:
             print(say.FACT_UPDATED())
         if stored.superseded:
             print(say.FACT_SUPERSEDES(id=stored.superseded))
+        if stored.is_unwatched:
+            remark(say_tools.HINT_UNWATCHED())
         if service.has_absent_files(stored.fact):
             remark(say.FACT_ABSENT_FILES(id=stored.fact.id))
         _show_similar(service, stored)

@@ -38,6 +38,7 @@ class Stored(NamedTuple):
     duplicate: bool
     updated: bool = False  # a repeat changed the fact's keywords, labels, files or expiry
     superseded: int | None = None  # the predecessor that this call linked
+    is_unwatched: bool = False  # a file that bore the predecessor out says nothing of this correction
 
 
 def remember(store: "Store", draft: Draft, supersedes: int | None, context: WriteContext) -> Stored:
@@ -62,7 +63,11 @@ def remember(store: "Store", draft: Draft, supersedes: int | None, context: Writ
     if old:
         supersede(store, old, fact, context)
     updated = repeated is not None and fact != repeated
-    return Stored(fact, duplicate=repeated is not None, updated=updated, superseded=supersedes)
+    held, held_before = (each.seen.held if each and each.seen else {} for each in (fact, old))
+    is_unwatched = any(held_before.get(path) and not anchors for path, anchors in held.items())
+    return Stored(
+        fact, duplicate=repeated is not None, updated=updated, superseded=supersedes, is_unwatched=is_unwatched
+    )
 
 
 def relabel(store: "Store", fact_id: int, draft: Draft, supersedes: int | None, context: WriteContext) -> Stored:

@@ -60,8 +60,8 @@ WHEN_TO_USE = Message(
 )
 TODAY = Message("Today is {day}.", "Hoje é {day}.")
 VAULT = Message(
-    "The user's Obsidian vault is available too, through `vault_search`.",
-    "O vault Obsidian do usuário também está disponível, por `vault_search`.",
+    "The user's Obsidian vault is available too, through `vault_search`; `vault_list` has its tasks.",
+    "O vault Obsidian do usuário também está disponível, por `vault_search`; `vault_list` traz as tarefas.",
 )
 ELSEWHERE = Message(
     'Other projects have {count} fact(s): `search` with `project: "*"` finds them, and `mini-tars projects` lists '

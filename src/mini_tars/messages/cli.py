@@ -480,8 +480,8 @@ REVIEW_ABSENT_PATH = Message(
     "A path in the text is not in the repository:", "Um caminho do texto não está no repositório:"
 )
 REVIEW_PAIR = Message(
-    "These may repeat or contradict each other, and either may be the wrong one:",
-    "Estes podem se repetir ou se contradizer, e qualquer um pode ser o errado:",
+    "These may repeat or contradict each other, and either may be wrong. Retire one at most:",
+    "Estes podem se repetir ou se contradizer, e qualquer um pode estar errado. Encerre no máximo um:",
 )
 REVIEW_TIME_BOUND = Message("Worded for a while, with no last day:", "Valem por um tempo, mas não têm último dia:")
 REVIEW_NOT_THERE = Message("not there: {paths}", "não existe: {paths}")
@@ -746,7 +746,7 @@ NO_VAULT = Refusal(
     "No vault is set. Give --vault or VAULT_PATH.",
     "Nenhum vault definido. Use --vault ou VAULT_PATH.",
 )
-HELP_VAULT = Message("work with an Obsidian vault", "trabalha com um vault do Obsidian")
+HELP_VAULT = Message("search an Obsidian vault", "busca em um vault do Obsidian")
 HELP_VAULT_SEARCH = Message("find passages in the vault's notes", "busca trechos nas notas do vault")
 OPTION_VAULT = Message("an Obsidian vault's folder (VAULT_PATH)", "a pasta de um vault do Obsidian (VAULT_PATH)")
 DOCTOR_NOTES = Message("notes", "notas")

@@ -224,6 +224,12 @@ HINT_CORRECTED_THERE = Message(
     "It corrects {ids}, which may still hold here: search for that id with `include_superseded`.",
     "Ele corrige {ids}, que talvez ainda valha aqui: busque esse id com `include_superseded`.",
 )
+HINT_UNWATCHED = Message(
+    "A cited file has none of this fact's names or numbers, so a change there will not be flagged. If the file is "
+    "still to be changed, repeat the fact afterwards.",
+    "Um arquivo citado não tem nenhum nome ou número deste fato, e uma mudança nele não será apontada. Se o arquivo "
+    "ainda vai mudar, repita o fato depois.",
+)
 HINT_ABSENT_FILES = Message(
     'Stored, but a cited file is not in the repository. Call `remember` with text "#{id}" and the right `files`.',
     'Guardado, mas um arquivo citado não está no repositório. Chame `remember` com "#{id}" e os `files` certos.',

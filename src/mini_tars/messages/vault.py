@@ -332,6 +332,15 @@ HEADING_LINKED = Message(
     "the heading {heading} is gone, and links to it remain in: {sources}",
     "o título {heading} deixou de existir, e restam links para ele em: {sources}",
 )
+SERIES_ENDED = Message(
+    "that task recurs (🔁), and only Obsidian adds the next one. Add it as an open task, with its next date.",
+    "essa tarefa se repete (🔁), e só o Obsidian cria a próxima. Acrescente-a como tarefa aberta, com a próxima data.",
+)
+UNKNOWN_TEMPLATE = Refusal(
+    "unknown_note",
+    "No template is named {name}. There are: {paths}",
+    "Nenhum modelo se chama {name}. Há estes: {paths}",
+)
 NOT_A_TEMPLATE = Message(
     "the text was copied from {path}, which is not in the templates folder.",
     "o texto foi copiado de {path}, que não está na pasta de modelos.",

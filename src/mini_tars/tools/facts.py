@@ -83,6 +83,8 @@ class FactTools:
                 reply |= {"similar": list(map(on_wire, similar)), "notice": say.NOTICE(), "hint": hint}
         if lifecycle.has_expired(stored.fact, self._service.today()):
             _add_hint(reply, say.HINT_EXPIRED())
+        if stored.is_unwatched:
+            _add_hint(reply, say.HINT_UNWATCHED())
         if self._service.has_absent_files(stored.fact):
             _add_hint(reply, say.HINT_ABSENT_FILES(id=stored.fact.id))
         self._tell_of_loss(reply)

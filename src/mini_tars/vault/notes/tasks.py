@@ -1,6 +1,7 @@
 """Finding a note's tasks, each with its state and the day on which it is due."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -17,6 +18,15 @@ class Task(NamedTuple):
     start: int  # of its line, in the note's text
     state: str
     due: str  # YYYY-MM-DD, or ""
+
+
+def ends_a_series(before: str, after: str) -> bool:
+    """Tell whether an edit ticks a recurring task and adds no next one, as only the Tasks plugin would."""
+    old, new = (
+        Counter(_STATES.get(line[1], "open") for line in _TASK.finditer(text) if "🔁" in line[0])
+        for text in (before, after)
+    )
+    return new["open"] < old["open"] and new["done"] > old["done"]
 
 
 def tasks_in(note: Note) -> Iterator[Task]:

@@ -11,7 +11,7 @@ from mini_tars.common.text import nfc, shorten
 from mini_tars.messages import common as say_common
 from mini_tars.messages import vault as say
 from mini_tars.vault.display import listed
-from mini_tars.vault.notes import properties
+from mini_tars.vault.notes import properties, tasks
 from mini_tars.vault.notes.markdown import Markdown
 from mini_tars.vault.notes.note import body_start, lines_in, object_from, tags_from
 from mini_tars.vault.reading.catalog import Catalog
@@ -60,10 +60,12 @@ def properties_from(name: str, value: object) -> dict[str, Any]:
 
 
 def warn_of_damage(planning: Planning, before: str, after: str) -> None:
-    """Warn if the new text has broken frontmatter, or has lost headings that other notes link to."""
+    """Warn if the new text has broken frontmatter, ends a recurring task, or has lost headings that are linked to."""
     warnings = planning.plan.warnings
     if reason := properties.problem(after):
         warnings.append(say.BROKEN_YAML(reason=reason))
+    if tasks.ends_a_series(before, after):
+        warnings.append(say.SERIES_ENDED())
     orphaned = _links_to_lost_headings(planning.catalog, planning.plan.path, before, after)
     for heading, sources in list(orphaned.items())[:_MOST_HEADINGS_NAMED]:
         warnings.append(say.HEADING_LINKED(heading=shorten(heading, 120), sources=listed(sources, most=10)))

@@ -5,9 +5,11 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from mini_tars.common import coerce
-from mini_tars.common.text import fold
+from mini_tars.common.text import fold, shorten
+from mini_tars.errors import DomainError
 from mini_tars.messages import common as say_common
 from mini_tars.messages import vault as say
+from mini_tars.vault.display import listed
 from mini_tars.vault.notes import properties, sections, templates, text_match
 from mini_tars.vault.notes.markdown import Span
 from mini_tars.vault.notes.note import body_start, is_blank, stem
@@ -65,13 +67,7 @@ def write_note(planning: Planning, path: object, content: object, frontmatter: o
 
 def _from_template(planning: Planning, name: str, content: str, given: dict[str, Any]) -> str:
     """Return a template filled in, with the content below it. The call's properties beat the template's."""
-    plan, folder = planning.plan, planning.layout.folders.get("templates", "")
-    file_name = fold(name.strip("[]").removeprefix(f"{folder}/").removesuffix(".md") + ".md")
-    own = (path for path in _files_in(planning, folder) if fold(path) == f"{fold(folder)}/{file_name}")
-    if not (source := next(own, None)):
-        source = naming.find(planning.catalog, name, planning.now).path
-        if not fold(source).startswith(f"{fold(folder)}/"):
-            plan.warnings.append(say.NOT_A_TEMPLATE(path=source))
+    plan, source = planning.plan, _template_named(planning, name)
     text = templates.render(planning.existing(source), stem(plan.path), planning.now, planning.layout.formats)
     if text is None:
         raise say.TEMPLATE_NEEDS_TEMPLATER(path=source)
@@ -82,11 +78,24 @@ def _from_template(planning: Planning, name: str, content: str, given: dict[str,
     return properties.with_changes(text, given | in_content, plan.path)
 
 
-def _files_in(planning: Planning, folder: str) -> list[str]:
-    """Return the notes in the templates' folder, which the catalog may leave out."""
-    root = planning.plan.root
-    found = (root / planning.plan.locate(folder)).rglob("*.md") if folder else ()
-    return sorted(file.relative_to(root).as_posix() for file in found)
+def _template_named(planning: Planning, name: str) -> str:
+    """Return the path of a note in the templates' folder, which the catalogue may leave out, or else of any note."""
+    plan, folder = planning.plan, planning.layout.folders.get("templates", "")
+    files = (plan.root / plan.locate(folder)).rglob("*.md") if folder else ()
+    own = sorted(file.relative_to(plan.root).as_posix() for file in files)
+    bare_name = name.strip("[]").removeprefix(f"{folder}/").removesuffix(".md")
+    for path in own:
+        if fold(path) == fold(f"{folder}/{bare_name}.md"):
+            return path
+    try:
+        path = naming.find(planning.catalog, name, planning.now).path
+    except DomainError as error:
+        if own and error.code == "unknown_note":
+            raise say.UNKNOWN_TEMPLATE(name=shorten(name, 300), paths=listed(own, most=20)) from None
+        raise
+    if path not in own:
+        plan.warnings.append(say.NOT_A_TEMPLATE(path=path))
+    return path
 
 
 def _under_frontmatter_of(old: str, body: str) -> str:
