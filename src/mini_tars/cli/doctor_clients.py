@@ -6,7 +6,7 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, TextIO, cast
 
 import anyio
 
@@ -39,7 +39,8 @@ class Trials:
         command = Command(words, _environment(installed) | variables)
         if command in self._served:
             return say.DOCTOR_RAN(program=name)
-        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as errors:
+        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as file:
+            errors = cast(TextIO, file)  # on Windows it is a wrapper around one
             try:
                 failure = anyio.run(mcp_client.try_search, command, "mini-tars", errors).get("error", "")
             except OSError as error:
