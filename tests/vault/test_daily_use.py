@@ -190,14 +190,16 @@ def test_a_note_starts_from_a_template(root, client):
     assert contents(root)["Bo.md"] == made
     assert "already exists" in client.refusal("vault_write_note", path="Bo.md", template="Meeting")
     assert "Templater" in client.refusal("vault_write_note", path="Al.md", template="Clever")
-    assert "Templates/Meeting.md" in client.refusal("vault_write_note", path="Al.md", template="minutes")
+    for unknown in ("Meetin", "minutes"):
+        assert "Templates/Meeting.md" in client.refusal("vault_write_note", path="Al.md", template=unknown)
     assert "content" in client.refusal("vault_write_note", path="Al.md")
     assert "Late.md, which is not in the templates" in client.call("vault_write_note", path="Al.md", template="Late")
 
 
-def test_a_template_of_a_numbered_vault_is_found_though_it_is_not_searched(tmp_path):
-    with opened(tmp_path / "v", {"02-wiki/a/b.md": "", "_templates/work/Call.md": "# {{title}}\n"}) as client:
-        client.call("vault_write_note", path="Bo.md", template="[[work/Call]]")
+@pytest.mark.parametrize("name", ["Call", "work/Call"])
+def test_a_template_of_a_numbered_vault_is_found_though_it_is_not_searched(tmp_path, name):
+    with opened(tmp_path / "v", {"02-wiki/a/b.md": "", f"_templates/{name}.md": "# {{title}}\n"}) as client:
+        client.call("vault_write_note", path="Bo.md", template=f"[[{name}]]")
     assert contents(tmp_path / "v")["Bo.md"].endswith("# Bo\n")
 
 

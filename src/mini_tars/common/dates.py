@@ -7,8 +7,6 @@ from mini_tars.common.calendar_names import MONTHS
 from mini_tars.common.text import fold, shorten
 from mini_tars.messages import common as say
 
-ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-
 # Compiled when first used, which a hook never does.
 _YEAR_FIRST = r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)"
 _YEAR_LAST = r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})"

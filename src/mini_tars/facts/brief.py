@@ -64,10 +64,10 @@ def _rank(labels: Labels, source: object) -> int:
 
 
 def _origin_in(meta: str | None) -> _Origin:
-    return _origin(Labels.from_json(meta), read_meta(meta))
+    return _origin_of(Labels.from_json(meta), read_meta(meta))
 
 
-def _origin(labels: Labels, record: Mapping[str, object] | None) -> _Origin:
+def _origin_of(labels: Labels, record: Mapping[str, object] | None) -> _Origin:
     source, file = map((record or {}).get, ("source", "file"))
     return _Origin(_rank(labels, source), source, file if isinstance(file, str) else "")
 
@@ -120,7 +120,7 @@ class Selection:
         return facts[:FOR_A_FILE]
 
     def not_loaded(self, facts: Sequence[Fact]) -> list[Fact]:
-        return [fact for fact in facts if not self._has(fact.uid, _origin(fact.labels, fact.meta))]
+        return [fact for fact in facts if not self._has(fact.uid, _origin_of(fact.labels, fact.meta))]
 
     def _is_loaded(self, standing: "Standing") -> bool:
         return self._has(standing.uid, self._origin(standing.meta))

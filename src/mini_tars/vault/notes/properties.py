@@ -9,9 +9,9 @@ from typing import Any
 import yaml
 
 from mini_tars.common import frontmatter
-from mini_tars.common.dates import ISO_DAY
 from mini_tars.common.text import nfc, shorten, to_json
 from mini_tars.messages import vault as say
+from mini_tars.vault.notes.templates import ISO_DAY
 
 _KEY = re.compile(r"""\A("[^"]*"[ \t]*|'[^']*'[ \t]*|.*?):(?=\s|\Z)""")
 _COMMENTED = re.compile(r"""(?:[ \t]++(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^#\s])[^ \t]*+)*+([ \t]+#.*)""")

@@ -22,10 +22,7 @@ class Task(NamedTuple):
 
 def ends_a_series(before: str, after: str) -> bool:
     """Tell whether an edit ticks a recurring task and adds no next one, as only the Tasks plugin would."""
-    old, new = (
-        Counter(_STATES.get(line[1], "open") for line in _TASK.finditer(text) if "🔁" in line[0])
-        for text in (before, after)
-    )
+    old, new = (Counter(_state(line) for line in _TASK.finditer(text) if "🔁" in line[0]) for text in (before, after))
     return new["open"] < old["open"] and new["done"] > old["done"]
 
 
@@ -34,4 +31,8 @@ def tasks_in(note: Note) -> Iterator[Task]:
     if _TASK.search(note.text):
         for line in _TASK.finditer(Markdown(note.text, note.body).outside_code_and_comments()):
             due = _DUE.search(line[0])
-            yield Task(line.start(), _STATES.get(line[1], "open"), due[1] if due else "")
+            yield Task(line.start(), _state(line), due[1] if due else "")
+
+
+def _state(line: re.Match[str]) -> str:
+    return _STATES.get(line[1], "open")

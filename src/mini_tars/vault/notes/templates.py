@@ -10,6 +10,7 @@ from mini_tars.common.text import nfc
 
 DATE = "YYYY-MM-DD"
 TIME = "HH:mm"
+ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")  # what `DATE` writes
 
 _TOKEN = re.compile(
     r"""<%[-_]?\s*(?:(?P<title>tp\.file\.title)|tp\.date\.now\(\s*(?:["'](?P<format>[^"'\n]*)["'])?\s*\))\s*[-_]?%>"""

@@ -91,7 +91,8 @@ def _template_named(planning: Planning, name: str) -> str:
         path = naming.find(planning.catalog, name, planning.now).path
     except DomainError as error:
         if own and error.code == "unknown_note":
-            raise say.UNKNOWN_TEMPLATE(name=shorten(name, 300), paths=listed(own, most=20)) from None
+            choices = listed(own, most=naming.MOST_CANDIDATES)
+            raise say.UNKNOWN_TEMPLATE(name=shorten(name, naming.LONGEST_SHOWN), paths=choices) from None
         raise
     if path not in own:
         plan.warnings.append(say.NOT_A_TEMPLATE(path=path))

@@ -7,10 +7,10 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from mini_tars.common import coerce
-from mini_tars.common.dates import ISO_DAY
 from mini_tars.common.text import nfc, shorten, to_json
 from mini_tars.messages import vault as say
 from mini_tars.vault.notes.note import Note, object_from, tag_key, texts_in
+from mini_tars.vault.notes.templates import ISO_DAY
 from mini_tars.vault.reading.naming import day_named
 
 _Test = Callable[[set[str]], bool]  # of a property's values
@@ -46,10 +46,10 @@ def note_filter(
     now: datetime, *, tipo: object, folder: object, tags: object, status: object, where: object = None
 ) -> NoteFilter:
     asked = object_from("where", where)
-    conditions: list[tuple[tuple[str, ...], list[_Test]]] = [
-        ((name,), [_test(name, each, now) for each in (value or [None] if isinstance(value, list) else [value])])
-        for name, value in asked.items()
-    ]
+    conditions: list[tuple[tuple[str, ...], list[_Test]]] = []
+    for name, value in asked.items():
+        choices = (value or [None]) if isinstance(value, list) else [value]
+        conditions.append(((name,), [test for each in choices for test in _tests(name, each, now)]))
     for names, value in ((("tipo", "type"), _text("tipo", tipo)), (("status",), _text("status", status))):
         conditions += [(names, [_equal_to(value)])] if value else []
     branches = [tag_key(tag) + "/" for tag in coerce.strings("tags", tags or [])]
@@ -62,17 +62,17 @@ def texts_of(note: Note, name: str) -> list[str]:
     return [text for text in texts if _key(text) not in _NOTHING]
 
 
-def _test(name: str, value: object, now: datetime) -> _Test:
-    """Return the test that one value of `where` stands for. Properties are text, so `true` is sought as written."""
+def _tests(name: str, value: object, now: datetime) -> list[_Test]:
+    """Return the ways in which one value of `where` can match. Properties are text, so `true` is sought as written."""
     text = value.strip() if isinstance(value, str) else to_json(value)
     sign = next(filter(text.startswith, _COMPARISONS), None)
     if sign and (test := _comparison(_COMPARISONS[sign], text.removeprefix(sign).strip(), now)):
-        return test
+        return [test]
     if sign or text.startswith(("!=", "=")) or isinstance(value, dict | list):
         raise say.BAD_WHERE(name=shorten(name, 80), value=shorten(text, 80))
     is_number_as_text = isinstance(value, str) and _NUMBER.fullmatch(text)  # version "3.10" is not 3.1
-    as_written, by_value = _equal_to(text), None if is_number_as_text else _comparison(operator.eq, text, now)
-    return (lambda held: as_written(held) or by_value(held)) if by_value else as_written
+    by_value = None if is_number_as_text else _comparison(operator.eq, text, now)
+    return [_equal_to(text), by_value] if by_value else [_equal_to(text)]
 
 
 def _comparison(compare: Callable[[Any, Any], bool], bound: str, now: datetime) -> _Test | None:

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
-from mini_tars.common.dates import ISO_DAY
 from mini_tars.common.text import fold, nfc
 from mini_tars.search.collection import Match, Only, Query, split_period
 from mini_tars.vault.notes.chunks import LONGEST_PASSAGE, Chunk
 from mini_tars.vault.notes.note import Note, original_of, stem
+from mini_tars.vault.notes.templates import ISO_DAY
 from mini_tars.vault.reading import indexing
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.indexing import NoteIndex, shelves

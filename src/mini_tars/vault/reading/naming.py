@@ -6,19 +6,19 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 
-from mini_tars.common.dates import ISO_DAY
 from mini_tars.common.text import fold, nfc, shorten
 from mini_tars.messages import vault as say
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes.note import Note, original_of, stem
+from mini_tars.vault.notes.templates import ISO_DAY
 from mini_tars.vault.reading.catalog import Catalog
 
 YESTERDAY = ("yesterday", "ontem")
 
 _DAYS_AHEAD = {"today": 0, "hoje": 0, "tomorrow": 1, "amanha": 1} | dict.fromkeys(YESTERDAY, -1)
 _WIKI_LINK = re.compile(r"!?\[\[([^|#\]]*)(?:#([^|]*))?.*\]\]")
-_LONGEST_SHOWN = 300
-_MOST_CANDIDATES = 20
+LONGEST_SHOWN = 300
+MOST_CANDIDATES = 20
 _MOST_SUGGESTED = 5
 
 
@@ -61,12 +61,12 @@ def find(catalog: Catalog, name: str, now: datetime) -> Note:
     for fits in _ways_to_fit(wanted):
         found = sorted(path for path, note in catalog.notes.items() if fits(note))
         if len(found) > 1:
-            raise say.AMBIGUOUS_NOTE(name=shorten(name, _LONGEST_SHOWN), paths=listed(found, most=_MOST_CANDIDATES))
+            raise say.AMBIGUOUS_NOTE(name=shorten(name, LONGEST_SHOWN), paths=listed(found, most=MOST_CANDIDATES))
         if found:
             return catalog.notes[found[0]]
-    if near := _near(catalog, wanted[:_LONGEST_SHOWN]):
-        raise say.UNKNOWN_NOTE_NEAR(path=shorten(name, _LONGEST_SHOWN), paths=listed(near))
-    raise say.UNKNOWN_NOTE(path=shorten(name, _LONGEST_SHOWN))
+    if near := _near(catalog, wanted[:LONGEST_SHOWN]):
+        raise say.UNKNOWN_NOTE_NEAR(path=shorten(name, LONGEST_SHOWN), paths=listed(near))
+    raise say.UNKNOWN_NOTE(path=shorten(name, LONGEST_SHOWN))
 
 
 def _ways_to_fit(name: str) -> Iterator[Callable[[Note], bool]]:
