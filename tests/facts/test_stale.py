@@ -250,6 +250,37 @@ def test_a_fact_from_an_unmerged_branch_is_labelled_and_never_hidden(shop, tmp_p
     assert [fact.get("branch") for fact in exported()["facts"]] == [None, "node-22"]
 
 
+@pytest.mark.parametrize("merge", [("merge", "--squash", "vat"), ("cherry-pick", "-n", "HEAD..vat")])
+def test_a_branch_whose_changes_were_copied_is_merged(shop, merge):
+    tax = shop / "billing" / "tax.py"
+    tax.write_text("VAT_RATE = 23\n" + "\n" * 9 + "ROUNDING = 2\n")
+    commit(shop)
+    git(shop, "checkout", "-qb", "vat")
+    for rate in ("24", "25"):
+        tax.write_text(f"VAT_RATE = {rate}\n" + "\n" * 9 + "ROUNDING = 2\n")
+        commit(shop)
+    (shop / "nota fiscal é.txt").write_text("Obrigatória.\n")
+    commit(shop)
+    shell(shop, "remember", "VAT_RATE is 25 in billing/tax.py.")
+    git(shop, "checkout", "-q", "-")
+    tax.write_text(tax.read_text().replace("ROUNDING = 2", "ROUNDING = 4"))
+    commit(shop)
+    assert data_of(1, shop)["unmerged"] == "vat"
+
+    git(shop, *merge)
+    commit(shop)
+    assert not data_of(1, shop).keys() & {"unmerged", "stale"}
+    tax.write_text("VAT_RATE = 26\n")
+    commit(shop)
+    assert data_of(1, shop)["stale"] == "changed" and "unmerged" not in data_of(1, shop)
+
+    git(shop, "checkout", "-q", "vat")
+    (shop / ".nvmrc").write_text("22\n")
+    commit(shop)
+    git(shop, "checkout", "-q", "-")
+    assert data_of(1, shop)["unmerged"] == "vat"
+
+
 def test_a_fact_is_relabelled_by_its_id_and_stays_stale(shop):
     with over_stdio("--project", "auto", cwd=shop) as client:
         client.call("remember", text=NODE, keywords=["runtime"], avoid=["nvm use"])

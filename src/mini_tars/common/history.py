@@ -1,7 +1,7 @@
 """What git knows of a working tree's past: where its files have moved, and which branches it has not merged.
 
 Hooks ask on every file read, so git is started only when the files in `.git` show that something has changed. The
-renames are kept in the cache folder, and brought up to date from one `HEAD` to the next.
+answers are kept in the cache folder, and the renames are brought up to date from one `HEAD` to the next.
 """
 
 import json
@@ -25,9 +25,12 @@ SECONDS = 4  # for git; in a very long history, the older commits then go unread
 MOST_DEPARTURES = 50_000
 
 _COMMITTED_WITHIN = 7 * 86_400  # seconds from saving a fact to committing the work that it tells of
+_COMPARED_FILES = 100  # of a branch, in looking for a copy of its changes
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 _BRANCH = r"(?!.*\.\.)[^\x00-\x20~^:?*\[\\.][^\x00-\x20~^:?*\[\\]*"
-_DEPARTURES = "-M -l2000 --diff-filter=ARD --name-status -z --no-color --no-ext-diff --no-textconv".split()
+_PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv")
+_DEPARTURES = ("-M", "-l2000", "--diff-filter=ARD", "--name-status", "-z", *_PLAIN_DIFF)
+_CHANGED_LINES = ("--unified=0", "--no-renames", *_PLAIN_DIFF)
 _PLAIN_LOG = ("log", "--no-show-signature", "--no-notes")
 
 
@@ -51,9 +54,10 @@ class History:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._own, self._common = repositories.git_folders(root)
-        self._cache = folders.cache() / "renames" / f"{zlib.crc32(os.fsencode(root)):08x}"
+        name = f"{zlib.crc32(os.fsencode(root)):08x}"
+        self._renames_file, self._branches_file = (folders.cache() / kind / name for kind in ("renames", "branches"))
         self._indexed: tuple[str, list[Departure], dict[str, list[int]]] = "", [], {}
-        self._unmerged: dict[str, tuple[str, float]] = {}  # by branch: a state, and its oldest such commit's time
+        self._unmerged: tuple[str, dict[str, float]] = "", {}  # a state, and `_unmerged_since` for each branch's tip
 
     # Moves
 
@@ -87,10 +91,8 @@ class History:
         if self._indexed[0] != (state := f"{self._root} {self._state()} {_signature(self._own / 'index')}"):
             if (known := self._read_cache()).state != state:
                 known = self._asked(known)._replace(state=state)
-                with suppress(OSError):
-                    self._cache.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                    if known.head:  # or else git could not be asked
-                        files.write_private(self._cache, json.dumps(known).encode())
+                if known.head:  # or else git could not be asked
+                    _keep(self._renames_file, known)
             places = defaultdict(list)
             for at, departure in enumerate(known.departures):
                 places[departure.old].append(at)
@@ -101,7 +103,7 @@ class History:
 
     def _read_cache(self) -> _Known:
         with suppress(OSError, ValueError, TypeError):
-            state, head, departures = json.loads(self._cache.read_bytes())
+            state, head, departures = json.loads(self._renames_file.read_bytes())
             return _Known(state, head, list(map(Departure._make, departures)))
         return _Known()
 
@@ -153,10 +155,39 @@ class History:
         references = (f"refs/{place}/{branch}" for place in ("heads", "remotes/origin"))
         if not (tip := next(filter(None, map(self._tip, references)), "")):
             return False
-        if self._unmerged.get(branch, [""])[0] != (state := f"{self._state()} {tip}"):
-            written = self._git(*_PLAIN_LOG, "--format=%at", f"HEAD..{tip}", "--").output.split()
-            self._unmerged[branch] = state, min(map(float, written), default=float("inf"))
-        return self._unmerged[branch][1] < saved_at.timestamp() + _COMMITTED_WITHIN
+        return self._unmerged_since(tip) < saved_at.timestamp() + _COMMITTED_WITHIN
+
+    def _unmerged_since(self, tip: str) -> float:
+        """Return when the oldest commit was written that a branch has and this checkout lacks, or infinity."""
+        state = f"{self._root} {self._state()}"
+        if self._unmerged[0] != state:
+            with suppress(OSError, ValueError, TypeError):
+                kept_state, kept = json.loads(self._branches_file.read_bytes())
+                self._unmerged = kept_state, dict(kept)
+        known_state, known = self._unmerged
+        if known_state == state and tip in known:
+            return known[tip]
+        log = self._git(*_PLAIN_LOG, "--format=%at", f"HEAD..{tip}", "--")
+        is_merged = not log.output or self._has_changes_of(tip)
+        since = float("inf") if is_merged else min(map(float, log.output.split()))
+        self._unmerged = state, (known if known_state == state else {}) | {tip: since}
+        if log.status == 0:
+            _keep(self._branches_file, self._unmerged)
+        return since
+
+    def _has_changes_of(self, tip: str) -> bool:
+        """Tell whether commits here add and remove every line that a branch does, as after a squash or a rebase."""
+        if not self._is_whole():
+            return False
+        names = self._git("diff", "--name-only", "-z", "--no-renames", f"HEAD...{tip}", "--").output
+        if not (paths := names.split("\0")[:-1][:_COMPARED_FILES]):
+            return False
+        ours = self._changed_lines(*_PLAIN_LOG, "--format=", f"{tip}..HEAD", *_CHANGED_LINES, "--", *paths)
+        theirs = self._changed_lines("diff", f"HEAD...{tip}", *_CHANGED_LINES, "--", *paths) if ours else set()
+        return bool(theirs) and theirs <= ours
+
+    def _changed_lines(self, *arguments: str) -> set[str]:
+        return {line for line in self._git(*arguments).output.split("\n") if line.startswith(("+", "-"))}
 
     def _tip(self, reference: str) -> str:
         """Return the commit that a reference names, or ""."""
@@ -203,6 +234,13 @@ def _last_below(folder: str, departures: list[Departure]) -> int | None:
     for at in voters:
         by_destination[departures[at].new.removesuffix(departures[at].old.removeprefix(folder))].append(at)
     return next((each[-1] for each in by_destination.values() if 2 * len(each) > len(voters)), None)
+
+
+def _keep(file: Path, answer: object) -> None:
+    """Write an answer to the cache folder. One that cannot be kept is asked for again."""
+    with suppress(OSError):
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        files.write_private(file, json.dumps(answer).encode())
 
 
 def _read(file: Path) -> str:
