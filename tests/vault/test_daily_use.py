@@ -125,6 +125,12 @@ def test_what_is_not_understood_is_refused(client, wrong):
     assert client.refusal("vault_list", **wrong).startswith("[invalid_argument]")
 
 
+@pytest.mark.parametrize("value", ["=SUM(A1)", "<none>", "!=", ">100"])
+def test_a_value_that_looks_like_a_comparison_is_found_as_written(root, client, value):
+    make(root, {"Odd.md": f"---\nsize: '{value}'\n---\n"})
+    assert rows(client.call("vault_list", where={"size": value})) == ["Odd"]
+
+
 def test_rows_show_what_was_asked_and_nothing_empty(client):
     answer = client.call("vault_list", where={"due": "<today", "owner": None})
     assert answer == "1 note(s):\n- Late.md — Late (status: active, due: 2026-03-01)"

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -28,6 +28,7 @@ class NoteFilter(NamedTuple):
     branches: list[str]  # tags, each with a slash: `a/` takes in `a/b`
     conditions: list[tuple[tuple[str, ...], list[_Test]]]  # a property's names, and tests of which one must pass
     asked: list[str]  # the properties that `where` names
+    doubtful: list[tuple[str, str]]  # properties, each with a text that starts as a comparison and is none
 
     def admits(self, note: Note) -> bool:
         return (
@@ -35,6 +36,12 @@ class NoteFilter(NamedTuple):
             and all(any(test(_values(note, names)) for test in tests) for names, tests in self.conditions)
             and all(any(f"{tag_key(own)}/".startswith(branch) for own in note.tags) for branch in self.branches)
         )
+
+    def refuse_if_not_understood(self, notes: Collection[Note]) -> None:
+        """Refuse a text such as `<soon`, unless some note has it as its very value."""
+        for name, text in self.doubtful:
+            if not any(_value_key(text) in _values(note, (name,)) for note in notes):
+                raise say.BAD_WHERE(name=shorten(name, 80), value=shorten(text, 80))
 
     @property
     def reads_notes(self) -> bool:
@@ -47,13 +54,21 @@ def note_filter(
 ) -> NoteFilter:
     asked = object_from("where", where)
     conditions: list[tuple[tuple[str, ...], list[_Test]]] = []
+    doubtful = []
     for name, value in asked.items():
-        choices = (value or [None]) if isinstance(value, list) else [value]
-        conditions.append(((name,), [test for each in choices for test in _tests(name, each, now)]))
+        tests = []
+        for choice in (value or [None]) if isinstance(value, list) else [value]:
+            text = choice.strip() if isinstance(choice, str) else to_json(choice)  # `true` is sought as written
+            if by_value := _by_value(choice, text, now):
+                tests.append(by_value)
+            elif text.startswith(("<", ">", "=", "!=")) or isinstance(choice, dict | list):
+                doubtful.append((name, text))
+            tests.append(_equal_to(text))
+        conditions.append(((name,), tests))
     for names, value in ((("tipo", "type"), _text("tipo", tipo)), (("status",), _text("status", status))):
         conditions += [(names, [_equal_to(value)])] if value else []
     branches = [tag_key(tag) + "/" for tag in coerce.strings("tags", tags or [])]
-    return NoteFilter(_key(_text("folder", folder)).strip("/"), branches, conditions, list(asked))
+    return NoteFilter(_key(_text("folder", folder)).strip("/"), branches, conditions, list(asked), doubtful)
 
 
 def texts_of(note: Note, name: str) -> list[str]:
@@ -62,17 +77,12 @@ def texts_of(note: Note, name: str) -> list[str]:
     return [text for text in texts if _key(text) not in _NOTHING]
 
 
-def _tests(name: str, value: object, now: datetime) -> list[_Test]:
-    """Return the ways in which one value of `where` can match. Properties are text, so `true` is sought as written."""
-    text = value.strip() if isinstance(value, str) else to_json(value)
-    sign = next(filter(text.startswith, _COMPARISONS), None)
-    if sign and (test := _comparison(_COMPARISONS[sign], text.removeprefix(sign).strip(), now)):
-        return [test]
-    if sign or text.startswith(("!=", "=")) or isinstance(value, dict | list):
-        raise say.BAD_WHERE(name=shorten(name, 80), value=shorten(text, 80))
-    is_number_as_text = isinstance(value, str) and _NUMBER.fullmatch(text)  # version "3.10" is not 3.1
-    by_value = None if is_number_as_text else _comparison(operator.eq, text, now)
-    return [_equal_to(text), by_value] if by_value else [_equal_to(text)]
+def _by_value(choice: object, text: str, now: datetime) -> _Test | None:
+    """Return the test that takes one value of `where` as a day, a number or a comparison, or None if it is none."""
+    if sign := next(filter(text.startswith, _COMPARISONS), None):
+        return _comparison(_COMPARISONS[sign], text.removeprefix(sign).strip(), now)
+    is_number_as_text = isinstance(choice, str) and _NUMBER.fullmatch(text)  # version "3.10" is not 3.1
+    return None if is_number_as_text else _comparison(operator.eq, text, now)
 
 
 def _comparison(compare: Callable[[Any, Any], bool], bound: str, now: datetime) -> _Test | None:

@@ -49,6 +49,7 @@ def list_notes(catalog: Catalog, request: Request, now: datetime) -> str:
     start, count = offset(request.offset), coerce.limit(request.limit, default=200, most=MAX_ROWS)
     by_time = _one_of("sort", request.sort, "path", "modified") == "modified"
     wanted, since, cite = request.wanted, _day("since", request.since, now), _citing(request, now)
+    wanted.refuse_if_not_understood(catalog.notes.values())
     notes = sorted(filter(wanted.admits, catalog.notes.values()), key=lambda note: nfc(note.path))
     if cite or wanted.reads_notes:  # a template's status and tasks are nobody's
         notes = [note for note in notes if catalog.layout.searches(note.path) and (not cite or cite(note))]
