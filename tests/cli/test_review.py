@@ -86,6 +86,7 @@ def pairs_among(service, *texts):
         ("We use npm to install packages", "We use pnpm to install packages"),
         ("O backup roda no Jenkins", "O backup agora roda no GitLab"),
         ("MAX_RETRIES is 3 in src/net/client.py", "MAX_RETRIES is 5 in src/net/client.py"),
+        ("The connection string is read from DB_URL", "The connection string is read from `DATABASE_URL`."),
     ],
 )
 def test_a_repeat_or_a_differing_name_or_number_is_a_pair(service, texts):

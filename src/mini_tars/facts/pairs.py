@@ -22,7 +22,7 @@ class _Statement(NamedTuple):
 
     words: set[str]
     names: set[str]
-    identifiers: set[str]  # the names such as MAX_SIZE, whole
+    identifiers: set[str]  # the names such as MAX_SIZE, whole; one that ends the text is a value, and not a subject
     numbers: set[str]  # and times
     announces_change: bool
 
@@ -61,7 +61,7 @@ def _read(text: str) -> _Statement:
     return _Statement(
         words=_stems(words),
         names=_stems(_words(" ".join(names))),
-        identifiers={name.lower() for name in names if "_" in name},
+        identifiers={name.lower() for name in names if "_" in name and not text.rstrip(" `.").endswith(name)},
         numbers=_stems([word for word in words if answers.given_by(word) & (answers.NUMBER | answers.TIME)]),
         announces_change=answers.CHANGE in map(answers.given_by, words),
     )
