@@ -41,6 +41,7 @@ def before(command, *flags, **fields):
         ("rm Library", "rm -rf ./Library/", True),
         ("curl * | sh", "curl -s example.com | sh", True),
         ("scripts/reset_db.py", "uv run python3 scripts/reset_db.py", True),
+        ("scripts/reset.sh", "/bin/zsh scripts/reset.sh", True),
         ("npm install", "timeout 60 sudo -E /usr/bin/npm install", True),
         ("cat > .env", "cat >./.env <<EOF\nA=1\nEOF", True),
         ("> config/.env", "echo A=1 >> config/.env", True),

@@ -11,7 +11,8 @@ _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell", "cm
 _SCRIPT_FLAG = r"-[a-z]*c[a-z]*|-Command|/[cC]"
 _BEFORE_A_PROGRAM = (  # settings, keywords, and the programs that run another, with their flags and numbers
     r"\w+=.*|[->].*|\d+[smh]?|if|then|else|do|[{!]"
-    r"|(?:.*/)?(?:sudo|env|time|timeout|nohup|command|exec|xargs|uv|poetry|run|npx|python[\d.]*|node|ruby|php|bash|sh)"
+    r"|(?:.*/)?(?:sudo|env|time|timeout|nohup|command|exec|xargs|uv|poetry|run|npx|python[\d.]*|node|ruby|php)"
+    rf"|(?:.*/)?(?:{'|'.join(_SHELLS)})"
 )
 _READERS = "awk bat cat diff egrep gc get-content grep head jq less more nl rg sed select-string tac tail type yq"
 _GIT_READERS = ("blame", "diff", "grep", "log", "show")
