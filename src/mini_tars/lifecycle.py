@@ -80,7 +80,7 @@ def revived(fact: Fact, now: datetime, today: date, *, by_hand: bool = False) ->
     after = fact._replace(retired=None, superseded_by=None, expires=None if has_expired(fact, today) else fact.expires)
     if after == fact:
         return fact
-    names = [_REVIVED, *[REVIVED_BY_HAND] * by_hand]
+    names = [_REVIVED, REVIVED_BY_HAND] if by_hand else [_REVIVED]
     stamps = dict.fromkeys(names, _stamp(fact, now, *names, *_ENDINGS))
     return stamped(fact, after._replace(edits={**fact.edits, **stamps}), now)
 

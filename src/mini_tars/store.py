@@ -114,7 +114,7 @@ class Store:
         """Return the condition for facts of these projects, under any spelling, and the values that it binds."""
         if scope is None:
             return "1", {}
-        spellings = [name for name in self.spellings() if fold(name) in scope] + [""] * ("" in scope)
+        spellings = [name for name in (*self.spellings(), "") if fold(name) in scope]
         names = {f"project{number}": name for number, name in enumerate(spellings)}
         return f"coalesce(project, '') IN ({', '.join(f':{key}' for key in names)})", names
 

@@ -24,14 +24,7 @@ _KINDS: dict[str, Kind] = {
 _BEFORE_A_TOOL = ("PreToolUse", "BeforeTool", "preToolUse", "beforeShellExecution")
 _CURSOR_LISTENS = ("sessionstart", "posttooluse")
 _PATH_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "target_file")
-_FILE_TOOLS = (
-    "read",
-    "edit",
-    "write",
-    "view",
-    "create",
-    "replace",
-)  # for these, `path` is a file and not a search's root
+_FILE_TOOLS = ("read", "edit", "write", "view", "create", "replace")
 _SHELL_TOOLS = "bash|shell|terminal|exec_command"
 _FOLDER_KEYS = ("workdir", "dir_path", "working_directory")
 _MOST_PATHS = 50
@@ -154,7 +147,8 @@ class Event(NamedTuple):
         given, edits = self._input, self._input.get("replacements")
         is_file_tool = any(word in self._text("tool_name").lower() for word in _FILE_TOOLS)
         places = [given, *(edit for edit in (edits if isinstance(edits, list) else ()) if isinstance(edit, dict))]
-        paths = [place.get(key) for place in places for key in (*_PATH_KEYS, *["path"] * is_file_tool)]
+        keys = (*_PATH_KEYS, "path") if is_file_tool else _PATH_KEYS  # to a search, `path` is where to start
+        paths = [place.get(key) for place in places for key in keys]
         command = given.get("command") or given.get("input")
         for part in command if isinstance(command, list) else [command]:
             if isinstance(part, str) and "*** " in part:

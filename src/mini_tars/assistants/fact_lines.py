@@ -30,7 +30,7 @@ class Brief(NamedTuple):
 
     def text(self) -> str:
         lines = [self.first_line + _on_marks(self.facts), *map(_line, self.facts)]
-        return "\n".join(lines + [say.BRIEF_MORE(count=self.left_out)] * bool(self.left_out))
+        return "\n".join([*lines, say.BRIEF_MORE(count=self.left_out)] if self.left_out else lines)
 
 
 def brief(sentences: Sequence[str], candidates: Foremost, size: int, checked: Callable[[Fact], Fact]) -> Brief:
@@ -92,7 +92,8 @@ def _line(fact: Fact, limit: int = LONGEST_SHOWN, *, is_dated: bool = False) -> 
         *(f"{key}: {escape(str(value))}" for key, value in marks.items() if value),
     ]
     marked = "".join(f" [{_untagged(note)}]" for note in notes)
-    return f"#{fact.id} {f'{escape(fact.date)} ' * is_dated}{quote(fact.text, limit)}{marked}"
+    label = f"#{fact.id} {escape(fact.date)}" if is_dated else f"#{fact.id}"
+    return f"{label} {quote(fact.text, limit)}{marked}"
 
 
 def _name(path: str) -> str:
@@ -101,11 +102,10 @@ def _name(path: str) -> str:
 
 
 def _on_marks(facts: Collection[Fact]) -> str:
-    is_stale, is_unmerged = (
-        any(each.stale and not each.unmerged for each in facts),
-        any(each.unmerged for each in facts),
-    )
-    return f" {say.STALE()}" * is_stale + f" {say.UNMERGED()}" * is_unmerged
+    """Return the sentences that explain the marks on these facts, each after a space."""
+    on_stale = f" {say.STALE()}" if any(each.stale and not each.unmerged for each in facts) else ""
+    on_unmerged = f" {say.UNMERGED()}" if any(each.unmerged for each in facts) else ""
+    return on_stale + on_unmerged
 
 
 def quote(text: str, limit: int) -> str:

@@ -117,5 +117,5 @@ class Hook:
     def _where_else(self) -> list[str]:
         """Return what to say of the rule files and other projects that an empty memory could be filled from."""
         root, elsewhere = self._service.root, sum(project.active for project in self._service.projects())
-        has_rules = bool(root and locations.are_in(root))
-        return [say.RULE_FILES()] * has_rules + [say.ELSEWHERE(count=elsewhere)] * bool(elsewhere)
+        sentences = [say.RULE_FILES()] if root and locations.are_in(root) else []
+        return [*sentences, say.ELSEWHERE(count=elsewhere)] if elsewhere else sentences

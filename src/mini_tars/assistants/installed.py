@@ -59,7 +59,8 @@ class Installed:
     @property
     def servers(self) -> list[Command]:
         commands = (install.command_in(self.file(part.server_file()), part) for part in self.parts)
-        return [command for command in commands if command.words] + [_PLUGINS_SERVER] * self.has_plugin
+        own = [command for command in commands if command.words]
+        return [*own, _PLUGINS_SERVER] if self.has_plugin else own
 
     @cached_property
     def own_hooks(self) -> dict[str, list[Mapping[str, Any]]]:
@@ -70,7 +71,7 @@ class Installed:
     @cached_property
     def hook_commands(self) -> list[Mapping[str, Any]]:
         own = install.commands_of(entry for entries in self.own_hooks.values() for entry in entries)
-        return own + [{"command": f"{HOOK} --client {self.name}"}] * self.has_plugin
+        return [*own, {"command": f"{HOOK} --client {self.name}"}] if self.has_plugin else own
 
     @property
     def hook_name(self) -> str:

@@ -89,7 +89,8 @@ class _Document:
         added = f"\n{member}".replace("\n", margin + self._step)
         has_comma, at = "," in self._code[last:closer], len(text[:closer].rstrip())
         before = text[:last] + ("," if members and not has_comma else "") + text[last:at]
-        return before + added + "," * has_comma + (text[at:] if "\n" in text[at:closer] else margin + text[closer:])
+        after = text[at:] if "\n" in text[at:closer] else margin + text[closer:]
+        return before + added + ("," if has_comma else "") + after
 
     def _without(self, member: _Member) -> str:
         """Remove a member and one comma beside it. The comments inside it stay."""

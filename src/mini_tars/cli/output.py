@@ -50,7 +50,7 @@ def checkout_remarks(fact: Fact) -> list[str]:
     """Return what the checkout says of a fact. A pipe also gets `stale: missing`, which scripts look for."""
     if sys.stdout.isatty():
         return on_checkout(fact, stale=say.FACT_STALE())
-    return [f"stale: {fact.stale}"] * bool(fact.stale) + on_checkout(fact)
+    return [f"stale: {fact.stale}", *on_checkout(fact)] if fact.stale else on_checkout(fact)
 
 
 def further_counts(counts: dict[Message, int]) -> str:

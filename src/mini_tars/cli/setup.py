@@ -47,7 +47,7 @@ def setup(arguments: Namespace, settings: Settings) -> int:
             print(*(f"{name}: {_state_of(Installed(name))}" for name in names), sep="\n")
         remark("\n" + say.SETUP_OR_WRITE())
     if any((hooks := CLIENTS[name].hooks) and hooks.needs_trust for name in names):
-        remark("- " * arguments.write + say.SETUP_TRUST())
+        remark(f"- {say.SETUP_TRUST()}" if arguments.write else say.SETUP_TRUST())
     if zone := settings.machine_zone_if_different():
         remark(say.OTHER_ZONE(machine=zone, zone=settings.zone))
     return status
@@ -163,7 +163,7 @@ def _write(installed: Installed, settings: Settings) -> list[str]:
     steps = [error.message for error in installed.switched_off()]
     if installed.has_plugin:
         print(say.SETUP_HAS_PLUGIN())
-        return steps + [say.PLUGIN_TOO()] * bool(installed.own_hooks)
+        return [*steps, say.PLUGIN_TOO()] if installed.own_hooks else steps
     _save(_edited(installed, settings, ClientFile.read))
     if client.owns_server_file:
         steps += _set_claudes_server(installed, _launch(client, installed.name, settings).server)
@@ -187,10 +187,10 @@ def _remove(installed: Installed) -> list[str]:
     parts = [client] if installed.hook_name == client.engine else installed.parts
     _save([file for part in parts for file in install.edited(part, None, ClientFile.read)])
     has_server = client.owns_server_file and install.server_in(installed.file(client.server_file()), client)
-    steps = (
-        [say.SETUP_RUN(command=_typed(_REMOVE_FROM_CLAUDE))] if has_server and not _claude(_REMOVE_FROM_CLAUDE) else []
-    )
-    return steps + [say.SETUP_RUN(command=f"claude plugin uninstall {NAME}@{NAME}")] * installed.has_plugin
+    left_to_run = [_REMOVE_FROM_CLAUDE] if has_server and not _claude(_REMOVE_FROM_CLAUDE) else []
+    if installed.has_plugin:
+        left_to_run.append(["plugin", "uninstall", f"{NAME}@{NAME}"])
+    return [say.SETUP_RUN(command=_typed(words)) for words in left_to_run]
 
 
 def _set_claudes_server(installed: Installed, command: Command) -> list[str]:

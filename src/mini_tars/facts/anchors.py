@@ -11,6 +11,7 @@ MAX_TERMS = 40  # of one fact: each is a pass over the file
 
 _NUMBER = r"\d+(?:[.,_]\d+)*"
 _TERM = rf"(?<![\w.])v?({_NUMBER})|[^\W\d]\w*"
+_LINE_NUMBERS = r"(?::|#L)\d+(?:[-:]L?\d+)?"  # after a path
 _NUMBER_START = r"(?:(?<!\w)|(?<=\bv))(?<!\d\.)"
 # A pair is made only of close neighbours on one line, but is looked for further and across lines: so neither a
 # formatter that breaks the line nor a line that moves can part it.
@@ -75,9 +76,7 @@ def _terms(text: str, path: str) -> tuple[list[str], list[str], list[str]]:
     """Return the names, the numbers and the other words of `text`, without those of `path`."""
     from mini_tars.search.language.thesaurus import is_member
 
-    text = re.sub(
-        rf"(?<!\w){re.escape(path)}(?!\w)" + r"(?:(?::|#L)\d+(?:[-:]L?\d+)?)?", "_", text
-    )  # with its line number
+    text = re.sub(rf"(?<!\w){re.escape(path)}(?!\w)(?:{_LINE_NUMBERS})?", "_", text)
     spellings = f"{path} {path.lower()} {path.upper()}"
     own_words = {"_", *re.findall(r"\w+", spellings), *re.findall(r"[^\W_]+", spellings)}
     backticked = set(re.findall(r"\w+", " ".join(text.split("`")[1::2])))

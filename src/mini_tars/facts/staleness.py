@@ -100,7 +100,8 @@ class Checkout:
                 evidence = self._evidence(new, seen[path], exact)._replace(path=path, moved_to=new)
             elif evidence.missing and not self._cleaned(path):  # an imported path may lead out of the repository
                 continue
-            found += [evidence] * (evidence != Evidence(path))
+            if evidence != Evidence(path):
+                found.append(evidence)
         return tuple(found)
 
     def with_commit(self, evidence: Evidence, exact: Sequence[str]) -> Evidence:

@@ -83,9 +83,8 @@ def _locked(path: Path, orphans: dict[str, bytes]) -> Iterator[Held | None]:
     with path.open("rb") as file, closing(connect(path, wait_seconds=_TRY_SECONDS)) as connection:
         if _lock(connection):
             data = file.read()
-            sides = (
-                side_files.read_sqlite_files(path) if data else orphans
-            )  # locking an empty file makes a journal of our own
+            # Locking an empty file makes a journal of our own.
+            sides = side_files.read_sqlite_files(path) if data else orphans
             yield Held(path, connection, {**sides, "": data})
             return
     yield None

@@ -152,7 +152,8 @@ def _rule(lines: list[str], collector: Collector) -> Rule:
     text = fields.text(_unprotected(written))
     uid, _, mark = str(details.get("id", "")).partition(".")
     is_as_exported = mark == _short_mark(text)
-    stated = {name: details[name] for name in (*fields.ARGUMENTS, *["seen"] * is_as_exported) if details.get(name)}
+    names = (*fields.ARGUMENTS, "seen") if is_as_exported else fields.ARGUMENTS
+    stated = {name: details[name] for name in names if details.get(name)}
     given = fields.clean(
         {"kind": "note", "tags": [], "files": [], "avoid": []} | stated, fields.Surroundings(collector.zone)
     )

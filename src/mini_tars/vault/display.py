@@ -40,7 +40,7 @@ def write_answer(plan: "Plan", outcome: list[str], *, preview: bool = False) -> 
         lines.append(label(paths=listed(written, empty=say.NOTHING)))
     lines += outcome
     lines += [say.COPIED(path=nfc(file.origin), copy=nfc(copy)) for copy, file in plan.copies.items()]
-    lines += [plan.loss] * bool(plan.loss)
+    lines += [plan.loss] if plan.loss else []
     lines += [say.WARNING(text=text) for text in plan.warnings]
     heading = say.DIFF_TO_SHOW() if plan.details else say.DIFF()
     return "\n".join([*lines, "", heading, plan.diff() or say.NOTHING()])

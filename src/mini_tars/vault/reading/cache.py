@@ -107,7 +107,7 @@ def _digest(data: bytes, problem: Message | None) -> str:
 
     A foreign encoding is reported in place of broken YAML, so the same text in UTF-8 is another note.
     """
-    return hashlib.sha256(data).hexdigest()[:32] + "*" * (problem is say.PROBLEM_ENCODING)
+    return hashlib.sha256(data).hexdigest()[:32] + ("*" if problem is say.PROBLEM_ENCODING else "")
 
 
 def load(catalog: Catalog, index: NoteIndex) -> None:

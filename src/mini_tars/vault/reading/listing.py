@@ -132,12 +132,13 @@ def _row(note: Note, asked: Sequence[str], modified: datetime | None) -> str:
     values |= {name: texts_of(note, name) for name in asked if name.lower() not in values}
     shown = [f"{brief(name)}: {brief(', '.join(texts))}" for name, texts in values.items() if any(texts)]
     shown += [say.MODIFIED(time=f"{modified:%Y-%m-%d %H:%M}")] if modified else []
-    return f"- {path_and_title(note)}" + f" ({', '.join(shown)})" * bool(shown)
+    return f"- {path_and_title(note)}" + (f" ({', '.join(shown)})" if shown else "")
 
 
 def _quoted(note: Note, lines: _Lines) -> list[str]:
     quoted = [f"  {escape(nfc(note.path))}:{number} > {brief(line)}" for number, line in lines[:LINES_OF_A_NOTE]]
-    return quoted + ["  " + say.AND_MORE(count=len(lines) - len(quoted))] * (len(lines) > len(quoted))
+    left_out = len(lines) - len(quoted)
+    return [*quoted, "  " + say.AND_MORE(count=left_out)] if left_out else quoted
 
 
 def _lines_at(text: str, places: Iterable[int]) -> Iterator[tuple[int, str]]:
@@ -149,7 +150,7 @@ def _lines_at(text: str, places: Iterable[int]) -> Iterator[tuple[int, str]]:
             end = len(text) if (newline := text.find("\n", place)) < 0 else newline
             number, counted = number + text.count("\n", counted, start), start
             shown_from = max(start, place - _CONTEXT)
-            yield number, "…" * (shown_from > start) + text[shown_from:end].removesuffix("\r")
+            yield number, ("…" if shown_from > start else "") + text[shown_from:end].removesuffix("\r")
 
 
 def _overview(notes: list[Note]) -> str:

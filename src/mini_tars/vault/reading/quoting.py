@@ -65,7 +65,7 @@ def _excerpt(text: str, cap: int, words_in: WordCount) -> tuple[int, str]:
         start = 0 if line_end <= cap else line_start
         return start, text[start : f"{text}\n".rfind("\n", start, start + cap + 1)]
     end = min(first + cap - 2, line_end)
-    return first, "…" * (first > line_start) + text[first:end] + "…" * (end < line_end)
+    return first, ("…" if first > line_start else "") + text[first:end] + ("…" if end < line_end else "")
 
 
 def _passage(result: Result, snippet: str, line: int) -> str:
@@ -75,10 +75,10 @@ def _passage(result: Result, snippet: str, line: int) -> str:
     is_whole = starts_a_line and ends_a_line and snippet == note.text[chunk.start : chunk.end]
     flags = [
         f"score {result.score:.2f}",
-        *[say.WEAK()] * result.weak,
+        *([say.WEAK()] if result.weak else []),
         *_as_a_copy(note),
-        *[say.VIA_GRAPH()] * result.via_graph,
-        *[say.TRUNCATED()] * (not is_whole),
+        *([say.VIA_GRAPH()] if result.via_graph else []),
+        *([] if is_whole else [say.TRUNCATED()]),
     ]
     trail = f" — {brief(chunk.trail)}" if chunk.trail else ""
     quoted = (f"> {each}" for each in shown_lines(snippet.removesuffix("\n")))

@@ -91,7 +91,9 @@ class ReadTools:
             return say.NO_BACKLINKS(path=nfc(path))
         lines = [say.BACKLINKS(count=len(sources), path=nfc(path))]
         lines += [f"- {path_and_title(source)}" for source in sources[:MAX_ROWS]]
-        return "\n".join(lines + [say.AND_MORE(count=len(sources) - MAX_ROWS)] * (len(sources) > MAX_ROWS))
+        if len(sources) > MAX_ROWS:
+            lines.append(say.AND_MORE(count=len(sources) - MAX_ROWS))
+        return "\n".join(lines)
 
     def _links(self, note: Note) -> list[str]:
         followed = [(link.target, self._catalog.resolver.follow(link, note.path)) for link in note.links if link.counts]

@@ -51,7 +51,7 @@ def _common_runs(old: list[str], new: list[str]) -> Iterator[difflib.Match]:
 
 def _lines(text: str) -> list[str]:
     *whole, last = text.split("\n")
-    return [line + "\n" for line in whole] + [last] * bool(last)
+    return [line + "\n" for line in whole] + ([last] if last else [])
 
 
 def _range(start: int, end: int) -> str:

@@ -81,7 +81,7 @@ def _spellings(path: str, source: str, like: Link, preferred: list[str], resolve
     relative = relative_path(whole, nfc(source))
     written = {
         "shortest": whole.rpartition("/")[2],
-        "absolute": "/" * like.target.startswith("/") + whole,
+        "absolute": f"/{whole}" if like.target.startswith("/") else whole,
         "relative": relative if relative.startswith("../") else f"./{relative}",
         "below": relative,
     }
