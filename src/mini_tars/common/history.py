@@ -89,7 +89,7 @@ class History:
     def _current(self) -> tuple[str, list[Departure], dict[str, list[int]]]:
         """Return the state, all departures, and the places among them of each path."""
         if self._indexed[0] != (state := f"{self._root} {self._state()} {_signature(self._own / 'index')}"):
-            if (known := self._read_cache()).state != state:
+            if (known := self._kept_renames()).state != state:
                 known = self._asked(known)._replace(state=state)
                 if known.head:  # or else git could not be asked
                     _keep(self._renames_file, known)
@@ -101,7 +101,7 @@ class History:
             self._indexed = state, list(known.departures), dict(places)
         return self._indexed
 
-    def _read_cache(self) -> _Known:
+    def _kept_renames(self) -> _Known:
         with suppress(OSError, ValueError, TypeError):
             state, head, departures = json.loads(self._renames_file.read_bytes())
             return _Known(state, head, list(map(Departure._make, departures)))
@@ -160,20 +160,25 @@ class History:
     def _unmerged_since(self, tip: str) -> float:
         """Return when the oldest commit was written that a branch has and this checkout lacks, or infinity."""
         state = f"{self._root} {self._state()}"
-        if self._unmerged[0] != state:
-            with suppress(OSError, ValueError, TypeError):
-                kept_state, kept = json.loads(self._branches_file.read_bytes())
-                self._unmerged = kept_state, dict(kept)
         known_state, known = self._unmerged
-        if known_state == state and tip in known:
-            return known[tip]
-        log = self._git(*_PLAIN_LOG, "--format=%at", f"HEAD..{tip}", "--")
-        is_merged = not log.output or self._has_changes_of(tip)
-        since = float("inf") if is_merged else min(map(float, log.output.split()))
-        self._unmerged = state, (known if known_state == state else {}) | {tip: since}
-        if log.status == 0:
-            _keep(self._branches_file, self._unmerged)
-        return since
+        if known_state != state:
+            known = self._kept_branches(state)
+        if tip not in known:
+            log = self._git(*_PLAIN_LOG, "--format=%at", f"HEAD..{tip}", "--")
+            is_merged = not log.output or self._has_changes_of(tip)
+            known = known | {tip: float("inf") if is_merged else min(map(float, log.output.split()))}
+            if log.status == 0:
+                _keep(self._branches_file, (state, known))
+        self._unmerged = state, known
+        return known[tip]
+
+    def _kept_branches(self, state: str) -> dict[str, float]:
+        """Return the answers in the cache folder, if they are for this state."""
+        with suppress(OSError, ValueError, TypeError):
+            kept_state, kept = json.loads(self._branches_file.read_bytes())
+            if kept_state == state:
+                return dict(kept)
+        return {}
 
     def _has_changes_of(self, tip: str) -> bool:
         """Tell whether commits here add and remove every line that a branch does, as after a squash or a rebase."""
