@@ -1,6 +1,7 @@
 """`mini-tars restore`."""
 
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -133,8 +134,11 @@ def test_a_text_with_a_broken_byte_is_taken_from_the_backup(db, backup):
     assert healthy(db) == before
 
 
+@pytest.mark.parametrize("has_lock_file", [False, True])
 @pytest.mark.parametrize("size", [None, 0, 50, 3 * PAGE])
-def test_a_missing_emptied_or_cut_file_is_restored_and_no_old_journal_is_applied(db, backup, size):
+def test_a_missing_emptied_or_cut_file_is_restored_and_no_old_journal_is_applied(db, backup, size, has_lock_file):
+    if has_lock_file:  # as an earlier restore leaves
+        Path(f"{db}.restore-lock").touch()
     with closing(sqlite3.connect(db, isolation_level=None)) as connection:
         connection.executescript("PRAGMA cache_size = 1; BEGIN; UPDATE facts SET text = text || text")
         journal = Path(f"{db}-journal").read_bytes()
@@ -184,6 +188,26 @@ def test_two_restores_at_once_of_a_file_with_no_header(db, backup):
     assert [process.wait() for process in both] == [0, 0]
     assert set(healthy(db)) >= set(healthy(backup))
     assert b"marker2x" not in db.read_bytes()
+    _, second_aside = sorted(db.parent.glob("*.aside-*"))
+    assert len(healthy(second_aside)) == 44
+
+
+def test_a_restore_that_has_put_a_new_file_in_place_still_keeps_another_out(db, backup, monkeypatch):
+    replace, turned_away = os.replace, []
+
+    def replace_and_restore_again(finished, path):
+        replace(finished, path)
+        if path == db:
+            with raises("storage_error", "locked"):
+                restore_database(db, backup, date.today())
+            turned_away.append(path)
+
+    monkeypatch.setattr("mini_tars.storage.exclusive_lock.WAIT_SECONDS", 0.1)
+    monkeypatch.setattr(os, "replace", replace_and_restore_again)
+    overwrite(db, 0)
+    restore_database(db, backup, date.today())
+    assert turned_away == [db]
+    assert len(healthy(db)) == 44
 
 
 @pytest.mark.parametrize("page_size", [PAGE, 8192])

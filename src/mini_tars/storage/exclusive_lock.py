@@ -62,16 +62,16 @@ def held(path: Path) -> Iterator[Held]:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with suppress(FileExistsError):
         files.create(path)
-    with _locked(path, orphans) as present:
-        if present:
-            yield present
-            return
+    # Where SQLite's lock cannot be had, a restore holds this one and puts a new file in place. SQLite can lock that
+    # file at once, while the restore is still at work beside it.
+    lock_file = side_files.marker(path, "restore-lock")
+    if not lock_file.exists():
+        with _locked(path, orphans) as present:
+            if present and not lock_file.exists():  # another restore may have begun meanwhile
+                yield present
+                return
     try:
-        # SQLite's lock cannot be had, and another restore may be replacing the file.
-        with (
-            FileLock(side_files.marker(path, "restore-lock"), timeout=WAIT_SECONDS, mode=files.PRIVATE),
-            _locked(path, {}) as present,
-        ):
+        with FileLock(lock_file, timeout=WAIT_SECONDS, mode=files.PRIVATE), _locked(path, orphans) as present:
             yield present or Held(path, None, {**side_files.read_sqlite_files(path), "": path.read_bytes()})
     except Timeout as error:
         raise say.STORAGE_LOCKED(path=path) from error

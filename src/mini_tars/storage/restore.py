@@ -165,7 +165,7 @@ def _present(database: Path, file: Path) -> Remains:
 def _set_aside(copy: Path, database: Path) -> Path:
     aside = side_files.new_aside(database)
     for old, new in zip(*(reversed(side_files.with_sqlite_files(path)) for path in (copy, aside)), strict=True):
-        with suppress(FileNotFoundError):
+        if old == copy or old.exists():  # without the copy itself, the restore must not go on
             files.publish(old, new)
     return aside
 
