@@ -19,6 +19,7 @@ from contextlib import closing
 from datetime import date
 from pathlib import Path
 
+from mini_tars.errors import DomainError
 from mini_tars.service import Service
 from mini_tars.storage import backups, restore
 from mini_tars.store import Store
@@ -29,12 +30,15 @@ _SHARE_OF_WRITERS = 0.8  # of the kills; the rest hit the processes that back up
 
 
 def _write(database: Path, tell: Tell) -> None:
-    with Store(database) as store:
-        service = Service(store)
-        while True:
-            text = f"Marker {random.getrandbits(60)}"
-            tell(f"wrote {service.remember(text)} {text}")
-            time.sleep(random.uniform(0, 0.3))
+    while True:
+        with Store(database) as store:
+            service = Service(store)
+            for _ in range(3):
+                text = f"Marker {random.getrandbits(60)}"
+                tell(f"wrote {service.remember(text)} {text}")
+                time.sleep(random.uniform(0, 0.3))
+            tell("began backup")  # the one that follows its writes, as it closes
+        tell("ended backup")
 
 
 def _back_up(database: Path, tell: Tell) -> None:
@@ -48,10 +52,17 @@ def _back_up(database: Path, tell: Tell) -> None:
 
 def _restore(database: Path, tell: Tell) -> None:
     while True:
+        with Store(database) as store:
+            backup = store.back_up(date.today(), rotate=False).path
         tell("began restore")
-        outcome = restore.restore_database(database, None, date.today())
+        try:
+            outcome = restore.restore_database(database, backup, date.today())
+        except DomainError:
+            if backup.exists():
+                raise
+            outcome = None  # another process has rotated it out
         tell("ended restore")
-        if outcome.was_damaged:
+        if outcome and outcome.was_damaged:
             tell("failed on a damaged database")
         time.sleep(random.uniform(0, 0.5))
 

@@ -44,6 +44,8 @@ def own_environment(tmp_path, monkeypatch):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path / "home"))
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path / "home" / "AppData" / "Local"))
+    monkeypatch.chdir(tmp_path / "home")  # which is no project's folder
+    monkeypatch.setenv("TZ", "UTC")
     use_language(None)
     monkeypatch.setenv("MINI_TARS_LANG", "en")
     monkeypatch.setenv("MINI_TARS_DB", str(tmp_path / "data" / "memory.db"))

@@ -22,7 +22,7 @@ def readme(request, tmp_path, monkeypatch):
 
 
 def walkthrough(readme):
-    [block] = re.findall(r"(?s)```sh\n(mini-tars config project.*?)```", readme)
+    [block] = re.findall(r"(?s)```sh\n(mini-tars remember.*?)```", readme)
     return [shlex.split(line, comments=True)[1:] for line in block.splitlines()]
 
 
@@ -31,7 +31,7 @@ def on_any_day(text):
 
 
 def test_the_first_screen_is_what_the_hook_says(readme):
-    for words in walkthrough(readme)[:3]:  # the project, and the two facts
+    for words in walkthrough(readme)[:2]:  # the two facts
         run(*words)
     events = [
         {"hook_event_name": "SessionStart"},
@@ -52,3 +52,12 @@ def test_the_walkthrough_does_what_it_says(readme):
     assert "Node 20" in shown["search"]
     assert "Node 20" not in shown["list"]
     assert all(text in shown["list"] for text in ("pnpm", "Node 22", "Squash before merging."))
+
+
+def test_the_walkthrough_keeps_two_repositories_apart(readme, tmp_path):
+    for words in walkthrough(readme):
+        run(*words)
+    blog = repository(tmp_path / "blog")
+    assert run("list", cwd=blog).out == ""
+    command = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "npm install"}}
+    assert hook(command | {"session_id": "s", "cwd": str(blog)}) is None

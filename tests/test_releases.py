@@ -6,7 +6,7 @@ import json
 import shutil
 
 import pytest
-from support import FIXTURES, as_in, exported, repository, run, sql
+from support import FIXTURES, as_in, clone, exported, run, sql
 from vaults import opened
 
 from mini_tars.cli.parser import build_parser
@@ -32,14 +32,15 @@ def test_a_releases_database_and_export_open_whole_and_agree_on_identities(db, t
     assert len(list(db.parent.glob("*.bak-v*"))) == 1
 
 
-def test_the_database_and_export_of_0_2_0_open_whole(db, tmp_path):
-    released = json.loads((RELEASED / "export-0.2.0.json").read_bytes())
-    shutil.copyfile(RELEASED / "memory-0.2.0.db", db)
+@pytest.mark.parametrize(("release", "version"), [("0.2.0", 3), ("0.3.0", 4)])
+def test_a_later_releases_database_and_export_open_whole(db, tmp_path, release, version):
+    released = json.loads((RELEASED / f"export-{release}.json").read_bytes())
+    shutil.copyfile(RELEASED / f"memory-{release}.db", db)
     Store(db).close()
-    run("import", RELEASED / "export-0.2.0.json", "--db", tmp_path / "other.db")
+    run("import", RELEASED / f"export-{release}.json", "--db", tmp_path / "other.db")
     for export in (exported(), exported("--db", tmp_path / "other.db")):
-        assert export | {"schema_version": 3} == released
-    assert sql(db.with_name("memory.db.bak-v3"), "PRAGMA user_version") == [(3,)]
+        assert export | {"schema_version": version} == released
+    assert sql(db.with_name(f"memory.db.bak-v{version}"), "PRAGMA user_version") == [(version,)]
     assert "has lost" not in run("list").err
 
 
@@ -54,7 +55,7 @@ def test_the_markdown_of_0_2_0_gives_its_facts():
 
 def test_importing_the_rule_file_of_0_2_0_again_changes_nothing(db, tmp_path):
     shutil.copyfile(RELEASED / "memory-0.2.0.db", db)
-    kiln = repository(tmp_path / "kiln")
+    kiln = clone(tmp_path / "kiln", "git@git.example.org:studio/kiln")
     shutil.copyfile(RELEASED / "rules-0.2.0.md", kiln / "CLAUDE.md")
     before = exported()
     assert "changed_file" not in run("review", "--json", cwd=kiln).out

@@ -7,7 +7,7 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
-from evals.benchmark import facts, hooks, review, vault
+from evals.benchmark import facts, hooks, review, vault, writes
 from evals.tables import table
 
 
@@ -30,6 +30,7 @@ parser.add_argument("--facts", nargs="*", type=int, default=[5_000, 50_000], hel
 parser.add_argument("--notes", nargs="*", type=int, default=[650, 6_500], help="vault sizes to measure")
 parser.add_argument("--no-hooks", action="store_true", help="leave the hooks out")
 parser.add_argument("--old", metavar="COMMAND", help="mini-tars 0.0.1, installed in an environment of its own")
+parser.add_argument("--earlier", metavar="COMMAND", help="mini-tars 0.3.0, likewise, to compare `remember` with")
 arguments = parser.parse_args()
 for variable in [name for name in os.environ if name.startswith(("MINI_TARS_", "VAULT_", "CLAUDE_"))]:
     del os.environ[variable]
@@ -40,5 +41,8 @@ if arguments.facts:
 if not arguments.no_hooks:
     with tempfile.TemporaryDirectory() as folder:
         print(table(["Measure", "`mini-tars-hook`"], list(map(list, hooks.measure(Path(folder))))))
+if arguments.earlier:
+    with tempfile.TemporaryDirectory() as folder:
+        print(table(["`remember`", "5,000 facts"], list(map(list, writes.measure(Path(folder), arguments.earlier)))))
 if arguments.notes:
     print(columns("notes", arguments.notes, vault.measure))

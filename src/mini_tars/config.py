@@ -4,23 +4,30 @@ An empty value is unset, and a bad one is refused by name where it is used.
 """
 
 import os
+import tomllib
+import warnings
 from collections.abc import Mapping
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+import tzlocal
 
 from mini_tars.common import coerce, folders
 from mini_tars.common.paths import expand
 from mini_tars.common.text import decode
 from mini_tars.errors import DomainError
+from mini_tars.messages import common as say_common
 from mini_tars.messages import config as say
 from mini_tars.messages import language_named
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8765
 DEFAULT_BRIEF_SIZE = 8_000  # characters
-DEFAULT_ZONE = "America/Sao_Paulo"
+SERVERS_ZONE = "America/Sao_Paulo"  # for a machine on UTC, which is taken for a server, whose zone is nobody's
 LOCAL_ZONE = "local"
+_OTHER_NAMES_OF_UTC = ("GMT", "GMT0", "GMT+0", "GMT-0", "Greenwich", "Coordinated Universal Time")
 
 VARIABLES = {
     "db": "MINI_TARS_DB",
@@ -112,9 +119,9 @@ class Settings(NamedTuple):
 
     @property
     def zone(self) -> tzinfo:
-        from zoneinfo import ZoneInfo
-
-        choice = self.choice("tz") or Choice(DEFAULT_ZONE, VARIABLES["tz"])
+        choice = self.choice("tz")
+        if not choice:
+            return default_zone()
         if choice.value.lower() == LOCAL_ZONE:
             if zone := _machine_zone():
                 return zone
@@ -125,13 +132,6 @@ class Settings(NamedTuple):
             if choice.origin == VARIABLES["tz"]:
                 raise say.UNKNOWN_ZONE(value=choice.value) from None
             raise say.CONFIG_UNKNOWN_ZONE(name=choice.name("tz"), value=choice.value) from None
-
-    def machine_zone_if_different(self) -> str | None:
-        """Return the name of the machine's zone, if none was chosen and its clock now differs from the default's."""
-        if self.choice("tz") or not (machine := _machine_zone()):
-            return None
-        now = datetime.now(self.zone)
-        return str(machine) if now.astimezone(machine).utcoffset() != now.utcoffset() else None
 
     @property
     def host(self) -> str:
@@ -202,12 +202,11 @@ def _read_file() -> tuple[dict[str, Choice], DomainError | None]:
     if not path.is_absolute():  # there is no home folder, and the working directory is not one
         return {}, None
     try:
-        text = decode(path.read_bytes())
-        import tomllib  # here, so that a hook pays for it only if there is a file
-
-        entries = tomllib.loads(text)
+        entries = tomllib.loads(decode(path.read_bytes()))
     except (FileNotFoundError, NotADirectoryError):
         return {}, None
+    except UnicodeError:
+        return {}, say_common.NOT_UTF_8(path=path)
     except (OSError, ValueError, RecursionError) as error:
         return {}, say.BROKEN(path=path, reason=getattr(error, "strerror", error))
     stored, refusal = {}, None
@@ -227,13 +226,17 @@ def _read_file() -> tuple[dict[str, Choice], DomainError | None]:
     return stored, refusal
 
 
+def default_zone() -> tzinfo:
+    """Return the zone of a user who has set none."""
+    now = datetime.now().astimezone()
+    zone = _machine_zone() or now.tzinfo or UTC  # `TZ` may hold an offset, which has no name
+    is_on_utc = now.astimezone(zone).tzname() == "UTC" or str(zone).removeprefix("Etc/") in _OTHER_NAMES_OF_UTC
+    return ZoneInfo(SERVERS_ZONE) if is_on_utc else zone
+
+
 def _machine_zone() -> tzinfo | None:
-    import warnings
-
-    import tzlocal  # here, because only `local`, `setup` and `doctor` need it
-
     try:
         with warnings.catch_warnings(action="ignore"):  # it warns of a machine with no zone set, and gives UTC
-            return tzlocal.get_localzone()
+            return tzlocal.reload_localzone()
     except (LookupError, ValueError, OSError):
         return None

@@ -15,3 +15,7 @@ class DomainError(Exception):
 
 class LockedError(DomainError):
     """Another program holds the database. Unlike other refusals, it passes by itself."""
+
+
+class RepositoryRefusedError(DomainError):
+    """Git will not read the repository at hand, so its project cannot be told."""

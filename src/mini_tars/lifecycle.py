@@ -3,6 +3,7 @@
 Nothing here reads or writes. The store calls `end_of` from its SQL, and hands the days that it gives to the index.
 """
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date, datetime, timedelta
@@ -128,6 +129,31 @@ def handed_on(facts: Iterable[Fact], leaving: Collection[int], today: date) -> d
         if links[fact.id] is None and fact.id not in leaving and would_hold(fact):
             current[key] = fact.id
     return links
+
+
+def without_keywords_of(facts: Iterable[Fact], forgotten: Collection[int]) -> list[Fact]:
+    """Return the later corrections of forgotten facts, without the keywords that they share with those.
+
+    A keyword that a correction's own text has is kept. Only the facts that change are returned.
+    """
+    by_id = {fact.id: fact for fact in facts}
+    successors = {fact.id: fact.superseded_by for fact in by_id.values()}
+    unwanted: dict[int, set[str]] = {}
+    for fact_id in by_id.keys() & forgotten:
+        for later in following(successors, fact_id):
+            unwanted.setdefault(later, set()).update(map(fold, by_id[fact_id].keywords))
+    changed = []
+    for fact_id in (unwanted.keys() & by_id.keys()).difference(forgotten):
+        fact = by_id[fact_id]
+        gone = {keyword for keyword in unwanted[fact_id] if not _has_phrase(fold(fact.text), keyword)}
+        kept = tuple(keyword for keyword in fact.keywords if fold(keyword) not in gone)
+        if kept != fact.keywords:
+            changed.append(fact._replace(keywords=kept))
+    return changed
+
+
+def _has_phrase(text: str, phrase: str) -> bool:
+    return re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text) is not None
 
 
 def following(successors: Successors, start: int) -> Iterator[int]:

@@ -233,6 +233,16 @@ class ImportRecord(NamedTuple):
     entries: Sequence[RuleMarks]
 
 
+class Place(NamedTuple):
+    """A repository or a plain folder that uses a project, and what it can be known by after a move."""
+
+    project: str
+    folder: str
+    stamp: int  # when git made the repository, in nanoseconds; 0 for a plain folder
+    remote: str  # as it last was, or ""
+    commit: str  # one that it had, or ""
+
+
 class SideTables(NamedTuple):
     """What a database holds beside its facts."""
 
@@ -240,6 +250,7 @@ class SideTables(NamedTuple):
     forgotten: Sequence[str] = ()  # identities
     renames: Sequence[Rename] = ()  # of projects, oldest first
     imports: Sequence[ImportRecord] = ()
+    places: Sequence[Place] = ()  # oldest first
 
 
 class Facts(Protocol):

@@ -15,8 +15,9 @@ from mini_tars.facts import projects, removal, secrets, write
 from mini_tars.facts.brief import ANYONE, Foremost, Offerable, Reader, Selection
 from mini_tars.facts.draft import Batch, Draft, checked
 from mini_tars.facts.imported_files import ImportedFile, ImportedFiles, SharedItem, changed_files
+from mini_tars.facts.ownership import Split, Ties
 from mini_tars.facts.removal import Removed
-from mini_tars.facts.repository import CurrentRepository, Split
+from mini_tars.facts.repository import CurrentRepository
 from mini_tars.facts.write import Stored as Stored
 from mini_tars.facts.write import WriteContext
 from mini_tars.messages import facts as say
@@ -117,9 +118,12 @@ class Service:
         answer = self.answer(query, limit, project, filters, history=include_superseded, as_of=as_of, keywords=keywords)
         return answer.results
 
-    def forget(self, id: int) -> Removed:
-        """Erase a fact for good. Its predecessors pass to its successor, or become current again."""
-        return self.forget_all([id])
+    def forget(self, id: int, project: str | None = None) -> Removed:
+        """Erase a fact for good. Its predecessors pass to its successor, or become current again.
+
+        With a default project, a fact of another one is refused unless `project` names that.
+        """
+        return self.forget_all([id], project)
 
     def list_recent(
         self,
@@ -165,11 +169,18 @@ class Service:
             fact = write.edit(self._store, fields.fact_id("id", fact_id), changes, cleared, self._context("cli"))
         return self.served(fact)
 
-    def retire(self, ids: Iterable[object]) -> Removed:
+    def retire(self, ids: Iterable[object], project: str | None = None) -> Removed:
         """End facts now, and keep them as history. All or nothing."""
         with self._store.writing():
-            retired = removal.retire(self._store, fields.fact_ids(ids), self._clock(), self.today())
+            retired = removal.retire(self._store, self._within_reach(ids, project), self._clock(), self.today())
         return retired._replace(restored=self._all_served(retired.restored))
+
+    def _within_reach(self, ids: Iterable[object], project: str | None) -> list[int]:
+        """Check ids, and refuse that of a fact whose project is neither the default one nor `project`."""
+        checked_ids, named, default = fields.fact_ids(ids), self._project(project), self.default_project
+        for fact_id in checked_ids:
+            projects.refuse_if_anothers(self._store.get_even_if_undone(fact_id), named, default)
+        return checked_ids
 
     def revive(self, ids: Iterable[object]) -> list[Fact]:
         """Make facts hold again that were retired, have expired or were superseded. All or nothing."""
@@ -178,10 +189,10 @@ class Service:
             facts = [write.revive(store, store.get(each), context, by_hand=True) for each in fields.fact_ids(ids)]
         return self._all_served(facts)
 
-    def forget_all(self, ids: Iterable[object]) -> Removed:
+    def forget_all(self, ids: Iterable[object], project: str | None = None) -> Removed:
         """Erase facts for good. All or nothing."""
         with self._store.writing():
-            forgotten = removal.forget(self._store, fields.fact_ids(ids), self.today())
+            forgotten = removal.forget(self._store, self._within_reach(ids, project), self._clock(), self.today())
         is_pending = not self._store.erase_remnants()
         return forgotten._replace(restored=self._all_served(forgotten.restored), is_pending=is_pending)
 
@@ -191,11 +202,34 @@ class Service:
             raise say.NO_PROJECT_NAME()
         if not self._allow_secrets:
             secrets.refuse_secrets(name)
+        old = coerce.trimmed("OLD", old) or ""
         with self._store.writing():
-            return projects.rename(self._store, coerce.trimmed("OLD", old) or "", name, self._clock(), self.today())
+            spellings = projects.Spellings(self._store)
+            if old not in spellings and name in spellings and self._repository.owns(old):  # it has no facts to move
+                self._repository.join(name)
+                return spellings.of(name), 0
+            return projects.rename(self._store, old, name, self._clock(), self.today())
+
+    def has_unclaimed_project(self) -> bool:
+        return self._repository.has_unclaimed_project()
+
+    def claim_project(self) -> None:
+        """Tie the repository at hand to its project, so that it keeps it after a move, and no namesake takes it."""
+        if self.has_unclaimed_project():
+            with self._store.writing():
+                self._repository.tie(self.default_project)
 
     def back_up(self, *, rotate: bool = True) -> "Backup":
         return self._store.back_up(self.today(), rotate=rotate)
+
+    def catch_up_backups_soon(self) -> None:
+        self._store.catch_up_backups_soon()
+
+    def is_backed_up(self) -> bool:
+        return self._store.is_backed_up()
+
+    def close(self) -> None:
+        self._store.close()
 
     def undo_point(self) -> UndoPoint | None:
         return self._store.undo_point()
@@ -223,7 +257,8 @@ class Service:
                 if fact.superseded_by and fact.superseded_by not in ids:
                     facts[at] = lifecycle.cut_from_chain(fact, self._store.get(fact.superseded_by).date, self.today())
             remotes = [tie for tie in self._store.ties() if fold(tie[1]) == fold(name or "")]
-            return Snapshot(facts, self._store.next_id(), SideTables(remotes))
+            places = [place for place in self._store.places() if fold(place.project) == fold(name or "")]
+            return Snapshot(facts, self._store.next_id(), SideTables(remotes, places=places))
 
     def load(self, snapshot: Snapshot) -> None:
         """Fill an empty database, keeping ids and links. All or nothing."""
@@ -353,17 +388,22 @@ class Service:
         facts = self.timeline(None, project)
         with self._index.current(scope):
             pairs = self._index.pairs(facts) if facts else []
-        return review(facts, pairs, self._repository.checkout_of)._replace(changed_files=self._changed_files(scope))
+        found = review(facts, pairs, self._repository, minds_secrets=not self._allow_secrets)
+        return found._replace(changed_files=self._changed_files(scope))
 
     def _changed_files(self, scope: Scope) -> list[tuple[Path, str]]:
         records = (record for record in self._store.imports() if scope is None or fold(record.project) in scope)
         return list(changed_files(records, self._repository))
 
     def shared_names(self) -> dict[str, list[str]]:
-        return self._repository.shared_names()
+        return Ties(self._store).shared_names()
 
     def split_projects(self) -> list[Split]:
-        return self._repository.split_projects()
+        return Ties(self._store).splits()
+
+    def possible_joins(self) -> list[tuple[str, str]]:
+        """Return the project of the repository at hand, paired with each other one that may be its own too."""
+        return self._repository.possible_joins() if self._repository.gives_project else []
 
     def warm_up(self) -> None:
         """Build the index now, so that the first search need not."""

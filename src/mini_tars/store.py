@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import date
@@ -15,8 +14,20 @@ from mini_tars.common.paths import expand
 from mini_tars.common.text import fold, to_json
 from mini_tars.errors import DomainError
 from mini_tars.messages import storage as say
-from mini_tars.models import Fact, Filters, ImportRecord, Labels, Scope, SideTables, Snapshot
-from mini_tars.storage import backups, change_log, counters, erase, holdings, loss, rows, schema, side_tables
+from mini_tars.models import Fact, Filters, ImportRecord, Labels, Place, Scope, SideTables, Snapshot
+from mini_tars.storage import (
+    backup_keeper,
+    backups,
+    change_log,
+    counters,
+    erase,
+    holdings,
+    loss,
+    rows,
+    schema,
+    side_tables,
+)
+from mini_tars.storage.backup_keeper import BackupKeeper
 from mini_tars.storage.change_log import Cursor as Cursor
 from mini_tars.storage.database import WAIT_SECONDS, Access, Database
 from mini_tars.storage.loss import Loss
@@ -31,7 +42,6 @@ _MAY_END = "coalesce(superseded_by, expires, retired) IS NOT NULL"
 _HOLDS = f"(NOT {_MAY_END} OR :today < {_END})"
 _NEWEST_FIRST = "ORDER BY fact_date DESC, created_at DESC, id DESC"
 _ORDINAL = "CAST(julianday({}) - 1721424.5 AS INTEGER)"  # NULL for what is no day
-_BACKUP_RETRY_SECONDS = 600
 
 
 class Standing(NamedTuple):
@@ -69,12 +79,15 @@ class Store:
         self.path = expand(path)
         self._database = Database(self.path, access, wait_seconds)
         self._is_on_disk = access == "write"
-        self._today: Callable[[], date] | None = None  # set while it keeps daily backups
+        self._keeper: BackupKeeper | None = None  # set while it keeps backups
         self._writes_open = 0
-        self._backup_failed_at: float | None = None
 
     def close(self) -> None:
-        self._database.close()
+        """Close the file, having first backed up what was written, if it keeps backups."""
+        with self._database.turn:  # so that no write comes between
+            if self._keeper:
+                self._keeper.finish()
+            self._database.close()
 
     def __enter__(self) -> Self:
         return self
@@ -99,8 +112,8 @@ class Store:
             if has_changed := connection.total_changes != before:
                 change_log.mark(connection)
             is_outermost = not self._writes_open
-        if has_changed and is_outermost:
-            self._back_up_if_due()
+        if has_changed and is_outermost and self._keeper:
+            self._keeper.note_write()
 
     def _run(self, sql: str, **values: object) -> list[Any]:
         with self.reading() as connection:
@@ -121,51 +134,38 @@ class Store:
     # Backups
 
     def keep_backups(self, today: Callable[[], date]) -> None:
-        """From now on, follow the first write of each day with a backup."""
-        self._today = today if self._is_on_disk else None
+        """From now on, follow the writes with backups."""
+        if self._is_on_disk and not self._keeper:
+            self._keeper = BackupKeeper(self._database, today)
+        elif self._keeper:
+            self._keeper.today = today
 
-    def _back_up_if_due(self) -> None:
-        """Take the day's backup. If that fails, on a full disk or a damaged file, the write before it still stands."""
-        if not self._today or backups.has_one_of(self.path, day := self._today()):
-            return
-        if self._backup_failed_at and time.monotonic() < self._backup_failed_at + _BACKUP_RETRY_SECONDS:
-            return
-        try:
-            with self._ready_for_backup():
-                if not (self.is_empty() or backups.has_one_of(self.path, day)):  # another process may have been first
-                    backups.rotate(self.path, backups.take_of(self.path, day))
-        except DomainError:
-            self._backup_failed_at = time.monotonic()
+    def catch_up_backups_soon(self) -> None:
+        if self._keeper:
+            self._keeper.catch_up_soon()
+
+    def is_backed_up(self) -> bool:
+        """Tell whether some backup has every write so far."""
+        with self.reading() as connection:
+            return rows.is_empty(connection) or backups.has_copy_of(connection, self.path)
 
     def back_up(self, day: date, *, rotate: bool = True) -> backups.Backup:
-        with self._ready_for_backup():
-            if self.is_empty():
+        with backup_keeper.ready(self._database) as is_empty:
+            if is_empty:
                 raise say.NOTHING_TO_BACK_UP(path=self.path)
             path = backups.take_of(self.path, day)
             if rotate:
                 backups.rotate(self.path, path)
             return backups.described(path)
 
-    @contextmanager
-    def _ready_for_backup(self) -> Iterator[None]:
-        """Hold the write lock, having first made sure that a copy taken now can stand for the earlier ones."""
-        with self._database.transaction(write=True) as connection:
-            counters.raise_to(connection, counters.highest_beside(self.path))
-            if loss.is_suspected(connection, self.path):  # what only a backup knows must outlive that backup
-                side_tables.dismiss(connection, loss.dismissed_in_backups(self.path, self.loss(thorough=True)))
-            side_tables.drop_marks_of_held_facts(connection, "dismissed")
-            erase.unmark_in_copies(self.path, connection)
-        with self._database.transaction(write=True):
-            yield
-
     def undo_point(self) -> UndoPoint | None:
         """Take a backup before a change to many facts. None if backups are off, or there is no fact to go back to."""
-        if not self._today:
+        if not self._keeper:
             return None
-        with self._ready_for_backup():
-            if self.is_empty():
+        with backup_keeper.ready(self._database) as is_empty:
+            if is_empty:
                 return None
-            return UndoPoint(backups.take_of(self.path, self._today(), is_undo=True), self.next_id(), self.cursor())
+            return UndoPoint(backups.take_of(self.path, self._keeper.today(), "undo"), self.next_id(), self.cursor())
 
     def keep_if_changed(self, point: UndoPoint) -> bool:
         """Keep that backup if any fact has changed since, else delete it. Tells whether it is kept."""
@@ -322,6 +322,10 @@ class Store:
         with self.reading() as connection:
             return side_tables.remotes(connection)
 
+    def places(self) -> list[Place]:
+        with self.reading() as connection:
+            return side_tables.places(connection)
+
     def side_tables(self) -> SideTables:
         with self.reading() as connection:
             return side_tables.read(connection)
@@ -388,6 +392,11 @@ class Store:
         with self.reading() as connection:
             return rows.hand_on(connection, leaving, today)
 
+    def without_keywords_of(self, forgotten: Collection[int]) -> list[Fact]:
+        """Return the corrections of these facts that hold their keywords, as they will be without them."""
+        with self.reading() as connection:
+            return rows.without_keywords_of(connection, forgotten)
+
     def note(self, entries: SideTables) -> None:
         """Add these rows to the side tables, unless they are there."""
         with self.reading() as connection:
@@ -415,19 +424,26 @@ class Store:
             connection.executemany("UPDATE facts SET project = ?, edits = ? WHERE id = ?", moves)
 
     def move_ties(self, key: str, name: str) -> None:
-        """Give the remotes and the imported files of the project with the folded name `key` to the project `name`."""
-        for table in ("imports", "remotes"):
+        """Give the remotes, places and imported files of the project with the folded name `key` to `name`."""
+        for table in ("imports", "remotes", "places"):
             for (project,) in self._run(f"SELECT DISTINCT project FROM {table}"):
                 if fold(project) == key:
                     self._run(
                         f"UPDATE OR REPLACE {table} SET project = :new WHERE project = :old", new=name, old=project
                     )
 
+    def drop_place(self, place: Place) -> None:
+        self._run("DELETE FROM places WHERE folder = :folder AND stamp = :stamp", **place._asdict())
+
+    def drop_remote(self, remote: str, project: str) -> None:
+        self._run("DELETE FROM remotes WHERE remote = :remote AND project = :project", remote=remote, project=project)
+
     def delete(self, fact: Fact) -> None:
         """Delete a fact that nothing links to, and record that it was forgotten."""
         self._run("DELETE FROM facts WHERE id = :id", id=fact.id)
         self.note(SideTables(forgotten=fact.identities))
-        self._run("DELETE FROM remotes WHERE NOT EXISTS (SELECT 1 FROM facts WHERE project = remotes.project)")
+        for table in ("remotes", "places"):
+            self._run(f"DELETE FROM {table} WHERE NOT EXISTS (SELECT 1 FROM facts WHERE project = {table}.project)")
         self._run("INSERT INTO pending_erasures DEFAULT VALUES")
 
     def erase_from_backups(self, facts: list[Fact], today: date) -> list[Path]:

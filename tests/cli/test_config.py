@@ -110,15 +110,21 @@ def test_the_python_api_follows_two_variables_and_no_file(monkeypatch):
 
 
 @posix
-@pytest.mark.parametrize(("machine", "different"), [("Asia/Tokyo", "Asia/Tokyo"), ("America/Recife", None)])
-def test_the_machines_zone(machine, different, monkeypatch):
-    import tzlocal
-
+@pytest.mark.parametrize(
+    ("machine", "zone"),
+    [
+        ("Asia/Tokyo", "Asia/Tokyo"),
+        ("Europe/Lisbon", "Europe/Lisbon"),
+        ("Atlantic/Reykjavik", "Atlantic/Reykjavik"),
+        ("Etc/UTC", "America/Sao_Paulo"),
+        ("GMT", "America/Sao_Paulo"),
+    ],
+)
+def test_days_are_in_the_machines_zone_unless_that_is_utc(machine, zone, monkeypatch):
     monkeypatch.setenv("TZ", machine)
-    tzlocal.reload_localzone()
-    assert Settings.read().machine_zone_if_different() == different
+    assert str(Settings.read().zone) == zone
     run("config", "tz", "local")
-    assert (str(Settings.read().zone), Settings.read().machine_zone_if_different()) == (machine, None)
+    assert str(Settings.read().zone) == machine
 
 
 def test_a_change_of_language_is_answered_in_the_new_one(monkeypatch):

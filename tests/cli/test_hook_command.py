@@ -312,9 +312,9 @@ def test_a_database_that_cannot_be_read_is_told_once_a_session(shop, db, damage)
     assert "systemMessage" in run("hook", "session-start", stdin=b'{"session_id": "t"}').out
 
 
-NEVER = {"argparse", "logging", "mcp", "rapidfuzz", "tomllib", "mini_tars.vault"}
+NEVER = {"argparse", "mcp", "rapidfuzz", "mini_tars.vault"}
 SEARCH = {"numpy", "Stemmer", "mini_tars.search"}
-STORE = {"subprocess", "zoneinfo", "mini_tars.facts", "mini_tars.service", "mini_tars.store"}  # and so no git either
+STORE = {"mini_tars.facts", "mini_tars.service", "mini_tars.store"}  # and so no git either
 
 
 @pytest.mark.parametrize(

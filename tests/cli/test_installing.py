@@ -285,16 +285,22 @@ def test_removing_says_where_the_facts_stay(db, tmp_path, home):
 
 
 @posix_only
-def test_another_zone_and_a_shared_name_are_warnings(tmp_path):
+def test_a_shared_name_is_a_warning(tmp_path):
     for owner in ("one", "two"):
         shop = repository(tmp_path / owner / "shop")
         git(shop, "remote", "add", "origin", f"https://example.com/{owner}/shop.git")
         run("remember", f"Owned by {owner}.", "--project", "auto", "--db", shop / "own.db", cwd=shop)
         run("import", "-", "--merge", stdin=run("export", "-", "--db", shop / "own.db").stdout)
-    report = run("doctor", cwd=shop, process=True, TZ="Asia/Tokyo").out
-    assert "this machine is in Asia/Tokyo" in report
+    report = run("doctor", cwd=shop).out
     assert "example.com/one/shop" in report and "example.com/two/shop" in report
-    assert "this machine is in Asia/Tokyo" in run("setup", "cursor", process=True, TZ="Asia/Tokyo").err
+
+
+def test_doctor_names_a_setting_in_a_clients_file_that_overrides_the_users():
+    run("setup", "codex", "--write", MINI_TARS_TZ="Europe/Lisbon")
+    run("config", "tz", "Asia/Tokyo")
+    assert "codex runs mini-tars with MINI_TARS_TZ=Europe/Lisbon" in run("doctor").out
+    run("setup", "codex", "--write")
+    assert "Europe/Lisbon" not in run("doctor").out
 
 
 def test_doctor_searches_whatever_project_the_settings_file_names_and_reports_a_broken_one(home):

@@ -6,6 +6,7 @@ import shutil
 import time
 
 import pytest
+from support import repository
 
 from mini_tars.common.globs import matches
 from mini_tars.common.paths import clean_path
@@ -20,7 +21,7 @@ posix_only = pytest.mark.skipif(os.name == "nt", reason="needs symbolic links an
 
 @pytest.fixture
 def checkout(tmp_path):
-    checkout = Checkout(tmp_path / "repo")
+    checkout = Checkout(repository(tmp_path / "repo"))
     for path in (".nvmrc", "Makefile", "docs/intro.md", "test/a.py", "src/billing/tax.py", "app/[id]/page.tsx"):
         write(checkout, path, "")
     return checkout

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import exported, found, git, over_stdio, refused, repository, run
+from support import clone, exported, found, git, over_stdio, refused, repository, run
 
 from mini_tars.cli.context import resolved
 from mini_tars.config import Settings
@@ -36,7 +36,7 @@ def test_a_default_project_changes_only_calls_that_name_none_or_itself(in_kiln, 
 
 def test_a_correction_keeps_its_project_unless_one_is_named(in_kiln):
     in_kiln.remember("still anywhere", supersedes=2)
-    in_kiln.remember("still there", supersedes=3)
+    in_kiln.remember("still there", supersedes=3, project="glaze")
     in_kiln.remember("now anywhere", supersedes=1, project="*")
     stored = {fact.text: fact.project for fact in in_kiln.list_recent(project="*")}
     assert stored == {"still anywhere": None, "still there": "glaze", "now anywhere": None}
@@ -44,7 +44,7 @@ def test_a_correction_keeps_its_project_unless_one_is_named(in_kiln):
 
 def test_a_correction_is_a_repeat_only_in_the_project_where_it_lands(in_kiln):
     new = in_kiln.remember("cache nowhere")
-    assert in_kiln.remember("cache nowhere", supersedes=3) != new
+    assert in_kiln.remember("cache nowhere", supersedes=3, project="glaze") != new
     assert [fact.text for fact in in_kiln.list_recent(project="glaze")] == ["cache nowhere"]
     assert in_kiln.remember("cache nowhere", supersedes=2, project="kiln") == new
 
@@ -53,7 +53,7 @@ def test_an_index_of_one_project_follows_changes_made_in_others(in_kiln):
     assert len(found(in_kiln, "cache")) == 2
     in_kiln.remember("cache moved", supersedes=1, project="glaze")
     assert found(in_kiln, "cache") == ["cache anywhere"]
-    in_kiln.forget(4)
+    in_kiln.forget(4, "glaze")
     assert len(found(in_kiln, "cache")) == 2
 
 
@@ -86,11 +86,6 @@ def test_auto_names_the_repository_else_the_folder(tmp_path, monkeypatch):
     assert auto(tmp_path / "plain") == "client-app"
     monkeypatch.setenv("PATH", "")
     assert auto(tmp_path / "plain") == "Ação app"
-
-
-def clone(folder, remote):
-    git(repository(folder), "remote", "add", "origin", remote)
-    return folder
 
 
 def project_in(folder):
@@ -181,9 +176,9 @@ def test_a_submodule_uses_its_parents_project_until_it_has_facts(tmp_path, servi
 
 def test_the_shell_says_where_a_fact_went(tmp_path):
     shop = repository(tmp_path / "shop")
-    assert "edit 1 --project auto" in run("remember", "One.", cwd=shop).err
-    assert "--project" not in run("remember", "Two.", cwd=tmp_path).err
-    assert '"shop"' in run("remember", "Three.", "--project", "auto", cwd=shop).err
+    assert '"shop"' in run("remember", "One.", cwd=shop).err
+    assert "holds in all" in run("remember", "Two.", cwd=tmp_path).err
+    assert "holds in all" in run("remember", "Three.", "--project", "*", cwd=shop).err
 
 
 @pytest.mark.parametrize("way", ["include", "includeIf", "worktree"])

@@ -162,7 +162,7 @@ def test_a_moved_file_is_followed_commit_by_commit_and_while_staged(shop, db, tm
     commit(shop)
 
     git(tmp_path, "clone", "-q", "--depth=1", shop.as_uri(), "shallow/shop")
-    assert data_of(1, tmp_path / "shallow/shop")["stale"] == "missing"
+    assert "stale" not in data_of(1, tmp_path / "shallow/shop")  # which cannot tell a move from a deletion
     git(shop, "checkout", "-q", "--detach", start)
     (shop / "billing/tax.py").unlink()  # where no commit has moved it
     assert data_of(1, shop)["evidence"] == [{"path": "billing/tax.py", "missing": True}]

@@ -192,3 +192,9 @@ def repository(folder):
     git(folder, "add", "-A")
     git(folder, "commit", "-q", "--allow-empty", "-m", "Start")
     return folder
+
+
+def clone(folder, remote):
+    """Makes `folder` a repository whose `origin` is this address. Nothing is fetched."""
+    git(repository(folder), "remote", "add", "origin", remote)
+    return folder

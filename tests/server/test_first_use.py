@@ -36,9 +36,9 @@ def test_the_demo_ends_well(folder):
 def test_backup_restore_and_forget_work_beside_a_running_server(folder):
     with over_stdio(**PATIENCE) as client:
         client.call("remember", text=FACT)
-        run("backup", process=True)
+        backup = json.loads(run("backup", "--json", process=True).out)["path"]
         client.call("remember", text="O esmalte seca em dois dias.")
-        run("restore", process=True)
+        run("restore", backup, process=True)
         assert client.texts("search", query="forno esmalte") == [FACT]
         run("forget", 1, process=True)
         assert client.texts("search", query="forno") == []

@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+import sys
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 
@@ -10,7 +11,7 @@ import anyio
 import httpx2
 import pytest
 from mcp.client.streamable_http import streamable_http_client
-from support import connected, refused, serve
+from support import connected, exported, refused, repository, serve
 
 from mini_tars.mcp_server import build_server
 from mini_tars.mcp_server.http import build_app
@@ -101,3 +102,26 @@ def test_a_body_may_be_larger_than_any_note_but_not_over_the_limit(port):
     with http_server(port):
         assert status(port, body=PING + " " * 6 * 2**20) == 200
         assert status(port, **{"Content-Length": str(32 * 2**20 + 1)}) == 413
+
+
+@pytest.mark.skipif(not hasattr(os, "fork") or os.geteuid() != 0, reason="needs root, to be another account")
+@pytest.mark.parametrize(("token", "expected"), [("", 403), ("s3cret", 200)])
+def test_another_account_needs_the_token(port, token, expected):
+    ask = f"""
+import http.client, encodings.idna, os
+os.setuid(65534)
+headers = {{"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}}
+connection = http.client.HTTPConnection("127.0.0.1", {port})
+connection.request("POST", "/mcp", {PING!r}, headers | {{"Authorization": "Bearer {token}"}})
+print(connection.getresponse().status)
+"""
+    with http_server(port, MINI_TARS_TOKEN=token):
+        assert status(port, Authorization=f"Bearer {token}") == 200
+        assert int(subprocess.run([sys.executable, "-c", ask], capture_output=True, check=True).stdout) == expected
+
+
+def test_http_has_no_default_project(port, tmp_path, monkeypatch):
+    monkeypatch.chdir(repository(tmp_path / "shop"))
+    with http_server(port) as url, connected(url) as client:
+        client.call("remember", text="Everywhere.")
+    assert exported()["facts"][0]["project"] is None

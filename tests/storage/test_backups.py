@@ -1,15 +1,19 @@
 """Automatic backups, and `mini-tars backup`."""
 
 import json
+import os
 import shutil
 import stat
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
-from support import posix_only, refused, run, snapshot, sql
+import pytest
+from support import exported, posix_only, refused, run, serve, snapshot, sql
 
 from mini_tars.common import files
 from mini_tars.service import Service
+from mini_tars.storage import backup_keeper
 from mini_tars.store import Store
 
 MONDAY = datetime(2026, 3, 2, 15, tzinfo=UTC)
@@ -24,21 +28,96 @@ def names(db):
     return sorted(path.name.removeprefix("memory.db.bak-") for path in db.parent.glob("*.bak-*"))
 
 
-def test_one_a_day_is_taken_and_seven_days_and_four_weeks_are_kept(db):
+def test_the_first_and_latest_of_seven_days_and_the_latest_of_four_weeks_are_kept(db):
     for day in range(49):
         write_on(db, day)
         write_on(db, day, "Another.")
-    weeks = ["2026-03-22", "2026-03-29", "2026-04-05", "2026-04-12"]
-    assert names(db) == weeks + [f"2026-04-{day}" for day in range(13, 20)]
+    weeks = [f"2026-{day}-latest" for day in ("03-22", "03-29", "04-05", "04-12")]
+    assert names(db) == weeks + [f"2026-04-{day}{kind}" for day in range(13, 20) for kind in ("", "-latest")]
     assert sql(f"{db}.bak-2026-04-19", "SELECT count(*) FROM facts") == [(97,)]
+    assert sql(f"{db}.bak-2026-04-19-latest", "SELECT count(*) FROM facts") == [(98,)]
+
+
+def listed():
+    return json.loads(run("backup", "--list", "--json").out)["backups"]
+
+
+def test_every_fact_of_the_day_comes_back_after_the_database_is_deleted(db):
+    for number in range(12):
+        run("remember", f"Fact {number}.")
+    run("edit", 3, "--text", "Reworded.")
+    before = exported()
+    db.unlink()
+    run("restore")
+    assert exported() == before
+    assert "#13" in run("remember", "Next.").out
+
+
+def test_a_backup_that_was_asked_for_outlives_the_writes_after_it(db):
+    for text in ("One.", "Two."):
+        run("remember", text)
+    asked_for = json.loads(run("backup", "--json").out)["path"]
+    for text in ("Three.", "Four."):
+        run("remember", text)
+    assert [each["facts"] for each in listed()] == [4, 2, 1]
+    assert listed()[1]["path"] == asked_for
+
+
+@pytest.mark.parametrize("ending", ["end of input", pytest.param("SIGTERM", marks=posix_only)])
+def test_a_server_that_stops_has_backed_up_every_write(db, ending):
+    with serve() as server:
+        server.handshake()
+        for number in range(3):
+            server.call("remember", text=f"Fact {number}.")
+        if ending == "SIGTERM":
+            server.process.terminate()
+        else:
+            server.process.stdin.close()
+        assert server.process.wait(60) == 0
+    assert listed()[0]["facts"] == 3
+
+
+def test_a_running_server_catches_up_by_itself_and_for_one_that_was_killed(db, monkeypatch):
+    def wait_for(count):
+        deadline = time.monotonic() + 60
+        while listed()[0]["facts"] != count:
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+
+    monkeypatch.setattr(backup_keeper, "DELAY_SECONDS", 0.05)
+    with Store(db) as store:
+        service = Service(store)
+        for text in ("One.", "Two."):
+            service.remember(text)
+        wait_for(2)
+        run("remember", "Three.", MINI_TARS_BACKUPS="0")
+        service.catch_up_backups_soon()
+        wait_for(3)
+
+
+def test_doctor_tells_of_a_backup_that_is_long_behind(db):
+    run("remember", "One.")
+    run("remember", "Two.", MINI_TARS_BACKUPS="0")
+    os.utime(db, (0, 0))
+    assert "lacks the latest writes" in run("doctor").out
+
+
+def test_a_plain_restore_of_a_healthy_database_changes_nothing_and_lists_the_backups(db):
+    run("remember", "One.")
+    run("remember", "Two.", MINI_TARS_BACKUPS="0")
+    before = db.read_bytes()
+    said = run("restore").out
+    assert "restore FILE" in said and listed()[0]["path"] in said
+    assert json.loads(run("restore", "--json").out) == {"backups": listed()}
+    assert db.read_bytes() == before and not list(db.parent.glob("*.aside-*"))
 
 
 @posix_only
-def test_many_processes_make_one_private_copy(db):
+def test_many_processes_leave_private_copies_that_have_all_their_writes(db):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda number: run("remember", f"Fact {number}.", process=True), range(4)))
-    [backup] = db.parent.glob("*.bak-*")
-    assert stat.S_IMODE(backup.stat().st_mode) == 0o600
+    assert listed()[0]["facts"] == 4 and len(names(db)) <= 2
+    assert {stat.S_IMODE(backup.stat().st_mode) for backup in db.parent.glob("*.bak-*")} == {0o600}
 
 
 def test_reading_takes_none_and_a_setting_turns_them_off(db):
@@ -64,7 +143,7 @@ def test_taking_many_by_hand_pushes_out_no_other_day(db):
 def test_a_backup_taken_with_the_clock_a_year_ahead_is_not_the_newest_for_long(db):
     for day in (0, 365, 1):
         write_on(db, day)
-    assert json.loads(run("restore", "--dry-run", "--json").out)["source"] == f"{db}.bak-2026-03-03"
+    assert listed()[0]["path"] == f"{db}.bak-2026-03-03"
     assert [each["facts"] for each in json.loads(run("backup", "--list", "--json").out)["backups"]] == [3, 2, 1]
     for day in range(2, 49):
         write_on(db, day)
@@ -75,7 +154,7 @@ def test_with_the_clock_a_year_back_new_backups_are_kept_and_old_ones_go(db):
     for day in [*range(49), *range(-365, -362)]:
         write_on(db, day)
     assert names(db)[:3] == ["2025-03-02", "2025-03-03", "2025-03-04"] and len(names(db)) == 11
-    assert json.loads(run("restore", "--dry-run", "--json").out)["source"] == f"{db}.bak-2025-03-04"
+    assert listed()[0]["path"] == f"{db}.bak-2025-03-04"
 
 
 def test_neither_an_edit_nor_a_forget_nor_an_old_file_copied_in_upsets_the_order(db, monkeypatch):

@@ -36,6 +36,7 @@ def test_a_backup_with_an_unreadable_schema_is_listed_as_damaged_and_passed_over
     run("backup")
     with_unreadable_schema(backup.with_name(backup.name + ".2"))
     assert [each["facts"] for each in json.loads(run("backup", "--list", "--json").out)["backups"]] == [None, 3]
+    backup.with_name("memory.db").unlink()
     assert json.loads(run("restore", "--json").out)["source"] == str(backup)
 
 
@@ -102,7 +103,7 @@ def test_an_export_whose_import_records_are_no_list_is_refused(db, tmp_path):
     assert "imports" in run("import", tmp_path / "all.json", status=1).err
 
 
-@pytest.mark.parametrize("change", [('"date"', '"dat"'), ('"schema_version": 4', '"schema_version": 9')])
+@pytest.mark.parametrize("change", [('"date"', '"dat"'), ('"schema_version": 5', '"schema_version": 9')])
 def test_an_export_that_cannot_be_read_is_replaced_only_by_force(backup, tmp_path, change):
     file = tmp_path / "all.json"
     run("export", file)

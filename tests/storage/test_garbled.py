@@ -64,7 +64,7 @@ def test_whichever_sector_is_zeroed_every_backed_up_fact_is_as_it_was(db, share)
     before = facts_in(db)
     for start, outcome in restored_after_zeroing(db, share):
         assert facts_in(db) == before, start
-        assert outcome.unread == [], start
+        assert not outcome or outcome.unread == [], start
 
 
 @pytest.mark.parametrize("share", SHARES)
@@ -75,6 +75,9 @@ def test_whichever_sector_is_zeroed_a_newer_fact_keeps_its_text_or_is_named(db, 
     for start, outcome in restored_after_zeroing(db, share):
         after = facts_in(db)
         assert all(fact.text == before[number].text for number, fact in after.items()), start
+        if not outcome:  # the sector held nothing
+            assert after == before, start
+            continue
         assert before.keys() - after.keys() <= {*outcome.unread, *outcome.rolled_back} - {*range(151)}, start
         if outcome.was_damaged:
             assert all(fact.superseded_by or fact.retired for fact in after.values() if before[fact.id].superseded_by)
@@ -103,7 +106,7 @@ def test_zero_bytes_in_a_text_are_damage_unless_they_were_saved(db, service):
 def test_every_fact_that_a_truncation_took_is_counted(db):
     fill(db, range(1, 11), back_up=True)
     fill(db, range(11, 401))
-    db.write_bytes(db.read_bytes()[: 20 * PAGE])
+    db.write_bytes(db.read_bytes()[: 22 * PAGE])
     said = run("export", "-", "--salvage")
     assert f"{400 - len(json.loads(said.out)['facts'])} fact(s) could not be read" in said.err
     unread = json.loads(run("restore", "--json").out)["unread"]

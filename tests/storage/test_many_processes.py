@@ -120,7 +120,7 @@ def test_catching_up_reads_only_what_changed(db, monkeypatch):
         writer.forget(20)
         steps.clear()
         assert found(reader, "newer") == ["newer"]
-    assert 0 < len(steps) * 10 < 1500  # SQLite instructions: fewer than one for each superseded row
+        assert 0 < len(steps) * 10 < 1500  # SQLite instructions: fewer than one for each superseded row
 
 
 def test_the_change_log_is_bounded_and_a_server_that_falls_behind_it_rebuilds(db, monkeypatch):

@@ -88,9 +88,9 @@ def put_back(folder, saved):
 
 def test_a_healthy_file_is_rolled_back_and_set_aside(db, backup):
     before, files = db.read_bytes(), snapshot(db.parent)
-    rehearsed = json.loads(run("restore", "--dry-run", "--json").out)
+    rehearsed = json.loads(run("restore", backup, "--dry-run", "--json").out)
     assert snapshot(db.parent) == files
-    done = json.loads(run("restore", "--json").out)
+    done = json.loads(run("restore", backup, "--json").out)
     assert done == rehearsed | {"dry_run": False, "aside": done["aside"]}
     assert (done["source"], done["facts"], done["rolled_back"]) == (str(backup), 29, [1, *range(31, 46)])
     assert Path(done["aside"]).read_bytes() == before
@@ -176,7 +176,7 @@ def test_a_damaged_file_that_was_started_afresh_loses_no_fact_to_a_shared_id(db,
 
 def test_a_running_server_follows(backup, service, db):
     assert found(service, "correction") == ["The correction"]
-    run("restore")
+    run("restore", backup)
     assert found(service, "correction") == []
     service.remember("Saved afterwards")
     assert healthy(db)[46].text == "Saved afterwards"
@@ -214,7 +214,7 @@ def test_a_restore_that_has_put_a_new_file_in_place_still_keeps_another_out(db, 
 def test_a_file_switched_to_wal_is_restored(db, backup, page_size):
     sql(db, f"PRAGMA page_size = {page_size}", "VACUUM", "PRAGMA journal_mode = WAL")
     assert sql(db, "PRAGMA page_size") == [(page_size,)]
-    outcome = restore_database(db, None, date.today())
+    outcome = restore_database(db, backup, date.today())
     assert healthy(db) == healthy(backup)
     assert len(healthy(outcome.aside)) == 44
 

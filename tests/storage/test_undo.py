@@ -61,7 +61,7 @@ def test_the_last_ten_are_kept_and_push_out_no_daily_backup(db, before):
     for number in range(1, 14):
         run("retire", number, number + 1)
     assert sorted(int(path.suffix[1:]) for path in undos(db)) == list(range(4, 14))
-    assert len(list(db.parent.glob("*.bak-*"))) == 11
+    assert len(list(db.parent.glob("*.bak-*"))) == 12  # with the first of the day, and the latest
 
 
 def test_forget_cleans_them_too(db, before):

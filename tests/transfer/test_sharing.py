@@ -10,7 +10,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from support import FIXTURES, exported, git, refused, repository, run
+from support import FIXTURES, clone, exported, git, refused, repository, run
 
 from mini_tars.common import identity
 from mini_tars.facts.imported_files import SharedItem
@@ -219,7 +219,7 @@ def test_items_are_read_as_people_type_them(pair):
 
 
 def test_a_file_that_0_2_0_wrote_and_never_recorded(tmp_path, db):
-    ana = Person(repository(tmp_path / "kiln"), db)
+    ana = Person(clone(tmp_path / "kiln", "git@git.example.org:studio/kiln"), db)
     shutil.copyfile(FIXTURES / "released" / "memory-0.2.0.db", db)
     shutil.copyfile(FIXTURES / "released" / "facts-0.2.0.md", ana.file)
     before = exported()["facts"]

@@ -37,7 +37,8 @@ class ClientFile:
             if not isinstance(self.content, MutableMapping):
                 raise say.WRONG_SHAPE(file=path, key="{}")
         except (ValueError, RecursionError, TOMLKitError) as error:
-            raise say.NOT_PLAIN(file=path, reason=error) from None
+            is_another_encoding = isinstance(error, UnicodeError) or b"\0" in (data or b"")
+            raise say.NOT_PLAIN(file=path, reason=say.OTHER_ENCODING() if is_another_encoding else error) from None
 
     @staticmethod
     def read(path: Path) -> "ClientFile":

@@ -1,6 +1,7 @@
 """What the hook says at a session's start, for a prompt, a file or a command, leaving out what the session has."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -118,4 +119,7 @@ class Hook:
         """Return what to say of the rule files and other projects that an empty memory could be filled from."""
         root, elsewhere = self._service.root, sum(project.active for project in self._service.projects())
         sentences = [say.RULE_FILES()] if root and locations.are_in(root) else []
+        for own, other in self._service.possible_joins()[:1]:
+            command = shlex.join(["mini-tars", "projects", "rename", own, other])
+            return [*sentences, say.POSSIBLE_JOIN(command=fact_lines.quote(command, 300))]
         return [*sentences, say.ELSEWHERE(count=elsewhere)] if elsewhere else sentences

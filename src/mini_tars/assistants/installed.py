@@ -100,7 +100,9 @@ class Installed:
     def switched_off(self) -> Iterator[DomainError]:
         """Yield a refusal for each setting that turns the server or the hooks off."""
         for part in self.parts:
-            for switch in part.all_switches():
+            # In the home folder, a project's file is the user's own.
+            switches = {(each.file(), each.key, each.off_when): each for each in part.all_switches()}
+            for switch in switches.values():
                 if switch.is_off(self.file(switch.file()).value(*switch.key.split("."))):
                     yield say.SWITCHED_OFF[switch.off_when](key=switch.key, file=switch.file())
 

@@ -1,6 +1,5 @@
-"""The commands `backup` and `restore`, and the warning of a loss that follows other commands."""
+"""The commands `backup` and `restore`."""
 
-import sys
 from argparse import Namespace
 from contextlib import suppress
 from datetime import datetime
@@ -14,10 +13,9 @@ from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
 from mini_tars.messages import cli as say
-from mini_tars.storage import backups, side_files
+from mini_tars.storage import backups
 from mini_tars.storage.backups import Backup
-
-_WAIT_SECONDS = 1.0  # for a lock, when only a warning depends on it
+from mini_tars.storage.restore import rehearse_restore, restore_database
 
 
 def backup(arguments: Namespace, settings: Settings) -> None:
@@ -47,14 +45,15 @@ def _record(backup: Backup) -> dict[str, object]:
 
 
 def restore(arguments: Namespace, settings: Settings) -> None:
-    from mini_tars.storage.restore import rehearse_restore, restore_database  # here: most commands load this module
-
     if arguments.skip:
         _skip(arguments, settings)
         return
     today = datetime.now(settings.zone).date()
     act = rehearse_restore if arguments.dry_run else restore_database
     outcome = act(expand(settings.db), None if arguments.file is None else expand(arguments.file), today)
+    if not outcome:
+        _say_nothing_to_restore(settings, as_json=arguments.json)
+        return
     if not arguments.dry_run:
         _back_up_the_result(settings)
     if arguments.json:
@@ -80,6 +79,12 @@ def restore(arguments: Namespace, settings: Settings) -> None:
         print(say.UNDO(command=restore_command(settings, outcome.aside)))
 
 
+def _say_nothing_to_restore(settings: Settings, *, as_json: bool) -> None:
+    if not as_json:
+        print(say.RESTORE_NOT_NEEDED(command=restore_command(settings, "FILE")))
+    _list(settings, as_json=as_json)
+
+
 def _skip(arguments: Namespace, settings: Settings) -> None:
     if arguments.file is not None:
         raise say.RESTORE_SKIP_FILE()
@@ -98,20 +103,7 @@ def _skip(arguments: Namespace, settings: Settings) -> None:
 
 
 def _back_up_the_result(settings: Settings) -> None:
-    """Take a backup, or the next restore would undo this one. It deletes none: the user may yet want another."""
+    """Take a backup, since the newest is from before the restore. It deletes none: the user may yet want another."""
     if settings.backups:
         with suppress(DomainError), opened(settings, "write") as service:
             service.back_up(rotate=False)
-
-
-def warn_of_loss(settings: Settings) -> None:
-    """Say on standard error if the database lacks facts that a backup holds. It never fails."""
-    with suppress(DomainError, OSError):
-        if side_files.backup_names(settings.db):
-            with opened(settings, "read", wait_seconds=_WAIT_SECONDS) as service:
-                if count := service.lost():
-                    print(loss_of(count, settings).message, file=sys.stderr)
-
-
-def loss_of(count: int, settings: Settings) -> DomainError:
-    return say.LOSS(count=count, restore=restore_command(settings), skip=restore_command(settings, "--skip"))

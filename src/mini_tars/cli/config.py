@@ -10,13 +10,13 @@ from mini_tars.common.paths import expand
 from mini_tars.common.text import decode, escape, readable, to_json
 from mini_tars.config import (
     DEFAULT_BRIEF_SIZE,
-    DEFAULT_ZONE,
     FILE_KEYS,
     NUMBER_KEYS,
     PATH_KEYS,
     SWITCH_KEYS,
     Choice,
     Settings,
+    default_zone,
     file_path,
 )
 from mini_tars.errors import DomainError
@@ -103,7 +103,7 @@ def _in_force(settings: Settings, key: str) -> Value | None:
     if not (choice := settings.chosen.get(key)):
         defaults: dict[str, Value] = {
             "db": str(Settings({}).db),
-            "tz": DEFAULT_ZONE,
+            "tz": str(default_zone()),
             "lang": language(),
             "brief_size": DEFAULT_BRIEF_SIZE,
         }
@@ -178,6 +178,8 @@ def _store(key: str, value: Value | None) -> bool:
         document = tomlkit.parse(decode(path.read_bytes()))
     except FileNotFoundError:
         document = tomlkit.document()
+    except UnicodeError:
+        raise say_common.NOT_UTF_8(path=file_path()) from None
     except (OSError, ValueError, TOMLKitError) as error:
         raise say_config.BROKEN(path=file_path(), reason=getattr(error, "strerror", error)) from None
     if value is not None:

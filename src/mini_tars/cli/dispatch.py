@@ -32,7 +32,7 @@ def run(words: list[str]) -> int:
         status = command(arguments, settings)
         sys.stdout.flush()
         if _has_used_the_memory(module, arguments):
-            from mini_tars.cli.backups import warn_of_loss  # here, so that hooks do not load it
+            from mini_tars.cli.loss import warn_of_loss  # here, so that hooks do not load it
 
             warn_of_loss(settings)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

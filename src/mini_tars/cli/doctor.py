@@ -5,7 +5,6 @@ import shlex
 import time
 from argparse import Namespace
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -15,19 +14,21 @@ from mini_tars import __version__, fields
 from mini_tars.assistants import sessions
 from mini_tars.assistants.clients import CLIENTS
 from mini_tars.assistants.installed import Installed
-from mini_tars.cli.backups import loss_of
-from mini_tars.cli.context import AUTO, default_project, opened, resolved
-from mini_tars.cli.doctor_clients import Trials
+from mini_tars.cli.context import AUTO, default_project, opened
+from mini_tars.cli.doctor_clients import Trials, overrides
+from mini_tars.cli.loss import loss_of
 from mini_tars.cli.mcp_client import own_server, try_search
 from mini_tars.cli.output import further_counts
-from mini_tars.cli.projects import split_warnings
+from mini_tars.cli.projects import join_hints, split_warnings
 from mini_tars.common.text import escape
 from mini_tars.config import Choice, Settings, file_path
-from mini_tars.errors import DomainError
+from mini_tars.errors import DomainError, RepositoryRefusedError
 from mini_tars.messages import cli as say
 from mini_tars.messages import language
 from mini_tars.messages import storage as say_storage
 from mini_tars.storage import backups, integrity, schema
+
+_LONGEST_BACKUP_LAG = 60  # seconds
 
 
 class _Report:
@@ -67,16 +68,14 @@ def doctor(arguments: Namespace, settings: Settings) -> int:
     path = settings.db
     report.check("MINI_TARS_DB", lambda: path)
     report.check("MINI_TARS_PROJECT", lambda: fields.project(default_project(settings)) or unset)
-    with suppress(DomainError):  # a database that cannot be read is reported below
-        print(f"  --project auto: {escape(resolved(_at(path), AUTO) or unset)}")
-    if report.check("MINI_TARS_TZ", lambda: settings.zone) and (zone := settings.machine_zone_if_different()):
-        report.warn(say.OTHER_ZONE(machine=zone, zone=settings.zone))
+    _check_project(settings, report)
+    report.check("MINI_TARS_TZ", lambda: settings.zone)
     report.check("MINI_TARS_LANG", language)
     report.check("MINI_TARS_HOST", lambda: settings.host)
     report.check("MINI_TARS_PORT", lambda: settings.port)
     report.check("MINI_TARS_TOKEN", lambda: say.DOCTOR_SET() if settings.token else unset)
     report.check("MINI_TARS_ALLOW_SECRETS", lambda: int(settings.allow_secrets))
-    report.check("MINI_TARS_BACKUPS", lambda: int(settings.backups))
+    keeps_backups = report.check("MINI_TARS_BACKUPS", lambda: int(settings.backups)) and settings.backups
     report.check("MINI_TARS_BRIEF_SIZE", lambda: settings.brief_size)
     report.check("MINI_TARS_GUARDS", lambda: int(settings.guards))
     can_start = not report.problems
@@ -90,6 +89,8 @@ def doctor(arguments: Namespace, settings: Settings) -> int:
             _warn_of_shared_names(path, report)
     known_faults = set(report.problems)  # those so far stop a hook too
     report.check(say.DOCTOR_BACKUPS(), lambda: _backups(settings, is_readable=readable))
+    if keeps_backups and readable and _is_backup_overdue(settings):
+        report.warn(say.DOCTOR_BACKUP_BEHIND())
     report.check(say.DOCTOR_PERMISSIONS(), lambda: _permissions(path))
 
     if root := settings.vault:
@@ -102,7 +103,10 @@ def doctor(arguments: Namespace, settings: Settings) -> int:
     print(f"\n{say.DOCTOR_CLIENTS()}")
     trials = Trials(known_faults)
     for name in CLIENTS:
-        _check_client(Installed(name), trials, report)
+        installed = Installed(name)
+        _check_client(installed, trials, report)
+        for warning in overrides(installed, settings):
+            report.warn(warning)
     return report.close()
 
 
@@ -110,6 +114,27 @@ def _settings_file(settings: Settings) -> object:
     if settings.file_refusal:
         raise settings.file_refusal
     return file_path() if file_path().exists() else say.DOCTOR_UNSET()
+
+
+def _check_project(settings: Settings, report: _Report) -> None:
+    """Print the project of the working folder, and any other that may be its own."""
+    try:
+        with opened(_at(settings.db), "read", AUTO) as service:
+            print(f"  --project auto: {escape(service.default_project or say.DOCTOR_UNSET())}")
+            hints = join_hints(service, settings)
+    except RepositoryRefusedError as error:
+        report.problem("--project auto", error)
+        return
+    except DomainError:  # a database that cannot be read is reported below
+        return
+    for hint in hints:
+        report.warn(hint)
+
+
+def _is_backup_overdue(settings: Settings) -> bool:
+    with opened(_at(settings.db), "read") as service:
+        is_behind = not service.is_backed_up()
+    return is_behind and time.time() - settings.db.stat().st_mtime > _LONGEST_BACKUP_LAG
 
 
 def _backups(settings: Settings, *, is_readable: bool) -> str:

@@ -10,14 +10,15 @@ from typing import Any, TextIO, cast
 
 import anyio
 
-from mini_tars.assistants.clients import HOOK_SECONDS
+from mini_tars.assistants.clients import HOOK_SECONDS, flags_in
 from mini_tars.assistants.command_lines import words_of
 from mini_tars.assistants.install import Command
 from mini_tars.assistants.installed import Installed
 from mini_tars.cli import mcp_client
-from mini_tars.cli.context import working_folder
+from mini_tars.cli.context import AUTO, working_folder
 from mini_tars.cli.hooks import DOCTOR_KEY
 from mini_tars.common.files import program
+from mini_tars.config import VARIABLES, Settings
 from mini_tars.messages import cli as say
 
 _SH, _POWERSHELL = ["sh", "-c"], ["powershell", "-NoProfile", "-Command"]
@@ -65,6 +66,27 @@ class Trials:
         if reason := say.DOCTOR_OWN_FAULT(code=code) if code else reason:
             raise say.PROGRAM_FAILED(program=words[0], reason=reason, client=installed.name)
         return say.DOCTOR_RAN(program=words[0])
+
+
+def overrides(installed: Installed, settings: Settings) -> list[str]:
+    """Return a line for each setting that a client's files give mini-tars in place of the one in force here."""
+    if not installed.is_set_up:
+        return []
+    commands = [*installed.servers, *(Command(words_of(hook), {}) for hook in installed.hook_commands)]
+    given: dict[tuple[str, str], str] = {}  # the flag or variable, by the key and value that it gives
+    for command in commands:
+        flags = flags_in(command.words)
+        for key, variable in VARIABLES.items():
+            if key in flags:
+                given.setdefault((key, flags[key]), f"--{key}")
+            elif key != "token" and variable in command.variables:
+                given.setdefault((key, command.variables[variable]), variable)
+    warnings = []
+    for (key, value), origin in given.items():
+        in_force = settings.text(key) or say.DOCTOR_THE_DEFAULT()
+        if value not in (in_force, AUTO, str(settings.db)):
+            warnings.append(say.DOCTOR_OVERRIDDEN(client=installed.name, origin=origin, value=value, in_force=in_force))
+    return warnings
 
 
 def _run_hook(installed: Installed, hook: Mapping[str, Any]) -> tuple[str, str]:

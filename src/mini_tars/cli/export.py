@@ -145,14 +145,20 @@ def _refuse_to_lose_facts(target: Path, taken: Snapshot, settings: Settings, *, 
 
 
 def _export_in(target: Path) -> Snapshot:
-    """Read the export at `target`. A file that is missing, or is no export, reads as empty."""
+    """Read the export at `target`. A missing or blank file reads as empty, and any other file is refused."""
     try:
         with target.open("rb") as file:
-            document = input_files.parse_export(input_files.read_limited(file, input_files.MAX_IMPORT_BYTES))
-    except (FileNotFoundError, DomainError):
+            data = input_files.read_limited(file, input_files.MAX_IMPORT_BYTES)
+        if not data.strip():
+            return Snapshot()
+        document = input_files.parse_export(data)
+    except FileNotFoundError:
         return Snapshot()
-    if not isinstance(document, dict) or "schema_version" not in document or document.get("facts") in (None, []):
-        return Snapshot()
+    except DomainError:
+        document = None
+    if not isinstance(document, dict) or not document.keys() >= {"schema_version", "facts"}:
+        refusal = say.EXPORT_CANNOT_COMPARE if documents.is_json_export(target) else say.NOT_OURS_TO_REPLACE
+        raise refusal(path=target)
     try:
         return export_format.load(document, UTC)
     except DomainError:  # a newer release's, or one with a slip made by hand

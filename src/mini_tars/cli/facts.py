@@ -10,14 +10,16 @@ from typing import Any
 
 from mini_tars import fields
 from mini_tars.cli import output
-from mini_tars.cli.context import AUTO, default_project, opened, resolved
+from mini_tars.cli.context import AUTO, opened, opened_here, resolved
 from mini_tars.cli.output import print_fact, remark
+from mini_tars.cli.projects import join_hints
 from mini_tars.cli.undo import undoable
 from mini_tars.common import coerce
 from mini_tars.common.paths import expand
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
+from mini_tars.facts.removal import Removed
 from mini_tars.messages import cli as say
 from mini_tars.messages import tools as say_tools
 from mini_tars.models import Fact
@@ -48,7 +50,6 @@ def standard_input() -> str:
 
 def remember(arguments: Namespace, settings: Settings) -> None:
     text = standard_input() if arguments.text == ["-"] else " ".join(arguments.text)
-    project = default_project(settings)
 
     def record(service: Service) -> Stored:
         given = {name: getattr(arguments, name) for name in fields.ARGUMENTS}
@@ -56,19 +57,21 @@ def remember(arguments: Namespace, settings: Settings) -> None:
         return service.record(draft, arguments.supersedes, source="cli")
 
     if not os.path.exists(settings.db):  # a rehearsal, so that a refusal leaves no file behind
-        with opened(settings, "copy", project) as service:
+        with opened_here(settings, "copy") as service:
             record(service)
-    with opened(settings, "write", project, create=True) as service:
+    with opened_here(settings, "write", create=True) as service:
         stored = record(service)
         if arguments.json:
             print(to_json(FactTools(service).stored(stored)))
             return
         print((say.FACT_DUPLICATE if stored.duplicate else say.FACT_STORED)(id=stored.fact.id))
-        _say_where(service, stored.fact, chosen=project is not None)
+        _say_where(service, stored.fact, settings)
         if stored.updated:
             print(say.FACT_UPDATED())
         if stored.superseded:
             print(say.FACT_SUPERSEDES(id=stored.superseded))
+        if stored.dropped_expiry:
+            remark(say.FACT_DROPPED_EXPIRY(id=stored.fact.id, day=stored.dropped_expiry))
         if stored.is_unwatched:
             remark(say_tools.HINT_UNWATCHED())
         if service.has_absent_files(stored.fact):
@@ -88,14 +91,23 @@ def _show_similar(service: Service, stored: Stored) -> None:
         print_fact(fact)
 
 
-def _say_where(service: Service, fact: Fact, *, chosen: bool) -> None:
-    if fact.project:
-        remark(say.FACT_IN_PROJECT(name=fact.project))
-    else:
-        remark(say.FACT_EVERYWHERE() + ("" if chosen or not service.root else f" {say.FACT_HOW_HERE(id=fact.id)}"))
+def _say_where(service: Service, fact: Fact, settings: Settings) -> None:
+    remark(say.FACT_IN_PROJECT(name=fact.project) if fact.project else say.FACT_EVERYWHERE())
+    _offer_joins(service, settings, most_facts=1)
 
 
-def _remark_on_project(service: Service, arguments: Namespace) -> None:
+def _offer_joins(service: Service, settings: Settings, *, most_facts: int) -> None:
+    """While this folder's project is new, say how to join it to another that may be its own."""
+    hints = join_hints(service, settings)
+    if not hints:
+        return
+    own = [count for count in service.projects() if count.name == service.default_project]
+    if sum(count.active + count.superseded for count in own) <= most_facts:
+        remark("\n".join(hints))
+
+
+def _remark_on_project(service: Service, arguments: Namespace, settings: Settings) -> None:
+    _offer_joins(service, settings, most_facts=0)
     name = _named_project(arguments)
     if near := service.instead_of(name):
         remark(say.SEARCH_NEAR_PROJECTS(name=name, near=", ".join(near)))
@@ -105,7 +117,7 @@ def _remark_on_project(service: Service, arguments: Namespace) -> None:
 
 def search(arguments: Namespace, settings: Settings) -> None:
     query = " ".join(arguments.query)
-    with opened(settings, "read", default_project(settings)) as service:
+    with opened_here(settings, "read") as service:
         if arguments.json:
             print(to_json(FactTools(service).search(query=query, **_flags(arguments, fact_tools.SEARCH))))
             return
@@ -119,7 +131,7 @@ def search(arguments: Namespace, settings: Settings) -> None:
             as_of=arguments.as_of,
             keywords=arguments.keywords,
         )
-        _remark_on_project(service, arguments)
+        _remark_on_project(service, arguments, settings)
     for fact, hit in answer.results:
         print_fact(fact, *([say.FACT_WEAK()] if hit.weak_match else []))
     if not answer.results:
@@ -131,7 +143,7 @@ def search(arguments: Namespace, settings: Settings) -> None:
 
 
 def list_(arguments: Namespace, settings: Settings) -> None:
-    with opened(settings, "read", default_project(settings)) as service:
+    with opened_here(settings, "read") as service:
         if arguments.json and not (arguments.saved_since or arguments.source):
             print(to_json(FactTools(service).list_recent(**_flags(arguments, fact_tools.LIST_RECENT))))
             return
@@ -142,7 +154,7 @@ def list_(arguments: Namespace, settings: Settings) -> None:
             more = {"truncated": True} if len(facts) > limit else {}
             print(to_json({"notice": say_tools.NOTICE(), "results": list(map(_with_origin, facts[:limit])), **more}))
             return
-        _remark_on_project(service, arguments)
+        _remark_on_project(service, arguments, settings)
     for day, of_the_day in itertools.groupby(facts[:limit], lambda fact: fact.date):
         if sys.stdout.isatty():
             print(output.styled(escape(day), 1))
@@ -159,7 +171,7 @@ def _with_origin(fact: Fact) -> Reply:
 
 
 def show(arguments: Namespace, settings: Settings) -> None:
-    with opened(settings, "read", default_project(settings)) as service:
+    with opened_here(settings, "read") as service:
         fact, chain = service.history(arguments.id)
         marks = {link.id: _standing(link, service.today()) for link in chain if service.holds(link)}
     keywords = {"keywords": list(fact.keywords)} if fact.keywords else {}
@@ -215,6 +227,10 @@ def edit(arguments: Namespace, settings: Settings) -> None:
 def retire(arguments: Namespace, settings: Settings) -> None:
     with opened(settings, "write") as service, undoable(service, settings, when=len(arguments.id) > 1):
         retired = service.retire(arguments.id)
+    _print_retired(retired, arguments)
+
+
+def _print_retired(retired: Removed, arguments: Namespace) -> None:
     if arguments.json:
         print(to_json(fact_tools.removed(retired, "retired")))
         return
@@ -233,9 +249,11 @@ def revive(arguments: Namespace, settings: Settings) -> None:
 
 def forget(arguments: Namespace, settings: Settings) -> None:
     if arguments.keep_history:
-        retire(arguments, settings)
+        with opened_here(settings, "write") as service, undoable(service, settings, when=len(arguments.id) > 1):
+            retired = service.retire(arguments.id)
+        _print_retired(retired, arguments)
         return
-    with opened(settings, "write", default_project(settings)) as service:
+    with opened_here(settings, "write") as service:
         forgotten = service.forget_all(arguments.id)
     if arguments.json:
         print(to_json(fact_tools.removed(forgotten, "deleted")))

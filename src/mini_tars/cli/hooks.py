@@ -16,11 +16,12 @@ from mini_tars.assistants.clients import CLIENTS, flags_in
 from mini_tars.assistants.events import Event, Kind
 from mini_tars.assistants.sessions import Session, note_run
 from mini_tars.assistants.shell import CommandLine
-from mini_tars.cli.context import AUTO, default_project, opened, working_folder, worktree
+from mini_tars.cli.context import AUTO, claim_project, default_project, opened, working_folder, worktree
 from mini_tars.common import globs, repositories
-from mini_tars.common.history import History
 from mini_tars.common.paths import cited_as, expand
 from mini_tars.common.text import to_json
+from mini_tars.common.whereabouts import Whereabouts
+from mini_tars.common.working_tree import WorkingTree
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError, LockedError
 from mini_tars.messages import assistants as say_assistants
@@ -67,6 +68,7 @@ def prompt(_arguments: object, settings: Settings) -> None:
 
 def brief(_arguments: object, settings: Settings) -> None:
     print(_context(Event({}), "start", Session(None, settings.db), settings))
+    claim_project(settings)
 
 
 def _respond_in_plain_text(kind: Kind, name: str, settings: Settings) -> None:
@@ -154,7 +156,7 @@ def _for_files(event: Event, paths: Sequence[str], session: Session, settings: S
 def _are_cited(files: Sequence[Path], patterns: Sequence[str], root: Path | None, folder: Path) -> bool:
     if not (names := cited_as(files, root or folder)):
         return False
-    moved = History(root).moves(patterns).values() if root and patterns else ()
+    moved = Whereabouts(WorkingTree(root)).moves(patterns).values() if root and patterns else ()
     return any(globs.matches(pattern, name) for pattern in (*patterns, *moved) for name in names)
 
 

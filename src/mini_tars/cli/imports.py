@@ -4,7 +4,7 @@ from argparse import Namespace
 from functools import cache, partial
 from pathlib import Path
 
-from mini_tars.cli.context import AUTO, default_project, opened, resolved, working_folder
+from mini_tars.cli.context import AUTO, claim_project, default_project, opened, resolved, working_folder
 from mini_tars.cli.output import db_flag, further_counts, print_fact, with_progress
 from mini_tars.cli.projects import split_warnings
 from mini_tars.cli.undo import undoable
@@ -29,7 +29,10 @@ def import_(arguments: Namespace, settings: Settings) -> None:
     if arguments.rules or (arguments.file != "-" and documents.takes(path) and not documents.is_json_export(path)):
         summary = _import_documents(path, arguments, settings, collector)
     else:
+        collector.project = collector.project or _project_here(settings)
         summary = _import_data(formats.read(arguments.file, collector), arguments, settings)
+    if summary.added and not arguments.dry_run:
+        claim_project(settings)
     for origin, reason in summary.skipped:
         print(say.IMPORT_SKIPPED(origin=origin, reason=reason))
     _print_changes(summary)
@@ -49,6 +52,12 @@ def import_(arguments: Namespace, settings: Settings) -> None:
     print(outcome(added=summary.added, others=further_counts(counts)))
 
 
+def _project_here(settings: Settings) -> str | None:
+    """Return the project that other programs' memories go to, when none is set."""
+    with opened(settings, "read", falls_back=True) as service:
+        return service.default_project
+
+
 def _whole_repository() -> Path:
     return repositories.around(folder := working_folder()).root or folder
 
@@ -58,7 +67,12 @@ def _import_documents(path: Path, arguments: Namespace, settings: Settings, coll
         with opened(settings, "read") as service:
             return service.instead_of(project) is None
 
-    projects = documents.Projects(bool(arguments.project), cache(partial(resolved, settings, AUTO)), exists)
+    projects = documents.Projects(
+        is_named=bool(arguments.project),
+        of_folder=cache(partial(resolved, settings, AUTO)),
+        exists=exists,
+        here=cache(partial(_project_here, settings)),
+    )
     imported = (documents.read_rules if arguments.rules else documents.read)(path, projects, collector)
     if not (imported.documents or imported.skipped):
         print(say.NO_RULE_FILES(path=path))

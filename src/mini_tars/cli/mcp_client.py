@@ -28,6 +28,8 @@ def own_server(database: Path, repository: Path | None = None) -> Command:
     if repository:
         command += ["--project", "auto"]
         environment[PROJECT_FOLDER] = str(repository)
+    else:
+        command += ["--project", "*"]
     return Command(command, environment)
 
 

@@ -10,6 +10,7 @@ from mini_tars.cli.undo import undoable
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
 from mini_tars.messages import cli as say
+from mini_tars.service import Service
 
 
 def list_(arguments: Namespace, settings: Settings) -> None:
@@ -33,11 +34,21 @@ def split_warnings(settings: Settings) -> list[str]:
     with opened(settings, "read") as service:
         splits = service.split_projects()
     return [
-        say.SPLIT_PROJECT(
-            remote=remote, command=f"mini-tars projects rename {quoted(old)} {quoted(new)}{db_flag(settings)}"
-        )
+        say.SPLIT_PROJECT(remote=remote, command=rename_command(old, new) + db_flag(settings))
         for remote, old, new in splits
     ]
+
+
+def join_hints(service: Service, settings: Settings) -> list[str]:
+    """Return a line for each project that may be this folder's own, with the command that joins them."""
+    return [
+        say.POSSIBLE_JOIN(name=other, command=rename_command(own, other) + db_flag(settings))
+        for own, other in service.possible_joins()
+    ]
+
+
+def rename_command(old: str, new: str) -> str:
+    return f"mini-tars projects rename {quoted(old)} {quoted(new)}"
 
 
 def rename(arguments: Namespace, settings: Settings) -> None:

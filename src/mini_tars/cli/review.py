@@ -5,7 +5,7 @@ from itertools import groupby
 from pathlib import Path
 
 from mini_tars.cli import output
-from mini_tars.cli.context import default_project, opened
+from mini_tars.cli.context import opened_here
 from mini_tars.cli.output import print_fact, styled
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
@@ -16,7 +16,9 @@ from mini_tars.models import Fact
 from mini_tars.tools.review import as_item
 
 _HEADINGS = {
+    "secret": say.REVIEW_SECRET,
     "stale": say.REVIEW_STALE,
+    "no_project": say.REVIEW_NO_PROJECT,
     "moved": say.REVIEW_MOVED,
     "absent_path": say.REVIEW_ABSENT_PATH,
     "pair": say.REVIEW_PAIR,
@@ -24,6 +26,8 @@ _HEADINGS = {
 }
 _REWORD, _RETIRE = "mini-tars edit {id} --text TEXT", "mini-tars retire {id}"
 _COMMANDS = {
+    "secret": ("mini-tars forget {id}",),
+    "no_project": ("mini-tars edit {id} --project auto",),
     "stale": (_REWORD, _RETIRE),
     "absent_path": (_REWORD, _RETIRE),
     "moved": ("mini-tars edit {id} --files {files}",),
@@ -34,7 +38,7 @@ _ADD_KEYWORDS = "mini-tars edit ID --keywords A,B"
 
 
 def review(arguments: Namespace, settings: Settings) -> None:
-    with opened(settings, "read", default_project(settings)) as service:
+    with opened_here(settings, "read") as service:
         found = service.review()
     db_flag = output.db_flag(settings)
     if not arguments.json:

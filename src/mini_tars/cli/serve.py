@@ -9,16 +9,19 @@ from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, NoReturn
 
 from mini_tars import fields
 from mini_tars.assistants.fact_lines import quote
 from mini_tars.cli.context import AUTO, default_project, opened
 from mini_tars.config import Settings
+from mini_tars.errors import RepositoryRefusedError
 from mini_tars.messages import assistants as say_assistants
 from mini_tars.messages import cli as say
 from mini_tars.messages import vault as say_vault
+from mini_tars.service import Service
+from mini_tars.storage.database import Access
 from mini_tars.tools.facts import FactTools
 from mini_tars.tools.review import review_prompt
 
@@ -26,10 +29,11 @@ if TYPE_CHECKING:
     from mini_tars.tools.vault import VaultTools
 
 TRIAL = "MINI_TARS_TRIAL"  # `doctor` sets this variable, and the server then only reads
+_ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 def serve(arguments: Namespace, settings: Settings) -> None:
-    for ending in (signal.SIGINT, signal.SIGTERM):
+    for ending in _ENDINGS:
         signal.signal(ending, _exit_now)
     logging.getLogger("mini_tars").setLevel(logging.INFO)
     host, port, token = settings.host, settings.port, settings.token
@@ -42,10 +46,17 @@ def serve(arguments: Namespace, settings: Settings) -> None:
 
     listener = http.listen(host, port, token) if arguments.http else None
     is_trial = TRIAL in os.environ
-    with opened(settings, "read" if is_trial else "write", project, create=not is_trial, adopt=True) as service:
+    access: Access = "read" if is_trial else "write"
+    with opened(settings, access, project, create=not is_trial, falls_back=not arguments.http, adopt=True) as service:
+        stop = partial(_back_up_and_exit, service)
+        for ending in _ENDINGS:
+            signal.signal(ending, lambda *_: threading.Thread(target=stop).start())
         offered = FactTools(service, notes.strong_passages if notes else None).all()
-        instructions, jobs = [say_assistants.WHEN_TO_USE(), say.INSTRUCTIONS()], [service.warm_up]
-        if project := fields.stored_as(service.default_project):
+        instructions, jobs = (
+            [say_assistants.WHEN_TO_USE(), say.INSTRUCTIONS()],
+            [service.claim_project, service.catch_up_backups_soon, service.warm_up],
+        )
+        if project := _current_project(service):
             instructions.append(say.INSTRUCTIONS_PROJECT(project=quote(project, 120)))
         if notes:
             instructions.append(say.INSTRUCTIONS_VAULT() + ("" if notes.read_only else " " + say.INSTRUCTIONS_LEARN()))
@@ -62,13 +73,20 @@ def serve(arguments: Namespace, settings: Settings) -> None:
             print(say.SERVE_LISTENING(url=url), file=sys.stderr, flush=True)
             http.serve_http(http.build_app(server, host, port, token), listener)
         else:
-            stdio.serve_stdio(server, on_end_of_input=_exit_now)
+            stdio.serve_stdio(server, on_end_of_input=stop)
 
 
 def _project(settings: Settings) -> str | None:
     """Return the default project. The plugin and `setup` pass `auto`, so one in the settings file beats that."""
     project, standing = default_project(settings), Settings.read().choice("project")
     return standing.value if project == AUTO and standing and standing.from_file else project
+
+
+def _current_project(service: Service) -> str | None:
+    try:
+        return fields.stored_as(service.default_project)
+    except RepositoryRefusedError:  # each call is refused with the remedy, which a server that exits could not give
+        return None
 
 
 def _vault_tools(settings: Settings) -> "VaultTools | None":
@@ -97,6 +115,14 @@ def _in_background(jobs: list[Callable[[], None]]) -> Callable[[], None]:
     timer = threading.Timer(0.05, work)
     timer.daemon = True
     return cache(timer.start)
+
+
+def _back_up_and_exit(service: Service) -> NoReturn:
+    """Bring the newest backup up to date, and exit. A signal runs it in a new thread, to let a write in hand end."""
+    try:
+        service.close()
+    finally:
+        _exit_now()
 
 
 def _exit_now(*_: object) -> NoReturn:

@@ -48,8 +48,6 @@ def setup(arguments: Namespace, settings: Settings) -> int:
         remark("\n" + say.SETUP_OR_WRITE())
     if any((hooks := CLIENTS[name].hooks) and hooks.needs_trust for name in names):
         remark(f"- {say.SETUP_TRUST()}" if arguments.write else say.SETUP_TRUST())
-    if zone := settings.machine_zone_if_different():
-        remark(say.OTHER_ZONE(machine=zone, zone=settings.zone))
     return status
 
 

@@ -19,12 +19,17 @@ class GitResult(NamedTuple):
     complaint: str
 
 
-def run(folder: Path, *arguments: str, seconds: float = 30) -> GitResult:
-    """Run git in `folder`. It never raises: the result tells whether git ran, and how it ended."""
+def run(folder: Path, *arguments: str, seconds: float = 30, offline: bool = False) -> GitResult:
+    """Run git in `folder`. It never raises: the result tells whether git ran, and how it ended.
+
+    If `offline`, git fails where a partial clone would otherwise fetch a missing object.
+    """
     if not (program := files.program("git")):
         return GitResult(None, "", "")
     environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
     environment |= {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
+    if offline:
+        environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}  # older releases know only the second
     # Files and not pipes: a hook's background job would hold a pipe open long after git has ended.
     try:
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:

@@ -1,13 +1,18 @@
-"""Finding the git repository that a folder is in, and asking git for its remote and its pinned project name."""
+"""Finding the git repository that a folder is in, and what it can be known by: its name, remote, age and commits."""
 
 import os
 import re
+import shlex
 from functools import cached_property
 from pathlib import Path
 
+from mini_tars.common import git
 from mini_tars.common.paths import MAX_PATH_LENGTH, clean_path, expand
+from mini_tars.errors import RepositoryRefusedError
+from mini_tars.messages import common as say
 
-_SETTINGS = r"^(mini-tars\.project|remote\..+\.url|url\..+\.insteadof)$"
+_IN_EVERY_REPOSITORY = "core.repositoryformatversion"
+_SETTINGS = r"^(core\.repositoryformatversion|mini-tars\.project|remote\..+\.url|url\..+\.insteadof)$"
 _GIT_SECONDS = 3
 
 
@@ -15,12 +20,34 @@ class Repository:
     """A repository, or a plain folder. Git is started only when the remote or the pinned name is asked for."""
 
     def __init__(
-        self, name: str, root: Path | None = None, main_root: Path | None = None, parent: "Repository | None" = None
+        self,
+        name: str,
+        root: Path | None = None,
+        *,
+        main_root: Path | None = None,
+        parent: "Repository | None" = None,
+        folder: Path | None = None,
     ) -> None:
         self.name = name  # of its folder, or for a worktree of the main one's; "" for the home folder
         self.root = root  # of this worktree; None outside a repository
         self.parent = parent  # of a submodule
         self.main_root = main_root or root
+        self.folder = folder  # the same for all its worktrees; None for the home folder
+
+    @cached_property
+    def stamp(self) -> int:
+        return stamp_of(self.folder) if self.root and self.folder else 0
+
+    @cached_property
+    def head(self) -> str:
+        """The commit that was checked out when this was first asked, or ""."""
+        return self._git("rev-parse", "--verify", "--quiet", "HEAD").strip()
+
+    def has_commit(self, commit: str, *, may_be_first: bool = True) -> bool:
+        if not commit.isalnum():
+            return False
+        wanted = f"{commit}^0" if may_be_first else f"{commit}^1"
+        return bool(self._git("rev-parse", "--verify", "--quiet", wanted))
 
     @property
     def roots(self) -> list[Path | None]:
@@ -42,10 +69,20 @@ class Repository:
         return short_name(remote) in self._short_names
 
     @cached_property
-    def _short_names(self) -> set[str]:
+    def sources(self) -> list["Repository"]:
+        """The repositories on this machine that are among its remotes."""
         folders = map(Path, filter(os.path.isabs, self._addresses))
-        sources = map(around, filter(_git_folder, folders))
-        return set(map(short_name, self._addresses.union(*(source._addresses for source in sources))))
+        return [around(folder) for folder in folders if _git_folder(folder)]
+
+    @cached_property
+    def _short_names(self) -> set[str]:
+        addresses = set(self._addresses)
+        for source in self.sources:
+            try:
+                addresses |= source._addresses
+            except RepositoryRefusedError:  # git refuses that one, which is no reason to refuse this one
+                continue
+        return set(map(short_name, addresses))
 
     @cached_property
     def _addresses(self) -> set[str]:
@@ -66,27 +103,52 @@ class Repository:
 
     @cached_property
     def _settings(self) -> list[tuple[str, str]]:
-        entries = (entry.partition("\n") for entry in self._git("config", "-z", "--get-regexp", _SETTINGS).split("\0"))
-        return [(key, value) for key, _, value in entries]
+        """Git's settings for it. Raises if git will not read them: a guess would file facts under another name."""
+        listed = self._git("config", "-z", "--get-regexp", _SETTINGS)
+        entries = (entry.partition("\n") for entry in listed.split("\0"))
+        settings = [(key, value) for key, _, value in entries]
+        if self.root and _IN_EVERY_REPOSITORY not in dict(settings):
+            _refuse_if_git_does(self.root)
+        return settings
 
     def _git(self, *arguments: str) -> str:
-        from mini_tars.common import git  # here, so that a hook that needs no project does not load `subprocess`
+        return git.run(self.root, *arguments, seconds=_GIT_SECONDS, offline=True).output if self.root else ""
 
-        return git.run(self.root, *arguments, seconds=_GIT_SECONDS).output if self.root else ""
+
+def _refuse_if_git_does(root: Path) -> None:
+    answer = git.run(root, "rev-parse", "--git-dir", seconds=_GIT_SECONDS)
+    if "safe.directory" in answer.complaint:
+        remedy = say.GIT_DISTRUSTS(root=root, folder=shlex.quote(root.as_posix()))
+        raise RepositoryRefusedError(remedy.code, remedy.message)
+
+
+def stamp_of(folder: Path) -> int:
+    """Return when git made the repository in a folder, in nanoseconds, or 0 if there is none or it cannot be told.
+
+    Git writes `description` once, and moving a folder keeps its files' times. So nothing has to be written there.
+    """
+    description = (_git_folder(folder) or folder) / "description"
+    try:
+        return description.stat().st_mtime_ns
+    except (OSError, ValueError):
+        return 0
 
 
 def around(folder: Path) -> Repository:
     """Return the repository that holds `folder`, which is absolute and has no links in it."""
     home = expand("~")
     root = next((each for each in (folder, *folder.parents) if _git_folder(each)), None)
-    if not root or root == home or folder == home:  # a repository of dotfiles does not make all below it one project
-        return Repository("" if folder == home else folder.name)
+    if folder == home:
+        return Repository("")
+    if not root or root == home:  # a repository of dotfiles does not make all below it one project
+        return Repository(folder.name, folder=folder)
     own, common = git_folders(root)
+    shared = common.parent if common.name == ".git" else common
     if own != common:  # a worktree goes by the name of the main one
         name = common.parent.name if common.name.startswith(".") else common.name.removesuffix(".git")
-        return Repository(name, root, main_root=common.parent)
+        return Repository(name, root, main_root=common.parent, folder=shared)
     outer = around(root.parent) if "modules" in own.parts and own.parent != root else None
-    return Repository(root.name, root, parent=outer if outer and outer.root else None)
+    return Repository(root.name, root, parent=outer if outer and outer.root else None, folder=shared)
 
 
 def cited(path: str, root: Path | None, start: Path | None = None) -> str:

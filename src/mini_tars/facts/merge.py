@@ -81,7 +81,7 @@ class _Merge:
         their_successors = self._add_or_update(progress)
         self._unlink_cancelled()
         self._link(self._in_our_ids(their_successors), gone_there)
-        self._tie_remotes()
+        self._tie_repositories()
         records = [record for record in self._their_tables.imports if record.project in self._spellings]
         store.note(SideTables(imports=records))
         summary.changed = len(self._changed)
@@ -227,12 +227,20 @@ class _Merge:
         ends = dict.fromkeys((current(old), current(new)) for old, new in links)
         self._summary.conflicts = [(one, other) for one, other in ends if one != other]
 
-    def _tie_remotes(self) -> None:
+    def _tie_repositories(self) -> None:
+        """Add their remotes and places, for the projects that are here."""
         for remote, name in self._their_tables.remotes:
-            for rename in self._unknown_there:
-                name = rename.new if fold(name) == fold(rename.old) else name
-            if name in self._spellings:
-                self._store.note(SideTables(remotes=[(remote, self._spellings.of(name))]))
+            if project := self._our_name_for(name):
+                self._store.note(SideTables(remotes=[(remote, project)]))
+        for place in self._their_tables.places:
+            if project := self._our_name_for(place.project):
+                self._store.note(SideTables(places=[place._replace(project=project)]))
+
+    def _our_name_for(self, name: str) -> str | None:
+        for rename in self._unknown_there:
+            if fold(name) == fold(rename.old):
+                name = rename.new
+        return self._spellings.of(name) if name in self._spellings else None
 
 
 class _Pairing:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from mini_tars import fields, lifecycle
 from mini_tars.common import dates
-from mini_tars.common.text import fold, wording
+from mini_tars.common.text import fold, shorten, wording
 from mini_tars.messages import facts as say
 from mini_tars.models import Fact, Rename, Scope, SideTables
 
@@ -25,6 +25,14 @@ def scope(name: str | None, default: str | None) -> Scope:
     if (name := fields.stored_as(name or default)) is None:
         return None
     return with_general_facts(name) if fold(name) == fold(default or "") else frozenset({fold(name)})
+
+
+def refuse_if_anothers(fact: Fact, named: str | None, default: str | None) -> None:
+    """Refuse a fact of another project, unless the call has `named` that. With no default, none is another's."""
+    if not fact.project or not fields.stored_as(default):
+        return
+    if fold(fact.project) not in (fold(named or ""), fold(default or "")):
+        raise say.ANOTHER_PROJECTS(id=fact.id, name=shorten(fact.project, fields.MAX_PROJECT))
 
 
 class Spellings:

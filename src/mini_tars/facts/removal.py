@@ -44,9 +44,11 @@ def unlink_cancelled(store: "Store", facts: Iterable[Fact], today: date) -> dict
     return store.hand_on(cancelled, today) if cancelled else {}
 
 
-def forget(store: "Store", ids: list[int], today: date) -> Removed:
+def forget(store: "Store", ids: list[int], now: datetime, today: date) -> Removed:
     """Erase facts from the database and its copies. Their predecessors are handed on, or hold again."""
     facts = list(map(store.get_even_if_undone, ids))
+    for correction in store.without_keywords_of(ids):
+        store.update(lifecycle.stamped(store.get(correction.id), correction, now))
     links = store.hand_on(ids, today)
     for fact in facts:
         store.delete(fact)

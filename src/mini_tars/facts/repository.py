@@ -1,36 +1,24 @@
 """The repository that a process works in: which project it is, and which of its files a fact cites."""
 
-import os
 from collections.abc import Callable, Iterable
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from mini_tars import fields
 from mini_tars.common import globs
 from mini_tars.common.dates import read_moment
-from mini_tars.common.repositories import Repository, short_name
+from mini_tars.common.repositories import Repository
 from mini_tars.common.text import fold
+from mini_tars.errors import RepositoryRefusedError
 from mini_tars.facts import secrets
 from mini_tars.facts.anchors import is_identifier, still_said
+from mini_tars.facts.ownership import Owner, Ties
 from mini_tars.facts.staleness import Checkout
-from mini_tars.models import Fact, Seen, SideTables, staleness_of
+from mini_tars.models import Fact, Seen, staleness_of
 
 if TYPE_CHECKING:
     from mini_tars.store import Store
-
-
-class _Here(NamedTuple):
-    project: str
-    place: Repository  # the parent's, for a submodule that uses its parent's project
-
-
-class Split(NamedTuple):
-    """Two projects that one remote is tied to. Renaming `old` to `new` joins them."""
-
-    remote: str
-    old: str
-    new: str
 
 
 class CurrentRepository:
@@ -42,85 +30,73 @@ class CurrentRepository:
         look: Callable[[], Repository] = lambda: Repository(""),
         *,
         gives_project: bool = False,
+        names_new_folders: bool = True,
         also_for: str | None = None,
         walks: bool = True,
     ) -> None:
-        """`look` is called when it is first needed. If it `gives_project`, the place names the default project.
+        """`look` is called when it is first needed. If it `gives_project`, the place names the default project;
+        but unless it `names_new_folders`, a plain folder gives only a project that has facts.
 
         `also_for` is a project that was set by name for this process: its facts may cite this repository's files
         too, and are then checked in this repository alone. `walks` is as for `Checkout`.
         """
         self._store, self._look, self._checkout = store, cache(look), cache(partial(Checkout, walks=walks))
         self.gives_project, self._also_for = gives_project, also_for
-        self._last: _Here | None = None
+        self._names_new_folders = names_new_folders
+        self._last: Owner | None = None
 
     # The project
 
     def project(self) -> str:
         """Return the repository's project, "" if none. A rename may have changed it since the last call."""
-        with self._store.reading():
-            self._last = self._resolved(self._look())
-        return self._last.project
-
-    def _resolved(self, place: Repository) -> _Here:
-        """Choose the project: the repository's name if that has facts, else its remote's project, else its parent's.
-
-        If the name is another repository's, the remote gives one: `owner/name`.
-        """
-        name = _as_project(place.pinned_name or place.name)
-        if place.pinned_name or not (place.remote or place.parent):
-            return _Here(name, place)
-        stored = set(map(fold, self._store.spellings()))
-        ties = [(remote, project) for remote, project in self._store.ties() if fold(project) in stored]
-        tied = [project for remote, project in ties if remote == place.remote]
-        remotes_of_name = {remote for remote, project in ties if fold(project) == fold(name)}
-        if place.remote and remotes_of_name and place.remote not in remotes_of_name:
-            if not tied and any(map(place.is_known_as, remotes_of_name)):
-                return _Here(name, place)
-            tied = tied or [project for remote, project in ties if place.is_known_as(remote)]
-            name = _as_project(short_name(place.remote))
-        elif fold(name) in stored:
-            return _Here(name, place)
-        if tied:
-            return _Here(tied[0], place)
-        return self._resolved(place.parent) if place.parent else _Here(name, place)
+        ties = Ties(self._store)
+        owner = ties.owner(self._look())
+        is_new_folder = not owner.repository.root and not ties.has_facts(owner.project)
+        self._last = owner
+        return "" if is_new_folder and not self._names_new_folders else owner.project
 
     @property
-    def _here(self) -> _Here:
-        self._last = self._last or self._resolved(self._look())
+    def _here(self) -> Owner:
+        """The owner as it was last worked out. If git refuses the repository, it owns no project."""
+        if self._last is None:
+            try:
+                self._last = Ties(self._store).owner(self._look())
+            except RepositoryRefusedError:
+                return Owner("", self._look())
         return self._last
 
     @property
     def root(self) -> Path | None:
-        return self._here.place.root
+        return self._here.repository.root
 
     def root_of(self, project: str) -> Path | None:
         """Return the root, if this is that project's repository."""
-        return self.root if project and fold(project) == fold(self._here.project) else None
+        return self.root if self.owns(project) else None
 
-    def tie(self, fact: Fact) -> None:
-        """Tie the remote to the project of a fact just saved, so that any clone of it finds that project."""
-        if fact.project and (remote := self._here.place.remote) and fold(fact.project) == fold(self._here.project):
-            self._store.note(SideTables(remotes=[(remote, fact.project)]))
+    def owns(self, project: str | None) -> bool:
+        return bool(project) and fold(project or "") == fold(self._here.project)
 
-    def shared_names(self) -> dict[str, list[str]]:
-        """Return the projects that two remotes go by, this repository's included, each with those remotes."""
-        here = [(self._here.place.remote, self._here.project)] if self._here.place.remote else []
-        remotes: dict[str, tuple[str, list[str]]] = {}
-        for remote, project in (*self._store.ties(), *here):
-            remotes.setdefault(fold(project), (project, []))[1].append(remote)
-        return {project: sorted(set(each)) for project, each in remotes.values() if len(set(each)) > 1}
+    def tie(self, project: str | None) -> None:
+        """Record, inside a write, that this repository uses its project, if that is the one given."""
+        if self.owns(project):
+            Ties(self._store).tie(self._here)
 
-    def split_projects(self) -> list[Split]:
-        """Return the projects that hold one remote's facts between them, as a merge can leave them.
+    def join(self, project: str) -> None:
+        """Make this repository use another project from now on, inside a write."""
+        Ties(self._store).tie(self._here._replace(project=project))
+        self._last = None
 
-        One that also holds another repository's facts is left out, since a rename would mix them further.
-        """
-        shared = {fold(name) for name, each in self.shared_names().items() if len(set(map(short_name, each))) > 1}
-        own = {fold(name): name for name in reversed(self._store.spellings()) if fold(name) not in shared}
-        ties = [(remote, own[fold(project)]) for remote, project in self._store.ties() if fold(project) in own]
-        first = dict(reversed(ties))
-        return list({old: Split(remote, old, first[remote]) for remote, old in ties if old != first[remote]}.values())
+    def has_unclaimed_project(self) -> bool:
+        """Tell whether the default project is this repository's, and is not yet tied to it as it now stands."""
+        if not self.gives_project or not self.root or not self._here.project:
+            return False
+        return not Ties(self._store).is_up_to_date(self._here)
+
+    def possible_joins(self) -> list[tuple[str, str]]:
+        """Return this repository's project, paired with each other one that may be its own too."""
+        if not self._here.project:
+            return []
+        return [(self._here.project, other) for other in Ties(self._store).likely_kin(self._here)]
 
     # Its files
 
@@ -142,8 +118,15 @@ class CurrentRepository:
         unmerged = fact.branch if is_unmerged else None
         return fact._replace(stale=staleness_of(evidence), evidence=evidence, unmerged=unmerged)
 
+    def cites_a_file_here(self, fact: Fact) -> bool:
+        """Tell whether a fact names, in `files` or in its text, something that this repository has."""
+        if not self.root:
+            return False
+        checkout = self._checkout(self.root)
+        return bool(checkout.paths_in(fact.text)) or any(checkout.held("", path) is not None for path in fact.files)
+
     def moves(self, paths: Iterable[str]) -> dict[str, str]:
-        return self._checkout(self.root).history.moves(paths) if self.root else {}
+        return self._checkout(self.root).whereabouts.moves(paths) if self.root else {}
 
     def side_branch(self, fact: Fact) -> str | None:
         """Return the branch that a fact is being saved on, unless that is the default one or another project's."""
@@ -169,15 +152,17 @@ class CurrentRepository:
         were_there = {
             path: held for each in (inherited, fact) if each and each.seen for path, held in each.seen.held.items()
         }
-        moves = checkout.history.moves(were_there)
-        gone = {path for path in were_there if path not in moves and checkout.held("", path) is None}
+        moves = checkout.whereabouts.moves(were_there)
+        absent = {path for path in were_there if path not in moves and checkout.held("", path) is None}
+        gone = set(filter(checkout.is_gone, absent))
         missing = {path: were_there[path] for path in fact.files if keeps_missing and path in gone}
+        missing |= {path: tuple(still_said(were_there[path], fact.text)) for path in absent - gone}
         paths = (*fact.files, *checkout.paths_in(fact.text), *earlier)
         files = _capped(*(moves.get(path, path) for path in paths if path not in gone or path in missing))
         held = {path: anchors for path in files if (anchors := checkout.held(fact.text, path)) is not None}
         loose = {name for path in held for name in checkout.in_another_case(path, held[path])}
         exact = sorted({name for names in held.values() for name in names if is_identifier(name)} - loose)
-        seen = Seen(self._here.project, held | missing, tuple(exact))
+        seen = Seen(self._here.project, held | {path: missing[path] for path in files if path in missing}, tuple(exact))
         return fact._replace(files=files, seen=seen if seen.held else None)
 
     def edited(self, before: Fact, after: Fact) -> Fact:
@@ -201,10 +186,6 @@ class CurrentRepository:
         records = [each for each in (fresh.seen, before.seen) if each]
         exact = sorted({name for each in records for name in each.exact if name in after.text})
         return fresh._replace(seen=Seen(records[0].repository, held, tuple(exact)) if records and held else None)
-
-
-def _as_project(name: str) -> str:
-    return os.fsencode(name).decode("utf-8", "replace")[: fields.MAX_PROJECT].strip()
 
 
 def _capped(*paths: str) -> tuple[str, ...]:

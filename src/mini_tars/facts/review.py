@@ -1,14 +1,16 @@
-"""Finding what `review` lists: stale facts, moved or absent paths, likely repeats, and passing remarks."""
+"""Finding what `review` lists: secrets, stale or misplaced facts, absent paths, repeats and passing remarks."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from mini_tars.common.calendar_names import MONTH_NAMES, MONTHS, WEEKDAYS
 from mini_tars.common.text import fold
+from mini_tars.facts import secrets
 from mini_tars.facts.pairs import repeats_and_conflicts
+from mini_tars.facts.repository import CurrentRepository
 from mini_tars.facts.staleness import Checkout
 from mini_tars.fields import MAX_FILES
 from mini_tars.models import RULES, Fact
@@ -16,7 +18,7 @@ from mini_tars.models import RULES, Fact
 MAX_PAIRS = 50
 MAX_TRACED = 50  # stale facts for which git is asked about commits
 
-Reason = Literal["stale", "moved", "absent_path", "pair", "time_bound"]
+Reason = Literal["secret", "stale", "no_project", "moved", "absent_path", "pair", "time_bound"]
 
 
 class Finding(NamedTuple):
@@ -33,19 +35,28 @@ class Review(NamedTuple):
 
 
 def review(
-    facts: Sequence[Fact], pairs: Iterable[tuple[int, int, float]], checkout_of: Callable[[Fact], Checkout | None]
+    facts: Sequence[Fact],
+    pairs: Iterable[tuple[int, int, float]],
+    repository: CurrentRepository,
+    *,
+    minds_secrets: bool,
 ) -> Review:
     """Return the findings about the current `facts`. `pairs` are as `FactIndex.pairs` gives them."""
-    here = [(fact, checkout) for fact in facts if not fact.unmerged and (checkout := checkout_of(fact))]
+    with_secrets = {fact.id: _masked(fact) for fact in facts if minds_secrets and _holds_a_secret(fact)}
+    facts = [with_secrets.get(fact.id, fact) for fact in facts]
+    findings = [Finding("secret", (fact,)) for fact in with_secrets.values()]
+
+    here = [(fact, checkout) for fact in facts if not fact.unmerged and (checkout := repository.checkout_of(fact))]
     stale = [(fact, checkout) for fact, checkout in here if fact.stale]
     traced = [_with_commits(*each) for each in stale[:MAX_TRACED]] + [fact for fact, _ in stale[MAX_TRACED:]]
-    findings = [Finding("stale", (fact,)) for fact in traced]
+    findings += [Finding("stale", (fact,)) for fact in traced]
+    findings += [Finding("no_project", (fact,)) for fact in facts if _may_belong_here(fact, repository)]
     findings += [Finding("moved", (fact,)) for fact, _ in here if fact.evidence and not fact.stale]
     for fact, checkout in here:
         absent = [] if fact.evidence else checkout.absent_paths_in(fact.text)
-        moves = checkout.history.moves(absent) if fact.files else {}
-        if paths := [path for path in absent if moves.get(path) not in fact.files]:
-            findings.append(Finding("absent_path", (fact,), tuple(paths[:MAX_FILES])))
+        paths = [path for path in absent[:MAX_FILES] if _is_misnamed(path, fact, checkout)]
+        if paths:
+            findings.append(Finding("absent_path", (fact,), tuple(paths)))
 
     # A fact whose correction is dated in the future is settled already.
     unlinked = {fact.id: fact for fact in facts if not fact.superseded_by}
@@ -54,6 +65,28 @@ def review(
     endless = (fact for fact in unlinked.values() if not fact.expires)
     findings += [Finding("time_bound", (fact,)) for fact in sorted(endless, key=_age) if is_time_bound(fact.text)]
     return Review(findings, len(alike) > MAX_PAIRS, [fact for fact in facts if not fact.keywords])
+
+
+def _holds_a_secret(fact: Fact) -> bool:
+    return secrets.has_secret(fact.text, *fact.keywords, *fact.avoid, *fact.tags)
+
+
+def _masked(fact: Fact) -> Fact:
+    labels = fact.labels._replace(tags=tuple(map(secrets.masked, fact.tags)))
+    return fact._replace(text=secrets.masked(fact.text), avoid=tuple(map(secrets.masked, fact.avoid)), labels=labels)
+
+
+def _may_belong_here(fact: Fact, repository: CurrentRepository) -> bool:
+    """Tell whether a fact that holds everywhere stops commands, or cites a file of the repository at hand."""
+    if fact.project or not repository.root:
+        return False
+    return bool(fact.avoid) or repository.cites_a_file_here(fact)
+
+
+def _is_misnamed(path: str, fact: Fact, checkout: Checkout) -> bool:
+    """Tell whether an absent path in a fact's text is gone, or has moved to where the fact does not cite it."""
+    fate = checkout.whereabouts.fate_of(path)
+    return fate.moved_to not in fact.files if fate.moved_to else fate.is_gone
 
 
 def _with_commits(fact: Fact, checkout: Checkout) -> Fact:

@@ -1,8 +1,14 @@
-"""Recognising credentials by formats that nothing else has. Hashes, UUIDs and variable names are not among them."""
+"""Finding credentials in a text: private keys, tokens of well-known formats, logins in URLs, and labelled values.
+
+Hashes, UUIDs and variable names are not among them.
+"""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from mini_tars.errors import DomainError
+from mini_tars.facts import labelled_secrets
+from mini_tars.messages import Refusal
 from mini_tars.messages import facts as say
 
 _PLACEHOLDER = (
@@ -22,41 +28,68 @@ _TOKENS = (
     r"eyJ[\w-]{10,2000}\.eyJ[\w-]{10,4000}\.[\w-]{16}",  # a signed JWT
 )
 _KEY = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?![\s\\nxX.…]+-----END)"
-_TOKEN = rf"(?<![A-Za-z0-9])(?:{'|'.join(_TOKENS)})[\w-]*"
+_REST_OF_KEY = r"(?s:.*?)(?:-----END[^\n]*|\Z)"
+# An escape such as `%20` or `\n` ends in a letter or a digit, and yet separates words.
+_WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=%[0-9A-Fa-f]{2})|(?<=\\[nrt])|(?<=\\x[0-9A-Fa-f]{2})|(?<=\\u[0-9A-Fa-f]{4}))"
+_TOKEN = rf"{_WORD_START}(?:{'|'.join(_TOKENS)})[\w-]*"
 _CROSSED_OUT = r"^[\w.-]{0,14}?[xX]{8}[-_.xX]*$"
-# Digits and then a path are a port, and `@sha256:` is an image's digest.
+# Digits and then a path or a comma are a port, and `@sha256:` is an image's digest.
 _LOGIN = (
-    rf"(?<=\w)://(?!git@)(?P<user>[^\s/:\[]{{0,200}}):(?!{_PLACEHOLDER}|\d*[/?#])(?P<password>[^\s@\",]{{1,200}})"
+    rf"(?<=\w)://(?!git@)(?P<user>[^\s/:\[]{{0,200}}):(?!{_PLACEHOLDER}|\d*[/?#]|\d+,)(?P<password>[^\s@\"]{{1,200}})"
     r"@(?!sha256:)(?P<host>\[[^\s\]]*\]?|\w[\w.@-]*)"
 )
 _STAND_IN = (
     r"(?:(?:your|my|the|db|sua|minha)[-_]?)?(?:password|passwd|pass|pwd|secret|token|senha)(?:[-_]?(?:here|aqui))?"
 )
 _LOOPBACK = r"localhost\.?|127\.0\.0\.1\.?|\[::1\]"
-_STOCK_PASSWORDS = {*"admin changeme dev example guest minioadmin mysql postgres redis root test user".split()}
+_MASK = "***"
+
+
+class _Found(NamedTuple):
+    start: int
+    end: int
+    refusal: Refusal
 
 
 def refuse_secrets(*texts: str) -> None:
     """Raise `looks_like_secret` if a text holds a credential, without repeating any of it."""
-    text = "\n,\n".join(texts)
-    if re.search(_KEY, text):
-        raise say.SECRET_KEY()
-    if any(not re.search(_CROSSED_OUT, token) for token in re.findall(_TOKEN, text)):
-        raise say.SECRET_TOKEN()
-    if not all(map(_is_harmless, re.finditer(_LOGIN, text))):
-        raise say.SECRET_URL()
+    for found in _found_in(_joined(texts)):
+        raise found.refusal()
 
 
-def has_secret(text: str) -> bool:
-    try:
-        refuse_secrets(text)
-    except DomainError:
-        return True
-    return False
+def has_secret(*texts: str) -> bool:
+    return any(_found_in(_joined(texts)))
+
+
+def masked(text: str) -> str:
+    """Return a text with `***` in place of each credential."""
+    pieces, position = [], 0
+    for start, end in sorted(found[:2] for found in _found_in(text)):
+        if start >= position:
+            pieces += [text[position:start], _MASK]
+        position = max(position, end)
+    return "".join([*pieces, text[position:]])
+
+
+def _joined(texts: tuple[str, ...]) -> str:
+    return "\n,\n".join(texts)
+
+
+def _found_in(text: str) -> Iterator[_Found]:
+    for key in re.finditer(_KEY + _REST_OF_KEY, text):
+        yield _Found(*key.span(), say.SECRET_KEY)
+    for token in re.finditer(_TOKEN, text):
+        if not re.search(_CROSSED_OUT, token[0]):
+            yield _Found(*token.span(), say.SECRET_TOKEN)
+    for login in re.finditer(_LOGIN, text):
+        if not _is_harmless(login):
+            yield _Found(*login.span("password"), say.SECRET_URL)
+    for span in labelled_secrets.spans_in(text):
+        yield _Found(*span, say.SECRET_VALUE)
 
 
 def _is_harmless(login: re.Match[str]) -> bool:
     """Tell whether it is a word that stands for the password, or the login that a local service comes with."""
     user, password, host = (login[part].lower() for part in ("user", "password", "host"))
-    is_stock = password == user or password in _STOCK_PASSWORDS
+    is_stock = password == user or password in labelled_secrets.STOCK_PASSWORDS
     return bool(re.fullmatch(_STAND_IN, password) or (is_stock and re.fullmatch(_LOOPBACK, host)))

@@ -18,6 +18,8 @@ from mini_tars.common.globs import fixed_folders, is_complex, is_glob, is_negati
 from mini_tars.common.history import History
 from mini_tars.common.paths import MAX_PATH_LENGTH, is_inside
 from mini_tars.common.text import decode, nfc
+from mini_tars.common.whereabouts import Whereabouts
+from mini_tars.common.working_tree import WorkingTree
 from mini_tars.errors import DomainError
 from mini_tars.facts import anchors
 from mini_tars.models import Evidence
@@ -55,7 +57,9 @@ class Checkout:
         """Unless it `walks` the tree, a glob is missing only if the folder that it starts in is."""
         self.root, self._walks = root, walks
         self._prefix = os.path.join(os.path.realpath(root), "")
-        self.history = History(root)
+        tree = WorkingTree(root)
+        self.history = History(tree)
+        self.whereabouts = Whereabouts(tree)
         self._known: dict[tuple[str, ...], tuple[Signature, Evidence]] = {}
         self._trees: dict[str, _Tree] = {}
         self._last_match: dict[str, str] = {}
@@ -96,13 +100,23 @@ class Checkout:
         found = []
         for path in list(seen)[:MAX_READS]:
             evidence = self._evidence(path, seen[path], exact)
-            if evidence.missing and (new := self.history.moves([path]).get(path)):
-                evidence = self._evidence(new, seen[path], exact)._replace(path=path, moved_to=new)
-            elif evidence.missing and not self._cleaned(path):  # an imported path may lead out of the repository
-                continue
+            if evidence.missing:
+                evidence = self._evidence_of_missing(path, seen[path], exact)
             if evidence != Evidence(path):
                 found.append(evidence)
         return tuple(found)
+
+    def _evidence_of_missing(self, path: str, held: Sequence[str], exact: Sequence[str]) -> Evidence:
+        if not self._cleaned(path):  # an imported path may lead out of the repository
+            return Evidence(path)
+        fate = self.whereabouts.fate_of(path)
+        if fate.moved_to:
+            return self._evidence(fate.moved_to, held, exact)._replace(path=path, moved_to=fate.moved_to)
+        return Evidence(path, missing=fate.is_gone)
+
+    def is_gone(self, path: str) -> bool:
+        """Tell whether a path is not here, and there is evidence that it has neither moved nor been left out."""
+        return self.held("", path) is None and self.whereabouts.fate_of(path).is_gone
 
     def with_commit(self, evidence: Evidence, exact: Sequence[str]) -> Evidence:
         """Add the commit that removed the first lost word, if git can tell."""

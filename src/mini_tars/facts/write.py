@@ -39,11 +39,12 @@ class Stored(NamedTuple):
     updated: bool = False  # a repeat changed the fact's keywords, labels, files or expiry
     superseded: int | None = None  # the predecessor that this call linked
     is_unwatched: bool = False  # a file that bore the predecessor out says nothing of this correction
+    dropped_expiry: str | None = None  # the last day of the predecessor, if this correction has none
 
 
 def remember(store: "Store", draft: Draft, supersedes: int | None, context: WriteContext) -> Stored:
     """Store a new fact, or add to the current one that it repeats, and make it the correction of `supersedes`."""
-    old = _correctable(store, supersedes) if supersedes else None
+    old = _correctable(store, supersedes, draft, context) if supersedes else None
     home = old.project if old and not draft.project else fields.stored_as(draft.project or context.default_project)
     # The fact being corrected is never a repeat, so that its spelling, date or labels can change.
     repeated = twin(store, draft.text, home, context.today, day=draft.given.get("date"), successor_of=old)
@@ -59,27 +60,32 @@ def remember(store: "Store", draft: Draft, supersedes: int | None, context: Writ
         new = _new_fact(draft, home and projects.Spellings(store).of(home), old, context)
         new = new._replace(branch=context.repository.side_branch(new) if context.notes_branch else None)
         fact = store.insert(context.repository.confirmed(new, files_from))
-    context.repository.tie(fact)
+    context.repository.tie(fact.project)
     if old:
         supersede(store, old, fact, context)
     updated = repeated is not None and fact != repeated
     held, held_before = (each.seen.held if each and each.seen else {} for each in (fact, old))
     is_unwatched = any(held_before.get(path) and not anchors for path, anchors in held.items())
     return Stored(
-        fact, duplicate=repeated is not None, updated=updated, superseded=supersedes, is_unwatched=is_unwatched
+        fact,
+        duplicate=repeated is not None,
+        updated=updated,
+        superseded=supersedes,
+        is_unwatched=is_unwatched,
+        dropped_expiry=old.expires if old and not fact.expires else None,
     )
 
 
 def relabel(store: "Store", fact_id: int, draft: Draft, supersedes: int | None, context: WriteContext) -> Stored:
     """Add keywords to a fact and set the other fields that `draft` gives, without confirming it."""
-    before, given = _correctable(store, fact_id), dict(draft.given)
+    before, given = _correctable(store, fact_id, draft, context), dict(draft.given)
     if "keywords" in given:
         given["keywords"] = fields.BY_NAME["keywords"].on_repeat(before.keywords, given["keywords"])
     if supersedes == fact_id:
         raise say.REPLACES_ITSELF(id=fact_id)
     fact = edit(store, fact_id, Draft("", given=given), (), context)
     if supersedes:
-        supersede(store, _correctable(store, supersedes), fact, context)
+        supersede(store, _correctable(store, supersedes, draft, context), fact, context)
     return Stored(fact, duplicate=True, updated=fact != before, superseded=supersedes)
 
 
@@ -103,8 +109,9 @@ def twin(
     return next((fact for fact in alike if day in (None, fact.date)), None)
 
 
-def _correctable(store: "Store", fact_id: int) -> Fact:
+def _correctable(store: "Store", fact_id: int, draft: Draft, context: WriteContext) -> Fact:
     fact = store.get(fact_id)
+    projects.refuse_if_anothers(fact, draft.project, context.default_project)
     if fact.superseded_by:
         raise say.ALREADY_SUPERSEDED(id=fact.id, current=store.chain(fact.id)[-1].id)
     return fact
@@ -158,6 +165,7 @@ def edit(store: "Store", fact_id: int, changes: Draft, cleared: Collection[str],
         after = context.repository.edited(before, after)
     if (after := context.stamped(before, after)) != before:
         store.update(after)
+        context.repository.tie(after.project)
         removal.unlink_cancelled(store, [after], context.today)
     return after
 

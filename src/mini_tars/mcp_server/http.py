@@ -1,4 +1,4 @@
-"""The HTTP transport: stateless, and guarded by token, Origin and Host."""
+"""The HTTP transport: stateless, and guarded by token or account, Origin and Host."""
 
 import hmac
 import ipaddress
@@ -7,6 +7,7 @@ import sys
 from typing import Any
 from urllib.parse import urlsplit
 
+import anyio.to_thread
 import uvicorn
 from mcp.server import Server
 from mcp.server.transport_security import TransportSecuritySettings
@@ -15,6 +16,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from mini_tars.mcp_server import MAX_MESSAGE_BYTES
+from mini_tars.mcp_server.own_account import OwnAccount
 from mini_tars.messages import mcp_server as say
 
 
@@ -37,7 +39,7 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
 
 
 def build_app(server: Server[Any], host: str, port: int, token: str | None) -> ASGIApp:
-    """Return the server as an ASGI app that first checks each request's token, Host and Origin."""
+    """Return the server as an ASGI app that first checks each request's Host, Origin, and token or else account."""
     app = server.streamable_http_app(
         stateless_http=True,
         json_response=True,
@@ -59,15 +61,33 @@ def build_app(server: Server[Any], host: str, port: int, token: str | None) -> A
                 return PlainTextResponse(say.HTTP_ORIGIN(), 403)
         return None
 
+    account = OwnAccount()
+
+    async def is_from_a_stranger(scope: Scope) -> bool:
+        return not token and not await anyio.to_thread.run_sync(
+            account.has_connection, scope["client"], scope["server"]
+        )
+
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        response = objection(Headers(scope=scope)) if scope["type"] == "http" else None
+        response = None
+        if scope["type"] == "http":
+            response = objection(Headers(scope=scope))
+            if not response and await is_from_a_stranger(scope):
+                response = PlainTextResponse(say.HTTP_ACCOUNT(), 403)
         await (response or app)(scope, receive, send)
 
     return guarded
 
 
 def serve_http(app: ASGIApp, listener: socket.socket) -> None:
-    settings = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=1)
+    settings = uvicorn.Config(
+        app,
+        log_config=None,
+        access_log=False,
+        ws="none",
+        timeout_graceful_shutdown=1,
+        proxy_headers=False,  # or a header could say where a connection comes from
+    )
     uvicorn.Server(settings).run([listener])
 
 

@@ -65,9 +65,8 @@ VAULT = Message(
 )
 ELSEWHERE = Message(
     'Other projects have {count} fact(s): `search` with `project: "*"` finds them, and `mini-tars projects` lists '
-    "them. If this folder was renamed, `mini-tars projects rename OLD NEW` brings its memory back.",
-    'Outros projetos têm {count} fato(s): `search` com `project: "*"` os encontra, e `mini-tars projects` os lista. '
-    "Se esta pasta mudou de nome, `mini-tars projects rename ANTIGO NOVO` traz sua memória de volta.",
+    "them.",
+    'Outros projetos têm {count} fato(s): `search` com `project: "*"` os encontra, e `mini-tars projects` os lista.',
 )
 FILE_CHANGED = Message(
     "{file} has changed since it was imported, so facts may be out of date: ask the user to `mini-tars import` it.",
@@ -121,3 +120,11 @@ SWITCHED_OFF = {
         '{key} em {file} deixa o mini-tars de fora. Inclua "mini-tars" nessa lista.',
     ),
 }
+OTHER_ENCODING = Message(
+    "it is saved as UTF-16 or Windows-1252, and must be saved as UTF-8",
+    "está salvo em UTF-16 ou Windows-1252, e deve ser salvo em UTF-8",
+)
+POSSIBLE_JOIN = Message(
+    "Another project may be this folder's own. Only if the user says so, this command joins them: {command}",
+    "Outro projeto pode ser o desta pasta. Só se o usuário confirmar, este comando os junta: {command}",
+)

@@ -82,8 +82,8 @@ OPTION_OLD = Message("the project's name now", "o nome atual do projeto")
 OPTION_NEW = Message("its new name", "o novo nome")
 OPTION_JSON = Message("print the exact reply as JSON", "imprime a resposta exata em JSON")
 OPTION_PROJECT = Message(
-    "the project: a name, auto for this repository, or * for all (MINI_TARS_PROJECT)",
-    "o projeto: um nome, auto para este repositório ou * para todos (MINI_TARS_PROJECT)",
+    "the project, or * for all; by default, this repository's (MINI_TARS_PROJECT)",
+    "o projeto, ou * para todos; por padrão, o deste repositório (MINI_TARS_PROJECT)",
 )
 OPTION_LIST_LIMIT = Message("how many (default: 10)", "quantos (padrão: 10)")
 SERVE_LISTENING = Message("mini-tars: listening on {url}", "mini-tars: escutando em {url}")
@@ -208,10 +208,6 @@ DEMO_FACT_NODE = Message("Node 20 is pinned in .nvmrc.", "O Node 20 está fixado
 DEMO_QUERY_NODE = Message("which Node version?", "qual versão do Node?")
 FACT_IN_PROJECT = Message('It is in the project "{name}".', 'Ele está no projeto "{name}".')
 FACT_EVERYWHERE = Message("It has no project, so it holds in all of them.", "Ele não tem projeto, e vale em todos.")
-FACT_HOW_HERE = Message(
-    "For this repository alone, add --project auto, or move it: mini-tars edit {id} --project auto",
-    "Para valer só neste repositório, use --project auto, ou mova-o: mini-tars edit {id} --project auto",
-)
 IMPORT_ADDED = Message("Added:", "Acrescentados:")
 IMPORT_CHANGED = Message("Changed:", "Alterados:")
 IMPORT_AND_MORE = Message("…and {count} more.", "…e mais {count}.")
@@ -238,10 +234,14 @@ IMPORT_FORGOTTEN_THERE = Message(
 )
 IMPORT_WOULD_RETURN = Message("  That makes {ids} current again.", "  Com isso, {ids} volta a valer.")
 HELP_BACKUP = Message("take a backup now, or list them", "faz um backup agora, ou lista os que há")
-HELP_RESTORE = Message("put a backup in the database's place", "põe um backup no lugar do banco")
+HELP_RESTORE = Message(
+    "mend a damaged or lost database, or go back to a backup",
+    "recupera um banco danificado ou perdido, ou volta a um backup",
+)
 OPTION_LIST = Message("list the backups, and take none", "lista os backups, sem fazer outro")
 OPTION_RESTORE_FILE = Message(
-    "the backup (default: the newest good one)", "o backup (padrão: o mais novo que estiver bom)"
+    "the backup to go back to; without it, nothing that was saved is undone",
+    "o backup ao qual voltar; sem ele, nada do que foi guardado é desfeito",
 )
 OPTION_SKIP = Message(
     "restore nothing, and accept the loss of the facts that only backups hold",
@@ -251,8 +251,8 @@ OPTION_SALVAGE = Message(
     "write every readable fact of a damaged database", "grava todos os fatos legíveis de um banco danificado"
 )
 OPTION_FORCE = Message(
-    "replace an export that holds facts which this one lacks",
-    "substitui uma exportação que tem fatos que faltam nesta",
+    "replace a file that is no export, or an export that holds facts which this one lacks",
+    "substitui um arquivo que não é exportação, ou uma que tem fatos que faltam nesta",
 )
 BACKUP_DONE = Message("Backed up {count} fact(s) to {path}.", "Backup de {count} fato(s) feito em {path}.")
 BACKUP_COUNT = Message("{count} fact(s)", "{count} fato(s)")
@@ -373,8 +373,9 @@ NOT_IMPORTED_YET = Refusal(
 )
 NOT_OURS_TO_REPLACE = Refusal(
     "invalid_argument",
-    "{path} exists, and mini-tars did not write it as Markdown. Choose another name, or add --force.",
-    "{path} já existe, e não é um Markdown escrito pelo mini-tars. Escolha outro nome, ou acrescente --force.",
+    "{path} exists, and is not a mini-tars export in this format. Choose another name, or add --force to replace it.",
+    "{path} já existe, e não é uma exportação do mini-tars neste formato. Escolha outro nome, ou acrescente "
+    "--force para substituí-lo.",
 )
 NOTHING_CURRENT = Refusal(
     "invalid_project",
@@ -636,10 +637,6 @@ PLUGIN_TOO = Message(
     "O plugin também está ativo, e cada hook roda duas vezes. Desinstale-o ou rode `mini-tars setup claude-code "
     "--remove`.",
 )
-OTHER_ZONE = Message(
-    "Facts are dated in {zone}, but this machine is in {machine}. To follow it: mini-tars config tz local",
-    "Os fatos são datados em {zone}, mas esta máquina está em {machine}. Para segui-la: mini-tars config tz local",
-)
 DOCTOR_CLIENTS = Message("Clients", "Clientes")
 DOCTOR_HAS_SERVER = Message("server", "servidor")
 DOCTOR_NOT_SET_UP = Message("not set up", "não configurado")
@@ -759,4 +756,39 @@ DOCTOR_NO_GIT = Message("none; deleted notes go to .trash", "nenhum; as notas ap
 INSTRUCTIONS_LEARN = Message(
     "Record longer lessons with `vault_learn`, and show the diff.",
     "Registre aprendizados mais longos com `vault_learn` e mostre o diff.",
+)
+REVIEW_SECRET = Message(
+    "Hold what looks like a credential. Erase each, and save it again without that:",
+    "Contêm o que parece uma credencial. Apague cada um e guarde-o de novo sem ela:",
+)
+REVIEW_NO_PROJECT = Message(
+    "Hold in every project, but cite this repository's files or stop commands. To keep one for this repository alone:",
+    "Valem em todos os projetos, mas citam arquivos deste repositório ou barram comandos. Para que um valha só aqui:",
+)
+FACT_DROPPED_EXPIRY = Message(
+    "The fact that it replaces had an end, and this one has none. To keep it: mini-tars edit {id} --expires {day}",
+    "O fato substituído tinha prazo, e este não tem. Para mantê-lo: mini-tars edit {id} --expires {day}",
+)
+POSSIBLE_JOIN = Message(
+    'This folder is kept apart from the project "{name}". If they are one and the same, join them here: {command}',
+    'Esta pasta fica separada do projeto "{name}". Se são a mesma coisa, junte-os daqui: {command}',
+)
+RESTORE_NOT_NEEDED = Message(
+    "The database is healthy and has lost nothing, so it was not changed. To go back to one of these backups: "
+    "{command}",
+    "O banco está íntegro e não perdeu nada, então não foi alterado. Para voltar a um destes backups: {command}",
+)
+DOCTOR_BACKUP_BEHIND = Message(
+    "The newest backup lacks the latest writes. Take one, or see why that fails: mini-tars backup",
+    "O backup mais novo não tem as últimas gravações. Faça um, ou veja por que isso falha: mini-tars backup",
+)
+DOCTOR_OVERRIDDEN = Message(
+    "{client} runs mini-tars with {origin}={value}, from its own files, in place of {in_force}. To drop that: "
+    "mini-tars setup {client} --write",
+    "{client} roda o mini-tars com {origin}={value}, dos seus próprios arquivos, em vez de {in_force}. Para tirar "
+    "isso: mini-tars setup {client} --write",
+)
+DOCTOR_THE_DEFAULT = Message(
+    "the default",
+    "o padrão",
 )

@@ -73,3 +73,17 @@ LEAKED_MARKUP = Refusal(
     "`{name}` termina com a marcação de uma chamada de ferramenta, e os argumentos seguintes se perderam. "
     "Repita a chamada.",
 )
+GIT_DISTRUSTS = Refusal(
+    "repository_refused",
+    "git refuses the repository in {root}, which another account owns, so its project cannot be told. If you "
+    "trust it, run: git config --global --add safe.directory {folder}",
+    "O git recusa o repositório em {root}, que é de outra conta, e não há como saber seu projeto. Se você confia "
+    "nele, rode: git config --global --add safe.directory {folder}",
+)
+NOT_UTF_8 = Refusal(
+    "invalid_argument",
+    "{path} is not saved as UTF-8, but in another encoding, such as Windows-1252 or UTF-16. Save it as UTF-8 in "
+    "your editor.",
+    "{path} não está salvo em UTF-8, mas em outra codificação, como Windows-1252 ou UTF-16. Salve-o em UTF-8 no "
+    "seu editor.",
+)

@@ -102,3 +102,17 @@ FILE_LOST = Message("{path} no longer has {words}", "{path} não tem mais {words
 FILE_MOVED = Message("moved to {path}", "movido para {path}")
 SINCE_COMMIT = Message(", since commit {commit}", ", desde o commit {commit}")
 CORRECTS = Message(", where it corrects {ids}", ", onde corrige {ids}")
+ANOTHER_PROJECTS = Refusal(
+    "other_project",
+    'Fact {id} belongs to another project, "{name}", and nothing was changed. Check the id. If that fact is the '
+    "one meant, name its project in `project`.",
+    'O fato {id} é de outro projeto, "{name}", e nada foi alterado. Confira o id. Se for mesmo esse fato, cite o '
+    "projeto dele em `project`.",
+)
+SECRET_VALUE = Refusal(
+    "looks_like_secret",
+    "The text gives the value of a password, secret, token or key. Store where it is kept, or write a name such "
+    "as $PASSWORD in its place.",
+    "O texto traz o valor de uma senha, segredo, token ou chave. Guarde onde ele fica, ou escreva no lugar um "
+    "nome como $SENHA.",
+)

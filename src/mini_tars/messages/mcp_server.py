@@ -41,3 +41,7 @@ MESSAGE_TOO_LARGE = Refusal(
     "The message is over the limit of {megabytes} MiB. Send its content in smaller parts.",
     "A mensagem passa do limite de {megabytes} MiB. Envie o conteúdo em partes menores.",
 )
+HTTP_ACCOUNT = Message(
+    "This server answers only the account that runs it. For any other client, set MINI_TARS_TOKEN and send that token.",
+    "Este servidor só atende a conta que o executa. Para outro cliente, defina MINI_TARS_TOKEN e envie esse token.",
+)

@@ -28,6 +28,9 @@ REVIEW_ARGUMENT_OFFSET = Message("How many items to skip.", "Quantos itens pular
 REVIEW_PROMPT_TASK = Message(
     "Help me tidy my mini-tars memory. Take the `items` below one at a time: check what you can, propose what to do, "
     "and change nothing until I agree. By `reason`:\n"
+    "- secret: it holds a credential, shown as ***. Erase it, and save what is left without that.\n"
+    "- no_project: it holds in every project, but may be about this one alone. If so, correct it with the same text "
+    "and this `project`.\n"
     "- stale: `evidence` says which file changed, and how. Look at it, then correct, retire or repeat the fact.\n"
     "- moved: a cited file has a new path, `moved_to`. Relabel the fact with its `files` as they are now.\n"
     "- absent_path: the text names a path that is not there. Correct or retire the fact.\n"
@@ -41,6 +44,9 @@ REVIEW_PROMPT_TASK = Message(
     "`expires`: that confirms nothing. `search` and `list_recent` give context.",
     "Ajude-me a arrumar minha memória do mini-tars. Veja os `items` abaixo um a um: confira o que puder, proponha o "
     "que fazer e não altere nada até eu concordar. Conforme o `reason`:\n"
+    "- secret: contém uma credencial, mostrada como ***. Apague-o e guarde o resto sem ela.\n"
+    "- no_project: vale em todos os projetos, mas pode ser só deste. Se for, corrija-o com o mesmo texto e este "
+    "`project`.\n"
     "- stale: `evidence` diz qual arquivo mudou, e como. Confira-o e então corrija, encerre ou repita o fato.\n"
     "- moved: um arquivo citado tem novo caminho, `moved_to`. Rotule o fato com os `files` de agora.\n"
     "- absent_path: o texto cita um caminho que não existe. Corrija ou encerre o fato.\n"
@@ -338,3 +344,13 @@ ARGUMENT_CONFIRM = Message(
     "Only after the user has agreed to a refused delete.", "Só se o usuário concordar após uma recusa."
 )
 ARGUMENT_PREVIEW = Message("Show the diff and write nothing.", "Mostra o diff sem gravar nada.")
+ARGUMENT_FORGET_PROJECT = Message(
+    "Its project, if it is another's.",
+    "Seu projeto, se for outro.",
+)
+HINT_DROPPED_EXPIRY = Message(
+    "The fact that it replaces had an end, and this one has none. To keep it, call `remember` with the text "
+    '"#{id}" and `expires` {day}.',
+    'O fato substituído tinha prazo, e este não tem. Para mantê-lo, chame `remember` com o texto "#{id}" e '
+    "`expires` {day}.",
+)

@@ -153,3 +153,9 @@ FILE_TOO_MANY = Refusal(
     "The file has more than {limit} facts. Export a project at a time.",
     "O arquivo tem mais de {limit} fatos. Exporte um projeto de cada vez.",
 )
+IN_A_CODE_FENCE = Refusal(
+    "invalid_export_file",
+    "The file is wrapped in a Markdown code fence. Delete its first and last lines (```), and import it again.",
+    "O arquivo está dentro de um bloco de código Markdown. Apague a primeira e a última linha (```) e importe-o "
+    "de novo.",
+)

@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from mini_tars.common import files
-from mini_tars.storage import counters, holdings, integrity, side_files
+from mini_tars.storage import change_log, counters, holdings, integrity, side_files
 from mini_tars.storage.connections import connect, peek
 from mini_tars.storage.side_files import BackupName
 
 KEPT_DAYS = 7
 KEPT_WEEKS = 4
 KEPT_UNDOS = 10
+
+Kind = Literal["", "latest", "undo"]  # as `side_files` describes them
 
 
 class Backup(NamedTuple):
@@ -82,28 +84,42 @@ def has_one_of(database: Path, day: date) -> bool:
     return os.path.exists(side_files.backup(database, str(day)))
 
 
+def has_copy_of(connection: sqlite3.Connection, database: Path) -> bool:
+    """Tell whether some backup was taken at the very point that the database has reached."""
+    reached = change_log.latest(connection)
+    return any(peek(name.path, change_log.latest) == reached for name in side_files.backup_names(database))
+
+
 def take(database: Path, version: int) -> Path:
     """Back up a database that is about to be upgraded from `version`. The caller holds the write lock."""
     taken = [name for name in side_files.backup_names(database) if name.version == version]
     return _copy(database, _next_name(database, f"v{version}", taken), checked=False)
 
 
-def take_of(database: Path, day: date, *, is_undo: bool = False) -> Path:
+def take_of(database: Path, day: date, kind: Kind = "") -> Path:
     """Take a backup. The caller holds the write lock, so that no `forget` can come between."""
-    taken = [name for name in side_files.backup_names(database) if (name.day, name.is_undo) == (str(day), is_undo)]
-    return _copy(database, _next_name(database, f"{day}-undo" if is_undo else str(day), taken), checked=True)
+    taken = [name for name in side_files.backup_names(database) if (name.day, name.kind) == (str(day), kind)]
+    label = f"{day}-{kind}" if kind else str(day)
+    return _copy(database, _next_name(database, label, taken), checked=True)
 
 
 def rotate(database: Path, new: Path) -> None:
-    """Delete each backup that is no longer due to be kept, if it is sound and `new` accounts for all its facts."""
+    """Delete each backup that is no longer due to be kept, if it is sound and `new` accounts for all its facts.
+
+    One that only followed the writes is not checked again, since that would add to every command's wait.
+    """
     dated = _newest_first([name for name in side_files.backup_names(database) if name.day])
-    surplus = [path for path in _surplus(dated) if path != new]
-    if not surplus or not (in_new := peek(new, holdings.of)):
+    surplus = [name for name in _surplus(dated) if name.path != new]
+    in_new = peek(new, holdings.of) if surplus else None
+    if not in_new:
         return
     accounted_for = in_new.accounted_for()
-    for path in surplus:
-        if (held := peek(path, holdings.of)) and not held.beyond(accounted_for) and is_sound(path):
-            discard(path)
+    for name in surplus:
+        held = peek(name.path, holdings.of)
+        if not held or held.beyond(accounted_for):
+            continue
+        if name.kind == "latest" or is_sound(name.path):
+            discard(name.path)
 
 
 def discard(backup: Path) -> None:
@@ -132,22 +148,26 @@ def _copy(database: Path, backup: Path, *, checked: bool) -> Path:
     return backup
 
 
-def _surplus(dated: list[BackupName]) -> list[Path]:
+def _surplus(dated: list[BackupName]) -> list[BackupName]:
     """Return those of the backups, given newest first, that are not due to be kept.
 
-    Kept are the first and latest of each of the last days, the latest of each week before, and those days' last undos.
+    Kept of each of the last days are the first, the latest and the last that was asked for; the latest of each week
+    before; and those days' last undos.
     """
     by_day: dict[str, list[BackupName]] = {}
     for name in dated:
-        if not name.is_undo:
+        if name.kind != "undo":
             by_day.setdefault(name.day, []).append(name)
     days = list(by_day)
     kept = {by_day[day][end] for day in days[:KEPT_DAYS] for end in (0, -1)}
+    for day in days[:KEPT_DAYS]:
+        asked_for = [name for name in by_day[day] if not name.kind]
+        kept.update(asked_for[:1])
     by_week: dict[object, BackupName] = {}
     for day in days[KEPT_DAYS:]:
         with suppress(ValueError):  # not a real day, so not ours to count
             by_week.setdefault(date.fromisoformat(day).isocalendar()[:2], by_day[day][0])
     kept.update(list(by_week.values())[:KEPT_WEEKS])
     last_days = list(dict.fromkeys(name.day for name in dated))[:KEPT_DAYS]
-    kept.update([name for name in dated if name.is_undo and name.day in last_days][:KEPT_UNDOS])
-    return [name.path for name in dated if name not in kept]
+    kept.update([name for name in dated if name.kind == "undo" and name.day in last_days][:KEPT_UNDOS])
+    return [name for name in dated if name not in kept]

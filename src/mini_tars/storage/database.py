@@ -37,7 +37,7 @@ class Database:
         self.path = path
         self._access = access
         self._wait_seconds = wait_seconds
-        self._turn = threading.RLock()
+        self.turn = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._seen: files.Signature | None = None
         self._data_version = 0
@@ -48,14 +48,14 @@ class Database:
             self.erase_remnants()
 
     def close(self) -> None:
-        with self._turn:
+        with self.turn:
             self._closed = True
             self._disconnect()
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
         """Run a transaction, which commits unless it raises. One opened inside another is part of it."""
-        with self._turn:
+        with self.turn:
             if self._connection and self._connection.in_transaction:
                 yield self._connection
                 return
@@ -91,7 +91,7 @@ class Database:
         call = current_call.current.get()
         deadline = (call.arrived if call else time.monotonic()) + self._wait_seconds
         while True:
-            with self._turn, ExitStack() as stack:
+            with self.turn, ExitStack() as stack:
                 if call and call.cancelled:
                     raise current_call.CancelledError
                 left = deadline - time.monotonic()

@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 
 from mini_tars.common.text import fold, to_json
-from mini_tars.models import Fact, SideTables
+from mini_tars.models import Fact
 from mini_tars.storage import change_log, counters, holdings, rows, schema, side_files, side_tables
 from mini_tars.storage.connections import connect, peek
 
@@ -72,11 +72,13 @@ def _erase_from(copy: Path, facts: list[Fact], today: date, is_held: Callable[[s
             connection.execute("BEGIN")
             found = _ids_in_copy(connection, facts, is_held)
             with change_log.unlogged(connection):
+                for fact in rows.without_keywords_of(connection, found):
+                    connection.execute("UPDATE facts SET keywords = :keywords WHERE id = :id", rows.row_of(fact))
                 rows.hand_on(connection, found, today)
                 connection.execute(f"DELETE FROM facts WHERE id {rows.among('ids')}", {"ids": to_json(found)})
             if schema.stated_version(connection) >= schema.FIRST_WITH_IDENTITIES:
                 # A restore reads these, should the database itself be lost.
-                side_tables.add(connection, SideTables(forgotten=identities))
+                side_tables.mark_forgotten(connection, identities)
         # With no row, an interrupted forget or a damaged page may still have left the text in unused space.
         if found or _holds_any(copy, facts):
             connection.execute("VACUUM")

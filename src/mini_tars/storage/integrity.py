@@ -51,7 +51,8 @@ def is_sound(connection: sqlite3.Connection) -> bool:
 
 def _is_partly_zeroed(columns: list[str], values: tuple[object, ...]) -> bool:
     """Tell whether a fact's row has zero bytes that were not saved there. SQLite takes them for text."""
-    if not any("\0" in value for value in values if isinstance(value, str)):
+    texts = [value for value in values if isinstance(value, str)]
+    if "\0" not in "".join(texts):
         return False
     row = dict(zip(columns, values, strict=True))
     zeroed = {column for column, value in row.items() if isinstance(value, str) and "\0" in value}

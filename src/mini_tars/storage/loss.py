@@ -1,9 +1,11 @@
 """Finding a loss: facts that a sound backup holds, and that the database neither holds nor let go on purpose."""
 
 import sqlite3
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from mini_tars.common.files import Signature
 from mini_tars.storage import backups, holdings, side_files, side_tables
 from mini_tars.storage.connections import peek
 from mini_tars.storage.holdings import Identities
@@ -43,5 +45,21 @@ def dismissed_in_backups(database: Path, lost: Loss) -> set[str]:
 def is_suspected(connection: sqlite3.Connection, database: Path) -> bool:
     """Tell whether the first or last fact of some backup is missing. It is cheap enough for every call."""
     copies = (name.path for name in side_files.backup_names(database))
-    samples = {fact for path in copies for fact in peek(path, holdings.first_and_last) or ()}
+    samples = {fact for path in copies for fact in _sample_of(path)}
     return not all(holdings.accounts_for(connection, fact) for fact in samples)
+
+
+def _sample_of(backup: Path) -> list[Identities]:
+    try:
+        signature = Signature.of(backup.stat())
+    except OSError:  # just rotated out
+        return []
+    if signature.has_settled():
+        return _remembered_sample(backup, signature)
+    return peek(backup, holdings.first_and_last) or []
+
+
+@lru_cache(maxsize=200)
+def _remembered_sample(backup: Path, _signature: Signature) -> list[Identities]:
+    """Read a backup's sample once for each state of the file: a server asks about every backup at every write."""
+    return peek(backup, holdings.first_and_last) or []

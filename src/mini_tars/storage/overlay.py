@@ -84,5 +84,6 @@ def _joined(older: Snapshot, newer: Snapshot, corrected: dict[int, int]) -> Snap
         [*(uid for uid in older.side_tables.forgotten if uid not in new_ids), *newer.side_tables.forgotten],
         [*older.side_tables.renames, *newer.side_tables.renames],
         [*newer.side_tables.imports, *older.side_tables.imports],
+        [*newer.side_tables.places, *older.side_tables.places],
     )
     return Snapshot(sorted([*moved, *linked], key=lambda fact: fact.id), next(free), entries)

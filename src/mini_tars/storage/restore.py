@@ -52,14 +52,18 @@ class _Plan(NamedTuple):
     outcome: Restored
 
 
-def rehearse_restore(database: Path, file: Path | None, today: date) -> Restored:
+def rehearse_restore(database: Path, file: Path | None, today: date) -> Restored | None:
     """Tell what `restore_database` would do, and change nothing."""
     with as_refusals(database):
-        return _plan(database, database, _named(database, file), today).outcome
+        plan = _plan(database, database, _named(database, file), today)
+    return plan.outcome if plan else None
 
 
-def restore_database(database: Path, file: Path | None, today: date) -> Restored:
-    """Give the database the content of `file`, or of its backups, and set the old one aside."""
+def restore_database(database: Path, file: Path | None, today: date) -> Restored | None:
+    """Give the database the content of `file`, or mend it from its backups, and set the old one aside.
+
+    With no `file`, a healthy database that has lost nothing is left as it is, and the result is None.
+    """
     with as_refusals(database):
         named = _named(database, file)
         with (
@@ -69,14 +73,12 @@ def restore_database(database: Path, file: Path | None, today: date) -> Restored
         ):
             present.copy_to(old)
             plan = _plan(database, old, named, today)
+            if not plan:
+                return None
             with snapshot.built(plan.wanted, plan.dismissed, plan.least, present.page_size()) as new:
                 aside = _set_aside(old, database) if any(present.parts.values()) else None
-                # Without this marker, repeating a killed restore could find a healthy file, and undo the rescue.
-                if plan.outcome.was_damaged or plan.outcome.carried_over:
-                    side_files.marker(database, "restoring").touch(files.PRIVATE)
                 present.become(new, partial)
             integrity.unmark(database)
-            side_files.marker(database, "restoring").unlink(missing_ok=True)
     return plan.outcome._replace(aside=aside)
 
 
@@ -96,12 +98,15 @@ def _newest(database: Path) -> Path:
     return backup.path
 
 
-def _plan(database: Path, present_file: Path, named: tuple[Path, Snapshot] | None, today: date) -> _Plan:
+def _plan(database: Path, present_file: Path, named: tuple[Path, Snapshot] | None, today: date) -> _Plan | None:
     remains = _present(database, present_file)
     present = remains.snapshot
-    is_damaged = remains.is_damaged or side_files.marker(database, "restoring").exists()
+    is_damaged = remains.is_damaged
     whole = {uid for fact in present.facts if fact.id not in remains.garbled for uid in fact.identities}
     lost = loss.find(database, {*whole, *present.side_tables.forgotten, *remains.dismissed})
+    is_blank = remains == Remains()
+    if not (named or is_damaged or is_blank or lost.facts):
+        return None
     dismissed = {*remains.dismissed, *loss.dismissed_in_backups(database, lost)}
 
     source, saved = named or _from_backups(database, lost, dismissed - whole, today, is_damaged=is_damaged)

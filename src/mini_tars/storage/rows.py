@@ -50,6 +50,10 @@ def select(connection: sqlite3.Connection, clauses: str, **values: object) -> Ge
             yield fact_of(dict(zip(columns, row, strict=True)))
 
 
+def is_empty(connection: sqlite3.Connection) -> bool:
+    return connection.execute("SELECT 1 FROM facts LIMIT 1").fetchone() is None
+
+
 def next_id(connection: sqlite3.Connection) -> int:
     query = "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'facts'"
     return int(connection.execute(query).fetchone()[0])
@@ -86,3 +90,13 @@ def hand_on(connection: sqlite3.Connection, leaving: Collection[int], today: dat
     links = lifecycle.handed_on(select(connection, near, ids=ids), set(leaving), today)
     connection.executemany("UPDATE facts SET superseded_by = ? WHERE id = ?", zip(links.values(), links, strict=True))
     return links
+
+
+def without_keywords_of(connection: sqlite3.Connection, forgotten: Collection[int]) -> list[Fact]:
+    """Return the corrections of forgotten facts that are to lose keywords, as they will be. Any version will do."""
+    later = f"""WITH RECURSIVE later(id) AS (
+                    SELECT id FROM facts WHERE id {among("ids")}
+                    UNION SELECT superseded_by FROM facts JOIN later USING (id)
+                ) SELECT id FROM later"""
+    facts = select(connection, f"WHERE id IN ({later})", ids=to_json(list(forgotten)))
+    return lifecycle.without_keywords_of(facts, forgotten)

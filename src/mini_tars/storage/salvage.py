@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeGuard
 
 from mini_tars import fields, lifecycle
 from mini_tars.common import dates, files, identity
-from mini_tars.models import Fact, Rename, SideTables, Snapshot, first_uid
+from mini_tars.models import Fact, Place, Rename, SideTables, Snapshot, first_uid
 from mini_tars.storage import integrity, rows, schema, side_files
 from mini_tars.storage.connections import connect, peek
 from mini_tars.storage.pages import Pages, Record
@@ -158,6 +158,7 @@ def _looks_like_a_fact(record: Record) -> bool:
 def _side_tables(records: Iterable[Record]) -> SideTables:
     """Recognise the side tables' rows by their shapes. Remotes and renames are also found in their indexes."""
     remotes, forgotten, renames, imports = {}, set(), set(), {}
+    places = {}
     for rowid, values in records:
         match rowid, values:
             case None, [str(uid)] if identity.is_valid(uid):
@@ -169,6 +170,9 @@ def _side_tables(records: Iterable[Record]) -> SideTables:
                 is_of_the_date_index = _day(remote) or _instant(project)
                 if not is_of_the_date_index and _are_intact(remote, project):
                     remotes[order] = (remote, project)
+            case int(order), [str(project), str(folder), int(stamp), str(remote), str(commit)]:
+                if _are_intact(project, folder):
+                    places[order] = Place(project, folder, stamp, remote, commit)
             case _, [str(project), str(name), str(location), str(digests), str(entries)]:
                 with suppress(ValueError, TypeError, RecursionError):
                     imports[project, name] = imported(project, name, location, digests, entries)
@@ -177,6 +181,7 @@ def _side_tables(records: Iterable[Record]) -> SideTables:
         sorted(forgotten),
         sorted(renames),
         [imports[key] for key in sorted(imports)],
+        [places[order] for order in sorted(places)],
     )
 
 

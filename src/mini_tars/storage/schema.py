@@ -91,7 +91,14 @@ _TO_VERSION_4 = (
     "ALTER TABLE facts ADD COLUMN avoid TEXT",  # a JSON list, NULL if there are none
     "ALTER TABLE facts ADD COLUMN branch TEXT",
 )
-MIGRATIONS = (_TO_VERSION_1, _TO_VERSION_2, _TO_VERSION_3, _TO_VERSION_4)
+_TO_VERSION_5 = (
+    # A repository finds its project after a move, and another of the same name does not.
+    """CREATE TABLE places (
+        project TEXT NOT NULL, folder TEXT NOT NULL, stamp INTEGER NOT NULL, remote TEXT NOT NULL,
+        last_commit TEXT NOT NULL, UNIQUE (folder, stamp)
+    )""",
+)
+MIGRATIONS = (_TO_VERSION_1, _TO_VERSION_2, _TO_VERSION_3, _TO_VERSION_4, _TO_VERSION_5)
 VERSION = len(MIGRATIONS)
 FIRST_WITH_IDENTITIES = 3
 FIRST_WITH_DISMISSED = 4

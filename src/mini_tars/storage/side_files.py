@@ -1,12 +1,13 @@
 """The names of the files that lie beside a database.
 
 NAME-journal, -wal, -shm    SQLite's own, also beside any copy
-NAME.bak-2026-03-04         the day's first backup; later ones add .2, .3 and so on
+NAME.bak-2026-03-04         the day's first backup; those asked for later add .2, .3 and so on
+NAME.bak-2026-03-04-latest  the backup that follows the day's writes; each replaces the one before
 NAME.bak-2026-03-04-undo    the backup from before a command that changed many facts; likewise
 NAME.bak-v2                 the backup from before an upgrade
 NAME.aside-20260304T093000  the file that a restore replaced
 NAME.bak-partial...         an unfinished copy, under a name that the next attempt or `forget` removes
-NAME.damaged, .restoring, .restore-lock    markers, which hold no text
+NAME.damaged, .restore-lock markers, which hold no text
 """
 
 import os
@@ -22,8 +23,8 @@ JOURNALS = ("-journal", "-wal")  # those of SQLite's files that can hold text
 SQLITE_FILES = (*JOURNALS, "-shm")
 _PARTIAL = ".bak-partial"
 _COPIES = (".bak-v", ".bak-2", ".aside-")
-_BACKUP = r"\.bak-(?:v(?P<version>\d+)|(?P<day>\d{4}-\d\d-\d\d)(?P<undo>-undo)?)(?:\.(?P<number>\d+))?"
-_ANY = r"(-journal|-wal|-shm|\.(damaged|restoring|restore-lock|bak-.*|aside-.*))?"
+_BACKUP = r"\.bak-(?:v(?P<version>\d+)|(?P<day>\d{4}-\d\d-\d\d)(?:-(?P<kind>undo|latest))?)(?:\.(?P<number>\d+))?"
+_ANY = r"(-journal|-wal|-shm|\.(damaged|restore-lock|bak-.*|aside-.*))?"
 
 
 class BackupName(NamedTuple):
@@ -31,12 +32,12 @@ class BackupName(NamedTuple):
 
     day: str  # "" for one from before an upgrade
     version: int
-    is_undo: bool
+    kind: str  # "undo", "latest" or ""
     number: int
     path: Path
 
 
-def marker(database: Path, name: Literal["damaged", "restoring", "restore-lock"]) -> Path:
+def marker(database: Path, name: Literal["damaged", "restore-lock"]) -> Path:
     return Path(f"{database}.{name}")
 
 
@@ -80,12 +81,11 @@ def read_sqlite_files(path: Path) -> dict[str, bytes]:
 def backup_names(database: Path) -> list[BackupName]:
     """List the backups by the day and number in their names, the latest first. `backups` has the true order."""
     pattern = re.escape(database.name) + _BACKUP
-    matches = ((path, re.fullmatch(pattern, path.name)) for path in copies(database))
-    names = (
-        BackupName(found["day"] or "", int(found["version"] or 0), bool(found["undo"]), int(found["number"] or 1), path)
-        for path, found in matches
-        if found
-    )
+    names = []
+    for path in copies(database):
+        if found := re.fullmatch(pattern, path.name):
+            version, number = int(found["version"] or 0), int(found["number"] or 1)
+            names.append(BackupName(found["day"] or "", version, found["kind"] or "", number, path))
     return sorted(names, reverse=True)
 
 

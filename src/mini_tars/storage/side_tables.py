@@ -1,4 +1,4 @@
-"""The tables beside the facts: remotes, forgotten and dismissed identities, renames and imported files."""
+"""The tables beside the facts: remotes, places, forgotten and dismissed identities, renames and imported files."""
 
 import json
 import sqlite3
@@ -7,13 +7,17 @@ from pathlib import Path
 from typing import Literal
 
 from mini_tars.common.text import to_json
-from mini_tars.models import ImportRecord, Rename, RuleMarks, SideTables
+from mini_tars.models import ImportRecord, Place, Rename, RuleMarks, SideTables
 from mini_tars.storage import schema
 from mini_tars.storage.connections import peek
 
 
 def remotes(connection: sqlite3.Connection) -> list[tuple[str, str]]:
     return connection.execute("SELECT remote, project FROM remotes ORDER BY rowid").fetchall()
+
+
+def places(connection: sqlite3.Connection) -> list[Place]:
+    return [Place(*row) for row in connection.execute("SELECT * FROM places ORDER BY rowid")]
 
 
 def forgotten(connection: sqlite3.Connection) -> list[str]:
@@ -71,15 +75,21 @@ def read(connection: sqlite3.Connection) -> SideTables:
         forgotten(connection),
         [Rename(*row) for row in connection.execute("SELECT at, old, new FROM renames ORDER BY at, old, new")],
         imports(connection),
+        places(connection),
     )
 
 
 def add(connection: sqlite3.Connection, side_tables: SideTables) -> None:
     connection.executemany("INSERT OR IGNORE INTO remotes VALUES (?, ?)", side_tables.remotes)
-    connection.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", _singly(side_tables.forgotten))
+    mark_forgotten(connection, side_tables.forgotten)
+    connection.executemany("INSERT OR IGNORE INTO places VALUES (?, ?, ?, ?, ?)", side_tables.places)
     connection.executemany("INSERT OR IGNORE INTO renames VALUES (?, ?, ?)", side_tables.renames)
     rows = ((*record[:3], to_json(record.digests), to_json(record.entries)) for record in side_tables.imports)
     connection.executemany("INSERT OR IGNORE INTO imports VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def mark_forgotten(connection: sqlite3.Connection, identities: Iterable[str]) -> None:
+    connection.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", _singly(identities))
 
 
 def drop_marks_of_held_facts(connection: sqlite3.Connection, table: Literal["forgotten", "dismissed"]) -> None:

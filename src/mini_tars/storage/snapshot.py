@@ -63,10 +63,17 @@ def after_forgetting(snapshot: Snapshot, forgotten: Collection[str], today: date
     """Return a snapshot as it would be after forgetting the facts that have these identities."""
     marks = {*forgotten, *snapshot.side_tables.forgotten}
     marks.update(*[fact.identities for fact in snapshot.facts if not marks.isdisjoint(fact.identities)])
-    kept = without(snapshot, marks, today)
+    leaving = {fact.id for fact in snapshot.facts if not marks.isdisjoint(fact.identities)}
+    stripped = {fact.id: fact for fact in lifecycle.without_keywords_of(snapshot.facts, leaving)}
+    facts = [stripped.get(fact.id, fact) for fact in snapshot.facts]
+    kept = without(snapshot._replace(facts=facts), marks, today)
     projects = {fact.project for fact in kept.facts}
-    remotes = [tie for tie in snapshot.side_tables.remotes if tie[1] in projects]
-    return kept._replace(side_tables=snapshot.side_tables._replace(remotes=remotes, forgotten=sorted(marks)))
+    tables = snapshot.side_tables._replace(
+        remotes=[tie for tie in snapshot.side_tables.remotes if tie[1] in projects],
+        places=[place for place in snapshot.side_tables.places if place.project in projects],
+        forgotten=sorted(marks),
+    )
+    return kept._replace(side_tables=tables)
 
 
 def identities(snapshot: Snapshot) -> set[str]:

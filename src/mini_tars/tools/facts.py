@@ -52,6 +52,7 @@ SEARCH = (
 FORGET = (
     Argument("id", "integer", say.ARGUMENT_ID, required=True),
     Argument("keep_history", "boolean", say.ARGUMENT_KEEP_HISTORY),
+    PROJECT._replace(help=say.ARGUMENT_FORGET_PROJECT),
 )
 LIST_RECENT = (Argument("limit", "integer", say.ARGUMENT_LIST_RECENT_LIMIT, "N"), PROJECT, *FILTERS)
 
@@ -83,6 +84,8 @@ class FactTools:
                 reply |= {"similar": list(map(on_wire, similar)), "notice": say.NOTICE(), "hint": hint}
         if lifecycle.has_expired(stored.fact, self._service.today()):
             _add_hint(reply, say.HINT_EXPIRED())
+        if stored.dropped_expiry:
+            _add_hint(reply, say.HINT_DROPPED_EXPIRY(id=stored.fact.id, day=stored.dropped_expiry))
         if stored.is_unwatched:
             _add_hint(reply, say.HINT_UNWATCHED())
         if self._service.has_absent_files(stored.fact):
@@ -112,10 +115,10 @@ class FactTools:
             self._tell_of_loss(reply)
         return _finish(reply, "results")
 
-    def forget(self, *, id: object, keep_history: object = None) -> Reply:
+    def forget(self, *, id: object, keep_history: object = None, project: str | None = None) -> Reply:
         if coerce.boolean("keep_history", keep_history):
-            return removed(self._service.retire([id]), "retired")
-        return removed(self._service.forget_all([id]), "deleted")
+            return removed(self._service.retire([id], project), "retired")
+        return removed(self._service.forget_all([id], project), "deleted")
 
     def list_recent(self, *, limit: object = None, project: str | None = None, **wanted: Any) -> Reply:
         filters = self._service.filters(**wanted)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mini_tars import fields
 from mini_tars.common import repositories
 from mini_tars.common.paths import expand
-from mini_tars.common.text import fold
+from mini_tars.common.text import decode, fold
 from mini_tars.errors import DomainError
 from mini_tars.facts.imported_files import ImportedFile, ImportedFiles
 from mini_tars.messages import transfer as say
@@ -25,6 +25,7 @@ class Projects(NamedTuple):
     is_named: bool  # by --project, which then holds for every file
     of_folder: Callable[[Path], str | None]  # as `auto` would say there
     exists: Callable[[str], bool]
+    here: Callable[[], str | None] = lambda: None  # the working folder's, for another program's memories
 
 
 def located(name: str) -> Path:
@@ -43,7 +44,7 @@ def takes(path: Path) -> bool:
 def is_json_export(path: Path) -> bool:
     """Tell whether a file starts as our exports do, whatever it is called."""
     with suppress(OSError), path.open("rb") as file:
-        return re.match(rb'\s*\{\s*"schema_version"', file.read(100)) is not None
+        return re.match(r'\s*(?:(?:```|~~~).*\s*)?\{\s*"schema_version"', decode(file.read(200), "replace")) is not None
     return False
 
 
@@ -114,6 +115,6 @@ def _document(file: Path, projects: Projects, collector: Collector) -> ImportedF
             file, text, file.relative_to(root).as_posix() if root else str(file), project, collector
         )
     if not (locations.is_rule_file(file) or (is_personal and "rules" in file.parts)):
-        return memory_files.read(file, text, given, collector)
+        return memory_files.read(file, text, given if collector.project else projects.here(), collector)
     project = given if projects.is_named else None if is_personal else given or projects.of_folder(home)
     return rule_file.read(file, root, project, collector)

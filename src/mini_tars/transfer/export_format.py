@@ -7,15 +7,26 @@ from typing import Any
 
 from mini_tars import fields, lifecycle
 from mini_tars.common import coerce, dates, identity
-from mini_tars.common.text import escape, shorten
+from mini_tars.common.text import escape, readable, shorten
 from mini_tars.errors import DomainError
 from mini_tars.messages import common as say_common
 from mini_tars.messages import facts as say_facts
 from mini_tars.messages import transfer as say
-from mini_tars.models import Fact, Facts, ImportRecord, Labels, Rename, RuleMarks, SideTables, Snapshot, first_uid
+from mini_tars.models import (
+    Fact,
+    Facts,
+    ImportRecord,
+    Labels,
+    Place,
+    Rename,
+    RuleMarks,
+    SideTables,
+    Snapshot,
+    first_uid,
+)
 from mini_tars.transfer.input_files import Stream
 
-VERSION = 4
+VERSION = 5
 MAX_FACTS = 2_000_000
 _KEYS = [field.name for field in fields.STORED]
 _REQUIRED = ("id", "text", "date", "created_at")
@@ -105,7 +116,15 @@ def _side_tables(document: dict[str, Any]) -> SideTables:
         list(fields.uids("forgotten", document.get("forgotten"))),
         [Rename(dates.instant(fields.moment("renames", at)), old, new) for at, old, new in renames],
         [_imported(record) for record in _list("imports", document.get("imports"))],
+        [_place(record) for record in _list("places", document.get("places"))],
     )
+
+
+def _place(record: object) -> Place:
+    match record:
+        case [str(project), str(folder), int(stamp), str(remote), str(commit)] if stamp.bit_length() < 64:
+            return Place(readable(project), readable(folder), stamp, readable(remote), readable(commit))
+    raise say_common.NOT_LIST(name="places")
 
 
 def _import_row(record: ImportRecord) -> list[object]:

@@ -55,6 +55,8 @@ def _graph_lines(source: Source, collector: Collector) -> Batch | None:
 
 def _graph_document(source: Source, collector: Collector) -> Batch | None:
     """Read the same records from an array, or from one object as `entities` and `relations`."""
+    if source.start.lstrip().startswith(("```", "~~~")):
+        raise say.IN_A_CODE_FENCE()
     if not source.start.lstrip().startswith(("{", "[")) and source.start.strip():
         raise say.UNKNOWN_FORMAT()
     records = source.document

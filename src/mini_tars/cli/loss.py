@@ -1,0 +1,26 @@
+"""The warning, after a command, that the database lacks facts which a backup holds."""
+
+import sys
+from contextlib import suppress
+
+from mini_tars.cli.context import opened
+from mini_tars.cli.undo import restore_command
+from mini_tars.config import Settings
+from mini_tars.errors import DomainError
+from mini_tars.messages import cli as say
+from mini_tars.storage import side_files
+
+_WAIT_SECONDS = 1.0  # for a lock, when only a warning depends on it
+
+
+def warn_of_loss(settings: Settings) -> None:
+    """Say on standard error if the database lacks facts that a backup holds. It never fails."""
+    with suppress(DomainError, OSError):
+        if side_files.backup_names(settings.db):
+            with opened(settings, "read", wait_seconds=_WAIT_SECONDS) as service:
+                if count := service.lost():
+                    print(loss_of(count, settings).message, file=sys.stderr)
+
+
+def loss_of(count: int, settings: Settings) -> DomainError:
+    return say.LOSS(count=count, restore=restore_command(settings), skip=restore_command(settings, "--skip"))

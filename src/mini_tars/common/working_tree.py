@@ -1,0 +1,94 @@
+"""One working tree's git: running it, reading its state from the files in `.git`, and keeping its slow answers."""
+
+import json
+import os
+import re
+import zlib
+from pathlib import Path
+from typing import Any
+
+from mini_tars.common import files, folders, git, repositories
+
+SECONDS = 4  # for git
+
+BRANCH = r"(?!.*\.\.)[^\x00-\x20~^:?*\[\\.][^\x00-\x20~^:?*\[\\]*"
+PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv")
+PLAIN_LOG = ("log", "--no-show-signature", "--no-notes")
+
+
+class WorkingTree:
+    """The working tree at `root`. It is only read, and nothing is ever fetched for it."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._own, self._common = repositories.git_folders(root)
+
+    def git(self, *arguments: str, literal_paths: bool = True) -> git.GitResult:
+        """Run git. `check-ignore` refuses to be told to take paths literally."""
+        options = ["--literal-pathspecs"] if literal_paths else []
+        return git.run(self.root, *options, "-c", "core.fsmonitor=false", *arguments, seconds=SECONDS, offline=True)
+
+    def is_shallow(self) -> bool:
+        return (self._common / "shallow").exists()
+
+    def is_partial(self) -> bool:
+        return any(self._common.glob("objects/pack/*.promisor"))
+
+    def is_whole(self) -> bool:
+        """Tell whether git has the whole history at hand."""
+        return not self.is_shallow() and not self.is_partial()
+
+    def head(self) -> str:
+        return repositories.read(self._own / "HEAD").strip()
+
+    def read(self, name: str) -> str:
+        """Return the text of one of the files that all worktrees share, or ""."""
+        return repositories.read(self._common / name).strip()
+
+    def tip(self, reference: str) -> str:
+        """Return the commit that a reference names, or ""."""
+        if not re.fullmatch(BRANCH, reference):
+            return ""
+        packed = rf"(?m)^(\w+) {re.escape(reference)}$"
+        tip = self.read(reference) or "".join(re.findall(packed, self.read("packed-refs")))
+        return tip if tip.isalnum() else ""
+
+    def state(self) -> str:
+        """Return a text that differs whenever `HEAD` does."""
+        head = self.head()
+        commit = self.tip(head.removeprefix("ref: ")) or head
+        return f"{self.root} {commit} {_signature(self._own / 'reftable/tables.list')}"
+
+    def state_with_index(self) -> str:
+        """Return a text that differs whenever `HEAD`, what is staged or how much history is at hand does."""
+        return f"{self.state()} {_signature(self._own / 'index')} {self.depth()}"
+
+    def depth(self) -> str:
+        """Return a text that differs whenever a shallow clone is deepened."""
+        return str(_signature(self._common / "shallow"))
+
+    def kept(self, kind: str) -> Any:
+        """Return the answer of this kind that is in the cache folder, or None."""
+        try:
+            return json.loads(self._cache_file(kind).read_bytes())
+        except (OSError, ValueError):
+            return None
+
+    def keep(self, kind: str, answer: object) -> None:
+        """Write an answer to the cache folder. One that cannot be kept is asked for again."""
+        file = self._cache_file(kind)
+        try:
+            file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            files.write_private(file, json.dumps(answer).encode())
+        except OSError:
+            return
+
+    def _cache_file(self, kind: str) -> Path:
+        return folders.cache() / kind / f"{zlib.crc32(os.fsencode(self.root)):08x}"
+
+
+def _signature(file: Path) -> files.Signature | None:
+    try:
+        return files.Signature.of(file.stat())
+    except OSError:
+        return None

@@ -1,0 +1,46 @@
+"""Telling whether a connection on loopback comes from the account that runs this process."""
+
+import ipaddress
+from collections.abc import Iterator
+
+import psutil
+
+Address = tuple[str, int]
+
+
+class OwnAccount:
+    """Looks for a connection's other end among this account's processes, which needs no privilege on any system."""
+
+    def __init__(self) -> None:
+        self._name = psutil.Process().username()
+        self._last_client: psutil.Process | None = None
+
+    def has_connection(self, client: Address, server: Address) -> bool:
+        ends = _plain(client), _plain(server)
+        for process in self._likeliest_first():
+            if self._holds(process, ends):
+                self._last_client = process
+                return True
+        return False
+
+    def _likeliest_first(self) -> Iterator[psutil.Process]:
+        if self._last_client:
+            yield self._last_client
+        yield from reversed(list(psutil.process_iter()))
+
+    def _holds(self, process: psutil.Process, ends: tuple[Address, Address]) -> bool:
+        try:
+            if process.username() != self._name:
+                return False
+            connections = process.net_connections("tcp")
+        except (psutil.Error, OSError):  # it has ended, or is not ours to look at
+            return False
+        return any(
+            (_plain(each.laddr), _plain(each.raddr)) == ends for each in connections if each.laddr and each.raddr
+        )
+
+
+def _plain(address: Address) -> Address:
+    """Return an address in one spelling: a client may reach IPv4 through an IPv6 socket."""
+    host = ipaddress.ip_address(address[0])
+    return str(getattr(host, "ipv4_mapped", None) or host), address[1]
