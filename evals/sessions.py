@@ -1,19 +1,19 @@
 """What reaches the model in a session, through the hook itself: the brief, offers, and stopped commands."""
 
+import json
 import os
 import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from unittest import mock
 
 from evals import sets
 from evals.offers import Measures, tally
-from mini_tars.assistants.events import Event
-from mini_tars.cli import hooks
-from mini_tars.config import Choice, Settings
+from mini_tars.assistants import answering
+from mini_tars.opening import Memory
 from mini_tars.service import Service
 from mini_tars.store import Store
 
@@ -26,8 +26,7 @@ class Project:
 
     def __init__(self, collection: sets.Json, folder: Path) -> None:
         name, self._folder = collection["name"].rpartition("/")[2], folder
-        chosen = {"db": str(folder / "memory.db"), "project": name, "lang": "en"}
-        self._settings = Settings({key: Choice(value, f"--{key}") for key, value in chosen.items()})
+        self._words = ["--db", str(folder / "memory.db"), "--project", name, "--lang", "en"]
         self._labels: dict[int, set[object]] = {}
         self.longest = 0  # of the offers so far
         with Store(folder / "memory.db") as store, store.writing():
@@ -36,20 +35,25 @@ class Project:
                 arguments = {"text": fact["text"], "date": fact.get("date")} | fact.get("call", {})
                 arguments |= {"avoid": fact.get("avoid")}
                 self._labels.setdefault(service.remember(**arguments), set()).add(fact["id"])
+        self.memory = Memory(folder / "memory.db")
 
     def shown(self, event: str, session: object, **fields: object) -> set[object]:
         """Send an event to the hook, and return the set's own ids of the facts in its answer."""
-        sent = Event({"hook_event_name": event, "session_id": str(session), "cwd": str(self._folder), **fields})
-        text, failure = hooks.respond(sent, sent.kind, self._settings)
-        assert not failure, failure
-        self.longest = max(self.longest, len(text) * (sent.kind != "start"))
+        sent = {"hook_event_name": event, "session_id": str(session), "cwd": str(self._folder), **fields}
+        answer = answering.answer_from(self.memory, answering.Request(self._words, json.dumps(sent).encode()))
+        assert answer is not None and b"systemMessage" not in answer, answer
+        output = json.loads(answer)["hookSpecificOutput"] if answer else {}
+        text = output.get("additionalContext") or output.get("permissionDecisionReason") or ""
+        self.longest = max(self.longest, len(text) * (event != "SessionStart"))
         return {label for found in re.findall(r"(?m)^#(\d+) ", text) for label in self._labels[int(found)]}
 
 
 @contextmanager
 def _project(collection: sets.Json) -> Iterator[Project]:
     with tempfile.TemporaryDirectory() as folder, mock.patch("mini_tars.common.folders.cache", lambda: Path(folder)):
-        yield Project(collection, Path(os.path.realpath(folder)))
+        project = Project(collection, Path(os.path.realpath(folder)))
+        with closing(project.memory):
+            yield project
 
 
 def fieldteams() -> Measures:

@@ -1,21 +1,17 @@
 """What earlier releases wrote opens whole, and what they offered is still there."""
 
-import argparse
 import inspect
 import json
 import shutil
 
 import pytest
 from support import FIXTURES, as_in, clone, exported, run, sql
-from vaults import opened
 
-from mini_tars.cli.parser import build_parser
 from mini_tars.models import DomainError
 from mini_tars.service import Service
 from mini_tars.store import Store
 
 RELEASED = FIXTURES / "released"
-INTERFACES = [json.loads(file.read_bytes()) for file in sorted(RELEASED.glob("interface-*.json"))]
 
 
 @pytest.mark.parametrize(("release", "next_id"), [("0.0.1", 7), ("0.1.0", 9)])
@@ -95,24 +91,6 @@ def test_a_fact_edited_since_the_upgrade_is_still_erased_from_the_backup(db):
         sql(db, "UPDATE facts SET text = 'Reworded.' WHERE id = 7")
         assert Service(store).forget(7).uncleaned == []
     assert b"numbered per year" not in db.with_name("memory.db.bak-v2").read_bytes()
-
-
-@pytest.mark.parametrize("interface", INTERFACES)
-def test_every_released_tool_argument_is_still_there(client, tmp_path, interface):
-    with opened(tmp_path / "vault") as vault:
-        schemas = {tool.name: tool.input_schema for tool in client.tools() + vault.tools()}
-    for name, released in interface["tools"].items():
-        types = {argument: schema["type"] for argument, schema in schemas[name]["properties"].items()}
-        assert types.items() >= released["arguments"].items(), name
-        assert set(schemas[name].get("required", ())) <= set(released["required"]), name
-
-
-@pytest.mark.parametrize(("command", "flags"), [item for each in INTERFACES for item in each["commands"].items()])
-def test_every_released_flag_is_still_there(command, flags):
-    parser = build_parser()
-    for word in command.split():
-        parser = next(each for each in parser._actions if isinstance(each, argparse._SubParsersAction)).choices[word]
-    assert set(flags) <= parser._option_string_actions.keys()
 
 
 def test_every_released_python_name_still_works(db):

@@ -40,7 +40,7 @@ if arguments.facts:
     print(columns("facts", arguments.facts, measure_facts))
 if not arguments.no_hooks:
     with tempfile.TemporaryDirectory() as folder:
-        print(table(["Measure", "`mini-tars-hook`"], list(map(list, hooks.measure(Path(folder))))))
+        print(table(["At 5,000 facts", "With a server", "With none"], list(hooks.measure(Path(folder)))))
 if arguments.earlier:
     with tempfile.TemporaryDirectory() as folder:
         print(table(["`remember`", "5,000 facts"], list(map(list, writes.measure(Path(folder), arguments.earlier)))))

@@ -7,64 +7,62 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from statistics import median
 
 from evals.benchmark import corpus, moves, timing
-from evals.benchmark.timing import Row, ratio
-from evals.pipe import COMMAND
+from evals.benchmark.timing import ratio
+from evals.pipe import COMMAND, Pipe
 
 HOOK = Path(COMMAND).with_name("mini-tars-hook")
-ROUNDS, FIRST_TIMES = 31, 5
-BRIEFED, FEW, MANY = 60, 500, 5_000
+ROUNDS, ROUNDS_ALONE = 31, 5
+MANY, MOST = 5_000, 50_000
 FILES = [f"src/part{number % 10}/module{number}.py" for number in range(200)]
 _COMMAND = "cd web && pnpm test --run 2>&1 | tail -5"
 _LONG_COMMAND = "cat > notes.txt <<'EOF'\n" + "".join(f"line {n} of the notes\n" for n in range(45_000)) + "EOF"
-BARE, NUMPY = "import sqlite3, json, argparse", "import sqlite3, json, argparse, numpy"
+BARE = "import sqlite3, json, argparse"
 
 
-def measure(folder: Path) -> Iterator[Row]:
-    (few, one_of_few), (many, one_of_many) = _project(folder / "few", FEW), _project(folder / "many", MANY)
-    hook = partial(_hook, environment=os.environ | {"XDG_CACHE_HOME": str(folder / "cache")})
-    briefed, one_of_briefed = _project(folder / "briefed", BRIEFED)
-    start = {"hook_event_name": "SessionStart", "source": "startup"}
+def measure(folder: Path) -> Iterator[list[str]]:
+    """Yield a row for each hook: its time with a server running, and with none."""
+    many, one_of_many = _project(folder / "many", MANY)
+    most, one_of_most = _project(folder / "most", MOST)
     moved = moves.project(folder / "moved")
-    after_moves = f"Session start, {moves.FACTS} facts whose files have moved, {moves.COMMITS:,} commits"
-    first_times = [  # each with an empty cache, so that git is asked for the whole history
-        hook(moved, start, saying=moves.REMARK, environment=os.environ | {"XDG_CACHE_HOME": str(folder / f"new{n}")})()
-        for n in range(FIRST_TIMES)
-    ]
-    later_time = hook(moved, start, saying=moves.REMARK)
-    later_time()  # fills the cache
-    rows = {
-        f"A file that no fact cites, {MANY:,} facts": (BARE, hook(many, _reading("README.md"), answers=False)),
-        f"Before a harmless command, {MANY:,} facts": (BARE, hook(many, _running("Pre", _COMMAND), answers=False)),
-        f"After it, {MANY:,} facts": (BARE, hook(many, _running("Post", _COMMAND), answers=False)),
-        f"Before a command of 1 MB, {MANY:,} facts": (BARE, hook(many, _running("Pre", _LONG_COMMAND), answers=False)),
-        f"After it, with an output of 1 MB, {MANY:,} facts": (
-            BARE,
-            hook(many, _running("Post", _LONG_COMMAND), answers=False),
-        ),
-        f"A cited file, {FEW:,} facts": (BARE, hook(few, _reading(FILES[0]))),
-        f"Session start, {FEW:,} facts": (BARE, hook(few, start)),
-        f"{after_moves}, later times": (BARE, later_time),
-        f"A prompt when all {BRIEFED} facts were in the brief": (
-            BARE,
-            hook(briefed, _prompt_about(one_of_briefed), answers=False, after=start),
-        ),
-        f"A prompt, {FEW:,} facts in scope": (NUMPY, hook(few, _prompt_about(one_of_few))),
-        f"A prompt, {MANY:,} facts in scope": (NUMPY, hook(many, _prompt_about(one_of_many))),
+    hook = partial(_hook, environment=os.environ | {"XDG_CACHE_HOME": str(folder / "cache")})
+    start = {"hook_event_name": "SessionStart", "source": "startup"}
+    timers = {
+        "Bare Python": partial(timing.run, sys.executable, "-c", BARE),
+        "Session start": hook(many, start),
+        "A prompt": hook(many, _prompt_about(one_of_many)),
+        "A file that no fact cites": hook(many, _reading("README.md"), answers=False),
+        "A cited file": hook(many, _reading(FILES[0])),
+        "Before a harmless command": hook(many, _running("Pre", _COMMAND), answers=False),
+        "After it": hook(many, _running("Post", _COMMAND), answers=False),
+        "A stop": hook(many, _running("Pre", "tool0 --flag400")),
+        "A failed command": hook(many, _failing(one_of_many)),
+        "Before a command of 1 MB": hook(many, _running("Pre", _LONG_COMMAND), answers=False),
+        "After it, with an output of 1 MB": hook(many, _running("Post", _LONG_COMMAND), answers=False),
+        f"A prompt, {MOST:,} facts": hook(most, _prompt_about(one_of_most)),
+        f"Session start, {moves.FACTS} facts whose files have moved": hook(moved, start, saying=moves.REMARK),
     }
-    timers = {code: partial(timing.run, sys.executable, "-c", code) for code in (BARE, NUMPY)}
-    timers |= {name: timer for name, (_, timer) in rows.items()}
-    rounds = [[timer() for timer in timers.values()] for _ in range(ROUNDS)]
-    medians = dict(zip(timers, map(median, zip(*rounds, strict=True)), strict=True))
-    yield "Floor: bare Python", f"{medians[BARE]:.1f} ms"
-    yield "Floor: Python with NumPy", f"{medians[NUMPY]:.1f} ms"
-    for name, (floor, _) in rows.items():
-        yield f"{name}, over {'bare Python' if floor == BARE else 'NumPy'}", ratio(medians[name], medians[floor])
-    yield f"{after_moves}, the first time", f"{median(first_times) / 1000:.2f} s"
+    alone = _medians(timers, ROUNDS_ALONE)
+    with ExitStack() as stack:
+        for repository in (many, most, moved):
+            command = [COMMAND, "serve", "--db", repository.with_suffix(".db")]
+            server = stack.enter_context(Pipe(command, cwd=repository, stderr=subprocess.DEVNULL))
+            server.handshake()
+            server.call("search", query="ready")
+        served = _medians(timers, ROUNDS)
+    for name in timers:
+        yield [name, *(ratio(each[name], each["Bare Python"]) for each in (served, alone))]
+
+
+def _medians(timers: dict[str, Callable[[], float]], count: int) -> dict[str, float]:
+    """Time each in turns, after one round that fills the caches."""
+    rounds = [[timer() for timer in timers.values()] for _ in range(count + 1)][1:]
+    return dict(zip(timers, map(median, zip(*rounds, strict=True)), strict=True))
 
 
 def _project(repository: Path, size: int) -> tuple[Path, str]:
@@ -100,6 +98,11 @@ def _running(when: str, command: str) -> dict[str, object]:
     """After a command, its output is as long as it is and has no exit code, which is the costliest kind."""
     event = {"hook_event_name": f"{when}ToolUse", "tool_name": "Bash", "tool_input": {"command": command}}
     return event | ({"tool_response": command} if when == "Post" else {})
+
+
+def _failing(fact: str) -> dict[str, object]:
+    tool = {"tool_name": "Bash", "tool_input": {"command": "make"}}
+    return {"hook_event_name": "PostToolUseFailure", **tool, "error": f"Exit code 2\nError: {fact}"}
 
 
 def _prompt_about(fact: str) -> dict[str, object]:

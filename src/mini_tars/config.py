@@ -5,16 +5,13 @@ An empty value is unset, and a bad one is refused by name where it is used.
 
 import os
 import tomllib
-import warnings
 from collections.abc import Mapping
-from datetime import UTC, datetime, tzinfo
+from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-import tzlocal
-
-from mini_tars.common import coerce, folders
+from mini_tars.common import coerce, environment, folders
 from mini_tars.common.paths import expand
 from mini_tars.common.text import decode
 from mini_tars.errors import DomainError
@@ -27,7 +24,7 @@ DEFAULT_PORT = 8765
 DEFAULT_BRIEF_SIZE = 8_000  # characters
 SERVERS_ZONE = "America/Sao_Paulo"  # for a machine on UTC, which is taken for a server, whose zone is nobody's
 LOCAL_ZONE = "local"
-_OTHER_NAMES_OF_UTC = ("GMT", "GMT0", "GMT+0", "GMT-0", "Greenwich", "Coordinated Universal Time")
+_OTHER_NAMES_OF_UTC = ("GMT", "GMT0", "GMT+0", "GMT-0", "Greenwich")
 
 VARIABLES = {
     "db": "MINI_TARS_DB",
@@ -113,6 +110,13 @@ class Settings(NamedTuple):
         choice = self.choice(key)
         return coerce.boolean(choice.name(key), choice.value) if choice else key in _ON_BY_DEFAULT
 
+    def check_for_opening(self) -> None:
+        """Refuse a bad value of any setting that opening the memory uses."""
+        self.switch("allow_secrets")
+        self.switch("backups")
+        if choice := self.choice("tz"):
+            _zone_named(choice)
+
     @property
     def db(self) -> Path:
         return expand(chosen) if (chosen := self.text("db")) else folders.data() / "memory.db"
@@ -120,18 +124,7 @@ class Settings(NamedTuple):
     @property
     def zone(self) -> tzinfo:
         choice = self.choice("tz")
-        if not choice:
-            return default_zone()
-        if choice.value.lower() == LOCAL_ZONE:
-            if zone := _machine_zone():
-                return zone
-            raise say.NO_LOCAL_ZONE(name=choice.name("tz"))
-        try:
-            return ZoneInfo(choice.value)
-        except (KeyError, ValueError, OSError):
-            if choice.origin == VARIABLES["tz"]:
-                raise say.UNKNOWN_ZONE(value=choice.value) from None
-            raise say.CONFIG_UNKNOWN_ZONE(name=choice.name("tz"), value=choice.value) from None
+        return _zone_named(choice) if choice else default_zone()
 
     @property
     def host(self) -> str:
@@ -189,7 +182,10 @@ def _given(flags: Mapping[str, object]) -> dict[str, Choice]:
     chosen = {}
     for key, variable in VARIABLES.items():
         variables = (variable, _SECOND_VARIABLES.get(key, variable))
-        for value, origin in ((flags.get(key), f"--{key}"), *((os.environ.get(name), name) for name in variables)):
+        for value, origin in (
+            (flags.get(key), f"--{key}"),
+            *((environment.variables().get(name), name) for name in variables),
+        ):
             if isinstance(value, str) and value.strip():
                 chosen[key] = Choice(value.strip(), origin)
                 break
@@ -222,21 +218,27 @@ def _read_file() -> tuple[dict[str, Choice], DomainError | None]:
             stored[key] = Choice(value, str(path))
             refusal = say.UNKNOWN_LANGUAGE(name=stored[key].name(key), value=value)
         elif value:
-            stored[key] = Choice(str(path.parent / os.path.expanduser(value)) if key in PATH_KEYS else value, str(path))
+            stored[key] = Choice(
+                str(path.parent / environment.with_home(value)) if key in PATH_KEYS else value, str(path)
+            )
     return stored, refusal
 
 
 def default_zone() -> tzinfo:
     """Return the zone of a user who has set none."""
-    now = datetime.now().astimezone()
-    zone = _machine_zone() or now.tzinfo or UTC  # `TZ` may hold an offset, which has no name
-    is_on_utc = now.astimezone(zone).tzname() == "UTC" or str(zone).removeprefix("Etc/") in _OTHER_NAMES_OF_UTC
+    zone = environment.named_zone() or environment.present_offset()  # `TZ` may hold an offset, which has no name
+    is_on_utc = datetime.now(zone).tzname() == "UTC" or str(zone).removeprefix("Etc/") in _OTHER_NAMES_OF_UTC
     return ZoneInfo(SERVERS_ZONE) if is_on_utc else zone
 
 
-def _machine_zone() -> tzinfo | None:
+def _zone_named(choice: Choice) -> tzinfo:
+    if choice.value.lower() == LOCAL_ZONE:
+        if zone := environment.named_zone():
+            return zone
+        raise say.NO_LOCAL_ZONE(name=choice.name("tz"))
     try:
-        with warnings.catch_warnings(action="ignore"):  # it warns of a machine with no zone set, and gives UTC
-            return tzlocal.reload_localzone()
-    except (LookupError, ValueError, OSError):
-        return None
+        return ZoneInfo(choice.value)
+    except (KeyError, ValueError, OSError):
+        if choice.origin == VARIABLES["tz"]:
+            raise say.UNKNOWN_ZONE(value=choice.value) from None
+        raise say.CONFIG_UNKNOWN_ZONE(name=choice.name("tz"), value=choice.value) from None

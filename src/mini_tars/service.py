@@ -1,8 +1,8 @@
 """`Service`, the one door to the memory. The server, the commands and the evaluations all come through here."""
 
 import re
-import threading
 from collections.abc import Callable, Collection, Iterable
+from contextlib import AbstractContextManager
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,30 +11,28 @@ from mini_tars import fields, lifecycle
 from mini_tars.common import coerce, dates, globs
 from mini_tars.common.text import fold
 from mini_tars.config import Settings
-from mini_tars.facts import projects, removal, secrets, write
-from mini_tars.facts.brief import ANYONE, Foremost, Offerable, Reader, Selection
+from mini_tars.facts import merge, projects, reimport, removal, secrets, shared_file, write
 from mini_tars.facts.draft import Batch, Draft, checked
 from mini_tars.facts.imported_files import ImportedFile, ImportedFiles, SharedItem, changed_files
+from mini_tars.facts.merge import ImportSummary, Progress
 from mini_tars.facts.ownership import Split, Ties
 from mini_tars.facts.removal import Removed
 from mini_tars.facts.repository import CurrentRepository
+from mini_tars.facts.shelf import Shelf
+from mini_tars.facts.warm import Warm
 from mini_tars.facts.write import Stored as Stored
 from mini_tars.facts.write import WriteContext
 from mini_tars.messages import facts as say
 from mini_tars.models import UNFILTERED, Fact, Filters, Hit, Scope, SideTables, Snapshot, label_keys
+from mini_tars.storage.backups import Backup
 from mini_tars.store import ProjectCount, Store, UndoPoint
 
-if TYPE_CHECKING:  # these are loaded when they are first used, since no hook needs them all
+if TYPE_CHECKING:  # these load NumPy, which `Warm` leaves until the first search
     from mini_tars.facts.index import FactIndex
-    from mini_tars.facts.merge import ImportSummary, Progress
     from mini_tars.facts.review import Review
     from mini_tars.search.weights import Weights
-    from mini_tars.storage.backups import Backup
 
 Day = str | date | None
-
-_BAR_FOR_OUTPUT = 1.35  # any output is full of the project's tools and folders, so it must share more than a prompt
-_MOST_FOR_OUTPUT = 2
 
 
 class Answer(NamedTuple):
@@ -61,16 +59,15 @@ class Service:
         clock: Callable[[], datetime] | None = None,
         weights: "Weights | None" = None,
         repository: CurrentRepository | None = None,
+        warm: Warm | None = None,
     ) -> None:
         settings = settings or Settings.from_variables()
         self._store = store
         self._named_project = self._project(default_project)
         self._zone = zone or settings.zone
         self._clock = clock or (lambda: datetime.now(UTC))
-        self._weights = weights
+        self.warm = warm or Warm(store, weights=weights)
         self._repository = repository or CurrentRepository(store)
-        self._made_index: FactIndex | None = None
-        self._making_index = threading.Lock()
         self._allow_secrets = settings.allow_secrets
         if settings.backups:
             store.keep_backups(self.today)
@@ -219,7 +216,7 @@ class Service:
             with self._store.writing():
                 self._repository.tie(self.default_project)
 
-    def back_up(self, *, rotate: bool = True) -> "Backup":
+    def back_up(self, *, rotate: bool = True) -> Backup:
         return self._store.back_up(self.today(), rotate=rotate)
 
     def catch_up_backups_soon(self) -> None:
@@ -267,32 +264,24 @@ class Service:
                 raise say.DATABASE_NOT_EMPTY(path=self._store.path)
             self._store.load(snapshot)
 
-    def merge(self, batch: Batch, progress: "Progress" = iter, *, force: bool = False) -> "ImportSummary":
+    def merge(self, batch: Batch, progress: Progress = iter, *, force: bool = False) -> ImportSummary:
         """Add facts from elsewhere. All or nothing."""
-        from mini_tars.facts import merge
-
         with self._store.writing():
             return merge.merge(self._store, batch, self.today(), progress, force=force)
 
-    def import_files(self, imported: ImportedFiles, *, force: bool = False) -> "ImportSummary":
+    def import_files(self, imported: ImportedFiles, *, force: bool = False) -> ImportSummary:
         """Bring the facts in step with these files. All or nothing."""
-        from mini_tars.facts import reimport
-
         with self._store.writing():
             return reimport.import_files(self._store, imported, self._context("cli"), force=force)
 
     def shared_items(self, project: str) -> list[SharedItem]:
         """Return a project's current facts, as a shared file should hold them."""
-        from mini_tars.facts import shared_file
-
         with self._store.reading():
             current = [fact for fact in self.export_project(project).facts if self.holds(fact)]
             return shared_file.items_for(self._store, current)
 
     def note_shared(self, written: ImportedFile, items: Iterable[SharedItem]) -> None:
         """Record the file that these items were exported to, for its next import to compare with."""
-        from mini_tars.facts import shared_file
-
         with self._store.writing():
             shared_file.note_written(self._store, written, items)
 
@@ -334,8 +323,8 @@ class Service:
         query, scope, day = fields.query(query), self._scope(project), self._day(as_of)
         count, history = coerce.limit(limit, default=3, most=10), coerce.boolean("include_superseded", history)
         others = coerce.keywords(keywords) or ()
-        with self._index.current(scope):
-            found = self._index.search(query, scope, filters, limit=count, history=history, as_of=day, keywords=others)
+        with self._index(scope) as index:
+            found = index.search(query, scope, filters, limit=count, history=history, as_of=day, keywords=others)
             named = self._named_in(query, scope, filters, day)
         results = [(self.served(fact), hit) for fact, hit in found.results]
         if named and (history or self._store.holds(named.id, self.today(), day)):
@@ -353,8 +342,8 @@ class Service:
         if stored.duplicate:
             return []
         scope = projects.with_general_facts(stored.fact.project)
-        with self._index.current(scope):
-            facts = self._store.several(self._index.similar(stored.fact, scope))
+        with self._index(scope) as index:
+            facts = self._store.several(index.similar(stored.fact, scope))
         return self._all_served(facts)
 
     def timeline(self, limit: int | None, project: str | None = None, filters: Filters = UNFILTERED) -> list[Fact]:
@@ -386,8 +375,8 @@ class Service:
 
         scope = self._scope(project)
         facts = self.timeline(None, project)
-        with self._index.current(scope):
-            pairs = self._index.pairs(facts) if facts else []
+        with self._index(scope) as index:
+            pairs = index.pairs(facts) if facts else []
         found = review(facts, pairs, self._repository, minds_secrets=not self._allow_secrets)
         return found._replace(changed_files=self._changed_files(scope))
 
@@ -407,55 +396,37 @@ class Service:
 
     def warm_up(self) -> None:
         """Build the index now, so that the first search need not."""
-        with self._index.current(self._scope(None)):
+        with self._index(self._scope(None)):
             pass
 
     # Reading, for hooks
 
-    def foremost(self, size: int, reader: Reader = ANYONE) -> Foremost:
-        """Return the candidates for a brief of `size` characters. Not all are shown, so they are not yet `served`."""
-        return self._selection(reader).foremost(size)
+    def shelf(self) -> Shelf:
+        """Return the current facts that a hook may offer, in outline."""
+        return self.warm.shelf(self._hook_scope(), self.today())
 
-    def offerable(self, reader: Reader) -> Offerable:
-        return self._selection(reader).offerable()
+    def facts_by_id(self, ids: Iterable[int]) -> list[Fact]:
+        """Return those of these facts that still exist, in this order. They are not yet `served`."""
+        return self._store.several(list(ids))
 
-    def citing(self, reader: Reader, offered: Collection[int] = (), briefed: Collection[int] = ()) -> list[Fact]:
-        """Return the first few current facts that cite one of the reader's paths, apart from those `offered`."""
-        return self._all_served(self._selection(reader).citing(offered, briefed))
-
-    def avoiding(self, is_wanted: Callable[[str], bool]) -> list[Fact]:
-        """Return the current facts, newest first, that have a wanted pattern in `avoid`."""
-        with self._store.reading():
-            listed = self._store.listed("avoid", self._hook_scope(), self.today())
-            ids = sorted({fact_id for fact_id, pattern in listed if is_wanted(pattern)}, reverse=True)
-            facts = self._store.several(ids)
-        return self._all_served(facts)
-
-    def _selection(self, reader: Reader) -> Selection:
-        return Selection(self._store, self._hook_scope(), self.today(), reader, self._repository.moves)
+    def moves(self, paths: Iterable[str]) -> dict[str, str]:
+        """Return the present path of each of these that has been renamed in the repository at hand."""
+        return self._repository.moves(paths)
 
     def files_to_import(self) -> list[Path]:
         """Return the shared files and imported rule files that have changed since they were last seen."""
         return [file for file, _ in self._changed_files(self._hook_scope()) if file.is_file()]
 
-    def recall(self, prompt: str, hidden: Collection[int] = (), habitual: Collection[str] = ()) -> list[Fact]:
-        """Return the current facts that a user's prompt is clearly about; usually none, and never a `hidden` one.
+    def recall(
+        self, text: str, hidden: Collection[int] = (), habitual: Collection[str] = (), *, bar: float = 1
+    ) -> list[Fact]:
+        """Return the current facts that a prompt or an output is clearly about; usually none, and never a `hidden` one.
 
-        The project's name and the `habitual` words count for nothing.
+        The project's name and the `habitual` words count for nothing. `bar` is how much more than usual must be shared.
         """
-        return self._mentioned_in(prompt, hidden, habitual, bar=1)
-
-    def explaining(self, output: str, hidden: Collection[int] = ()) -> list[Fact]:
-        """Return the current facts that a failed command's output is clearly about; usually none."""
-        return self._mentioned_in(output, hidden, (), bar=_BAR_FOR_OUTPUT)[:_MOST_FOR_OUTPUT]
-
-    def _mentioned_in(self, text: str, hidden: Collection[int], habitual: Collection[str], bar: float) -> list[Fact]:
         scope = self._hook_scope()
-        if not self._store.has_facts_in(scope):  # as in most repositories, which then never wait for NumPy
-            return []
-        with self._index.current(scope):
-            ids = self._index.recall(text, scope, hidden, " ".join([*(scope or ()), *habitual]), bar)
-            facts = self._store.several(ids)
+        with self.warm.index(scope).current(self.today()) as index:
+            facts = index.recall(text, scope, hidden, " ".join([*(scope or ()), *habitual]), bar)
         return self._all_served(facts)
 
     def lost(self, *, thorough: bool = False) -> int:
@@ -487,15 +458,11 @@ class Service:
     def _all_served(self, facts: Iterable[Fact]) -> list[Fact]:
         return list(map(self.served, facts))
 
-    @property
-    def _index(self) -> "FactIndex":
-        """The search index, made on first use. From Python 3.12, `cached_property` would let two threads make one."""
-        with self._making_index:
-            if self._made_index is None:
-                from mini_tars.facts.index import FactIndex  # NumPy is slow to load, and only searches need it
-
-                self._made_index = FactIndex(self._store, self._scope(None), self.today, self._weights)
-            return self._made_index
+    def _index(self, scope: Scope) -> AbstractContextManager["FactIndex"]:
+        """Take a turn at an up-to-date index: of the default project until a call asks for more, and then of all."""
+        own = self._scope(None)
+        is_own = own is not None and scope is not None and scope <= own
+        return self.warm.index(own if is_own else None).current(self.today())
 
     def _project(self, value: object) -> str | None:
         """Check a project's name. One past the limit is still accepted if an early release stored it."""

@@ -34,6 +34,8 @@ from mini_tars.storage.loss import Loss
 
 # id, text, day (as `date.toordinal`), project, meta, keywords (the last two as JSON)
 IndexRow = tuple[int, str, int, str | None, str | None, str | None]
+# id, uid, whether it has no project, meta, files, the length of its text, and that text if it cites files
+Standing = tuple[int, str, bool, str | None, str | None, int, str]
 Ending = tuple[int, int | None, int | None]  # id, its successor, the first day on which it does not hold
 
 # `end_of` is the function in `lifecycle`. Most facts have no end, and are spared the call.
@@ -42,18 +44,6 @@ _MAY_END = "coalesce(superseded_by, expires, retired) IS NOT NULL"
 _HOLDS = f"(NOT {_MAY_END} OR :today < {_END})"
 _NEWEST_FIRST = "ORDER BY fact_date DESC, created_at DESC, id DESC"
 _ORDINAL = "CAST(julianday({}) - 1721424.5 AS INTEGER)"  # NULL for what is no day
-
-
-class Standing(NamedTuple):
-    """Enough of a fact to tell whether, and how early, it is shown unasked."""
-
-    id: int
-    uid: str
-    is_general: bool
-    meta: str | None
-    files: str | None
-    length: int
-    text: str  # only if it cites files
 
 
 class ProjectCount(NamedTuple):
@@ -212,9 +202,9 @@ class Store:
         return next(iter(self._facts("WHERE uid = :uid", uid=uid)), None)
 
     def several(self, ids: list[int]) -> list[Fact]:
-        """Return these facts, in this order."""
+        """Return those of these facts that exist, in this order."""
         by_id = {fact.id: fact for fact in self._facts(f"WHERE id {rows.among('ids')}", ids=to_json(ids))}
-        return [by_id[fact_id] for fact_id in ids]
+        return [by_id[fact_id] for fact_id in ids if fact_id in by_id]
 
     def all(self) -> list[Fact]:
         return self._facts("ORDER BY id")
@@ -285,7 +275,7 @@ class Store:
             in_scope, names = self._in_scope(scope)
             query = f"""SELECT id, uid, project IS NULL, meta, files, length(text), iif(files IS NULL, '', text)
                         FROM facts WHERE {_HOLDS} AND {in_scope} {_NEWEST_FIRST}"""
-            return list(map(Standing._make, self._run(query, today=str(today), **names)))
+            return self._run(query, today=str(today), **names)
 
     def listed(self, column: Literal["files", "avoid"], scope: Scope, today: date) -> list[tuple[int, str]]:
         """Return each item of one of a current fact's lists, after that fact's id."""

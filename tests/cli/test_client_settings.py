@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import COMMAND, posix_only, run, snapshot
 
-from mini_tars.assistants import json_text
+from mini_tars.assistants.setup import json_text
 
 
 @pytest.fixture(autouse=True)

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import exported, hook, refused, repository, run, snapshot
 
-from mini_tars.assistants.shell import simple_commands
+from mini_tars.assistants.commands import simple_commands
 from mini_tars.common import folders
 
 PNPM = "We use pnpm, never npm."

@@ -3,11 +3,9 @@
 import json
 import os
 
-import platformdirs
 import pytest
 from support import raises, refused, run
 
-from mini_tars.common import folders
 from mini_tars.config import Settings, file_path
 from mini_tars.messages import language, use_language
 
@@ -21,14 +19,6 @@ def write(text, encoding="utf-8"):
 
 def shown(*arguments, **options):
     return json.loads(run("config", "--json", *arguments, **options).out)["settings"]
-
-
-@pytest.mark.parametrize("moved", [False, True])
-@pytest.mark.parametrize("kind", ["data", "config", "cache"])
-def test_the_folders_are_those_of_platformdirs(kind, moved, tmp_path, monkeypatch):
-    if moved:
-        monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", str(tmp_path / "moved"))
-    assert getattr(folders, kind)() == getattr(platformdirs, f"user_{kind}_path")("mini-tars", appauthor=False)
 
 
 def test_settings_are_never_read_from_the_working_directory(tmp_path):

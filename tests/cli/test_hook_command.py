@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from support import COMMAND, git, over_stdio, repository, run, snapshot, sql
 
-from mini_tars.cli import hooks
+from mini_tars import hook as hooks
 from mini_tars.common import folders
 
 HOOK = str(Path(COMMAND).with_name("mini-tars-hook"))
@@ -262,19 +262,17 @@ def test_the_parts_that_every_path_shares_recall_nothing(service, session):
     assert session("UserPromptSubmit", prompt="can you sort the lines of src/lib/quorble.ts") == [2]
 
 
-def test_hooks_that_run_at_once_say_a_fact_once_and_the_old_command_shares_the_record(shop):
+def test_hooks_that_run_at_once_say_a_fact_once(shop):
     event = {"hook_event_name": "PostToolUse", "session_id": "s", "cwd": str(shop)} | read(shop / "billing" / "a")
     with ThreadPoolExecutor(6) as pool:
         assert sum(map(bool, pool.map(fire, [event] * 6))) == 1
-    assert run("hook", "prompt", stdin=json.dumps(event | ASKED).encode()).out == ""
-    assert TAX in run("hook", "prompt", stdin=json.dumps(event | ASKED | {"session_id": "t"}).encode()).out
 
 
 def test_the_record_holds_ids_alone_is_pruned_and_is_not_needed(session):
     records = folders.cache() / "sessions"
     session("SessionStart")
     [old] = records.iterdir()
-    assert old.read_bytes() == b"1\n"
+    assert old.read_bytes() == b"- briefed 1\n"
     os.utime(old, (0, 0))
     session("SessionStart", session_id="../t")
     [new] = records.iterdir()
@@ -309,18 +307,16 @@ def test_a_database_that_cannot_be_read_is_told_once_a_session(shop, db, damage)
     assert output["systemMessage"] == output["hookSpecificOutput"]["additionalContext"]
     assert "mini-tars doctor" in output["systemMessage"]
     assert fire(event) is None
-    assert "systemMessage" in run("hook", "session-start", stdin=b'{"session_id": "t"}').out
 
 
 NEVER = {"argparse", "mcp", "rapidfuzz", "mini_tars.vault"}
 SEARCH = {"numpy", "Stemmer", "mini_tars.search"}
-STORE = {"mini_tars.facts", "mini_tars.service", "mini_tars.store"}  # and so no git either
 
 
 @pytest.mark.parametrize(
     ("name", "fields", "answers", "unloaded"),
     [
-        ("PostToolUse", read("other.py"), False, NEVER | SEARCH | STORE),
+        ("PostToolUse", read("other.py"), False, NEVER | SEARCH),
         ("PostToolUse", read("billing/tax.py"), True, NEVER | SEARCH),
         ("SessionStart", {}, True, NEVER | SEARCH),
         ("UserPromptSubmit", ASKED, True, NEVER),
@@ -337,7 +333,7 @@ def test_each_event_leaves_the_slow_modules_unloaded(shop, name, fields, answers
     fire(event | {"session_id": "earlier"})  # git is asked about renames once for each HEAD
     output, loaded = loaded_by(HOOK, input=json.dumps(event))
     _, anyway = loaded_by(sys.executable, "-c", "pass" if "numpy" in unloaded else "import numpy")
-    assert (TAX in output) == answers and "mini_tars.cli.hooks" in loaded
+    assert (TAX in output) == answers and "mini_tars.hook" in loaded
     assert (loaded - anyway) & unloaded == set()
 
 

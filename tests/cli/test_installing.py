@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from mcp import StdioServerParameters
 from support import COMMAND, IS_WINE, ROOT, connected, git, needs, posix_only, refused, repository, run, snapshot, sql
 
-from mini_tars.assistants.clients import CLIENTS
-from mini_tars.assistants.command_lines import is_ours, quoted, words_of
+from mini_tars.assistants.setup.clients import CLIENTS
+from mini_tars.assistants.setup.command_lines import is_ours, quoted, words_of
 
 HOOK_FILES = {
     "claude-code": ".claude/settings.json",

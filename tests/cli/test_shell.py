@@ -156,5 +156,5 @@ def test_the_stale_mark_is_translated_only_at_a_terminal(tmp_path, monkeypatch):
     run("remember", "Os impostos ficam em tax.py.")
     cited.unlink()
     assert "desatualizado: tax.py sumiu" in in_a_terminal("list")
-    assert "\tstale: missing, " in run("list").out
+    assert "\tstale: " in run("list").out
     assert re.search(r'"stale": ?"missing"', in_a_terminal("list", "--json"))

@@ -110,7 +110,7 @@ def test_the_tools_the_guidance_and_the_facts_reach_the_model_and_doctor_knows(t
     after_its_step = {name: place for place, name in enumerate(reads, 1)}
     assert {name: first_with(f"The first line of {name}", requests) for name in reads} == after_its_step
     assert {name: first_with(FILE_FACTS[name], requests) for name in reads} == after_its_step
-    assert re.match(r"\d{4}-\d\d-\d\d", last_hook(home, program, project))
+    assert re.match(r"\d{4}-\d\d-\d\d.*answered by a server", last_hook(home, program, project))
 
 
 def test_after_one_setup_each_program_finds_what_another_saved(tmp_path, project):
@@ -208,7 +208,7 @@ def test_the_manuals_commands_upgrade_the_plugin(tmp_path):
     record = home.folder / ".claude" / "plugins" / "installed_plugins.json"
     assert [each["version"] for each in json.loads(record.read_text())["plugins"][PLUGIN]] == ["0.0.1"]
 
-    commands = re.search(r"`(claude plugin marketplace update .*?)`", (ROOT / "docs" / "upgrading.md").read_text())[1]
+    commands = re.search(r"`(claude plugin marketplace update .*?)`", (ROOT / "CHANGELOG.md").read_text())[1]
     for command in commands.split(" && "):
         home.command(CLAUDE, *command.split()[1:])
     assert [each["version"] for each in json.loads(record.read_text())["plugins"][PLUGIN]] == [__version__]

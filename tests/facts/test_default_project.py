@@ -1,9 +1,11 @@
 """The default project, and how `auto` finds it."""
 
 import json
+import os
+from unittest import mock
 
 import pytest
-from support import clone, exported, found, git, over_stdio, refused, repository, run
+from support import clone, exported, found, git, over_stdio, refused, repository, run, told
 
 from mini_tars.cli.context import resolved
 from mini_tars.config import Settings
@@ -127,8 +129,8 @@ def test_a_second_repository_with_one_name_gets_its_own_project(tmp_path, servic
     assert project_in(birch) == "birch/api"
     assert '"birch/api"' in run("brief", cwd=birch).out and '"api"' in run("brief", cwd=acme).out
     assert service.shared_names() == {}
-    event = json.dumps({"cwd": str(birch)}).encode()
-    assert '"api"' in run("hook", "session-start", stdin=event, CLAUDE_PROJECT_DIR=str(acme)).out
+    with mock.patch.dict(os.environ, CLAUDE_PROJECT_DIR=str(acme)):
+        assert '"api"' in told("SessionStart", cwd=str(birch))
 
 
 @pytest.mark.parametrize("way", ["another host", "fork", "insteadOf", "local clone"])

@@ -33,7 +33,7 @@ def served(service):
     ways = [
         [fact for fact, _ in service.search("deploy freeze", limit=10)],
         service.list_recent(),
-        service.foremost(2000)[0],
+        service.facts_by_id(service.shelf().outlines),
         service.recall("deploy freeze"),
     ]
     [ids] = {tuple(sorted(fact.id for fact in facts)) for facts in ways}

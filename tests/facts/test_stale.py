@@ -5,7 +5,7 @@ import shlex
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from support import exported, git, hook, over_stdio, repository, run, snapshot
+from support import exported, git, hook, over_stdio, repository, run, snapshot, told
 
 NODE = "Node 20 is pinned in .nvmrc."
 
@@ -46,13 +46,10 @@ def test_a_fact_goes_stale_wherever_it_is_served_and_a_repeat_confirms_it(shop, 
         reply = client.call("search", query="node version")
         assert reply["results"][0]["stale"] == "changed" and "keep_history" in reply["hint"]
         assert json.loads(run("show", 1, "--json", cwd=shop).out)["fact"]["stale"] == "changed"
-        assert "stale: missing" in shell(shop, "search", "VAT_RATE") and "[stale: billing/tax.py is gone]" in shell(
-            shop, "brief"
-        )
-        assert (
-            'stale: .nvmrc no longer has "20"'
-            in run("hook", "prompt", stdin=b'{"prompt": "pinned Node nvmrc"}', cwd=shop).out
-        )
+        assert "stale: billing/tax.py is gone" in shell(
+            shop, "search", "VAT_RATE"
+        ) and "[stale: billing/tax.py is gone]" in shell(shop, "brief")
+        assert 'stale: .nvmrc no longer has "20"' in told("UserPromptSubmit", prompt="pinned Node nvmrc", cwd=str(shop))
         assert snapshot(db.parent) == before and b"hidden_word" not in before["memory.db"]
 
         git(shop, "checkout", "-q", "-")
@@ -83,7 +80,7 @@ def test_each_worktree_checks_its_own_files_and_elsewhere_nothing_is_claimed(sho
 def test_a_project_set_by_name_is_checked_only_in_the_repository_where_it_was_saved(shop, tmp_path):
     run("remember", NODE, cwd=shop, MINI_TARS_PROJECT="work")
     (shop / ".nvmrc").unlink()
-    assert "stale: missing" in run("list", cwd=shop, MINI_TARS_PROJECT="work").out
+    assert " is gone" in run("list", cwd=shop, MINI_TARS_PROJECT="work").out
     assert "stale" not in run("list", cwd=repository(tmp_path / "other"), MINI_TARS_PROJECT="work").out
 
 

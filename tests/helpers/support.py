@@ -21,7 +21,8 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from evals.pipe import COMMAND, Pipe
-from mini_tars.cli import hooks, main
+from mini_tars import hook as hooks
+from mini_tars.cli import main
 from mini_tars.mcp_server import build_server
 from mini_tars.messages import use_language
 from mini_tars.models import DomainError
@@ -94,8 +95,16 @@ def run(*arguments, stdin=b"", status=0, cwd=None, process=False, **variables):
 
 def hook(event, *flags):
     """Send an event to `mini-tars-hook`, in this process, and return its answer or None."""
-    answer = _call_main(list(flags), json.dumps(event).encode(), hooks.main).stdout
+    answer = _call_main(
+        list(map(str, flags)), event if isinstance(event, bytes) else json.dumps(event).encode(), hooks.main
+    ).stdout
     return json.loads(answer) if answer else None
+
+
+def told(name, *flags, **fields):
+    """Send an event of this name to the hook, and return what the model is told."""
+    answer = hook({"hook_event_name": name, **fields}, *flags)
+    return answer["hookSpecificOutput"]["additionalContext"] if answer else ""
 
 
 def _call_main(words, stdin, main=main):

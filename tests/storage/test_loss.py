@@ -5,6 +5,7 @@ import shutil
 from datetime import date, timedelta
 
 import pytest
+import support
 from support import exported, posix_only, refused, run, snapshot, undo_command
 
 from mini_tars.service import Service
@@ -41,7 +42,7 @@ def is_in_a_copy(db, text):
 
 
 def hook(event, session="one"):
-    return run("hook", event, stdin=json.dumps({"session_id": session, "prompt": "hello there"}).encode()).out
+    return support.told(event, session_id=session, prompt="hello there")
 
 
 def test_ids_go_on_and_the_shell_and_doctor_tell(lost):
@@ -51,10 +52,10 @@ def test_ids_go_on_and_the_shell_and_doctor_tell(lost):
 
 
 def test_a_session_is_told_at_its_start_or_at_its_first_prompt(lost):
-    assert "lost 5" in (brief := hook("session-start")) and "Saved afterwards" in brief
-    assert hook("prompt") == ""
-    assert "lost 5" in hook("prompt", "two")
-    assert hook("prompt", "two") == ""
+    assert "lost 5" in (brief := hook("SessionStart")) and "Saved afterwards" in brief
+    assert hook("UserPromptSubmit") == ""
+    assert "lost 5" in hook("UserPromptSubmit", "two")
+    assert hook("UserPromptSubmit", "two") == ""
 
 
 @posix_only  # Windows lets nobody delete an open file

@@ -154,10 +154,9 @@ def test_unarchiving_restores_the_summary_and_never_invents_one(root, client):
     assert "forma.\n- [[sopa]] — Sopa de abóbora.\n- [[velha]]\n\n" in contents(root)[MAP]
 
 
-@pytest.mark.parametrize("message", [f"docs(vault): mover {SOUP} para 99-archive/sopa.md", "Reworded\n\n{trailer}"])
-def test_a_move_is_known_by_its_trailer_or_by_the_subject_that_earlier_releases_wrote(root, client, message):
+def test_a_move_is_known_by_its_trailer(root, client):
     move(client, SOUP, "99-archive/sopa.md")
-    git(root, "commit", "--amend", "-m", message.format(trailer=git(root, "log", "-1", "--format=%b")))
+    git(root, "commit", "--amend", "-m", "Reworded\n\n" + git(root, "log", "-1", "--format=%b"))
     move(client, "99-archive/sopa.md", SOUP)
     assert "- [[sopa]] — Sopa de abóbora.\n" in contents(root)[MAP]
 

@@ -14,14 +14,14 @@ _ENDS = 600  # characters read from each end of a prompt, where such phrases sta
 _FEWEST, _SHARE = 2, 0.25
 
 
-def fingerprint(prompt: str) -> bytes:
+def fingerprint(prompt: str) -> str:
     """Return the hashes of a prompt's words, as one token."""
-    return b"".join(sorted(set(map(_hash, _words(prompt)))))
+    return "".join(sorted(set(map(_hash, _words(prompt)))))
 
 
-def habitual(prompt: str, earlier: Sequence[bytes]) -> set[str]:
+def habitual(prompt: str, earlier: Sequence[str]) -> set[str]:
     """Return the prompt's folded words that a good share of the different earlier prompts had too."""
-    others = [set(re.findall(b"...", each)) for each in set(earlier) - {fingerprint(prompt)}]
+    others = [set(re.findall("...", each)) for each in set(earlier) - {fingerprint(prompt)}]
     needed = max(_FEWEST, _SHARE * len(others))
     return {word for word in _words(prompt) if sum(_hash(word) in hashes for hashes in others) >= needed}
 
@@ -30,5 +30,5 @@ def _words(prompt: str) -> set[str]:
     return set(re.findall(r"\w+", fold(ends(prompt, _ENDS))))
 
 
-def _hash(word: str) -> bytes:
-    return b"%03x" % (zlib.crc32(word.encode("utf-8", "replace")) & 0xFFF)
+def _hash(word: str) -> str:
+    return f"{zlib.crc32(word.encode('utf-8', 'replace')) & 0xFFF:03x}"

@@ -4,7 +4,6 @@ from argparse import Namespace
 from contextlib import suppress
 from datetime import datetime
 
-from mini_tars.cli.context import opened
 from mini_tars.cli.output import remark, some_ids
 from mini_tars.cli.undo import restore_command
 from mini_tars.common import dates
@@ -13,6 +12,7 @@ from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
 from mini_tars.messages import cli as say
+from mini_tars.opening import opened
 from mini_tars.storage import backups
 from mini_tars.storage.backups import Backup
 from mini_tars.storage.restore import rehearse_restore, restore_database

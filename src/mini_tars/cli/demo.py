@@ -11,8 +11,8 @@ from typing import Any
 
 import anyio
 
-from mini_tars.assistants.clients import HOOK_MODULE
-from mini_tars.assistants.install import Command
+from mini_tars.assistants.setup.clients import HOOK_MODULE
+from mini_tars.assistants.setup.install import Command
 from mini_tars.cli.mcp_client import call, connect, own_server
 from mini_tars.common import git
 from mini_tars.common.text import to_json

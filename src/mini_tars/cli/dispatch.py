@@ -8,6 +8,7 @@ from argparse import Namespace
 from contextlib import suppress
 
 from mini_tars import messages
+from mini_tars.cli.loss import warn_of_loss
 from mini_tars.cli.parser import build_parser
 from mini_tars.common import logs
 from mini_tars.config import Settings
@@ -32,8 +33,6 @@ def run(words: list[str]) -> int:
         status = command(arguments, settings)
         sys.stdout.flush()
         if _has_used_the_memory(module, arguments):
-            from mini_tars.cli.loss import warn_of_loss  # here, so that hooks do not load it
-
             warn_of_loss(settings)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

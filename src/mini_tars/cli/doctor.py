@@ -10,11 +10,10 @@ from pathlib import Path
 
 import anyio
 
-from mini_tars import __version__, fields
-from mini_tars.assistants import sessions
-from mini_tars.assistants.clients import CLIENTS
-from mini_tars.assistants.installed import Installed
-from mini_tars.cli.context import AUTO, default_project, opened
+from mini_tars import __version__, fields, hook
+from mini_tars.assistants import runs
+from mini_tars.assistants.setup.clients import CLIENTS
+from mini_tars.assistants.setup.installed import Installed
 from mini_tars.cli.doctor_clients import Trials, overrides
 from mini_tars.cli.loss import loss_of
 from mini_tars.cli.mcp_client import own_server, try_search
@@ -26,6 +25,7 @@ from mini_tars.errors import DomainError, RepositoryRefusedError
 from mini_tars.messages import cli as say
 from mini_tars.messages import language
 from mini_tars.messages import storage as say_storage
+from mini_tars.opening import AUTO, default_project, opened
 from mini_tars.storage import backups, integrity, schema
 
 _LONGEST_BACKUP_LAG = 60  # seconds
@@ -100,6 +100,7 @@ def doctor(arguments: Namespace, settings: Settings) -> int:
     if can_start and readable:
         print(f"\n{say.DOCTOR_SERVER()}")
         report.check("search", lambda: _search(path))
+        report.check("hooks", lambda: _who_answers_hooks(path))
     print(f"\n{say.DOCTOR_CLIENTS()}")
     trials = Trials(known_faults)
     for name in CLIENTS:
@@ -166,7 +167,7 @@ def _check_client(installed: Installed, trials: Trials, report: _Report) -> None
             error = say.DOCTOR_LACKS(part=say.SETUP_PARTS[lack](), client=name)
             if "server" in lack:
                 report.problem(name, error)
-            else:  # a user may do without hooks, and those of an earlier release still work
+            else:  # a user may do without hooks
                 report.warn(f"{name}: {error}")
         for error in installed.switched_off():
             report.problem(name, error)
@@ -180,14 +181,22 @@ def _check_client(installed: Installed, trials: Trials, report: _Report) -> None
 def _check_hooks(installed: Installed, trials: Trials, report: _Report) -> None:
     if installed.has_plugin and installed.own_hooks:
         report.warn(say.PLUGIN_TOO())
-    if any("args" in hook for hook in installed.hook_commands):
-        report.warn(say.DOCTOR_OLD_HOOKS(client=installed.name))
-    for hook in installed.hook_commands:
-        report.check(f"{installed.name} hook", partial(trials.hook, installed, hook))
+    for command in installed.hook_commands:
+        report.check(f"{installed.name} hook", partial(trials.hook, installed, command))
     if installed.hook_commands and "newer hooks" not in installed.lacks:
-        last = sessions.last_run(installed.hook_name)
-        when = time.strftime("%Y-%m-%d %H:%M %z", time.localtime(last)) if last else say.DOCTOR_NEVER()
-        print(f"  {installed.name} {say.DOCTOR_LAST_HOOK()}: {when}")
+        print(f"  {installed.name} {say.DOCTOR_LAST_HOOK()}: {_in_words(runs.last(installed.hook_name))}")
+
+
+def _in_words(run: runs.Run | None) -> str:
+    if not run:
+        return say.DOCTOR_NEVER()
+    when = time.strftime("%Y-%m-%d %H:%M %z", time.localtime(run.at))
+    return say.DOCTOR_BY_SERVER(when=when) if run.by_server else when
+
+
+def _who_answers_hooks(path: Path) -> str:
+    is_served = hook.from_a_server(["--db", str(path)], b"{}", abandoned=[]) is not None
+    return say.DOCTOR_SERVER_ANSWERS() if is_served else say.DOCTOR_HOOKS_ALONE()
 
 
 def _check_vault(root: Path, settings: Settings, report: _Report) -> None:

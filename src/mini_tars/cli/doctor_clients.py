@@ -10,16 +10,16 @@ from typing import Any, TextIO, cast
 
 import anyio
 
-from mini_tars.assistants.clients import HOOK_SECONDS, flags_in
-from mini_tars.assistants.command_lines import words_of
-from mini_tars.assistants.install import Command
-from mini_tars.assistants.installed import Installed
+from mini_tars.assistants.answering import DOCTOR_KEY
+from mini_tars.assistants.setup.clients import HOOK_SECONDS, flags_in
+from mini_tars.assistants.setup.command_lines import words_of
+from mini_tars.assistants.setup.install import Command
+from mini_tars.assistants.setup.installed import Installed
 from mini_tars.cli import mcp_client
-from mini_tars.cli.context import AUTO, working_folder
-from mini_tars.cli.hooks import DOCTOR_KEY
 from mini_tars.common.files import program
 from mini_tars.config import VARIABLES, Settings
 from mini_tars.messages import cli as say
+from mini_tars.opening import AUTO, working_folder
 
 _SH, _POWERSHELL = ["sh", "-c"], ["powershell", "-NoProfile", "-Command"]
 _CODE = r"(?m)^\[(\w+)\] "
@@ -111,8 +111,7 @@ def _run_hook(installed: Installed, hook: Mapping[str, Any]) -> tuple[str, str]:
     if done.returncode:
         return say.DOCTOR_STATUS(status=done.returncode), ""
     answer = _answer_in(done.stdout)
-    is_plain_text = "hook" in words[1:5]  # `mini-tars hook ...` does not answer in JSON
-    is_understood = is_plain_text or answer.keys() & {"failure", "additional_context", "hookSpecificOutput"}
+    is_understood = answer.keys() & {"failure", "additional_context", "hookSpecificOutput"}
     return "" if is_understood else say.DOCTOR_NO_ANSWER(), answer.get("failure", "")
 
 

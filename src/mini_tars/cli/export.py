@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from mini_tars import fields
-from mini_tars.cli.context import opened, resolved
+from mini_tars.cli.context import resolved
 from mini_tars.cli.output import remark, some_ids
 from mini_tars.common import files
 from mini_tars.common.paths import expand
@@ -21,6 +21,7 @@ from mini_tars.facts.imported_files import ImportedFiles
 from mini_tars.messages import cli as say
 from mini_tars.messages import storage as say_storage
 from mini_tars.models import Fact, Snapshot
+from mini_tars.opening import opened
 from mini_tars.storage import integrity, salvage, side_files
 from mini_tars.transfer import documents, export_format, input_files, markdown_export
 from mini_tars.transfer.collector import Collector

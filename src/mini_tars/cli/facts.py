@@ -10,7 +10,7 @@ from typing import Any
 
 from mini_tars import fields
 from mini_tars.cli import output
-from mini_tars.cli.context import AUTO, opened, opened_here, resolved
+from mini_tars.cli.context import opened_here, resolved
 from mini_tars.cli.output import print_fact, remark
 from mini_tars.cli.projects import join_hints
 from mini_tars.cli.undo import undoable
@@ -23,6 +23,7 @@ from mini_tars.facts.removal import Removed
 from mini_tars.messages import cli as say
 from mini_tars.messages import tools as say_tools
 from mini_tars.models import Fact
+from mini_tars.opening import AUTO, opened
 from mini_tars.service import Service, Stored
 from mini_tars.tools import facts as fact_tools
 from mini_tars.tools.facts import FactTools

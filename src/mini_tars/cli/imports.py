@@ -4,7 +4,7 @@ from argparse import Namespace
 from functools import cache, partial
 from pathlib import Path
 
-from mini_tars.cli.context import AUTO, claim_project, default_project, opened, resolved, working_folder
+from mini_tars.cli.context import claim_project, resolved
 from mini_tars.cli.output import db_flag, further_counts, print_fact, with_progress
 from mini_tars.cli.projects import split_warnings
 from mini_tars.cli.undo import undoable
@@ -15,6 +15,7 @@ from mini_tars.facts.draft import Batch
 from mini_tars.facts.merge import ImportSummary
 from mini_tars.messages import cli as say
 from mini_tars.models import Snapshot
+from mini_tars.opening import AUTO, default_project, opened, working_folder
 from mini_tars.storage.database import Access
 from mini_tars.transfer import documents, formats
 from mini_tars.transfer.collector import Collector

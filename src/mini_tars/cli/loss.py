@@ -3,11 +3,11 @@
 import sys
 from contextlib import suppress
 
-from mini_tars.cli.context import opened
 from mini_tars.cli.undo import restore_command
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
 from mini_tars.messages import cli as say
+from mini_tars.opening import opened
 from mini_tars.storage import side_files
 
 _WAIT_SECONDS = 1.0  # for a lock, when only a warning depends on it

@@ -7,11 +7,11 @@ from typing import Any, TextIO
 import anyio
 from mcp import Client, StdioServerParameters, stdio_client
 
-from mini_tars.assistants.clients import PROJECT_FOLDER
-from mini_tars.assistants.install import Command
+from mini_tars.assistants.setup.install import Command
 from mini_tars.cli.serve import TRIAL
 from mini_tars.cli.setup import executable
 from mini_tars.messages import language
+from mini_tars.opening import PROJECT_FOLDER
 
 _TRIAL_SECONDS = 60
 

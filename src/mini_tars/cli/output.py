@@ -47,10 +47,10 @@ def print_fact(fact: Fact, *remarks: str, dated: bool = True) -> None:
 
 
 def checkout_remarks(fact: Fact) -> list[str]:
-    """Return what the checkout says of a fact. A pipe also gets `stale: missing`, which scripts look for."""
+    """Return what the checkout says of a fact. In a pipe, the word `stale` is never translated."""
     if sys.stdout.isatty():
         return on_checkout(fact, stale=say.FACT_STALE())
-    return [f"stale: {fact.stale}", *on_checkout(fact)] if fact.stale else on_checkout(fact)
+    return on_checkout(fact)
 
 
 def further_counts(counts: dict[Message, int]) -> str:

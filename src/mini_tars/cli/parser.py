@@ -3,10 +3,11 @@
 import sys
 from argparse import SUPPRESS, Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Collection, Iterable, Mapping
+from difflib import get_close_matches
 from typing import Any, NamedTuple, NoReturn
 
 from mini_tars import __version__
-from mini_tars.assistants.clients import CLIENTS
+from mini_tars.assistants.setup.clients import CLIENTS
 from mini_tars.common.text import escape
 from mini_tars.messages import Message
 from mini_tars.messages import cli as say
@@ -18,7 +19,7 @@ _GROUPS = (
     (say.GROUP_USE, ("remember", "search", "list", "show", "brief", "projects", "vault")),
     (say.GROUP_TIDY, ("review", "edit", "retire", "revive", "forget")),
     (say.GROUP_DATA, ("import", "export", "backup", "restore")),
-    (say.GROUP_CLIENTS, ("serve", "hook")),
+    (say.GROUP_CLIENTS, ("serve",)),
 )
 
 
@@ -56,11 +57,10 @@ class _Parser(ArgumentParser):
         return actions
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
-        if self.choices and args and args[0] not in self.choices and not args[0].startswith("-"):
-            from difflib import get_close_matches  # here, because only a mistake needs it
-
-            if near := get_close_matches(args[0].lower(), list(self.choices), n=1, cutoff=0.7):
-                self.error(say.NEAR_CHOICE(typed=repr(args[0]), near=repr(near[0])))
+        is_unknown = self.choices and args and args[0] not in self.choices and not args[0].startswith("-")
+        near = get_close_matches(args[0].lower(), list(self.choices), n=1, cutoff=0.7) if is_unknown else []
+        if near:
+            self.error(say.NEAR_CHOICE(typed=repr(args[0]), near=repr(near[0])))
         return super().parse_known_args(args, namespace)
 
     def format_help(self) -> str:
@@ -182,10 +182,7 @@ def _add_assistant_commands(commands: Any) -> None:
         Argument("port", "integer", say.OPTION_PORT, "PORT"),
     )
     _command(commands, "serve", "serve:serve", say.HELP_SERVE, *http, _PROJECT, _VAULT)
-    _command(commands, "brief", "hooks:brief", say.HELP_BRIEF, _PROJECT)
-    events = _actions_of(_command(commands, "hook", "", say.HELP_HOOK, _PROJECT), "EVENT")
-    _command(events, "session-start", "hooks:session_start", say.HELP_SESSION_START, _PROJECT)
-    _command(events, "prompt", "hooks:prompt", say.HELP_PROMPT, _PROJECT)
+    _command(commands, "brief", "brief:brief", say.HELP_BRIEF, _PROJECT)
     client = Positional("client", say.OPTION_CLIENT, "?", list(CLIENTS))
     edits = Argument("write", "boolean", say.OPTION_WRITE), Argument("remove", "boolean", say.OPTION_REMOVE)
     _command(commands, "setup", "setup:setup", say.SETUP_HELP, client, *edits, _PROJECT, _VAULT)

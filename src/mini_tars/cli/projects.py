@@ -4,12 +4,12 @@ import sys
 from argparse import Namespace
 
 from mini_tars.cli import output
-from mini_tars.cli.context import opened
 from mini_tars.cli.output import db_flag, quoted, remark
 from mini_tars.cli.undo import undoable
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
 from mini_tars.messages import cli as say
+from mini_tars.opening import opened
 from mini_tars.service import Service
 
 

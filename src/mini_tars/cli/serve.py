@@ -13,19 +13,20 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, NoReturn
 
 from mini_tars import fields
-from mini_tars.assistants.fact_lines import quote
-from mini_tars.cli.context import AUTO, default_project, opened
+from mini_tars.assistants.lines import quote
 from mini_tars.config import Settings
 from mini_tars.errors import RepositoryRefusedError
 from mini_tars.messages import assistants as say_assistants
 from mini_tars.messages import cli as say
 from mini_tars.messages import vault as say_vault
+from mini_tars.opening import AUTO, Memory, default_project, opened
 from mini_tars.service import Service
 from mini_tars.storage.database import Access
 from mini_tars.tools.facts import FactTools
 from mini_tars.tools.review import review_prompt
 
 if TYPE_CHECKING:
+    from mini_tars.mcp_server.hooks import HookListener
     from mini_tars.tools.vault import VaultTools
 
 TRIAL = "MINI_TARS_TRIAL"  # `doctor` sets this variable, and the server then only reads
@@ -43,12 +44,16 @@ def serve(arguments: Namespace, settings: Settings) -> None:
 
     from mini_tars import mcp_server  # here, so that a bad setting is refused without waiting for the SDK to load
     from mini_tars.mcp_server import http, stdio
+    from mini_tars.mcp_server.hooks import HookListener
 
     listener = http.listen(host, port, token) if arguments.http else None
     is_trial = TRIAL in os.environ
     access: Access = "read" if is_trial else "write"
     with opened(settings, access, project, create=not is_trial, falls_back=not arguments.http, adopt=True) as service:
-        stop = partial(_back_up_and_exit, service)
+        hooks = HookListener(Memory(settings.db, beside=service))
+        if not is_trial:
+            hooks.start()
+        stop = partial(_back_up_and_exit, service, hooks)
         for ending in _ENDINGS:
             signal.signal(ending, lambda *_: threading.Thread(target=stop).start())
         offered = FactTools(service, notes.strong_passages if notes else None).all()
@@ -72,6 +77,7 @@ def serve(arguments: Namespace, settings: Settings) -> None:
             url = f"http://{f'[{host}]' if ':' in host else host}:{port}/mcp"
             print(say.SERVE_LISTENING(url=url), file=sys.stderr, flush=True)
             http.serve_http(http.build_app(server, host, port, token), listener)
+            stop()
         else:
             stdio.serve_stdio(server, on_end_of_input=stop)
 
@@ -117,9 +123,10 @@ def _in_background(jobs: list[Callable[[], None]]) -> Callable[[], None]:
     return cache(timer.start)
 
 
-def _back_up_and_exit(service: Service) -> NoReturn:
+def _back_up_and_exit(service: Service, hooks: "HookListener") -> NoReturn:
     """Bring the newest backup up to date, and exit. A signal runs it in a new thread, to let a write in hand end."""
     try:
+        hooks.stop()
         service.close()
     finally:
         _exit_now()

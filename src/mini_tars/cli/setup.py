@@ -10,18 +10,18 @@ from itertools import dropwhile
 from pathlib import Path
 
 from mini_tars import fields
-from mini_tars.assistants import client_files, install
-from mini_tars.assistants.client_files import ClientFile
-from mini_tars.assistants.clients import CLIENTS, HOOK, HOOK_MODULE, NAME, Client, flags_in
-from mini_tars.assistants.command_lines import quoted
-from mini_tars.assistants.install import Command, Launch
-from mini_tars.assistants.installed import Installed
-from mini_tars.cli.context import AUTO
+from mini_tars.assistants.setup import client_files, install
+from mini_tars.assistants.setup.client_files import ClientFile
+from mini_tars.assistants.setup.clients import CLIENTS, HOOK, HOOK_MODULE, NAME, Client, flags_in
+from mini_tars.assistants.setup.command_lines import quoted
+from mini_tars.assistants.setup.install import Command, Launch
+from mini_tars.assistants.setup.installed import Installed
 from mini_tars.cli.output import remark
 from mini_tars.common.files import program
 from mini_tars.config import PATH_KEYS, VARIABLES, Settings, file_path
 from mini_tars.errors import DomainError
 from mini_tars.messages import cli as say
+from mini_tars.opening import AUTO
 
 _HOOK_SETTINGS = ("db", "project", "tz", "lang", "vault", "brief_size", "guards")
 _REMOVE_FROM_CLAUDE = ["mcp", "remove", "--scope", "user", NAME]
@@ -167,9 +167,6 @@ def _write(installed: Installed, settings: Settings) -> list[str]:
         steps += _set_claudes_server(installed, _launch(client, installed.name, settings).server)
     if dropped := sorted(had - _setting_names(Installed(installed.name))):
         print(say.SETUP_DROPPED(names=", ".join(dropped)))
-    variables = installed.file(client.hooks.file()).value("env") if client.hooks else None
-    if isinstance(variables, dict) and (pinned := [name for name in VARIABLES.values() if name in variables]):
-        steps.append(say.SETUP_PINNED(file=client.hooks and client.hooks.file(), names=", ".join(pinned)))
     return steps
 
 

@@ -9,6 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from mini_tars.common import environment
+
 PRIVATE = 0o600
 
 # Windows cannot replace a file while an editor, a virus scanner or a sync program has it open.
@@ -85,7 +87,8 @@ def program(name: str, windows_endings: Sequence[str] = (".exe",)) -> str | None
     Windows and `shutil.which` would try the working directory first, where a cloned project can hold a `git.exe`.
     """
     endings = windows_endings if os.name == "nt" else [""]
-    paths = (os.path.join(folder.strip('"'), name + ending) for folder in os.get_exec_path() for ending in endings)
+    folders = os.get_exec_path(environment.variables())
+    paths = (os.path.join(folder.strip('"'), name + ending) for folder in folders for ending in endings)
     return next(
         (path for path in paths if os.path.isabs(path) and os.path.isfile(path) and os.access(path, os.X_OK)), None
     )
@@ -107,3 +110,11 @@ class Signature(NamedTuple):
         """Tell whether the disk's clock has ticked since the last change. Until then, another could go unseen."""
         last = self.changed_ns if os.name == "posix" else self.modified_ns  # Windows gives the creation as `ctime`
         return abs(time.time_ns() - last) > (_FINE_TICK if last % _SECOND else _COARSE_TICK)
+
+
+def signature_of(file: Path) -> Signature | None:
+    """Return a file's signature, or None if it cannot be reached."""
+    try:
+        return Signature.of(file.stat())
+    except OSError:
+        return None

@@ -2,18 +2,16 @@
 
 from pathlib import Path
 
-from platformdirs import PlatformDirs
-
-_FOLDERS = PlatformDirs("mini-tars", appauthor=False)
+from mini_tars.common import environment
 
 
 def data() -> Path:
-    return _FOLDERS.user_data_path
+    return Path(environment.folder("data"))
 
 
 def config() -> Path:
-    return _FOLDERS.user_config_path
+    return Path(environment.folder("config"))
 
 
 def cache() -> Path:
-    return _FOLDERS.user_cache_path
+    return Path(environment.folder("cache"))

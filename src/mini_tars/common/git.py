@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from mini_tars.common import files
+from mini_tars.common import environment, files
 
 # Inherited from a git hook or alias, these would point every call at some other repository.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
@@ -26,10 +26,10 @@ def run(folder: Path, *arguments: str, seconds: float = 30, offline: bool = Fals
     """
     if not (program := files.program("git")):
         return GitResult(None, "", "")
-    environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
-    environment |= {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
+    variables = {name: value for name, value in environment.variables().items() if name not in _REDIRECTS}
+    variables |= {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
     if offline:
-        environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}  # older releases know only the second
+        variables |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}  # older releases know only the second
     # Files and not pipes: a hook's background job would hold a pipe open long after git has ended.
     try:
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
@@ -38,7 +38,7 @@ def run(folder: Path, *arguments: str, seconds: float = 30, offline: bool = Fals
             process = subprocess.Popen(
                 command,
                 cwd=folder,
-                env=environment,
+                env=variables,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=errors,

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from mini_tars.common import environment
 from mini_tars.common.text import nfc
 from mini_tars.messages import common as say
 
@@ -13,7 +14,7 @@ MAX_PATH_LENGTH = 500
 
 def expand(path: str | os.PathLike[str]) -> Path:
     """Return the absolute path, with `~` and links followed."""
-    return Path(os.path.realpath(os.path.expanduser(path)))
+    return Path(os.path.realpath(environment.located(path)))
 
 
 def cited_as(files: Iterable[Path], root: Path) -> list[str]:

@@ -3,10 +3,11 @@
 import os
 import re
 import shlex
-from functools import cached_property
+import time
+from functools import cached_property, lru_cache
 from pathlib import Path
 
-from mini_tars.common import git
+from mini_tars.common import environment, files, git
 from mini_tars.common.paths import MAX_PATH_LENGTH, clean_path, expand
 from mini_tars.errors import RepositoryRefusedError
 from mini_tars.messages import common as say
@@ -14,6 +15,7 @@ from mini_tars.messages import common as say
 _IN_EVERY_REPOSITORY = "core.repositoryformatversion"
 _SETTINGS = r"^(core\.repositoryformatversion|mini-tars\.project|remote\..+\.url|url\..+\.insteadof)$"
 _GIT_SECONDS = 3
+_REMEMBERED_SECONDS = 60
 
 
 class Repository:
@@ -149,6 +151,30 @@ def around(folder: Path) -> Repository:
         return Repository(name, root, main_root=common.parent, folder=shared)
     outer = around(root.parent) if "modules" in own.parts and own.parent != root else None
     return Repository(root.name, root, parent=outer if outer and outer.root else None, folder=shared)
+
+
+def recently_around(folder: Path) -> Repository:
+    """Return the repository that holds `folder`, with what git has said of it while its settings stay the same.
+
+    A file that those settings include is not watched, so git is asked again after a minute in any case.
+    """
+    found = around(folder)
+    if not found.root:
+        return found
+    own, common = git_folders(found.root)
+    variables = environment.variables()
+    users = Path(variables.get("XDG_CONFIG_HOME") or expand("~/.config"))
+    settings = (common / "config", own / "config.worktree", expand("~/.gitconfig"), users / "git" / "config")
+    signatures = tuple(map(files.signature_of, settings))
+    if not all(signature.has_settled() for signature in signatures if signature):
+        return found
+    steering = frozenset(item for item in variables.items() if item[0].startswith(("GIT_", "PATH", "HOME")))
+    return _remembered(found.root, (signatures, steering, time.monotonic() // _REMEMBERED_SECONDS))
+
+
+@lru_cache(maxsize=64)
+def _remembered(root: Path, _state: object) -> Repository:
+    return around(root)
 
 
 def cited(path: str, root: Path | None, start: Path | None = None) -> str:

@@ -57,15 +57,15 @@ class WorkingTree:
         """Return a text that differs whenever `HEAD` does."""
         head = self.head()
         commit = self.tip(head.removeprefix("ref: ")) or head
-        return f"{self.root} {commit} {_signature(self._own / 'reftable/tables.list')}"
+        return f"{self.root} {commit} {files.signature_of(self._own / 'reftable/tables.list')}"
 
     def state_with_index(self) -> str:
         """Return a text that differs whenever `HEAD`, what is staged or how much history is at hand does."""
-        return f"{self.state()} {_signature(self._own / 'index')} {self.depth()}"
+        return f"{self.state()} {files.signature_of(self._own / 'index')} {self.depth()}"
 
     def depth(self) -> str:
         """Return a text that differs whenever a shallow clone is deepened."""
-        return str(_signature(self._common / "shallow"))
+        return str(files.signature_of(self._common / "shallow"))
 
     def kept(self, kind: str) -> Any:
         """Return the answer of this kind that is in the cache folder, or None."""
@@ -85,10 +85,3 @@ class WorkingTree:
 
     def _cache_file(self, kind: str) -> Path:
         return folders.cache() / kind / f"{zlib.crc32(os.fsencode(self.root)):08x}"
-
-
-def _signature(file: Path) -> files.Signature | None:
-    try:
-        return files.Signature.of(file.stat())
-    except OSError:
-        return None

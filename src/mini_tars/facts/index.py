@@ -1,10 +1,10 @@
 """The search index of the facts, kept in step with a store that other processes also write."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from mini_tars.common.text import fold
 from mini_tars.facts.projects import with_general_facts
@@ -42,13 +42,11 @@ class _News(NamedTuple):
 class FactIndex:
     """A `Collection` of the store's facts. Ask it only inside `current`, which first reads what has changed."""
 
-    def __init__(
-        self, store: "Store", covered: Scope, today: Callable[[], date], weights: Weights | None = None
-    ) -> None:
-        """Only the `covered` projects are loaded, until a search asks for another."""
+    def __init__(self, store: "Store", covered: Scope, weights: Weights | None = None) -> None:
+        """Only the `covered` projects are loaded."""
         self._store = store
         self._covered = covered
-        self._today = today
+        self._today = date.min  # of the caller whose turn it is
         self._weights = weights
         self._turn = threading.Lock()
         self._clear()
@@ -58,18 +56,20 @@ class FactIndex:
         self._last_id = 0
         self._collection = Collection(_FIELDS, self._weights, keywords_field=1)
 
+    def covers(self, scope: Scope) -> bool:
+        return self._covered is None or (scope is not None and scope <= self._covered)
+
     @contextmanager
-    def current(self, scope: Scope) -> Iterator[None]:
+    def current(self, today: date) -> Iterator[Self]:
         """Catch up with every earlier commit. Inside, the index and the store show the same moment."""
         with self._turn:
-            if self._covered is not None and (scope is None or not scope <= self._covered):
-                self._covered = self._cursor = None
+            self._today = today
             while True:
                 with self._store.reading():
                     news = self._read_news()
                     if len(news.rows) <= _QUICK_ROWS:
                         self._apply(news)
-                        yield
+                        yield self
                         return
                 self._apply(news)  # with the file unlocked, or every other process would wait to write
 
@@ -89,7 +89,7 @@ class FactIndex:
             last_id = rows[-1][0]
         # A fact is superseded from its successor's date, which may be what changed.
         relinked = changed.union(self._collection.predecessors(changed)) if changed else changed
-        endings = self._store.endings(relinked, new_ids=range(self._last_id + 1, last_id + 1), today=self._today())
+        endings = self._store.endings(relinked, new_ids=range(self._last_id + 1, last_id + 1), today=self._today)
         return _News(cursor, last_id, rows, changed.difference(row[0] for row in rows), endings)
 
     def _apply(self, news: _News) -> None:
@@ -112,7 +112,7 @@ class FactIndex:
         keywords: Sequence[str] = (),
     ) -> Found:
         only = Only(filters.keys | _importance_keys(filters.min_importance), filters.since, filters.until)
-        today = self._today()
+        today = self._today
         within = Within(scope, history, as_of, today)
         ranking = self._collection.search(self._collection.read(text, today, keywords), within, limit, only)
         facts = self._store.several([match.id for match in ranking.matches])
@@ -131,14 +131,14 @@ class FactIndex:
         return newer if found[0].id in self._similar(newer, within) else None
 
     def similar(self, fact: Fact, scope: Scope) -> list[int]:
-        return self._similar(fact, Within(scope, today=self._today()))
+        return self._similar(fact, Within(scope, today=self._today))
 
     def _similar(self, fact: Fact, within: Within) -> list[int]:
         return self._collection.similar(fact.text, (*fact.keywords, *fact.tags), within, without=fact.id)
 
     def pairs(self, facts: Sequence[Fact]) -> list[tuple[int, int, float]]:
         """Return the pairs of ids of which `similar` offers one for the other, with their scores, the highest first."""
-        today = self._today()
+        today = self._today
         sees = {fact.id: Within(with_general_facts(fact.project), today=today) for fact in facts}
         groups: dict[Within, list[int]] = {}
         for fact_id, within in sees.items():
@@ -154,11 +154,11 @@ class FactIndex:
                 scores[pair] = max(score, scores.get(pair, 0))
         return [(*pair, scores[pair]) for pair in sorted(scores, key=lambda pair: (-scores[pair], pair))]
 
-    def recall(self, prompt: str, scope: Scope, hidden: Iterable[int], ignored: str, bar: float) -> list[int]:
+    def recall(self, prompt: str, scope: Scope, hidden: Iterable[int], ignored: str, bar: float) -> list[Fact]:
         background = Background(
             lambda ids: list(map(_heading_and_body, self._store.several(ids))), set(hidden), ignored, bar
         )
-        return self._collection.mentioned_in(prompt, Within(scope, today=self._today()), background)
+        return self._store.several(self._collection.mentioned_in(prompt, Within(scope, today=self._today), background))
 
 
 def _heading_and_body(fact: Fact) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """The rules about projects: what a name covers, how it is spelled, and renaming."""
 
+import difflib
 from datetime import date, datetime
 from typing import TYPE_CHECKING
 
@@ -48,8 +49,6 @@ class Spellings:
         return self._first.setdefault(fold(name), name)
 
     def near(self, name: str) -> list[str]:
-        import difflib  # here, so that the shell does not load it at every start
-
         key = fold(name)
         alike = difflib.get_close_matches(key, self._first, _NEAR_NAMES)
         containing = [other for other in sorted(self._first) if key in other or other in key]

@@ -1,7 +1,7 @@
 """The repository that a process works in: which project it is, and which of its files a fact cites."""
 
 from collections.abc import Callable, Iterable
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,15 +32,16 @@ class CurrentRepository:
         gives_project: bool = False,
         names_new_folders: bool = True,
         also_for: str | None = None,
-        walks: bool = True,
+        checkout: Callable[[Path], Checkout] | None = None,
     ) -> None:
-        """`look` is called when it is first needed. If it `gives_project`, the place names the default project;
+        """`look` is called when it is needed. If it `gives_project`, the place names the default project;
         but unless it `names_new_folders`, a plain folder gives only a project that has facts.
 
         `also_for` is a project that was set by name for this process: its facts may cite this repository's files
-        too, and are then checked in this repository alone. `walks` is as for `Checkout`.
+        too, and are then checked in this repository alone. `checkout` gives the working tree at a root.
         """
-        self._store, self._look, self._checkout = store, cache(look), cache(partial(Checkout, walks=walks))
+        self._store, self._look = store, look
+        self._checkout = checkout or cache(Checkout)
         self.gives_project, self._also_for = gives_project, also_for
         self._names_new_folders = names_new_folders
         self._last: Owner | None = None

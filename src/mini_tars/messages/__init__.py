@@ -3,22 +3,38 @@
 A message that several packages use is in the file of the lowest of them.
 """
 
+import locale
 import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from mini_tars.common.text import escape
 from mini_tars.errors import DomainError
 
 _chosen_language: str | None = None
+_language_of_this_thread: ContextVar[str | None] = ContextVar("language", default=None)
 
 
 def use_language(name: str | None) -> None:
-    """For the whole process. With None, the variables and the locale decide."""
+    """Choose the language of the whole process. With None, the variables and the locale decide."""
     global _chosen_language
     _chosen_language = name
 
 
+@contextmanager
+def speaking(name: str | None, variables: Mapping[str, str]) -> Iterator[None]:
+    """Speak a language inside the block, on this thread alone. With no `name`, these variables decide."""
+    token = _language_of_this_thread.set(name or _language_in(variables))
+    try:
+        yield
+    finally:
+        _language_of_this_thread.reset(token)
+
+
 def language() -> str:
-    return language_named(_chosen_language or _language_of_the_environment()) or "en"
+    name = _language_of_this_thread.get() or _chosen_language or _language_in(os.environ)
+    return language_named(name) or "en"
 
 
 def language_named(name: str) -> str | None:
@@ -27,13 +43,13 @@ def language_named(name: str) -> str | None:
     return {"en": "en", "english": "en", "pt": "pt", "portuguese": "pt"}.get(first_subtag)
 
 
-def _language_of_the_environment() -> str:
+def _language_in(variables: Mapping[str, str]) -> str:
     for variable in ("MINI_TARS_LANG", "VAULT_LANG", "LC_ALL", "LC_MESSAGES", "LANG"):
-        if name := os.environ.get(variable, "").strip():
+        if name := variables.get(variable, "").strip():
             return name
-    import locale
-
-    return locale.setlocale(locale.LC_CTYPE)  # Windows sets no variable: "Portuguese_Brazil.1252"
+    if os.name == "nt":  # which sets no variable
+        return locale.setlocale(locale.LC_CTYPE)  # "Portuguese_Brazil.1252"
+    return "en"
 
 
 class Message:

@@ -128,3 +128,7 @@ POSSIBLE_JOIN = Message(
     "Another project may be this folder's own. Only if the user says so, this command joins them: {command}",
     "Outro projeto pode ser o desta pasta. Só se o usuário confirmar, este comando os junta: {command}",
 )
+FAILURE = Message(
+    "mini-tars cannot read its memory ({code}), so no facts are being recalled. `mini-tars doctor` says why.",
+    "O mini-tars não consegue ler a memória ({code}), e não lembrará fato algum. `mini-tars doctor` diz por quê.",
+)

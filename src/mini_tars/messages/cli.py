@@ -39,12 +39,6 @@ HELP_RENAME = Message("rename a project, or join it to another", "renomeia um pr
 HELP_BRIEF = Message(
     "show what an assistant is told when a session starts", "mostra o que o assistente recebe ao iniciar"
 )
-HELP_HOOK = Message(
-    "print a hook's facts as plain text; always exits 0",
-    "imprime os fatos de um hook em texto simples; sempre sai com 0",
-)
-HELP_SESSION_START = Message("print the project's brief", "imprime o resumo do projeto")
-HELP_PROMPT = Message("print the facts that a prompt is about", "imprime os fatos de que um pedido trata")
 HELP_DOCTOR = Message(
     "check the settings, the database and the server", "verifica a configuração, o banco e o servidor"
 )
@@ -330,10 +324,6 @@ CONFIG_UNSET_USAGE = Refusal(
 )
 
 # Hooks
-FAILURE = Message(
-    "mini-tars cannot read its memory ({code}), so no facts are being recalled. `mini-tars doctor` says why.",
-    "O mini-tars não consegue ler a memória ({code}), e não lembrará fato algum. `mini-tars doctor` diz por quê.",
-)
 
 # Rule files and Markdown
 OPTION_RULES = Message(
@@ -596,10 +586,6 @@ SETUP_DROPPED = Message(
     "The server no longer gets {names}. To keep a setting, give it again, or use `mini-tars config`.",
     "O servidor não recebe mais {names}. Para manter um valor, informe-o de novo ou use `mini-tars config`.",
 )
-SETUP_PINNED = Message(
-    '"env" in {file} sets {names}. Delete that there if `mini-tars config` should decide.',
-    '"env" em {file} define {names}. Apague isso de lá para que valha o `mini-tars config`.',
-)
 SETUP_NONE_FOUND = Message(
     "No assistant was found on this machine. Name yours, as in `mini-tars setup codex --write`: {clients}.",
     "Nenhum assistente foi achado nesta máquina. Diga o seu, como em `mini-tars setup codex --write`: {clients}.",
@@ -661,10 +647,6 @@ DOCTOR_OWN_FAULT = Message(
 DOCTOR_STATUS = Message("exit status {status}", "saiu com {status}")
 DOCTOR_NO_ANSWER = Message("no answer that the client would understand", "nenhuma resposta que o cliente entenda")
 DOCTOR_WARNING = Message("warning", "aviso")
-DOCTOR_OLD_HOOKS = Message(
-    "These hooks use `args`, which Cursor drops, blocking every prompt. Run `mini-tars setup {client} --write`.",
-    "Estes hooks usam `args`, que o Cursor descarta, bloqueando todo pedido. Rode `mini-tars setup {client} --write`.",
-)
 DOCTOR_SHARED_NAME = Message(
     'The project "{name}" is shared by {remotes}. To part them, run `git config mini-tars.project NAME` in one.',
     'O projeto "{name}" é compartilhado por {remotes}. Para separá-los, rode `git config mini-tars.project NOME` em'
@@ -791,4 +773,16 @@ DOCTOR_OVERRIDDEN = Message(
 DOCTOR_THE_DEFAULT = Message(
     "the default",
     "o padrão",
+)
+DOCTOR_BY_SERVER = Message(
+    "{when}, answered by a server",
+    "{when}, respondido por um servidor",
+)
+DOCTOR_SERVER_ANSWERS = Message(
+    "a running server answers them",
+    "um servidor em execução os responde",
+)
+DOCTOR_HOOKS_ALONE = Message(
+    "no server is running, so each answers by itself, more slowly",
+    "não há servidor em execução, e cada um responde sozinho, mais devagar",
 )

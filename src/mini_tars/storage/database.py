@@ -1,5 +1,6 @@
 """The live database file: opening and upgrading it, and transactions that share it with other processes."""
 
+import logging
 import sqlite3
 import threading
 import time
@@ -231,8 +232,6 @@ def _writing(connection: sqlite3.Connection, seconds: float) -> Iterator[None]:
 
 
 def _log_backup(path: Path) -> None:
-    import logging  # here, so that hooks do not load it at every start
-
     logging.getLogger(__name__).info(say.LOG_BACKUP(path=path))
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from mini_tars.common.files import Signature
+from mini_tars.common.files import Signature, signature_of
 from mini_tars.storage import backups, holdings, side_files, side_tables
 from mini_tars.storage.connections import peek
 from mini_tars.storage.holdings import Identities
@@ -50,11 +50,8 @@ def is_suspected(connection: sqlite3.Connection, database: Path) -> bool:
 
 
 def _sample_of(backup: Path) -> list[Identities]:
-    try:
-        signature = Signature.of(backup.stat())
-    except OSError:  # just rotated out
-        return []
-    if signature.has_settled():
+    signature = signature_of(backup)
+    if signature and signature.has_settled():
         return _remembered_sample(backup, signature)
     return peek(backup, holdings.first_and_last) or []
 

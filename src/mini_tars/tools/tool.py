@@ -1,5 +1,6 @@
 """`Tool` and `Argument`: a tool is declared once, for its schema, its shell flags and the checking of a call."""
 
+import difflib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -59,8 +60,6 @@ class Tool(NamedTuple):
         known = [argument.name for argument in self.arguments]
         accepted = {*known, *filter(None, (argument.other_name for argument in self.arguments)), *_ADDED_BY_CLIENTS}
         for name in (shorten(name, 40) for name in arguments if name not in accepted):
-            import difflib  # here, so that the shell does not load it at every start
-
             if likely := difflib.get_close_matches(name.lower(), known, n=1):
                 raise say.MISSPELLED(name=name, likely=likely[0])
             raise say_transfer.UNKNOWN_ARGUMENT(name=name, known=", ".join(known))

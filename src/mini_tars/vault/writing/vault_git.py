@@ -4,7 +4,6 @@ import json
 import os
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from mini_tars.common import git
@@ -15,7 +14,6 @@ from mini_tars.vault.writing.plan import LastingWarning
 
 SUBJECT = "docs(vault): "
 _MOVED = "Mini-Tars-Moved"  # the trailer of a move, whose value is the two paths as a JSON list
-_OLD_MOVE = f"{SUBJECT}mover "  # releases up to 0.2.0 wrote no trailer, and this subject: "mover OLD para NEW"
 _COMMIT_SECONDS = 120  # the user's hooks run too
 _PUSH_SECONDS = 30
 # What git keeps in its folder while each of these waits for the user.
@@ -118,12 +116,13 @@ class VaultGit:
 
     def moves_of(self, path: str) -> Iterator[tuple[str, str]]:
         """Yield our own moves that brought a note to `path`, newest first: the commit, and where the note was."""
-        ours = f"--grep={_MOVED}: ", f"--grep={_OLD_MOVE}"
-        layout = f"--format=%H%x00%s%x00%(trailers:key={_MOVED},valueonly,separator=%x00)"
-        for line in self._git("log", "-n", "5000", "--no-show-signature", layout, "-F", *ours).output.split("\n")[:-1]:
-            revision, subject, trailer, *_ = line.split("\0")
-            if earlier := _moved_from(path, subject, trailer):
-                yield revision, (path := earlier)
+        layout = f"--format=%H%x00%(trailers:key={_MOVED},valueonly,separator=%x00)"
+        log = self._git("log", "-n", "5000", "--no-show-signature", layout, "-F", f"--grep={_MOVED}: ")
+        for line in log.output.split("\n")[:-1]:
+            revision, trailer, *_ = line.split("\0")
+            if earlier := _moved_from(path, trailer):
+                path = earlier
+                yield revision, earlier
 
     def _among(self, paths: list[str], *listings: tuple[str, ...]) -> list[str]:
         """Return those of `paths` that any of these git commands lists."""
@@ -148,13 +147,13 @@ class VaultGit:
         return git.run(self._root, *arguments, seconds=seconds)
 
 
-def _moved_from(path: str, subject: str, trailer: str) -> str | None:
-    """Return where a note was, if this commit moved it to `path`."""
-    with suppress(ValueError, TypeError):
+def _moved_from(path: str, trailer: str) -> str | None:
+    """Return where a note was, if the commit with this trailer moved it to `path`."""
+    try:
         old, new = json.loads(trailer)
-        return str(old) if new == path else None
-    ending = f" para {path}"
-    return subject.removeprefix(_OLD_MOVE).removesuffix(ending) if subject.endswith(ending) else None
+    except (ValueError, TypeError):  # it was reworded by hand
+        return None
+    return str(old) if new == path else None
 
 
 def _literal(paths: Iterable[str]) -> list[str]:

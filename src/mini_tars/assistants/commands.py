@@ -2,7 +2,7 @@
 
 import re
 from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 Words = list[str]
@@ -78,8 +78,7 @@ class CommandLine:
 
     def matches(self, pattern: str) -> bool:
         """Tell whether one simple command has all the pattern's words, in any order. `*` stands for any characters."""
-        pieces = (piece for word in pattern.split() for piece in re.findall(r"[\w-]+", bare_name(word.rstrip("/"))))
-        if not all(map(self._has_text, pieces)):  # so that most lines, however long, are never parsed
+        if not all(map(self._has_text, _pieces_of(pattern))):  # so that most lines, however long, are never parsed
             return False
         parts = [_as_pattern(words) for words in simple_commands(pattern) or [pattern.split()]]
         return all(any(all(_is_among(word, each) for word in words) for each in self._commands) for words in parts)
@@ -93,6 +92,11 @@ class CommandLine:
             programs = (word for word in words[: _program_at(words) + 1] if not re.search("[>=]", word))
             commands.append({*words, *map(_plain, words), *flags, *map(bare_name, programs)})
         return commands
+
+
+@lru_cache(maxsize=10_000)
+def _pieces_of(pattern: str) -> Words:
+    return [piece for word in pattern.split() for piece in re.findall(r"[\w-]+", bare_name(word.rstrip("/")))]
 
 
 def only_reads(line: str) -> bool:

@@ -15,7 +15,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from mini_tars.assistants import json_text
+from mini_tars.assistants.setup import json_text
 from mini_tars.common import files
 from mini_tars.common.paths import expand
 from mini_tars.errors import DomainError

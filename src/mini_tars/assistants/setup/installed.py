@@ -5,14 +5,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from mini_tars.assistants import install
-from mini_tars.assistants.client_files import ClientFile
-from mini_tars.assistants.clients import CLIENTS, HOOK, NAME, PROJECT_FOLDER, Client, Hooks, flags_in
-from mini_tars.assistants.command_lines import words_of
-from mini_tars.assistants.install import Command
+from mini_tars.assistants.setup import install
+from mini_tars.assistants.setup.client_files import ClientFile
+from mini_tars.assistants.setup.clients import CLIENTS, HOOK, NAME, Client, Hooks, flags_in
+from mini_tars.assistants.setup.command_lines import words_of
+from mini_tars.assistants.setup.install import Command
 from mini_tars.common.files import program
 from mini_tars.errors import DomainError
 from mini_tars.messages import assistants as say
+from mini_tars.opening import PROJECT_FOLDER
 
 Lack = Literal["server", "hooks", "newer server", "newer hooks"]
 

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mini_tars.assistants.client_files import ClientFile
-from mini_tars.assistants.clients import NAME, PROJECT_FOLDER, Client, Hooks
-from mini_tars.assistants.command_lines import is_ours, words_of
+from mini_tars.assistants.setup.client_files import ClientFile
+from mini_tars.assistants.setup.clients import NAME, Client, Hooks
+from mini_tars.assistants.setup.command_lines import is_ours, words_of
 from mini_tars.config import VARIABLES
 from mini_tars.messages import assistants as say
+from mini_tars.opening import PROJECT_FOLDER
 
 _OF_A_REMOTE_SERVER = ("type", "url", "httpUrl", "serverUrl", "headers")
 # Forgetting a variable on a second run must not make a vault writable.

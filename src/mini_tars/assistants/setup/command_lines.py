@@ -6,8 +6,8 @@ import shlex
 import subprocess
 from collections.abc import Mapping
 
-from mini_tars.assistants.clients import HOOK, HOOK_MODULE, NAME, Shell
-from mini_tars.assistants.shell import bare_name
+from mini_tars.assistants.commands import bare_name
+from mini_tars.assistants.setup.clients import HOOK, HOOK_MODULE, NAME, Shell
 
 _PLAIN = r"[\w./:=-]"
 _APOSTROPHES = "['\u2018-\u201b]"  # PowerShell takes curly ones for straight ones
@@ -50,12 +50,12 @@ def words_of(hook: object) -> list[str]:
 
 
 def is_ours(hook: object) -> bool:
-    """Tell whether a hook runs `mini-tars-hook` or `mini-tars hook`, from any installation, and nothing else."""
+    """Tell whether a hook runs ours and nothing else. Earlier releases' forms count, so that `setup` replaces them."""
     program, *arguments = words_of(hook) or [""]
     name = bare_name(program).lower()
     return (
         name == HOOK
         or (name == NAME and arguments[:1] == ["hook"])
-        or arguments[:3] == ["-P", "-m", HOOK_MODULE]
+        or arguments[:3] in (["-P", "-m", HOOK_MODULE], ["-P", "-m", "mini_tars.cli.hooks"])
         or arguments[:4] == ["-P", "-m", "mini_tars", "hook"]
     )

@@ -8,9 +8,10 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from mini_tars.assistants.choosing import LONGEST_SHOWN, Candidates, rank
 from mini_tars.common.text import escape, shorten, to_json
 from mini_tars.facts import remarks
-from mini_tars.facts.brief import ESSENTIAL, IMPORTED, LONGEST_SHOWN, PREFERENCE, Foremost, rank
+from mini_tars.facts.shelf import ESSENTIAL, IMPORTED, PREFERENCE
 from mini_tars.messages import assistants as say
 from mini_tars.models import Fact
 
@@ -33,7 +34,7 @@ class Brief(NamedTuple):
         return "\n".join([*lines, say.BRIEF_MORE(count=self.left_out)] if self.left_out else lines)
 
 
-def brief(sentences: Sequence[str], candidates: Foremost, size: int, checked: Callable[[Fact], Fact]) -> Brief:
+def brief(sentences: Sequence[str], candidates: Candidates, size: int, checked: Callable[[Fact], Fact]) -> Brief:
     """Fit the opening `sentences` and then the facts into `size` characters, a last line break included.
 
     Only the facts that may be shown are `checked` against their files.

@@ -7,18 +7,19 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from mini_tars.common import globs
+from mini_tars.assistants import dialects
+from mini_tars.common import environment, globs
 from mini_tars.common.paths import cited_as, expand
+from mini_tars.opening import PROJECT_FOLDER
 
 Shell = Literal["sh", "powershell", "sh or powershell", "cmd"]
 Place = Callable[[], Path]  # asked each time, since variables can move it
 
 NAME = "mini-tars"
 HOOK = "mini-tars-hook"
-HOOK_MODULE = "mini_tars.cli.hooks"
+HOOK_MODULE = "mini_tars.hook"
 HOOK_SECONDS = 10
 DEFAULT_CAP = ("utf-8", 9_900)  # the most that a client passes on from a hook: an encoding, and bytes in it
-PROJECT_FOLDER = "CLAUDE_PROJECT_DIR"  # the variable that names it
 
 
 class Hooks(NamedTuple):
@@ -110,7 +111,7 @@ class Client(NamedTuple):
     rules: Rules = Rules()
     cap: tuple[str, int] = DEFAULT_CAP
     shows_instructions: bool = True  # the server's
-    takes_bare_context: bool = False  # from a hook, as a top-level `additionalContext`
+    dialect: dialects.Dialect = dialects.CLAUDE
 
     def all_switches(self) -> list[Switch]:
         entry = f"{self.servers_key}.{NAME}"
@@ -128,12 +129,12 @@ def flags_in(words: Sequence[str]) -> dict[str, str]:
 
 
 def _home(*parts: str) -> Path:
-    return Path.home().joinpath(*parts)
+    return Path(environment.with_home("~"), *parts)
 
 
 def _folder(variable: str, default: Path) -> Path:
-    chosen = os.environ.get(variable, "").strip()
-    return Path(os.path.abspath(os.path.expanduser(chosen))) if chosen else default
+    chosen = environment.variables().get(variable, "").strip()
+    return Path(os.path.abspath(environment.located(chosen))) if chosen else default
 
 
 def _applications() -> Path:
@@ -268,6 +269,7 @@ CLIENTS = {
             Switch(lambda: _gemini("mcp-server-enablement.json"), f"{NAME}.enabled", "false"),
         ),
         rules=Rules(("**/GEMINI.md",), own_folder=lambda: _gemini(""), memory=("tmp/*/memory", "GEMINI.md")),
+        dialect=dialects.GEMINI,
     ),
     "copilot": Client(
         "copilot",
@@ -289,7 +291,7 @@ CLIENTS = {
         ),
         rules=_COPILOTS_RULES,
         shows_instructions=False,
-        takes_bare_context=True,
+        dialect=dialects.COPILOT,
     ),
     "vscode": Client(
         "code",
@@ -301,7 +303,7 @@ CLIENTS = {
         engine="copilot",  # its older engine takes the hooks from there, and its newer one the server too
         rules=_COPILOTS_RULES,
         shows_instructions=False,
-        takes_bare_context=True,
+        dialect=dialects.COPILOT,
     ),
     "cursor": Client(
         "cursor",
@@ -316,6 +318,7 @@ CLIENTS = {
         ),
         server_variables=_WORKSPACE,
         rules=Rules(("**/AGENTS.md", "**/.cursor/rules/**", ".cursorrules")),
+        dialect=dialects.CURSOR,
     ),
     "opencode": Client(
         "opencode",

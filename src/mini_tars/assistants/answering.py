@@ -1,0 +1,85 @@
+"""A hook's one way through the code, in a server or in its own process: its words and event in, its answer out."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from mini_tars import messages
+from mini_tars.assistants import dialects, moments, runs
+from mini_tars.assistants.dialects import Answer, Event
+from mini_tars.assistants.session import Session
+from mini_tars.assistants.setup.clients import CLIENTS, flags_in
+from mini_tars.assistants.visit import Visit
+from mini_tars.common import environment
+from mini_tars.common.text import to_json
+from mini_tars.config import Settings
+from mini_tars.errors import DomainError, LockedError
+from mini_tars.messages import assistants as say
+from mini_tars.opening import Memory
+
+DOCTOR_KEY = "mini_tars_doctor"  # in an event, it asks for a failure to be answered as {"failure": CODE}
+
+
+class Request(NamedTuple):
+    """What a hook was given, and the names of this and of earlier attempts to answer it."""
+
+    words: list[str]
+    event: bytes
+    attempt: str = "-"
+    abandoned: Sequence[str] = ()
+
+
+def answer_alone(request: Request) -> bytes:
+    """Answer in the hook's own process."""
+    settings = Settings.read(flags_in(request.words))
+    with opened_on_demand(settings) as memory:
+        return _answer(request, settings, memory, by_server=False)
+
+
+def answer_from(memory: Memory, request: Request) -> bytes | None:
+    """Answer from a server's memory, or return None if the hook's settings name another database."""
+    settings = Settings.read(flags_in(request.words))
+    if settings.file_refusal or settings.db != memory.database:
+        return None
+    return _answer(request, settings, lambda: memory, by_server=True)
+
+
+@contextmanager
+def opened_on_demand(settings: Settings) -> Iterator[Callable[[], Memory]]:
+    with ExitStack() as stack:
+        yield cache(lambda: stack.enter_context(closing(Memory(settings.db))))
+
+
+def _answer(request: Request, settings: Settings, memory: Callable[[], Memory], *, by_server: bool) -> bytes:
+    sent = dialects.parsed(request.event)
+    name = dialects.client_that_sent(sent) or flags_in(request.words).get("client", "")
+    client = CLIENTS.get(name)
+    dialect = client.dialect if client else dialects.of_unnamed_client(sent)
+    event = dialect.event(sent)
+    if client and event.name and DOCTOR_KEY not in sent:
+        runs.note(name, by_server=by_server)
+
+    session = Session(event.session, Path() if settings.file_refusal else settings.db, request.attempt)
+    session.abandon(request.abandoned)
+    with messages.speaking(settings.text("lang"), environment.variables()):
+        try:
+            answer = moments.answer(Visit(event, client, settings, session, memory))
+        except LockedError:  # it passes by itself
+            return b""
+        except DomainError as error:
+            if DOCTOR_KEY in sent:
+                return to_json({"failure": error.code}).encode()
+            answer = _failure(error, event, session)
+    output = dialect.json_of(answer, event)
+    return to_json(output).encode("utf-8", "backslashreplace") if output else b""
+
+
+def _failure(error: DomainError, event: Event, session: Session) -> Answer:
+    """Tell the user and the model, once in a conversation, that the memory cannot be read. A command just passes."""
+    is_before_a_command = event.stage == "before a tool" and event.tool.command
+    if is_before_a_command or not session.claim_failure():
+        return Answer()
+    notice = say.FAILURE(code=error.code)
+    return Answer(context=notice, for_user=notice)

@@ -1,0 +1,97 @@
+"""What a client's event says of a tool call: the command that it runs, and the files that it reads or edits."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from mini_tars.assistants import commands, failures
+from mini_tars.common import environment
+
+_PATH_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "target_file")
+_FILE_TOOLS = "read|edit|write|view|create|replace"
+_WRITING_TOOLS = "write|edit|replace|create|patch"
+_SHELL_TOOLS = "bash|shell|terminal|exec_command"
+_FOLDER_KEYS = ("workdir", "dir_path", "working_directory")
+_MOST_PATHS = 50
+_LONGEST_READ = 20_000  # characters of a command in which files are looked for
+_PATCHED = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$"
+
+
+class ToolCall:
+    """One call, in any client's words. Each part is worked out when it is first asked for."""
+
+    def __init__(self, fields: Mapping[str, Any], folder: str | None) -> None:
+        self._fields, self._folder = fields, folder
+        self._name = str(fields.get("tool_name") or "").lower()
+        given = fields.get("tool_input")
+        self._input: dict[str, Any] = given if isinstance(given, dict) else {"input": given}
+
+    @cached_property
+    def command(self) -> str:
+        """The command line that the tool runs, if it is a shell."""
+        command = self._input.get("command")
+        if not re.search(_SHELL_TOOLS, self._name):
+            return ""
+        if isinstance(command, list):
+            return shlex.join(map(str, command))
+        return command if isinstance(command, str) else ""
+
+    @cached_property
+    def failed_output(self) -> str:
+        """The ends of the output, if the tool was a shell and its command failed."""
+        if not self.command:
+            return ""
+        only_reads = len(self.command) <= _LONGEST_READ and commands.only_reads(self.command)
+        return failures.output_of_failure(self._fields, may_guess=not only_reads)
+
+    @property
+    def is_an_edit(self) -> bool:
+        return bool(re.search(_WRITING_TOOLS, self._name) or self._patched)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """The files that the tool reads or edits. Codex names them only in its patch, or in a command."""
+        is_file_tool = re.search(_FILE_TOOLS, self._name)
+        keys = (*_PATH_KEYS, "path") if is_file_tool else _PATH_KEYS  # to a search, `path` is where to start
+        given = [part.get(key) for part in self._parts for key in keys]
+        named = [portable(path) for path in (*given, *self._patched) if isinstance(path, str) and path]
+        return list(dict.fromkeys([*named, *self._files_shown()]))[:_MOST_PATHS]
+
+    @property
+    def _parts(self) -> list[dict[str, Any]]:
+        """The tool's input, and each of the edits that it may list."""
+        listed = self._input.get("replacements")
+        edits = listed if isinstance(listed, list) else []
+        return [self._input, *(edit for edit in edits if isinstance(edit, dict))]
+
+    @cached_property
+    def _patched(self) -> list[str]:
+        given = self._input.get("command") or self._input.get("input")
+        parts = given if isinstance(given, list) else [given]
+        patches = [part for part in parts if isinstance(part, str) and "*** " in part]
+        return [path for patch in patches for path in re.findall(_PATCHED, patch)]
+
+    def _files_shown(self) -> Iterator[str]:
+        """Yield the existing files that a command shows. Claude Code's folder is the one that a `cd` has led to."""
+        if not 0 < len(self.command) <= _LONGEST_READ:
+            return
+        folders = [self._input[key] for key in _FOLDER_KEYS if isinstance(self._input.get(key), str)]
+        start = environment.located(os.path.join(self._folder or "", portable(folders[0]) if folders else ""))
+        for reading in commands.readings(self.command):
+            word, folder = (environment.with_home(portable(each)) for each in reading)
+            candidates = os.path.join(start, folder, word), os.path.join(start, word)
+            yield from islice(filter(os.path.isfile, candidates), 1)
+
+
+def portable(path: str) -> str:
+    """Return `path` with forward slashes, which Windows takes too, and a drive as `C:/` however it was written."""
+    if "\\" in path and not (os.name == "posix" and os.path.lexists(path)):
+        path = path.replace("\\", "/")
+    drive, colon, rest = path.removeprefix("/").partition(":/")
+    if colon and len(drive) == 1:
+        return f"{'' if os.name == 'nt' else '/'}{drive.upper()}:/{rest}"  # never relative, on any system
+    return path

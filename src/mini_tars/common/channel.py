@@ -1,0 +1,124 @@
+"""The private channel between a hook and the servers of its account: see docs/adr/0008-servers-answer-hooks.md.
+
+It uses the standard library alone, since every hook loads it. A server is announced by a file in a folder that only
+the account can enter: its Unix socket, or on Windows a file that holds the key to its named pipe.
+"""
+
+import os
+import socket
+import stat
+import sys
+import zlib
+
+from mini_tars import __version__
+
+WORKING, ANSWER, NOT_MINE = b"w", b"a", b"n"  # what a server's message starts with
+HEARTBEAT_SECONDS = 0.2
+SILENCE_SECONDS = 0.7  # after which a server counts as frozen
+SKIPPED = ".skipped"  # the ending of the mark beside a server that did not answer
+
+_LENGTH_BYTES = 4
+
+
+def folder() -> str:
+    """Return the folder of announcements. No variable moves it, since a client gives a server fewer than a hook."""
+    if sys.platform == "win32":
+        return os.path.expanduser(r"~\AppData\Local\mini-tars\servers")
+    return f"/tmp/mini-tars-{os.geteuid()}"
+
+
+def is_private(path: str) -> bool:
+    """Tell whether a folder is this account's alone. On Windows, the user's profile is."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return False
+    if sys.platform == "win32":
+        return True
+    return stat.S_ISDIR(status.st_mode) and status.st_uid == os.geteuid() and not status.st_mode & 0o077
+
+
+def new_announcement(database: str, working_folder: str) -> str:
+    name = "_".join([__version__, _digest(database), _digest(working_folder), os.urandom(6).hex()])
+    return os.path.join(folder(), name)
+
+
+def announcements(database: str | None, working_folder: str) -> list[str]:
+    """List the servers of this version that are not skipped, and may have this `database` if it is known.
+
+    Those that were started in the same folder come first, since they hold its facts' index.
+    """
+    if not is_private(folder()):
+        return []
+    names = os.listdir(folder())
+    start = f"{__version__}_{_digest(database)}_" if database else f"{__version__}_"
+    usable = [name for name in names if name.startswith(start) and not name.endswith(SKIPPED)]
+    usable = [name for name in usable if name + SKIPPED not in names]
+    here = f"_{_digest(working_folder)}_"
+    return [os.path.join(folder(), name) for name in sorted(usable, key=lambda name: (here not in name, name))]
+
+
+def withdraw(announcement: str) -> None:
+    for path in (announcement, announcement + SKIPPED):
+        remove(path)
+
+
+def remove(path: str) -> None:
+    try:
+        os.unlink(path)
+    except OSError:  # another process was first
+        return
+
+
+def pipe_of(announcement: str) -> str:
+    return rf"\\.\pipe\mini-tars-{os.path.basename(announcement)}"
+
+
+def _digest(path: str) -> str:
+    return f"{zlib.crc32(os.fsencode(os.path.normcase(path))):08x}"
+
+
+class Connection:
+    """Whole messages over a socket, with the methods that `multiprocessing` has for a pipe. That is slow to load."""
+
+    def __init__(self, connected: socket.socket) -> None:
+        self._socket = connected
+
+    def send_bytes(self, message: bytes) -> None:
+        self._socket.sendall(len(message).to_bytes(_LENGTH_BYTES) + message)
+
+    def recv_bytes(self) -> bytes:
+        return self._exactly(int.from_bytes(self._exactly(_LENGTH_BYTES)))
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def _exactly(self, count: int) -> bytes:
+        data = bytearray()
+        while len(data) < count:
+            part = self._socket.recv(min(count - len(data), 2**20))
+            if not part:
+                raise EOFError
+            data += part
+        return bytes(data)
+
+
+if sys.platform == "win32":
+    from multiprocessing.connection import Client, PipeConnection
+
+    def connect(announcement: str) -> "PipeConnection[bytes, bytes]":
+        """Connect to a server, which must prove that it has the key: any account may make a pipe of any name."""
+        with open(announcement, "rb") as file:
+            return Client(pipe_of(announcement), authkey=file.read())
+
+else:
+
+    def connect(announcement: str) -> Connection:
+        """Connect to a server."""
+        connected = socket.socket(socket.AF_UNIX)
+        try:
+            connected.connect(announcement)
+        except OSError:
+            connected.close()
+            raise
+        return Connection(connected)

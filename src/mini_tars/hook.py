@@ -1,0 +1,130 @@
+"""The command `mini-tars-hook`. It hands the client's event to a running server, or else answers it itself.
+
+It runs before and after every tool call, so it loads the standard library alone until it has to answer.
+"""
+
+import json
+import os
+import sys
+import threading
+import time
+from queue import Empty, SimpleQueue
+
+from mini_tars.common import channel
+
+_MAX_EVENT_BYTES = 32 * 2**20
+_MOST_SECONDS = 6  # for one that says that it is working; clients give a hook ten
+_ABSENT, _BROKEN = b"-absent", b"-broken"  # in place of a server's message
+
+
+def main() -> None:
+    """Run `mini-tars-hook [--KEY VALUE]...`. It exits 0 whatever happens: exit 2 would erase the user's prompt."""
+    try:
+        words, event = sys.argv[1:], _standard_input()
+        abandoned: list[str] = []
+        answer = from_a_server(words, event, abandoned)
+        if answer is None:
+            answer = _own_answer(words, event, abandoned)
+        if answer:
+            _print(answer)
+    except BaseException:
+        return
+
+
+def from_a_server(words: list[str], event: bytes, abandoned: list[str]) -> bytes | None:
+    """Return a running server's answer, or None.
+
+    Each attempt has a name. Those that a server may have taken up and did not finish are added to `abandoned`, and
+    whoever answers in the end cancels what they recorded.
+    """
+    folder = _working_folder()
+    for server in channel.announcements(_named_database(words), folder):
+        attempt = os.urandom(4).hex()
+        header: dict[str, object] = {"words": words, "variables": dict(os.environ), "folder": folder}
+        header |= {"attempt": attempt, "abandoned": abandoned, "sent_at": time.time()}
+        reply = _reply_of(server, json.dumps(header).encode() + b"\n" + event)
+        if reply is None:
+            abandoned.append(attempt)
+            open(server + channel.SKIPPED, "wb").close()
+            return None
+        if reply == _ABSENT:
+            channel.withdraw(server)
+        elif reply == _BROKEN:
+            abandoned.append(attempt)
+        elif reply.startswith(channel.ANSWER):
+            return reply.removeprefix(channel.ANSWER)
+    return None
+
+
+def _reply_of(server: str, request: bytes) -> bytes | None:
+    """Return a server's last message, or None if it kept us waiting. A thread talks to it, since any step may block."""
+    messages: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_converse, args=(server, request, messages), daemon=True).start()
+    deadline = time.monotonic() + _MOST_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            message = messages.get(timeout=channel.SILENCE_SECONDS)
+        except Empty:
+            return None
+        if message != channel.WORKING:
+            return message
+    return None
+
+
+def _converse(server: str, request: bytes, messages: SimpleQueue[bytes]) -> None:
+    try:
+        connection = channel.connect(server)
+    except (ConnectionRefusedError, FileNotFoundError):  # it was killed, and left its announcement
+        messages.put(_ABSENT)
+        return
+    except Exception:
+        messages.put(channel.NOT_MINE)
+        return
+    try:
+        connection.send_bytes(request)
+        message = channel.WORKING
+        while message == channel.WORKING:
+            message = connection.recv_bytes()
+            messages.put(message)
+    except (OSError, EOFError):
+        messages.put(_BROKEN)
+    finally:
+        connection.close()
+
+
+def _own_answer(words: list[str], event: bytes, abandoned: list[str]) -> bytes:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a thread per core, never used
+    from mini_tars.assistants import answering
+
+    return answering.answer_alone(answering.Request(words, event, abandoned=abandoned))
+
+
+def _named_database(words: list[str]) -> str | None:
+    """Return the database if the flag or the variable plainly names it, so that other servers need not be asked."""
+    if any(word.startswith("--db=") for word in words):
+        return None
+    named = words[words.index("--db") + 1] if "--db" in words[:-1] else os.environ.get("MINI_TARS_DB", "")
+    return os.path.realpath(named) if os.path.isabs(named) else None
+
+
+def _working_folder() -> str:
+    try:
+        return os.getcwd()
+    except OSError:  # it has been deleted
+        return os.path.expanduser("~")
+
+
+def _standard_input() -> bytes:
+    if sys.stdin is None or sys.stdin.isatty():
+        return b""
+    return sys.stdin.buffer.read(_MAX_EVENT_BYTES)
+
+
+def _print(answer: bytes) -> None:
+    """Print unbuffered, so that a client that has left cannot make Python fail as it exits."""
+    with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+        output.write(answer + b"\n")
+
+
+if __name__ == "__main__":
+    main()
