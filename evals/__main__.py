@@ -116,7 +116,14 @@ def in_sessions() -> str:
         print("Skipped, since it is not in ../shared/evals: real-prompts\n")
     measured |= sessions.commands()
     rows = [[name, f"{n} of {of}", f"{100 * n / max(of, 1):.1f}"] for name, (n, of) in measured.items()]
-    return table(["In a session", "Count", "%"], rows + last_rows)
+    return table(["In a session", "Count", "%"], rows + last_rows) + "\n" + lessons()
+
+
+def lessons() -> str:
+    if not sessions.LESSONS.exists():
+        return "Skipped, since it is not in ../shared/evals: lessons\n"
+    headings = ["`lessons`", "By the end", "Before the first edit", "Characters a task", "At worst"]
+    return table(headings, [replay.row() for replay in sessions.lessons()])
 
 
 def by_type(answers) -> str:

@@ -35,9 +35,11 @@ def measure(folder: Path) -> Iterator[list[str]]:
     timers = {
         "Bare Python": partial(timing.run, sys.executable, "-c", BARE),
         "Session start": hook(many, start),
-        "A prompt": hook(many, _prompt_about(one_of_many)),
-        "A file that no fact cites": hook(many, _reading("README.md"), answers=False),
+        "The first prompt, which fills the brief": hook(many, _prompt_about(one_of_many), after=start),
+        "A later prompt": hook(many, _prompt_about(one_of_many)),
+        "A file that no fact is about": hook(many, _reading("README.md"), answers=False),
         "A cited file": hook(many, _reading(FILES[0])),
+        "After an edit": hook(many, _editing(one_of_many)),
         "Before a harmless command": hook(many, _running("Pre", _COMMAND), answers=False),
         "After it": hook(many, _running("Post", _COMMAND), answers=False),
         "A stop": hook(many, _running("Pre", "tool0 --flag400")),
@@ -92,6 +94,13 @@ def _project(repository: Path, size: int) -> tuple[Path, str]:
 
 def _reading(path: str) -> dict[str, object]:
     return {"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_input": {"file_path": path}}
+
+
+def _editing(fact: str) -> dict[str, object]:
+    """Thirty lines of code, with a fact's words in a comment."""
+    code = Path(corpus.__file__).read_text("utf-8")[-1500:]
+    given = {"file_path": "src/new.py", "old_string": "", "new_string": f"{code}\n# {fact}"}
+    return {"hook_event_name": "PostToolUse", "tool_name": "Edit", "tool_input": given}
 
 
 def _running(when: str, command: str) -> dict[str, object]:

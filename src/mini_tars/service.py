@@ -361,6 +361,10 @@ class Service:
         """Tell whether a fact has not yet ended. A correction from a future day is served before that day too."""
         return self._store.holds(fact.id, self.today())
 
+    def newest_texts(self, count: int) -> list[str]:
+        """Return the texts of the newest current facts, of any project."""
+        return [fact.text for fact in self._store.recent(None, UNFILTERED, count, self.today())]
+
     def projects(self) -> list[ProjectCount]:
         return self._store.project_counts(self.today())
 
@@ -409,6 +413,15 @@ class Service:
         """Return those of these facts that still exist, in this order. They are not yet `served`."""
         return self._store.several(list(ids))
 
+    def current_form_of(self, fact_id: int) -> Fact | None:
+        """Return a fact if it holds, or else the first of its corrections that does."""
+        with self._store.reading():
+            fact, passed = self._store.find(fact_id), set()
+            while fact and fact.id not in passed and not self.holds(fact):
+                passed.add(fact.id)
+                fact = self._store.find(fact.superseded_by or 0)
+        return self.served(fact) if fact and fact.id not in passed else None
+
     def moves(self, paths: Iterable[str]) -> dict[str, str]:
         """Return the present path of each of these that has been renamed in the repository at hand."""
         return self._repository.moves(paths)
@@ -428,6 +441,18 @@ class Service:
         with self.warm.index(scope).current(self.today()) as index:
             facts = index.recall(text, scope, hidden, " ".join([*(scope or ()), *habitual]), bar)
         return self._all_served(facts)
+
+    def best_for_task(self, prompt: str, hidden: Collection[int], most: int) -> list[int]:
+        """Return the ids of the current facts that match a task best, however faintly."""
+        scope = self._hook_scope()
+        with self.warm.index(scope).current(self.today()) as index:
+            return index.best_for_task(prompt, scope, hidden, most)
+
+    def alike(self, text: str, hidden: Collection[int], most: int) -> list[int]:
+        """Return the ids of the current facts that the text of an edit or a file is clearly about."""
+        scope = self._hook_scope()
+        with self.warm.index(scope).current(self.today()) as index:
+            return index.alike(text, scope, hidden, most)
 
     def lost(self, *, thorough: bool = False) -> int:
         """Count the facts that a backup holds and the database has lost."""

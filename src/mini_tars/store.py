@@ -34,8 +34,8 @@ from mini_tars.storage.loss import Loss
 
 # id, text, day (as `date.toordinal`), project, meta, keywords (the last two as JSON)
 IndexRow = tuple[int, str, int, str | None, str | None, str | None]
-# id, uid, whether it has no project, meta, files, the length of its text, and that text if it cites files
-Standing = tuple[int, str, bool, str | None, str | None, int, str]
+# id, uid, whether it has no project, meta, files, its text's length, that text if it cites files, and its checksum
+Standing = tuple[int, str, bool, str | None, str | None, int, str, int]
 Ending = tuple[int, int | None, int | None]  # id, its successor, the first day on which it does not hold
 
 # `end_of` is the function in `lifecycle`. Most facts have no end, and are spared the call.
@@ -273,7 +273,8 @@ class Store:
         """Return enough of each current fact to rank it for a brief, newest first."""
         with self.reading():
             in_scope, names = self._in_scope(scope)
-            query = f"""SELECT id, uid, project IS NULL, meta, files, length(text), iif(files IS NULL, '', text)
+            query = f"""SELECT id, uid, project IS NULL, meta, files, length(text), iif(files IS NULL, '', text),
+                               text_checksum
                         FROM facts WHERE {_HOLDS} AND {in_scope} {_NEWEST_FIRST}"""
             return self._run(query, today=str(today), **names)
 

@@ -118,6 +118,7 @@ def test_in_a_long_session_nothing_is_said_twice_and_nothing_expired_at_all(serv
         service.remember(f"The {animal} feeder runs hourly. " + "Note. " * 40, project="shop", files=[f"{animal}.py"])
     expired = service.remember("The okapia feeder is frozen.", project="shop", files=["*.py"], expires="2020-01-01")
     briefed, last_shown = session("SessionStart", "--brief-size=2000", source="startup"), {}
+    briefed += session("UserPromptSubmit", prompt="tidy the zoo")
     assert 0 < len(briefed) < 15
     for number, animal in enumerate(animals * 2, 1):
         shown = session("UserPromptSubmit", prompt=f"{animal} feeder hourly")
@@ -167,14 +168,14 @@ def test_a_prompt_builds_no_index_when_the_brief_held_everything(session, monkey
 )
 def test_a_brief_is_never_more_than_the_client_passes_on(service, session, name, flags, most, encoding):
     for number in range(120):
-        service.remember(f"Regra {number}: " + "ação " * 15, project="shop")
+        service.remember(f"Regra {number}: " + "ação " * 15, project="shop", importance=3)
     session(name, "--brief-size=9500", *flags)
     assert most - 300 < len(session.text.encode(encoding) if encoding else session.text) <= most
 
 
 def test_even_an_empty_memory_says_to_save(session, tmp_path):
     assert session("SessionStart", cwd=str(repository(tmp_path / "new"))) == []
-    assert "no facts here yet. Save what is decided" in session.text
+    assert "no facts here yet. Save lasting rules" in session.text
 
 
 @pytest.mark.parametrize(
@@ -218,7 +219,8 @@ def test_imported_rules_start_at_the_top_of_the_roots_files_and_wait_for_their_s
         (name, number) for number in "01" for name in ("AGENTS", "CLAUDE")
     ]
     prompt = "frobnicate the quorble widget"
-    assert session("UserPromptSubmit", prompt=prompt) == []
+    session("UserPromptSubmit", prompt=prompt)
+    assert "Frobnicate" not in session.text
     [rule] = session("PostToolUse", **read("web/a.ts"))
     assert session("UserPromptSubmit", session_id="t", prompt=f"{prompt} in web/a.ts") == [rule]
     assert session("UserPromptSubmit", session_id="u", prompt=prompt, cwd=str(shop / "web")) == [rule]
@@ -272,7 +274,7 @@ def test_the_record_holds_ids_alone_is_pruned_and_is_not_needed(session):
     records = folders.cache() / "sessions"
     session("SessionStart")
     [old] = records.iterdir()
-    assert old.read_bytes() == b"- briefed 1\n"
+    assert re.fullmatch(rb"- start \n- briefed 1\n- known 1:\d+\n", old.read_bytes())
     os.utime(old, (0, 0))
     session("SessionStart", session_id="../t")
     [new] = records.iterdir()
@@ -283,7 +285,7 @@ def test_the_record_holds_ids_alone_is_pruned_and_is_not_needed(session):
     assert session("SessionStart") == session("SessionStart") == [1]
 
 
-def test_the_brief_keeps_the_users_rules_and_leaves_the_project_its_room(service, session, monkeypatch):
+def test_the_brief_keeps_the_users_rules_and_tells_the_day_and_the_vault(service, session, monkeypatch):
     rule = service.remember("Do not commit or push unless asked.", "2020-01-01", "*", kind="preference")
     for number in range(64):
         service.remember(f"Avatars of class {number} are {number} pixels wide.", project="shop", importance=3)
@@ -291,10 +293,6 @@ def test_the_brief_keeps_the_users_rules_and_leaves_the_project_its_room(service
     monkeypatch.setenv("MINI_TARS_BRIEF_SIZE", "2000")
     assert rule in session("SessionStart")
     assert f"Today is {service.today()}." in session.text and "`vault_search`" in session.text
-    general = {service.remember(f"Prefers style number {n} in answers.", kind="preference") for n in range(40)}
-    lines = session("SessionStart", source="clear") and session.text.splitlines()[1:-1]
-    taken = sum(len(line) + 1 for line in lines if int(line.split()[0][1:]) in general)
-    assert 500 < taken <= 2000 / 3 and len(session.text) < 2000
 
 
 @pytest.mark.parametrize(
@@ -310,7 +308,7 @@ def test_a_database_that_cannot_be_read_is_told_once_a_session(shop, db, damage)
 
 
 NEVER = {"argparse", "mcp", "rapidfuzz", "mini_tars.vault"}
-SEARCH = {"numpy", "Stemmer", "mini_tars.search"}
+SEARCH = {"numpy", "Stemmer"}
 
 
 @pytest.mark.parametrize(

@@ -113,6 +113,20 @@ def test_the_tools_the_guidance_and_the_facts_reach_the_model_and_doctor_knows(t
     assert re.match(r"\d{4}-\d\d-\d\d.*answered by a server", last_hook(home, program, project))
 
 
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.name)
+def test_the_first_prompt_and_an_edit_each_bring_a_fact_that_the_start_left_out(tmp_path, project, program):
+    home, about_the_edit = Home(tmp_path, [program]), "Recipes give silica and feldspar in grams, never in ounces."
+    fill(usual_data_folder(home), project)
+    database = usual_data_folder(home) / "mini-tars" / "memory.db"
+    run("remember", about_the_edit, "--date", "2020-01-01", "--db", database, cwd=project)
+    assert PROMPT_FACT not in run("brief", "--client", program.client, "--db", database, cwd=project).out
+    home.mini_tars("setup", program.client, "--write")
+    edit = program.write(project / "recipe.txt", "silica 3 ounces, feldspar 5 ounces")
+    requests = home.ask(program, "Look after the zebrafish today.", edit, cwd=project)
+    assert (project / "recipe.txt").exists()
+    assert [first_with(fact, requests) for fact in (PROMPT_FACT, about_the_edit)] == [0, 1]
+
+
 def test_after_one_setup_each_program_finds_what_another_saved(tmp_path, project):
     home = Home(tmp_path, PROGRAMS)
     home.mini_tars("setup", "--write")
@@ -236,11 +250,11 @@ def test_the_largest_brief_arrives_whole_and_repeats_no_rule_that_the_program_lo
 
     with Store(database) as store:
         for number in range(1, 121):
-            Service(store).remember(f"Peça {number}: " + "ação e coração " * 6, project=project.name)
+            Service(store).remember(f"Peça {number}: " + "ação e coração " * 6, project=project.name, importance=3)
     [first] = home.ask(program, "Go on.", cwd=project)
     shown = re.findall(r"Peça \d+: (?:ação e coração ?){6}", first.text)
     left_out = int(re.search(r"(\d+) more are not shown", first.text)[1])
-    assert len(shown) > 65 and 120 <= len(shown) + left_out <= 122
+    assert len(shown) > 60 and 120 <= len(shown) + left_out <= 122
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ def test_each_worktree_checks_its_own_files_and_elsewhere_nothing_is_claimed(sho
     shell(shop, "remember", NODE)
     git(shop, "worktree", "add", "-q", tmp_path / "side")
     (tmp_path / "side" / ".nvmrc").write_text("22\n")
-    assert "stale: changed" in shell(tmp_path / "side", "list")
+    assert "stale: .nvmrc no longer" in shell(tmp_path / "side", "list")
     other = repository(tmp_path / "other")
     for folder in (shop, other, tmp_path):
         listing = run("list", "--project", "shop", cwd=folder).out
@@ -87,10 +87,10 @@ def test_a_project_set_by_name_is_checked_only_in_the_repository_where_it_was_sa
 def test_mending_a_typo_confirms_nothing_and_what_was_seen_survives_an_export(shop, tmp_path):
     shell(shop, "remember", "Node 20 is pined in .nvmrc.")
     (shop / ".nvmrc").write_text("22\n")
-    assert "stale: changed" in run("edit", 1, "--text", NODE, cwd=shop).out
+    assert "stale: .nvmrc no longer" in run("edit", 1, "--text", NODE, cwd=shop).out
     run("import", "-", "--db", tmp_path / "b.db", stdin=run("export", "-").stdout)
     assert exported("--db", tmp_path / "b.db") == exported()
-    assert "stale: changed" in shell(shop, "list", "--db", tmp_path / "b.db")
+    assert "stale: .nvmrc no longer" in shell(shop, "list", "--db", tmp_path / "b.db")
     assert "stale" not in run("edit", 1, "--text", NODE.replace("20", "22"), cwd=shop).out
 
 

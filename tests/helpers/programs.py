@@ -58,7 +58,7 @@ VARIABLES = {
 
 # The programs' settings, which turn off telemetry, updates and downloads
 
-CLAUDE_SETTINGS = {"permissions": {"allow": ["Bash", "mcp__mini-tars", "mcp__plugin_mini-tars_mini-tars"]}}
+CLAUDE_SETTINGS = {"permissions": {"allow": ["Bash", "Write", "mcp__mini-tars", "mcp__plugin_mini-tars_mini-tars"]}}
 GEMINI_SETTINGS = {
     "privacy": {"usageStatisticsEnabled": False},
     "telemetry": {"enabled": False},
@@ -190,6 +190,8 @@ def codex_events(step, body, number):
     if step:
         item = {"type": "function_call", "call_id": f"c{number}", "name": step.tool}
         item |= {"arguments": json.dumps(step.arguments)} | ({"namespace": "mcp__mini_tars"} if step.is_ours else {})
+    if step and step.tool == "apply_patch":
+        item = {"type": "custom_tool_call", "call_id": f"c{number}", "name": step.tool, **step.arguments}
     response = {"id": f"r{number}", "usage": {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}}
     return [{"type": "response.output_item.done", "item": item}, {"type": "response.completed", "response": response}]
 
@@ -235,6 +237,7 @@ class Program(NamedTuple):
     settings_file: str  # under the home folder
     settings: str
     shell: Callable[[str], Step]
+    write: Callable[[Path, str], Step]  # a new file, with one line
     read: Callable[[Path], Step] | None = None
 
     @property
@@ -257,6 +260,7 @@ CLAUDE = Program(
     settings_file=".claude/settings.json",
     settings=json.dumps(CLAUDE_SETTINGS, indent=2),
     shell=lambda command: own_tool("Bash", command=command),
+    write=lambda path, line: own_tool("Write", file_path=str(path), content=f"{line}\n"),
     read=lambda path: own_tool("Read", file_path=str(path)),
 )
 CODEX = Program(
@@ -265,10 +269,13 @@ CODEX = Program(
     package="@openai/codex",
     version="0.177.3",
     file=".bin/codex",
-    before_prompt=["exec", "--dangerously-bypass-hook-trust"],
+    before_prompt=["exec", "--dangerously-bypass-hook-trust", "--sandbox", "workspace-write"],
     settings_file=".codex/config.toml",
     settings=CODEX_SETTINGS,
     shell=lambda command: own_tool("exec_command", cmd=command),
+    write=lambda path, line: own_tool(
+        "apply_patch", input=f"*** Begin Patch\n*** Add File: {path}\n+{line}\n*** End Patch\n"
+    ),
 )
 GEMINI = Program(
     name="gemini",
@@ -280,6 +287,7 @@ GEMINI = Program(
     settings_file=".gemini/settings.json",
     settings=json.dumps(GEMINI_SETTINGS, indent=2),
     shell=lambda command: own_tool("run_shell_command", command=command),
+    write=lambda path, line: own_tool("write_file", file_path=str(path), content=f"{line}\n"),
     read=lambda path: own_tool("read_file", file_path=str(path)),
 )
 COPILOT = Program(
@@ -292,6 +300,7 @@ COPILOT = Program(
     settings_file=".copilot/config.json",
     settings="{}",
     shell=lambda command: own_tool("bash", command=command, description="run"),
+    write=lambda path, line: own_tool("create", path=str(path), file_text=f"{line}\n"),
     read=lambda path: own_tool("view", path=str(path)),
 )
 PROGRAMS = [CLAUDE, CODEX, GEMINI, COPILOT]

@@ -67,4 +67,4 @@ def test_a_word_that_comes_up_twice_in_a_long_session_is_no_habit():
 
 def test_a_fingerprint_is_one_short_token():
     token = fingerprint(" ".join(f"word{number}" for number in range(50_000)))
-    assert token.split() == [token] and len(token) < 2_000 and b"word" not in token
+    assert token.split() == [token] and len(token) < 2_000 and "word" not in token

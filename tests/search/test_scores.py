@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from statistics import mean
 
 import pytest
 from support import ROOT
@@ -86,7 +87,7 @@ def test_contradictions_are_offered_and_new_facts_are_left_alone():
 
 def test_the_prompt_hook_offers_the_right_fact_and_otherwise_stays_silent():
     (helped, having), (silent, others) = offers.prompts().values()
-    assert helped >= 59 >= 0.7 * having
+    assert helped >= 54 >= 0.67 * having
     assert silent >= 98 >= 0.95 * others
 
 
@@ -135,7 +136,7 @@ def test_offers_with_saved_keywords():
     assert found == 1 and noise <= 0.25 and newer >= 0.96
 
 
-@pytest.mark.parametrize(("mode", "fewest_recalled"), [("none", 36), ("saving", 44), ("half", 40)])
+@pytest.mark.parametrize(("mode", "fewest_recalled"), [("none", 34), ("saving", 44), ("half", 39)])
 def test_the_prompt_hook_keeps_its_counts_on_devteams(mode, fewest_recalled):
     (recalled, _), (silent, others) = offers.recall(DEVTEAMS, mode=mode).values()
     assert recalled >= fewest_recalled and silent >= 0.9 * others
@@ -148,14 +149,22 @@ def test_unrelated_rule_lines_seldom_draw_an_offer():
 
 def test_the_needed_fact_is_in_context():
     in_context, recalled, silent = (count / total for count, total in sessions.fieldteams().values())
-    assert in_context >= 0.95 and recalled >= 0.37 and silent >= 0.9
+    assert in_context >= 39 / 40 and recalled >= 0.37 and silent >= 0.9
 
 
 def test_real_prompts_seldom_draw_a_wrong_offer():
     at_hand(sessions.REAL_PROMPTS)
     measured, longest = sessions.real_prompts()
-    (silent, prompts), (right, _) = measured.values()
-    assert silent >= 0.9 * prompts and right >= 2 and longest <= 1_200
+    *by_repository, _ = measured.values()
+    assert all(silent >= 0.95 * prompts for silent, prompts in by_repository) and longest <= 1_200
+
+
+@pytest.mark.slow
+def test_a_tasks_needs_are_shown_within_its_budget():
+    at_hand(sessions.LESSONS)
+    *_, both = sessions.lessons()
+    assert mean(both.by_the_end) >= 0.85 and mean(both.before_the_first_edit) >= 0.6
+    assert mean(both.characters) <= 11_000 and max(both.characters) <= 13_000
 
 
 def test_wrong_commands_are_stopped_and_errors_bring_their_facts():

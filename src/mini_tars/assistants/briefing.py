@@ -1,57 +1,149 @@
-"""The brief that opens a conversation: what it says of the memory, and how many facts fit."""
+"""The brief: the standing rules as a conversation starts, and then the facts that its task chooses."""
 
 import shlex
+from collections.abc import Sequence
+from itertools import accumulate
 
 from mini_tars import fields
-from mini_tars.assistants import lines
+from mini_tars.assistants import lines, telling
+from mini_tars.assistants.choosing import LONGEST_SHOWN, Candidates, Chooser
+from mini_tars.assistants.lines import Page
 from mini_tars.assistants.session import BRIEFED, OFFERED
 from mini_tars.assistants.setup.clients import DEFAULT_CAP
 from mini_tars.assistants.visit import Visit
 from mini_tars.messages import assistants as say
+from mini_tars.messages import language
 from mini_tars.messages import tools as say_tools
+from mini_tars.search.language.words import are_in_portuguese
 from mini_tars.service import Service
 from mini_tars.transfer.rules import locations
 
+LONGEST_FOR_A_PROMPT = 1_200  # characters of an offer
 _SUBAGENTS_BRIEF = 2_000  # characters
-_ROOM_FOR_GUIDANCE = 1_000  # characters of a brief
+_ROOM_FOR_GUIDANCE = 2_500  # characters of a brief
 _MOST_CHANGED_FILES = 2
 
 
 def brief(visit: Visit) -> str:
     """Return the brief; in a conversation that has had one, only what is new in it."""
     service, session, chooser = visit.here.service, visit.session, visit.here.chooser()
-    size = visit.settings.brief_size
-    if visit.event.is_subagents_start:
-        size = min(size, _SUBAGENTS_BRIEF)
+    session.note_start()
     lost = service.lost()
     if lost:
         session.claim_loss()
     if lost and chooser.is_empty():
         return say_tools.HINT_LOSS(count=lost)
 
-    sentences = _opening(visit, size, lost=lost, is_empty=chooser.is_empty())
-    candidates = chooser.for_brief(size)
-    whole = lines.brief(sentences, candidates, size, service.served)
-    encoding, most_bytes = visit.client.cap if visit.client else DEFAULT_CAP
-    while (sent := len(whole.text().encode(encoding, "replace"))) > most_bytes:
-        whole = lines.brief(sentences, candidates, len(whole.text()) * most_bytes // sent, service.served)
+    size = _size(visit)
+    of_task = _known_task(visit, chooser, size)
+    candidates = chooser.for_brief(size, first=of_task)
+    sentences = _opening(visit, candidates, lost=lost, is_empty=chooser.is_empty())
+    may_hold_back = not of_task and _awaits_a_task(visit)
+    page, room = _within_the_cap(visit, sentences, candidates, size, may_hold_back=may_hold_back)
+    if room:
+        session.hold_back(room)
+    elif of_task:
+        session.note_task(of_task)
 
-    offered = session.shown(OFFERED)
-    new = session.claim(BRIEFED, (fact.id for fact in whole.facts if fact.id not in offered))
-    if whole.facts and not new and not lost:
+    new = session.claim(BRIEFED, set(page.ids()) - session.shown(OFFERED))
+    telling.note_known(visit, new)
+    if page.facts and not new and not lost:
         return ""
-    return whole._replace(facts=[fact for fact in whole.facts if fact.id in new]).text()
+    return page.text(only=new) + _last_line(candidates.total - len(page.facts))
 
 
-def _opening(visit: Visit, size: int, *, lost: int, is_empty: bool) -> list[str]:
+def for_task(visit: Visit, chooser: Chooser, room: int) -> str:
+    """Fill the room that the brief held back with the facts that match the prompt best.
+
+    If all the rest of the memory needs no more than a prompt's usual offer on top of that, it is given whole.
+    """
+    session, served = visit.session, visit.here.service.served
+    shown = session.shown(BRIEFED) | session.shown(OFFERED)
+    facts = chooser.for_task(visit.event.prompt, shown, room + LONGEST_FOR_A_PROMPT)
+    page = Page(say.FOR_TASK(), served)
+    is_whole = chooser.are_all_among({*shown, *(fact.id for fact in facts)})
+    if is_whole and page.fill(facts, room + LONGEST_FOR_A_PROMPT):
+        session.spend(max(len(page.text()) - room, 0))
+    else:
+        page = Page(say.FOR_TASK(), served)
+        page.fill(facts, room)
+    session.note_task(page.ids())
+    new = session.claim(BRIEFED, page.ids())
+    telling.note_known(visit, new)
+    return page.text(only=new) if new else ""
+
+
+def note_delegation(visit: Visit) -> str:
+    """Choose facts for the task that a tool hands to a subagent, whose own start will not say what that is."""
+    facts = visit.here.chooser().for_task(visit.event.tool.delegated_task, (), _SUBAGENTS_BRIEF)
+    visit.session.delegate(fact.id for fact in facts)
+    return ""
+
+
+def _size(visit: Visit) -> int:
+    size = visit.settings.brief_size
+    return min(size, _SUBAGENTS_BRIEF) if visit.event.is_subagents_start else size
+
+
+def _known_task(visit: Visit, chooser: Chooser, size: int) -> list[int]:
+    """Return the ids that the task has chosen, where that is known already: in a subagent, or after a compaction."""
+    event = visit.event
+    if event.goes_on:
+        return visit.session.last_task()
+    if not event.is_subagents_start:
+        return []
+    if event.prompt:
+        return [fact.id for fact in chooser.for_task(event.prompt, (), size)]
+    return visit.session.beside(event.parent).take_delegated()
+
+
+def _awaits_a_task(visit: Visit) -> bool:
+    event = visit.event
+    return event.prompts_take_context and not event.is_subagents_start and visit.session.can_hold_back()
+
+
+def _within_the_cap(
+    visit: Visit, sentences: Sequence[str], candidates: Candidates, size: int, *, may_hold_back: bool
+) -> tuple[Page, int]:
+    """Lay the brief out, smaller if need be, so that the client passes all of it on."""
+    encoding, most_bytes = visit.client.cap if visit.client else DEFAULT_CAP
+    while True:
+        page, room = _laid_out(visit.here.service, sentences, candidates, size, may_hold_back=may_hold_back)
+        text = page.text() + _last_line(candidates.total)
+        sent = len(text.encode(encoding, "replace"))
+        if sent <= most_bytes:
+            return page, room
+        size = len(text) * most_bytes // sent
+
+
+def _laid_out(
+    service: Service, sentences: Sequence[str], candidates: Candidates, size: int, *, may_hold_back: bool
+) -> tuple[Page, int]:
+    """Return a page of at most `size` characters with its last line, and the room that is held back for a task."""
+    room = size - len(_last_line(candidates.total)) - 1
+    fitting = sum(end <= room for end in accumulate(len(sentence) + 1 for sentence in sentences))
+    heading = " ".join(sentences[:fitting])
+    if candidates.may_all_fit:
+        whole = Page(heading, service.served)
+        if whole.fill([*candidates.standing, *candidates.others], room):
+            return whole, 0
+
+    page = Page(heading, service.served)
+    page.fill(candidates.standing, room)
+    holds_back = may_hold_back and room - len(page.text()) > LONGEST_SHOWN
+    page.fill(candidates.others, room // 2 if holds_back else room)
+    return page, room - len(page.text()) if holds_back else 0
+
+
+def _last_line(left_out: int) -> str:
+    return f"\n{say.BRIEF_MORE(count=left_out)}" if left_out else ""
+
+
+def _opening(visit: Visit, candidates: Candidates, *, lost: int, is_empty: bool) -> list[str]:
     """Return the sentences before the facts, the most needed first."""
-    service, client = visit.here.service, visit.client
-    is_unguided = client and not client.shows_instructions and size >= _ROOM_FOR_GUIDANCE
-    sentences = [
-        say.BRIEF_EMPTY() if is_empty else _title(service),
-        say.WHEN_TO_USE() if is_unguided else say.SAVE(),
-        say.TODAY(day=service.today()),
-    ]
+    service = visit.here.service
+    sentences = [say.BRIEF_EMPTY() if is_empty else _title(service), *_guidance(visit, candidates)]
+    sentences.append(say.TODAY(day=service.today()))
     if lost:
         sentences.append(say_tools.HINT_LOSS(count=lost))
     if visit.settings.text("vault"):
@@ -60,6 +152,17 @@ def _opening(visit: Visit, size: int, *, lost: int, is_empty: bool) -> list[str]
     if is_empty:
         sentences += _where_else(service)
     return sentences
+
+
+def _guidance(visit: Visit, candidates: Candidates) -> list[str]:
+    """Return what to say of saving. A client that hides the server's instructions gets the gist of those too."""
+    if _size(visit) < _ROOM_FOR_GUIDANCE:
+        return [say.SAVE()]
+    if not visit.client or visit.client.shows_instructions:
+        return [say.SAVE(), say.WHAT_TO_SAVE()]
+    texts = (fact.text for fact in (*candidates.standing, *candidates.others))
+    is_bilingual = language() != "pt" and are_in_portuguese(texts)
+    return [say.WHEN_TO_USE(), say.WHAT_TO_SAVE(), *([say.BOTH_LANGUAGES()] if is_bilingual else [])]
 
 
 def _title(service: Service) -> str:

@@ -1,17 +1,18 @@
 """Which facts an assistant is shown unasked, given what it has loaded by itself and where it works."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from mini_tars.common import globs
-from mini_tars.facts.shelf import Outline, rank_of
+from mini_tars.facts.shelf import ESSENTIAL, Outline
 from mini_tars.models import MEMORIES, RULES, Fact
 from mini_tars.service import Service
 
-FOR_A_FILE = 3
-LONGEST_SHOWN = 300  # characters of a fact
-_BAR_FOR_OUTPUT = 1.35  # any output is full of the project's tools and folders, so it must share more than a prompt
+LONGEST_SHOWN = 600  # characters of a fact
+_MOST_FOR_A_TASK = 100
+_BAR_FOR_OUTPUT = 1.47  # any output is full of the project's tools and folders, so it must share more than a prompt
 _MOST_FOR_OUTPUT = 2
 
 
@@ -24,14 +25,12 @@ class Reader(NamedTuple):
 
 
 class Candidates(NamedTuple):
-    """The facts that a brief is made from. They are not yet checked against their files."""
+    """The facts that a brief is made from, in order. They are not yet checked against their files."""
 
-    facts: list[Fact]  # by rank, then newest first; imported rules from the top of their files
+    standing: list[Fact]
+    others: list[Fact]
+    may_all_fit: bool
     total: int  # of the current facts that the reader does not have
-
-
-def rank(fact: Fact) -> int:
-    return rank_of(fact.labels, fact.source)
 
 
 class Chooser:
@@ -44,16 +43,37 @@ class Chooser:
     def is_empty(self) -> bool:
         return not self._shelf.outlines
 
-    def for_brief(self, size: int) -> Candidates:
-        """Return enough of the project's facts to fill `size` characters, and as many of those for every project."""
-        withheld = self._withheld
-        room = {True: size, False: size}  # by whether a fact is for every project
-        chosen = []
-        for outline in self._shelf.by_rank:
-            if room[outline.is_general] > 0 and outline.id not in withheld:
-                chosen.append(outline.id)
-                room[outline.is_general] -= min(outline.length, LONGEST_SHOWN)
-        return Candidates(self._service.facts_by_id(chosen), len(self._shelf.outlines) - len(self._loaded))
+    def for_brief(self, size: int, first: Sequence[int] = ()) -> Candidates:
+        """Return enough facts to fill `size` characters: the standing rules, then those named `first`, then by rank."""
+        outlines = self._shelf.outlines
+        rules = takewhile(lambda outline: outline.is_a_standing_rule, self._shelf.by_rank)
+        wanted = (outlines[fact_id] for fact_id in first if fact_id in outlines)
+        chosen = self._filling(size, chain(rules, wanted, self._shelf.by_rank), self._withheld)
+        facts = self._service.facts_by_id(chosen)
+        return Candidates(
+            standing=[fact for fact in facts if outlines[fact.id].is_a_standing_rule],
+            others=[fact for fact in facts if not outlines[fact.id].is_a_standing_rule],
+            may_all_fit=len(chosen) + len(self._withheld) == len(outlines),
+            total=len(outlines) - len(self._loaded),
+        )
+
+    def for_task(self, prompt: str, shown: Collection[int], size: int) -> list[Fact]:
+        """Return enough facts to fill `size` characters: those that match a task best, then the others by rank."""
+        outlines, hidden = self._shelf.outlines, self._withheld.union(shown)
+        best = self._service.best_for_task(prompt, hidden, _MOST_FOR_A_TASK) if self._has_any_beyond(hidden) else []
+        matching = (outlines[fact_id] for fact_id in best if fact_id in outlines)
+        return self._service.facts_by_id(self._filling(size, chain(matching, self._shelf.by_rank), hidden))
+
+    def _filling(self, size: int, outlines: Iterable[Outline], hidden: Collection[int]) -> list[int]:
+        """Return the first ids, until their texts alone are longer than `size`."""
+        chosen: dict[int, None] = {}
+        for outline in outlines:
+            if size < 0:
+                break
+            if outline.id not in hidden and outline.id not in chosen:
+                chosen[outline.id] = None
+                size -= min(outline.length, LONGEST_SHOWN)
+        return list(chosen)
 
     def for_prompt(self, prompt: str, shown: Collection[int], habitual: Collection[str]) -> list[Fact]:
         hidden = self._withheld.union(shown)
@@ -66,29 +86,47 @@ class Chooser:
             return []
         return self._service.recall(output, self._withheld, bar=_BAR_FOR_OUTPUT)[:_MOST_FOR_OUTPUT]
 
-    def for_files(self, offered: Collection[int], briefed: Collection[int]) -> list[Fact]:
-        """Return the first few facts that cite the reader's files: unseen, then essential, then those that name one."""
+    def for_text(self, text: str, shown: Collection[int], most: int) -> list[Fact]:
+        """Return the facts that the text of an edit or a file is clearly about."""
+        hidden = self._withheld.union(shown)
+        if not self._has_any_beyond(hidden):
+            return []
+        return self._service.facts_by_id(self._service.alike(text, hidden, most))
+
+    def for_files(self, offered: Collection[int], briefed: Collection[int], most: int) -> list[Fact]:
+        """Return the first facts that cite the reader's files: unseen, then essential, then those that name one."""
         citations = self._shelf.citations
         moves = self._service.moves({path for paths in citations for path in paths})
-        ids: set[int] = set()
-        for paths, citing in citations.items():
+        citing = []
+        for paths, ids in citations.items():
             if self._is_at_work_in([moves.get(path, path) for path in paths]):
-                ids.update(citing)
-        ids.difference_update(offered)
-        if not ids:
-            return []
+                citing += [self._shelf.outlines[fact_id] for fact_id in ids]
+        hidden = self._loaded.union(offered)
+        citing = [each for each in citing if each.id not in hidden and not self._only_names_a_folder(each, moves)]
 
-        def place(fact: Fact) -> tuple[int, ...]:
-            names_the_file = not set(self._reader.paths).isdisjoint(fact.files)
-            return fact.id in briefed, fact.importance < 3, not names_the_file, rank(fact), -fact.id
+        def place(outline: Outline) -> tuple[int, ...]:
+            names_the_file = not set(self._reader.paths).isdisjoint(outline.files)
+            return outline.id in briefed, outline.rank > ESSENTIAL, not names_the_file, outline.rank, -outline.id
 
-        facts = sorted(self._service.facts_by_id(ids - self._loaded), key=place)
-        return list(map(self._service.served, facts[:FOR_A_FILE]))
+        return self._service.facts_by_id(outline.id for outline in sorted(citing, key=place)[:most])
+
+    def _only_names_a_folder(self, outline: Outline, moves: Mapping[str, str]) -> bool:
+        """Tell whether all that ties a fact to the reader's files is a folder above them, which its text mentions."""
+        others = []
+        for path in outline.files:
+            now = moves.get(path, path)
+            if now in self._reader.paths or _is_a_scope(path, outline):
+                others.append(now)
+        return not self._is_at_work_in(others)
 
     def for_command(self, matches: Callable[[str], bool]) -> list[Fact]:
         """Return the facts, newest first, that have a pattern in `avoid` which `matches`."""
         ids = {fact_id for pattern, ids in self._shelf.avoided.items() if matches(pattern) for fact_id in ids}
-        return list(map(self._service.served, self._service.facts_by_id(sorted(ids, reverse=True))))
+        return self._service.facts_by_id(sorted(ids, reverse=True))
+
+    def are_all_among(self, ids: Collection[int]) -> bool:
+        """Tell whether these are all the facts that the reader may be offered."""
+        return not self._has_any_beyond(self._withheld.union(ids))
 
     def _has_any_beyond(self, hidden: set[int]) -> bool:
         """Tell whether there is anything to search. If not, as in most repositories, no index is built."""
@@ -114,13 +152,14 @@ class Chooser:
 
     def _waits(self, outline: Outline) -> bool:
         """Tell whether an imported rule has a scope that the work is not in. A path in its text is no scope."""
-        if outline.source != RULES:
-            return False
-
-        def is_a_scope(path: str) -> bool:
-            return globs.is_glob(path) or path not in outline.text or outline.file.startswith(f"{path}/")
-
-        return any(map(is_a_scope, outline.files)) and not self._is_at_work_in(outline.files)
+        has_scope = outline.source == RULES and any(_is_a_scope(path, outline) for path in outline.files)
+        return has_scope and not self._is_at_work_in(outline.files)
 
     def _is_at_work_in(self, patterns: Collection[str]) -> bool:
         return any(globs.cite(patterns, path) for path in self._reader.paths)
+
+
+def _is_a_scope(path: str, outline: Outline) -> bool:
+    """Tell whether a fact was given a path as what it is about, and does not merely mention it."""
+    as_mentioned = path if "/" in path or "." in path or not path.islower() else f"{path}/"
+    return globs.is_glob(path) or as_mentioned not in outline.text or outline.file.startswith(f"{path}/")

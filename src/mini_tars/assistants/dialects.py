@@ -27,7 +27,10 @@ class Event(NamedTuple):
     session: str | None = None  # a subagent has its own, as it has a context of its own
     folder: str | None = None
     starts_afresh: bool = False  # the model's context is new
+    goes_on: bool = False  # with the same task, after a compaction
+    parent: str | None = None  # the session of the main conversation
     is_subagents_start: bool = False
+    prompts_take_context: bool = True
     takes_context: bool = True  # the client would pass an answer on to its model
     prompt: str = ""  # the part that a person wrote
     tool: ToolCall = ToolCall({}, None)
@@ -60,7 +63,10 @@ class Dialect(NamedTuple):
             session=f"{session} {_text(fields, 'agent_id', 'agentId')}" if session else None,
             folder=folder,
             starts_afresh=stage == "compaction" or _text(fields, "source") in ("compact", "clear"),
+            goes_on=_text(fields, "source") == "compact",
+            parent=f"{session} " if session else None,
             is_subagents_start=name == "SubagentStart",
+            prompts_take_context=not any(self.stages[deaf] == "prompt" for deaf in self.deaf_at),
             takes_context=name not in self.deaf_at,
             prompt=_typed_part(_text(fields, "prompt")),
             tool=ToolCall(fields, folder),

@@ -19,12 +19,18 @@ _SIGNS_OF_FAILURE = (
 )
 
 
-def output_of_failure(fields: Mapping[str, Any], *, may_guess: bool) -> str:
-    """Return the ends of a failed command's output, or "". With no exit code, it `may_guess` from the text."""
+def response_in(fields: Mapping[str, Any]) -> Any:
+    """Return what a tool gave back, under whichever name the client has for that."""
     response = fields.get("tool_response") or fields.get("tool_result") or fields.get("tool_output")
     if "tool_output" in fields and isinstance(response, str):  # Cursor's is JSON inside a string
         with suppress(ValueError, RecursionError):
-            response = json.loads(response)
+            return json.loads(response)
+    return response
+
+
+def output_of_failure(fields: Mapping[str, Any], *, may_guess: bool) -> str:
+    """Return the ends of a failed command's output, or "". With no exit code, it `may_guess` from the text."""
+    response = response_in(fields)
     match response:
         case None:
             text, has_failed = _text(fields.get("error")), not fields.get("is_interrupt")

@@ -1,100 +1,71 @@
-"""The text that shows facts to a model unasked: a session's opening brief, and the facts offered later.
+"""The text that shows facts to a model unasked: a heading, and as many facts as fit.
 
 Each fact is one line, and its text is a JSON string: it cannot start a line, close its quotes or open a tag.
 """
 
 import re
-from collections.abc import Callable, Collection, Sequence
-from itertools import accumulate
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable
 
-from mini_tars.assistants.choosing import LONGEST_SHOWN, Candidates, rank
+from mini_tars.assistants.choosing import LONGEST_SHOWN
 from mini_tars.common.text import escape, shorten, to_json
 from mini_tars.facts import remarks
-from mini_tars.facts.shelf import ESSENTIAL, IMPORTED, PREFERENCE
 from mini_tars.messages import assistants as say
 from mini_tars.models import Fact
 
-MAX_OFFER = 1_200  # characters
-
-_GENERAL_SHARE = 1 / 3
+_LONGEST_QUOTED = LONGEST_SHOWN * 4 // 3  # escapes make a text longer
 _LONGEST_NAME = 100
-_SHORTEST = 60  # characters to which a fact is ever cut
 
 
-class Brief(NamedTuple):
-    """The summary of facts that opens a session."""
+class Page:
+    """A heading and the facts under it. A fact is given whole or not at all, up to `LONGEST_SHOWN` characters."""
 
-    first_line: str
-    facts: list[Fact]
-    left_out: int
+    def __init__(self, heading: str, checked: Callable[[Fact], Fact], *, is_dated: bool = False) -> None:
+        """Only the facts that may fit are `checked` against their files."""
+        self._heading, self._checked, self._is_dated = heading, checked, is_dated
+        self.facts: list[Fact] = []
+        self._lines: dict[int, str] = {}
+        self._explanations: dict[str, None] = {}
+        self._length = len(heading)
 
-    def text(self) -> str:
-        lines = [self.first_line + _on_marks(self.facts), *map(_line, self.facts)]
-        return "\n".join([*lines, say.BRIEF_MORE(count=self.left_out)] if self.left_out else lines)
+    def fill(self, facts: Iterable[Fact], size: int) -> bool:
+        """Add, in order, each fact with which the page stays within `size` characters. Tells whether all did."""
+        were_added = [self._add(fact, size) for fact in facts if fact.id not in self._lines]
+        return all(were_added)
 
+    def _add(self, fact: Fact, size: int) -> bool:
+        if self._length + min(len(fact.text), LONGEST_SHOWN) > size:
+            return False
+        fact = self._checked(fact)
+        text = line(fact, is_dated=self._is_dated)
+        explanations = [each for each in _explanations_of(fact) if each not in self._explanations]
+        length = self._length + sum(len(each) + 1 for each in (text, *explanations))
+        if length > size:
+            return False
+        self.facts.append(fact)
+        self._lines[fact.id] = text
+        self._explanations |= dict.fromkeys(explanations)
+        self._length = length
+        return True
 
-def brief(sentences: Sequence[str], candidates: Candidates, size: int, checked: Callable[[Fact], Fact]) -> Brief:
-    """Fit the opening `sentences` and then the facts into `size` characters, a last line break included.
+    def ids(self) -> list[int]:
+        return list(self._lines)
 
-    Only the facts that may be shown are `checked` against their files.
-    """
-    facts, total = candidates
-    last_line = len(say.BRIEF_MORE(count=total)) + 2
-    fitting = sum(end + last_line <= size for end in accumulate(len(each) + 1 for each in sentences))
-    first_line = " ".join(sentences[:fitting])
-    room = size - len(first_line) - last_line
-    chosen = _choose(facts, room, checked)
-    if warning := _on_marks(chosen.values()):
-        chosen = _choose(facts, room - len(warning), checked)
-    return Brief(first_line, [chosen[fact.id] for fact in facts if fact.id in chosen], total - len(chosen))
-
-
-def _choose(facts: Sequence[Fact], room: int, checked: Callable[[Fact], Fact]) -> dict[int, Fact]:
-    """Return, by id, the facts that fit in `room` characters.
-
-    Rules for every project are sure of a third of it. Beyond that, only essential ones precede the project's own facts.
-    """
-    rules = [fact for fact in facts if rank(fact) in (ESSENTIAL, PREFERENCE)]
-    general = [fact for fact in rules if fact.project is None]
-    general_ids = {fact.id for fact in general}
-    others = [fact for fact in facts if fact.id not in general_ids and rank(fact) != IMPORTED]
-    turns = (
-        (general, int(room * _GENERAL_SHARE)),
-        ([fact for fact in rules if fact.project], room),
-        ([fact for fact in general if rank(fact) == ESSENTIAL], room),
-        (others if any(fact.project for fact in others) else [], room),
-        (facts, room),
-    )
-    chosen: dict[int, Fact] = {}
-    for candidates, share in turns:
-        for fact in map(checked, (each for each in candidates if each.id not in chosen)):
-            size = len(_line(fact)) + 1
-            if size > min(share, room):
-                break
-            chosen[fact.id], share, room = fact, share - size, room - size
-    return chosen
+    def text(self, only: Collection[int] | None = None) -> str:
+        lines = [text for fact_id, text in self._lines.items() if only is None or fact_id in only]
+        return "\n".join([" ".join([self._heading, *self._explanations]), *lines])
 
 
-def offered(heading: str, facts: Sequence[Fact], longest: int = LONGEST_SHOWN) -> str:
-    """Return `heading` and a dated line for each fact, each cut at `longest` and all within `MAX_OFFER`."""
-    first_line = heading + _on_marks(facts)
-    frames = sum(len(_line(fact._replace(text=""), is_dated=True)) for fact in facts)
-    share = (MAX_OFFER - len(first_line) - len(say.CUT()) - frames) // len(facts)
-    limit = max(min(longest, share), _SHORTEST)
-    first_line += f" {say.CUT()}" if any(len(_quoted(fact.text)) > limit for fact in facts) else ""
-    return "\n".join([first_line, *(_line(fact, limit, is_dated=True) for fact in facts)])
-
-
-def _line(fact: Fact, limit: int = LONGEST_SHOWN, *, is_dated: bool = False) -> str:
-    marks = {"expires": fact.expires, "superseded_by": fact.superseded_by}
-    notes = [
-        *remarks.on_checkout(fact, _name),
-        *(f"{key}: {escape(str(value))}" for key, value in marks.items() if value),
-    ]
-    marked = "".join(f" [{_untagged(note)}]" for note in notes)
+def line(fact: Fact, *, is_dated: bool = False) -> str:
+    quoted = quote(shorten(fact.text, LONGEST_SHOWN), _LONGEST_QUOTED)
+    notes = remarks.on_checkout(fact, _name)
+    if fact.expires:
+        notes.append(f"expires: {escape(fact.expires)}")
+    if fact.superseded_by:
+        notes.append(f"superseded_by: {fact.superseded_by}")
+    if quoted != _quoted(fact.text):
+        notes.append(say.CUT(id=fact.id))
     label = f"#{fact.id} {escape(fact.date)}" if is_dated else f"#{fact.id}"
-    return f"{label} {quote(fact.text, limit)}{marked}"
+    return " ".join([label, quoted, *(f"[{_untagged(note)}]" for note in notes)])
 
 
 def _name(path: str) -> str:
@@ -102,11 +73,11 @@ def _name(path: str) -> str:
     return path if re.fullmatch(rf"[\w./@+*-]{{1,{_LONGEST_NAME}}}", path) else quote(path, _LONGEST_NAME)
 
 
-def _on_marks(facts: Collection[Fact]) -> str:
-    """Return the sentences that explain the marks on these facts, each after a space."""
-    on_stale = f" {say.STALE()}" if any(each.stale and not each.unmerged for each in facts) else ""
-    on_unmerged = f" {say.UNMERGED()}" if any(each.unmerged for each in facts) else ""
-    return on_stale + on_unmerged
+def _explanations_of(fact: Fact) -> list[str]:
+    """Return the sentences that explain the marks on a fact."""
+    if fact.unmerged:
+        return [say.UNMERGED()]
+    return [say.STALE()] if fact.stale else []
 
 
 def quote(text: str, limit: int) -> str:

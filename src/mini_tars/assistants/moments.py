@@ -1,22 +1,28 @@
 """What the hook says at each moment of a conversation, leaving out what that conversation already has."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from mini_tars.assistants import briefing, habits, lines
-from mini_tars.assistants.choosing import LONGEST_SHOWN
+from mini_tars.assistants import briefing, habits, telling
 from mini_tars.assistants.commands import CommandLine
 from mini_tars.assistants.dialects import Answer, Event
-from mini_tars.assistants.session import AFTER_FAILURE, BRIEFED, OFFERED
+from mini_tars.assistants.lines import Page
+from mini_tars.assistants.session import AFTER_FAILURE, BRIEFED, BUDGET, OFFERED
 from mini_tars.assistants.setup.clients import CLIENTS
-from mini_tars.assistants.visit import Visit
+from mini_tars.assistants.tool_calls import ENDS
+from mini_tars.assistants.visit import Visit, Workplace
 from mini_tars.common import repositories
+from mini_tars.common.paths import cited_as
+from mini_tars.common.text import ends
+from mini_tars.facts.staleness import text_of
 from mini_tars.messages import assistants as say
 from mini_tars.messages import tools as say_tools
-from mini_tars.models import Fact
+from mini_tars.search.language.words import says_something
 
-_MOST_IN_A_STOP = 3
+_MOST_FOR_A_FILE = _MOST_IN_A_STOP = 3
+# Much is read and never changed, so a file's text brings fewer facts than an edit's, from the first half of the budget.
+_MOST_FOR_A_READ, _SHARE_FOR_READS = 2, 0.5
 _PATH_IN_PROMPT = r"[\w./-]+[./][\w-]+"
 _MOST_PATHS, _PROMPT_WITH_PATHS = 20, 3_000
 
@@ -34,6 +40,8 @@ def answer(visit: Visit) -> Answer:
         visit.session.start_afresh()
     if event.stage == "prompt" and event.prompt:
         visit.session.count_prompt(habits.fingerprint(event.prompt))
+    if event.stage == "after a tool":
+        visit.session.count_tool_call()
     for moment in MOMENTS.values():
         is_heard = moment.stops or event.takes_context
         if is_heard and moment.applies(event) and (text := moment.answer(visit)):
@@ -45,13 +53,19 @@ def _prompt(visit: Visit) -> str:
     here, session, prompt = visit.here, visit.session, visit.event.prompt
     named = re.findall(_PATH_IN_PROMPT, prompt[:_PROMPT_WITH_PATHS])[:_MOST_PATHS]
     chooser = here.chooser([here.any_file, *(here.folder / name for name in named)])
-    shown = session.shown(OFFERED) | session.shown(BRIEFED)
-    habitual = habits.habitual(prompt, session.earlier_prompts())
-    offer = _offer(visit, say.FOR_PROMPT(), chooser.for_prompt(prompt, shown, habitual))
     lost = 0 if session.knows_of_loss() else here.service.lost()
-    if lost and session.claim_loss():
-        return f"{say_tools.HINT_LOSS(count=lost)}\n{offer}".rstrip()
-    return offer
+    parts = [say_tools.HINT_LOSS(count=lost)] if lost and session.claim_loss() else []
+    parts.append(telling.changes(visit, briefing.LONGEST_FOR_A_PROMPT))
+    room = session.room()
+    if room and says_something(prompt):
+        parts.append(briefing.for_task(visit, chooser, room))
+    else:
+        habitual = habits.habitual(prompt, session.earlier_prompts())
+        page = Page(say.FOR_PROMPT(), here.service.served, is_dated=True)
+        size = briefing.LONGEST_FOR_A_PROMPT - sum(len(part) + 1 for part in parts)
+        page.fill(chooser.for_prompt(prompt, _shown(visit), habitual), size)
+        parts.append(telling.offer(visit, page))
+    return "\n".join(filter(None, parts))
 
 
 def _command(visit: Visit) -> str:
@@ -61,50 +75,98 @@ def _command(visit: Visit) -> str:
     line = CommandLine(visit.event.tool.command)
     facts = visit.here.chooser().for_command(line.matches)
     stopping = visit.session.stops((fact.id for fact in facts), line.text)
-    shown = [fact for fact in facts if fact.id in stopping][:_MOST_IN_A_STOP]
-    return lines.offered(say.STOPPED(), shown, lines.MAX_OFFER) if shown else ""
+    page = Page(say.STOPPED(), visit.here.service.served, is_dated=True)
+    page.fill([fact for fact in facts if fact.id in stopping][:_MOST_IN_A_STOP], BUDGET)
+    telling.note_known(visit, page.ids())
+    return page.text() if page.facts else ""
 
 
 def _failure(visit: Visit) -> str:
     facts = visit.here.chooser().for_output(visit.event.tool.failed_output)
-    return _offer(visit, say.FOR_FAILURE(), facts, lines.MAX_OFFER, AFTER_FAILURE)
+    shown = visit.session.shown(AFTER_FAILURE)
+    page = Page(say.FOR_FAILURE(), visit.here.service.served, is_dated=True)
+    page.fill([fact for fact in facts if fact.id not in shown], telling.left_of_budget(visit))
+    return telling.offer(visit, page, AFTER_FAILURE)
 
 
 def _edit(visit: Visit) -> str:
     if any(client.rules.is_memory(file) for client in CLIENTS.values() for file in visit.files):
         return say.OWN_MEMORY() if visit.session.claim_own_memory() else ""
-    return _read(visit)
+    return _for_files(visit, visit.event.tool.new_text, most=_MOST_FOR_A_FILE, share=1)
 
 
 def _read(visit: Visit) -> str:
-    """Offer the facts that cite the files, from their own repository or else the conversation's."""
-    own = repositories.around(visit.home)
-    roots = [repositories.around(file.parent).root for file in visit.files]
-    for folder in dict.fromkeys([*filter(None, roots), own.root or visit.home]):
-        is_anothers = repositories.around(folder).main_root != own.main_root
-        chooser = visit.workplace(folder, is_anothers=is_anothers).chooser(visit.files)
-        facts = chooser.for_files(visit.session.shown(OFFERED), visit.session.shown(BRIEFED))
-        if offer := _offer(visit, say.FOR_FILE(), facts, lines.MAX_OFFER):
+    text = ""
+    if visit.event.stage == "after a tool":
+        text = visit.event.tool.result or ends(text_of(visit.files[0]) or "", ENDS)
+    return _for_files(visit, text, most=_MOST_FOR_A_READ, share=_SHARE_FOR_READS)
+
+
+def _for_files(visit: Visit, text: str, *, most: int, share: float) -> str:
+    """Offer facts for the tool's files, from their own repository or else the conversation's.
+
+    Those that cite a file come first. Then come up to `most` that its path and `text` are clearly about, within this
+    `share` of the budget. Last are reminders of those in the brief that cite it.
+    """
+    briefed = visit.session.shown(BRIEFED)
+    for place in _workplaces_of_files(visit):
+        chooser = place.chooser(visit.files)
+        citing = chooser.for_files(visit.session.shown(OFFERED), briefed, _MOST_FOR_A_FILE)
+        page = Page(say.FOR_FILE(), place.service.served, is_dated=True)
+        page.fill([fact for fact in citing if fact.id not in briefed], telling.left_of_budget(visit))
+        paths = cited_as(visit.files, place.root)
+        count = min(most, _MOST_FOR_A_FILE - len(page.facts))
+        size = telling.left_of_budget(visit, share)
+        if text and paths and count and size > len(page.text()):
+            page.fill(chooser.for_text(" ".join([*paths, text]), _shown(visit).union(page.ids()), count), size)
+        reminders = [fact for fact in citing if fact.id in briefed]
+        page.fill(reminders[: _MOST_FOR_A_FILE - len(page.facts)], size)
+        if offer := telling.offer(visit, page):
             return offer
     return ""
 
 
-def _offer(visit: Visit, heading: str, facts: list[Fact], longest: int = LONGEST_SHOWN, how: str = OFFERED) -> str:
-    claimed = visit.session.claim(how, (fact.id for fact in facts))
-    return lines.offered(heading, [fact for fact in facts if fact.id in claimed], longest) if claimed else ""
+def _workplaces_of_files(visit: Visit) -> Iterator[Workplace]:
+    own = repositories.around(visit.home)
+    roots = [repositories.around(file.parent).root for file in visit.files]
+    for folder in dict.fromkeys([*filter(None, roots), own.root or visit.home]):
+        if folder == visit.home:
+            yield visit.here
+        else:
+            yield visit.workplace(folder, is_anothers=repositories.around(folder).main_root != own.main_root)
 
 
-def _touches_files(event: Event) -> bool:
-    """Tell whether a tool has files. Those of a command count once it has run."""
+def _our_tool(visit: Visit) -> str:
+    """Note what the conversation has saved, ended or found by itself, so that none of it is told back to it."""
+    ids = visit.event.tool.fact_ids
+    visit.session.claim(OFFERED, ids)
+    telling.note_known(visit, ids, also_ended=True)
+    return ""
+
+
+def _shown(visit: Visit) -> set[int]:
+    return visit.session.shown(OFFERED) | visit.session.shown(BRIEFED)
+
+
+def _is_an_edit(event: Event) -> bool:
+    return event.stage == "after a tool" and event.tool.is_an_edit and bool(event.tool.paths)
+
+
+def _is_a_read(event: Event) -> bool:
+    """Tell whether a tool shows files. Those of a command count once it has run."""
     is_due = event.stage == "after a tool" or (event.stage == "before a tool" and not event.tool.command)
-    return is_due and bool(event.tool.paths)
+    return is_due and not event.tool.is_an_edit and bool(event.tool.paths)
 
 
 MOMENTS = {
     "start": Moment(lambda event: event.stage == "start", briefing.brief),
     "prompt": Moment(lambda event: event.stage == "prompt" and event.prompt, _prompt),
     "command": Moment(lambda event: event.stage == "before a tool" and event.tool.command, _command, stops=True),
+    "delegation": Moment(
+        lambda event: event.stage == "before a tool" and event.tool.delegated_task, briefing.note_delegation
+    ),
+    "our tool": Moment(lambda event: event.stage == "after a tool" and event.tool.is_ours, _our_tool),
     "failure": Moment(lambda event: event.stage == "after a tool" and event.tool.failed_output, _failure),
-    "edit": Moment(lambda event: _touches_files(event) and event.tool.is_an_edit, _edit),
-    "read": Moment(lambda event: _touches_files(event) and not event.tool.is_an_edit, _read),
+    "edit": Moment(_is_an_edit, _edit),
+    "read": Moment(_is_a_read, _read),
 }

@@ -8,7 +8,7 @@ A record that cannot be kept is no failure.
 import os
 import time
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
@@ -17,6 +17,8 @@ from typing import NamedTuple
 from mini_tars.common import folders
 
 SAID_FOR_PROMPTS = 20
+BUDGET = 3_000  # characters of offers, between one prompt and the next
+CALLS_PER_BUDGET = 25
 KEPT_DAYS = 7
 KEPT_RECORDS = 500
 
@@ -25,6 +27,11 @@ BRIEFED, OFFERED, AFTER_FAILURE = "briefed", "offered", "after-failure"
 _WAIVED = "waived"
 # The others.
 _PROMPT, _FRESH_START, _FAILURE, _LOSS, _OWN_MEMORY = "prompt", "fresh", "failure", "loss", "own-memory"
+_START, _TOOL_CALL = "start", "tool-call"
+_SPENT = "spent"  # the characters of an offer
+_ROOM, _TASK = "room", "task"  # the characters that a brief held back, and the ids that a task filled them with
+_DELEGATED, _TAKEN = "delegated", "taken"  # the ids chosen for a subagent's task, and that one has started with them
+_KNOWN = "known"  # an id, and the state of its fact as the conversation last heard of it
 _ABANDONED = "abandoned"  # its value is an attempt whose answer never reached the client, and whose lines are void
 
 
@@ -40,8 +47,19 @@ class Session:
         """Locate the record, or keep none if there is no name. Each database has its own, as ids differ by database."""
         key = f"{name} {database}".encode("utf-8", "backslashreplace")
         self._file = _folder() / f"{zlib.crc32(key):08x}{zlib.adler32(key):08x}" if name else None
-        self._attempt = attempt
-        self._known: list[_Entry] | None = None
+        self._database, self._attempt = database, attempt
+        self._read: list[_Entry] | None = None
+
+    @staticmethod
+    def rehearsed(folder: Path) -> "Session":
+        """Return a session whose record is in a folder of its own, for showing what a conversation would be told."""
+        session = Session(None, folder)
+        session._file = folder / "record"
+        return session
+
+    def beside(self, name: str | None) -> "Session":
+        """Return the record of another conversation with the same database."""
+        return Session(name, self._database, self._attempt)
 
     def abandon(self, attempts: Sequence[str]) -> None:
         """Cancel what these attempts have recorded, and whatever they record later."""
@@ -72,10 +90,78 @@ class Session:
         """Return the fingerprints of the last prompts, without the one at hand."""
         return [entry.value for entry in self._entries() if entry.kind == _PROMPT][-SAID_FOR_PROMPTS - 1 : -1]
 
+    def count_tool_call(self) -> None:
+        self._append(_Entry(_TOOL_CALL))
+
+    def spent(self) -> int:
+        """Return the characters of the offers since the budget was last renewed."""
+        characters = calls = 0
+        for kind, value in self._since(_PROMPT, _FRESH_START):
+            if kind == _SPENT:
+                characters += int(value)
+            elif kind == _TOOL_CALL:
+                if calls and calls % CALLS_PER_BUDGET == 0:
+                    characters = 0
+                calls += 1
+        return characters
+
+    def spend(self, characters: int) -> None:
+        self._append(_Entry(_SPENT, str(characters)))
+
+    def note_start(self) -> None:
+        """Record a start, and drop the records of old conversations."""
+        self._append(_Entry(_START))
+        if self._file:
+            _prune(self._file.parent)
+
+    def can_hold_back(self) -> bool:
+        """Tell whether a brief may leave room for a task: the record can be kept, and this context has had no task."""
+        return _Entry(_START) in self._entries() and not self._values(_TASK)
+
+    def hold_back(self, room: int) -> None:
+        self._append(_Entry(_ROOM, str(room)))
+
+    def room(self) -> int:
+        """Return the characters that the brief held back, if no task has filled them yet."""
+        rooms = self._values(_ROOM)
+        return int(rooms[-1]) if rooms and not self._values(_TASK) else 0
+
+    def note_task(self, ids: Iterable[int]) -> None:
+        self._append(_Entry(_TASK, _joined(ids)))
+
+    def last_task(self) -> list[int]:
+        """Return the ids that the last task chose, in this context or an earlier one."""
+        tasks = [value for kind, value in self._entries() if kind == _TASK]
+        return _split(tasks[-1]) if tasks else []
+
+    def delegate(self, ids: Iterable[int]) -> None:
+        self._append(_Entry(_DELEGATED, _joined(ids)))
+
+    def take_delegated(self) -> list[int]:
+        """Return the ids chosen for the oldest task of this prompt that no subagent has started with yet."""
+        earlier = _after_last(self._append(_Entry(_TAKEN)), _PROMPT)
+        tasks = [value for kind, value in earlier if kind == _DELEGATED]
+        waiting = tasks[earlier.count(_Entry(_TAKEN)) :]
+        return _split(waiting[0]) if waiting else []
+
+    def known(self) -> dict[int, str]:
+        """Return the state of each fact in this context, as the conversation last heard of it."""
+        pairs = (value.partition(":") for value in self._values(_KNOWN))
+        return {int(fact_id): state for fact_id, _, state in pairs}
+
+    def note_known(self, states: Mapping[int, str]) -> None:
+        self._append(*(_Entry(_KNOWN, f"{fact_id}:{state}") for fact_id, state in states.items()))
+
+    def _values(self, kind: str) -> list[str]:
+        """Return the values of one kind of entry in this context."""
+        return [entry.value for entry in self._since(_FRESH_START) if entry.kind == kind]
+
+    def _since(self, *kinds: str) -> list[_Entry]:
+        return _after_last(self._entries(), *kinds)
+
     def claim_own_memory(self) -> bool:
         """Record that the model wrote to its client's own memory, and tell whether that is new for this prompt."""
-        earlier = self._append(_Entry(_OWN_MEMORY))
-        return _Entry(_OWN_MEMORY) not in takewhile(lambda entry: entry.kind != _PROMPT, reversed(earlier))
+        return _Entry(_OWN_MEMORY) not in _after_last(self._append(_Entry(_OWN_MEMORY)), _PROMPT)
 
     def start_afresh(self) -> None:
         self._append(_Entry(_FRESH_START))
@@ -95,12 +181,12 @@ class Session:
         return entry not in self._entries() and entry not in self._append(entry)
 
     def _entries(self) -> list[_Entry]:
-        if self._known is None:
+        if self._read is None:
             try:
-                self._known = _entries_in(self._file.read_bytes()) if self._file else []
+                self._read = _entries_in(self._file.read_bytes()) if self._file else []
             except OSError:
-                self._known = []
-        return self._known
+                self._read = []
+        return self._read
 
     def _append(self, *entries: _Entry) -> list[_Entry]:
         """Append entries to the record, and return those that it held before them."""
@@ -111,15 +197,15 @@ class Session:
             before = _append_to(self._file, data)
         except OSError:
             return []
-        self._known = None
-        return _entries_in(before)
+        earlier = _entries_in(before)
+        self._read = None if entries[0].kind == _ABANDONED else [*earlier, *entries]
+        return earlier
 
 
 def _append_to(record: Path, data: bytes) -> bytes:
     """Append to a record in one write, and return what stands before that."""
     if not record.exists():
         record.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        _prune()
     with open(record, "a+b", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(data)
         start = file.tell() - len(data)
@@ -132,6 +218,19 @@ def _entries_in(data: bytes) -> list[_Entry]:
     whole = [line for line in lines if len(line) == 3]
     void = {value for _, kind, value in whole if kind == _ABANDONED}
     return [_Entry(kind, value) for attempt, kind, value in whole if attempt not in void]
+
+
+def _after_last(entries: list[_Entry], *kinds: str) -> list[_Entry]:
+    newest_first = takewhile(lambda entry: entry.kind not in kinds, reversed(entries))
+    return list(newest_first)[::-1]
+
+
+def _joined(ids: Iterable[int]) -> str:
+    return ",".join(map(str, ids))
+
+
+def _split(ids: str) -> list[int]:
+    return [int(fact_id) for fact_id in ids.split(",") if fact_id]
 
 
 def _shown_in(entries: list[_Entry], how: str) -> set[int]:
@@ -153,8 +252,8 @@ def _folder() -> Path:
     return folders.cache() / "sessions"
 
 
-def _prune() -> None:
-    with suppress(OSError), os.scandir(_folder()) as entries:  # another hook may be pruning too
+def _prune(folder: Path) -> None:
+    with suppress(OSError), os.scandir(folder) as entries:  # another hook may be pruning too
         newest_first = sorted(((entry.stat().st_mtime, entry.path) for entry in entries), reverse=True)
         for place, (modified, path) in enumerate(newest_first):
             if place >= KEPT_RECORDS or modified < time.time() - KEPT_DAYS * 86_400:

@@ -10,12 +10,18 @@ from typing import Any
 
 from mini_tars.assistants import commands, failures
 from mini_tars.common import environment
+from mini_tars.common.text import ends, to_json
 
 _PATH_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "target_file")
 _FILE_TOOLS = "read|edit|write|view|create|replace"
 _WRITING_TOOLS = "write|edit|replace|create|patch"
 _SHELL_TOOLS = "bash|shell|terminal|exec_command"
 _FOLDER_KEYS = ("workdir", "dir_path", "working_directory")
+_NEW_TEXT_KEYS = ("new_string", "newString", "new_str", "new_source", "content", "contents", "file_text", "code_edit")
+_RESULT_KEYS = ("file", "content", "llmContent", "text_result_for_llm", "stdout", "output", "text")
+_DELEGATING_TOOLS = ("task", "agent")
+_OUR_TOOLS = r"mini.tars.*(?:remember|forget|search|list_recent)$"
+ENDS = 3_000  # characters read from each end of an edit or a file
 _MOST_PATHS = 50
 _LONGEST_READ = 20_000  # characters of a command in which files are looked for
 _PATCHED = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$"
@@ -64,16 +70,48 @@ class ToolCall:
     @property
     def _parts(self) -> list[dict[str, Any]]:
         """The tool's input, and each of the edits that it may list."""
-        listed = self._input.get("replacements")
+        listed = self._input.get("replacements") or self._input.get("edits")
         edits = listed if isinstance(listed, list) else []
         return [self._input, *(edit for edit in edits if isinstance(edit, dict))]
 
     @cached_property
-    def _patched(self) -> list[str]:
-        given = self._input.get("command") or self._input.get("input")
+    def _patches(self) -> list[str]:
+        given = self._input.get("command") or self._input.get("input") or self._input.get("patch")
         parts = given if isinstance(given, list) else [given]
-        patches = [part for part in parts if isinstance(part, str) and "*** " in part]
-        return [path for patch in patches for path in re.findall(_PATCHED, patch)]
+        return [part for part in parts if isinstance(part, str) and "*** " in part and re.search(_PATCHED, part)]
+
+    @property
+    def _patched(self) -> list[str]:
+        return [path for patch in self._patches for path in re.findall(_PATCHED, patch)]
+
+    @property
+    def new_text(self) -> str:
+        """What an edit adds."""
+        given = [part.get(key) for part in self._parts for key in _NEW_TEXT_KEYS]
+        added = [line for patch in self._patches for line in re.findall(r"(?m)^\+(.*)", patch)]
+        return ends("\n".join(text for text in (*given, *added) if isinstance(text, str)), ENDS)
+
+    @property
+    def result(self) -> str:
+        """The text that the tool gave back, where the client passes that on."""
+        return ends(_text_in(failures.response_in(self._fields)), ENDS)
+
+    @property
+    def delegated_task(self) -> str:
+        """The task that the tool hands to a subagent, if it does."""
+        task = self._input.get("prompt")
+        return task if self._name in _DELEGATING_TOOLS and isinstance(task, str) else ""
+
+    @property
+    def is_ours(self) -> bool:
+        """Tell whether it is one of the four fact tools."""
+        return bool(re.search(_OUR_TOOLS, self._name)) and "vault" not in self._name
+
+    @property
+    def fact_ids(self) -> set[int]:
+        """The ids in the reply of one of our tools."""
+        reply = to_json(failures.response_in(self._fields))
+        return {int(number) for number in re.findall(r'"(?:id|superseded)\\*": ?(\d{1,18})\b', reply)}
 
     def _files_shown(self) -> Iterator[str]:
         """Yield the existing files that a command shows. Claude Code's folder is the one that a `cd` has led to."""
@@ -85,6 +123,12 @@ class ToolCall:
             word, folder = (environment.with_home(portable(each)) for each in reading)
             candidates = os.path.join(start, folder, word), os.path.join(start, word)
             yield from islice(filter(os.path.isfile, candidates), 1)
+
+
+def _text_in(response: object) -> str:
+    if isinstance(response, dict):
+        return next(filter(None, (_text_in(response.get(key)) for key in _RESULT_KEYS)), "")
+    return response if isinstance(response, str) else ""
 
 
 def portable(path: str) -> str:

@@ -182,7 +182,11 @@ def _add_assistant_commands(commands: Any) -> None:
         Argument("port", "integer", say.OPTION_PORT, "PORT"),
     )
     _command(commands, "serve", "serve:serve", say.HELP_SERVE, *http, _PROJECT, _VAULT)
-    _command(commands, "brief", "brief:brief", say.HELP_BRIEF, _PROJECT)
+    reader = (
+        Argument("client", "string", say.OPTION_BRIEF_CLIENT, "NAME"),
+        Argument("prompt", "string", say.OPTION_BRIEF_PROMPT, "TEXT"),
+    )
+    _command(commands, "brief", "brief:brief", say.HELP_BRIEF, *reader, _PROJECT)
     client = Positional("client", say.OPTION_CLIENT, "?", list(CLIENTS))
     edits = Argument("write", "boolean", say.OPTION_WRITE), Argument("remove", "boolean", say.OPTION_REMOVE)
     _command(commands, "setup", "setup:setup", say.SETUP_HELP, client, *edits, _PROJECT, _VAULT)

@@ -18,8 +18,10 @@ from mini_tars.config import Settings
 from mini_tars.errors import RepositoryRefusedError
 from mini_tars.messages import assistants as say_assistants
 from mini_tars.messages import cli as say
+from mini_tars.messages import language
 from mini_tars.messages import vault as say_vault
 from mini_tars.opening import AUTO, Memory, default_project, opened
+from mini_tars.search.language.words import are_in_portuguese
 from mini_tars.service import Service
 from mini_tars.storage.database import Access
 from mini_tars.tools.facts import FactTools
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
     from mini_tars.tools.vault import VaultTools
 
 TRIAL = "MINI_TARS_TRIAL"  # `doctor` sets this variable, and the server then only reads
+_SAMPLED_FACTS = 100
 _ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
@@ -63,6 +66,8 @@ def serve(arguments: Namespace, settings: Settings) -> None:
         )
         if project := _current_project(service):
             instructions.append(say.INSTRUCTIONS_PROJECT(project=quote(project, 120)))
+        if _has_portuguese_facts(service):
+            instructions.append(f"- {say_assistants.BOTH_LANGUAGES()}")
         if notes:
             instructions.append(say.INSTRUCTIONS_VAULT() + ("" if notes.read_only else " " + say.INSTRUCTIONS_LEARN()))
             offered += notes.all()
@@ -93,6 +98,11 @@ def _current_project(service: Service) -> str | None:
         return fields.stored_as(service.default_project)
     except RepositoryRefusedError:  # each call is refused with the remedy, which a server that exits could not give
         return None
+
+
+def _has_portuguese_facts(service: Service) -> bool:
+    """Tell whether the newest facts show a second language that the locale does not."""
+    return language() != "pt" and are_in_portuguese(service.newest_texts(_SAMPLED_FACTS))
 
 
 def _vault_tools(settings: Settings) -> "VaultTools | None":

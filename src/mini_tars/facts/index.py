@@ -160,6 +160,12 @@ class FactIndex:
         )
         return self._store.several(self._collection.mentioned_in(prompt, Within(scope, today=self._today), background))
 
+    def best_for_task(self, prompt: str, scope: Scope, hidden: Iterable[int], most: int) -> list[int]:
+        return self._collection.best_for_task(prompt, Within(scope, today=self._today), hidden, most)
+
+    def alike(self, text: str, scope: Scope, hidden: Iterable[int], most: int) -> list[int]:
+        return self._collection.alike(text, Within(scope, today=self._today), hidden, most)
+
 
 def _heading_and_body(fact: Fact) -> tuple[str, str]:
     """Split off the first line of an imported rule, or of any text that starts as one does: "Setup > Node"."""

@@ -11,7 +11,10 @@ from mini_tars.models import MEMORIES, RULES, ImportRecord, Labels, Scope, kind_
 if TYPE_CHECKING:
     from mini_tars.store import Store
 
-ESSENTIAL, PREFERENCE, NOTABLE, ORDINARY, IMPORTED = range(5)
+# A fact's rank. The first three are the standing rules, which cite no file and so may bear on any task.
+ESSENTIAL_PREFERENCE, STANDING_PREFERENCE, STANDING_ESSENTIAL, ESSENTIAL, PREFERENCE, NOTABLE, ORDINARY, IMPORTED = (
+    range(8)
+)
 
 
 class Outline(NamedTuple):
@@ -26,14 +29,23 @@ class Outline(NamedTuple):
     files: tuple[str, ...]
     length: int
     text: str  # only if it cites files
+    checksum: int  # of its wording
+
+    @property
+    def is_a_standing_rule(self) -> bool:
+        return self.rank <= STANDING_ESSENTIAL
 
 
-def rank_of(labels: Labels, source: object) -> int:
-    if labels.importance == 3:
-        return ESSENTIAL
+def _rank(labels: Labels, source: object, *, cites_files: bool) -> int:
+    is_essential = labels.importance == 3
+    is_preference = kind_key(labels.kind) == "preference"
+    if is_preference and not cites_files:
+        return ESSENTIAL_PREFERENCE if is_essential else STANDING_PREFERENCE
+    if is_essential:
+        return ESSENTIAL if cites_files else STANDING_ESSENTIAL
     if source == RULES:
         return IMPORTED
-    if kind_key(labels.kind) == "preference":
+    if is_preference:
         return PREFERENCE
     return NOTABLE if labels.importance == 2 else ORDINARY
 
@@ -48,20 +60,22 @@ class Shelf:
     def outlines(self) -> dict[int, Outline]:
         """Every fact by its id, newest first."""
         origin_in = cache(_origin_in)  # records repeat a great deal
+        standings = self._store.standings(self._scope, self._today)
         outlines = {}
-        for fact_id, uid, is_general, meta, files, length, text in self._store.standings(self._scope, self._today):
+        for fact_id, uid, is_general, meta, files, length, text, checksum in standings:
             cited = read_list(files) if files else ()
-            outlines[fact_id] = Outline(fact_id, uid, is_general, *origin_in(meta), cited, length, text)
+            rank, source, file = origin_in(meta, bool(cited))
+            outlines[fact_id] = Outline(fact_id, uid, is_general, rank, source, file, cited, length, text, checksum)
         return outlines
 
     @cached_property
     def by_rank(self) -> list[Outline]:
-        """The facts by rank, then newest first; imported rules from the top of their files, the root's first."""
+        """The facts by rank, the project's own first, then newest first; imported rules from the top of their files."""
         positions = {entry.uid: at for record in self.imports for at, entry in enumerate(record.entries)}
 
         def place(outline: Outline) -> tuple[int, ...]:
             if outline.rank != IMPORTED:
-                return (outline.rank,)
+                return outline.rank, outline.is_general and not outline.is_a_standing_rule
             return IMPORTED, "/" in outline.file, positions.get(outline.uid, outline.id), outline.id
 
         return sorted(self.outlines.values(), key=place)
@@ -79,12 +93,10 @@ class Shelf:
     @cached_property
     def citations(self) -> dict[tuple[str, ...], list[int]]:
         """The ids of the facts that cite files, by the paths that they cite."""
-        paths: dict[int, tuple[str, ...]] = defaultdict(tuple)
-        for fact_id, path in self._store.listed("files", self._scope, self._today):
-            paths[fact_id] += (path,)
         ids = defaultdict(list)
-        for fact_id, cited in paths.items():
-            ids[cited].append(fact_id)
+        for outline in self.outlines.values():
+            if outline.files:
+                ids[outline.files].append(outline.id)
         return dict(ids)
 
     @cached_property
@@ -96,8 +108,8 @@ class Shelf:
         return dict(ids)
 
 
-def _origin_in(meta: str | None) -> tuple[int, object, str]:
+def _origin_in(meta: str | None, cites_files: bool) -> tuple[int, object, str]:
     """Return what a fact's record says of its rank, its source and the file that it was imported from."""
     record = read_meta(meta) or {}
     source, file = record.get("source"), record.get("file")
-    return rank_of(Labels.from_json(meta), source), source, file if isinstance(file, str) else ""
+    return _rank(Labels.from_json(meta), source, cites_files=cites_files), source, file if isinstance(file, str) else ""

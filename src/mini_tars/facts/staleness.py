@@ -169,15 +169,7 @@ class Checkout:
     def _read(self, path: str) -> str | None:
         """Return the file's text, or None unless it is a regular text file, inside the repository and the limit."""
         file = self._on_disk(path)
-        try:
-            status = os.stat(file)
-            if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_BYTES or not is_inside(self._prefix, file):
-                return None
-            with open(file, "rb") as opened:
-                data = opened.read(MAX_FILE_BYTES)
-        except (OSError, ValueError):
-            return None
-        return None if "\0" in (text := decode(data, "replace")) else nfc(text)
+        return text_of(file) if is_inside(self._prefix, file) else None
 
     def _is_clearly_a_path(self, word: str) -> bool:
         if not re.fullmatch(r"[\w.][\w./\[\]()-]*", word):
@@ -259,6 +251,19 @@ class Checkout:
                 is_whole = False
         names = {path.rpartition("/")[2] for path in paths}
         return _Tree(paths, names, is_whole and len(paths) <= MAX_WALKED, folders, set())
+
+
+def text_of(file: str | Path) -> str | None:
+    """Return a file's text, or None unless it is a regular text file within the limit."""
+    try:
+        status = os.stat(file)
+        if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_BYTES:
+            return None
+        with open(file, "rb") as opened:
+            text = decode(opened.read(MAX_FILE_BYTES), "replace")
+    except (OSError, ValueError):
+        return None
+    return None if "\0" in text else nfc(text)
 
 
 def _path_like_words(text: str) -> Iterator[str]:

@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from mini_tars.search import prompts, similar
+from mini_tars.search.affinity import Affinity, Stems, Vectors
 from mini_tars.search.column import Array, Column
 from mini_tars.search.index import ABSENT, Frozen, Index
 from mini_tars.search.language.analysis import terms
@@ -93,6 +95,8 @@ class Collection:
         self._group_codes: dict[Hashable, int] = {}
         self._labelled: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))  # slots
         self._views: dict[Within, View] = {}
+        self._stems = Stems(self._index)
+        self._vectors: WeakKeyDictionary[View, Vectors] = WeakKeyDictionary()
         self._has_priors = False
         # By slot:
         self._live = Column(np.bool_)
@@ -218,6 +222,29 @@ class Collection:
     def mentioned_in(self, prompt: str, within: Within, background: prompts.Background) -> list[int]:
         """Return the ids of the documents that a user's prompt is clearly about."""
         return prompts.mentioned_in(self._index, prompt, self._view(within), background)
+
+    def best_for_task(self, prompt: str, within: Within, hidden: Iterable[int], most: int) -> list[int]:
+        """Return the ids that have anything in common with a task, the best first, by two measures that count alike."""
+        measures = prompts.relevance(self._index, prompt, self._view(within)), self._affinity(prompt, within).cosines
+        scores = np.sum([measure / (measure.max(initial=0) or 1) for measure in measures], axis=0)
+        return self._best(scores, hidden, most)
+
+    def alike(self, text: str, within: Within, hidden: Iterable[int], most: int) -> list[int]:
+        """Return the ids of the documents that an edit or a file is clearly about, the best first."""
+        return self._best(self._affinity(text, within).where_clear(), hidden, most)
+
+    def _best(self, scores: Array, hidden: Iterable[int], most: int) -> list[int]:
+        slots = scores.nonzero()[0]
+        slots = slots[~np.isin(self._index.ids.values.take(slots), list(hidden))]
+        ids = self._index.ids.values.take(slots)
+        order = np.lexsort((-ids, -scores.take(slots).round(6)))
+        return list(ids.take(order[:most]).tolist())
+
+    def _affinity(self, text: str, within: Within) -> Affinity:
+        view = self._view(within)
+        if view not in self._vectors:
+            self._vectors[view] = Vectors(self._index, view, self._stems)
+        return self._vectors[view].affinity(text)
 
     def words_shared(self, query: Query, within: Within) -> dict[int, float]:
         """Return how many of the query's words each of the best-matching documents has, by id."""

@@ -1,5 +1,6 @@
 """The search for documents that a user's prompt is clearly about. Prompts are long, chatty and full of pasted code."""
 
+import math
 import re
 from collections.abc import Callable, Collection
 from itertools import chain
@@ -9,11 +10,14 @@ import numpy as np
 
 from mini_tars.common.markdown_marks import Fences
 from mini_tars.common.text import ends, fold
+from mini_tars.search.column import Array
 from mini_tars.search.index import Index
-from mini_tars.search.language.analysis import terms
+from mini_tars.search.language.analysis import distinct_terms, terms
 from mini_tars.search.language.query import Query, are_everyday, parse
 from mini_tars.search.language.stemming import stems
 from mini_tars.search.language.words import PATH_WORDS
+from mini_tars.search.matching import match
+from mini_tars.search.ranking import rough_scores
 from mini_tars.search.similar import best, overlap
 from mini_tars.search.view import View
 
@@ -24,9 +28,9 @@ RAREST = 0.7  # and of the best word shared, since one word alone often meets by
 # The words shared are discounted by these powers of the two lengths, since long texts meet by chance too.
 FACT_LENGTH, PROMPT_LENGTH = 0.2, 0.2
 LONG_FACT, LONG_FACT_LENGTH = 40, 0.4  # past this many words, by this power as well
-STRONG, STRONG_WITH_KEYWORDS = 0.46, 0.5
+STRONG = 0.46
 
-_SMALL_IDF = 5.0  # that of a unique word among about 120 documents
+_FEW_DOCUMENTS = 45  # about what a brief holds
 _MAX_TERMS = 400
 _ENDS = 3_000  # characters read from each end of the prose, and of the code
 
@@ -56,16 +60,22 @@ def mentioned_in(index: Index, prompt: str, view: View, background: Background) 
     scores = (worth.sum(axis=0) - (1 - RAREST) * worth.max(axis=0)) / size / max(specific, 4) ** PROMPT_LENGTH
     if max(weights) <= EVERYDAY:  # "fix the failing test" is about a fact only if that has all its words
         scores *= shared.words > len(query.words) - 0.5
-    # And the more documents there are, the likelier it is that one of them matches by chance.
-    needed = background.bar * np.where(shared.described, STRONG_WITH_KEYWORDS, STRONG)
-    return best(shared.ids, scores, scores >= needed * max(float(view.idf(1)) / _SMALL_IDF, 1) ** 0.5)
+    # And the best match that chance alone gives grows with the logarithm of the number of documents.
+    crowding = math.log(max(len(view.slots), _FEW_DOCUMENTS), _FEW_DOCUMENTS)
+    return best(shared.ids, scores, scores >= STRONG * max(background.bar, crowding))
+
+
+def relevance(index: Index, prompt: str, view: View) -> Array:
+    """Return each slot's BM25 score for a prompt. Unlike a cosine, it knows the thesaurus."""
+    query = parse(ends(prompt, _ENDS), index.weights, most_terms=_MAX_TERMS)
+    return rough_scores(index, view, match(index, query, view, guessing=False)) * view.visible
 
 
 def _weights(query: Query, prose: str) -> list[float]:
     """Return the weight of each of the query's terms: 1 for a word of the prose that is not an everyday one."""
     # "src" and "ts" are in every path, and tell nothing unless they are said as words.
     mere_path = PATH_WORDS.difference(_outside_paths(prose))
-    spoken = {term for term, _ in terms(prose)}
+    spoken = {term for term, _ in distinct_terms(prose)}
     english, portuguese = stems(query.terms)
     # Code is in English, whatever the language around it.
     usual = are_everyday(query.terms, "en" if query.language == "en" else None)

@@ -181,6 +181,7 @@ def _here(name: str) -> Place:
     return lambda: Path(name).absolute()
 
 
+_OUR_TOOLS = "mcp_.*mini.tars.*"
 _WORKSPACE = {PROJECT_FOLDER: "${workspaceFolder}"}  # an editor's working directory need not be the project's
 _COPILOTS_RULES = Rules(
     (".github/copilot-instructions.md", ".github/instructions"),
@@ -199,8 +200,8 @@ CLIENTS = {
                 "SessionStart": None,
                 "SubagentStart": None,
                 "UserPromptSubmit": None,
-                "PostToolUse": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell",
-                "PreToolUse": "Bash|PowerShell",
+                "PostToolUse": f"Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|{_OUR_TOOLS}",
+                "PreToolUse": "Bash|PowerShell|Task|Agent",
                 "PostToolUseFailure": "Bash|PowerShell",
             },
             windows_shell="sh or powershell",  # Git Bash, where it is installed
@@ -227,7 +228,12 @@ CLIENTS = {
         _codex,
         Hooks(
             lambda: _codex("hooks.json"),
-            {"SessionStart": None, "UserPromptSubmit": None, "PostToolUse": "apply_patch|Bash", "PreToolUse": "Bash"},
+            {
+                "SessionStart": None,
+                "UserPromptSubmit": None,
+                "PostToolUse": f"apply_patch|Bash|{_OUR_TOOLS}",
+                "PreToolUse": "Bash",
+            },
             other_file=_codex,
             windows_shell="cmd",
             needs_trust=True,
@@ -256,7 +262,7 @@ CLIENTS = {
             {
                 "SessionStart": None,
                 "BeforeAgent": None,
-                "AfterTool": "read_file|write_file|replace|run_shell_command",
+                "AfterTool": f"read_file|write_file|replace|run_shell_command|{_OUR_TOOLS}",
                 "PreCompress": None,
                 "BeforeTool": "run_shell_command",
             },

@@ -52,6 +52,12 @@ def terms(text: str) -> list[Term]:
     return [term for piece in text.split() for term in piece_terms(piece)]
 
 
+def distinct_terms(text: str) -> list[Term]:
+    """Return a text's terms in the order in which they first come."""
+    pieces = dict.fromkeys(text.split())
+    return list(dict.fromkeys(term for piece in pieces for term in piece_terms(piece)))
+
+
 def piece_terms(piece: str) -> list[Term]:
     """Return the terms of a run of text with no spaces. They need no context, so an index can cache them."""
     plain = piece.strip(',;!?()[]"*`').rstrip(".:")

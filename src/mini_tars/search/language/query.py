@@ -10,16 +10,15 @@ from typing import NamedTuple
 from mini_tars.common.calendar_names import MONTH_NAMES
 from mini_tars.common.text import fold
 from mini_tars.search.language import answers, thesaurus
-from mini_tars.search.language.analysis import PART, SPELLING, WORD, terms
+from mini_tars.search.language.analysis import PART, SPELLING, WORD, distinct_terms, terms
 from mini_tars.search.language.periods import Span, split_period
 from mini_tars.search.language.stemming import stems
 from mini_tars.search.language.words import (
     ENGLISH_EVERYDAY_WORDS,
-    ENGLISH_STOP_WORDS,
     LIGHT_WORDS,
     NAMES_LIKE_STOP_WORDS,
     PORTUGUESE_EVERYDAY_WORDS,
-    PORTUGUESE_STOP_WORDS,
+    portuguese_lead,
 )
 from mini_tars.search.weights import Weights
 
@@ -60,7 +59,7 @@ def parse(
     for term, _ in terms(" ".join([time_text, *_months_to_come(spans, today)]) if today else "")[:MAX_TERMS]:
         roles.setdefault(term, PART)
     folded = fold(text)
-    lead = sum((word in PORTUGUESE_STOP_WORDS) - (word in ENGLISH_STOP_WORDS) for word in re.findall(r"\w+", folded))
+    lead = portuguese_lead(folded)
     language = "pt" if lead > 0 else "en" if lead < 0 else None
     shares = {term: share for term, share in _keyword_shares(keywords).items() if term not in roles}
     every_term = [*roles, *shares]
@@ -95,7 +94,7 @@ def parse(
 
 def _roles(text: str, capitalised: list[str], most: int) -> dict[str, int]:
     roles: dict[str, int] = {}
-    for term, role in terms(text):
+    for term, role in distinct_terms(text):
         if len(roles) < most:
             roles[term] = min(role, roles.get(term, role))
     # "Will" is a person in the middle of a sentence, or when nothing else is asked.

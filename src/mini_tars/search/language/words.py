@@ -1,6 +1,10 @@
 """The word lists that search uses, in English and Portuguese, folded (no case, no accents)."""
 
+import re
+from collections.abc import Iterable
+
 from mini_tars.common.calendar_names import MONTHS, WEEKDAYS
+from mini_tars.common.text import fold
 
 
 def _words(text: str) -> frozenset[str]:
@@ -119,3 +123,29 @@ PATH_WORDS = _words(
     home users c cpp cs css go h html java js json jsx kt md mjs php py rb rs sh sql swift toml ts tsx txt vue
     yaml yml"""
 )
+
+# What opens a conversation or nudges it on, and says nothing of a task.
+SMALL_TALK = _words(
+    """hi hello hey yo good morning afternoon evening thanks thank please ok okay yes yeah yep sure fine great cool
+    ready go ahead continue carry keep going proceed resume next start begin let lets help need
+    claude codex gemini copilot
+    oi ola opa ei ai bom boa dia tarde noite tudo bem obrigado obrigada valeu favor sim beleza certo pronto
+    pode vamos la vai continua continuar segue siga seguir prossiga comecar comece frente ajuda preciso"""
+)
+
+
+def portuguese_lead(folded: str) -> int:
+    """Return by how many its Portuguese stop words outnumber a folded text's English ones."""
+    words = re.findall(r"\w+", folded)
+    return sum((word in PORTUGUESE_STOP_WORDS) - (word in ENGLISH_STOP_WORDS) for word in words)
+
+
+def are_in_portuguese(texts: Iterable[str]) -> bool:
+    """Tell whether any of these texts is clearly in Portuguese. One word may be a name, or a piece of an address."""
+    return any(portuguese_lead(fold(text)) > 1 for text in texts)
+
+
+def says_something(prompt: str) -> bool:
+    """Tell whether a prompt has a word beyond greetings and the likes of "go on"."""
+    words = (found[0] for found in re.finditer(r"\w\w+", fold(prompt[:1_000])))
+    return any(word not in STOP_WORDS and word not in SMALL_TALK for word in words)
