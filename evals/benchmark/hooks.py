@@ -39,6 +39,7 @@ def measure(folder: Path) -> Iterator[list[str]]:
         "A later prompt": hook(many, _prompt_about(one_of_many)),
         "A file that no fact is about": hook(many, _reading("README.md"), answers=False),
         "A cited file": hook(many, _reading(FILES[0])),
+        "Before an edit": hook(many, _editing(one_of_many) | {"hook_event_name": "PreToolUse"}, answers=False),
         "After an edit": hook(many, _editing(one_of_many)),
         "Before a harmless command": hook(many, _running("Pre", _COMMAND), answers=False),
         "After it": hook(many, _running("Post", _COMMAND), answers=False),
@@ -78,6 +79,7 @@ def _project(repository: Path, size: int) -> tuple[Path, str]:
         (repository / name).parent.mkdir(parents=True, exist_ok=True)
         (repository / name).write_text(Path(__file__).read_text("utf-8") + "TIMEOUT = 30\n", "utf-8")
     export = corpus.with_keywords(corpus.export(size), own_words=False)
+    export["schema_version"] = 5
     for fact in export["facts"]:
         fact["project"] = repository.name
     for fact, name in zip(export["facts"][::5], itertools.cycle(FILES[: size // 25]), strict=False):
@@ -86,6 +88,7 @@ def _project(repository: Path, size: int) -> tuple[Path, str]:
         fact["seen"] = {"repository": repository.name, "held": {name: ["TIMEOUT", "30", "TIMEOUT 30"]}}
     for number, fact in enumerate(export["facts"][::12]):
         fact["avoid"] = [f"tool{number % 40} --flag{number}"]
+        fact["avoid_editing"] = [f"generated/part{number % 40}/**"]
     source = repository.with_suffix(".json")
     source.write_text(json.dumps(export), "utf-8")
     timing.run(COMMAND, "import", source, "--db", repository.with_suffix(".db"))

@@ -199,7 +199,8 @@ def _avoid(name: str, value: object, *_: object) -> tuple[str, ...] | None:
     if len(patterns) > MAX_AVOIDED:
         raise say_common.TOO_MANY(name=name, limit=MAX_AVOIDED)
     for pattern in patterns:
-        if not re.search(r"\w", coerce.at_most(name, pattern, MAX_PATTERN)):
+        without_exceptions = re.sub(r"(?<!\S)!\S+", "", coerce.at_most(name, pattern, MAX_PATTERN))
+        if not re.search(r"\w", without_exceptions):
             raise say.NO_LITERAL_WORD(pattern=pattern)
     return tuple(patterns)
 
@@ -265,13 +266,16 @@ FIELDS = (
     Field("retired", _day, "retired"),
     Field("edits", _edits, "edits", lambda stored: read_meta(stored) or {}),
     Field("aliases", uids, "aliases", read_list),
-    Field("avoid", _avoid, "avoid", read_list, most=MAX_AVOIDED, on_repeat=_more, **_INHERITED),
+    # A correction may reverse a rule, so it inherits neither list of what to stop.
+    Field("avoid", _avoid, "avoid", read_list, most=MAX_AVOIDED, on_repeat=_more, **_ARGUMENT),
     Field("branch", _branch, "branch", is_editable=True),
+    Field("avoid_editing", _files, "avoid_editing", read_list, most=MAX_FILES, on_repeat=_more, **_ARGUMENT),
 )
 BY_NAME = {field.name: field for field in FIELDS}
 STORED = [field for field in FIELDS if field.column]
 EDITABLE = [field for field in FIELDS if field.is_editable]
 ARGUMENTS = [field.name for field in FIELDS if field.is_argument]
+STOPPING = ("avoid", "avoid_editing")
 DEFAULTS: dict[str, Any] = Labels._field_defaults | Fact._field_defaults | {"project": None}
 
 

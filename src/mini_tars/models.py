@@ -171,6 +171,7 @@ class Fact(NamedTuple):
     aliases: tuple[str, ...] = ()  # the identities that it had elsewhere, where it was saved on its own
     avoid: tuple[str, ...] = ()  # patterns of the commands that it says not to run
     branch: str | None = None  # that it was saved on, unless that was the repository's default
+    avoid_editing: tuple[str, ...] = ()  # the paths and globs that it says not to change by hand
     # Worked out when it is read, and never stored:
     stale: Staleness | None = None
     expired: bool = False

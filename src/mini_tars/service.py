@@ -88,10 +88,11 @@ class Service:
         files: Iterable[str] | None = None,
         expires: Day = None,
         avoid: Iterable[str] | None = None,
+        avoid_editing: Iterable[str] | None = None,
     ) -> int:
         """Store a fact and return its id, or the id of the active fact that it repeats and adds to."""
         labels = {"kind": kind, "tags": tags, "importance": importance}
-        lists = {"keywords": keywords, "files": files, "avoid": avoid}
+        lists = {"keywords": keywords, "files": files, "avoid": avoid, "avoid_editing": avoid_editing}
         draft = self.draft(text, project, date=date, expires=expires, **labels, **lists)
         return self.record(draft, supersedes).fact.id
 
@@ -142,7 +143,8 @@ class Service:
     def draft(self, text: str, project: str | None = None, start: Path | None = None, /, **given: object) -> Draft:
         """Return what a call says about a fact. `given` are any of `fields.ARGUMENTS`, and are checked here."""
         values = fields.clean(given, fields.Surroundings(self._zone, self.root, start))
-        globs.refuse_complex(*values.get("files", ()))  # not a check of the field: an export may hold one
+        paths = (*values.get("files", ()), *values.get("avoid_editing", ()))
+        globs.refuse_complex(*paths)  # not a check of the field: an export may hold one
         return Draft(text, project, values)
 
     def record(self, draft: Draft, supersedes: object = None, *, source: str = "python") -> Stored:

@@ -278,7 +278,7 @@ class Store:
                         FROM facts WHERE {_HOLDS} AND {in_scope} {_NEWEST_FIRST}"""
             return self._run(query, today=str(today), **names)
 
-    def listed(self, column: Literal["files", "avoid"], scope: Scope, today: date) -> list[tuple[int, str]]:
+    def listed(self, column: Literal["avoid", "avoid_editing"], scope: Scope, today: date) -> list[tuple[int, str]]:
         """Return each item of one of a current fact's lists, after that fact's id."""
         with self.reading():
             in_scope, names = self._in_scope(scope)

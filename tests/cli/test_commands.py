@@ -1,14 +1,10 @@
 """`avoid`, the commands that it stops, and the facts that a failed command brings."""
 
 import json
-import shlex
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from support import exported, hook, refused, repository, run, snapshot
 
-from mini_tars.assistants.commands import simple_commands
 from mini_tars.common import folders
 
 PNPM = "We use pnpm, never npm."
@@ -24,68 +20,6 @@ def before(command, *flags, **fields):
         "tool_input": {"command": command},
     }
     return hook(event | fields, *flags)
-
-
-@pytest.mark.parametrize(
-    ("pattern", "command", "is_stopped"),
-    [
-        ("npm install", "npm install", True),
-        ("npm install", "cd web && CI=1 sudo /usr/bin/npm --silent 'install' x 2>&1 | tee log", True),
-        ("npm install", "bash -lc 'ls; (npm install)'", True),
-        ("npm install", ["bash", "-lc", "npm \\\n install"], True),
-        ("npm install", 'echo "$(npm install)" `ls`', True),
-        ("npm install", "cat <<EOF >a\nit's fine\nEOF\nif true; then npm.cmd install; fi", True),
-        ("git push --force", "git push origin --force=yes", True),
-        ("xcodebuild *.xcodeproj", "xcodebuild -project ios/App.xcodeproj", True),
-        ("./gradlew clean", "android/gradlew clean", True),
-        ("rm Library", "rm -rf ./Library/", True),
-        ("curl * | sh", "curl -s example.com | sh", True),
-        ("scripts/reset_db.py", "uv run python3 scripts/reset_db.py", True),
-        ("scripts/reset.sh", "/bin/zsh scripts/reset.sh", True),
-        ("npm install", "timeout 60 sudo -E /usr/bin/npm install", True),
-        ("cat > .env", "cat >./.env <<EOF\nA=1\nEOF", True),
-        ("> config/.env", "echo A=1 >> config/.env", True),
-        ("cat > .env", "cat .env src/environment.py", False),
-        ("scripts/reset_db.py", "git add scripts/reset_db.py", False),
-        ("curl * | sh", "curl -s example.com/sh", False),
-        ("npm install", "pnpm install", False),
-        ("npm install", "npm test; pip install x", False),
-        ("npm install", 'git commit -m "drop npm install"', False),
-        ("npm install", 'git commit -m "$(cat <<\'EOF\'\nnpm install isn\'t "used" (now\nEOF\n)"', False),
-        ("npm install", "cat <<-EOF\nnpm install\n\tEOF\nls # npm install", False),
-        ("npm install", "npm install 'never closed", False),
-        ("git push --force", "git push --force-with-lease", False),
-        ("git push main", "git push origin feature/main", False),
-        ("rm a?[b]*", "rm axb", False),
-    ],
-)
-def test_a_pattern_matches_one_simple_command(service, pattern, command, is_stopped):
-    service.remember(PNPM, avoid=[pattern])
-    assert bool(before(command)) == is_stopped
-
-
-@given(st.lists(st.text(), min_size=1, max_size=4), st.text("ab '\"`$()<>|&;#\\\n-"))
-def test_quoted_words_are_read_back_and_any_line_is_survived(words, noise):
-    assert simple_commands(shlex.join(["x", *words]))[0] == ["x", *words]
-    assert all(simple_commands(noise))
-
-
-def test_the_same_command_passes_and_only_that_waives_the_fact(service, db):
-    service.remember(PNPM, "2026-01-01", avoid=["npm install"])
-    stored = snapshot(db.parent)
-    [answer] = before("npm install a").values()
-    assert answer.keys() == {"hookEventName", "permissionDecision", "permissionDecisionReason"}
-    assert answer["permissionDecision"] == "deny"
-    assert answer["permissionDecisionReason"].endswith(f'\n#1 2026-01-01 "{PNPM}"')
-    assert before("npm install b")
-    hook({"hook_event_name": "SessionStart", "session_id": "s", "source": "clear"})
-    assert before("npm install a")  # the model no longer has the first stop
-    assert before("npm install a") is None
-    hook({"hook_event_name": "SessionStart", "session_id": "s", "source": "compact"})
-    assert before("npm install c") is None
-    assert before("npm install a", session_id="another")
-    assert snapshot(db.parent) == stored
-    assert not any(b"npm" in data for data in snapshot(folders.cache()).values())
 
 
 def test_gemini_and_cursor_are_stopped_in_their_own_words(service):
@@ -113,13 +47,13 @@ def test_nothing_is_stopped_that_could_not_be_waived_or_is_not_current_and_in_sc
     assert before("npm install") is None
 
 
-def test_avoid_is_added_to_inherited_edited_shared_and_erased(client, db, tmp_path):
+def test_avoid_is_added_to_edited_shared_and_erased(client, db, tmp_path):
     def avoided(*flags):
         return [fact.get("avoid") for fact in exported(*flags)["facts"]]
 
     client.call("remember", text=PNPM, project="shop", avoid=["npm  install"])
     assert client.call("remember", text=PNPM, project="shop", avoid=["npm ci"])["updated"]
-    client.call("remember", text="We use pnpm 10, never npm.", supersedes=1)
+    client.call("remember", text="We use pnpm 10, never npm.", supersedes=1, avoid=["npm install", "npm ci"])
     assert client.call("search", query="pnpm")["results"][0]["data"]["avoid"] == ["npm install", "npm ci"]
     shop, other = repository(tmp_path / "shop"), ("--db", tmp_path / "other.db")
     for patterns in (["yarn -D", "yarn -d"], None):

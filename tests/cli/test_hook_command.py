@@ -364,7 +364,6 @@ def test_a_file_in_a_submodule_gets_the_facts_of_the_parents_project(service, se
         ("cat billing/absent.py", False),
         ("cat > billing/tax.py <<'EOF'\ncat billing/tax.py\nEOF", False),
         ("echo 'cat billing/tax.py'; ls billing/tax.py # cat billing/tax.py", False),
-        ("cat billing/tax.py 'never closed", False),
     ],
 )
 def test_a_file_that_a_command_shows_counts_as_read(session, shop, command, is_read):

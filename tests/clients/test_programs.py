@@ -296,3 +296,16 @@ def test_a_forbidden_command_is_stopped_once_and_a_failure_brings_its_fact(tmp_p
     assert [first_with(text, requests) for text in (rule, fix)] == [1, 3]
     assert "1 firings" in requests[2].text or program is CODEX  # whose sandbox is read-only
     assert "firings: " not in requests[1].text and "1 firings" not in requests[1].text
+
+
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.name)
+def test_a_protected_file_is_not_changed_until_the_same_edit_is_sent_again(tmp_path, project, program):
+    home, rule = Home(tmp_path, [program]), "The price list is generated, and never written by hand."
+    fill(usual_data_folder(home), project)
+    flags = ["--date", "2020-01-01", "--db", usual_data_folder(home) / "mini-tars" / "memory.db"]
+    run("remember", rule, "--avoid-editing", "prices.txt", *flags, cwd=project)
+    home.mini_tars("setup", program.client, "--write")
+    edit, look = program.write(project / "prices.txt", "12"), program.shell("test -e prices.txt; echo status-$?")
+    requests = home.ask(program, "Go on.", edit, look, edit, cwd=project)
+    assert [first_with(text, requests) for text in (rule, "status-1")] == [1, 2]
+    assert (project / "prices.txt").read_text() == "12\n"

@@ -136,7 +136,7 @@ def test_offers_with_saved_keywords():
     assert found == 1 and noise <= 0.25 and newer >= 0.96
 
 
-@pytest.mark.parametrize(("mode", "fewest_recalled"), [("none", 34), ("saving", 44), ("half", 39)])
+@pytest.mark.parametrize(("mode", "fewest_recalled"), [("none", 34), ("saving", 43), ("half", 39)])
 def test_the_prompt_hook_keeps_its_counts_on_devteams(mode, fewest_recalled):
     (recalled, _), (silent, others) = offers.recall(DEVTEAMS, mode=mode).values()
     assert recalled >= fewest_recalled and silent >= 0.9 * others

@@ -77,9 +77,8 @@ def _answer(request: Request, settings: Settings, memory: Callable[[], Memory], 
 
 
 def _failure(error: DomainError, event: Event, session: Session) -> Answer:
-    """Tell the user and the model, once in a conversation, that the memory cannot be read. A command just passes."""
-    is_before_a_command = event.stage == "before a tool" and event.tool.command
-    if is_before_a_command or not session.claim_failure():
+    """Tell the user and the model, once in a conversation, that the memory cannot be read. A call just passes."""
+    if moments.may_be_stopped(event) or not session.claim_failure():
         return Answer()
     notice = say.FAILURE(code=error.code)
     return Answer(context=notice, for_user=notice)

@@ -119,11 +119,6 @@ class Chooser:
                 others.append(now)
         return not self._is_at_work_in(others)
 
-    def for_command(self, matches: Callable[[str], bool]) -> list[Fact]:
-        """Return the facts, newest first, that have a pattern in `avoid` which `matches`."""
-        ids = {fact_id for pattern, ids in self._shelf.avoided.items() if matches(pattern) for fact_id in ids}
-        return self._service.facts_by_id(sorted(ids, reverse=True))
-
     def are_all_among(self, ids: Collection[int]) -> bool:
         """Tell whether these are all the facts that the reader may be offered."""
         return not self._has_any_beyond(self._withheld.union(ids))

@@ -27,6 +27,7 @@ class Event(NamedTuple):
     session: str | None = None  # a subagent has its own, as it has a context of its own
     folder: str | None = None
     starts_afresh: bool = False  # the model's context is new
+    is_cleared: bool = False
     goes_on: bool = False  # with the same task, after a compaction
     parent: str | None = None  # the session of the main conversation
     is_subagents_start: bool = False
@@ -63,6 +64,7 @@ class Dialect(NamedTuple):
             session=f"{session} {_text(fields, 'agent_id', 'agentId')}" if session else None,
             folder=folder,
             starts_afresh=stage == "compaction" or _text(fields, "source") in ("compact", "clear"),
+            is_cleared=_text(fields, "source") == "clear",
             goes_on=_text(fields, "source") == "compact",
             parent=f"{session} " if session else None,
             is_subagents_start=name == "SubagentStart",

@@ -1,14 +1,13 @@
 """What the hook says at each moment of a conversation, leaving out what that conversation already has."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
-from mini_tars.assistants import briefing, habits, telling
-from mini_tars.assistants.commands import CommandLine
+from mini_tars.assistants import briefing, habits, stops, telling
 from mini_tars.assistants.dialects import Answer, Event
 from mini_tars.assistants.lines import Page
-from mini_tars.assistants.session import AFTER_FAILURE, BRIEFED, BUDGET, OFFERED
+from mini_tars.assistants.session import AFTER_FAILURE, BRIEFED, OFFERED
 from mini_tars.assistants.setup.clients import CLIENTS
 from mini_tars.assistants.tool_calls import ENDS
 from mini_tars.assistants.visit import Visit, Workplace
@@ -20,7 +19,7 @@ from mini_tars.messages import assistants as say
 from mini_tars.messages import tools as say_tools
 from mini_tars.search.language.words import says_something
 
-_MOST_FOR_A_FILE = _MOST_IN_A_STOP = 3
+_MOST_FOR_A_FILE = 3
 # Much is read and never changed, so a file's text brings fewer facts than an edit's, from the first half of the budget.
 _MOST_FOR_A_READ, _SHARE_FOR_READS = 2, 0.5
 _PATH_IN_PROMPT = r"[\w./-]+[./][\w-]+"
@@ -37,7 +36,7 @@ def answer(visit: Visit) -> Answer:
     """Note the event in the conversation's record, and return the answer of the first moment that has one."""
     event = visit.event
     if event.starts_afresh:
-        visit.session.start_afresh()
+        visit.session.start_afresh(is_cleared=event.is_cleared)
     if event.stage == "prompt" and event.prompt:
         visit.session.count_prompt(habits.fingerprint(event.prompt))
     if event.stage == "after a tool":
@@ -66,19 +65,6 @@ def _prompt(visit: Visit) -> str:
         page.fill(chooser.for_prompt(prompt, _shown(visit), habitual), size)
         parts.append(telling.offer(visit, page))
     return "\n".join(filter(None, parts))
-
-
-def _command(visit: Visit) -> str:
-    """Return the reason to stop a command, or "". With no session, a stop could never be overridden."""
-    if not visit.event.session or not visit.settings.guards:
-        return ""
-    line = CommandLine(visit.event.tool.command)
-    facts = visit.here.chooser().for_command(line.matches)
-    stopping = visit.session.stops((fact.id for fact in facts), line.text)
-    page = Page(say.STOPPED(), visit.here.service.served, is_dated=True)
-    page.fill([fact for fact in facts if fact.id in stopping][:_MOST_IN_A_STOP], BUDGET)
-    telling.note_known(visit, page.ids())
-    return page.text() if page.facts else ""
 
 
 def _failure(visit: Visit) -> str:
@@ -126,14 +112,11 @@ def _for_files(visit: Visit, text: str, *, most: int, share: float) -> str:
     return ""
 
 
-def _workplaces_of_files(visit: Visit) -> Iterator[Workplace]:
-    own = repositories.around(visit.home)
-    roots = [repositories.around(file.parent).root for file in visit.files]
-    for folder in dict.fromkeys([*filter(None, roots), own.root or visit.home]):
-        if folder == visit.home:
-            yield visit.here
-        else:
-            yield visit.workplace(folder, is_anothers=repositories.around(folder).main_root != own.main_root)
+def _workplaces_of_files(visit: Visit) -> list[Workplace]:
+    """Return the memories of the repositories that the tool's files are in, and last the conversation's own."""
+    in_repositories = [file.parent for file in visit.files if repositories.around(file.parent).root]
+    places = [visit.workplace_of(folder, visit.home) for folder in in_repositories]
+    return list({place.root: place for place in (*places, visit.here)}.values())
 
 
 def _our_tool(visit: Visit) -> str:
@@ -146,6 +129,10 @@ def _our_tool(visit: Visit) -> str:
 
 def _shown(visit: Visit) -> set[int]:
     return visit.session.shown(OFFERED) | visit.session.shown(BRIEFED)
+
+
+def may_be_stopped(event: Event) -> bool:
+    return event.stage == "before a tool" and bool(event.tool.command or event.tool.is_an_edit)
 
 
 def _is_an_edit(event: Event) -> bool:
@@ -161,7 +148,7 @@ def _is_a_read(event: Event) -> bool:
 MOMENTS = {
     "start": Moment(lambda event: event.stage == "start", briefing.brief),
     "prompt": Moment(lambda event: event.stage == "prompt" and event.prompt, _prompt),
-    "command": Moment(lambda event: event.stage == "before a tool" and event.tool.command, _command, stops=True),
+    "command": Moment(may_be_stopped, stops.reason_to_stop, stops=True),
     "delegation": Moment(
         lambda event: event.stage == "before a tool" and event.tool.delegated_task, briefing.note_delegation
     ),

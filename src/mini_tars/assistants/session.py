@@ -8,7 +8,7 @@ A record that cannot be kept is no failure.
 import os
 import time
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
@@ -19,18 +19,20 @@ from mini_tars.common import folders
 SAID_FOR_PROMPTS = 20
 BUDGET = 3_000  # characters of offers, between one prompt and the next
 CALLS_PER_BUDGET = 25
+PROMPTS_TO_OVERRIDE = 3
 KEPT_DAYS = 7
 KEPT_RECORDS = 500
 
 # The kinds of entry whose value is a fact's id, by how it was shown.
 BRIEFED, OFFERED, AFTER_FAILURE = "briefed", "offered", "after-failure"
-_WAIVED = "waived"
 # The others.
 _PROMPT, _FRESH_START, _FAILURE, _LOSS, _OWN_MEMORY = "prompt", "fresh", "failure", "loss", "own-memory"
 _START, _TOOL_CALL = "start", "tool-call"
 _SPENT = "spent"  # the characters of an offer
 _ROOM, _TASK = "room", "task"  # the characters that a brief held back, and the ids that a task filled them with
 _DELEGATED, _TAKEN = "delegated", "taken"  # the ids chosen for a subagent's task, and that one has started with them
+_STOPPED = "stopped"  # the key of what was stopped, and those of the line and of the call that it came in
+_FREED, _CLEARED = "freed", "cleared"  # a key that stops nothing more, until the conversation is cleared
 _KNOWN = "known"  # an id, and the state of its fact as the conversation last heard of it
 _ABANDONED = "abandoned"  # its value is an attempt whose answer never reached the client, and whose lines are void
 
@@ -75,13 +77,30 @@ class Session:
         earlier = self._append(*(_Entry(how, str(fact_id)) for fact_id in wanted))
         return wanted - _shown_in(earlier, how)
 
-    def stops(self, ids: Iterable[int], command: str) -> set[int]:
-        """Return those of these facts that are to stop a command. Sending a stopped command again waives its facts."""
-        stopped = f"stopped-{zlib.crc32(command.strip().encode('utf-8', 'replace')):08x}"
-        standing = set(ids) - self.shown(_WAIVED)
-        waived = self.claim(_WAIVED, standing & self.shown(stopped))
-        self.claim(stopped, standing - waived)
-        return (standing - waived) & self.shown(stopped)  # a stop that cannot be recorded could never be waived
+    def stops(self, keys: set[str], *, sent: str, call: str) -> set[str]:
+        """Return those keys that are to stop a call. What was `sent` again soon after its stop is freed for good.
+
+        A `call` that reaches the hook twice is not sent again.
+        """
+        freed = {value for kind, value in self._since(_CLEARED) if kind == _FREED}
+        resent = set()
+        for key, earlier_sent, earlier_call in self._recent_stops():
+            if earlier_sent == sent and (not call or earlier_call != call):
+                resent.add(key)
+        self._append(*(_Entry(_FREED, key) for key in (keys & resent) - freed))
+        stops = {key: _Entry(_STOPPED, f"{key}:{sent}:{call}") for key in keys - resent - freed}
+        self._append(*stops.values())
+        recorded = set(self._entries())  # a stop that cannot be recorded could never be overridden
+        return {key for key, entry in stops.items() if entry in recorded}
+
+    def _recent_stops(self) -> Iterator[list[str]]:
+        prompts = 0
+        for kind, value in reversed(self._since(_FRESH_START)):
+            prompts += kind == _PROMPT
+            if prompts > PROMPTS_TO_OVERRIDE:
+                return
+            if kind == _STOPPED:
+                yield value.split(":")
 
     def count_prompt(self, fingerprint: str) -> None:
         self._append(_Entry(_PROMPT, fingerprint))
@@ -163,8 +182,9 @@ class Session:
         """Record that the model wrote to its client's own memory, and tell whether that is new for this prompt."""
         return _Entry(_OWN_MEMORY) not in _after_last(self._append(_Entry(_OWN_MEMORY)), _PROMPT)
 
-    def start_afresh(self) -> None:
-        self._append(_Entry(_FRESH_START))
+    def start_afresh(self, *, is_cleared: bool = False) -> None:
+        """Record that the model's context is new: compacted, or cleared for another conversation."""
+        self._append(_Entry(_FRESH_START), *([_Entry(_CLEARED)] if is_cleared else []))
 
     def claim_failure(self) -> bool:
         """Record a failure, and tell whether it is the session's first."""
@@ -234,8 +254,8 @@ def _split(ids: str) -> list[int]:
 
 
 def _shown_in(entries: list[_Entry], how: str) -> set[int]:
-    """Return the ids. A fresh start drops all but waivers and failures, and an offer lasts some prompts at most."""
-    outlasts_a_fresh_start = how in (_WAIVED, AFTER_FAILURE)
+    """Return the ids. A fresh start drops all but failures, and an offer lasts some prompts at most."""
+    outlasts_a_fresh_start = how == AFTER_FAILURE
     shown, prompts = set(), 0
     for kind, value in reversed(entries):
         prompts += kind == _PROMPT

@@ -8,20 +8,23 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from mini_tars.assistants import commands, failures
+from mini_tars.assistants import failures
+from mini_tars.assistants.commands import effects
+from mini_tars.assistants.commands.runs import Run, joined, runs_in
 from mini_tars.common import environment
 from mini_tars.common.text import ends, to_json
 
 _PATH_KEYS = ("file_path", "filePath", "absolute_path", "notebook_path", "target_file")
-_FILE_TOOLS = "read|edit|write|view|create|replace"
-_WRITING_TOOLS = "write|edit|replace|create|patch"
-_SHELL_TOOLS = "bash|shell|terminal|exec_command"
+_FILE_TOOLS = "read|edit|write|view|create|replace|delete"
+_WRITING_TOOLS = "write|edit|replace|create|patch|delete"
+_SHELL_TOOLS = "bash|shell|pwsh|terminal|exec_command"
 _FOLDER_KEYS = ("workdir", "dir_path", "working_directory")
 _NEW_TEXT_KEYS = ("new_string", "newString", "new_str", "new_source", "content", "contents", "file_text", "code_edit")
 _RESULT_KEYS = ("file", "content", "llmContent", "text_result_for_llm", "stdout", "output", "text")
 _DELEGATING_TOOLS = ("task", "agent")
 _OUR_TOOLS = r"mini.tars.*(?:remember|forget|search|list_recent)$"
 ENDS = 3_000  # characters read from each end of an edit or a file
+_ID_KEYS = ("tool_use_id", "toolUseId", "tool_call_id", "toolCallId")
 _MOST_PATHS = 50
 _LONGEST_READ = 20_000  # characters of a command in which files are looked for
 _PATCHED = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$"
@@ -47,25 +50,54 @@ class ToolCall:
         return command if isinstance(command, str) else ""
 
     @cached_property
+    def runs(self) -> list[Run]:
+        is_powershell = re.search("powershell|pwsh", self._name)
+        return runs_in(self.command, "powershell" if is_powershell else "bash") if self.command else []
+
+    @property
+    def start(self) -> str:
+        """The folder that the command starts in. Claude Code's is the one that an earlier `cd` has led to."""
+        folders = [self._input[key] for key in _FOLDER_KEYS if isinstance(self._input.get(key), str)]
+        return environment.located(os.path.join(self._folder or "", portable(folders[0]) if folders else ""))
+
+    def located(self, path: str) -> str:
+        """Return a path of the command line as one that this process can use."""
+        return os.path.join(self.start, environment.with_home(portable(path)))
+
+    @property
+    def id(self) -> str:
+        """The client's name for this call, or ""."""
+        return str(next(filter(None, map(self._fields.get, _ID_KEYS)), ""))
+
+    @cached_property
     def failed_output(self) -> str:
         """The ends of the output, if the tool was a shell and its command failed."""
         if not self.command:
             return ""
-        only_reads = len(self.command) <= _LONGEST_READ and commands.only_reads(self.command)
+        only_reads = len(self.command) <= _LONGEST_READ and effects.only_show(self.runs)
         return failures.output_of_failure(self._fields, may_guess=not only_reads)
 
     @property
     def is_an_edit(self) -> bool:
-        return bool(re.search(_WRITING_TOOLS, self._name) or self._patched)
+        return bool(re.search(_WRITING_TOOLS, self._name) or self._patched) and not self._is_a_servers
+
+    @property
+    def _is_a_servers(self) -> bool:
+        """Tell whether the tool is one of ours, whose paths are a vault's and whose text is no file's."""
+        return bool(re.search("mini.tars", self._name))
 
     @cached_property
     def paths(self) -> list[str]:
-        """The files that the tool reads or edits. Codex names them only in its patch, or in a command."""
+        """The files that the tool reads or edits, or that its command shows."""
+        return list(dict.fromkeys([*self.named_paths, *self._files_shown()]))[:_MOST_PATHS]
+
+    @cached_property
+    def named_paths(self) -> list[str]:
+        """The files in the tool's arguments. Codex names them only in its patch."""
         is_file_tool = re.search(_FILE_TOOLS, self._name)
         keys = (*_PATH_KEYS, "path") if is_file_tool else _PATH_KEYS  # to a search, `path` is where to start
         given = [part.get(key) for part in self._parts for key in keys]
-        named = [portable(path) for path in (*given, *self._patched) if isinstance(path, str) and path]
-        return list(dict.fromkeys([*named, *self._files_shown()]))[:_MOST_PATHS]
+        return [portable(path) for path in (*given, *self._patched) if isinstance(path, str) and path]
 
     @property
     def _parts(self) -> list[dict[str, Any]]:
@@ -78,7 +110,9 @@ class ToolCall:
     def _patches(self) -> list[str]:
         given = self._input.get("command") or self._input.get("input") or self._input.get("patch")
         parts = given if isinstance(given, list) else [given]
-        return [part for part in parts if isinstance(part, str) and "*** " in part and re.search(_PATCHED, part)]
+        if self.command and not re.search("apply_?patch", self.command[:_LONGEST_READ]):  # it only quotes a patch
+            return []
+        return [part for part in parts if isinstance(part, str) and re.search(_PATCHED, part)]
 
     @property
     def _patched(self) -> list[str]:
@@ -114,15 +148,13 @@ class ToolCall:
         return {int(number) for number in re.findall(r'"(?:id|superseded)\\*": ?(\d{1,18})\b', reply)}
 
     def _files_shown(self) -> Iterator[str]:
-        """Yield the existing files that a command shows. Claude Code's folder is the one that a `cd` has led to."""
-        if not 0 < len(self.command) <= _LONGEST_READ:
+        """Yield the existing files that a command shows. The client may already have followed the line's `cd`."""
+        if len(self.command) > _LONGEST_READ:
             return
-        folders = [self._input[key] for key in _FOLDER_KEYS if isinstance(self._input.get(key), str)]
-        start = environment.located(os.path.join(self._folder or "", portable(folders[0]) if folders else ""))
-        for reading in commands.readings(self.command):
-            word, folder = (environment.with_home(portable(each)) for each in reading)
-            candidates = os.path.join(start, folder, word), os.path.join(start, word)
-            yield from islice(filter(os.path.isfile, candidates), 1)
+        for run in self.runs:
+            for word in effects.shown_by(run):
+                candidates = map(self.located, filter(None, (joined(run.folder, word), word)))
+                yield from islice(filter(os.path.isfile, candidates), 1)
 
 
 def _text_in(response: object) -> str:

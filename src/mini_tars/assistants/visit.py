@@ -9,6 +9,7 @@ from mini_tars.assistants.choosing import Chooser, Reader
 from mini_tars.assistants.dialects import Event
 from mini_tars.assistants.session import Session
 from mini_tars.assistants.setup.clients import Client
+from mini_tars.common import repositories
 from mini_tars.common.paths import cited_as, expand
 from mini_tars.config import Settings
 from mini_tars.opening import AUTO, Memory, default_project, working_folder, worktree
@@ -51,6 +52,7 @@ class Visit:
     ) -> None:
         self.event, self.client, self.settings, self.session = event, client, settings, session
         self._memory = memory
+        self._others: dict[Path, Workplace] = {}
 
     @cached_property
     def home(self) -> Path:
@@ -59,7 +61,7 @@ class Visit:
 
     @cached_property
     def here(self) -> Workplace:
-        return self.workplace(self.home)
+        return self._workplace(self.home)
 
     @cached_property
     def files(self) -> list[Path]:
@@ -67,7 +69,19 @@ class Visit:
         start = expand(self.event.folder or working_folder())
         return [expand(start / path) for path in self.event.tool.paths]
 
-    def workplace(self, folder: Path, *, is_anothers: bool = False) -> Workplace:
+    def workplace_of(self, folder: Path, start: Path) -> Workplace:
+        """Return the memory that holds in a folder which a call reaches from `start`."""
+        own, found = repositories.around(self.home), repositories.around(folder)
+        is_own_repository = found.root and found.root == own.root
+        is_own_plain_folder = not found.root and (folder.is_relative_to(self.home) or folder == start)
+        if is_own_repository or is_own_plain_folder:
+            return self.here
+        key = found.root or folder
+        if key not in self._others:
+            self._others[key] = self._workplace(key, is_anothers=not found.root or found.main_root != own.main_root)
+        return self._others[key]
+
+    def _workplace(self, folder: Path, *, is_anothers: bool = False) -> Workplace:
         """Open the memory of the repository in `folder`. A project that is set does not hold in another's."""
         project = AUTO if is_anothers else default_project(self.settings) or AUTO
         service = self._memory().service(self.settings, project, folder)

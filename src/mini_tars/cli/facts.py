@@ -71,6 +71,9 @@ def remember(arguments: Namespace, settings: Settings) -> None:
             print(say.FACT_UPDATED())
         if stored.superseded:
             print(say.FACT_SUPERSEDES(id=stored.superseded))
+        if stored.dropped_stops:
+            flags = (output.list_flag(name, items) for name, items in stored.dropped_stops.items())
+            remark(say.FACT_DROPPED_STOPS(id=stored.fact.id, flags=" ".join(flags)))
         if stored.dropped_expiry:
             remark(say.FACT_DROPPED_EXPIRY(id=stored.fact.id, day=stored.dropped_expiry))
         if stored.is_unwatched:
@@ -190,7 +193,7 @@ def show(arguments: Namespace, settings: Settings) -> None:
         "source": fact.source,
         "file": str((fact.meta or {}).get("file") or ""),
         "branch": fact.branch,
-        **{name: ", ".join(getattr(fact, name)) for name in ("keywords", "files", "avoid")},
+        **{name: ", ".join(getattr(fact, name)) for name in ("keywords", "files", *fields.STOPPING)},
     }
     for name, value in facets.items():
         if value:
@@ -209,7 +212,7 @@ def _standing(fact: Fact, today: date) -> str:
 def edit(arguments: Namespace, settings: Settings) -> None:
     given = {name: getattr(arguments, name) for name in ("project", *fields.ARGUMENTS)}
     if all(map(coerce.absent, given.values())) and arguments.text is None:
-        raise say.NOTHING_TO_EDIT(flags=", ".join(f"--{name}" for name in ("text", *given)))
+        raise say.NOTHING_TO_EDIT(flags=", ".join(f"--{name.replace('_', '-')}" for name in ("text", *given)))
     cleared = [name for name in given if name in fields.DEFAULTS and (given[name] or "").strip().lower() == "none"]
     given |= dict.fromkeys(cleared)
     if given["project"] == AUTO:

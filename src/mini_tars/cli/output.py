@@ -6,9 +6,9 @@ import shlex
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from mini_tars.common.text import escape
+from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
 from mini_tars.facts.remarks import on_checkout
 from mini_tars.messages import Message
@@ -67,6 +67,12 @@ def quoted(word: object) -> str:
     if os.name != "nt":
         return shlex.quote(str(word))
     return str(word) if re.fullmatch(r"[\w:\\/.~-]+", str(word)) else f'"{word}"'  # cmd.exe knows no single quotes
+
+
+def list_flag(name: str, items: Sequence[str]) -> str:
+    """Return a flag with a list as its value, ready to paste."""
+    is_plain = not any("," in item or item.startswith(("-", "[")) for item in items)
+    return f"--{name.replace('_', '-')} {quoted(','.join(items) if is_plain else to_json(list(items)))}"
 
 
 def db_flag(settings: Settings) -> str:

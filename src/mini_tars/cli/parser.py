@@ -221,7 +221,7 @@ def _command(
             parser.choices = item.choices or parser.choices
             continue
         options |= {"action": "store_true"} if item.type == "boolean" else {"metavar": item.metavar}
-        if action := {"vault": _OneVault, "avoid": _Joined}.get(item.name):
+        if action := {"vault": _OneVault, "avoid": _Joined, "avoid_editing": _Joined}.get(item.name):
             options["action"] = action
         if any(item.name == each.name for each in _SHARED):  # or an action's default would undo the command's flag
             options["default"] = SUPPRESS

@@ -30,7 +30,7 @@ _COMMANDS = {
     "no_project": ("mini-tars edit {id} --project auto",),
     "stale": (_REWORD, _RETIRE),
     "absent_path": (_REWORD, _RETIRE),
-    "moved": ("mini-tars edit {id} --files {files}",),
+    "moved": ("mini-tars edit {id} {files}",),
     "pair": (_RETIRE,),
     "time_bound": ("mini-tars edit {id} --expires DATE", _RETIRE),
 }
@@ -88,11 +88,9 @@ def _commands(finding: Finding, db_flag: str) -> list[str]:
 
 
 def _files_now(fact: Fact) -> str:
-    """Return the value of `--files` that gives a fact its files' present paths."""
+    """Return the flag that gives a fact its files' present paths."""
     moves = {each.path: each.moved_to for each in fact.evidence if each.moved_to}
-    paths = [moves.get(path, path) for path in fact.files]
-    is_plain = not any("," in path or path.startswith(("-", "[")) for path in paths)
-    return output.quoted(",".join(paths) if is_plain else to_json(paths))
+    return output.list_flag("files", [moves.get(path, path) for path in fact.files])
 
 
 def _reimport(file: Path, project: str) -> str:

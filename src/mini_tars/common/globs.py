@@ -37,6 +37,11 @@ def fixed_folders(pattern: str) -> list[str]:
     return list(takewhile(lambda part: not is_glob(part) and "{" not in part, pattern.split("/")[:-1]))
 
 
+def fixed_part(path: str) -> str:
+    """Return a path itself, or the folder that a glob starts in."""
+    return "/".join(fixed_folders(path)) if is_glob(path) else path
+
+
 def separate(text: str) -> list[str]:
     """Split a list of globs at its commas. Those between braces separate nothing."""
     commas: list[int] = []

@@ -58,7 +58,7 @@ class Whereabouts:
         return staged
 
     def _may_have_moved(self, path: str) -> bool:
-        return not globs.is_negation(path) and not os.path.lexists(f"{self._tree.root}/{_fixed_part(path)}")
+        return not globs.is_negation(path) and not os.path.lexists(f"{self._tree.root}/{globs.fixed_part(path)}")
 
 
 class _Inquiry:
@@ -78,7 +78,7 @@ class _Inquiry:
         """Tell a path's fate as if git ignored nothing."""
         if submodule := self._submodule_of(path):
             return self._fate_in_submodule(submodule, path.removeprefix(f"{submodule}/"))
-        fixed = _fixed_part(path)
+        fixed = globs.fixed_part(path)
         if fixed != path and self._exists(fixed):
             return self._fate_of_glob(path, fixed)
         fate = self._followed(fixed)
@@ -204,11 +204,6 @@ class _Inquiry:
         """Tell whether a file is small enough to hash. An empty one is like any other empty one."""
         file = self._tree.root / path
         return file.is_file() and 0 < file.stat().st_size <= _LARGEST_COMPARED
-
-
-def _fixed_part(path: str) -> str:
-    """Return a path itself, or the folder that a glob starts in."""
-    return "/".join(globs.fixed_folders(path)) if globs.is_glob(path) else path
 
 
 def _destination(path: str, departures: Departures, at: int | None) -> str:

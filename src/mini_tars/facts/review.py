@@ -80,7 +80,7 @@ def _may_belong_here(fact: Fact, repository: CurrentRepository) -> bool:
     """Tell whether a fact that holds everywhere stops commands, or cites a file of the repository at hand."""
     if fact.project or not repository.root:
         return False
-    return bool(fact.avoid) or repository.cites_a_file_here(fact)
+    return bool(fact.avoid or fact.avoid_editing) or repository.cites_a_file_here(fact)
 
 
 def _is_misnamed(path: str, fact: Fact, checkout: Checkout) -> bool:

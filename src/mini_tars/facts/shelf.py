@@ -107,6 +107,17 @@ class Shelf:
             ids[pattern].append(fact_id)
         return dict(ids)
 
+    @cached_property
+    def protected(self) -> dict[tuple[str, ...], list[int]]:
+        """The ids of the facts that stop edits, by the paths that they protect."""
+        paths: dict[int, tuple[str, ...]] = defaultdict(tuple)
+        for fact_id, path in self._store.listed("avoid_editing", self._scope, self._today):
+            paths[fact_id] += (path,)
+        ids = defaultdict(list)
+        for fact_id, protected in paths.items():
+            ids[protected].append(fact_id)
+        return dict(ids)
+
 
 def _origin_in(meta: str | None, cites_files: bool) -> tuple[int, object, str]:
     """Return what a fact's record says of its rank, its source and the file that it was imported from."""

@@ -40,6 +40,7 @@ class Stored(NamedTuple):
     superseded: int | None = None  # the predecessor that this call linked
     is_unwatched: bool = False  # a file that bore the predecessor out says nothing of this correction
     dropped_expiry: str | None = None  # the last day of the predecessor, if this correction has none
+    dropped_stops: Mapping[str, tuple[str, ...]] = {}  # likewise, its `avoid` and `avoid_editing`
 
 
 def remember(store: "Store", draft: Draft, supersedes: int | None, context: WriteContext) -> Stored:
@@ -73,7 +74,13 @@ def remember(store: "Store", draft: Draft, supersedes: int | None, context: Writ
         superseded=supersedes,
         is_unwatched=is_unwatched,
         dropped_expiry=old.expires if old and not fact.expires else None,
+        dropped_stops=_stops_left_behind(old, fact, draft) if old else {},
     )
+
+
+def _stops_left_behind(old: Fact, new: Fact, draft: Draft) -> dict[str, tuple[str, ...]]:
+    unsaid = [name for name in fields.STOPPING if name not in draft.given and not getattr(new, name)]
+    return {name: getattr(old, name) for name in unsaid if getattr(old, name)}
 
 
 def relabel(store: "Store", fact_id: int, draft: Draft, supersedes: int | None, context: WriteContext) -> Stored:

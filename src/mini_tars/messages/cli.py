@@ -799,3 +799,7 @@ UNKNOWN_CLIENT = Refusal(
     'There is no client "{name}". The clients are {known}.',
     'Não existe o cliente "{name}". Os clientes são {known}.',
 )
+FACT_DROPPED_STOPS = Message(
+    "What the old fact stopped is no longer stopped. If that rule still holds: mini-tars edit {id} {flags}",
+    "O que o fato antigo barrava não é mais barrado. Se a regra ainda vale: mini-tars edit {id} {flags}",
+)

@@ -203,8 +203,10 @@ ARGUMENT_FILES = Message(
     "Até 10 caminhos ou globs do repositório de que ele trata.",
 )
 ARGUMENT_AVOID = Message(
-    "Commands that it says not to run, each as the fewest words that mark it: `git push --force`, `rm *.db`.",
-    "Comandos que ele manda não rodar, cada um nas poucas palavras que o marcam: `git push --force`, `rm *.db`.",
+    "Commands to stop, as the program and its marking words: `git push --force`. `!word` is an exception: `cargo "
+    "build !--locked`. Leave it out if the condition cannot be seen in the command.",
+    "Comandos a barrar, como o programa e as palavras que os marcam: `git push --force`. `!palavra` é exceção: "
+    "`cargo build !--locked`. Omita se a condição não aparece no comando.",
 )
 ARGUMENT_EXPIRES = Message(
     'The last day on which it holds, YYYY-MM-DD. Always give it for anything temporary ("until Friday").',
@@ -352,4 +354,14 @@ HINT_DROPPED_EXPIRY = Message(
     '"#{id}" and `expires` {day}.',
     'O fato substituído tinha prazo, e este não tem. Para mantê-lo, chame `remember` com o texto "#{id}" e '
     "`expires` {day}.",
+)
+ARGUMENT_AVOID_EDITING = Message(
+    "Paths or globs not to change by hand, such as generated code.",
+    "Caminhos ou globs a não mudar à mão, como código gerado.",
+)
+HINT_DROPPED_STOPS = Message(
+    "What the old fact stopped (`dropped`) is no longer stopped. If that rule still holds, call `remember` with "
+    'the text "#{id}" and those lists.',
+    "O que o fato antigo barrava (`dropped`) não é mais barrado. Se a regra ainda vale, chame `remember` com o "
+    'texto "#{id}" e essas listas.',
 )

@@ -97,6 +97,7 @@ _TO_VERSION_5 = (
         project TEXT NOT NULL, folder TEXT NOT NULL, stamp INTEGER NOT NULL, remote TEXT NOT NULL,
         last_commit TEXT NOT NULL, UNIQUE (folder, stamp)
     )""",
+    "ALTER TABLE facts ADD COLUMN avoid_editing TEXT",  # a JSON list, NULL if there are none
 )
 MIGRATIONS = (_TO_VERSION_1, _TO_VERSION_2, _TO_VERSION_3, _TO_VERSION_4, _TO_VERSION_5)
 VERSION = len(MIGRATIONS)

@@ -35,6 +35,7 @@ REMEMBER = (
     Argument("keywords", "array", say.ARGUMENT_REMEMBER_KEYWORDS, "A,B"),
     Argument("files", "array", say.ARGUMENT_FILES, "A,B"),
     Argument("avoid", "array", say.ARGUMENT_AVOID, "A,B"),
+    Argument("avoid_editing", "array", say.ARGUMENT_AVOID_EDITING, "A,B"),
     Argument("expires", "string", say.ARGUMENT_EXPIRES, "DATE"),
     Argument("kind", "string", say.ARGUMENT_REMEMBER_KIND, "KIND"),
     Argument("tags", "array", say.ARGUMENT_REMEMBER_TAGS, "A,B"),
@@ -84,6 +85,10 @@ class FactTools:
                 reply |= {"similar": list(map(on_wire, similar)), "notice": say.NOTICE(), "hint": hint}
         if lifecycle.has_expired(stored.fact, self._service.today()):
             _add_hint(reply, say.HINT_EXPIRED())
+        if stored.dropped_stops:
+            reply["dropped"] = {"data": {name: list(items) for name, items in stored.dropped_stops.items()}}
+            reply["notice"] = say.NOTICE()
+            _add_hint(reply, say.HINT_DROPPED_STOPS(id=stored.fact.id))
         if stored.dropped_expiry:
             _add_hint(reply, say.HINT_DROPPED_EXPIRY(id=stored.fact.id, day=stored.dropped_expiry))
         if stored.is_unwatched:
@@ -194,7 +199,7 @@ def on_wire(fact: Fact) -> Reply:
         data["importance"] = read.importance
     if read.tags:
         data["tags"] = [tag[: fields.MAX_TAG] for tag in read.tags[: fields.MAX_TAGS]]
-    data |= {name: list(items) for name, items in (("files", fact.files), ("avoid", fact.avoid)) if items}
+    data |= {name: list(getattr(fact, name)) for name in ("files", *fields.STOPPING) if getattr(fact, name)}
     if fact.expires:
         data["expires"] = fact.expires
     if fact.evidence:

@@ -201,7 +201,7 @@ CLIENTS = {
                 "SubagentStart": None,
                 "UserPromptSubmit": None,
                 "PostToolUse": f"Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|{_OUR_TOOLS}",
-                "PreToolUse": "Bash|PowerShell|Task|Agent",
+                "PreToolUse": "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit|Task|Agent",
                 "PostToolUseFailure": "Bash|PowerShell",
             },
             windows_shell="sh or powershell",  # Git Bash, where it is installed
@@ -232,7 +232,7 @@ CLIENTS = {
                 "SessionStart": None,
                 "UserPromptSubmit": None,
                 "PostToolUse": f"apply_patch|Bash|{_OUR_TOOLS}",
-                "PreToolUse": "Bash",
+                "PreToolUse": "Bash|apply_patch",
             },
             other_file=_codex,
             windows_shell="cmd",
@@ -264,7 +264,7 @@ CLIENTS = {
                 "BeforeAgent": None,
                 "AfterTool": f"read_file|write_file|replace|run_shell_command|{_OUR_TOOLS}",
                 "PreCompress": None,
-                "BeforeTool": "run_shell_command",
+                "BeforeTool": "run_shell_command|write_file|replace",
             },
             timeout=HOOK_SECONDS * 1000,  # it counts in milliseconds
         ),
@@ -317,7 +317,11 @@ CLIENTS = {
         lambda: _home(".cursor", "mcp.json"),
         Hooks(
             lambda: _home(".cursor", "hooks.json"),
-            dict.fromkeys(("sessionStart", "beforeSubmitPrompt", "postToolUse", "preCompact", "beforeShellExecution")),
+            {
+                **dict.fromkeys(("sessionStart", "beforeSubmitPrompt", "postToolUse", "preCompact")),
+                "beforeShellExecution": None,
+                "preToolUse": "Write|Edit|StrReplace|Delete",
+            },
             is_nested=False,
             is_typed=False,
             required={"version": 1},

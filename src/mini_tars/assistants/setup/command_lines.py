@@ -6,7 +6,7 @@ import shlex
 import subprocess
 from collections.abc import Mapping
 
-from mini_tars.assistants.commands import bare_name
+from mini_tars.assistants.commands.wrappers import bare_name
 from mini_tars.assistants.setup.clients import HOOK, HOOK_MODULE, NAME, Shell
 
 _PLAIN = r"[\w./:=-]"

@@ -1,0 +1,134 @@
+"""Stopping a command that a fact says not to run, or a change to a file that a fact protects."""
+
+import os
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from mini_tars.assistants import telling
+from mini_tars.assistants.commands import effects
+from mini_tars.assistants.commands.patterns import Line
+from mini_tars.assistants.commands.runs import Run
+from mini_tars.assistants.lines import Page
+from mini_tars.assistants.session import BUDGET
+from mini_tars.assistants.visit import Visit, Workplace
+from mini_tars.common import globs
+from mini_tars.common.paths import cited_as, expand
+from mini_tars.common.text import to_json
+from mini_tars.messages import assistants as say
+from mini_tars.models import Fact
+
+_MOST_SHOWN = 3
+_MOST_PLACES = 200  # folders and files of one call
+
+
+class _Breach(NamedTuple):
+    """A fact, and the one command or file that it is against."""
+
+    fact: Fact
+    place: Workplace
+    subject: str
+    is_an_edit: bool
+
+    @property
+    def key(self) -> str:
+        return _digest(self.fact.uid, self.subject)
+
+
+def reason_to_stop(visit: Visit) -> str:
+    """Return why a tool call is stopped, or "". With no session, a stop could never be overridden."""
+    if not visit.event.session or not visit.settings.guards:
+        return ""
+    breaches = [*_forbidden_commands(visit), *_protected_files(visit)]
+    if not breaches:
+        return ""
+    tool = visit.event.tool
+    sent = _digest(tool.command.split(), tool.named_paths, tool.new_text)
+    call = _digest(tool.id) if tool.id else ""
+    stopping = visit.session.stops({breach.key for breach in breaches}, sent=sent, call=call)
+    standing = {breach.fact.id: breach for breach in breaches if breach.key in stopping}
+    if not standing:
+        return ""
+    is_an_edit = all(breach.is_an_edit for breach in standing.values())
+    heading = say.EDIT_STOPPED() if is_an_edit else say.STOPPED()
+    page = Page(heading, lambda fact: standing[fact.id].place.service.served(fact), is_dated=True)
+    page.fill([standing[fact_id].fact for fact_id in sorted(standing, reverse=True)[:_MOST_SHOWN]], BUDGET)
+    telling.note_known(visit, page.ids())
+    return page.text()
+
+
+def _forbidden_commands(visit: Visit) -> Iterator[_Breach]:
+    """Judge each command by the facts of the folder that it runs in. Where that is not known, the start counts."""
+    tool = visit.event.tool
+    by_folder: dict[str, list[Run]] = {}
+    for run in tool.runs:
+        by_folder.setdefault(run.folder, []).append(run)
+    start = expand(tool.start)
+    by_place: dict[Path, list[Run]] = {}
+    for written, runs in list(by_folder.items())[:_MOST_PLACES]:
+        folder = _resolved(tool.located(written))
+        by_place.setdefault(folder if folder and os.path.isdir(folder) else start, []).extend(runs)
+    for folder, runs in by_place.items():
+        yield from _forbidden_in(folder, Line(runs), visit.workplace_of(folder, start))
+
+
+def _forbidden_in(folder: Path, line: Line, place: Workplace) -> Iterator[_Breach]:
+    for pattern, ids in place.service.shelf().avoided.items():
+        runs = line.matching(pattern)
+        for fact in place.service.facts_by_id(ids) if runs else ():
+            if _holds_in(folder, fact, place.root):
+                yield from (_Breach(fact, place, _spelled_out(run, folder), is_an_edit=False) for run in runs)
+
+
+def _holds_in(folder: Path, fact: Fact, root: Path) -> bool:
+    """Tell whether a fact bears on commands in a folder. One about some folders does not in their siblings."""
+    paths = [path for path in fact.files if not globs.is_negation(path)]
+    scopes = [root / globs.fixed_part(path) for path in paths]
+    if not scopes or not all(scope.is_dir() for scope in scopes) or not folder.is_relative_to(root):
+        return True
+    return any(folder.is_relative_to(scope) or scope.is_relative_to(folder) for scope in scopes)
+
+
+def _spelled_out(run: Run, folder: Path) -> str:
+    """Return all that makes a command the one that it is: its folder, its variables, its wrappers and its words."""
+    layers = [[each.source.assignments, each.words, each.source.written] for each in (*run.wrappers(), run)]
+    return to_json([str(folder), layers])
+
+
+def _protected_files(visit: Visit) -> Iterator[_Breach]:
+    tool = visit.event.tool
+    writes = [write for run in tool.runs for write in effects.written_by(run)]
+    if tool.is_an_edit:
+        writes += map(effects.Write, tool.named_paths)
+    start = expand(tool.start)
+    for write in list(dict.fromkeys(writes))[:_MOST_PLACES]:
+        file = _resolved(tool.located(write.path))
+        if not file:
+            continue
+        place = visit.workplace_of(file.parent, start)
+        for patterns, ids in place.service.shelf().protected.items():
+            if any(_reaches(path, patterns, write) for path in cited_as([file], place.root)):
+                facts = place.service.facts_by_id(ids)
+                yield from (_Breach(fact, place, str(file), is_an_edit=True) for fact in facts)
+
+
+def _reaches(path: str, patterns: tuple[str, ...], write: effects.Write) -> bool:
+    """Tell whether writing at a path, which may be a folder or a shell's glob, changes a protected file."""
+    if globs.cite(patterns, path):
+        return True
+    protected = [pattern for pattern in patterns if not globs.is_negation(pattern)]
+    if "*" in path and any(globs.matches(path, pattern) for pattern in protected if "/" in path or "/" not in pattern):
+        return True
+    return write.takes_folders and any(f"{globs.fixed_part(pattern)}/".startswith(f"{path}/") for pattern in protected)
+
+
+def _resolved(path: str) -> Path | None:
+    try:
+        return expand(path)
+    except (OSError, ValueError):  # it cannot be a path on this system
+        return None
+
+
+def _digest(*parts: object) -> str:
+    return f"{zlib.crc32(to_json(parts).encode('utf-8', 'backslashreplace')):08x}"
