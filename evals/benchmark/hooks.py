@@ -75,9 +75,10 @@ def _project(repository: Path, size: int) -> tuple[Path, str]:
     """
     timing.run("git", "init", repository)
     timing.run("git", "-C", repository, "remote", "add", "origin", f"https://example.com/{repository.name}.git")
-    for name in ("README.md", *FILES):
+    for name in FILES:
         (repository / name).parent.mkdir(parents=True, exist_ok=True)
         (repository / name).write_text(Path(__file__).read_text("utf-8") + "TIMEOUT = 30\n", "utf-8")
+    (repository / "README.md").write_text(" ".join(f"word{number % 400}" for number in range(1_000)), "utf-8")
     export = corpus.with_keywords(corpus.export(size), own_words=False)
     export["schema_version"] = 5
     for fact in export["facts"]:
