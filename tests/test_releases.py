@@ -34,17 +34,20 @@ def test_a_later_releases_database_and_export_open_whole(db, tmp_path, release, 
     shutil.copyfile(RELEASED / f"memory-{release}.db", db)
     Store(db).close()
     run("import", RELEASED / f"export-{release}.json", "--db", tmp_path / "other.db")
+    released["imports"] = [record for record in released["imports"] if record[1] != "facts.md"]  # no longer followed
     for export in (exported(), exported("--db", tmp_path / "other.db")):
         assert export | {"schema_version": version} == released
     assert sql(db.with_name(f"memory.db.bak-v{version}"), "PRAGMA user_version") == [(version,)]
     assert "has lost" not in run("list").err
 
 
-def test_the_markdown_of_0_2_0_gives_its_facts():
-    run("import", RELEASED / "facts-0.2.0.md", "--project", "kiln")
-    released = {fact["uid"]: fact for fact in json.loads((RELEASED / "export-0.2.0.json").read_bytes())["facts"]}
+@pytest.mark.parametrize("release", ["0.2.0", "0.3.0"])
+def test_a_markdown_export_gives_its_facts(release):
+    markdown = RELEASED / f"facts-{release}.md"
+    run("import", markdown, "--project", "kiln")
+    released = {fact["uid"]: fact for fact in json.loads((RELEASED / f"export-{release}.json").read_bytes())["facts"]}
     facts = exported()["facts"]
-    assert len(facts) == 5
+    assert len(facts) == markdown.read_text("utf-8").count("\n- ")
     for fact in facts:
         assert all(fact.get(key) == released[fact["uid"]].get(key) for key in ("text", "date", "keywords", "files"))
 
@@ -54,23 +57,10 @@ def test_importing_the_rule_file_of_0_2_0_again_changes_nothing(db, tmp_path):
     kiln = clone(tmp_path / "kiln", "git@git.example.org:studio/kiln")
     shutil.copyfile(RELEASED / "rules-0.2.0.md", kiln / "CLAUDE.md")
     before = exported()
-    assert "changed_file" not in run("review", "--json", cwd=kiln).out
     assert "Changed" not in run("import", "CLAUDE.md", cwd=kiln).out
     after = exported()
     assert after["facts"] == before["facts"]
     assert after["imports"][0][3:] == before["imports"][0][3:]  # the hashes; the file's place is new
-
-
-def test_the_hash_of_an_items_details_is_that_of_0_2_0():
-    run("import", RELEASED / "facts-0.2.0.md", "--project", "kiln")
-    [(*_, entries)] = exported()["imports"]
-    assert [entry[2] for entry in entries] == [
-        "e2db72e32602e320ce5d",
-        "b03ca86c7a690ecdc200",
-        "c3e4a828fc9d3bf7faf2",
-        "86b1b366e2c9bc73b839",
-        "c972adb644603fc9f218",
-    ]
 
 
 def test_an_identity_survives_a_merge_and_a_rename(service, tmp_path):

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from evals.benchmark import corpus, moves, timing
+from evals.benchmark import corpus, moves, teams, timing
 from evals.benchmark.timing import ratio
 from evals.pipe import COMMAND, Pipe
 
@@ -30,6 +30,8 @@ def measure(folder: Path) -> Iterator[list[str]]:
     many, one_of_many = _project(folder / "many", MANY)
     most, one_of_most = _project(folder / "most", MOST)
     moved = moves.project(folder / "moved")
+    team, one_of_the_team = teams.with_team_files(folder / "team")
+    branchy, straight = (teams.with_branches(folder / f"branches-{count}", count) for count in (teams.BRANCHES, 0))
     hook = partial(_hook, environment=os.environ | {"XDG_CACHE_HOME": str(folder / "cache")})
     start = {"hook_event_name": "SessionStart", "source": "startup"}
     timers = {
@@ -49,10 +51,16 @@ def measure(folder: Path) -> Iterator[list[str]]:
         "After it, with an output of 1 MB": hook(many, _running("Post", _LONG_COMMAND), answers=False),
         f"A prompt, {MOST:,} facts": hook(most, _prompt_about(one_of_most)),
         f"Session start, {moves.FACTS} facts whose files have moved": hook(moved, start, saying=moves.REMARK),
+        f"Session start, {teams.FILES:,} team files": hook(team, start),
+        "A later prompt there": hook(team, _prompt_about(one_of_the_team)),
+        "Before a harmless command there": hook(team, _running("Pre", _COMMAND), answers=False),
+        "The first start in a fresh clone of it": lambda: hook(_fresh_clone(team), start)(),
+        f"The first start after a commit, {teams.COMMITS:,} commits": _after_a_commit(straight, hook(straight, start)),
+        f"The same, with {teams.BRANCHES} abandoned branches": _after_a_commit(branchy, hook(branchy, start)),
     }
     alone = _medians(timers, ROUNDS_ALONE)
     with ExitStack() as stack:
-        for repository in (many, most, moved):
+        for repository in (many, most, moved, team, branchy, straight):
             command = [COMMAND, "serve", "--db", repository.with_suffix(".db")]
             server = stack.enter_context(Pipe(command, cwd=repository, stderr=subprocess.DEVNULL))
             server.handshake()
@@ -94,6 +102,21 @@ def _project(repository: Path, size: int) -> tuple[Path, str]:
     source.write_text(json.dumps(export), "utf-8")
     timing.run(COMMAND, "import", source, "--db", repository.with_suffix(".db"))
     return repository, max((fact["text"] for fact in export["facts"][-20:] if not fact["superseded_by"]), key=len)
+
+
+def _fresh_clone(repository: Path) -> Path:
+    """Its database does not exist yet, so no server answers for it."""
+    clone = repository.with_name(f"clone-{os.urandom(4).hex()}")
+    timing.run("git", "clone", repository, clone)
+    return clone
+
+
+def _after_a_commit(repository: Path, timer: Callable[[], float]) -> Callable[[], float]:
+    def timed() -> float:
+        teams.commit(repository)
+        return timer()
+
+    return timed
 
 
 def _reading(path: str) -> dict[str, object]:

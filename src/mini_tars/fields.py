@@ -270,6 +270,7 @@ FIELDS = (
     Field("avoid", _avoid, "avoid", read_list, most=MAX_AVOIDED, on_repeat=_more, **_ARGUMENT),
     Field("branch", _branch, "branch", is_editable=True),
     Field("avoid_editing", _files, "avoid_editing", read_list, most=MAX_FILES, on_repeat=_more, **_ARGUMENT),
+    Field("branch_commit", _branch, "branch_commit", is_editable=True),
 )
 BY_NAME = {field.name: field for field in FIELDS}
 STORED = [field for field in FIELDS if field.column]

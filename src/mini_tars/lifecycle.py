@@ -20,8 +20,9 @@ Successors = Mapping[int, int | None]  # each fact's `superseded_by`, by its id
 # Beside the editable fields, `Fact.edits` has the time of each of these.
 _ENDINGS = ("retired", "superseded_by")
 _REVIVED = "revived"  # it outranks any ending from before it
-REVIVED_BY_HAND = "revived_by_hand"  # the last revival that was asked for, which a shared file passes on
-_LEFT_ITS_FILE = "left_its_file"  # the last retirement that an import made
+_LEFT_ITS_FILE = "left_its_file"  # a retirement that an import made, before database version 5
+OWNED = "owned"  # when the person said for themselves what a file had given
+SHARED = "shared"  # when they last wrote it into a team file
 
 
 def end_of(expires: str | None, retired: str | None, replaced_on: str | None, today: str) -> str:
@@ -76,24 +77,23 @@ def _stamp(fact: Fact, now: datetime, *outranked: str) -> str:
     return dates.instant_after(max(fact.edits.get(name, "") for name in outranked), dates.instant(now))
 
 
-def revived(fact: Fact, now: datetime, today: date, *, by_hand: bool = False) -> Fact:
+def revived(fact: Fact, now: datetime, today: date) -> Fact:
     """Return a fact without its retirement, its link to a correction, and an expiry that has passed."""
     after = fact._replace(retired=None, superseded_by=None, expires=None if has_expired(fact, today) else fact.expires)
     if after == fact:
         return fact
-    names = [_REVIVED, REVIVED_BY_HAND] if by_hand else [_REVIVED]
-    stamps = dict.fromkeys(names, _stamp(fact, now, *names, *_ENDINGS))
-    return stamped(fact, after._replace(edits={**fact.edits, **stamps}), now)
+    stamp = _stamp(fact, now, _REVIVED, *_ENDINGS)
+    return stamped(fact, after._replace(edits={**fact.edits, _REVIVED: stamp}), now)
+
+
+def marked(fact: Fact, name: str, now: datetime) -> Fact:
+    """Return a fact as `OWNED` or as `SHARED` from now on. Of the two, the later counts."""
+    return fact._replace(edits={**fact.edits, name: _stamp(fact, now, OWNED, SHARED)})
 
 
 def is_undone(ending: str, ended: Fact, other: Fact) -> bool:
     """Tell whether the `other` copy of a fact was revived after this one got its "retired" or "superseded_by"."""
     return other.edits.get(_REVIVED, "") > ended.edits.get(ending, "")
-
-
-def as_left_by_its_file(retired: Fact) -> Fact:
-    """Mark a fact as retired only because its rule left an imported file, so that it returns when the rule does."""
-    return retired._replace(edits={**retired.edits, _LEFT_ITS_FILE: retired.edits["retired"]})
 
 
 def has_left_its_file(fact: Fact) -> bool:

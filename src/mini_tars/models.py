@@ -16,7 +16,9 @@ Staleness = Literal["missing", "changed"]
 Meta = dict[str, Any]  # a fact's record, as stored and exported
 
 # The `source` of the facts from each kind of imported file.
-RULES, MEMORIES, SHARED = "rules", "claude-code", "markdown"
+RULES, MEMORIES, NOTES, TEAM = "rules", "claude-code", "notes", "team"
+FILES_SOURCES = (RULES, MEMORIES, NOTES, TEAM)
+TEAM_FOLDER = ".mini-tars"
 
 _OTHER_NAMES = {"nota": "note", "ideia": "idea", "decisao": "decision", "preferencia": "preference"}
 _OTHER_NAMES |= {"feedback": "preference"}  # as Claude Code calls one
@@ -172,12 +174,15 @@ class Fact(NamedTuple):
     avoid: tuple[str, ...] = ()  # patterns of the commands that it says not to run
     branch: str | None = None  # that it was saved on, unless that was the repository's default
     avoid_editing: tuple[str, ...] = ()  # the paths and globs that it says not to change by hand
+    branch_commit: str | None = None  # where that branch then stood, as `common.branches.Work` has it
     # Worked out when it is read, and never stored:
     stale: Staleness | None = None
     expired: bool = False
     evidence: tuple[Evidence, ...] = ()
     unmerged: str | None = None  # its branch, if this checkout has not merged that
-    corrects: tuple[int, ...] = ()  # for an unmerged fact, its predecessors, which may still hold in this checkout
+    corrects: tuple[int, ...] = ()  # for an unmerged fact, its predecessors, which still hold in this checkout
+    team_file: str | None = None  # that gives it in this checkout
+    is_absent: bool = False  # its file does not have it in this checkout
 
     def __hash__(self) -> int:
         return hash((self.id, self.uid))
@@ -214,24 +219,54 @@ class Rename(NamedTuple):
 
 
 class RuleMarks(NamedTuple):
-    """What is remembered of one rule of an imported file: only hashes, so that a forgotten rule is known, not kept."""
+    """What is remembered of one version of a file's rule: only hashes, so that a forgotten one is known, not kept."""
 
-    mark: str
-    body_mark: str
+    mark: str  # of its wording
+    body_mark: str  # of a rule's text without its headings, or of a team file's bytes
     details_mark: str
     uid: str  # of its fact
-    # Shared by rules that differ only in headings which say nothing. For a shared file's item, see `shared_file`.
-    gist_mark: str = ""
+    gist_mark: str = ""  # shared by rules that differ only in headings which say nothing
+    revision: str = ""  # as a team file states it
+    left: str = ""  # not empty if the file no longer had it when it was last recorded
 
 
 class ImportRecord(NamedTuple):
-    """A file as it was when it was last imported, or for a shared one, imported or exported."""
+    """A file that is followed, with every version of its rules that has been seen."""
 
     project: str  # "" for none
     name: str  # from the repository's root, or else absolute
-    location: str
-    digests: Mapping[str, str]
+    location: str  # where it is followed; "" if git tracks it, so that each checkout has its own
+    digests: Mapping[str, str]  # of the file and its includes, as they were last recorded
     entries: Sequence[RuleMarks]
+
+    @property
+    def is_a_team_file(self) -> bool:
+        return self.name.startswith(f"{TEAM_FOLDER}/") and self.name.endswith(".toml")
+
+
+class Outlook(NamedTuple):
+    """Which facts hold on one day, in one checkout, where that differs from what their rows say."""
+
+    today: date
+    absent: frozenset[int] = frozenset()  # their files do not have them here
+    reinstated: frozenset[int] = frozenset()  # their corrections do not hold here
+    unmerged: Mapping[int, str] = {}  # the branch of each that this checkout has not merged
+    abandoned: frozenset[int] = frozenset()  # those of them whose branch has been deleted
+    team_files: Mapping[int, str] = {}
+    replaced_by: Mapping[int, int] = {}  # for an absent team fact, what its file says here
+    problems: Sequence[tuple[str, str]] = ()  # the files that were skipped, each with the cause
+
+    def joined(self, other: "Outlook") -> "Outlook":
+        return Outlook(
+            self.today,
+            self.absent | other.absent,
+            self.reinstated | other.reinstated,
+            {**self.unmerged, **other.unmerged},
+            self.abandoned | other.abandoned,
+            {**self.team_files, **other.team_files},
+            {**self.replaced_by, **other.replaced_by},
+            [*self.problems, *other.problems],
+        )
 
 
 class Place(NamedTuple):

@@ -14,6 +14,8 @@ from mini_tars.facts.warm import Warm
 from mini_tars.service import Service
 from mini_tars.storage.database import WAIT_SECONDS, Access
 from mini_tars.store import Store
+from mini_tars.transfer.documents import Reader
+from mini_tars.transfer.team_files import Folders
 
 AUTO = "auto"
 PROJECT_FOLDER = "CLAUDE_PROJECT_DIR"  # the variable that names it
@@ -53,16 +55,17 @@ def opened(
     folder: Path | None = None,
     falls_back: bool = False,
     adopt: bool = False,
+    adds_rows: bool = False,
     wait_seconds: float = WAIT_SECONDS,
 ) -> Iterator[Service]:
     """Open the memory, with `project` as the default one, which may be `auto`.
 
     If it `falls_back`, no project means the repository's, or a plain folder's if that has facts. Unless `create`, a
     missing file is an empty memory, and stays missing. With `adopt`, the repository in `folder` is taken to be the
-    default project's, whatever its own name.
+    default project's, whatever its own name. If it `adds_rows`, even a read stores what followed files newly say.
     """
     settings.check_for_opening()  # before a file is made
-    if not create and not os.path.exists(settings.db):
+    if access == "write" and not create and not os.path.exists(settings.db):
         access = "copy"
     named = None if project == AUTO else project
     is_standing = "project" in settings.chosen and settings.chosen["project"].origin != "--project"
@@ -74,7 +77,10 @@ def opened(
             names_new_folders=project == AUTO,
             also_for=named if adopt or is_standing else None,
         )
-        yield Service(store, default_project=named, settings=settings, repository=repository)
+        reader = Reader(settings.zone, Folders(), allow_secrets=settings.allow_secrets)
+        yield Service(
+            store, default_project=named, settings=settings, repository=repository, reader=reader, adds_rows=adds_rows
+        )
 
 
 class Memory:
@@ -85,6 +91,7 @@ class Memory:
         self.database = database
         self._store = Store(database, access="read", wait_seconds=_HOOK_WAIT_SECONDS)
         self._warm = Warm(self._store, walks=False, lender=beside.warm if beside else None)
+        self._team_folders = Folders()
 
     def close(self) -> None:
         self._store.close()
@@ -97,4 +104,13 @@ class Memory:
         repository = CurrentRepository(
             self._store, lambda: found, gives_project=not named, also_for=named, checkout=self._warm.checkout
         )
-        return Service(self._store, default_project=named, settings=settings, repository=repository, warm=self._warm)
+        return Service(
+            self._store,
+            default_project=named,
+            settings=settings,
+            repository=repository,
+            warm=self._warm,
+            reader=Reader(settings.zone, self._team_folders, allow_secrets=settings.allow_secrets),
+            adds_rows=True,
+            looks_once=True,
+        )

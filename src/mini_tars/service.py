@@ -1,8 +1,8 @@
 """`Service`, the one door to the memory. The server, the commands and the evaluations all come through here."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,19 +11,22 @@ from mini_tars import fields, lifecycle
 from mini_tars.common import coerce, dates, globs
 from mini_tars.common.text import fold
 from mini_tars.config import Settings
-from mini_tars.facts import merge, projects, reimport, removal, secrets, shared_file, write
+from mini_tars.errors import DomainError
+from mini_tars.facts import following, merge, projects, removal, secrets, versions, write
 from mini_tars.facts.draft import Batch, Draft, checked
-from mini_tars.facts.imported_files import ImportedFile, ImportedFiles, SharedItem, changed_files
+from mini_tars.facts.following import Lookout
+from mini_tars.facts.imported_files import FileReader, ImportedFile, ImportedFiles
 from mini_tars.facts.merge import ImportSummary, Progress
 from mini_tars.facts.ownership import Split, Ties
 from mini_tars.facts.removal import Removed
 from mini_tars.facts.repository import CurrentRepository
+from mini_tars.facts.sharing import Sharing
 from mini_tars.facts.shelf import Shelf
 from mini_tars.facts.warm import Warm
 from mini_tars.facts.write import Stored as Stored
 from mini_tars.facts.write import WriteContext
 from mini_tars.messages import facts as say
-from mini_tars.models import UNFILTERED, Fact, Filters, Hit, Scope, SideTables, Snapshot, label_keys
+from mini_tars.models import UNFILTERED, Fact, Filters, Hit, Outlook, Scope, SideTables, Snapshot, label_keys
 from mini_tars.storage.backups import Backup
 from mini_tars.store import ProjectCount, Store, UndoPoint
 
@@ -60,7 +63,14 @@ class Service:
         weights: "Weights | None" = None,
         repository: CurrentRepository | None = None,
         warm: Warm | None = None,
+        reader: FileReader | None = None,
+        adds_rows: bool = False,
+        looks_once: bool = False,
     ) -> None:
+        """With a `reader`, files that own facts are followed; and if it `adds_rows`, their new versions are stored.
+
+        One that `looks_once` serves a single event, and does not look at the checkout again.
+        """
         settings = settings or Settings.from_variables()
         self._store = store
         self._named_project = self._project(default_project)
@@ -68,6 +78,8 @@ class Service:
         self._clock = clock or (lambda: datetime.now(UTC))
         self.warm = warm or Warm(store, weights=weights)
         self._repository = repository or CurrentRepository(store)
+        self._reader, self._adds_rows, self._looks_once = reader, adds_rows, looks_once
+        self._last_outlook: Outlook | None = None
         self._allow_secrets = settings.allow_secrets
         if settings.backups:
             store.keep_backups(self.today)
@@ -152,8 +164,8 @@ class Service:
         draft = checked(draft, allow_secrets=self._allow_secrets)
         coerce.whole("text", draft.text)
         old = None if coerce.absent(supersedes) else fields.fact_id("supersedes", supersedes)
+        context = self._context(source, draft.project)
         with self._store.writing():
-            context = self._context(source)._replace(notes_branch=True)
             if named := fields.id_in(draft.text):
                 return write.relabel(self._store, named, draft, old, context)
             return write.remember(self._store, draft, old, context)
@@ -164,15 +176,20 @@ class Service:
     def edit(self, fact_id: object, changes: Draft, cleared: Collection[str] = ()) -> Fact:
         """Change a fact in place. A text of "" leaves the text as it is."""
         changes = checked(changes, allow_secrets=self._allow_secrets, needs_text=bool(changes.text))
+        context = self._context("cli", fields.EVERYWHERE)
         with self._store.writing():
-            fact = write.edit(self._store, fields.fact_id("id", fact_id), changes, cleared, self._context("cli"))
+            fact = write.edit(self._store, fields.fact_id("id", fact_id), changes, cleared, context)
+        self._outlook(None)
         return self.served(fact)
 
     def retire(self, ids: Iterable[object], project: str | None = None) -> Removed:
         """End facts now, and keep them as history. All or nothing."""
+        outlook = self._outlook(self._scope(project))
         with self._store.writing():
             retired = removal.retire(self._store, self._within_reach(ids, project), self._clock(), self.today())
-        return retired._replace(restored=self._all_served(retired.restored))
+        return retired._replace(
+            facts=_with_team_files(retired.facts, outlook), restored=self._all_served(retired.restored)
+        )
 
     def _within_reach(self, ids: Iterable[object], project: str | None) -> list[int]:
         """Check ids, and refuse that of a fact whose project is neither the default one nor `project`."""
@@ -183,17 +200,22 @@ class Service:
 
     def revive(self, ids: Iterable[object]) -> list[Fact]:
         """Make facts hold again that were retired, have expired or were superseded. All or nothing."""
-        store, context = self._store, self._context("cli")
+        store, context = self._store, self._context("cli", fields.EVERYWHERE)
         with store.writing():
-            facts = [write.revive(store, store.get(each), context, by_hand=True) for each in fields.fact_ids(ids)]
+            facts = [write.revive(store, store.get(each), context) for each in fields.fact_ids(ids)]
+        self._outlook(None)
         return self._all_served(facts)
 
     def forget_all(self, ids: Iterable[object], project: str | None = None) -> Removed:
         """Erase facts for good. All or nothing."""
+        outlook = self._outlook(self._scope(project))
         with self._store.writing():
             forgotten = removal.forget(self._store, self._within_reach(ids, project), self._clock(), self.today())
         is_pending = not self._store.erase_remnants()
-        return forgotten._replace(restored=self._all_served(forgotten.restored), is_pending=is_pending)
+        outlook_after = self._outlook(self._scope(project))
+        restored = self._all_served(fact for fact in forgotten.restored if fact.id not in outlook_after.absent)
+        facts = _with_team_files(forgotten.facts, outlook)
+        return forgotten._replace(facts=facts, restored=restored, is_pending=is_pending)
 
     def rename_project(self, old: str, new: str) -> tuple[str, int]:
         """Move every fact of `old` to `new`, which may exist. Returns the spelling used and the count."""
@@ -257,7 +279,8 @@ class Service:
                     facts[at] = lifecycle.cut_from_chain(fact, self._store.get(fact.superseded_by).date, self.today())
             remotes = [tie for tie in self._store.ties() if fold(tie[1]) == fold(name or "")]
             places = [place for place in self._store.places() if fold(place.project) == fold(name or "")]
-            return Snapshot(facts, self._store.next_id(), SideTables(remotes, places=places))
+            imports = [record for record in self._store.imports() if fold(record.project) == fold(name or "")]
+            return Snapshot(facts, self._store.next_id(), SideTables(remotes, imports=imports, places=places))
 
     def load(self, snapshot: Snapshot) -> None:
         """Fill an empty database, keeping ids and links. All or nothing."""
@@ -272,20 +295,30 @@ class Service:
             return merge.merge(self._store, batch, self.today(), progress, force=force)
 
     def import_files(self, imported: ImportedFiles, *, force: bool = False) -> ImportSummary:
-        """Bring the facts in step with these files. All or nothing."""
+        """Follow these files from now on. All or nothing."""
         with self._store.writing():
-            return reimport.import_files(self._store, imported, self._context("cli"), force=force)
+            summary = versions.record(self._store, imported.documents, self._plain_context(self._store), force=force)
+            for project in {document.project for document in imported.documents}:
+                self._repository.tie(project)
+        summary.skipped = list(imported.skipped)
+        summary.changed = len(summary.first_changed)
+        return summary
 
-    def shared_items(self, project: str) -> list[SharedItem]:
-        """Return a project's current facts, as a shared file should hold them."""
-        with self._store.reading():
-            current = [fact for fact in self.export_project(project).facts if self.holds(fact)]
-            return shared_file.items_for(self._store, current)
+    def stop_following(self, path: Path) -> list[str]:
+        """Stop following the imported files at or below a path, and return their names.
 
-    def note_shared(self, written: ImportedFile, items: Iterable[SharedItem]) -> None:
-        """Record the file that these items were exported to, for its next import to compare with."""
+        The facts that they give now stay as they are, and their other versions are retired.
+        """
+        outlook = self._outlook(None)
         with self._store.writing():
-            shared_file.note_written(self._store, written, items)
+            return following.stop(self._store, path, self._context_at(outlook, "cli"))
+
+    @contextmanager
+    def sharing(self) -> Iterator[Sharing]:
+        """Open a write in which facts are given team files in the repository at hand."""
+        context = self._context("cli")
+        with self._store.writing():
+            yield Sharing(self._store, context)
 
     # Reading, for the tools and the commands
 
@@ -325,11 +358,12 @@ class Service:
         query, scope, day = fields.query(query), self._scope(project), self._day(as_of)
         count, history = coerce.limit(limit, default=3, most=10), coerce.boolean("include_superseded", history)
         others = coerce.keywords(keywords) or ()
-        with self._index(scope) as index:
+        outlook = self._outlook(scope)
+        with self._index(scope, outlook) as index:
             found = index.search(query, scope, filters, limit=count, history=history, as_of=day, keywords=others)
             named = self._named_in(query, scope, filters, day)
         results = [(self.served(fact), hit) for fact, hit in found.results]
-        if named and (history or self._store.holds(named.id, self.today(), day)):
+        if named and (history or self._store.holds(named.id, outlook, day)):
             score = max((hit.score for _, hit in results), default=1.0)
             results = [
                 (self.served(named), Hit(named.id, score, False)),
@@ -344,16 +378,18 @@ class Service:
         if stored.duplicate:
             return []
         scope = projects.with_general_facts(stored.fact.project)
-        with self._index(scope) as index:
+        with self._index(scope, self._outlook(scope)) as index:
             facts = self._store.several(index.similar(stored.fact, scope))
         return self._all_served(facts)
 
     def timeline(self, limit: int | None, project: str | None = None, filters: Filters = UNFILTERED) -> list[Fact]:
         """List facts as `list_recent` does, at any length."""
-        return self._all_served(self._store.recent(self._scope(project), filters, limit, self.today()))
+        scope = self._scope(project)
+        return self._all_served(self._store.recent(scope, filters, limit, self._outlook(scope)))
 
     def history(self, fact_id: object) -> tuple[Fact, list[Fact]]:
         """Return a fact, and its whole chain with the latest fact last."""
+        self._outlook(None)
         with self._store.reading():
             fact = self._store.get(fields.fact_id("id", fact_id))
             chain = self._store.chain(fact.id)
@@ -361,14 +397,14 @@ class Service:
 
     def holds(self, fact: Fact) -> bool:
         """Tell whether a fact has not yet ended. A correction from a future day is served before that day too."""
-        return self._store.holds(fact.id, self.today())
+        return self._store.holds(fact.id, self._known_outlook)
 
     def newest_texts(self, count: int) -> list[str]:
         """Return the texts of the newest current facts, of any project."""
-        return [fact.text for fact in self._store.recent(None, UNFILTERED, count, self.today())]
+        return [fact.text for fact in self._store.recent(None, UNFILTERED, count, Outlook(self.today()))]
 
     def projects(self) -> list[ProjectCount]:
-        return self._store.project_counts(self.today())
+        return self._store.project_counts(self._outlook(None))
 
     def instead_of(self, project: str | None) -> list[str] | None:
         """Return the names that are near a project that no fact has, or None if it exists."""
@@ -381,14 +417,14 @@ class Service:
 
         scope = self._scope(project)
         facts = self.timeline(None, project)
-        with self._index(scope) as index:
+        outlook = self._outlook(scope)
+        with self._index(scope, outlook) as index:
             pairs = index.pairs(facts) if facts else []
-        found = review(facts, pairs, self._repository, minds_secrets=not self._allow_secrets)
-        return found._replace(changed_files=self._changed_files(scope))
+        return review(facts, pairs, self._repository, outlook, minds_secrets=not self._allow_secrets)
 
-    def _changed_files(self, scope: Scope) -> list[tuple[Path, str]]:
-        records = (record for record in self._store.imports() if scope is None or fold(record.project) in scope)
-        return list(changed_files(records, self._repository))
+    def skipped_files(self) -> Sequence[tuple[str, str]]:
+        """Return the followed files of the default project that cannot be read, each with the cause."""
+        return self._outlook(self._hook_scope()).problems
 
     def shared_names(self) -> dict[str, list[str]]:
         return Ties(self._store).shared_names()
@@ -402,14 +438,15 @@ class Service:
 
     def warm_up(self) -> None:
         """Build the index now, so that the first search need not."""
-        with self._index(self._scope(None)):
+        with self._index(self._scope(None), self._outlook(self._scope(None))):
             pass
 
     # Reading, for hooks
 
     def shelf(self) -> Shelf:
         """Return the current facts that a hook may offer, in outline."""
-        return self.warm.shelf(self._hook_scope(), self.today())
+        scope = self._hook_scope()
+        return self.warm.shelf(scope, self._outlook(scope))
 
     def facts_by_id(self, ids: Iterable[int]) -> list[Fact]:
         """Return those of these facts that still exist, in this order. They are not yet `served`."""
@@ -421,16 +458,12 @@ class Service:
             fact, passed = self._store.find(fact_id), set()
             while fact and fact.id not in passed and not self.holds(fact):
                 passed.add(fact.id)
-                fact = self._store.find(fact.superseded_by or 0)
+                fact = self._store.find(self._known_outlook.replaced_by.get(fact.id) or fact.superseded_by or 0)
         return self.served(fact) if fact and fact.id not in passed else None
 
     def moves(self, paths: Iterable[str]) -> dict[str, str]:
         """Return the present path of each of these that has been renamed in the repository at hand."""
         return self._repository.moves(paths)
-
-    def files_to_import(self) -> list[Path]:
-        """Return the shared files and imported rule files that have changed since they were last seen."""
-        return [file for file, _ in self._changed_files(self._hook_scope()) if file.is_file()]
 
     def recall(
         self, text: str, hidden: Collection[int] = (), habitual: Collection[str] = (), *, bar: float = 1
@@ -440,20 +473,20 @@ class Service:
         The project's name and the `habitual` words count for nothing. `bar` is how much more than usual must be shared.
         """
         scope = self._hook_scope()
-        with self.warm.index(scope).current(self.today()) as index:
+        with self.warm.index(scope).current(self._outlook(scope)) as index:
             facts = index.recall(text, scope, hidden, " ".join([*(scope or ()), *habitual]), bar)
         return self._all_served(facts)
 
     def best_for_task(self, prompt: str, hidden: Collection[int], most: int) -> list[int]:
         """Return the ids of the current facts that match a task best, however faintly."""
         scope = self._hook_scope()
-        with self.warm.index(scope).current(self.today()) as index:
+        with self.warm.index(scope).current(self._outlook(scope)) as index:
             return index.best_for_task(prompt, scope, hidden, most)
 
     def alike(self, text: str, hidden: Collection[int], most: int) -> list[int]:
         """Return the ids of the current facts that the text of an edit or a file is clearly about."""
         scope = self._hook_scope()
-        with self.warm.index(scope).current(self.today()) as index:
+        with self.warm.index(scope).current(self._outlook(scope)) as index:
             return index.alike(text, scope, hidden, most)
 
     def lost(self, *, thorough: bool = False) -> int:
@@ -476,20 +509,49 @@ class Service:
 
     def served(self, fact: Fact) -> Fact:
         """Return the fact with its flags set, for today and for this checkout."""
-        if not (fact.seen or fact.expires or fact.branch):
-            return fact
-        fact = self._repository.checked(fact)._replace(expired=lifecycle.has_expired(fact, self.today()))
-        predecessors = self._store.predecessors(fact.id) if fact.unmerged else ()
-        return fact._replace(corrects=tuple(each.id for each in predecessors))
+        outlook = self._known_outlook
+        is_unmerged = fact.id in outlook.unmerged
+        return self._repository.checked(fact)._replace(
+            expired=bool(fact.expires) and lifecycle.has_expired(fact, outlook.today),
+            superseded_by=None if fact.id in outlook.reinstated else fact.superseded_by,
+            unmerged=outlook.unmerged.get(fact.id),
+            corrects=tuple(each.id for each in self._store.predecessors(fact.id)) if is_unmerged else (),
+            team_file=outlook.team_files.get(fact.id),
+            is_absent=fact.id in outlook.absent,
+        )
+
+    def _outlook(self, scope: Scope) -> Outlook:
+        """Look at the checkout, and return which facts of these projects hold there."""
+        if self._looks_once and self._last_outlook:
+            return self._last_outlook
+        lookout = Lookout(self._repository, self.today(), self._reader, self._record if self._adds_rows else None)
+        self._last_outlook = outlook = self.warm.following.outlook(scope, lookout)
+        return outlook
+
+    @property
+    def _known_outlook(self) -> Outlook:
+        """The outlook as the call in hand has seen it."""
+        return self._last_outlook or Outlook(self.today())
+
+    def _record(self, documents: Sequence[ImportedFile]) -> bool:
+        """Add rows for what followed files now say. If the database takes no write now, a later call will."""
+        try:
+            with self._store.for_adding() as store:
+                context = self._plain_context(store)
+                versions.record(store, documents, context)
+                context.repository.tie(self._repository.working_project)
+        except DomainError:
+            return False
+        return True
 
     def _all_served(self, facts: Iterable[Fact]) -> list[Fact]:
         return list(map(self.served, facts))
 
-    def _index(self, scope: Scope) -> AbstractContextManager["FactIndex"]:
+    def _index(self, scope: Scope, outlook: Outlook) -> AbstractContextManager["FactIndex"]:
         """Take a turn at an up-to-date index: of the default project until a call asks for more, and then of all."""
         own = self._scope(None)
         is_own = own is not None and scope is not None and scope <= own
-        return self.warm.index(own if is_own else None).current(self.today())
+        return self.warm.index(own if is_own else None).current(outlook)
 
     def _project(self, value: object) -> str | None:
         """Check a project's name. One past the limit is still accepted if an early release stored it."""
@@ -515,8 +577,17 @@ class Service:
         day = max(dates.read_day(period, self._zone), date(1970, 1, 1))
         return dates.timestamp(datetime.combine(day, time(), self._zone))
 
-    def _context(self, source: str) -> WriteContext:
-        return WriteContext(source, self.default_project, self._clock(), self.today(), self._repository)
+    def _context(self, source: str, project: str | None = None) -> WriteContext:
+        """Return the context of a write to the default project or to `project`. Get it before the write."""
+        own, named = self._scope(None), self._scope(project)
+        return self._context_at(self._outlook(None if own is None or named is None else own | named), source)
+
+    def _context_at(self, outlook: Outlook, source: str) -> WriteContext:
+        return WriteContext(source, self.default_project, self._clock(), outlook, self._repository)
+
+    def _plain_context(self, store: Store) -> WriteContext:
+        """Return the context for adding what files say, which is the same in every checkout."""
+        return WriteContext("", None, self._clock(), Outlook(self.today()), self._repository.through(store))
 
     def _named_in(self, query: str, scope: Scope, filters: Filters, as_of: date | None) -> Fact | None:
         """Return the fact that a query such as `#7` names, if this search may see it."""
@@ -525,3 +596,7 @@ class Service:
         in_scope = scope is None or fold(fact.project or "") in scope
         in_time = str(filters.since) <= fact.date <= str(min(filters.until, as_of or date.max))
         return fact if in_scope and in_time and filters.admit(fact.labels) else None
+
+
+def _with_team_files(facts: list[Fact], outlook: Outlook) -> list[Fact]:
+    return [fact._replace(team_file=outlook.team_files.get(fact.id)) for fact in facts]

@@ -14,7 +14,7 @@ from mini_tars.common.paths import expand
 from mini_tars.common.text import fold, to_json
 from mini_tars.errors import DomainError
 from mini_tars.messages import storage as say
-from mini_tars.models import Fact, Filters, ImportRecord, Labels, Place, Scope, SideTables, Snapshot
+from mini_tars.models import Fact, Filters, ImportRecord, Labels, Outlook, Place, Scope, SideTables, Snapshot
 from mini_tars.storage import (
     backup_keeper,
     backups,
@@ -36,14 +36,33 @@ from mini_tars.storage.loss import Loss
 IndexRow = tuple[int, str, int, str | None, str | None, str | None]
 # id, uid, whether it has no project, meta, files, its text's length, that text if it cites files, and its checksum
 Standing = tuple[int, str, bool, str | None, str | None, int, str, int]
+# id, project, branch, its commit, created_at, meta
+OnBranch = tuple[int, str | None, str, str | None, str, str | None]
 Ending = tuple[int, int | None, int | None]  # id, its successor, the first day on which it does not hold
 
 # `end_of` is the function in `lifecycle`. Most facts have no end, and are spared the call.
-_END = "end_of(expires, retired, (SELECT fact_date FROM facts AS next WHERE next.id = facts.superseded_by), :today)"
+_REPLACED_ON = "(SELECT fact_date FROM facts AS next WHERE next.id = facts.superseded_by)"
+_END = f"end_of(expires, retired, {_REPLACED_ON}, :today)"
 _MAY_END = "coalesce(superseded_by, expires, retired) IS NOT NULL"
-_HOLDS = f"(NOT {_MAY_END} OR :today < {_END})"
+# In one checkout, with the values of `_bound`:
+_END_HERE = f"end_of(expires, retired, iif(facts.id {rows.among('reinstated')}, NULL, {_REPLACED_ON}), :today)"
+_IS_PRESENT = f"NOT facts.id {rows.among('absent')}"
+_HOLDS = f"((NOT {_MAY_END} OR :today < {_END_HERE}) AND {_IS_PRESENT})"
 _NEWEST_FIRST = "ORDER BY fact_date DESC, created_at DESC, id DESC"
 _ORDINAL = "CAST(julianday({}) - 1721424.5 AS INTEGER)"  # NULL for what is no day
+
+
+class Origin(NamedTuple):
+    """Enough of a fact to tell in which checkouts it holds."""
+
+    id: int
+    text: str
+    checksum: int
+    meta: str | None
+    edits: str | None
+    is_retired: bool
+    superseded_by: int | None
+    has_stops: bool
 
 
 class ProjectCount(NamedTuple):
@@ -68,7 +87,8 @@ class Store:
     ) -> None:
         self.path = expand(path)
         self._database = Database(self.path, access, wait_seconds)
-        self._is_on_disk = access == "write"
+        self._access, self._wait_seconds = access, wait_seconds
+        self._today: Callable[[], date] | None = None  # set if writes are to be backed up
         self._keeper: BackupKeeper | None = None  # set while it keeps backups
         self._writes_open = 0
 
@@ -105,6 +125,19 @@ class Store:
         if has_changed and is_outermost and self._keeper:
             self._keeper.note_write()
 
+    @contextmanager
+    def for_adding(self) -> Iterator["Store"]:
+        """Open a write, through a second connection if this one only reads. That may create or upgrade the file."""
+        if self._access != "read":
+            with self.writing():
+                yield self
+            return
+        with Store(self.path, wait_seconds=self._wait_seconds) as writer:
+            if self._today:
+                writer.keep_backups(self._today)
+            with writer.writing():
+                yield writer
+
     def _run(self, sql: str, **values: object) -> list[Any]:
         with self.reading() as connection:
             return connection.execute(sql, values).fetchall()
@@ -125,7 +158,8 @@ class Store:
 
     def keep_backups(self, today: Callable[[], date]) -> None:
         """From now on, follow the writes with backups."""
-        if self._is_on_disk and not self._keeper:
+        self._today = today
+        if self._access == "write" and not self._keeper:
             self._keeper = BackupKeeper(self._database, today)
         elif self._keeper:
             self._keeper.today = today
@@ -243,22 +277,60 @@ class Store:
             SELECT id FROM linked"""
         return self._facts(f"WHERE id IN ({linked}) ORDER BY superseded_by IS NULL, fact_date, id", id=fact_id)
 
-    def holds(self, fact_id: int, today: date, as_of: date | None = None) -> bool:
+    def holds(self, fact_id: int, outlook: Outlook, as_of: date | None = None) -> bool:
         """Tell whether a fact has not yet ended today, or on the day `as_of`."""
-        query = f"SELECT 1 FROM facts WHERE id = :id AND :day < {_END}"
-        return bool(self._run(query, id=fact_id, today=str(today), day=str(as_of or today)))
+        query = f"SELECT 1 FROM facts WHERE id = :id AND :day < {_END_HERE} AND {_IS_PRESENT}"
+        return bool(self._run(query, id=fact_id, day=str(as_of or outlook.today), **_bound(outlook)))
 
-    def worded_like(self, text: str, today: date) -> list[Fact]:
+    def worded_like(self, text: str, outlook: Outlook) -> list[Fact]:
         """Return the current facts that may have this text, whatever its case and spacing, newest first."""
         clauses = f"WHERE text_checksum = :checksum AND {_HOLDS} ORDER BY id DESC"
-        return self._facts(clauses, checksum=schema.checksum(text), today=str(today))
+        return self._facts(clauses, checksum=schema.checksum(text), **_bound(outlook))
+
+    def retired_worded_like(self, text: str) -> list[Fact]:
+        return self._facts("WHERE text_checksum = :checksum AND retired IS NOT NULL", checksum=schema.checksum(text))
 
     def possible_repeats(self, today: date) -> list[Fact]:
         """Return the current facts that may have the text of another fact, by id."""
         shared = "SELECT text_checksum FROM facts GROUP BY text_checksum HAVING count(*) > 1"
-        return self._facts(f"WHERE text_checksum IN ({shared}) AND {_HOLDS} ORDER BY id", today=str(today))
+        return self._facts(f"WHERE text_checksum IN ({shared}) AND {_HOLDS} ORDER BY id", **_bound(Outlook(today)))
 
-    def recent(self, scope: Scope, filters: Filters, limit: int | None, today: date) -> list[Fact]:
+    def origins(self, ids: Collection[int], key: str) -> list[Origin]:
+        """Return these facts, and those of the project `key` that may say the same as one of them, by id."""
+        in_scope, names = self._in_scope(frozenset({key}))
+        checksums = f"SELECT text_checksum FROM facts WHERE id {rows.among('ids')}"
+        query = f"""SELECT id, text, text_checksum, meta, edits, retired IS NOT NULL, superseded_by,
+                           coalesce(avoid, avoid_editing) IS NOT NULL
+                    FROM facts WHERE text_checksum IN ({checksums}) AND (id {rows.among("ids")} OR {in_scope})
+                    ORDER BY id"""
+        return list(map(Origin._make, self._run(query, ids=to_json(list(ids)), **names)))
+
+    def ids_by_identity(self, uids: Collection[str]) -> dict[str, int]:
+        """Return the id of each of these identities that a fact has, as its own or as an alias."""
+        query = f"""SELECT uid, id FROM facts WHERE uid {rows.among("uids")} UNION ALL
+                    SELECT alias.value, facts.id FROM facts, json_each(aliases) AS alias
+                    WHERE aliases IS NOT NULL AND json_valid(aliases) AND alias.value {rows.among("uids")}"""
+        return dict(self._run(query, uids=to_json(list(uids))))
+
+    def on_branches(self) -> list[OnBranch]:
+        query = "SELECT id, project, branch, branch_commit, created_at, meta FROM facts WHERE branch IS NOT NULL"
+        return self._run(query)
+
+    def links_before(self, ids: Collection[int], today: date) -> list[tuple[int, int, bool]]:
+        """Return all the predecessors of these facts: each with its successor, and whether only that ends it."""
+        query = """WITH RECURSIVE earlier(id) AS (
+                       SELECT id FROM facts WHERE superseded_by IN (SELECT value FROM json_each(:ids))
+                       UNION SELECT facts.id FROM facts JOIN earlier ON superseded_by = earlier.id
+                   )
+                   SELECT id, superseded_by, :today < end_of(expires, retired, NULL, :today)
+                   FROM facts JOIN earlier USING (id)"""
+        return self._run(query, ids=to_json(list(ids)), today=str(today))
+
+    def forgotten(self) -> set[str]:
+        with self.reading() as connection:
+            return set(side_tables.forgotten(connection))
+
+    def recent(self, scope: Scope, filters: Filters, limit: int | None, outlook: Outlook) -> list[Fact]:
         """Return current facts, newest first."""
         with self.reading() as connection:
             in_scope, values = self._in_scope(scope)
@@ -266,31 +338,33 @@ class Store:
                           AND fact_date BETWEEN :since AND :until AND created_at >= :saved_since {_NEWEST_FIRST}"""
             values |= {name: str(getattr(filters, name)) for name in ("since", "until", "saved_since")}
             connection.create_function("admits", 1, lambda meta: filters.admit(Labels.from_json(meta)))
-            with closing(rows.select(connection, clauses, today=str(today), **values)) as facts:
+            with closing(rows.select(connection, clauses, **_bound(outlook), **values)) as facts:
                 return list(islice((fact for fact in facts if filters.source in ("", fold(fact.source))), limit))
 
-    def standings(self, scope: Scope, today: date) -> list[Standing]:
+    def standings(self, scope: Scope, outlook: Outlook) -> list[Standing]:
         """Return enough of each current fact to rank it for a brief, newest first."""
         with self.reading():
             in_scope, names = self._in_scope(scope)
             query = f"""SELECT id, uid, project IS NULL, meta, files, length(text), iif(files IS NULL, '', text),
                                text_checksum
                         FROM facts WHERE {_HOLDS} AND {in_scope} {_NEWEST_FIRST}"""
-            return self._run(query, today=str(today), **names)
+            return self._run(query, **_bound(outlook), **names)
 
-    def listed(self, column: Literal["avoid", "avoid_editing"], scope: Scope, today: date) -> list[tuple[int, str]]:
+    def listed(
+        self, column: Literal["avoid", "avoid_editing"], scope: Scope, outlook: Outlook
+    ) -> list[tuple[int, str]]:
         """Return each item of one of a current fact's lists, after that fact's id."""
         with self.reading():
             in_scope, names = self._in_scope(scope)
             query = f"""SELECT facts.id, CAST(item.value AS TEXT) FROM facts, json_each({column}) AS item
                         WHERE {column} IS NOT NULL AND json_valid({column}) AND {_HOLDS} AND {in_scope}"""
-            return self._run(query, today=str(today), **names)
+            return self._run(query, **_bound(outlook), **names)
 
-    def project_counts(self, today: date) -> list[ProjectCount]:
+    def project_counts(self, outlook: Outlook) -> list[ProjectCount]:
         """Count each project's facts. Projects come by name, each under its first spelling."""
         query = f"SELECT project, count(*), sum({_HOLDS}) FROM facts GROUP BY project ORDER BY min(id)"
         counts: dict[str, ProjectCount] = {}
-        for name, total, holding in self._run(query, today=str(today)):
+        for name, total, holding in self._run(query, **_bound(outlook)):
             first, active, earlier = counts.get(fold(name or ""), (name, 0, 0))
             counts[fold(name or "")] = ProjectCount(first, active + holding, earlier + total - holding)
         return [counts[key] for key in sorted(counts)]
@@ -321,14 +395,14 @@ class Store:
         with self.reading() as connection:
             return side_tables.read(connection)
 
+    def projects_with_files(self) -> list[str]:
+        """Return the projects that follow a file, even if every fact of theirs has been forgotten."""
+        with self.reading() as connection:
+            return side_tables.projects_with_files(connection)
+
     def imports(self) -> list[ImportRecord]:
         with self.reading() as connection:
             return side_tables.imports(connection)
-
-    def import_of(self, key: str, name: str) -> ImportRecord | None:
-        """Return the record of one file, in the project with the folded name `key`."""
-        with self.reading() as connection:
-            return next((each for each in side_tables.imports(connection, name) if fold(each.project) == key), None)
 
     # Feeding the search index
 
@@ -399,10 +473,12 @@ class Store:
 
     def keep_import(self, record: ImportRecord) -> None:
         """Store a file's record in place of its earlier one. The same record again writes nothing."""
-        if (earlier := self.import_of(fold(record.project), record.name)) != record:
-            if earlier:
-                self.drop_import(earlier)
-            self.note(SideTables(imports=[record]))
+        values = record._asdict() | {"digests": to_json(record.digests), "entries": to_json(record.entries)}
+        upsert = """INSERT INTO imports VALUES (:project, :name, :location, :digests, :entries)
+                    ON CONFLICT (project, name) DO UPDATE
+                    SET location = :location, digests = :digests, entries = :entries
+                    WHERE (location, digests, entries) != (:location, :digests, :entries)"""
+        self._run(upsert, **values)
 
     def drop_import(self, record: ImportRecord) -> None:
         with self.reading() as connection:
@@ -434,7 +510,10 @@ class Store:
         self._run("DELETE FROM facts WHERE id = :id", id=fact.id)
         self.note(SideTables(forgotten=fact.identities))
         for table in ("remotes", "places"):
-            self._run(f"DELETE FROM {table} WHERE NOT EXISTS (SELECT 1 FROM facts WHERE project = {table}.project)")
+            unused = (
+                f"NOT EXISTS (SELECT 1 FROM {user} WHERE project = {table}.project)" for user in ("facts", "imports")
+            )
+            self._run(f"DELETE FROM {table} WHERE {' AND '.join(unused)}")
         self._run("INSERT INTO pending_erasures DEFAULT VALUES")
 
     def erase_from_backups(self, facts: list[Fact], today: date) -> list[Path]:
@@ -451,3 +530,9 @@ class Store:
     def erase_remnants(self) -> bool:
         """Rebuild the file after the commit that deleted. False if that must wait for the next start or forget."""
         return self._database.erase_remnants()
+
+
+def _bound(outlook: Outlook) -> dict[str, str]:
+    """Return the values that tell a query which facts hold."""
+    absent, reinstated = (to_json(list(ids)) for ids in (outlook.absent, outlook.reinstated))
+    return {"today": str(outlook.today), "absent": absent, "reinstated": reinstated}

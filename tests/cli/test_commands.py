@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import exported, hook, refused, repository, run, snapshot
+from support import exported, hook, refused, run, snapshot
 
 from mini_tars.common import folders
 
@@ -47,7 +47,7 @@ def test_nothing_is_stopped_that_could_not_be_waived_or_is_not_current_and_in_sc
     assert before("npm install") is None
 
 
-def test_avoid_is_added_to_edited_shared_and_erased(client, db, tmp_path):
+def test_avoid_is_added_to_edited_merged_and_erased(client, db, tmp_path):
     def avoided(*flags):
         return [fact.get("avoid") for fact in exported(*flags)["facts"]]
 
@@ -55,12 +55,10 @@ def test_avoid_is_added_to_edited_shared_and_erased(client, db, tmp_path):
     assert client.call("remember", text=PNPM, project="shop", avoid=["npm ci"])["updated"]
     client.call("remember", text="We use pnpm 10, never npm.", supersedes=1, avoid=["npm install", "npm ci"])
     assert client.call("search", query="pnpm")["results"][0]["data"]["avoid"] == ["npm install", "npm ci"]
-    shop, other = repository(tmp_path / "shop"), ("--db", tmp_path / "other.db")
+    other = "--db", tmp_path / "other.db"
     for patterns in (["yarn -D", "yarn -d"], None):
         run("edit", 2, *(word for each in patterns or ["none"] for word in ("--avoid", each)))
-        run("export", "facts.md", "--project", "shop", "--format", "markdown", cwd=shop)
-        run("import", "facts.md", *other, cwd=shop)
-        assert avoided()[1:] == avoided(*other) == [patterns]
+        assert avoided()[1:] == [patterns]
     run("edit", 2, "--avoid", "zyzzyva")
     run("import", "-", "--merge", *other, stdin=json.dumps(exported()).encode())
     assert ["zyzzyva"] in avoided(*other) and "zyzzyva" in run("show", 2).out

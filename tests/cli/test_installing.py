@@ -35,7 +35,7 @@ EVENTS = {  # the start, the prompt, the file, and the rest
     ],
     "codex": ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreToolUse"],
     "gemini": ["SessionStart", "BeforeAgent", "AfterTool", "PreCompress", "BeforeTool"],
-    "cursor": ["sessionStart", "beforeSubmitPrompt", "postToolUse", "preCompact", "beforeShellExecution"],
+    "cursor": ["sessionStart", "beforeSubmitPrompt", "postToolUse", "preCompact", "beforeShellExecution", "preToolUse"],
     "vscode": ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "PreToolUse"],
     "copilot": ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "PreToolUse"],
 }

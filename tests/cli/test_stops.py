@@ -29,6 +29,20 @@ def stopped(command, tool="Bash", **fields):
 
 
 STOPPED = {
+    "prisma db push": ["pnpm prisma db push", "yarn workspace db prisma db push", "bun run prisma db push"],
+    "pnpm dev --filter web": ["pnpm --filter web dev"],
+    "mvn deploy": ["mvn clean deploy"],
+    "gradlew publish": ["./gradlew build :app:publish"],
+    "terraform apply -auto-approve": [
+        "aws-vault exec prod -- terraform apply --auto-approve",
+        "op run --env-file .env -- terraform apply -auto-approve",
+        "mise exec terraform@1 -- terraform apply -auto-approve",
+        "nix develop .#ops -c terraform apply -auto-approve",
+        "nix-shell -p terraform --run 'terraform apply -auto-approve'",
+    ],
+    "git push origin main": ["git push origin HEAD:main"],
+    "sed -i": ["sed -i.bak s/a/b/ x"],
+    "HUSKY=0": ["HUSKY=0 git commit", "env HUSKY=0 git commit", "export HUSKY=0"],
     "npm install": [
         "npm install",
         "cd web && CI=1 sudo /usr/bin/npm --silent 'install' x 2>&1 | tee log",
@@ -93,6 +107,10 @@ STOPPED = {
     "mysql -h prod": ["mysql -h prod"],
 }
 PASSING = {
+    "eslint": ["pnpm eslint .", "eslint --version"],
+    "rm -r": ["pnpm rm -r left-pad"],
+    "git checkout .": ["git -C . checkout main"],
+    "HUSKY=0": ["HUSKY=1 git commit", "git commit"],
     "git push": ["git stash push", "git log --grep push", "git push --help", "git push -h", "git help push"],
     "git commit -n": ["git commit -m -n", "git --no-pager log commit -n 3"],
     "pip install": ["uv pip install x"],
@@ -267,6 +285,22 @@ def test_a_command_is_judged_where_it_runs(tmp_path):
     in_blog = {"npm install": False, "cd ../shop && npm install": True, "npm --prefix=../shop install": True}
     for folder, lines in ((shop, in_shop), (blog, in_blog)):
         assert {line: stopped(line, cwd=str(folder)) for line in lines} == lines
+
+
+def test_a_folder_that_the_line_makes_is_judged_by_where_it_will_be(tmp_path):
+    shop = repository(tmp_path / "shop")
+    run("remember", RULE, "--avoid", "npm install", cwd=shop)
+    assert not stopped("mkdir ../scratch && cd ../scratch && npm install", cwd=str(shop))
+    assert stopped("mkdir web && cd web && npm install", cwd=str(shop))
+
+
+def test_a_glob_given_in_a_subfolder_starts_there(tmp_path):
+    web = repository(tmp_path / "shop") / "web"
+    (web / "src" / "gen").mkdir(parents=True)
+    run("remember", "The client is generated.", "--avoid-editing", "src/gen/**", cwd=web)
+    assert stopped("curl -o src/gen/a.ts https://example.com", cwd=str(web))
+    assert stopped("Copy-Item -Destination src/gen/b.ts -Path b.ts", "PowerShell", cwd=str(web))
+    assert not stopped("Copy-Item -Destination c.ts -Path src/gen/c.ts", "PowerShell", cwd=str(web))
 
 
 def test_a_fact_about_a_folder_stops_commands_there_and_above_and_not_in_its_siblings(tmp_path):

@@ -10,6 +10,10 @@ KEY = "q7Zk2Lm9Xv4Rb8Nc1Tp6Yw3H"
 TOKEN = "ghp" + "_" + "a1B2c3" * 6
 
 REFUSED = [
+    f"The staging password was changed to {VALUE}.",
+    f"Staging login is admin / {VALUE}",
+    "Test creds: qa@example.com / Winter2024!",
+    "A senha do admin é 84736251",
     f"DB_PASSWORD={VALUE}",
     f"export PGPASSWORD='{VALUE}'",
     "DB_PASSWORD=swordfish",
@@ -49,6 +53,8 @@ REFUSED = [
     rf"first line\n{TOKEN}",
 ]
 STORED = [
+    "Login is email / password, with no SSO.",
+    "Hash each password 600000 times.",
     "DB_PASSWORD is set by the platform.",
     "DB_PASSWORD=",
     "DB_PASSWORD=$DB_PASSWORD",

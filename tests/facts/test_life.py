@@ -147,14 +147,12 @@ def test_show_calls_current_the_fact_that_holds_today(change_to_come):
     assert marks == ["superseded by #2, current", "still to come"]
 
 
-@pytest.mark.parametrize("form", ["json", "markdown"])
-def test_a_projects_export_keeps_a_fact_until_the_day_of_its_correction(change_to_come, calendar, tmp_path, form):
-    if form == "json":
-        run("edit", 2, "--project", "b")
-    other, file = ("--db", tmp_path / "other.db"), tmp_path / f"facts.{form[0]}d"
-    run("export", file, "--project", "a", "--format", form)
+def test_a_projects_export_keeps_a_fact_until_the_day_of_its_correction(change_to_come, calendar, tmp_path):
+    run("edit", 2, "--project", "b")
+    other, file = ("--db", tmp_path / "other.db"), tmp_path / "facts.json"
+    run("export", file, "--project", "a")
     run("import", file, *other)
-    assert [fact["superseded_by"] for fact in exported(*other)["facts"]] == ([None] if form == "json" else [2, None])
+    assert [fact["superseded_by"] for fact in exported(*other)["facts"]] == [None]
     calendar(date(2026, 3, 9))
     assert 1 in ids("list", *other)
     calendar(date(2026, 3, 10))

@@ -192,3 +192,13 @@ def test_review_offers_to_move_the_facts_of_no_project_that_belong_here(tmp_path
     for item in items:
         run(*shlex.split(item["commands"][0])[1:], cwd=shop)
     assert texts_in(blog) == ["Answer briefly."] and len(texts_in(shop)) == 3
+
+
+def test_a_clone_of_a_template_is_on_its_own_once_it_has_its_own_remote(tmp_path):
+    starter, shop = (clone(tmp_path / name, "git@example.com:me/starter.git") for name in ("starter", "shop"))
+    run("remember", "The starter uses pnpm.", cwd=starter)
+    assert texts_in(shop) == ["The starter uses pnpm."]
+    git(shop, "remote", "set-url", "origin", "git@example.com:me/shop.git")
+    assert "projects rename" in run("list", cwd=shop).err
+    run("remember", "The shop uses yarn.", cwd=shop)
+    assert (texts_in(starter), texts_in(shop)) == (["The starter uses pnpm."], ["The shop uses yarn."])

@@ -2,7 +2,6 @@
 
 import json
 import shlex
-from datetime import UTC, datetime, timedelta
 
 import pytest
 from support import exported, git, hook, over_stdio, repository, run, snapshot, told
@@ -190,15 +189,6 @@ def test_a_deleted_folder_has_not_moved_to_where_one_of_its_files_went(shop, ord
     assert data_of(1, shop)["evidence"] == [{"path": "billing", "missing": True}]
 
 
-def test_a_merged_fact_stays_merged_when_its_branch_goes_on(shop):
-    git(shop, "checkout", "-qb", "long-lived")
-    shell(shop, "remember", NODE)
-    next_month = datetime.now(UTC) + timedelta(days=30)
-    git(shop, "commit", "-q", "--allow-empty", "-m", "Other work", f"--date={next_month:%Y-%m-%dT%H:%M:%SZ}")
-    git(shop, "checkout", "-q", "-")
-    assert exported()["facts"][0]["branch"] == "long-lived" and "unmerged" not in data_of(1, shop)
-
-
 def test_a_correction_that_is_ahead_of_its_file_says_how_to_have_it_watched(shop):
     with over_stdio("--project", "auto", cwd=shop) as client:
         client.call("remember", text=NODE)
@@ -231,19 +221,17 @@ def test_a_fact_from_an_unmerged_branch_is_labelled_and_never_hidden(shop, tmp_p
     assert "unmerged" not in data_of(2, side)
     with over_stdio("--project", "auto", cwd=shop) as client:
         reply = client.call("search", query="node")
-        [result] = reply["results"]
+        [old, result] = reply["results"]
+        assert old["id"] == 1 and "superseded_by" not in old
         assert (result["data"]["unmerged"], result["corrects"]) == ("node-22", [1])
         assert "#1" in reply["hint"] and "keep_history" not in reply["hint"]
         assert "[unmerged: node-22, where it corrects #1]" in shell(shop, "brief")
         assert reviewed(shop) == []
         git(shop, "pack-refs", "--all")
-        assert "unmerged" in client.call("search", query="node")["results"][0]["data"]
+        assert len(client.call("search", query="node")["results"]) == 2
         git(shop, "merge", "-q", "node-22")
-        assert "unmerged" not in client.call("search", query="node")["results"][0]["data"]
-        git(shop, "reset", "-q", "--hard", "HEAD^")
-        git(shop, "worktree", "remove", side)
-        git(shop, "branch", "-qD", "node-22")
-        assert "unmerged" not in data_of(2, shop) and data_of(2, shop)["stale"] == "changed"
+        [result] = client.call("search", query="node")["results"]
+        assert "unmerged" not in result["data"]
     assert [fact.get("branch") for fact in exported()["facts"]] == [None, "node-22"]
 
 
@@ -275,7 +263,7 @@ def test_a_branch_whose_changes_were_copied_is_merged(shop, merge):
     (shop / ".nvmrc").write_text("22\n")
     commit(shop)
     git(shop, "checkout", "-q", "-")
-    assert data_of(1, shop)["unmerged"] == "vat"
+    assert "unmerged" not in data_of(1, shop)
 
 
 def test_a_fact_is_relabelled_by_its_id_and_stays_stale(shop):

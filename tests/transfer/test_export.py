@@ -155,8 +155,8 @@ def test_a_streamed_export_imports_and_merges_whole(streamed, tmp_path, encoding
     assert "`text` twice" in refused("invalid_export_file", "import", "-", "--merge", stdin=twice)
 
 
-def test_an_export_that_is_named_as_markdown_says_so_and_comes_back_whole(tmp_path):
+def test_an_export_that_is_named_as_markdown_comes_back_whole(tmp_path):
     run("remember", "Kilns are hot.")
-    assert "--format markdown" in run("export", tmp_path / "facts.md").err
+    run("export", tmp_path / "facts.md")
     run("import", tmp_path / "facts.md", "--db", tmp_path / "other.db")
     assert run("list", "--db", tmp_path / "other.db").out == run("list").out

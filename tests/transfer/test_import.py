@@ -191,7 +191,7 @@ def test_a_folder_of_claude_code_memories(db, tmp_path):
     assert (facts[0]["date"], facts[0]["meta"]["name"], facts[0]["project"]) == ("2026-03-04", "Tests", "kiln")
     (folder / "MEMORY.md").write_text("- [Tests](a.md)\n## Staging\n- Frozen: see [a](a.md).\n")
     run("import", folder, "--project", "kiln")
-    assert [fact["text"] for fact in exported()["facts"][5:]] == ["## Staging\n- Frozen: see [a](a.md)."]
+    assert [fact["text"] for fact in exported()["facts"][5:]] == ["Staging\nFrozen: see [a](a.md)."]
 
 
 def test_what_is_no_memory_is_refused(db, tmp_path):

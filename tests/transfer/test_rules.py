@@ -4,19 +4,16 @@ import json
 import re
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from support import exported, git, refused, repository, run
 from vaults import make
 
 from mini_tars.cli import main
-from mini_tars.facts.draft import Draft
-from mini_tars.service import Service
-from mini_tars.store import Store
+from mini_tars.config import Settings
+from mini_tars.opening import opened
 
 RULES = "# Git\n\nNever:\n- Force-push to main\n- Commit build output\n\n## Merging\n\n- Squash commits\n"
-PUSH, OUTPUT = "Git\nNever:\nForce-push to main", "Git\nNever:\nCommit build output"
-SQUASH = "Git > Merging\nSquash commits"
+PUSH, OUTPUT = "Never:\nForce-push to main", "Never:\nCommit build output"
+SQUASH = "Merging\nSquash commits"
 TOKEN = "ghp_" + "aB3d" * 9
 
 
@@ -34,6 +31,13 @@ def bring(capsys):
         return capsys.readouterr().out
 
     return command
+
+
+@pytest.fixture
+def service(db):
+    """A memory that follows files, as the commands' does."""
+    with opened(Settings.read(), "write", create=True) as service:
+        yield service
 
 
 def current(service):
@@ -109,45 +113,35 @@ def test_files_in_a_clients_home_folder_hold_everywhere_unless_a_project_is_name
     assert {text: fact.project for text, fact in current(service).items()} == {"Be brief.": None, "Be exact.": "lab"}
 
 
-def test_importing_again_keeps_supersedes_retires_and_respects_a_forget(shop, service, bring):
+def test_a_changed_file_keeps_what_was_added_to_its_rules_and_respects_a_forget(shop, service, bring):
     file = shop / "CLAUDE.md"
     file.write_text(RULES + "- Sign every tag\n- Rebase first\n")
     bring(file)
     service.edit(1, service.draft("Never force-push.", keywords=["git"]))
     service.remember(SQUASH, project="shop", keywords=["history"])
     service.forget(4)
-    assert "changed_file" not in run("review", "--json").out
     file.write_text(
         RULES.replace("Squash", "Never squash").replace("- Commit build output\n", "")
         + "- Sign every tag\n- Rebase first\n"
     )
-    [command] = [
-        item["commands"][0]
-        for item in json.loads(run("review", "--json").out)["items"]
-        if item["reason"] == "changed_file"
-    ]
-    assert command == f"mini-tars import {file} --project=shop"
     bring(file)
     reworded = SQUASH.replace("Squash", "Never squash")
-    assert current(service).keys() == {"Never force-push.", reworded, "Git > Merging\nRebase first"}
+    assert current(service).keys() == {"Never force-push.", reworded, "Merging\nRebase first"}
     assert current(service)[reworded].keywords == ("history",)
-    assert [(fact["superseded_by"], "retired" in fact) for fact in exported()["facts"][1:3]] == [
-        (None, True),
-        (6, False),
-    ]
 
     file.write_text(file.read_text().replace("## Merging", "## Landing"))
     bring(file)
     assert len(current(service)) == 3 and "Sign" not in json.dumps(exported())
-    for text in ("Nothing else.", "Nothing else.\n\n# Git\n## Landing\n- Sign every tag"):  # its mark leaves with it
+    for text in ("Nothing else.", "Nothing else.\n\n# Git\n## Landing\n- Sign every tag"):
         file.write_text(text)
         bring(file)
-    assert current(service).keys() == {"Nothing else.", "Git > Landing\nSign every tag"}
+    assert current(service).keys() == {"Never force-push.", "Nothing else."}
 
 
 def test_a_rule_lives_while_any_file_has_it_and_follows_its_scope(shop, service, bring):
     service.remember("Mine too.", project="shop")
     make(shop, {"AGENTS.md": RULES, ".cursor/rules/a.mdc": "---\nglobs: a/**\n---\nScoped.\n\nMine too."})
+    git(shop, "add", "-A")
     bring("--rules", shop)
     (shop / "CLAUDE.md").write_text("")
     (shop / ".cursor/rules/a.mdc").write_text("---\nglobs: b/**\n---\nScoped.")
@@ -193,53 +187,6 @@ def test_one_project_is_exported_alone(service, tmp_path):
     assert [line.split("\t")[3] for line in run("list", "--db", tmp_path / "b.db").out.splitlines()] == ["Here."]
     assert len(json.loads(run("export", "-", MINI_TARS_PROJECT="a").out)["facts"]) == 3
     refused("invalid_project", "export", "-", "--project", "c")
-    (tmp_path / "CLAUDE.md").write_text("Mine.")
-    refused("invalid_argument", "export", tmp_path / "CLAUDE.md", "--project", "a", "--format", "markdown")
-
-
-def test_markdown_gives_a_colleague_the_same_facts_and_takes_hand_edits(service, tmp_path, bring):
-    details = {
-        "kind": "idea",
-        "tags": ["t"],
-        "importance": 3,
-        "keywords": ["k"],
-        "files": ["a/*"],
-        "expires": "2999-01-01",
-    }
-    service.remember("Port is 80.", "2026-01-01", "a", **details)
-    service.remember("Two\n- lines", "2026-01-02", "a")
-    service.remember("Goes.", "2026-01-03", "a")
-    file, there = tmp_path / "facts.md", ("--db", tmp_path / "b.db")
-    run("export", file, "--project", "a", "--format", "markdown")
-    bring(file, *there)
-    assert run("export", "-", "--project", "a", "--format", "markdown", *there).stdout == file.read_bytes()
-    edited = re.sub(r"- Goes.*\n.*\n", "", file.read_text().replace("Port is 80", "It listens on 443"))
-    file.write_text(edited.replace('"date":"2026-01-02"', '"date":"2026-01-02","keywords":["new"]') + "- By hand.\n")
-    bring(file, *there)
-    facts = {fact["text"]: fact for fact in exported(*there)["facts"]}
-    assert facts["Port is 80."]["superseded_by"] == facts["It listens on 443."]["id"] and facts["Goes."]["retired"]
-    assert facts["Two\n- lines"]["keywords"] == ["new"] and "By hand." in facts
-    bring(file)  # into the memory that it came from, which has never imported it
-    assert "Port is 80." not in current(service) and current(service)["It listens on 443."].keywords == ("k",)
-
-
-tricky = st.sampled_from(
-    ["\n", "\n\n", "- ", "# ", "<!--", "-->", '<!-- {"date":"x"} -->', "&#10;", "\r", "\t", "  ", "```"]
-)
-
-
-@settings(max_examples=60)
-@given(st.lists(st.lists(tricky | st.text(max_size=3)).map("".join).filter(str.strip), min_size=1, max_size=3))
-def test_any_text_survives_markdown(tmp_path_factory, texts):
-    folder = tmp_path_factory.mktemp("markdown")
-    with Store(folder / "a.db") as store:
-        for text in texts:
-            Service(store).remember(text, project="a")
-        expected = sorted(fact.text for fact in store.all())
-    assert main(["export", f"{folder}/a.md", "--project", "a", "--format", "markdown", "--db", f"{folder}/a.db"]) == 0
-    assert main(["import", f"{folder}/a.md", "--db", f"{folder}/b.db"]) == 0
-    with Store(folder / "b.db") as store:
-        assert sorted(fact.text for fact in store.all()) == expected
 
 
 LINT = "- Always run the linter before committing.\n"
@@ -263,7 +210,7 @@ LINT = "- Always run the linter before committing.\n"
 def test_only_what_changes_the_meaning_tells_two_files_rules_apart(shop, service, bring, one, other, count):
     make(shop, {"AGENTS.md": one + LINT, "CLAUDE.md": other + LINT})
     bring("--rules", shop)
-    assert len(current(service)) == count
+    assert len(service.timeline(None)) == count
 
 
 @pytest.mark.parametrize("names", [("AGENTS.md", "CLAUDE.md"), ("CLAUDE.md", "AGENTS.md")])
@@ -284,50 +231,9 @@ def test_narrowing_a_rule_in_one_file_does_not_narrow_it_for_the_other(shop, ser
     bring("--rules", shop)
     make(shop, {"CLAUDE.md": "---\npaths: web/**\n---\n# Shop\n" + LINT})
     bring("--rules", shop)
-    assert [fact.files for fact in current(service).values()] == [()]
+    assert {fact.files for fact in service.timeline(None)} == {(), ("web/**",)}
     run("import", "-", "--db", shop / "b.db", stdin=run("export", "-").stdout)
     assert exported("--db", shop / "b.db")["imports"] == exported()["imports"]
-
-
-@pytest.mark.parametrize("change", ["added", "edited", "by a colleague"])
-def test_markdown_export_does_not_replace_items_that_were_not_imported(service, tmp_path, bring, change):
-    service.remember("Port is 80.", project="a")
-    file, there = tmp_path / "facts.md", ("--db", tmp_path / "b.db")
-    export = ("export", file, "--project", "a", "--format", "markdown")
-    run(*export)
-    if change == "by a colleague":
-        bring(file, *there)
-        run("remember", "Port is 443.", "--project", "a", *there)
-        run(*export, *there)
-    else:
-        text = file.read_text()
-        file.write_text(text + "- Port is 443.\n" if change == "added" else text.replace("is 80", "is 443"))
-    written = file.read_text()
-    assert "Import the file first" in refused("invalid_argument", *export) and file.read_text() == written
-    run(*export, "--force")
-    assert "is 443" not in file.read_text()
-    file.write_text(written)
-    bring(file)
-    run(*export)
-    assert "is 443" in file.read_text()
-
-
-def test_markdown_export_replaces_items_that_have_ended_or_changed_here(service, tmp_path, bring):
-    for text in ("Superseded.", "Retired.", "Forgotten.", "Edited."):
-        service.remember(text, project="a")
-    file = tmp_path / "facts.md"
-    export = ("export", file, "--project", "a", "--format", "markdown")
-    run(*export)
-    service.remember("Successor.", project="a", supersedes=1)
-    run("retire", 2)
-    service.forget(3)
-    service.edit(4, Draft("Reworded."))
-    run(*export)
-    file.write_text(file.read_text() + "- By hand.\n")
-    bring(file)
-    service.forget(current(service)["By hand."].id)
-    run(*export)
-    assert sorted(re.findall(r"(?m)^- (.*)", file.read_text())) == ["Reworded.", "Successor."]
 
 
 def test_a_rule_that_returns_with_its_branch_brings_its_old_fact_back(shop, service, bring):
@@ -363,5 +269,5 @@ def test_a_forced_merge_brings_back_what_was_forgotten(service):
 def test_one_files_negation_does_not_narrow_the_same_rule_in_another(shop, service, bring):
     scopes = {"a": '["**/*.ts", "!gen/**"]', "b": '["gen/**"]'}
     make(shop, {f".claude/rules/{name}.md": f"---\npaths: {paths}\n---\n{LINT}" for name, paths in scopes.items()})
-    bring("--rules", shop)
-    assert current(service)[LINT[2:-1]].files == ("**/*.ts", "gen/**")
+    bring("--rules", shop / ".claude")
+    assert {fact.files for fact in service.timeline(None)} == {("**/*.ts", "!gen/**"), ("gen/**",)}

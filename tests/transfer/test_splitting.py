@@ -47,7 +47,8 @@ def assert_stands_alone(fact):
 def test_a_file_keeps_its_words_and_its_prohibitions(name):
     document = (FOLDER / name).read_text(encoding="utf-8")
     facts = texts(document)
-    assert words(re.sub(NO_RULE, "", document.removeprefix("# CLAUDE.md"))) <= words("\n".join(facts))
+    titled = [piece.titled or piece.text for piece in split(document)]
+    assert words(re.sub(NO_RULE, "", document.removeprefix("# CLAUDE.md"))) <= words("\n".join(titled))
     for fact in facts:
         assert_stands_alone(fact)
     prohibitions = [fact for fact in facts if re.search("(?i)never|nunca", fact)]
@@ -58,7 +59,7 @@ def test_a_file_keeps_its_words_and_its_prohibitions(name):
 
 CODE = "```\nx\n```"
 CASES = {
-    "headings": ("# A\n## B\n- one\n## C\ntwo", ["A > B\none", "A > C\ntwo"]),
+    "headings": ("# A\n## B\n- one\n## C\ntwo", ["B\none", "C\ntwo"]),
     "lead-in": ("Never:\n- one\n- two\n\nThree.", ["Never:\none", "Never:\ntwo", "Three."]),
     "lead-in right under an item": ("Always:\n- one\nNever:\n- two", ["Always:\none", "Never:\ntwo"]),
     "lead-in past an example": (f"Never:\n- one\n{CODE}\n- two", [f"Never:\none\n{CODE}", "Never:\ntwo"]),
@@ -66,7 +67,7 @@ CASES = {
     "nested items": ("- one\n  - two\n- three", ["one\n- two", "three"]),
     "steps": (f"1. one\n{CODE}\n2. two", [f"1. one\n{CODE}\n2. two"]),
     "code": (f"Run this.\n\n{CODE}", [f"Run this.\n{CODE}"]),
-    "indented code": ("# A\nRun:\n\n    # all\n    make\n\nTwo.", ["A\nRun:\n# all\nmake", "A\nTwo."]),
+    "indented code": ("# A\nRun:\n\n    # all\n    make\n\nTwo.", ["Run:\n# all\nmake", "Two."]),
     "code two paragraphs after its warning": (
         f"Never do this:\n\nIt leaks.\n\nHere is what it looks like:\n\n{CODE}\n\nTwo.",
         [f"Never do this:\nIt leaks.\nHere is what it looks like:\n{CODE}", "Two."],
@@ -114,7 +115,7 @@ CASES = {
     "lead-in to tagged rules": ("Never:\n<rule>one</rule>\n<rule>two</rule>", ["Never:\none", "Never:\ntwo"]),
     "no-break spaces": ("#\xa0Never\n-\xa0one\n\xa0\xa0-\xa0two\n-\xa0three", ["Never\none\n- two", "Never\nthree"]),
     "words before a picture": ("Our colours:\n<p>\n<img src=a.png>\n</p>", ["Our colours:"]),
-    "HTML heading": ("<h1>A</h1>\n\n## B\none", ["A > B\none"]),
+    "HTML heading": ("<h1>A</h1>\n\n## B\none", ["B\none"]),
     "bold headings": ("**Do**\n- one\n**Never**\n- two\n**C**\nThree", ["Do\none", "Never\ntwo", "C\nThree"]),
     "bold under bold": ("**Never**\n\n**SQL**\n- one", ["Never > SQL\none"]),
     "plain lines": ("Never\nDo one.\nDo two.", ["Never\nDo one.", "Never\nDo two."]),

@@ -21,7 +21,6 @@ from mini_tars.transfer.rules import locations
 LONGEST_FOR_A_PROMPT = 1_200  # characters of an offer
 _SUBAGENTS_BRIEF = 2_000  # characters
 _ROOM_FOR_GUIDANCE = 2_500  # characters of a brief
-_MOST_CHANGED_FILES = 2
 
 
 def brief(visit: Visit) -> str:
@@ -148,7 +147,6 @@ def _opening(visit: Visit, candidates: Candidates, *, lost: int, is_empty: bool)
         sentences.append(say_tools.HINT_LOSS(count=lost))
     if visit.settings.text("vault"):
         sentences.append(say.VAULT())
-    sentences += _changed_files(service)
     if is_empty:
         sentences += _where_else(service)
     return sentences
@@ -168,15 +166,6 @@ def _guidance(visit: Visit, candidates: Candidates) -> list[str]:
 def _title(service: Service) -> str:
     project = fields.stored_as(service.default_project)
     return say.BRIEF_PROJECT(project=lines.quote(project, 120)) if project else say.BRIEF_GENERAL()
-
-
-def _changed_files(service: Service) -> list[str]:
-    """Return a sentence for each of the first files that should be imported again."""
-    sentences = []
-    for file in service.files_to_import()[:_MOST_CHANGED_FILES]:
-        name = file.relative_to(service.root) if service.root and file.is_relative_to(service.root) else file
-        sentences.append(say.FILE_CHANGED(file=lines.quote(name.as_posix(), 120)))
-    return sentences
 
 
 def _where_else(service: Service) -> list[str]:

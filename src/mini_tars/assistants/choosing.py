@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mini_tars.common import globs
 from mini_tars.facts.shelf import ESSENTIAL, Outline
-from mini_tars.models import MEMORIES, RULES, Fact
+from mini_tars.models import RULES, Fact
 from mini_tars.service import Service
 
 LONGEST_SHOWN = 600  # characters of a fact
@@ -20,7 +20,6 @@ class Reader(NamedTuple):
     """The assistant that is to be told: what it has read by itself, and where it works."""
 
     has_loaded: Callable[[str], bool] = lambda _name: False  # a rule file, by the name that it was imported under
-    has_memories: bool = False  # those of Claude Code's memory folder
     paths: Sequence[str] = ()
 
 
@@ -139,8 +138,6 @@ class Chooser:
         in_loaded_files = {entry.uid for record in records for entry in record.entries}
 
         def is_loaded(outline: Outline) -> bool:
-            if outline.source == MEMORIES and outline.file:  # with no file, Claude Code saved it through `remember`
-                return self._reader.has_memories
             return outline.uid in in_loaded_files or (outline.source == RULES and has_loaded(outline.file))
 
         return {outline.id for outline in self._shelf.from_files if is_loaded(outline)}

@@ -77,7 +77,7 @@ def _explanations_of(fact: Fact) -> list[str]:
     """Return the sentences that explain the marks on a fact."""
     if fact.unmerged:
         return [say.UNMERGED()]
-    return [say.STALE()] if fact.stale else []
+    return [*([say.STALE()] if fact.stale else []), *([say.TEAM()] if fact.team_file else [])]
 
 
 def quote(text: str, limit: int) -> str:

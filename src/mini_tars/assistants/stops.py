@@ -27,7 +27,6 @@ class _Breach(NamedTuple):
     """A fact, and the one command or file that it is against."""
 
     fact: Fact
-    place: Workplace
     subject: str
     is_an_edit: bool
 
@@ -52,7 +51,7 @@ def reason_to_stop(visit: Visit) -> str:
         return ""
     is_an_edit = all(breach.is_an_edit for breach in standing.values())
     heading = say.EDIT_STOPPED() if is_an_edit else say.STOPPED()
-    page = Page(heading, lambda fact: standing[fact.id].place.service.served(fact), is_dated=True)
+    page = Page(heading, lambda served: served, is_dated=True)
     page.fill([standing[fact_id].fact for fact_id in sorted(standing, reverse=True)[:_MOST_SHOWN]], BUDGET)
     telling.note_known(visit, page.ids())
     return page.text()
@@ -68,7 +67,9 @@ def _forbidden_commands(visit: Visit) -> Iterator[_Breach]:
     by_place: dict[Path, list[Run]] = {}
     for written, runs in list(by_folder.items())[:_MOST_PLACES]:
         folder = _resolved(tool.located(written))
-        by_place.setdefault(folder if folder and os.path.isdir(folder) else start, []).extend(runs)
+        # The line may make the folder first, so the nearest one that exists stands for it.
+        existing = filter(os.path.isdir, [folder, *folder.parents] if folder else [])
+        by_place.setdefault(next(existing, start), []).extend(runs)
     for folder, runs in by_place.items():
         yield from _forbidden_in(folder, Line(runs), visit.workplace_of(folder, start))
 
@@ -76,9 +77,14 @@ def _forbidden_commands(visit: Visit) -> Iterator[_Breach]:
 def _forbidden_in(folder: Path, line: Line, place: Workplace) -> Iterator[_Breach]:
     for pattern, ids in place.service.shelf().avoided.items():
         runs = line.matching(pattern)
-        for fact in place.service.facts_by_id(ids) if runs else ():
+        for fact in _stopping(place, ids) if runs else ():
             if _holds_in(folder, fact, place.root):
-                yield from (_Breach(fact, place, _spelled_out(run, folder), is_an_edit=False) for run in runs)
+                yield from (_Breach(fact, _spelled_out(run, folder), is_an_edit=False) for run in runs)
+
+
+def _stopping(place: Workplace, ids: list[int]) -> list[Fact]:
+    """Return these facts as the checkout has them, but for a correction on a branch that it has not merged."""
+    return [fact for fact in map(place.service.served, place.service.facts_by_id(ids)) if not fact.corrects]
 
 
 def _holds_in(folder: Path, fact: Fact, root: Path) -> bool:
@@ -109,8 +115,8 @@ def _protected_files(visit: Visit) -> Iterator[_Breach]:
         place = visit.workplace_of(file.parent, start)
         for patterns, ids in place.service.shelf().protected.items():
             if any(_reaches(path, patterns, write) for path in cited_as([file], place.root)):
-                facts = place.service.facts_by_id(ids)
-                yield from (_Breach(fact, place, str(file), is_an_edit=True) for fact in facts)
+                facts = _stopping(place, ids)
+                yield from (_Breach(fact, str(file), is_an_edit=True) for fact in facts)
 
 
 def _reaches(path: str, patterns: tuple[str, ...], write: effects.Write) -> bool:

@@ -37,7 +37,7 @@ class Workplace(NamedTuple):
         def has_loaded(name: str) -> bool:
             return rules.loads(self.root / name, self.root, self.folder)
 
-        return Chooser(self.service, Reader(has_loaded, rules.has_memories, paths))
+        return Chooser(self.service, Reader(has_loaded, paths))
 
     @property
     def any_file(self) -> Path:

@@ -17,7 +17,7 @@ _CLAIM_SECONDS = 1.0  # for the lock
 @contextmanager
 def opened_here(settings: Settings, access: Access, *, create: bool = False) -> Iterator[Service]:
     """Open the memory for a command: with the project that is set, or else that of the working folder."""
-    with opened(settings, access, default_project(settings), create=create, falls_back=True) as service:
+    with opened(settings, access, default_project(settings), create=create, falls_back=True, adds_rows=True) as service:
         yield service
         is_unclaimed = access != "copy" and service.has_unclaimed_project()
     if is_unclaimed:

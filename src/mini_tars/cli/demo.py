@@ -1,6 +1,7 @@
 """`mini-tars demo`: the real server and a real client, on a database that is thrown away."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,14 +13,19 @@ from typing import Any
 import anyio
 
 from mini_tars.assistants.setup.clients import HOOK_MODULE
-from mini_tars.assistants.setup.install import Command
 from mini_tars.cli.mcp_client import call, connect, own_server
 from mini_tars.common import git
 from mini_tars.common.text import to_json
 from mini_tars.config import Settings
 from mini_tars.facts.remarks import on_file
 from mini_tars.messages import cli as say
-from mini_tars.models import Evidence
+from mini_tars.models import TEAM_FOLDER, Evidence
+
+# The user's git may have no name set, or may sign its commits, or run hooks.
+_PLAIN_GIT = (
+    *("-c", "user.name=demo", "-c", "user.email=demo@example.com"),
+    *("-c", "commit.gpgsign=false", "-c", f"core.hooksPath={os.devnull}"),
+)
 
 
 def demo(_arguments: Namespace, _settings: Settings) -> None:
@@ -33,6 +39,7 @@ async def _play(folder: Path) -> None:
     repository.mkdir()
     has_git = git.run(repository, "init", "--quiet").status == 0
     server = own_server(folder / "memory.db", repository)
+    variables = server.variables | {"XDG_CACHE_HOME": str(folder)}  # so the hook's records are thrown away too
     async with connect(server) as client:
 
         async def step(tool: str, **arguments: Any) -> dict[str, Any]:
@@ -66,23 +73,41 @@ async def _play(folder: Path) -> None:
             (repository / ".nvmrc").write_text("22\n", "utf-8")
             await step("search", query=say.DEMO_QUERY_NODE())
         print(f"\n{say.DEMO_STOP()}")
-        await step("remember", text=say.DEMO_FACT_PNPM(), avoid=["npm install"])
-        print("  $ npm install")
-        print(textwrap.indent(_hook_before("npm install", folder, server), "    "))
+        rule = await step("remember", text=say.DEMO_FACT_PNPM(), avoid=["npm install"])
+        _try_npm_install(repository, folder / "memory.db", variables)
+    if has_git:
+        print(f"\n{say.DEMO_TEAM()}")
+        _share_and_clone(rule["id"], folder, variables)
+        _try_npm_install(folder / "teammate", folder / "teammate.db", variables)
 
 
-def _hook_before(command: str, folder: Path, server: Command) -> str:
-    """Ask the real hook about a command, as a client does before it runs one. Its record stays in `folder`."""
+def _share_and_clone(fact_id: int, folder: Path, variables: dict[str, str]) -> None:
+    """Share a fact of `kiln`, commit its file, and clone the repository as `teammate`."""
+    repository = folder / "kiln"
+    print(f"  $ mini-tars share {fact_id}")
+    share = [sys.executable, "-P", "-m", "mini_tars", "share", str(fact_id), "--db", str(folder / "memory.db")]
+    subprocess.run(share, cwd=repository, env=variables, capture_output=True, check=True)
+    print(f"  $ git add {TEAM_FOLDER} && git commit")
+    git.run(repository, "add", "--force", TEAM_FOLDER)
+    git.run(repository, *_PLAIN_GIT, "commit", "--message", "Share a fact")
+    print("  $ git clone kiln teammate && cd teammate")
+    git.run(folder, *_PLAIN_GIT, "clone", "kiln", "teammate")
+
+
+def _try_npm_install(repository: Path, database: Path, variables: dict[str, str]) -> None:
+    """Ask the real hook about the command, as a client does before it runs one, and print the answer."""
     event = {
         "hook_event_name": "PreToolUse",
-        "session_id": "demo",
+        "session_id": repository.name,
+        "cwd": str(repository),
         "tool_name": "Bash",
-        "tool_input": {"command": command},
+        "tool_input": {"command": "npm install"},
     }
-    hook = [sys.executable, "-P", "-m", HOOK_MODULE, "--db", str(folder / "memory.db"), "--guards", "on"]
-    variables = server.variables | {"XDG_CACHE_HOME": str(folder)}
-    answer = subprocess.run(hook, input=to_json(event).encode(), env=variables, capture_output=True, check=True).stdout
-    return str(json.loads(answer)["hookSpecificOutput"]["permissionDecisionReason"])
+    hook = [sys.executable, "-P", "-m", HOOK_MODULE, "--db", str(database), "--guards", "on"]
+    answer = subprocess.run(hook, input=to_json(event).encode(), env=variables, capture_output=True, check=True)
+    reason = json.loads(answer.stdout)["hookSpecificOutput"]["permissionDecisionReason"]
+    print("  $ npm install")
+    print(textwrap.indent(reason, "    "))
 
 
 def _describe(reply: dict[str, Any]) -> list[str]:

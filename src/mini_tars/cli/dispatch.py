@@ -14,7 +14,7 @@ from mini_tars.common import logs
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
 
-_ON_THE_MEMORY = ("facts", "projects", "review", "imports", "export", "backups")  # modules of commands
+_ON_THE_MEMORY = ("facts", "projects", "review", "share", "imports", "export", "backups")  # modules of commands
 
 
 def run(words: list[str]) -> int:

@@ -87,6 +87,8 @@ def doctor(arguments: Namespace, settings: Settings) -> int:
         readable = report.check(say.DOCTOR_INTEGRITY(), lambda: _integrity(path))
         if readable:
             _warn_of_shared_names(path, report)
+    if readable:
+        _check_followed_files(path, report)
     known_faults = set(report.problems)  # those so far stop a hook too
     report.check(say.DOCTOR_BACKUPS(), lambda: _backups(settings, is_readable=readable))
     if keeps_backups and readable and _is_backup_overdue(settings):
@@ -130,6 +132,16 @@ def _check_project(settings: Settings, report: _Report) -> None:
         return
     for hint in hints:
         report.warn(hint)
+
+
+def _check_followed_files(path: Path, report: _Report) -> None:
+    try:
+        with opened(_at(path), "read", AUTO) as service:
+            skipped = service.skipped_files()
+    except RepositoryRefusedError:  # which is reported above
+        return
+    for name, cause in skipped:
+        report.problem(say.DOCTOR_FOLLOWED(), say.DOCTOR_SKIPPED_FILE(name=name, cause=cause))
 
 
 def _is_backup_overdue(settings: Settings) -> bool:

@@ -4,7 +4,6 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from datetime import UTC
 from functools import partial
 from pathlib import Path
@@ -17,70 +16,35 @@ from mini_tars.common.paths import expand
 from mini_tars.common.text import fold
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
-from mini_tars.facts.imported_files import ImportedFiles
 from mini_tars.messages import cli as say
 from mini_tars.messages import storage as say_storage
 from mini_tars.models import Fact, Snapshot
 from mini_tars.opening import opened
 from mini_tars.storage import integrity, salvage, side_files
-from mini_tars.transfer import documents, export_format, input_files, markdown_export
-from mini_tars.transfer.collector import Collector
-from mini_tars.transfer.rules import rule_file
+from mini_tars.transfer import documents, export_format, input_files
 
 
 def export(arguments: Namespace, settings: Settings) -> None:
-    as_markdown = _wants_markdown(arguments)
+    if (arguments.format or "json").strip().lower() != "json":
+        raise say.MARKDOWN_IS_GONE()
     if arguments.salvage and arguments.project:
         raise say.SALVAGE_IS_WHOLE()
-    if as_markdown:
-        _export_markdown(arguments, settings)
-        return
     taken = _salvaged(settings.db) if arguments.salvage else _taken(settings, arguments.project)
     check = partial(_refuse_to_lose_facts, taken=taken, settings=settings, is_one_project=bool(arguments.project))
     _write(export_format.dump(taken), len(taken.facts), arguments, settings, check)
-    if not arguments.format and arguments.file.lower().endswith(".md"):
-        remark(say.JSON_NAMED_MARKDOWN())
 
 
-def _export_markdown(arguments: Namespace, settings: Settings) -> None:
-    """Write a shared file, and record it as seen."""
-    project = next(iter(_taken(settings, arguments.project).facts)).project  # as it is spelled here
-    name, file = project or fields.EVERYWHERE, documents.located(arguments.file)
-    with opened(settings, "read") as service:
-        items = service.shared_items(name)
-    if not items and not file.is_file():
-        raise say.NOTHING_CURRENT(name=name)
-
-    def read() -> ImportedFiles:
-        return documents.read_into(name, file, Collector(settings.zone, name, allow_secrets=True))
-
-    def refuse_to_lose_writing(target: Path) -> None:
-        """Refuse to replace a document such as CLAUDE.md, or changes that an import would bring in."""
-        if not (target.is_file() and target.stat().st_size):
-            return
-        if markdown_export.header(rule_file.read_text(target)) is None:
-            raise say.NOT_OURS_TO_REPLACE(path=target)
-        with opened(settings, "copy") as rehearsal:
-            summary = rehearsal.import_files(read())
-        if count := summary.added + summary.changed + len(summary.changed_on_both):
-            raise say.NOT_IMPORTED_YET(path=target, count=count)
-
-    if _write(markdown_export.dump(project, items), len(items), arguments, settings, refuse_to_lose_writing):
-        with suppress(DomainError), opened(settings, "write") as service:  # a read-only memory may export too
-            service.note_shared(read().documents[0], items)
-
-
-def _write(data: bytes, count: int, arguments: Namespace, settings: Settings, check: Callable[[Path], None]) -> bool:
-    """Write an export of `count` facts, once `check` allows its target to be replaced. False if that was no file."""
+def _write(data: bytes, count: int, arguments: Namespace, settings: Settings, check: Callable[[Path], None]) -> None:
+    """Write an export of `count` facts, once `check` allows its target to be replaced."""
     try:
         if arguments.file == "-":
             sys.stdout.buffer.write(data)
             sys.stdout.buffer.flush()
-            return False
+            return
         target = expand(arguments.file)
         if os.path.exists(arguments.file) and not os.path.isfile(arguments.file):
             Path(arguments.file).write_bytes(data)  # a pipe or a device is written to, never replaced
-            return False
+            return
         if _is_database(target, settings.db):
             raise say.EXPORT_TARGET(path=target)
         if not arguments.force:
@@ -92,15 +56,6 @@ def _write(data: bytes, count: int, arguments: Namespace, settings: Settings, ch
     except OSError as error:
         raise say_storage.STORAGE_SYSTEM(path=arguments.file, reason=error.strerror) from error
     print(say.EXPORT_DONE(count=count, path=target))
-    return True
-
-
-def _wants_markdown(arguments: Namespace) -> bool:
-    if (name := (arguments.format or "json").strip().lower()) not in ("json", "markdown", "md"):
-        raise say.UNKNOWN_EXPORT_FORMAT()
-    if name != "json" and not arguments.project:
-        raise say.NEEDS_PROJECT()
-    return name != "json"
 
 
 def _taken(settings: Settings, project: str | None) -> Snapshot:

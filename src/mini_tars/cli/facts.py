@@ -71,6 +71,8 @@ def remember(arguments: Namespace, settings: Settings) -> None:
             print(say.FACT_UPDATED())
         if stored.superseded:
             print(say.FACT_SUPERSEDES(id=stored.superseded))
+        if stored.corrected_team_fact:
+            remark(say.FACT_TEAM_CORRECTED(id=stored.fact.id))
         if stored.dropped_stops:
             flags = (output.list_flag(name, items) for name, items in stored.dropped_stops.items())
             remark(say.FACT_DROPPED_STOPS(id=stored.fact.id, flags=" ".join(flags)))
@@ -218,7 +220,7 @@ def edit(arguments: Namespace, settings: Settings) -> None:
     if given["project"] == AUTO:
         given["project"] = resolved(settings, AUTO) or fields.EVERYWHERE
     text = "" if arguments.text is None else fields.text(standard_input() if arguments.text == "-" else arguments.text)
-    with opened(settings, "write") as service:
+    with opened(settings, "write", adds_rows=True) as service:
         fact = service.edit(
             arguments.id, service.draft(text, given.pop("project"), expand(os.curdir), **given), cleared
         )
@@ -229,7 +231,7 @@ def edit(arguments: Namespace, settings: Settings) -> None:
 
 
 def retire(arguments: Namespace, settings: Settings) -> None:
-    with opened(settings, "write") as service, undoable(service, settings, when=len(arguments.id) > 1):
+    with opened(settings, "write", adds_rows=True) as service, undoable(service, settings, when=len(arguments.id) > 1):
         retired = service.retire(arguments.id)
     _print_retired(retired, arguments)
 
@@ -240,10 +242,13 @@ def _print_retired(retired: Removed, arguments: Namespace) -> None:
         return
     _print_under(say.FACTS_RETIRED(), retired.facts)
     _print_under(say.FACT_RESTORED(), retired.restored)
+    for fact in retired.facts:
+        if fact.team_file:
+            remark(say.FACT_TEAM_RETIRED(id=fact.id))
 
 
 def revive(arguments: Namespace, settings: Settings) -> None:
-    with opened(settings, "write") as service, undoable(service, settings, when=len(arguments.id) > 1):
+    with opened(settings, "write", adds_rows=True) as service, undoable(service, settings, when=len(arguments.id) > 1):
         facts = service.revive(arguments.id)
     if arguments.json:
         print(to_json({"revived": True, "facts": list(map(fact_tools.on_wire, facts)), "notice": say_tools.NOTICE()}))
@@ -264,6 +269,9 @@ def forget(arguments: Namespace, settings: Settings) -> None:
         return
     _print_under(say.FACT_FORGOTTEN(), forgotten.facts)
     _print_under(say.FACT_RESTORED(), forgotten.restored)
+    for fact in forgotten.facts:
+        if fact.team_file:
+            remark(say.FACT_TEAM_FORGOTTEN(id=fact.id, file=fact.team_file))
     if forgotten.uncleaned:
         remark(say_tools.HINT_UNCLEANED(files=", ".join(map(str, forgotten.uncleaned))))
     if forgotten.is_pending:

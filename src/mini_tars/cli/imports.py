@@ -27,11 +27,22 @@ def import_(arguments: Namespace, settings: Settings) -> None:
         arguments.usage_error("the following arguments are required: FILE")
     collector = Collector(settings.zone, resolved(settings, default_project(settings)), settings.allow_secrets)
     path = documents.located(arguments.file) if arguments.file else _whole_repository()
-    if arguments.rules or (arguments.file != "-" and documents.takes(path) and not documents.is_json_export(path)):
-        summary = _import_documents(path, arguments, settings, collector)
-    else:
-        collector.project = collector.project or _project_here(settings)
+    if arguments.stop:
+        _stop_following(path, arguments, settings)
+        return
+    projects = documents.Projects(
+        is_named=bool(arguments.project),
+        of_folder=cache(partial(resolved, settings, AUTO)),
+        here=cache(partial(_project_here, settings)),
+    )
+    is_text = arguments.file != "-" and documents.takes(path) and not documents.is_json_export(path)
+    if not is_text and not arguments.rules:
+        collector.project = collector.project or projects.here()
         summary = _import_data(formats.read(arguments.file, collector), arguments, settings)
+    elif not arguments.rules and (batch := documents.read_markdown_export(path, projects, collector)):
+        summary = _import_data(batch, arguments, settings)
+    else:
+        summary = _import_documents(path, arguments, settings, projects, collector)
     if summary.added and not arguments.dry_run:
         claim_project(settings)
     for origin, reason in summary.skipped:
@@ -63,17 +74,17 @@ def _whole_repository() -> Path:
     return repositories.around(folder := working_folder()).root or folder
 
 
-def _import_documents(path: Path, arguments: Namespace, settings: Settings, collector: Collector) -> ImportSummary:
-    def exists(project: str) -> bool:
-        with opened(settings, "read") as service:
-            return service.instead_of(project) is None
+def _stop_following(path: Path, arguments: Namespace, settings: Settings) -> None:
+    access: Access = "copy" if arguments.dry_run else "write"
+    with opened(settings, access, folder=documents.home_of(path), adds_rows=True) as service:
+        names = service.stop_following(path)
+    for name in names:
+        print(say.STOPPED_FOLLOWING(name=name))
 
-    projects = documents.Projects(
-        is_named=bool(arguments.project),
-        of_folder=cache(partial(resolved, settings, AUTO)),
-        exists=exists,
-        here=cache(partial(_project_here, settings)),
-    )
+
+def _import_documents(
+    path: Path, arguments: Namespace, settings: Settings, projects: documents.Projects, collector: Collector
+) -> ImportSummary:
     imported = (documents.read_rules if arguments.rules else documents.read)(path, projects, collector)
     if not (imported.documents or imported.skipped):
         print(say.NO_RULE_FILES(path=path))
@@ -120,8 +131,6 @@ def _print_changes(summary: ImportSummary) -> None:
 def _print_open_questions(summary: ImportSummary, settings: Settings) -> None:
     for one, other in summary.conflicts:
         print(say.IMPORT_CONFLICT(one=one, other=other))
-    for fact_id in summary.changed_on_both:
-        print(say.IMPORT_CHANGED_ON_BOTH(id=fact_id))
     for one, other in summary.repeats:
         print(say.IMPORT_REPEAT(one=one, other=other))
     for old, new in summary.contrary:

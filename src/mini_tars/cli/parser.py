@@ -16,7 +16,7 @@ from mini_tars.tools.tool import Argument
 
 _GROUPS = (
     (say.GROUP_START, ("demo", "setup", "config", "doctor")),
-    (say.GROUP_USE, ("remember", "search", "list", "show", "brief", "projects", "vault")),
+    (say.GROUP_USE, ("remember", "search", "list", "show", "brief", "share", "projects", "vault")),
     (say.GROUP_TIDY, ("review", "edit", "retire", "revive", "forget")),
     (say.GROUP_DATA, ("import", "export", "backup", "restore")),
     (say.GROUP_CLIENTS, ("serve",)),
@@ -133,6 +133,8 @@ def _add_fact_commands(commands: Any) -> None:
     _command(commands, "retire", "facts:retire", say.HELP_RETIRE, ids, _JSON)
     _command(commands, "revive", "facts:revive", say.HELP_REVIVE, ids, _JSON)
     _command(commands, "forget", "facts:forget", say.HELP_FORGET, ids, *_flags_of(facts.FORGET), _JSON)
+    sharing = Argument("remove", "boolean", say.OPTION_SHARE_REMOVE), Argument("dry_run", "boolean", say.OPTION_DRY_RUN)
+    _command(commands, "share", "share:share", say.HELP_SHARE, ids, *sharing, _JSON)
     _command(commands, "review", "review:review", say.HELP_REVIEW, _PROJECT, _JSON)
 
     projects = _command(commands, "projects", "projects:list_", say.HELP_PROJECTS, _JSON)
@@ -166,6 +168,7 @@ def _add_data_commands(commands: Any) -> None:
     importing = (
         Positional("file", say.OPTION_IMPORT_FILE, "?"),
         Argument("rules", "boolean", say.OPTION_RULES),
+        Argument("stop", "boolean", say.OPTION_STOP),
         Argument("merge", "boolean", say.OPTION_MERGE),
         Argument("force", "boolean", say.OPTION_IMPORT_FORCE),
         _PROJECT._replace(help=say.OPTION_IMPORT_PROJECT),

@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 from itertools import groupby
-from pathlib import Path
 
 from mini_tars.cli import output
 from mini_tars.cli.context import opened_here
@@ -13,12 +12,13 @@ from mini_tars.facts.review import MAX_PAIRS, Finding, Review
 from mini_tars.messages import cli as say
 from mini_tars.messages import tools as say_tools
 from mini_tars.models import Fact
-from mini_tars.tools.review import as_item
+from mini_tars.tools.review import as_item, skipped_item
 
 _HEADINGS = {
     "secret": say.REVIEW_SECRET,
     "stale": say.REVIEW_STALE,
     "no_project": say.REVIEW_NO_PROJECT,
+    "abandoned": say.REVIEW_ABANDONED,
     "moved": say.REVIEW_MOVED,
     "absent_path": say.REVIEW_ABSENT_PATH,
     "pair": say.REVIEW_PAIR,
@@ -28,6 +28,7 @@ _REWORD, _RETIRE = "mini-tars edit {id} --text TEXT", "mini-tars retire {id}"
 _COMMANDS = {
     "secret": ("mini-tars forget {id}",),
     "no_project": ("mini-tars edit {id} --project auto",),
+    "abandoned": (_RETIRE, "mini-tars remember {text}"),
     "stale": (_REWORD, _RETIRE),
     "absent_path": (_REWORD, _RETIRE),
     "moved": ("mini-tars edit {id} {files}",),
@@ -45,15 +46,7 @@ def review(arguments: Namespace, settings: Settings) -> None:
         _print(found, db_flag)
         return
     items = [as_item(finding) | {"commands": _commands(finding, db_flag)} for finding in found.findings]
-    items += [
-        {
-            "reason": "changed_file",
-            "facts": [],
-            "data": {"paths": [str(file)]},
-            "commands": [_reimport(file, project) + db_flag],
-        }
-        for file, project in found.changed_files
-    ]
+    items += [skipped_item(name, cause) | {"commands": []} for name, cause in found.skipped_files]
     reply = {"notice": say_tools.NOTICE(), "items": items, "without_keywords": len(found.without_keywords)}
     print(to_json(reply | ({"truncated": True} if found.more_pairs else {})))
 
@@ -67,13 +60,13 @@ def _print(found: Review, db_flag: str) -> None:
             _print_commands(_commands(finding, db_flag))
     if found.more_pairs:
         print(say.REVIEW_MORE_PAIRS(count=MAX_PAIRS))
-    if found.changed_files:
-        print(styled(say.REVIEW_CHANGED_FILES(), 1))
-        _print_commands([_reimport(file, project) + db_flag for file, project in found.changed_files])
+    if found.skipped_files:
+        print(styled(say.REVIEW_SKIPPED_FILES(), 1))
+        _print_commands([f"{name}: {cause}" for name, cause in found.skipped_files])
     if found.without_keywords:
         print(say.REVIEW_WITHOUT_KEYWORDS(count=len(found.without_keywords)))
         _print_commands([_ADD_KEYWORDS + db_flag])
-    elif not (found.findings or found.changed_files):
+    elif not (found.findings or found.skipped_files):
         print(say_tools.REVIEW_NOTHING())
 
 
@@ -84,17 +77,14 @@ def _print_commands(commands: list[str]) -> None:
 def _commands(finding: Finding, db_flag: str) -> list[str]:
     """Return commands of which any one settles a finding. They are pasted into a shell, so paths are quoted."""
     commands = _COMMANDS[finding.reason]
-    return [each.format(id=fact.id, files=_files_now(fact)) + db_flag for fact in finding.facts for each in commands]
+    return [
+        each.format(id=fact.id, files=_files_now(fact), text=output.quoted(fact.text)) + db_flag
+        for fact in finding.facts
+        for each in commands
+    ]
 
 
 def _files_now(fact: Fact) -> str:
     """Return the flag that gives a fact its files' present paths."""
     moves = {each.path: each.moved_to for each in fact.evidence if each.moved_to}
     return output.list_flag("files", [moves.get(path, path) for path in fact.files])
-
-
-def _reimport(file: Path, project: str) -> str:
-    """Return the command that imports a file again. One that is gone is noticed by importing its folder."""
-    folder = next(each for each in file.parents if each.is_dir())
-    target = output.quoted(str(file)) if file.exists() else f"--rules {output.quoted(str(folder))}"
-    return f"mini-tars import {target} --project={output.quoted(project or '*')}"

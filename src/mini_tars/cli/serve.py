@@ -52,7 +52,15 @@ def serve(arguments: Namespace, settings: Settings) -> None:
     listener = http.listen(host, port, token) if arguments.http else None
     is_trial = TRIAL in os.environ
     access: Access = "read" if is_trial else "write"
-    with opened(settings, access, project, create=not is_trial, falls_back=not arguments.http, adopt=True) as service:
+    with opened(
+        settings,
+        access,
+        project,
+        create=not is_trial,
+        falls_back=not arguments.http,
+        adopt=True,
+        adds_rows=not is_trial,
+    ) as service:
         hooks = HookListener(Memory(settings.db, beside=service))
         if not is_trial:
             hooks.start()

@@ -1,29 +1,20 @@
-"""What git knows of a working tree's past: which commit removed a word, and which branches it has not merged.
-
-Hooks ask on every file read, so git is started only when the files in `.git` show that something has changed. The
-answers are kept in the cache folder.
-"""
+"""What git knows of the past of some files: which commit removed a word, and which team files commits have ended."""
 
 import re
 from collections.abc import Callable, Sequence
-from datetime import datetime
 
 from mini_tars.common.text import nfc
-from mini_tars.common.working_tree import BRANCH, PLAIN_DIFF, PLAIN_LOG, WorkingTree
+from mini_tars.common.working_tree import PLAIN_DIFF, PLAIN_LOG, WorkingTree
 
-_COMMITTED_WITHIN = 7 * 86_400  # seconds from saving a fact to committing the work that it tells of
-_COMPARED_FILES = 100  # of a branch, in looking for a copy of its changes
-_USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
-_CHANGED_LINES = ("--unified=0", "--no-renames", *PLAIN_DIFF)
+_REVISION_LINE = r"""(?m)^([-+])\s*revision\s*=\s*["'](\w+)["']"""
 
 
 class History:
-    """The history of a working tree. Threads may share it: each remembered answer is set in one step."""
+    """The history of a working tree."""
 
     def __init__(self, tree: WorkingTree) -> None:
         self._tree = tree
         self._git = tree.git
-        self._unmerged: tuple[str, dict[str, float]] = "", {}  # a state, and `_unmerged_since` for each branch's tip
 
     def commit_that_removed(self, word: str, paths: Sequence[str], has_it: Callable[[str], bool]) -> str:
         """Return the commit since which a file lacks something, or "". `paths` are its names, the present one first."""
@@ -37,61 +28,29 @@ class History:
         log = self._git(*PLAIN_LOG, "-n3", "--format=%h", "--no-textconv", "-i", f"-G{re.escape(word)}", "--", *paths)
         return next((each for each in log.output.split() if not had_it(each) and had_it(f"{each}^")), "")
 
-    # Branches
+    def ended_revisions(self, folder: str) -> set[str]:
+        """Return the revisions that a commit of this checkout took out of the files in `folder`, and none put back.
 
-    def side_branch(self) -> str | None:
-        """Return the branch that is checked out, unless it is the repository's default one or there is none."""
-        head = self._tree.head()
-        if not re.fullmatch(f"ref: refs/heads/{BRANCH}", head):
-            return None
-        remotes_default = self._tree.read("refs/remotes/origin/HEAD").removeprefix("ref: refs/remotes/origin/")
-        default = remotes_default or next(
-            (name for name in _USUAL_DEFAULTS if self._tree.tip(f"refs/heads/{name}")), None
-        )
-        return None if default in (None, name := head.removeprefix("ref: refs/heads/")) else name
-
-    def lacks(self, branch: str, saved_at: datetime) -> bool:
-        """Tell whether a branch, here or else in `origin`, has work from around that time that this checkout has not.
-
-        Later commits do not count by themselves, since a branch such as `develop` goes on after it is merged.
+        The answer is kept, and brought up to date from one `HEAD` to the next.
         """
-        references = (f"refs/{place}/{branch}" for place in ("heads", "remotes/origin"))
-        if not (tip := next(filter(None, map(self._tree.tip, references)), "")):
-            return False
-        return self._unmerged_since(tip) < saved_at.timestamp() + _COMMITTED_WITHIN
+        state = f"{self._tree.state()} {self._tree.depth()}"
+        known_state, known_head, ended = self._tree.kept("revisions") or ("", "", [])
+        if known_state == state:
+            return set(ended)
+        head = self._git("rev-parse", "--verify", "--quiet", "HEAD").output.strip()
+        can_continue = known_head and self._tree.is_whole() and self._is_an_ancestor(known_head)
+        commits = f"{known_head}..{head}" if can_continue else head
+        changes = ("--topo-order", "--reverse", "--format=%x00", "--unified=0", "--no-renames", *PLAIN_DIFF)
+        log = self._git(*PLAIN_LOG, *changes, commits, "--", folder)
+        revisions = set(ended) if can_continue else set()
+        for commit in log.output.split("\0"):
+            lines = re.findall(_REVISION_LINE, commit)
+            revisions |= {revision for sign, revision in lines if sign == "-"}
+            revisions -= {revision for sign, revision in lines if sign == "+"}
+        if log.status != 0:  # oldest first, so a part of it may end what a later commit put back
+            return set(ended) if can_continue else set()
+        self._tree.keep("revisions", (state, head, sorted(revisions)))
+        return revisions
 
-    def _unmerged_since(self, tip: str) -> float:
-        """Return when the oldest commit was written that a branch has and this checkout lacks, or infinity."""
-        state = self._tree.state()
-        known_state, known = self._unmerged
-        if known_state != state:
-            known = self._kept_branches(state)
-        if tip not in known:
-            log = self._git(*PLAIN_LOG, "--format=%at", f"HEAD..{tip}", "--")
-            is_merged = not log.output or self._has_changes_of(tip)
-            known = known | {tip: float("inf") if is_merged else min(map(float, log.output.split()))}
-            if log.status == 0:
-                self._tree.keep("branches", (state, known))
-        self._unmerged = state, known
-        return known[tip]
-
-    def _kept_branches(self, state: str) -> dict[str, float]:
-        """Return the answers in the cache folder, if they are for this state."""
-        match self._tree.kept("branches"):
-            case [kept_state, dict(kept)] if kept_state == state:
-                return kept
-        return {}
-
-    def _has_changes_of(self, tip: str) -> bool:
-        """Tell whether commits here add and remove every line that a branch does, as after a squash or a rebase."""
-        if not self._tree.is_whole():
-            return False
-        names = self._git("diff", "--name-only", "-z", "--no-renames", f"HEAD...{tip}", "--").output
-        if not (paths := names.split("\0")[:-1][:_COMPARED_FILES]):
-            return False
-        ours = self._changed_lines(*PLAIN_LOG, "--format=", f"{tip}..HEAD", *_CHANGED_LINES, "--", *paths)
-        theirs = self._changed_lines("diff", f"HEAD...{tip}", *_CHANGED_LINES, "--", *paths) if ours else set()
-        return bool(theirs) and theirs <= ours
-
-    def _changed_lines(self, *arguments: str) -> set[str]:
-        return {line for line in self._git(*arguments).output.split("\n") if line.startswith(("+", "-"))}
+    def _is_an_ancestor(self, commit: str) -> bool:
+        return commit.isalnum() and self._git("merge-base", "--is-ancestor", commit, "HEAD").status == 0

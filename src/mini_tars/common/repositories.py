@@ -7,7 +7,7 @@ import time
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from mini_tars.common import environment, files, git
+from mini_tars.common import environment, files, git, globs
 from mini_tars.common.paths import MAX_PATH_LENGTH, clean_path, expand
 from mini_tars.errors import RepositoryRefusedError
 from mini_tars.messages import common as say
@@ -180,11 +180,12 @@ def _remembered(root: Path, _state: object) -> Repository:
 def cited(path: str, root: Path | None, start: Path | None = None) -> str:
     """Return a path as a fact cites it. One in another worktree of the same repository starts from that worktree.
 
-    A relative path is from `start` if there is such a file there, and else from the root.
+    A relative path is from `start` if there is such a file there, or the folder of such a glob, and else from the root.
     """
     if root and len(path) <= MAX_PATH_LENGTH and path.isprintable():
         written = path.strip().replace("\\", "/")
-        if start and start.is_relative_to(root) and os.path.lexists(start / written):
+        before_a_glob = globs.fixed_part(written)
+        if start and start.is_relative_to(root) and before_a_glob and os.path.lexists(start / before_a_glob):
             path = written = os.path.normpath(start / written)
         file = Path(os.path.normpath(root / written))
         holder = around(expand(file.parent))

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import zlib
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +23,19 @@ class WorkingTree:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._own, self._common = repositories.git_folders(root)
+        self._tracks = lru_cache(maxsize=256)(self._is_listed)
 
     def git(self, *arguments: str, literal_paths: bool = True) -> git.GitResult:
         """Run git. `check-ignore` refuses to be told to take paths literally."""
         options = ["--literal-pathspecs"] if literal_paths else []
         return git.run(self.root, *options, "-c", "core.fsmonitor=false", *arguments, seconds=SECONDS, offline=True)
+
+    def tracks(self, path: str) -> bool:
+        """Tell whether git's index has a file."""
+        return self._tracks(path, files.signature_of(self._own / "index"))
+
+    def _is_listed(self, path: str, _index: object) -> bool:
+        return bool(self.git("ls-files", "--", path).output)
 
     def is_shallow(self) -> bool:
         return (self._common / "shallow").exists()
@@ -59,6 +68,12 @@ class WorkingTree:
         commit = self.tip(head.removeprefix("ref: ")) or head
         return f"{self.root} {commit} {files.signature_of(self._own / 'reftable/tables.list')}"
 
+    def state_with_branches(self) -> str:
+        """Return a text that differs whenever `HEAD` or the branch does, and when most branches come or go."""
+        names = ("packed-refs", "refs/heads", "refs/remotes/origin", "logs/refs/heads", "reftable/tables.list")
+        signatures = [files.signature_of(self._common / name) for name in names]
+        return f"{self.state()} {self.head()} {signatures}"
+
     def state_with_index(self) -> str:
         """Return a text that differs whenever `HEAD`, what is staged or how much history is at hand does."""
         return f"{self.state()} {files.signature_of(self._own / 'index')} {self.depth()}"
@@ -67,21 +82,23 @@ class WorkingTree:
         """Return a text that differs whenever a shallow clone is deepened."""
         return str(files.signature_of(self._common / "shallow"))
 
-    def kept(self, kind: str) -> Any:
+    def kept(self, kind: str, *, for_all_worktrees: bool = False) -> Any:
         """Return the answer of this kind that is in the cache folder, or None."""
         try:
-            return json.loads(self._cache_file(kind).read_bytes())
+            return json.loads(self._cache_file(kind, for_all_worktrees).read_bytes())
         except (OSError, ValueError):
             return None
 
-    def keep(self, kind: str, answer: object) -> None:
+    def keep(self, kind: str, answer: object, *, for_all_worktrees: bool = False) -> None:
         """Write an answer to the cache folder. One that cannot be kept is asked for again."""
-        file = self._cache_file(kind)
+        file = self._cache_file(kind, for_all_worktrees)
         try:
             file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             files.write_private(file, json.dumps(answer).encode())
         except OSError:
             return
 
-    def _cache_file(self, kind: str) -> Path:
-        return folders.cache() / kind / f"{zlib.crc32(os.fsencode(self.root)):08x}"
+    def _cache_file(self, kind: str, for_all_worktrees: bool) -> Path:
+        """Name the file by the working tree; or else by the repository's age, which a move does not change."""
+        owner = str(repositories.stamp_of(self._common) or self._common) if for_all_worktrees else self.root
+        return folders.cache() / kind / f"{zlib.crc32(os.fsencode(owner)):08x}"

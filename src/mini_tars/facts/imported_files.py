@@ -1,54 +1,46 @@
-"""What an import read of files that may be imported again, and the hashes that show later what has changed."""
+"""What was read of a file that gives facts, and the hashes by which its rules are known again."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from mini_tars.common import identity
-from mini_tars.common.text import wording
+from mini_tars.common.files import Signature, signature_of
+from mini_tars.common.text import to_json, wording
 from mini_tars.facts.draft import Draft
-from mini_tars.facts.repository import CurrentRepository
-from mini_tars.models import Fact, ImportRecord, RuleMarks
+from mini_tars.models import TEAM, ImportRecord, RuleMarks
+
+_LARGEST_HASHED = 16 * 2**20  # bytes; above the limit of any file that is read
 
 
 class Rule(NamedTuple):
-    """One item of an imported file, which becomes one fact."""
+    """One item of a file, which becomes one fact."""
 
     draft: Draft
     body: str  # its text without the headings and the lead-in
     written_at: datetime | None = None
-    # In one of our own Markdown files:
-    uid: str = ""  # the item's id, usually its fact's identity
-    is_as_exported: bool = False  # its text has not been edited by hand
-    replaces: tuple[str, ...] = ()  # the ids of the items that it will correct on its day
-    first: str = ""  # for a correction, the id of the item that began its chain
-    revived: str = ""  # when someone last revived it
-    # In a rule file:
     gist: str = ""  # its text without the headings that do not change its meaning
-
-
-class SharedItem(NamedTuple):
-    """A fact on its way into a shared file, with the `id` and `first` that it goes by there."""
-
-    fact: Fact
-    id: str
-    first: str
+    titled: str = ""  # its text with the file's title too, by which it is known
+    revision: str = ""  # of a team file
 
 
 class ImportedFile(NamedTuple):
     """A file as it reads now."""
 
     name: str  # from the repository's root, or else absolute
-    location: Path
+    location: str  # as in `ImportRecord`
     project: str | None
     source: str
     rules: Sequence[Rule]
     digests: Mapping[str, str]  # of the file and of those that it includes, by their paths from its folder
-    unread: str = ""  # the lines of a shared file that are no items
 
-    def record(self, entries: Sequence[RuleMarks]) -> ImportRecord:
-        return ImportRecord(self.project or "", self.name, str(self.location), self.digests, entries)
+    def marks(self) -> list[RuleMarks]:
+        """Return the marks of its rules, with no identities yet."""
+        if self.source == TEAM:
+            return [_team_marks(rule, *self.digests.values()) for rule in self.rules]
+        return list(map(_rule_marks, self.rules))
 
 
 class ImportedFiles(NamedTuple):
@@ -56,7 +48,19 @@ class ImportedFiles(NamedTuple):
 
     documents: Sequence[ImportedFile]
     skipped: Sequence[tuple[str, str]] = ()
-    folder: Path | None = None  # if all of it was looked through, so that a file which is gone can be noticed
+
+
+class TeamFolder(NamedTuple):
+    digests: Mapping[str, str] = {}  # of each file that may be read, by its path from the root
+    problems: Sequence[tuple[str, str]] = ()  # the others, each with the cause
+
+
+class FileReader(Protocol):
+    """Reads the files that are followed. `transfer` has it, which is a layer above this one."""
+
+    def team_folder(self, root: Path) -> TeamFolder: ...
+    def team_file(self, root: Path, name: str, project: str) -> ImportedFile: ...
+    def imported(self, record: ImportRecord, file: Path) -> ImportedFile | None: ...
 
 
 def mark_of(text: str) -> str:
@@ -64,36 +68,43 @@ def mark_of(text: str) -> str:
     return identity.derived(wording(text))
 
 
-def dated_mark_of(draft: Draft) -> str:
-    """Hash an item of our own Markdown files, where a date tells two items apart."""
-    return mark_of(f"{draft.given.get('date')} {draft.text}")
-
-
-def details_mark_of(rule: Rule) -> str:
-    """Hash a rule's labels, lists and expiry. The hash is stored, so this spelling may never change."""
+def _rule_marks(rule: Rule) -> RuleMarks:
+    """Hash a rule's wording, labels and lists. The hashes are stored, so these spellings may never change."""
     given = rule.draft.given.get
     labels = f"NamedLabels(kind={given('kind')!r}, importance={given('importance')!r}, tags={given('tags')!r})"
-    avoided = [repr(given("avoid"))] if given("avoid") else []
-    return identity.derived(labels, repr(given("keywords")), repr(given("files")), str(given("expires")), *avoided)
+    details = identity.derived(labels, repr(given("keywords")), repr(given("files")), str(given("expires")))
+    gist = identity.derived(mark_of(rule.gist), repr(sorted(given("files", ())))) if rule.gist else ""
+    return RuleMarks(mark_of(rule.titled or rule.draft.text), mark_of(rule.body), details, "", gist)
 
 
-def place_of(record: ImportRecord, repository: CurrentRepository) -> Path:
-    """Return where an imported file is now: in this clone, if it is that project's."""
-    root = repository.root_of(record.project)
-    return root / record.name if root else Path(record.location)
-
-
-def changed_files(records: Iterable[ImportRecord], repository: CurrentRepository) -> Iterator[tuple[Path, str]]:
-    """Yield the files that are no longer as they were imported or exported, each with its project."""
-    for record in records:
-        file = place_of(record, repository)
-        if any(digest_of(file.parent / part) != digest for part, digest in record.digests.items()):
-            yield file, record.project
+def _team_marks(rule: Rule, digest: str) -> RuleMarks:
+    given = dict(rule.draft.given)
+    if seen := given.get("seen"):
+        given["seen"] = [sorted(seen.held.items()), seen.exact]  # and not the project, which may be renamed
+    details = identity.derived(rule.draft.text, to_json(sorted(given.items())))
+    return RuleMarks(mark_of(rule.draft.text), digest, details, "", revision=rule.revision)
 
 
 def digest_of(file: Path) -> str:
-    """Hash a file, or return "" if it cannot be read. Line endings do not count, since git may change them."""
+    """Hash a file, or return "" if it cannot be read."""
+    signature = signature_of(file)
+    if not signature or signature.size > _LARGEST_HASHED:
+        return ""
+    return _remembered_digest(file, signature) if signature.has_settled() else _digest_now(file)
+
+
+@lru_cache(maxsize=1_000)
+def _remembered_digest(file: Path, _signature: Signature) -> str:
+    return _digest_now(file)
+
+
+def _digest_now(file: Path) -> str:
     try:
-        return identity.derived(repr(file.read_bytes().replace(b"\r\n", b"\n"))) if file.is_file() else ""
+        return digest_of_bytes(file.read_bytes()) if file.is_file() else ""
     except OSError:
         return ""
+
+
+def digest_of_bytes(data: bytes) -> str:
+    """Hash a file's content. Line endings do not count, since git may change them."""
+    return identity.derived(repr(data.replace(b"\r\n", b"\n")))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from mini_tars.common.text import fold
 from mini_tars.facts.projects import with_general_facts
-from mini_tars.models import RULES, Fact, Filters, Hit, Labels, Scope, label_keys, read_list
+from mini_tars.models import RULES, Fact, Filters, Hit, Labels, Outlook, Scope, label_keys, read_list
 from mini_tars.search.collection import Collection, Document, Only, Succession, Weights, Within
 from mini_tars.search.prompts import Background
 
@@ -46,7 +46,7 @@ class FactIndex:
         """Only the `covered` projects are loaded."""
         self._store = store
         self._covered = covered
-        self._today = date.min  # of the caller whose turn it is
+        self._outlook = Outlook(date.min)  # of the caller whose turn it is
         self._weights = weights
         self._turn = threading.Lock()
         self._clear()
@@ -60,10 +60,10 @@ class FactIndex:
         return self._covered is None or (scope is not None and scope <= self._covered)
 
     @contextmanager
-    def current(self, today: date) -> Iterator[Self]:
+    def current(self, outlook: Outlook) -> Iterator[Self]:
         """Catch up with every earlier commit. Inside, the index and the store show the same moment."""
         with self._turn:
-            self._today = today
+            self._outlook = outlook
             while True:
                 with self._store.reading():
                     news = self._read_news()
@@ -89,7 +89,9 @@ class FactIndex:
             last_id = rows[-1][0]
         # A fact is superseded from its successor's date, which may be what changed.
         relinked = changed.union(self._collection.predecessors(changed)) if changed else changed
-        endings = self._store.endings(relinked, new_ids=range(self._last_id + 1, last_id + 1), today=self._today)
+        endings = self._store.endings(
+            relinked, new_ids=range(self._last_id + 1, last_id + 1), today=self._outlook.today
+        )
         return _News(cursor, last_id, rows, changed.difference(row[0] for row in rows), endings)
 
     def _apply(self, news: _News) -> None:
@@ -99,6 +101,10 @@ class FactIndex:
             self._collection.add(_documents(news.rows))
             self._collection.link([Succession(*ending) for ending in news.endings])
         self._cursor, self._last_id = news.cursor, news.last_id
+
+    def _within(self, scope: Scope) -> Within:
+        outlook = self._outlook
+        return Within(scope, today=outlook.today, without=outlook.absent, unretired=outlook.reinstated)
 
     def search(
         self,
@@ -112,8 +118,8 @@ class FactIndex:
         keywords: Sequence[str] = (),
     ) -> Found:
         only = Only(filters.keys | _importance_keys(filters.min_importance), filters.since, filters.until)
-        today = self._today
-        within = Within(scope, history, as_of, today)
+        today = self._outlook.today
+        within = self._within(scope)._replace(history=history, as_of=as_of)
         ranking = self._collection.search(self._collection.read(text, today, keywords), within, limit, only)
         facts = self._store.several([match.id for match in ranking.matches])
         results = [(fact, Hit(*match)) for fact, match in zip(facts, ranking.matches, strict=True)]
@@ -131,15 +137,14 @@ class FactIndex:
         return newer if found[0].id in self._similar(newer, within) else None
 
     def similar(self, fact: Fact, scope: Scope) -> list[int]:
-        return self._similar(fact, Within(scope, today=self._today))
+        return self._similar(fact, self._within(scope))
 
     def _similar(self, fact: Fact, within: Within) -> list[int]:
         return self._collection.similar(fact.text, (*fact.keywords, *fact.tags), within, without=fact.id)
 
     def pairs(self, facts: Sequence[Fact]) -> list[tuple[int, int, float]]:
         """Return the pairs of ids of which `similar` offers one for the other, with their scores, the highest first."""
-        today = self._today
-        sees = {fact.id: Within(with_general_facts(fact.project), today=today) for fact in facts}
+        sees = {fact.id: self._within(with_general_facts(fact.project)) for fact in facts}
         groups: dict[Within, list[int]] = {}
         for fact_id, within in sees.items():
             groups.setdefault(within, []).append(fact_id)
@@ -158,13 +163,13 @@ class FactIndex:
         background = Background(
             lambda ids: list(map(_heading_and_body, self._store.several(ids))), set(hidden), ignored, bar
         )
-        return self._store.several(self._collection.mentioned_in(prompt, Within(scope, today=self._today), background))
+        return self._store.several(self._collection.mentioned_in(prompt, self._within(scope), background))
 
     def best_for_task(self, prompt: str, scope: Scope, hidden: Iterable[int], most: int) -> list[int]:
-        return self._collection.best_for_task(prompt, Within(scope, today=self._today), hidden, most)
+        return self._collection.best_for_task(prompt, self._within(scope), hidden, most)
 
     def alike(self, text: str, scope: Scope, hidden: Iterable[int], most: int) -> list[int]:
-        return self._collection.alike(text, Within(scope, today=self._today), hidden, most)
+        return self._collection.alike(text, self._within(scope), hidden, most)
 
 
 def _heading_and_body(fact: Fact) -> tuple[str, str]:

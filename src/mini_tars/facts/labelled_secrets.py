@@ -12,6 +12,7 @@ STOCK_PASSWORDS = {*"admin changeme dev example guest minioadmin mysql postgres 
 
 _SHORTEST_PASSWORD = 5
 _SHORTEST_KEY = 8
+_DIGITS_OF_A_PASSWORD = r"\d{5,}[1-9]"  # a setting beside the word is short, or round
 
 # Where a credential is given
 
@@ -24,12 +25,13 @@ _LABEL = rf"(?:(?P<password>{_PASSWORD})|{_KEY})(?![^\W_])"
 _VALUE = r"""\\?(?:(?P<quote>["'`“‘])(?P<quoted>[^\n"'`”’]{1,200}?)\\?["'`”’]|(?P<bare>[^\s"'`\\]{1,500}))"""
 _CLOSING = r"""[\\"'`*\]]{0,3}"""  # of a label that is quoted, or bold
 _OWNER = r"(?: (?:for|of|to|on|in|at|d[aeo]s?|n[ao]|para|pr[ao]|padrão|atual|nova)(?: [^\s,;:=]{1,60}){0,5}?)?"
-_IS = r"(?:is|was|will be|é|eh|era|foi|será|(?:is |was )?(?:set|changed|reset) to|(?:mudou |mudada |alterada )?para|to)"
+_CHANGED_TO = r"(?:is |was |has been )?(?:set|changed|reset) to|(?:foi )?(?:mudou |mudada |alterada )?para"
+_IS = rf"(?:{_CHANGED_TO}|is|was|will be|é|eh|era|foi|será|to)"
 _NOW = r"(?: (?:now|still|always|agora|ainda|sempre))?"
 _SAME_COMMAND = r"\b[^\n|;&]{0,200}? "
 # Most texts have none of these, and are spared the patterns below.
 _ANY_SIGN = (
-    "pass|senha|pw|secret|segredo|token|creden|chave|key|bearer|authorization|identified"
+    "pass|senha|pw|secret|segredo|token|cred|login|chave|key|bearer|authorization|identified"
     "|mysql|mariadb|mongo|docker|redis|sqlcmd|curl"
 )
 
@@ -50,6 +52,7 @@ _MENTIONS = (
     rf"{_LABEL}{_CLOSING}{_OWNER}[ \t]*(?::=|=>|->|=(?!=)|:(?!:))\**[ \t]*{_VALUE}",
     rf"{_LABEL}{_CLOSING}{_OWNER}{_NOW} {_IS}{_NOW}:? {_VALUE}",
     rf"{_LABEL}{_CLOSING}[ \t]+{_VALUE}",
+    rf"\b(?P<password>login|creds|credentials|credenciais)(?: {_IS}|:) [^\s/]{{1,60}} / {_VALUE}",
     rf"(?:\bbearer|authorization{_CLOSING}: ?{_CLOSING}(?:basic )?) ?{_VALUE}",
     rf"(?<!\S){_VALUE} (?:is|as|é|como) (?:(?:the|my|our|a|o|minha|nossa) )?(?:\w{{1,30}} )?{_LABEL}",
 )
@@ -96,6 +99,8 @@ def _without_what_follows(value: str) -> str:
 
 
 def _is_credential(value: str, *, is_password: bool, is_assigned: bool) -> bool:
+    if is_password and re.fullmatch(_DIGITS_OF_A_PASSWORD, value):
+        return True
     if len(value) < (_SHORTEST_PASSWORD if is_password else _SHORTEST_KEY) or _stands_for_one(value):
         return False
     if is_password and is_assigned:

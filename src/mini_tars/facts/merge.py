@@ -36,7 +36,6 @@ class ImportSummary:
     renames: list[Rename] = field(default_factory=list)
     forgotten_there: list[tuple[Fact, list[int]]] = field(default_factory=list)  # each with the facts that it replaced
     conflicts: list[tuple[int, int]] = field(default_factory=list)  # two corrections of one fact, both current
-    changed_on_both: list[int] = field(default_factory=list)  # here and in a shared file
     contrary: list[tuple[int, int]] = field(default_factory=list)  # links that run the other way here
     repeats: list[tuple[int, int]] = field(default_factory=list)  # two current facts that now say the same
 
@@ -82,8 +81,7 @@ class _Merge:
         self._unlink_cancelled()
         self._link(self._in_our_ids(their_successors), gone_there)
         self._tie_repositories()
-        records = [record for record in self._their_tables.imports if record.project in self._spellings]
-        store.note(SideTables(imports=records))
+        self._join_imports()
         summary.changed = len(self._changed)
         summary.first_changed = store.several(list(self._changed)[:MOST_LISTED])
         if self._batch.side_tables:
@@ -235,6 +233,18 @@ class _Merge:
         for place in self._their_tables.places:
             if project := self._our_name_for(place.project):
                 self._store.note(SideTables(places=[place._replace(project=project)]))
+
+    def _join_imports(self) -> None:
+        """Add the files that they follow, and the versions that they have seen of those that we follow too."""
+        ours = {(fold(record.project), record.name): record for record in self._store.imports()}
+        for theirs in self._their_tables.imports:
+            project = self._our_name_for(theirs.project) if theirs.project else ""
+            if project is None:
+                continue
+            record = ours.get((fold(project), theirs.name), theirs._replace(project=project))
+            known = {entry[:4] for entry in record.entries}
+            others = [entry._replace(left="left") for entry in theirs.entries if entry[:4] not in known]
+            self._store.keep_import(record._replace(entries=[*record.entries, *others]))
 
     def _our_name_for(self, name: str) -> str | None:
         for rename in self._unknown_there:

@@ -34,12 +34,13 @@ class Split(NamedTuple):
 
 
 class Ties:
-    """The projects that have facts, with their remotes and places, as the store has them at one moment."""
+    """The projects that have facts or follow files, with their remotes and places, at one moment."""
 
     def __init__(self, store: "Store") -> None:
         self._store = store
         with store.reading():
-            self._spellings = {fold(name): name for name in reversed(store.spellings())}
+            names = [*store.spellings(), *store.projects_with_files()]
+            self._spellings = {fold(name): name for name in reversed(names)}
             self._remotes = [(remote, project) for remote, project in store.ties() if self.has_facts(project)]
             self._places = [place for place in store.places() if self.has_facts(place.project)]
 
@@ -58,7 +59,8 @@ class Ties:
 
     def _existing_project(self, repository: Repository) -> str | None:
         """Return the project that it has used, else that of its name if it may have that, else its remote's."""
-        if place := self._place_of(repository):
+        place = self._place_of(repository)
+        if place and not self._has_left_its_template(place, repository):
             return place.project
         name = _as_project(repository.name)
         of_its_remote = [project for remote, project in self._remotes if remote == repository.remote]
@@ -72,6 +74,14 @@ class Ties:
             return None
         originals = self._projects_of_originals(repository)
         return name if fold(name) in map(fold, originals) else next(iter(originals), None)
+
+    def _has_left_its_template(self, place: Place, repository: Repository) -> bool:
+        """Tell whether a clone has taken a remote of its own name, while the original goes on under the old one."""
+        old_name, new_name = (remote.rpartition("/")[2] for remote in (place.remote, repository.remote or ""))
+        if old_name == new_name or Path(place.folder).name != new_name or repository.is_known_as(place.remote):
+            return False
+        siblings = (other for other in self._places if other != place and other.remote == place.remote)
+        return any(Path(other.folder).name == old_name and _is_still_there(other) for other in siblings)
 
     def _projects_of_originals(self, repository: Repository) -> list[str]:
         """Return the projects of the repositories that this one is a fork, a mirror or a local clone of."""
@@ -107,7 +117,10 @@ class Ties:
         namesakes = [self._spellings[key] for key in self._spellings if key == fold(_as_project(repository.name))]
         departed = [place for place in self._places if not _is_still_there(place)]
         related = [place.project for place in departed if repository.has_commit(place.commit)]
-        return [name for name in dict.fromkeys([*namesakes, *related]) if fold(name) != fold(owner.project)]
+        used_before = [place.project for place in self._places if _is_where_it_was(place, repository)]
+        return [
+            name for name in dict.fromkeys([*namesakes, *related, *used_before]) if fold(name) != fold(owner.project)
+        ]
 
     def is_up_to_date(self, owner: Owner) -> bool:
         """Tell whether tying would add nothing by which the repository could be found."""

@@ -13,6 +13,10 @@ def on_checkout(fact: Fact, name: Callable[[str], str] = str, stale: str = "stal
     """Return a remark on each of the first files that changed or moved, and one on its branch. `name` writes a path."""
     worst_first = sorted(fact.evidence, key=lambda each: not (each.missing or each.lost))
     remarks = [on_file(each, name, stale) for each in worst_first[:_MOST_FILES]]
+    if fact.team_file:
+        remarks.insert(0, "team")
+    if fact.is_absent:
+        remarks.append(say.NOT_IN_THIS_CHECKOUT())
     if fact.unmerged:
         corrected = ", ".join(f"#{each}" for each in fact.corrects[:_MOST_WORDS])
         remarks.append(f"unmerged: {name(fact.unmerged)}" + (say.CORRECTS(ids=corrected) if corrected else ""))

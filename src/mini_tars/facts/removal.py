@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars import lifecycle
-from mini_tars.models import Fact
+from mini_tars.models import Fact, Outlook
 
 if TYPE_CHECKING:
     from mini_tars.store import Store
@@ -31,13 +31,6 @@ def retire(store: "Store", ids: list[int], now: datetime, today: date) -> Remove
     return Removed(store.several(ids), _restored(store, links, today))
 
 
-def retire_with_its_rule(store: "Store", fact: Fact, now: datetime, today: date) -> Fact:
-    """Retire a current fact because an imported file no longer has it."""
-    [retired] = retire(store, [fact.id], now, today).facts
-    store.update(marked := lifecycle.as_left_by_its_file(retired))
-    return marked
-
-
 def unlink_cancelled(store: "Store", facts: Iterable[Fact], today: date) -> dict[int, int | None]:
     """Take those of `facts` that are cancelled out of their chains. Returns each predecessor's new successor."""
     cancelled = [fact.id for fact in facts if lifecycle.is_cancelled(fact)]
@@ -57,4 +50,4 @@ def forget(store: "Store", ids: list[int], now: datetime, today: date) -> Remove
 
 def _restored(store: "Store", links: Mapping[int, int | None], today: date) -> list[Fact]:
     freed = sorted(fact_id for fact_id, successor in links.items() if successor is None)
-    return store.several([fact_id for fact_id in freed if store.holds(fact_id, today)])
+    return store.several([fact_id for fact_id in freed if store.holds(fact_id, Outlook(today))])

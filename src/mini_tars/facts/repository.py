@@ -1,13 +1,13 @@
 """The repository that a process works in: which project it is, and which of its files a fact cites."""
 
 from collections.abc import Callable, Iterable
+from copy import copy
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mini_tars import fields
 from mini_tars.common import globs
-from mini_tars.common.dates import read_moment
 from mini_tars.common.repositories import Repository
 from mini_tars.common.text import fold
 from mini_tars.errors import RepositoryRefusedError
@@ -15,7 +15,7 @@ from mini_tars.facts import secrets
 from mini_tars.facts.anchors import is_identifier, still_said
 from mini_tars.facts.ownership import Owner, Ties
 from mini_tars.facts.staleness import Checkout
-from mini_tars.models import Fact, Seen, staleness_of
+from mini_tars.models import Fact, Seen, kind_key, staleness_of
 
 if TYPE_CHECKING:
     from mini_tars.store import Store
@@ -70,9 +70,19 @@ class CurrentRepository:
     def root(self) -> Path | None:
         return self._here.repository.root
 
-    def root_of(self, project: str) -> Path | None:
-        """Return the root, if this is that project's repository."""
-        return self.root if self.owns(project) else None
+    @property
+    def working_project(self) -> str:
+        """The project that this repository's own files give facts to, or ""."""
+        return (fields.stored_as(self._also_for) or self._here.project) if self.root else ""
+
+    def checkout_at(self, root: Path) -> Checkout:
+        return self._checkout(root)
+
+    def through(self, store: "Store") -> "CurrentRepository":
+        """Return this repository as it is reached through another connection to the database."""
+        other = copy(self)
+        other._store = store
+        return other
 
     def owns(self, project: str | None) -> bool:
         return bool(project) and fold(project or "") == fold(self._here.project)
@@ -111,13 +121,12 @@ class CurrentRepository:
         return self._checkout(self.root) if fold(fact.project) == here or is_adopted else None
 
     def checked(self, fact: Fact) -> Fact:
-        """Return a fact with what this checkout says of its files and its branch."""
-        if not (checkout := self.checkout_of(fact)):
+        """Return a fact with what this checkout says of its files."""
+        checkout = self.checkout_of(fact)
+        if not checkout or not fact.seen:
             return fact
-        evidence = checkout.check(fact.seen.held, fact.seen.exact) if fact.seen else ()
-        is_unmerged = fact.branch and checkout.history.lacks(fact.branch, read_moment(fact.created_at))
-        unmerged = fact.branch if is_unmerged else None
-        return fact._replace(stale=staleness_of(evidence), evidence=evidence, unmerged=unmerged)
+        evidence = checkout.check(fact.seen.held, fact.seen.exact)
+        return fact._replace(stale=staleness_of(evidence), evidence=evidence)
 
     def cites_a_file_here(self, fact: Fact) -> bool:
         """Tell whether a fact names, in `files` or in its text, something that this repository has."""
@@ -129,14 +138,15 @@ class CurrentRepository:
     def moves(self, paths: Iterable[str]) -> dict[str, str]:
         return self._checkout(self.root).whereabouts.moves(paths) if self.root else {}
 
-    def side_branch(self, fact: Fact) -> str | None:
-        """Return the branch that a fact is being saved on, unless that is the default one or another project's."""
+    def on_its_branch(self, fact: Fact) -> Fact:
+        """Return a fact with the side branch that it is being saved on, if any. A preference has none."""
         checkout = self.checkout_of(fact)
-        branch = checkout.history.side_branch() if checkout else None
-        return branch if branch and len(branch) <= fields.MAX_BRANCH and not secrets.has_secret(branch) else None
-
-    def is_on_default_branch(self, fact: Fact) -> bool:
-        return bool((checkout := self.checkout_of(fact)) and not checkout.history.side_branch())
+        if not checkout:
+            return fact
+        work = checkout.branches.work_in_hand() if kind_key(fact.kind) != "preference" else None
+        if not work or len(work.branch) > fields.MAX_BRANCH or secrets.has_secret(work.branch):
+            return fact._replace(branch=None, branch_commit=None)
+        return fact._replace(branch=work.branch, branch_commit=work.commit)
 
     def has_absent_files(self, fact: Fact) -> bool:
         checkout, paths = self.checkout_of(fact), (path for path in fact.files if not globs.is_negation(path))

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from mini_tars.common.calendar_names import MONTH_NAMES, MONTHS, WEEKDAYS
@@ -13,12 +12,12 @@ from mini_tars.facts.pairs import repeats_and_conflicts
 from mini_tars.facts.repository import CurrentRepository
 from mini_tars.facts.staleness import Checkout
 from mini_tars.fields import MAX_FILES
-from mini_tars.models import RULES, Fact
+from mini_tars.models import RULES, Fact, Outlook
 
 MAX_PAIRS = 50
 MAX_TRACED = 50  # stale facts for which git is asked about commits
 
-Reason = Literal["secret", "stale", "no_project", "moved", "absent_path", "pair", "time_bound"]
+Reason = Literal["secret", "stale", "no_project", "abandoned", "moved", "absent_path", "pair", "time_bound"]
 
 
 class Finding(NamedTuple):
@@ -31,13 +30,14 @@ class Review(NamedTuple):
     findings: list[Finding]  # by reason, the surest first
     more_pairs: bool  # than are listed
     without_keywords: list[Fact]
-    changed_files: Sequence[tuple[Path, str]] = ()  # since their import, each with its project
+    skipped_files: Sequence[tuple[str, str]] = ()  # that are followed and cannot be read, each with the cause
 
 
 def review(
     facts: Sequence[Fact],
     pairs: Iterable[tuple[int, int, float]],
     repository: CurrentRepository,
+    outlook: Outlook,
     *,
     minds_secrets: bool,
 ) -> Review:
@@ -51,6 +51,7 @@ def review(
     traced = [_with_commits(*each) for each in stale[:MAX_TRACED]] + [fact for fact, _ in stale[MAX_TRACED:]]
     findings += [Finding("stale", (fact,)) for fact in traced]
     findings += [Finding("no_project", (fact,)) for fact in facts if _may_belong_here(fact, repository)]
+    findings += [Finding("abandoned", (fact,)) for fact in facts if fact.id in outlook.abandoned]
     findings += [Finding("moved", (fact,)) for fact, _ in here if fact.evidence and not fact.stale]
     for fact, checkout in here:
         absent = [] if fact.evidence else checkout.absent_paths_in(fact.text)
@@ -58,13 +59,13 @@ def review(
         if paths:
             findings.append(Finding("absent_path", (fact,), tuple(paths)))
 
-    # A fact whose correction is dated in the future is settled already.
-    unlinked = {fact.id: fact for fact in facts if not fact.superseded_by}
+    # A fact whose correction is dated in the future is settled already, and so is a branch's correction.
+    unlinked = {fact.id: fact for fact in facts if not fact.superseded_by and not fact.corrects}
     alike = list(islice(repeats_and_conflicts(_candidates(pairs, unlinked)), MAX_PAIRS + 1))
     findings += [Finding("pair", pair) for pair in alike[:MAX_PAIRS]]
     endless = (fact for fact in unlinked.values() if not fact.expires)
     findings += [Finding("time_bound", (fact,)) for fact in sorted(endless, key=_age) if is_time_bound(fact.text)]
-    return Review(findings, len(alike) > MAX_PAIRS, [fact for fact in facts if not fact.keywords])
+    return Review(findings, len(alike) > MAX_PAIRS, [fact for fact in facts if not fact.keywords], outlook.problems)
 
 
 def _holds_a_secret(fact: Fact) -> bool:

@@ -1,12 +1,23 @@
 """The current facts of some projects at one moment, in outline: enough to choose among them."""
 
 from collections import defaultdict
-from datetime import date
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars.common.text import fold
-from mini_tars.models import MEMORIES, RULES, ImportRecord, Labels, Scope, kind_key, read_list, read_meta
+from mini_tars.models import (
+    MEMORIES,
+    NOTES,
+    RULES,
+    TEAM,
+    ImportRecord,
+    Labels,
+    Outlook,
+    Scope,
+    kind_key,
+    read_list,
+    read_meta,
+)
 
 if TYPE_CHECKING:
     from mini_tars.store import Store
@@ -53,14 +64,14 @@ def _rank(labels: Labels, source: object, *, cites_files: bool) -> int:
 class Shelf:
     """Each part is read when it is first asked for. `Warm` makes a new shelf whenever a fact or the day changes."""
 
-    def __init__(self, store: "Store", scope: Scope, today: date) -> None:
-        self._store, self._scope, self._today = store, scope, today
+    def __init__(self, store: "Store", scope: Scope, outlook: Outlook) -> None:
+        self._store, self._scope, self._outlook = store, scope, outlook
 
     @cached_property
     def outlines(self) -> dict[int, Outline]:
         """Every fact by its id, newest first."""
         origin_in = cache(_origin_in)  # records repeat a great deal
-        standings = self._store.standings(self._scope, self._today)
+        standings = self._store.standings(self._scope, self._outlook)
         outlines = {}
         for fact_id, uid, is_general, meta, files, length, text, checksum in standings:
             cited = read_list(files) if files else ()
@@ -70,12 +81,16 @@ class Shelf:
 
     @cached_property
     def by_rank(self) -> list[Outline]:
-        """The facts by rank, the project's own first, then newest first; imported rules from the top of their files."""
+        """The facts by rank, then newest first; imported rules from the top of their files.
+
+        The person's own standing rules precede the team's. Of other facts, the project's precede the general ones.
+        """
         positions = {entry.uid: at for record in self.imports for at, entry in enumerate(record.entries)}
 
         def place(outline: Outline) -> tuple[int, ...]:
             if outline.rank != IMPORTED:
-                return outline.rank, outline.is_general and not outline.is_a_standing_rule
+                is_anothers = outline.source == TEAM if outline.is_a_standing_rule else outline.is_general
+                return outline.rank, is_anothers
             return IMPORTED, "/" in outline.file, positions.get(outline.uid, outline.id), outline.id
 
         return sorted(self.outlines.values(), key=place)
@@ -84,11 +99,14 @@ class Shelf:
     def from_files(self) -> list[Outline]:
         """The facts that some imported file holds, and that a client may therefore have loaded by itself."""
         in_records = {entry.uid for record in self.imports for entry in record.entries}
-        return [each for each in self.outlines.values() if each.source in (RULES, MEMORIES) or each.uid in in_records]
+        return [
+            each for each in self.outlines.values() if each.source in (RULES, MEMORIES, NOTES) or each.uid in in_records
+        ]
 
     @cached_property
     def imports(self) -> list[ImportRecord]:
-        return [each for each in self._store.imports() if self._scope is None or fold(each.project) in self._scope]
+        records = (record for record in self._store.imports() if not record.is_a_team_file)
+        return [record for record in records if self._scope is None or fold(record.project) in self._scope]
 
     @cached_property
     def citations(self) -> dict[tuple[str, ...], list[int]]:
@@ -103,7 +121,7 @@ class Shelf:
     def avoided(self) -> dict[str, list[int]]:
         """The ids of the facts that stop commands, by pattern."""
         ids = defaultdict(list)
-        for fact_id, pattern in self._store.listed("avoid", self._scope, self._today):
+        for fact_id, pattern in self._store.listed("avoid", self._scope, self._outlook):
             ids[pattern].append(fact_id)
         return dict(ids)
 
@@ -111,7 +129,7 @@ class Shelf:
     def protected(self) -> dict[tuple[str, ...], list[int]]:
         """The ids of the facts that stop edits, by the paths that they protect."""
         paths: dict[int, tuple[str, ...]] = defaultdict(tuple)
-        for fact_id, path in self._store.listed("avoid_editing", self._scope, self._today):
+        for fact_id, path in self._store.listed("avoid_editing", self._scope, self._outlook):
             paths[fact_id] += (path,)
         ids = defaultdict(list)
         for fact_id, protected in paths.items():

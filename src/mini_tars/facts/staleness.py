@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mini_tars.common import repositories
+from mini_tars.common.branches import Branches
 from mini_tars.common.files import Signature
 from mini_tars.common.globs import fixed_folders, is_complex, is_glob, is_negation, matches
 from mini_tars.common.history import History
@@ -58,7 +59,9 @@ class Checkout:
         self.root, self._walks = root, walks
         self._prefix = os.path.join(os.path.realpath(root), "")
         tree = WorkingTree(root)
+        self.tree = tree
         self.history = History(tree)
+        self.branches = Branches(tree)
         self.whereabouts = Whereabouts(tree)
         self._known: dict[tuple[str, ...], tuple[Signature, Evidence]] = {}
         self._trees: dict[str, _Tree] = {}

@@ -1,15 +1,15 @@
 """What is slow to work out about a database, and so is kept from call to call: indexes, shelves and working trees."""
 
 import threading
-from datetime import date
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mini_tars.common import folders
+from mini_tars.facts.following import Following
 from mini_tars.facts.shelf import Shelf
 from mini_tars.facts.staleness import Checkout
-from mini_tars.models import Scope
+from mini_tars.models import Outlook, Scope
 
 if TYPE_CHECKING:
     from mini_tars.facts.index import FactIndex
@@ -29,7 +29,8 @@ class Warm:
         self._store, self._walks, self._lender, self._weights = store, walks, lender, weights
         self._making_index = threading.Lock()
         self._indexes: list[FactIndex] = []
-        self._shelves: tuple[object, dict[tuple[Scope, date], Shelf]] = None, {}  # as of a cursor
+        self._shelves: tuple[object, dict[object, Shelf]] = None, {}  # as of a cursor
+        self.following = Following(store)
         self._checkout = lru_cache(_MOST_KEPT)(self._new_checkout)
 
     def index(self, scope: Scope) -> "FactIndex":
@@ -49,13 +50,13 @@ class Warm:
     def _covering(self, scope: Scope) -> "FactIndex | None":
         return next((index for index in self._indexes if index.covers(scope)), None)
 
-    def shelf(self, scope: Scope, today: date) -> Shelf:
+    def shelf(self, scope: Scope, outlook: Outlook) -> Shelf:
         cursor = self._store.cursor()
         read_at, shelves = self._shelves
         if read_at != cursor:
             shelves = {}
             self._shelves = cursor, shelves
-        return shelves.setdefault((scope, today), Shelf(self._store, scope, today))
+        return shelves.setdefault((scope, *outlook[:3]), Shelf(self._store, scope, outlook))
 
     def checkout(self, root: Path) -> Checkout:
         return self._checkout(root, folders.cache())

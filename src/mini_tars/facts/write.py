@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from datetime import date, datetime
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mini_tars import fields, lifecycle
@@ -11,7 +12,7 @@ from mini_tars.facts.draft import Draft, refuse_early_expiry
 from mini_tars.facts.repository import CurrentRepository
 from mini_tars.lifecycle import repeat_key
 from mini_tars.messages import facts as say
-from mini_tars.models import Fact, default_importance
+from mini_tars.models import FILES_SOURCES, Fact, Outlook, default_importance
 
 if TYPE_CHECKING:
     from mini_tars.store import Store
@@ -23,9 +24,12 @@ class WriteContext(NamedTuple):
     source: str
     default_project: str | None
     now: datetime
-    today: date
+    outlook: Outlook
     repository: CurrentRepository
-    notes_branch: bool = False  # an imported fact comes from a file, which git carries between branches
+
+    @property
+    def today(self) -> date:
+        return self.outlook.today
 
     def stamped(self, before: Fact, after: Fact) -> Fact:
         return lifecycle.stamped(before, after, self.now)
@@ -40,6 +44,7 @@ class Stored(NamedTuple):
     superseded: int | None = None  # the predecessor that this call linked
     is_unwatched: bool = False  # a file that bore the predecessor out says nothing of this correction
     dropped_expiry: str | None = None  # the last day of the predecessor, if this correction has none
+    corrected_team_fact: bool = False
     dropped_stops: Mapping[str, tuple[str, ...]] = {}  # likewise, its `avoid` and `avoid_editing`
 
 
@@ -48,19 +53,22 @@ def remember(store: "Store", draft: Draft, supersedes: int | None, context: Writ
     old = _correctable(store, supersedes, draft, context) if supersedes else None
     home = old.project if old and not draft.project else fields.stored_as(draft.project or context.default_project)
     # The fact being corrected is never a repeat, so that its spelling, date or labels can change.
-    repeated = twin(store, draft.text, home, context.today, day=draft.given.get("date"), successor_of=old)
+    anywhere = context.outlook._replace(absent=frozenset())
+    same_fact = partial(twin, store, draft.text, home, day=draft.given.get("date"), successor_of=old)
+    repeated = same_fact(context.outlook) or same_fact(anywhere)
     files_from = None if "files" in draft.given else old
     if repeated:
         added = _added_to(repeated, draft, old, context)
         fact = context.repository.confirmed(added, files_from, keeps_missing="files" not in draft.given)
-        if fact.branch and context.notes_branch and context.repository.is_on_default_branch(fact):
-            fact = fact._replace(branch=None)
+        if repeated.id in context.outlook.absent:  # the person says it, though its file does not
+            fact = lifecycle.marked(fact, lifecycle.OWNED, context.now)
+        if fact.branch and not context.repository.on_its_branch(fact).branch:  # it is confirmed on the default one
+            fact = fact._replace(branch=None, branch_commit=None)
         if (fact := context.stamped(repeated, fact)) != repeated:
             store.update(fact)
     else:
-        new = _new_fact(draft, home and projects.Spellings(store).of(home), old, context)
-        new = new._replace(branch=context.repository.side_branch(new) if context.notes_branch else None)
-        fact = store.insert(context.repository.confirmed(new, files_from))
+        new = new_fact(draft, home and projects.Spellings(store).of(home), old, context)
+        fact = store.insert(context.repository.confirmed(context.repository.on_its_branch(new), files_from))
     context.repository.tie(fact.project)
     if old:
         supersede(store, old, fact, context)
@@ -74,6 +82,7 @@ def remember(store: "Store", draft: Draft, supersedes: int | None, context: Writ
         superseded=supersedes,
         is_unwatched=is_unwatched,
         dropped_expiry=old.expires if old and not fact.expires else None,
+        corrected_team_fact=supersedes in context.outlook.team_files,
         dropped_stops=_stops_left_behind(old, fact, draft) if old else {},
     )
 
@@ -100,7 +109,7 @@ def twin(
     store: "Store",
     text: str,
     project: str | None,
-    today: date,
+    outlook: Outlook,
     *,
     day: str | None = None,
     successor_of: Fact | None = None,
@@ -110,7 +119,7 @@ def twin(
     As the `successor_of` a fact, it is another fact, and one with no successor of its own, which could close a loop.
     """
     key = repeat_key(text, project)
-    alike = (fact for fact in store.worded_like(text, today) if repeat_key(fact.text, fact.project) == key)
+    alike = (fact for fact in store.worded_like(text, outlook) if repeat_key(fact.text, fact.project) == key)
     if successor_of:
         alike = (fact for fact in alike if fact.id != successor_of.id and not fact.superseded_by)
     return next((fact for fact in alike if day in (None, fact.date)), None)
@@ -119,19 +128,22 @@ def twin(
 def _correctable(store: "Store", fact_id: int, draft: Draft, context: WriteContext) -> Fact:
     fact = store.get(fact_id)
     projects.refuse_if_anothers(fact, draft.project, context.default_project)
-    if fact.superseded_by:
+    if fact.superseded_by and fact.id not in context.outlook.reinstated:
         raise say.ALREADY_SUPERSEDED(id=fact.id, current=store.chain(fact.id)[-1].id)
     return fact
 
 
 def supersede(store: "Store", old: Fact, new: Fact, context: WriteContext) -> None:
     """Link `old` to `new`. If `old` was a change still to come, the facts that it would end now end with `new`."""
+    if old.superseded_by in context.outlook.unmerged and old.superseded_by != new.id:
+        # That branch's correction still stands there, now in place of the new fact.
+        store.update(context.stamped(new, new._replace(superseded_by=old.superseded_by)))
     waiting = store.predecessors(old.id) if old.date > str(context.today) and new.date <= old.date else []
     for fact in (*waiting, old):
         store.update(context.stamped(fact, fact._replace(superseded_by=new.id)))
 
 
-def _new_fact(draft: Draft, project: str | None, old: Fact | None, context: WriteContext) -> Fact:
+def new_fact(draft: Draft, project: str | None, old: Fact | None, context: WriteContext) -> Fact:
     """Build a fact from what the call gives, else what it inherits from `old`, else the defaults."""
     blank = Fact(0, draft.text, str(context.today), project, dates.timestamp(context.now))
     fact = fields.with_values(blank, _importance_by_kind(draft) | _inherited(old) | dict(draft.given), context.source)
@@ -165,11 +177,13 @@ def edit(store: "Store", fact_id: int, changes: Draft, cleared: Collection[str],
     if "date" in changes.given:
         refuse_early_expiry(after.date, after.expires)
     if repeat_key(after.text, after.project) != repeat_key(before.text, before.project):
-        repeated = twin(store, after.text, after.project, context.today)
-        if repeated and store.holds(before.id, context.today):
+        repeated = twin(store, after.text, after.project, context.outlook)
+        if repeated and store.holds(before.id, context.outlook):
             raise say.WOULD_REPEAT(id=before.id, twin=repeated.id)
     if (after.text, after.files, after.project) != (before.text, before.files, before.project):
         after = context.repository.edited(before, after)
+    if (after.text, after.project) != (before.text, before.project) and before.source in FILES_SOURCES:
+        after = lifecycle.marked(after, lifecycle.OWNED, context.now)
     if (after := context.stamped(before, after)) != before:
         store.update(after)
         context.repository.tie(after.project)
@@ -189,11 +203,14 @@ def _edited_values(store: "Store", fact: Fact, changes: Draft, cleared: Collecti
     return values | dict(changes.given)
 
 
-def revive(store: "Store", fact: Fact, context: WriteContext, *, by_hand: bool = False) -> Fact:
+def revive(store: "Store", fact: Fact, context: WriteContext) -> Fact:
     """Make a fact hold again, whatever ended it. A fact that had replaced it stays, unlinked."""
-    repeated = twin(store, fact.text, fact.project, context.today)
-    if repeated and not store.holds(fact.id, context.today):
+    repeated = twin(store, fact.text, fact.project, context.outlook)
+    if repeated and not store.holds(fact.id, context.outlook):
         raise say.REVIVAL_WOULD_REPEAT(id=fact.id, twin=repeated.id)
-    if (after := lifecycle.revived(fact, context.now, context.today, by_hand=by_hand)) != fact:
+    after = lifecycle.revived(fact, context.now, context.today)
+    if after == fact and fact.id in context.outlook.absent:  # only its file had ended it
+        after = lifecycle.marked(fact, lifecycle.OWNED, context.now)
+    if after != fact:
         store.update(after)
     return after

@@ -214,10 +214,6 @@ IMPORT_LEFT_RETIRED = Message(
     "{count} fact(s) that were retired here stay so. To bring them back, add --force.",
     "{count} fato(s) encerrado(s) aqui continua(m) assim. Para trazê-los de volta, use --force.",
 )
-IMPORT_CHANGED_ON_BOTH = Message(
-    "#{id} was changed or ended both here and in the file. Check it: mini-tars show {id}",
-    "O #{id} foi alterado ou encerrado tanto aqui quanto no arquivo. Confira-o: mini-tars show {id}",
-)
 OPTION_IMPORT_FORCE = Message(
     "also bring in what was forgotten here, and a file's rules that were retired here",
     "traz também o que foi esquecido aqui, e as regras de um arquivo que foram encerradas aqui",
@@ -331,8 +327,8 @@ OPTION_RULES = Message(
     "procura todos os arquivos de regras no repositório, ou na pasta informada",
 )
 OPTION_FORMAT = Message(
-    "json (default), or markdown for one project's current facts",
-    "json (padrão), ou markdown para os fatos atuais de um projeto",
+    "json, the only one",
+    "json, o único",
 )
 OPTION_EXPORT_PROJECT = Message(
     "only this project; auto for this repository, or * for facts with none",
@@ -342,35 +338,11 @@ NO_RULE_FILES = Message(
     "No rule file was found in {path}. Files that git ignores are skipped: import one by its name.",
     "Nenhum arquivo de regras em {path}. Os que o git ignora ficam de fora: importe cada um pelo nome.",
 )
-JSON_NAMED_MARKDOWN = Message(
-    "That file is JSON. For Markdown, add --format markdown.",
-    "Esse arquivo é JSON. Para Markdown, acrescente --format markdown.",
-)
-UNKNOWN_EXPORT_FORMAT = Refusal(
-    "invalid_argument", "--format must be json or markdown.", "--format deve ser json ou markdown."
-)
-NEEDS_PROJECT = Refusal(
-    "invalid_argument",
-    "Markdown holds one project. Add --project NAME, or --project auto for this repository.",
-    "O Markdown guarda um só projeto. Acrescente --project NOME, ou --project auto para este repositório.",
-)
-NOT_IMPORTED_YET = Refusal(
-    "invalid_argument",
-    "{path} has {count} new, edited or removed item(s) that this memory has not imported. Import the file first, "
-    "or replace it with --force.",
-    "{path} tem {count} item(ns) novo(s), editado(s) ou removido(s) que esta memória não importou. Importe o "
-    "arquivo antes, ou substitua-o com --force.",
-)
 NOT_OURS_TO_REPLACE = Refusal(
     "invalid_argument",
     "{path} exists, and is not a mini-tars export in this format. Choose another name, or add --force to replace it.",
     "{path} já existe, e não é uma exportação do mini-tars neste formato. Escolha outro nome, ou acrescente "
     "--force para substituí-lo.",
-)
-NOTHING_CURRENT = Refusal(
-    "invalid_project",
-    'The project "{name}" has no current facts. Export it as JSON to keep its history.',
-    'O projeto "{name}" não tem fatos atuais. Exporte-o em JSON para guardar o histórico.',
 )
 SALVAGE_IS_WHOLE = Refusal(
     "invalid_argument",
@@ -483,9 +455,6 @@ REVIEW_MORE_PAIRS = Message(
 REVIEW_WITHOUT_KEYWORDS = Message(
     "Facts with no keywords: {count}. An assistant can add them through the `review` prompt, or:",
     "Fatos sem palavras-chave: {count}. Um assistente pode incluí-las pelo prompt `review`, ou:",
-)
-REVIEW_CHANGED_FILES = Message(
-    "These files have changed since they were imported:", "Estes arquivos mudaram desde que foram importados:"
 )
 
 # Export and salvage
@@ -802,4 +771,93 @@ UNKNOWN_CLIENT = Refusal(
 FACT_DROPPED_STOPS = Message(
     "What the old fact stopped is no longer stopped. If that rule still holds: mini-tars edit {id} {flags}",
     "O que o fato antigo barrava não é mais barrado. Se a regra ainda vale: mini-tars edit {id} {flags}",
+)
+REVIEW_ABANDONED = Message(
+    "Saved on a branch that was deleted without being merged. Retire each, or repeat it here if it holds anyway:",
+    "Guardados em uma branch que foi apagada sem merge. Encerre cada um, ou repita-o aqui se valer mesmo assim:",
+)
+REVIEW_SKIPPED_FILES = Message(
+    "Files that give facts, and cannot be read:",
+    "Arquivos que dão fatos e não podem ser lidos:",
+)
+FACT_TEAM_CORRECTED = Message(
+    "That was a team fact, and this change is yours alone. To tell the team: mini-tars share {id}",
+    "Esse era um fato da equipe, e esta mudança vale só para você. Para avisar a equipe: mini-tars share {id}",
+)
+FACT_TEAM_RETIRED = Message(
+    "#{id} is a team fact, and has ended for you alone. To tell the team: mini-tars share --remove {id}",
+    "O #{id} é um fato da equipe, e acabou só para você. Para avisar a equipe: mini-tars share --remove {id}",
+)
+FACT_TEAM_FORGOTTEN = Message(
+    "#{id} is erased for you alone, and the team still shares it. To tell the team, delete {file} and commit.",
+    "O #{id} foi apagado só para você, e a equipe ainda o compartilha. Para avisá-la, apague {file} e faça commit.",
+)
+HELP_SHARE = Message(
+    "give facts to the team, as files in this repository",
+    "entrega fatos à equipe, como arquivos deste repositório",
+)
+OPTION_SHARE_REMOVE = Message(
+    "delete the facts' files instead",
+    "apaga os arquivos dos fatos, em vez disso",
+)
+OPTION_STOP = Message(
+    "stop following this file, and keep its facts",
+    "para de acompanhar este arquivo, e mantém seus fatos",
+)
+SHARED = Message(
+    "Wrote {file}:",
+    "{file} foi escrito:",
+)
+WOULD_SHARE = Message(
+    "Would write {file}:",
+    "Escreveria {file}:",
+)
+UNSHARED = Message(
+    "Deleted {file}:",
+    "{file} foi apagado:",
+)
+WOULD_UNSHARE = Message(
+    "Would delete {file}:",
+    "Apagaria {file}:",
+)
+SHARE_COMMIT = Message(
+    "Nothing was committed. Your team has this once you commit and push it.",
+    "Nada foi commitado. Sua equipe recebe isto quando você fizer commit e push.",
+)
+UNSHARE_COMMIT = Message(
+    "Nothing was committed. Once it is, the fact ends in every checkout that has that commit, yours too; "
+    "`mini-tars revive ID` then keeps it for you.",
+    "Nada foi commitado. Depois do commit, o fato acaba em todo checkout que o tiver, inclusive o seu; `mini-tars "
+    "revive ID` o mantém para você.",
+)
+SHARE_IGNORED = Message(
+    "git ignores {folder}, so a commit would leave it out. Take it out of .gitignore.",
+    "O git ignora {folder}, e um commit o deixaria de fora. Tire-o do .gitignore.",
+)
+STOPPED_FOLLOWING = Message(
+    "No longer following {name}. Its facts stay.",
+    "{name} não é mais acompanhado. Seus fatos ficam.",
+)
+MARKDOWN_IS_GONE = Refusal(
+    "invalid_argument",
+    "The only format is JSON. To give facts to a team, use: mini-tars share ID...",
+    "O único formato é JSON. Para entregar fatos a uma equipe, use: mini-tars share ID...",
+)
+DOCTOR_SKIPPED_FILE = Refusal(
+    "invalid_argument",
+    "{name} is skipped. {cause}",
+    "{name} é ignorado. {cause}",
+)
+DOCTOR_FOLLOWED = Message(
+    "followed files",
+    "arquivos acompanhados",
+)
+SHARE_FOLDER = Refusal(
+    "invalid_path",
+    "Nothing was written in {path}. {cause}",
+    "Nada foi escrito em {path}. {cause}",
+)
+DEMO_TEAM = Message(
+    "9. Share that fact. A teammate's fresh clone, with no memory of its own, is stopped too:",
+    "9. Compartilhar esse fato. O clone novo de um colega, sem memória própria, também é detido:",
 )

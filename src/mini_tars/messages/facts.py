@@ -116,3 +116,29 @@ SECRET_VALUE = Refusal(
     "O texto traz o valor de uma senha, segredo, token ou chave. Guarde onde ele fica, ou escreva no lugar um "
     "nome como $SENHA.",
 )
+SHARE_NEEDS_A_REPOSITORY = Refusal(
+    "invalid_argument",
+    "Facts are shared through a git repository. Run this in the repository that the team works in.",
+    "Os fatos são compartilhados por um repositório git. Rode isto no repositório em que a equipe trabalha.",
+)
+SHARE_ENDED = Refusal(
+    "invalid_argument",
+    "Fact {id} does not hold in this checkout. Share its correction, or remove its file with: mini-tars share "
+    "--remove {id}",
+    "O fato {id} não vale neste checkout. Compartilhe a correção dele, ou remova seu arquivo com: mini-tars share "
+    "--remove {id}",
+)
+NOT_SHARED = Refusal(
+    "invalid_argument",
+    "Fact {id} has no team file in this checkout, so there is nothing to remove.",
+    "O fato {id} não tem arquivo de equipe neste checkout, e não há o que remover.",
+)
+NOT_IN_THIS_CHECKOUT = Message(
+    "its file does not have it in this checkout",
+    "o arquivo dele não o tem neste checkout",
+)
+NOT_FOLLOWED = Refusal(
+    "invalid_argument",
+    "No imported file is followed at {path}. Name the file as it was imported.",
+    "Nenhum arquivo importado é acompanhado em {path}. Cite o arquivo como ele foi importado.",
+)

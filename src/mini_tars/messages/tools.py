@@ -32,6 +32,8 @@ REVIEW_PROMPT_TASK = Message(
     "- no_project: it holds in every project, but may be about this one alone. If so, correct it with the same text "
     "and this `project`.\n"
     "- stale: `evidence` says which file changed, and how. Look at it, then correct, retire or repeat the fact.\n"
+    "- abandoned: its branch was deleted without being merged. Retire it, or repeat it if it holds anyway.\n"
+    "- skipped_file: a file that gives facts cannot be read, for that `cause`. Mend the file.\n"
     "- moved: a cited file has a new path, `moved_to`. Relabel the fact with its `files` as they are now.\n"
     "- absent_path: the text names a path that is not there. Correct or retire the fact.\n"
     "- pair: two facts may repeat or contradict each other, and either may be wrong. Retire that one, or "
@@ -48,6 +50,8 @@ REVIEW_PROMPT_TASK = Message(
     "- no_project: vale em todos os projetos, mas pode ser só deste. Se for, corrija-o com o mesmo texto e este "
     "`project`.\n"
     "- stale: `evidence` diz qual arquivo mudou, e como. Confira-o e então corrija, encerre ou repita o fato.\n"
+    "- abandoned: sua branch foi apagada sem merge. Encerre-o, ou repita-o se valer mesmo assim.\n"
+    "- skipped_file: um arquivo que dá fatos não pode ser lido, pelo motivo em `cause`. Conserte-o.\n"
     "- moved: um arquivo citado tem novo caminho, `moved_to`. Rotule o fato com os `files` de agora.\n"
     "- absent_path: o texto cita um caminho que não existe. Corrija ou encerre o fato.\n"
     "- pair: dois fatos podem se repetir ou se contradizer, e qualquer um pode estar errado. Encerre esse, ou "
@@ -228,8 +232,8 @@ HINT_UNMERGED = Message(
     "corrija por isso.",
 )
 HINT_CORRECTED_THERE = Message(
-    "It corrects {ids}, which may still hold here: search for that id with `include_superseded`.",
-    "Ele corrige {ids}, que talvez ainda valha aqui: busque esse id com `include_superseded`.",
+    "On that branch it corrects {ids}, which still holds here.",
+    "Naquela branch ele corrige {ids}, que ainda vale aqui.",
 )
 HINT_UNWATCHED = Message(
     "A cited file has none of this fact's names or numbers, so a change there will not be flagged. If the file is "
@@ -364,4 +368,22 @@ HINT_DROPPED_STOPS = Message(
     'the text "#{id}" and those lists.',
     "O que o fato antigo barrava (`dropped`) não é mais barrado. Se a regra ainda vale, chame `remember` com o "
     'texto "#{id}" e essas listas.',
+)
+HINT_TEAM_CORRECTED = Message(
+    "That was a team fact, and the correction is this user's alone. To tell the team, they can run `mini-tars "
+    "share {id}` and commit.",
+    "Esse era um fato da equipe, e a correção vale só para este usuário. Para avisar a equipe, ele pode rodar "
+    "`mini-tars share {id}` e fazer commit.",
+)
+HINT_TEAM_RETIRED = Message(
+    "That was a team fact, and it has ended for this user alone. To tell the team, they can run `mini-tars share "
+    "--remove {id}` and commit.",
+    "Esse era um fato da equipe, e acabou só para este usuário. Para avisar a equipe, ele pode rodar `mini-tars "
+    "share --remove {id}` e fazer commit.",
+)
+HINT_TEAM_FORGOTTEN = Message(
+    "That was a team fact, and it is erased for this user alone: the team still shares it. To tell the team, "
+    "delete its `team_file` and commit.",
+    "Esse era um fato da equipe, e foi apagado só para este usuário: a equipe ainda o compartilha. Para avisá-la, "
+    "apague o `team_file` dele e faça commit.",
 )

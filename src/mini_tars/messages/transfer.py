@@ -159,3 +159,45 @@ IN_A_CODE_FENCE = Refusal(
     "O arquivo está dentro de um bloco de código Markdown. Apague a primeira e a última linha (```) e importe-o "
     "de novo.",
 )
+TEAM_FILE_TOO_LARGE = Refusal(
+    "invalid_argument",
+    "It has more than {limit} bytes. Shorten it, or split it into two facts.",
+    "Tem mais de {limit} bytes. Encurte-o, ou divida-o em dois fatos.",
+)
+TEAM_FILE_CONFLICT = Refusal(
+    "invalid_argument",
+    "It has git's conflict markers, from line {line}. Keep one side, and delete the markers.",
+    "Tem marcas de conflito do git, a partir da linha {line}. Fique com um dos lados e apague as marcas.",
+)
+TEAM_FILE_NOT_TOML = Refusal(
+    "invalid_argument",
+    "It is not valid TOML ({reason}). Correct it.",
+    "Não é um TOML válido ({reason}). Corrija-o.",
+)
+TEAM_FILE_FORMAT = Refusal(
+    "invalid_argument",
+    "Its `format` is not {known}, the one that this mini-tars reads. Upgrade mini-tars.",
+    "Seu `format` não é {known}, o que este mini-tars lê. Atualize o mini-tars.",
+)
+TEAM_FILE_NOT_REGULAR = Refusal(
+    "invalid_path",
+    "It is a link or a special file, which is never followed. Put the real one in its place.",
+    "É um link ou um arquivo especial, que nunca é seguido. Ponha o verdadeiro no lugar.",
+)
+TOO_MANY_TEAM_FILES = Message(
+    "It has more than {limit} files, and the others were not read. Remove some.",
+    "Tem mais de {limit} arquivos, e os demais não foram lidos. Remova alguns.",
+)
+INCLUDE_IGNORED = Message(
+    "git ignores it. To import it, name it.",
+    "o git o ignora. Para importá-lo, cite-o.",
+)
+SKIP_BY_HAND = Message(
+    "it is meant to be called up by hand. To import it, name it.",
+    "é para ser chamado à mão. Para importá-lo, cite-o.",
+)
+MARKDOWN_EXPORT_AMONG_OTHERS = Refusal(
+    "invalid_argument",
+    "It is a Markdown export. Import it by its own name.",
+    "É uma exportação em Markdown. Importe-a pelo próprio nome.",
+)

@@ -67,6 +67,8 @@ class Within(NamedTuple):
     history: bool = False  # retired documents are found like any other
     as_of: date | None = None  # leaves out later documents too
     today: date = date.max  # what is retired from a later day still holds
+    without: frozenset[int] = frozenset()  # the ids of documents that do not exist for it
+    unretired: frozenset[int] = frozenset()  # and of those that hold, whatever was recorded
 
 
 class Only(NamedTuple):
@@ -266,7 +268,11 @@ class Collection:
             if within.shelves is not None:
                 codes = [self._shelf_codes.get(shelf, ABSENT) for shelf in within.shelves]
                 present &= np.logical_or.reduce([self._shelves.values == code for code in codes], dtype=bool)
+            if within.without:
+                present &= ~np.isin(self._index.ids.values, list(within.without))
             retired = np.zeros_like(present) if within.history else present & (self._until.values <= day)
+            if within.unretired:
+                retired &= ~np.isin(self._index.ids.values, list(within.unretired))
             self._views[within] = View(
                 self._index, present & ~retired, retired=retired, successors=self._successors.values
             )

@@ -98,6 +98,10 @@ _TO_VERSION_5 = (
         last_commit TEXT NOT NULL, UNIQUE (folder, stamp)
     )""",
     "ALTER TABLE facts ADD COLUMN avoid_editing TEXT",  # a JSON list, NULL if there are none
+    "ALTER TABLE facts ADD COLUMN branch_commit TEXT",
+    "CREATE INDEX facts_on_branches ON facts (project) WHERE branch IS NOT NULL",
+    # The facts of a shared Markdown file are ordinary ones from here on.
+    """DELETE FROM imports WHERE entries LIKE '%"id:% first:%'""",
 )
 MIGRATIONS = (_TO_VERSION_1, _TO_VERSION_2, _TO_VERSION_3, _TO_VERSION_4, _TO_VERSION_5)
 VERSION = len(MIGRATIONS)

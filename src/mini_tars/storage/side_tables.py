@@ -44,10 +44,13 @@ def dismiss(connection: sqlite3.Connection, identities: Iterable[str]) -> None:
     )
 
 
-def imports(connection: sqlite3.Connection, name: str | None = None) -> list[ImportRecord]:
-    """Return every record, or those of the files with this `name`."""
-    rows = connection.execute("SELECT * FROM imports WHERE name = coalesce(?, name) ORDER BY project, name", (name,))
+def imports(connection: sqlite3.Connection) -> list[ImportRecord]:
+    rows = connection.execute("SELECT * FROM imports ORDER BY project, name")
     return list(map(_as_far_as_readable, rows))
+
+
+def projects_with_files(connection: sqlite3.Connection) -> list[str]:
+    return [name for (name,) in connection.execute("SELECT DISTINCT project FROM imports WHERE project != ''")]
 
 
 def _as_far_as_readable(row: tuple[str, str, str, str, str]) -> ImportRecord:

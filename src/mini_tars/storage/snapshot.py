@@ -44,7 +44,9 @@ def rolled_back(older: Snapshot, newer: Snapshot) -> Snapshot:
     for later in newer.side_tables.imports:
         record = records.get((later.project, later.name), later._replace(digests={}, entries=[]))
         known = {entry.mark for entry in record.entries}
-        if missing := [entry for entry in later.entries if entry.uid in forgotten and entry.mark not in known]:
+        if missing := [
+            entry._replace(left="left") for entry in later.entries if entry.uid in forgotten and entry.mark not in known
+        ]:
             records[later.project, later.name] = record._replace(entries=[*record.entries, *missing])
     return older._replace(side_tables=older.side_tables._replace(imports=list(records.values())))
 

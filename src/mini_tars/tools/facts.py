@@ -85,6 +85,8 @@ class FactTools:
                 reply |= {"similar": list(map(on_wire, similar)), "notice": say.NOTICE(), "hint": hint}
         if lifecycle.has_expired(stored.fact, self._service.today()):
             _add_hint(reply, say.HINT_EXPIRED())
+        if stored.corrected_team_fact:
+            _add_hint(reply, say.HINT_TEAM_CORRECTED(id=stored.fact.id))
         if stored.dropped_stops:
             reply["dropped"] = {"data": {name: list(items) for name, items in stored.dropped_stops.items()}}
             reply["notice"] = say.NOTICE()
@@ -164,6 +166,8 @@ def removed(outcome: Removed, how: Literal["retired", "deleted"]) -> Reply:
     if outcome.restored:
         reply["restored"] = list(map(on_wire, outcome.restored))
         _add_hint(reply, say.HINT_RESTORED())
+    for fact in (fact for fact in outcome.facts if fact.team_file):
+        _add_hint(reply, say.HINT_TEAM_RETIRED(id=fact.id) if how == "retired" else say.HINT_TEAM_FORGOTTEN())
     if outcome.uncleaned:
         _add_hint(reply, say.HINT_UNCLEANED(files=", ".join(path.name for path in outcome.uncleaned)))
     if outcome.is_pending:
@@ -206,7 +210,11 @@ def on_wire(fact: Fact) -> Reply:
         data["evidence"] = [{key: value for key, value in each._asdict().items() if value} for each in fact.evidence]
     if fact.unmerged:
         data["unmerged"] = fact.unmerged
+    if fact.team_file:
+        data["team_file"] = fact.team_file
     state = {
+        "team": bool(fact.team_file),
+        "absent": fact.is_absent,
         "superseded_by": fact.superseded_by,
         "retired": bool(fact.retired),
         "expired": fact.expired,

@@ -30,17 +30,22 @@ def as_item(finding: Finding) -> Reply:
     return {"reason": finding.reason, "facts": list(map(on_wire, finding.facts)), **paths}
 
 
+def skipped_item(name: str, cause: str) -> Reply:
+    return {"reason": "skipped_file", "facts": [], "data": {"paths": [name], "cause": cause}}
+
+
 def _text(service: Service, *, project: str | None = None, offset: object = 0) -> str:
     if (start := coerce.integer("offset", offset)) < 0:
         raise say.REVIEW_NEGATIVE_OFFSET()
     review = service.review(project)
-    if not review.findings and not review.without_keywords:
+    found = [*map(as_item, review.findings), *(skipped_item(*each) for each in review.skipped_files)]
+    if not found and not review.without_keywords:
         return say.REVIEW_NOTHING()
-    waiting = review.findings[start:]
-    items = _fitting(map(as_item, waiting[:MAX_ITEMS]), MAX_ITEMS_LENGTH)
+    waiting = found[start:]
+    items = _fitting(waiting[:MAX_ITEMS], MAX_ITEMS_LENGTH)
     portion = {
         "notice": say.NOTICE(),
-        "total": len(review.findings),
+        "total": len(found),
         "items": items,
         "without_keywords": len(review.without_keywords),
         "needing_keywords": [

@@ -4,17 +4,21 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import tzinfo
 from pathlib import Path
 from typing import NamedTuple
 
 from mini_tars import fields
 from mini_tars.common import repositories
 from mini_tars.common.paths import expand
-from mini_tars.common.text import decode, fold
+from mini_tars.common.text import decode
+from mini_tars.common.working_tree import WorkingTree
 from mini_tars.errors import DomainError
-from mini_tars.facts.imported_files import ImportedFile, ImportedFiles
+from mini_tars.facts.draft import Batch
+from mini_tars.facts.imported_files import ImportedFile, ImportedFiles, TeamFolder
 from mini_tars.messages import transfer as say
-from mini_tars.transfer import markdown_export, memory_files
+from mini_tars.models import ImportRecord
+from mini_tars.transfer import markdown_export, memory_files, team_files
 from mini_tars.transfer.collector import Collector
 from mini_tars.transfer.rules import locations, rule_file
 
@@ -24,7 +28,6 @@ class Projects(NamedTuple):
 
     is_named: bool  # by --project, which then holds for every file
     of_folder: Callable[[Path], str | None]  # as `auto` would say there
-    exists: Callable[[str], bool]
     here: Callable[[], str | None] = lambda: None  # the working folder's, for another program's memories
 
 
@@ -69,16 +72,30 @@ def read(path: Path, projects: Projects, collector: Collector) -> ImportedFiles:
     return _several(list(filter(takes, visible)), path, projects, collector)
 
 
-def read_into(project: str, file: Path, collector: Collector) -> ImportedFiles:
-    """Read one file as if `--project` named this project."""
-    return read(file, Projects(is_named=True, of_folder=lambda _: project, exists=lambda _: True), collector)
+def read_markdown_export(file: Path, projects: Projects, collector: Collector) -> Batch | None:
+    """Read a file that an earlier release shared, or return None for any other. One in a repository is that one's."""
+    text = rule_file.read_text(file) if file.is_file() else ""
+    header = markdown_export.header(text)
+    if header is None:
+        return None
+    stated, home = fields.project(header.get("project")), home_of(file)
+    if projects.is_named:
+        project = fields.stored_as(collector.project)
+    else:
+        project = projects.of_folder(home) if stated and repositories.around(expand(home)).root else stated
+    return markdown_export.read(file, text, project, collector)
 
 
 def read_rules(folder: Path, projects: Projects, collector: Collector) -> ImportedFiles:
     """Read every rule file of the repository, or of this part of it."""
     if not folder.is_dir():
         raise say.NOT_A_FOLDER(path=folder)
-    files = rule_file.rule_files_under(folder, repositories.around(folder).root)
+    files = []
+    for file in rule_file.rule_files_under(folder, repositories.around(folder).root):
+        if rule_file.is_called_by_hand(file):
+            collector.skip(os.path.relpath(file, folder), say.SKIP_BY_HAND())
+        else:
+            files.append(file)
     return _several(files, folder, projects, collector)
 
 
@@ -93,28 +110,60 @@ def _several(files: list[Path], folder: Path, projects: Projects, collector: Col
             found.append(_document(file, projects, collector))
         except DomainError as error:
             collector.skip(os.path.relpath(file, folder), error)
-    return ImportedFiles(found, collector.skipped, folder)
-
-
-def _known_here_as(stated: str, home: Path, projects: Projects) -> str | None:
-    """Return the project that a shared file states, unless that is only a colleague's name for this repository."""
-    own = projects.of_folder(home)
-    is_a_namesakes = fold(own or "").endswith(f"/{fold(stated)}")  # here it is `owner/name`, since the name was taken
-    return own if is_a_namesakes or not projects.exists(stated) else stated
+    return ImportedFiles(found, collector.skipped)
 
 
 def _document(file: Path, projects: Projects, collector: Collector) -> ImportedFile:
-    given, home = fields.stored_as(collector.project), home_of(file)
-    is_personal = locations.client_folder_of(file) is not None
-    root = None if is_personal else repositories.around(expand(home)).root
+    given, root = fields.stored_as(collector.project), _root_of(file)
+    if _is_a_rule_file(file):
+        is_personal = locations.client_folder_of(file) is not None
+        project = given if projects.is_named else None if is_personal else given or projects.of_folder(home_of(file))
+    elif collector.project:
+        project = given
+    else:
+        project = projects.of_folder(root) if root else projects.here()
+    # A file is followed in each checkout only of its own project's repository.
+    is_at_home = root and project and (project == projects.of_folder(root) or not projects.is_named)
+    document = read_as(project, file, root, collector)
+    if root and is_at_home and WorkingTree(root).tracks(document.name):
+        return document._replace(location="")
+    return document
+
+
+def read_as(project: str | None, file: Path, root: Path | None, collector: Collector) -> ImportedFile:
+    """Read a file of rules or notes for a project, as one to follow where it lies."""
     text = rule_file.read_text(file)
-    if (header := markdown_export.header(text)) is not None:
-        stated = fields.project(header.get("project"))
-        project = given if projects.is_named else _known_here_as(stated, home, projects) if root and stated else stated
-        return markdown_export.read(
-            file, text, file.relative_to(root).as_posix() if root else str(file), project, collector
-        )
-    if not (locations.is_rule_file(file) or (is_personal and "rules" in file.parts)):
-        return memory_files.read(file, text, given if collector.project else projects.here(), collector)
-    project = given if projects.is_named else None if is_personal else given or projects.of_folder(home)
-    return rule_file.read(file, root, project, collector)
+    if markdown_export.header(text) is not None:
+        raise say.MARKDOWN_EXPORT_AMONG_OTHERS()
+    if _is_a_rule_file(file):
+        return rule_file.read(file, root, project, collector)
+    return memory_files.read(file, text, root, project, collector)
+
+
+def _root_of(file: Path) -> Path | None:
+    """Return the root of the repository that holds a file, unless it is in a client's own folder."""
+    return None if locations.client_folder_of(file) else repositories.around(expand(home_of(file))).root
+
+
+def _is_a_rule_file(file: Path) -> bool:
+    return locations.is_rule_file(file) or bool(locations.client_folder_of(file) and "rules" in file.parts)
+
+
+class Reader:
+    """Reads the files that are followed, with a user's settings."""
+
+    def __init__(self, zone: tzinfo, folders: team_files.Folders, *, allow_secrets: bool) -> None:
+        self._zone, self._folders, self._allow_secrets = zone, folders, allow_secrets
+
+    def team_folder(self, root: Path) -> TeamFolder:
+        return self._folders.at(root)
+
+    def team_file(self, root: Path, name: str, project: str) -> ImportedFile:
+        return team_files.read(root, name, project, self._zone)
+
+    def imported(self, record: ImportRecord, file: Path) -> ImportedFile | None:
+        """Read an imported file again. None for a Markdown export, which an early release recorded as one."""
+        if markdown_export.header(rule_file.read_text(file)) is not None:
+            return None
+        collector = Collector(self._zone, None, self._allow_secrets)
+        return read_as(record.project or None, file, _root_of(file), collector)._replace(name=record.name)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from datetime import tzinfo
-from typing import Any
+from typing import Any, cast
 
 from mini_tars import fields, lifecycle
 from mini_tars.common import coerce, dates, identity
@@ -115,7 +115,7 @@ def _side_tables(document: dict[str, Any]) -> SideTables:
         [(remote, project) for remote, project in _rows("remotes", document.get("remotes"), width=2)],
         list(fields.uids("forgotten", document.get("forgotten"))),
         [Rename(dates.instant(fields.moment("renames", at)), old, new) for at, old, new in renames],
-        [_imported(record) for record in _list("imports", document.get("imports"))],
+        list(filter(_is_followed, map(_imported, _list("imports", document.get("imports"))))),
         [_place(record) for record in _list("places", document.get("places"))],
     )
 
@@ -128,14 +128,28 @@ def _place(record: object) -> Place:
 
 
 def _import_row(record: ImportRecord) -> list[object]:
-    """Return an import's record as it is exported. Only a rule file's entries have a gist."""
-    return [*record[:-1], [entry if entry.gist_mark else entry[:-1] for entry in record.entries]]
+    """Return an import's record as it is exported. An entry's last parts are left out if they are empty."""
+    return [*record[:-1], [[*entry[:4], *_without_empty_end(entry[4:])] for entry in record.entries]]
+
+
+def _without_empty_end(parts: tuple[str, ...]) -> tuple[str, ...]:
+    return _without_empty_end(parts[:-1]) if parts and not parts[-1] else parts
+
+
+def _is_an_entry(entry: object) -> bool:
+    has_its_parts = isinstance(entry, list) and 4 <= len(entry) <= len(RuleMarks._fields)
+    return has_its_parts and all(isinstance(part, str) for part in cast(list[object], entry))
+
+
+def _is_followed(record: ImportRecord) -> bool:
+    """Tell a followed file's record from that of a Markdown export, which version 4 kept too."""
+    return not any(entry.gist_mark.startswith("id:") for entry in record.entries)
 
 
 def _imported(record: object) -> ImportRecord:
     match record:
         case [str(project), str(name), str(location), dict(digests), list(entries)]:
-            if all(isinstance(entry, list) and list(map(type, entry)) in ([str] * 4, [str] * 5) for entry in entries):
+            if all(map(_is_an_entry, entries)):
                 return ImportRecord(project, name, location, digests, [RuleMarks(*entry) for entry in entries])
     raise say_common.NOT_LIST(name="imports")
 

@@ -18,6 +18,7 @@ _MOVING = {*"mv move move-item mi rename-item".split()}
 _COPYING = {*"cp copy copy-item cpi install ln".split()}
 _OVERWRITING = {*"tee truncate sponge tee-object".split()}
 _SETTING_CONTENT = {*"set-content add-content clear-content out-file new-item".split()}
+_OUTPUT_OPTIONS = {"curl": ("-o", "--output"), "wget": ("-O", "--output-document")}
 _IN_PLACE = r"-[nErzsplaw0-9]*i.*|--in-place.*"
 _CMDLETS_VALUED = ("-value", "-encoding", "-itemtype", "-inputobject", "-filter", "-include", "-exclude")
 
@@ -34,7 +35,11 @@ def shown_by(run: Run) -> list[str]:
 
 def only_show(runs: Sequence[Run]) -> bool:
     """Tell whether a line does nothing but show files, so that an error in its output is no failure of its own."""
-    acting = [run for run in runs if not run.command.inner and not run.command.script and run.program != "cd"]
+    acting = [
+        run
+        for run in runs
+        if (run.is_guessing or not (run.command.inner or run.command.script)) and run.program != "cd"
+    ]
     return bool(acting) and all(map(_shows, acting))
 
 
@@ -59,6 +64,8 @@ def _changed_by(run: Run) -> list[Write]:
     program, operands = run.program, _operands(run.words)
     if program == "git" and operands[:1] in (["rm"], ["mv"]) and "--cached" not in run.words:
         program, operands = operands[0], operands[1:]
+    destination = [word for before, word in pairwise(run.words) if before.lower() == "-destination"]
+    operands = [word for word in operands if word not in destination] + destination
     if program in _REMOVING:
         return [Write(path, takes_folders=True) for path in operands]
     if program in _MOVING:
@@ -71,6 +78,8 @@ def _changed_by(run: Run) -> list[Write]:
         return list(map(Write, operands[:1]))
     if program in ("sed", "gsed", "perl") and any(re.fullmatch(_IN_PLACE, word) for word in run.words[1:]):
         return list(map(Write, [word for word in operands if word][1:]))  # the first is the script
+    if program in _OUTPUT_OPTIONS:
+        return [Write(path) for before, path in pairwise(run.words) if before in _OUTPUT_OPTIONS[program]]
     if program == "dd":
         return [Write(word.removeprefix("of=")) for word in operands if word.startswith("of=")]
     return []

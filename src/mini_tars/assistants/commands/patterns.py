@@ -18,7 +18,7 @@ _HELP = {"--help", "-help", "-?", "/?"}
 _WITHOUT_SUBCOMMANDS = {
     *"""cat chgrp chmod chown cp curl dd df du find grep head kill killall less ln ls make mkdir mv mysql pkill psql rg
     rm rmdir rsync scp sed shred sqlite3 ssh tail tar tee touch truncate unlink unzip wget zip dropdb pytest del erase
-    rd copy move remove-item""".split()
+    rd copy move remove-item mvn mvnw gradle gradlew""".split()
 }
 # Programs whose options are words after one dash, and so never clusters.
 _WITHOUT_CLUSTERS = {*"find xcodebuild java go terraform ffmpeg gcc clang openssl keytool".split()}
@@ -27,7 +27,14 @@ _QUOTING = {*"echo printf grep egrep rg ag ack man which type write-host write-o
 # Options that take no value in any program, so that the word after one may be the subcommand and no later one may.
 _SWITCHES = r"--no-.*|-[qvgrsyP]|--(?:quiet|silent|verbose|debug|global|recursive|yes|offline|bare|paginate)"
 _MESSAGE_OPTIONS = r"-[a-z]*m|--(?:message|body|title|grep)"
-_SAME_FLAGS = {"rm": {"--recursive": "-r", "-R": "-r", "--force": "-f"}, "git": {"--force": "-f"}}
+_SAME_FLAGS = {
+    "rm": {"--recursive": "-r", "-R": "-r", "--force": "-f"},
+    "git": {"--force": "-f", "--all": "-A"},
+    "docker": {"--volumes": "-v"},
+    "sed": {"--in-place": "-i"},
+}
+# Programs in which `HEAD:main` names `main`, and `:app:publish` names `publish`.
+_WITH_QUALIFIED_NAMES = {"git", "gradle", "gradlew"}
 
 
 class _Words:
@@ -42,7 +49,7 @@ class _Words:
         """Each `--flag=value` is two words, and a commit's message is none."""
         words: Words = []
         is_message = False
-        for word in self.run.words[1:]:
+        for word in _without_gits_folder(self.run):
             parts = word.split("=", 1) if word.startswith("-") else [word]
             takes_message = self.program in ("git", "gh") and re.fullmatch(_MESSAGE_OPTIONS, parts[0])
             if not is_message:
@@ -56,11 +63,17 @@ class _Words:
         redirections = (f">{_plain(target)}" for target in self.run.source.written)
         found = {*self.words, *map(_plain, self.words), *self.run.source.assignments, *outer, *redirections}
         found |= {flag for word in self.words for flag in self._flags_in(word)}
+        if self.program in _WITH_QUALIFIED_NAMES:
+            found |= {word.rpartition(":")[2] for word in self.words}
         return {word.lower() for word in found} if self._is_cmdlet else found
 
     def _flags_in(self, word: str) -> Words:
         """Return a word as the flags that it stands for."""
-        is_cluster = re.fullmatch(_CLUSTER, word) and not self._is_cmdlet and self.program not in _WITHOUT_CLUSTERS
+        if self.program in _WITHOUT_CLUSTERS:
+            return [re.sub("^--", "-", word)]
+        if self.program == "sed":
+            word = re.sub(r"^-i\W.*", "-i", word)  # with a backup's ending
+        is_cluster = re.fullmatch(_CLUSTER, word) and not self._is_cmdlet
         flags = [f"-{letter}" for letter in word[1:]] if is_cluster else [word]
         same = _SAME_FLAGS.get(self.program, {})
         return [same.get(flag, flag) for flag in flags]
@@ -87,7 +100,13 @@ class _Words:
         has_subcommands = self.program not in _WITHOUT_SUBCOMMANDS
         is_short = has_subcommands and self.words[-1:] == ["-h"]  # elsewhere, `-h` is a host or "human"
         is_subcommand = has_subcommands and self.words[:1] == ["help"]
-        return is_short or is_subcommand or not _HELP.isdisjoint(self.words)
+        return is_short or is_subcommand or self.words == ["--version"] or not _HELP.isdisjoint(self.words)
+
+
+def _without_gits_folder(run: Run) -> Words:
+    """Return the words after the program, less the folder of `git -C DIR`, which is no path that git is given."""
+    is_moved = run.program == "git" and run.words[1:2] == ["-C"]
+    return ["-C", *run.words[3:]] if is_moved else run.words[1:]
 
 
 class Pattern(NamedTuple):
@@ -98,7 +117,10 @@ class Pattern(NamedTuple):
     @lru_cache(maxsize=10_000)
     def of(text: str) -> "Pattern":
         exceptions = [word[1:] for word in text.split() if re.match(r"!\S", word)]
-        runs = runs_in(re.sub(r"(?<!\S)!\S+", "", text))
+        command = re.sub(r"(?<!\S)!\S+", "", text)
+        # Bash takes `HUSKY=0` for no command at all.
+        every_run = runs_in(command) or runs_in(f"export {command}")
+        runs = [run for run in every_run if not any(outer.is_guessing for outer in run.wrappers())]
         wrappers = [run.outer for run in runs]
         return Pattern([run for run in runs if not any(run is wrapper for wrapper in wrappers)], exceptions)
 

@@ -42,6 +42,11 @@ class Run(NamedTuple):
         return [*self.outer.wrappers(), self.outer] if self.outer else []
 
     @property
+    def is_guessing(self) -> bool:
+        """Whether what it runs is only a guess, which a pattern does not make."""
+        return self.command.wrapper.is_guessed
+
+    @property
     def is_remote(self) -> bool:
         return any(run.command.wrapper.is_remote for run in self.wrappers())
 

@@ -75,7 +75,7 @@ class _BashWalk:
 
     def commands_in(self, root: Node) -> list[Simple]:
         for node, subshells in _nodes(root):
-            if node.type == "command":
+            if node.type in ("command", "declaration_command"):
                 self._add(node, subshells)
             elif node.type == "redirected_statement":
                 self._redirect(self._last_in(node.child_by_field_name("body")) or self._add(node, subshells), node)

@@ -9,6 +9,8 @@ Words = list[str]
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 _POWERSHELLS = ("pwsh", "powershell")
+_RUN_TOOLS_BY_NAME = ("pnpm", "yarn", "bun")
+_THEIR_OWN_SUBCOMMANDS = {*"env install link ln ls patch rm set test unlink".split()}  # that programs are called too
 _ASSIGNMENT = r"[A-Za-z_]\w*="
 
 
@@ -19,8 +21,10 @@ class Wrapper(NamedTuple):
     own_words: int = 0
     instead: str = ""  # options with which it runs no command
     script: str = ""  # options whose value is a shell's text
+    after: str = ""  # a word that the command follows, where it is given
     joins: bool = False  # its remaining words are a shell's text
     is_runner: bool = False  # it runs the program in the project's own environment
+    is_guessed: bool = False  # the word after it may as well be its own subcommand, or a script's name
     is_remote: bool = False  # the command runs among other files than ours
 
 
@@ -51,6 +55,7 @@ _PROJECTS_RUNNER = Wrapper(
     "--with --with-requirements --python -p --project --directory --package --group --extra --env-file -n --name -e",
     is_runner=True,
 )
+_VERSION_MANAGER = Wrapper("--using", after="--", is_runner=True)
 _SHELL = Wrapper("-o -O +o --rcfile", script="-c --command")
 _POWERSHELL = Wrapper("-executionpolicy -ep -workingdirectory -wd -windowstyle -outputformat -inputformat")
 
@@ -74,6 +79,13 @@ WRAPPERS = {
     **dict.fromkeys(("npx", "pnpx", "bunx", "uvx", "npm exec", "npm x", "bun x", "pipx run"), _PACKAGE_RUNNER),
     **dict.fromkeys(("pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "composer exec"), _PACKAGE_RUNNER),
     **{f"{tool} run": _PROJECTS_RUNNER for tool in "uv poetry pipenv pdm hatch rye pixi conda mamba".split()},
+    **dict.fromkeys(("op run", "doppler run", "infisical run", "dotenvx run"), Wrapper(after="--")),
+    "aws-vault exec": Wrapper(own_words=1, after="--"),
+    **dict.fromkeys(("mise exec", "mise x", "asdf exec", "fnm exec", "devbox run"), _VERSION_MANAGER),
+    "volta run": Wrapper("--node --npm --pnpm --yarn --env", is_runner=True),
+    **dict.fromkeys(("nix develop", "nix shell"), Wrapper(after="-c --command", is_runner=True)),
+    "nix-shell": Wrapper(script="--run --command", after="--run --command", is_runner=True),
+    "sail": Wrapper(is_runner=True, is_remote=True),
     "bundle exec": Wrapper(is_runner=True),
     "python": Wrapper("-W -X", instead="-c"),  # `-m` is passed over as any option is
     "php": Wrapper("-d -c", instead="-r -l"),
@@ -119,7 +131,9 @@ def unwrapped(words: Words) -> Unwrapped:
     if program == "find":
         return _for_find(words)
     name, at = _wrapper_named(program, words)
-    return _behind(name, words, at) if name else Unwrapped(words)
+    if name:
+        return _behind(name, words, at)
+    return _for_package_manager(words) if program in _RUN_TOOLS_BY_NAME else Unwrapped(words)
 
 
 def _wrapper_named(program: str, words: Words) -> tuple[str, int]:
@@ -139,6 +153,8 @@ def _behind(name: str, words: Words, start: int) -> Unwrapped:
     end = _past_options(words, start, wrapper.valued)
     for _ in range(wrapper.own_words):
         end = _past_options(words, end + 1, wrapper.valued)
+    markers = (at for at in range(start, len(words)) if words[at] in wrapper.after.split())
+    end = next(markers, end - 1) + 1
     own, rest = words[:end], words[end:]
     if any(word in wrapper.instead.split() for word in own[start:]):
         return Unwrapped(words)
@@ -172,6 +188,18 @@ def _past_options(words: Words, at: int, valued: str) -> int:
         last_of_a_cluster = f"-{word[-1]}" if re.fullmatch(r"-[a-zA-Z]{2,4}", word) else word
         at += 2 if last_of_a_cluster in valued.split() else 1
     return at
+
+
+def _for_package_manager(words: Words) -> Unwrapped:
+    """Read `pnpm prisma db push` both as a command of pnpm and as one of prisma."""
+    at = _past_options(words, 1, _VALUED_BEFORE_A_VERB)
+    if words[at : at + 1] == ["workspace"]:
+        at += 2
+    if words[at : at + 1] == ["run"]:
+        at = _past_options(words, at + 1, _VALUED_BEFORE_A_VERB)
+    if at >= len(words) or words[at] in _THEIR_OWN_SUBCOMMANDS:
+        return Unwrapped(words)
+    return Unwrapped(words, Wrapper(is_runner=True, is_guessed=True), inner=(words[at:],))
 
 
 def _for_powershell(words: Words) -> Unwrapped:

@@ -71,7 +71,6 @@ class Rules(NamedTuple):
     unless: Mapping[str, str] = {}  # a name is passed over where the other file is beside it
     own_folder: Place | None = None  # the user's rules there hold everywhere
     memory: tuple[str, ...] = ()  # globs, from that folder, of the files that its model saves memories in
-    has_memories: bool = False  # they are those that `import` reads
 
     def loads(self, file: Path, root: Path, working: Path) -> bool:
         if not os.path.isfile(file) or (file.name in self.unless and (file.parent / self.unless[file.name]).exists()):
@@ -218,7 +217,6 @@ CLIENTS = {
             unless={"AGENTS.md": "CLAUDE.md"},
             own_folder=_claude,
             memory=("projects/*/memory",),
-            has_memories=True,
         ),
         cap=("utf-16-le", 20_000),  # 10,000 characters, as JavaScript counts them
     ),

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path, PurePath
 
+from mini_tars.common import environment
 from mini_tars.common.paths import expand
 
 # These paths start at the folder that their rules are about. A `*` also stands for subfolders.
@@ -39,6 +40,6 @@ def are_in(root: Path) -> bool:
 
 def client_folder_of(path: Path) -> Path | None:
     """Return the user's own settings folder that holds `path`, if any. Rules there hold in every project."""
-    moved = (os.environ.get(name, "").strip() for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME"))
-    folders = [*(Path(os.path.expanduser("~"), name) for name in _CLIENT_FOLDERS), *map(Path, filter(None, moved))]
+    moved = (environment.variables().get(name, "").strip() for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME"))
+    folders = [*(Path(environment.with_home("~"), name) for name in _CLIENT_FOLDERS), *map(Path, filter(None, moved))]
     return next((folder for each in folders for folder in (each, expand(each)) if path.is_relative_to(folder)), None)

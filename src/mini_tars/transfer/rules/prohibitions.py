@@ -12,6 +12,10 @@ _AGAINST = re.compile(
 )
 _IN_FAVOUR = re.compile(r"\b(?:always|instead|prefer|good|correct|sempre|em vez|prefira|cert[oa]|corret[oa])\b|✅")
 _POINTS_AT_CODE = re.compile(r"(?::|\b(?:this|following|isto|isso|assim|seguinte)[.!])[*_ ]*$")
+_CAPTION = re.compile(
+    r"\b(?:examples?|e\.g|such|like|this|so|before|after|becomes?|output|results?|usage"
+    r"|exemplos?|ex|como|assim|isto|isso|antes|depois|saida|resultado|uso)\b"
+)
 _ONE_MORE = re.compile(
     r"^\W*(?:or|nor|neither|and|also|another|(?:the )?same|ou|nem|e|outr[oa]|o mesmo)\b|\b(?:too|either|tambem)\W*$"
 )
@@ -34,6 +38,15 @@ def announces(text: str) -> bool:
 def stands_alone(lead_in: str) -> bool:
     """Tell whether a lead-in itself says what to make of its code: "Never do this:", or "Do this instead:"."""
     return announces(lead_in) or bool(_IN_FAVOUR.search(fold(lead_in.rpartition(". ")[2])) and ":" in lead_in[-3:])
+
+
+def is_a_caption(lead_in: str) -> bool:
+    """Tell whether a lead-in only says what its code is to the rule above: "Example:", "Bad:" or "Do this instead:"."""
+    words = re.findall(r"\w+", fold(lead_in))
+    if len(words) > 3:
+        return False
+    says = (pattern.search(fold(lead_in)) for pattern in (_CAPTION, _AGAINST, _IN_FAVOUR, _ONE_MORE))
+    return len(words) <= 1 or any(says)
 
 
 def goes_on(lead_in: str) -> bool:

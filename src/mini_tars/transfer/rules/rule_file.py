@@ -24,6 +24,7 @@ MAX_INCLUDE_DEPTH = 5
 _LONGEST_BROKEN_FRONT = 200  # lines; more that are not YAML are text between two horizontal rules
 _INCLUDE = re.compile(r"(?<!\S)@((?:\\ |[^\s@`])+)")
 _LINK = re.compile(r"(?i)[\w./\\:~-]*\.(?:mdc?|markdown|txt|\w+rules)")
+_WRAPPED_WHOLE = re.compile(r"(?si)(`{3,}|~{3,})[ \t]*(?:markdown|md|mdc)[ \t]*\n(.*)\n\1")  # as a chat gives it
 _INCLUDABLE = ("", ".md", ".mdc", ".markdown", ".txt")
 
 
@@ -47,7 +48,8 @@ def parse(file: Path, text: str) -> FileText:
     """Return a file's frontmatter, and the part of its text that may hold rules. Refuses git's conflict markers."""
     if conflict_line(text, in_code=True) and (line := conflict_line(text, in_code=_is_unmerged(file))):
         raise say.CONFLICT_MARKERS(path=file.name, line=line)
-    values, body = _split(text)
+    wrapped = _WRAPPED_WHOLE.fullmatch(text.strip())
+    values, body = _split(wrapped[2] if wrapped else text)
     return FileText(values, pasted_blocks.without(body))
 
 
@@ -94,10 +96,24 @@ def read(file: Path, root: Path | None, project: str | None, collector: Collecto
     for part, text in _with_includes(file, body, bounds, collector, parts={expand(file): None}):
         parts[os.path.relpath(part, file.parent)] = digest_of(part)
         for piece in splitting.split(text.expandtabs(4), title="" if has_title or part != file else description):
-            rules.append(
-                Rule(Draft(piece.text, given={"files": files}, meta={"file": name[-300:]}), piece.body, gist=piece.gist)
-            )
-    return ImportedFile(name, file, project, RULES, collector.screened(name, rules), parts)
+            draft = Draft(piece.text, given={"files": files} | piece.dated, meta={"file": name[-300:]})
+            rules.append(Rule(draft, piece.body, gist=piece.gist, titled=piece.titled))
+    return ImportedFile(name, str(file), project, RULES, collector.screened(name, rules), parts)
+
+
+def is_called_by_hand(file: Path) -> bool:
+    """Tell whether a file is a Cursor rule that applies only when the user names it."""
+    try:
+        values = _split(read_text(file)).values if file.suffix.lower() == ".mdc" else {}
+    except DomainError:  # which reading it will report
+        return False
+    is_not_always = str(values.get("alwaysapply")).strip().lower() == "false"
+    has_globs = any(map(scope.listed, (values.get("globs"), values.get("paths"))))
+    return is_not_always and not has_globs and not text_value(values, "description")
+
+
+def _is_ignored(file: Path) -> bool:
+    return git.run(file.parent, "check-ignore", "--quiet", "--", f"./{file.name}").status == 0
 
 
 def _with_includes(
@@ -124,6 +140,8 @@ def _with_includes(
         parts[target] = None
         if not target.is_relative_to(bounds) or ".git" in target.relative_to(bounds).parts:
             collector.skip(f"@{name}", say.INCLUDE_OUTSIDE())
+        elif _is_ignored(target) and not _is_ignored(file):
+            collector.skip(f"@{name}", say.INCLUDE_IGNORED())
         elif depth >= MAX_INCLUDE_DEPTH:
             collector.skip(f"@{name}", say.INCLUDE_TOO_DEEP(limit=MAX_INCLUDE_DEPTH))
         elif (text := _included_text(name, target, collector)) is not None:

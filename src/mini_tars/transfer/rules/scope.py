@@ -19,7 +19,7 @@ _DEEPEST_FOLDER = 8  # to which a path is widened
 def of(values: dict[str, Any], folder: str, name: str, collector: Collector) -> tuple[str, ...]:
     """Return the globs of the frontmatter's `values`, from the file's own `folder`; else that folder."""
     is_always = str(values.get("alwaysapply")).strip().lower() == "true"
-    written = [] if is_always else [item for key in _KEYS for item in _listed(values.get(key))]
+    written = [] if is_always else [item for key in _KEYS for item in listed(values.get(key))]
     if any(glob in _EVERYTHING for glob in written):
         written = list(filter(globs.is_negation, written))
     paths = []
@@ -39,7 +39,7 @@ def of(values: dict[str, Any], folder: str, name: str, collector: Collector) -> 
     return next(filter(None, map(_packed, _ever_wider(paths))), ())
 
 
-def _listed(value: object) -> list[str]:
+def listed(value: object) -> list[str]:
     """List the globs in a value, which is a list or a text."""
     texts = [text for text in (value if isinstance(value, list) else [value]) if isinstance(text, str)]
     lists = (text.strip()[1:-1] if re.fullmatch(r"\s*\[.*\]\s*", text) else text for text in texts)

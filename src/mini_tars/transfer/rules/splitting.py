@@ -5,12 +5,12 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mini_tars.common.markdown_marks import LIST_MARK, Fences
 from mini_tars.common.text import fold, shorten
 from mini_tars.fields import MAX_TEXT
-from mini_tars.transfer.rules import long_rules, markup, prohibitions
+from mini_tars.transfer.rules import entries, long_rules, markup, prohibitions
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -39,6 +39,16 @@ class Piece(NamedTuple):
     context: str  # its headings and lead-in, each ending a line
     body: str
     telling_context: str = ""  # without the headings that do not change its meaning
+    titled_context: str = ""  # with the file's title
+    day: str = ""  # that its nearest dated heading gives
+
+    @property
+    def titled(self) -> str:
+        return (self.titled_context or self.context) + self.body
+
+    @property
+    def dated(self) -> dict[str, Any]:
+        return {"date": self.day} if self.day else {}
 
     @property
     def gist(self) -> str:
@@ -50,7 +60,7 @@ class Piece(NamedTuple):
 
 
 class _Block(NamedTuple):
-    kind: str  # heading, paragraph, bullets, steps, or exhibit: a code block or a table
+    kind: str  # heading, paragraph, bullets, steps, entry, or exhibit: a code block or a table
     text: str
     items: tuple[str, ...] = ()
     level: int = 0  # of a heading, or the number of the first step
@@ -66,7 +76,7 @@ class _Heading:
 
 def split(text: str, *, title: str = "") -> list[Piece]:
     """Split `text`, which has plain line breaks and no frontmatter, into rules. `title` stands above its headings."""
-    sections = [(section.tags, list(_blocks(section.text))) for section in markup.sections(text)]
+    sections = [(section.tags, _with_entries_whole(list(_blocks(section.text)))) for section in markup.sections(text)]
     top_headings = sum(block.kind == "heading" and block.level == 1 for _, blocks in sections for block in blocks)
     reader = _RuleFinder(title, has_title_heading=top_headings == 1)
     for tags, blocks in sections:
@@ -75,7 +85,7 @@ def split(text: str, *, title: str = "") -> list[Piece]:
     return [
         rule._replace(body=part)
         for rule in reader.rules
-        for part in long_rules.fitted(rule.body, MAX_TEXT - len(rule.context))
+        for part in long_rules.fitted(rule.body, MAX_TEXT - len(rule.titled_context))
     ]
 
 
@@ -146,6 +156,43 @@ def _blocks(text: str) -> Iterator[_Block]:
         is_warned = is_awaited or (is_prose and prohibitions.warns(whole))
 
 
+def _with_entries_whole(blocks: list[_Block]) -> list[_Block]:
+    """Make one block of each entry of a log, without its fields. An entry is a section that has metadata."""
+    starts = [at for at, block in enumerate(blocks) if block.kind == "heading"]
+    entry_starts = set()
+    for at, block in enumerate(blocks):
+        if block.kind == "heading" and entries.is_metadata_heading(block.text):
+            above = [start for start in starts if start < at and blocks[start].level < block.level]
+        elif block.kind == "bullets" and entries.are_metadata(list(map(_unmarked, block.items))):
+            above = [start for start in starts if start < at and not entries.is_metadata_heading(blocks[start].text)]
+            is_under_its_heading = above and any(above[-1] < start < at for start in starts)
+            above = [] if is_under_its_heading else above
+        else:
+            continue
+        entry_starts.update(above[-1:])
+    joined: list[_Block] = []
+    end = 0
+    for at, block in enumerate(blocks):
+        if at < end:
+            continue
+        joined.append(block)
+        if at in entry_starts:
+            end = next((start for start in starts if start > at and blocks[start].level <= block.level), len(blocks))
+            joined.append(_Block("entry", _prose_of_entry(blocks[at + 1 : end])))
+    return joined
+
+
+def _prose_of_entry(blocks: list[_Block]) -> str:
+    lines, is_metadata = [], False
+    for block in blocks:
+        if block.kind == "heading":
+            is_metadata = entries.is_metadata_heading(block.text)
+            lines += [] if is_metadata else [f"{block.text}:"]
+        elif not is_metadata:
+            lines += [line for line in block.text.split("\n") if block.is_code or not entries.is_a_field(line)]
+    return "\n".join(lines)
+
+
 def _says_something(text: str) -> bool:
     return any(character.isalnum() for character in text)
 
@@ -180,6 +227,8 @@ class _RuleFinder:
                 lead_in = self._paragraph(f"{lead_in}\n{block.text}".lstrip("\n"), ahead)
                 of_list = of_list if ahead == "exhibit" and len(lead_in.split()) <= 3 else ""
                 continue
+            elif block.kind == "entry":
+                self._add(block.text)
             elif block.kind == "exhibit":
                 self._exhibit(block, lead_in)
             elif not _says_something(_DECORATION.sub("", _ANCHOR.sub("", block.text))):  # a table of contents
@@ -227,7 +276,7 @@ class _RuleFinder:
 
     def _exhibit(self, block: _Block, lead_in: str) -> None:
         """Add code or a table with its lead-in. Code that a warning is about joins it, or it would read as advice."""
-        attach = self._is_open and len(lead_in.split()) <= 3
+        attach = self._is_open and prohibitions.is_a_caption(lead_in)
         if block.is_code and not prohibitions.stands_alone(lead_in):
             if self._warning is not None and len(self.rules) - self._warning <= _FURTHEST_CODE:
                 first, *others = self.rules[self._warning :]
@@ -255,14 +304,17 @@ class _RuleFinder:
         if attach and len(self.rules[-1].body) < _LONGEST_RULE:
             self.rules[-1] = self.rules[-1]._replace(body=f"{self.rules[-1].body}\n{body}")
         else:
-            self.rules.append(Piece(self._context(lead_in), body, self._telling_context(lead_in)))
+            untitled = [each for each in self._headings if not self._is_mere_title(each)]
+            context, titled = (self._context(headings, lead_in) for headings in (untitled, self._headings))
+            day = entries.day_in([heading.text for heading in self._headings])
+            self.rules.append(Piece(context, body, self._telling_context(lead_in), titled, day))
         if prohibitions.announces(body):
             self._warning = len(self.rules) - 1
         self._use_headings()
         self._is_open = True
 
-    def _context(self, lead_in: str = "") -> str:
-        names = (self._title, *self._tags, *(heading.text for heading in self._headings))
+    def _context(self, headings: list[_Heading], lead_in: str) -> str:
+        names = (self._title, *self._tags, *(heading.text for heading in headings))
         trail = " > ".join(dict.fromkeys(name for name in names if name and not _FILE_NAME.fullmatch(name)))
         trail = trail if len(trail) <= _LONGEST_CONTEXT else "…" + trail[-_LONGEST_CONTEXT:]
         return "".join(f"{line}\n" for line in (trail, shorten(lead_in, _LONGEST_CONTEXT)) if line)
