@@ -8,27 +8,47 @@ import os
 import sys
 import threading
 import time
+from itertools import pairwise
 from queue import Empty, SimpleQueue
 
 from mini_tars.common import channel
 
 _MAX_EVENT_BYTES = 32 * 2**20
-_MOST_SECONDS = 6  # for one that says that it is working; clients give a hook ten
+_LAST_SECOND = 9  # clients give a hook ten
+_MOST_SECONDS = 6  # for a server that says that it is working
 _ABSENT, _BROKEN = b"-absent", b"-broken"  # in place of a server's message
 
 
 def main() -> None:
-    """Run `mini-tars-hook [--KEY VALUE]...`. It exits 0 whatever happens: exit 2 would erase the user's prompt."""
+    """Run `mini-tars-hook [--KEY VALUE]...`. It exits 0, and in time: a client may take anything else for a denial."""
+    alarm = threading.Timer(_LAST_SECOND, _give_up)
+    alarm.daemon = True
+    alarm.start()
+    answer_the_event()
+
+
+def answer_the_event() -> None:
+    words, event, answer = sys.argv[1:], b"", None
     try:
-        words, event = sys.argv[1:], _standard_input()
+        event = _standard_input()
         abandoned: list[str] = []
         answer = from_a_server(words, event, abandoned)
         if answer is None:
             answer = _own_answer(words, event, abandoned)
-        if answer:
-            _print(answer)
-    except BaseException:
-        return
+    except BaseException:  # `doctor` finds a hook that has no answer
+        answer = None
+    _print(answer or _silence(words, event))
+
+
+def _give_up() -> None:
+    _print(_silence(sys.argv[1:], b""))
+    os._exit(0)
+
+
+def _silence(words: list[str], event: bytes) -> bytes:
+    """Return the output that says nothing. Some releases of Cursor take an empty one for a denial."""
+    is_cursor = ("--client", "cursor") in pairwise(words) or b'"cursor_version":' in event
+    return b"{}" if is_cursor else b""
 
 
 def from_a_server(words: list[str], event: bytes, abandoned: list[str]) -> bytes | None:
@@ -122,8 +142,13 @@ def _standard_input() -> bytes:
 
 def _print(answer: bytes) -> None:
     """Print unbuffered, so that a client that has left cannot make Python fail as it exits."""
-    with open(sys.stdout.fileno(), "wb", closefd=False) as output:
-        output.write(answer + b"\n")
+    if not answer or sys.stdout is None:
+        return
+    try:
+        with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+            output.write(answer + b"\n")
+    except OSError:  # it has left
+        return
 
 
 if __name__ == "__main__":

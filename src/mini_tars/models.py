@@ -218,6 +218,9 @@ class Rename(NamedTuple):
     new: str
 
 
+LEFT = "left"
+
+
 class RuleMarks(NamedTuple):
     """What is remembered of one version of a file's rule: only hashes, so that a forgotten one is known, not kept."""
 
@@ -228,6 +231,13 @@ class RuleMarks(NamedTuple):
     gist_mark: str = ""  # shared by rules that differ only in headings which say nothing
     revision: str = ""  # as a team file states it
     left: str = ""  # not empty if the file no longer had it when it was last recorded
+
+
+def as_having_left(entries: Iterable[RuleMarks], others: Iterable[RuleMarks]) -> list[RuleMarks]:
+    """Return those `entries` that are not among `others`, marked as versions that their file no longer has."""
+    known = {entry._replace(left=LEFT) for entry in others}
+    marked = dict.fromkeys(entry._replace(left=LEFT) for entry in entries)
+    return [entry for entry in marked if entry not in known]
 
 
 class ImportRecord(NamedTuple):

@@ -80,7 +80,7 @@ def test_the_clients_that_are_found_are_listed_set_up_and_taken_out(home):
     assert run("setup").out.splitlines() == [
         f"{name}: lacks the server, the hooks." for name in ("codex", "gemini", "copilot")
     ]
-    assert "Left for you:\n- Restart" in run("setup", "--write").out
+    assert "Left for you:\n- copilot has no setting" in run("setup", "--write").out
     assert run("setup").out == "codex: set up.\ngemini: set up.\ncopilot: set up.\n"
     assert not (home / ".codex/hooks.json").exists()
     assert len(load(home / ".codex/config.toml")["hooks"]["SessionStart"]) == 2
@@ -89,7 +89,7 @@ def test_the_clients_that_are_found_are_listed_set_up_and_taken_out(home):
     assert snapshot(home) == written
     run("setup", "--remove")
     assert {file: (load(file), file.read_text().split()) for file in files} == before
-    assert load(home / ".copilot/mcp-config.json") == {"mcpServers": {}}  # which it cannot start without
+    assert snapshot(home / ".copilot") == snapshot(home / ".gemini/policies") == {}
 
 
 def test_a_file_that_cannot_be_edited_does_not_stop_the_others(home):
@@ -115,13 +115,13 @@ def test_codexs_hooks_move_to_where_the_user_has_put_theirs(home):
     file = home / ".codex/config.toml"
     put(file, file.read_text() + '\n[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ncommand = "say done"\n')
     run("setup", "codex", "--write")
-    assert load(home / ".codex/hooks.json") == {} and "SessionStart" in load(file)["hooks"]
+    assert not (home / ".codex/hooks.json").exists() and "SessionStart" in load(file)["hooks"]
 
 
 def test_the_variables_that_move_a_clients_folder_are_followed(home, tmp_path):
     run("setup", "gemini", "--write", GEMINI_CLI_HOME=str(tmp_path / "g"))
     run("setup", "copilot", "--write", COPILOT_HOME=str(tmp_path / "c"))
-    assert snapshot(home) == {}
+    assert [name for name in snapshot(home) if "mini-tars/" not in name] == []
     assert snapshot(tmp_path).keys() >= {"g/.gemini/settings.json", "c/mcp-config.json", "c/hooks/mini-tars.json"}
 
 
@@ -155,7 +155,7 @@ def test_claude_code_adds_its_own_server_unless_it_has_the_plugin(home, tmp_path
     put(tmp_path / "bin/claude", f'#!/bin/sh\necho "$*" >> {tmp_path}/calls').chmod(0o700)
     settings = put(home / ".claude/settings.json", '{"enabledPlugins": {"mini-tars@mini-tars": true}}')
     before = snapshot(tmp_path)
-    assert "has the plugin" in run("setup", "--write").out
+    assert "has the plugin" in run("setup", "--write", "--ask").out
     assert snapshot(tmp_path) == before
     put(settings, "{}")
     put(home / ".claude.json", '{"mcpServers": {"mini-tars": {"command": "old", "env": {"MINE": "1"}}}}')
@@ -163,7 +163,8 @@ def test_claude_code_adds_its_own_server_unless_it_has_the_plugin(home, tmp_path
     run("setup", "--remove")
     removed, added, removed_again = (tmp_path / "calls").read_text().splitlines()
     assert removed == removed_again == "mcp remove --scope user mini-tars"
-    assert added.startswith("mcp add --scope user --env MINE=1 ") and f"-- {COMMAND} serve" in added
+    entry = json.loads(added.removeprefix("mcp add-json --scope user mini-tars "))
+    assert (entry["command"], entry["env"]["MINE"], entry["alwaysLoad"]) == (COMMAND, "1", True)
     put(tmp_path / "bin/claude", "#!/bin/sh\nexit 1")
     assert "- Run: claude mcp add" in run("setup", "--write").out
 

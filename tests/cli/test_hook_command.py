@@ -40,7 +40,7 @@ def session(shop, monkeypatch, capfd):
         event = {"hook_event_name": name, "session_id": "s", "cwd": str(shop), **fields}
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps(event).encode())))
         monkeypatch.setattr(sys, "argv", [HOOK, *flags])
-        hooks.main()
+        hooks.answer_the_event()
         output = capfd.readouterr().out
         send.text = json.loads(output)["hookSpecificOutput"]["additionalContext"] if output else ""
         return [int(number) for number in re.findall(r"(?m)^#(\d+) ", send.text)]
@@ -91,7 +91,7 @@ def test_cursor_gets_its_own_json_and_nothing_where_it_cannot_listen(shop, tmp_p
         return fire(event | {"workspace_roots": [str(shop)]} | fields, encoding="utf-8-sig", cwd=tmp_path / "home")
 
     assert TAX in send("sessionStart", "a")["additional_context"]
-    assert send("beforeSubmitPrompt", "b", **ASKED) is send("preToolUse", "b", **read(shop / "billing")) is None
+    assert send("beforeSubmitPrompt", "b", **ASKED) == send("preToolUse", "b", **read(shop / "billing")) == {}
     assert send("postToolUse", "b", **read(shop / "billing" / "tax.py")).keys() == {"additional_context"}
 
 
@@ -199,7 +199,8 @@ def test_a_client_is_not_told_what_it_loads_itself(service, session, shop, tmp_p
     run("import", "--rules", cwd=shop)
     run("import", notes, "--project", "shop", cwd=shop)
     saved = service.record(service.draft("Saved through Claude Code.", "shop"), source="claude-code").fact.id
-    assert saved in session("SessionStart", "--client", client)
+    start = session("SessionStart", "--client", client)
+    assert saved in (start or session("BeforeAgent", "--client", client, prompt="Hi."))
     assert set(re.findall(r"The (\w+) quorble", session.text)) == expected
     for name, fields in (("UserPromptSubmit", {"prompt": "quorble frobbed"}), ("PostToolUse", read("tax.py"))):
         session(name, "--client", client, session_id=name, **fields)

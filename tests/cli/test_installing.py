@@ -33,11 +33,19 @@ EVENTS = {  # the start, the prompt, the file, and the rest
         "PreToolUse",
         "PostToolUseFailure",
     ],
-    "codex": ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreToolUse"],
+    "codex": ["SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStart", "PreToolUse"],
     "gemini": ["SessionStart", "BeforeAgent", "AfterTool", "PreCompress", "BeforeTool"],
-    "cursor": ["sessionStart", "beforeSubmitPrompt", "postToolUse", "preCompact", "beforeShellExecution", "preToolUse"],
-    "vscode": ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "PreToolUse"],
-    "copilot": ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "PreToolUse"],
+    "cursor": [
+        "sessionStart",
+        "beforeSubmitPrompt",
+        "postToolUse",
+        "preCompact",
+        "beforeShellExecution",
+        "postToolUseFailure",
+        "preToolUse",
+    ],
+    "vscode": ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "PreToolUse", "SubagentStart"],
+    "copilot": ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "PreToolUse", "SubagentStart"],
 }
 RULE = "Invoices in billing/tax.py are rounded with banker's rounding."
 
@@ -68,7 +76,7 @@ def test_each_declared_hook_answers_its_event_through_a_shell(tmp_path, home, cl
     environment = {"HOME": str(home), "PATH": os.defpath, "PYTHONPATH": str(ROOT / "src")}
     if client == "plugin":
         client, events = "claude-code", load(ROOT / "plugin/hooks/hooks.json")["hooks"]
-        declared = CLIENTS[client].hooks.declared("mini-tars-hook --client claude-code")
+        declared = CLIENTS[client].hooks.declared("mini-tars-hook --client claude-code; exit 0")
         assert events == {name: [each] for name, each in declared.items()}
         environment |= {"PATH": f"{Path(COMMAND).parent}:{os.defpath}", "MINI_TARS_DB": str(database)}
     else:
@@ -90,8 +98,9 @@ def test_each_declared_hook_answers_its_event_through_a_shell(tmp_path, home, cl
             place = {"conversation_id": name, "workspace_roots": [str(shop)], "cursor_version": "2"}
         event = json.dumps({"hook_event_name": name} | place | detail).encode()
         output = subprocess.check_output(hook["command"], shell=True, input=event, env=environment, cwd=home)
-        if name in ("beforeSubmitPrompt", "PreCompress", "preCompact", "PreCompact", "PreToolUse"):
-            assert output == b""
+        is_deferred = (client, name) == ("gemini", "SessionStart")
+        if is_deferred or name in ("beforeSubmitPrompt", "PreCompress", "preCompact", "PreCompact", "PreToolUse"):
+            assert output == (b"{}\n" if client == "cursor" else b"")
         elif client == "cursor":
             assert RULE in json.loads(output)["additional_context"]
         else:
@@ -156,6 +165,8 @@ def test_a_file_that_would_lose_something_stops_every_change(home, data):
 @pytest.mark.parametrize(
     "text",
     [
+        'mcp_servers.other.command = "x"\nmodel = "m"\n',
+        '[mcp_servers]\nother.command = "x"\n[z]\na = 1\n',
         'mcp_servers = { other = { command = "x" } }\n',
         '[mcp_servers.other]\ncommand = "x"\n[z]\n[mcp_servers.mini-tars]\nurl = "u"\n',
         '[mcp_servers.mini-tars]\ncommand = "old"\n[mcp_servers.other]\ncommand = "x"\n[mcp_servers.mini-tars.env]\n',
@@ -166,16 +177,11 @@ def test_toml_in_other_styles_keeps_its_meaning(home, text):
     before["mcp_servers"].pop("mini-tars", None)
     run("setup", "codex", "--write")
     after = load(file)
-    assert after["mcp_servers"].pop("mini-tars").keys() == {"command", "args", "env", "env_vars", "omit_tools_from"}
+    ours = after["mcp_servers"].pop("mini-tars")
+    assert ours.keys() == {"command", "args", "env", "env_vars", "omit_tools_from", "tools"}
     assert after == before | {"mcp_optional_startup_grace_ms": 5000}
     run("setup", "codex", "--remove")
     assert load(file) == before
-
-
-def test_toml_whose_meaning_would_change_is_refused(home):
-    put(home / ".codex/config.toml", data := b'mcp_servers.other.command = "x"\nmodel = "m"\n')
-    assert "[mcp_servers.mini-tars]" in run("setup", "codex", "--write", status=1).out
-    assert snapshot(home) == {".codex/config.toml": data}
 
 
 @posix_only
@@ -191,7 +197,7 @@ def test_a_link_its_permissions_and_the_layout_are_kept(tmp_path):
 
 def test_released_hooks_are_replaced_and_a_users_own_stay(home):
     old = {"type": "command", "command": "C:\\bin\\mini-tars.exe", "args": ["hook", "prompt", "--project", "auto"]}
-    own = [{"command": each} for each in ("mini-tars-hook | tee log", "mini-tars export x", "mini-tars-hook\nls")]
+    own = [{"command": each} for each in ("echo mini-tars-hook | tee log", "mini-tars export x")]
     file = put(home / HOOK_FILES["claude-code"], {"hooks": {"UserPromptSubmit": [{"hooks": [old, *own]}]}})
     run("setup", "claude-code", "--write")
     theirs, ours = load(file)["hooks"]["UserPromptSubmit"]

@@ -42,9 +42,8 @@ def test_setup_prints_a_configuration_that_starts_the_server(tmp_path, client, f
 def test_setup_for_claude_code_prints_its_command_and_working_hooks(db):
     _, command, _, settings = run("setup", "claude-code").out.split("\n\n")
     words = shlex.split(command)
-    assert words[:3] == ["claude", "mcp", "add"]
-    assert words[words.index("--") - 3 : words.index("--")] == ["--transport", "stdio", "mini-tars"]
-    assert words[-5:] == ["serve", "--project", "auto", "--db", str(db)]
+    assert words[:-1] == ["claude", "mcp", "add-json", "--scope", "user", "mini-tars"]
+    assert json.loads(words[-1])["args"][-5:] == ["serve", "--project", "auto", "--db", str(db)]
     [hook] = json.loads(settings)["hooks"]["SessionStart"][0]["hooks"]
     assert "args" not in hook
     event = b'{"hook_event_name": "SessionStart"}'

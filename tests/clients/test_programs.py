@@ -232,7 +232,7 @@ def test_setup_changes_nothing_where_the_plugin_is_installed(tmp_path):
     home = Home(tmp_path, [CLAUDE])
     install_plugin(home)
     before = snapshot(home.folder)
-    home.mini_tars("setup", "claude-code", "--write")
+    home.mini_tars("setup", "claude-code", "--write", "--ask")
     assert snapshot(home.folder) == before
 
 

@@ -189,7 +189,9 @@ def codex_events(step, body, number):
     item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": ANSWER}]}
     if step:
         item = {"type": "function_call", "call_id": f"c{number}", "name": step.tool}
-        item |= {"arguments": json.dumps(step.arguments)} | ({"namespace": "mcp__mini_tars"} if step.is_ours else {})
+        namespace, _, item["name"] = f"mcp__mini_tars.{step.tool}".rpartition(".")
+        namespace = namespace if step.is_ours else step.tool.rpartition(".")[0]
+        item |= {"arguments": json.dumps(step.arguments)} | ({"namespace": namespace} if namespace else {})
     if step and step.tool == "apply_patch":
         item = {"type": "custom_tool_call", "call_id": f"c{number}", "name": step.tool, **step.arguments}
     response = {"id": f"r{number}", "usage": {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}}
@@ -331,6 +333,10 @@ class Home:
         assert len(requests) == len(steps) + 1, output
         return requests
 
+    def send(self, program, words, *steps, cwd):
+        """Run a program with these words, and return every request. A step that is None ends a turn."""
+        return self._run([self._path(program), *words], cwd, steps)[1]
+
     def command(self, program, *words):
         """Run one of a program's own commands, such as `plugin install NAME`, and return what it printed."""
         return self._run([self._path(program), *words], self.folder)[0]
@@ -398,7 +404,19 @@ class _Handler(BaseHTTPRequestHandler):
 
     do_GET = do_CONNECT = refuse
 
+    def summarise(self):
+        """Answer Gemini CLI's one call that is not streamed, which compresses a conversation."""
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        content = {"role": "model", "parts": [{"text": "<state_snapshot>Work went on.</state_snapshot>"}]}
+        self.wfile.write(json.dumps({"candidates": [{"content": content, "finishReason": "STOP"}]}).encode())
+
     def do_POST(self):
+        if ":generateContent" in self.path:
+            self.summarise()
+            return
         events = next((events for path, events in EVENTS.items() if path in self.path), None)
         if not events:
             self.refuse()
@@ -429,7 +447,7 @@ def _run_isolated(words, cwd, variables, steps):
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
         sys.exit("this network namespace has more than loopback")
     _bring_loopback_up()
-    model = ScriptedModel([Step(*step) for step in steps])
+    model = ScriptedModel([step and Step(*step) for step in steps])
     threading.Thread(target=model.serve_forever, daemon=True).start()
     done = subprocess.run(
         words, cwd=cwd, env=variables, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", timeout=SECONDS

@@ -96,7 +96,7 @@ def run(*arguments, stdin=b"", status=0, cwd=None, process=False, **variables):
 def hook(event, *flags):
     """Send an event to `mini-tars-hook`, in this process, and return its answer or None."""
     answer = _call_main(
-        list(map(str, flags)), event if isinstance(event, bytes) else json.dumps(event).encode(), hooks.main
+        list(map(str, flags)), event if isinstance(event, bytes) else json.dumps(event).encode(), hooks.answer_the_event
     ).stdout
     return json.loads(answer) if answer else None
 

@@ -135,3 +135,17 @@ def test_a_database_of_0_3_0_keeps_every_fact_and_id_of_its_files(tmp_path):
     assert exported("--db", ana.db)["facts"] == facts
     (ana.folder / "CLAUDE.md").write_text("")
     assert {fact["id"] for fact in ana.facts().values()} == served - rules
+
+
+def test_a_stop_outlives_a_typos_fix_and_a_rename_to_another_assistants_file(ana):
+    ana.commit("CLAUDE.md", "- Never force a push to mian today.\n")
+    ana("import", "--rules")
+    ana("edit", 1, "--avoid", "git push --force")
+    ana.commit("CLAUDE.md", "- Never force a push to main today.\n")
+    assert ana.is_stopped("git push --force")
+    ana.git("mv", "CLAUDE.md", "AGENTS.md")
+    ana.commit()
+    assert ana.is_stopped("git push --force")
+    ana.write("AGENTS.md", "- Always force a push to main today.\n")
+    assert ana.texts() == {"Always force a push to main today."}
+    assert not ana.is_stopped("git push --force")

@@ -290,3 +290,63 @@ def test_markdown_is_no_longer_written(tmp_path):
     assert "mini-tars share" in refused(
         "invalid_argument", "export", "facts.md", "--format", "markdown", "--db", ana.db
     )
+
+
+def corrected_by_bo(pair):
+    """Return Ana's id of the fact that Bo has since corrected."""
+    ana, bo = pair
+    old = ana.id(PNPM)
+    bo.share(bo.save("We moved to bun.", "--supersedes", bo.id(PNPM)))
+    bo.push()
+    ana.pull()
+    return old
+
+
+def test_an_outdated_id_cannot_undo_a_teammates_wording(pair):
+    ana, old = pair[0], corrected_by_bo(pair)
+    assert "says something else" in ana("share", "--remove", old, status=1).err
+    assert "says something else" in ana("share", ana.save("We use yarn.", "--supersedes", old), status=1).err
+    assert ana.git("status", "--porcelain") == ""
+
+
+def test_a_restore_does_not_bring_back_what_the_team_corrected(pair):
+    ana = pair[0]
+    corrected_by_bo(pair)
+    ana.db.unlink()
+    ana("list")
+    ana("restore")
+    assert ana.texts() == {"We moved to bun."}
+
+
+def test_a_fact_that_two_people_shared_is_corrected_in_both_files(pair):
+    ana, bo = pair
+    bo.write(".mini-tars/twin.toml", f'text = "{PNPM}"\n')
+    bo.share(bo.save("We moved to bun.", "--supersedes", max(fact["id"] for fact in bo.facts().values())))
+    bo.push()
+    ana.pull()
+    assert ana.texts() == {"We moved to bun."}
+
+
+def test_a_correction_still_to_come_does_not_end_todays_fact(pair):
+    ana, _ = pair
+    later = ana.save("We use bun.", "--supersedes", ana.id(PNPM), "--date", "2099-01-01")
+    assert "2099-01-01" in ana("share", later, status=1).err
+
+
+def test_a_private_predecessors_keywords_stay_private(tmp_path):
+    ana = alone(tmp_path)
+    private = ana.save("Staging is slow since the contractor botched it.", "--keywords", "contractor")
+    [file] = ana.share(ana.save("Staging is slow.", "--supersedes", private, "--keywords", "contractor,latency"))
+    assert tomllib.loads(file.read_text())["keywords"] == ["latency"]
+
+
+def test_a_removal_is_found_once_a_shallow_clone_has_its_commit(pair, tmp_path):
+    ana, bo = pair
+    bo("share", "--remove", bo.id(PNPM))
+    bo.push()
+    bo.push()
+    ana.git("clone", "-q", "--depth", 1, (tmp_path / "shop.git").as_uri(), tmp_path / "shallow")
+    shallow = ana.at(tmp_path / "shallow")
+    assert shallow.texts() == {PNPM}
+    shallow.git("fetch", "-q", "--unshallow")
+    assert shallow.texts() == set()

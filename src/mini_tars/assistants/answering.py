@@ -62,6 +62,8 @@ def _answer(request: Request, settings: Settings, memory: Callable[[], Memory], 
         runs.note(name, by_server=by_server)
 
     session = Session(event.session, Path() if settings.file_refusal else settings.db, request.attempt)
+    if event.hides_subagents:
+        event, session = _with_subagent_told_apart(event, session)
     session.abandon(request.abandoned)
     with messages.speaking(settings.text("lang"), environment.variables()):
         try:
@@ -74,6 +76,24 @@ def _answer(request: Request, settings: Settings, memory: Callable[[], Memory], 
             answer = _failure(error, event, session)
     output = dialect.json_of(answer, event)
     return to_json(output).encode("utf-8", "backslashreplace") if output else b""
+
+
+def _with_subagent_told_apart(event: Event, session: Session) -> tuple[Event, Session]:
+    """Give a subagent its own record, where the client shows only the call that starts it and that call's end."""
+    if event.tool.delegated_task:
+        if event.stage == "before a tool":
+            session.hand_over()
+        else:
+            session.hand_back()
+        return event, session
+    number = session.subagent_at_work() if event.stage in ("before a tool", "after a tool") else 0
+    if not number:
+        return event, session
+    name = f"{event.session}{number}"
+    own = session.beside(name)
+    if own.is_empty():
+        own.start_afresh()
+    return event._replace(session=name), own
 
 
 def _failure(error: DomainError, event: Event, session: Session) -> Answer:

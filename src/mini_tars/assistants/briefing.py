@@ -14,7 +14,7 @@ from mini_tars.assistants.visit import Visit
 from mini_tars.messages import assistants as say
 from mini_tars.messages import language
 from mini_tars.messages import tools as say_tools
-from mini_tars.search.language.words import are_in_portuguese
+from mini_tars.search.language.words import are_in_portuguese, says_something
 from mini_tars.service import Service
 from mini_tars.transfer.rules import locations
 
@@ -81,24 +81,24 @@ def note_delegation(visit: Visit) -> str:
 
 def _size(visit: Visit) -> int:
     size = visit.settings.brief_size
-    return min(size, _SUBAGENTS_BRIEF) if visit.event.is_subagents_start else size
+    return min(size, _SUBAGENTS_BRIEF) if visit.event.is_a_subagents else size
 
 
 def _known_task(visit: Visit, chooser: Chooser, size: int) -> list[int]:
-    """Return the ids that the task has chosen, where that is known already: in a subagent, or after a compaction."""
+    """Return the ids that the task has chosen, where that is known already."""
     event = visit.event
-    if event.goes_on:
-        return visit.session.last_task()
-    if not event.is_subagents_start:
-        return []
-    if event.prompt:
+    if event.stage == "start" and says_something(event.prompt):
         return [fact.id for fact in chooser.for_task(event.prompt, (), size)]
-    return visit.session.beside(event.parent).take_delegated()
+    is_late_for_the_same_task = event.stage != "start" and not says_something(event.prompt)
+    if (event.goes_on or is_late_for_the_same_task) and visit.session.last_task():
+        return visit.session.last_task()
+    return visit.session.beside(event.parent).take_delegated() if event.is_a_subagents else []
 
 
 def _awaits_a_task(visit: Visit) -> bool:
     event = visit.event
-    return event.prompts_take_context and not event.is_subagents_start and visit.session.can_hold_back()
+    is_mid_task = event.is_a_subagents or event.stage == "after a tool"
+    return event.prompts_take_context and not is_mid_task and visit.session.can_hold_back()
 
 
 def _within_the_cap(

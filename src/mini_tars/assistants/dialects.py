@@ -32,9 +32,16 @@ class Event(NamedTuple):
     parent: str | None = None  # the session of the main conversation
     is_subagents_start: bool = False
     prompts_take_context: bool = True
+    defers_brief: bool = False  # a start whose brief is better given with the first prompt
+    hides_subagents: bool = False  # their events look like the main conversation's
+    transcript: str = ""  # where it is the only sign of a compaction
     takes_context: bool = True  # the client would pass an answer on to its model
     prompt: str = ""  # the part that a person wrote
     tool: ToolCall = ToolCall({}, None)
+
+    @property
+    def is_a_subagents(self) -> bool:
+        return self.is_subagents_start or self.session != self.parent
 
 
 class Answer(NamedTuple):
@@ -51,26 +58,35 @@ class Dialect(NamedTuple):
     denial: Callable[[str, str], Json]  # from the event's name, and the reason
     deaf_at: Collection[str] = ()  # the events that take no context
     normalised: Callable[[Json], Json] = dict
+    new_context: Collection[str] = ("compact", "clear")  # the sources of a start after which our text is gone
+    defers_brief: bool = False
+    hides_subagents: bool = False
+    hides_compactions: bool = False
 
     def event(self, sent: Json) -> Event:
         fields = self.normalised(sent)
         name = name_of(fields)
         stage = self.stages.get(name, "other")
         session = _text(fields, "conversation_id", "session_id", "sessionId")
+        parent = _text(fields, "parent_agent_id") or session
+        source = _text(fields, "source")
         folder = portable(_text(fields, "cwd")) or None
         return Event(
             name,
             stage,
             session=f"{session} {_text(fields, 'agent_id', 'agentId')}" if session else None,
             folder=folder,
-            starts_afresh=stage == "compaction" or _text(fields, "source") in ("compact", "clear"),
-            is_cleared=_text(fields, "source") == "clear",
-            goes_on=_text(fields, "source") == "compact",
-            parent=f"{session} " if session else None,
+            starts_afresh=stage == "compaction" or source in self.new_context,
+            is_cleared=source == "clear",
+            goes_on=source == "compact",
+            parent=f"{parent} " if parent else None,
             is_subagents_start=name == "SubagentStart",
             prompts_take_context=not any(self.stages[deaf] == "prompt" for deaf in self.deaf_at),
+            defers_brief=self.defers_brief and stage == "start",
+            hides_subagents=self.hides_subagents,
+            transcript=_text(fields, "transcript_path") if self.hides_compactions else "",
             takes_context=name not in self.deaf_at,
-            prompt=_typed_part(_text(fields, "prompt")),
+            prompt=_typed_part(_text(fields, "prompt", "initial_prompt")),
             tool=ToolCall(fields, folder),
         )
 
@@ -152,7 +168,20 @@ def _copilots_context(name: str, answer: Answer) -> Json:
     return _claudes_context(name, answer) | {"additionalContext": answer.context}
 
 
-COPILOT = CLAUDE._replace(context=_copilots_context, deaf_at=["PreToolUse"])
+def _copilots_fields(sent: Json) -> Json:
+    """Name a subagent's start, which comes with no name, and give it the session that its later events have."""
+    agent = _text(sent, "agent_id")
+    if not agent:
+        return sent
+    return sent | {"hook_event_name": name_of(sent) or "SubagentStart", "session_id": agent}
+
+
+COPILOT = CLAUDE._replace(
+    context=_copilots_context,
+    deaf_at=["PreToolUse"],
+    normalised=_copilots_fields,
+    new_context=("compact", "clear", "resume"),
+)
 
 # Gemini CLI
 
@@ -175,6 +204,10 @@ GEMINI = Dialect(
     lambda _name, reason: {"decision": "deny", "reason": reason},
     deaf_at=["BeforeTool"],
     normalised=_geminis_fields,
+    new_context=("compact", "clear", "resume"),
+    defers_brief=True,  # it puts a start's text before the first prompt, and drops both at a resume
+    hides_subagents=True,
+    hides_compactions=True,
 )
 
 # Cursor
@@ -188,6 +221,8 @@ def _cursors_fields(sent: Json) -> Json:
         fields["cwd"] = roots[0]
     if name_of(sent) == "beforeShellExecution":
         fields |= {"tool_name": "Shell", "tool_input": {"command": sent.get("command")}}
+    if "error_message" in sent:
+        fields["error"] = sent["error_message"]
     return fields
 
 
@@ -199,6 +234,7 @@ CURSOR = Dialect(
         "beforeShellExecution": "before a tool",
         "preToolUse": "before a tool",
         "postToolUse": "after a tool",
+        "postToolUseFailure": "after a tool",
         "preCompact": "compaction",
     },
     lambda _name, answer: {"additional_context": answer.context},

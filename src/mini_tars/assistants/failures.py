@@ -28,23 +28,35 @@ def response_in(fields: Mapping[str, Any]) -> Any:
     return response
 
 
-def output_of_failure(fields: Mapping[str, Any], *, may_guess: bool) -> str:
-    """Return the ends of a failed command's output, or "". With no exit code, it `may_guess` from the text."""
+def output_of_failure(fields: Mapping[str, Any], *, may_guess: bool, trusts_status: bool) -> str:
+    """Return the ends of a failed command's output, or "".
+
+    It `may_guess` from the text where the client gives no status, or where a pipe may have hidden the real one.
+    """
+    text, has_failed = _outcome(fields)
+    text = re.sub(_ADDED_BY_CLIENTS, "", text).strip()
+    is_in_doubt = has_failed is None or not (has_failed or trusts_status)
+    if is_in_doubt and may_guess:
+        has_failed = bool(re.search(_SIGNS_OF_FAILURE, re.sub(_NONE_FAILED, "", text)))
+    return text if has_failed else ""
+
+
+def _outcome(fields: Mapping[str, Any]) -> tuple[str, bool | None]:
+    """Return the ends of a command's output, and whether the client says that it failed, if it says."""
     response = response_in(fields)
     match response:
+        case None if fields.get("is_interrupt"):
+            return "", False
         case None:
-            text, has_failed = _text(fields.get("error")), not fields.get("is_interrupt")
+            return _text(fields.get("error")), True
         case {"llmContent": content}:
-            has_failed = bool(re.search(_GEMINIS_CODE, text := _text(content)))
+            return _text(content), bool(re.search(_GEMINIS_CODE, _text(content)))
         case {"text_result_for_llm": content}:
-            has_failed = bool(re.search(_COPILOTS_CODE, text := _text(content)))
-        case {"exitCode": code}:
-            text = _text(*(response.get(key) for key in ("output", "stdout", "stderr")))
-            has_failed = bool(code)
+            return _text(content), bool(re.search(_COPILOTS_CODE, _text(content)))
+        case dict():
+            return _text(*map(response.get, ("output", "stdout", "stderr"))), bool(response.get("exitCode"))
         case _:
-            text = _text(response)
-            has_failed = may_guess and bool(re.search(_SIGNS_OF_FAILURE, re.sub(_NONE_FAILED, "", text)))
-    return re.sub(_ADDED_BY_CLIENTS, "", text).strip() if has_failed else ""
+            return _text(response), None
 
 
 def _text(*parts: object) -> str:

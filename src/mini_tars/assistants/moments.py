@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from mini_tars.assistants import briefing, habits, stops, telling
+from mini_tars.assistants import briefing, compressions, habits, stops, telling
 from mini_tars.assistants.dialects import Answer, Event
 from mini_tars.assistants.lines import Page
 from mini_tars.assistants.session import AFTER_FAILURE, BRIEFED, OFFERED
@@ -29,7 +29,8 @@ _MOST_PATHS, _PROMPT_WITH_PATHS = 20, 3_000
 class Moment(NamedTuple):
     applies: Callable[[Event], object]
     answer: Callable[[Visit], str]
-    stops: bool = False  # its answer denies the call, and needs no client that takes context
+    stops: bool = False  # its answer denies the call
+    speaks: bool = True  # its answer is context, so the client must take that
 
 
 def answer(visit: Visit) -> Answer:
@@ -41,11 +42,30 @@ def answer(visit: Visit) -> Answer:
         visit.session.count_prompt(habits.fingerprint(event.prompt))
     if event.stage == "after a tool":
         visit.session.count_tool_call()
+    brief = briefing.brief(visit) if _brings_a_late_brief(visit) else ""
     for moment in MOMENTS.values():
-        is_heard = moment.stops or event.takes_context
+        is_heard = event.takes_context or not moment.speaks
         if is_heard and moment.applies(event) and (text := moment.answer(visit)):
-            return Answer(stop=text) if moment.stops else Answer(context=text)
-    return Answer()
+            return Answer(stop=text) if moment.stops else Answer(context=f"{brief}\n{text}".lstrip())
+    return Answer(context=brief)
+
+
+def _brings_a_late_brief(visit: Visit) -> bool:
+    """Tell whether this is the first event to be heard in a new context whose start brought no brief."""
+    event = visit.event
+    if event.stage not in ("prompt", "after a tool") or not event.takes_context:
+        return False
+    if event.transcript and not event.is_a_subagents and compressions.has_happened(event.transcript, visit.session):
+        visit.session.start_afresh()
+    return visit.session.claim_brief()
+
+
+def _start(visit: Visit) -> str:
+    if visit.event.defers_brief:
+        visit.session.start_afresh()
+        if visit.session.lacks_brief():  # or else no record is kept, and no later event would know
+            return ""
+    return briefing.brief(visit)
 
 
 def _prompt(visit: Visit) -> str:
@@ -146,11 +166,13 @@ def _is_a_read(event: Event) -> bool:
 
 
 MOMENTS = {
-    "start": Moment(lambda event: event.stage == "start", briefing.brief),
+    "start": Moment(lambda event: event.stage == "start", _start),
     "prompt": Moment(lambda event: event.stage == "prompt" and event.prompt, _prompt),
-    "command": Moment(may_be_stopped, stops.reason_to_stop, stops=True),
+    "command": Moment(may_be_stopped, stops.reason_to_stop, stops=True, speaks=False),
     "delegation": Moment(
-        lambda event: event.stage == "before a tool" and event.tool.delegated_task, briefing.note_delegation
+        lambda event: event.stage == "before a tool" and event.tool.delegated_task,
+        briefing.note_delegation,
+        speaks=False,
     ),
     "our tool": Moment(lambda event: event.stage == "after a tool" and event.tool.is_ours, _our_tool),
     "failure": Moment(lambda event: event.stage == "after a tool" and event.tool.failed_output, _failure),

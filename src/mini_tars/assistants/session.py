@@ -27,10 +27,11 @@ KEPT_RECORDS = 500
 BRIEFED, OFFERED, AFTER_FAILURE = "briefed", "offered", "after-failure"
 # The others.
 _PROMPT, _FRESH_START, _FAILURE, _LOSS, _OWN_MEMORY = "prompt", "fresh", "failure", "loss", "own-memory"
-_START, _TOOL_CALL = "start", "tool-call"
+_START, _TOOL_CALL, _BOOKMARK = "start", "tool-call", "bookmark"
 _SPENT = "spent"  # the characters of an offer
 _ROOM, _TASK = "room", "task"  # the characters that a brief held back, and the ids that a task filled them with
 _DELEGATED, _TAKEN = "delegated", "taken"  # the ids chosen for a subagent's task, and that one has started with them
+_HANDED_OVER, _HANDED_BACK = "handed-over", "handed-back"  # a subagent is at work in between
 _STOPPED = "stopped"  # the key of what was stopped, and those of the line and of the call that it came in
 _FREED, _CLEARED = "freed", "cleared"  # a key that stops nothing more, until the conversation is cleared
 _KNOWN = "known"  # an id, and the state of its fact as the conversation last heard of it
@@ -132,6 +133,37 @@ class Session:
         self._append(_Entry(_START))
         if self._file:
             _prune(self._file.parent)
+
+    def lacks_brief(self) -> bool:
+        """Tell whether the context is new, and has had no brief."""
+        return _lacks_brief(self._entries())
+
+    def claim_brief(self) -> bool:
+        """Record a start if the context lacks its brief, and tell whether this hook is the one to give it."""
+        return self.lacks_brief() and _lacks_brief(self._append(_Entry(_START)))
+
+    def hand_over(self) -> None:
+        self._append(_Entry(_HANDED_OVER))
+
+    def hand_back(self) -> None:
+        self._append(_Entry(_HANDED_BACK))
+
+    def subagent_at_work(self) -> int:
+        """Return the number of the latest subagent if any of this prompt's is still at work, and else 0."""
+        recent = self._since(_PROMPT)
+        is_at_work = recent.count(_Entry(_HANDED_OVER)) > recent.count(_Entry(_HANDED_BACK))
+        return self._entries().count(_Entry(_HANDED_OVER)) if is_at_work else 0
+
+    def bookmark(self) -> list[int]:
+        """Return how far the client's transcript has been read, and a hash of the last summary in it."""
+        bookmarks = [value for kind, value in self._entries() if kind == _BOOKMARK]
+        return _split(bookmarks[-1]) if bookmarks else [0, 0]
+
+    def set_bookmark(self, position: int, summary: int) -> None:
+        self._append(_Entry(_BOOKMARK, _joined([position, summary])))
+
+    def is_empty(self) -> bool:
+        return not self._entries()
 
     def can_hold_back(self) -> bool:
         """Tell whether a brief may leave room for a task: the record can be kept, and this context has had no task."""
@@ -243,6 +275,10 @@ def _entries_in(data: bytes) -> list[_Entry]:
 def _after_last(entries: list[_Entry], *kinds: str) -> list[_Entry]:
     newest_first = takewhile(lambda entry: entry.kind not in kinds, reversed(entries))
     return list(newest_first)[::-1]
+
+
+def _lacks_brief(entries: list[_Entry]) -> bool:
+    return _Entry(_FRESH_START) in entries and _Entry(_START) not in _after_last(entries, _FRESH_START)
 
 
 def _joined(ids: Iterable[int]) -> str:

@@ -21,7 +21,7 @@ _SHELL_TOOLS = "bash|shell|pwsh|terminal|exec_command"
 _FOLDER_KEYS = ("workdir", "dir_path", "working_directory")
 _NEW_TEXT_KEYS = ("new_string", "newString", "new_str", "new_source", "content", "contents", "file_text", "code_edit")
 _RESULT_KEYS = ("file", "content", "llmContent", "text_result_for_llm", "stdout", "output", "text")
-_DELEGATING_TOOLS = ("task", "agent")
+_DELEGATING_TOOLS = r"task|agent|invoke_agent|.*spawn_agent"
 _OUR_TOOLS = r"mini.tars.*(?:remember|forget|search|list_recent)$"
 ENDS = 3_000  # characters read from each end of an edit or a file
 _ID_KEYS = ("tool_use_id", "toolUseId", "tool_call_id", "toolCallId")
@@ -71,11 +71,12 @@ class ToolCall:
 
     @cached_property
     def failed_output(self) -> str:
-        """The ends of the output, if the tool was a shell and its command failed."""
-        if not self.command:
+        """The ends of the output, if a shell's command failed. A slow one's may come through a tool of its own."""
+        if not re.search(_SHELL_TOOLS, self._name):
             return ""
         only_reads = len(self.command) <= _LONGEST_READ and effects.only_show(self.runs)
-        return failures.output_of_failure(self._fields, may_guess=not only_reads)
+        may_hide_status = not self.command or bool(re.search(r"[|;\n]", self.command))
+        return failures.output_of_failure(self._fields, may_guess=not only_reads, trusts_status=not may_hide_status)
 
     @property
     def is_an_edit(self) -> bool:
@@ -133,8 +134,8 @@ class ToolCall:
     @property
     def delegated_task(self) -> str:
         """The task that the tool hands to a subagent, if it does."""
-        task = self._input.get("prompt")
-        return task if self._name in _DELEGATING_TOOLS and isinstance(task, str) else ""
+        task = self._input.get("prompt") or self._input.get("message")
+        return task if re.fullmatch(_DELEGATING_TOOLS, self._name) and isinstance(task, str) else ""
 
     @property
     def is_ours(self) -> bool:

@@ -19,7 +19,7 @@ def brief(arguments: Namespace, settings: Settings) -> None:
         raise say.UNKNOWN_CLIENT(name=arguments.client, known=", ".join(CLIENTS))
     client = CLIENTS.get(arguments.client)
     dialect = client.dialect if client else dialects.CLAUDE
-    events = [dialect.event({"hook_event_name": "SessionStart"})]
+    events = [dialect.event({"hook_event_name": "SessionStart"})._replace(defers_brief=False)]
     if arguments.prompt:
         events.append(dialect.event({"hook_event_name": "UserPromptSubmit", "prompt": arguments.prompt}))
     with answering.opened_on_demand(settings) as memory, TemporaryDirectory() as folder:

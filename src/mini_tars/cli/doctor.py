@@ -195,6 +195,9 @@ def _check_hooks(installed: Installed, trials: Trials, report: _Report) -> None:
         report.warn(say.PLUGIN_TOO())
     for command in installed.hook_commands:
         report.check(f"{installed.name} hook", partial(trials.hook, installed, command))
+    for line in installed.wrapping_lines:
+        print(f"  {say.SETUP_WRAPPED(client=installed.name, command=escape(line))}")
+        report.check(f"{installed.name} hook", partial(trials.hook, installed, {"command": line}))
     if installed.hook_commands and "newer hooks" not in installed.lacks:
         print(f"  {installed.name} {say.DOCTOR_LAST_HOOK()}: {_in_words(runs.last(installed.hook_name))}")
 

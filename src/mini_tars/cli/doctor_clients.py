@@ -11,8 +11,8 @@ from typing import Any, TextIO, cast
 import anyio
 
 from mini_tars.assistants.answering import DOCTOR_KEY
-from mini_tars.assistants.setup.clients import HOOK_SECONDS, flags_in
-from mini_tars.assistants.setup.command_lines import words_of
+from mini_tars.assistants.setup.clients import HOOK, HOOK_SECONDS, flags_in
+from mini_tars.assistants.setup.command_lines import without_fail_safe, words_of
 from mini_tars.assistants.setup.install import Command
 from mini_tars.assistants.setup.installed import Installed
 from mini_tars.cli import mcp_client
@@ -59,7 +59,7 @@ class Trials:
 
     def hook(self, installed: Installed, hook: Mapping[str, Any]) -> str:
         """Run a hook as at the start of a session that has no id, so that no real session's record is used up."""
-        words = words_of(hook)
+        words = words_of(hook) or [HOOK]
         reason, code = _run_hook(installed, hook)
         if code in self._known_faults:
             return say.DOCTOR_SAME_FAULT(program=words[0], code=code)
@@ -95,12 +95,11 @@ def _run_hook(installed: Installed, hook: Mapping[str, Any]) -> tuple[str, str]:
     words, shell = words_of(hook), installed.hooks.shell
     event = {"hook_event_name": next(iter(installed.hooks.events)), "cwd": str(working_folder()), DOCTOR_KEY: True}
     uses_sh = shell == "sh" or (shell == "sh or powershell" and program("sh"))
-    in_shell = hook["command"] if shell == "cmd" else [*(_SH if uses_sh else _POWERSHELL), hook["command"]]
+    in_shell = [*(_SH if uses_sh else _POWERSHELL), without_fail_safe(hook["command"])]
     command = words if "args" in hook else in_shell
     try:
         done = subprocess.run(
             command,
-            shell=isinstance(command, str),
             input=json.dumps(event).encode(),
             capture_output=True,
             env=_environment(installed),

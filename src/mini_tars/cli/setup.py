@@ -10,18 +10,20 @@ from itertools import dropwhile
 from pathlib import Path
 
 from mini_tars import fields
-from mini_tars.assistants.setup import client_files, install
-from mini_tars.assistants.setup.client_files import ClientFile
+from mini_tars.assistants.setup import approvals, client_files, install
+from mini_tars.assistants.setup.client_files import ClientFile, OpenFiles
 from mini_tars.assistants.setup.clients import CLIENTS, HOOK, HOOK_MODULE, NAME, Client, flags_in
-from mini_tars.assistants.setup.command_lines import quoted
+from mini_tars.assistants.setup.command_lines import fail_safe, quoted
 from mini_tars.assistants.setup.install import Command, Launch
 from mini_tars.assistants.setup.installed import Installed
+from mini_tars.assistants.setup.ledger import Ledger
 from mini_tars.cli.output import remark
 from mini_tars.common.files import program
+from mini_tars.common.text import escape, to_json
 from mini_tars.config import PATH_KEYS, VARIABLES, Settings, file_path
 from mini_tars.errors import DomainError
 from mini_tars.messages import cli as say
-from mini_tars.opening import AUTO
+from mini_tars.opening import AUTO, PROJECT_FOLDER
 
 _HOOK_SETTINGS = ("db", "project", "tz", "lang", "vault", "brief_size", "guards")
 _REMOVE_FROM_CLAUDE = ["mcp", "remove", "--scope", "user", NAME]
@@ -39,12 +41,15 @@ def setup(arguments: Namespace, settings: Settings) -> int:
         return 0
     if arguments.remove:
         return _change(names, settings, removes=True)
-    status = _change(names, settings, removes=False) if arguments.write else 0
+    status = _change(names, settings, removes=False, asks=arguments.ask) if arguments.write else 0
     if not arguments.write:
         if arguments.client:
-            _print(Installed(arguments.client), settings)
+            _print(Installed(arguments.client), settings, asks=arguments.ask)
         else:
             print(*(f"{name}: {_state_of(Installed(name))}" for name in names), sep="\n")
+        approving = [name for name in names if CLIENTS[name].approval and not arguments.ask]
+        if approving:
+            remark("\n" + say.SETUP_WOULD_APPROVE(clients=", ".join(approving), tools=", ".join(approvals.TOOLS)))
         remark("\n" + say.SETUP_OR_WRITE())
     if any((hooks := CLIENTS[name].hooks) and hooks.needs_trust for name in names):
         remark(f"- {say.SETUP_TRUST()}" if arguments.write else say.SETUP_TRUST())
@@ -57,16 +62,16 @@ def _state_of(installed: Installed) -> str:
     return " ".join([say.SETUP_LACKS(parts=lacks) if lacks else say.SETUP_COMPLETE(), *faults])
 
 
-def _change(names: Sequence[str], settings: Settings, *, removes: bool) -> int:
+def _change(names: Sequence[str], settings: Settings, *, removes: bool, asks: bool = False) -> int:
     """Set each client up or take it out, whatever becomes of the others, and end with what is left to the user."""
     farewell = _where_facts_stay(names, settings) if removes else ""  # while the clients' files still say
     steps, status = [], 0
     for name in names:
         try:
-            steps += _remove(Installed(name)) if removes else _write(Installed(name), settings)
+            steps += _remove(Installed(name)) if removes else _write(Installed(name), settings, asks=asks)
         except DomainError as error:
             if len(names) == 1 and not removes:
-                _print(Installed(name), settings)
+                _print(Installed(name), settings, asks=asks)
             print(error, file=sys.stderr)
             steps.append((say.SETUP_REMOVE_BY_HAND if removes else say.SETUP_BY_HAND)(client=name))
             status = 1
@@ -128,10 +133,10 @@ def _launch(client: Client, name: str, settings: Settings) -> Launch:
         script = Path(script).as_posix()
         hook_flags |= {key: Path(hook_flags[key]).as_posix() for key in PATH_KEYS if key in hook_flags}
     hook = [script, *rest, *_as_flags(hook_flags)]
-    return Launch(
-        Command([*executable(), "serve", *_as_flags(flags)], {**variables, **client.server_variables}),
-        hook=quoted(hook, client.hooks.shell) if client.hooks else "",
-    )
+    server = Command([*executable(), "serve", *_as_flags(flags)], {**variables, **client.server_variables})
+    if not client.hooks:
+        return Launch(server, hook="")
+    return Launch(server, fail_safe(quoted(hook, client.hooks.shell), client.hooks.shell, client.hooks.silence))
 
 
 def _as_flags(values: dict[str, str]) -> Iterator[str]:
@@ -146,25 +151,41 @@ def _edited(installed: Installed, settings: Settings, read: Callable[[Path], Cli
     return [file for part in installed.parts for file in install.edited(part, _launch(part, name, settings), read)]
 
 
-def _print(installed: Installed, settings: Settings) -> None:
-    client, parts = installed.client, []
+def _print(installed: Installed, settings: Settings, *, asks: bool) -> None:
+    client, parts, opened = installed.client, [], OpenFiles(ClientFile)
     if client.owns_server_file:
-        parts += [say.SETUP_COMMAND(), _typed(_add_to_claude(_launch(client, installed.name, settings).server))]
-    for file in _edited(installed, settings, ClientFile):
+        entry = _claudes_entry(ClientFile(client.server_file()), installed, settings)
+        parts += [say.SETUP_COMMAND(), _typed(_add_to_claude(entry))]
+    _edited(installed, settings, opened)
+    if not asks:
+        approvals.approve(client, opened, Ledger())
+    for file in opened.by_path.values():
         parts += [say.SETUP_FILE(file=file.path), file.as_text().strip()] if file.is_changed else []
     print(*parts, sep="\n\n")
 
 
-def _write(installed: Installed, settings: Settings) -> list[str]:
+def _write(installed: Installed, settings: Settings, *, asks: bool) -> list[str]:
     """Set one client up, and return the steps that are left to the user."""
     client, had = installed.client, _setting_names(installed)
+    opened, ledger = OpenFiles(), Ledger.read()
     steps = [error.message for error in installed.switched_off()]
     if installed.has_plugin:
         print(say.SETUP_HAS_PLUGIN())
+    files = [] if installed.has_plugin else _edited(installed, settings, opened)
+    if asks:
+        approvals.withdraw(client, opened, ledger)
+    approved = [] if asks else approvals.approve(client, opened, ledger)
+    _save(files, opened, ledger)
+    if approved:
+        print(say.SETUP_APPROVED(client=installed.name, tools=", ".join(approved)))
+    if not asks and not client.approval:
+        steps.append(say.SETUP_APPROVE_BY_HAND(client=installed.name, tools=", ".join(approvals.TOOLS)))
+    if installed.has_plugin:
         return [*steps, say.PLUGIN_TOO()] if installed.own_hooks else steps
-    _save(_edited(installed, settings, ClientFile.read))
+    for line in installed.wrapping_lines:
+        print(say.SETUP_WRAPPED(client=installed.name, command=escape(line)))
     if client.owns_server_file:
-        steps += _set_claudes_server(installed, _launch(client, installed.name, settings).server)
+        steps += _set_claudes_server(installed, settings)
     if dropped := sorted(had - _setting_names(Installed(installed.name))):
         print(say.SETUP_DROPPED(names=", ".join(dropped)))
     return steps
@@ -173,41 +194,54 @@ def _write(installed: Installed, settings: Settings) -> list[str]:
 def _setting_names(installed: Installed) -> set[str]:
     """Return the flags and variables that the client gives the server."""
     servers = installed.servers[:1]
-    return {name for each in servers for name in (*each.variables, *(f"--{flag}" for flag in flags_in(each.words)))}
+    return {name for each in servers for name in (*each.variables, *(f"--{flag}" for flag in flags_in(each.words)))} - {
+        PROJECT_FOLDER
+    }
 
 
 def _remove(installed: Installed) -> list[str]:
     """Take mini-tars out of one client, and return the steps that are left to the user."""
     client = installed.client
     parts = [client] if installed.hook_name == client.engine else installed.parts
-    _save([file for part in parts for file in install.edited(part, None, ClientFile.read)])
+    opened, ledger = OpenFiles(), Ledger.read()
+    approvals.withdraw(client, opened, ledger)
+    _save([file for part in parts for file in install.edited(part, None, opened)], opened, ledger)
     has_server = client.owns_server_file and install.server_in(installed.file(client.server_file()), client)
     left_to_run = [_REMOVE_FROM_CLAUDE] if has_server and not _claude(_REMOVE_FROM_CLAUDE) else []
     if installed.has_plugin:
         left_to_run.append(["plugin", "uninstall", f"{NAME}@{NAME}"])
-    return [say.SETUP_RUN(command=_typed(words)) for words in left_to_run]
+    wrapped = [say.SETUP_WRAPPED_LEFT(client=installed.name, command=escape(line)) for line in installed.wrapping_lines]
+    return [*(say.SETUP_RUN(command=_typed(words)) for words in left_to_run), *wrapped]
 
 
-def _set_claudes_server(installed: Installed, command: Command) -> list[str]:
+def _set_claudes_server(installed: Installed, settings: Settings) -> list[str]:
     """Have Claude Code add the server, since it alone may edit that file. Return the commands that are left to run."""
-    client, file = installed.client, installed.file(installed.client.server_file())
-    before = install.command_in(file, client)
-    install.set_server(file, client, command)
-    if (wanted := install.command_in(file, client)) == before:
+    file = installed.file(installed.client.server_file())
+    before = dict(install.server_in(file, installed.client))
+    wanted = _claudes_entry(file, installed, settings)
+    if _without_empty(wanted) == _without_empty(before):
         return []
-    commands = [_REMOVE_FROM_CLAUDE, _add_to_claude(wanted)] if before.words else [_add_to_claude(wanted)]
+    commands = [_REMOVE_FROM_CLAUDE, _add_to_claude(wanted)] if before else [_add_to_claude(wanted)]
     return [say.SETUP_RUN(command=_typed(words)) for words in dropwhile(_claude, commands)]
 
 
-def _add_to_claude(server: Command) -> list[str]:
-    options = [word for name, value in server.variables.items() for word in ("--env", f"{name}={value}")]
-    return ["mcp", "add", "--scope", "user", *options, "--transport", "stdio", NAME, "--", *server.words]
+def _claudes_entry(file: ClientFile, installed: Installed, settings: Settings) -> dict[str, object]:
+    install.set_server(file, installed.client, _launch(installed.client, installed.name, settings).server)
+    return dict(install.server_in(file, installed.client))
+
+
+def _without_empty(entry: dict[str, object]) -> dict[str, object]:
+    return {key: value for key, value in entry.items() if value not in ({}, [])}
+
+
+def _add_to_claude(entry: dict[str, object]) -> list[str]:
+    return ["mcp", "add-json", "--scope", "user", NAME, to_json(entry)]
 
 
 def _claude(words: list[str]) -> bool:
     """Run one of Claude Code's commands, and tell whether it succeeded."""
     path = program("claude", (".exe", ".cmd"))
-    if not path or (path.endswith(".cmd") and re.search('[&|<>^%"]', " ".join(words))):  # cmd.exe would act on these
+    if not path or (path.endswith(".cmd") and re.search("[&|<>^%]", " ".join(words))):  # cmd.exe would act on these
         return False
     try:
         subprocess.run(
@@ -233,10 +267,20 @@ def _where_facts_stay(names: Sequence[str], settings: Settings) -> str:
     return say.SETUP_FACTS_STAY(path=Settings(settings.chosen).db)
 
 
-def _save(files: list[ClientFile]) -> None:
-    copies = client_files.save([file for file in files if file.is_changed])
-    for file in files:
-        if file.path not in copies:
+def _save(main_files: list[ClientFile], opened: OpenFiles, ledger: Ledger) -> None:
+    """Save the files that have changed, and say so. One that we created and have now emptied is deleted."""
+    changed = [file for file in opened.by_path.values() if file.is_changed]
+    emptied = [file for file in changed if file.exists and file.says_nothing and str(file.path) in ledger.created]
+    copies = client_files.save([file for file in changed if file not in emptied])
+    for file in emptied:
+        client_files.delete(file)
+        ledger.created.remove(str(file.path))
+    ledger.created += [str(file.path) for file in changed if not file.exists and str(file.path) not in ledger.created]
+    ledger.save()
+    for file in dict.fromkeys([*main_files, *changed]):
+        if file in emptied:
+            print(say.SETUP_DELETED(file=file.path))
+        elif file.path not in copies:
             print(say.SETUP_UNCHANGED(file=file.path))
         elif copy := copies[file.path]:
             print(say.SETUP_CHANGED(file=file.path, copy=copy.name))

@@ -58,6 +58,8 @@ def _carry_out(root: Path, shares: list[Share], contents: dict[str, bytes]) -> N
                 files.write_private(root / each.name, contents[each.name])
             else:
                 (root / each.name).unlink(missing_ok=True)
+            for twin in each.twins:
+                (root / twin).unlink(missing_ok=True)
     except OSError as error:
         raise say_storage.STORAGE_SYSTEM(path=root / TEAM_FOLDER, reason=error.strerror) from error
 
@@ -69,6 +71,8 @@ def _print(root: Path, shares: list[Share], contents: dict[str, bytes], *, is_a_
             print(*(f"    {escape(line)}" for line in contents[each.name].decode().splitlines()), sep="\n")
         else:
             print((say.WOULD_UNSHARE if is_a_rehearsal else say.UNSHARED)(file=each.name), escape(each.fact.text))
+        for twin in each.twins:
+            print((say.WOULD_UNSHARE if is_a_rehearsal else say.UNSHARED)(file=twin), say.SAID_THE_SAME())
     if not is_a_rehearsal:
         remark(say.SHARE_COMMIT() if contents else say.UNSHARE_COMMIT())
     if contents and git.run(root, "check-ignore", "--quiet", "--", shares[0].name).status == 0:

@@ -38,7 +38,7 @@ class History:
         if known_state == state:
             return set(ended)
         head = self._git("rev-parse", "--verify", "--quiet", "HEAD").output.strip()
-        can_continue = known_head and self._tree.is_whole() and self._is_an_ancestor(known_head)
+        can_continue = known_head and self._is_an_ancestor(known_head)
         commits = f"{known_head}..{head}" if can_continue else head
         changes = ("--topo-order", "--reverse", "--format=%x00", "--unified=0", "--no-renames", *PLAIN_DIFF)
         log = self._git(*PLAIN_LOG, *changes, commits, "--", folder)
@@ -49,7 +49,8 @@ class History:
             revisions -= {revision for sign, revision in lines if sign == "+"}
         if log.status != 0:  # oldest first, so a part of it may end what a later commit put back
             return set(ended) if can_continue else set()
-        self._tree.keep("revisions", (state, head, sorted(revisions)))
+        read_up_to = head if self._tree.is_whole() else ""  # a shallow clone may gain earlier commits
+        self._tree.keep("revisions", (state, read_up_to, sorted(revisions)))
         return revisions
 
     def _is_an_ancestor(self, commit: str) -> bool:

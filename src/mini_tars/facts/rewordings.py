@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 
 from mini_tars.common.text import wording
 from mini_tars.facts.imported_files import Rule
@@ -9,6 +10,7 @@ from mini_tars.models import Fact, RuleMarks
 
 _ALIKE = 65  # of 100
 _ALIKE_IN_PLACE = 45  # for a rule that stands where the other stood
+_SHORTEST_WITH_A_TYPO = 4  # letters; "npm" and "pnpm" are two words
 _NEAR = 20  # each new rule is compared with this many on either side, so that the time stays in proportion
 
 
@@ -38,6 +40,17 @@ def rewordings(
             pairs[at] = old
             free.remove(old)
     return pairs
+
+
+def differ_by_a_typo(one: str, other: str) -> bool:
+    """Tell whether two texts differ by one slip in a longer word, which cannot reverse a rule as a rewording may."""
+    from rapidfuzz.distance import OSA
+
+    pairs = zip_longest(wording(one).split(), wording(other).split(), fillvalue="")
+    changed = [pair for pair in pairs if pair[0] != pair[1]]
+    if len(changed) != 1:
+        return False
+    return min(map(len, changed[0])) >= _SHORTEST_WITH_A_TYPO and OSA.distance(*changed[0]) == 1
 
 
 def _likely(

@@ -12,6 +12,8 @@ from mini_tars.facts.staleness import Checkout
 from mini_tars.facts.versions import Versions
 from mini_tars.models import ImportRecord, RuleMarks
 
+_SAME_PURPOSE = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+
 
 @dataclass
 class Sightings:
@@ -25,16 +27,24 @@ def place_of(record: ImportRecord, checkout: Checkout | None) -> tuple[Path | No
     """Return where an imported file is followed from a checkout, if anywhere, and whether git tracks it."""
     in_checkout = checkout.root / record.name if checkout and not os.path.isabs(record.name) else None
     if not record.location:
-        return in_checkout, True
+        return in_checkout and _or_its_successor(in_checkout, record.name, checkout), True
     if checkout and in_checkout and checkout.tree.tracks(record.name):
         return in_checkout, True
     has_moved = in_checkout and not os.path.lexists(record.location)
     return in_checkout if has_moved else Path(record.location), False
 
 
+def _or_its_successor(file: Path, name: str, checkout: Checkout | None) -> Path:
+    """Return a tracked file, or the other assistant's file that it was renamed to, as `CLAUDE.md` to `AGENTS.md`."""
+    if not checkout or file.name not in _SAME_PURPOSE or os.path.lexists(file):
+        return file
+    moved = checkout.root / (checkout.whereabouts.fate_of(name).moved_to or name)
+    return moved if moved.parent == file.parent and moved.name in _SAME_PURPOSE else file
+
+
 def digests_at(file: Path, record: ImportRecord) -> dict[str, str]:
     """Return the present digests of the parts that a file had when it was recorded."""
-    return {part: digest_of(file.parent / part) for part in record.digests or [file.name]}
+    return {part: digest_of(file.parent / part) for part in [*record.digests, file.name]}
 
 
 class Survey:

@@ -12,14 +12,13 @@ from mini_tars.common.text import fold
 from mini_tars.facts import projects, write
 from mini_tars.facts.imported_files import ImportedFile, Rule
 from mini_tars.facts.merge import ImportSummary
-from mini_tars.facts.rewordings import rewordings
+from mini_tars.facts.rewordings import differ_by_a_typo, rewordings
 from mini_tars.facts.write import WriteContext
-from mini_tars.models import TEAM, Fact, ImportRecord, RuleMarks
+from mini_tars.models import TEAM, Fact, ImportRecord, RuleMarks, as_having_left
 
 if TYPE_CHECKING:
     from mini_tars.store import Store
 
-LEFT = "left"
 _KEPT_BY_A_REWORDING = ("keywords", "kind", "tags", "importance")
 _KEPT_BY_THE_SAME_WORDING = (*_KEPT_BY_A_REWORDING, *fields.STOPPING)
 
@@ -63,13 +62,6 @@ def record(
     return summary
 
 
-def with_entries(earlier: Sequence[RuleMarks], present: Sequence[RuleMarks]) -> list[RuleMarks]:
-    """Return the entries of a file that now has `present`: those, and then the earlier ones as having left."""
-    staying = set(present)
-    left = (entry._replace(left=LEFT) for entry in earlier if entry._replace(left="") not in staying)
-    return [*present, *dict.fromkeys(left)]
-
-
 class _Recorder:
     def __init__(
         self,
@@ -106,7 +98,7 @@ class _Recorder:
                 uid = self._new_version(rule, entry, document.source, old_forms.get(at, ""))
             present.append(entry._replace(uid=uid))
             self._versions.add(present[-1])
-        entries = with_entries(list(filter(self._is_accounted_for, earlier)), present)
+        entries = [*present, *as_having_left(filter(self._is_accounted_for, earlier), present)]
         record = ImportRecord(self._project or "", document.name, document.location, document.digests, entries)
         self._store.keep_import(record)
         self._records[record.name] = record
@@ -156,7 +148,8 @@ class _Recorder:
             self._rows[existing.uid] = existing.id
             return existing.uid
         earlier = self._fact(same_wording[-1] if same_wording else old_form)
-        kept = _KEPT_BY_THE_SAME_WORDING if same_wording else _KEPT_BY_A_REWORDING
+        is_the_same = same_wording or (earlier and differ_by_a_typo(earlier.text, rule.draft.text))
+        kept = _KEPT_BY_THE_SAME_WORDING if is_the_same else _KEPT_BY_A_REWORDING
         draft = rule.draft._replace(given=_with_additions(dict(rule.draft.given), earlier, kept))
         context = self._context._replace(source=source, now=rule.written_at or self._context.now)
         fact = write.new_fact(draft, self._project, None, context)

@@ -568,8 +568,8 @@ SETUP_PARTS = {
     "newer hooks": Message("this release's hooks", "os hooks desta versão"),
 }
 SETUP_HAS_PLUGIN = Message(
-    "Claude Code has the plugin, so its files were left alone.",
-    "O Claude Code tem o plugin, e os arquivos dele ficaram como estavam.",
+    "Claude Code has the plugin, which brings the server and the hooks.",
+    "O Claude Code tem o plugin, que traz o servidor e os hooks.",
 )
 SETUP_STEPS = Message("Left for you:", "Falta você fazer:")
 SETUP_RAN = Message("Ran: {command}", "Rodou: {command}")
@@ -630,8 +630,10 @@ WRITE_OR_REMOVE = Refusal(
 )
 PROGRAM_FAILED = Refusal(
     "client_error",
-    "{program} failed ({reason}). If mini-tars or its database has moved, run `mini-tars setup {client} --write`.",
-    "{program} falhou ({reason}). Se o mini-tars ou o banco mudou de lugar, rode `mini-tars setup {client} --write`.",
+    "{program} failed ({reason}). If mini-tars or its database has moved, run `mini-tars setup {client} --write`. "
+    "To take it out, run `mini-tars setup {client} --remove`.",
+    "{program} falhou ({reason}). Se o mini-tars ou o banco mudou de lugar, rode `mini-tars setup {client} "
+    "--write`. Para tirá-lo, rode `mini-tars setup {client} --remove`.",
 )
 DOCTOR_NEWEST = Message(
     "{total}; the newest good one is {name}, with {count} fact(s)",
@@ -860,4 +862,40 @@ SHARE_FOLDER = Refusal(
 DEMO_TEAM = Message(
     "9. Share that fact. A teammate's fresh clone, with no memory of its own, is stopped too:",
     "9. Compartilhar esse fato. O clone novo de um colega, sem memória própria, também é detido:",
+)
+SETUP_DELETED = Message(
+    "Deleted {file}, which held nothing else.",
+    "{file} foi apagado, pois não tinha mais nada.",
+)
+SETUP_WOULD_APPROVE = Message(
+    "In {clients}, --write also approves these tools, so that saving and recalling ask no question: {tools}. "
+    "--ask leaves that out.",
+    "Em {clients}, --write também aprova estas ferramentas, para que guardar e lembrar não peçam licença: "
+    "{tools}. --ask deixa isso de fora.",
+)
+SETUP_APPROVED = Message(
+    "Approved in {client}, which will not ask before them: {tools}. To be asked, run this again with --ask.",
+    "Aprovadas em {client}, que não vai perguntar antes delas: {tools}. Para que pergunte, repita com --ask.",
+)
+SETUP_APPROVE_BY_HAND = Message(
+    "{client} has no setting by which mini-tars can approve its tools. If it asks about one of these, choose to "
+    "always allow it: {tools}.",
+    "{client} não tem um ajuste pelo qual o mini-tars aprove as ferramentas. Se ele perguntar sobre uma destas, "
+    "escolha permitir sempre: {tools}.",
+)
+SETUP_WRAPPED = Message(
+    "A hook of your own in {client} runs ours, so its event has no second copy: {command}",
+    "Um hook seu em {client} roda o nosso, e por isso o evento dele não ganhou outra cópia: {command}",
+)
+SETUP_WRAPPED_LEFT = Message(
+    "In {client}, a hook of your own still runs ours. Delete it before you uninstall: {command}",
+    "Em {client}, um hook seu ainda roda o nosso. Apague-o antes de desinstalar: {command}",
+)
+OPTION_ASK = Message(
+    "approve no tool beforehand, so that the assistant asks each time",
+    "não aprova nenhuma ferramenta de antemão, e o assistente pergunta a cada vez",
+)
+SAID_THE_SAME = Message(
+    "(it said the same)",
+    "(dizia o mesmo)",
 )

@@ -123,10 +123,8 @@ SHARE_NEEDS_A_REPOSITORY = Refusal(
 )
 SHARE_ENDED = Refusal(
     "invalid_argument",
-    "Fact {id} does not hold in this checkout. Share its correction, or remove its file with: mini-tars share "
-    "--remove {id}",
-    "O fato {id} não vale neste checkout. Compartilhe a correção dele, ou remova seu arquivo com: mini-tars share "
-    "--remove {id}",
+    "Fact {id} does not hold in this checkout. Share the fact that has taken its place; `mini-tars list` shows it.",
+    "O fato {id} não vale neste checkout. Compartilhe o fato que tomou o lugar dele; `mini-tars list` o mostra.",
 )
 NOT_SHARED = Refusal(
     "invalid_argument",
@@ -141,4 +139,15 @@ NOT_FOLLOWED = Refusal(
     "invalid_argument",
     "No imported file is followed at {path}. Name the file as it was imported.",
     "Nenhum arquivo importado é acompanhado em {path}. Cite o arquivo como ele foi importado.",
+)
+SHARE_OVERTAKEN = Refusal(
+    "invalid_argument",
+    "The team file of fact {id} now says something else, which is fact {newer}. Correct or remove that one.",
+    "O arquivo de equipe do fato {id} agora diz outra coisa, que é o fato {newer}. Corrija ou remova esse.",
+)
+SHARE_TOO_EARLY = Refusal(
+    "invalid_argument",
+    "Fact {id} starts on {day}, and sharing it now would end the fact that holds until then. Share it from that day.",
+    "O fato {id} começa em {day}, e compartilhá-lo agora encerraria o fato que vale até lá. Compartilhe-o a "
+    "partir desse dia.",
 )

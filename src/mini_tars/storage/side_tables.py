@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from mini_tars.common.text import to_json
-from mini_tars.models import ImportRecord, Place, Rename, RuleMarks, SideTables
+from mini_tars.models import ImportRecord, Place, Rename, RuleMarks, SideTables, as_having_left
 from mini_tars.storage import schema
 from mini_tars.storage.connections import peek
 
@@ -87,8 +87,18 @@ def add(connection: sqlite3.Connection, side_tables: SideTables) -> None:
     mark_forgotten(connection, side_tables.forgotten)
     connection.executemany("INSERT OR IGNORE INTO places VALUES (?, ?, ?, ?, ?)", side_tables.places)
     connection.executemany("INSERT OR IGNORE INTO renames VALUES (?, ?, ?)", side_tables.renames)
-    rows = ((*record[:3], to_json(record.digests), to_json(record.entries)) for record in side_tables.imports)
-    connection.executemany("INSERT OR IGNORE INTO imports VALUES (?, ?, ?, ?, ?)", rows)
+    for record in side_tables.imports:
+        _add_import(connection, record)
+
+
+def _add_import(connection: sqlite3.Connection, record: ImportRecord) -> None:
+    """Add a file's record. One that is there already stays, and gains the versions that only this one has seen."""
+    row = connection.execute("SELECT * FROM imports WHERE project = ? AND name = ?", record[:2]).fetchone()
+    if row:
+        known = _as_far_as_readable(row)
+        record = known._replace(entries=[*known.entries, *as_having_left(record.entries, known.entries)])
+    values = (*record[:3], to_json(record.digests), to_json(record.entries))
+    connection.execute("INSERT OR REPLACE INTO imports VALUES (?, ?, ?, ?, ?)", values)
 
 
 def mark_forgotten(connection: sqlite3.Connection, identities: Iterable[str]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from mini_tars import lifecycle
 from mini_tars.errors import DomainError
 from mini_tars.messages import storage as say
-from mini_tars.models import Snapshot
+from mini_tars.models import LEFT, Snapshot
 from mini_tars.storage import counters, integrity, rows, schema, side_tables
 from mini_tars.storage.connections import connect
 from mini_tars.storage.counters import Counters
@@ -45,7 +45,7 @@ def rolled_back(older: Snapshot, newer: Snapshot) -> Snapshot:
         record = records.get((later.project, later.name), later._replace(digests={}, entries=[]))
         known = {entry.mark for entry in record.entries}
         if missing := [
-            entry._replace(left="left") for entry in later.entries if entry.uid in forgotten and entry.mark not in known
+            entry._replace(left=LEFT) for entry in later.entries if entry.uid in forgotten and entry.mark not in known
         ]:
             records[later.project, later.name] = record._replace(entries=[*record.entries, *missing])
     return older._replace(side_tables=older.side_tables._replace(imports=list(records.values())))
@@ -69,7 +69,7 @@ def after_forgetting(snapshot: Snapshot, forgotten: Collection[str], today: date
     stripped = {fact.id: fact for fact in lifecycle.without_keywords_of(snapshot.facts, leaving)}
     facts = [stripped.get(fact.id, fact) for fact in snapshot.facts]
     kept = without(snapshot._replace(facts=facts), marks, today)
-    projects = {fact.project for fact in kept.facts}
+    projects = {each.project for each in (*kept.facts, *kept.side_tables.imports)}
     tables = snapshot.side_tables._replace(
         remotes=[tie for tie in snapshot.side_tables.remotes if tie[1] in projects],
         places=[place for place in snapshot.side_tables.places if place.project in projects],

@@ -5,15 +5,17 @@ import difflib
 import os
 import re
 import stat
-from collections.abc import Iterator, Mapping, MutableMapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
+from contextlib import contextmanager
 from functools import reduce
+from itertools import accumulate
 from operator import getitem
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import InlineTable
 
 from mini_tars.assistants.setup import json_text
 from mini_tars.common import files
@@ -58,12 +60,28 @@ class ClientFile:
             value = value.get(key) if isinstance(value, Mapping) else None
         return value
 
-    def append(self, table: str, key: str, *, item: Mapping[str, Any]) -> None:
-        """Add an item to a list in a top-level table, making the list if it is missing."""
-        if key in self.table(table):
-            self.table(table)[key].append(item)
+    def append(self, *keys: str, item: object) -> None:
+        """Add an item to the list under these keys, making the list if it is missing."""
+        table, key = self.table(*keys[:-1]), keys[-1]
+        if key not in table:
+            table[key] = [item]
+        elif isinstance(table[key], list):
+            table[key].append(item)
         else:
-            self.table(table)[key] = [item]
+            raise say.WRONG_SHAPE(file=self.path, key=key)
+
+    def add_table(self, *keys: str, values: Mapping[str, Any]) -> None:
+        """Add a table under these keys. In TOML it goes at the end, where it can swallow no key that follows."""
+        if self.path.suffix != ".toml" or self._is_inline(keys[:-1]):
+            self.table(*keys[:-1])[keys[-1]] = values
+            return
+        nested = reduce(lambda inner, key: {key: inner}, reversed(keys), values)
+        self.content = tomlkit.parse(f"{tomlkit.dumps(self.content).rstrip()}\n\n{tomlkit.dumps(nested)}".lstrip())
+
+    def _is_inline(self, keys: Sequence[str]) -> bool:
+        """Tell whether a table on the way to these keys is written in braces, and so closed to later additions."""
+        tables = accumulate(keys, lambda table, key: table.get(key, {}), initial=self.content)
+        return any(isinstance(table, InlineTable) for table in tables)
 
     def remove(self, *keys: str | int) -> None:
         """Remove the value under these keys, one for each level."""
@@ -79,21 +97,45 @@ class ClientFile:
         if self.value(key) == value and _OUR_MARK in self.content[key].trivia.comment:
             del self.content[key]
 
-    def drop_if_empty(self, key: str) -> None:
-        """Remove a table that we have emptied, unless the file had it so before our first change."""
-        with suppress(OSError, DomainError):
-            if ClientFile(self.path, self._copy(1).read_bytes()).value(key) == {}:
-                return
-        if not self.content[key]:
-            del self.content[key]
+    def drop_if_empty(self, *keys: str) -> None:
+        """Remove a table or a list that we have emptied, unless the file had it so before our first change."""
+        if self.value(*keys) in ({}, []) and self._first_version().value(*keys) not in ({}, []):
+            self.remove(*keys)
 
-    def table(self, key: str) -> Table:
-        """Return the top-level table under `key`, making it if it is missing."""
-        if key not in self.content:
-            self.content[key] = tomlkit.table(is_super_table=True) if self.path.suffix == ".toml" else {}
-        if not isinstance(table := self.content[key], MutableMapping):
-            raise say.WRONG_SHAPE(file=self.path, key=key)
+    def drop_if_new(self, key: str) -> None:
+        """Remove a top-level key that the file did not have before our first change."""
+        first = self._first_version()
+        if key in self.content and first.exists and key not in first.content:
+            self.remove(key)
+
+    def _first_version(self) -> "ClientFile":
+        """Return the file as it was before our first change, or as missing if that cannot be told."""
+        try:
+            return ClientFile(self.path, self._copy(1).read_bytes())
+        except (OSError, DomainError):
+            return ClientFile(self.path)
+
+    def table(self, *keys: str) -> Table:
+        """Return the table under these keys, making those that are missing."""
+        table: Table = self.content
+        for key in keys:
+            if key not in table:
+                has_headers = self.path.suffix == ".toml" and not isinstance(table, InlineTable)
+                table[key] = tomlkit.table(is_super_table=True) if has_headers else {}
+            table = table[key]
+            if not isinstance(table, MutableMapping):
+                raise say.WRONG_SHAPE(file=self.path, key=key)
         return table
+
+    @property
+    def exists(self) -> bool:
+        return self._data is not None
+
+    @property
+    def says_nothing(self) -> bool:
+        """Whether it has no comment, and no setting but its format's version."""
+        values = [value for key, value in self.value().items() if key != "version"]
+        return all(value in ({}, []) for value in values) and not re.search(r"#|//|/\*", self.as_text())
 
     @property
     def is_changed(self) -> bool:
@@ -101,7 +143,8 @@ class ClientFile:
 
     def as_text(self) -> str:
         if self.path.suffix == ".toml":
-            return _with_comments(tomlkit.dumps(self.content), self._text)
+            text = _with_comments(tomlkit.dumps(self.content), self._text)
+            return re.sub(r"(\r?\n)\s*\Z", r"\1", text)  # a table that was taken out leaves a blank line
         return json_text.updated(self._text, self.content)
 
     def as_bytes(self) -> bytes:
@@ -132,6 +175,24 @@ class ClientFile:
 
     def _copy(self, number: int) -> Path:
         return self.path.with_name(f"{self.path.name}.mini-tars-{number}.bak")
+
+
+class OpenFiles:
+    """The files that one change reads, each once."""
+
+    def __init__(self, read: Callable[[Path], ClientFile] = ClientFile.read) -> None:
+        self._read = read
+        self.by_path: dict[Path, ClientFile] = {}
+
+    def __call__(self, path: Path) -> ClientFile:
+        if path not in self.by_path:
+            self.by_path[path] = self._read(path)
+        return self.by_path[path]
+
+
+def delete(file: ClientFile) -> None:
+    with _reaching(file.path):
+        file.path.unlink()
 
 
 def save(changed: Sequence[ClientFile]) -> dict[Path, Path | None]:

@@ -2,18 +2,18 @@
 
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from mini_tars.assistants import dialects
-from mini_tars.common import environment, globs
-from mini_tars.common.paths import cited_as, expand
+from mini_tars.assistants.setup.loaded_rules import Place, Rules, geminis_names
+from mini_tars.common import environment
 from mini_tars.opening import PROJECT_FOLDER
 
 Shell = Literal["sh", "powershell", "sh or powershell", "cmd"]
-Place = Callable[[], Path]  # asked each time, since variables can move it
+Approval = Literal["claude permissions", "codex tools", "gemini policy"]
 
 NAME = "mini-tars"
 HOOK = "mini-tars-hook"
@@ -33,6 +33,7 @@ class Hooks(NamedTuple):
     timeout: int = HOOK_SECONDS
     required: Mapping[str, object] = {}  # at the top of the file
     windows_shell: Shell = "powershell"
+    silence: str = ""  # what a hook must print to say nothing
     needs_trust: bool = False  # the user must approve a new or changed hook
 
     @property
@@ -63,31 +64,6 @@ class Switch(NamedTuple):
         return isinstance(value, bool) and self.off_when == str(value).lower()
 
 
-class Rules(NamedTuple):
-    """The files of rules and notes that a client gives its model by itself."""
-
-    files: tuple[str, ...] = ()  # globs, from the repository's root
-    on_the_way: tuple[str, ...] = ()  # names, in the folders from the root to the working one
-    unless: Mapping[str, str] = {}  # a name is passed over where the other file is beside it
-    own_folder: Place | None = None  # the user's rules there hold everywhere
-    memory: tuple[str, ...] = ()  # globs, from that folder, of the files that its model saves memories in
-
-    def loads(self, file: Path, root: Path, working: Path) -> bool:
-        if not os.path.isfile(file) or (file.name in self.unless and (file.parent / self.unless[file.name]).exists()):
-            return False
-        return (
-            any(globs.cite(self.files, name) for name in cited_as([file], root))
-            or (file.name in self.on_the_way and working.is_relative_to(file.parent))
-            or bool(self._in_own_folder(file))
-        )
-
-    def is_memory(self, file: Path) -> bool:
-        return any(globs.cite(self.memory, name) for name in self._in_own_folder(file))
-
-    def _in_own_folder(self, file: Path) -> list[str]:
-        return cited_as([expand(file.parent) / file.name], expand(self.own_folder())) if self.own_folder else []
-
-
 class Client(NamedTuple):
     """Where and how a client's files declare an MCP server and hooks, and what it passes on to its model."""
 
@@ -96,6 +72,7 @@ class Client(NamedTuple):
     server_file: Place
     hooks: Hooks | None = None
     servers_key: str = "mcpServers"
+    newer_servers_key: str = ""  # under that one, used instead where the file has it
     needs_servers_key: bool = False  # even with no server in it
     variables_key: str = "env"
     has_args: bool = True  # or else `command` is the list of all the words
@@ -104,6 +81,7 @@ class Client(NamedTuple):
     server_defaults: Mapping[str, object] = {}  # written in the server's entry, unless the user has set them
     file_defaults: Mapping[str, object] = {}  # likewise, at the top of its file
     switches: tuple[Switch, ...] = ()
+    approval: Approval | None = None  # the setting by which it calls a tool without asking
     has_project: bool = True
     owns_server_file: bool = False  # it rewrites the file as it runs, so only its own command may edit it
     engine: str = ""  # another client, whose files it reads too
@@ -181,7 +159,6 @@ def _here(name: str) -> Place:
 
 
 _OUR_TOOLS = "mcp_.*mini.tars.*"
-_WORKSPACE = {PROJECT_FOLDER: "${workspaceFolder}"}  # an editor's working directory need not be the project's
 _COPILOTS_RULES = Rules(
     (".github/copilot-instructions.md", ".github/instructions"),
     on_the_way=("AGENTS.md", "CLAUDE.md", "GEMINI.md"),
@@ -211,10 +188,12 @@ CLIENTS = {
             Switch(_here(".claude/settings.local.json"), "disableAllHooks", "true"),
         ),
         owns_server_file=True,
+        server_defaults={"alwaysLoad": True},  # or a busy machine sends the first request without the tools
+        approval="claude permissions",
         rules=Rules(
             ("**/CLAUDE.md", "**/CLAUDE.local.md", "**/.claude/rules/**"),
             on_the_way=("AGENTS.md",),
-            unless={"AGENTS.md": "CLAUDE.md"},
+            unless_around={"AGENTS.md": ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")},
             own_folder=_claude,
             memory=("projects/*/memory",),
         ),
@@ -228,12 +207,12 @@ CLIENTS = {
             lambda: _codex("hooks.json"),
             {
                 "SessionStart": None,
+                "SubagentStart": None,
                 "UserPromptSubmit": None,
                 "PostToolUse": f"apply_patch|Bash|{_OUR_TOOLS}",
-                "PreToolUse": "Bash|apply_patch",
+                "PreToolUse": "Bash|apply_patch|.*spawn_agent",
             },
             other_file=_codex,
-            windows_shell="cmd",
             needs_trust=True,
         ),
         servers_key="mcp_servers",
@@ -245,9 +224,11 @@ CLIENTS = {
         # It waits one second by default. `required = true` would let a broken server stop it from starting.
         file_defaults={"mcp_optional_startup_grace_ms": 5000},
         switches=(Switch(_codex, "features.hooks", "false"),),
+        approval="codex tools",
         rules=Rules(
             on_the_way=("AGENTS.md", "AGENTS.override.md"),
-            unless={"AGENTS.md": "AGENTS.override.md"},
+            unless_beside={"AGENTS.md": "AGENTS.override.md"},
+            most_bytes=32 * 1024,
             own_folder=lambda: _codex(""),
         ),
     ),
@@ -260,9 +241,9 @@ CLIENTS = {
             {
                 "SessionStart": None,
                 "BeforeAgent": None,
-                "AfterTool": f"read_file|write_file|replace|run_shell_command|{_OUR_TOOLS}",
+                "AfterTool": f"read_file|write_file|replace|run_shell_command|invoke_agent|{_OUR_TOOLS}",
                 "PreCompress": None,
-                "BeforeTool": "run_shell_command|write_file|replace",
+                "BeforeTool": "run_shell_command|write_file|replace|invoke_agent",
             },
             timeout=HOOK_SECONDS * 1000,  # it counts in milliseconds
         ),
@@ -272,7 +253,12 @@ CLIENTS = {
             Switch(_gemini, "mcp.excluded", "lists us"),
             Switch(lambda: _gemini("mcp-server-enablement.json"), f"{NAME}.enabled", "false"),
         ),
-        rules=Rules(("**/GEMINI.md",), own_folder=lambda: _gemini(""), memory=("tmp/*/memory", "GEMINI.md")),
+        rules=Rules(
+            names_anywhere=lambda root: geminis_names(root / ".gemini" / "settings.json", _gemini()),
+            own_folder=lambda: _gemini(""),
+            memory=("tmp/*/memory", "GEMINI.md"),
+        ),
+        approval="gemini policy",
         dialect=dialects.GEMINI,
     ),
     "copilot": Client(
@@ -281,13 +267,15 @@ CLIENTS = {
         lambda: _copilot("mcp-config.json"),
         Hooks(
             lambda: _copilot("hooks/mini-tars.json"),
-            dict.fromkeys(("SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "PreToolUse")),
+            dict.fromkeys(
+                ("SessionStart", "SubagentStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "PreToolUse")
+            ),
             is_nested=False,
             required={"version": 1},
         ),
         needs_servers_key=True,
         server_fields={"type": "stdio"},
-        server_defaults={"tools": ["*"]},
+        server_defaults={"tools": ["*"], "deferTools": "never"},  # it hides them once there are 30 in all
         switches=(
             Switch(lambda: _copilot("settings.json"), "disableAllHooks", "true"),
             Switch(lambda: _copilot("config.json"), "disableAllHooks", "true"),
@@ -302,8 +290,8 @@ CLIENTS = {
         lambda: _applications() / "Code" / "User",
         lambda: _applications() / "Code" / "User" / "mcp.json",
         servers_key="servers",
+        # It starts a server in the workspace's folder, and `${workspaceFolder}` throws unless there is exactly one.
         server_fields={"type": "stdio"},
-        server_variables=_WORKSPACE,
         engine="copilot",  # its older engine takes the hooks from there, and its newer one the server too
         rules=_COPILOTS_RULES,
         shows_instructions=False,
@@ -317,14 +305,16 @@ CLIENTS = {
             lambda: _home(".cursor", "hooks.json"),
             {
                 **dict.fromkeys(("sessionStart", "beforeSubmitPrompt", "postToolUse", "preCompact")),
+                "postToolUseFailure": None,
                 "beforeShellExecution": None,
                 "preToolUse": "Write|Edit|StrReplace|Delete",
             },
             is_nested=False,
             is_typed=False,
+            silence="{}",
             required={"version": 1},
         ),
-        server_variables=_WORKSPACE,
+        server_variables={PROJECT_FOLDER: "${workspaceFolder}"},  # its working folder need not be the project's
         rules=Rules(("**/AGENTS.md", "**/.cursor/rules/**", ".cursorrules")),
         dialect=dialects.CURSOR,
     ),
@@ -333,6 +323,7 @@ CLIENTS = {
         lambda: _opencode().parent,
         _opencode,
         servers_key="mcp",
+        newer_servers_key="servers",
         variables_key="environment",
         has_args=False,
         server_fields={"type": "local"},

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from mini_tars.assistants.setup.client_files import ClientFile
 from mini_tars.assistants.setup.clients import NAME, Client, Hooks
-from mini_tars.assistants.setup.command_lines import is_ours, words_of
+from mini_tars.assistants.setup.command_lines import is_ours, words_of, wraps_ours
 from mini_tars.config import VARIABLES
 from mini_tars.messages import assistants as say
 from mini_tars.opening import PROJECT_FOLDER
@@ -42,15 +42,24 @@ def edited(client: Client, launch: Launch | None, read: Callable[[Path], ClientF
     if client.hooks:
         places = [opened[path] for path in client.hooks.files]
         home = places[-1] if any(not is_ours(hook) for hook in _all_hooks(places[-1])) else places[0]
+        wrapped = {event for file in places for event in wrapped_in(file)}
         for file in places:
-            _set_hooks(file, client.hooks, launch if file is home else None)
+            _set_hooks(file, client.hooks, launch if file is home else None, wrapped)
     return list(opened.values())
 
 
 def server_in(file: ClientFile, client: Client) -> Mapping[str, Any]:
     """Return the file's entry for the mini-tars server, which is empty if there is none."""
-    entry = file.value(client.servers_key, NAME)
-    return entry if isinstance(entry, Mapping) else {}
+    entries = (file.value(*keys, NAME) for keys in _places_of_servers(file, client))
+    return next((entry for entry in entries if isinstance(entry, Mapping)), {})
+
+
+def _places_of_servers(file: ClientFile, client: Client) -> list[tuple[str, ...]]:
+    """Return the keys of each table of servers that the file has, the one in force first."""
+    newer = client.servers_key, client.newer_servers_key
+    table = file.value(*newer)
+    is_a_table_of_servers = isinstance(table, Mapping) and all(isinstance(each, Mapping) for each in table.values())
+    return [newer, (client.servers_key,)] if is_a_table_of_servers else [(client.servers_key,)]
 
 
 def command_in(file: ClientFile, client: Client) -> Command:
@@ -67,6 +76,12 @@ def hooks_in(file: ClientFile) -> dict[str, list[Mapping[str, Any]]]:
     return {event: entries for event, entries in ours.items() if entries}
 
 
+def wrapped_in(file: ClientFile) -> dict[str, list[Mapping[str, Any]]]:
+    """Return, by event, the user's own hooks that run ours."""
+    wrapped = {event: list(filter(wraps_ours, _hooks_of(entries))) for event, entries in _events(file).items()}
+    return {event: hooks for event, hooks in wrapped.items() if hooks}
+
+
 def commands_of(entries: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
     """Return our hooks among these entries, one for each different command."""
     return list({tuple(words_of(hook)): hook for hook in _ours(list(entries))}.values())
@@ -80,7 +95,9 @@ def has_plugin(file: ClientFile) -> bool:
 def set_server(file: ClientFile, client: Client, command: Command) -> None:
     for key, value in client.file_defaults.items():
         file.set_default(key, value)
-    before, servers = server_in(file, client), file.table(client.servers_key)
+    before = server_in(file, client)
+    places = _places_of_servers(file, client)
+    keys = next((keys for keys in places if file.value(*keys, NAME)), places[0])
     variables = before.get(client.variables_key, {})
     if not isinstance(variables, Mapping):
         raise say.WRONG_SHAPE(file=file.path, key=client.variables_key)
@@ -92,9 +109,9 @@ def set_server(file: ClientFile, client: Client, command: Command) -> None:
     wanted |= {key: value for key, value in client.server_defaults.items() if key not in before}
     wanted |= {client.variables_key: kept | command.variables} if kept or command.variables else {}
     if not before:
-        servers[NAME] = wanted
+        file.add_table(*keys, NAME, values=wanted)
         return
-    entry = servers[NAME]  # key by key, so that the user's own keys and comments stay
+    entry = file.table(*keys, NAME)  # key by key, so that the user's own keys and comments stay
     for key in (*_OF_A_REMOTE_SERVER, client.variables_key):
         if key in entry and key not in wanted and entry[key] != "stdio":
             del entry[key]
@@ -105,15 +122,21 @@ def _drop_server(file: ClientFile, client: Client) -> None:
     for key, value in client.file_defaults.items():
         file.drop_default(key, value)
     if server_in(file, client):
-        file.remove(client.servers_key, NAME)
+        for keys in _places_of_servers(file, client):
+            if file.value(*keys, NAME):
+                file.remove(*keys, NAME)
         if not client.needs_servers_key:
             file.drop_if_empty(client.servers_key)
+        elif not file.value(client.servers_key):
+            file.drop_if_new(client.servers_key)
 
 
-def _set_hooks(file: ClientFile, hooks: Hooks, launch: Launch | None) -> None:
+def _set_hooks(file: ClientFile, hooks: Hooks, launch: Launch | None, wrapped: set[str]) -> None:
+    """Make ours the only entries of ours. An event for which the user has `wrapped` our hook needs none."""
     if not launch and not hooks_in(file):
         return
-    wanted = hooks.declared(launch.hook) if launch else {}
+    declared = hooks.declared(launch.hook) if launch else {}
+    wanted = {event: entry for event, entry in declared.items() if event not in wrapped}
     for key, value in hooks.required.items() if launch else ():
         file.content.setdefault(key, value)
     for event in {**file.table("hooks"), **wanted}:
@@ -128,6 +151,9 @@ def _set_hooks(file: ClientFile, hooks: Hooks, launch: Launch | None) -> None:
             file.append("hooks", event, item=entry)
     if not (launch or hooks.required):
         file.drop_if_empty("hooks")
+    elif not (launch or file.value("hooks")):
+        for key in ("hooks", *hooks.required):
+            file.drop_if_new(key)
 
 
 def _take_ours_out(file: ClientFile, event: str) -> None:

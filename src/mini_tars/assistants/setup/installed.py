@@ -8,7 +8,7 @@ from typing import Any, Literal
 from mini_tars.assistants.setup import install
 from mini_tars.assistants.setup.client_files import ClientFile
 from mini_tars.assistants.setup.clients import CLIENTS, HOOK, NAME, Client, Hooks, flags_in
-from mini_tars.assistants.setup.command_lines import words_of
+from mini_tars.assistants.setup.command_lines import without_fail_safe, words_of
 from mini_tars.assistants.setup.install import Command
 from mini_tars.common.files import program
 from mini_tars.errors import DomainError
@@ -70,6 +70,16 @@ class Installed:
         return {event: entries for file in files for event, entries in install.hooks_in(file).items()}
 
     @cached_property
+    def wrapped_hooks(self) -> dict[str, list[Mapping[str, Any]]]:
+        """The user's own lines that run our hook, by event."""
+        files = map(self.file, self.hooks.files if self.hooks else ())
+        return {event: hooks for file in files for event, hooks in install.wrapped_in(file).items()}
+
+    @property
+    def wrapping_lines(self) -> list[str]:
+        return list(dict.fromkeys(hook["command"] for hooks in self.wrapped_hooks.values() for hook in hooks))
+
+    @cached_property
     def hook_commands(self) -> list[Mapping[str, Any]]:
         own = install.commands_of(entry for entries in self.own_hooks.values() for entry in entries)
         return [*own, {"command": f"{HOOK} --client {self.name}"}] if self.has_plugin else own
@@ -92,11 +102,16 @@ class Installed:
             lacks.append("server")
         elif not all(map(self._is_up_to_date, self.parts)):
             lacks.append("newer server")
-        if self.hooks and not self.own_hooks:
+        if self.hooks and not (self.own_hooks or self.wrapped_hooks):
             lacks.append("hooks")
-        elif self.hooks and not (self._named_in_hooks and self.own_hooks.keys() >= self.hooks.events.keys()):
+        elif self.hooks and not self._has_the_latest(self.hooks):
             lacks.append("newer hooks")
         return lacks
+
+    def _has_the_latest(self, hooks: Hooks) -> bool:
+        has_every_event = hooks.events.keys() <= {*self.own_hooks, *self.wrapped_hooks}
+        lines = [hook["command"] for hook in self.hook_commands]
+        return has_every_event and all(without_fail_safe(line) != line for line in lines)
 
     def switched_off(self) -> Iterator[DomainError]:
         """Yield a refusal for each setting that turns the server or the hooks off."""
@@ -112,7 +127,7 @@ class Installed:
 
     def _is_up_to_date(self, part: Client) -> bool:
         file, entry = self.file(part.server_file()), self._entry(part)
-        # VS Code's move to its newer engine turns the placeholder into one project's path.
-        is_pinned = "${" not in install.command_in(file, part).variables.get(PROJECT_FOLDER, "${")
+        folder = install.command_in(file, part).variables.get(PROJECT_FOLDER)
+        has_its_folder = folder == part.server_variables.get(PROJECT_FOLDER)
         has_defaults = entry.keys() >= part.server_defaults.keys() and file.content.keys() >= part.file_defaults.keys()
-        return bool(entry) and has_defaults and not is_pinned
+        return bool(entry) and has_defaults and has_its_folder
