@@ -7,7 +7,7 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
-from evals.benchmark import facts, hooks, review, vault, writes
+from evals.benchmark import facts, hooks, learning, review, vault, writes
 from evals.tables import table
 
 
@@ -29,6 +29,7 @@ parser = argparse.ArgumentParser(prog="python -m evals.benchmark", description=_
 parser.add_argument("--facts", nargs="*", type=int, default=[5_000, 50_000], help="sizes to measure")
 parser.add_argument("--notes", nargs="*", type=int, default=[650, 6_500], help="vault sizes to measure")
 parser.add_argument("--no-hooks", action="store_true", help="leave the hooks out")
+parser.add_argument("--no-learn", action="store_true", help="leave out `learn`, which needs 1 GB of disk")
 parser.add_argument("--old", metavar="COMMAND", help="mini-tars 0.0.1, installed in an environment of its own")
 parser.add_argument("--earlier", metavar="COMMAND", help="mini-tars 0.3.0, likewise, to compare `remember` with")
 arguments = parser.parse_args()
@@ -41,6 +42,9 @@ if arguments.facts:
 if not arguments.no_hooks:
     with tempfile.TemporaryDirectory() as folder:
         print(table(["At 5,000 facts", "With a server", "With none"], list(hooks.measure(Path(folder)))))
+if not arguments.no_learn:
+    with tempfile.TemporaryDirectory() as folder:
+        print(table(["`learn`", "1 GB of transcripts"], list(learning.measure(Path(folder)))))
 if arguments.earlier:
     with tempfile.TemporaryDirectory() as folder:
         print(table(["`remember`", "5,000 facts"], list(map(list, writes.measure(Path(folder), arguments.earlier)))))

@@ -10,6 +10,7 @@ from mini_tars.common import coerce, environment, repositories
 from mini_tars.common.paths import expand
 from mini_tars.config import Settings
 from mini_tars.facts.repository import CurrentRepository
+from mini_tars.facts.usage import Usage
 from mini_tars.facts.warm import Warm
 from mini_tars.service import Service
 from mini_tars.storage.database import WAIT_SECONDS, Access
@@ -62,7 +63,8 @@ def opened(
 
     If it `falls_back`, no project means the repository's, or a plain folder's if that has facts. Unless `create`, a
     missing file is an empty memory, and stays missing. With `adopt`, the repository in `folder` is taken to be the
-    default project's, whatever its own name. If it `adds_rows`, even a read stores what followed files newly say.
+    default project's, whatever its own name. If it `adds_rows`, it is in real use: even a read stores what
+    followed files newly say, and a search is noted in the record of activity.
     """
     settings.check_for_opening()  # before a file is made
     if access == "write" and not create and not os.path.exists(settings.db):
@@ -79,7 +81,13 @@ def opened(
         )
         reader = Reader(settings.zone, Folders(), allow_secrets=settings.allow_secrets)
         yield Service(
-            store, default_project=named, settings=settings, repository=repository, reader=reader, adds_rows=adds_rows
+            store,
+            default_project=named,
+            settings=settings,
+            repository=repository,
+            reader=reader,
+            usage=Usage(settings.db) if adds_rows else None,
+            adds_rows=adds_rows,
         )
 
 

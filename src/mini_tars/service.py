@@ -1,9 +1,8 @@
 """`Service`, the one door to the memory. The server, the commands and the evaluations all come through here."""
 
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,6 +21,7 @@ from mini_tars.facts.removal import Removed
 from mini_tars.facts.repository import CurrentRepository
 from mini_tars.facts.sharing import Sharing
 from mini_tars.facts.shelf import Shelf
+from mini_tars.facts.usage import FOUND, Deed, Source, Usage
 from mini_tars.facts.warm import Warm
 from mini_tars.facts.write import Stored as Stored
 from mini_tars.facts.write import WriteContext
@@ -64,6 +64,7 @@ class Service:
         repository: CurrentRepository | None = None,
         warm: Warm | None = None,
         reader: FileReader | None = None,
+        usage: Usage | None = None,
         adds_rows: bool = False,
         looks_once: bool = False,
     ) -> None:
@@ -80,6 +81,7 @@ class Service:
         self._repository = repository or CurrentRepository(store)
         self._reader, self._adds_rows, self._looks_once = reader, adds_rows, looks_once
         self._last_outlook: Outlook | None = None
+        self._usage = usage
         self._allow_secrets = settings.allow_secrets
         if settings.backups:
             store.keep_backups(self.today)
@@ -339,7 +341,7 @@ class Service:
             min_importance=1 if coerce.absent(min_importance) else fields.importance("min_importance", min_importance),
             since=self._day(since) or date.min,
             until=self._day(until) or date.max,
-            saved_since=self._start_of(saved_since) if saved_since else "",
+            saved_since=dates.start_of(saved_since, self._clock(), self._zone) if saved_since else "",
             source=fold(source or "").strip(),
         )
 
@@ -363,6 +365,9 @@ class Service:
             found = index.search(query, scope, filters, limit=count, history=history, as_of=day, keywords=others)
             named = self._named_in(query, scope, filters, day)
         results = [(self.served(fact), hit) for fact, hit in found.results]
+        if self._usage:
+            strong = [fact.id for fact, hit in results if not hit.weak_match]
+            self._usage.note(Source(self.default_project), [Deed(FOUND, "search", strong)])
         if named and (history or self._store.holds(named.id, outlook, day)):
             score = max((hit.score for _, hit in results), default=1.0)
             results = [
@@ -420,7 +425,20 @@ class Service:
         outlook = self._outlook(scope)
         with self._index(scope, outlook) as index:
             pairs = index.pairs(facts) if facts else []
-        return review(facts, pairs, self._repository, outlook, minds_secrets=not self._allow_secrets)
+        return review(facts, pairs, self._repository, outlook, self._usage, minds_secrets=not self._allow_secrets)
+
+    def dismiss(self, ids: Iterable[object]) -> int:
+        """Settle the review's findings about these facts, until they change, and count them. All or nothing."""
+        findings, marks = self.review().findings, {}
+        for fact_id in self._within_reach(ids, None):
+            marks[fact_id] = [each.dismissal for each in findings if fact_id in (fact.id for fact in each.facts)]
+            if not marks[fact_id]:
+                raise say.NOTHING_TO_DISMISS(id=fact_id)
+        now = dates.instant(self._clock())
+        with self._store.writing():
+            for fact in self._store.several(list(marks)):
+                self._store.update(fact._replace(edits={**fact.edits, **dict.fromkeys(marks[fact.id], now)}))
+        return len({mark for each in marks.values() for mark in each})
 
     def skipped_files(self) -> Sequence[tuple[str, str]]:
         """Return the followed files of the default project that cannot be read, each with the cause."""
@@ -569,13 +587,6 @@ class Service:
 
     def _day(self, value: object) -> date | None:
         return None if coerce.absent(value) else dates.read_day(value, self._zone)
-
-    def _start_of(self, period: str) -> str:
-        """Return the timestamp at which a day began, or that of a number of days ago: `7d`."""
-        if days := re.fullmatch(r"\s*([0-9]{1,4})\s*[dD]\s*", period):
-            return dates.timestamp(self._clock() - timedelta(int(days[1])))
-        day = max(dates.read_day(period, self._zone), date(1970, 1, 1))
-        return dates.timestamp(datetime.combine(day, time(), self._zone))
 
     def _context(self, source: str, project: str | None = None) -> WriteContext:
         """Return the context of a write to the default project or to `project`. Get it before the write."""

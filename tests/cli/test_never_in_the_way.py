@@ -63,8 +63,8 @@ def test_a_windows_line_succeeds_without_its_program(tmp_path, shell):
 
 
 def test_codexs_hooks_are_quoted_for_powershell_on_windows():
-    line = quoted(["C:/Users/Ana Lima/mini-tars-hook.exe"], CLIENTS["codex"].hooks.windows_shell)
-    assert line == "C:/Users/Ana' 'Lima/mini-tars-hook.exe"
+    line = quoted(["C:/People/Ana Lima/mini-tars-hook.exe"], CLIENTS["codex"].hooks.windows_shell)
+    assert line == "C:/People/Ana' 'Lima/mini-tars-hook.exe"
 
 
 @pytest.mark.slow

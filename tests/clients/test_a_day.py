@@ -187,3 +187,16 @@ def test_claude_code_is_offered_the_rules_of_an_agents_file_that_it_passes_over(
     home.mini_tars("setup", "claude-code", "--write")
     [request] = home.ask(CLAUDE, "Go on.", cwd=studio)
     assert request.text.count(RULE) == 1
+
+
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.name)
+def test_learn_gives_one_repositorys_prompts_and_nothing_else(tmp_path, studio, program):
+    home, other, secret = Home(tmp_path, [program]), repository(tmp_path / "garden"), "Tr0ub4dor3xQ9"
+    home.mini_tars("remember", STANDING, cwd=studio)
+    home.mini_tars("setup", program.client, "--write")
+    home.ask(program, f"Always wedge twice. DB_PASSWORD={secret}", program.shell("./check.sh"), cwd=studio)
+    home.ask(program, "Water the ferns.", cwd=other)
+    prompts = json.loads(home.mini_tars("learn", "--json", cwd=studio))["prompts"]
+    assert [(each["client"], each["data"]["text"]) for each in prompts] == [
+        (program.client, "Always wedge twice. DB_PASSWORD=***")
+    ]

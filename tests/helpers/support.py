@@ -41,6 +41,9 @@ class Session:
     def tools(self):
         return self._portal.call(self.client.list_tools).tools
 
+    def prompt(self, name, /, **arguments):
+        return self._portal.call(self.client.get_prompt, name, arguments).messages[0].content.text
+
     def result(self, tool, /, **arguments):
         return self._portal.call(self.client.call_tool, tool, arguments)
 
@@ -98,7 +101,7 @@ def hook(event, *flags):
     answer = _call_main(
         list(map(str, flags)), event if isinstance(event, bytes) else json.dumps(event).encode(), hooks.answer_the_event
     ).stdout
-    return json.loads(answer) if answer else None
+    return json.loads(answer.splitlines()[-1]) if answer else None
 
 
 def told(name, *flags, **fields):

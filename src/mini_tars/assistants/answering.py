@@ -16,6 +16,7 @@ from mini_tars.common import environment
 from mini_tars.common.text import to_json
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError, LockedError
+from mini_tars.facts import usage
 from mini_tars.messages import assistants as say
 from mini_tars.opening import Memory
 
@@ -65,17 +66,28 @@ def _answer(request: Request, settings: Settings, memory: Callable[[], Memory], 
     if event.hides_subagents:
         event, session = _with_subagent_told_apart(event, session)
     session.abandon(request.abandoned)
+    visit = Visit(event, client, settings, session, memory)
     with messages.speaking(settings.text("lang"), environment.variables()):
         try:
-            answer = moments.answer(Visit(event, client, settings, session, memory))
+            answer = moments.answer(visit)
+            _record(visit, name if client else usage.NONE, request)
         except LockedError:  # it passes by itself
             return b""
         except DomainError as error:
             if DOCTOR_KEY in sent:
                 return to_json({"failure": error.code}).encode()
             answer = _failure(error, event, session)
-    output = dialect.json_of(answer, event)
-    return to_json(output).encode("utf-8", "backslashreplace") if output else b""
+    return "\n".join(map(to_json, dialect.lines_of(answer, event))).encode("utf-8", "backslashreplace")
+
+
+def _record(visit: Visit, client: str, request: Request) -> None:
+    """Add to the record of activity. A subagent's deeds are those of the conversation that started it."""
+    has_news = request.abandoned or any(deed.ids for deed in visit.deeds)
+    if not has_news or not visit.event.parent:
+        return
+    conversation = usage.short_hash(visit.event.parent)
+    source = usage.Source(visit.here.service.default_project, client, conversation, request.attempt)
+    usage.Usage(visit.settings.db).note(source, visit.deeds, request.abandoned)
 
 
 def _with_subagent_told_apart(event: Event, session: Session) -> tuple[Event, Session]:

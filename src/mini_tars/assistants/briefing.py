@@ -148,7 +148,7 @@ def _opening(visit: Visit, candidates: Candidates, *, lost: int, is_empty: bool)
     if visit.settings.text("vault"):
         sentences.append(say.VAULT())
     if is_empty:
-        sentences += _where_else(service)
+        sentences += [*_where_else(service), say.LEARN()]
     return sentences
 
 

@@ -55,7 +55,7 @@ class Answer(NamedTuple):
 class Dialect(NamedTuple):
     stages: Mapping[str, Stage]  # by the event's name
     context: Callable[[str, Answer], Json]  # from the event's name
-    denial: Callable[[str, str], Json]  # from the event's name, and the reason
+    denial: Callable[[Event, Answer], list[Json]]  # a line each
     deaf_at: Collection[str] = ()  # the events that take no context
     normalised: Callable[[Json], Json] = dict
     new_context: Collection[str] = ("compact", "clear")  # the sources of a start after which our text is gone
@@ -90,10 +90,10 @@ class Dialect(NamedTuple):
             tool=ToolCall(fields, folder),
         )
 
-    def json_of(self, answer: Answer, event: Event) -> Json | None:
+    def lines_of(self, answer: Answer, event: Event) -> list[Json]:
         if answer.stop:
-            return self.denial(event.name, answer.stop)
-        return self.context(event.name, answer) if answer.context else None
+            return self.denial(event, answer)
+        return [self.context(event.name, answer)] if answer.context else []
 
 
 def parsed(data: bytes) -> Json:
@@ -141,9 +141,9 @@ def _claudes_context(name: str, answer: Answer) -> Json:
     return output
 
 
-def _claudes_denial(name: str, reason: str) -> Json:
-    decision = {"hookEventName": name, "permissionDecision": "deny", "permissionDecisionReason": reason}
-    return {"hookSpecificOutput": decision}
+def _claudes_denial(event: Event, answer: Answer) -> list[Json]:
+    decision = {"hookEventName": event.name, "permissionDecision": "deny", "permissionDecisionReason": answer.stop}
+    return [{"hookSpecificOutput": decision, "systemMessage": answer.for_user}]
 
 
 CLAUDE = Dialect(
@@ -168,6 +168,13 @@ def _copilots_context(name: str, answer: Answer) -> Json:
     return _claudes_context(name, answer) | {"additionalContext": answer.context}
 
 
+def _copilots_denial(event: Event, answer: Answer) -> list[Json]:
+    """Tell the user in a line of its own. VS Code's older engine, known by its tools' names, reads only one line."""
+    is_the_older_engine = "_" in event.tool.name
+    progress = [] if is_the_older_engine else [{"type": "progress", "message": answer.for_user}]
+    return [*progress, *_claudes_denial(event, answer)]
+
+
 def _copilots_fields(sent: Json) -> Json:
     """Name a subagent's start, which comes with no name, and give it the session that its later events have."""
     agent = _text(sent, "agent_id")
@@ -178,6 +185,7 @@ def _copilots_fields(sent: Json) -> Json:
 
 COPILOT = CLAUDE._replace(
     context=_copilots_context,
+    denial=_copilots_denial,
     deaf_at=["PreToolUse"],
     normalised=_copilots_fields,
     new_context=("compact", "clear", "resume"),
@@ -201,7 +209,7 @@ GEMINI = Dialect(
         "PreCompress": "compaction",
     },
     _claudes_context,
-    lambda _name, reason: {"decision": "deny", "reason": reason},
+    lambda _event, answer: [{"decision": "deny", "reason": answer.stop, "systemMessage": answer.for_user}],
     deaf_at=["BeforeTool"],
     normalised=_geminis_fields,
     new_context=("compact", "clear", "resume"),
@@ -238,7 +246,7 @@ CURSOR = Dialect(
         "preCompact": "compaction",
     },
     lambda _name, answer: {"additional_context": answer.context},
-    lambda _name, reason: {"permission": "deny", "user_message": reason, "agent_message": reason},
+    lambda _event, answer: [{"permission": "deny", "user_message": answer.for_user, "agent_message": answer.stop}],
     deaf_at=[
         *(CLAUDE.stages.keys() - {"SessionStart", "PostToolUse"}),
         *("beforeSubmitPrompt", "beforeShellExecution", "preToolUse"),

@@ -68,6 +68,11 @@ def line(fact: Fact, *, is_dated: bool = False) -> str:
     return " ".join([label, quoted, *(f"[{_untagged(note)}]" for note in notes)])
 
 
+def ids_in(text: str) -> list[int]:
+    """Return the ids of the facts that a text shows."""
+    return list(map(int, re.findall(r"(?m)^#(\d+) (?:\S+ )?\"", text)))
+
+
 def _name(path: str) -> str:
     """Return a path or a branch as it is, or quoted if it could pass for anything else."""
     return path if re.fullmatch(rf"[\w./@+*-]{{1,{_LONGEST_NAME}}}", path) else quote(path, _LONGEST_NAME)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from mini_tars.assistants import briefing, compressions, habits, stops, telling
+from mini_tars.assistants import briefing, compressions, habits, lines, stops, telling
 from mini_tars.assistants.dialects import Answer, Event
 from mini_tars.assistants.lines import Page
 from mini_tars.assistants.session import AFTER_FAILURE, BRIEFED, OFFERED
@@ -14,7 +14,9 @@ from mini_tars.assistants.visit import Visit, Workplace
 from mini_tars.common import repositories
 from mini_tars.common.paths import cited_as
 from mini_tars.common.text import ends
+from mini_tars.facts import usage
 from mini_tars.facts.staleness import text_of
+from mini_tars.facts.usage import Deed
 from mini_tars.messages import assistants as say
 from mini_tars.messages import tools as say_tools
 from mini_tars.search.language.words import says_something
@@ -29,7 +31,6 @@ _MOST_PATHS, _PROMPT_WITH_PATHS = 20, 3_000
 class Moment(NamedTuple):
     applies: Callable[[Event], object]
     answer: Callable[[Visit], str]
-    stops: bool = False  # its answer denies the call
     speaks: bool = True  # its answer is context, so the client must take that
 
 
@@ -42,12 +43,21 @@ def answer(visit: Visit) -> Answer:
         visit.session.count_prompt(habits.fingerprint(event.prompt))
     if event.stage == "after a tool":
         visit.session.count_tool_call()
-    brief = briefing.brief(visit) if _brings_a_late_brief(visit) else ""
-    for moment in MOMENTS.values():
+    brief = _shown_at("start", briefing.brief(visit), visit) if _brings_a_late_brief(visit) else ""
+    if may_be_stopped(event) and (stop := stops.answer(visit)):
+        return stop
+    for name, moment in MOMENTS.items():
         is_heard = event.takes_context or not moment.speaks
         if is_heard and moment.applies(event) and (text := moment.answer(visit)):
-            return Answer(stop=text) if moment.stops else Answer(context=f"{brief}\n{text}".lstrip())
+            return Answer(context=f"{brief}\n{_shown_at(name, text, visit)}".lstrip())
     return Answer(context=brief)
+
+
+def _shown_at(moment: str, text: str, visit: Visit) -> str:
+    """Note the facts in a text as shown, and return it."""
+    is_a_subagents_brief = moment == "start" and visit.event.is_a_subagents
+    visit.deeds.append(Deed(usage.SHOWN, "subagent" if is_a_subagents_brief else moment, lines.ids_in(text)))
+    return text
 
 
 def _brings_a_late_brief(visit: Visit) -> bool:
@@ -142,6 +152,8 @@ def _workplaces_of_files(visit: Visit) -> list[Workplace]:
 def _our_tool(visit: Visit) -> str:
     """Note what the conversation has saved, ended or found by itself, so that none of it is told back to it."""
     ids = visit.event.tool.fact_ids
+    if visit.event.tool.is_a_save:
+        visit.deeds.append(Deed(usage.SAVED, "remember", ids[:1]))
     visit.session.claim(OFFERED, ids)
     telling.note_known(visit, ids, also_ended=True)
     return ""
@@ -168,7 +180,6 @@ def _is_a_read(event: Event) -> bool:
 MOMENTS = {
     "start": Moment(lambda event: event.stage == "start", _start),
     "prompt": Moment(lambda event: event.stage == "prompt" and event.prompt, _prompt),
-    "command": Moment(may_be_stopped, stops.reason_to_stop, stops=True, speaks=False),
     "delegation": Moment(
         lambda event: event.stage == "before a tool" and event.tool.delegated_task,
         briefing.note_delegation,

@@ -78,8 +78,8 @@ class Session:
         earlier = self._append(*(_Entry(how, str(fact_id)) for fact_id in wanted))
         return wanted - _shown_in(earlier, how)
 
-    def stops(self, keys: set[str], *, sent: str, call: str) -> set[str]:
-        """Return those keys that are to stop a call. What was `sent` again soon after its stop is freed for good.
+    def stops(self, keys: set[str], *, sent: str, call: str) -> tuple[set[str], set[str]]:
+        """Return the keys that stop a call, and those that it frees for good by being `sent` again soon after a stop.
 
         A `call` that reaches the hook twice is not sent again.
         """
@@ -88,11 +88,12 @@ class Session:
         for key, earlier_sent, earlier_call in self._recent_stops():
             if earlier_sent == sent and (not call or earlier_call != call):
                 resent.add(key)
-        self._append(*(_Entry(_FREED, key) for key in (keys & resent) - freed))
+        overridden = (keys & resent) - freed
+        self._append(*(_Entry(_FREED, key) for key in overridden))
         stops = {key: _Entry(_STOPPED, f"{key}:{sent}:{call}") for key in keys - resent - freed}
         self._append(*stops.values())
         recorded = set(self._entries())  # a stop that cannot be recorded could never be overridden
-        return {key for key, entry in stops.items() if entry in recorded}
+        return {key for key, entry in stops.items() if entry in recorded}, overridden
 
     def _recent_stops(self) -> Iterator[list[str]]:
         prompts = 0

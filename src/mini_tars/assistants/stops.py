@@ -10,16 +10,20 @@ from mini_tars.assistants import telling
 from mini_tars.assistants.commands import effects
 from mini_tars.assistants.commands.patterns import Line
 from mini_tars.assistants.commands.runs import Run
-from mini_tars.assistants.lines import Page
+from mini_tars.assistants.dialects import Answer
+from mini_tars.assistants.lines import Page, quote
 from mini_tars.assistants.session import BUDGET
 from mini_tars.assistants.visit import Visit, Workplace
 from mini_tars.common import globs
 from mini_tars.common.paths import cited_as, expand
 from mini_tars.common.text import to_json
+from mini_tars.facts import usage
+from mini_tars.facts.usage import Deed
 from mini_tars.messages import assistants as say
 from mini_tars.models import Fact
 
 _MOST_SHOWN = 3
+_LONGEST_FOR_THE_USER = 300
 _MOST_PLACES = 200  # folders and files of one call
 
 
@@ -35,26 +39,36 @@ class _Breach(NamedTuple):
         return _digest(self.fact.uid, self.subject)
 
 
-def reason_to_stop(visit: Visit) -> str:
-    """Return why a tool call is stopped, or "". With no session, a stop could never be overridden."""
+def answer(visit: Visit) -> Answer | None:
+    """Return the stop of a tool call, if it is stopped. With no session, a stop could never be overridden."""
     if not visit.event.session or not visit.settings.guards:
-        return ""
+        return None
     breaches = [*_forbidden_commands(visit), *_protected_files(visit)]
     if not breaches:
-        return ""
+        return None
     tool = visit.event.tool
     sent = _digest(tool.command.split(), tool.named_paths, tool.new_text)
     call = _digest(tool.id) if tool.id else ""
-    stopping = visit.session.stops({breach.key for breach in breaches}, sent=sent, call=call)
-    standing = {breach.fact.id: breach for breach in breaches if breach.key in stopping}
+    stopping, overridden = visit.session.stops({breach.key for breach in breaches}, sent=sent, call=call)
+    _note(visit, usage.OVERRIDDEN, [breach for breach in breaches if breach.key in overridden])
+    standing = [breach for breach in breaches if breach.key in stopping]
     if not standing:
-        return ""
-    is_an_edit = all(breach.is_an_edit for breach in standing.values())
-    heading = say.EDIT_STOPPED() if is_an_edit else say.STOPPED()
-    page = Page(heading, lambda served: served, is_dated=True)
-    page.fill([standing[fact_id].fact for fact_id in sorted(standing, reverse=True)[:_MOST_SHOWN]], BUDGET)
+        return None
+    _note(visit, usage.STOPPED, standing)
+    is_an_edit = all(breach.is_an_edit for breach in standing)
+    newest_first = sorted((breach.fact for breach in standing), key=lambda fact: fact.id, reverse=True)
+    page = Page(say.EDIT_STOPPED() if is_an_edit else say.STOPPED(), lambda served: served, is_dated=True)
+    page.fill(list({fact.id: fact for fact in newest_first}.values())[:_MOST_SHOWN], BUDGET)
     telling.note_known(visit, page.ids())
-    return page.text()
+    for_user = say.USER_EDIT_STOPPED if is_an_edit else say.USER_STOPPED
+    fact = newest_first[0]
+    return Answer(stop=page.text(), for_user=for_user(id=fact.id, text=quote(fact.text, _LONGEST_FOR_THE_USER)))
+
+
+def _note(visit: Visit, what: str, breaches: list[_Breach]) -> None:
+    for moment, is_an_edit in (("command", False), ("edit", True)):
+        ids = {breach.fact.id for breach in breaches if breach.is_an_edit == is_an_edit}
+        visit.deeds.append(Deed(what, moment, sorted(ids)))
 
 
 def _forbidden_commands(visit: Visit) -> Iterator[_Breach]:

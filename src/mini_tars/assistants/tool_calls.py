@@ -35,7 +35,7 @@ class ToolCall:
 
     def __init__(self, fields: Mapping[str, Any], folder: str | None) -> None:
         self._fields, self._folder = fields, folder
-        self._name = str(fields.get("tool_name") or "").lower()
+        self.name = str(fields.get("tool_name") or "").lower()
         given = fields.get("tool_input")
         self._input: dict[str, Any] = given if isinstance(given, dict) else {"input": given}
 
@@ -43,7 +43,7 @@ class ToolCall:
     def command(self) -> str:
         """The command line that the tool runs, if it is a shell."""
         command = self._input.get("command")
-        if not re.search(_SHELL_TOOLS, self._name):
+        if not re.search(_SHELL_TOOLS, self.name):
             return ""
         if isinstance(command, list):
             return shlex.join(map(str, command))
@@ -51,7 +51,7 @@ class ToolCall:
 
     @cached_property
     def runs(self) -> list[Run]:
-        is_powershell = re.search("powershell|pwsh", self._name)
+        is_powershell = re.search("powershell|pwsh", self.name)
         return runs_in(self.command, "powershell" if is_powershell else "bash") if self.command else []
 
     @property
@@ -72,7 +72,7 @@ class ToolCall:
     @cached_property
     def failed_output(self) -> str:
         """The ends of the output, if a shell's command failed. A slow one's may come through a tool of its own."""
-        if not re.search(_SHELL_TOOLS, self._name):
+        if not re.search(_SHELL_TOOLS, self.name):
             return ""
         only_reads = len(self.command) <= _LONGEST_READ and effects.only_show(self.runs)
         may_hide_status = not self.command or bool(re.search(r"[|;\n]", self.command))
@@ -80,12 +80,12 @@ class ToolCall:
 
     @property
     def is_an_edit(self) -> bool:
-        return bool(re.search(_WRITING_TOOLS, self._name) or self._patched) and not self._is_a_servers
+        return bool(re.search(_WRITING_TOOLS, self.name) or self._patched) and not self._is_a_servers
 
     @property
     def _is_a_servers(self) -> bool:
         """Tell whether the tool is one of ours, whose paths are a vault's and whose text is no file's."""
-        return bool(re.search("mini.tars", self._name))
+        return bool(re.search("mini.tars", self.name))
 
     @cached_property
     def paths(self) -> list[str]:
@@ -95,7 +95,7 @@ class ToolCall:
     @cached_property
     def named_paths(self) -> list[str]:
         """The files in the tool's arguments. Codex names them only in its patch."""
-        is_file_tool = re.search(_FILE_TOOLS, self._name)
+        is_file_tool = re.search(_FILE_TOOLS, self.name)
         keys = (*_PATH_KEYS, "path") if is_file_tool else _PATH_KEYS  # to a search, `path` is where to start
         given = [part.get(key) for part in self._parts for key in keys]
         return [portable(path) for path in (*given, *self._patched) if isinstance(path, str) and path]
@@ -135,18 +135,22 @@ class ToolCall:
     def delegated_task(self) -> str:
         """The task that the tool hands to a subagent, if it does."""
         task = self._input.get("prompt") or self._input.get("message")
-        return task if re.fullmatch(_DELEGATING_TOOLS, self._name) and isinstance(task, str) else ""
+        return task if re.fullmatch(_DELEGATING_TOOLS, self.name) and isinstance(task, str) else ""
 
     @property
     def is_ours(self) -> bool:
         """Tell whether it is one of the four fact tools."""
-        return bool(re.search(_OUR_TOOLS, self._name)) and "vault" not in self._name
+        return bool(re.search(_OUR_TOOLS, self.name)) and "vault" not in self.name
 
     @property
-    def fact_ids(self) -> set[int]:
-        """The ids in the reply of one of our tools."""
+    def is_a_save(self) -> bool:
+        return self.is_ours and self.name.endswith("remember")
+
+    @property
+    def fact_ids(self) -> list[int]:
+        """The ids in the reply of one of our tools, in order."""
         reply = to_json(failures.response_in(self._fields))
-        return {int(number) for number in re.findall(r'"(?:id|superseded)\\*": ?(\d{1,18})\b', reply)}
+        return list(map(int, re.findall(r'"(?:id|superseded)\\*": ?(\d{1,18})\b', reply)))
 
     def _files_shown(self) -> Iterator[str]:
         """Yield the existing files that a command shows. The client may already have followed the line's `cd`."""

@@ -12,6 +12,7 @@ from mini_tars.assistants.setup.clients import Client
 from mini_tars.common import repositories
 from mini_tars.common.paths import cited_as, expand
 from mini_tars.config import Settings
+from mini_tars.facts.usage import Deed
 from mini_tars.opening import AUTO, Memory, default_project, working_folder, worktree
 from mini_tars.service import Service
 
@@ -52,6 +53,7 @@ class Visit:
     ) -> None:
         self.event, self.client, self.settings, self.session = event, client, settings, session
         self._memory = memory
+        self.deeds: list[Deed] = []  # for the record of activity
         self._others: dict[Path, Workplace] = {}
 
     @cached_property

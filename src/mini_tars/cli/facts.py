@@ -20,6 +20,7 @@ from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
 from mini_tars.facts.removal import Removed
+from mini_tars.facts.usage import Usage
 from mini_tars.messages import cli as say
 from mini_tars.messages import tools as say_tools
 from mini_tars.models import Fact
@@ -180,10 +181,12 @@ def show(arguments: Namespace, settings: Settings) -> None:
     with opened_here(settings, "read") as service:
         fact, chain = service.history(arguments.id)
         marks = {link.id: _standing(link, service.today()) for link in chain if service.holds(link)}
+    use = Usage(settings.db).of([fact])[fact.id]
     keywords = {"keywords": list(fact.keywords)} if fact.keywords else {}
     if arguments.json:
         wire = fact_tools.on_wire
-        details = {"created_at": fact.created_at, "meta": fact.meta, "chain": list(map(wire, chain))}
+        details: Reply = {"created_at": fact.created_at, "meta": fact.meta, "chain": list(map(wire, chain))}
+        details["use"] = {"shown": use.shown, "stopped": use.stopped, "last_shown": use.last_shown}
         shown = wire(fact)
         shown["data"] |= keywords
         print(to_json({"notice": say_tools.NOTICE(), "fact": shown, **details}))
@@ -196,6 +199,8 @@ def show(arguments: Namespace, settings: Settings) -> None:
         "file": str((fact.meta or {}).get("file") or ""),
         "branch": fact.branch,
         **{name: ", ".join(getattr(fact, name)) for name in ("keywords", "files", *fields.STOPPING)},
+        "use": say.SHOW_USE(shown=use.shown, found=use.found, stopped=use.stopped, overridden=use.overridden),
+        "last shown": use.last_shown,
     }
     for name, value in facets.items():
         if value:

@@ -11,13 +11,13 @@ from mini_tars.assistants.setup.clients import CLIENTS
 from mini_tars.common.text import escape
 from mini_tars.messages import Message
 from mini_tars.messages import cli as say
-from mini_tars.tools import facts, vault
+from mini_tars.tools import facts, learning, vault
 from mini_tars.tools.tool import Argument
 
 _GROUPS = (
-    (say.GROUP_START, ("demo", "setup", "config", "doctor")),
+    (say.GROUP_START, ("demo", "setup", "learn", "config", "doctor")),
     (say.GROUP_USE, ("remember", "search", "list", "show", "brief", "share", "projects", "vault")),
-    (say.GROUP_TIDY, ("review", "edit", "retire", "revive", "forget")),
+    (say.GROUP_TIDY, ("activity", "review", "edit", "retire", "revive", "forget")),
     (say.GROUP_DATA, ("import", "export", "backup", "restore")),
     (say.GROUP_CLIENTS, ("serve",)),
 )
@@ -135,7 +135,10 @@ def _add_fact_commands(commands: Any) -> None:
     _command(commands, "forget", "facts:forget", say.HELP_FORGET, ids, *_flags_of(facts.FORGET), _JSON)
     sharing = Argument("remove", "boolean", say.OPTION_SHARE_REMOVE), Argument("dry_run", "boolean", say.OPTION_DRY_RUN)
     _command(commands, "share", "share:share", say.HELP_SHARE, ids, *sharing, _JSON)
-    _command(commands, "review", "review:review", say.HELP_REVIEW, _PROJECT, _JSON)
+    review = _command(commands, "review", "review:review", say.HELP_REVIEW, _PROJECT, _JSON)
+    review.flags.add_argument("--dismiss", nargs="+", metavar="ID", help=say.OPTION_DISMISS())
+    since = Argument("since", "string", say.OPTION_SINCE_OR_DAYS, "DATE")
+    _command(commands, "activity", "activity:activity", say.HELP_ACTIVITY, since, _PROJECT, _JSON)
 
     projects = _command(commands, "projects", "projects:list_", say.HELP_PROJECTS, _JSON)
     names = Positional("old", say.OPTION_OLD), Positional("new", say.OPTION_NEW)
@@ -190,6 +193,8 @@ def _add_assistant_commands(commands: Any) -> None:
         Argument("prompt", "string", say.OPTION_BRIEF_PROMPT, "TEXT"),
     )
     _command(commands, "brief", "brief:brief", say.HELP_BRIEF, *reader, _PROJECT)
+    command = _command(commands, "learn", "learn:learn", say.HELP_LEARN, *learning.ARGUMENTS, _JSON)
+    command.epilog = say.HELP_LEARN_PRIVACY()
     client = Positional("client", say.OPTION_CLIENT, "?", list(CLIENTS))
     edits = Argument("write", "boolean", say.OPTION_WRITE), Argument("remove", "boolean", say.OPTION_REMOVE)
     ask = Argument("ask", "boolean", say.OPTION_ASK)

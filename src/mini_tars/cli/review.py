@@ -23,6 +23,8 @@ _HEADINGS = {
     "absent_path": say.REVIEW_ABSENT_PATH,
     "pair": say.REVIEW_PAIR,
     "time_bound": say.REVIEW_TIME_BOUND,
+    "overridden": say.REVIEW_OVERRIDDEN,
+    "unused": say.REVIEW_UNUSED,
 }
 _REWORD, _RETIRE = "mini-tars edit {id} --text TEXT", "mini-tars retire {id}"
 _COMMANDS = {
@@ -34,11 +36,18 @@ _COMMANDS = {
     "moved": ("mini-tars edit {id} {files}",),
     "pair": (_RETIRE,),
     "time_bound": ("mini-tars edit {id} --expires DATE", _RETIRE),
+    "overridden": ("mini-tars edit {id} --avoid PATTERNS", "mini-tars edit {id} --avoid none --avoid-editing none"),
+    "unused": ("mini-tars edit {id} --keywords A,B", _RETIRE),
 }
 _ADD_KEYWORDS = "mini-tars edit ID --keywords A,B"
 
 
 def review(arguments: Namespace, settings: Settings) -> None:
+    if arguments.dismiss:
+        with opened_here(settings, "write") as service:
+            count = service.dismiss(arguments.dismiss)
+        print(to_json({"dismissed": count}) if arguments.json else say.REVIEW_DISMISSED(count=count))
+        return
     with opened_here(settings, "read") as service:
         found = service.review()
     db_flag = output.db_flag(settings)
@@ -60,6 +69,9 @@ def _print(found: Review, db_flag: str) -> None:
             _print_commands(_commands(finding, db_flag))
     if found.more_pairs:
         print(say.REVIEW_MORE_PAIRS(count=MAX_PAIRS))
+    if found.findings:
+        print(say.REVIEW_OR_DISMISS())
+        _print_commands([f"mini-tars review --dismiss ID{db_flag}"])
     if found.skipped_files:
         print(styled(say.REVIEW_SKIPPED_FILES(), 1))
         _print_commands([f"{name}: {cause}" for name, cause in found.skipped_files])

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from mini_tars import fields
 from mini_tars.assistants.lines import quote
+from mini_tars.cli.learn import learn_prompt
 from mini_tars.config import Settings
 from mini_tars.errors import RepositoryRefusedError
 from mini_tars.messages import assistants as say_assistants
@@ -83,7 +84,8 @@ def serve(arguments: Namespace, settings: Settings) -> None:
         server = mcp_server.build_server(
             offered,
             "\n".join(instructions),
-            prompts=[review_prompt(service)],
+            # A client over HTTP may be someone else's, and is in no repository.
+            prompts=[review_prompt(service), *([] if listener else [learn_prompt(settings)])],
             on_greeted=_in_background([] if is_trial else jobs),
         )
         if listener:

@@ -76,7 +76,7 @@ def _change(names: Sequence[str], settings: Settings, *, removes: bool, asks: bo
             steps.append((say.SETUP_REMOVE_BY_HAND if removes else say.SETUP_BY_HAND)(client=name))
             status = 1
     if not removes:
-        steps.append(say.SETUP_RESTART())
+        steps += [say.SETUP_RESTART(), say.SETUP_LEARN()]
     if steps:
         print("", say.SETUP_STEPS(), *(f"- {step}" for step in steps), sep="\n")
     if farewell:

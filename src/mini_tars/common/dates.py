@@ -1,7 +1,7 @@
 """The reading of dates that have exactly one meaning, and the writing of UTC timestamps."""
 
 import re
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from mini_tars.common.calendar_names import MONTHS
 from mini_tars.common.text import fold, shorten
@@ -28,6 +28,14 @@ def read_day(value: object, zone: tzinfo) -> date:
     except (ValueError, OverflowError):
         pass
     raise say.INVALID_DATE(value=shorten(str(value), 40))
+
+
+def start_of(period: str, now: datetime, zone: tzinfo) -> str:
+    """Return the timestamp at which a day began, or that of a number of days ago: `7d`."""
+    if days := re.fullmatch(r"\s*([0-9]{1,4})\s*[dD]\s*", period):
+        return timestamp(now - timedelta(int(days[1])))
+    day = max(read_day(period, zone), date(1970, 1, 1))
+    return timestamp(datetime.combine(day, time(), zone))
 
 
 def _parse(text: str) -> date:

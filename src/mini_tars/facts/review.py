@@ -5,25 +5,47 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Literal, NamedTuple
 
+from mini_tars.common import identity
 from mini_tars.common.calendar_names import MONTH_NAMES, MONTHS, WEEKDAYS
-from mini_tars.common.text import fold
-from mini_tars.facts import secrets
+from mini_tars.common.text import fold, to_json
+from mini_tars.facts import secrets, usage
 from mini_tars.facts.pairs import repeats_and_conflicts
 from mini_tars.facts.repository import CurrentRepository
 from mini_tars.facts.staleness import Checkout
+from mini_tars.facts.usage import Usage, Use
 from mini_tars.fields import MAX_FILES
 from mini_tars.models import RULES, Fact, Outlook
 
 MAX_PAIRS = 50
 MAX_TRACED = 50  # stale facts for which git is asked about commits
+MAX_UNUSED = 50
+_FEWEST_OVERRIDES = 2
+_DISMISSED = "dismissed:"  # in a fact's `edits`, before a hash of the finding that was judged fine
 
-Reason = Literal["secret", "stale", "no_project", "abandoned", "moved", "absent_path", "pair", "time_bound"]
+Reason = Literal[
+    "secret", "stale", "no_project", "abandoned", "moved", "absent_path", "pair", "time_bound", "overridden", "unused"
+]
 
 
 class Finding(NamedTuple):
     reason: Reason
     facts: tuple[Fact, ...]  # one, or a pair with the older first
     paths: tuple[str, ...] = ()  # named in the text, and not there
+
+    @property
+    def dismissal(self) -> str:
+        """The mark that settles it, which differs once its facts or their evidence do."""
+        states = [
+            [fact.uid, fact.text, fact.project, fact.files, fact.expires, fact.avoid, fact.avoid_editing]
+            for fact in self.facts
+        ]
+        is_about_files = self.reason in ("stale", "moved")
+        evidence = [each._replace(commit="") for fact in self.facts for each in fact.evidence if is_about_files]
+        return _DISMISSED + identity.derived(self.reason, to_json([states, evidence, self.paths]))
+
+    @property
+    def is_open(self) -> bool:
+        return not any(self.dismissal in fact.edits for fact in self.facts)
 
 
 class Review(NamedTuple):
@@ -38,6 +60,7 @@ def review(
     pairs: Iterable[tuple[int, int, float]],
     repository: CurrentRepository,
     outlook: Outlook,
+    record: Usage | None,
     *,
     minds_secrets: bool,
 ) -> Review:
@@ -61,11 +84,34 @@ def review(
 
     # A fact whose correction is dated in the future is settled already, and so is a branch's correction.
     unlinked = {fact.id: fact for fact in facts if not fact.superseded_by and not fact.corrects}
-    alike = list(islice(repeats_and_conflicts(_candidates(pairs, unlinked)), MAX_PAIRS + 1))
-    findings += [Finding("pair", pair) for pair in alike[:MAX_PAIRS]]
+    every_pair = (Finding("pair", pair) for pair in repeats_and_conflicts(_candidates(pairs, unlinked)))
+    alike = list(islice((finding for finding in every_pair if finding.is_open), MAX_PAIRS + 1))
+    findings += alike[:MAX_PAIRS]
     endless = (fact for fact in unlinked.values() if not fact.expires)
     findings += [Finding("time_bound", (fact,)) for fact in sorted(endless, key=_age) if is_time_bound(fact.text)]
+    if record:
+        findings += _by_use(facts, record)
+    findings = [finding for finding in findings if finding.is_open]
     return Review(findings, len(alike) > MAX_PAIRS, [fact for fact in facts if not fact.keywords], outlook.problems)
+
+
+def _by_use(facts: Sequence[Fact], record: Usage) -> list[Finding]:
+    """Return the stops that are usually overridden, and the facts that a long use of their project never needed."""
+    uses = record.of(facts)
+    stopping = (fact for fact in facts if fact.avoid or fact.avoid_editing)
+    overridden = [Finding("overridden", (fact,)) for fact in stopping if _is_usually_overridden(uses[fact.id])]
+    long_in_use = set(filter(record.covers_whole_period, {fact.project for fact in facts} - {None}))
+    if long_in_use:
+        long_in_use.add(None)
+    # An imported rule is not shown to a client that loads its file, so the record cannot tell.
+    judged = (fact for fact in facts if fact.source != RULES and usage.is_older_than_the_record(fact))
+    unused = (fact for fact in judged if uses[fact.id] == Use() and fact.project in long_in_use)
+    findings = (Finding("unused", (fact,)) for fact in sorted(unused, key=_age))
+    return [*overridden, *islice((finding for finding in findings if finding.is_open), MAX_UNUSED)]
+
+
+def _is_usually_overridden(use: Use) -> bool:
+    return use.overridden >= _FEWEST_OVERRIDES and use.overridden > use.stopped / 2
 
 
 def _holds_a_secret(fact: Fact) -> bool:

@@ -177,3 +177,17 @@ TEAM = Message(
     "A fact marked team comes from a file in this repository.",
     "Um fato marcado com team vem de um arquivo deste repositório.",
 )
+LEARN = Message(
+    "If the user asks, `mini-tars learn` prints what they typed in past conversations here, to save lasting rules "
+    "from.",
+    "Se o usuário pedir, `mini-tars learn` imprime o que ele digitou em conversas passadas aqui, para guardar "
+    "regras duradouras.",
+)
+USER_STOPPED = Message(
+    "mini-tars stopped a command: #{id} {text}",
+    "O mini-tars barrou um comando: #{id} {text}",
+)
+USER_EDIT_STOPPED = Message(
+    "mini-tars stopped an edit: #{id} {text}",
+    "O mini-tars barrou uma edição: #{id} {text}",
+)

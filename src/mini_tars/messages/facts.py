@@ -151,3 +151,8 @@ SHARE_TOO_EARLY = Refusal(
     "O fato {id} começa em {day}, e compartilhá-lo agora encerraria o fato que vale até lá. Compartilhe-o a "
     "partir desse dia.",
 )
+NOTHING_TO_DISMISS = Refusal(
+    "invalid_argument",
+    "The review lists nothing about fact {id}. `mini-tars review` shows the ids.",
+    "A revisão não lista nada sobre o fato {id}. `mini-tars review` mostra os ids.",
+)

@@ -39,6 +39,9 @@ REVIEW_PROMPT_TASK = Message(
     "- pair: two facts may repeat or contradict each other, and either may be wrong. Retire that one, or "
     "leave both. A fact with no project serves every project.\n"
     "- time_bound: it holds only for a while, counted from its date. Relabel it with `expires`, or retire it.\n"
+    "- overridden: its stop is usually overridden. Correct it with narrower patterns, or none.\n"
+    "- unused: it was never shown or found in 90 days. Give it keywords, or retire it.\n"
+    "For an item that is fine as it is, I can run `mini-tars review --dismiss ID`.\n"
     "Then offer to relabel each fact in `needing_keywords` with `keywords`: other words that it may be asked for by.\n"
     "To correct, call `remember` with the new text and `supersedes`. To retire, call `forget` with "
     "`keep_history: true`; without that, it erases for good. To repeat, call `remember` with the same text and project "
@@ -57,6 +60,9 @@ REVIEW_PROMPT_TASK = Message(
     "- pair: dois fatos podem se repetir ou se contradizer, e qualquer um pode estar errado. Encerre esse, ou "
     "deixe os dois. Um fato sem projeto serve a todos os projetos.\n"
     "- time_bound: só vale por um tempo, contado da sua data. Rotule-o com `expires`, ou encerre-o.\n"
+    "- overridden: o bloqueio costuma ser ignorado. Corrija o fato com padrões mais estreitos, ou nenhum.\n"
+    "- unused: nunca foi mostrado nem achado em 90 dias. Dê palavras-chave a ele, ou aposente-o.\n"
+    "Para um item que está bom como está, posso rodar `mini-tars review --dismiss ID`.\n"
     "Depois ofereça rotular cada fato de `needing_keywords` com `keywords`: outras palavras pelas quais buscá-lo.\n"
     "Para corrigir, chame `remember` com o novo texto e `supersedes`. Para encerrar, chame `forget` com "
     "`keep_history: true`; sem isso, ele apaga de vez. Para repetir, chame `remember` com o mesmo texto e projeto "
@@ -386,4 +392,16 @@ HINT_TEAM_FORGOTTEN = Message(
     "delete its `team_file` and commit.",
     "Esse era um fato da equipe, e foi apagado só para este usuário: a equipe ainda o compartilha. Para avisá-la, "
     "apague o `team_file` dele e faça commit.",
+)
+LEARN_ARGUMENT_OFFSET = Message(
+    "How many of the newest prompts to skip.",
+    "Quantos dos pedidos mais novos pular.",
+)
+LEARN_ARGUMENT_SINCE = Message(
+    "From this date on, or in the last days, as in 30d.",
+    "A partir desta data, ou nos últimos dias, como em 30d.",
+)
+LEARN_ARGUMENT_CLIENT = Message(
+    "Only claude-code, codex, gemini or copilot.",
+    "Só claude-code, codex, gemini ou copilot.",
 )
