@@ -6,7 +6,7 @@ from collections import Counter
 
 from evals import sets
 from mini_tars.common.text import fold
-from mini_tars.messages import vault as say
+from mini_tars.messages import phrases
 from mini_tars.search.language.words import STOP_WORDS
 from mini_tars.vault.notes.note import Note
 from mini_tars.vault.vault import Vault
@@ -101,7 +101,7 @@ def doubts() -> list[tuple[int, int]]:
     vault, flagged, false_alarms = Vault(VAULT), [], []
     for question in _questions():
         firsts = re.findall(r"(?m)^(?!> )(.+?\.md):\d+ (.*)", vault.search(question["q"], limit=LIMIT))
-        all_weak = all(say.WEAK() in line for _, line in firsts)
+        all_weak = all(phrases.FACT_WEAK() in line for _, line in firsts)
         if not question["gold"]:
             flagged.append(all_weak)
         elif any(path in question["gold"] for path, _ in firsts[:3]):

@@ -54,7 +54,7 @@ def test_every_tool_argument_code_and_variable_is_in_the_manual(client, tmp_path
         tools = client.tools() + vault.tools()
     names = {name for tool in tools for name in (tool.name, *tool.input_schema["properties"])}
     source = "".join(path.read_text("utf-8") for path in SOURCE.rglob("*.py"))
-    names |= set(re.findall(r'Refusal\(\s*"(\w+)', source))
+    names |= set(re.findall(r'(?:Refusal|refused)\(\s*"(\w+)', source))
     names |= set(re.findall(r'"((?:MINI_TARS|VAULT)_\w+)"', source))
     assert {name for name in names if f"`{name}`" not in manual} == set()
 

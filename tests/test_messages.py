@@ -1,65 +1,79 @@
 """The wording, and the choice of language."""
 
 import ast
-import importlib
 from string import Formatter
 
 import pytest
+from babel.messages.pofile import read_po
 from support import ROOT
 
-from mini_tars.messages import Message, Refusal, common, language
+from mini_tars.messages import Message, Refusal, language, phrases, say, translated
 
 SOURCE = ROOT / "src" / "mini_tars"
+SAYING = {"say", "refused"}
+DEFINING = {"Message", "Refusal"}
 
 
-def messages_in(value):
-    """A constant is a message, a refusal or a table of messages."""
-    members = value.values() if isinstance(value, dict) else [value]
-    return [getattr(each, "message", each) for each in members if isinstance(each, Message | Refusal)]
+def calls_in_the_source():
+    """Yield each call, with its place and the messages that its file's constants hold."""
+    shared = {f"phrases.{name}": each for name, each in vars(phrases).items() if isinstance(each, Message | Refusal)}
+    shared = {name: getattr(each, "message", each).english for name, each in shared.items()}
+    for path in SOURCE.rglob("*.py"):
+        if path == SOURCE / "messages" / "__init__.py":
+            continue
+        tree = ast.parse(path.read_text("utf-8"))
+        assignments = [node for node in tree.body if isinstance(node, ast.Assign)]
+        own = {ast.unparse(node.targets[0]): english_of(node.value) for node in assignments}
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Call):
+                yield f"{path.name}:{node.lineno}", node, shared | own
 
 
-MESSAGES = {
-    (path.stem, name): messages_in(value)
-    for path in SOURCE.glob("messages/[a-z]*.py")
-    for name, value in vars(importlib.import_module(f"mini_tars.messages.{path.stem}")).items()
-    if not name.startswith("__") and messages_in(value)
-}
+def english_of(node):
+    """Return the English of a call that says or defines a message. It must be written out, or none could find it."""
+    if isinstance(node, ast.Call) and getattr(node.func, "id", "") in SAYING | DEFINING:
+        return ast.literal_eval(node.args[-1])
+    return None
 
 
 def placeholders(text):
     return {name for _, name, _, _ in Formatter().parse(text) if name}
 
 
-def mentions():
-    """Each place that names a message: where, which message, and the keywords if it is called there."""
-    for path in SOURCE.rglob("*.py"):
-        nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
-        imports = (node for node in nodes if isinstance(node, ast.ImportFrom) and node.module == "mini_tars.messages")
-        modules = {name.asname or name.name: name.name for node in imports for name in node.names}
-        keywords = {
-            called: {keyword.arg for keyword in node.keywords}
-            for node in nodes
-            if isinstance(node, ast.Call)
-            for called in ((node.func.body, node.func.orelse) if isinstance(node.func, ast.IfExp) else (node.func,))
-        }
-        for node in nodes:
-            if isinstance(node, ast.Attribute) and node.attr.isupper() and getattr(node.value, "id", "") in modules:
-                yield f"{path.name}:{node.lineno}", (modules[node.value.id], node.attr), keywords.get(node)
+@pytest.fixture(scope="module")
+def calls():
+    return list(calls_in_the_source())
 
 
-def test_neither_language_lacks_an_entry_or_a_placeholder():
-    for key, messages in MESSAGES.items():
-        for message in messages:
-            assert message.en.strip() and message.pt.strip(), key
-            assert placeholders(message.en) == placeholders(message.pt), key
+@pytest.fixture(scope="module")
+def portuguese():
+    with (SOURCE / "messages/pt/LC_MESSAGES/mini_tars.po").open("rb") as file:
+        return {entry.id: entry.string for entry in read_po(file) if entry.id}
 
 
-def test_every_message_is_used_and_called_with_its_placeholders():
-    found = list(mentions())
-    assert {key for _, key, _ in found} == MESSAGES.keys()
-    for place, key, keywords in found:
-        if keywords is not None and None not in keywords:  # None stands for **details
-            assert all(placeholders(message.en) <= keywords for message in MESSAGES[key]), place
+def test_the_catalog_has_every_message_and_no_other(calls, portuguese):
+    assert {english_of(call) for _, call, _ in calls} - {None} == portuguese.keys()
+
+
+def test_a_translation_has_the_placeholders_of_its_english(portuguese):
+    for english, translation in portuguese.items():
+        assert translation.strip() and placeholders(translation) == placeholders(english), english
+
+
+def test_the_compiled_catalog_is_up_to_date(portuguese):
+    assert {english: translated(english, "pt") for english in portuguese} == portuguese
+
+
+def test_every_message_is_said_with_its_placeholders(calls):
+    checked = 0
+    for place, call, constants in calls:
+        name = ast.unparse(call.func)
+        english = english_of(call) if name in SAYING else constants.get(name)
+        keywords = {keyword.arg for keyword in call.keywords}
+        if english and None not in keywords:  # None stands for **details
+            assert placeholders(english) <= keywords, place
+            checked += 1
+    assert checked > 400
 
 
 @pytest.mark.parametrize(
@@ -86,4 +100,4 @@ def test_a_refusal_in_portuguese_keeps_its_code(client, monkeypatch):
 
 
 def test_a_detail_cannot_add_a_line():
-    assert common.INVALID_DATE(value="a\nb\x1b{x}").message.startswith('"a\\nb\\u001b{x}"')
+    assert say("Got {value}", value="a\nb\x1b{x}") == "Got a\\nb\\u001b{x}"

@@ -1,4 +1,5 @@
-"""The user's settings, from flags, environment variables and the settings file, in that order of precedence.
+"""The user's settings, from flags, environment variables and the settings file, in that order of
+precedence.
 
 An empty value is unset, and a bad one is refused by name where it is used.
 """
@@ -15,14 +16,13 @@ from mini_tars.common import coerce, environment, folders
 from mini_tars.common.paths import expand
 from mini_tars.common.text import decode
 from mini_tars.errors import DomainError
-from mini_tars.messages import common as say_common
-from mini_tars.messages import config as say
-from mini_tars.messages import language_named
+from mini_tars.messages import language_named, phrases, refused, say
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8765
 DEFAULT_BRIEF_SIZE = 8_000  # characters
-SERVERS_ZONE = "America/Sao_Paulo"  # for a machine on UTC, which is taken for a server, whose zone is nobody's
+# for a machine on UTC, which is taken for a server, whose zone is nobody's
+SERVERS_ZONE = "America/Sao_Paulo"
 LOCAL_ZONE = "local"
 _OTHER_NAMES_OF_UTC = ("GMT", "GMT0", "GMT+0", "GMT-0", "Greenwich")
 
@@ -74,30 +74,41 @@ class Choice(NamedTuple):
         return os.path.isabs(self.origin)
 
     def name(self, key: str) -> str:
-        """Return the name that a refusal gives the setting: its flag, its variable, or its key in the file."""
-        return say.KEY_IN_FILE(key=key, path=self.origin) if self.from_file else self.origin
+        """Return the name that a refusal gives the setting: its flag, its variable, or its key in
+        the file.
+        """
+        return say("{key} ({path})", key=key, path=self.origin) if self.from_file else self.origin
 
 
 class Settings(NamedTuple):
-    """The values that the user chose, as text. Each is checked and converted, or given its default, when it is used."""
+    """The values that the user chose, as text.
+
+    Each is checked and converted, or given its default, when it is used.
+    """
 
     chosen: Mapping[str, Choice]  # by key; what is at its default is absent
     file_refusal: DomainError | None = None
 
     @staticmethod
     def read(flags: Mapping[str, object] | None = None) -> "Settings":
-        """Read all the settings. Only using a value raises, so that `config` and `doctor` can run on a broken file."""
+        """Read all the settings.
+
+        Only using a value raises, so that `config` and `doctor` can run on a broken file.
+        """
         stored, refusal = _read_file()
         return Settings(stored | _given(flags or {}), refusal)
 
     @staticmethod
     def from_variables() -> "Settings":
-        """Read only the variables that the Python API follows: the user's file does not steer an embedding program."""
+        """Read only the variables that the Python API follows: the user's file does not steer an
+        embedding program.
+        """
         return Settings({key: choice for key, choice in _given({}).items() if key in _OF_THE_API})
 
     def choice(self, key: str) -> Choice | None:
         """Return what was chosen for `key`, or None. Raise if the settings file is broken."""
-        # A default in place of what a broken file meant could be the wrong database, or a writable vault.
+        # A default in place of what a broken file meant could be the wrong database, or a writable
+        # vault.
         # The language is exempt, because it is needed to say so.
         if self.file_refusal and key != "lang":
             raise self.file_refusal
@@ -142,7 +153,7 @@ class Settings(NamedTuple):
         if not (choice := self.choice(key)):
             return default
         if not least <= (number := coerce.integer(choice.name(key), choice.value)) <= most:
-            raise say.OUT_OF_RANGE(name=choice.name(key), least=least, most=most)
+            raise phrases.OUT_OF_RANGE(name=choice.name(key), least=least, most=most)
         return number
 
     @property
@@ -193,7 +204,9 @@ def _given(flags: Mapping[str, object]) -> dict[str, Choice]:
 
 
 def _read_file() -> tuple[dict[str, Choice], DomainError | None]:
-    """Return the settings file's entries that can be read, and what is wrong with the file, if anything."""
+    """Return the settings file's entries that can be read, and what is wrong with the file, if
+    anything.
+    """
     path = file_path()
     if not path.is_absolute():  # there is no home folder, and the working directory is not one
         return {}, None
@@ -202,32 +215,46 @@ def _read_file() -> tuple[dict[str, Choice], DomainError | None]:
     except (FileNotFoundError, NotADirectoryError):
         return {}, None
     except UnicodeError:
-        return {}, say_common.NOT_UTF_8(path=path)
+        return {}, phrases.NOT_UTF_8(path=path)
     except (OSError, ValueError, RecursionError) as error:
-        return {}, say.BROKEN(path=path, reason=getattr(error, "strerror", error))
+        return {}, phrases.SETTINGS_BROKEN(path=path, reason=getattr(error, "strerror", error))
     stored, refusal = {}, None
     for key, entry in entries.items():
         value = str(entry).strip()
         if key not in FILE_KEYS:
-            refusal = say.UNKNOWN_KEY_IN_FILE(path=path, key=key, keys=", ".join(FILE_KEYS))
-        elif key not in SWITCH_KEYS + NUMBER_KEYS and (not isinstance(entry, str) or any(each < " " for each in value)):
+            refusal = refused(
+                "invalid_argument",
+                "{path} has the unknown key `{key}`. Remove it with `mini-tars config --unset "
+                "KEY`; the keys are {keys}.",
+                path=path,
+                key=key,
+                keys=", ".join(FILE_KEYS),
+            )
+        elif key not in SWITCH_KEYS + NUMBER_KEYS and (
+            not isinstance(entry, str) or any(each < " " for each in value)
+        ):
             # A control character is what "C:\temp" becomes between double quotes.
-            refusal = say.NOT_TEXT(path=path, key=key)
+            refusal = phrases.SETTING_NOT_TEXT(path=path, key=key)
             stored[key] = Choice(value, str(path))
         elif key == "lang" and value and not language_named(value):
             stored[key] = Choice(value, str(path))
-            refusal = say.UNKNOWN_LANGUAGE(name=stored[key].name(key), value=value)
+            refusal = phrases.UNKNOWN_LANGUAGE(name=stored[key].name(key), value=value)
         elif value:
             stored[key] = Choice(
-                str(path.parent / environment.with_home(value)) if key in PATH_KEYS else value, str(path)
+                str(path.parent / environment.with_home(value)) if key in PATH_KEYS else value,
+                str(path),
             )
     return stored, refusal
 
 
 def default_zone() -> tzinfo:
     """Return the zone of a user who has set none."""
-    zone = environment.named_zone() or environment.present_offset()  # `TZ` may hold an offset, which has no name
-    is_on_utc = datetime.now(zone).tzname() == "UTC" or str(zone).removeprefix("Etc/") in _OTHER_NAMES_OF_UTC
+    # `TZ` may hold an offset, which has no name
+    zone = environment.named_zone() or environment.present_offset()
+    is_on_utc = (
+        datetime.now(zone).tzname() == "UTC"
+        or str(zone).removeprefix("Etc/") in _OTHER_NAMES_OF_UTC
+    )
     return ZoneInfo(SERVERS_ZONE) if is_on_utc else zone
 
 
@@ -235,10 +262,26 @@ def _zone_named(choice: Choice) -> tzinfo:
     if choice.value.lower() == LOCAL_ZONE:
         if zone := environment.named_zone():
             return zone
-        raise say.NO_LOCAL_ZONE(name=choice.name("tz"))
+        raise refused(
+            "invalid_argument",
+            "`{name}` is `local`, but this machine's time zone cannot be found. Use a name such "
+            "as Europe/Lisbon.",
+            name=choice.name("tz"),
+        )
     try:
         return ZoneInfo(choice.value)
     except (KeyError, ValueError, OSError):
         if choice.origin == VARIABLES["tz"]:
-            raise say.UNKNOWN_ZONE(value=choice.value) from None
-        raise say.CONFIG_UNKNOWN_ZONE(name=choice.name("tz"), value=choice.value) from None
+            raise refused(
+                "invalid_argument",
+                'MINI_TARS_TZ is "{value}", which is not a time zone. Use a name such as '
+                "Europe/Lisbon.",
+                value=choice.value,
+            ) from None
+        raise refused(
+            "invalid_argument",
+            '`{name}` is "{value}", which is not a time zone. Use `local`, or a name such as '
+            "Europe/Lisbon.",
+            name=choice.name("tz"),
+            value=choice.value,
+        ) from None

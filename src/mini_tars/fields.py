@@ -1,6 +1,8 @@
-"""A fact's fields, each declared once (limit, check, column, merging), and the readers of a call's ids and query.
+"""A fact's fields, each declared once (limit, check, column, merging), and the readers of a call's
+ids and query.
 
-The database row, the export, `remember`, `edit`, merging and the check for secrets all follow `FIELDS`.
+The database row, the export, `remember`, `edit`, merging and the check for secrets all follow
+`FIELDS`.
 """
 
 import re
@@ -12,10 +14,7 @@ from typing import Any, NamedTuple
 from mini_tars.common import coerce, dates, globs, identity, repositories
 from mini_tars.common.paths import clean_path
 from mini_tars.common.text import fold, to_json
-from mini_tars.messages import common as say_common
-from mini_tars.messages import config as say_config
-from mini_tars.messages import facts as say
-from mini_tars.messages import storage as say_storage
+from mini_tars.messages import phrases, refused
 from mini_tars.models import Fact, Labels, Meta, Seen, read_list, read_meta
 
 EVERYWHERE = "*"  # as a project: stored with none, searched in all
@@ -29,11 +28,14 @@ MAX_FILES = MAX_AVOIDED = 10
 MAX_PATTERN = 200
 MAX_BRANCH = 255
 MAX_META_DEPTH = 32
-MAX_STORED_ID = coerce.MAX_ID // 2 - 1  # of an imported fact, which leaves room for those that follow
+# of an imported fact, which leaves room for those that follow
+MAX_STORED_ID = coerce.MAX_ID // 2 - 1
 
 
 class Surroundings(NamedTuple):
-    """What a check needs beside the value: the zone that days are in, and the root that paths start from."""
+    """What a check needs beside the value: the zone that days are in, and the root that paths start
+    from.
+    """
 
     zone: tzinfo
     root: Path | None = None
@@ -41,10 +43,14 @@ class Surroundings(NamedTuple):
 
 
 class Field(NamedTuple):
-    """One attribute of `Fact`. Its name is also its key in an export, and its argument if a call can give it."""
+    """One attribute of `Fact`.
+
+    Its name is also its key in an export, and its argument if a call can give it.
+    """
 
     name: str
-    check: Callable[[str, Any, Surroundings], Any]  # returns the clean value of what came from outside, or refuses it
+    # returns the clean value of what came from outside, or refuses it
+    check: Callable[[str, Any, Surroundings], Any]
     column: str | None = None  # None for a label, which is kept inside `meta`
     from_json: Callable[[str | None], Any] | None = None  # reads the column, if that holds JSON
     is_always_exported: bool = False  # the others are left out when empty
@@ -52,7 +58,8 @@ class Field(NamedTuple):
     is_argument: bool = False  # of `remember`, and of `edit`
     is_inherited: bool = False  # by a correction that does not give it
     most: int = 0  # items, for a list; a merge of two unstamped lists keeps the items of both
-    on_repeat: Callable[[Any, Any], Any] = lambda _held, given: given  # what a repeat makes of the two values
+    # what a repeat makes of the two values
+    on_repeat: Callable[[Any, Any], Any] = lambda _held, given: given
 
 
 # Checks of single values
@@ -60,9 +67,11 @@ class Field(NamedTuple):
 
 def fact_id(name: str, value: object) -> int:
     """Read the id that a call names, also as the brief and the shell print it: `#7`."""
-    number = coerce.integer(name, value.strip().removeprefix("#") if isinstance(value, str) else value)
+    number = coerce.integer(
+        name, value.strip().removeprefix("#") if isinstance(value, str) else value
+    )
     if not 0 < number <= coerce.MAX_ID:
-        raise say_storage.UNKNOWN_ID(id=number)
+        raise phrases.UNKNOWN_ID(id=number)
     return number
 
 
@@ -77,29 +86,47 @@ def id_in(query: str) -> int | None:
 
 def stored_id(name: str, value: object, *_: object) -> int:
     if not 0 < (number := coerce.integer(name, value)) <= MAX_STORED_ID:
-        raise say_config.OUT_OF_RANGE(name=name, least=1, most=MAX_STORED_ID)
+        raise phrases.OUT_OF_RANGE(name=name, least=1, most=MAX_STORED_ID)
     return number
 
 
 def text(value: object) -> str:
     if not isinstance(value, str):
-        raise say_common.NOT_TEXT(name="text")
+        raise phrases.NOT_TEXT(name="text")
     if not (clean := coerce.string("text", value).strip()):
-        raise say.EMPTY_TEXT()
+        raise phrases.EMPTY_TEXT()
     if len(clean) > MAX_TEXT:
-        raise say.TEXT_TOO_LONG(length=len(clean), limit=MAX_TEXT)
+        raise refused(
+            "text_too_long",
+            "The text has {length} characters and the limit is {limit}. Split it into separate "
+            "facts.",
+            length=len(clean),
+            limit=MAX_TEXT,
+        )
     return clean
 
 
 def query(value: object) -> str:
     if len(clean := coerce.string("query", value).strip()) > MAX_QUERY:
-        raise say.QUERY_TOO_LONG(length=len(clean), limit=MAX_QUERY)
+        raise refused(
+            "text_too_long",
+            "The query has {length} characters and the limit is {limit}. Search with its key "
+            "words.",
+            length=len(clean),
+            limit=MAX_QUERY,
+        )
     return clean
 
 
 def project(value: object, *, name: str = "project") -> str | None:
     if (clean := coerce.trimmed(name, value)) and len(clean) > MAX_PROJECT:
-        raise say.PROJECT_TOO_LONG(name=name, length=len(clean), limit=MAX_PROJECT)
+        raise refused(
+            "invalid_project",
+            "`{name}` has {length} characters and the limit is {limit}. Use a shorter one.",
+            name=name,
+            length=len(clean),
+            limit=MAX_PROJECT,
+        )
     return clean
 
 
@@ -110,18 +137,18 @@ def stored_as(project: str | None) -> str | None:
 
 def importance(name: str, value: object, *_: object) -> int:
     if (number := coerce.integer(name, value)) not in (1, 2, 3):
-        raise say_config.OUT_OF_RANGE(name=name, least=1, most=3)
+        raise phrases.OUT_OF_RANGE(name=name, least=1, most=3)
     return number
 
 
 def meta(name: str, value: object, *_: object) -> Meta:
     """Check a record. A value nested too deeply to be read back safely is kept as its JSON text."""
     if not isinstance(value, dict):
-        raise say.NOT_OBJECT(name=name)
+        raise phrases.NOT_OBJECT(name=name)
     try:
         return {key: to_json(item) if _is_too_deep(item) else item for key, item in value.items()}
     except RecursionError:
-        raise say.NOT_OBJECT(name=name) from None
+        raise phrases.NOT_OBJECT(name=name) from None
 
 
 def _is_too_deep(value: Any, depth: int = 0) -> bool:
@@ -136,7 +163,11 @@ def moment(name: str, value: Any) -> datetime:
         read = dates.read_moment(value.strip())
         return read.astimezone(UTC) if read.tzinfo else read
     except (AttributeError, ValueError, OverflowError):
-        raise say.NOT_TIMESTAMP(name=name) from None
+        raise refused(
+            "invalid_argument",
+            "`{name}` must be a timestamp such as 2026-03-04T12:00:00Z.",
+            name=name,
+        ) from None
 
 
 def uids(name: str, value: object, *_: object) -> tuple[str, ...]:
@@ -145,7 +176,10 @@ def uids(name: str, value: object, *_: object) -> tuple[str, ...]:
 
 def _uid(name: str, value: object, *_: object) -> str:
     if not identity.is_valid(uid := coerce.string(name, value).strip()):
-        raise say.FILE_UID()
+        raise refused(
+            "invalid_export_file",
+            "`uid` is not one that mini-tars wrote. Remove it, and the fact gets a new one.",
+        )
     return uid
 
 
@@ -187,8 +221,12 @@ def _files(name: str, value: object, surroundings: Surroundings) -> tuple[str, .
     if isinstance(value, str) and not re.match(r"""\s*\[\s*["'\]]""", value):
         value = globs.separate(value)
     if len(paths := dict.fromkeys(coerce.strings(name, value))) > MAX_FILES:
-        raise say_common.TOO_MANY(name=name, limit=MAX_FILES)
-    return tuple(dict.fromkeys(repositories.cited(path, surroundings.root, surroundings.start) for path in paths))
+        raise phrases.TOO_MANY(name=name, limit=MAX_FILES)
+    return tuple(
+        dict.fromkeys(
+            repositories.cited(path, surroundings.root, surroundings.start) for path in paths
+        )
+    )
 
 
 def _avoid(name: str, value: object, *_: object) -> tuple[str, ...] | None:
@@ -197,11 +235,16 @@ def _avoid(name: str, value: object, *_: object) -> tuple[str, ...] | None:
         return None
     patterns = dict.fromkeys(" ".join(each.split()) for each in coerce.strings(name, value))
     if len(patterns) > MAX_AVOIDED:
-        raise say_common.TOO_MANY(name=name, limit=MAX_AVOIDED)
+        raise phrases.TOO_MANY(name=name, limit=MAX_AVOIDED)
     for pattern in patterns:
         without_exceptions = re.sub(r"(?<!\S)!\S+", "", coerce.at_most(name, pattern, MAX_PATTERN))
         if not re.search(r"\w", without_exceptions):
-            raise say.NO_LITERAL_WORD(pattern=pattern)
+            raise refused(
+                "invalid_argument",
+                '"{pattern}" in `avoid` has no literal word, so it would stop every command. Give '
+                "the words that mark the command, such as `npm install`.",
+                pattern=pattern,
+            )
     return tuple(patterns)
 
 
@@ -211,12 +254,14 @@ def _branch(name: str, value: object, *_: object) -> str:
 
 def _seen(_name: str, value: object, *_: object) -> Seen | None:
     seen = Seen.from_record(value)
-    return seen and seen._replace(held={clean_path(path, None): anchors for path, anchors in seen.held.items()})
+    return seen and seen._replace(
+        held={clean_path(path, None): anchors for path, anchors in seen.held.items()}
+    )
 
 
 def _edits(name: str, value: object, *_: object) -> dict[str, str]:
     if not isinstance(value, dict):
-        raise say.NOT_OBJECT(name=name)
+        raise phrases.NOT_OBJECT(name=name)
     return {field: dates.instant(moment(name, when)) for field, when in value.items()}
 
 
@@ -261,7 +306,9 @@ FIELDS = (
     ),
     # A correction inherits only the files that are still there: see `CurrentRepository.confirmed`.
     Field("files", _files, "files", read_list, most=MAX_FILES, on_repeat=_more, **_ARGUMENT),
-    Field("seen", _seen, "seen", lambda stored: Seen.from_record(read_meta(stored)), is_editable=True),
+    Field(
+        "seen", _seen, "seen", lambda stored: Seen.from_record(read_meta(stored)), is_editable=True
+    ),
     Field("expires", _day, "expires", **_ARGUMENT),
     Field("retired", _day, "retired"),
     Field("edits", _edits, "edits", lambda stored: read_meta(stored) or {}),
@@ -269,7 +316,15 @@ FIELDS = (
     # A correction may reverse a rule, so it inherits neither list of what to stop.
     Field("avoid", _avoid, "avoid", read_list, most=MAX_AVOIDED, on_repeat=_more, **_ARGUMENT),
     Field("branch", _branch, "branch", is_editable=True),
-    Field("avoid_editing", _files, "avoid_editing", read_list, most=MAX_FILES, on_repeat=_more, **_ARGUMENT),
+    Field(
+        "avoid_editing",
+        _files,
+        "avoid_editing",
+        read_list,
+        most=MAX_FILES,
+        on_repeat=_more,
+        **_ARGUMENT,
+    ),
     Field("branch_commit", _branch, "branch_commit", is_editable=True),
 )
 BY_NAME = {field.name: field for field in FIELDS}
@@ -281,7 +336,10 @@ DEFAULTS: dict[str, Any] = Labels._field_defaults | Fact._field_defaults | {"pro
 
 
 def clean(values: Mapping[str, object], surroundings: Surroundings) -> dict[str, Any]:
-    """Check each value as the field of its name. One that is null or blank was left out, and is dropped."""
+    """Check each value as the field of its name.
+
+    One that is null or blank was left out, and is dropped.
+    """
     present = ((name, value) for name, value in values.items() if not coerce.absent(value))
     checked = ((name, BY_NAME[name].check(name, value, surroundings)) for name, value in present)
     return {name: value for name, value in checked if value is not None}
@@ -294,9 +352,18 @@ def plain(fact: Fact, name: str) -> Any:
 
 
 def with_values(fact: Fact, values: Mapping[str, Any], source: str) -> Fact:
-    """Return a fact with these fields set. New labels go into its `meta`, whose other keys stay as they are."""
-    labels = fact.labels._replace(**{name: values[name] for name in Labels._fields if name in values})
-    fact = fact._replace(**{name: value for name, value in values.items() if name not in Labels._fields})
+    """Return a fact with these fields set.
+
+    New labels go into its `meta`, whose other keys stay as they are.
+    """
+    labels = fact.labels._replace(
+        **{name: values[name] for name in Labels._fields if name in values}
+    )
+    fact = fact._replace(
+        **{name: value for name, value in values.items() if name not in Labels._fields}
+    )
     if labels == fact.labels:
         return fact
-    return fact._replace(meta=fact.meta | labels.as_meta() if fact.meta else labels.record(source), labels=labels)
+    return fact._replace(
+        meta=fact.meta | labels.as_meta() if fact.meta else labels.record(source), labels=labels
+    )

@@ -1,6 +1,9 @@
-"""The command `mini-tars-hook`. It hands the client's event to a running server, or else answers it itself.
+"""The command `mini-tars-hook`.
 
-It runs before and after every tool call, so it loads the standard library alone until it has to answer.
+It hands the client's event to a running server, or else answers it itself.
+
+It runs before and after every tool call, so it loads the standard library alone until it has to
+answer.
 """
 
 import json
@@ -20,7 +23,10 @@ _ABSENT, _BROKEN = b"-absent", b"-broken"  # in place of a server's message
 
 
 def main() -> None:
-    """Run `mini-tars-hook [--KEY VALUE]...`. It exits 0, and in time: a client may take anything else for a denial."""
+    """Run `mini-tars-hook [--KEY VALUE]...`.
+
+    It exits 0, and in time: a client may take anything else for a denial.
+    """
     alarm = threading.Timer(_LAST_SECOND, _give_up)
     alarm.daemon = True
     alarm.start()
@@ -46,7 +52,10 @@ def _give_up() -> None:
 
 
 def _silence(words: list[str], event: bytes) -> bytes:
-    """Return the output that says nothing. Some releases of Cursor take an empty one for a denial."""
+    """Return the output that says nothing.
+
+    Some releases of Cursor take an empty one for a denial.
+    """
     is_cursor = ("--client", "cursor") in pairwise(words) or b'"cursor_version":' in event
     return b"{}" if is_cursor else b""
 
@@ -54,13 +63,17 @@ def _silence(words: list[str], event: bytes) -> bytes:
 def from_a_server(words: list[str], event: bytes, abandoned: list[str]) -> bytes | None:
     """Return a running server's answer, or None.
 
-    Each attempt has a name. Those that a server may have taken up and did not finish are added to `abandoned`, and
-    whoever answers in the end cancels what they recorded.
+    Each attempt has a name. Those that a server may have taken up and did not finish are added to
+    `abandoned`, and whoever answers in the end cancels what they recorded.
     """
     folder = _working_folder()
     for server in channel.announcements(_named_database(words), folder):
         attempt = os.urandom(4).hex()
-        header: dict[str, object] = {"words": words, "variables": dict(os.environ), "folder": folder}
+        header: dict[str, object] = {
+            "words": words,
+            "variables": dict(os.environ),
+            "folder": folder,
+        }
         header |= {"attempt": attempt, "abandoned": abandoned, "sent_at": time.time()}
         reply = _reply_of(server, json.dumps(header).encode() + b"\n" + event)
         if reply is None:
@@ -77,7 +90,10 @@ def from_a_server(words: list[str], event: bytes, abandoned: list[str]) -> bytes
 
 
 def _reply_of(server: str, request: bytes) -> bytes | None:
-    """Return a server's last message, or None if it kept us waiting. A thread talks to it, since any step may block."""
+    """Return a server's last message, or None if it kept us waiting.
+
+    A thread talks to it, since any step may block.
+    """
     messages: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_converse, args=(server, request, messages), daemon=True).start()
     deadline = time.monotonic() + _MOST_SECONDS
@@ -113,17 +129,24 @@ def _converse(server: str, request: bytes, messages: SimpleQueue[bytes]) -> None
 
 
 def _own_answer(words: list[str], event: bytes, abandoned: list[str]) -> bytes:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a thread per core, never used
+    # NumPy would start a thread per core, never used
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from mini_tars.assistants import answering
 
     return answering.answer_alone(answering.Request(words, event, abandoned=abandoned))
 
 
 def _named_database(words: list[str]) -> str | None:
-    """Return the database if the flag or the variable plainly names it, so that other servers need not be asked."""
+    """Return the database if the flag or the variable plainly names it, so that other servers need
+    not be asked.
+    """
     if any(word.startswith("--db=") for word in words):
         return None
-    named = words[words.index("--db") + 1] if "--db" in words[:-1] else os.environ.get("MINI_TARS_DB", "")
+    named = (
+        words[words.index("--db") + 1]
+        if "--db" in words[:-1]
+        else os.environ.get("MINI_TARS_DB", "")
+    )
     return os.path.realpath(named) if os.path.isabs(named) else None
 
 

@@ -1,6 +1,8 @@
-"""The rules of a fact's life: until when it holds, when two say the same, its chain, and which change is the later.
+"""The rules of a fact's life: until when it holds, when two say the same, its chain, and which
+change is the later.
 
-Nothing here reads or writes. The store calls `end_of` from its SQL, and hands the days that it gives to the index.
+Nothing here reads or writes. The store calls `end_of` from its SQL, and hands the days that it
+gives to the index.
 """
 
 import re
@@ -26,12 +28,15 @@ SHARED = "shared"  # when they last wrote it into a team file
 
 
 def end_of(expires: str | None, retired: str | None, replaced_on: str | None, today: str) -> str:
-    """Return the first day on which a fact no longer holds. `replaced_on` is the date of its correction.
+    """Return the first day on which a fact no longer holds.
+
+    `replaced_on` is the date of its correction.
 
     A retirement counts at once, even if it was made in a zone where it is already tomorrow.
     """
     ends = [replaced_on or NEVER, min(retired, today) if retired else NEVER]
-    with suppress(ValueError, OverflowError):  # with no expiry, or one on the last day of the calendar
+    # with no expiry, or one on the last day of the calendar
+    with suppress(ValueError, OverflowError):
         ends.append(str(date.fromisoformat(expires or "") + timedelta(days=1)))
     return min(ends)
 
@@ -51,12 +56,17 @@ def differ(one: Fact, other: Fact) -> bool:
 
 
 def is_cancelled(fact: Fact) -> bool:
-    """Tell whether a fact was retired before its own day. It never came to hold, so it replaces nothing."""
+    """Tell whether a fact was retired before its own day.
+
+    It never came to hold, so it replaces nothing.
+    """
     return fact.retired is not None and fact.retired < fact.date
 
 
 def cut_from_chain(fact: Fact, replaced_on: str, today: date) -> Fact:
-    """Return a fact without its link to a correction dated `replaced_on`, and still ending when it did."""
+    """Return a fact without its link to a correction dated `replaced_on`, and still ending when it
+    did.
+    """
     fact = fact._replace(superseded_by=None)
     if replaced_on <= str(today):
         return fact._replace(retired=fact.retired or replaced_on)
@@ -65,8 +75,14 @@ def cut_from_chain(fact: Fact, replaced_on: str, today: date) -> Fact:
 
 
 def stamped(before: Fact, after: Fact, now: datetime) -> Fact:
-    """Return `after` with the time of each field that differs from `before`, and of a new ending, for merges."""
-    edited = [each.name for each in fields.EDITABLE if getattr(before, each.name) != getattr(after, each.name)]
+    """Return `after` with the time of each field that differs from `before`, and of a new ending,
+    for merges.
+    """
+    edited = [
+        each.name
+        for each in fields.EDITABLE
+        if getattr(before, each.name) != getattr(after, each.name)
+    ]
     ended = [name for name in _ENDINGS if getattr(after, name) not in (None, getattr(before, name))]
     stamps = {name: _stamp(before, now, name) for name in edited}
     stamps |= {name: _stamp(before, now, name, _REVIVED) for name in ended}
@@ -74,12 +90,18 @@ def stamped(before: Fact, after: Fact, now: datetime) -> Fact:
 
 
 def _stamp(fact: Fact, now: datetime, *outranked: str) -> str:
-    return dates.instant_after(max(fact.edits.get(name, "") for name in outranked), dates.instant(now))
+    return dates.instant_after(
+        max(fact.edits.get(name, "") for name in outranked), dates.instant(now)
+    )
 
 
 def revived(fact: Fact, now: datetime, today: date) -> Fact:
-    """Return a fact without its retirement, its link to a correction, and an expiry that has passed."""
-    after = fact._replace(retired=None, superseded_by=None, expires=None if has_expired(fact, today) else fact.expires)
+    """Return a fact without its retirement, its link to a correction, and an expiry that has
+    passed.
+    """
+    after = fact._replace(
+        retired=None, superseded_by=None, expires=None if has_expired(fact, today) else fact.expires
+    )
     if after == fact:
         return fact
     stamp = _stamp(fact, now, _REVIVED, *_ENDINGS)
@@ -92,7 +114,9 @@ def marked(fact: Fact, name: str, now: datetime) -> Fact:
 
 
 def is_undone(ending: str, ended: Fact, other: Fact) -> bool:
-    """Tell whether the `other` copy of a fact was revived after this one got its "retired" or "superseded_by"."""
+    """Tell whether the `other` copy of a fact was revived after this one got its "retired" or
+    "superseded_by".
+    """
     return other.edits.get(_REVIVED, "") > ended.edits.get(ending, "")
 
 
@@ -102,15 +126,21 @@ def has_left_its_file(fact: Fact) -> bool:
 
 
 def repeat_key(text: str, project: str | None) -> tuple[str, str]:
-    """Return what two facts share if they say the same: the text without case or spacing, and the project."""
+    """Return what two facts share if they say the same: the text without case or spacing, and the
+    project.
+    """
     return wording(text), fold(project or "")
 
 
-def handed_on(facts: Iterable[Fact], leaving: Collection[int], today: date) -> dict[int, int | None]:
-    """Return the new successor of each fact whose own is `leaving` the chain, by being forgotten or cancelled.
+def handed_on(
+    facts: Iterable[Fact], leaving: Collection[int], today: date
+) -> dict[int, int | None]:
+    """Return the new successor of each fact whose own is `leaving` the chain, by being forgotten or
+    cancelled.
 
-    That is the next one that stays, else a current fact that has said the same since, else None: it holds again.
-    `facts` include those leaving, their predecessors, and any that say the same as a predecessor.
+    That is the next one that stays, else a current fact that has said the same since, else None: it
+    holds again. `facts` include those leaving, their predecessors, and any that say the same as a
+    predecessor.
     """
 
     def would_hold(fact: Fact) -> bool:
@@ -119,12 +149,15 @@ def handed_on(facts: Iterable[Fact], leaving: Collection[int], today: date) -> d
     by_id = sorted(facts, key=lambda fact: fact.id)
     successors = {fact.id: fact.superseded_by for fact in by_id}
     unlinked = (fact for fact in by_id if not fact.superseded_by and fact.id not in leaving)
-    current = {repeat_key(fact.text, fact.project): fact.id for fact in unlinked if would_hold(fact)}
+    current = {
+        repeat_key(fact.text, fact.project): fact.id for fact in unlinked if would_hold(fact)
+    }
     links: dict[int, int | None] = {}
     for fact in reversed([fact for fact in by_id if fact.superseded_by in leaving]):
         key = repeat_key(fact.text, fact.project)
         links[fact.id] = next(
-            (each for each in following(successors, fact.id) if each not in leaving), current.get(key)
+            (each for each in following(successors, fact.id) if each not in leaving),
+            current.get(key),
         )
         if links[fact.id] is None and fact.id not in leaving and would_hold(fact):
             current[key] = fact.id
@@ -132,7 +165,8 @@ def handed_on(facts: Iterable[Fact], leaving: Collection[int], today: date) -> d
 
 
 def without_keywords_of(facts: Iterable[Fact], forgotten: Collection[int]) -> list[Fact]:
-    """Return the later corrections of forgotten facts, without the keywords that they share with those.
+    """Return the later corrections of forgotten facts, without the keywords that they share with
+    those.
 
     A keyword that a correction's own text has is kept. Only the facts that change are returned.
     """
@@ -145,7 +179,9 @@ def without_keywords_of(facts: Iterable[Fact], forgotten: Collection[int]) -> li
     changed = []
     for fact_id in (unwanted.keys() & by_id.keys()).difference(forgotten):
         fact = by_id[fact_id]
-        gone = {keyword for keyword in unwanted[fact_id] if not _has_phrase(fold(fact.text), keyword)}
+        gone = {
+            keyword for keyword in unwanted[fact_id] if not _has_phrase(fold(fact.text), keyword)
+        }
         kept = tuple(keyword for keyword in fact.keywords if fold(keyword) not in gone)
         if kept != fact.keywords:
             changed.append(fact._replace(keywords=kept))
@@ -181,12 +217,20 @@ def broken_links(successors: Successors) -> Iterator[int]:
 def reconciled(ours: Fact, theirs: Fact) -> Fact:
     """Make one fact of two copies, the same whichever side does it.
 
-    Each field comes from the side that changed it later, and a retirement on either side holds, unless the other
-    has revived the fact since. Links are left as `ours` has them, since an id means nothing on the other side.
+    Each field comes from the side that changed it later, and a retirement on either side holds,
+    unless the other has revived the fact since. Links are left as `ours` has them, since an id
+    means nothing on the other side.
     """
     values = {each.name: _winner(each, ours, theirs) for each in fields.EDITABLE}
-    edits = {name: max(ours.edits.get(name, ""), theirs.edits.get(name, "")) for name in {**ours.edits, **theirs.edits}}
-    standing = (one.retired for one, other in ((ours, theirs), (theirs, ours)) if not is_undone("retired", one, other))
+    edits = {
+        name: max(ours.edits.get(name, ""), theirs.edits.get(name, ""))
+        for name in {**ours.edits, **theirs.edits}
+    }
+    standing = (
+        one.retired
+        for one, other in ((ours, theirs), (theirs, ours))
+        if not is_undone("retired", one, other)
+    )
     retired = min(filter(None, standing), default=None)
     return fields.with_values(ours, values, theirs.source)._replace(edits=edits, retired=retired)
 

@@ -1,4 +1,6 @@
-"""The values that the layers exchange: a fact, its labels, search filters, and a whole database as a snapshot."""
+"""The values that the layers exchange: a fact, its labels, search filters, and a whole database as
+a snapshot.
+"""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -26,7 +28,9 @@ _NOTABLE = ("idea", "decision", "preference")
 
 
 def kind_key(kind: str) -> str:
-    """Return the form in which kinds are compared: folded, and in English for the four built-in ones."""
+    """Return the form in which kinds are compared: folded, and in English for the four built-in
+    ones.
+    """
     key = fold(kind.strip())
     return _OTHER_NAMES.get(key, key)
 
@@ -37,11 +41,16 @@ def default_importance(kind: str) -> int:
 
 def label_keys(kind: str | None, tags: Iterable[str]) -> frozenset[str]:
     """Return a kind and tags in the form in which filters compare them."""
-    return frozenset([*([f"kind:{kind_key(kind)}"] if kind else []), *(f"tag:{fold(tag)}" for tag in tags)])
+    return frozenset(
+        [*([f"kind:{kind_key(kind)}"] if kind else []), *(f"tag:{fold(tag)}" for tag in tags)]
+    )
 
 
 def read_meta(stored: str | None) -> Meta | None:
-    """Parse a stored JSON object. One that an edit by hand has broken reads as None, so that its fact stays usable."""
+    """Parse a stored JSON object.
+
+    One that an edit by hand has broken reads as None, so that its fact stays usable.
+    """
     try:
         meta = json.loads(stored) if stored else None
     except (ValueError, RecursionError):
@@ -57,7 +66,9 @@ def read_list(stored: str | None) -> tuple[str, ...]:
         return ()
     if not isinstance(items, list):
         return ()
-    return tuple([each if each.isascii() else readable(each) for each in items if isinstance(each, str)])
+    return tuple(
+        [each if each.isascii() else readable(each) for each in items if isinstance(each, str)]
+    )
 
 
 class Labels(NamedTuple):
@@ -69,16 +80,27 @@ class Labels(NamedTuple):
 
     @staticmethod
     def from_meta(meta: Mapping[str, Any] | None) -> "Labels":
-        """Read the labels in a record. What an old or imported one lacks, or has unreadable, takes its default."""
+        """Read the labels in a record.
+
+        What an old or imported one lacks, or has unreadable, takes its default.
+        """
         if not meta:
             return Labels()
-        kind, importance, tags = meta.get("kind"), str(meta.get("importance")).removesuffix(".0"), meta.get("tags")
+        kind, importance, tags = (
+            meta.get("kind"),
+            str(meta.get("importance")).removesuffix(".0"),
+            meta.get("tags"),
+        )
         kind = kind if isinstance(kind, str) and kind.strip() else "note"
         tags = tags.split(",") if isinstance(tags, str) else tags if isinstance(tags, list) else []
         return Labels(
             readable(kind),
             int(importance) if importance in ("1", "2", "3") else default_importance(kind),
-            tuple(readable(str(tag)).strip() for tag in tags if type(tag) in (str, int) and str(tag).strip()),
+            tuple(
+                readable(str(tag)).strip()
+                for tag in tags
+                if type(tag) in (str, int) and str(tag).strip()
+            ),
         )
 
     @staticmethod
@@ -88,7 +110,12 @@ class Labels(NamedTuple):
 
     def record(self, source: str) -> Meta:
         """Return the `meta` of a new fact with these labels, saved by `source`."""
-        return {"version": "1", "type": "capture", "routine_id": None, "source": source} | self.as_meta()
+        return {
+            "version": "1",
+            "type": "capture",
+            "routine_id": None,
+            "source": source,
+        } | self.as_meta()
 
     def as_meta(self) -> Meta:
         return {"kind": self.kind, "importance": self.importance, "tags": list(self.tags)}
@@ -106,7 +133,9 @@ class Filters(NamedTuple):
     source: str = ""  # folded
 
     def admit(self, labels: Labels) -> bool:
-        return labels.importance >= self.min_importance and self.keys <= label_keys(labels.kind, labels.tags)
+        return labels.importance >= self.min_importance and self.keys <= label_keys(
+            labels.kind, labels.tags
+        )
 
 
 UNFILTERED = Filters()
@@ -116,16 +145,25 @@ class Seen(NamedTuple):
     """What a fact's files were like when it was saved or last confirmed."""
 
     repository: str  # the project that the repository went by
-    held: Mapping[str, Sequence[str]]  # for each file that existed: those of the fact's names and numbers that it had
-    exact: tuple[str, ...] = ()  # the identifiers among those that were in the same case, which then counts
+    # for each file that existed: those of the fact's names and numbers that it had
+    held: Mapping[str, Sequence[str]]
+    # the identifiers among those that were in the same case, which then counts
+    exact: tuple[str, ...] = ()
 
     @staticmethod
     def from_record(record: object) -> "Seen | None":
-        """Read it from its JSON object. One that cannot be read gives None, so that no flag rests on it."""
+        """Read it from its JSON object.
+
+        One that cannot be read gives None, so that no flag rests on it.
+        """
         match record:
-            case {"repository": str(repository), "held": dict(held), **rest} if all(map(_is_texts, held.values())):
+            case {"repository": str(repository), "held": dict(held), **rest} if all(
+                map(_is_texts, held.values())
+            ):
                 exact = tuple(listed) if _is_texts(listed := rest.get("exact")) else ()
-                return Seen(repository, {path: tuple(anchors) for path, anchors in held.items()}, exact)
+                return Seen(
+                    repository, {path: tuple(anchors) for path, anchors in held.items()}, exact
+                )
         return None
 
     def record(self) -> dict[str, Any]:
@@ -153,7 +191,10 @@ def staleness_of(evidence: Sequence[Evidence]) -> Staleness | None:
 
 
 class Fact(NamedTuple):
-    """One remembered statement. `fields.FIELDS` says how each attribute is checked, stored and merged."""
+    """One remembered statement.
+
+    `fields.FIELDS` says how each attribute is checked, stored and merged.
+    """
 
     id: int
     text: str
@@ -169,18 +210,22 @@ class Fact(NamedTuple):
     seen: Seen | None = None
     expires: str | None = None  # the last day on which it holds
     retired: str | None = None  # the day on which it was ended
-    edits: Mapping[str, str] = {}  # when each field was last changed, so that a merge can tell the later edit
-    aliases: tuple[str, ...] = ()  # the identities that it had elsewhere, where it was saved on its own
+    # when each field was last changed, so that a merge can tell the later edit
+    edits: Mapping[str, str] = {}
+    # the identities that it had elsewhere, where it was saved on its own
+    aliases: tuple[str, ...] = ()
     avoid: tuple[str, ...] = ()  # patterns of the commands that it says not to run
     branch: str | None = None  # that it was saved on, unless that was the repository's default
     avoid_editing: tuple[str, ...] = ()  # the paths and globs that it says not to change by hand
-    branch_commit: str | None = None  # where that branch then stood, as `common.branches.Work` has it
+    # where that branch then stood, as `common.branches.Work` has it
+    branch_commit: str | None = None
     # Worked out when it is read, and never stored:
     stale: Staleness | None = None
     expired: bool = False
     evidence: tuple[Evidence, ...] = ()
     unmerged: str | None = None  # its branch, if this checkout has not merged that
-    corrects: tuple[int, ...] = ()  # for an unmerged fact, its predecessors, which still hold in this checkout
+    # for an unmerged fact, its predecessors, which still hold in this checkout
+    corrects: tuple[int, ...] = ()
     team_file: str | None = None  # that gives it in this checkout
     is_absent: bool = False  # its file does not have it in this checkout
 
@@ -222,7 +267,9 @@ LEFT = "left"
 
 
 class RuleMarks(NamedTuple):
-    """What is remembered of one version of a file's rule: only hashes, so that a forgotten one is known, not kept."""
+    """What is remembered of one version of a file's rule: only hashes, so that a forgotten one is
+    known, not kept.
+    """
 
     mark: str  # of its wording
     body_mark: str  # of a rule's text without its headings, or of a team file's bytes
@@ -234,7 +281,9 @@ class RuleMarks(NamedTuple):
 
 
 def as_having_left(entries: Iterable[RuleMarks], others: Iterable[RuleMarks]) -> list[RuleMarks]:
-    """Return those `entries` that are not among `others`, marked as versions that their file no longer has."""
+    """Return those `entries` that are not among `others`, marked as versions that their file no
+    longer has.
+    """
     known = {entry._replace(left=LEFT) for entry in others}
     marked = dict.fromkeys(entry._replace(left=LEFT) for entry in entries)
     return [entry for entry in marked if entry not in known]
@@ -315,7 +364,8 @@ class Snapshot(NamedTuple):
 
 
 def first_uid(fact_id: int, created_at: str, day: str, text: str) -> str:
-    """Derive the identity of a fact from before version 3, the same in every copy and export of its database.
+    """Derive the identity of a fact from before version 3, the same in every copy and export of its
+    database.
 
     Of the text it takes only the length, since an identity outlives a `forget`.
     """

@@ -1,4 +1,6 @@
-"""Opening the memory for a command, a server or a hook: which folder it works in, and which project is its default."""
+"""Opening the memory for a command, a server or a hook: which folder it works in, and which project
+is its default.
+"""
 
 import os
 from collections.abc import Iterator
@@ -29,7 +31,9 @@ def default_project(settings: Settings) -> str | None:
 
 
 def working_folder(said: str | None = None) -> Path:
-    """Return the project's folder: Claude Code's variable, else what a hook's client `said`, else the current one."""
+    """Return the project's folder: Claude Code's variable, else what a hook's client `said`, else
+    the current one.
+    """
     given = environment.variables().get(PROJECT_FOLDER, "").strip()
     if "${" in given:  # a placeholder that the client did not fill in
         given = ""
@@ -37,7 +41,9 @@ def working_folder(said: str | None = None) -> Path:
 
 
 def worktree(said: str | None) -> Path:
-    """Return the project's folder; or where the assistant is, if that is another worktree of the same project."""
+    """Return the project's folder; or where the assistant is, if that is another worktree of the
+    same project.
+    """
     project = working_folder(said)
     current = expand(said) if said else project
     if current == project:
@@ -61,10 +67,11 @@ def opened(
 ) -> Iterator[Service]:
     """Open the memory, with `project` as the default one, which may be `auto`.
 
-    If it `falls_back`, no project means the repository's, or a plain folder's if that has facts. Unless `create`, a
-    missing file is an empty memory, and stays missing. With `adopt`, the repository in `folder` is taken to be the
-    default project's, whatever its own name. If it `adds_rows`, it is in real use: even a read stores what
-    followed files newly say, and a search is noted in the record of activity.
+    If it `falls_back`, no project means the repository's, or a plain folder's if that has facts.
+    Unless `create`, a missing file is an empty memory, and stays missing. With `adopt`, the
+    repository in `folder` is taken to be the default project's, whatever its own name. If it
+    `adds_rows`, it is in real use: even a read stores what followed files newly say, and a search
+    is noted in the record of activity.
     """
     settings.check_for_opening()  # before a file is made
     if access == "write" and not create and not os.path.exists(settings.db):
@@ -92,10 +99,15 @@ def opened(
 
 
 class Memory:
-    """One database, held open for hooks of any folder. In a server, what one hook has worked out serves the next."""
+    """One database, held open for hooks of any folder.
+
+    In a server, what one hook has worked out serves the next.
+    """
 
     def __init__(self, database: Path, beside: Service | None = None) -> None:
-        """`beside` is the server's own service, whose index is used for the projects that it covers."""
+        """`beside` is the server's own service, whose index is used for the projects that it
+        covers.
+        """
         self.database = database
         self._store = Store(database, access="read", wait_seconds=_HOOK_WAIT_SECONDS)
         self._warm = Warm(self._store, walks=False, lender=beside.warm if beside else None)
@@ -105,12 +117,19 @@ class Memory:
         self._store.close()
 
     def service(self, settings: Settings, project: str, folder: Path) -> Service:
-        """Return the memory as a hook in `folder` sees it. `project` is its default one, and may be `auto`."""
+        """Return the memory as a hook in `folder` sees it.
+
+        `project` is its default one, and may be `auto`.
+        """
         settings.check_for_opening()
         named = None if project == AUTO else project
         found = repositories.recently_around(folder)
         repository = CurrentRepository(
-            self._store, lambda: found, gives_project=not named, also_for=named, checkout=self._warm.checkout
+            self._store,
+            lambda: found,
+            gives_project=not named,
+            also_for=named,
+            checkout=self._warm.checkout,
         )
         return Service(
             self._store,

@@ -10,8 +10,8 @@ from programs import CLAUDE, CODEX, COPILOT, GEMINI, PROGRAMS, Home, obstacle, o
 from support import ROOT, repository, run, snapshot
 
 from mini_tars import __version__
-from mini_tars.messages.assistants import WHEN_TO_USE
-from mini_tars.messages.cli import INSTRUCTIONS
+from mini_tars.cli.serve import INSTRUCTIONS
+from mini_tars.messages.phrases import WHEN_TO_USE
 from mini_tars.service import Service
 from mini_tars.store import Store
 

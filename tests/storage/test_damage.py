@@ -45,9 +45,12 @@ def test_the_integrity_check_reads_every_text(db, sound):
 
 
 def test_a_file_without_its_first_page_is_damaged_and_not_foreign(db, sound):
+    run("backup")
     db.write_bytes(bytes(4096) + sound[4096:])
     assert "is damaged" in refused("storage_error", "list")
-    assert len(exported("--salvage")["facts"]) == 2
+    assert "mini-tars restore" in refused("storage_error", "export", "-", "--salvage")
+    run("restore")
+    assert len(exported()["facts"]) == 2
 
 
 def test_an_export_is_not_replaced_by_one_that_lost_its_facts(db, sound, tmp_path):

@@ -164,8 +164,9 @@ def test_an_edit_keeps_the_creation_time(tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_git_can_apply_the_diff_of_texts_longer_than_the_window(tmp_path, monkeypatch, seed):
-    monkeypatch.setattr(diffing, "_WINDOW", 20)
+@pytest.mark.parametrize("most_compared", [20, 3000])
+def test_git_can_apply_the_diff_of_a_long_text(tmp_path, monkeypatch, most_compared, seed):
+    monkeypatch.setattr(diffing, "_MOST_LINES_COMPARED", most_compared)
     chance = random.Random(seed)
     old = [f"{chance.randrange(30)}\n" for _ in range(400)]
     new = list(old)
@@ -175,7 +176,7 @@ def test_git_can_apply_the_diff_of_texts_longer_than_the_window(tmp_path, monkey
     with opened(tmp_path / "v", {"n.md": "".join(old)}) as client:
         answer = client.call("vault_edit_note", path="n.md", old_text="".join(old), new_text="".join(new), preview=True)
     make(tmp_path, {"patch": answer[answer.index("--- a/") :] + "\n"})
-    git(tmp_path / "v", "apply", tmp_path / "patch")
+    git(tmp_path / "v", "apply", "--unidiff-zero", tmp_path / "patch")
     assert contents(tmp_path / "v") == {"n.md": "".join(new)}
 
 

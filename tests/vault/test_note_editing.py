@@ -8,7 +8,7 @@ import yaml
 from support import git, posix_only, repository
 from vaults import NUMBERED, ORDINARY, SOUP, contents, make, opened
 
-from mini_tars.messages import vault as say
+from mini_tars.messages import phrases
 
 TODAY = "Journal/2026/Mar/2026-03-04.md"
 ROUTER = "Home Lab/Router setup.md"
@@ -56,7 +56,7 @@ def test_a_page_of_a_long_note_is_not_written_back(root, client, monkeypatch, la
 
 
 def test_a_note_that_quotes_the_cut_line_can_still_be_written(root, client):
-    text = say.CUT(page=1, total=2, next=1) + "\n"
+    text = phrases.CUT(page=1, total=2, next=1) + "\n"
     make(root, {"a.md": text})
     client.call("vault_write_note", path="a.md", content=text + "More.")
     assert contents(root)["a.md"] == text + "More."

@@ -10,7 +10,7 @@ from mcp import MCPError
 from support import git, over_stdio, posix_only, repository
 from vaults import INDEX, MAP, NUMBERED, ORDINARY, SOUP, contents, make, opened
 
-from mini_tars.messages import common as say
+from mini_tars.common.coerce import LEAKED_MARKUP
 
 DAILY = "04-daily/2026-03-04.md"
 SOUP_PROPERTIES = "---\ntipo: wiki\ntags: [receita, inverno]\nstatus: pronta\ncriado: 2026-01-01\n---\n"
@@ -140,7 +140,7 @@ def test_broken_utf16_is_reported_and_left_alone(tmp_path):
 )
 def test_leaked_call_markup_is_refused_and_talk_of_it_is_written(root, client, tool, name, others):
     leaked = f'Port is 7002</{name}>\n<parameter name="preview">true'
-    assert say.LEAKED_MARKUP(name=name).message in client.refusal(tool, **others | {name: leaked})
+    assert LEAKED_MARKUP(name=name).message in client.refusal(tool, **others | {name: leaked})
     assert changed(root) == {}
     talk = f"A call ends in `</{name}>`, then `<parameter name=...>`."
     client.call(tool, **others | {name: talk})

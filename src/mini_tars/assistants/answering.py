@@ -1,4 +1,6 @@
-"""A hook's one way through the code, in a server or in its own process: its words and event in, its answer out."""
+"""A hook's one way through the code, in a server or in its own process: its words and event in, its
+answer out.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -17,10 +19,11 @@ from mini_tars.common.text import to_json
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError, LockedError
 from mini_tars.facts import usage
-from mini_tars.messages import assistants as say
+from mini_tars.messages import say
 from mini_tars.opening import Memory
 
-DOCTOR_KEY = "mini_tars_doctor"  # in an event, it asks for a failure to be answered as {"failure": CODE}
+# in an event, it asks for a failure to be answered as {"failure": CODE}
+DOCTOR_KEY = "mini_tars_doctor"
 
 
 class Request(NamedTuple):
@@ -53,7 +56,9 @@ def opened_on_demand(settings: Settings) -> Iterator[Callable[[], Memory]]:
         yield cache(lambda: stack.enter_context(closing(Memory(settings.db))))
 
 
-def _answer(request: Request, settings: Settings, memory: Callable[[], Memory], *, by_server: bool) -> bytes:
+def _answer(
+    request: Request, settings: Settings, memory: Callable[[], Memory], *, by_server: bool
+) -> bytes:
     sent = dialects.parsed(request.event)
     name = dialects.client_that_sent(sent) or flags_in(request.words).get("client", "")
     client = CLIENTS.get(name)
@@ -62,7 +67,9 @@ def _answer(request: Request, settings: Settings, memory: Callable[[], Memory], 
     if client and event.name and DOCTOR_KEY not in sent:
         runs.note(name, by_server=by_server)
 
-    session = Session(event.session, Path() if settings.file_refusal else settings.db, request.attempt)
+    session = Session(
+        event.session, Path() if settings.file_refusal else settings.db, request.attempt
+    )
     if event.hides_subagents:
         event, session = _with_subagent_told_apart(event, session)
     session.abandon(request.abandoned)
@@ -77,11 +84,16 @@ def _answer(request: Request, settings: Settings, memory: Callable[[], Memory], 
             if DOCTOR_KEY in sent:
                 return to_json({"failure": error.code}).encode()
             answer = _failure(error, event, session)
-    return "\n".join(map(to_json, dialect.lines_of(answer, event))).encode("utf-8", "backslashreplace")
+    return "\n".join(map(to_json, dialect.lines_of(answer, event))).encode(
+        "utf-8", "backslashreplace"
+    )
 
 
 def _record(visit: Visit, client: str, request: Request) -> None:
-    """Add to the record of activity. A subagent's deeds are those of the conversation that started it."""
+    """Add to the record of activity.
+
+    A subagent's deeds are those of the conversation that started it.
+    """
     has_news = request.abandoned or any(deed.ids for deed in visit.deeds)
     if not has_news or not visit.event.parent:
         return
@@ -91,7 +103,9 @@ def _record(visit: Visit, client: str, request: Request) -> None:
 
 
 def _with_subagent_told_apart(event: Event, session: Session) -> tuple[Event, Session]:
-    """Give a subagent its own record, where the client shows only the call that starts it and that call's end."""
+    """Give a subagent its own record, where the client shows only the call that starts it and that
+    call's end.
+    """
     if event.tool.delegated_task:
         if event.stage == "before a tool":
             session.hand_over()
@@ -109,8 +123,15 @@ def _with_subagent_told_apart(event: Event, session: Session) -> tuple[Event, Se
 
 
 def _failure(error: DomainError, event: Event, session: Session) -> Answer:
-    """Tell the user and the model, once in a conversation, that the memory cannot be read. A call just passes."""
+    """Tell the user and the model, once in a conversation, that the memory cannot be read.
+
+    A call just passes.
+    """
     if moments.may_be_stopped(event) or not session.claim_failure():
         return Answer()
-    notice = say.FAILURE(code=error.code)
+    notice = say(
+        "mini-tars cannot read its memory ({code}), so no facts are being recalled. `mini-tars "
+        "doctor` says why.",
+        code=error.code,
+    )
     return Answer(context=notice, for_user=notice)

@@ -1,4 +1,7 @@
-"""Noticing that Gemini CLI has compressed a conversation by itself. It sends no event, but rewrites its transcript."""
+"""Noticing that Gemini CLI has compressed a conversation by itself.
+
+It sends no event, but rewrites its transcript.
+"""
 
 import os
 import re
@@ -11,7 +14,9 @@ _SUMMARY = rb'(?m)^\{"\$set":\{"messages":.*?<state_snapshot>((?:[^"\\]|\\.)*+)'
 
 
 def has_happened(transcript: str, session: Session) -> bool:
-    """Tell whether the transcript has gained a summary that is new, since the conversation last looked."""
+    """Tell whether the transcript has gained a summary that is new, since the conversation last
+    looked.
+    """
     read_up_to, last_summary = session.bookmark()
     if not os.path.isfile(transcript):
         return False

@@ -1,4 +1,6 @@
-"""How each client speaks to a hook: one record that turns its JSON into an event, and an answer into its JSON."""
+"""How each client speaks to a hook: one record that turns its JSON into an event, and an answer
+into its JSON.
+"""
 
 import codecs
 import json
@@ -11,7 +13,8 @@ from mini_tars.assistants.tool_calls import ToolCall, portable
 Json = dict[str, Any]
 Stage = Literal["start", "prompt", "before a tool", "after a tool", "compaction", "other"]
 
-# What a client puts in the user's place. Another tagged block, such as the editor's selection, may precede real words.
+# What a client puts in the user's place. Another tagged block, such as the editor's selection, may
+# precede real words.
 _MACHINE_MADE = (
     r"\s*(?:<(?:task|subagent|teammate|agent|scheduled|channel)[-_]\w+[\s>]"
     r"|\[SYSTEM NOTIFICATION|This session is being continued)"
@@ -45,7 +48,10 @@ class Event(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """What a hook has to say. There is no answer that allows a call: that is the client's to decide."""
+    """What a hook has to say.
+
+    There is no answer that allows a call: that is the client's to decide.
+    """
 
     context: str = ""  # for the model
     for_user: str = ""
@@ -58,7 +64,8 @@ class Dialect(NamedTuple):
     denial: Callable[[Event, Answer], list[Json]]  # a line each
     deaf_at: Collection[str] = ()  # the events that take no context
     normalised: Callable[[Json], Json] = dict
-    new_context: Collection[str] = ("compact", "clear")  # the sources of a start after which our text is gone
+    # the sources of a start after which our text is gone
+    new_context: Collection[str] = ("compact", "clear")
     defers_brief: bool = False
     hides_subagents: bool = False
     hides_compactions: bool = False
@@ -110,8 +117,13 @@ def name_of(fields: Json) -> str:
 
 
 def client_that_sent(fields: Json) -> str | None:
-    """Return the client, where the event itself shows it. Cursor also runs hooks that were written for Claude Code."""
-    is_cursors = "cursor_version" in fields or name_of(fields) in CURSOR.stages.keys() - CLAUDE.stages.keys()
+    """Return the client, where the event itself shows it.
+
+    Cursor also runs hooks that were written for Claude Code.
+    """
+    is_cursors = (
+        "cursor_version" in fields or name_of(fields) in CURSOR.stages.keys() - CLAUDE.stages.keys()
+    )
     return "cursor" if is_cursors else None
 
 
@@ -135,14 +147,20 @@ def _typed_part(prompt: str) -> str:
 
 
 def _claudes_context(name: str, answer: Answer) -> Json:
-    output: Json = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": answer.context}}
+    output: Json = {
+        "hookSpecificOutput": {"hookEventName": name, "additionalContext": answer.context}
+    }
     if answer.for_user:
         output["systemMessage"] = answer.for_user
     return output
 
 
 def _claudes_denial(event: Event, answer: Answer) -> list[Json]:
-    decision = {"hookEventName": event.name, "permissionDecision": "deny", "permissionDecisionReason": answer.stop}
+    decision = {
+        "hookEventName": event.name,
+        "permissionDecision": "deny",
+        "permissionDecisionReason": answer.stop,
+    }
     return [{"hookSpecificOutput": decision, "systemMessage": answer.for_user}]
 
 
@@ -169,14 +187,19 @@ def _copilots_context(name: str, answer: Answer) -> Json:
 
 
 def _copilots_denial(event: Event, answer: Answer) -> list[Json]:
-    """Tell the user in a line of its own. VS Code's older engine, known by its tools' names, reads only one line."""
+    """Tell the user in a line of its own.
+
+    VS Code's older engine, known by its tools' names, reads only one line.
+    """
     is_the_older_engine = "_" in event.tool.name
     progress = [] if is_the_older_engine else [{"type": "progress", "message": answer.for_user}]
     return [*progress, *_claudes_denial(event, answer)]
 
 
 def _copilots_fields(sent: Json) -> Json:
-    """Name a subagent's start, which comes with no name, and give it the session that its later events have."""
+    """Name a subagent's start, which comes with no name, and give it the session that its later
+    events have.
+    """
     agent = _text(sent, "agent_id")
     if not agent:
         return sent
@@ -195,7 +218,9 @@ COPILOT = CLAUDE._replace(
 
 
 def _geminis_fields(sent: Json) -> Json:
-    """Drop the event that it sends before every call to its model, whether or not it then compresses anything."""
+    """Drop the event that it sends before every call to its model, whether or not it then
+    compresses anything.
+    """
     is_routine = name_of(sent) == "PreCompress" and sent.get("trigger") == "auto"
     return {} if is_routine else sent
 
@@ -209,7 +234,9 @@ GEMINI = Dialect(
         "PreCompress": "compaction",
     },
     _claudes_context,
-    lambda _event, answer: [{"decision": "deny", "reason": answer.stop, "systemMessage": answer.for_user}],
+    lambda _event, answer: [
+        {"decision": "deny", "reason": answer.stop, "systemMessage": answer.for_user}
+    ],
     deaf_at=["BeforeTool"],
     normalised=_geminis_fields,
     new_context=("compact", "clear", "resume"),
@@ -222,7 +249,9 @@ GEMINI = Dialect(
 
 
 def _cursors_fields(sent: Json) -> Json:
-    """Add the workspace as the folder, since it runs a user's hooks in its own; and a command as a tool call."""
+    """Add the workspace as the folder, since it runs a user's hooks in its own; and a command as a
+    tool call.
+    """
     fields = dict(sent)
     roots = sent.get("workspace_roots")
     if not sent.get("cwd") and isinstance(roots, list) and roots:
@@ -246,7 +275,9 @@ CURSOR = Dialect(
         "preCompact": "compaction",
     },
     lambda _name, answer: {"additional_context": answer.context},
-    lambda _event, answer: [{"permission": "deny", "user_message": answer.for_user, "agent_message": answer.stop}],
+    lambda _event, answer: [
+        {"permission": "deny", "user_message": answer.for_user, "agent_message": answer.stop}
+    ],
     deaf_at=[
         *(CLAUDE.stages.keys() - {"SessionStart", "PostToolUse"}),
         *("beforeSubmitPrompt", "beforeShellExecution", "preToolUse"),

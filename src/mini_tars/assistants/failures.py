@@ -1,4 +1,7 @@
-"""Telling from a hook's event whether a shell command failed, and with what output. Each client says it differently."""
+"""Telling from a hook's event whether a shell command failed, and with what output.
+
+Each client says it differently.
+"""
 
 import json
 import re
@@ -10,12 +13,19 @@ from mini_tars.common.text import ends
 
 _ENDS = 1_500  # characters read from each end of an output
 _GEMINIS_CODE, _COPILOTS_CODE = r"(?m)^Exit Code: -?[1-9]", r"exit code -?[1-9]\d*>\s*$"
-_ADDED_BY_CLIENTS = r"(?m)^(?:Exit [cC]ode:? -?\d+|Output:|Process Group PGID: \d+)|</?untrusted_context>|<shellId:.*>"
-_NONE_FAILED = r"(?i)\b(?:0|no|nenhum)\s+(?:erro|fail|falha)\w*|\b(?:erro|fail|falha)\w*\s*[:=]\s*0\b"
+_ADDED_BY_CLIENTS = (
+    r"(?m)^(?:Exit [cC]ode:? -?\d+|Output:|Process Group PGID: \d+)|</?untrusted_context>|"
+    r"<shellId:.*>"
+)
+_NONE_FAILED = (
+    r"(?i)\b(?:0|no|nenhum)\s+(?:erro|fail|falha)\w*|\b(?:erro|fail|falha)\w*\s*[:=]\s*0\b"
+)
 _SIGNS_OF_FAILURE = (
     r"(?i)(?:error|exception|\berro|\bERR!|\bfail(?:ed|ure)?|\bfalh(?:a|ou))\b(?![\w/-]|\.\w)"
-    r"|\b(?:fatal|traceback|panic|abort|killed|segmentation|denied|refused|rejected|timed? ?out|invalid|cannot|can't"
-    r"|could not|unable to|not found|no such|negad[ao]|recusad[ao]|não foi possível|não encontrad[ao])"
+    r"|\b(?:fatal|traceback|panic|abort|killed|segmentation|denied|refused|rejected|timed? ?out|"
+    r"invalid|cannot|can't"
+    r"|could not|unable to|not found|no such|negad[ao]|recusad[ao]|não foi possível|não "
+    r"encontrad[ao])"
 )
 
 
@@ -31,7 +41,8 @@ def response_in(fields: Mapping[str, Any]) -> Any:
 def output_of_failure(fields: Mapping[str, Any], *, may_guess: bool, trusts_status: bool) -> str:
     """Return the ends of a failed command's output, or "".
 
-    It `may_guess` from the text where the client gives no status, or where a pipe may have hidden the real one.
+    It `may_guess` from the text where the client gives no status, or where a pipe may have hidden
+    the real one.
     """
     text, has_failed = _outcome(fields)
     text = re.sub(_ADDED_BY_CLIENTS, "", text).strip()
@@ -42,7 +53,9 @@ def output_of_failure(fields: Mapping[str, Any], *, may_guess: bool, trusts_stat
 
 
 def _outcome(fields: Mapping[str, Any]) -> tuple[str, bool | None]:
-    """Return the ends of a command's output, and whether the client says that it failed, if it says."""
+    """Return the ends of a command's output, and whether the client says that it failed, if it
+    says.
+    """
     response = response_in(fields)
     match response:
         case None if fields.get("is_interrupt"):
@@ -54,7 +67,9 @@ def _outcome(fields: Mapping[str, Any]) -> tuple[str, bool | None]:
         case {"text_result_for_llm": content}:
             return _text(content), bool(re.search(_COPILOTS_CODE, _text(content)))
         case dict():
-            return _text(*map(response.get, ("output", "stdout", "stderr"))), bool(response.get("exitCode"))
+            return _text(*map(response.get, ("output", "stdout", "stderr"))), bool(
+                response.get("exitCode")
+            )
         case _:
             return _text(response), None
 

@@ -1,6 +1,7 @@
 """The text that shows facts to a model unasked: a heading, and as many facts as fit.
 
-Each fact is one line, and its text is a JSON string: it cannot start a line, close its quotes or open a tag.
+Each fact is one line, and its text is a JSON string: it cannot start a line, close its quotes or
+open a tag.
 """
 
 import re
@@ -9,17 +10,24 @@ from collections.abc import Callable, Collection, Iterable
 from mini_tars.assistants.choosing import LONGEST_SHOWN
 from mini_tars.common.text import escape, shorten, to_json
 from mini_tars.facts import remarks
-from mini_tars.messages import assistants as say
+from mini_tars.messages import Message, say
 from mini_tars.models import Fact
 
 _LONGEST_QUOTED = LONGEST_SHOWN * 4 // 3  # escapes make a text longer
 _LONGEST_NAME = 100
 
+CUT = Message('cut: `search` for "#{id}" gives the rest')
+
 
 class Page:
-    """A heading and the facts under it. A fact is given whole or not at all, up to `LONGEST_SHOWN` characters."""
+    """A heading and the facts under it.
 
-    def __init__(self, heading: str, checked: Callable[[Fact], Fact], *, is_dated: bool = False) -> None:
+    A fact is given whole or not at all, up to `LONGEST_SHOWN` characters.
+    """
+
+    def __init__(
+        self, heading: str, checked: Callable[[Fact], Fact], *, is_dated: bool = False
+    ) -> None:
         """Only the facts that may fit are `checked` against their files."""
         self._heading, self._checked, self._is_dated = heading, checked, is_dated
         self.facts: list[Fact] = []
@@ -28,7 +36,10 @@ class Page:
         self._length = len(heading)
 
     def fill(self, facts: Iterable[Fact], size: int) -> bool:
-        """Add, in order, each fact with which the page stays within `size` characters. Tells whether all did."""
+        """Add, in order, each fact with which the page stays within `size` characters.
+
+        Tells whether all did.
+        """
         were_added = [self._add(fact, size) for fact in facts if fact.id not in self._lines]
         return all(were_added)
 
@@ -63,7 +74,7 @@ def line(fact: Fact, *, is_dated: bool = False) -> str:
     if fact.superseded_by:
         notes.append(f"superseded_by: {fact.superseded_by}")
     if quoted != _quoted(fact.text):
-        notes.append(say.CUT(id=fact.id))
+        notes.append(CUT(id=fact.id))
     label = f"#{fact.id} {escape(fact.date)}" if is_dated else f"#{fact.id}"
     return " ".join([label, quoted, *(f"[{_untagged(note)}]" for note in notes)])
 
@@ -75,14 +86,39 @@ def ids_in(text: str) -> list[int]:
 
 def _name(path: str) -> str:
     """Return a path or a branch as it is, or quoted if it could pass for anything else."""
-    return path if re.fullmatch(rf"[\w./@+*-]{{1,{_LONGEST_NAME}}}", path) else quote(path, _LONGEST_NAME)
+    return (
+        path
+        if re.fullmatch(rf"[\w./@+*-]{{1,{_LONGEST_NAME}}}", path)
+        else quote(path, _LONGEST_NAME)
+    )
 
 
 def _explanations_of(fact: Fact) -> list[str]:
     """Return the sentences that explain the marks on a fact."""
     if fact.unmerged:
-        return [say.UNMERGED()]
-    return [*([say.STALE()] if fact.stale else []), *([say.TEAM()] if fact.team_file else [])]
+        return [
+            say(
+                "A fact marked unmerged was saved on that branch, and may not hold in this "
+                "checkout."
+            )
+        ]
+    return [
+        *(
+            [
+                say(
+                    "A fact marked stale needs checking against that file, and then correcting, "
+                    "retiring or repeating."
+                )
+            ]
+            if fact.stale
+            else []
+        ),
+        *(
+            [say("A fact marked team comes from a file in this repository.")]
+            if fact.team_file
+            else []
+        ),
+    ]
 
 
 def quote(text: str, limit: int) -> str:

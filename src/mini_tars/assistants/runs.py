@@ -1,4 +1,7 @@
-"""When each client last ran a hook, and whether a server answered it, as the times of empty files. `doctor` asks."""
+"""When each client last ran a hook, and whether a server answered it, as the times of empty files.
+
+`doctor` asks.
+"""
 
 from contextlib import suppress
 from pathlib import Path
@@ -22,7 +25,12 @@ def note(client: str, *, by_server: bool) -> None:
 def last(client: str) -> Run | None:
     files = {by_server: _file_of(client, by_server=by_server) for by_server in (False, True)}
     return max(
-        (Run(file.stat().st_mtime, by_server) for by_server, file in files.items() if file.exists()), default=None
+        (
+            Run(file.stat().st_mtime, by_server)
+            for by_server, file in files.items()
+            if file.exists()
+        ),
+        default=None,
     )
 
 

@@ -1,8 +1,8 @@
 """What one conversation has been told. It is on disk, since a hook may run with no server.
 
-A record is a file that is only appended to. Each line has the attempt that wrote it, a kind and a value. Hooks that
-run at once need no lock: each appends what it wants to show, and leaves out what it then finds before its own lines.
-A record that cannot be kept is no failure.
+A record is a file that is only appended to. Each line has the attempt that wrote it, a kind and a
+value. Hooks that run at once need no lock: each appends what it wants to show, and leaves out what
+it then finds before its own lines. A record that cannot be kept is no failure.
 """
 
 import os
@@ -26,16 +26,27 @@ KEPT_RECORDS = 500
 # The kinds of entry whose value is a fact's id, by how it was shown.
 BRIEFED, OFFERED, AFTER_FAILURE = "briefed", "offered", "after-failure"
 # The others.
-_PROMPT, _FRESH_START, _FAILURE, _LOSS, _OWN_MEMORY = "prompt", "fresh", "failure", "loss", "own-memory"
+_PROMPT, _FRESH_START, _FAILURE, _LOSS, _OWN_MEMORY = (
+    "prompt",
+    "fresh",
+    "failure",
+    "loss",
+    "own-memory",
+)
 _START, _TOOL_CALL, _BOOKMARK = "start", "tool-call", "bookmark"
 _SPENT = "spent"  # the characters of an offer
-_ROOM, _TASK = "room", "task"  # the characters that a brief held back, and the ids that a task filled them with
-_DELEGATED, _TAKEN = "delegated", "taken"  # the ids chosen for a subagent's task, and that one has started with them
+# the characters that a brief held back, and the ids that a task filled them with
+_ROOM, _TASK = "room", "task"
+# the ids chosen for a subagent's task, and that one has started with them
+_DELEGATED, _TAKEN = "delegated", "taken"
 _HANDED_OVER, _HANDED_BACK = "handed-over", "handed-back"  # a subagent is at work in between
-_STOPPED = "stopped"  # the key of what was stopped, and those of the line and of the call that it came in
-_FREED, _CLEARED = "freed", "cleared"  # a key that stops nothing more, until the conversation is cleared
+# the key of what was stopped, and those of the line and of the call that it came in
+_STOPPED = "stopped"
+# a key that stops nothing more, until the conversation is cleared
+_FREED, _CLEARED = "freed", "cleared"
 _KNOWN = "known"  # an id, and the state of its fact as the conversation last heard of it
-_ABANDONED = "abandoned"  # its value is an attempt whose answer never reached the client, and whose lines are void
+# its value is an attempt whose answer never reached the client, and whose lines are void
+_ABANDONED = "abandoned"
 
 
 class _Entry(NamedTuple):
@@ -44,10 +55,15 @@ class _Entry(NamedTuple):
 
 
 class Session:
-    """The record of one conversation with one database, as one attempt to answer a hook reads and writes it."""
+    """The record of one conversation with one database, as one attempt to answer a hook reads and
+    writes it.
+    """
 
     def __init__(self, name: str | None, database: Path, attempt: str = "-") -> None:
-        """Locate the record, or keep none if there is no name. Each database has its own, as ids differ by database."""
+        """Locate the record, or keep none if there is no name.
+
+        Each database has its own, as ids differ by database.
+        """
         key = f"{name} {database}".encode("utf-8", "backslashreplace")
         self._file = _folder() / f"{zlib.crc32(key):08x}{zlib.adler32(key):08x}" if name else None
         self._database, self._attempt = database, attempt
@@ -55,7 +71,9 @@ class Session:
 
     @staticmethod
     def rehearsed(folder: Path) -> "Session":
-        """Return a session whose record is in a folder of its own, for showing what a conversation would be told."""
+        """Return a session whose record is in a folder of its own, for showing what a conversation
+        would be told.
+        """
         session = Session(None, folder)
         session._file = folder / "record"
         return session
@@ -73,13 +91,16 @@ class Session:
         return _shown_in(self._entries(), how)
 
     def claim(self, how: str, ids: Iterable[int]) -> set[int]:
-        """Record these ids as shown in this way, and return those that no hook has shown so already."""
+        """Record these ids as shown in this way, and return those that no hook has shown so
+        already.
+        """
         wanted = set(ids) - self.shown(how)
         earlier = self._append(*(_Entry(how, str(fact_id)) for fact_id in wanted))
         return wanted - _shown_in(earlier, how)
 
     def stops(self, keys: set[str], *, sent: str, call: str) -> tuple[set[str], set[str]]:
-        """Return the keys that stop a call, and those that it frees for good by being `sent` again soon after a stop.
+        """Return the keys that stop a call, and those that it frees for good by being `sent` again
+        soon after a stop.
 
         A `call` that reaches the hook twice is not sent again.
         """
@@ -109,7 +130,9 @@ class Session:
 
     def earlier_prompts(self) -> list[str]:
         """Return the fingerprints of the last prompts, without the one at hand."""
-        return [entry.value for entry in self._entries() if entry.kind == _PROMPT][-SAID_FOR_PROMPTS - 1 : -1]
+        return [entry.value for entry in self._entries() if entry.kind == _PROMPT][
+            -SAID_FOR_PROMPTS - 1 : -1
+        ]
 
     def count_tool_call(self) -> None:
         self._append(_Entry(_TOOL_CALL))
@@ -140,7 +163,9 @@ class Session:
         return _lacks_brief(self._entries())
 
     def claim_brief(self) -> bool:
-        """Record a start if the context lacks its brief, and tell whether this hook is the one to give it."""
+        """Record a start if the context lacks its brief, and tell whether this hook is the one to
+        give it.
+        """
         return self.lacks_brief() and _lacks_brief(self._append(_Entry(_START)))
 
     def hand_over(self) -> None:
@@ -150,13 +175,17 @@ class Session:
         self._append(_Entry(_HANDED_BACK))
 
     def subagent_at_work(self) -> int:
-        """Return the number of the latest subagent if any of this prompt's is still at work, and else 0."""
+        """Return the number of the latest subagent if any of this prompt's is still at work, and
+        else 0.
+        """
         recent = self._since(_PROMPT)
         is_at_work = recent.count(_Entry(_HANDED_OVER)) > recent.count(_Entry(_HANDED_BACK))
         return self._entries().count(_Entry(_HANDED_OVER)) if is_at_work else 0
 
     def bookmark(self) -> list[int]:
-        """Return how far the client's transcript has been read, and a hash of the last summary in it."""
+        """Return how far the client's transcript has been read, and a hash of the last summary in
+        it.
+        """
         bookmarks = [value for kind, value in self._entries() if kind == _BOOKMARK]
         return _split(bookmarks[-1]) if bookmarks else [0, 0]
 
@@ -167,7 +196,9 @@ class Session:
         return not self._entries()
 
     def can_hold_back(self) -> bool:
-        """Tell whether a brief may leave room for a task: the record can be kept, and this context has had no task."""
+        """Tell whether a brief may leave room for a task: the record can be kept, and this context
+        has had no task.
+        """
         return _Entry(_START) in self._entries() and not self._values(_TASK)
 
     def hold_back(self, room: int) -> None:
@@ -190,7 +221,9 @@ class Session:
         self._append(_Entry(_DELEGATED, _joined(ids)))
 
     def take_delegated(self) -> list[int]:
-        """Return the ids chosen for the oldest task of this prompt that no subagent has started with yet."""
+        """Return the ids chosen for the oldest task of this prompt that no subagent has started
+        with yet.
+        """
         earlier = _after_last(self._append(_Entry(_TAKEN)), _PROMPT)
         tasks = [value for kind, value in earlier if kind == _DELEGATED]
         waiting = tasks[earlier.count(_Entry(_TAKEN)) :]
@@ -212,7 +245,9 @@ class Session:
         return _after_last(self._entries(), *kinds)
 
     def claim_own_memory(self) -> bool:
-        """Record that the model wrote to its client's own memory, and tell whether that is new for this prompt."""
+        """Record that the model wrote to its client's own memory, and tell whether that is new for
+        this prompt.
+        """
         return _Entry(_OWN_MEMORY) not in _after_last(self._append(_Entry(_OWN_MEMORY)), _PROMPT)
 
     def start_afresh(self, *, is_cleared: bool = False) -> None:
@@ -259,7 +294,9 @@ def _append_to(record: Path, data: bytes) -> bytes:
     """Append to a record in one write, and return what stands before that."""
     if not record.exists():
         record.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with open(record, "a+b", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    with open(
+        record, "a+b", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)
+    ) as file:
         file.write(data)
         start = file.tell() - len(data)
         file.seek(0)
@@ -279,7 +316,9 @@ def _after_last(entries: list[_Entry], *kinds: str) -> list[_Entry]:
 
 
 def _lacks_brief(entries: list[_Entry]) -> bool:
-    return _Entry(_FRESH_START) in entries and _Entry(_START) not in _after_last(entries, _FRESH_START)
+    return _Entry(_FRESH_START) in entries and _Entry(_START) not in _after_last(
+        entries, _FRESH_START
+    )
 
 
 def _joined(ids: Iterable[int]) -> str:
@@ -291,7 +330,9 @@ def _split(ids: str) -> list[int]:
 
 
 def _shown_in(entries: list[_Entry], how: str) -> set[int]:
-    """Return the ids. A fresh start drops all but failures, and an offer lasts some prompts at most."""
+    """Return the ids. A fresh start drops all but failures, and an offer lasts some prompts at
+    most.
+    """
     outlasts_a_fresh_start = how == AFTER_FAILURE
     shown, prompts = set(), 0
     for kind, value in reversed(entries):
@@ -311,7 +352,9 @@ def _folder() -> Path:
 
 def _prune(folder: Path) -> None:
     with suppress(OSError), os.scandir(folder) as entries:  # another hook may be pruning too
-        newest_first = sorted(((entry.stat().st_mtime, entry.path) for entry in entries), reverse=True)
+        newest_first = sorted(
+            ((entry.stat().st_mtime, entry.path) for entry in entries), reverse=True
+        )
         for place, (modified, path) in enumerate(newest_first):
             if place >= KEPT_RECORDS or modified < time.time() - KEPT_DAYS * 86_400:
                 os.unlink(path)

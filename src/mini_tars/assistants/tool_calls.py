@@ -1,4 +1,6 @@
-"""What a client's event says of a tool call: the command that it runs, and the files that it reads or edits."""
+"""What a client's event says of a tool call: the command that it runs, and the files that it reads
+or edits.
+"""
 
 import os
 import re
@@ -19,7 +21,16 @@ _FILE_TOOLS = "read|edit|write|view|create|replace|delete"
 _WRITING_TOOLS = "write|edit|replace|create|patch|delete"
 _SHELL_TOOLS = "bash|shell|pwsh|terminal|exec_command"
 _FOLDER_KEYS = ("workdir", "dir_path", "working_directory")
-_NEW_TEXT_KEYS = ("new_string", "newString", "new_str", "new_source", "content", "contents", "file_text", "code_edit")
+_NEW_TEXT_KEYS = (
+    "new_string",
+    "newString",
+    "new_str",
+    "new_source",
+    "content",
+    "contents",
+    "file_text",
+    "code_edit",
+)
 _RESULT_KEYS = ("file", "content", "llmContent", "text_result_for_llm", "stdout", "output", "text")
 _DELEGATING_TOOLS = r"task|agent|invoke_agent|.*spawn_agent"
 _OUR_TOOLS = r"mini.tars.*(?:remember|forget|search|list_recent)$"
@@ -52,13 +63,22 @@ class ToolCall:
     @cached_property
     def runs(self) -> list[Run]:
         is_powershell = re.search("powershell|pwsh", self.name)
-        return runs_in(self.command, "powershell" if is_powershell else "bash") if self.command else []
+        return (
+            runs_in(self.command, "powershell" if is_powershell else "bash") if self.command else []
+        )
 
     @property
     def start(self) -> str:
-        """The folder that the command starts in. Claude Code's is the one that an earlier `cd` has led to."""
-        folders = [self._input[key] for key in _FOLDER_KEYS if isinstance(self._input.get(key), str)]
-        return environment.located(os.path.join(self._folder or "", portable(folders[0]) if folders else ""))
+        """The folder that the command starts in.
+
+        Claude Code's is the one that an earlier `cd` has led to.
+        """
+        folders = [
+            self._input[key] for key in _FOLDER_KEYS if isinstance(self._input.get(key), str)
+        ]
+        return environment.located(
+            os.path.join(self._folder or "", portable(folders[0]) if folders else "")
+        )
 
     def located(self, path: str) -> str:
         """Return a path of the command line as one that this process can use."""
@@ -71,20 +91,29 @@ class ToolCall:
 
     @cached_property
     def failed_output(self) -> str:
-        """The ends of the output, if a shell's command failed. A slow one's may come through a tool of its own."""
+        """The ends of the output, if a shell's command failed.
+
+        A slow one's may come through a tool of its own.
+        """
         if not re.search(_SHELL_TOOLS, self.name):
             return ""
         only_reads = len(self.command) <= _LONGEST_READ and effects.only_show(self.runs)
         may_hide_status = not self.command or bool(re.search(r"[|;\n]", self.command))
-        return failures.output_of_failure(self._fields, may_guess=not only_reads, trusts_status=not may_hide_status)
+        return failures.output_of_failure(
+            self._fields, may_guess=not only_reads, trusts_status=not may_hide_status
+        )
 
     @property
     def is_an_edit(self) -> bool:
-        return bool(re.search(_WRITING_TOOLS, self.name) or self._patched) and not self._is_a_servers
+        return (
+            bool(re.search(_WRITING_TOOLS, self.name) or self._patched) and not self._is_a_servers
+        )
 
     @property
     def _is_a_servers(self) -> bool:
-        """Tell whether the tool is one of ours, whose paths are a vault's and whose text is no file's."""
+        """Tell whether the tool is one of ours, whose paths are a vault's and whose text is no
+        file's.
+        """
         return bool(re.search("mini.tars", self.name))
 
     @cached_property
@@ -96,9 +125,12 @@ class ToolCall:
     def named_paths(self) -> list[str]:
         """The files in the tool's arguments. Codex names them only in its patch."""
         is_file_tool = re.search(_FILE_TOOLS, self.name)
-        keys = (*_PATH_KEYS, "path") if is_file_tool else _PATH_KEYS  # to a search, `path` is where to start
+        # to a search, `path` is where to start
+        keys = (*_PATH_KEYS, "path") if is_file_tool else _PATH_KEYS
         given = [part.get(key) for part in self._parts for key in keys]
-        return [portable(path) for path in (*given, *self._patched) if isinstance(path, str) and path]
+        return [
+            portable(path) for path in (*given, *self._patched) if isinstance(path, str) and path
+        ]
 
     @property
     def _parts(self) -> list[dict[str, Any]]:
@@ -111,7 +143,8 @@ class ToolCall:
     def _patches(self) -> list[str]:
         given = self._input.get("command") or self._input.get("input") or self._input.get("patch")
         parts = given if isinstance(given, list) else [given]
-        if self.command and not re.search("apply_?patch", self.command[:_LONGEST_READ]):  # it only quotes a patch
+        # it only quotes a patch
+        if self.command and not re.search("apply_?patch", self.command[:_LONGEST_READ]):
             return []
         return [part for part in parts if isinstance(part, str) and re.search(_PATCHED, part)]
 
@@ -153,7 +186,10 @@ class ToolCall:
         return list(map(int, re.findall(r'"(?:id|superseded)\\*": ?(\d{1,18})\b', reply)))
 
     def _files_shown(self) -> Iterator[str]:
-        """Yield the existing files that a command shows. The client may already have followed the line's `cd`."""
+        """Yield the existing files that a command shows.
+
+        The client may already have followed the line's `cd`.
+        """
         if len(self.command) > _LONGEST_READ:
             return
         for run in self.runs:
@@ -169,10 +205,13 @@ def _text_in(response: object) -> str:
 
 
 def portable(path: str) -> str:
-    """Return `path` with forward slashes, which Windows takes too, and a drive as `C:/` however it was written."""
+    """Return `path` with forward slashes, which Windows takes too, and a drive as `C:/` however it
+    was written.
+    """
     if "\\" in path and not (os.name == "posix" and os.path.lexists(path)):
         path = path.replace("\\", "/")
     drive, colon, rest = path.removeprefix("/").partition(":/")
     if colon and len(drive) == 1:
-        return f"{'' if os.name == 'nt' else '/'}{drive.upper()}:/{rest}"  # never relative, on any system
+        # never relative, on any system
+        return f"{'' if os.name == 'nt' else '/'}{drive.upper()}:/{rest}"
     return path

@@ -29,7 +29,9 @@ class Workplace(NamedTuple):
         return self.service.root or self.folder
 
     def chooser(self, files: Sequence[Path] | None = None) -> Chooser:
-        """Return the facts as this client should get them, at work on these files or else on any in its folder."""
+        """Return the facts as this client should get them, at work on these files or else on any in
+        its folder.
+        """
         paths = cited_as([self.any_file] if files is None else files, self.root)
         if not self.client:
             return Chooser(self.service, Reader(paths=paths))
@@ -49,7 +51,12 @@ class Visit:
     """The memory is opened only if a moment asks for it."""
 
     def __init__(
-        self, event: Event, client: Client | None, settings: Settings, session: Session, memory: Callable[[], Memory]
+        self,
+        event: Event,
+        client: Client | None,
+        settings: Settings,
+        session: Session,
+        memory: Callable[[], Memory],
     ) -> None:
         self.event, self.client, self.settings, self.session = event, client, settings, session
         self._memory = memory
@@ -75,16 +82,23 @@ class Visit:
         """Return the memory that holds in a folder which a call reaches from `start`."""
         own, found = repositories.around(self.home), repositories.around(folder)
         is_own_repository = found.root and found.root == own.root
-        is_own_plain_folder = not found.root and (folder.is_relative_to(self.home) or folder == start)
+        is_own_plain_folder = not found.root and (
+            folder.is_relative_to(self.home) or folder == start
+        )
         if is_own_repository or is_own_plain_folder:
             return self.here
         key = found.root or folder
         if key not in self._others:
-            self._others[key] = self._workplace(key, is_anothers=not found.root or found.main_root != own.main_root)
+            self._others[key] = self._workplace(
+                key, is_anothers=not found.root or found.main_root != own.main_root
+            )
         return self._others[key]
 
     def _workplace(self, folder: Path, *, is_anothers: bool = False) -> Workplace:
-        """Open the memory of the repository in `folder`. A project that is set does not hold in another's."""
+        """Open the memory of the repository in `folder`.
+
+        A project that is set does not hold in another's.
+        """
         project = AUTO if is_anothers else default_project(self.settings) or AUTO
         service = self._memory().service(self.settings, project, folder)
         said = expand(self.event.folder or folder)

@@ -1,4 +1,7 @@
-"""The `mini-tars` command. Each command's module is loaded only when it runs: `mcp` takes a second."""
+"""The `mini-tars` command.
+
+Each command's module is loaded only when it runs: `mcp` takes a second.
+"""
 
 import sys
 from collections.abc import Sequence

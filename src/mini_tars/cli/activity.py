@@ -13,17 +13,26 @@ from mini_tars.common.text import escape, fold, shorten, to_json
 from mini_tars.config import Settings
 from mini_tars.facts import usage
 from mini_tars.facts.usage import Deed, Entry, Source, Usage
-from mini_tars.messages import cli as say
-from mini_tars.messages import tools as say_tools
+from mini_tars.messages import Message, phrases, say
 from mini_tars.models import FILES_SOURCES, Fact
 from mini_tars.service import Service
 from mini_tars.tools.tool import Reply
 
+_ACTIVITY_MOMENTS = {
+    "start": Message("at the start"),
+    "subagent": Message("to a subagent"),
+    "prompt": Message("at a prompt"),
+    "read": Message("at a read"),
+    "edit": Message("at an edit"),
+    "command": Message("at a command"),
+    "failure": Message("at a failure"),
+}
+
 _WORDING = {
-    usage.SAVED: say.ACTIVITY_SAVED,
-    usage.SHOWN: say.ACTIVITY_SHOWN,
-    usage.STOPPED: say.ACTIVITY_STOPPED,
-    usage.OVERRIDDEN: say.ACTIVITY_OVERRIDDEN,
+    usage.SAVED: Message("saved"),
+    usage.SHOWN: Message("shown"),
+    usage.STOPPED: Message("stopped"),
+    usage.OVERRIDDEN: Message("overridden"),
 }
 _MOST_WITH_TEXTS, _LONGEST_TEXT = 3, 100
 
@@ -42,33 +51,53 @@ def activity(arguments: Namespace, settings: Settings) -> None:
         since = max(since, dates.start_of(arguments.since, now, settings.zone))
     with opened_here(settings, "read") as service:
         recorded = [entry for entry in Usage(settings.db).entries() if entry.deed.what in _WORDING]
-        entries = [entry for entry in (*recorded, *_other_saves(service, recorded)) if entry.at >= since]
+        entries = [
+            entry for entry in (*recorded, *_other_saves(service, recorded)) if entry.at >= since
+        ]
         ids = {fact_id for entry in entries for fact_id in entry.deed.ids}
         facts = {fact.id: fact for fact in service.facts_by_id(ids)}
         project = fields.stored_as(service.default_project)
     conversations = _conversations([_within(project, entry, facts) for entry in sorted(entries)])
     if arguments.json:
-        print(to_json({"notice": say_tools.NOTICE(), **_as_reply(conversations, facts)}))
+        print(to_json({"notice": phrases.NOTICE(), **_as_reply(conversations, facts)}))
         return
     for conversation in conversations:
         _print(conversation, facts, settings)
     if not conversations:
-        print(say.ACTIVITY_NONE())
+        print(
+            say(
+                "Nothing is on record here for that time. `mini-tars doctor` says whether the "
+                "hooks run."
+            )
+        )
 
 
 def _other_saves(service: Service, recorded: Sequence[Entry]) -> Iterator[Entry]:
-    """Yield the saves that no hook saw, as at the shell. Those of one source and day stand for a conversation."""
-    seen = {fact_id for entry in recorded if entry.deed.what == usage.SAVED for fact_id in entry.deed.ids}
+    """Yield the saves that no hook saw, as at the shell.
+
+    Those of one source and day stand for a conversation.
+    """
+    seen = {
+        fact_id
+        for entry in recorded
+        if entry.deed.what == usage.SAVED
+        for fact_id in entry.deed.ids
+    }
     project = usage.short_hash(service.default_project)
     for fact in service.timeline(None, filters=service.filters(saved_since=f"{usage.KEPT_DAYS}d")):
-        is_from_a_file = fact.source in FILES_SOURCES and (fact.team_file or "file" in (fact.meta or {}))
+        is_from_a_file = fact.source in FILES_SOURCES and (
+            fact.team_file or "file" in (fact.meta or {})
+        )
         if fact.id not in seen and not is_from_a_file:
             source = Source(project, fact.source, conversation=fact.created_at[:10])
             yield Entry(fact.created_at, source, Deed(usage.SAVED, "remember", [fact.id]))
 
 
 def _within(project: str | None, entry: Entry, facts: Mapping[int, Fact]) -> Entry:
-    """Return an entry with only the project's facts. Any other counts where the conversation was."""
+    """Return an entry with only the project's facts.
+
+    Any other counts where the conversation was.
+    """
 
     def belongs(fact_id: int) -> bool:
         if fact_id in facts and facts[fact_id].project:
@@ -85,7 +114,9 @@ def _conversations(entries: Sequence[Entry]) -> list[_Conversation]:
     found: dict[tuple[str, str], _Conversation] = {}
     for at, source, deed in entries:
         if deed.ids:
-            conversation = found.setdefault((source.client, source.conversation), _Conversation(source.client, at))
+            conversation = found.setdefault(
+                (source.client, source.conversation), _Conversation(source.client, at)
+            )
             conversation.deeds.append((at, deed))
     return list(found.values())[::-1]
 
@@ -98,7 +129,10 @@ def _as_reply(conversations: Sequence[_Conversation], facts: Mapping[int, Fact])
             deeds[what] += [{"id": fact_id, "moment": moment, "at": at} for fact_id in ids]
             named.update(ids)
         listed.append({"client": conversation.client, "started": conversation.started, **deeds})
-    texts = [{"id": fact_id, "data": {"text": facts[fact_id].text}} for fact_id in sorted(named & facts.keys())]
+    texts = [
+        {"id": fact_id, "data": {"text": facts[fact_id].text}}
+        for fact_id in sorted(named & facts.keys())
+    ]
     return {"conversations": listed, "facts": texts}
 
 
@@ -109,11 +143,15 @@ def _print(conversation: _Conversation, facts: Mapping[int, Fact], settings: Set
     for _, (what, moment, ids) in conversation.deeds:
         grouped.setdefault((what, moment), []).extend(ids)
     for (what, moment), ids in grouped.items():
-        where = say.ACTIVITY_MOMENTS[moment]() if moment in say.ACTIVITY_MOMENTS else ""
+        where = _ACTIVITY_MOMENTS[moment]() if moment in _ACTIVITY_MOMENTS else ""
         label = f"{_WORDING[what]()} {where}".strip() + ":"
         if what == usage.SHOWN and len(ids) > _MOST_WITH_TEXTS:
             print(f"  {label} {some_ids(ids)}")
             continue
         for fact_id in ids:
-            text = shorten(facts[fact_id].text, _LONGEST_TEXT) if fact_id in facts else say.ACTIVITY_FORGOTTEN()
+            text = (
+                shorten(facts[fact_id].text, _LONGEST_TEXT)
+                if fact_id in facts
+                else say("(forgotten)")
+            )
             print(f"  {label} #{fact_id} {escape(text)}")

@@ -11,7 +11,7 @@ from mini_tars.common.paths import expand
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
-from mini_tars.messages import cli as say
+from mini_tars.messages import Message, phrases, refused, say
 from mini_tars.opening import opened
 from mini_tars.storage import backups
 from mini_tars.storage.backups import Backup
@@ -24,20 +24,31 @@ def backup(arguments: Namespace, settings: Settings) -> None:
         return
     with opened(settings, "write") as service:
         taken = service.back_up()
-    print(to_json(_record(taken)) if arguments.json else say.BACKUP_DONE(count=taken.facts, path=taken.path))
+    print(
+        to_json(_record(taken))
+        if arguments.json
+        else say("Backed up {count} fact(s) to {path}.", count=taken.facts, path=taken.path)
+    )
 
 
 def _list(settings: Settings, *, as_json: bool) -> None:
-    """List the backups without opening the database, since this is most needed when that is damaged."""
+    """List the backups without opening the database, since this is most needed when that is
+    damaged.
+    """
     found = backups.listed(settings.db)
     if as_json:
         print(to_json({"backups": list(map(_record, found))}))
         return
     for each in found:
-        count = say.BACKUP_DAMAGED() if each.facts is None else say.BACKUP_COUNT(count=each.facts)
-        print(f"{each.taken.astimezone(settings.zone):%Y-%m-%d %H:%M}", count, escape(str(each.path)), sep="\t")
+        count = say("damaged") if each.facts is None else say("{count} fact(s)", count=each.facts)
+        print(
+            f"{each.taken.astimezone(settings.zone):%Y-%m-%d %H:%M}",
+            count,
+            escape(str(each.path)),
+            sep="\t",
+        )
     if not found:
-        remark(say.BACKUP_NONE())
+        remark(say("There is no backup yet. `mini-tars backup` takes one."))
 
 
 def _record(backup: Backup) -> dict[str, object]:
@@ -50,7 +61,9 @@ def restore(arguments: Namespace, settings: Settings) -> None:
         return
     today = datetime.now(settings.zone).date()
     act = rehearse_restore if arguments.dry_run else restore_database
-    outcome = act(expand(settings.db), None if arguments.file is None else expand(arguments.file), today)
+    outcome = act(
+        expand(settings.db), None if arguments.file is None else expand(arguments.file), today
+    )
     if not outcome:
         _say_nothing_to_restore(settings, as_json=arguments.json)
         return
@@ -60,34 +73,70 @@ def restore(arguments: Namespace, settings: Settings) -> None:
         paths = {"source": str(outcome.source), "aside": outcome.aside and str(outcome.aside)}
         print(to_json({**outcome._asdict(), **paths, "dry_run": arguments.dry_run}))
         return
-    print((say.WOULD_RESTORE if arguments.dry_run else say.RESTORED)(count=outcome.facts, path=outcome.source))
+    print(
+        (
+            Message(
+                "Nothing was changed. Restoring from {path} would give this. Facts in the "
+                "database: {count}."
+            )
+            if arguments.dry_run
+            else Message("Restored from {path}. Facts in the database: {count}.")
+        )(count=outcome.facts, path=outcome.source)
+    )
     if outcome.was_damaged:
-        print(say.RESTORE_DAMAGED())
+        print(
+            say(
+                "The old file is damaged. A fact that cannot be read there is as the backup has it."
+            )
+        )
     for message, ids in (
-        (say.RESTORE_BROUGHT_BACK, outcome.brought_back),
-        (say.RESTORE_CARRIED_OVER, outcome.carried_over),
-        (say.RESTORE_ROLLED_BACK, outcome.rolled_back),
-        (say.RESTORE_UNREAD, outcome.unread),
+        (Message("Brought back: {count} ({ids})"), outcome.brought_back),
+        (Message("Newer than the backup, and kept: {count} ({ids})"), outcome.carried_over),
+        (
+            Message("Saved or changed since the backup, and undone: {count} ({ids})"),
+            outcome.rolled_back,
+        ),
+        (
+            Message(
+                "Unreadable and not in the backup, so lost unless you had forgotten them: {count} "
+                "({ids})"
+            ),
+            outcome.unread,
+        ),
     ):
         if ids:
             print(message(count=len(ids), ids=some_ids(ids, most=20)))
     if outcome.left_forgotten:
-        print(say.RESTORE_LEFT_FORGOTTEN(count=outcome.left_forgotten))
+        print(say("Forgotten since, and left out: {count}", count=outcome.left_forgotten))
     if outcome.aside:
-        print(say.RESTORE_SET_ASIDE(path=outcome.aside))
+        print(
+            say(
+                "The old file is now {path}. Delete it when you no longer need it.",
+                path=outcome.aside,
+            )
+        )
     if outcome.aside and outcome.aside.stat().st_size and not outcome.was_damaged:
-        print(say.UNDO(command=restore_command(settings, outcome.aside)))
+        print(phrases.UNDO(command=restore_command(settings, outcome.aside)))
 
 
 def _say_nothing_to_restore(settings: Settings, *, as_json: bool) -> None:
     if not as_json:
-        print(say.RESTORE_NOT_NEEDED(command=restore_command(settings, "FILE")))
+        print(
+            say(
+                "The database is healthy and has lost nothing, so it was not changed. To go back "
+                "to one of these backups: {command}",
+                command=restore_command(settings, "FILE"),
+            )
+        )
     _list(settings, as_json=as_json)
 
 
 def _skip(arguments: Namespace, settings: Settings) -> None:
     if arguments.file is not None:
-        raise say.RESTORE_SKIP_FILE()
+        raise refused(
+            "invalid_argument",
+            "--skip restores nothing, so it takes no file. Leave out one or the other.",
+        )
     with opened(settings, "read") as service:
         count = service.lost(thorough=True)
     if count and not arguments.dry_run:
@@ -97,13 +146,25 @@ def _skip(arguments: Namespace, settings: Settings) -> None:
     if arguments.json:
         print(to_json({"skipped": count, "dry_run": arguments.dry_run}))
     elif count:
-        print((say.RESTORE_WOULD_SKIP if arguments.dry_run else say.RESTORE_SKIPPED)(count=count))
+        print(
+            (
+                Message("Nothing was changed. This would accept the loss of {count} fact(s).")
+                if arguments.dry_run
+                else Message(
+                    "Accepted the loss of {count} fact(s). Their backups will be rotated out like "
+                    "any other."
+                )
+            )(count=count)
+        )
     else:
-        print(say.RESTORE_NOTHING_LOST())
+        print(say("The database has lost no fact that a backup holds."))
 
 
 def _back_up_the_result(settings: Settings) -> None:
-    """Take a backup, since the newest is from before the restore. It deletes none: the user may yet want another."""
+    """Take a backup, since the newest is from before the restore.
+
+    It deletes none: the user may yet want another.
+    """
     if settings.backups:
         with suppress(DomainError), opened(settings, "write") as service:
             service.back_up(rotate=False)

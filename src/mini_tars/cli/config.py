@@ -20,10 +20,7 @@ from mini_tars.config import (
     file_path,
 )
 from mini_tars.errors import DomainError
-from mini_tars.messages import cli as say
-from mini_tars.messages import common as say_common
-from mini_tars.messages import config as say_config
-from mini_tars.messages import language, language_named, use_language
+from mini_tars.messages import language, language_named, phrases, refused, say, use_language
 
 Value = str | bool | int
 
@@ -32,16 +29,28 @@ def config(arguments: Namespace, settings: Settings) -> int:
     key, value = arguments.key, arguments.value
     if arguments.unset:
         if key is None or value is not None:
-            raise say.CONFIG_UNSET_USAGE()
+            raise refused(
+                "invalid_argument",
+                "`--unset` takes a key and no value: `mini-tars config --unset KEY`.",
+            )
         was_there = _store(key, None)
         use_language(Settings.read().text("lang"))
-        report = say.CONFIG_REMOVED(key=key, path=file_path()) if was_there else _nothing_to_remove(key)
+        report = (
+            say("Removed {key} from {path}.", key=key, path=file_path())
+            if was_there
+            else _nothing_to_remove(key)
+        )
     elif value is not None:
         checked = _checked(_known(key), value.strip())
         _store(key, checked)
         if key == "lang":
             use_language(str(checked))
-        report = say.CONFIG_STORED(key=key, value=_spelled(checked), path=file_path())
+        report = say(
+            "Set {key} to {value} in {path}. Restart your assistant to apply it.",
+            key=key,
+            value=_spelled(checked),
+            path=file_path(),
+        )
     else:
         return _show(settings, key, as_json=arguments.json)
     settings = Settings.read(vars(arguments))
@@ -50,19 +59,27 @@ def config(arguments: Namespace, settings: Settings) -> int:
     else:
         print(report)
     if (choice := settings.chosen.get(key)) and not choice.from_file:
-        print(say.CONFIG_OVERRIDDEN(origin=choice.origin), file=sys.stderr)
+        print(
+            say("{origin} is set here, and beats the file.", origin=choice.origin), file=sys.stderr
+        )
     _report_problems(settings)
     return 0
 
 
 def _known(key: str) -> str:
     if key not in FILE_KEYS:
-        raise say.CONFIG_UNKNOWN_KEY(key=key, path=file_path(), keys=", ".join(FILE_KEYS))
+        raise refused(
+            "invalid_argument",
+            "`{key}` is not a setting that {path} can hold. Use one of: {keys}.",
+            key=key,
+            path=file_path(),
+            keys=", ".join(FILE_KEYS),
+        )
     return key
 
 
 def _nothing_to_remove(key: str) -> str:
-    return say.CONFIG_NOT_THERE(key=_known(key), path=file_path())
+    return say("{key} is not in {path}; nothing changed.", key=_known(key), path=file_path())
 
 
 def _show(settings: Settings, key: str | None, *, as_json: bool) -> int:
@@ -78,19 +95,24 @@ def _show(settings: Settings, key: str | None, *, as_json: bool) -> int:
 
 def _print_table(settings: Settings) -> None:
     rows = [
-        (key, _spelled(_in_force(settings, key)), _origin(settings, key) or say.CONFIG_DEFAULT()) for key in FILE_KEYS
+        (key, _spelled(_in_force(settings, key)), _origin(settings, key) or say("default"))
+        for key in FILE_KEYS
     ]
     key_width, value_width = (max(len(row[column]) for row in rows) for column in (0, 1))
     for key, value, origin in rows:
         if sys.stdout.isatty():
-            print(key.ljust(key_width), value.ljust(value_width), styled(escape(origin), 2), sep="  ")
+            print(
+                key.ljust(key_width), value.ljust(value_width), styled(escape(origin), 2), sep="  "
+            )
         else:
             print(key, value, escape(origin), sep="\t")
-    remark(say.CONFIG_FILE(path=file_path()))
+    remark(say("Settings file: {path}", path=file_path()))
 
 
 def _print_json(settings: Settings, keys: list[str]) -> None:
-    shown = {key: {"value": _in_force(settings, key), "origin": _origin(settings, key)} for key in keys}
+    shown = {
+        key: {"value": _in_force(settings, key), "origin": _origin(settings, key)} for key in keys
+    }
     print(to_json({"file": str(file_path()), "settings": shown}))
 
 
@@ -147,29 +169,48 @@ def _check(key: str, choice: Choice) -> None:
     elif key == "project":
         coerce.trimmed(name, choice.value)
     elif key == "db" and os.path.isdir(os.path.expanduser(choice.value)):
-        raise say.CONFIG_NOT_A_FILE(name=name, value=choice.value)
+        raise refused(
+            "invalid_argument",
+            "`{name}` cannot be {value}, which is a folder. Give a file's name, such as memory.db "
+            "inside it.",
+            name=name,
+            value=choice.value,
+        )
     elif key == "vault" and not os.path.isdir(os.path.expanduser(choice.value)):
-        raise say.CONFIG_NOT_A_FOLDER(name=name, value=choice.value)
+        raise refused(
+            "invalid_argument",
+            "`{name}` cannot be {value}, which is not a folder. Give the folder that holds the "
+            "notes.",
+            name=name,
+            value=choice.value,
+        )
 
 
 def _checked(key: str, value: str) -> Value:
     """Check a value, and return it as it is stored."""
     if not value:
-        raise say.CONFIG_EMPTY(key=key)
+        raise refused(
+            "invalid_argument",
+            "The value is empty. To remove the setting, run `mini-tars config --unset {key}`.",
+            key=key,
+        )
     if key in PATH_KEYS:
         value = os.path.abspath(os.path.expanduser(value))
     if readable(value) != value:
-        raise say_common.NOT_UNICODE(name=key)
+        raise phrases.NOT_UNICODE(name=key)
     if escape(value) != value:
-        raise say_config.NOT_TEXT(key=key, path=file_path())
+        raise phrases.SETTING_NOT_TEXT(key=key, path=file_path())
     if key == "lang" and not language_named(value):
-        raise say_config.UNKNOWN_LANGUAGE(name=key, value=value)
+        raise phrases.UNKNOWN_LANGUAGE(name=key, value=value)
     _check(key, Choice(value, key))
     return _typed(key, value)
 
 
 def _store(key: str, value: Value | None) -> bool:
-    """Set the key, or with None remove it, and keep the rest of the file. False if there was nothing to remove."""
+    """Set the key, or with None remove it, and keep the rest of the file.
+
+    False if there was nothing to remove.
+    """
     import tomlkit  # here, because showing does without it
     from tomlkit.exceptions import TOMLKitError
 
@@ -179,9 +220,11 @@ def _store(key: str, value: Value | None) -> bool:
     except FileNotFoundError:
         document = tomlkit.document()
     except UnicodeError:
-        raise say_common.NOT_UTF_8(path=file_path()) from None
+        raise phrases.NOT_UTF_8(path=file_path()) from None
     except (OSError, ValueError, TOMLKitError) as error:
-        raise say_config.BROKEN(path=file_path(), reason=getattr(error, "strerror", error)) from None
+        raise phrases.SETTINGS_BROKEN(
+            path=file_path(), reason=getattr(error, "strerror", error)
+        ) from None
     if value is not None:
         document[key] = value
     elif key in document:
@@ -192,5 +235,11 @@ def _store(key: str, value: Value | None) -> bool:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         files.write_private(path, tomlkit.dumps(document).encode())
     except OSError as error:
-        raise say.CONFIG_NOT_WRITTEN(path=file_path(), reason=error.strerror) from None
+        raise refused(
+            "invalid_argument",
+            "The settings file {path} cannot be written: {reason}. Check its folder's permissions "
+            "and free space.",
+            path=file_path(),
+            reason=error.strerror,
+        ) from None
     return True

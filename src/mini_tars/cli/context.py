@@ -16,8 +16,12 @@ _CLAIM_SECONDS = 1.0  # for the lock
 
 @contextmanager
 def opened_here(settings: Settings, access: Access, *, create: bool = False) -> Iterator[Service]:
-    """Open the memory for a command: with the project that is set, or else that of the working folder."""
-    with opened(settings, access, default_project(settings), create=create, falls_back=True, adds_rows=True) as service:
+    """Open the memory for a command: with the project that is set, or else that of the working
+    folder.
+    """
+    with opened(
+        settings, access, default_project(settings), create=create, falls_back=True, adds_rows=True
+    ) as service:
         yield service
         is_unclaimed = access != "copy" and service.has_unclaimed_project()
     if is_unclaimed:
@@ -25,8 +29,17 @@ def opened_here(settings: Settings, access: Access, *, create: bool = False) -> 
 
 
 def claim_project(settings: Settings) -> None:
-    """Tie the working folder's repository to its project. If the database takes no write now, a later use will."""
-    open_as = partial(opened, settings, project=default_project(settings), falls_back=True, wait_seconds=_CLAIM_SECONDS)
+    """Tie the working folder's repository to its project.
+
+    If the database takes no write now, a later use will.
+    """
+    open_as = partial(
+        opened,
+        settings,
+        project=default_project(settings),
+        falls_back=True,
+        wait_seconds=_CLAIM_SECONDS,
+    )
     try:
         with open_as("read") as service:
             if not service.has_unclaimed_project():

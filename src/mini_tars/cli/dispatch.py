@@ -1,4 +1,6 @@
-"""Running a command: it parses the words, calls the command's function, and turns errors into an exit status."""
+"""Running a command: it parses the words, calls the command's function, and turns errors into an
+exit status.
+"""
 
 import importlib
 import io
@@ -14,14 +16,16 @@ from mini_tars.common import logs
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
 
-_ON_THE_MEMORY = ("facts", "projects", "review", "share", "imports", "export", "backups")  # modules of commands
+# modules of commands
+_ON_THE_MEMORY = ("facts", "projects", "review", "share", "imports", "export", "backups")
 
 
 def run(words: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a thread per core, never used
+    # NumPy would start a thread per core, never used
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logs.to_standard_error()
     with suppress(DomainError):  # a broken settings file is refused by the command that needs it
         messages.use_language(Settings.read().text("lang"))
@@ -46,6 +50,9 @@ def run(words: list[str]) -> int:
 
 
 def _has_used_the_memory(module: str, arguments: Namespace) -> bool:
-    """Tell whether the command opened the database. Some promise not to, since opening it can apply a journal."""
+    """Tell whether the command opened the database.
+
+    Some promise not to, since opening it can apply a journal.
+    """
     is_hands_off = any(getattr(arguments, flag, False) for flag in ("salvage", "list", "dry_run"))
     return module in _ON_THE_MEMORY and not is_hands_off

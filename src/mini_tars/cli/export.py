@@ -1,4 +1,6 @@
-"""The command `export`, and its refusals to write over a database, or over the only copy of something."""
+"""The command `export`, and its refusals to write over a database, or over the only copy of
+something.
+"""
 
 import os
 import sys
@@ -16,25 +18,48 @@ from mini_tars.common.paths import expand
 from mini_tars.common.text import fold
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
-from mini_tars.messages import cli as say
-from mini_tars.messages import storage as say_storage
+from mini_tars.messages import Message, Refusal, phrases, refused, say
 from mini_tars.models import Fact, Snapshot
 from mini_tars.opening import opened
 from mini_tars.storage import integrity, salvage, side_files
 from mini_tars.transfer import documents, export_format, input_files
 
+_STORAGE_MISSING = Refusal(
+    "storage_error",
+    "There is no database at {path}. Check --db or MINI_TARS_DB, or remember a fact first.",
+)
+_EXPORT_CANNOT_COMPARE = Refusal(
+    "invalid_argument",
+    "{path} is an export that this release cannot read, so facts in it could be lost. Export to "
+    "another name, or replace it with --force.",
+)
+
 
 def export(arguments: Namespace, settings: Settings) -> None:
     if (arguments.format or "json").strip().lower() != "json":
-        raise say.MARKDOWN_IS_GONE()
+        raise refused(
+            "invalid_argument",
+            "The only format is JSON. To give facts to a team, use: mini-tars share ID...",
+        )
     if arguments.salvage and arguments.project:
-        raise say.SALVAGE_IS_WHOLE()
+        raise refused(
+            "invalid_argument",
+            "--salvage writes every readable fact. Leave out --project, and import the result "
+            "first.",
+        )
     taken = _salvaged(settings.db) if arguments.salvage else _taken(settings, arguments.project)
-    check = partial(_refuse_to_lose_facts, taken=taken, settings=settings, is_one_project=bool(arguments.project))
+    check = partial(
+        _refuse_to_lose_facts,
+        taken=taken,
+        settings=settings,
+        is_one_project=bool(arguments.project),
+    )
     _write(export_format.dump(taken), len(taken.facts), arguments, settings, check)
 
 
-def _write(data: bytes, count: int, arguments: Namespace, settings: Settings, check: Callable[[Path], None]) -> None:
+def _write(
+    data: bytes, count: int, arguments: Namespace, settings: Settings, check: Callable[[Path], None]
+) -> None:
     """Write an export of `count` facts, once `check` allows its target to be replaced."""
     try:
         if arguments.file == "-":
@@ -43,10 +68,16 @@ def _write(data: bytes, count: int, arguments: Namespace, settings: Settings, ch
             return
         target = expand(arguments.file)
         if os.path.exists(arguments.file) and not os.path.isfile(arguments.file):
-            Path(arguments.file).write_bytes(data)  # a pipe or a device is written to, never replaced
+            # a pipe or a device is written to, never replaced
+            Path(arguments.file).write_bytes(data)
             return
         if _is_database(target, settings.db):
-            raise say.EXPORT_TARGET(path=target)
+            raise refused(
+                "invalid_argument",
+                "{path} is a database or one of its backups. Export to another name, such as "
+                "facts.json.",
+                path=target,
+            )
         if not arguments.force:
             check(target)
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -54,54 +85,107 @@ def _write(data: bytes, count: int, arguments: Namespace, settings: Settings, ch
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise say_storage.STORAGE_SYSTEM(path=arguments.file, reason=error.strerror) from error
-    print(say.EXPORT_DONE(count=count, path=target))
+        raise phrases.STORAGE_SYSTEM(path=arguments.file, reason=error.strerror) from error
+    print(say("Exported {count} fact(s) to {path}.", count=count, path=target))
 
 
 def _taken(settings: Settings, project: str | None) -> Snapshot:
-    """Return what to export. The default project narrows nothing: a backup script expects everything."""
+    """Return what to export.
+
+    The default project narrows nothing: a backup script expects everything.
+    """
     with opened(settings, "read") as service:
-        if not settings.db.exists():  # or a mistyped --db would replace a good export with an empty one
-            raise say.STORAGE_MISSING(path=settings.db)
-        return service.export_project(resolved(settings, project) or fields.EVERYWHERE) if project else service.export()
+        # or a mistyped --db would replace a good export with an empty one
+        if not settings.db.exists():
+            raise _STORAGE_MISSING(path=settings.db)
+        return (
+            service.export_project(resolved(settings, project) or fields.EVERYWHERE)
+            if project
+            else service.export()
+        )
 
 
 def _salvaged(database: Path) -> Snapshot:
     try:
         saved = salvage.read(database)
     except FileNotFoundError:
-        raise say.STORAGE_MISSING(path=database) from None
+        raise _STORAGE_MISSING(path=database) from None
     except OSError as error:
-        raise say_storage.STORAGE_SYSTEM(path=database, reason=error.strerror) from error
+        raise phrases.STORAGE_SYSTEM(path=database, reason=error.strerror) from error
     facts = saved.snapshot.facts
     if saved.is_damaged and not facts:
-        raise say.EXPORT_NOTHING_READABLE(path=database)
+        raise refused(
+            "storage_error",
+            "No fact could be read in {path}, so nothing was written. Check --db, or run "
+            "`mini-tars restore`.",
+            path=database,
+        )
     if saved.is_damaged:
         integrity.mark(database)
-    remark((say.EXPORT_DAMAGED if saved.is_damaged else say.EXPORT_SOUND)(path=database, count=len(facts)))
+    remark(
+        (
+            Message("{path} is damaged; {count} fact(s) could be read.")
+            if saved.is_damaged
+            else Message("No damage was found in {path}: {count} fact(s).")
+        )(path=database, count=len(facts))
+    )
     if saved.unread:
-        remark(say.EXPORT_UNREAD(count=len(saved.unread), ids=some_ids(saved.unread)))
+        remark(
+            say(
+                "{count} fact(s) could not be read, unless you had forgotten them: {ids}. A "
+                "backup may hold them: see `mini-tars restore --dry-run`.",
+                count=len(saved.unread),
+                ids=some_ids(saved.unread),
+            )
+        )
     if mended := [fact.id for fact in facts if saved.is_damaged and "\ufffd" in fact.text]:
-        remark(say.EXPORT_MENDED(ids=some_ids(mended)))
+        remark(
+            say(
+                "Check the text of {ids}: � stands for what could not be read.",
+                ids=some_ids(mended),
+            )
+        )
     return saved.snapshot
 
 
-def _refuse_to_lose_facts(target: Path, taken: Snapshot, settings: Settings, *, is_one_project: bool) -> None:
-    """Refuse to replace a fuller export, which may be the only copy of a memory since deleted or damaged."""
+def _refuse_to_lose_facts(
+    target: Path, taken: Snapshot, settings: Settings, *, is_one_project: bool
+) -> None:
+    """Refuse to replace a fuller export, which may be the only copy of a memory since deleted or
+    damaged.
+    """
     if not len(earlier := _export_in(target).facts):
         return
     if not taken.facts:
-        raise say.EXPORT_WOULD_EMPTY(path=target, count=len(earlier))
-    # A fact leaves its project's export by being forgotten or moved, which only the whole database can tell.
+        raise refused(
+            "invalid_argument",
+            "{path} holds {count} fact(s), and the database has none. Import it, export to "
+            "another name, or replace it with --force.",
+            path=target,
+            count=len(earlier),
+        )
+    # A fact leaves its project's export by being forgotten or moved, which only the whole database
+    # can tell.
     is_renewal = is_one_project and _projects_in(earlier) == _projects_in(taken.facts)
     known = _taken(settings, None) if is_renewal else taken
-    accounted_for = {uid for fact in known.facts for uid in fact.identities} | set(known.side_tables.forgotten)
+    accounted_for = {uid for fact in known.facts for uid in fact.identities} | set(
+        known.side_tables.forgotten
+    )
     if lost := sum(accounted_for.isdisjoint(fact.identities) for fact in earlier):
-        raise say.EXPORT_WOULD_LOSE(path=target, count=lost)
+        raise refused(
+            "invalid_argument",
+            "{path} holds {count} fact(s) that the database has neither kept nor forgotten. "
+            "Import it first, export to another name, or replace it with --force.",
+            path=target,
+            count=lost,
+        )
 
 
 def _export_in(target: Path) -> Snapshot:
-    """Read the export at `target`. A missing or blank file reads as empty, and any other file is refused."""
+    """Read the export at `target`.
+
+    A missing or blank file reads as empty, and any other file is refused.
+    """
     try:
         with target.open("rb") as file:
             data = input_files.read_limited(file, input_files.MAX_IMPORT_BYTES)
@@ -113,12 +197,20 @@ def _export_in(target: Path) -> Snapshot:
     except DomainError:
         document = None
     if not isinstance(document, dict) or not document.keys() >= {"schema_version", "facts"}:
-        refusal = say.EXPORT_CANNOT_COMPARE if documents.is_json_export(target) else say.NOT_OURS_TO_REPLACE
+        refusal = (
+            _EXPORT_CANNOT_COMPARE
+            if documents.is_json_export(target)
+            else Refusal(
+                "invalid_argument",
+                "{path} exists, and is not a mini-tars export in this format. Choose another "
+                "name, or add --force to replace it.",
+            )
+        )
         raise refusal(path=target)
     try:
         return export_format.load(document, UTC)
     except DomainError:  # a newer release's, or one with a slip made by hand
-        raise say.EXPORT_CANNOT_COMPARE(path=target) from None
+        raise _EXPORT_CANNOT_COMPARE(path=target) from None
 
 
 def _projects_in(facts: Iterable[Fact]) -> set[str]:
@@ -126,7 +218,9 @@ def _projects_in(facts: Iterable[Fact]) -> set[str]:
 
 
 def _is_database(target: Path, database: Path) -> bool:
-    """Tell whether `target` is the database, a name that its side files take, or any other SQLite file."""
+    """Tell whether `target` is the database, a name that its side files take, or any other SQLite
+    file.
+    """
     if side_files.is_reserved(target, database):
         return True
     if not target.is_file():

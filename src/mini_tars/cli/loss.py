@@ -6,7 +6,7 @@ from contextlib import suppress
 from mini_tars.cli.undo import restore_command
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
-from mini_tars.messages import cli as say
+from mini_tars.messages import refused
 from mini_tars.opening import opened
 from mini_tars.storage import side_files
 
@@ -23,4 +23,11 @@ def warn_of_loss(settings: Settings) -> None:
 
 
 def loss_of(count: int, settings: Settings) -> DomainError:
-    return say.LOSS(count=count, restore=restore_command(settings), skip=restore_command(settings, "--skip"))
+    return refused(
+        "storage_error",
+        "The database has lost {count} fact(s) that a backup holds. Bring them back, and keep "
+        "what is here, with `{restore}`, or accept the loss with `{skip}`.",
+        count=count,
+        restore=restore_command(settings),
+        skip=restore_command(settings, "--skip"),
+    )

@@ -17,13 +17,22 @@ _TRIAL_SECONDS = 60
 
 
 def own_server(database: Path, repository: Path | None = None) -> Command:
-    """Return the command of a server on `database`, with none of the user's settings that reach beyond it."""
+    """Return the command of a server on `database`, with none of the user's settings that reach
+    beyond it.
+    """
     environment = {
-        name: value for name, value in os.environ.items() if not name.startswith(("VAULT_PATH", "MINI_TARS_PROJECT"))
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("VAULT_PATH", "MINI_TARS_PROJECT"))
     }
-    # The settings file may name a vault or a project too, so the server looks for one where there is none.
+    # The settings file may name a vault or a project too, so the server looks for one where there
+    # is none.
     nowhere = str(database.absolute().with_name(f"{database.name}.no-settings"))
-    environment |= {"XDG_CONFIG_HOME": nowhere, "WIN_PD_OVERRIDE_LOCAL_APPDATA": nowhere, "MINI_TARS_LANG": language()}
+    environment |= {
+        "XDG_CONFIG_HOME": nowhere,
+        "WIN_PD_OVERRIDE_LOCAL_APPDATA": nowhere,
+        "MINI_TARS_LANG": language(),
+    }
     command = [*executable(), "serve", "--db", str(database)]
     if repository:
         command += ["--project", "auto"]
@@ -35,18 +44,26 @@ def own_server(database: Path, repository: Path | None = None) -> Command:
 
 def connect(server: Command, errors: TextIO | None = None) -> Client:
     """Return a client that starts the server, whose standard error goes to `errors`."""
-    parameters = StdioServerParameters(command=server.words[0], args=server.words[1:], env=server.variables)
+    parameters = StdioServerParameters(
+        command=server.words[0], args=server.words[1:], env=server.variables
+    )
     return Client(stdio_client(parameters, errors) if errors else parameters)
 
 
 async def try_search(server: Command, query: str, errors: TextIO | None = None) -> dict[str, Any]:
     """Search through a server that is told to create and upgrade nothing."""
     with anyio.fail_after(_TRIAL_SECONDS):
-        async with connect(server._replace(variables=server.variables | {TRIAL: "1"}), errors) as client:
+        async with connect(
+            server._replace(variables=server.variables | {TRIAL: "1"}), errors
+        ) as client:
             return await call(client, "search", query=query)
 
 
 async def call(client: Client, tool: str, **arguments: Any) -> dict[str, Any]:
     """Return the tool's reply, or `{"error": text}`."""
     result = await client.call_tool(tool, arguments)
-    return {"error": getattr(result.content[0], "text", "")} if result.is_error else dict(result.structured_content)
+    return (
+        {"error": getattr(result.content[0], "text", "")}
+        if result.is_error
+        else dict(result.structured_content)
+    )

@@ -9,17 +9,33 @@ from typing import Any, NamedTuple, NoReturn
 from mini_tars import __version__
 from mini_tars.assistants.setup.clients import CLIENTS
 from mini_tars.common.text import escape
-from mini_tars.messages import Message
-from mini_tars.messages import cli as say
+from mini_tars.messages import Message, phrases, say
 from mini_tars.tools import facts, learning, vault
 from mini_tars.tools.tool import Argument
 
+_USAGE = Message("usage: ")
+_ARGPARSE = {
+    "the following arguments are required:": Message("the following arguments are required:"),
+    "unrecognized arguments:": Message("unrecognized arguments:"),
+    "expected one argument": Message("expected one argument"),
+    "ignored explicit argument": Message("ignored explicit argument"),
+    "invalid choice:": Message("invalid choice:"),
+    "(choose from": Message("(choose from"),
+    "argument ": Message("argument "),
+}
+_USAGE_ERROR = Message("error: ")
+_OPTION_TEXT = Message("one statement, or - for standard input")
+_OPTION_DRY_RUN = Message("show what would happen, and change nothing")
+
 _GROUPS = (
-    (say.GROUP_START, ("demo", "setup", "learn", "config", "doctor")),
-    (say.GROUP_USE, ("remember", "search", "list", "show", "brief", "share", "projects", "vault")),
-    (say.GROUP_TIDY, ("activity", "review", "edit", "retire", "revive", "forget")),
-    (say.GROUP_DATA, ("import", "export", "backup", "restore")),
-    (say.GROUP_CLIENTS, ("serve",)),
+    (Message("Get started:"), ("demo", "setup", "learn", "config", "doctor")),
+    (
+        Message("Save and find:"),
+        ("remember", "search", "list", "show", "brief", "share", "projects", "vault"),
+    ),
+    (Message("Keep it true:"), ("activity", "review", "edit", "retire", "revive", "forget")),
+    (Message("Move and protect your data:"), ("import", "export", "backup", "restore")),
+    (Message("Run by your assistant:"), ("serve",)),
 )
 
 
@@ -32,24 +48,33 @@ class Positional(NamedTuple):
     choices: Collection[str] | None = None
 
 
-_DB = Argument("db", "string", say.OPTION_DB, "FILE")
-_JSON = Argument("json", "boolean", say.OPTION_JSON)
-_PROJECT = Argument("project", "string", say.OPTION_PROJECT, "NAME")
-_VAULT = Argument("vault", "string", say.OPTION_VAULT, "FOLDER")
+_DB = Argument(
+    "db", "string", Message("the database (MINI_TARS_DB; default: in your data folder)"), "FILE"
+)
+_JSON = Argument("json", "boolean", Message("print the exact reply as JSON"))
+_PROJECT = Argument(
+    "project",
+    "string",
+    Message("the project, or * for all; by default, this repository's (MINI_TARS_PROJECT)"),
+    "NAME",
+)
+_VAULT = Argument("vault", "string", Message("an Obsidian vault's folder (VAULT_PATH)"), "FOLDER")
 _SHARED = (_DB, _JSON, _PROJECT, _VAULT)  # a command and its action may both take these
-_QUERY = Positional("query", say.OPTION_QUERY, "+")
-_ID = Positional("id", say.OPTION_ID)
+_QUERY = Positional("query", Message("a question or key words"), "+")
+_ID = Positional("id", Message("the fact's id"))
 
 
 class _Parser(ArgumentParser):
-    """A parser whose help and errors are in the user's language, and that suggests the word nearest to a slip."""
+    """A parser whose help and errors are in the user's language, and that suggests the word nearest
+    to a slip.
+    """
 
     def __init__(self, **options: Any) -> None:
         # No abbreviations: a flag added later must not break a script that shortened another.
         super().__init__(add_help=False, allow_abbrev=False, **options)
         self.choices: Collection[str] = ()  # for its first word
-        self.positionals = self.add_argument_group(say.USAGE_POSITIONALS())
-        self.flags = self.add_argument_group(say.USAGE_OPTIONS())
+        self.positionals = self.add_argument_group(say("positional arguments"))
+        self.flags = self.add_argument_group(say("options"))
 
     def add_actions(self, **options: Any) -> Any:
         actions = self.add_subparsers(**options)
@@ -57,48 +82,84 @@ class _Parser(ArgumentParser):
         return actions
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
-        is_unknown = self.choices and args and args[0] not in self.choices and not args[0].startswith("-")
-        near = get_close_matches(args[0].lower(), list(self.choices), n=1, cutoff=0.7) if is_unknown else []
+        is_unknown = (
+            self.choices and args and args[0] not in self.choices and not args[0].startswith("-")
+        )
+        near = (
+            get_close_matches(args[0].lower(), list(self.choices), n=1, cutoff=0.7)
+            if is_unknown
+            else []
+        )
         if near:
-            self.error(say.NEAR_CHOICE(typed=repr(args[0]), near=repr(near[0])))
+            self.error(
+                say(
+                    "invalid choice: {typed}. Did you mean {near}?",
+                    typed=repr(args[0]),
+                    near=repr(near[0]),
+                )
+            )
         return super().parse_known_args(args, namespace)
 
     def format_help(self) -> str:
-        return _translated(super().format_help(), [say.USAGE])
+        return _translated(super().format_help(), [_USAGE])
 
     def error(self, message: str) -> NoReturn:
-        problem = _translated(escape(message), say.ARGPARSE.values())  # it quotes what was typed
-        self.exit(2, f"{_translated(self.format_usage(), [say.USAGE])}{self.prog}: {say.USAGE_ERROR()}{problem}\n")
+        problem = _translated(escape(message), _ARGPARSE.values())  # it quotes what was typed
+        self.exit(
+            2,
+            f"{_translated(self.format_usage(), [_USAGE])}{self.prog}: {_USAGE_ERROR()}{problem}\n",
+        )
 
 
 def _translated(text: str, phrases: Iterable[Message]) -> str:
-    """Put argparse's own phrases in the user's language. It follows the locale alone, and ships no translations."""
+    """Put argparse's own phrases in the user's language.
+
+    It follows the locale alone, and ships no translations.
+    """
     for phrase in phrases:
-        text = text.replace(phrase.en, phrase(), 1)
+        text = text.replace(phrase.english, phrase(), 1)
     return text
 
 
 class _OneVault(Action):
     """Takes the last `--vault`, and warns if there were others."""
 
-    def __call__(self, parser: ArgumentParser, namespace: Namespace, value: Any, flag: str | None = None) -> None:
+    def __call__(
+        self, parser: ArgumentParser, namespace: Namespace, value: Any, flag: str | None = None
+    ) -> None:
         if getattr(namespace, self.dest, None) not in (None, value):
-            print(say.SEVERAL_VAULTS(used=value), file=sys.stderr, flush=True)
+            print(
+                say(
+                    "Warning: --vault was given twice, and only {used} is used. Set up a server "
+                    "for each vault.",
+                    used=value,
+                ),
+                file=sys.stderr,
+                flush=True,
+            )
         setattr(namespace, self.dest, value)
 
 
 class _Joined(Action):
     """Joins the lists of a flag that is given several times."""
 
-    def __call__(self, parser: ArgumentParser, namespace: Namespace, value: Any, flag: str | None = None) -> None:
-        setattr(namespace, self.dest, ",".join(filter(None, [getattr(namespace, self.dest), value])))
+    def __call__(
+        self, parser: ArgumentParser, namespace: Namespace, value: Any, flag: str | None = None
+    ) -> None:
+        setattr(
+            namespace, self.dest, ",".join(filter(None, [getattr(namespace, self.dest), value]))
+        )
 
 
 def build_parser() -> ArgumentParser:
-    parser = _Parser(prog="mini-tars", usage="%(prog)s COMMAND ...", formatter_class=RawDescriptionHelpFormatter)
+    parser = _Parser(
+        prog="mini-tars", usage="%(prog)s COMMAND ...", formatter_class=RawDescriptionHelpFormatter
+    )
     # argparse cannot group commands, so its own listing is hidden and the description holds ours.
     parser.add_argument("-h", "--help", action="help", help=SUPPRESS)
-    parser.add_argument("--version", action="version", version=f"mini-tars {__version__}", help=SUPPRESS)
+    parser.add_argument(
+        "--version", action="version", version=f"mini-tars {__version__}", help=SUPPRESS
+    )
     parser.set_defaults(db=None, json=False, project=None, vault=None)
     commands = parser.add_actions(prog=parser.prog, required=True, metavar="COMMAND", help=SUPPRESS)
     _add_fact_commands(commands)
@@ -109,105 +170,368 @@ def build_parser() -> ArgumentParser:
 
 
 def _overview(commands: Mapping[str, ArgumentParser]) -> str:
-    lines = [say.HELP()]
+    lines = [say("A local memory for coding assistants. Start with: mini-tars demo")]
     for title, names in _GROUPS:
         lines += ["", title(), *(f"  {name:<10}{commands[name].description}" for name in names)]
-    return "\n".join([*lines, "", say.HELP_MORE()])
+    return "\n".join(
+        [
+            *lines,
+            "",
+            say("A command's flags: mini-tars COMMAND --help. The version: mini-tars --version"),
+        ]
+    )
 
 
 def _add_fact_commands(commands: Any) -> None:
-    text = Positional("text", say.OPTION_TEXT, "+")
-    _command(commands, "remember", "facts:remember", say.HELP_REMEMBER, text, *_flags_of(facts.REMEMBER), _JSON)
-    _command(commands, "search", "facts:search", say.HELP_SEARCH, _QUERY, *_flags_of(facts.SEARCH), _JSON)
-    any_limit = Argument("limit", "integer", say.OPTION_LIST_LIMIT, "N")
-    audit = (
-        Argument("saved_since", "string", say.OPTION_SAVED_SINCE, "DATE"),
-        Argument("source", "string", say.OPTION_SOURCE, "NAME"),
-    )
-    _command(commands, "list", "facts:list_", say.HELP_LIST, any_limit, _PROJECT, *facts.FILTERS, *audit, _JSON)
-    _command(commands, "show", "facts:show", say.HELP_SHOW, _ID, _JSON)
-    new_text = Argument("text", "string", say.OPTION_TEXT, "TEXT")
-    editable = [each for each in _flags_of(facts.REMEMBER) if each.name != "supersedes"]
-    _command(commands, "edit", "facts:edit", say.HELP_EDIT, _ID, new_text, *editable, _JSON)
-    ids = Positional("id", say.OPTION_IDS, "+")
-    _command(commands, "retire", "facts:retire", say.HELP_RETIRE, ids, _JSON)
-    _command(commands, "revive", "facts:revive", say.HELP_REVIVE, ids, _JSON)
-    _command(commands, "forget", "facts:forget", say.HELP_FORGET, ids, *_flags_of(facts.FORGET), _JSON)
-    sharing = Argument("remove", "boolean", say.OPTION_SHARE_REMOVE), Argument("dry_run", "boolean", say.OPTION_DRY_RUN)
-    _command(commands, "share", "share:share", say.HELP_SHARE, ids, *sharing, _JSON)
-    review = _command(commands, "review", "review:review", say.HELP_REVIEW, _PROJECT, _JSON)
-    review.flags.add_argument("--dismiss", nargs="+", metavar="ID", help=say.OPTION_DISMISS())
-    since = Argument("since", "string", say.OPTION_SINCE_OR_DAYS, "DATE")
-    _command(commands, "activity", "activity:activity", say.HELP_ACTIVITY, since, _PROJECT, _JSON)
-
-    projects = _command(commands, "projects", "projects:list_", say.HELP_PROJECTS, _JSON)
-    names = Positional("old", say.OPTION_OLD), Positional("new", say.OPTION_NEW)
+    text = Positional("text", _OPTION_TEXT, "+")
     _command(
-        _actions_of(projects, "ACTION", required=False), "rename", "projects:rename", say.HELP_RENAME, *names, _JSON
+        commands,
+        "remember",
+        "facts:remember",
+        Message("store a fact"),
+        text,
+        *_flags_of(facts.REMEMBER),
+        _JSON,
+    )
+    _command(
+        commands,
+        "search",
+        "facts:search",
+        Message("find facts"),
+        _QUERY,
+        *_flags_of(facts.SEARCH),
+        _JSON,
+    )
+    any_limit = Argument("limit", "integer", Message("how many (default: 10)"), "N")
+    audit = (
+        Argument(
+            "saved_since",
+            "string",
+            Message("only what was saved from this date, or in the last days: 7d"),
+            "DATE",
+        ),
+        Argument("source", "string", Message("only what this client, or cli, saved"), "NAME"),
+    )
+    _command(
+        commands,
+        "list",
+        "facts:list_",
+        Message("show current facts by day, newest first"),
+        any_limit,
+        _PROJECT,
+        *facts.FILTERS,
+        *audit,
+        _JSON,
+    )
+    _command(
+        commands,
+        "show",
+        "facts:show",
+        Message("show a fact, its details and its history"),
+        _ID,
+        _JSON,
+    )
+    new_text = Argument("text", "string", _OPTION_TEXT, "TEXT")
+    editable = [each for each in _flags_of(facts.REMEMBER) if each.name != "supersedes"]
+    _command(
+        commands,
+        "edit",
+        "facts:edit",
+        Message("change a fact in place; the value none clears a field"),
+        _ID,
+        new_text,
+        *editable,
+        _JSON,
+    )
+    ids = Positional("id", Message("the facts' ids; all or nothing"), "+")
+    _command(
+        commands,
+        "retire",
+        "facts:retire",
+        Message("end facts now, and keep them as history"),
+        ids,
+        _JSON,
+    )
+    _command(
+        commands,
+        "revive",
+        "facts:revive",
+        Message("undo a retirement, an expiry or a correction"),
+        ids,
+        _JSON,
+    )
+    _command(
+        commands,
+        "forget",
+        "facts:forget",
+        Message("erase facts for good"),
+        ids,
+        *_flags_of(facts.FORGET),
+        _JSON,
+    )
+    sharing = (
+        Argument("remove", "boolean", Message("delete the facts' files instead")),
+        Argument("dry_run", "boolean", _OPTION_DRY_RUN),
+    )
+    _command(
+        commands,
+        "share",
+        "share:share",
+        Message("give facts to the team, as files in this repository"),
+        ids,
+        *sharing,
+        _JSON,
+    )
+    review = _command(
+        commands,
+        "review",
+        "review:review",
+        Message("list the facts that need a look, and how to settle each"),
+        _PROJECT,
+        _JSON,
+    )
+    review.flags.add_argument(
+        "--dismiss",
+        nargs="+",
+        metavar="ID",
+        help=say("settle the items about these facts, which are fine as they are"),
+    )
+    since = Argument(
+        "since", "string", Message("from this date on, or in the last days, as in 7d"), "DATE"
+    )
+    _command(
+        commands,
+        "activity",
+        "activity:activity",
+        Message("show what the memory did in this project, by conversation"),
+        since,
+        _PROJECT,
+        _JSON,
     )
 
-    notes = _command(commands, "vault", "", say.HELP_VAULT, _VAULT)
+    projects = _command(
+        commands, "projects", "projects:list_", Message("list projects and their counts"), _JSON
+    )
+    names = (
+        Positional("old", Message("the project's name now")),
+        Positional("new", Message("its new name")),
+    )
+    _command(
+        _actions_of(projects, "ACTION", required=False),
+        "rename",
+        "projects:rename",
+        Message("rename a project, or join it to another"),
+        *names,
+        _JSON,
+    )
+
+    notes = _command(commands, "vault", "", Message("search an Obsidian vault"), _VAULT)
     actions = _actions_of(notes, "ACTION")
-    _command(actions, "search", "vault:search", say.HELP_VAULT_SEARCH, _QUERY, *_flags_of(vault.SEARCH), _VAULT)
+    _command(
+        actions,
+        "search",
+        "vault:search",
+        Message("find passages in the vault's notes"),
+        _QUERY,
+        *_flags_of(vault.SEARCH),
+        _VAULT,
+    )
 
 
 def _add_data_commands(commands: Any) -> None:
-    _command(commands, "backup", "backups:backup", say.HELP_BACKUP, Argument("list", "boolean", say.OPTION_LIST), _JSON)
-    restoring = (
-        Positional("file", say.OPTION_RESTORE_FILE, "?"),
-        Argument("skip", "boolean", say.OPTION_SKIP),
-        Argument("dry_run", "boolean", say.OPTION_DRY_RUN),
+    _command(
+        commands,
+        "backup",
+        "backups:backup",
+        Message("take a backup now, or list them"),
+        Argument("list", "boolean", Message("list the backups, and take none")),
         _JSON,
     )
-    _command(commands, "restore", "backups:restore", say.HELP_RESTORE, *restoring)
+    restoring = (
+        Positional(
+            "file",
+            Message("the backup to go back to; without it, nothing that was saved is undone"),
+            "?",
+        ),
+        Argument(
+            "skip",
+            "boolean",
+            Message("restore nothing, and accept the loss of the facts that only backups hold"),
+        ),
+        Argument("dry_run", "boolean", _OPTION_DRY_RUN),
+        _JSON,
+    )
+    _command(
+        commands,
+        "restore",
+        "backups:restore",
+        Message("mend a damaged or lost database, or go back to a backup"),
+        *restoring,
+    )
     exporting = (
-        Positional("file", say.OPTION_EXPORT_FILE),
-        _PROJECT._replace(help=say.OPTION_EXPORT_PROJECT),
-        Argument("format", "string", say.OPTION_FORMAT, "FORMAT"),
-        Argument("salvage", "boolean", say.OPTION_SALVAGE),
-        Argument("force", "boolean", say.OPTION_FORCE),
+        Positional("file", Message("the file, or - for standard output")),
+        _PROJECT._replace(
+            help=Message("only this project; auto for this repository, or * for facts with none")
+        ),
+        Argument("format", "string", Message("json, the only one"), "FORMAT"),
+        Argument("salvage", "boolean", Message("write every readable fact of a damaged database")),
+        Argument(
+            "force",
+            "boolean",
+            Message(
+                "replace a file that is no export, or an export that holds facts which this one "
+                "lacks"
+            ),
+        ),
     )
-    _command(commands, "export", "export:export", say.HELP_EXPORT, *exporting)
+    _command(
+        commands,
+        "export",
+        "export:export",
+        Message("write the facts to a JSON or Markdown file"),
+        *exporting,
+    )
     importing = (
-        Positional("file", say.OPTION_IMPORT_FILE, "?"),
-        Argument("rules", "boolean", say.OPTION_RULES),
-        Argument("stop", "boolean", say.OPTION_STOP),
-        Argument("merge", "boolean", say.OPTION_MERGE),
-        Argument("force", "boolean", say.OPTION_IMPORT_FORCE),
-        _PROJECT._replace(help=say.OPTION_IMPORT_PROJECT),
-        Argument("dry_run", "boolean", say.OPTION_DRY_RUN),
+        Positional("file", Message("a file, a folder, or - for standard input"), "?"),
+        Argument(
+            "rules",
+            "boolean",
+            Message("find every rule file in the repository, or in the folder given"),
+        ),
+        Argument("stop", "boolean", Message("stop following this file, and keep its facts")),
+        Argument("merge", "boolean", Message("add an export to a database in use")),
+        Argument(
+            "force",
+            "boolean",
+            Message(
+                "also bring in what was forgotten here, and a file's rules that were retired here"
+            ),
+        ),
+        _PROJECT._replace(help=Message("the project for rules or another program's memories")),
+        Argument("dry_run", "boolean", _OPTION_DRY_RUN),
     )
-    command = _command(commands, "import", "imports:import_", say.HELP_IMPORT, *importing)
+    command = _command(
+        commands,
+        "import",
+        "imports:import_",
+        Message("bring in rule files, an export, or another program's memories"),
+        *importing,
+    )
     command.set_defaults(usage_error=command.error)
 
 
 def _add_assistant_commands(commands: Any) -> None:
     http = (
-        Argument("http", "boolean", say.OPTION_HTTP),
-        Argument("host", "string", say.OPTION_HOST, "HOST"),
-        Argument("port", "integer", say.OPTION_PORT, "PORT"),
+        Argument("http", "boolean", Message("serve HTTP at /mcp")),
+        Argument(
+            "host",
+            "string",
+            Message("the interface for --http (MINI_TARS_HOST; default: 127.0.0.1)"),
+            "HOST",
+        ),
+        Argument(
+            "port",
+            "integer",
+            Message("the port for --http (MINI_TARS_PORT; default: 8765)"),
+            "PORT",
+        ),
     )
-    _command(commands, "serve", "serve:serve", say.HELP_SERVE, *http, _PROJECT, _VAULT)
+    _command(
+        commands,
+        "serve",
+        "serve:serve",
+        Message("run the MCP server, on stdio unless --http"),
+        *http,
+        _PROJECT,
+        _VAULT,
+    )
     reader = (
-        Argument("client", "string", say.OPTION_BRIEF_CLIENT, "NAME"),
-        Argument("prompt", "string", say.OPTION_BRIEF_PROMPT, "TEXT"),
+        Argument("client", "string", Message("show what this client would be told"), "NAME"),
+        Argument(
+            "prompt",
+            "string",
+            Message("also show what the conversation's first prompt would bring"),
+            "TEXT",
+        ),
     )
-    _command(commands, "brief", "brief:brief", say.HELP_BRIEF, *reader, _PROJECT)
-    command = _command(commands, "learn", "learn:learn", say.HELP_LEARN, *learning.ARGUMENTS, _JSON)
-    command.epilog = say.HELP_LEARN_PRIVACY()
-    client = Positional("client", say.OPTION_CLIENT, "?", list(CLIENTS))
-    edits = Argument("write", "boolean", say.OPTION_WRITE), Argument("remove", "boolean", say.OPTION_REMOVE)
-    ask = Argument("ask", "boolean", say.OPTION_ASK)
-    _command(commands, "setup", "setup:setup", say.SETUP_HELP, client, *edits, ask, _PROJECT, _VAULT)
-    _command(commands, "doctor", "doctor:doctor", say.HELP_DOCTOR, _PROJECT, _VAULT)
-    setting = Positional("key", say.CONFIG_OPTION_KEY, "?"), Positional("value", say.CONFIG_OPTION_VALUE, "?")
-    unset = Argument("unset", "boolean", say.CONFIG_OPTION_UNSET)
-    _command(commands, "config", "config:config", say.HELP_CONFIG, *setting, unset, _JSON)
-    _command(commands, "demo", "demo:demo", say.HELP_DEMO, db=_DB._replace(help=say.OPTION_DEMO_DB))
+    _command(
+        commands,
+        "brief",
+        "brief:brief",
+        Message("show what an assistant is told when a session starts"),
+        *reader,
+        _PROJECT,
+    )
+    command = _command(
+        commands, "learn", "learn:learn", phrases.HELP_LEARN, *learning.ARGUMENTS, _JSON
+    )
+    command.epilog = say(
+        "Ask your assistant to run it. It stores nothing. The text goes to whichever assistant "
+        "reads it, and so to whoever runs that model."
+    )
+    client = Positional(
+        "client",
+        Message("the program that will use the memory; by default, all that are found"),
+        "?",
+        list(CLIENTS),
+    )
+    edits = (
+        Argument(
+            "write",
+            "boolean",
+            Message("put it into the client's own files, keeping a copy of each"),
+        ),
+        Argument("remove", "boolean", Message("take it out of the client's files")),
+    )
+    ask = Argument(
+        "ask",
+        "boolean",
+        Message("approve no tool beforehand, so that the assistant asks each time"),
+    )
+    _command(
+        commands,
+        "setup",
+        "setup:setup",
+        Message("list your assistants, and set them up or undo that"),
+        client,
+        *edits,
+        ask,
+        _PROJECT,
+        _VAULT,
+    )
+    _command(
+        commands,
+        "doctor",
+        "doctor:doctor",
+        Message("check the settings, the database and the server"),
+        _PROJECT,
+        _VAULT,
+    )
+    setting = (
+        Positional("key", Message("the setting; without it, all are shown"), "?"),
+        Positional("value", Message("the value to store in the settings file"), "?"),
+    )
+    unset = Argument("unset", "boolean", Message("remove KEY from the settings file"))
+    _command(
+        commands,
+        "config",
+        "config:config",
+        Message("show the settings, or change one"),
+        *setting,
+        unset,
+        _JSON,
+    )
+    _command(
+        commands,
+        "demo",
+        "demo:demo",
+        Message("watch it work on a temporary database"),
+        db=_DB._replace(help=Message("ignored: the demo never opens your database")),
+    )
 
 
 def _actions_of(command: _Parser, metavar: str, *, required: bool = True) -> Any:
-    return command.add_actions(title=say.USAGE_ACTIONS(), metavar=metavar, required=required)
+    return command.add_actions(title=say("actions"), metavar=metavar, required=required)
 
 
 def _flags_of(arguments: Iterable[Argument]) -> list[Argument]:
@@ -216,11 +540,18 @@ def _flags_of(arguments: Iterable[Argument]) -> list[Argument]:
 
 
 def _command(
-    commands: Any, name: str, run: str, summary: Message, *usage: Positional | Argument, db: Argument = _DB
+    commands: Any,
+    name: str,
+    run: str,
+    summary: Message,
+    *usage: Positional | Argument,
+    db: Argument = _DB,
 ) -> _Parser:
     """Add a command, with its positional arguments and flags. `run` is its `module:function`."""
     parser: _Parser = commands.add_parser(name, help=summary(), description=summary())
-    parser.flags.add_argument("-h", "--help", action="help", help=say.USAGE_HELP())
+    parser.flags.add_argument(
+        "-h", "--help", action="help", help=say("show this help message and exit")
+    )
     parser.set_defaults(run=run)
     for item in (*usage, db):
         options: dict[str, Any] = {"help": item.help()}
@@ -230,9 +561,12 @@ def _command(
             parser.choices = item.choices or parser.choices
             continue
         options |= {"action": "store_true"} if item.type == "boolean" else {"metavar": item.metavar}
-        if action := {"vault": _OneVault, "avoid": _Joined, "avoid_editing": _Joined}.get(item.name):
+        if action := {"vault": _OneVault, "avoid": _Joined, "avoid_editing": _Joined}.get(
+            item.name
+        ):
             options["action"] = action
-        if any(item.name == each.name for each in _SHARED):  # or an action's default would undo the command's flag
+        # or an action's default would undo the command's flag
+        if any(item.name == each.name for each in _SHARED):
             options["default"] = SUPPRESS
         parser.flags.add_argument("--" + item.name.replace("_", "-"), **options)
     return parser

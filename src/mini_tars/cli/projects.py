@@ -8,9 +8,11 @@ from mini_tars.cli.output import db_flag, quoted, remark
 from mini_tars.cli.undo import undoable
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
-from mini_tars.messages import cli as say
+from mini_tars.messages import Message, phrases, say
 from mini_tars.opening import opened
 from mini_tars.service import Service
+
+_PROJECTS_NONE = Message("(no project)")
 
 
 def list_(arguments: Namespace, settings: Settings) -> None:
@@ -21,28 +23,46 @@ def list_(arguments: Namespace, settings: Settings) -> None:
         return
     for count in counts:
         if sys.stdout.isatty():
-            history = output.styled(say.PROJECTS_SUPERSEDED(count=count.superseded), 2) if count.superseded else ""
-            print(f"{count.active:6}  {escape(count.name or say.PROJECTS_NONE())}  {history}".rstrip())
+            history = (
+                output.styled(say("and {count} superseded", count=count.superseded), 2)
+                if count.superseded
+                else ""
+            )
+            print(f"{count.active:6}  {escape(count.name or _PROJECTS_NONE())}  {history}".rstrip())
         else:
             print(escape(count.name or ""), count.active, count.superseded, sep="\t")
     if not counts:
-        remark(say.SEARCH_NOTHING())
+        remark(phrases.SEARCH_NOTHING())
 
 
 def split_warnings(settings: Settings) -> list[str]:
-    """Return a line for each project that holds a part of another's facts, with the command that joins them."""
+    """Return a line for each project that holds a part of another's facts, with the command that
+    joins them.
+    """
     with opened(settings, "read") as service:
         splits = service.split_projects()
     return [
-        say.SPLIT_PROJECT(remote=remote, command=rename_command(old, new) + db_flag(settings))
+        say(
+            "The facts of {remote} are in two projects, and a clone sees only one. To join them: "
+            "{command}",
+            remote=remote,
+            command=rename_command(old, new) + db_flag(settings),
+        )
         for remote, old, new in splits
     ]
 
 
 def join_hints(service: Service, settings: Settings) -> list[str]:
-    """Return a line for each project that may be this folder's own, with the command that joins them."""
+    """Return a line for each project that may be this folder's own, with the command that joins
+    them.
+    """
     return [
-        say.POSSIBLE_JOIN(name=other, command=rename_command(own, other) + db_flag(settings))
+        say(
+            'This folder is kept apart from the project "{name}". If they are one and the same, '
+            "join them here: {command}",
+            name=other,
+            command=rename_command(own, other) + db_flag(settings),
+        )
         for own, other in service.possible_joins()
     ]
 
@@ -57,4 +77,4 @@ def rename(arguments: Namespace, settings: Settings) -> None:
         if arguments.json:
             print(to_json({"project": name, "renamed": count}))
         else:
-            print(say.PROJECTS_RENAMED(count=count, name=name))
+            print(say("Moved {count} fact(s) to {name}.", count=count, name=name))

@@ -9,22 +9,31 @@ from mini_tars.cli.output import print_fact, styled
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
 from mini_tars.facts.review import MAX_PAIRS, Finding, Review
-from mini_tars.messages import cli as say
-from mini_tars.messages import tools as say_tools
+from mini_tars.messages import Message, phrases, say
 from mini_tars.models import Fact
 from mini_tars.tools.review import as_item, skipped_item
 
 _HEADINGS = {
-    "secret": say.REVIEW_SECRET,
-    "stale": say.REVIEW_STALE,
-    "no_project": say.REVIEW_NO_PROJECT,
-    "abandoned": say.REVIEW_ABANDONED,
-    "moved": say.REVIEW_MOVED,
-    "absent_path": say.REVIEW_ABSENT_PATH,
-    "pair": say.REVIEW_PAIR,
-    "time_bound": say.REVIEW_TIME_BOUND,
-    "overridden": say.REVIEW_OVERRIDDEN,
-    "unused": say.REVIEW_UNUSED,
+    "secret": Message(
+        "Hold what looks like a credential. Erase each, and save it again without that:"
+    ),
+    "stale": Message("A cited file is missing or has changed:"),
+    "no_project": Message(
+        "Hold in every project, but cite this repository's files or stop commands. To keep one "
+        "for this repository alone:"
+    ),
+    "abandoned": Message(
+        "Saved on a branch that was deleted without being merged. Retire each, or repeat it here "
+        "if it holds anyway:"
+    ),
+    "moved": Message("A cited file has moved:"),
+    "absent_path": Message("A path in the text is not in the repository:"),
+    "pair": Message(
+        "These may repeat or contradict each other, and either may be wrong. Retire one at most:"
+    ),
+    "time_bound": Message("Worded for a while, with no last day:"),
+    "overridden": Message("Stops that are usually overridden, and may be too wide:"),
+    "unused": Message("Never shown or found in 90 days of use:"),
 }
 _REWORD, _RETIRE = "mini-tars edit {id} --text TEXT", "mini-tars retire {id}"
 _COMMANDS = {
@@ -36,7 +45,10 @@ _COMMANDS = {
     "moved": ("mini-tars edit {id} {files}",),
     "pair": (_RETIRE,),
     "time_bound": ("mini-tars edit {id} --expires DATE", _RETIRE),
-    "overridden": ("mini-tars edit {id} --avoid PATTERNS", "mini-tars edit {id} --avoid none --avoid-editing none"),
+    "overridden": (
+        "mini-tars edit {id} --avoid PATTERNS",
+        "mini-tars edit {id} --avoid none --avoid-editing none",
+    ),
     "unused": ("mini-tars edit {id} --keywords A,B", _RETIRE),
 }
 _ADD_KEYWORDS = "mini-tars edit ID --keywords A,B"
@@ -46,7 +58,14 @@ def review(arguments: Namespace, settings: Settings) -> None:
     if arguments.dismiss:
         with opened_here(settings, "write") as service:
             count = service.dismiss(arguments.dismiss)
-        print(to_json({"dismissed": count}) if arguments.json else say.REVIEW_DISMISSED(count=count))
+        print(
+            to_json({"dismissed": count})
+            if arguments.json
+            else say(
+                "Dismissed {count} item(s). One returns if its fact or its evidence changes.",
+                count=count,
+            )
+        )
         return
     with opened_here(settings, "read") as service:
         found = service.review()
@@ -54,9 +73,15 @@ def review(arguments: Namespace, settings: Settings) -> None:
     if not arguments.json:
         _print(found, db_flag)
         return
-    items = [as_item(finding) | {"commands": _commands(finding, db_flag)} for finding in found.findings]
+    items = [
+        as_item(finding) | {"commands": _commands(finding, db_flag)} for finding in found.findings
+    ]
     items += [skipped_item(name, cause) | {"commands": []} for name, cause in found.skipped_files]
-    reply = {"notice": say_tools.NOTICE(), "items": items, "without_keywords": len(found.without_keywords)}
+    reply = {
+        "notice": phrases.NOTICE(),
+        "items": items,
+        "without_keywords": len(found.without_keywords),
+    }
     print(to_json(reply | ({"truncated": True} if found.more_pairs else {})))
 
 
@@ -65,21 +90,39 @@ def _print(found: Review, db_flag: str) -> None:
         print(styled(_HEADINGS[reason](), 1))
         for finding in findings:
             for fact in finding.facts:
-                print_fact(fact, *([say.REVIEW_NOT_THERE(paths=", ".join(finding.paths))] if finding.paths else []))
+                print_fact(
+                    fact,
+                    *(
+                        [say("not there: {paths}", paths=", ".join(finding.paths))]
+                        if finding.paths
+                        else []
+                    ),
+                )
             _print_commands(_commands(finding, db_flag))
     if found.more_pairs:
-        print(say.REVIEW_MORE_PAIRS(count=MAX_PAIRS))
+        print(
+            say(
+                "Only the likeliest {count} pairs are listed. Settle them, and review again.",
+                count=MAX_PAIRS,
+            )
+        )
     if found.findings:
-        print(say.REVIEW_OR_DISMISS())
+        print(say("If an item is fine as it is:"))
         _print_commands([f"mini-tars review --dismiss ID{db_flag}"])
     if found.skipped_files:
-        print(styled(say.REVIEW_SKIPPED_FILES(), 1))
+        print(styled(say("Files that give facts, and cannot be read:"), 1))
         _print_commands([f"{name}: {cause}" for name, cause in found.skipped_files])
     if found.without_keywords:
-        print(say.REVIEW_WITHOUT_KEYWORDS(count=len(found.without_keywords)))
+        print(
+            say(
+                "Facts with no keywords: {count}. An assistant can add them through the `review` "
+                "prompt, or:",
+                count=len(found.without_keywords),
+            )
+        )
         _print_commands([_ADD_KEYWORDS + db_flag])
     elif not (found.findings or found.skipped_files):
-        print(say_tools.REVIEW_NOTHING())
+        print(phrases.REVIEW_NOTHING())
 
 
 def _print_commands(commands: list[str]) -> None:
@@ -87,7 +130,10 @@ def _print_commands(commands: list[str]) -> None:
 
 
 def _commands(finding: Finding, db_flag: str) -> list[str]:
-    """Return commands of which any one settles a finding. They are pasted into a shell, so paths are quoted."""
+    """Return commands of which any one settles a finding.
+
+    They are pasted into a shell, so paths are quoted.
+    """
     commands = _COMMANDS[finding.reason]
     return [
         each.format(id=fact.id, files=_files_now(fact), text=output.quoted(fact.text)) + db_flag

@@ -1,4 +1,6 @@
-"""`mini-tars setup`: lists the clients on this machine, prints what to give one, writes it, or takes it out."""
+"""`mini-tars setup`: lists the clients on this machine, prints what to give one, writes it, or
+takes it out.
+"""
 
 import os
 import re
@@ -22,22 +24,36 @@ from mini_tars.common.files import program
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import PATH_KEYS, VARIABLES, Settings, file_path
 from mini_tars.errors import DomainError
-from mini_tars.messages import cli as say
+from mini_tars.messages import Message, phrases, refused, say
 from mini_tars.opening import AUTO, PROJECT_FOLDER
 
 _HOOK_SETTINGS = ("db", "project", "tz", "lang", "vault", "brief_size", "guards")
 _REMOVE_FROM_CLAUDE = ["mcp", "remove", "--scope", "user", NAME]
 _CLAUDE_SECONDS = 60
 
+_SETUP_TRUST = Message("Codex skips a new or changed hook until you trust it: type /hooks there.")
+_SETUP_RUN = Message("Run: {command}")
+_SETUP_FACTS_STAY = Message("Your facts stay, in {path}")
+
 
 def setup(arguments: Namespace, settings: Settings) -> int:
     if arguments.write and arguments.remove:
-        raise say.WRITE_OR_REMOVE()
+        raise refused("invalid_argument", "Give --write or --remove, not both.")
     if not arguments.remove:
         _carried(settings)  # which refuses a bad setting before any file is touched
-    names = [arguments.client] if arguments.client else [name for name in CLIENTS if Installed(name).is_present]
+    names = (
+        [arguments.client]
+        if arguments.client
+        else [name for name in CLIENTS if Installed(name).is_present]
+    )
     if not names:
-        print(say.SETUP_NONE_FOUND(clients=", ".join(CLIENTS)))
+        print(
+            say(
+                "No assistant was found on this machine. Name yours, as in `mini-tars setup codex "
+                "--write`: {clients}.",
+                clients=", ".join(CLIENTS),
+            )
+        )
         return 0
     if arguments.remove:
         return _change(names, settings, removes=True)
@@ -49,43 +65,79 @@ def setup(arguments: Namespace, settings: Settings) -> int:
             print(*(f"{name}: {_state_of(Installed(name))}" for name in names), sep="\n")
         approving = [name for name in names if CLIENTS[name].approval and not arguments.ask]
         if approving:
-            remark("\n" + say.SETUP_WOULD_APPROVE(clients=", ".join(approving), tools=", ".join(approvals.TOOLS)))
-        remark("\n" + say.SETUP_OR_WRITE())
+            remark(
+                "\n"
+                + say(
+                    "In {clients}, --write also approves these tools, so that saving and "
+                    "recalling ask no question: {tools}. --ask leaves that out.",
+                    clients=", ".join(approving),
+                    tools=", ".join(approvals.TOOLS),
+                )
+            )
+        remark("\n" + say("Nothing was changed. With --write, mini-tars edits the files for you."))
     if any((hooks := CLIENTS[name].hooks) and hooks.needs_trust for name in names):
-        remark(f"- {say.SETUP_TRUST()}" if arguments.write else say.SETUP_TRUST())
+        remark(f"- {_SETUP_TRUST()}" if arguments.write else _SETUP_TRUST())
     return status
 
 
 def _state_of(installed: Installed) -> str:
-    lacks = ", ".join(say.SETUP_PARTS[lack]() for lack in installed.lacks)
+    lacks = ", ".join(phrases.SETUP_PARTS[lack]() for lack in installed.lacks)
     faults = [error.message for error in (*installed.switched_off(), *installed.unread)]
-    return " ".join([say.SETUP_LACKS(parts=lacks) if lacks else say.SETUP_COMPLETE(), *faults])
+    return " ".join([say("lacks {parts}.", parts=lacks) if lacks else say("set up."), *faults])
 
 
 def _change(names: Sequence[str], settings: Settings, *, removes: bool, asks: bool = False) -> int:
-    """Set each client up or take it out, whatever becomes of the others, and end with what is left to the user."""
-    farewell = _where_facts_stay(names, settings) if removes else ""  # while the clients' files still say
+    """Set each client up or take it out, whatever becomes of the others, and end with what is left
+    to the user.
+    """
+    # while the clients' files still say
+    farewell = _where_facts_stay(names, settings) if removes else ""
     steps, status = [], 0
     for name in names:
         try:
-            steps += _remove(Installed(name)) if removes else _write(Installed(name), settings, asks=asks)
+            steps += (
+                _remove(Installed(name))
+                if removes
+                else _write(Installed(name), settings, asks=asks)
+            )
         except DomainError as error:
             if len(names) == 1 and not removes:
                 _print(Installed(name), settings, asks=asks)
             print(error, file=sys.stderr)
-            steps.append((say.SETUP_REMOVE_BY_HAND if removes else say.SETUP_BY_HAND)(client=name))
+            steps.append(
+                (
+                    Message(
+                        'In {client}, delete the server named "mini-tars", and each hook that '
+                        "runs mini-tars-hook."
+                    )
+                    if removes
+                    else Message(
+                        "{client} is not set up. Mend its file and run this again, or paste what "
+                        "`mini-tars setup {client}` prints."
+                    )
+                )(client=name)
+            )
             status = 1
     if not removes:
-        steps += [say.SETUP_RESTART(), say.SETUP_LEARN()]
+        steps += [
+            say("Restart each assistant. `mini-tars doctor` checks the set-up."),
+            say(
+                "To start from what you have already told your assistants, ask one to run "
+                "`mini-tars learn` in a repository."
+            ),
+        ]
     if steps:
-        print("", say.SETUP_STEPS(), *(f"- {step}" for step in steps), sep="\n")
+        print("", say("Left for you:"), *(f"- {step}" for step in steps), sep="\n")
     if farewell:
         print(farewell)
     return status
 
 
 def executable() -> list[str]:
-    """Return the command of this very installation, needing no PATH. A link is kept, since it outlives an upgrade."""
+    """Return the command of this very installation, needing no PATH.
+
+    A link is kept, since it outlives an upgrade.
+    """
     return _script(NAME, "mini_tars")
 
 
@@ -95,11 +147,15 @@ def _script(name: str, module: str) -> list[str]:
         for path in (running.with_name(name), running.with_name(f"{name}.exe")):
             if path.is_file():
                 return [str(path)]
-    return [sys.executable, "-P", "-m", module]  # -P: no file in the working directory stands in for a module
+    # -P: no file in the working directory stands in for a module
+    return [sys.executable, "-P", "-m", module]
 
 
 def _carried(settings: Settings) -> dict[str, str]:
-    """Return the settings that a flag or a variable gave, but the token. The settings file is read at each start."""
+    """Return the settings that a flag or a variable gave, but the token.
+
+    The settings file is read at each start.
+    """
     # A bad value is refused now, and not inside the client, where nobody would see it.
     _ = (
         settings.zone,
@@ -131,12 +187,19 @@ def _launch(client: Client, name: str, settings: Settings) -> Launch:
     script, *rest = _script(HOOK, HOOK_MODULE)
     if os.name == "nt":  # with no backslash, a path seldom needs quotes
         script = Path(script).as_posix()
-        hook_flags |= {key: Path(hook_flags[key]).as_posix() for key in PATH_KEYS if key in hook_flags}
+        hook_flags |= {
+            key: Path(hook_flags[key]).as_posix() for key in PATH_KEYS if key in hook_flags
+        }
     hook = [script, *rest, *_as_flags(hook_flags)]
-    server = Command([*executable(), "serve", *_as_flags(flags)], {**variables, **client.server_variables})
+    server = Command(
+        [*executable(), "serve", *_as_flags(flags)], {**variables, **client.server_variables}
+    )
     if not client.hooks:
         return Launch(server, hook="")
-    return Launch(server, fail_safe(quoted(hook, client.hooks.shell), client.hooks.shell, client.hooks.silence))
+    return Launch(
+        server,
+        fail_safe(quoted(hook, client.hooks.shell), client.hooks.shell, client.hooks.silence),
+    )
 
 
 def _as_flags(values: dict[str, str]) -> Iterator[str]:
@@ -145,22 +208,45 @@ def _as_flags(values: dict[str, str]) -> Iterator[str]:
         yield from [f"{flag}={value}"] if value.startswith("-") else [flag, value]
 
 
-def _edited(installed: Installed, settings: Settings, read: Callable[[Path], ClientFile]) -> list[ClientFile]:
-    """Return the client's files with mini-tars in them. Hooks that were set up for its engine keep that name."""
-    name = installed.client.engine if installed.hook_name == installed.client.engine else installed.name
-    return [file for part in installed.parts for file in install.edited(part, _launch(part, name, settings), read)]
+def _edited(
+    installed: Installed, settings: Settings, read: Callable[[Path], ClientFile]
+) -> list[ClientFile]:
+    """Return the client's files with mini-tars in them.
+
+    Hooks that were set up for its engine keep that name.
+    """
+    name = (
+        installed.client.engine
+        if installed.hook_name == installed.client.engine
+        else installed.name
+    )
+    return [
+        file
+        for part in installed.parts
+        for file in install.edited(part, _launch(part, name, settings), read)
+    ]
 
 
 def _print(installed: Installed, settings: Settings, *, asks: bool) -> None:
     client, parts, opened = installed.client, [], OpenFiles(ClientFile)
     if client.owns_server_file:
         entry = _claudes_entry(ClientFile(client.server_file()), installed, settings)
-        parts += [say.SETUP_COMMAND(), _typed(_add_to_claude(entry))]
+        parts += [
+            say("If you do not use the plugin, run this; Claude Code keeps it in ~/.claude.json:"),
+            _typed(_add_to_claude(entry)),
+        ]
     _edited(installed, settings, opened)
     if not asks:
         approvals.approve(client, opened, Ledger())
     for file in opened.by_path.values():
-        parts += [say.SETUP_FILE(file=file.path), file.as_text().strip()] if file.is_changed else []
+        parts += (
+            [
+                say("Add this to {file}, then restart the client:", file=file.path),
+                file.as_text().strip(),
+            ]
+            if file.is_changed
+            else []
+        )
     print(*parts, sep="\n\n")
 
 
@@ -170,33 +256,55 @@ def _write(installed: Installed, settings: Settings, *, asks: bool) -> list[str]
     opened, ledger = OpenFiles(), Ledger.read()
     steps = [error.message for error in installed.switched_off()]
     if installed.has_plugin:
-        print(say.SETUP_HAS_PLUGIN())
+        print(say("Claude Code has the plugin, which brings the server and the hooks."))
     files = [] if installed.has_plugin else _edited(installed, settings, opened)
     if asks:
         approvals.withdraw(client, opened, ledger)
     approved = [] if asks else approvals.approve(client, opened, ledger)
     _save(files, opened, ledger)
     if approved:
-        print(say.SETUP_APPROVED(client=installed.name, tools=", ".join(approved)))
+        print(
+            say(
+                "Approved in {client}, which will not ask before them: {tools}. To be asked, run "
+                "this again with --ask.",
+                client=installed.name,
+                tools=", ".join(approved),
+            )
+        )
     if not asks and not client.approval:
-        steps.append(say.SETUP_APPROVE_BY_HAND(client=installed.name, tools=", ".join(approvals.TOOLS)))
+        steps.append(
+            say(
+                "{client} has no setting by which mini-tars can approve its tools. If it asks "
+                "about one of these, choose to always allow it: {tools}.",
+                client=installed.name,
+                tools=", ".join(approvals.TOOLS),
+            )
+        )
     if installed.has_plugin:
-        return [*steps, say.PLUGIN_TOO()] if installed.own_hooks else steps
+        return [*steps, phrases.PLUGIN_TOO()] if installed.own_hooks else steps
     for line in installed.wrapping_lines:
-        print(say.SETUP_WRAPPED(client=installed.name, command=escape(line)))
+        print(phrases.SETUP_WRAPPED(client=installed.name, command=escape(line)))
     if client.owns_server_file:
         steps += _set_claudes_server(installed, settings)
     if dropped := sorted(had - _setting_names(Installed(installed.name))):
-        print(say.SETUP_DROPPED(names=", ".join(dropped)))
+        print(
+            say(
+                "The server no longer gets {names}. To keep a setting, give it again, or use "
+                "`mini-tars config`.",
+                names=", ".join(dropped),
+            )
+        )
     return steps
 
 
 def _setting_names(installed: Installed) -> set[str]:
     """Return the flags and variables that the client gives the server."""
     servers = installed.servers[:1]
-    return {name for each in servers for name in (*each.variables, *(f"--{flag}" for flag in flags_in(each.words)))} - {
-        PROJECT_FOLDER
-    }
+    return {
+        name
+        for each in servers
+        for name in (*each.variables, *(f"--{flag}" for flag in flags_in(each.words)))
+    } - {PROJECT_FOLDER}
 
 
 def _remove(installed: Installed) -> list[str]:
@@ -206,27 +314,42 @@ def _remove(installed: Installed) -> list[str]:
     opened, ledger = OpenFiles(), Ledger.read()
     approvals.withdraw(client, opened, ledger)
     _save([file for part in parts for file in install.edited(part, None, opened)], opened, ledger)
-    has_server = client.owns_server_file and install.server_in(installed.file(client.server_file()), client)
+    has_server = client.owns_server_file and install.server_in(
+        installed.file(client.server_file()), client
+    )
     left_to_run = [_REMOVE_FROM_CLAUDE] if has_server and not _claude(_REMOVE_FROM_CLAUDE) else []
     if installed.has_plugin:
         left_to_run.append(["plugin", "uninstall", f"{NAME}@{NAME}"])
-    wrapped = [say.SETUP_WRAPPED_LEFT(client=installed.name, command=escape(line)) for line in installed.wrapping_lines]
-    return [*(say.SETUP_RUN(command=_typed(words)) for words in left_to_run), *wrapped]
+    wrapped = [
+        say(
+            "In {client}, a hook of your own still runs ours. Delete it before you uninstall: "
+            "{command}",
+            client=installed.name,
+            command=escape(line),
+        )
+        for line in installed.wrapping_lines
+    ]
+    return [*(_SETUP_RUN(command=_typed(words)) for words in left_to_run), *wrapped]
 
 
 def _set_claudes_server(installed: Installed, settings: Settings) -> list[str]:
-    """Have Claude Code add the server, since it alone may edit that file. Return the commands that are left to run."""
+    """Have Claude Code add the server, since it alone may edit that file.
+
+    Return the commands that are left to run.
+    """
     file = installed.file(installed.client.server_file())
     before = dict(install.server_in(file, installed.client))
     wanted = _claudes_entry(file, installed, settings)
     if _without_empty(wanted) == _without_empty(before):
         return []
     commands = [_REMOVE_FROM_CLAUDE, _add_to_claude(wanted)] if before else [_add_to_claude(wanted)]
-    return [say.SETUP_RUN(command=_typed(words)) for words in dropwhile(_claude, commands)]
+    return [_SETUP_RUN(command=_typed(words)) for words in dropwhile(_claude, commands)]
 
 
 def _claudes_entry(file: ClientFile, installed: Installed, settings: Settings) -> dict[str, object]:
-    install.set_server(file, installed.client, _launch(installed.client, installed.name, settings).server)
+    install.set_server(
+        file, installed.client, _launch(installed.client, installed.name, settings).server
+    )
     return dict(install.server_in(file, installed.client))
 
 
@@ -241,15 +364,20 @@ def _add_to_claude(entry: dict[str, object]) -> list[str]:
 def _claude(words: list[str]) -> bool:
     """Run one of Claude Code's commands, and tell whether it succeeded."""
     path = program("claude", (".exe", ".cmd"))
-    if not path or (path.endswith(".cmd") and re.search("[&|<>^%]", " ".join(words))):  # cmd.exe would act on these
+    # cmd.exe would act on these
+    if not path or (path.endswith(".cmd") and re.search("[&|<>^%]", " ".join(words))):
         return False
     try:
         subprocess.run(
-            [path, *words], stdin=subprocess.DEVNULL, capture_output=True, timeout=_CLAUDE_SECONDS, check=True
+            [path, *words],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_CLAUDE_SECONDS,
+            check=True,
         )
     except (OSError, subprocess.SubprocessError):
         return False
-    print(say.SETUP_RAN(command=_typed(words)))
+    print(say("Ran: {command}", command=_typed(words)))
     return True
 
 
@@ -261,28 +389,49 @@ def _where_facts_stay(names: Sequence[str], settings: Settings) -> str:
     """Name the database that a client's server was given, or else the one in force here."""
     for server in (server for name in names for server in Installed(name).servers):
         if database := flags_in(server.words).get("db"):
-            return say.SETUP_FACTS_STAY(path=database)
+            return _SETUP_FACTS_STAY(path=database)
     if settings.file_refusal and "db" not in settings.chosen:
-        return say.SETUP_FACTS_STAY_UNKNOWN(file=file_path(), path=Settings({}).db)
-    return say.SETUP_FACTS_STAY(path=Settings(settings.chosen).db)
+        return say(
+            "Your facts stay, where `db` in {file} says, or else in {path}",
+            file=file_path(),
+            path=Settings({}).db,
+        )
+    return _SETUP_FACTS_STAY(path=Settings(settings.chosen).db)
 
 
 def _save(main_files: list[ClientFile], opened: OpenFiles, ledger: Ledger) -> None:
-    """Save the files that have changed, and say so. One that we created and have now emptied is deleted."""
+    """Save the files that have changed, and say so.
+
+    One that we created and have now emptied is deleted.
+    """
     changed = [file for file in opened.by_path.values() if file.is_changed]
-    emptied = [file for file in changed if file.exists and file.says_nothing and str(file.path) in ledger.created]
+    emptied = [
+        file
+        for file in changed
+        if file.exists and file.says_nothing and str(file.path) in ledger.created
+    ]
     copies = client_files.save([file for file in changed if file not in emptied])
     for file in emptied:
         client_files.delete(file)
         ledger.created.remove(str(file.path))
-    ledger.created += [str(file.path) for file in changed if not file.exists and str(file.path) not in ledger.created]
+    ledger.created += [
+        str(file.path)
+        for file in changed
+        if not file.exists and str(file.path) not in ledger.created
+    ]
     ledger.save()
     for file in dict.fromkeys([*main_files, *changed]):
         if file in emptied:
-            print(say.SETUP_DELETED(file=file.path))
+            print(say("Deleted {file}, which held nothing else.", file=file.path))
         elif file.path not in copies:
-            print(say.SETUP_UNCHANGED(file=file.path))
+            print(say("Nothing to change in {file}.", file=file.path))
         elif copy := copies[file.path]:
-            print(say.SETUP_CHANGED(file=file.path, copy=copy.name))
+            print(
+                say(
+                    "Changed {file}. The old one is beside it, as {copy}.",
+                    file=file.path,
+                    copy=copy.name,
+                )
+            )
         else:
-            print(say.SETUP_CREATED(file=file.path))
+            print(say("Created {file}.", file=file.path))

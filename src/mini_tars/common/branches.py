@@ -1,7 +1,8 @@
 """Whether a checkout has the work that a fact was saved with: see docs/adr/0010-merged-branches.md.
 
-That work is the branch's commit at the time, if it was the branch's own, and else its next one. A checkout has it if it
-has a *witness*: that commit, a later one of the branch, or a copy that a rebase or a squash made.
+That work is the branch's commit at the time, if it was the branch's own, and else its next one. A
+checkout has it if it has a *witness*: that commit, a later one of the branch, or a copy that a
+rebase or a squash made.
 """
 
 import re
@@ -51,7 +52,10 @@ class _Names(NamedTuple):
 
 @dataclass
 class _Evidence:
-    """What has been learnt of one piece of work. It is kept, since a branch and its logs may be deleted."""
+    """What has been learnt of one piece of work.
+
+    It is kept, since a branch and its logs may be deleted.
+    """
 
     names: list[str] = field(default_factory=list)
     commits: list[str] = field(default_factory=list)  # the branch's own, oldest first
@@ -62,7 +66,10 @@ class _Evidence:
 
 
 class Branches:
-    """The branches of one working tree. Threads may share it: each remembered answer is set in one step."""
+    """The branches of one working tree.
+
+    Threads may share it: each remembered answer is set in one step.
+    """
 
     def __init__(self, tree: WorkingTree) -> None:
         self._tree = tree
@@ -75,12 +82,19 @@ class Branches:
         if not names.current or names.default in (None, names.current):
             return None
         head = names.tips[names.current]
-        holders = self._git("for-each-ref", "--format=%(refname)", "--contains", head, "refs/heads", "refs/remotes")
-        is_its_own = {_branch_of(reference) for reference in holders.output.split()} == {names.current}
+        holders = self._git(
+            "for-each-ref", "--format=%(refname)", "--contains", head, "refs/heads", "refs/remotes"
+        )
+        is_its_own = {_branch_of(reference) for reference in holders.output.split()} == {
+            names.current
+        }
         return Work(names.current, head if is_its_own else _SHARED + head)
 
     def unmerged(self, works: Mapping[Work, float]) -> dict[Work, bool]:
-        """Return those that this checkout lacks, with whether each one's branch is gone. `works` has their times."""
+        """Return those that this checkout lacks, with whether each one's branch is gone.
+
+        `works` has their times.
+        """
         state = self._tree.state_with_branches()
         kept: tuple[str, dict[str, str]] = self._tree.kept("unmerged") or ("", {})
         known_state, known = kept
@@ -91,7 +105,9 @@ class Branches:
         return {work: known[work.key] == "gone" for work in works if known[work.key]}
 
     def _worked_out(self, works: Mapping[Work, float]) -> tuple[dict[str, str], bool]:
-        """Return "", "unmerged" or "gone" by each one's key, and whether git answered all that it was asked."""
+        """Return "", "unmerged" or "gone" by each one's key, and whether git answered all that it
+        was asked.
+        """
         kept = self._tree.kept("work", for_all_worktrees=True) or {}
         evidence = {work: _Evidence(**kept.get(work.key, {})) for work in works}
         names, lives = self._names(), cache(partial(reflogs.lives, self._tree))
@@ -100,7 +116,9 @@ class Branches:
         for work in dict.fromkeys([*waiting, *on_it]):
             self._learn(work, works[work], evidence[work], lives() or [])
         waiting = self._without_witness(waiting, evidence)
-        waiting = [work for work in waiting if names.current not in (work.branch, *evidence[work].names)]
+        waiting = [
+            work for work in waiting if names.current not in (work.branch, *evidence[work].names)
+        ]
         is_sure = self._find_copies({work: evidence[work] for work in waiting})
         waiting = self._without_witness(waiting, evidence)
 
@@ -110,11 +128,14 @@ class Branches:
         verdicts = dict.fromkeys((work.key for work in works), "")
         for work in waiting:
             is_gone = names.tips.keys().isdisjoint([work.branch, *evidence[work].names])
-            if work.base or (not is_gone and evidence[work].commits):  # or else there is nothing to go by
+            # or else there is nothing to go by
+            if work.base or (not is_gone and evidence[work].commits):
                 verdicts[work.key] = "gone" if is_gone else "unmerged"
         return verdicts, is_sure and bool(names.tips)
 
-    def _without_witness(self, works: Collection[Work], evidence: Mapping[Work, _Evidence]) -> list[Work]:
+    def _without_witness(
+        self, works: Collection[Work], evidence: Mapping[Work, _Evidence]
+    ) -> list[Work]:
         witnesses = {work: {*evidence[work].commits, *evidence[work].copies} for work in works}
         here = self._among_ancestors(sorted(set().union(*witnesses.values())))
         return [work for work in works if here.isdisjoint(witnesses[work])]
@@ -123,13 +144,17 @@ class Branches:
         found: set[str] = set()
         for start in range(0, len(commits), _MOST_ARGUMENTS):
             some = commits[start : start + _MOST_ARGUMENTS]
-            existing = self._git("rev-list", "--no-walk", "--ignore-missing", *some, "--").output.split()
+            existing = self._git(
+                "rev-list", "--no-walk", "--ignore-missing", *some, "--"
+            ).output.split()
             beyond = self._git("rev-list", *existing, "--not", "HEAD", "--") if existing else None
             if beyond and beyond.status == 0:
                 found |= set(existing).difference(beyond.output.split())
         return found
 
-    def _learn(self, work: Work, saved_at: float, evidence: _Evidence, lives: list[reflogs.Life]) -> None:
+    def _learn(
+        self, work: Work, saved_at: float, evidence: _Evidence, lives: list[reflogs.Life]
+    ) -> None:
         """Add the commits that the branch has made, and what a copy of them would change."""
         commits = [work.base] if work.commit == work.base and work.base else []
         later = None
@@ -140,33 +165,50 @@ class Branches:
                     evidence.names = list(dict.fromkeys(life.names))
         if later is None and not evidence.commits:
             later = self._commits_by_tip(work, saved_at)
-        new = [commit for commit in dict.fromkeys([*commits, *(later or [])]) if commit not in evidence.commits]
+        new = [
+            commit
+            for commit in dict.fromkeys([*commits, *(later or [])])
+            if commit not in evidence.commits
+        ]
         if not new:
             return
         if not evidence.commits:
-            for _, authorship, changes in _commits_in(self._git(*PLAIN_LOG, "-n1", _COMMIT, *_CHANGES, new[0]).output):
+            for _, authorship, changes in _commits_in(
+                self._git(*PLAIN_LOG, "-n1", _COMMIT, *_CHANGES, new[0]).output
+            ):
                 evidence.authorship, evidence.changes["first"] = authorship, _first_files(changes)
         for tip in new[-_LATEST_TIPS:]:
             start = self._names().tips.get(self._names().default or "", "HEAD")
-            evidence.changes[tip] = _first_files(_changes_in(self._git("diff", *_CHANGES, f"{start}...{tip}").output))
+            evidence.changes[tip] = _first_files(
+                _changes_in(self._git("diff", *_CHANGES, f"{start}...{tip}").output)
+            )
         evidence.commits += new
         evidence.scanned_to = ""
 
     def _commits_by_tip(self, work: Work, saved_at: float) -> list[str]:
-        """Guess the work from the branch alone, where no log tells: as on another machine, or for an early fact."""
+        """Guess the work from the branch alone, where no log tells: as on another machine, or for
+        an early fact.
+        """
         names = self._names()
         tip = names.tips.get(work.branch)
         if not tip:
             return []
         since = work.base or names.tips.get(names.default or "", "HEAD")
-        log = self._git(*PLAIN_LOG, "--reverse", "--first-parent", "--format=%H %at", f"{since}..{tip}", "--")
+        log = self._git(
+            *PLAIN_LOG, "--reverse", "--first-parent", "--format=%H %at", f"{since}..{tip}", "--"
+        )
         commits = [line.split() for line in log.output.splitlines()]
         before_saving = [commit for commit, at in commits if int(at) <= saved_at and not work.base]
         return [commit for commit, _ in commits if commit not in before_saving[:-1]]
 
     def _find_copies(self, waiting: Mapping[Work, _Evidence]) -> bool:
-        """Look for copies among the commits that each has not been compared with. Tells whether git answered."""
-        head = self._git("rev-parse", "--verify", "--quiet", "HEAD").output.strip() if waiting else ""
+        """Look for copies among the commits that each has not been compared with.
+
+        Tells whether git answered.
+        """
+        head = (
+            self._git("rev-parse", "--verify", "--quiet", "HEAD").output.strip() if waiting else ""
+        )
         by_start = defaultdict(list)
         for work, evidence in waiting.items():
             if evidence.scanned_to != head:
@@ -176,16 +218,32 @@ class Branches:
 
     def _scan(self, start: str, head: str, group: Mapping[Work, _Evidence]) -> bool:
         if not start:
-            firsts = [evidence.commits[0] if evidence.commits else work.base for work, evidence in group.items()]
+            firsts = [
+                evidence.commits[0] if evidence.commits else work.base
+                for work, evidence in group.items()
+            ]
             start = self._git("merge-base", "--octopus", head, *filter(None, firsts)).output.strip()
         span = (f"-n{_MOST_SCANNED}", "--ignore-missing", head, *([f"^{start}"] if start else []))
-        paths = sorted({path for each in group.values() for changes in each.changes.values() for path in changes})
-        log = self._git(*PLAIN_LOG, _COMMIT, *_CHANGES, *span, "--", *paths[:_MOST_ARGUMENTS]) if paths else None
+        paths = sorted(
+            {
+                path
+                for each in group.values()
+                for changes in each.changes.values()
+                for path in changes
+            }
+        )
+        log = (
+            self._git(*PLAIN_LOG, _COMMIT, *_CHANGES, *span, "--", *paths[:_MOST_ARGUMENTS])
+            if paths
+            else None
+        )
         for commit, authorship, changes in _commits_in(log.output if log else ""):
             for evidence in group.values():
                 if _is_a_copy(authorship, changes, evidence) and commit not in evidence.copies:
                     evidence.copies.append(commit)
-        self._find_merges(span, {work: each for work, each in group.items() if work.base and not each.commits})
+        self._find_merges(
+            span, {work: each for work, each in group.items() if work.base and not each.commits}
+        )
         if log and log.status is None:
             return False
         for evidence in group.values():
@@ -193,13 +251,22 @@ class Branches:
         return True
 
     def _find_merges(self, span: tuple[str, ...], unknown: Mapping[Work, _Evidence]) -> None:
-        """Take a merge that names a branch for a witness, where nothing else is left of that branch."""
+        """Take a merge that names a branch for a witness, where nothing else is left of that
+        branch.
+        """
         gone = {
-            work: each for work, each in unknown.items() if work.branch not in self._names().tips and not each.names
+            work: each
+            for work, each in unknown.items()
+            if work.branch not in self._names().tips and not each.names
         }
-        log = self._git(*PLAIN_LOG, "--merges", "--format=%H %s", *span, "--").output if gone else ""
+        log = (
+            self._git(*PLAIN_LOG, "--merges", "--format=%H %s", *span, "--").output if gone else ""
+        )
         for work, evidence in gone.items():
-            naming = rf"(?m)^(\w+) Merge (?:branch '|pull request #\d+ from [^/ ]+/){re.escape(work.branch)}(?:'|$)"
+            naming = (
+                r"(?m)^(\w+) Merge (?:branch '|pull request #\d+ from [^/ "
+                rf"]+/){re.escape(work.branch)}(?:'|$)"
+            )
             evidence.copies += re.findall(naming, log)
 
     def _names(self) -> _Names:
@@ -222,7 +289,9 @@ def _names_in(listing: str) -> _Names:
         elif mark == ["*"]:
             current = _branch_of(reference)
         tips.setdefault(_branch_of(reference), commit)
-    return _Names(current, default or next((name for name in _USUAL_DEFAULTS if name in tips), None), tips)
+    return _Names(
+        current, default or next((name for name in _USUAL_DEFAULTS if name in tips), None), tips
+    )
 
 
 def _branch_of(reference: str) -> str:
@@ -230,7 +299,9 @@ def _branch_of(reference: str) -> str:
 
 
 def _is_a_copy(authorship: str, changes: Changes, evidence: _Evidence) -> bool:
-    """Tell whether a commit makes all the changes of the work, or is its first commit with a conflict resolved."""
+    """Tell whether a commit makes all the changes of the work, or is its first commit with a
+    conflict resolved.
+    """
     first = evidence.changes.get("first", {})
     if first and authorship == evidence.authorship and first.keys() <= changes.keys():
         return True
@@ -256,7 +327,11 @@ def _changes_in(diff: str) -> Changes:
 
 def _first_files(changes: Changes) -> Changes:
     """Return the first few, without those whose names git has quoted."""
-    return dict([(path, lines) for path, lines in changes.items() if not path.startswith('"')][:_COMPARED_FILES])
+    return dict(
+        [(path, lines) for path, lines in changes.items() if not path.startswith('"')][
+            :_COMPARED_FILES
+        ]
+    )
 
 
 def _hash(text: str) -> int:

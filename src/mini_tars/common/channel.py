@@ -1,7 +1,9 @@
-"""The private channel between a hook and the servers of its account: see docs/adr/0008-servers-answer-hooks.md.
+"""The private channel between a hook and the servers of its account: see
+docs/adr/0008-servers-answer-hooks.md.
 
-It uses the standard library alone, since every hook loads it. A server is announced by a file in a folder that only
-the account can enter: its Unix socket, or on Windows a file that holds the key to its named pipe.
+It uses the standard library alone, since every hook loads it. A server is announced by a file in a
+folder that only the account can enter: its Unix socket, or on Windows a file that holds the key to
+its named pipe.
 """
 
 import os
@@ -21,7 +23,10 @@ _LENGTH_BYTES = 4
 
 
 def folder() -> str:
-    """Return the folder of announcements. No variable moves it, since a client gives a server fewer than a hook."""
+    """Return the folder of announcements.
+
+    No variable moves it, since a client gives a server fewer than a hook.
+    """
     if sys.platform == "win32":
         return os.path.expanduser(r"~\AppData\Local\mini-tars\servers")
     return f"/tmp/mini-tars-{os.geteuid()}"
@@ -35,7 +40,11 @@ def is_private(path: str) -> bool:
         return False
     if sys.platform == "win32":
         return True
-    return stat.S_ISDIR(status.st_mode) and status.st_uid == os.geteuid() and not status.st_mode & 0o077
+    return (
+        stat.S_ISDIR(status.st_mode)
+        and status.st_uid == os.geteuid()
+        and not status.st_mode & 0o077
+    )
 
 
 def new_announcement(database: str, working_folder: str) -> str:
@@ -44,7 +53,8 @@ def new_announcement(database: str, working_folder: str) -> str:
 
 
 def announcements(database: str | None, working_folder: str) -> list[str]:
-    """List the servers of this version that are not skipped, and may have this `database` if it is known.
+    """List the servers of this version that are not skipped, and may have this `database` if it is
+    known.
 
     Those that were started in the same folder come first, since they hold its facts' index.
     """
@@ -55,7 +65,10 @@ def announcements(database: str | None, working_folder: str) -> list[str]:
     usable = [name for name in names if name.startswith(start) and not name.endswith(SKIPPED)]
     usable = [name for name in usable if name + SKIPPED not in names]
     here = f"_{_digest(working_folder)}_"
-    return [os.path.join(folder(), name) for name in sorted(usable, key=lambda name: (here not in name, name))]
+    return [
+        os.path.join(folder(), name)
+        for name in sorted(usable, key=lambda name: (here not in name, name))
+    ]
 
 
 def withdraw(announcement: str) -> None:
@@ -79,7 +92,10 @@ def _digest(path: str) -> str:
 
 
 class Connection:
-    """Whole messages over a socket, with the methods that `multiprocessing` has for a pipe. That is slow to load."""
+    """Whole messages over a socket, with the methods that `multiprocessing` has for a pipe.
+
+    That is slow to load.
+    """
 
     def __init__(self, connected: socket.socket) -> None:
         self._socket = connected
@@ -107,7 +123,9 @@ if sys.platform == "win32":
     from multiprocessing.connection import Client, PipeConnection
 
     def connect(announcement: str) -> "PipeConnection[bytes, bytes]":
-        """Connect to a server, which must prove that it has the key: any account may make a pipe of any name."""
+        """Connect to a server, which must prove that it has the key: any account may make a pipe of
+        any name.
+        """
         with open(announcement, "rb") as file:
             return Client(pipe_of(announcement), authkey=file.read())
 

@@ -5,18 +5,28 @@ import re
 from collections.abc import Iterable, Mapping
 
 from mini_tars.common.text import fold
-from mini_tars.messages import common as say
+from mini_tars.messages import Refusal, phrases, refused
 
 MAX_ID = 2**53  # the largest integer that every JSON reader keeps exact
 MAX_KEYWORDS = 20
 MAX_KEYWORD = 64
 
-# The argument's own closing tag, then the next argument or the end of the call, with no code quotes around them.
+# The argument's own closing tag, then the next argument or the end of the call, with no code quotes
+# around them.
 _LEAKED_MARKUP = (
     r"(?<![`'\"])</(?:{name}|(?:\w+:)?parameter)>\s*"
-    r"(?:<(?:\w+:)?parameter\s+name=[\"']?\w+[\"']?>(?:(?!```)[^`]|`[^`\n]+`)*|</(?:\w+:)?invoke>\s*(?:</[\w:]+>\s*)?)\Z"
+    r"(?:<(?:\w+:)?parameter\s+name=[\"']?\w+[\"']?>(?:(?!```)[^`]|`[^`\n]+`)*|"
+    r"</(?:\w+:)?invoke>\s*(?:</[\w:]+>\s*)?)\Z"
 )
-_SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
+_SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
+    ("0", "false", "no", "off"), False
+)
+
+LEAKED_MARKUP = Refusal(
+    "invalid_argument",
+    "`{name}` ends in the markup of a tool call, so the arguments after it were lost. Make the "
+    "call again.",
+)
 
 
 def absent(value: object) -> bool:
@@ -28,24 +38,26 @@ def string(name: str, value: object) -> str:
     if type(value) is int:  # some clients turn "2024" into a number
         return str(value)
     if not isinstance(value, str):
-        raise say.NOT_TEXT(name=name)
+        raise phrases.NOT_TEXT(name=name)
     try:
         # Under an ASCII locale, Python hands over UTF-8 command-line bytes as escapes.
         return value.encode("utf-8", "surrogateescape").decode("utf-8")
     except UnicodeError:
-        raise say.NOT_UNICODE(name=name) from None
+        raise phrases.NOT_UNICODE(name=name) from None
 
 
 def whole(name: str, text: str) -> str:
-    """Return `text`, or refuse it if it ends in the tool call's own markup, having swallowed the arguments after it."""
+    """Return `text`, or refuse it if it ends in the tool call's own markup, having swallowed the
+    arguments after it.
+    """
     if re.search(_LEAKED_MARKUP.format(name=name), text[-10_000:]):
-        raise say.LEAKED_MARKUP(name=name)
+        raise LEAKED_MARKUP(name=name)
     return text
 
 
 def required(name: str, value: object) -> str:
     if not (text := string(name, "" if value is None else value).strip()):
-        raise say.MISSING(name=name)
+        raise phrases.MISSING(name=name)
     return text
 
 
@@ -58,9 +70,11 @@ def integer(name: str, value: object) -> int:
         return value
     if isinstance(value, float) and value.is_integer():
         return int(value)
-    if isinstance(value, str) and (found := re.fullmatch(r"\s*([-+]?[0-9]{1,30})(\.0+)?\s*", value)):
+    if isinstance(value, str) and (
+        found := re.fullmatch(r"\s*([-+]?[0-9]{1,30})(\.0+)?\s*", value)
+    ):
         return int(found[1])
-    raise say.NOT_INTEGER(name=name)
+    raise refused("invalid_argument", "`{name}` must be a whole number.", name=name)
 
 
 def boolean(name: str, value: object) -> bool:
@@ -68,7 +82,7 @@ def boolean(name: str, value: object) -> bool:
         return False
     if isinstance(value, int | str) and (word := str(value).strip().lower()) in _SWITCHES:
         return _SWITCHES[word]
-    raise say.NOT_BOOLEAN(name=name)
+    raise refused("invalid_argument", "`{name}` must be true or false (1 or 0).", name=name)
 
 
 def limit(value: object, *, default: int, most: int) -> int:
@@ -76,7 +90,9 @@ def limit(value: object, *, default: int, most: int) -> int:
 
 
 def strings(name: str, value: object) -> list[str]:
-    """Read a list of texts from a list, or what clients make of one: its JSON, or its items separated by commas."""
+    """Read a list of texts from a list, or what clients make of one: its JSON, or its items
+    separated by commas.
+    """
     if isinstance(value, str) and value.lstrip().startswith("["):
         try:
             value = json.loads(value)
@@ -84,10 +100,10 @@ def strings(name: str, value: object) -> list[str]:
             value = [item.strip(" \t\n[]'\"") for item in value.split(",")]
     items = string(name, value).split(",") if type(value) in (str, int) else value
     if not isinstance(items, Iterable) or isinstance(items, Mapping | bytes):
-        raise say.NOT_LIST(name=name)
+        raise phrases.NOT_LIST(name=name)
     items = [item for item in items if not absent(item)]
     if any(type(item) not in (str, int) for item in items):
-        raise say.NOT_LIST(name=name)
+        raise phrases.NOT_LIST(name=name)
     return [string(name, item).strip() for item in items]
 
 
@@ -96,16 +112,22 @@ def keywords(value: object) -> tuple[str, ...] | None:
 
 
 def words(name: str, value: object, *, most: int, longest: int) -> tuple[str, ...] | None:
-    """Read a list of short texts, or return None if it was left out. An empty list counts as given."""
+    """Read a list of short texts, or return None if it was left out.
+
+    An empty list counts as given.
+    """
     if absent(value) or value == "null":
         return None
     if len(items := distinct(at_most(name, item, longest) for item in strings(name, value))) > most:
-        raise say.TOO_MANY(name=name, limit=most)
+        raise phrases.TOO_MANY(name=name, limit=most)
     return items
 
 
 def distinct(items: Iterable[str]) -> tuple[str, ...]:
-    """Return the items without repeats, ignoring case and accents. Each keeps its first spelling."""
+    """Return the items without repeats, ignoring case and accents.
+
+    Each keeps its first spelling.
+    """
     first: dict[str, str] = {}
     for item in items:
         first.setdefault(fold(item), item)
@@ -114,5 +136,10 @@ def distinct(items: Iterable[str]) -> tuple[str, ...]:
 
 def at_most(name: str, text: str, limit: int) -> str:
     if len(text) > limit:
-        raise say.TOO_LONG(name=name, limit=limit)
+        raise refused(
+            "invalid_argument",
+            "`{name}` takes at most {limit} characters. Shorten it.",
+            name=name,
+            limit=limit,
+        )
     return text

@@ -1,4 +1,6 @@
-"""The client's call that this thread is working on, for code far below the server that may have to wait."""
+"""The client's call that this thread is working on, for code far below the server that may have to
+wait.
+"""
 
 import time
 from contextvars import ContextVar

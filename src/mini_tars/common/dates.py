@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from mini_tars.common.calendar_names import MONTHS
 from mini_tars.common.text import fold, shorten
-from mini_tars.messages import common as say
+from mini_tars.messages import refused
 
 # Compiled when first used, which a hook never does.
 _YEAR_FIRST = r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)"
@@ -18,7 +18,10 @@ _NAMED = (
 
 
 def read_day(value: object, zone: tzinfo) -> date:
-    """Return the day that `value` names, or raise `invalid_date`. A timestamp gives its day in `zone`."""
+    """Return the day that `value` names, or raise `invalid_date`.
+
+    A timestamp gives its day in `zone`.
+    """
     try:
         moment = _parse(value.strip()) if isinstance(value, str) else value
         if isinstance(moment, datetime):
@@ -27,7 +30,11 @@ def read_day(value: object, zone: tzinfo) -> date:
             return moment
     except (ValueError, OverflowError):
         pass
-    raise say.INVALID_DATE(value=shorten(str(value), 40))
+    raise refused(
+        "invalid_date",
+        '"{value}" is not a date. Write it as YYYY-MM-DD.',
+        value=shorten(str(value), 40),
+    )
 
 
 def start_of(period: str, now: datetime, zone: tzinfo) -> str:
@@ -44,7 +51,11 @@ def _parse(text: str) -> date:
     if found := re.fullmatch(_YEAR_LAST, text):
         low, high = sorted((int(found[1]), int(found[2])))
         if low != high and high <= 12:
-            raise say.AMBIGUOUS_DATE(value=text)
+            raise refused(
+                "invalid_date",
+                '"{value}" could be day/month or month/day. Write it as YYYY-MM-DD.',
+                value=text,
+            )
         return date(int(found[3]), low, high)
     for pattern in _NAMED:
         if found := re.fullmatch(pattern, fold(text)):
@@ -53,20 +64,28 @@ def _parse(text: str) -> date:
 
 
 def read_moment(text: str) -> datetime:
-    """Read ISO 8601 or raise `ValueError`. `fromisoformat` alone takes a week for its Monday, and any digit for `T`."""
+    """Read ISO 8601 or raise `ValueError`.
+
+    `fromisoformat` alone takes a week for its Monday, and any digit for `T`.
+    """
     if not re.fullmatch(r"\d{4}(-?)\d\d\1\d\d(?:[Tt _].+)?", text):
         raise ValueError
     return datetime.fromisoformat(text)
 
 
 def timestamp(moment: datetime) -> str:
-    """Return `moment` as `created_at` holds it: UTC, to the second. One with no zone is taken as UTC."""
+    """Return `moment` as `created_at` holds it: UTC, to the second.
+
+    One with no zone is taken as UTC.
+    """
     in_utc = moment.astimezone(UTC) if moment.tzinfo else moment
     return in_utc.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
 
 
 def instant_after(earlier: str, wanted: str) -> str:
-    """Return `wanted`, or just after `earlier` if a clock was ahead: an edit must outrank the one it overwrites."""
+    """Return `wanted`, or just after `earlier` if a clock was ahead: an edit must outrank the one
+    it overwrites.
+    """
     if wanted > earlier:
         return wanted
     try:

@@ -1,6 +1,7 @@
 """The variables and the working folder that the work in hand goes by.
 
-They are this process's own, except while a server answers a hook: then they are the hook's, on that thread alone.
+They are this process's own, except while a server answers a hook: then they are the hook's, on that
+thread alone.
 """
 
 import json
@@ -21,7 +22,16 @@ import tzlocal
 from platformdirs import PlatformDirs
 
 _FOLDERS = PlatformDirs("mini-tars", appauthor=False)
-_MOVING_VARIABLES = ("HOME", "USERPROFILE", "TZ", "XDG_DATA", "XDG_CONFIG_HOME", "XDG_CACHE", "WIN_PD_", "LOCALAPPDATA")
+_MOVING_VARIABLES = (
+    "HOME",
+    "USERPROFILE",
+    "TZ",
+    "XDG_DATA",
+    "XDG_CONFIG_HOME",
+    "XDG_CACHE",
+    "WIN_PD_",
+    "LOCALAPPDATA",
+)
 _ASKING_SECONDS = 10
 _ZONE_SECONDS = 60  # for which the machine's zone is remembered: a laptop travels
 
@@ -91,7 +101,8 @@ def named_zone() -> tzinfo | None:
 @lru_cache(maxsize=1)
 def _own_zone(_variable: str | None, _period: float) -> tzinfo | None:
     try:
-        with warnings.catch_warnings(action="ignore"):  # it warns of a machine with no zone set, and gives UTC
+        # it warns of a machine with no zone set, and gives UTC
+        with warnings.catch_warnings(action="ignore"):
             return tzlocal.reload_localzone()
     except (LookupError, ValueError, OSError):
         return None
@@ -111,13 +122,19 @@ def _borrowed_machine() -> _Machine | None:
 
 def _moving(variables: Mapping[str, str]) -> frozenset[tuple[str, str]]:
     """Return the variables that move the user's folders or zone."""
-    return frozenset((name, value) for name, value in variables.items() if name.startswith(_MOVING_VARIABLES))
+    return frozenset(
+        (name, value) for name, value in variables.items() if name.startswith(_MOVING_VARIABLES)
+    )
 
 
 @lru_cache(maxsize=32)
 def _machine_under(moving: frozenset[tuple[str, str]]) -> _Machine:
-    """Ask a new process, once, since the libraries read only the variables of the process that they run in."""
-    others = {name: value for name, value in os.environ.items() if not name.startswith(_MOVING_VARIABLES)}
+    """Ask a new process, once, since the libraries read only the variables of the process that they
+    run in.
+    """
+    others = {
+        name: value for name, value in os.environ.items() if not name.startswith(_MOVING_VARIABLES)
+    }
     answer = subprocess.run(
         [sys.executable, "-P", "-m", __name__],
         env=others | dict(moving),
@@ -130,10 +147,14 @@ def _machine_under(moving: frozenset[tuple[str, str]]) -> _Machine:
 
 
 def _own_machine() -> _Machine:
-    folders = {"home": with_home("~")} | {kind: folder(kind) for kind in ("data", "config", "cache")}
+    folders = {"home": with_home("~")} | {
+        kind: folder(kind) for kind in ("data", "config", "cache")
+    }
     name = getattr(named_zone(), "key", None)
     is_named = name not in (None, "local")  # as tzlocal calls a zone that it read from a file
-    return _Machine(folders, name if is_named else None, present_offset().utcoffset(None).total_seconds())
+    return _Machine(
+        folders, name if is_named else None, present_offset().utcoffset(None).total_seconds()
+    )
 
 
 if __name__ == "__main__":

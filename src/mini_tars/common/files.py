@@ -38,8 +38,13 @@ def sync(descriptor: int) -> None:
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 
-def publish(finished: Path, path: Path, *, after_waiting: Callable[[], None] = lambda: None) -> None:
-    """Give a finished file its name, durably. `after_waiting` may raise, if whoever held `path` has changed it."""
+def publish(
+    finished: Path, path: Path, *, after_waiting: Callable[[], None] = lambda: None
+) -> None:
+    """Give a finished file its name, durably.
+
+    `after_waiting` may raise, if whoever held `path` has changed it.
+    """
     _replace(finished, path, after_waiting)
     with suppress(OSError):  # Windows, and some network drives, cannot sync a folder
         folder = os.open(path.parent, os.O_RDONLY)
@@ -76,7 +81,9 @@ def write_private(path: Path, data: bytes) -> None:
         temporary.unlink(missing_ok=True)
 
 
-def free_name(numbered: Callable[[int], Path], is_taken: Callable[[Path], bool] = os.path.lexists) -> Path:
+def free_name(
+    numbered: Callable[[int], Path], is_taken: Callable[[Path], bool] = os.path.lexists
+) -> Path:
     """Return the first of `numbered(1)`, `numbered(2)` and so on that is not taken."""
     return next(path for path in map(numbered, itertools.count(1)) if not is_taken(path))
 
@@ -84,18 +91,28 @@ def free_name(numbered: Callable[[int], Path], is_taken: Callable[[Path], bool] 
 def program(name: str, windows_endings: Sequence[str] = (".exe",)) -> str | None:
     """Find a program in PATH's absolute entries alone.
 
-    Windows and `shutil.which` would try the working directory first, where a cloned project can hold a `git.exe`.
+    Windows and `shutil.which` would try the working directory first, where a cloned project can
+    hold a `git.exe`.
     """
     endings = windows_endings if os.name == "nt" else [""]
     folders = os.get_exec_path(environment.variables())
-    paths = (os.path.join(folder.strip('"'), name + ending) for folder in folders for ending in endings)
+    paths = (
+        os.path.join(folder.strip('"'), name + ending) for folder in folders for ending in endings
+    )
     return next(
-        (path for path in paths if os.path.isabs(path) and os.path.isfile(path) and os.access(path, os.X_OK)), None
+        (
+            path
+            for path in paths
+            if os.path.isabs(path) and os.path.isfile(path) and os.access(path, os.X_OK)
+        ),
+        None,
     )
 
 
 class Signature(NamedTuple):
-    """What differs whenever a file has been written or replaced, provided that it had settled before."""
+    """What differs whenever a file has been written or replaced, provided that it had settled
+    before.
+    """
 
     inode: int
     size: int
@@ -107,8 +124,12 @@ class Signature(NamedTuple):
         return Signature(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
     def has_settled(self) -> bool:
-        """Tell whether the disk's clock has ticked since the last change. Until then, another could go unseen."""
-        last = self.changed_ns if os.name == "posix" else self.modified_ns  # Windows gives the creation as `ctime`
+        """Tell whether the disk's clock has ticked since the last change.
+
+        Until then, another could go unseen.
+        """
+        # Windows gives the creation as `ctime`
+        last = self.changed_ns if os.name == "posix" else self.modified_ns
         return abs(time.time_ns() - last) > (_FINE_TICK if last % _SECOND else _COARSE_TICK)
 
 

@@ -1,4 +1,7 @@
-"""The YAML block at the top of a Markdown file. Every value is read as text, so `007` and dates stay as written."""
+"""The YAML block at the top of a Markdown file.
+
+Every value is read as text, so `007` and dates stay as written.
+"""
 
 import re
 from contextlib import suppress
@@ -20,11 +23,15 @@ class Parsed(NamedTuple):
     """The values of a YAML block, and the places of its quoted texts."""
 
     values: dict[str, Any] | None  # None if it is not a valid mapping of a sane size
-    quoted: list[tuple[int, int]]  # where each quoted text starts and ends, with its quotes, as far as it can be read
+    # where each quoted text starts and ends, with its quotes, as far as it can be read
+    quoted: list[tuple[int, int]]
 
 
 def find(text: str) -> re.Match[str] | None:
-    """Match the block with its fences; group 1 is the YAML. Prose between two horizontal rules is not a block."""
+    """Match the block with its fences; group 1 is the YAML.
+
+    Prose between two horizontal rules is not a block.
+    """
     found = _BLOCK.match(text)
     return found if found and (_KEY.search(found[1]) or not _CONTENT.search(found[1])) else None
 
@@ -35,7 +42,9 @@ def load(source: str) -> dict[str, Any] | None:
 
 
 def parse(source: str) -> Parsed:
-    """Read the values and the quotes in one pass: with small notes, YAML is most of the cost of loading a vault."""
+    """Read the values and the quotes in one pass: with small notes, YAML is most of the cost of
+    loading a vault.
+    """
     reader, values = _ValueBuilder(source), None
     if len(source) <= MAX_CHARACTERS:
         with suppress(yaml.YAMLError, ValueError):
@@ -44,7 +53,9 @@ def parse(source: str) -> Parsed:
 
 
 class _ValueBuilder:
-    """A builder of values from the parser's events, so as to raise `ValueError` as soon as a block proves too large."""
+    """A builder of values from the parser's events, so as to raise `ValueError` as soon as a block
+    proves too large.
+    """
 
     def __init__(self, source: str) -> None:
         self._events = yaml.parse(source, _LOADER)
@@ -55,7 +66,9 @@ class _ValueBuilder:
 
     def document(self) -> Any:
         documents = [
-            self._value(next(self._events), 1) for event in self._events if isinstance(event, yaml.DocumentStartEvent)
+            self._value(next(self._events), 1)
+            for event in self._events
+            if isinstance(event, yaml.DocumentStartEvent)
         ]
         if len(documents) > 1 or not self._valid:
             raise ValueError
@@ -89,7 +102,9 @@ class _ValueBuilder:
     def _mapping(self, items: list[Any]) -> dict[str, Any]:
         try:
             return dict(zip(items[::2], items[1::2], strict=True))
-        except TypeError:  # a template's `{{date}}` has a mapping for a key; the quotes after it still matter
+        except (
+            TypeError
+        ):  # a template's `{{date}}` has a mapping for a key; the quotes after it still matter
             self._valid = False
             return {}
 

@@ -10,7 +10,14 @@ from typing import NamedTuple
 from mini_tars.common import environment, files
 
 # Inherited from a git hook or alias, these would point every call at some other repository.
-_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
+_REDIRECTS = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+)
 
 
 class GitResult(NamedTuple):
@@ -26,15 +33,21 @@ def run(folder: Path, *arguments: str, seconds: float = 30, offline: bool = Fals
     """
     if not (program := files.program("git")):
         return GitResult(None, "", "")
-    variables = {name: value for name, value in environment.variables().items() if name not in _REDIRECTS}
+    variables = {
+        name: value for name, value in environment.variables().items() if name not in _REDIRECTS
+    }
     variables |= {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
     if offline:
-        variables |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}  # older releases know only the second
+        # older releases know only the second
+        variables |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
     # Files and not pipes: a hook's background job would hold a pipe open long after git has ended.
     try:
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
             # As bytes, so that accents reach git under any locale.
-            command = [os.fsencode(program), *(word.encode("utf-8", "surrogateescape") for word in arguments)]
+            command = [
+                os.fsencode(program),
+                *(word.encode("utf-8", "surrogateescape") for word in arguments),
+            ]
             process = subprocess.Popen(
                 command,
                 cwd=folder,
@@ -47,7 +60,9 @@ def run(folder: Path, *arguments: str, seconds: float = 30, offline: bool = Fals
             status = _wait(process, seconds)
             output.seek(0)
             errors.seek(0)
-            return GitResult(status, *(file.read().decode("utf-8", "replace") for file in (output, errors)))
+            return GitResult(
+                status, *(file.read().decode("utf-8", "replace") for file in (output, errors))
+            )
     except (OSError, ValueError):
         return GitResult(None, "", "")
 

@@ -1,26 +1,23 @@
-"""Globs over repository-relative POSIX paths.
-
-A pattern is followed from every position in the path at once. It never backtracks, as a regular expression would, and
-never spells out its braces, so the time is bounded by a polynomial in the two lengths.
-"""
+"""Globs over repository-relative POSIX paths."""
 
 import re
 from collections.abc import Collection
 from functools import lru_cache
-from itertools import accumulate, groupby, takewhile
-from math import prod
+from itertools import accumulate, takewhile
 
-from mini_tars.messages import common as say
+import bracex
+from wcmatch import glob
+
+from mini_tars.messages import refused
 
 MAX_DEPTH = 4  # of braces
 MAX_EXPANSIONS = 200
 MAX_WILDCARDS = 50
 
-_MAX_NESTING = 8  # in a stored glob; deeper braces are plain characters
-# Brackets around a whole name or stem, as in app/[id]/[...slug].tsx, unless they hold ranges or start with a `!`.
+_FLAGS = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX | glob.CASE
+# Brackets around a whole name or stem, as in app/[id]/[...slug].tsx, unless they hold ranges or
+# start with a `!`.
 _ROUTE = r"(?<![^/{,])\[(?![!^]|(?:[^\W_]-[^\W_]|[^\w\]]|_)++\])[^\]/]++\]++(?![^/.,}])"
-_TOKEN = rf"(?s)({_ROUTE})|((?<![^/{{,])\*\*+/|\*+|\[[!^]?+[^/][^\]/]*\]|.)"
-_Steps = list["str | list[_Steps]"]  # a wildcard, a class, a character, or the choices between braces
 
 
 def is_glob(path: str) -> bool:
@@ -33,8 +30,12 @@ def is_negation(pattern: str) -> bool:
 
 
 def fixed_folders(pattern: str) -> list[str]:
-    """Return the names of the folders that a pattern starts with, up to its first wildcard or brace."""
-    return list(takewhile(lambda part: not is_glob(part) and "{" not in part, pattern.split("/")[:-1]))
+    """Return the names of the folders that a pattern starts with, up to its first wildcard or
+    brace.
+    """
+    return list(
+        takewhile(lambda part: not is_glob(part) and "{" not in part, pattern.split("/")[:-1])
+    )
 
 
 def fixed_part(path: str) -> str:
@@ -53,28 +54,52 @@ def separate(text: str) -> list[str]:
             opened.append(len(commas))
         elif opened:
             del commas[opened.pop() :]
-    items = (text[start + 1 : end] for start, end in zip([-1, *commas], [*commas, len(text)], strict=True))
+    items = (
+        text[start + 1 : end]
+        for start, end in zip([-1, *commas], [*commas, len(text)], strict=True)
+    )
     return list(filter(None, items))
 
 
 def is_complex(pattern: str) -> bool:
-    """Tell whether a glob is past the limits, and so too slow to try on every file of a repository."""
-    depth = max(accumulate(1 if brace == "{" else -1 for brace in re.findall("[{}]", pattern)), default=0)
+    """Tell whether a glob is past the limits, and so too slow to try on every file."""
+    depth = max(_brace_depths(pattern), default=0)
     wildcards = len(re.findall(r"\*+|[?\[]", pattern))
-    return depth > MAX_DEPTH or wildcards > MAX_WILDCARDS or _expansions(_parse(pattern)) > MAX_EXPANSIONS
+    return depth > MAX_DEPTH or wildcards > MAX_WILDCARDS or not _alternatives(pattern)
+
+
+def _brace_depths(pattern: str) -> list[int]:
+    """Return how many braces are open after each one."""
+    steps = {"{": 1, "}": -1}
+    return list(accumulate(steps[brace] for brace in re.findall("[{}]", pattern)))
+
+
+def _alternatives(pattern: str) -> list[str]:
+    """Spell out a glob's braces. One with too many alternatives gives none."""
+    if "{" not in pattern:
+        return [pattern]
+    try:
+        return bracex.expand(pattern, limit=MAX_EXPANSIONS)
+    except (bracex.ExpansionLimitException, RecursionError):
+        return []
 
 
 def refuse_complex(*patterns: str) -> None:
     if any(map(is_complex, patterns)):
-        raise say.GLOB_TOO_COMPLEX(depth=MAX_DEPTH, expansions=MAX_EXPANSIONS, wildcards=MAX_WILDCARDS)
-
-
-def _expansions(steps: _Steps) -> int:
-    return prod(sum(map(_expansions, step)) for step in steps if isinstance(step, list))
+        raise refused(
+            "invalid_path",
+            "A glob is too complex: the limits are braces {depth} deep, {expansions} alternatives "
+            "and {wildcards} wildcards. Write it as several simpler ones.",
+            depth=MAX_DEPTH,
+            expansions=MAX_EXPANSIONS,
+            wildcards=MAX_WILDCARDS,
+        )
 
 
 def cite(patterns: Collection[str], path: str) -> bool:
-    """Tell whether a fact's `patterns` cover `path`: one is the path itself, or one matches and no negation does."""
+    """Tell whether a fact's `patterns` cover `path`: one is the path itself, or one matches and no
+    negation does.
+    """
     return path in patterns or (
         any(matches(pattern, path) for pattern in patterns if not is_negation(pattern))
         and not any(matches(pattern[1:], path) for pattern in patterns if is_negation(pattern))
@@ -82,78 +107,44 @@ def cite(patterns: Collection[str], path: str) -> bool:
 
 
 def matches(pattern: str, path: str) -> bool:
-    """Tell whether `pattern` names `path` or a folder above it. A glob with no slash does so at any depth."""
+    """Tell whether `pattern` names `path` or a folder above it.
+
+    A glob with no slash does so at any depth.
+    """
     pattern, path = pattern.removeprefix("./").rstrip("/"), path.rstrip("/")
     if path == pattern or path.startswith(pattern + "/"):
         return True
-    if not is_glob(pattern) or _longest_literal(pattern) not in path:
+    from_root = pattern.lstrip("/")
+    if not is_glob(pattern) or not path.startswith(fixed_part(from_root)):
         return False
-    steps = _parse(pattern.lstrip("/") if "/" in pattern else "**/" + pattern)
-    if len(steps) == 1 and isinstance(steps[0], list):  # a list in braces: each means what it would alone
-        return any(matches(choice, path) for choice in separate(pattern.lstrip("/")[1:-1]))
-    return any(end == len(path) or path[end] == "/" for end in _follow(steps, path, {0}))
+    if _is_a_list(from_root):
+        return any(matches(choice, path) for choice in separate(from_root[1:-1]))
+    anchored = from_root if "/" in pattern else f"**/{pattern}"
+    return _matcher(anchored).match(path)
 
 
-@lru_cache(maxsize=1024)
-def _longest_literal(pattern: str) -> str:
-    """Return the longest run of plain characters, which every path that matches must hold."""
-    characters = (step if isinstance(step, str) and len(step) == 1 else "*" for step in _parse(pattern.lstrip("/")))
-    runs = groupby(characters, lambda character: character not in "*?")
-    return max(("".join(run) for is_plain, run in runs if is_plain), key=len, default="")
-
-
-@lru_cache(maxsize=1024)
-def _parse(pattern: str) -> _Steps:
-    steps: _Steps = []
-    open_braces: list[tuple[_Steps, list[_Steps]]] = []  # for each, the steps before it and its finished choices
-    for route, token in re.findall(_TOKEN, pattern):
-        if route:
-            steps.extend(route)
-        elif token == "{" and len(open_braces) < _MAX_NESTING:
-            open_braces.append((steps, []))
-            steps = []
-        elif token == "," and open_braces:
-            open_braces[-1][1].append(steps)
-            steps = []
-        elif token == "}" and open_braces:
-            before, choices = open_braces.pop()
-            steps = [*before, [*choices, steps]] if choices else [*before, "{", *steps, "}"]
-        else:
-            steps.append(token)
-    for before, choices in reversed(open_braces):
-        steps = [*before, "{", *(step for choice in choices for step in [*choice, ","]), *steps]
-    return steps
-
-
-def _follow(steps: _Steps, path: str, positions: set[int]) -> set[int]:
-    """Return where in `path` the steps can end, when they start at any of `positions`."""
-    for step in steps:
-        if not positions:
-            break
-        if isinstance(step, list):
-            positions = {end for choice in step for end in _follow(choice, path, positions)}
-        elif step.startswith("**") and step.endswith("/"):
-            positions = positions | {at + 1 for at in range(min(positions), len(path)) if path[at] == "/"}
-        elif step.startswith("**"):
-            positions = set(range(min(positions), len(path) + 1))
-        elif step == "*":
-            positions = set(positions)
-            for at in range(min(positions), len(path)):
-                if at in positions and path[at] != "/":
-                    positions.add(at + 1)
-        else:
-            as_written = {at + len(step) for at in positions if path.startswith(step, at)}  # post-[id].tsx
-            if step == "?" or len(step) > 1:
-                as_written |= {at + 1 for at in positions if at < len(path) and _allows(step, path[at])}
-            positions = as_written
-    return positions
-
-
-def _allows(step: str, character: str) -> bool:
-    if character == "/":
+def _is_a_list(pattern: str) -> bool:
+    """Tell whether a glob is one pair of braces. Each of its choices means what it would alone."""
+    if not pattern.startswith("{") or not pattern.endswith("}"):
         return False
-    if step == "?":
-        return True
-    negated = step[1] in "!^"
-    members = re.findall(r"(?s)(.)(?:-(.))?", step[1 + negated : -1])
-    return negated != any(low <= character <= (high or low) for low, high in members)
+    *inside, last = _brace_depths(pattern)
+    return last == 0 and min(inside) > 0 and len(separate(pattern[1:-1])) > 1
+
+
+@lru_cache(maxsize=4096)
+def _matcher(pattern: str) -> "glob.WcMatcher[str]":
+    """Compile a glob, so that it matches what it names and all that is below."""
+    with_plain_routes = re.sub(_ROUTE, lambda route: _as_a_name(route[0]), pattern)
+    with_plain_brackets = _as_a_name(pattern)  # post-[id].tsx may be a file's name
+    spellings = [
+        alternative + below
+        for spelling in {with_plain_routes, with_plain_brackets}
+        for alternative in _alternatives(spelling)
+        for below in ("", "/**")
+    ]
+    return glob.compile(spellings, flags=_FLAGS)
+
+
+def _as_a_name(text: str) -> str:
+    """Make the opening brackets in a glob stand for themselves."""
+    return text.replace("[", "[[]")

@@ -1,4 +1,6 @@
-"""A fact's identity (uid), which needs no central counter: a fresh one, one hashed from traits, and its check."""
+"""A fact's identity (uid), which needs no central counter: a fresh one, one hashed from traits, and
+its check.
+"""
 
 import os
 import re
@@ -7,7 +9,10 @@ _BYTES = 10
 
 
 def is_valid(text: str) -> bool:
-    """Tell whether a text can be an identity. More is accepted than is made here: another program may export it."""
+    """Tell whether a text can be an identity.
+
+    More is accepted than is made here: another program may export it.
+    """
     return bool(re.fullmatch(r"[0-9A-Za-z-]{1,64}", text))
 
 
@@ -16,7 +21,10 @@ def fresh() -> str:
 
 
 def derived(*traits: str | int) -> str:
-    """Hash `traits` into an identity that is the same on any machine. It may be stored, so callers spell them out."""
+    """Hash `traits` into an identity that is the same on any machine.
+
+    It may be stored, so callers spell them out.
+    """
     import hashlib  # slow to load, and seldom needed
 
     return hashlib.sha256(" ".join(map(str, traits)).encode()).hexdigest()[: 2 * _BYTES]

@@ -6,7 +6,7 @@ import traceback
 from pathlib import Path
 
 from mini_tars.errors import DomainError
-from mini_tars.messages import common as say
+from mini_tars.messages import refused
 
 
 class _WithoutUserText(logging.Formatter):
@@ -14,8 +14,13 @@ class _WithoutUserText(logging.Formatter):
         if record.name.startswith("mini_tars"):
             return f"mini-tars: {record.getMessage()}"
         # Libraries quote requests in their messages and tracebacks, so only the place is kept.
-        failure = f" {record.exc_info[0].__name__}" if record.exc_info and record.exc_info[0] else ""
-        return f"mini-tars: {record.levelname} {record.name}.{record.funcName}:{record.lineno}{failure}"
+        failure = (
+            f" {record.exc_info[0].__name__}" if record.exc_info and record.exc_info[0] else ""
+        )
+        return (
+            f"mini-tars: {record.levelname} "
+            f"{record.name}.{record.funcName}:{record.lineno}{failure}"
+        )
 
 
 def to_standard_error() -> None:
@@ -25,7 +30,14 @@ def to_standard_error() -> None:
 
 
 def crash(error: BaseException) -> DomainError:
-    """Return the error that reports a bug, by its type and place only: its message and traceback could quote a fact."""
+    """Return the error that reports a bug, by its type and place only: its message and traceback
+    could quote a fact.
+    """
     frames = traceback.extract_tb(error.__traceback__)
     place = f"{Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else "?"
-    return say.INTERNAL_ERROR(kind=type(error).__name__, place=place)
+    return refused(
+        "internal_error",
+        "mini-tars has a bug ({kind} at {place}). Please report this line.",
+        kind=type(error).__name__,
+        place=place,
+    )

@@ -1,4 +1,6 @@
-"""Markdown's list markers, fences and code spans, and git's conflict markers, for every reader of Markdown."""
+"""Markdown's list markers, fences and code spans, and git's conflict markers, for every reader of
+Markdown.
+"""
 
 import re
 from collections import Counter
@@ -6,11 +8,14 @@ from collections import Counter
 # Pieces of patterns, with no capturing group.
 BULLET = r"[-*+]"
 LIST_MARK = rf"(?:{BULLET}|\d{{1,9}}[.)])"
-FENCE = r"(?:`{3,}+(?=[^`\n]*$)|~{3,})"  # backticks that are closed on their own line are inline code
+# backticks that are closed on their own line are inline code
+FENCE = r"(?:`{3,}+(?=[^`\n]*$)|~{3,})"
 
 _FENCE_LINE = rf"[ \t>]*(?:{LIST_MARK}[ \t]+)?({FENCE})(.*)"
 _CONFLICT_MARKERS = ("<<<<<<< ", "||||||| ", ">>>>>>> ")
-_ABOUT_CONFLICTS = r"(?im)^(?![<|>]{7} ).*?(?:conflict|conflito|merg[ei]|mescla|rebas|marker|marcador)"
+_ABOUT_CONFLICTS = (
+    r"(?im)^(?![<|>]{7} ).*?(?:conflict|conflito|merg[ei]|mescla|rebas|marker|marcador)"
+)
 
 
 class Fences:
@@ -49,8 +54,8 @@ def with_code_hidden(line: str) -> str:
 def conflict_line(text: str, *, in_code: bool = False) -> int | None:
     """Return the line, from 1, of the first of git's conflict markers, or None.
 
-    Fenced code may show markers as an example. Unless `in_code`, only a whole conflict counts there, and only in a text
-    that never speaks of conflicts.
+    Fenced code may show markers as an example. Unless `in_code`, only a whole conflict counts
+    there, and only in a text that never speaks of conflicts.
     """
     if not any(marker in text for marker in _CONFLICT_MARKERS):
         return None

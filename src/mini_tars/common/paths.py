@@ -7,9 +7,18 @@ from pathlib import Path
 
 from mini_tars.common import environment
 from mini_tars.common.text import nfc
-from mini_tars.messages import common as say
+from mini_tars.messages import Refusal, refused
 
 MAX_PATH_LENGTH = 500
+
+_NOT_A_PATH = Refusal(
+    "invalid_path",
+    "'{path}' names no file, or has a control character. Give a path such as src/app.py.",
+)
+_PATH_OUTSIDE = Refusal(
+    "invalid_path",
+    "{path} is not inside the repository. Give a path relative to its root, such as src/app.py.",
+)
 
 
 def expand(path: str | os.PathLike[str]) -> Path:
@@ -23,29 +32,44 @@ def cited_as(files: Iterable[Path], root: Path) -> list[str]:
 
 
 def clean_path(path: str, root: Path | None) -> str:
-    """Return a cited path or glob as it is stored: from the repository's `root`, with `/`. Raises `invalid_path`."""
+    """Return a cited path or glob as it is stored: from the repository's `root`, with `/`.
+
+    Raises `invalid_path`.
+    """
     if len(path) > MAX_PATH_LENGTH:
-        raise say.PATH_TOO_LONG(length=len(path), limit=MAX_PATH_LENGTH)
+        raise refused(
+            "invalid_path",
+            "A path has {length} characters, and the limit is {limit}. Cite its folder or a glob "
+            "instead.",
+            length=len(path),
+            limit=MAX_PATH_LENGTH,
+        )
     if re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", path):
-        raise say.NOT_A_PATH(path=path)
+        raise _NOT_A_PATH(path=path)
     relative = path.strip().replace("\\", "/")
     if root and os.path.isabs(relative):
         relative = _below(root, relative)
     parts = [part for part in nfc(relative).split("/") if part not in ("", ".")]
     cleaned = "/".join(parts)
     if relative.startswith("/") or re.match(r"~|[A-Za-z]:", cleaned) or ".." in parts:
-        raise say.PATH_OUTSIDE(path=path)
+        raise _PATH_OUTSIDE(path=path)
     if not parts:
-        raise say.NOT_A_PATH(path=path)
+        raise _NOT_A_PATH(path=path)
     if ".git" in map(str.lower, parts):
-        raise say.PATH_GIT_FOLDER(path=path)
+        raise refused(
+            "invalid_path",
+            "{path} belongs to git itself. Cite a file of the project instead.",
+            path=path,
+        )
     if root and not is_inside(os.path.realpath(root), os.path.join(root, cleaned)):
-        raise say.PATH_OUTSIDE(path=path)
+        raise _PATH_OUTSIDE(path=path)
     return cleaned
 
 
 def _below(root: Path, absolute: str) -> str:
-    """Return the rest of the path after the folder that is `root`, under whatever name, else all of it."""
+    """Return the rest of the path after the folder that is `root`, under whatever name, else all of
+    it.
+    """
     real_root, path = Path(os.path.realpath(root)), Path(absolute)
     for folder in [*reversed(path.parents), path]:
         if Path(os.path.realpath(folder)) == real_root:

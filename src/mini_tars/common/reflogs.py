@@ -1,4 +1,7 @@
-"""The commits that were made on a branch, from git's reflogs. `HEAD`'s log outlives a branch that is deleted."""
+"""The commits that were made on a branch, from git's reflogs.
+
+`HEAD`'s log outlives a branch that is deleted.
+"""
 
 import re
 from collections import defaultdict
@@ -26,7 +29,9 @@ class Life(NamedTuple):
     steps: list[Step]
 
     def work_from(self, commit: str, saved_at: float, default: str) -> list[str] | None:
-        """Return the commits that the branch gained after it stood at `commit`, or None if it never stood there."""
+        """Return the commits that the branch gained after it stood at `commit`, or None if it never
+        stood there.
+        """
         places = [at for at, step in enumerate(self.steps) if step.commit == commit]
         if not places:
             return None
@@ -40,7 +45,9 @@ class Life(NamedTuple):
 
 
 def _is_work(what: str, default: str) -> bool:
-    """Tell whether a move gave a branch something of its own, and did not just bring it up to date with the default."""
+    """Tell whether a move gave a branch something of its own, and did not just bring it up to date
+    with the default.
+    """
     action = what.partition(":")[0]
     if action.startswith(("commit", "cherry-pick", "revert")):
         return True
@@ -49,7 +56,9 @@ def _is_work(what: str, default: str) -> bool:
 
 
 def lives(tree: WorkingTree) -> list[Life] | None:
-    """Return the lives of the branches, first by their own logs and then by each `HEAD`'s; None if git did not say."""
+    """Return the lives of the branches, first by their own logs and then by each `HEAD`'s; None if
+    git did not say.
+    """
     layout = ("--date=unix", "--format=%gD%x00%H%x00%gs")
     logged = tree.git(*PLAIN_LOG, "--walk-reflogs", "--all", f"-n{_MOST_ENTRIES}", *layout)
     if logged.status != 0:
@@ -59,7 +68,9 @@ def lives(tree: WorkingTree) -> list[Life] | None:
         if found := re.fullmatch(r"(.+)@\{(\d+)\}\0(\w+)\0(.*)", line):
             logs[found[1]].append(Step(found[3], int(found[2]), found[4]))
     own = [_life_of(name, steps) for name, steps in logs.items() if name.startswith("refs/heads/")]
-    return own + [life for name, steps in logs.items() if name.endswith("HEAD") for life in _lives_in(steps)]
+    return own + [
+        life for name, steps in logs.items() if name.endswith("HEAD") for life in _lives_in(steps)
+    ]
 
 
 def _life_of(reference: str, steps: list[Step]) -> Life:
@@ -68,7 +79,10 @@ def _life_of(reference: str, steps: list[Step]) -> Life:
 
 
 def _lives_in(steps: list[Step]) -> list[Life]:
-    """Split `HEAD`'s log by branch. A name that is found elsewhere than it was left is taken for a new branch."""
+    """Split `HEAD`'s log by branch.
+
+    A name that is found elsewhere than it was left is taken for a new branch.
+    """
     current = Life([], [])
     found, by_name = [current], dict[str, Life]()
     for step in steps:

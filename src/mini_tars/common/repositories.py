@@ -1,4 +1,6 @@
-"""Finding the git repository that a folder is in, and what it can be known by: its name, remote, age and commits."""
+"""Finding the git repository that a folder is in, and what it can be known by: its name, remote,
+age and commits.
+"""
 
 import os
 import re
@@ -10,16 +12,21 @@ from pathlib import Path
 from mini_tars.common import environment, files, git, globs
 from mini_tars.common.paths import MAX_PATH_LENGTH, clean_path, expand
 from mini_tars.errors import RepositoryRefusedError
-from mini_tars.messages import common as say
+from mini_tars.messages import refused
 
 _IN_EVERY_REPOSITORY = "core.repositoryformatversion"
-_SETTINGS = r"^(core\.repositoryformatversion|mini-tars\.project|remote\..+\.url|url\..+\.insteadof)$"
+_SETTINGS = (
+    r"^(core\.repositoryformatversion|mini-tars\.project|remote\..+\.url|url\..+\.insteadof)$"
+)
 _GIT_SECONDS = 3
 _REMEMBERED_SECONDS = 60
 
 
 class Repository:
-    """A repository, or a plain folder. Git is started only when the remote or the pinned name is asked for."""
+    """A repository, or a plain folder.
+
+    Git is started only when the remote or the pinned name is asked for.
+    """
 
     def __init__(
         self,
@@ -30,7 +37,8 @@ class Repository:
         parent: "Repository | None" = None,
         folder: Path | None = None,
     ) -> None:
-        self.name = name  # of its folder, or for a worktree of the main one's; "" for the home folder
+        # of its folder, or for a worktree of the main one's; "" for the home folder
+        self.name = name
         self.root = root  # of this worktree; None outside a repository
         self.parent = parent  # of a submodule
         self.main_root = main_root or root
@@ -67,7 +75,9 @@ class Repository:
         return self._plain(self._rewritten(self._urls[0])) if self._urls else None
 
     def is_known_as(self, remote: str) -> bool:
-        """Tell whether a plain address, on any host, is this repository's or that of one that it was copied from."""
+        """Tell whether a plain address, on any host, is this repository's or that of one that it
+        was copied from.
+        """
         return short_name(remote) in self._short_names
 
     @cached_property
@@ -82,19 +92,25 @@ class Repository:
         for source in self.sources:
             try:
                 addresses |= source._addresses
-            except RepositoryRefusedError:  # git refuses that one, which is no reason to refuse this one
+            except (
+                RepositoryRefusedError
+            ):  # git refuses that one, which is no reason to refuse this one
                 continue
         return set(map(short_name, addresses))
 
     @cached_property
     def _addresses(self) -> set[str]:
         """The plain address of each remote, as it is written and as git rewrites it."""
-        return {self._plain(address) for url in self._urls for address in (url, self._rewritten(url))}
+        return {
+            self._plain(address) for url in self._urls for address in (url, self._rewritten(url))
+        }
 
     @property
     def _urls(self) -> list[str]:
         remotes = [(key, url) for key, url in self._settings if key.startswith("remote.") and url]
-        return [url for _, url in sorted(remotes, key=lambda remote: remote[0] != "remote.origin.url")]
+        return [
+            url for _, url in sorted(remotes, key=lambda remote: remote[0] != "remote.origin.url")
+        ]
 
     def _rewritten(self, url: str) -> str:
         has_instead_of = any(key.startswith("url.") for key, _ in self._settings)
@@ -105,7 +121,10 @@ class Repository:
 
     @cached_property
     def _settings(self) -> list[tuple[str, str]]:
-        """Git's settings for it. Raises if git will not read them: a guess would file facts under another name."""
+        """Git's settings for it.
+
+        Raises if git will not read them: a guess would file facts under another name.
+        """
         listed = self._git("config", "-z", "--get-regexp", _SETTINGS)
         entries = (entry.partition("\n") for entry in listed.split("\0"))
         settings = [(key, value) for key, _, value in entries]
@@ -114,20 +133,33 @@ class Repository:
         return settings
 
     def _git(self, *arguments: str) -> str:
-        return git.run(self.root, *arguments, seconds=_GIT_SECONDS, offline=True).output if self.root else ""
+        return (
+            git.run(self.root, *arguments, seconds=_GIT_SECONDS, offline=True).output
+            if self.root
+            else ""
+        )
 
 
 def _refuse_if_git_does(root: Path) -> None:
     answer = git.run(root, "rev-parse", "--git-dir", seconds=_GIT_SECONDS)
     if "safe.directory" in answer.complaint:
-        remedy = say.GIT_DISTRUSTS(root=root, folder=shlex.quote(root.as_posix()))
+        remedy = refused(
+            "repository_refused",
+            "git refuses the repository in {root}, which another account owns, so its project "
+            "cannot be told. If you trust it, run: git config --global --add safe.directory "
+            "{folder}",
+            root=root,
+            folder=shlex.quote(root.as_posix()),
+        )
         raise RepositoryRefusedError(remedy.code, remedy.message)
 
 
 def stamp_of(folder: Path) -> int:
-    """Return when git made the repository in a folder, in nanoseconds, or 0 if there is none or it cannot be told.
+    """Return when git made the repository in a folder, in nanoseconds, or 0 if there is none or it
+    cannot be told.
 
-    Git writes `description` once, and moving a folder keeps its files' times. So nothing has to be written there.
+    Git writes `description` once, and moving a folder keeps its files' times. So nothing has to be
+    written there.
     """
     description = (_git_folder(folder) or folder) / "description"
     try:
@@ -147,16 +179,22 @@ def around(folder: Path) -> Repository:
     own, common = git_folders(root)
     shared = common.parent if common.name == ".git" else common
     if own != common:  # a worktree goes by the name of the main one
-        name = common.parent.name if common.name.startswith(".") else common.name.removesuffix(".git")
+        name = (
+            common.parent.name if common.name.startswith(".") else common.name.removesuffix(".git")
+        )
         return Repository(name, root, main_root=common.parent, folder=shared)
     outer = around(root.parent) if "modules" in own.parts and own.parent != root else None
-    return Repository(root.name, root, parent=outer if outer and outer.root else None, folder=shared)
+    return Repository(
+        root.name, root, parent=outer if outer and outer.root else None, folder=shared
+    )
 
 
 def recently_around(folder: Path) -> Repository:
-    """Return the repository that holds `folder`, with what git has said of it while its settings stay the same.
+    """Return the repository that holds `folder`, with what git has said of it while its settings
+    stay the same.
 
-    A file that those settings include is not watched, so git is asked again after a minute in any case.
+    A file that those settings include is not watched, so git is asked again after a minute in any
+    case.
     """
     found = around(folder)
     if not found.root:
@@ -164,11 +202,18 @@ def recently_around(folder: Path) -> Repository:
     own, common = git_folders(found.root)
     variables = environment.variables()
     users = Path(variables.get("XDG_CONFIG_HOME") or expand("~/.config"))
-    settings = (common / "config", own / "config.worktree", expand("~/.gitconfig"), users / "git" / "config")
+    settings = (
+        common / "config",
+        own / "config.worktree",
+        expand("~/.gitconfig"),
+        users / "git" / "config",
+    )
     signatures = tuple(map(files.signature_of, settings))
     if not all(signature.has_settled() for signature in signatures if signature):
         return found
-    steering = frozenset(item for item in variables.items() if item[0].startswith(("GIT_", "PATH", "HOME")))
+    steering = frozenset(
+        item for item in variables.items() if item[0].startswith(("GIT_", "PATH", "HOME"))
+    )
     return _remembered(found.root, (signatures, steering, time.monotonic() // _REMEMBERED_SECONDS))
 
 
@@ -178,14 +223,22 @@ def _remembered(root: Path, _state: object) -> Repository:
 
 
 def cited(path: str, root: Path | None, start: Path | None = None) -> str:
-    """Return a path as a fact cites it. One in another worktree of the same repository starts from that worktree.
+    """Return a path as a fact cites it.
 
-    A relative path is from `start` if there is such a file there, or the folder of such a glob, and else from the root.
+    One in another worktree of the same repository starts from that worktree.
+
+    A relative path is from `start` if there is such a file there, or the folder of such a glob, and
+    else from the root.
     """
     if root and len(path) <= MAX_PATH_LENGTH and path.isprintable():
         written = path.strip().replace("\\", "/")
         before_a_glob = globs.fixed_part(written)
-        if start and start.is_relative_to(root) and before_a_glob and os.path.lexists(start / before_a_glob):
+        if (
+            start
+            and start.is_relative_to(root)
+            and before_a_glob
+            and os.path.lexists(start / before_a_glob)
+        ):
             path = written = os.path.normpath(start / written)
         file = Path(os.path.normpath(root / written))
         holder = around(expand(file.parent))
@@ -195,7 +248,9 @@ def cited(path: str, root: Path | None, start: Path | None = None) -> str:
 
 
 def git_folders(root: Path) -> tuple[Path, Path]:
-    """Return a working tree's own git folder, and the one that all the repository's worktrees share."""
+    """Return a working tree's own git folder, and the one that all the repository's worktrees
+    share.
+    """
     own = _git_folder(root) or root / ".git"
     return own, expand(own / read(own / "commondir").strip())
 
@@ -222,9 +277,13 @@ def short_name(remote: str) -> str:
 
 
 def plain_address(address: str, root: Path) -> str:
-    """Reduce a remote's address to what every way of reaching it shares, with no user, password or token."""
+    """Reduce a remote's address to what every way of reaching it shares, with no user, password or
+    token.
+    """
     if "://" in address and not address.startswith("file://"):
-        host, _, path = re.split(r"[?#]", address.partition("://")[2].rpartition("@")[2])[0].partition("/")
+        host, _, path = re.split(r"[?#]", address.partition("://")[2].rpartition("@")[2])[
+            0
+        ].partition("/")
         plain = f"{host.partition(':')[0]}/{path}".lower()
     elif re.match(r"[^/\\]{2,}:(?!//)", address):  # as scp writes it
         plain = address.rpartition("@")[2].replace(":", "/", 1).lower()

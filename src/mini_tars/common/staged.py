@@ -1,4 +1,6 @@
-"""What git's index has: the files that are tracked, those that a sparse checkout leaves out, and the submodules."""
+"""What git's index has: the files that are tracked, those that a sparse checkout leaves out, and
+the submodules.
+"""
 
 from bisect import bisect_left
 from operator import attrgetter
@@ -40,8 +42,11 @@ class Staged(NamedTuple):
         """Return a file's entry, or those below a folder. "" is the root."""
         if not path:
             return self.entries
-        return self._between(path, f"{path}\0") or self._between(f"{path}/", f"{path}0")  # "0" sorts just after "/"
+        # "0" sorts just after "/"
+        return self._between(path, f"{path}\0") or self._between(f"{path}/", f"{path}0")
 
     def _between(self, first: str, beyond: str) -> list[Entry]:
-        start, stop = (bisect_left(self.entries, path, key=attrgetter("path")) for path in (first, beyond))
+        start, stop = (
+            bisect_left(self.entries, path, key=attrgetter("path")) for path in (first, beyond)
+        )
         return self.entries[start:stop]

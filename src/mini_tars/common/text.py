@@ -7,7 +7,8 @@ import unicodedata
 # Accents of Latin, Greek and Cyrillic, and the optional vowel points of Hebrew and Arabic.
 # Other scripts' marks are letters in their own right, and stay.
 _ACCENTS = "[\u0300-\u036f\u0591-\u05bd\u064b-\u065f]"
-# Controls, line separators, bidi marks and lone surrogates: what could drive a terminal or fake a line.
+# Controls, line separators, bidi marks and lone surrogates: what could drive a terminal or fake a
+# line.
 _UNSAFE = "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
@@ -18,7 +19,8 @@ def nfc(text: str) -> str:
 def unaccent(text: str) -> str:
     if text.isascii():
         return text
-    return nfc(re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", text))).replace("ı", "i")  # Turkish "I" loses its dot
+    # Turkish "I" loses its dot
+    return nfc(re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", text))).replace("ı", "i")
 
 
 def fold(text: str) -> str:
@@ -27,12 +29,17 @@ def fold(text: str) -> str:
 
 
 def wording(text: str) -> str:
-    """Return the form in which two facts' texts are compared: no case, single spaces. Accents count."""
+    """Return the form in which two facts' texts are compared: no case, single spaces.
+
+    Accents count.
+    """
     return " ".join(nfc(text.casefold()).split())
 
 
 def escape(text: str, *, keep: str = "") -> str:
-    """Return `text` on one line, with unsafe characters other than `keep` spelled as JSON spells them."""
+    """Return `text` on one line, with unsafe characters other than `keep` spelled as JSON spells
+    them.
+    """
     if text.isprintable():  # nearly always, and then a hook need not compile the pattern
         return text
     return re.sub(_UNSAFE, lambda found: found[0] if found[0] in keep else _spell(found[0]), text)
@@ -43,7 +50,9 @@ def _spell(character: str) -> str:
 
 
 def readable(text: str) -> str:
-    """Replace lone surrogates, which stand for bytes that were not UTF-8 and cannot be sent, with U+FFFD."""
+    """Replace lone surrogates, which stand for bytes that were not UTF-8 and cannot be sent, with
+    U+FFFD.
+    """
     return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
@@ -57,7 +66,9 @@ def to_json(value: object) -> str:
 
 
 def decode(data: bytes, errors: str = "strict") -> str:
-    """Decode UTF-8 or UTF-16, with or without a byte-order mark, by the rule that `json.loads` applies to bytes."""
+    """Decode UTF-8 or UTF-16, with or without a byte-order mark, by the rule that `json.loads`
+    applies to bytes.
+    """
     return data.decode(json.detect_encoding(data), errors)
 
 

@@ -1,6 +1,8 @@
-"""What has become of a path that is not in a working tree: it has moved, it is gone, or that cannot be told.
+"""What has become of a path that is not in a working tree: it has moved, it is gone, or that cannot
+be told.
 
-"Gone" is a claim, and needs evidence. What git ignores, has not checked out or did not answer about is not gone.
+"Gone" is a claim, and needs evidence. What git ignores, has not checked out or did not answer about
+is not gone.
 """
 
 import os
@@ -37,13 +39,19 @@ class Whereabouts:
         self._staged: tuple[str, Staged | None] = "", None  # with the state in which it was read
 
     def moves(self, paths: Iterable[str]) -> dict[str, str]:
-        """Return the present path of each of these files, folders or globs that has only been renamed."""
+        """Return the present path of each of these files, folders or globs that has only been
+        renamed.
+        """
         inquiry = self._inquiry()
-        found = {path: inquiry.traced(path).moved_to for path in paths if self._may_have_moved(path)}
+        found = {
+            path: inquiry.traced(path).moved_to for path in paths if self._may_have_moved(path)
+        }
         return {path: new for path, new in found.items() if new}
 
     def fate_of(self, path: str) -> Fate:
-        """Tell what became of a file or folder that is not there, or of a glob that matches nothing."""
+        """Tell what became of a file or folder that is not there, or of a glob that matches
+        nothing.
+        """
         return self._inquiry().fate_of(path)
 
     def _inquiry(self) -> "_Inquiry":
@@ -58,13 +66,20 @@ class Whereabouts:
         return staged
 
     def _may_have_moved(self, path: str) -> bool:
-        return not globs.is_negation(path) and not os.path.lexists(f"{self._tree.root}/{globs.fixed_part(path)}")
+        return not globs.is_negation(path) and not os.path.lexists(
+            f"{self._tree.root}/{globs.fixed_part(path)}"
+        )
 
 
 class _Inquiry:
-    """One look at a working tree. What is not staged can change at any moment, so nothing here is kept."""
+    """One look at a working tree.
 
-    def __init__(self, tree: WorkingTree, renames: Renames, read_index: Callable[[], Staged | None]) -> None:
+    What is not staged can change at any moment, so nothing here is kept.
+    """
+
+    def __init__(
+        self, tree: WorkingTree, renames: Renames, read_index: Callable[[], Staged | None]
+    ) -> None:
         self._tree = tree
         self._renames = renames
         self._read_index = read_index
@@ -91,10 +106,15 @@ class _Inquiry:
         return Fate(f"{submodule}/{fate.moved_to}") if fate.moved_to else fate
 
     def _fate_of_glob(self, glob: str, folder: str) -> Fate:
-        """Tell whether a glob that matches nothing in a folder that is there could match in another checkout."""
+        """Tell whether a glob that matches nothing in a folder that is there could match in another
+        checkout.
+        """
         if self._index is None:
             return UNKNOWN
-        is_left_out = any(entry.is_left_out and globs.matches(glob, entry.path) for entry in self._entries_at(folder))
+        is_left_out = any(
+            entry.is_left_out and globs.matches(glob, entry.path)
+            for entry in self._entries_at(folder)
+        )
         return UNKNOWN if is_left_out else GONE
 
     def _followed(self, path: str) -> Fate:
@@ -127,15 +147,21 @@ class _Inquiry:
         return GONE if record.reaches_the_start else UNKNOWN
 
     def _fate_of_tracked(self, path: str, entries: list[Entry]) -> Fate:
-        """Tell what became of a file or folder that the index still has: it may have been moved without git."""
+        """Tell what became of a file or folder that the index still has: it may have been moved
+        without git.
+        """
         if any(entry.is_left_out for entry in entries) or self._untracked is None:
             return UNKNOWN
-        departures = Departures([Departure("", entry.path, self._untracked_twin(entry)) for entry in entries])
+        departures = Departures(
+            [Departure("", entry.path, self._untracked_twin(entry)) for entry in entries]
+        )
         new = _destination(path, departures, departures.last_of(path))
         return Fate(new) if new else GONE
 
     def _fate_of_deleted(self, path: str, departure: Departure) -> Fate:
-        """Tell whether a deletion may be a rename with an edit, which the record of a partial clone does not show."""
+        """Tell whether a deletion may be a rename with an edit, which the record of a partial clone
+        does not show.
+        """
         if not departure.commit:
             new = self._untracked_namesake(path)
             return Fate(new) if new else GONE
@@ -144,7 +170,10 @@ class _Inquiry:
         changes, were_compared = self._renames.in_commit(departure.commit)
         added = [change.new for change in changes if not change.old]
         if not were_compared:
-            changes = [change._replace(new=change.new or _only_namesake(change.old, added)) for change in changes]
+            changes = [
+                change._replace(new=change.new or _only_namesake(change.old, added))
+                for change in changes
+            ]
         departures = Departures(changes)
         if new := _destination(path, departures, departures.last_of(path)):
             return Fate(new)
@@ -170,7 +199,9 @@ class _Inquiry:
 
     def _is_ignored(self, path: str) -> bool:
         """Tell whether git ignores a file, or a folder of that name. No answer counts as yes."""
-        answer = self._tree.git("check-ignore", "--", f"./{path}", f"./{path}/", literal_paths=False)
+        answer = self._tree.git(
+            "check-ignore", "--", f"./{path}", f"./{path}/", literal_paths=False
+        )
         return answer.status != 1
 
     def _exists(self, path: str) -> bool:
@@ -193,8 +224,14 @@ class _Inquiry:
 
     @cached_property
     def _untracked_by_blob(self) -> dict[str, list[str]]:
-        paths = [path for path in (self._untracked or [])[:_MOST_COMPARED] if self._is_comparable(path)]
-        blobs = self._tree.git("hash-object", "--no-filters", "--", *paths).output.split() if paths else []
+        paths = [
+            path for path in (self._untracked or [])[:_MOST_COMPARED] if self._is_comparable(path)
+        ]
+        blobs = (
+            self._tree.git("hash-object", "--no-filters", "--", *paths).output.split()
+            if paths
+            else []
+        )
         by_blob: dict[str, list[str]] = {}
         for path, blob in zip(paths, blobs, strict=False):
             by_blob.setdefault(blob, []).append(path)
@@ -207,7 +244,9 @@ class _Inquiry:
 
 
 def _destination(path: str, departures: Departures, at: int | None) -> str:
-    """Return where a file or folder went, given the place of its departure or of one of its files'; or ""."""
+    """Return where a file or folder went, given the place of its departure or of one of its files';
+    or "".
+    """
     if at is None:
         return ""
     inside = departures.listed[at].old.removeprefix(path)

@@ -1,4 +1,6 @@
-"""One working tree's git: running it, reading its state from the files in `.git`, and keeping its slow answers."""
+"""One working tree's git: running it, reading its state from the files in `.git`, and keeping its
+slow answers.
+"""
 
 import json
 import os
@@ -28,7 +30,15 @@ class WorkingTree:
     def git(self, *arguments: str, literal_paths: bool = True) -> git.GitResult:
         """Run git. `check-ignore` refuses to be told to take paths literally."""
         options = ["--literal-pathspecs"] if literal_paths else []
-        return git.run(self.root, *options, "-c", "core.fsmonitor=false", *arguments, seconds=SECONDS, offline=True)
+        return git.run(
+            self.root,
+            *options,
+            "-c",
+            "core.fsmonitor=false",
+            *arguments,
+            seconds=SECONDS,
+            offline=True,
+        )
 
     def tracks(self, path: str) -> bool:
         """Tell whether git's index has a file."""
@@ -69,13 +79,23 @@ class WorkingTree:
         return f"{self.root} {commit} {files.signature_of(self._own / 'reftable/tables.list')}"
 
     def state_with_branches(self) -> str:
-        """Return a text that differs whenever `HEAD` or the branch does, and when most branches come or go."""
-        names = ("packed-refs", "refs/heads", "refs/remotes/origin", "logs/refs/heads", "reftable/tables.list")
+        """Return a text that differs whenever `HEAD` or the branch does, and when most branches
+        come or go.
+        """
+        names = (
+            "packed-refs",
+            "refs/heads",
+            "refs/remotes/origin",
+            "logs/refs/heads",
+            "reftable/tables.list",
+        )
         signatures = [files.signature_of(self._common / name) for name in names]
         return f"{self.state()} {self.head()} {signatures}"
 
     def state_with_index(self) -> str:
-        """Return a text that differs whenever `HEAD`, what is staged or how much history is at hand does."""
+        """Return a text that differs whenever `HEAD`, what is staged or how much history is at hand
+        does.
+        """
         return f"{self.state()} {files.signature_of(self._own / 'index')} {self.depth()}"
 
     def depth(self) -> str:
@@ -99,6 +119,12 @@ class WorkingTree:
             return
 
     def _cache_file(self, kind: str, for_all_worktrees: bool) -> Path:
-        """Name the file by the working tree; or else by the repository's age, which a move does not change."""
-        owner = str(repositories.stamp_of(self._common) or self._common) if for_all_worktrees else self.root
+        """Name the file by the working tree; or else by the repository's age, which a move does not
+        change.
+        """
+        owner = (
+            str(repositories.stamp_of(self._common) or self._common)
+            if for_all_worktrees
+            else self.root
+        )
         return folders.cache() / kind / f"{zlib.crc32(os.fsencode(owner)):08x}"

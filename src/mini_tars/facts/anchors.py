@@ -1,7 +1,8 @@
-"""Finding the names and numbers ("anchors") that a fact shares with a file it cites, to notice when they go.
+"""Finding the names and numbers ("anchors") that a fact shares with a file it cites, to notice when
+they go.
 
-An anchor is a name, a number, or a name and the number that follows it in the file ("TIMEOUT 30"). Every part is
-spelled as in the fact, so nothing of the file is ever stored.
+An anchor is a name, a number, or a name and the number that follows it in the file ("TIMEOUT 30").
+Every part is spelled as in the fact, so nothing of the file is ever stored.
 """
 
 import re
@@ -13,8 +14,8 @@ _NUMBER = r"\d+(?:[.,_]\d+)*"
 _TERM = rf"(?<![\w.])v?({_NUMBER})|[^\W\d]\w*"
 _LINE_NUMBERS = r"(?::|#L)\d+(?:[-:]L?\d+)?"  # after a path
 _NUMBER_START = r"(?:(?<!\w)|(?<=\bv))(?<!\d\.)"
-# A pair is made only of close neighbours on one line, but is looked for further and across lines: so neither a
-# formatter that breaks the line nor a line that moves can part it.
+# A pair is made only of close neighbours on one line, but is looked for further and across lines:
+# so neither a formatter that breaks the line nor a line that moves can part it.
 _CLOSE = r"(?:[^\w\n]++[^\W\d]\w*+){0,2}?[^\w\n]++v?"
 _FURTHER = r"(?:\W++[^\W\d]\w*+){0,6}?\W++v?"
 _ASSIGNED = r"""["']?[ \t]*+[:=][ \t]*+["']?"""
@@ -42,24 +43,37 @@ def holds(content: str, anchor: str, *, is_exact: bool = False) -> bool:
 
 
 def names_in(text: str) -> list[str]:
-    """Return the names in `text`: of code, of products, and whatever has a capital that no sentence start explains."""
+    """Return the names in `text`: of code, of products, and whatever has a capital that no sentence
+    start explains.
+    """
     return _terms(text, "_")[0]
 
 
 def is_identifier(anchor: str) -> bool:
-    """Tell whether an anchor is a name whose case is part of it: `McpError`, `MAX_SIZE` or `user_id`."""
-    return bool(re.fullmatch(r"[^\W\d]\w*", anchor)) and ("_" in anchor or anchor[1:] != anchor[1:].lower())
+    """Tell whether an anchor is a name whose case is part of it: `McpError`, `MAX_SIZE` or
+    `user_id`.
+    """
+    return bool(re.fullmatch(r"[^\W\d]\w*", anchor)) and (
+        "_" in anchor or anchor[1:] != anchor[1:].lower()
+    )
 
 
 def lost(content: str, anchors: Iterable[str], exact: Collection[str]) -> tuple[str, ...]:
-    """Return the anchors that `content` does not hold. A pair is left out if one of its parts says as much."""
+    """Return the anchors that `content` does not hold.
+
+    A pair is left out if one of its parts says as much.
+    """
     gone = [anchor for anchor in anchors if not holds(content, anchor, is_exact=anchor in exact)]
-    return tuple(anchor for anchor in gone if " " not in anchor or set(anchor.split(" ")).isdisjoint(gone))
+    return tuple(
+        anchor for anchor in gone if " " not in anchor or set(anchor.split(" ")).isdisjoint(gone)
+    )
 
 
 def still_said(anchors: Iterable[str], text: str) -> tuple[str, ...]:
     """Return those of `anchors` that an edited text still has."""
-    return tuple(anchor for anchor in anchors if all(holds(text, part) for part in anchor.split(" ")))
+    return tuple(
+        anchor for anchor in anchors if all(holds(text, part) for part in anchor.split(" "))
+    )
 
 
 def _pattern(term: str) -> str:
@@ -85,10 +99,22 @@ def _terms(text: str, path: str) -> tuple[list[str], list[str], list[str]]:
         word, before = found[0], text[: found.start()].rstrip(" \"'(*")
         if found[1]:
             numbers.append(found[1])
-        elif len(word) > 1 and word not in own_words:  # `Draft` is a name of its own, even in draft.py
-            is_code = re.search(r"[_\d]", word) or word[1:] != word[1:].lower() or text.startswith("(", found.end())
+        elif (
+            len(word) > 1 and word not in own_words
+        ):  # `Draft` is a name of its own, even in draft.py
+            is_code = (
+                re.search(r"[_\d]", word)
+                or word[1:] != word[1:].lower()
+                or text.startswith("(", found.end())
+            )
             is_proper = word[0].isupper() and before[-1:] not in ".!?:\n"
-            if is_code or is_proper or word in backticked or before.endswith("--") or is_member(word.lower()):
+            if (
+                is_code
+                or is_proper
+                or word in backticked
+                or before.endswith("--")
+                or is_member(word.lower())
+            ):
                 names.append(word)
             elif len(word) > 3:
                 plain_words.append(word)

@@ -1,4 +1,6 @@
-"""Facts that are not yet stored, alone or in a batch, and the check that `remember` and every importer apply."""
+"""Facts that are not yet stored, alone or in a batch, and the check that `remember` and every
+importer apply.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -6,7 +8,7 @@ from typing import Any, NamedTuple
 from mini_tars import fields
 from mini_tars.common.text import to_json
 from mini_tars.facts import secrets
-from mini_tars.messages import facts as say
+from mini_tars.messages import refused
 from mini_tars.models import Facts, Meta, SideTables
 
 
@@ -20,7 +22,10 @@ class Draft(NamedTuple):
 
 
 def checked(draft: Draft, *, allow_secrets: bool, needs_text: bool = True) -> Draft:
-    """Return a draft with its text, project and record clean. Refuses a secret in any part of it."""
+    """Return a draft with its text, project and record clean.
+
+    Refuses a secret in any part of it.
+    """
     clean = draft._replace(
         text=fields.text(draft.text) if needs_text else "",
         project=fields.project(draft.project),
@@ -37,7 +42,12 @@ def checked(draft: Draft, *, allow_secrets: bool, needs_text: bool = True) -> Dr
 
 def refuse_early_expiry(day: str | None, expires: str | None) -> None:
     if day and expires and expires < day:
-        raise say.EXPIRES_TOO_EARLY(expires=expires, date=day)
+        raise refused(
+            "invalid_date",
+            "The fact would expire on {expires}, before its date, {date}. Change one of the two.",
+            expires=expires,
+            date=day,
+        )
 
 
 class Batch(NamedTuple):

@@ -1,4 +1,6 @@
-"""Following the files that own facts: each call gets the `Outlook` of its checkout, after any new rows are added."""
+"""Following the files that own facts: each call gets the `Outlook` of its checkout, after any new
+rows are added.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -17,7 +19,7 @@ from mini_tars.facts.repository import CurrentRepository
 from mini_tars.facts.sightings import Survey, digests_at, place_of
 from mini_tars.facts.staleness import Checkout
 from mini_tars.facts.write import WriteContext
-from mini_tars.messages import facts as say
+from mini_tars.messages import refused
 from mini_tars.models import ImportRecord, Outlook, Scope
 
 if TYPE_CHECKING:
@@ -42,7 +44,10 @@ class _Project(NamedTuple):
 
 
 class Following:
-    """Threads may share it. An outlook is kept while the database and the files that it rests on stay the same."""
+    """Threads may share it.
+
+    An outlook is kept while the database and the files that it rests on stay the same.
+    """
 
     def __init__(self, store: "Store") -> None:
         self._store = store
@@ -50,9 +55,14 @@ class Following:
         self._outlooks: dict[object, tuple[object, Outlook]] = {}  # each with what it rests on
 
     def outlook(self, scope: Scope, lookout: Lookout) -> Outlook:
-        """Return which facts of these projects hold. Call it outside any transaction, since it may write."""
+        """Return which facts of these projects hold.
+
+        Call it outside any transaction, since it may write.
+        """
         keys = {*self._projects()[1], fold(lookout.repository.working_project)}
-        outlooks = [self._of_project(key, lookout) for key in sorted(keys) if scope is None or key in scope]
+        outlooks = [
+            self._of_project(key, lookout) for key in sorted(keys) if scope is None or key in scope
+        ]
         plain = Outlook(lookout.today)
         return reduce(Outlook.joined, [each for each in outlooks if any(each[1:])] or [plain])
 
@@ -92,10 +102,17 @@ class Following:
         return outlook
 
     def _worked_out(
-        self, key: str, project: _Project, checkout: Checkout | None, folder: TeamFolder | None, lookout: Lookout
+        self,
+        key: str,
+        project: _Project,
+        checkout: Checkout | None,
+        folder: TeamFolder | None,
+        lookout: Lookout,
     ) -> tuple[Outlook, list[ImportedFile]]:
         records = [*project.imported, *project.team]
-        ids = self._store.ids_by_identity({entry.uid for record in records for entry in record.entries})
+        ids = self._store.ids_by_identity(
+            {entry.uid for record in records for entry in record.entries}
+        )
         survey = Survey(lookout.reader, checkout, ids.keys() | self._store.forgotten())
         survey.look_at_imported(project.imported)
         survey.look_at_team(project.team, folder, lookout.repository.working_project)
@@ -103,10 +120,16 @@ class Following:
         return holding.outlook(lookout.today, project.on_branches), survey.found.unrecorded
 
     def _last_root_of(self, key: str) -> Path | None:
-        """Return the working tree by which a project is judged from outside it: the last that used it."""
+        """Return the working tree by which a project is judged from outside it: the last that used
+        it.
+        """
         for place in reversed(self._store.places()):
             root = Path(place.folder)
-            if fold(place.project) == key and place.stamp == stamp_of(root) and (root / ".git").exists():
+            if (
+                fold(place.project) == key
+                and place.stamp == stamp_of(root)
+                and (root / ".git").exists()
+            ):
                 return root
         return None
 
@@ -135,11 +158,17 @@ def stop(store: "Store", path: Path, context: WriteContext) -> list[str]:
         else:
             staying.update(entry.uid for entry in record.entries)
     if not stopped:
-        raise say.NOT_FOLLOWED(path=path)
+        raise refused(
+            "invalid_argument",
+            "No imported file is followed at {path}. Name the file as it was imported.",
+            path=path,
+        )
     uids = {entry.uid for record in stopped for entry in record.entries}
     ids = set(store.ids_by_identity(uids - staying).values())
     removal.retire(store, sorted(ids & context.outlook.absent), context.now, context.today)
-    for fact in store.several(sorted(set(store.ids_by_identity(uids).values()) - context.outlook.absent)):
+    for fact in store.several(
+        sorted(set(store.ids_by_identity(uids).values()) - context.outlook.absent)
+    ):
         store.update(lifecycle.marked(fact, lifecycle.OWNED, context.now))
     for record in stopped:
         store.drop_import(record)

@@ -1,4 +1,6 @@
-"""Which of one project's facts hold in one checkout: by what its files say, and by which branches it has merged."""
+"""Which of one project's facts hold in one checkout: by what its files say, and by which branches
+it has merged.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
@@ -29,7 +31,8 @@ if TYPE_CHECKING:
 def is_a_files(meta: Mapping[str, object] | None, edits: Collection[str]) -> bool:
     """Tell whether a fact came from a file, and the person has not made it their own since."""
     source = (meta or {}).get("source")
-    is_saved_by_claude_code = source == MEMORIES and "file" not in (meta or {})  # whose name as a client is the same
+    # whose name as a client is the same
+    is_saved_by_claude_code = source == MEMORIES and "file" not in (meta or {})
     is_from_a_file = source in FILES_SOURCES and not is_saved_by_claude_code
     return is_from_a_file and lifecycle.OWNED not in edits
 
@@ -46,18 +49,36 @@ class Holding:
         seen: Sightings,
         checkout: Checkout | None,
     ) -> None:
-        """`key` is the project's folded name, and `ids` has the row of each identity in `records` that has one."""
-        self._store, self._records, self._ids, self._seen, self._checkout = store, records, ids, seen, checkout
+        """`key` is the project's folded name, and `ids` has the row of each identity in `records`
+        that has one.
+        """
+        self._store, self._records, self._ids, self._seen, self._checkout = (
+            store,
+            records,
+            ids,
+            seen,
+            checkout,
+        )
         self._rows = {row.id: row for row in store.origins(set(ids.values()), key)} if ids else {}
-        self._team_files = {ids[entry.uid]: name for name, entry in reversed(seen.team.items()) if entry.uid in ids}
+        self._team_files = {
+            ids[entry.uid]: name for name, entry in reversed(seen.team.items()) if entry.uid in ids
+        }
         self._read = cache(read_meta)  # records repeat a great deal
 
     def outlook(self, today: date, on_branches: Sequence["OnBranch"]) -> Outlook:
         unmerged, abandoned = self._unmerged(on_branches)
         reinstated = self._reinstated(unmerged.keys(), today)
-        absent = self._lacking_from_files() | self._ended_by_the_team | self._hidden_by_their_wording(reinstated)
+        absent = (
+            self._lacking_from_files()
+            | self._ended_by_the_team
+            | self._hidden_by_their_wording(reinstated)
+        )
         absent |= self._repeats(absent, reinstated)
-        team_files = {key: name for key, name in self._team_files.items() if self._is_as_in(self._rows[key], name)}
+        team_files = {
+            key: name
+            for key, name in self._team_files.items()
+            if self._is_as_in(self._rows[key], name)
+        }
         return Outlook(
             today,
             frozenset(absent),
@@ -74,7 +95,9 @@ class Holding:
     @cached_property
     def _owned_by_files(self) -> set[int]:
         rows = (self._rows[fact_id] for fact_id in self._ids.values())
-        return {row.id for row in rows if is_a_files(self._read(row.meta), self._read(row.edits) or ())}
+        return {
+            row.id for row in rows if is_a_files(self._read(row.meta), self._read(row.edits) or ())
+        }
 
     def _lacking_from_files(self) -> set[int]:
         present = {self._ids.get(entry.uid) for entry in self._seen.rules}
@@ -82,7 +105,9 @@ class Holding:
 
     @cached_property
     def _ended_by_the_team(self) -> set[int]:
-        """The person's own shared facts that a team file has reworded here, or that a commit here has removed."""
+        """The person's own shared facts that a team file has reworded here, or that a commit here
+        has removed.
+        """
         present = {entry.revision for entry in self._seen.team.values()}
         ended, missing = set(), {}
         for record in self._records:
@@ -104,42 +129,71 @@ class Holding:
         return is_shared and mark_of(row.text) == mark
 
     def _hidden_by_their_wording(self, reinstated: set[int]) -> set[int]:
-        """Return the files' other versions of each wording that the person has forgotten, retired or corrected."""
+        """Return the files' other versions of each wording that the person has forgotten, retired
+        or corrected.
+        """
         entries = [entry for record in self._records for entry in record.entries]
         rows = [self._rows.get(self._ids.get(entry.uid, 0)) for entry in entries]
         ended = {row.id for row in rows if row and _has_ended(row, reinstated)}
         forgotten = self._store.forgotten() if None in rows else set()
         pairs = list(zip(entries, rows, strict=True))
-        marks = {entry.mark for entry, row in pairs if (row.id in ended if row else entry.uid in forgotten)}
+        marks = {
+            entry.mark
+            for entry, row in pairs
+            if (row.id in ended if row else entry.uid in forgotten)
+        }
         worded_so = {row.id for entry, row in pairs if row and entry.mark in marks}
         return (worded_so & self._owned_by_files) - ended
 
     def _repeats(self, absent: set[int], reinstated: set[int]) -> set[int]:
-        """Return the facts that only say again what a team file says. One that stops something is no mere repeat."""
-        rows = [row for row in self._rows.values() if row.id not in absent and not _has_ended(row, reinstated)]
-        first_in_a_file = {row.checksum: row.id for row in reversed(rows) if row.id in self._team_files}
-        return {row.id for row in rows if first_in_a_file.get(row.checksum, row.id) != row.id and not row.has_stops}
+        """Return the facts that only say again what a team file says.
+
+        One that stops something is no mere repeat.
+        """
+        rows = [
+            row
+            for row in self._rows.values()
+            if row.id not in absent and not _has_ended(row, reinstated)
+        ]
+        first_in_a_file = {
+            row.checksum: row.id for row in reversed(rows) if row.id in self._team_files
+        }
+        return {
+            row.id
+            for row in rows
+            if first_in_a_file.get(row.checksum, row.id) != row.id and not row.has_stops
+        }
 
     def _is_as_in(self, row: "Origin", name: str) -> bool:
         """Tell whether a fact still has its team file's wording, and no private one."""
-        return "text" not in (self._read(row.edits) or ()) or mark_of(row.text) == self._seen.team[name].mark
+        return (
+            "text" not in (self._read(row.edits) or ())
+            or mark_of(row.text) == self._seen.team[name].mark
+        )
 
     def _replacements(self, absent: set[int]) -> dict[int, int]:
         replacements: dict[int, int] = {}
         for record in self._records:
             present = self._seen.team.get(record.name)
             if present and present.uid in self._ids and len(record.entries) > 1:
-                earlier = absent.intersection(self._ids.get(entry.uid, 0) for entry in record.entries)
+                earlier = absent.intersection(
+                    self._ids.get(entry.uid, 0) for entry in record.entries
+                )
                 replacements |= dict.fromkeys(earlier, self._ids[present.uid])
         return replacements
 
     # Branches
 
     def _unmerged(self, on_branches: Sequence["OnBranch"]) -> tuple[dict[int, str], set[int]]:
-        """Return the facts whose branch this checkout has not merged, and those of them whose branch is gone."""
+        """Return the facts whose branch this checkout has not merged, and those of them whose
+        branch is gone.
+        """
         works, saved_at = {}, dict[Work, float]()
         for fact_id, _, branch, commit, created_at, meta in on_branches:
-            if kind_key(Labels.from_json(meta).kind) != "preference" and fact_id not in self._team_files:
+            if (
+                kind_key(Labels.from_json(meta).kind) != "preference"
+                and fact_id not in self._team_files
+            ):
                 works[fact_id] = Work(branch, commit or "")
                 saved_at.setdefault(works[fact_id], dates.read_moment(created_at).timestamp())
         lacking = self._checkout.branches.unmerged(saved_at) if self._checkout and works else {}

@@ -34,7 +34,8 @@ class ImportedFile(NamedTuple):
     project: str | None
     source: str
     rules: Sequence[Rule]
-    digests: Mapping[str, str]  # of the file and of those that it includes, by their paths from its folder
+    # of the file and of those that it includes, by their paths from its folder
+    digests: Mapping[str, str]
 
     def marks(self) -> list[RuleMarks]:
         """Return the marks of its rules, with no identities yet."""
@@ -69,18 +70,29 @@ def mark_of(text: str) -> str:
 
 
 def _rule_marks(rule: Rule) -> RuleMarks:
-    """Hash a rule's wording, labels and lists. The hashes are stored, so these spellings may never change."""
+    """Hash a rule's wording, labels and lists.
+
+    The hashes are stored, so these spellings may never change.
+    """
     given = rule.draft.given.get
-    labels = f"NamedLabels(kind={given('kind')!r}, importance={given('importance')!r}, tags={given('tags')!r})"
-    details = identity.derived(labels, repr(given("keywords")), repr(given("files")), str(given("expires")))
-    gist = identity.derived(mark_of(rule.gist), repr(sorted(given("files", ())))) if rule.gist else ""
+    labels = (
+        f"NamedLabels(kind={given('kind')!r}, importance={given('importance')!r}, "
+        f"tags={given('tags')!r})"
+    )
+    details = identity.derived(
+        labels, repr(given("keywords")), repr(given("files")), str(given("expires"))
+    )
+    gist = (
+        identity.derived(mark_of(rule.gist), repr(sorted(given("files", ())))) if rule.gist else ""
+    )
     return RuleMarks(mark_of(rule.titled or rule.draft.text), mark_of(rule.body), details, "", gist)
 
 
 def _team_marks(rule: Rule, digest: str) -> RuleMarks:
     given = dict(rule.draft.given)
     if seen := given.get("seen"):
-        given["seen"] = [sorted(seen.held.items()), seen.exact]  # and not the project, which may be renamed
+        # and not the project, which may be renamed
+        given["seen"] = [sorted(seen.held.items()), seen.exact]
     details = identity.derived(rule.draft.text, to_json(sorted(given.items())))
     return RuleMarks(mark_of(rule.draft.text), digest, details, "", revision=rule.revision)
 

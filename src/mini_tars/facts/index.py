@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from mini_tars.common.text import fold
 from mini_tars.facts.projects import with_general_facts
-from mini_tars.models import RULES, Fact, Filters, Hit, Labels, Outlook, Scope, label_keys, read_list
+from mini_tars.models import (
+    RULES,
+    Fact,
+    Filters,
+    Hit,
+    Labels,
+    Outlook,
+    Scope,
+    label_keys,
+    read_list,
+)
 from mini_tars.search.collection import Collection, Document, Only, Succession, Weights, Within
 from mini_tars.search.prompts import Background
 
@@ -40,7 +50,10 @@ class _News(NamedTuple):
 
 
 class FactIndex:
-    """A `Collection` of the store's facts. Ask it only inside `current`, which first reads what has changed."""
+    """A `Collection` of the store's facts.
+
+    Ask it only inside `current`, which first reads what has changed.
+    """
 
     def __init__(self, store: "Store", covered: Scope, weights: Weights | None = None) -> None:
         """Only the `covered` projects are loaded."""
@@ -61,7 +74,10 @@ class FactIndex:
 
     @contextmanager
     def current(self, outlook: Outlook) -> Iterator[Self]:
-        """Catch up with every earlier commit. Inside, the index and the store show the same moment."""
+        """Catch up with every earlier commit.
+
+        Inside, the index and the store show the same moment.
+        """
         with self._turn:
             self._outlook = outlook
             while True:
@@ -71,7 +87,8 @@ class FactIndex:
                         self._apply(news)
                         yield self
                         return
-                self._apply(news)  # with the file unlocked, or every other process would wait to write
+                # with the file unlocked, or every other process would wait to write
+                self._apply(news)
 
     def _read_news(self) -> _News:
         cursor = self._store.cursor()
@@ -84,8 +101,11 @@ class FactIndex:
         last_id = self._store.next_id() - 1
         if last_id <= self._last_id and not changed:
             return _News(cursor, last_id, [], set(), [])
-        rows = self._store.index_rows(self._covered, after_id=self._last_id, most=_PAGE, also=changed)
-        if len(rows) >= _PAGE and rows[-_PAGE][0] > self._last_id:  # a full page, so there may be more
+        rows = self._store.index_rows(
+            self._covered, after_id=self._last_id, most=_PAGE, also=changed
+        )
+        # a full page, so there may be more
+        if len(rows) >= _PAGE and rows[-_PAGE][0] > self._last_id:
             last_id = rows[-1][0]
         # A fact is superseded from its successor's date, which may be what changed.
         relinked = changed.union(self._collection.predecessors(changed)) if changed else changed
@@ -104,7 +124,9 @@ class FactIndex:
 
     def _within(self, scope: Scope) -> Within:
         outlook = self._outlook
-        return Within(scope, today=outlook.today, without=outlook.absent, unretired=outlook.reinstated)
+        return Within(
+            scope, today=outlook.today, without=outlook.absent, unretired=outlook.reinstated
+        )
 
     def search(
         self,
@@ -117,10 +139,14 @@ class FactIndex:
         as_of: date | None,
         keywords: Sequence[str] = (),
     ) -> Found:
-        only = Only(filters.keys | _importance_keys(filters.min_importance), filters.since, filters.until)
+        only = Only(
+            filters.keys | _importance_keys(filters.min_importance), filters.since, filters.until
+        )
         today = self._outlook.today
         within = self._within(scope)._replace(history=history, as_of=as_of)
-        ranking = self._collection.search(self._collection.read(text, today, keywords), within, limit, only)
+        ranking = self._collection.search(
+            self._collection.read(text, today, keywords), within, limit, only
+        )
         facts = self._store.several([match.id for match in ranking.matches])
         results = [(fact, Hit(*match)) for fact, match in zip(facts, ranking.matches, strict=True)]
         if limit > 1 and results and (newer := self._unlinked_successor(facts, within, only)):
@@ -129,7 +155,9 @@ class FactIndex:
         return Found(results[:limit], ranking.retired, ranking.suggestions)
 
     def _unlinked_successor(self, found: list[Fact], within: Within, only: Only) -> Fact | None:
-        """Return a fact that `similar` would offer as a correction of the best one, unless it is among the first."""
+        """Return a fact that `similar` would offer as a correction of the best one, unless it is
+        among the first.
+        """
         newer_id = self._collection.announced_since(found[0].text, found[0].id, within, only)
         if newer_id is None or any(fact.id == newer_id for fact in found[:_USUAL_LIMIT]):
             return None
@@ -140,10 +168,14 @@ class FactIndex:
         return self._similar(fact, self._within(scope))
 
     def _similar(self, fact: Fact, within: Within) -> list[int]:
-        return self._collection.similar(fact.text, (*fact.keywords, *fact.tags), within, without=fact.id)
+        return self._collection.similar(
+            fact.text, (*fact.keywords, *fact.tags), within, without=fact.id
+        )
 
     def pairs(self, facts: Sequence[Fact]) -> list[tuple[int, int, float]]:
-        """Return the pairs of ids of which `similar` offers one for the other, with their scores, the highest first."""
+        """Return the pairs of ids of which `similar` offers one for the other, with their scores,
+        the highest first.
+        """
         sees = {fact.id: self._within(with_general_facts(fact.project)) for fact in facts}
         groups: dict[Within, list[int]] = {}
         for fact_id, within in sees.items():
@@ -151,21 +183,35 @@ class FactIndex:
         closeness = self._collection.closeness(groups)
         asked = sorted(facts, key=lambda fact: -closeness[fact.id])[:_MOST_ASKED]
         scores: dict[tuple[int, int], float] = {}
-        for fact in sorted(asked, key=lambda fact: fold(fact.project or "")):  # each project's view is made once
+        # each project's view is made once
+        for fact in sorted(asked, key=lambda fact: fold(fact.project or "")):
             keywords = (*fact.keywords, *fact.tags)
-            found = self._collection.similar_scores(fact.text, keywords, sees[fact.id], without=fact.id)
+            found = self._collection.similar_scores(
+                fact.text, keywords, sees[fact.id], without=fact.id
+            )
             for other, score in found.items():
                 pair = min(fact.id, other), max(fact.id, other)
                 scores[pair] = max(score, scores.get(pair, 0))
-        return [(*pair, scores[pair]) for pair in sorted(scores, key=lambda pair: (-scores[pair], pair))]
+        return [
+            (*pair, scores[pair]) for pair in sorted(scores, key=lambda pair: (-scores[pair], pair))
+        ]
 
-    def recall(self, prompt: str, scope: Scope, hidden: Iterable[int], ignored: str, bar: float) -> list[Fact]:
+    def recall(
+        self, prompt: str, scope: Scope, hidden: Iterable[int], ignored: str, bar: float
+    ) -> list[Fact]:
         background = Background(
-            lambda ids: list(map(_heading_and_body, self._store.several(ids))), set(hidden), ignored, bar
+            lambda ids: list(map(_heading_and_body, self._store.several(ids))),
+            set(hidden),
+            ignored,
+            bar,
         )
-        return self._store.several(self._collection.mentioned_in(prompt, self._within(scope), background))
+        return self._store.several(
+            self._collection.mentioned_in(prompt, self._within(scope), background)
+        )
 
-    def best_for_task(self, prompt: str, scope: Scope, hidden: Iterable[int], most: int) -> list[int]:
+    def best_for_task(
+        self, prompt: str, scope: Scope, hidden: Iterable[int], most: int
+    ) -> list[int]:
         return self._collection.best_for_task(prompt, self._within(scope), hidden, most)
 
     def alike(self, text: str, scope: Scope, hidden: Iterable[int], most: int) -> list[int]:
@@ -173,9 +219,13 @@ class FactIndex:
 
 
 def _heading_and_body(fact: Fact) -> tuple[str, str]:
-    """Split off the first line of an imported rule, or of any text that starts as one does: "Setup > Node"."""
+    """Split off the first line of an imported rule, or of any text that starts as one does: "Setup
+    > Node".
+    """
     first, _, rest = fact.text.partition("\n")
-    is_heading = rest and (" > " in first or (fact.source == RULES and not first.endswith((".", ":", "!"))))
+    is_heading = rest and (
+        " > " in first or (fact.source == RULES and not first.endswith((".", ":", "!")))
+    )
     return (first, rest) if is_heading else ("", fact.text)
 
 
@@ -187,7 +237,9 @@ def _documents(rows: list["IndexRow"]) -> list[Document]:
     documents = []
     for fact_id, text, day, project, meta, keywords in rows:
         shelf, other_words = shelves[project], " ".join((*read_list(keywords), *labels[meta].tags))
-        documents.append(Document(fact_id, (text, other_words), (shelf, day), shelf, day, keys[meta]))
+        documents.append(
+            Document(fact_id, (text, other_words), (shelf, day), shelf, day, keys[meta])
+        )
     return documents
 
 
@@ -196,5 +248,7 @@ def _keys(labels: Labels) -> frozenset[str]:
 
 
 def _importance_keys(importance: int) -> frozenset[str]:
-    """Return a key for each level reached above the lowest, so that "at least 2" is a label like any other."""
+    """Return a key for each level reached above the lowest, so that "at least 2" is a label like
+    any other.
+    """
     return frozenset(f"importance:{level}" for level in range(2, importance + 1))

@@ -1,4 +1,7 @@
-"""Merging an export, or another program's memory, into a database in use. Two that merge each other end up alike."""
+"""Merging an export, or another program's memory, into a database in use.
+
+Two that merge each other end up alike.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
@@ -32,15 +35,22 @@ class ImportSummary:
     left_retired: int = 0  # rules whose facts were retired here
     first_added: list[Fact] = field(default_factory=list)
     first_changed: list[Fact] = field(default_factory=list)
-    skipped: list[tuple[str, str]] = field(default_factory=list)  # another program's items, each with the reason
+    # another program's items, each with the reason
+    skipped: list[tuple[str, str]] = field(default_factory=list)
     renames: list[Rename] = field(default_factory=list)
-    forgotten_there: list[tuple[Fact, list[int]]] = field(default_factory=list)  # each with the facts that it replaced
-    conflicts: list[tuple[int, int]] = field(default_factory=list)  # two corrections of one fact, both current
-    contrary: list[tuple[int, int]] = field(default_factory=list)  # links that run the other way here
-    repeats: list[tuple[int, int]] = field(default_factory=list)  # two current facts that now say the same
+    # each with the facts that it replaced
+    forgotten_there: list[tuple[Fact, list[int]]] = field(default_factory=list)
+    # two corrections of one fact, both current
+    conflicts: list[tuple[int, int]] = field(default_factory=list)
+    # links that run the other way here
+    contrary: list[tuple[int, int]] = field(default_factory=list)
+    # two current facts that now say the same
+    repeats: list[tuple[int, int]] = field(default_factory=list)
 
 
-def merge(store: "Store", batch: Batch, today: date, progress: Progress, *, force: bool) -> ImportSummary:
+def merge(
+    store: "Store", batch: Batch, today: date, progress: Progress, *, force: bool
+) -> ImportSummary:
     """Merge a batch into the store, inside a write. Merging the same thing again changes nothing.
 
     With `force`, facts that were forgotten here come in too.
@@ -51,18 +61,25 @@ def merge(store: "Store", batch: Batch, today: date, progress: Progress, *, forc
 
 
 class _Merge:
-    """One merge. It repeats their renames, pairs their facts with ours, adds or updates each, and then links them."""
+    """One merge. It repeats their renames, pairs their facts with ours, adds or updates each, and
+    then links them.
+    """
 
     def __init__(self, store: "Store", batch: Batch, today: date) -> None:
         self._store, self._batch, self._today = store, batch, today
         self._summary = ImportSummary(skipped=list(batch.skipped))
         our_tables, self._their_tables = store.side_tables(), batch.side_tables or SideTables()
         self._forgotten = set(our_tables.forgotten)
-        self._unknown_there = sorted({*our_tables.renames} - {*self._their_tables.renames}) if batch.side_tables else []
+        self._unknown_there = (
+            sorted({*our_tables.renames} - {*self._their_tables.renames})
+            if batch.side_tables
+            else []
+        )
         for rename in sorted({*self._their_tables.renames} - {*our_tables.renames}):
             if projects.carry_out(store, rename):
                 self._summary.renames.append(rename)
-        self._ours = {fact.id: fact for fact in store.all()}  # those that were here before, kept up to date
+        # those that were here before, kept up to date
+        self._ours = {fact.id: fact for fact in store.all()}
         self._pairing = _Pairing(self._ours, dated=batch.dated)
         self._spellings = projects.Spellings(store)
         self._changed: dict[int, None] = {}
@@ -73,9 +90,15 @@ class _Merge:
         store, summary, pairing = self._store, self._summary, self._pairing
         if self._ours and self._batch.side_tables:
             pairing.by_their_identities(self._batch.facts)
-        forgotten = {pairing.by_identity[uid] for uid in self._their_tables.forgotten if uid in pairing.by_identity}
+        forgotten = {
+            pairing.by_identity[uid]
+            for uid in self._their_tables.forgotten
+            if uid in pairing.by_identity
+        }
         gone_there = forgotten.difference(pairing.pairs.values())
-        pairing.by_what_they_say(filter(self._is_wanted, self._theirs(self._batch.facts)), apart_from=gone_there)
+        pairing.by_what_they_say(
+            filter(self._is_wanted, self._theirs(self._batch.facts)), apart_from=gone_there
+        )
         paired = set(pairing.pairs.values())
         their_successors = self._add_or_update(progress)
         self._unlink_cancelled()
@@ -121,14 +144,21 @@ class _Merge:
 
     def _unlink_cancelled(self) -> None:
         """Take out of our chains the corrections that the other side has retired before their day."""
-        for fact_id, successor in removal.unlink_cancelled(self._store, self._ours.values(), self._today).items():
+        for fact_id, successor in removal.unlink_cancelled(
+            self._store, self._ours.values(), self._today
+        ).items():
             self._ours[fact_id] = self._ours[fact_id]._replace(superseded_by=successor)
             self._changed[fact_id] = None
 
     def _in_our_ids(self, successors: lifecycle.Successors) -> list[tuple[int, int]]:
-        """Translate their links. One to a fact that was forgotten or cancelled here leads to the next in its chain."""
+        """Translate their links.
+
+        One to a fact that was forgotten or cancelled here leads to the next in its chain.
+        """
         here = self._pairing.pairs
-        cancelled = self._cancelled.union(fact.id for fact in self._ours.values() if lifecycle.is_cancelled(fact))
+        cancelled = self._cancelled.union(
+            fact.id for fact in self._ours.values() if lifecycle.is_cancelled(fact)
+        )
         links = []
         for old in (each for each in successors if each in here and each not in self._revived_here):
             later = (here[each] for each in lifecycle.following(successors, old) if each in here)
@@ -137,7 +167,9 @@ class _Merge:
         return links
 
     def _new_repeats(self) -> list[tuple[int, int]]:
-        """Return the pairs of current facts that say the same, and that this merge has brought together."""
+        """Return the pairs of current facts that say the same, and that this merge has brought
+        together.
+        """
         first_ids: dict[Hashable, int] = {}
         pairs = []
         for fact in self._store.possible_repeats(self._today):
@@ -148,7 +180,10 @@ class _Merge:
         return pairs
 
     def _take_foreign(self, fact: Fact, twins: set[Hashable]) -> None:
-        """Add another program's item, unless it is a repeat. It has no identity, and may stand twice in its file."""
+        """Add another program's item, unless it is a repeat.
+
+        It has no identity, and may stand twice in its file.
+        """
         key = self._pairing.key(fact)
         if fact.id in self._pairing.pairs or key in twins:
             self._summary.unchanged += 1
@@ -159,8 +194,11 @@ class _Merge:
 
     def _add(self, fact: Fact) -> int:
         owner = self._ours.get(self._pairing.by_identity.get(fact.uid, 0))
-        if owner and owner.uid != fact.uid:  # it was taken for the same fact, and the other side holds the two apart
-            self._update(owner._replace(aliases=tuple(uid for uid in owner.aliases if uid != fact.uid)))
+        # it was taken for the same fact, and the other side holds the two apart
+        if owner and owner.uid != fact.uid:
+            self._update(
+                owner._replace(aliases=tuple(uid for uid in owner.aliases if uid != fact.uid))
+            )
         added = self._store.insert(
             fact._replace(
                 project=fact.project and self._spellings.of(fact.project),
@@ -184,7 +222,11 @@ class _Merge:
             fact = fact._replace(project=fact.project and self._spellings.of(fact.project))
         if lifecycle.differ(fact, ours):
             self._changed[fact.id] = None
-        self._update(fact._replace(aliases=tuple(sorted({*ours.aliases, *self._unclaimed(theirs.identities)}))))
+        self._update(
+            fact._replace(
+                aliases=tuple(sorted({*ours.aliases, *self._unclaimed(theirs.identities)}))
+            )
+        )
 
     def _update(self, fact: Fact) -> None:
         if fact != self._ours[fact.id]:
@@ -192,20 +234,28 @@ class _Merge:
             self._store.update(fact)
 
     def _unclaimed(self, uids: Iterable[str]) -> tuple[str, ...]:
-        return tuple(uid for uid in uids if uid not in self._pairing.by_identity and uid not in self._forgotten)
+        return tuple(
+            uid
+            for uid in uids
+            if uid not in self._pairing.by_identity and uid not in self._forgotten
+        )
 
     def _link(self, links: list[tuple[int, int]], gone_there: set[int]) -> None:
         """Make their links here, apart from those that conflict with ours, which the summary names."""
-        successors = {fact.id: fact.superseded_by for fact in self._ours.values() if fact.superseded_by}
+        successors = {
+            fact.id: fact.superseded_by for fact in self._ours.values() if fact.superseded_by
+        }
         ahead = dict(successors)
 
         def current(fact_id: int) -> int:
             *passed, last = fact_id, *lifecycle.following(ahead, fact_id)
-            ahead.update(dict.fromkeys(passed, last))  # a short cut, so that long chains stay linear
+            # a short cut, so that long chains stay linear
+            ahead.update(dict.fromkeys(passed, last))
             return last
 
         for old, new in links:
-            if old in ahead:  # corrected here too; but a correction that was forgotten there gives way
+            # corrected here too; but a correction that was forgotten there gives way
+            if old in ahead:
                 old = current(old)
                 if old not in gone_there or current(new) == old:
                     continue
@@ -217,9 +267,14 @@ class _Merge:
             if old in self._ours:
                 self._summary.corrected += 1
                 self._changed[old] = None
-        for old, new in links:  # there, a later correction may have overtaken the change to come that we link to
+        # there, a later correction may have overtaken the change to come that we link to
+        for old, new in links:
             overtaken = successors.get(old, new)
-            if overtaken != new and overtaken not in gone_there and new in lifecycle.following(successors, overtaken):
+            if (
+                overtaken != new
+                and overtaken not in gone_there
+                and new in lifecycle.following(successors, overtaken)
+            ):
                 self._store.link(old, new)
                 self._changed[old] = None
         ends = dict.fromkeys((current(old), current(new)) for old, new in links)
@@ -235,7 +290,9 @@ class _Merge:
                 self._store.note(SideTables(places=[place._replace(project=project)]))
 
     def _join_imports(self) -> None:
-        """Add the files that they follow, and the versions that they have seen of those that we follow too."""
+        """Add the files that they follow, and the versions that they have seen of those that we
+        follow too.
+        """
         ours = {(fold(record.project), record.name): record for record in self._store.imports()}
         for theirs in self._their_tables.imports:
             project = self._our_name_for(theirs.project) if theirs.project else ""
@@ -243,7 +300,9 @@ class _Merge:
                 continue
             record = ours.get((fold(project), theirs.name), theirs._replace(project=project))
             known = {entry[:4] for entry in record.entries}
-            others = [entry._replace(left="left") for entry in theirs.entries if entry[:4] not in known]
+            others = [
+                entry._replace(left="left") for entry in theirs.entries if entry[:4] not in known
+            ]
             self._store.keep_import(record._replace(entries=[*record.entries, *others]))
 
     def _our_name_for(self, name: str) -> str | None:
@@ -254,7 +313,9 @@ class _Merge:
 
 
 class _Pairing:
-    """Pairs their facts with ours, one to one: by identity where that is known, and then by what they say."""
+    """Pairs their facts with ours, one to one: by identity where that is known, and then by what
+    they say.
+    """
 
     def __init__(self, ours: Mapping[int, Fact], *, dated: bool) -> None:
         self._ours, self._dated = ours, dated
@@ -270,7 +331,11 @@ class _Pairing:
         """Pair the facts that share an identity. A fact's own comes before any alias."""
         by_alias = []
         for fact in theirs:
-            known = [self._ours[self.by_identity[uid]] for uid in fact.identities if uid in self.by_identity]
+            known = [
+                self._ours[self.by_identity[uid]]
+                for uid in fact.identities
+                if uid in self.by_identity
+            ]
             if known and known[0].uid == fact.uid:
                 if not _is_mere_coincidence(known[0], fact):
                     self._pair(fact.id, [known[0].id])
@@ -285,7 +350,11 @@ class _Pairing:
         for fact in self._ours.values():
             if fact.id not in self._taken and fact.id not in apart_from:
                 free[self.key(fact)].append(fact)
-        alike = [fact for fact in theirs if fact.id not in self.pairs and self.key(fact) in free] if free else []
+        alike = (
+            [fact for fact in theirs if fact.id not in self.pairs and self.key(fact) in free]
+            if free
+            else []
+        )
         likenesses: tuple[Callable[[Fact], Hashable], ...] = (
             lambda fact: (self.key(fact), fact.text, fact.created_at),
             lambda fact: (self.key(fact), fact.text),
@@ -293,7 +362,9 @@ class _Pairing:
         )
         for likeness in likenesses if alike else ():
             waiting = defaultdict(list)
-            for fact in reversed([fact for group in free.values() for fact in group if fact.id not in self._taken]):
+            for fact in reversed(
+                [fact for group in free.values() for fact in group if fact.id not in self._taken]
+            ):
                 waiting[likeness(fact)].append(fact.id)
             for fact in alike:
                 if fact.id not in self.pairs and (candidates := waiting.get(likeness(fact))):
@@ -306,6 +377,8 @@ class _Pairing:
 
 
 def _is_mere_coincidence(one: Fact, other: Fact) -> bool:
-    """Tell whether two facts from before version 3 derived one identity by chance: their unedited texts differ."""
+    """Tell whether two facts from before version 3 derived one identity by chance: their unedited
+    texts differ.
+    """
     was_edited = "text" in one.edits or "text" in other.edits or one.aliases or other.aliases
     return one.text != other.text and not was_edited

@@ -1,4 +1,7 @@
-"""Retiring facts, which keeps them as history, and forgetting them, which erases them. Both run inside a write."""
+"""Retiring facts, which keeps them as history, and forgetting them, which erases them.
+
+Both run inside a write.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
@@ -22,9 +25,15 @@ class Removed(NamedTuple):
 
 
 def retire(store: "Store", ids: list[int], now: datetime, today: date) -> Removed:
-    """End facts today. One that is retired already keeps its day, and a correction still to come is cancelled."""
+    """End facts today.
+
+    One that is retired already keeps its day, and a correction still to come is cancelled.
+    """
     before = map(store.get, ids)
-    facts = [lifecycle.stamped(fact, fact._replace(retired=fact.retired or str(today)), now) for fact in before]
+    facts = [
+        lifecycle.stamped(fact, fact._replace(retired=fact.retired or str(today)), now)
+        for fact in before
+    ]
     for fact in facts:
         store.update(fact)
     links = unlink_cancelled(store, facts, today)
@@ -32,13 +41,19 @@ def retire(store: "Store", ids: list[int], now: datetime, today: date) -> Remove
 
 
 def unlink_cancelled(store: "Store", facts: Iterable[Fact], today: date) -> dict[int, int | None]:
-    """Take those of `facts` that are cancelled out of their chains. Returns each predecessor's new successor."""
+    """Take those of `facts` that are cancelled out of their chains.
+
+    Returns each predecessor's new successor.
+    """
     cancelled = [fact.id for fact in facts if lifecycle.is_cancelled(fact)]
     return store.hand_on(cancelled, today) if cancelled else {}
 
 
 def forget(store: "Store", ids: list[int], now: datetime, today: date) -> Removed:
-    """Erase facts from the database and its copies. Their predecessors are handed on, or hold again."""
+    """Erase facts from the database and its copies.
+
+    Their predecessors are handed on, or hold again.
+    """
     facts = list(map(store.get_even_if_undone, ids))
     for correction in store.without_keywords_of(ids):
         store.update(lifecycle.stamped(store.get(correction.id), correction, now))

@@ -11,7 +11,8 @@ from mini_tars.models import Fact, RuleMarks
 _ALIKE = 65  # of 100
 _ALIKE_IN_PLACE = 45  # for a rule that stands where the other stood
 _SHORTEST_WITH_A_TYPO = 4  # letters; "npm" and "pnpm" are two words
-_NEAR = 20  # each new rule is compared with this many on either side, so that the time stays in proportion
+# each new rule is compared with this many on either side, so that the time stays in proportion
+_NEAR = 20
 
 
 def rewordings(
@@ -20,7 +21,8 @@ def rewordings(
     entries: Sequence[RuleMarks],
     new: Mapping[int, Rule],
 ) -> dict[int, int]:
-    """Tell which new rules are rewordings of removed ones: places in `before`, by places in `entries`.
+    """Tell which new rules are rewordings of removed ones: places in `before`, by places in
+    `entries`.
 
     A removed rule has no fact if that was forgotten.
     """
@@ -43,7 +45,9 @@ def rewordings(
 
 
 def differ_by_a_typo(one: str, other: str) -> bool:
-    """Tell whether two texts differ by one slip in a longer word, which cannot reverse a rule as a rewording may."""
+    """Tell whether two texts differ by one slip in a longer word, which cannot reverse a rule as a
+    rewording may.
+    """
     from rapidfuzz.distance import OSA
 
     pairs = zip_longest(wording(one).split(), wording(other).split(), fillvalue="")
@@ -54,7 +58,10 @@ def differ_by_a_typo(one: str, other: str) -> bool:
 
 
 def _likely(
-    before: Sequence[RuleMarks], facts: Mapping[int, Fact], entries: Sequence[RuleMarks], new: Mapping[int, Rule]
+    before: Sequence[RuleMarks],
+    facts: Mapping[int, Fact],
+    entries: Sequence[RuleMarks],
+    new: Mapping[int, Rule],
 ) -> list[tuple[float, int, int]]:
     if not (facts and new):
         return []
@@ -67,7 +74,8 @@ def _likely(
         middle = number * len(places) // len(new)
         context = rule.draft.text.removesuffix(rule.body)
         for old in places[max(middle - _NEAR, 0) : middle + _NEAR + 1]:
-            body = facts[old].text.removeprefix(context)  # shared headings would make any two look alike
+            # shared headings would make any two look alike
+            body = facts[old].text.removeprefix(context)
             score = fuzz.token_sort_ratio(wording(body), wording(rule.body))
             if score >= (_ALIKE_IN_PLACE if old_anchors[old] == new_anchors[at] else _ALIKE):
                 found.append((score, at, old))

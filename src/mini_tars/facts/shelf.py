@@ -22,10 +22,18 @@ from mini_tars.models import (
 if TYPE_CHECKING:
     from mini_tars.store import Store
 
-# A fact's rank. The first three are the standing rules, which cite no file and so may bear on any task.
-ESSENTIAL_PREFERENCE, STANDING_PREFERENCE, STANDING_ESSENTIAL, ESSENTIAL, PREFERENCE, NOTABLE, ORDINARY, IMPORTED = (
-    range(8)
-)
+# A fact's rank. The first three are the standing rules, which cite no file and so may bear on any
+# task.
+(
+    ESSENTIAL_PREFERENCE,
+    STANDING_PREFERENCE,
+    STANDING_ESSENTIAL,
+    ESSENTIAL,
+    PREFERENCE,
+    NOTABLE,
+    ORDINARY,
+    IMPORTED,
+) = range(8)
 
 
 class Outline(NamedTuple):
@@ -62,7 +70,10 @@ def _rank(labels: Labels, source: object, *, cites_files: bool) -> int:
 
 
 class Shelf:
-    """Each part is read when it is first asked for. `Warm` makes a new shelf whenever a fact or the day changes."""
+    """Each part is read when it is first asked for.
+
+    `Warm` makes a new shelf whenever a fact or the day changes.
+    """
 
     def __init__(self, store: "Store", scope: Scope, outlook: Outlook) -> None:
         self._store, self._scope, self._outlook = store, scope, outlook
@@ -76,20 +87,27 @@ class Shelf:
         for fact_id, uid, is_general, meta, files, length, text, checksum in standings:
             cited = read_list(files) if files else ()
             rank, source, file = origin_in(meta, bool(cited))
-            outlines[fact_id] = Outline(fact_id, uid, is_general, rank, source, file, cited, length, text, checksum)
+            outlines[fact_id] = Outline(
+                fact_id, uid, is_general, rank, source, file, cited, length, text, checksum
+            )
         return outlines
 
     @cached_property
     def by_rank(self) -> list[Outline]:
         """The facts by rank, then newest first; imported rules from the top of their files.
 
-        The person's own standing rules precede the team's. Of other facts, the project's precede the general ones.
+        The person's own standing rules precede the team's. Of other facts, the project's precede
+        the general ones.
         """
-        positions = {entry.uid: at for record in self.imports for at, entry in enumerate(record.entries)}
+        positions = {
+            entry.uid: at for record in self.imports for at, entry in enumerate(record.entries)
+        }
 
         def place(outline: Outline) -> tuple[int, ...]:
             if outline.rank != IMPORTED:
-                is_anothers = outline.source == TEAM if outline.is_a_standing_rule else outline.is_general
+                is_anothers = (
+                    outline.source == TEAM if outline.is_a_standing_rule else outline.is_general
+                )
                 return outline.rank, is_anothers
             return IMPORTED, "/" in outline.file, positions.get(outline.uid, outline.id), outline.id
 
@@ -97,16 +115,24 @@ class Shelf:
 
     @cached_property
     def from_files(self) -> list[Outline]:
-        """The facts that some imported file holds, and that a client may therefore have loaded by itself."""
+        """The facts that some imported file holds, and that a client may therefore have loaded by
+        itself.
+        """
         in_records = {entry.uid for record in self.imports for entry in record.entries}
         return [
-            each for each in self.outlines.values() if each.source in (RULES, MEMORIES, NOTES) or each.uid in in_records
+            each
+            for each in self.outlines.values()
+            if each.source in (RULES, MEMORIES, NOTES) or each.uid in in_records
         ]
 
     @cached_property
     def imports(self) -> list[ImportRecord]:
         records = (record for record in self._store.imports() if not record.is_a_team_file)
-        return [record for record in records if self._scope is None or fold(record.project) in self._scope]
+        return [
+            record
+            for record in records
+            if self._scope is None or fold(record.project) in self._scope
+        ]
 
     @cached_property
     def citations(self) -> dict[tuple[str, ...], list[int]]:
@@ -138,7 +164,13 @@ class Shelf:
 
 
 def _origin_in(meta: str | None, cites_files: bool) -> tuple[int, object, str]:
-    """Return what a fact's record says of its rank, its source and the file that it was imported from."""
+    """Return what a fact's record says of its rank, its source and the file that it was imported
+    from.
+    """
     record = read_meta(meta) or {}
     source, file = record.get("source"), record.get("file")
-    return _rank(Labels.from_json(meta), source, cites_files=cites_files), source, file if isinstance(file, str) else ""
+    return (
+        _rank(Labels.from_json(meta), source, cites_files=cites_files),
+        source,
+        file if isinstance(file, str) else "",
+    )

@@ -1,4 +1,6 @@
-"""What the files that a project follows say in one checkout, in terms of the versions that have rows."""
+"""What the files that a project follows say in one checkout, in terms of the versions that have
+rows.
+"""
 
 import os
 from collections.abc import Container, Sequence
@@ -19,13 +21,18 @@ _SAME_PURPOSE = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 class Sightings:
     rules: list[RuleMarks] = field(default_factory=list)
     team: dict[str, RuleMarks] = field(default_factory=dict)  # by file
-    unrecorded: list[ImportedFile] = field(default_factory=list)  # files whose records are to be brought up to date
+    # files whose records are to be brought up to date
+    unrecorded: list[ImportedFile] = field(default_factory=list)
     problems: list[tuple[str, str]] = field(default_factory=list)
 
 
 def place_of(record: ImportRecord, checkout: Checkout | None) -> tuple[Path | None, bool]:
-    """Return where an imported file is followed from a checkout, if anywhere, and whether git tracks it."""
-    in_checkout = checkout.root / record.name if checkout and not os.path.isabs(record.name) else None
+    """Return where an imported file is followed from a checkout, if anywhere, and whether git
+    tracks it.
+    """
+    in_checkout = (
+        checkout.root / record.name if checkout and not os.path.isabs(record.name) else None
+    )
     if not record.location:
         return in_checkout and _or_its_successor(in_checkout, record.name, checkout), True
     if checkout and in_checkout and checkout.tree.tracks(record.name):
@@ -35,7 +42,9 @@ def place_of(record: ImportRecord, checkout: Checkout | None) -> tuple[Path | No
 
 
 def _or_its_successor(file: Path, name: str, checkout: Checkout | None) -> Path:
-    """Return a tracked file, or the other assistant's file that it was renamed to, as `CLAUDE.md` to `AGENTS.md`."""
+    """Return a tracked file, or the other assistant's file that it was renamed to, as `CLAUDE.md`
+    to `AGENTS.md`.
+    """
     if not checkout or file.name not in _SAME_PURPOSE or os.path.lexists(file):
         return file
     moved = checkout.root / (checkout.whereabouts.fate_of(name).moved_to or name)
@@ -48,15 +57,22 @@ def digests_at(file: Path, record: ImportRecord) -> dict[str, str]:
 
 
 class Survey:
-    """One look at the files of one project. With no reader, each file counts as it was last recorded."""
+    """One look at the files of one project.
 
-    def __init__(self, reader: FileReader | None, checkout: Checkout | None, known: Container[str]) -> None:
+    With no reader, each file counts as it was last recorded.
+    """
+
+    def __init__(
+        self, reader: FileReader | None, checkout: Checkout | None, known: Container[str]
+    ) -> None:
         """`known` are the identities that have a row, or were forgotten."""
         self._reader, self._checkout, self._known = reader, checkout, known
         self.found = Sightings()
 
     def look_at_imported(self, records: Sequence[ImportRecord]) -> None:
-        versions = Versions(entry for record in records for entry in record.entries if entry.uid in self._known)
+        versions = Versions(
+            entry for record in records for entry in record.entries if entry.uid in self._known
+        )
         for record in records:
             try:
                 self.found.rules += self._rules_of(record, versions)
@@ -79,24 +95,38 @@ class Survey:
         if not document:
             return _last_recorded(record)
         marks = [entry._replace(uid=versions.uid_of(entry) or "") for entry in document.marks()]
-        # Two checkouts of a tracked file would take turns at the record, so only a new rule changes it.
+        # Two checkouts of a tracked file would take turns at the record, so only a new rule changes
+        # it.
         if is_newly_tracked or not is_tracked or not all(entry.uid for entry in marks):
-            self.found.unrecorded.append(document._replace(location="" if is_tracked else str(file)))
+            self.found.unrecorded.append(
+                document._replace(location="" if is_tracked else str(file))
+            )
         return [entry for entry in marks if entry.uid]
 
-    def look_at_team(self, records: Sequence[ImportRecord], folder: TeamFolder | None, project: str) -> None:
+    def look_at_team(
+        self, records: Sequence[ImportRecord], folder: TeamFolder | None, project: str
+    ) -> None:
         if folder is None or not self._reader or not self._checkout:
-            self.found.team = {record.name: entry for record in records for entry in _last_recorded(record)}
+            self.found.team = {
+                record.name: entry for record in records for entry in _last_recorded(record)
+            }
             return
         self.found.problems += folder.problems
-        entries = ((record.name, entry) for record in records for entry in record.entries if entry.uid in self._known)
+        entries = (
+            (record.name, entry)
+            for record in records
+            for entry in record.entries
+            if entry.uid in self._known
+        )
         by_content = {(name, entry.body_mark): entry for name, entry in entries}
         for name, digest in folder.digests.items():
             if entry := by_content.get((name, digest)):
                 self.found.team[name] = entry
                 continue
             try:
-                self.found.unrecorded.append(self._reader.team_file(self._checkout.root, name, project))
+                self.found.unrecorded.append(
+                    self._reader.team_file(self._checkout.root, name, project)
+                )
             except DomainError as error:
                 self.found.problems.append((name, error.message))
 

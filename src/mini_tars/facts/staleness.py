@@ -1,4 +1,6 @@
-"""Checking the files that a fact cites against a working tree: are they there, and do they still bear it out?"""
+"""Checking the files that a fact cites against a working tree: are they there, and do they still
+bear it out?
+"""
 
 import os
 import re
@@ -33,13 +35,16 @@ _MAX_CACHED = 20_000
 _RECENT_SECONDS = 0.1
 _NOT_WALKED = (".git", "node_modules")
 _EXTENSIONS = (
-    "c cc cfg conf cpp cs css dart ex exs go gradle graphql h hpp html ini java js json jsx kt lock lua md mdx mjs php "
+    "c cc cfg conf cpp cs css dart ex exs go gradle graphql h hpp html ini java js json jsx kt "
+    "lock lua md mdx mjs php "
     "prisma proto py rb rs rst scala scss sh sql svelte swift tf toml ts tsx txt vue xml yaml yml"
 )
 
 
 class _Tree(NamedTuple):
-    """What a walk of some folders found, which holds for as long as its folders keep their signatures."""
+    """What a walk of some folders found, which holds for as long as its folders keep their
+    signatures.
+    """
 
     paths: list[str]
     names: set[str]
@@ -49,7 +54,9 @@ class _Tree(NamedTuple):
 
 
 class Checkout:
-    """One working tree, which is only read. `held` notes what a file holds as a fact is saved, and `check` compares.
+    """One working tree, which is only read.
+
+    `held` notes what a file holds as a fact is saved, and `check` compares.
 
     Threads may share it: each cache entry is set in one step, and is verified when used.
     """
@@ -71,17 +78,27 @@ class Checkout:
     def paths_in(self, text: str) -> list[str]:
         """Return the paths in `text` that exist."""
         # Cleaning costs more than looking, so a relative path is looked for first.
-        likely = [word for word in _path_like_words(text) if os.path.isabs(word) or self._exists(word)]
-        return list(dict.fromkeys(path for path in map(self._cleaned, likely) if path and self._exists(path)))
+        likely = [
+            word for word in _path_like_words(text) if os.path.isabs(word) or self._exists(word)
+        ]
+        return list(
+            dict.fromkeys(
+                path for path in map(self._cleaned, likely) if path and self._exists(path)
+            )
+        )
 
     def absent_paths_in(self, text: str) -> list[str]:
         """Return what in `text` is clearly a path of this repository, yet is not there."""
         words = [word.removeprefix("./") for word in _path_like_words(text)]
-        absent = [word for word in words if self._is_clearly_a_path(word) and self._is_nowhere(word)]
+        absent = [
+            word for word in words if self._is_clearly_a_path(word) and self._is_nowhere(word)
+        ]
         return list(dict.fromkeys(filter(None, map(self._cleaned, absent))))
 
     def held(self, text: str, path: str) -> tuple[str, ...] | None:
-        """Return the names and numbers of `text` that the file holds now, or None if nothing is there."""
+        """Return the names and numbers of `text` that the file holds now, or None if nothing is
+        there.
+        """
         if not self._exists(path):
             return () if is_glob(path) and self._any_match(path) else None
         content = self._read(path)
@@ -98,8 +115,12 @@ class Checkout:
         names = list(filter(anchors.is_identifier, held))
         return list(anchors.lost(self._read(path) or "", names, exact=names)) if names else []
 
-    def check(self, seen: Mapping[str, Sequence[str]], exact: Sequence[str] = ()) -> tuple[Evidence, ...]:
-        """Tell what became of those files that have changed or moved, given what `held` said of each at saving."""
+    def check(
+        self, seen: Mapping[str, Sequence[str]], exact: Sequence[str] = ()
+    ) -> tuple[Evidence, ...]:
+        """Tell what became of those files that have changed or moved, given what `held` said of
+        each at saving.
+        """
         found = []
         for path in list(seen)[:MAX_READS]:
             evidence = self._evidence(path, seen[path], exact)
@@ -109,16 +130,22 @@ class Checkout:
                 found.append(evidence)
         return tuple(found)
 
-    def _evidence_of_missing(self, path: str, held: Sequence[str], exact: Sequence[str]) -> Evidence:
+    def _evidence_of_missing(
+        self, path: str, held: Sequence[str], exact: Sequence[str]
+    ) -> Evidence:
         if not self._cleaned(path):  # an imported path may lead out of the repository
             return Evidence(path)
         fate = self.whereabouts.fate_of(path)
         if fate.moved_to:
-            return self._evidence(fate.moved_to, held, exact)._replace(path=path, moved_to=fate.moved_to)
+            return self._evidence(fate.moved_to, held, exact)._replace(
+                path=path, moved_to=fate.moved_to
+            )
         return Evidence(path, missing=fate.is_gone)
 
     def is_gone(self, path: str) -> bool:
-        """Tell whether a path is not here, and there is evidence that it has neither moved nor been left out."""
+        """Tell whether a path is not here, and there is evidence that it has neither moved nor been
+        left out.
+        """
         return self.held("", path) is None and self.whereabouts.fate_of(path).is_gone
 
     def with_commit(self, evidence: Evidence, exact: Sequence[str]) -> Evidence:
@@ -128,13 +155,16 @@ class Checkout:
         anchor, paths = evidence.lost[0], [*filter(None, [evidence.moved_to]), evidence.path]
         has_it = partial(anchors.holds, anchor=anchor, is_exact=anchor in exact)
         last_word = re.findall(r"[^\W_]+", anchor)[-1:] or [anchor]
-        return evidence._replace(commit=self.history.commit_that_removed(last_word[0], paths, has_it))
+        return evidence._replace(
+            commit=self.history.commit_that_removed(last_word[0], paths, has_it)
+        )
 
     def _evidence(self, path: str, held: Sequence[str], exact: Sequence[str]) -> Evidence:
         try:
             status = os.stat(self._on_disk(path))
         except OSError as error:
-            if is_glob(path):  # whatever the error: to Windows, a name with `*` is not missing but invalid
+            # whatever the error: to Windows, a name with `*` is not missing but invalid
+            if is_glob(path):
                 is_gone = self._any_match(path) is False
             else:
                 is_gone = isinstance(error, FileNotFoundError | NotADirectoryError)
@@ -161,7 +191,10 @@ class Checkout:
             return None
 
     def _on_disk(self, path: str) -> str:
-        """Return the file's full name. Paths are stored composed, while a name made on macOS may be decomposed."""
+        """Return the file's full name.
+
+        Paths are stored composed, while a name made on macOS may be decomposed.
+        """
         if path.isascii() or os.path.lexists(self._prefix + path):
             return self._prefix + path
         return self._prefix + unicodedata.normalize("NFD", path)
@@ -170,7 +203,9 @@ class Checkout:
         return os.path.exists(self._on_disk(path))
 
     def _read(self, path: str) -> str | None:
-        """Return the file's text, or None unless it is a regular text file, inside the repository and the limit."""
+        """Return the file's text, or None unless it is a regular text file, inside the repository
+        and the limit.
+        """
         file = self._on_disk(path)
         return text_of(file) if is_inside(self._prefix, file) else None
 
@@ -181,23 +216,32 @@ class Checkout:
         stem, _, extension = word.rpartition("/")[2].rpartition(".")
         is_file = bool(stem) and extension in _EXTENSIONS.split()
         if not slash:
-            return is_file and extension != "js" and "." not in stem  # libraries are named like scripts: Node.js
+            # libraries are named like scripts: Node.js
+            return is_file and extension != "js" and "." not in stem
         if "." in top[1:] or (extension == "js" and stem[:1].isupper() and word.count("/") == 1):
-            return is_file and os.path.isdir(self._prefix + top)  # example.com/a.html, React/Next.js
+            # example.com/a.html, React/Next.js
+            return is_file and os.path.isdir(self._prefix + top)
         # With no extension, "docs/new-intro" is as likely to be a branch.
         return is_file or (word.endswith("/") and os.path.isdir(self._prefix + top))
 
     def _is_nowhere(self, word: str) -> bool:
-        """Tell whether no path ends in `word`. People leave out the first folders, so every depth is tried."""
+        """Tell whether no path ends in `word`.
+
+        People leave out the first folders, so every depth is tried.
+        """
         if self._exists(word):
             return False
         tree, path = self._recent_tree(), word.rstrip("/")
         if not tree.is_whole:
             return "/" in path and self._exists(path.partition("/")[0])
-        return path.rpartition("/")[2] not in tree.names or not any(each.endswith("/" + path) for each in tree.paths)
+        return path.rpartition("/")[2] not in tree.names or not any(
+            each.endswith("/" + path) for each in tree.paths
+        )
 
     def _any_match(self, glob: str) -> bool | None:
-        """Tell whether any path matches a glob; None if that cannot be told, or would take too long."""
+        """Tell whether any path matches a glob; None if that cannot be told, or would take too
+        long.
+        """
         if (last := self._last_match.get(glob)) and self._exists(last):
             return True
         start = "".join(folder + "/" for folder in fixed_folders(glob))
@@ -214,7 +258,9 @@ class Checkout:
         return False if tree.is_whole else None
 
     def _recent_tree(self) -> _Tree:
-        """Return the whole tree, unchecked if it was just seen: a review asks about thousands of texts in a row."""
+        """Return the whole tree, unchecked if it was just seen: a review asks about thousands of
+        texts in a row.
+        """
         recent = self._recent
         if recent is None or time.monotonic() - recent[0] > _RECENT_SECONDS:
             tree = self._tree("")
@@ -223,7 +269,9 @@ class Checkout:
 
     def _tree(self, start: str) -> _Tree:
         tree = self._trees.get(start)
-        if tree is None or not all(was and was == self._folder_signature(each) for each, was in tree.folders.items()):
+        if tree is None or not all(
+            was and was == self._folder_signature(each) for each, was in tree.folders.items()
+        ):
             tree = self._trees[start] = self._walk(start)
         return tree
 
@@ -270,13 +318,24 @@ def text_of(file: str | Path) -> str | None:
 
 
 def _path_like_words(text: str) -> Iterator[str]:
-    """Yield the words that have a slash or a dot, or are named like Makefile, without punctuation or line number."""
+    """Yield the words that have a slash or a dot, or are named like Makefile, without punctuation
+    or line number.
+    """
     quoted_with_spaces = [span for span in text.split("`")[1::2] if " " in span]
-    for written in [*re.split(r"[\s`\"'“”‘’<>,;|—]+", text.replace("](", " ")), *quoted_with_spaces]:
-        if (written.isalpha() and written.islower()) or "://" in written or len(written) > MAX_PATH_LENGTH:
+    for written in [
+        *re.split(r"[\s`\"'“”‘’<>,;|—]+", text.replace("](", " ")),
+        *quoted_with_spaces,
+    ]:
+        if (
+            (written.isalpha() and written.islower())
+            or "://" in written
+            or len(written) > MAX_PATH_LENGTH
+        ):
             continue
         if "()" in written.partition("::")[0]:  # a call: response.json()
             continue
-        word = re.split(r"::|:\d|#", written)[0].lstrip("([{*").rstrip(".:!?)]}*").replace("\\", "/")
+        word = (
+            re.split(r"::|:\d|#", written)[0].lstrip("([{*").rstrip(".:!?)]}*").replace("\\", "/")
+        )
         if word.strip("./") and re.search(r"[./]|^[A-Z][a-z]+file$|^[A-Z]{6,}$", word):
             yield word

@@ -1,7 +1,8 @@
 """The record of what the memory did: ids, moments, clients and times, and never any text.
 
-It is in the cache folder, a file for each day. Each entry is one line that is appended in one write, so hooks that run
-at once need no lock. Losing it harms nothing, and nor does failing to write it.
+It is in the cache folder, a file for each day. Each entry is one line that is appended in one
+write, so hooks that run at once need no lock. Losing it harms nothing, and nor does failing to
+write it.
 """
 
 import os
@@ -76,7 +77,11 @@ class Usage:
         now = dates.timestamp(datetime.now(UTC))
         project = short_hash(source.project)
         start = " ".join([now, project, *source[1:]])
-        lines = [f"{start} {what} {moment} {','.join(map(str, ids))}\n" for what, moment, ids in deeds if ids]
+        lines = [
+            f"{start} {what} {moment} {','.join(map(str, ids))}\n"
+            for what, moment, ids in deeds
+            if ids
+        ]
         lines += [f"{start} {_ABANDONED} {attempt} 0\n" for attempt in abandoned]
         if not lines:
             return
@@ -93,19 +98,30 @@ class Usage:
             for old in self._folder.glob("*.log"):
                 if old.stem < _oldest_kept()[:10]:
                     old.unlink(missing_ok=True)
-        with open(file, "ab", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as opened:
+        with open(
+            file, "ab", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)
+        ) as opened:
             opened.write(text.encode())
 
     def entries(self) -> list[Entry]:
         """Return what is kept, oldest first. A project is given by its `short_hash`."""
         oldest = _oldest_kept()
-        entries = [entry for file in sorted(self._folder.glob("*.log")) for entry in _entries_in(file)]
+        entries = [
+            entry for file in sorted(self._folder.glob("*.log")) for entry in _entries_in(file)
+        ]
         void = {entry.deed.moment for entry in entries if entry.deed.what == _ABANDONED}
-        standing = (entry for entry in entries if entry.deed.what != _ABANDONED and entry.source.attempt not in void)
+        standing = (
+            entry
+            for entry in entries
+            if entry.deed.what != _ABANDONED and entry.source.attempt not in void
+        )
         return [entry for entry in standing if entry.at >= oldest]
 
     def of(self, facts: Iterable[Fact]) -> dict[int, Use]:
-        """Return each fact's use. An id may have been an earlier database's, and a stop counts until it is changed."""
+        """Return each fact's use.
+
+        An id may have been an earlier database's, and a stop counts until it is changed.
+        """
         by_id = {fact.id: fact for fact in facts}
         uses: dict[int, Use] = defaultdict(Use)
         for at, _, (what, _, ids) in self.entries():
@@ -120,7 +136,10 @@ class Usage:
         first = next(_lines_of(self._folder / f"{key}.first"), "")
         if not first or first > _oldest_kept():
             return False
-        return len({entry.at[:10] for entry in self.entries() if entry.source.project == key}) >= _FEWEST_DAYS_OF_USE
+        return (
+            len({entry.at[:10] for entry in self.entries() if entry.source.project == key})
+            >= _FEWEST_DAYS_OF_USE
+        )
 
 
 def is_older_than_the_record(fact: Fact) -> bool:

@@ -1,7 +1,8 @@
-"""A row for each version of a rule that has been seen in a file: see docs/adr/0009-files-own-their-facts.md.
+"""A row for each version of a rule that has been seen in a file: see
+docs/adr/0009-files-own-their-facts.md.
 
-A row gives a version its id, and keeps what the user has added to it. Rows are only added here. Which of them hold is
-for each checkout to say.
+A row gives a version its id, and keeps what the user has added to it. Rows are only added here.
+Which of them hold is for each checkout to say.
 """
 
 from collections.abc import Iterable, Sequence
@@ -42,19 +43,30 @@ class Versions:
         self.uids.add(entry.uid)
 
     def uid_of(self, marks: RuleMarks) -> str | None:
-        return self._by_marks.get((marks.mark, marks.details_mark)) or self._by_gist.get(marks.gist_mark)
+        return self._by_marks.get((marks.mark, marks.details_mark)) or self._by_gist.get(
+            marks.gist_mark
+        )
 
 
 def record(
     store: "Store", documents: Sequence[ImportedFile], context: WriteContext, *, force: bool = False
 ) -> ImportSummary:
-    """Record these files, and add the rows that they lack, inside a write. `force` brings back what the user ended."""
+    """Record these files, and add the rows that they lack, inside a write.
+
+    `force` brings back what the user ended.
+    """
     summary = ImportSummary()
     groups: dict[tuple[str, bool], list[ImportedFile]] = {}
     for document in documents:
-        groups.setdefault((fold(document.project or ""), document.source == TEAM), []).append(document)
+        groups.setdefault((fold(document.project or ""), document.source == TEAM), []).append(
+            document
+        )
     for (key, is_team), group in groups.items():
-        records = [each for each in store.imports() if (fold(each.project), each.is_a_team_file) == (key, is_team)]
+        records = [
+            each
+            for each in store.imports()
+            if (fold(each.project), each.is_a_team_file) == (key, is_team)
+        ]
         recorder = _Recorder(store, group[0].project, records, context, summary, force=force)
         for document in group:
             recorder.record(document)
@@ -99,12 +111,17 @@ class _Recorder:
             present.append(entry._replace(uid=uid))
             self._versions.add(present[-1])
         entries = [*present, *as_having_left(filter(self._is_accounted_for, earlier), present)]
-        record = ImportRecord(self._project or "", document.name, document.location, document.digests, entries)
+        record = ImportRecord(
+            self._project or "", document.name, document.location, document.digests, entries
+        )
         self._store.keep_import(record)
         self._records[record.name] = record
 
     def _take_record_of(self, document: ImportedFile) -> Sequence[RuleMarks]:
-        """Return a file's earlier entries. A record of it under another name or spelling gives way to the new one."""
+        """Return a file's earlier entries.
+
+        A record of it under another name or spelling gives way to the new one.
+        """
         earlier = self._records.get(document.name)
         if not earlier and document.source != TEAM and (root := self._context.repository.root):
             earlier = self._records.get(str(root / document.name))
@@ -114,12 +131,20 @@ class _Recorder:
             self._store.drop_import(earlier)
         return earlier.entries
 
-    def _old_forms(self, document: ImportedFile, marks: list[RuleMarks], before: list[RuleMarks]) -> dict[int, str]:
-        """Return the identities of the rules of which new rules are rewordings, by the places of those rules."""
+    def _old_forms(
+        self, document: ImportedFile, marks: list[RuleMarks], before: list[RuleMarks]
+    ) -> dict[int, str]:
+        """Return the identities of the rules of which new rules are rewordings, by the places of
+        those rules.
+        """
         uids = list(map(self._versions.uid_of, marks))
         new = {at: rule for at, rule in enumerate(document.rules) if not uids[at]}
         staying = set(uids)
-        removed = {at: self._fact(entry.uid) for at, entry in enumerate(before) if new and entry.uid not in staying}
+        removed = {
+            at: self._fact(entry.uid)
+            for at, entry in enumerate(before)
+            if new and entry.uid not in staying
+        }
         pairs = rewordings(before, removed, marks, new)
         return {at: before[old].uid for at, old in pairs.items()}
 
@@ -132,7 +157,9 @@ class _Recorder:
             self._summary.left_out += 1
         elif not lifecycle.is_only_retired(fact):
             self._summary.unchanged += uid not in self._added
-        elif self._force and not write.twin(self._store, fact.text, fact.project, self._context.outlook):
+        elif self._force and not write.twin(
+            self._store, fact.text, fact.project, self._context.outlook
+        ):
             self._summary.first_changed.append(write.revive(self._store, fact, self._context))
         else:
             self._summary.left_retired += 1
@@ -140,7 +167,8 @@ class _Recorder:
     def _new_version(self, rule: Rule, entry: RuleMarks, source: str, old_form: str) -> str:
         """Return the identity that stands for a version which is seen for the first time."""
         same_wording = self._versions.by_wording.get(entry.mark, [])
-        for uid in self._forgotten.intersection([*same_wording, old_form]):  # its text must not come back
+        # its text must not come back
+        for uid in self._forgotten.intersection([*same_wording, old_form]):
             self._summary.left_out += 1
             return uid
         if source != TEAM and (existing := self._already_stored(rule)):
@@ -160,20 +188,28 @@ class _Recorder:
         return fact.uid
 
     def _already_stored(self, rule: Rule) -> Fact | None:
-        """Return a fact of no file that says what a rule says: the person's own, or one that an import retired."""
+        """Return a fact of no file that says what a rule says: the person's own, or one that an
+        import retired.
+        """
         text, store = rule.draft.text, self._store
         twin = write.twin(store, text, self._project, self._context.outlook)
         if twin:
             return None if self._versions.uids.intersection(twin.identities) else twin
         for fact in store.retired_worded_like(rule.titled or text):
-            if lifecycle.has_left_its_file(fact) and fold(fact.project or "") == fold(self._project or ""):
+            if lifecycle.has_left_its_file(fact) and fold(fact.project or "") == fold(
+                self._project or ""
+            ):
                 return write.revive(store, fact, self._context)
         return None
 
 
-def _with_additions(given: dict[str, Any], earlier: Fact | None, names: Iterable[str]) -> dict[str, Any]:
+def _with_additions(
+    given: dict[str, Any], earlier: Fact | None, names: Iterable[str]
+) -> dict[str, Any]:
     """Return a version's fields, with those of an earlier version that the user has edited."""
     for name in names:
         if earlier and name in earlier.edits:
-            given[name] = fields.BY_NAME[name].on_repeat(given.get(name, ()), getattr(earlier, name))
+            given[name] = fields.BY_NAME[name].on_repeat(
+                given.get(name, ()), getattr(earlier, name)
+            )
     return given

@@ -1,4 +1,6 @@
-"""What is slow to work out about a database, and so is kept from call to call: indexes, shelves and working trees."""
+"""What is slow to work out about a database, and so is kept from call to call: indexes, shelves and
+working trees.
+"""
 
 import threading
 from functools import lru_cache
@@ -20,12 +22,23 @@ _MOST_KEPT = 8  # of each kind
 
 
 class Warm:
-    """Threads may share it. Each thing in it checks for itself that it is up to date, or is made again."""
+    """Threads may share it.
+
+    Each thing in it checks for itself that it is up to date, or is made again.
+    """
 
     def __init__(
-        self, store: "Store", *, walks: bool = True, lender: "Warm | None" = None, weights: "Weights | None" = None
+        self,
+        store: "Store",
+        *,
+        walks: bool = True,
+        lender: "Warm | None" = None,
+        weights: "Weights | None" = None,
     ) -> None:
-        """`walks` is as for `Checkout`. The index of the `lender` is used for the projects that it already covers."""
+        """`walks` is as for `Checkout`.
+
+        The index of the `lender` is used for the projects that it already covers.
+        """
         self._store, self._walks, self._lender, self._weights = store, walks, lender, weights
         self._making_index = threading.Lock()
         self._indexes: list[FactIndex] = []
@@ -34,7 +47,10 @@ class Warm:
         self._checkout = lru_cache(_MOST_KEPT)(self._new_checkout)
 
     def index(self, scope: Scope) -> "FactIndex":
-        """Return an index that covers these projects. The first one is made here, since NumPy is slow to load."""
+        """Return an index that covers these projects.
+
+        The first one is made here, since NumPy is slow to load.
+        """
         if self._lender and (lent := self._lender._covering(scope)):
             return lent
         with self._making_index:

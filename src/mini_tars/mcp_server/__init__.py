@@ -13,7 +13,7 @@ from mini_tars import __version__
 from mini_tars.common import current_call, logs
 from mini_tars.common.text import shorten, to_json
 from mini_tars.errors import DomainError
-from mini_tars.messages import mcp_server as say
+from mini_tars.messages import refused
 from mini_tars.tools.tool import Reply, Tool
 
 # Above the largest note, 5 MiB, with every byte of it written as a six-character JSON escape.
@@ -29,15 +29,21 @@ def build_server(
     prompts: Sequence[Tool] = (),
     on_greeted: Callable[[], object] = lambda: None,
 ) -> Server[Any]:
-    """Build a server for any transport. It calls `on_greeted` when a client ends its handshake or lists the tools."""
+    """Build a server for any transport.
+
+    It calls `on_greeted` when a client ends its handshake or lists the tools.
+    """
     by_name = {tool.name: tool for tool in tools}
-    # Reads, writes and the transport each have their own threads, so that waiting writes can never take them all.
+    # Reads, writes and the transport each have their own threads, so that waiting writes can never
+    # take them all.
     readers, writers = anyio.CapacityLimiter(32), anyio.CapacityLimiter(8)
 
     async def initialized(_context: ServerRequestContext[Any], _params: object) -> None:
         on_greeted()
 
-    async def list_tools(_context: ServerRequestContext[Any], _params: object) -> types.ListToolsResult:
+    async def list_tools(
+        _context: ServerRequestContext[Any], _params: object
+    ) -> types.ListToolsResult:
         on_greeted()  # newer versions of the protocol have no handshake
         return types.ListToolsResult(tools=[_describe(tool) for tool in tools])
 
@@ -45,12 +51,19 @@ def build_server(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         if not (tool := by_name.get(params.name)):
-            refusal = say.UNKNOWN_TOOL(name=shorten(params.name, 40), known=", ".join(by_name))
+            refusal = refused(
+                "invalid_argument",
+                "There is no tool `{name}`. The tools are: {known}.",
+                name=shorten(params.name, 40),
+                known=", ".join(by_name),
+            )
             raise MCPError(types.INVALID_PARAMS, str(refusal))
         try:
             greeting = context.session.client_params  # an older client on stateless HTTP has none
             client = shorten(greeting.client_info.name, 100) if greeting else "mcp"
-            reply = await _run(tool, params.arguments or {}, client, readers if tool.effect == "reads" else writers)
+            reply = await _run(
+                tool, params.arguments or {}, client, readers if tool.effect == "reads" else writers
+            )
             if isinstance(reply, str):
                 return types.CallToolResult(content=[_text(reply)])
             return types.CallToolResult(content=[_text(to_json(reply))], structured_content=reply)
@@ -61,7 +74,9 @@ def build_server(
             log.error(failure)
         return types.CallToolResult(content=[_text(str(failure))], is_error=True)
 
-    async def list_prompts(_context: ServerRequestContext[Any], _params: object) -> types.ListPromptsResult:
+    async def list_prompts(
+        _context: ServerRequestContext[Any], _params: object
+    ) -> types.ListPromptsResult:
         return types.ListPromptsResult(prompts=[_describe_prompt(prompt) for prompt in prompts])
 
     async def get_prompt(
@@ -79,7 +94,9 @@ def build_server(
         on_get_prompt=get_prompt if prompts else None,
     )
     server.middleware.clear()  # the SDK's default is OpenTelemetry tracing
-    server.add_notification_handler("notifications/initialized", types.NotificationParams, initialized)
+    server.add_notification_handler(
+        "notifications/initialized", types.NotificationParams, initialized
+    )
     return server
 
 
@@ -88,13 +105,20 @@ async def _get_prompt(
 ) -> types.GetPromptResult:
     by_name = {prompt.name: prompt for prompt in prompts}
     if not (prompt := by_name.get(params.name)):
-        refusal = say.REVIEW_UNKNOWN_PROMPT(name=shorten(params.name, 40), known=", ".join(by_name))
+        refusal = refused(
+            "invalid_argument",
+            "There is no prompt `{name}`. The prompts are: {known}.",
+            name=shorten(params.name, 40),
+            known=", ".join(by_name),
+        )
         raise MCPError(types.INVALID_PARAMS, str(refusal))
     try:
         text = str(await _run(prompt, params.arguments or {}, "mcp", threads))
     except DomainError as error:
         is_the_callers = error.code in ("invalid_argument", "invalid_project")
-        raise MCPError(types.INVALID_PARAMS if is_the_callers else types.INTERNAL_ERROR, str(error)) from None
+        raise MCPError(
+            types.INVALID_PARAMS if is_the_callers else types.INTERNAL_ERROR, str(error)
+        ) from None
     except Exception as error:
         log.error(failure := logs.crash(error))
         raise MCPError(types.INTERNAL_ERROR, str(failure)) from None
@@ -102,7 +126,9 @@ async def _get_prompt(
     return types.GetPromptResult(description=prompt.description(), messages=[message])
 
 
-async def _run(tool: Tool, arguments: dict[str, Any], client: str, threads: anyio.CapacityLimiter) -> Reply | str:
+async def _run(
+    tool: Tool, arguments: dict[str, Any], client: str, threads: anyio.CapacityLimiter
+) -> Reply | str:
     """Call the tool on a thread, so that waiting for the database never stalls the protocol."""
     call = current_call.Call()
 

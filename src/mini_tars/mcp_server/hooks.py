@@ -1,4 +1,6 @@
-"""Answering the hooks of this account, beside the MCP transport: see docs/adr/0008-servers-answer-hooks.md."""
+"""Answering the hooks of this account, beside the MCP transport: see
+docs/adr/0008-servers-answer-hooks.md.
+"""
 
 import json
 import logging
@@ -36,7 +38,10 @@ class HookListener:
         self._announcement = channel.new_announcement(str(memory.database), os.getcwd())
 
     def start(self) -> None:
-        """Begin to listen. If there is no private place for that, hooks go on answering for themselves."""
+        """Begin to listen.
+
+        If there is no private place for that, hooks go on answering for themselves.
+        """
         try:
             os.makedirs(channel.folder(), mode=0o700, exist_ok=True)
             if channel.is_private(channel.folder()):
@@ -78,7 +83,10 @@ class HookListener:
         channel.remove(self._announcement + channel.SKIPPED)
 
     def _work(self, request: bytes, replies: list[bytes]) -> None:
-        """Add the reply to `replies`. After a fault there is none, and the hook answers for itself."""
+        """Add the reply to `replies`.
+
+        After a fault there is none, and the hook answers for itself.
+        """
         try:
             replies.append(self._reply_to(request))
         except Exception as error:
@@ -87,10 +95,13 @@ class HookListener:
     def _reply_to(self, request: bytes) -> bytes:
         first_line, _, event = request.partition(b"\n")
         header = json.loads(first_line)
-        if time.time() > header["sent_at"] + channel.SILENCE_SECONDS:  # we were frozen, and the hook has given up
+        # we were frozen, and the hook has given up
+        if time.time() > header["sent_at"] + channel.SILENCE_SECONDS:
             return channel.NOT_MINE
         with environment.borrowed(header["variables"], header["folder"]):
-            asked = answering.Request(header["words"], event, header["attempt"], header["abandoned"])
+            asked = answering.Request(
+                header["words"], event, header["attempt"], header["abandoned"]
+            )
             answer = answering.answer_from(self._memory, asked)
         return channel.NOT_MINE if answer is None else channel.ANSWER + answer
 
@@ -115,7 +126,9 @@ if sys.platform == "win32":
 else:
 
     class _Listener:
-        """A Unix socket. It is announced only once it listens, or a hook would take it for a killed server's."""
+        """A Unix socket. It is announced only once it listens, or a hook would take it for a killed
+        server's.
+        """
 
         def __init__(self, announcement: str) -> None:
             unannounced = files.temporary_beside(Path(announcement))

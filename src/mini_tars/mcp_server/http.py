@@ -17,13 +17,18 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from mini_tars.mcp_server import MAX_MESSAGE_BYTES
 from mini_tars.mcp_server.own_account import OwnAccount
-from mini_tars.messages import mcp_server as say
+from mini_tars.messages import refused, say
 
 
 def listen(host: str, port: int, token: str | None) -> socket.socket:
     """Return a listening socket. A host that is not loopback is refused unless there is a token."""
     if not token and not _is_loopback(host):
-        raise say.OPEN_HOST(host=host)
+        raise refused(
+            "invalid_argument",
+            "Host {host} is reachable from other machines. Set MINI_TARS_TOKEN, or use --host "
+            "127.0.0.1.",
+            host=host,
+        )
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         # The protocol is named because asyncio turns off Nagle's delay only then.
@@ -34,12 +39,21 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
         listener.listen()
     except (OSError, TypeError, UnicodeError) as error:
         reason = getattr(error, "strerror", None) or type(error).__name__
-        raise say.CANNOT_LISTEN(host=host, port=port, reason=reason) from error
+        raise refused(
+            "invalid_argument",
+            "Cannot listen on {host}, port {port} ({reason}). Stop what uses it, or change --host "
+            "or --port.",
+            host=host,
+            port=port,
+            reason=reason,
+        ) from error
     return listener
 
 
 def build_app(server: Server[Any], host: str, port: int, token: str | None) -> ASGIApp:
-    """Return the server as an ASGI app that first checks each request's Host, Origin, and token or else account."""
+    """Return the server as an ASGI app that first checks each request's Host, Origin, and token or
+    else account.
+    """
     app = server.streamable_http_app(
         stateless_http=True,
         json_response=True,
@@ -51,14 +65,26 @@ def build_app(server: Server[Any], host: str, port: int, token: str | None) -> A
     def objection(headers: Headers) -> PlainTextResponse | None:
         scheme, _, given = headers.get("authorization", "").partition(" ")
         if token and not (
-            scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode("latin-1"), token.encode())
+            scheme.lower() == "bearer"
+            and hmac.compare_digest(given.strip().encode("latin-1"), token.encode())
         ):
-            return PlainTextResponse(say.HTTP_TOKEN(), 401, {"WWW-Authenticate": "Bearer"})
-        if _is_loopback(host) and not _is_loopback(_address(f"http://{headers.get('host', '')}")[0]):
-            return PlainTextResponse(say.HTTP_HOST(), 421)
+            return PlainTextResponse(
+                say("Send the server's token as `Authorization: Bearer TOKEN`."),
+                401,
+                {"WWW-Authenticate": "Bearer"},
+            )
+        if _is_loopback(host) and not _is_loopback(
+            _address(f"http://{headers.get('host', '')}")[0]
+        ):
+            return PlainTextResponse(
+                say("Foreign Host. Call this server as 127.0.0.1 or localhost."), 421
+            )
         for name, number in map(_address, headers.getlist("origin")):
             if number != port or not (name == host or _is_loopback(name)):
-                return PlainTextResponse(say.HTTP_ORIGIN(), 403)
+                return PlainTextResponse(
+                    say("Foreign Origin. Web pages may not call this server; use an MCP client."),
+                    403,
+                )
         return None
 
     account = OwnAccount()
@@ -73,7 +99,13 @@ def build_app(server: Server[Any], host: str, port: int, token: str | None) -> A
         if scope["type"] == "http":
             response = objection(Headers(scope=scope))
             if not response and await is_from_a_stranger(scope):
-                response = PlainTextResponse(say.HTTP_ACCOUNT(), 403)
+                response = PlainTextResponse(
+                    say(
+                        "This server answers only the account that runs it. For any other client, "
+                        "set MINI_TARS_TOKEN and send that token."
+                    ),
+                    403,
+                )
         await (response or app)(scope, receive, send)
 
     return guarded

@@ -9,7 +9,9 @@ Address = tuple[str, int]
 
 
 class OwnAccount:
-    """Looks for a connection's other end among this account's processes, which needs no privilege on any system."""
+    """Looks for a connection's other end among this account's processes, which needs no privilege
+    on any system.
+    """
 
     def __init__(self) -> None:
         self._name = psutil.Process().username()
@@ -36,7 +38,9 @@ class OwnAccount:
         except (psutil.Error, OSError):  # it has ended, or is not ours to look at
             return False
         return any(
-            (_plain(each.laddr), _plain(each.raddr)) == ends for each in connections if each.laddr and each.raddr
+            (_plain(each.laddr), _plain(each.raddr)) == ends
+            for each in connections
+            if each.laddr and each.raddr
         )
 
 

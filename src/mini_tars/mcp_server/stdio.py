@@ -1,4 +1,6 @@
-"""The stdio transport: the SDK's, with a limit on a message's size and a second chance to initialize."""
+"""The stdio transport: the SDK's, with a limit on a message's size and a second chance to
+initialize.
+"""
 
 import json
 import os
@@ -15,10 +17,11 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
 from mini_tars.mcp_server import MAX_MESSAGE_BYTES
-from mini_tars.messages import mcp_server as say
+from mini_tars.messages import refused
 
 _SKIPPED_BYTES = 2**20  # read at a time, of a line that is over the limit
-# Clients write a request's id either before its parameters or after them, so it is near one end of the line.
+# Clients write a request's id either before its parameters or after them, so it is near one end of
+# the line.
 _END_BYTES = 1024
 _ID = rb'"id"\s*:\s*(-?[1-9]\d*|0|"[ !#-\[\]-~]*")\s*'
 _PLAIN_MEMBER = rb'"\w+"\s*:\s*"[^"\\]*"\s*'
@@ -33,7 +36,10 @@ class _TooLong(NamedTuple):
 
 
 def serve_stdio(server: Server[Any], on_end_of_input: Callable[[], object]) -> None:
-    """Serve until the input ends. A client that has closed our output has left too, which counts as that end."""
+    """Serve until the input ends.
+
+    A client that has closed our output has left too, which counts as that end.
+    """
     try:
         anyio.run(_serve_stdio, server, on_end_of_input)
     except* OSError:  # not only a broken pipe: Windows says "invalid argument"
@@ -43,22 +49,37 @@ def serve_stdio(server: Server[Any], on_end_of_input: Callable[[], object]) -> N
 async def _serve_stdio(server: Server[Any], on_end_of_input: Callable[[], object]) -> None:
     """Pass messages to the server, opening a new connection for each `initialize`.
 
-    The SDK lets a connection's first request fix its protocol era, and so would refuse a client that probes
-    with `server/discover` and then falls back to `initialize`.
+    The SDK lets a connection's first request fix its protocol era, and so would refuse a client
+    that probes with `server/discover` and then falls back to `initialize`.
     """
 
     async def refuse(line: _TooLong) -> None:
-        refusal = say.MESSAGE_TOO_LARGE(megabytes=MAX_MESSAGE_BYTES // 2**20)
+        refusal = refused(
+            "text_too_long",
+            "The message is over the limit of {megabytes} MiB. Send its content in smaller parts.",
+            megabytes=MAX_MESSAGE_BYTES // 2**20,
+        )
         error = types.ErrorData(code=types.INVALID_REQUEST, message=str(refusal))
-        await outgoing.send(SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=line.request_id, error=error)))
+        await outgoing.send(
+            SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=line.request_id, error=error))
+        )
 
-    lines = cast("anyio.AsyncFile[str]", _lines(_take_standard_input(), refuse))  # the SDK only iterates over it
-    async with stdio_server(lines) as (incoming, outgoing), anyio.create_task_group() as connections:
+    # the SDK only iterates over it
+    lines = cast("anyio.AsyncFile[str]", _lines(_take_standard_input(), refuse))
+    async with (
+        stdio_server(lines) as (incoming, outgoing),
+        anyio.create_task_group() as connections,
+    ):
         connection = None
         async for item in incoming:
-            if connection is None or getattr(getattr(item, "message", None), "method", None) == "initialize":
+            if (
+                connection is None
+                or getattr(getattr(item, "message", None), "method", None) == "initialize"
+            ):
                 connection, receiver = anyio.create_memory_object_stream[Any]()
-                connections.start_soon(server.run, receiver, outgoing.clone(), server.create_initialization_options())
+                connections.start_soon(
+                    server.run, receiver, outgoing.clone(), server.create_initialization_options()
+                )
             await connection.send(item)
         on_end_of_input()
 
@@ -68,14 +89,20 @@ def _take_standard_input() -> BinaryIO:
 
     On Windows, importing NumPy deadlocks while another thread is reading descriptor 0.
     """
-    private = os.fdopen(os.dup(sys.stdin.fileno()), "rb", closefd=False)  # a thread may still be reading it at exit
+    # a thread may still be reading it at exit
+    private = os.fdopen(os.dup(sys.stdin.fileno()), "rb", closefd=False)
     with open(os.devnull, "rb") as nothing:
         os.dup2(nothing.fileno(), sys.stdin.fileno())
     return private
 
 
-async def _lines(source: BinaryIO, refuse: Callable[[_TooLong], Awaitable[None]]) -> AsyncIterator[str]:
-    """Yield the lines within the limit. The SDK's own reader holds a line of any length, and cannot be cancelled."""
+async def _lines(
+    source: BinaryIO, refuse: Callable[[_TooLong], Awaitable[None]]
+) -> AsyncIterator[str]:
+    """Yield the lines within the limit.
+
+    The SDK's own reader holds a line of any length, and cannot be cancelled.
+    """
     while line := await anyio.to_thread.run_sync(_read_line, source, abandon_on_cancel=True):
         if isinstance(line, _TooLong):
             await refuse(line)
@@ -84,7 +111,10 @@ async def _lines(source: BinaryIO, refuse: Callable[[_TooLong], Awaitable[None]]
 
 
 def _read_line(source: BinaryIO) -> str | _TooLong:
-    """Read one line, "" at the end of the input. Of a line over the limit, only the request's id is kept."""
+    """Read one line, "" at the end of the input.
+
+    Of a line over the limit, only the request's id is kept.
+    """
     part = source.readline(MAX_MESSAGE_BYTES + 1)
     if len(part) <= MAX_MESSAGE_BYTES or part.endswith(b"\n"):
         return part.decode("utf-8", "replace")

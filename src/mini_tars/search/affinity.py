@@ -1,6 +1,8 @@
-"""How alike a piece of work and each document are as wholes: the cosine of their TF-IDF vectors, over stems.
+"""How alike a piece of work and each document are as wholes: the cosine of their TF-IDF vectors,
+over stems.
 
-A search asks whether a few words are answered. An edit or a file has hundreds of words, of which a fact shares a few.
+A search asks whether a few words are answered. An edit or a file has hundreds of words, of which a
+fact shares a few.
 """
 
 from collections import Counter
@@ -32,7 +34,10 @@ class Affinity(NamedTuple):
 
 
 class Stems:
-    """The stems of an index's terms, numbered. It learns the terms that are new whenever it is asked."""
+    """The stems of an index's terms, numbered.
+
+    It learns the terms that are new whenever it is asked.
+    """
 
     def __init__(self, index: Index) -> None:
         self._terms = index.lexicon.terms
@@ -56,7 +61,9 @@ class Vectors:
         stem_numbers = np.repeat(known.of_each_term(), sizes)[visible]
 
         # Several terms of a document may have one stem.
-        pairs, pair_numbers = np.unique(stem_numbers * self._size + postings["slot"][visible], return_inverse=True)
+        pairs, pair_numbers = np.unique(
+            stem_numbers * self._size + postings["slot"][visible], return_inverse=True
+        )
         counts = np.bincount(pair_numbers, postings["count"][visible] * COUNT_STEP)
         stem_numbers, self._slots = np.divmod(pairs, max(self._size, 1))
 
@@ -67,7 +74,10 @@ class Vectors:
         self._weights = weights / norms.take(self._slots)
 
     def affinity(self, text: str) -> Affinity:
-        """Compare a text with every document. Its words that no document has make it less like all of them."""
+        """Compare a text with every document.
+
+        Its words that no document has make it less like all of them.
+        """
         counts = _stem_counts(text)
         numbers = np.array([self._known.numbers.get(stem, -1) for stem in counts], np.intp)
         is_known = (numbers >= 0) & (numbers < len(self._having))
@@ -88,7 +98,8 @@ def _stem_counts(text: str) -> Counter[str]:
     term_counts: Counter[str] = Counter()
     for piece, count in Counter(text.split()).items():
         for term, _ in piece_terms(piece):
-            if term not in PATH_WORDS or piece == term:  # "src" and "ts" tell nothing unless they are said as words
+            # "src" and "ts" tell nothing unless they are said as words
+            if term not in PATH_WORDS or piece == term:
                 term_counts[term] += count
     counts: Counter[str] = Counter()
     for stem, count in zip(_stems_of(list(term_counts)), term_counts.values(), strict=True):
@@ -104,5 +115,8 @@ def _stems_of(terms: list[str]) -> list[str]:
 
 
 def _damped(counts: Array) -> Array:
-    """Let each repetition of a word count for less. A keyword's count is below 1, and stays as it is."""
+    """Let each repetition of a word count for less.
+
+    A keyword's count is below 1, and stays as it is.
+    """
     return np.where(counts < 1, counts, 1 + np.log(np.maximum(counts, 1)))

@@ -1,4 +1,6 @@
-"""The only entry point to search: a collection takes documents under the caller's ids, and answers with ids."""
+"""The only entry point to search: a collection takes documents under the caller's ids, and answers
+with ids.
+"""
 
 from array import array
 from collections import defaultdict
@@ -41,11 +43,14 @@ _FEW_DEAD_SLOTS = 100
 
 
 class Document(NamedTuple):
-    """A fact or a part of a note as search sees it: its texts, and what it is filtered and weighted by."""
+    """A fact or a part of a note as search sees it: its texts, and what it is filtered and weighted
+    by.
+    """
 
     id: int
     texts: tuple[str, ...]  # one for each of the collection's fields
-    group: Hashable  # documents of one group whose ids are next to each other are read as each other's context
+    # documents of one group whose ids are next to each other are read as each other's context
+    group: Hashable
     shelf: str = ""  # what `Within` chooses by
     day: int = 1  # as `date.toordinal` gives it
     labels: frozenset[str] = frozenset()  # what `Only` chooses by
@@ -53,7 +58,10 @@ class Document(NamedTuple):
 
 
 class Succession(NamedTuple):
-    """The retirement of a document from `day` on, or never if None. Its words then find its successor, if any."""
+    """The retirement of a document from `day` on, or never if None.
+
+    Its words then find its successor, if any.
+    """
 
     id: int
     successor: int | None
@@ -81,17 +89,25 @@ class Only(NamedTuple):
 
 
 class Collection:
-    """A searchable set of documents: an `Index` of their words, and columns that say which are live, and where.
+    """A searchable set of documents: an `Index` of their words, and columns that say which are
+    live, and where.
 
-    Fill it with `add` or `thaw`, `link` the retired documents, then `read` a query and `search` for it.
-    Results depend only on the documents held, and not on the changes that led to them.
-    It is for one thread at a time. After a change that raised, start a new one.
+    Fill it with `add` or `thaw`, `link` the retired documents, then `read` a query and `search` for
+    it. Results depend only on the documents held, and not on the changes that led to them. It is
+    for one thread at a time. After a change that raised, start a new one.
     """
 
     def __init__(
-        self, fields: Sequence[float] = (1.0,), weights: Weights | None = None, *, keywords_field: int | None = None
+        self,
+        fields: Sequence[float] = (1.0,),
+        weights: Weights | None = None,
+        *,
+        keywords_field: int | None = None,
     ) -> None:
-        """Start empty. `fields` is the weight of each of a document's texts, in halves. One may hold keywords."""
+        """Start empty. `fields` is the weight of each of a document's texts, in halves.
+
+        One may hold keywords.
+        """
         self._index = Index(fields, weights or Weights(), keywords_field)
         self._shelf_codes: dict[str, int] = {}
         self._group_codes: dict[Hashable, int] = {}
@@ -111,7 +127,10 @@ class Collection:
     # Changing it
 
     def add(self, documents: Sequence[Document]) -> None:
-        """Add documents with distinct ids. One that differs from the one held under its id replaces it, unlinked."""
+        """Add documents with distinct ids.
+
+        One that differs from the one held under its id replaces it, unlinked.
+        """
         self._append(self._not_held(documents), None)
 
     def freeze(self, ids: Sequence[int]) -> Frozen:
@@ -119,7 +138,10 @@ class Collection:
         return self._index.freeze(self._index.slots.of(ids))
 
     def thaw(self, frozen: Frozen, documents: Sequence[Document]) -> None:
-        """Fill an empty collection. `documents` are the frozen ones, in order, under any ids and with no texts."""
+        """Fill an empty collection.
+
+        `documents` are the frozen ones, in order, under any ids and with no texts.
+        """
         self._append(documents, frozen)
 
     def _append(self, documents: Sequence[Document], frozen: Frozen | None) -> None:
@@ -130,14 +152,20 @@ class Collection:
         for slot, keys in enumerate(labels, len(self._index)):
             for key in keys:
                 self._labelled[key].append(slot)
-        group_codes = [self._group_codes.setdefault(group, len(self._group_codes)) for group in groups]
+        group_codes = [
+            self._group_codes.setdefault(group, len(self._group_codes)) for group in groups
+        ]
         if frozen:
             self._index.thaw(frozen, ids, days=days, groups=group_codes)
         else:
-            self._index.add(ids, [text for fields in texts for text in fields], days=days, groups=group_codes)
+            self._index.add(
+                ids, [text for fields in texts for text in fields], days=days, groups=group_codes
+            )
         self._live.extend(np.ones(len(ids)))
         self._hashes.extend(list(map(hash, documents)))
-        self._shelves.extend([self._shelf_codes.setdefault(shelf, len(self._shelf_codes)) for shelf in shelves])
+        self._shelves.extend(
+            [self._shelf_codes.setdefault(shelf, len(self._shelf_codes)) for shelf in shelves]
+        )
         self._priors.extend(priors)
         self._has_priors |= set(priors) != {1}
         self._successors.extend(np.full(len(ids), ABSENT))
@@ -161,11 +189,16 @@ class Collection:
             self._views.clear()
 
     def link(self, successions: Sequence[Succession]) -> None:
-        """Record when each document is retired, and which succeeds it. An id that is not held is ignored."""
+        """Record when each document is retired, and which succeeds it.
+
+        An id that is not held is ignored.
+        """
         if not successions:
             return
         slots = self._index.slots.of([each.id for each in successions])
-        successors = np.array([ABSENT if each.successor is None else each.successor for each in successions])
+        successors = np.array(
+            [ABSENT if each.successor is None else each.successor for each in successions]
+        )
         until = np.array([each.day or _STILL_HOLDS for each in successions])
         held = slots != ABSENT
         self._successors.values[slots[held]] = successors[held]
@@ -180,7 +213,9 @@ class Collection:
 
     @property
     def is_mostly_dead(self) -> bool:
-        """Tell whether hidden and replaced documents, which keep their slots, are the majority: a rebuild then pays."""
+        """Tell whether hidden and replaced documents, which keep their slots, are the majority: a
+        rebuild then pays.
+        """
         live = int(np.count_nonzero(self._live.values))
         return len(self._index) - live > max(live, _FEW_DEAD_SLOTS)
 
@@ -192,42 +227,76 @@ class Collection:
 
     def search(self, query: Query, within: Within, limit: int, only: Only | None = None) -> Ranking:
         priors = self._priors.values if self._has_priors else None
-        return rank(self._index, query, self._view(within), limit, eligible=self._eligible(only), priors=priors)
+        return rank(
+            self._index,
+            query,
+            self._view(within),
+            limit,
+            eligible=self._eligible(only),
+            priors=priors,
+        )
 
-    def similar(self, statement: str, keywords: Sequence[str], within: Within, *, without: int) -> list[int]:
-        """Return the ids that `statement`, which is held under the id `without`, may contradict, likeliest first."""
-        return similar.same_subject(self._index, statement, keywords, self._view(within), without=without)
+    def similar(
+        self, statement: str, keywords: Sequence[str], within: Within, *, without: int
+    ) -> list[int]:
+        """Return the ids that `statement`, which is held under the id `without`, may contradict,
+        likeliest first.
+        """
+        return similar.same_subject(
+            self._index, statement, keywords, self._view(within), without=without
+        )
 
     def similar_scores(
         self, statement: str, keywords: Sequence[str], within: Within, *, without: int
     ) -> dict[int, float]:
         """Return the ids that `similar` finds, with the score of each."""
-        return similar.same_subject_scores(self._index, statement, keywords, self._view(within), without=without)
+        return similar.same_subject_scores(
+            self._index, statement, keywords, self._view(within), without=without
+        )
 
     def closeness(self, groups: Mapping[Within, Sequence[int]]) -> dict[int, float]:
-        """Estimate quickly, from 0 to 1, how much each held id has in common with another in its `Within`."""
+        """Estimate quickly, from 0 to 1, how much each held id has in common with another in its
+        `Within`.
+        """
         closeness, found = Closeness(self._index), dict[int, float]()
         for within, ids in groups.items():
             found.update(
-                zip(ids, closeness.within(self._view(within))[self._index.slots.of(ids)].tolist(), strict=True)
+                zip(
+                    ids,
+                    closeness.within(self._view(within))[self._index.slots.of(ids)].tolist(),
+                    strict=True,
+                )
             )
         return found
 
-    def announced_since(self, statement: str, held_as: int, within: Within, only: Only | None = None) -> int | None:
-        """Guess quickly which later document may have overtaken `statement`, which is held under the id `held_as`."""
+    def announced_since(
+        self, statement: str, held_as: int, within: Within, only: Only | None = None
+    ) -> int | None:
+        """Guess quickly which later document may have overtaken `statement`, which is held under
+        the id `held_as`.
+        """
         visible, eligible = self._view(within).visible, self._eligible(only)
         [slot] = self._index.slots.of([held_as])
         return similar.announced_since(
             self._index, statement, slot, visible if eligible is None else visible & eligible
         )
 
-    def mentioned_in(self, prompt: str, within: Within, background: prompts.Background) -> list[int]:
+    def mentioned_in(
+        self, prompt: str, within: Within, background: prompts.Background
+    ) -> list[int]:
         """Return the ids of the documents that a user's prompt is clearly about."""
         return prompts.mentioned_in(self._index, prompt, self._view(within), background)
 
-    def best_for_task(self, prompt: str, within: Within, hidden: Iterable[int], most: int) -> list[int]:
-        """Return the ids that have anything in common with a task, the best first, by two measures that count alike."""
-        measures = prompts.relevance(self._index, prompt, self._view(within)), self._affinity(prompt, within).cosines
+    def best_for_task(
+        self, prompt: str, within: Within, hidden: Iterable[int], most: int
+    ) -> list[int]:
+        """Return the ids that have anything in common with a task, the best first, by two measures
+        that count alike.
+        """
+        measures = (
+            prompts.relevance(self._index, prompt, self._view(within)),
+            self._affinity(prompt, within).cosines,
+        )
         scores = np.sum([measure / (measure.max(initial=0) or 1) for measure in measures], axis=0)
         return self._best(scores, hidden, most)
 
@@ -257,20 +326,30 @@ class Collection:
         """Return the terms of the query that `text`, a part of some document, has in any form."""
         lexicon = self._index.lexicon
         present = {lexicon.ids.get(term) for term, _ in terms(text)}
-        return {term for term in query.terms if not present.isdisjoint(lexicon.forms(term, query.language))}
+        return {
+            term
+            for term in query.terms
+            if not present.isdisjoint(lexicon.forms(term, query.language))
+        }
 
     def _view(self, within: Within) -> View:
         if within not in self._views:
             if len(self._views) >= _KEPT_VIEWS:
                 self._views.clear()
             day = (within.as_of or within.today).toordinal()
-            present = self._live.values & (self._index.days.values <= (within.as_of or date.max).toordinal())
+            present = self._live.values & (
+                self._index.days.values <= (within.as_of or date.max).toordinal()
+            )
             if within.shelves is not None:
                 codes = [self._shelf_codes.get(shelf, ABSENT) for shelf in within.shelves]
-                present &= np.logical_or.reduce([self._shelves.values == code for code in codes], dtype=bool)
+                present &= np.logical_or.reduce(
+                    [self._shelves.values == code for code in codes], dtype=bool
+                )
             if within.without:
                 present &= ~np.isin(self._index.ids.values, list(within.without))
-            retired = np.zeros_like(present) if within.history else present & (self._until.values <= day)
+            retired = (
+                np.zeros_like(present) if within.history else present & (self._until.values <= day)
+            )
             if within.unretired:
                 retired &= ~np.isin(self._index.ids.values, list(within.unretired))
             self._views[within] = View(

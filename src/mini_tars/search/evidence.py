@@ -23,17 +23,23 @@ class Evidence(NamedTuple):
 
 
 class _Words(NamedTuple):
-    """The tables of each term's best occurrence. Column 0 stands for no document, and stays empty."""
+    """The tables of each term's best occurrence.
+
+    Column 0 stands for no document, and stays empty.
+    """
 
     values: Array
     likeness: Array
     sureness: Array
     directness: Array
-    earliness: Array  # `NOWHERE` less the position, so that in every table more is better and 0 is nothing
+    # `NOWHERE` less the position, so that in every table more is better and 0 is nothing
+    earliness: Array
 
 
 def gather(index: Index, view: View, matches: Matches, pool: Array) -> Evidence:
-    """Return the evidence for the slots in `pool`, from their own words, inherited ones and their neighbours'."""
+    """Return the evidence for the slots in `pool`, from their own words, inherited ones and their
+    neighbours'.
+    """
     neighbours, beside = _neighbours(index, view, pool)
     wanted = np.concatenate((neighbours[beside], pool))
     width = len(wanted) + 1
@@ -55,23 +61,31 @@ def gather(index: Index, view: View, matches: Matches, pool: Array) -> Evidence:
 
 
 def _neighbours(index: Index, view: View, pool: Array) -> tuple[Array, Array]:
-    """Return a row for each distance: the slot that far from each of `pool`, and whether it is in the same group."""
+    """Return a row for each distance: the slot that far from each of `pool`, and whether it is in
+    the same group.
+    """
     distances = np.array([distance for distance, _ in index.weights.neighbours], np.intp)
     places = view.ids.searchsorted(index.ids.values.take(pool)) + distances[:, None]
     slots = view.slots.take(places, mode="clip") if len(view.slots) else np.zeros_like(places)
     groups = index.groups.values
-    return slots, (places >= 0) & (places < len(view.slots)) & (groups.take(slots) == groups.take(pool))
+    return slots, (places >= 0) & (places < len(view.slots)) & (
+        groups.take(slots) == groups.take(pool)
+    )
 
 
 def _own_words(index: Index, matches: Matches, column_of: Array, width: int) -> _Words:
-    """Return the best occurrence of each term among the slots that `column_of` gives to each column."""
+    """Return the best occurrence of each term among the slots that `column_of` gives to each
+    column.
+    """
     columns = column_of.take(matches.slots)
     at = (columns > 0).nonzero()[0]
     forms = matches.form_ends.searchsorted(at, side="right")
     cells = matches.form_terms.take(forms) * width + columns.take(at)
 
     likeness, sureness = matches.form_likeness.take(forms), matches.form_sureness.take(forms)
-    earliness = (NOWHERE - matches.positions[at].astype(float)) * (likeness >= index.weights.same_stem)
+    earliness = (NOWHERE - matches.positions[at].astype(float)) * (
+        likeness >= index.weights.same_stem
+    )
     directness = sureness * ~matches.form_is_synonym.take(forms)
     tables = np.zeros((len(_Words._fields), len(matches.idf) * width))
     for table, entries in zip(
@@ -81,7 +95,9 @@ def _own_words(index: Index, matches: Matches, column_of: Array, width: int) -> 
     return _Words(*tables.reshape(len(tables), -1, width))
 
 
-def _with_inherited_words(index: Index, view: View, matches: Matches, column_of: Array, own: _Words) -> _Words:
+def _with_inherited_words(
+    index: Index, view: View, matches: Matches, column_of: Array, own: _Words
+) -> _Words:
     """Return `own` with each document also given the words of the documents that it replaced."""
     heir_columns = column_of.take(view.heirs)
     lending = ((heir_columns > 0) & (column_of.take(view.lenders) == 0)).nonzero()[0]
@@ -91,7 +107,8 @@ def _with_inherited_words(index: Index, view: View, matches: Matches, column_of:
     heir_column_of[view.lenders.take(lending)] = heir_columns.take(lending)
     inherited = _own_words(index, matches, heir_column_of, own.values.shape[1])
     return _Words(
-        own.values + index.weights.inherited * inherited.values,  # a word that outlives a correction is its subject
+        # a word that outlives a correction is its subject
+        own.values + index.weights.inherited * inherited.values,
         np.maximum(own.likeness, inherited.likeness),
         np.maximum(own.sureness, inherited.sureness),
         np.maximum(own.directness, inherited.directness),

@@ -1,7 +1,7 @@
 """An append-only inverted index, and the map from the ids of its documents to their slots.
 
-Documents take consecutive *slots*, and one added again takes a new slot. Each search says, with a `View`, which
-slots exist for it.
+Documents take consecutive *slots*, and one added again takes a new slot. Each search says, with a
+`View`, which slots exist for it.
 """
 
 from collections.abc import Sequence
@@ -20,7 +20,9 @@ ABSENT = -1
 
 
 class Slots:
-    """The map from document ids to slots, kept as two columns in id order, since a search needs that order too."""
+    """The map from document ids to slots, kept as two columns in id order, since a search needs
+    that order too.
+    """
 
     def __init__(self) -> None:
         self._ids, self._slots = Column(np.int64), Column(np.intp)
@@ -42,20 +44,27 @@ class Slots:
         last = max(len(self._ids.values) - 1, 0)
         self._ids.extend(ids[~known])
         self._slots.extend(slots[~known])
-        if (np.diff(self._ids.values[last:]) < 0).any():  # seldom, as new ids are mostly the highest
+        # seldom, as new ids are mostly the highest
+        if (np.diff(self._ids.values[last:]) < 0).any():
             order = self._ids.values.argsort(kind="stable")
             for column in (self._ids, self._slots):
                 column.values[:] = column.values[order]
 
     def _find(self, ids: Array) -> tuple[Array, Array]:
-        """Return each id's place in the columns, and whether it is held. The place of one not held means nothing."""
+        """Return each id's place in the columns, and whether it is held.
+
+        The place of one not held means nothing.
+        """
         held = self._ids.values
         has_no_gaps = len(held) and held[-1] - held[0] == len(held) - 1
         places = ids - held[0] if has_no_gaps else held.searchsorted(ids)
-        return places, held.take(places, mode="clip") == ids if len(held) else np.zeros(len(ids), bool)
+        return places, held.take(places, mode="clip") == ids if len(held) else np.zeros(
+            len(ids), bool
+        )
 
 
-POSTING = np.dtype([("slot", np.int32), ("count", np.uint16), ("position", np.uint16)])  # the first position
+# the first position
+POSTING = np.dtype([("slot", np.int32), ("count", np.uint16), ("position", np.uint16)])
 NOWHERE = 0xFFFF  # the position of a term that is absent, or present only as part of a word
 ASIDE = NOWHERE - 1  # and of one that is only among the document's keywords
 
@@ -81,7 +90,8 @@ class _Bits(NamedTuple):
         return packed >> self.lowest
 
 
-# Each occurrence of a term is one 64-bit integer, so that one sort orders them by term, document, position and field.
+# Each occurrence of a term is one 64-bit integer, so that one sort orders them by term, document,
+# position and field.
 _TERM = _Bits(lowest=32, width=31)
 _DOCUMENT = _Bits(lowest=20, width=12)  # its place in the batch
 _POSITION = _Bits(lowest=4, width=16)
@@ -114,12 +124,16 @@ class _Pieces(dict[str, int]):
         return number
 
     def analyse(self, texts: Sequence[str]) -> tuple[Array, Array, Array]:
-        """Return, for all the terms of `texts` in order, their ids, their roles, and which text each is in."""
+        """Return, for all the terms of `texts` in order, their ids, their roles, and which text
+        each is in.
+        """
         split = [text.split() for text in texts]
         pieces = np.fromiter(map(self.__getitem__, chain.from_iterable(split)), np.int64)
         self._number_waiting_terms()
         sizes = self._sizes.values[pieces]
-        places = np.repeat(self._starts.values[pieces] - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
+        places = np.repeat(
+            self._starts.values[pieces] - (sizes.cumsum() - sizes), sizes
+        ) + np.arange(sizes.sum())
         owners = np.repeat(np.arange(len(texts)), list(map(len, split)))
         return self._term_ids.values[places], self._roles.values[places], np.repeat(owners, sizes)
 
@@ -135,14 +149,18 @@ class _Pieces(dict[str, int]):
 
 
 class Index:
-    """The postings of each term in the `lexicon`, and columns that give each slot's id, day, group and measures.
+    """The postings of each term in the `lexicon`, and columns that give each slot's id, day, group
+    and measures.
 
-    `add` gives documents their slots, analyses their texts in batches, appends the postings, then measures them.
-    A document has one text for each of the `fields`, which are weights in steps of `COUNT_STEP`.
-    The text of `keywords_field` is about the document and no part of it: it adds nothing to its length.
+    `add` gives documents their slots, analyses their texts in batches, appends the postings, then
+    measures them. A document has one text for each of the `fields`, which are weights in steps of
+    `COUNT_STEP`. The text of `keywords_field` is about the document and no part of it: it adds
+    nothing to its length.
     """
 
-    def __init__(self, fields: Sequence[float], weights: Weights, keywords_field: int | None = None) -> None:
+    def __init__(
+        self, fields: Sequence[float], weights: Weights, keywords_field: int | None = None
+    ) -> None:
         self._keywords_field = keywords_field
         self.weights = weights
         self._field_weights = np.array(fields)
@@ -155,7 +173,8 @@ class Index:
         self.word_counts = Column(np.int32)
         self.keyword_counts = Column(np.int32)
         self.answer_kinds = Column(np.uint8)
-        self._postings: list[bytes | bytearray] = []  # `bytes` are smaller, and most terms are never added to
+        # `bytes` are smaller, and most terms are never added to
+        self._postings: list[bytes | bytearray] = []
         self._phrases: dict[PhraseIds, bytes] = {}
 
     def __len__(self) -> int:
@@ -169,25 +188,41 @@ class Index:
         """Return how many slots have the term, hidden ones included."""
         return len(self._postings[term_id]) // POSTING.itemsize
 
-    def add(self, ids: Sequence[int], texts: Sequence[str], *, days: Sequence[int], groups: Sequence[int]) -> None:
+    def add(
+        self,
+        ids: Sequence[int],
+        texts: Sequence[str],
+        *,
+        days: Sequence[int],
+        groups: Sequence[int],
+    ) -> None:
         """Append documents, with their fields' `texts` end to end.
 
-        `days` are their dates, as `date.toordinal` gives them. Documents that are next to each other
-        in one of the `groups` are read as each other's context.
+        `days` are their dates, as `date.toordinal` gives them. Documents that are next to each
+        other in one of the `groups` are read as each other's context.
         """
         self._place(ids, days, groups)
         pieces = _Pieces(self.lexicon)
         width = len(self._field_weights)
         for start in range(0, len(ids), batch := _BATCH_TEXTS // width):
             size = min(batch, len(ids) - start)
-            term_ids, roles, text_numbers = pieces.analyse(texts[start * width : (start + size) * width])
+            term_ids, roles, text_numbers = pieces.analyse(
+                texts[start * width : (start + size) * width]
+            )
             owners, fields = np.divmod(text_numbers, width)
             counts = np.bincount(owners, minlength=size)
-            positions = np.minimum(np.arange(len(owners)) - (counts.cumsum() - counts)[owners], ASIDE - 1)
+            positions = np.minimum(
+                np.arange(len(owners)) - (counts.cumsum() - counts)[owners], ASIDE - 1
+            )
             aside = fields == self._keywords_field
             positions[aside] = ASIDE
             positions[roles == PART] = NOWHERE
-            self._post(_TERM.put(term_ids) | _DOCUMENT.put(owners) | _POSITION.put(positions) | _FIELD.put(fields))
+            self._post(
+                _TERM.put(term_ids)
+                | _DOCUMENT.put(owners)
+                | _POSITION.put(positions)
+                | _FIELD.put(fields)
+            )
             self.lengths.extend(np.bincount(owners, self._field_weights[fields] * ~aside, size))
             self.word_counts.extend(np.bincount(owners[(roles == WORD) & ~aside], minlength=size))
             self.keyword_counts.extend(np.bincount(owners[(roles == WORD) & aside], minlength=size))
@@ -204,7 +239,9 @@ class Index:
         self.groups.extend(groups)
 
     def freeze(self, slots: Array) -> Frozen:
-        """Return the documents at `slots` as plain data, in this order and with no trace of any other."""
+        """Return the documents at `slots` as plain data, in this order and with no trace of any
+        other.
+        """
         places = np.full(len(self), ABSENT, np.int32)
         places[slots] = np.arange(len(slots))
         postings, sizes = self.postings(range(len(self._postings)))
@@ -212,13 +249,19 @@ class Index:
         kept = new_slots != ABSENT
         postings = postings[kept]
         postings["slot"] = new_slots[kept]
-        sizes = np.bincount(np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)[kept], minlength=len(sizes))
+        sizes = np.bincount(
+            np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)[kept], minlength=len(sizes)
+        )
         arrays = {name: column.values.take(slots) for name, column in self._measures().items()}
         terms = list(compress(self.lexicon.terms, sizes.tolist()))
         return Frozen(terms, arrays | {"postings": postings, "sizes": sizes[sizes > 0]})
 
-    def thaw(self, frozen: Frozen, ids: Sequence[int], *, days: Sequence[int], groups: Sequence[int]) -> None:
-        """Fill an empty index from `frozen`, with the same result as `add` of the texts that were frozen."""
+    def thaw(
+        self, frozen: Frozen, ids: Sequence[int], *, days: Sequence[int], groups: Sequence[int]
+    ) -> None:
+        """Fill an empty index from `frozen`, with the same result as `add` of the texts that were
+        frozen.
+        """
         self._place(ids, days, groups)
         self.lexicon.learn(frozen.terms)
         for name, column in self._measures().items():
@@ -250,18 +293,27 @@ class Index:
         edges = [*(starts * POSTING.itemsize).tolist(), rows.nbytes]
         data = rows.tobytes()
         self._postings += [b""] * (len(self.lexicon.terms) - len(self._postings))
-        for term, (start, end) in zip(_TERM.get(packed[starts]).tolist(), pairwise(edges), strict=True):
+        for term, (start, end) in zip(
+            _TERM.get(packed[starts]).tolist(), pairwise(edges), strict=True
+        ):
             if isinstance(held := self._postings[term], bytes) and len(held) > _FEW_POSTINGS:
                 self._postings[term] = bytearray(held)
             self._postings[term] += data[start:end]
 
     def postings(self, forms: Sequence[int | PhraseIds]) -> tuple[Array, Array]:
         """Return the postings of several terms or phrases end to end, and how many each has."""
-        lists = [self._postings[form] if isinstance(form, int) else self._phrase_postings(form) for form in forms]
-        return np.frombuffer(b"".join(lists), POSTING), np.fromiter(map(len, lists), np.intp) // POSTING.itemsize
+        lists = [
+            self._postings[form] if isinstance(form, int) else self._phrase_postings(form)
+            for form in forms
+        ]
+        return np.frombuffer(b"".join(lists), POSTING), np.fromiter(
+            map(len, lists), np.intp
+        ) // POSTING.itemsize
 
     def _phrase_postings(self, phrase: PhraseIds) -> bytes:
-        """Estimate a phrase's postings: the index keeps only a word's first position, and none among keywords."""
+        """Estimate a phrase's postings: the index keeps only a word's first position, and none
+        among keywords.
+        """
         if phrase not in self._phrases:
             if len(self._phrases) >= _REMEMBERED_PHRASES:
                 self._phrases.clear()

@@ -40,7 +40,9 @@ _ITSELF = Form(1.0, 1.0)
 
 
 class _ByStem:
-    """Term ids by stem, in little memory: most terms are their own stem, and most other stems have one term."""
+    """Term ids by stem, in little memory: most terms are their own stem, and most other stems have
+    one term.
+    """
 
     def __init__(self, ids: dict[str, int]) -> None:
         self._ids = ids
@@ -64,7 +66,8 @@ class _ByStem:
 class Lexicon:
     """An index's terms, numbered, and filed by stem, by beginning and by their two ends.
 
-    `learn` takes the terms in. A search then asks for a query term's `forms`, and for `guesses` if none is found.
+    `learn` takes the terms in. A search then asks for a query term's `forms`, and for `guesses` if
+    none is found.
     """
 
     def __init__(self, weights: Weights) -> None:
@@ -75,7 +78,8 @@ class Lexicon:
         self._known_forms: dict[tuple[str, str | None, tuple[str, ...]], Forms] = {}
         self._by_english, self._by_portuguese = _ByStem(self.ids), _ByStem(self.ids)
         self._in_order: list[str] = []  # `terms`, but for those learned since it was last asked
-        # A slip of the finger spoils at most one end of a word, so only words that share an end are compared.
+        # A slip of the finger spoils at most one end of a word, so only words that share an end are
+        # compared.
         self._by_first: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
         self._by_last: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
         self._filed = 0  # how many terms have been filed in those two
@@ -87,14 +91,19 @@ class Lexicon:
         self.ids.update(zip(new, count(len(self.ids))))
         english, portuguese = stems(new, irregular=self._weights.irregular_forms)
         self._by_english.add(new, english)
-        shared = [theirs if theirs == own else own for theirs, own in zip(english, portuguese, strict=True)]
+        shared = [
+            theirs if theirs == own else own
+            for theirs, own in zip(english, portuguese, strict=True)
+        ]
         self._by_portuguese.add(new, shared)  # one string, where the two are equal
         self.terms += new
         self._known_forms.clear()
         self.answer_kinds.extend(list(map(answers.given_by, new)))
 
     def forms(self, term: str, language: str | None, senses: tuple[str, ...] = ()) -> Forms:
-        """Return the term itself, its inflections, words that begin alike, and the thesaurus's words for `senses`."""
+        """Return the term itself, its inflections, words that begin alike, and the thesaurus's
+        words for `senses`.
+        """
         key = term, language, senses
         if key not in self._known_forms:
             if len(self._known_forms) >= _REMEMBERED_TERMS:
@@ -117,8 +126,11 @@ class Lexicon:
         [english], [portuguese] = stems([term], irregular=weights.irregular_forms)
         inflected = {"en": self._by_english.ids(english), "pt": self._by_portuguese.ids(portuguese)}
         for name, numbers in inflected.items():
-            # The other language's rules join "car" to "care", but also "deploys" to "deploy" in Portuguese.
-            form = self._form(weights.same_stem if language in (name, None) else weights.other_language)
+            # The other language's rules join "car" to "care", but also "deploys" to "deploy" in
+            # Portuguese.
+            form = self._form(
+                weights.same_stem if language in (name, None) else weights.other_language
+            )
             for number in numbers:
                 found[number] = max(form, found.get(number, form))
         return found | self.itself(term)
@@ -148,7 +160,9 @@ class Lexicon:
         return [key for phrase in rivals for key in self._spelled(phrase, inflected=False)]
 
     def _spelled(self, phrase: Phrase, *, inflected: bool) -> Sequence[int | PhraseIds]:
-        """Return the ids of a word's forms, or one key for a phrase, or nothing if a word of it was never seen."""
+        """Return the ids of a word's forms, or one key for a phrase, or nothing if a word of it was
+        never seen.
+        """
         words = []
         for text, english, portuguese in phrase:
             if inflected:
@@ -165,7 +179,9 @@ class Lexicon:
         return {self.ids[term]: _ITSELF} if term in self.ids else {}
 
     def guesses(self, term: str) -> Forms:
-        """Return the terms that `term`, which matches nothing, may be a misspelling or the first letters of."""
+        """Return the terms that `term`, which matches nothing, may be a misspelling or the first
+        letters of.
+        """
         if not (weight := self._weights.guess):
             return {}
         if len(term) == _SHORTEST_BEGINNING and term.isalpha():
@@ -184,20 +200,29 @@ class Lexicon:
         self._file_by_ends()
         near: set[tuple[float, str]] = set()
         for length in range(len(term) - edits, len(term) + edits + 1):
-            for words in (self._by_first.get((term[0], length)), self._by_last.get((term[-2:], length))):
-                matches = process.extract(term, words or (), scorer=OSA.distance, score_cutoff=edits, limit=None)
+            for words in (
+                self._by_first.get((term[0], length)),
+                self._by_last.get((term[-2:], length)),
+            ):
+                matches = process.extract(
+                    term, words or (), scorer=OSA.distance, score_cutoff=edits, limit=None
+                )
                 near.update((distance, word) for word, distance, _ in matches if distance)
         return [word for _, word in sorted(near)]
 
     def _file_by_ends(self) -> None:
-        """File new words by their first and last letters. This waits for a misspelling, which may never come."""
+        """File new words by their first and last letters.
+
+        This waits for a misspelling, which may never come.
+        """
         for term in filter(str.isalpha, self.terms[self._filed :]):
             self._by_first[term[0], len(term)].append(term)
             self._by_last[term[-2:], len(term)].append(term)
         self._filed = len(self.terms)
 
     def _akin(self, term: str) -> list[str]:
-        if not term.isalpha():  # 1.2 begins 1.2.3 and a short hash a long one, but 412 does not begin 4123
+        # 1.2 begins 1.2.3 and a short hash a long one, but 412 does not begin 4123
+        if not term.isalpha():
             start = term if len(term) >= _SHORTEST_HASH and not term.isdigit() else term + "."
         elif len(term) > _SHORTEST_BEGINNING:
             start = term[:_SHARED_LETTERS]
@@ -212,7 +237,9 @@ class Lexicon:
         else:
             for term in new:
                 insort(in_order, term)
-        return in_order[bisect_left(in_order, start) : bisect_left(in_order, start + _AFTER_ANY_LETTER)]
+        return in_order[
+            bisect_left(in_order, start) : bisect_left(in_order, start + _AFTER_ANY_LETTER)
+        ]
 
 
 def _overlap(one: str, other: str) -> float:

@@ -32,12 +32,18 @@ class Matches(NamedTuple):
 
 
 class _Lookup:
-    """The postings of every form of every term, end to end, with how many visible documents have each term."""
+    """The postings of every form of every term, end to end, with how many visible documents have
+    each term.
+    """
 
     def __init__(self, index: Index, forms: list[lexicon.Forms], view: View) -> None:
         self.terms = np.repeat(np.arange(len(forms)), list(map(len, forms)))
-        table = np.fromiter(chain.from_iterable(form for found in forms for form in found.values()), float)
-        self.likeness, self.sureness, self.is_synonym = table.reshape(-1, len(lexicon.Form._fields)).T
+        table = np.fromiter(
+            chain.from_iterable(form for found in forms for form in found.values()), float
+        )
+        self.likeness, self.sureness, self.is_synonym = table.reshape(
+            -1, len(lexicon.Form._fields)
+        ).T
         self.is_same = self.likeness >= index.weights.same_stem
         self.postings, self.sizes = index.postings([key for found in forms for key in found])
         self.slots = self.postings["slot"].astype(np.intp)
@@ -49,19 +55,34 @@ class _Lookup:
 
 
 def match(index: Index, query: Query, view: View, *, guessing: bool = True) -> Matches:
-    """Find and score every form of the query's terms. With `guessing`, an unknown word may be a misspelling."""
+    """Find and score every form of the query's terms.
+
+    With `guessing`, an unknown word may be a misspelling.
+    """
     term_forms = [
-        index.lexicon.itself(term) if at in query.times else index.lexicon.forms(term, query.language, senses)
+        index.lexicon.itself(term)
+        if at in query.times
+        else index.lexicon.forms(term, query.language, senses)
         for at, (term, senses) in enumerate(zip(query.terms, query.senses, strict=True))
     ]
     found = _Lookup(index, term_forms, view)
     # A word that the thesaurus knows is no slip of the finger.
-    unknown = {at for at in query.words if not (found.having_same[at] or query.senses[at] or at in query.times)}
-    guesses = [index.lexicon.guesses(term) if guessing and at in unknown else {} for at, term in enumerate(query.terms)]
+    unknown = {
+        at
+        for at in query.words
+        if not (found.having_same[at] or query.senses[at] or at in query.times)
+    }
+    guesses = [
+        index.lexicon.guesses(term) if guessing and at in unknown else {}
+        for at, term in enumerate(query.terms)
+    ]
     if any(guesses):
-        found = _Lookup(index, [guess | forms for guess, forms in zip(guesses, term_forms, strict=True)], view)
+        found = _Lookup(
+            index, [guess | forms for guess, forms in zip(guesses, term_forms, strict=True)], view
+        )
 
-    # A form that is only alike is as common as all the forms together, so a rare one cannot outbid the word.
+    # A form that is only alike is as common as all the forms together, so a rare one cannot outbid
+    # the word.
     idf_same, idf_any = view.idf(found.having_same), view.idf(found.having_any)
     form_idf = np.where(found.is_same, idf_same[found.terms], idf_any[found.terms])
     k1, b = index.weights.k1, index.weights.b

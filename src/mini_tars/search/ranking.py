@@ -32,13 +32,23 @@ class Ranking(NamedTuple):
     matches: list[Match]
     # When no match is strong:
     retired: list[int]  # ids of retired documents that would be strong
-    suggestions: list[str]  # words of visible documents, spelled nearly like query words that none of them has
+    # words of visible documents, spelled nearly like query words that none of them has
+    suggestions: list[str]
 
 
 def rank(
-    index: Index, query: Query, view: View, limit: int, *, eligible: Array | None = None, priors: Array | None = None
+    index: Index,
+    query: Query,
+    view: View,
+    limit: int,
+    *,
+    eligible: Array | None = None,
+    priors: Array | None = None,
 ) -> Ranking:
-    """Return the best visible documents, among the `eligible` ones if given. `priors` multiply their scores."""
+    """Return the best visible documents, among the `eligible` ones if given.
+
+    `priors` multiply their scores.
+    """
     if not len(view.slots) and not len(view.retired):
         return Ranking([], [], [])
     retired = view.retired if eligible is None else view.retired[eligible.take(view.retired)]
@@ -47,7 +57,9 @@ def rank(
     rough = rough_scores(index, view, matches)
     timely, period_idf = _in_period(index, query, view)
     if query.spans:
-        priors = np.where(timely, 1 + index.weights.period * period_idf, 1) * (1 if priors is None else priors)
+        priors = np.where(timely, 1 + index.weights.period * period_idf, 1) * (
+            1 if priors is None else priors
+        )
     if priors is not None:
         rough *= priors
 
@@ -56,9 +68,14 @@ def rank(
             return []
         pool = top(index, found, rough.take(found), max(POOL, count))
         evidence = gather(index, view, matches, pool)
-        scores = (_score(index, query, evidence, pool) * (1 if priors is None else priors[pool])).round(4)
+        scores = (
+            _score(index, query, evidence, pool) * (1 if priors is None else priors[pool])
+        ).round(4)
         strong = are_strong(index, query, matches, evidence, pool, timely[pool], period_idf)
-        ids, words_matched = index.ids.values[pool], (evidence.likeness[query.words] > 0).sum(axis=0)
+        ids, words_matched = (
+            index.ids.values[pool],
+            (evidence.likeness[query.words] > 0).sum(axis=0),
+        )
         order = np.lexsort((ids, -index.days.values[pool], -words_matched, -scores))[:count]
         return [Match(int(ids[at]), float(scores[at]), not strong[at]) for at in order.tolist()]
 
@@ -84,7 +101,9 @@ def _score(index: Index, query: Query, evidence: Evidence, pool: Array) -> Array
     weights = index.weights
     exact = evidence.positions < NOWHERE
     poorest = np.where(exact, evidence.values, np.inf).min(axis=1, keepdims=True)
-    values = np.where(exact, evidence.values, np.minimum(evidence.values, weights.below_exact * poorest))
+    values = np.where(
+        exact, evidence.values, np.minimum(evidence.values, weights.below_exact * poorest)
+    )
     score: Array = np.where(values > 0, values, evidence.lent).sum(axis=0)
 
     words = query.words
@@ -97,7 +116,9 @@ def _score(index: Index, query: Query, evidence: Evidence, pool: Array) -> Array
 
 
 def _in_period(index: Index, query: Query, view: View) -> tuple[Array, float]:
-    """Return which slots are dated in the time that the query names, and how rare that is, as an idf."""
+    """Return which slots are dated in the time that the query names, and how rare that is, as an
+    idf.
+    """
     timely = np.zeros(len(index), bool)
     if not query.spans:
         return timely, 0.0
@@ -108,21 +129,30 @@ def _in_period(index: Index, query: Query, view: View) -> tuple[Array, float]:
     return timely, float(view.idf(dated)) if dated else 0.0
 
 
-def _by_period_alone(index: Index, query: Query, slots: Array, period_idf: float, limit: int) -> list[Match]:
-    """Match `slots` by date alone, as for "what about yesterday?" when nothing of that time has its words."""
+def _by_period_alone(
+    index: Index, query: Query, slots: Array, period_idf: float, limit: int
+) -> list[Match]:
+    """Match `slots` by date alone, as for "what about yesterday?" when nothing of that time has its
+    words.
+    """
     if not len(slots):
         return []
     slots = top(index, slots, np.zeros(len(slots)), limit)
     ids = index.ids.values[slots]
     ids = ids[np.lexsort((ids, -index.days.values[slots]))]
     return [
-        Match(fact_id, round(period_idf, 4), len(query.times) + len(query.keywords) < len(query.terms))
+        Match(
+            fact_id, round(period_idf, 4), len(query.times) + len(query.keywords) < len(query.terms)
+        )
         for fact_id in ids.tolist()
     ]
 
 
 def top(index: Index, slots: Array, scores: Array, count: int) -> Array:
-    """Return the `count` best-scoring slots, in no order. Ties at the edge go to later days, then lower ids."""
+    """Return the `count` best-scoring slots, in no order.
+
+    Ties at the edge go to later days, then lower ids.
+    """
     if len(slots) <= count:
         return slots
     # Rounded, since the order in which forms were summed must not decide a tie.
@@ -140,8 +170,14 @@ def _cut(slots: Array, keys: Array, count: int) -> tuple[Array, Array]:
 
 def _suggestions(index: Index, query: Query, view: View, matches: Matches) -> list[str]:
     terms = query.terms
-    unknown = [terms[at] for at in query.words if not matches.known[at] and len(terms[at]) > 2][:SUGGESTIONS]
-    alike = (word for term in unknown for word in index.lexicon.spelled_like(term, edits=1 if len(term) < 5 else 2))
+    unknown = [terms[at] for at in query.words if not matches.known[at] and len(terms[at]) > 2][
+        :SUGGESTIONS
+    ]
+    alike = (
+        word
+        for term in unknown
+        for word in index.lexicon.spelled_like(term, edits=1 if len(term) < 5 else 2)
+    )
 
     def in_view(word: str) -> bool:
         return bool(view.visible[index.postings([index.lexicon.ids[word]])[0]["slot"]].any())

@@ -1,6 +1,8 @@
-"""Similarity between statements: which documents share a text's subject, may have overtaken it, or are near others.
+"""Similarity between statements: which documents share a text's subject, may have overtaken it, or
+are near others.
 
-A search asks how much of a question is answered. Here there is no question: what counts is what two texts share.
+A search asks how much of a question is answered. Here there is no question: what counts is what two
+texts share.
 """
 
 import re
@@ -33,15 +35,20 @@ _SYNONYM = 0.5  # two statements share a synonym by chance more often than a que
 # It is divided by the root of the two texts' mean size, since long texts share words by chance.
 SAME_SUBJECT = 0.87
 ANNOUNCED = 1.7  # a statement that says "now" or "no longer" is likelier to replace another
-KEYWORD_SIZE = 1.5  # a keyword is a general word, and meets by chance as often as this many words of a text
+# a keyword is a general word, and meets by chance as often as this many words of a text
+KEYWORD_SIZE = 1.5
 KEYWORD_SIZE_IN_BOTH = 3.3  # and more often still, when it meets other keywords
 ANNOUNCED_IN_BOTH = 1.2  # where both have keywords, those say more than such a word
-MOSTLY_SHARED = 0.5  # of both statements' words: enough for short ones, such as "TTL is 30" and "TTL is 90"
+# of both statements' words: enough for short ones, such as "TTL is 30" and "TTL is 90"
+MOSTLY_SHARED = 0.5
 MOSTLY_SHARED_ANNOUNCED = 0.38
 
 
 class Overlap(NamedTuple):
-    """What a text shares with the documents that match it best. Each array has an entry for each of them."""
+    """What a text shares with the documents that match it best.
+
+    Each array has an entry for each of them.
+    """
 
     ids: Array
     lengths: Array
@@ -52,12 +59,22 @@ class Overlap(NamedTuple):
 
 
 def overlap(
-    index: Index, query: Query, view: View, *, without: int | None = None, hidden: Collection[int] = ()
+    index: Index,
+    query: Query,
+    view: View,
+    *,
+    without: int | None = None,
+    hidden: Collection[int] = (),
 ) -> Overlap | None:
-    """Measure what the best matches share with `query`, if any match. `without` is the text's own id, if indexed."""
+    """Measure what the best matches share with `query`, if any match.
+
+    `without` is the text's own id, if indexed.
+    """
     matches = match(index, query, view, guessing=False)
     rough = rough_scores(index, view, matches)
-    found = ((rough > 0) & view.visible & ~np.isin(index.ids.values, [without or -1, *hidden])).nonzero()[0]
+    found = (
+        (rough > 0) & view.visible & ~np.isin(index.ids.values, [without or -1, *hidden])
+    ).nonzero()[0]
     if not len(found):
         return None
     pool = top(index, found, rough.take(found), _POOL)
@@ -69,8 +86,11 @@ def overlap(
     counted = np.where(weights > index.weights.light, 1, _LIGHT_WORD)
     is_said = np.isin(np.arange(len(weights)), [*query.words, *query.keywords])
     words = counted[query.words] @ has[query.words]
-    # "We deploy to Heroku" and "We deploy to Fly.io" fill one place in two ways, which is what a changed decision does.
-    names_another = have_a_rival(index, query, pool) & ~has[query.products].any(axis=0) & (words > 0)
+    # "We deploy to Heroku" and "We deploy to Fly.io" fill one place in two ways, which is what a
+    # changed decision does.
+    names_another = (
+        have_a_rival(index, query, pool) & ~has[query.products].any(axis=0) & (words > 0)
+    )
     return Overlap(
         index.ids.values[pool],
         index.word_counts.values[pool],
@@ -81,7 +101,9 @@ def overlap(
     )
 
 
-def same_subject(index: Index, statement: str, keywords: Sequence[str], view: View, *, without: int) -> list[int]:
+def same_subject(
+    index: Index, statement: str, keywords: Sequence[str], view: View, *, without: int
+) -> list[int]:
     """Return the ids of the documents that `statement` may contradict, likeliest first."""
     return list(same_subject_scores(index, statement, keywords, view, without=without))
 
@@ -109,7 +131,9 @@ def same_subject_scores(
 
 
 def announced_since(index: Index, statement: str, slot: int, eligible: Array) -> int | None:
-    """Return the id of a later document that announces a change, and shares a rare word with the one at `slot`."""
+    """Return the id of a later document that announces a change, and shares a rare word with the
+    one at `slot`.
+    """
     ids, days = index.ids.values, index.days.values
     known = set(map(index.lexicon.ids.get, re.findall(r"\w+", fold(statement))))
     rare = [term for term in known if term is not None and index.how_many_have(term) <= _SELDOM]
@@ -117,18 +141,24 @@ def announced_since(index: Index, statement: str, slot: int, eligible: Array) ->
     if postings is None or not len(slots := postings["slot"][postings["position"] < ASIDE]):
         return None
     announces = index.answer_kinds.values.take(slots) & answers.CHANGE > 0
-    later = (days.take(slots) > days[slot]) | ((days.take(slots) == days[slot]) & (ids.take(slots) > ids[slot]))
+    later = (days.take(slots) > days[slot]) | (
+        (days.take(slots) == days[slot]) & (ids.take(slots) > ids[slot])
+    )
     shared = Counter(ids.take(slots[announces & later & eligible.take(slots)]).tolist())
     return max(shared, key=lambda found: (shared[found], found), default=None)
 
 
 def best(ids: Array, scores: Array, enough: Array) -> list[int]:
-    """Return the `MOST` best-scoring ids among those that `enough` marks. Ties go to the higher id."""
+    """Return the `MOST` best-scoring ids among those that `enough` marks.
+
+    Ties go to the higher id.
+    """
     order = np.lexsort((-ids, -scores.round(4)))
     return [int(ids[at]) for at in order if enough[at]][:MOST]
 
 
-_REACH = 8  # among the documents that have a term, each meets this many after it, so a common term stays cheap
+# among the documents that have a term, each meets this many after it, so a common term stays cheap
+_REACH = 8
 
 
 class Closeness:
@@ -137,10 +167,15 @@ class Closeness:
     def __init__(self, index: Index) -> None:
         postings, sizes = index.postings(range(len(index.lexicon.terms)))
         self._size = len(index)
-        self._terms, self._slots = np.repeat(np.arange(len(sizes)), sizes), postings["slot"].astype(np.int64)
+        self._terms, self._slots = (
+            np.repeat(np.arange(len(sizes)), sizes),
+            postings["slot"].astype(np.int64),
+        )
 
     def within(self, view: View) -> Array:
-        """Return each slot's highest cosine with another visible document, over identical terms weighted by idf."""
+        """Return each slot's highest cosine with another visible document, over identical terms
+        weighted by idf.
+        """
         visible = view.visible.take(self._slots)
         terms, slots = self._terms[visible], self._slots[visible]
         weights = view.idf(np.bincount(terms).take(terms)) ** 2

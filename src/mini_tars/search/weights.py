@@ -7,8 +7,8 @@ class Weights(NamedTuple):
     # BM25, set for short texts.
     k1: float = 0.6
     b: float = 0.4
-    # Idf is computed as if this many unrelated documents were present too. In a small collection, where
-    # counts say little, it then treats words about equally.
+    # Idf is computed as if this many unrelated documents were present too. In a small collection,
+    # where counts say little, it then treats words about equally.
     prior_documents: int = 100
 
     # What a term of the query counts for, an ordinary word being 1.
@@ -19,7 +19,8 @@ class Weights(NamedTuple):
 
     # How much of a match each kind of form is, an identical term being 1.
     same_stem: float = 0.75
-    other_language: float = 0.5  # the same stem, by the rules of the language that the query is not in
+    # the same stem, by the rules of the language that the query is not in
+    other_language: float = 0.5
     same_beginning: float = 0.7  # times the share of the two words that is common
     guess: float = 0.5
     synonym: float = 0.65  # at 0, the thesaurus is not used
@@ -28,8 +29,10 @@ class Weights(NamedTuple):
     below_exact: float = 0.85  # a look-alike is worth at most this much of the poorest true match
     irregular_forms: bool = True  # "went" has the stem of "go"
 
-    # Facts stored one after another on one day are often one thought, and the later ones omit its subject.
-    # These are the distances to a document's neighbours, and the share of a word's value that each lends.
+    # Facts stored one after another on one day are often one thought, and the later ones omit its
+    # subject.
+    # These are the distances to a document's neighbours, and the share of a word's value that each
+    # lends.
     neighbours: tuple[tuple[int, float], ...] = ((-1, 0.6), (-2, 0.5), (1, 0.35), (2, 0.3))
     inherited: float = 0.7  # a word in a document that this one replaced
     generations: int = 4  # how far down a chain of replacements a word is handed
@@ -39,11 +42,15 @@ class Weights(NamedTuple):
     alike_coverage: float = 0.75  # the part of that which a look-alike or a synonym earns
     early: float = 0.4  # opening with one: a statement begins with its subject
     answer: float = 0.4  # having the kind of answer that is asked for
-    period: float = 0.35  # being dated in the time asked about, times that time's idf; at 0, times are plain words
+    # being dated in the time asked about, times that time's idf; at 0, times are plain words
+    period: float = 0.35
 
-    # The weak flag. A pair is for a document without keywords, and for one with them, which has more ways to match.
+    # The weak flag. A pair is for a document without keywords, and for one with them, which has
+    # more ways to match.
     weak_below: tuple[float, float] = (0.55, 0.74)  # of what the query asks for
-    word_gain: float = 0.11  # added to that share for each rare word found: a long question has words to spare
+    # added to that share for each rare word found: a long question has words to spare
+    word_gain: float = 0.11
     unknown_name: float = 4.0  # how much more it counts to lack a name that no document has
-    keywords_by_chance: tuple[float, float] = (1.1, 3.2)  # of a search's keywords, any document on its topic has these
+    # of a search's keywords, any document on its topic has these
+    keywords_by_chance: tuple[float, float] = (1.1, 3.2)
     keyword_gain: float = 0.45  # what each one beyond those adds to the share

@@ -15,7 +15,8 @@ _RETRY_SECONDS = 600
 
 
 class BackupKeeper:
-    """Backs a database up after the day's first write, a little after any other, and when it is closed.
+    """Backs a database up after the day's first write, a little after any other, and when it is
+    closed.
 
     If a backup fails, on a full disk or a damaged file, the writes before it still stand.
     """
@@ -38,7 +39,9 @@ class BackupKeeper:
     def catch_up_soon(self) -> None:
         """Make up for a process that was killed before its backup, if there was one."""
         with self._database.transaction() as connection:
-            is_behind = not rows.is_empty(connection) and not backups.has_copy_of(connection, self._database.path)
+            is_behind = not rows.is_empty(connection) and not backups.has_copy_of(
+                connection, self._database.path
+            )
         if is_behind:
             self._is_owed = True
             self._schedule(DELAY_SECONDS)
@@ -90,7 +93,8 @@ def _back_up_if_behind(database: Database, day: date) -> None:
         if backups.has_copy_of(connection, database.path):
             return
     with ready(database) as is_empty, database.transaction() as connection:
-        if is_empty or backups.has_copy_of(connection, database.path):  # another process may have been first
+        # another process may have been first
+        if is_empty or backups.has_copy_of(connection, database.path):
             return
         kind: backups.Kind = "latest" if backups.has_one_of(database.path, day) else ""
         backups.rotate(database.path, backups.take_of(database.path, day, kind))
@@ -98,7 +102,8 @@ def _back_up_if_behind(database: Database, day: date) -> None:
 
 @contextmanager
 def ready(database: Database) -> Iterator[bool]:
-    """Hold the write lock, having first made sure that a copy taken now can stand for the earlier ones.
+    """Hold the write lock, having first made sure that a copy taken now can stand for the earlier
+    ones.
 
     It gives whether the database is empty, and so not to be backed up.
     """

@@ -27,7 +27,10 @@ class Backup(NamedTuple):
 
 
 def beside(database: Path) -> list[Path]:
-    """List the backups, newest first by their counters. One whose counters are unreadable keeps its place by name."""
+    """List the backups, newest first by their counters.
+
+    One whose counters are unreadable keeps its place by name.
+    """
     names = side_files.backup_names(database)
     readable = _newest_first(names)
     ranked = iter(readable)
@@ -87,26 +90,37 @@ def has_one_of(database: Path, day: date) -> bool:
 def has_copy_of(connection: sqlite3.Connection, database: Path) -> bool:
     """Tell whether some backup was taken at the very point that the database has reached."""
     reached = change_log.latest(connection)
-    return any(peek(name.path, change_log.latest) == reached for name in side_files.backup_names(database))
+    return any(
+        peek(name.path, change_log.latest) == reached for name in side_files.backup_names(database)
+    )
 
 
 def take(database: Path, version: int) -> Path:
-    """Back up a database that is about to be upgraded from `version`. The caller holds the write lock."""
+    """Back up a database that is about to be upgraded from `version`.
+
+    The caller holds the write lock.
+    """
     taken = [name for name in side_files.backup_names(database) if name.version == version]
     return _copy(database, _next_name(database, f"v{version}", taken), checked=False)
 
 
 def take_of(database: Path, day: date, kind: Kind = "") -> Path:
     """Take a backup. The caller holds the write lock, so that no `forget` can come between."""
-    taken = [name for name in side_files.backup_names(database) if (name.day, name.kind) == (str(day), kind)]
+    taken = [
+        name
+        for name in side_files.backup_names(database)
+        if (name.day, name.kind) == (str(day), kind)
+    ]
     label = f"{day}-{kind}" if kind else str(day)
     return _copy(database, _next_name(database, label, taken), checked=True)
 
 
 def rotate(database: Path, new: Path) -> None:
-    """Delete each backup that is no longer due to be kept, if it is sound and `new` accounts for all its facts.
+    """Delete each backup that is no longer due to be kept, if it is sound and `new` accounts for
+    all its facts.
 
-    One that only followed the writes is not checked again, since that would add to every command's wait.
+    One that only followed the writes is not checked again, since that would add to every command's
+    wait.
     """
     dated = _newest_first([name for name in side_files.backup_names(database) if name.day])
     surplus = [name for name in _surplus(dated) if name.path != new]
@@ -137,7 +151,8 @@ def _copy(database: Path, backup: Path, *, checked: bool) -> Path:
     try:
         files.create(partial)
         with closing(connect(database)) as reader:
-            reader.execute("VACUUM INTO ?", (str(partial),))  # unlike a page copy, it leaves deleted text behind
+            # unlike a page copy, it leaves deleted text behind
+            reader.execute("VACUUM INTO ?", (str(partial),))
         if checked:
             _checked_count(partial)
         with partial.open("r+b") as file:
@@ -151,8 +166,8 @@ def _copy(database: Path, backup: Path, *, checked: bool) -> Path:
 def _surplus(dated: list[BackupName]) -> list[BackupName]:
     """Return those of the backups, given newest first, that are not due to be kept.
 
-    Kept of each of the last days are the first, the latest and the last that was asked for; the latest of each week
-    before; and those days' last undos.
+    Kept of each of the last days are the first, the latest and the last that was asked for; the
+    latest of each week before; and those days' last undos.
     """
     by_day: dict[str, list[BackupName]] = {}
     for name in dated:
@@ -169,5 +184,7 @@ def _surplus(dated: list[BackupName]) -> list[BackupName]:
             by_week.setdefault(date.fromisoformat(day).isocalendar()[:2], by_day[day][0])
     kept.update(list(by_week.values())[:KEPT_WEEKS])
     last_days = list(dict.fromkeys(name.day for name in dated))[:KEPT_DAYS]
-    kept.update([name for name in dated if name.kind == "undo" and name.day in last_days][:KEPT_UNDOS])
+    kept.update(
+        [name for name in dated if name.kind == "undo" and name.day in last_days][:KEPT_UNDOS]
+    )
     return [name for name in dated if name not in kept]

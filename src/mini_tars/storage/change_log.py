@@ -12,13 +12,18 @@ Cursor = tuple[int, int]  # a place in the log: its sequence number and nonce
 
 
 def mark(connection: sqlite3.Connection, *, after: int | None = None) -> None:
-    """End a write with a row of its own, numbered next or else just `after` that number, and drop the oldest."""
+    """End a write with a row of its own, numbered next or else just `after` that number, and drop
+    the oldest.
+    """
     seq = connection.execute("INSERT INTO changes (seq) VALUES (? + 1)", (after,)).lastrowid or 0
     connection.execute("DELETE FROM changes WHERE seq <= ?", (seq - KEPT,))
 
 
 def reset(connection: sqlite3.Connection) -> None:
-    """Make every index start again, by leaving no row that one of them has seen. The numbers go on."""
+    """Make every index start again, by leaving no row that one of them has seen.
+
+    The numbers go on.
+    """
     last, _ = latest(connection)
     connection.execute("DELETE FROM changes")
     mark(connection, after=last)
@@ -26,7 +31,9 @@ def reset(connection: sqlite3.Connection) -> None:
 
 @contextmanager
 def unlogged(connection: sqlite3.Connection) -> Iterator[None]:
-    """Drop the rows that the block adds, so that a backup which is cleaned does not seem newer for it."""
+    """Drop the rows that the block adds, so that a backup which is cleaned does not seem newer for
+    it.
+    """
     has_log = schema.stated_version(connection) >= 2
     last, _ = latest(connection) if has_log else (0, 0)
     yield
@@ -35,11 +42,15 @@ def unlogged(connection: sqlite3.Connection) -> Iterator[None]:
 
 
 def latest(connection: sqlite3.Connection) -> Cursor:
-    return connection.execute("SELECT seq, nonce FROM changes ORDER BY seq DESC LIMIT 1").fetchone() or (0, 0)
+    return connection.execute(
+        "SELECT seq, nonce FROM changes ORDER BY seq DESC LIMIT 1"
+    ).fetchone() or (0, 0)
 
 
 def since(connection: sqlite3.Connection, cursor: Cursor) -> set[int] | None:
-    """Return the ids updated or deleted after `cursor`; None if the log no longer leads from there to here."""
+    """Return the ids updated or deleted after `cursor`; None if the log no longer leads from there
+    to here.
+    """
     rows = connection.execute(
         "SELECT seq, nonce, fact_id FROM changes WHERE seq >= ? ORDER BY seq", cursor[:1]
     ).fetchall()

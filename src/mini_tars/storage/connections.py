@@ -1,4 +1,6 @@
-"""Opening a SQLite connection: the one place that names a file to SQLite and sets what every connection needs."""
+"""Opening a SQLite connection: the one place that names a file to SQLite and sets what every
+connection needs.
+"""
 
 import os
 import sqlite3
@@ -8,26 +10,37 @@ from pathlib import PurePath
 from typing import Literal, TypeVar
 from urllib.parse import quote
 
-# No mode creates a file. "immutable" takes no lock and ignores a journal, so it reads the file exactly as it lies.
+# No mode creates a file. "immutable" takes no lock and ignores a journal, so it reads the file
+# exactly as it lies.
 Mode = Literal["rw", "ro", "immutable"]
 _Found = TypeVar("_Found")
 
 
-def connect(path: PurePath | None, mode: Mode = "rw", *, wait_seconds: float = 5) -> sqlite3.Connection:
-    """Open the file at an absolute `path`, or with None a new database in memory. Nothing is read yet.
+def connect(
+    path: PurePath | None, mode: Mode = "rw", *, wait_seconds: float = 5
+) -> sqlite3.Connection:
+    """Open the file at an absolute `path`, or with None a new database in memory.
+
+    Nothing is read yet.
 
     The caller begins and ends its own transactions.
     """
     address = ":memory:" if path is None else address_of(path, mode)
-    connection = sqlite3.connect(address, uri=True, timeout=wait_seconds, isolation_level=None, check_same_thread=False)
+    connection = sqlite3.connect(
+        address, uri=True, timeout=wait_seconds, isolation_level=None, check_same_thread=False
+    )
     connection.execute("PRAGMA secure_delete = ON")
     connection.execute("PRAGMA temp_store = MEMORY")  # no fact in a temporary folder
-    connection.execute("PRAGMA fullfsync = ON")  # macOS's plain fsync leaves the data in the drive's cache
+    # macOS's plain fsync leaves the data in the drive's cache
+    connection.execute("PRAGMA fullfsync = ON")
     return connection
 
 
 def peek(copy: PurePath, read: Callable[[sqlite3.Connection], _Found]) -> _Found | None:
-    """Return what `read` finds in a copy, or None if that is gone or too damaged. It neither locks nor checks it."""
+    """Return what `read` finds in a copy, or None if that is gone or too damaged.
+
+    It neither locks nor checks it.
+    """
     try:
         with closing(connect(copy, "immutable")) as connection:
             return read(connection)
@@ -36,7 +49,10 @@ def peek(copy: PurePath, read: Callable[[sqlite3.Connection], _Found]) -> _Found
 
 
 def address_of(path: PurePath, mode: Mode) -> str:
-    """Return the URI of a file. It names no host: SQLite takes a Windows share only as part of the path."""
+    """Return the URI of a file.
+
+    It names no host: SQLite takes a Windows share only as part of the path.
+    """
     name = quote(os.fsencode(path.as_posix()), safe="/:")
     options = "mode=ro&immutable=1" if mode == "immutable" else f"mode={mode}"
     return f"file://{name if name.startswith('/') else '/' + name}?{options}"

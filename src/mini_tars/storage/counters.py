@@ -1,4 +1,7 @@
-"""A database's two counters, which only ever rise. They, and no name or clock, tell which of two copies is newer."""
+"""A database's two counters, which only ever rise.
+
+They, and no name or clock, tell which of two copies is newer.
+"""
 
 import sqlite3
 from pathlib import Path
@@ -19,14 +22,20 @@ class Counters(NamedTuple):
 def of(connection: sqlite3.Connection) -> Counters:
     """Read the counters of a database of any version."""
     if schema.stated_version(connection) < 2:
-        return Counters(connection.execute("SELECT coalesce(max(id), 0) + 1 FROM facts").fetchone()[0])
+        return Counters(
+            connection.execute("SELECT coalesce(max(id), 0) + 1 FROM facts").fetchone()[0]
+        )
     return Counters(rows.next_id(connection), change_log.latest(connection)[0])
 
 
 def of_copy(path: Path) -> Counters | None:
     """Read a copy's counters; None if damage has made them unreadable or absurd."""
     found = peek(path, of)
-    return found if found and all(type(each) is int and 0 <= each < fields.MAX_STORED_ID for each in found) else None
+    return (
+        found
+        if found and all(type(each) is int and 0 <= each < fields.MAX_STORED_ID for each in found)
+        else None
+    )
 
 
 def highest_beside(database: Path) -> Counters:
@@ -36,7 +45,9 @@ def highest_beside(database: Path) -> Counters:
 
 
 def raise_to(connection: sqlite3.Connection, least: Counters) -> None:
-    """Raise each counter that is below `least`, so that no id is given twice and the next backup is the newest."""
+    """Raise each counter that is below `least`, so that no id is given twice and the next backup is
+    the newest.
+    """
     own = of(connection)
     if own.next_id < least.next_id:
         rows.set_next_id(connection, least.next_id)

@@ -1,4 +1,6 @@
-"""The live database file: opening and upgrading it, and transactions that share it with other processes."""
+"""The live database file: opening and upgrading it, and transactions that share it with other
+processes.
+"""
 
 import logging
 import sqlite3
@@ -12,26 +14,31 @@ from typing import Literal
 from mini_tars import lifecycle
 from mini_tars.common import current_call, files
 from mini_tars.errors import DomainError
-from mini_tars.messages import storage as say
+from mini_tars.messages import phrases, refused, say
 from mini_tars.storage import backups, counters, integrity, schema
 from mini_tars.storage.connections import code_of, connect
 from mini_tars.storage.failures import as_refusals
 
-# "read" never creates or changes the file: an old one is upgraded in memory, and a missing one is empty.
+# "read" never creates or changes the file: an old one is upgraded in memory, and a missing one is
+# empty.
 # "copy" works on a copy in memory, so that writes can be rehearsed.
 Access = Literal["write", "read", "copy"]
 
 WAIT_SECONDS = 30.0
-# The same for every waiter. SQLite's own pauses grow, so that whoever has waited longest tries least often.
+# The same for every waiter. SQLite's own pauses grow, so that whoever has waited longest tries
+# least often.
 _PAUSE_SECONDS = 0.005
 # A write that gets the lock at the last moment still has this long for readers to finish.
 _LEAST_COMMIT_SECONDS = 0.1
 
 
 class Database:
-    """One connection to the file, opened again if that is replaced. Threads take turns, a transaction at a time.
+    """One connection to the file, opened again if that is replaced.
 
-    A thread that waits for another process gives up its turn between tries, so a waiting write holds up no read.
+    Threads take turns, a transaction at a time.
+
+    A thread that waits for another process gives up its turn between tries, so a waiting write
+    holds up no read.
     """
 
     def __init__(self, path: Path, access: Access, wait_seconds: float) -> None:
@@ -55,7 +62,10 @@ class Database:
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
-        """Run a transaction, which commits unless it raises. One opened inside another is part of it."""
+        """Run a transaction, which commits unless it raises.
+
+        One opened inside another is part of it.
+        """
         with self.turn:
             if self._connection and self._connection.in_transaction:
                 yield self._connection
@@ -70,7 +80,10 @@ class Database:
                 self._seen = after
 
     def erase_remnants(self) -> bool:
-        """Rebuild the file if deleted text may linger in it. False if that has to wait for another time."""
+        """Rebuild the file if deleted text may linger in it.
+
+        False if that has to wait for another time.
+        """
         try:
             with self._failures():
                 with self._begun(write=False) as connection:
@@ -81,14 +94,18 @@ class Database:
                     connection.rollback()  # the lock is free, and VACUUM must take it for itself
                     connection.execute("VACUUM")
                     connection.execute("DELETE FROM pending_erasures WHERE id <= ?", (last,))
-                    # Does nothing unless the owner has switched the file to WAL; 1 means it was blocked.
+                    # Does nothing unless the owner has switched the file to WAL; 1 means it was
+                    # blocked.
                     return _pragma(connection, "wal_checkpoint(TRUNCATE)") == 0
         except DomainError:
             return False
 
     @contextmanager
     def _begun(self, *, write: bool) -> Iterator[sqlite3.Connection]:
-        """Wait for this thread's turn and the file's lock, and begin a transaction. The caller commits."""
+        """Wait for this thread's turn and the file's lock, and begin a transaction.
+
+        The caller commits.
+        """
         call = current_call.current.get()
         deadline = (call.arrived if call else time.monotonic()) + self._wait_seconds
         while True:
@@ -98,8 +115,11 @@ class Database:
                 left = deadline - time.monotonic()
                 try:
                     connection = self._current()
-                    stack.enter_context(_writing(connection, left) if write else _reading(connection))
-                    self._data_version = _pragma(connection, "data_version")  # a read takes its lock here
+                    stack.enter_context(
+                        _writing(connection, left) if write else _reading(connection)
+                    )
+                    # a read takes its lock here
+                    self._data_version = _pragma(connection, "data_version")
                 except sqlite3.OperationalError as error:
                     if code_of(error) != sqlite3.SQLITE_BUSY or left <= 0:
                         raise
@@ -108,34 +128,44 @@ class Database:
                 else:
                     if write:
                         self._refuse_if_damaged(connection)
-                        current_call.current.set(None)  # what follows a write is neither dropped nor short of time
+                        # what follows a write is neither dropped nor short of time
+                        current_call.current.set(None)
                     yield connection
                     return
             time.sleep(_PAUSE_SECONDS)
 
     def _refuse_if_damaged(self, connection: sqlite3.Connection) -> None:
-        """Refuse to write to a damaged file. Checking is slow, so it is done only once a process has met damage."""
+        """Refuse to write to a damaged file.
+
+        Checking is slow, so it is done only once a process has met damage.
+        """
         if not integrity.is_marked(self.path):
             return
         if not integrity.is_sound(connection):
-            raise say.STORAGE_DAMAGED(path=self.path)
+            raise phrases.STORAGE_DAMAGED(path=self.path)
         if self._access == "write":
             integrity.unmark(self.path)
 
     def _current(self) -> sqlite3.Connection:
         """Return the connection, opened again if the file has been replaced."""
         if self._closed:
-            raise say.STORAGE_CLOSED(path=self.path)
+            raise refused(
+                "storage_error", "The store of {path} was closed. Open a new one.", path=self.path
+            )
         signature = self._signature()
         changed = signature != self._seen and self._access != "copy"
-        if self._connection is None or (changed and not self._merely_written(self._connection, signature)):
+        if self._connection is None or (
+            changed and not self._merely_written(self._connection, signature)
+        ):
             self._disconnect()
             self._connection = self._open(exists=signature is not None)
             self._data_version = _pragma(self._connection, "data_version")
         self._seen = signature
         return self._connection
 
-    def _merely_written(self, connection: sqlite3.Connection, signature: files.Signature | None) -> bool:
+    def _merely_written(
+        self, connection: sqlite3.Connection, signature: files.Signature | None
+    ) -> bool:
         """Tell whether it is still our file, and SQLite has noticed the change.
 
         SQLite misses a copy made over the file, if the two have had the same number of commits.
@@ -144,7 +174,10 @@ class Database:
             return False
         try:
             with _reading(connection):
-                identity = _pragma(connection, "application_id"), _pragma(connection, "user_version")
+                identity = (
+                    _pragma(connection, "application_id"),
+                    _pragma(connection, "user_version"),
+                )
                 known, self._data_version = self._data_version, _pragma(connection, "data_version")
         except sqlite3.DatabaseError as error:
             if code_of(error) == sqlite3.SQLITE_BUSY:
@@ -171,7 +204,8 @@ class Database:
         on_disk = exists or self._access == "write"
         connection = connect(self.path if on_disk else None, wait_seconds=0)
         try:
-            connection.execute("PRAGMA synchronous = EXTRA")  # with FULL, a power cut can undo the last commit
+            # with FULL, a power cut can undo the last commit
+            connection.execute("PRAGMA synchronous = EXTRA")
             with _reading(connection):
                 outdated = schema.version_of(connection, self.path) < schema.VERSION
             if self._access == "copy" or (outdated and self._access == "read"):
@@ -191,7 +225,8 @@ class Database:
 
     def _upgrade(self, connection: sqlite3.Connection) -> None:
         with _writing(connection, self._wait_seconds):
-            version = schema.version_of(connection, self.path)  # again: another process may have won the lock
+            # again: another process may have won the lock
+            version = schema.version_of(connection, self.path)
             if version == schema.VERSION:
                 return
             if self._access == "write":
@@ -207,7 +242,9 @@ class Database:
 
     def _failures(self) -> AbstractContextManager[None]:
         # A file that will not even open needs no marker.
-        return as_refusals(self.path, on_damage=lambda: integrity.mark(self.path) if self._connection else None)
+        return as_refusals(
+            self.path, on_damage=lambda: integrity.mark(self.path) if self._connection else None
+        )
 
 
 @contextmanager
@@ -221,10 +258,15 @@ def _reading(connection: sqlite3.Connection) -> Iterator[None]:
 
 @contextmanager
 def _writing(connection: sqlite3.Connection, seconds: float) -> Iterator[None]:
-    """Take the write lock or fail at once. A commit inside waits `seconds` for readers; the rest is undone."""
+    """Take the write lock or fail at once.
+
+    A commit inside waits `seconds` for readers; the rest is undone.
+    """
     connection.execute("BEGIN IMMEDIATE")
     try:
-        connection.execute(f"PRAGMA busy_timeout = {max(seconds, _LEAST_COMMIT_SECONDS) * 1000:.0f}")
+        connection.execute(
+            f"PRAGMA busy_timeout = {max(seconds, _LEAST_COMMIT_SECONDS) * 1000:.0f}"
+        )
         yield
     finally:
         connection.rollback()
@@ -232,7 +274,9 @@ def _writing(connection: sqlite3.Connection, seconds: float) -> Iterator[None]:
 
 
 def _log_backup(path: Path) -> None:
-    logging.getLogger(__name__).info(say.LOG_BACKUP(path=path))
+    logging.getLogger(__name__).info(
+        say("upgrading the database; the old version is kept in {path}", path=path)
+    )
 
 
 def _pragma(connection: sqlite3.Connection, name: str) -> int:

@@ -1,4 +1,6 @@
-"""Erasing forgotten facts from every copy beside a database: backups, set-aside files and unfinished copies."""
+"""Erasing forgotten facts from every copy beside a database: backups, set-aside files and
+unfinished copies.
+"""
 
 import os
 import shutil
@@ -16,18 +18,26 @@ from mini_tars.storage.connections import connect, peek
 
 
 def last_copy_of(database: Path, fact_id: int, *, is_held: Callable[[str], bool]) -> Fact | None:
-    """Return the fact of this id that only copies hold, because a restore undid it or the database lost it."""
+    """Return the fact of this id that only copies hold, because a restore undid it or the database
+    lost it.
+    """
 
     def read(connection: sqlite3.Connection) -> list[Fact]:
         return list(rows.select(connection, "WHERE id = :id", id=fact_id))
 
-    newest_first = sorted(side_files.copies(database), key=lambda path: counters.of_copy(path) or (), reverse=True)
+    newest_first = sorted(
+        side_files.copies(database), key=lambda path: counters.of_copy(path) or (), reverse=True
+    )
     found = (fact for copy in newest_first for fact in peek(copy, read) or ())
     return next((fact for fact in found if not any(map(is_held, fact.identities))), None)
 
 
-def from_copies(database: Path, facts: list[Fact], today: date, *, is_held: Callable[[str], bool]) -> list[Path]:
-    """Erase `facts` from every copy, and return the files that could not be cleaned. The caller holds the write lock.
+def from_copies(
+    database: Path, facts: list[Fact], today: date, *, is_held: Callable[[str], bool]
+) -> list[Path]:
+    """Erase `facts` from every copy, and return the files that could not be cleaned.
+
+    The caller holds the write lock.
 
     `is_held` tells whether the database still has a fact of that identity.
     """
@@ -35,7 +45,11 @@ def from_copies(database: Path, facts: list[Fact], today: date, *, is_held: Call
     for copy in side_files.copies(database):
         try:
             _erase_from(copy, facts, today, is_held)
-        except (sqlite3.Error, OSError, UnicodeDecodeError):  # the last, if SQLite's complaint quotes a damaged schema
+        except (
+            sqlite3.Error,
+            OSError,
+            UnicodeDecodeError,
+        ):  # the last, if SQLite's complaint quotes a damaged schema
             if os.path.exists(copy):
                 failed.append(copy)
     for partial in side_files.unfinished(database):
@@ -45,15 +59,25 @@ def from_copies(database: Path, facts: list[Fact], today: date, *, is_held: Call
 
 
 def unmark_in_copies(database: Path, live: sqlite3.Connection) -> None:
-    """Make the copies stop calling forgotten the facts that were imported again, or a restore would leave them out."""
-    marks = side_tables.in_any(side_files.copies(database), side_tables.forgotten) - {*side_tables.forgotten(live)}
+    """Make the copies stop calling forgotten the facts that were imported again, or a restore would
+    leave them out.
+    """
+    marks = side_tables.in_any(side_files.copies(database), side_tables.forgotten) - {
+        *side_tables.forgotten(live)
+    }
     if not marks or not (back := marks.intersection(chain(*holdings.of(live).facts.values()))):
         return
     for copy in side_files.copies(database):
         if back.isdisjoint(peek(copy, side_tables.forgotten) or ()):
             continue
-        with suppress(sqlite3.Error, OSError), _keeping_its_time(copy), closing(connect(copy)) as connection:
-            connection.execute(f"DELETE FROM forgotten WHERE uid {rows.among('uids')}", {"uids": to_json([*back])})
+        with (
+            suppress(sqlite3.Error, OSError),
+            _keeping_its_time(copy),
+            closing(connect(copy)) as connection,
+        ):
+            connection.execute(
+                f"DELETE FROM forgotten WHERE uid {rows.among('uids')}", {"uids": to_json([*back])}
+            )
 
 
 @contextmanager
@@ -73,28 +97,37 @@ def _erase_from(copy: Path, facts: list[Fact], today: date, is_held: Callable[[s
             found = _ids_in_copy(connection, facts, is_held)
             with change_log.unlogged(connection):
                 for fact in rows.without_keywords_of(connection, found):
-                    connection.execute("UPDATE facts SET keywords = :keywords WHERE id = :id", rows.row_of(fact))
+                    connection.execute(
+                        "UPDATE facts SET keywords = :keywords WHERE id = :id", rows.row_of(fact)
+                    )
                 rows.hand_on(connection, found, today)
-                connection.execute(f"DELETE FROM facts WHERE id {rows.among('ids')}", {"ids": to_json(found)})
+                connection.execute(
+                    f"DELETE FROM facts WHERE id {rows.among('ids')}", {"ids": to_json(found)}
+                )
             if schema.stated_version(connection) >= schema.FIRST_WITH_IDENTITIES:
                 # A restore reads these, should the database itself be lost.
                 side_tables.mark_forgotten(connection, identities)
-        # With no row, an interrupted forget or a damaged page may still have left the text in unused space.
+        # With no row, an interrupted forget or a damaged page may still have left the text in
+        # unused space.
         if found or _holds_any(copy, facts):
             connection.execute("VACUUM")
 
 
-def _ids_in_copy(connection: sqlite3.Connection, facts: list[Fact], is_held: Callable[[str], bool]) -> list[int]:
+def _ids_in_copy(
+    connection: sqlite3.Connection, facts: list[Fact], is_held: Callable[[str], bool]
+) -> list[int]:
     """Find `facts` in a copy by identity, since their wording there may be an earlier one.
 
-    One with the same text and project goes too, unless the database holds it: if it was saved before the database was
-    lost, it has another identity.
+    One with the same text and project goes too, unless the database holds it: if it was saved
+    before the database was lost, it has another identity.
     """
     identities = {uid for fact in facts for uid in fact.identities}
     texts = {(fact.text, fold(fact.project or "")) for fact in facts}
     has_identities = schema.stated_version(connection) >= schema.FIRST_WITH_IDENTITIES
     numbered = set() if has_identities else {(fact.id, fact.text) for fact in facts}
-    likely = f"WHERE uid {rows.among('uids')} OR text {rows.among('texts')}" if has_identities else ""
+    likely = (
+        f"WHERE uid {rows.among('uids')} OR text {rows.among('texts')}" if has_identities else ""
+    )
     candidates = rows.select(
         connection, likely, uids=to_json([*identities]), texts=to_json([text for text, _ in texts])
     )

@@ -1,4 +1,6 @@
-"""Locking a database against every other process, even a damaged one, so that a restore can replace its content."""
+"""Locking a database against every other process, even a damaged one, so that a restore can replace
+its content.
+"""
 
 import sqlite3
 import time
@@ -10,7 +12,7 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from mini_tars.common import files
-from mini_tars.messages import storage as say
+from mini_tars.messages import phrases, refused
 from mini_tars.storage import side_files
 from mini_tars.storage.connections import code_of, connect
 from mini_tars.storage.database import WAIT_SECONDS
@@ -23,11 +25,14 @@ class Held(NamedTuple):
     """A locked database, and its bytes as they were found."""
 
     path: Path
-    connection: sqlite3.Connection | None  # None if SQLite cannot open the file, and so nobody can write to it
+    # None if SQLite cannot open the file, and so nobody can write to it
+    connection: sqlite3.Connection | None
     parts: dict[str, bytes]  # of the side files by suffix, and of the file itself under ""
 
     def page_size(self) -> int:
-        """Return the page size that new content must have: a file switched to WAL takes no other than its own."""
+        """Return the page size that new content must have: a file switched to WAL takes no other
+        than its own.
+        """
         with suppress(sqlite3.DatabaseError, UnicodeDecodeError):
             if self.connection:
                 return int(self.connection.execute("PRAGMA page_size").fetchone()[0])
@@ -40,18 +45,25 @@ class Held(NamedTuple):
     def become(self, new: sqlite3.Connection, partial: Path) -> None:
         """Take the content of `new` in one step. `partial` is a free name for a working copy."""
         if self.connection:
-            # One transaction in the same file: a writer that waits for the lock cannot be left on an old one.
+            # One transaction in the same file: a writer that waits for the lock cannot be left on
+            # an old one.
             new.backup(self.connection)
             return
         files.create(partial)
         with closing(connect(partial)) as copy:
             new.backup(copy)
         try:
-            for suffix in side_files.SQLITE_FILES:  # first, or SQLite would apply them to the new file
+            # first, or SQLite would apply them to the new file
+            for suffix in side_files.SQLITE_FILES:
                 Path(f"{self.path}{suffix}").unlink(missing_ok=True)
             files.publish(partial, self.path)
         except PermissionError as error:
-            raise say.RESTORE_IN_USE(path=self.path) from error
+            raise refused(
+                "storage_error",
+                "{path} cannot be replaced while another program has it open. Close your "
+                "assistants, then try again.",
+                path=self.path,
+            ) from error
 
 
 @contextmanager
@@ -62,8 +74,8 @@ def held(path: Path) -> Iterator[Held]:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with suppress(FileExistsError):
         files.create(path)
-    # Where SQLite's lock cannot be had, a restore holds this one and puts a new file in place. SQLite can lock that
-    # file at once, while the restore is still at work beside it.
+    # Where SQLite's lock cannot be had, a restore holds this one and puts a new file in place.
+    # SQLite can lock that file at once, while the restore is still at work beside it.
     lock_file = side_files.marker(path, "restore-lock")
     if not lock_file.exists():
         with _locked(path, orphans) as present:
@@ -71,15 +83,21 @@ def held(path: Path) -> Iterator[Held]:
                 yield present
                 return
     try:
-        with FileLock(lock_file, timeout=WAIT_SECONDS, mode=files.PRIVATE), _locked(path, orphans) as present:
-            yield present or Held(path, None, {**side_files.read_sqlite_files(path), "": path.read_bytes()})
+        with (
+            FileLock(lock_file, timeout=WAIT_SECONDS, mode=files.PRIVATE),
+            _locked(path, orphans) as present,
+        ):
+            yield present or Held(
+                path, None, {**side_files.read_sqlite_files(path), "": path.read_bytes()}
+            )
     except Timeout as error:
-        raise say.STORAGE_LOCKED(path=path) from error
+        raise phrases.STORAGE_LOCKED(path=path) from error
 
 
 @contextmanager
 def _locked(path: Path, orphans: dict[str, bytes]) -> Iterator[Held | None]:
-    # `file` outlives the connection: closing any descriptor of a file drops the process's POSIX locks on it.
+    # `file` outlives the connection: closing any descriptor of a file drops the process's POSIX
+    # locks on it.
     with path.open("rb") as file, closing(connect(path, wait_seconds=_TRY_SECONDS)) as connection:
         if _lock(connection):
             data = file.read()
@@ -91,15 +109,20 @@ def _locked(path: Path, orphans: dict[str, bytes]) -> Iterator[Held | None]:
 
 
 def _lock(connection: sqlite3.Connection) -> bool:
-    """Lock the file until the connection closes, which undoes a killed write. False if its header is unusable."""
+    """Lock the file until the connection closes, which undoes a killed write.
+
+    False if its header is unusable.
+    """
     deadline = time.monotonic() + WAIT_SECONDS
     while True:
         try:
             connection.execute("BEGIN EXCLUSIVE")
-            # Only now: in this mode a try that failed would keep its read lock, and block the writer it waits for.
+            # Only now: in this mode a try that failed would keep its read lock, and block the
+            # writer it waits for.
             connection.execute("PRAGMA locking_mode = EXCLUSIVE")
             connection.rollback()
-            connection.execute("BEGIN EXCLUSIVE")  # a file switched to WAL is locked for good only by this one
+            # a file switched to WAL is locked for good only by this one
+            connection.execute("BEGIN EXCLUSIVE")
             connection.rollback()
         except sqlite3.DatabaseError as error:
             code = code_of(error)

@@ -24,11 +24,16 @@ class Holdings(NamedTuple):
 
     def beyond(self, accounted_for: set[str]) -> dict[int, Identities]:
         """Return the facts that have none of these identities."""
-        return {fact_id: uids for fact_id, uids in self.facts.items() if accounted_for.isdisjoint(uids)}
+        return {
+            fact_id: uids for fact_id, uids in self.facts.items() if accounted_for.isdisjoint(uids)
+        }
 
 
 def of(connection: sqlite3.Connection) -> Holdings:
-    return Holdings(_identities(connection), {*side_tables.forgotten(connection), *side_tables.dismissed(connection)})
+    return Holdings(
+        _identities(connection),
+        {*side_tables.forgotten(connection), *side_tables.dismissed(connection)},
+    )
 
 
 def first_and_last(connection: sqlite3.Connection) -> list[Identities]:
@@ -36,7 +41,10 @@ def first_and_last(connection: sqlite3.Connection) -> list[Identities]:
 
 
 def accounts_for(connection: sqlite3.Connection, fact: Collection[str]) -> bool:
-    """Tell whether a database of today's version accounts for one fact. The indexes are tried first."""
+    """Tell whether a database of today's version accounts for one fact.
+
+    The indexes are tried first.
+    """
     wanted = rows.among("uids")
     places = (
         f"facts WHERE uid {wanted}",
@@ -45,11 +53,15 @@ def accounts_for(connection: sqlite3.Connection, fact: Collection[str]) -> bool:
         f"facts, json_each(aliases) AS alias WHERE json_valid(aliases) AND alias.value {wanted}",
     )
     values = {"uids": to_json(list(fact))}
-    return any(connection.execute(f"SELECT 1 FROM {place} LIMIT 1", values).fetchone() for place in places)
+    return any(
+        connection.execute(f"SELECT 1 FROM {place} LIMIT 1", values).fetchone() for place in places
+    )
 
 
 def _identities(connection: sqlite3.Connection, clauses: str = "") -> dict[int, Identities]:
     if schema.stated_version(connection) < schema.FIRST_WITH_IDENTITIES:
         return {fact.id: fact.identities for fact in rows.select(connection, clauses)}
-    found = connection.execute(f"SELECT id, CAST(uid AS TEXT), CAST(aliases AS TEXT) FROM facts {clauses}")
+    found = connection.execute(
+        f"SELECT id, CAST(uid AS TEXT), CAST(aliases AS TEXT) FROM facts {clauses}"
+    )
     return {fact_id: (uid, *read_list(aliases)) for fact_id, uid, aliases in found}

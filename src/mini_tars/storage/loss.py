@@ -1,4 +1,6 @@
-"""Finding a loss: facts that a sound backup holds, and that the database neither holds nor let go on purpose."""
+"""Finding a loss: facts that a sound backup holds, and that the database neither holds nor let go
+on purpose.
+"""
 
 import sqlite3
 from functools import lru_cache
@@ -23,7 +25,10 @@ class Loss(NamedTuple):
 
 
 def find(database: Path, accounted_for: set[str]) -> Loss:
-    """Compare every backup with what the database accounts for. What a backup let go, no older one can claim."""
+    """Compare every backup with what the database accounts for.
+
+    What a backup let go, no older one can claim.
+    """
     loss, known = Loss([], []), set(accounted_for)
     for path in backups.beside(database):
         if not (held := peek(path, holdings.of)):
@@ -38,12 +43,17 @@ def find(database: Path, accounted_for: set[str]) -> Loss:
 
 
 def dismissed_in_backups(database: Path, lost: Loss) -> set[str]:
-    """Return what the backups record as dismissed, apart from facts that came back and are now `lost`."""
+    """Return what the backups record as dismissed, apart from facts that came back and are now
+    `lost`.
+    """
     return side_tables.in_any(backups.beside(database), side_tables.dismissed) - lost.identities
 
 
 def is_suspected(connection: sqlite3.Connection, database: Path) -> bool:
-    """Tell whether the first or last fact of some backup is missing. It is cheap enough for every call."""
+    """Tell whether the first or last fact of some backup is missing.
+
+    It is cheap enough for every call.
+    """
     copies = (name.path for name in side_files.backup_names(database))
     samples = {fact for path in copies for fact in _sample_of(path)}
     return not all(holdings.accounts_for(connection, fact) for fact in samples)
@@ -58,5 +68,7 @@ def _sample_of(backup: Path) -> list[Identities]:
 
 @lru_cache(maxsize=200)
 def _remembered_sample(backup: Path, _signature: Signature) -> list[Identities]:
-    """Read a backup's sample once for each state of the file: a server asks about every backup at every write."""
+    """Read a backup's sample once for each state of the file: a server asks about every backup at
+    every write.
+    """
     return peek(backup, holdings.first_and_last) or []

@@ -17,7 +17,11 @@ def mended(backup: Snapshot, remains: Remains) -> Snapshot:
     rows = {fact.id: fact for fact in remains.snapshot.facts}
 
     def stays(fact: Fact) -> bool:
-        has_copy = fact.id in ids if fact.id in remains.nameless else not backed_up.isdisjoint(fact.identities)
+        has_copy = (
+            fact.id in ids
+            if fact.id in remains.nameless
+            else not backed_up.isdisjoint(fact.identities)
+        )
         return fact.id not in remains.garbled or not (has_copy or fact.id in remains.ruined)
 
     def ended_as_last_known(fact: Fact) -> Fact:
@@ -32,7 +36,10 @@ def mended(backup: Snapshot, remains: Remains) -> Snapshot:
 
 
 def merged(older: Snapshot, newer: Snapshot) -> Snapshot:
-    """Return the facts of two healthy databases that have gone separate ways. One that both have is made one."""
+    """Return the facts of two healthy databases that have gone separate ways.
+
+    One that both have is made one.
+    """
     in_older = {uid: fact for fact in older.facts for uid in fact.identities}
     in_newer = {uid for fact in newer.facts for uid in fact.identities}
     only_older = {fact.id: fact for fact in older.facts if in_newer.isdisjoint(fact.identities)}
@@ -42,7 +49,11 @@ def merged(older: Snapshot, newer: Snapshot) -> Snapshot:
         theirs = next((in_older[uid] for uid in ours.identities if uid in in_older), None)
         if not theirs and _is_open(ours):  # it may have been saved again after it was lost
             theirs = sayings.pop(_saying(ours), None)
-        is_open_here = theirs and not ours.superseded_by and not lifecycle.is_undone("superseded_by", theirs, ours)
+        is_open_here = (
+            theirs
+            and not ours.superseded_by
+            and not lifecycle.is_undone("superseded_by", theirs, ours)
+        )
         if theirs and is_open_here and theirs.superseded_by in only_older:
             corrected[ours.id] = theirs.superseded_by
         facts.append(_as_one(ours, theirs) if theirs else ours)
@@ -64,7 +75,10 @@ def _as_one(ours: Fact, theirs: Fact) -> Fact:
 
 
 def _joined(older: Snapshot, newer: Snapshot, corrected: dict[int, int]) -> Snapshot:
-    """Add to `newer` the facts that only `older` has. `corrected` links facts of the first to ids of the second."""
+    """Add to `newer` the facts that only `older` has.
+
+    `corrected` links facts of the first to ids of the second.
+    """
     new_ids = {identity: fact.id for fact in newer.facts for identity in fact.identities}
     taken = set(new_ids.values())
     free = count(max(older.next_id, newer.next_id))
@@ -75,13 +89,20 @@ def _joined(older: Snapshot, newer: Snapshot, corrected: dict[int, int]) -> Snap
         else:  # the id can be taken if another file was copied over the database
             ids[fact.id] = next(free) if fact.id in taken else fact.id
             only_older.append(fact)
-    moved = [fact._replace(id=ids[fact.id], superseded_by=ids.get(fact.superseded_by or 0)) for fact in only_older]
+    moved = [
+        fact._replace(id=ids[fact.id], superseded_by=ids.get(fact.superseded_by or 0))
+        for fact in only_older
+    ]
     linked = [
-        fact._replace(superseded_by=ids[corrected[fact.id]]) if fact.id in corrected else fact for fact in newer.facts
+        fact._replace(superseded_by=ids[corrected[fact.id]]) if fact.id in corrected else fact
+        for fact in newer.facts
     ]
     entries = SideTables(
         [*older.side_tables.remotes, *newer.side_tables.remotes],
-        [*(uid for uid in older.side_tables.forgotten if uid not in new_ids), *newer.side_tables.forgotten],
+        [
+            *(uid for uid in older.side_tables.forgotten if uid not in new_ids),
+            *newer.side_tables.forgotten,
+        ],
         [*older.side_tables.renames, *newer.side_tables.renames],
         [*newer.side_tables.imports, *older.side_tables.imports],
         [*newer.side_tables.places, *older.side_tables.places],

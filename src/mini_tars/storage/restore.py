@@ -1,4 +1,6 @@
-"""Putting a backup in the database's place, with nothing readable lost and nothing forgotten brought back."""
+"""Putting a backup in the database's place, with nothing readable lost and nothing forgotten
+brought back.
+"""
 
 import sqlite3
 from collections.abc import Iterator
@@ -9,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mini_tars.common import files
-from mini_tars.messages import storage as say
+from mini_tars.messages import phrases, refused
 from mini_tars.models import Snapshot
 from mini_tars.storage import (
     backups,
@@ -60,9 +62,11 @@ def rehearse_restore(database: Path, file: Path | None, today: date) -> Restored
 
 
 def restore_database(database: Path, file: Path | None, today: date) -> Restored | None:
-    """Give the database the content of `file`, or mend it from its backups, and set the old one aside.
+    """Give the database the content of `file`, or mend it from its backups, and set the old one
+    aside.
 
-    With no `file`, a healthy database that has lost nothing is left as it is, and the result is None.
+    With no `file`, a healthy database that has lost nothing is left as it is, and the result is
+    None.
     """
     with as_refusals(database):
         named = _named(database, file)
@@ -75,7 +79,9 @@ def restore_database(database: Path, file: Path | None, today: date) -> Restored
             plan = _plan(database, old, named, today)
             if not plan:
                 return None
-            with snapshot.built(plan.wanted, plan.dismissed, plan.least, present.page_size()) as new:
+            with snapshot.built(
+                plan.wanted, plan.dismissed, plan.least, present.page_size()
+            ) as new:
                 aside = _set_aside(old, database) if any(present.parts.values()) else None
                 present.become(new, partial)
             integrity.unmark(database)
@@ -83,33 +89,51 @@ def restore_database(database: Path, file: Path | None, today: date) -> Restored
 
 
 def _named(database: Path, file: Path | None) -> tuple[Path, Snapshot] | None:
-    """Read the file that was named, if any. With nothing to restore from, refuse before anything is touched."""
+    """Read the file that was named, if any.
+
+    With nothing to restore from, refuse before anything is touched.
+    """
     if file is None:
         _newest(database)
         return None
     if file.exists() and database.exists() and file.samefile(database):
-        raise say.RESTORE_SAME_FILE(path=file)
+        raise refused(
+            "invalid_argument",
+            "{path} is the database itself. Name a backup, or no file for the newest.",
+            path=file,
+        )
     return file, snapshot.read(file)
 
 
 def _newest(database: Path) -> Path:
     if not (backup := backups.newest(database)):
-        raise say.RESTORE_NO_BACKUP(path=database)
+        raise refused(
+            "storage_error",
+            "There is no good backup beside {path}. Name one, or save what is readable with: "
+            "mini-tars export FILE --salvage",
+            path=database,
+        )
     return backup.path
 
 
-def _plan(database: Path, present_file: Path, named: tuple[Path, Snapshot] | None, today: date) -> _Plan | None:
+def _plan(
+    database: Path, present_file: Path, named: tuple[Path, Snapshot] | None, today: date
+) -> _Plan | None:
     remains = _present(database, present_file)
     present = remains.snapshot
     is_damaged = remains.is_damaged
-    whole = {uid for fact in present.facts if fact.id not in remains.garbled for uid in fact.identities}
+    whole = {
+        uid for fact in present.facts if fact.id not in remains.garbled for uid in fact.identities
+    }
     lost = loss.find(database, {*whole, *present.side_tables.forgotten, *remains.dismissed})
     is_blank = remains == Remains()
     if not (named or is_damaged or is_blank or lost.facts):
         return None
     dismissed = {*remains.dismissed, *loss.dismissed_in_backups(database, lost)}
 
-    source, saved = named or _from_backups(database, lost, dismissed - whole, today, is_damaged=is_damaged)
+    source, saved = named or _from_backups(
+        database, lost, dismissed - whole, today, is_damaged=is_damaged
+    )
     # A rescue keeps the present facts too. Any other restore is a roll-back.
     is_rescue = is_damaged or not lost.identities.isdisjoint(snapshot.identities(saved))
     least = counters.highest_beside(database)
@@ -120,20 +144,30 @@ def _plan(database: Path, present_file: Path, named: tuple[Path, Snapshot] | Non
     else:
         combined = (overlay.merged if is_rescue else snapshot.rolled_back)(saved, present)
     # A fact that is here in spite of a copy's mark has been imported again since.
-    marks = side_tables.in_any(side_files.copies(database), side_tables.forgotten) - snapshot.identities(present)
+    marks = side_tables.in_any(
+        side_files.copies(database), side_tables.forgotten
+    ) - snapshot.identities(present)
     wanted = snapshot.after_forgetting(combined, {*marks, *present.side_tables.forgotten}, today)
 
-    backed_up, held, kept = ({fact.uid: fact for fact in each.facts} for each in (saved, present, wanted))
-    brought_back = [fact.id for uid, fact in kept.items() if uid not in whole and fact != held.get(uid)]
+    backed_up, held, kept = (
+        {fact.uid: fact for fact in each.facts} for each in (saved, present, wanted)
+    )
+    brought_back = [
+        fact.id for uid, fact in kept.items() if uid not in whole and fact != held.get(uid)
+    ]
     carried = [fact.id for uid, fact in held.items() if uid in kept and fact != backed_up.get(uid)]
-    missing = {*remains.unread, *remains.garbled, *(each for each in remains.gaps if each >= first_unsaved)}
+    # An unread id that the backup had given out, and does not hold, was forgotten.
+    unsaved = {fact_id for fact_id in remains.unread if fact_id >= first_unsaved}
+    missing = {*unsaved, *remains.garbled}
     outcome = Restored(
         source,
         facts=len(kept),
         was_damaged=is_damaged,
         brought_back=brought_back,
         carried_over=sorted(set(carried).difference(brought_back)) if is_rescue else [],
-        rolled_back=[] if is_rescue else [fact.id for uid, fact in held.items() if fact != kept.get(uid)],
+        rolled_back=[]
+        if is_rescue
+        else [fact.id for uid, fact in held.items() if fact != kept.get(uid)],
         unread=sorted(missing.difference(fact.id for fact in combined.facts)),
         left_forgotten=len(combined.facts) - len(kept),
     )
@@ -144,7 +178,9 @@ def _plan(database: Path, present_file: Path, named: tuple[Path, Snapshot] | Non
 def _from_backups(
     database: Path, lost: Loss, dismissed: set[str], today: date, *, is_damaged: bool
 ) -> tuple[Path, Snapshot]:
-    """Return the newest backup; or, to make good a loss or damage, as one snapshot all the backups that it takes."""
+    """Return the newest backup; or, to make good a loss or damage, as one snapshot all the backups
+    that it takes.
+    """
     if not (lost.backups or is_damaged):
         return (path := _newest(database)), snapshot.read(path)
     paths = list(dict.fromkeys([_newest(database), *lost.backups])) if is_damaged else lost.backups
@@ -156,20 +192,27 @@ def _present(database: Path, file: Path) -> Remains:
     """Return what is readable in `file`, which is the database or a copy of it."""
     if not file.exists() or not file.stat().st_size:
         return Remains()
-    with suppress(sqlite3.DatabaseError, UnicodeDecodeError), closing(connect(file, "immutable")) as connection:
-        if not schema.version_of(connection, database):  # refuses another program's file, or a newer release's
+    with (
+        suppress(sqlite3.DatabaseError, UnicodeDecodeError),
+        closing(connect(file, "immutable")) as connection,
+    ):
+        # refuses another program's file, or a newer release's
+        if not schema.version_of(connection, database):
             return Remains()
     found = salvage.remains_of(file)
     if not found.is_damaged:  # so whatever is odd in it was edited by hand
         return Remains(found.snapshot, found.dismissed)
     if not (found.snapshot.facts or found.unread or side_files.copies(database)):
-        raise say.STORAGE_FOREIGN(path=database)  # nothing says that it was ever ours: --db may be mistyped
+        # nothing says that it was ever ours: --db may be mistyped
+        raise phrases.STORAGE_FOREIGN(path=database)
     return found
 
 
 def _set_aside(copy: Path, database: Path) -> Path:
     aside = side_files.new_aside(database)
-    for old, new in zip(*(reversed(side_files.with_sqlite_files(path)) for path in (copy, aside)), strict=True):
+    for old, new in zip(
+        *(reversed(side_files.with_sqlite_files(path)) for path in (copy, aside)), strict=True
+    ):
         if old == copy or old.exists():  # without the copy itself, the restore must not go on
             files.publish(old, new)
     return aside

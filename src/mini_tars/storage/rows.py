@@ -1,4 +1,6 @@
-"""The `facts` table through a bare connection: rows as facts and back, a bulk load, and relinking a chain."""
+"""The `facts` table through a bare connection: rows as facts and back, a bulk load, and relinking a
+chain.
+"""
 
 import sqlite3
 from collections.abc import Collection, Generator, Mapping
@@ -12,8 +14,14 @@ from mini_tars.models import Fact, Labels, Snapshot, first_uid
 from mini_tars.storage import change_log, schema, side_tables
 
 _COLUMNS = [*(str(field.column) for field in fields.STORED), "text_checksum"]
-INSERT = f"INSERT INTO facts ({', '.join(_COLUMNS)}) VALUES ({', '.join(f':{name}' for name in _COLUMNS)})"
-UPDATE = f"UPDATE facts SET {', '.join(f'{name} = :{name}' for name in _COLUMNS if name != 'id')} WHERE id = :id"
+INSERT = (
+    f"INSERT INTO facts ({', '.join(_COLUMNS)}) VALUES "
+    f"({', '.join(f':{name}' for name in _COLUMNS)})"
+)
+UPDATE = (
+    f"UPDATE facts SET {', '.join(f'{name} = :{name}' for name in _COLUMNS if name != 'id')} "
+    "WHERE id = :id"
+)
 
 
 def among(name: str) -> str:
@@ -33,16 +41,23 @@ def row_of(fact: Fact) -> dict[str, object]:
 
 
 def fact_of(row: Mapping[Any, Any]) -> Fact:
-    """Return the fact in a row of any version, given by column. What an older version lacks takes its default."""
+    """Return the fact in a row of any version, given by column.
+
+    What an older version lacks takes its default.
+    """
     values: dict[str, Any] = {}
     for field in fields.STORED:
         stored = row.get(field.column)
         values[field.name] = field.from_json(stored) if field.from_json else stored
-    values["uid"] = values["uid"] or first_uid(row["id"], row["created_at"], row["fact_date"], row["text"])
+    values["uid"] = values["uid"] or first_uid(
+        row["id"], row["created_at"], row["fact_date"], row["text"]
+    )
     return Fact(**values, labels=Labels.from_json(row.get("meta")))
 
 
-def select(connection: sqlite3.Connection, clauses: str, **values: object) -> Generator[Fact, None, None]:
+def select(
+    connection: sqlite3.Connection, clauses: str, **values: object
+) -> Generator[Fact, None, None]:
     """Yield the facts that `clauses`, the SQL after `FROM facts`, picks."""
     with closing(connection.execute(f"SELECT * FROM facts {clauses}", values)) as cursor:
         columns = [column for column, *_ in cursor.description]
@@ -65,11 +80,16 @@ def set_next_id(connection: sqlite3.Connection, fact_id: int) -> None:
 
 
 def snapshot_of(connection: sqlite3.Connection) -> Snapshot:
-    return Snapshot(list(select(connection, "ORDER BY id")), next_id(connection), side_tables.read(connection))
+    return Snapshot(
+        list(select(connection, "ORDER BY id")), next_id(connection), side_tables.read(connection)
+    )
 
 
 def load(connection: sqlite3.Connection, snapshot: Snapshot) -> None:
-    """Fill a database that has no facts, keeping their ids. No id that either has used will be given again."""
+    """Fill a database that has no facts, keeping their ids.
+
+    No id that either has used will be given again.
+    """
     connection.executemany(INSERT, map(row_of, snapshot.facts))
     set_next_id(connection, max(snapshot.next_id, next_id(connection)))
     side_tables.add(connection, snapshot.side_tables)
@@ -77,7 +97,9 @@ def load(connection: sqlite3.Connection, snapshot: Snapshot) -> None:
     change_log.reset(connection)  # these ids may be lower than an index has seen
 
 
-def hand_on(connection: sqlite3.Connection, leaving: Collection[int], today: date) -> dict[int, int | None]:
+def hand_on(
+    connection: sqlite3.Connection, leaving: Collection[int], today: date
+) -> dict[int, int | None]:
     """Relink the predecessors of facts that are leaving their chains, in a database of any version.
 
     Returns the new successor of each.
@@ -88,12 +110,17 @@ def hand_on(connection: sqlite3.Connection, leaving: Collection[int], today: dat
     has_checksums = schema.stated_version(connection) >= 2
     near = f"WHERE id {among('ids')} OR {predecessors} OR {same_text}" if has_checksums else ""
     links = lifecycle.handed_on(select(connection, near, ids=ids), set(leaving), today)
-    connection.executemany("UPDATE facts SET superseded_by = ? WHERE id = ?", zip(links.values(), links, strict=True))
+    connection.executemany(
+        "UPDATE facts SET superseded_by = ? WHERE id = ?", zip(links.values(), links, strict=True)
+    )
     return links
 
 
 def without_keywords_of(connection: sqlite3.Connection, forgotten: Collection[int]) -> list[Fact]:
-    """Return the corrections of forgotten facts that are to lose keywords, as they will be. Any version will do."""
+    """Return the corrections of forgotten facts that are to lose keywords, as they will be.
+
+    Any version will do.
+    """
     later = f"""WITH RECURSIVE later(id) AS (
                     SELECT id FROM facts WHERE id {among("ids")}
                     UNION SELECT superseded_by FROM facts JOIN later USING (id)

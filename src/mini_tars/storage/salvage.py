@@ -1,29 +1,30 @@
-"""Reading every fact that is left in a database of any version, however damaged. The file is never changed."""
+"""Reading the rows that SQLite can still find in a database of any version, without changing it."""
 
 import json
 import os
+import re
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from contextlib import closing, contextmanager, suppress
 from datetime import date
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple, TypeGuard
+from typing import Any, NamedTuple, TypeGuard, TypeVar
 
 from mini_tars import fields, lifecycle
 from mini_tars.common import dates, files, identity
-from mini_tars.models import Fact, Place, Rename, SideTables, Snapshot, first_uid
-from mini_tars.storage import integrity, rows, schema, side_files
+from mini_tars.models import Fact, SideTables, Snapshot, first_uid
+from mini_tars.storage import integrity, rows, schema, side_files, side_tables
 from mini_tars.storage.connections import connect, peek
-from mini_tars.storage.pages import Pages, Record
-from mini_tars.storage.side_tables import imported
 
 _UNKNOWN_DAY = "1970-01-01"
 _BROKEN = "\ufffd"
-_MOST_GAPS = 1_000_000  # beyond this, it is the next id that is garbled
+_MOST_IDS_TRIED = 1_000_000  # beyond this, it is the next id that is garbled
+# A garbled schema or value makes Python raise the last two.
+_UNREADABLE = (sqlite3.DatabaseError, ValueError, TypeError)
 
 _Row = dict[str, Any]
+_Entry = TypeVar("_Entry")
 
 
 class Salvage(NamedTuple):
@@ -35,71 +36,153 @@ class Salvage(NamedTuple):
 
 
 class Remains(NamedTuple):
-    """The rows of a database as they were found, for a restore to mend. Their links may lead nowhere."""
+    """The rows of a database as they were found. Their links may lead nowhere."""
 
     snapshot: Snapshot = Snapshot()
     dismissed: Set[str] = frozenset()
     is_damaged: bool = False
-    unread: Set[int] = frozenset()  # ids that an index or a link knows, and whose rows are lost
-    gaps: Set[int] = frozenset()  # other ids below the next one, if more are missing than were let go
+    unread: Set[int] = frozenset()  # ids that were given out, and whose rows are lost
     garbled: Set[int] = frozenset()  # rows that are not as they were written
     nameless: Set[int] = frozenset()  # those of them that have lost their identity
     ruined: Set[int] = frozenset()  # those of them with a hole in the text, or with no date left
-    links: Mapping[int, int] = {}  # each fact's successor, as its row or an index gives it
+    links: Mapping[int, int] = {}  # each fact's successor, as its row or the index gives it
 
 
 def read(path: Path) -> Salvage:
     """Read what is left of a database, with its journal or log applied. Raises `OSError`."""
-    return _on_its_own(remains_of(path))
-
-
-def from_bytes(data: bytes) -> Salvage:
-    """Read what is left in the content of a database that is taken to be damaged."""
-    return _on_its_own(_remains(data))
+    remains = remains_of(path)
+    facts = with_sound_links(remains.snapshot.facts)
+    snapshot = remains.snapshot._replace(facts=facts)
+    return Salvage(snapshot, sorted(remains.unread), remains.is_damaged)
 
 
 def remains_of(path: Path) -> Remains:
     """Read a database as `read` does, and leave its links as they are."""
     with _with_side_files(path) as file:
-        data = file.read_bytes()
-        return _remains(data)._replace(is_damaged=bool(data) and not peek(file, integrity.is_sound))
+        if not file.stat().st_size:
+            return Remains()
+        remains = peek(file, _remains) or Remains()
+        return remains._replace(is_damaged=not peek(file, integrity.is_sound))
 
 
-def _on_its_own(remains: Remains) -> Salvage:
-    snapshot = remains.snapshot._replace(facts=with_sound_links(remains.snapshot.facts))
-    return Salvage(snapshot, sorted({*remains.unread, *remains.gaps}), remains.is_damaged)
+def _remains(connection: sqlite3.Connection) -> Remains:
+    connection.execute("PRAGMA writable_schema = ON")  # or SQLite refuses a file that is cut short
+    connection.text_factory = lambda data: data.decode("utf-8", "replace")
+    tables = _side_tables(connection)
+    dismissed = set(_identities(side_tables.dismissed, connection))
 
+    ids = _ids(connection)
+    found_rows = {}
+    facts = {}
+    for fact_id in sorted(ids):
+        row = _row(connection, fact_id)
+        fact = _fact(row) if row else None
+        if row and fact:
+            found_rows[fact_id] = row
+            facts[fact_id] = fact
 
-def _remains(data: bytes) -> Remains:
-    records = _records(Pages(data))
-    side_tables, dismissed = _side_tables(records.others), set(_dismissed(records.others))
-    readable = ((row, fact) for row in map(_row, records.facts) if (fact := _fact(row)))
-    found = {fact.id: (row, fact) for row, fact in readable}
-    links = dict(_links(records.successors))
-    links |= {number: fact.superseded_by for number, (_, fact) in found.items() if _is_id(fact.superseded_by)}
-    known = {*found, *_indexed_ids(records.others), *(row.rowid for row in records.facts), *links.values()}
-    ids = set(filter(_is_id, known))
-    next_id = max(filter(_is_id, [*ids, *_spent_ids(records.others)]), default=0) + 1
-    forgotten = set(side_tables.forgotten)
-    is_short = not records.is_whole and len(forgotten | dismissed) < next_id - 1 - len(ids) <= _MOST_GAPS
-    kept = [fact for _, (_, fact) in sorted(found.items()) if fact.uid not in forgotten]
-    garbled = {number: row for number, (row, _) in found.items() if _is_garbled(row)}
+    links = dict(_select(connection, "SELECT id, superseded_by FROM facts WHERE superseded_by > 0"))
+    links |= {fact.id: fact.superseded_by for fact in facts.values() if _is_id(fact.superseded_by)}
+    next_id = max([_last_id(connection), *ids]) + 1
+    forgotten = set(tables.forgotten)
+    kept = [fact for fact in facts.values() if fact.uid not in forgotten]
+    garbled = {fact_id: row for fact_id, row in found_rows.items() if _is_garbled(row)}
     return Remains(
-        Snapshot(kept, next_id, side_tables),
+        Snapshot(kept, next_id, tables),
         dismissed,
-        is_damaged=True,
-        unread=ids - found.keys(),
-        gaps=set(range(1, next_id)) - ids if is_short else set(),
+        unread=ids - facts.keys(),
         garbled=garbled.keys(),
-        nameless={number for number, row in garbled.items() if not identity.is_valid(str(row["uid"] or ""))},
-        ruined={number for number, row in garbled.items() if _is_ruined(row)},
+        nameless={fact_id for fact_id, row in garbled.items() if not _has_its_identity(row)},
+        ruined={fact_id for fact_id, row in garbled.items() if _is_ruined(row)},
         links=links,
     )
 
 
+def _ids(connection: sqlite3.Connection) -> set[int]:
+    """Return the ids that the table or any of its indexes knows.
+
+    If none of those can be read to its end, that is every id that was given out.
+    """
+    indexes = ("facts_by_uid", "facts_by_text", "facts_by_date")
+    ways = ["NOT INDEXED", *(f"INDEXED BY {index}" for index in indexes)]
+    ids = {
+        fact_id for way in ways for (fact_id,) in _select(connection, f"SELECT id FROM facts {way}")
+    }
+    if not ids:
+        ids = set(range(1, min(_last_id(connection), _MOST_IDS_TRIED) + 1))
+    return set(filter(_is_id, ids))
+
+
+def _last_id(connection: sqlite3.Connection) -> int:
+    """Return the highest id that was given out, to a fact that may since have been forgotten."""
+    counted = _select(connection, "SELECT seq FROM sqlite_sequence WHERE name = 'facts'")
+    logged = _select(connection, "SELECT fact_id FROM changes")
+    return max((number for (number,) in (*counted, *logged) if _is_id(number)), default=0)
+
+
+def _row(connection: sqlite3.Connection, fact_id: int) -> _Row | None:
+    """Return a row's values by column. Those that an older version lacks are None."""
+    try:
+        cursor = connection.execute("SELECT * FROM facts WHERE id = ?", (fact_id,))
+        values = cursor.fetchone()
+    except _UNREADABLE:
+        return None
+    if not values:
+        return None
+    names = [name for name, *_ in cursor.description]
+    blank = dict.fromkeys(str(field.column) for field in fields.STORED)
+    return blank | {"text_checksum": None} | dict(zip(names, values, strict=True))
+
+
+def _side_tables(connection: sqlite3.Connection) -> SideTables:
+    """Read each side table that is whole. A backup has the others."""
+    return SideTables(
+        remotes=_intact(side_tables.remotes, connection),
+        forgotten=_identities(side_tables.forgotten, connection),
+        renames=_intact(side_tables.renames, connection),
+        imports=_intact(side_tables.imports, connection),
+        places=_intact(side_tables.places, connection),
+    )
+
+
+def _select(connection: sqlite3.Connection, query: str) -> list[Any]:
+    """Return the rows of a query, or none if SQLite cannot read them all."""
+    return _readable(lambda _: connection.execute(query).fetchall(), connection)
+
+
+def _readable(
+    read_table: Callable[[sqlite3.Connection], list[_Entry]], connection: sqlite3.Connection
+) -> list[_Entry]:
+    try:
+        return read_table(connection)
+    except _UNREADABLE:
+        return []
+
+
+def _identities(
+    read_table: Callable[[sqlite3.Connection], list[str]], connection: sqlite3.Connection
+) -> list[str]:
+    return [uid for uid in _readable(read_table, connection) if identity.is_valid(str(uid))]
+
+
+def _intact(
+    read_table: Callable[[sqlite3.Connection], list[Any]], connection: sqlite3.Connection
+) -> list[Any]:
+    """Return the entries of a side table that have no hole, and whose first two names are whole."""
+    entries = _readable(read_table, connection)
+    return [entry for entry in entries if None not in entry and _is_whole(*entry[:2])]
+
+
+def _is_whole(*values: object) -> bool:
+    texts = [value for value in values if isinstance(value, str)]
+    return len(texts) == len(values) and not any(_BROKEN in text or "\0" in text for text in texts)
+
+
 @contextmanager
 def _with_side_files(path: Path) -> Iterator[Path]:
-    """Give the database itself, or, if a journal or log lies beside it, a copy to which that has been applied."""
+    """Give the database itself, or, if a journal or log lies beside it, a copy to which that has
+    been applied.
+    """
     if not (sides := side_files.read_sqlite_files(path)):
         yield path
         return
@@ -115,110 +198,6 @@ def _with_side_files(path: Path) -> Iterator[Path]:
         yield copy
 
 
-class _Records(NamedTuple):
-    facts: list[Record]
-    others: list[Record]
-    successors: list[Record]  # those of the others that are in the index of links
-    is_whole: bool  # no page of `facts` is missing
-
-
-def _records(pages: Pages) -> _Records:
-    """Sort the file's records. Where the way to a page is lost, rows are known by shape."""
-    roots = {}
-    for record in pages.records(pages.tree(1).pages):
-        match record.values:
-            case [str(), str(name), str(), int(root), _] if root:
-                roots[name] = root
-    trees = {name: pages.tree(root) for name, root in roots.items()}
-    facts = trees.pop("facts", None)
-    fact_pages = facts.pages if facts else set()
-    other_pages = {number for tree in trees.values() for number in tree.pages} - fact_pages
-    is_whole = bool(facts and facts.is_whole)
-    if is_whole and pages.tree(1).is_whole and all(tree.is_whole for tree in trees.values()):
-        strays = []
-    else:
-        strays = list(pages.records(pages.in_use() - fact_pages - other_pages))
-    stray_facts = [] if is_whole else list(filter(_looks_like_a_fact, strays))
-    successors = trees.get("facts_by_successor")
-    return _Records(
-        [*stray_facts, *pages.records(fact_pages)],  # in this order, the table's own win over a stray of the same id
-        [*pages.records(other_pages), *strays],
-        list(pages.records(successors.pages if successors else ())),
-        is_whole,
-    )
-
-
-def _looks_like_a_fact(record: Record) -> bool:
-    match record.values:
-        case [None, str(), str(day), str() | None, str(created_at), int() | None, *_]:
-            return bool(_day(day) or _instant(created_at))
-    return False
-
-
-def _side_tables(records: Iterable[Record]) -> SideTables:
-    """Recognise the side tables' rows by their shapes. Remotes and renames are also found in their indexes."""
-    remotes, forgotten, renames, imports = {}, set(), set(), {}
-    places = {}
-    for rowid, values in records:
-        match rowid, values:
-            case None, [str(uid)] if identity.is_valid(uid):
-                forgotten.add(uid)
-            case (int(), [str(at), str(old), str(new)]) | (None, [str(at), str(old), str(new), int()]):
-                if _instant(at) and _are_intact(old, new):
-                    renames.add(Rename(at, old, new))
-            case (int(order), [str(remote), str(project)]) | (None, [str(remote), str(project), int(order)]):
-                is_of_the_date_index = _day(remote) or _instant(project)
-                if not is_of_the_date_index and _are_intact(remote, project):
-                    remotes[order] = (remote, project)
-            case int(order), [str(project), str(folder), int(stamp), str(remote), str(commit)]:
-                if _are_intact(project, folder):
-                    places[order] = Place(project, folder, stamp, remote, commit)
-            case _, [str(project), str(name), str(location), str(digests), str(entries)]:
-                with suppress(ValueError, TypeError, RecursionError):
-                    imports[project, name] = imported(project, name, location, digests, entries)
-    return SideTables(
-        [remotes[order] for order in sorted(remotes)],
-        sorted(forgotten),
-        sorted(renames),
-        [imports[key] for key in sorted(imports)],
-        [places[order] for order in sorted(places)],
-    )
-
-
-def _indexed_ids(records: Iterable[Record]) -> Iterator[int]:
-    for record in records:
-        match record:
-            case None, [_, int(fact_id)]:  # only the indexes of `facts` are on one column
-                yield fact_id
-
-
-def _links(index: Iterable[Record]) -> Iterator[tuple[int, int]]:
-    for record in index:
-        match record:
-            case None, [int(successor), int(fact_id)] if _is_id(successor):
-                yield fact_id, successor
-
-
-def _dismissed(records: Iterable[Record]) -> Iterator[str]:
-    for record in records:
-        match record:
-            case int(), [str(uid)] if identity.is_valid(uid):
-                yield uid
-
-
-def _spent_ids(records: Iterable[Record]) -> Iterator[int]:
-    """Yield the ids in SQLite's counter and the change log, which also know those of forgotten facts."""
-    for record in records:
-        match record:
-            case int(), ["facts", int(fact_id)] | [None, int(), int(fact_id)]:
-                yield fact_id
-
-
-def _row(record: Record) -> _Row:
-    """Return a record's values by column. An older version's row is the start of today's."""
-    return dict.fromkeys(_columns()) | dict(zip(_columns(), record.values, strict=False)) | {"id": record.rowid}
-
-
 def _is_garbled(row: _Row) -> bool:
     """Tell whether a row has a value that was never written so."""
     try:
@@ -231,24 +210,42 @@ def _is_garbled(row: _Row) -> bool:
     days = (row[name] for name in ("fact_date", "expires", "retired") if row[name] is not None)
     has_uid = row["uid"] is None or identity.is_valid(str(row["uid"]))
     return not (
-        _has_its_text(row) and _are_intact(*texts) and all(map(_day, days)) and has_uid and _instant(row["created_at"])
+        _has_its_text(row)
+        and _are_intact(*texts)
+        and all(map(_day, days))
+        and has_uid
+        and _instant(row["created_at"])
     )
+
+
+def _has_its_identity(row: _Row) -> bool:
+    return identity.is_valid(str(row["uid"] or ""))
 
 
 def _has_its_text(row: _Row) -> bool:
     checksum = row["text_checksum"]
-    return _are_intact(row["text"]) if checksum is None else bool(checksum == schema.checksum(row["text"]))
+    return (
+        _are_intact(row["text"])
+        if checksum is None
+        else bool(checksum == schema.checksum(row["text"]))
+    )
 
 
 def _is_ruined(row: _Row) -> bool:
     has_hole = "\0" in row["text"] and not _has_its_text(row)
-    return has_hole or "\0" in str(row["project"]) or not (_day(row["fact_date"]) or _instant(row["created_at"]))
+    return (
+        has_hole
+        or "\0" in str(row["project"])
+        or not (_day(row["fact_date"]) or _instant(row["created_at"]))
+    )
 
 
 def _fact(row: _Row) -> Fact | None:
     """Return a row as a fact that an import accepts."""
-    texts: dict[str, Any] = {name: value if isinstance(value, str) else None for name, value in row.items()}
-    text = (texts["text"] or "").replace("\0", _BROKEN)
+    texts: dict[str, Any] = {
+        name: value if isinstance(value, str) else None for name, value in row.items()
+    }
+    text = re.sub("\0+", _BROKEN, texts["text"] or "")
     if not _is_id(row["id"]) or not text.strip():
         return None
     fact = rows.fact_of(texts | {"id": row["id"], "text": text})
@@ -270,7 +267,9 @@ def _fact(row: _Row) -> Fact | None:
 
 
 def with_sound_links(linked: Iterable[Fact]) -> list[Fact]:
-    """Turn a link that leads nowhere, or closes a loop, into a retirement: its fact had stopped being current."""
+    """Turn a link that leads nowhere, or closes a loop, into a retirement: its fact had stopped
+    being current.
+    """
     facts = {fact.id: fact for fact in linked}
     for fact_id in lifecycle.broken_links({fact.id: fact.superseded_by for fact in facts.values()}):
         fact = facts[fact_id]
@@ -278,16 +277,8 @@ def with_sound_links(linked: Iterable[Fact]) -> list[Fact]:
     return list(facts.values())
 
 
-def _is_id(number: int | None) -> TypeGuard[int]:
-    return number is not None and 0 < number < fields.MAX_STORED_ID
-
-
-@cache
-def _columns() -> list[str]:
-    """List the columns of `facts` in their stored order, in which each version added its own after the last one's."""
-    with closing(connect(None)) as connection:
-        schema.migrate(connection, 0)
-        return [name for _, name, *_ in connection.execute("PRAGMA table_info(facts)")]
+def _is_id(number: object) -> TypeGuard[int]:
+    return isinstance(number, int) and 0 < number < fields.MAX_STORED_ID
 
 
 def _are_intact(*names: str) -> bool:

@@ -1,11 +1,14 @@
-"""The database's tables, as a list of migrations. Append one for each change, and leave the shipped ones alone."""
+"""The database's tables, as a list of migrations.
+
+Append one for each change, and leave the shipped ones alone.
+"""
 
 import sqlite3
 import zlib
 from pathlib import Path
 
 from mini_tars.common.text import wording
-from mini_tars.messages import storage as say
+from mini_tars.messages import phrases, refused
 from mini_tars.models import first_uid
 
 APPLICATION_ID = int.from_bytes(b"tars")
@@ -43,7 +46,8 @@ _TO_VERSION_2 = (
         nonce   INTEGER NOT NULL DEFAULT (random()),
         fact_id INTEGER
     )""",
-    "CREATE TRIGGER log_delete AFTER DELETE ON facts BEGIN INSERT INTO changes (fact_id) VALUES (old.id); END",
+    "CREATE TRIGGER log_delete AFTER DELETE ON facts BEGIN INSERT INTO changes (fact_id) VALUES "
+    "(old.id); END",
     """CREATE TRIGGER log_link AFTER UPDATE OF superseded_by ON facts
        BEGIN INSERT INTO changes (fact_id) VALUES (old.id); END""",
     """CREATE TRIGGER log_rewrite AFTER UPDATE OF id, text, fact_date, project, meta ON facts
@@ -68,7 +72,8 @@ _TO_VERSION_3 = (
     "ALTER TABLE facts ADD COLUMN aliases TEXT",  # a JSON list
     # So that a merge or a restore neither brings a forgotten fact back nor undoes a rename.
     "CREATE TABLE forgotten (uid TEXT PRIMARY KEY) WITHOUT ROWID",
-    "CREATE TABLE renames (at TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL, UNIQUE (at, old, new))",
+    "CREATE TABLE renames (at TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL, UNIQUE (at, "
+    "old, new))",
     # A repository's remote finds its project, whatever its folder is called.
     "CREATE TABLE remotes (remote TEXT NOT NULL, project TEXT NOT NULL, UNIQUE (remote, project))",
     # Importing a rule file again updates its facts. The last two columns are JSON.
@@ -77,16 +82,19 @@ _TO_VERSION_3 = (
         UNIQUE (project, name)
     )""",
     # An import could store a project that no call can name.
-    "UPDATE facts SET uid = first_uid(id, created_at, fact_date, text), project = nullif(trimmed(project), '*')",
+    "UPDATE facts SET uid = first_uid(id, created_at, fact_date, text), project = "
+    "nullif(trimmed(project), '*')",
     "CREATE UNIQUE INDEX facts_by_uid ON facts (uid)",
     """CREATE TRIGGER give_uid AFTER INSERT ON facts WHEN new.uid IS NULL
        BEGIN UPDATE facts SET uid = lower(hex(randomblob(10))) WHERE id = new.id; END""",
-    "CREATE TRIGGER log_update AFTER UPDATE ON facts BEGIN INSERT INTO changes (fact_id) VALUES (old.id); END",
+    "CREATE TRIGGER log_update AFTER UPDATE ON facts BEGIN INSERT INTO changes (fact_id) VALUES "
+    "(old.id); END",
     """CREATE TRIGGER log_renumbering AFTER UPDATE OF id ON facts
        BEGIN DELETE FROM changes; INSERT INTO changes (fact_id) VALUES (NULL); END""",
 )
 _TO_VERSION_4 = (
-    # Facts that a restore undid, or whose loss was accepted. A backup may still hold them, and that is no loss.
+    # Facts that a restore undid, or whose loss was accepted. A backup may still hold them, and that
+    # is no loss.
     "CREATE TABLE dismissed (uid TEXT NOT NULL)",
     "ALTER TABLE facts ADD COLUMN avoid TEXT",  # a JSON list, NULL if there are none
     "ALTER TABLE facts ADD COLUMN branch TEXT",
@@ -112,7 +120,9 @@ _VERSION_1_COLUMNS = {"id", "text", "fact_date", "project", "created_at", "super
 
 
 def checksum(text: str) -> int:
-    """Hash a text's wording, to find the candidates for a repeat without a second copy of the text in an index."""
+    """Hash a text's wording, to find the candidates for a repeat without a second copy of the text
+    in an index.
+    """
     return zlib.crc32(wording(text).encode())
 
 
@@ -121,7 +131,10 @@ def stated_version(connection: sqlite3.Connection) -> int:
 
 
 def version_of(connection: sqlite3.Connection, path: Path) -> int:
-    """Return the version of a mini-tars file, 0 for a blank one. Refuses a newer or foreign file."""
+    """Return the version of a mini-tars file, 0 for a blank one.
+
+    Refuses a newer or foreign file.
+    """
     version = stated_version(connection)
     owner = connection.execute("PRAGMA application_id").fetchone()[0]
     if owner == 0:  # version 1 carried no application id, and is known by its table
@@ -133,9 +146,16 @@ def version_of(connection: sqlite3.Connection, path: Path) -> int:
     else:
         ours = owner == APPLICATION_ID
     if not ours or version < 1:
-        raise say.STORAGE_FOREIGN(path=path)
+        raise phrases.STORAGE_FOREIGN(path=path)
     if version > VERSION:
-        raise say.SCHEMA_TOO_NEW(path=path, found=version, known=VERSION)
+        raise refused(
+            "schema_too_new",
+            "{path} has version {found}, and this mini-tars reads up to {known}. Upgrade it, then "
+            "restart.",
+            path=path,
+            found=version,
+            known=VERSION,
+        )
     return version
 
 

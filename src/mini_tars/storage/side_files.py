@@ -1,13 +1,12 @@
 """The names of the files that lie beside a database.
 
-NAME-journal, -wal, -shm    SQLite's own, also beside any copy
-NAME.bak-2026-03-04         the day's first backup; those asked for later add .2, .3 and so on
-NAME.bak-2026-03-04-latest  the backup that follows the day's writes; each replaces the one before
-NAME.bak-2026-03-04-undo    the backup from before a command that changed many facts; likewise
-NAME.bak-v2                 the backup from before an upgrade
-NAME.aside-20260304T093000  the file that a restore replaced
-NAME.bak-partial...         an unfinished copy, under a name that the next attempt or `forget` removes
-NAME.damaged, .restore-lock markers, which hold no text
+NAME-journal, -wal, -shm SQLite's own, also beside any copy NAME.bak-2026-03-04 the day's first
+backup; those asked for later add .2, .3 and so on NAME.bak-2026-03-04-latest the backup that
+follows the day's writes; each replaces the one before NAME.bak-2026-03-04-undo the backup from
+before a command that changed many facts; likewise NAME.bak-v2 the backup from before an upgrade
+NAME.aside-20260304T093000 the file that a restore replaced NAME.bak-partial... an unfinished copy,
+under a name that the next attempt or `forget` removes NAME.damaged, .restore-lock markers, which
+hold no text
 """
 
 import os
@@ -23,7 +22,10 @@ JOURNALS = ("-journal", "-wal")  # those of SQLite's files that can hold text
 SQLITE_FILES = (*JOURNALS, "-shm")
 _PARTIAL = ".bak-partial"
 _COPIES = (".bak-v", ".bak-2", ".aside-")
-_BACKUP = r"\.bak-(?:v(?P<version>\d+)|(?P<day>\d{4}-\d\d-\d\d)(?:-(?P<kind>undo|latest))?)(?:\.(?P<number>\d+))?"
+_BACKUP = (
+    r"\.bak-(?:v(?P<version>\d+)|(?P<day>\d{4}-\d\d-\d\d)(?:-(?P<kind>undo|"
+    r"latest))?)(?:\.(?P<number>\d+))?"
+)
 _ANY = r"(-journal|-wal|-shm|\.(damaged|restore-lock|bak-.*|aside-.*))?"
 
 
@@ -79,7 +81,10 @@ def read_sqlite_files(path: Path) -> dict[str, bytes]:
 
 
 def backup_names(database: Path) -> list[BackupName]:
-    """List the backups by the day and number in their names, the latest first. `backups` has the true order."""
+    """List the backups by the day and number in their names, the latest first.
+
+    `backups` has the true order.
+    """
     pattern = re.escape(database.name) + _BACKUP
     names = []
     for path in copies(database):

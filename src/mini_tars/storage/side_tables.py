@@ -1,4 +1,6 @@
-"""The tables beside the facts: remotes, places, forgotten and dismissed identities, renames and imported files."""
+"""The tables beside the facts: remotes, places, forgotten and dismissed identities, renames and
+imported files.
+"""
 
 import json
 import sqlite3
@@ -20,6 +22,11 @@ def places(connection: sqlite3.Connection) -> list[Place]:
     return [Place(*row) for row in connection.execute("SELECT * FROM places ORDER BY rowid")]
 
 
+def renames(connection: sqlite3.Connection) -> list[Rename]:
+    rows = connection.execute("SELECT at, old, new FROM renames ORDER BY at, old, new")
+    return [Rename(*row) for row in rows]
+
+
 def forgotten(connection: sqlite3.Connection) -> list[str]:
     if schema.stated_version(connection) < schema.FIRST_WITH_IDENTITIES:
         return []
@@ -27,7 +34,10 @@ def forgotten(connection: sqlite3.Connection) -> list[str]:
 
 
 def dismissed(connection: sqlite3.Connection) -> list[str]:
-    """Return the facts that a restore undid or whose loss was accepted. They concern only the backups beside it."""
+    """Return the facts that a restore undid or whose loss was accepted.
+
+    They concern only the backups beside it.
+    """
     if schema.stated_version(connection) < schema.FIRST_WITH_DISMISSED:
         return []
     return [uid for (uid,) in connection.execute("SELECT uid FROM dismissed")]
@@ -40,7 +50,8 @@ def in_any(copies: Iterable[Path], read: Callable[[sqlite3.Connection], list[str
 
 def dismiss(connection: sqlite3.Connection, identities: Iterable[str]) -> None:
     connection.executemany(
-        "INSERT INTO dismissed VALUES (?)", _singly(sorted({*identities} - {*dismissed(connection)}))
+        "INSERT INTO dismissed VALUES (?)",
+        _singly(sorted({*identities} - {*dismissed(connection)})),
     )
 
 
@@ -50,11 +61,19 @@ def imports(connection: sqlite3.Connection) -> list[ImportRecord]:
 
 
 def projects_with_files(connection: sqlite3.Connection) -> list[str]:
-    return [name for (name,) in connection.execute("SELECT DISTINCT project FROM imports WHERE project != ''")]
+    return [
+        name
+        for (name,) in connection.execute(
+            "SELECT DISTINCT project FROM imports WHERE project != ''"
+        )
+    ]
 
 
 def _as_far_as_readable(row: tuple[str, str, str, str, str]) -> ImportRecord:
-    """Read an import's row. A broken one reads as that of an empty file, which the next import replaces."""
+    """Read an import's row.
+
+    A broken one reads as that of an empty file, which the next import replaces.
+    """
     try:
         return imported(*row)
     except (ValueError, TypeError, RecursionError):
@@ -64,7 +83,11 @@ def _as_far_as_readable(row: tuple[str, str, str, str, str]) -> ImportRecord:
 def imported(project: str, name: str, location: str, digests: str, entries: str) -> ImportRecord:
     """Return the record in a row of `imports`."""
     return ImportRecord(
-        project, name, location, json.loads(digests), [RuleMarks(*entry) for entry in json.loads(entries)]
+        project,
+        name,
+        location,
+        json.loads(digests),
+        [RuleMarks(*entry) for entry in json.loads(entries)],
     )
 
 
@@ -76,7 +99,7 @@ def read(connection: sqlite3.Connection) -> SideTables:
     return SideTables(
         remotes(connection),
         forgotten(connection),
-        [Rename(*row) for row in connection.execute("SELECT at, old, new FROM renames ORDER BY at, old, new")],
+        renames(connection),
         imports(connection),
         places(connection),
     )
@@ -85,18 +108,27 @@ def read(connection: sqlite3.Connection) -> SideTables:
 def add(connection: sqlite3.Connection, side_tables: SideTables) -> None:
     connection.executemany("INSERT OR IGNORE INTO remotes VALUES (?, ?)", side_tables.remotes)
     mark_forgotten(connection, side_tables.forgotten)
-    connection.executemany("INSERT OR IGNORE INTO places VALUES (?, ?, ?, ?, ?)", side_tables.places)
+    connection.executemany(
+        "INSERT OR IGNORE INTO places VALUES (?, ?, ?, ?, ?)", side_tables.places
+    )
     connection.executemany("INSERT OR IGNORE INTO renames VALUES (?, ?, ?)", side_tables.renames)
     for record in side_tables.imports:
         _add_import(connection, record)
 
 
 def _add_import(connection: sqlite3.Connection, record: ImportRecord) -> None:
-    """Add a file's record. One that is there already stays, and gains the versions that only this one has seen."""
-    row = connection.execute("SELECT * FROM imports WHERE project = ? AND name = ?", record[:2]).fetchone()
+    """Add a file's record.
+
+    One that is there already stays, and gains the versions that only this one has seen.
+    """
+    row = connection.execute(
+        "SELECT * FROM imports WHERE project = ? AND name = ?", record[:2]
+    ).fetchone()
     if row:
         known = _as_far_as_readable(row)
-        record = known._replace(entries=[*known.entries, *as_having_left(record.entries, known.entries)])
+        record = known._replace(
+            entries=[*known.entries, *as_having_left(record.entries, known.entries)]
+        )
     values = (*record[:3], to_json(record.digests), to_json(record.entries))
     connection.execute("INSERT OR REPLACE INTO imports VALUES (?, ?, ?, ?, ?)", values)
 
@@ -105,7 +137,9 @@ def mark_forgotten(connection: sqlite3.Connection, identities: Iterable[str]) ->
     connection.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", _singly(identities))
 
 
-def drop_marks_of_held_facts(connection: sqlite3.Connection, table: Literal["forgotten", "dismissed"]) -> None:
+def drop_marks_of_held_facts(
+    connection: sqlite3.Connection, table: Literal["forgotten", "dismissed"]
+) -> None:
     """Stop counting as forgotten, or as dismissed, the facts that an import has brought back."""
     connection.execute(
         f"""DELETE FROM {table} WHERE uid IN (SELECT uid FROM facts)

@@ -1,4 +1,6 @@
-"""A database as a `Snapshot` value: read from a copy, cut down for a restore, and built into a new one."""
+"""A database as a `Snapshot` value: read from a copy, cut down for a restore, and built into a new
+one.
+"""
 
 import sqlite3
 from collections.abc import Collection, Iterator, Set
@@ -8,7 +10,7 @@ from pathlib import Path
 
 from mini_tars import lifecycle
 from mini_tars.errors import DomainError
-from mini_tars.messages import storage as say
+from mini_tars.messages import Refusal, refused
 from mini_tars.models import LEFT, Snapshot
 from mini_tars.storage import counters, integrity, rows, schema, side_tables
 from mini_tars.storage.connections import connect
@@ -16,11 +18,21 @@ from mini_tars.storage.counters import Counters
 from mini_tars.storage.database import WAIT_SECONDS
 from mini_tars.storage.failures import as_refusals
 
+_RESTORE_BAD_FILE = Refusal(
+    "invalid_argument",
+    "{path} is not a healthy, readable mini-tars database. Choose from `mini-tars backup --list`; "
+    "for an export, use `mini-tars import`.",
+)
+
 
 def read(path: Path) -> Snapshot:
     """Read a healthy database of any version, without changing it. Any other file is refused."""
     if not path.is_file():
-        raise say.RESTORE_NO_FILE(path=path)
+        raise refused(
+            "invalid_argument",
+            "There is no file at {path}. See the backups with: mini-tars backup --list",
+            path=path,
+        )
     try:
         with as_refusals(path), closing(connect(None)) as copy:
             with closing(connect(path, "ro", wait_seconds=WAIT_SECONDS)) as original:
@@ -28,43 +40,55 @@ def read(path: Path) -> Snapshot:
                 version = schema.version_of(original, path)
                 original.backup(copy)
             if not version or not integrity.is_sound(copy):
-                raise say.RESTORE_BAD_FILE(path=path)
+                raise _RESTORE_BAD_FILE(path=path)
             schema.migrate(copy, version)
             return rows.snapshot_of(copy)
     except (DomainError, UnicodeDecodeError) as error:
         if isinstance(error, DomainError) and error.code != "storage_error":
             raise
-        raise say.RESTORE_BAD_FILE(path=path) from error  # the usual hint would be about --db
+        raise _RESTORE_BAD_FILE(path=path) from error  # the usual hint would be about --db
 
 
 def rolled_back(older: Snapshot, newer: Snapshot) -> Snapshot:
-    """Return `older`, still knowing which imported rules were forgotten, or the next import would add them again."""
+    """Return `older`, still knowing which imported rules were forgotten, or the next import would
+    add them again.
+    """
     forgotten = set(newer.side_tables.forgotten)
     records = {(record.project, record.name): record for record in older.side_tables.imports}
     for later in newer.side_tables.imports:
         record = records.get((later.project, later.name), later._replace(digests={}, entries=[]))
         known = {entry.mark for entry in record.entries}
         if missing := [
-            entry._replace(left=LEFT) for entry in later.entries if entry.uid in forgotten and entry.mark not in known
+            entry._replace(left=LEFT)
+            for entry in later.entries
+            if entry.uid in forgotten and entry.mark not in known
         ]:
-            records[later.project, later.name] = record._replace(entries=[*record.entries, *missing])
+            records[later.project, later.name] = record._replace(
+                entries=[*record.entries, *missing]
+            )
     return older._replace(side_tables=older.side_tables._replace(imports=list(records.values())))
 
 
 def without(snapshot: Snapshot, leaving: Set[str], today: date) -> Snapshot:
-    """Return a snapshot without the facts that have these identities, and with their predecessors handed on."""
+    """Return a snapshot without the facts that have these identities, and with their predecessors
+    handed on.
+    """
     gone = {fact.id for fact in snapshot.facts if not leaving.isdisjoint(fact.identities)}
     links = lifecycle.handed_on(snapshot.facts, gone, today)
     staying = (fact for fact in snapshot.facts if fact.id not in gone)
     return snapshot._replace(
-        facts=[fact._replace(superseded_by=links.get(fact.id, fact.superseded_by)) for fact in staying]
+        facts=[
+            fact._replace(superseded_by=links.get(fact.id, fact.superseded_by)) for fact in staying
+        ]
     )
 
 
 def after_forgetting(snapshot: Snapshot, forgotten: Collection[str], today: date) -> Snapshot:
     """Return a snapshot as it would be after forgetting the facts that have these identities."""
     marks = {*forgotten, *snapshot.side_tables.forgotten}
-    marks.update(*[fact.identities for fact in snapshot.facts if not marks.isdisjoint(fact.identities)])
+    marks.update(
+        *[fact.identities for fact in snapshot.facts if not marks.isdisjoint(fact.identities)]
+    )
     leaving = {fact.id for fact in snapshot.facts if not marks.isdisjoint(fact.identities)}
     stripped = {fact.id: fact for fact in lifecycle.without_keywords_of(snapshot.facts, leaving)}
     facts = [stripped.get(fact.id, fact) for fact in snapshot.facts]
@@ -83,8 +107,13 @@ def identities(snapshot: Snapshot) -> set[str]:
 
 
 @contextmanager
-def built(snapshot: Snapshot, dismissed: Set[str], least: Counters, page_size: int) -> Iterator[sqlite3.Connection]:
-    """Build a new database in memory. It has no deleted text, and a change log that makes every index start again."""
+def built(
+    snapshot: Snapshot, dismissed: Set[str], least: Counters, page_size: int
+) -> Iterator[sqlite3.Connection]:
+    """Build a new database in memory.
+
+    It has no deleted text, and a change log that makes every index start again.
+    """
     with closing(connect(None)) as connection:
         connection.execute(f"PRAGMA page_size = {page_size}")
         connection.execute("BEGIN")

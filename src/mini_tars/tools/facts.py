@@ -9,53 +9,130 @@ from mini_tars.common import coerce
 from mini_tars.common.text import shorten, to_json
 from mini_tars.errors import DomainError
 from mini_tars.facts.removal import Removed
-from mini_tars.messages import tools as say
+from mini_tars.messages import Message, phrases, say
 from mini_tars.models import Fact, kind_key
 from mini_tars.service import Answer, Day, Service, Stored
 from mini_tars.tools.tool import Argument, Reply, Tool
 
 MAX_REPLY = 40_000  # characters
 
-PassageSearch = Callable[[str, object], list[tuple[str, int]]]  # from a query and its keywords, to paths and lines
+# from a query and its keywords, to paths and lines
+PassageSearch = Callable[[str, object], list[tuple[str, int]]]
+
+_HINT_SIMILAR_GENERAL = Message(
+    "A fact with no project holds everywhere. To replace it in the same way, name this project in "
+    '`project`; with "*", the correction is stored again for every project, and this copy can be '
+    "forgotten."
+)
+_HINT_NO_PROJECT = Message(
+    'There is no such project: no fact is stored under that name. `project: "*"` searches them all.'
+)
+_HINT_NEAR_PROJECTS = Message("`projects` has the nearest names.")
 
 FILTERS = (
-    Argument("kind", "string", say.ARGUMENT_KIND, "KIND"),
-    Argument("tags", "array", say.ARGUMENT_TAGS, "A,B"),
-    Argument("min_importance", "integer", say.ARGUMENT_MIN_IMPORTANCE, "N"),
-    Argument("since", "string", say.ARGUMENT_SINCE, "DATE"),
-    Argument("until", "string", say.ARGUMENT_UNTIL, "DATE"),
+    Argument("kind", "string", Message("Only this kind."), "KIND"),
+    Argument("tags", "array", Message("Only facts with all these tags."), "A,B"),
+    Argument("min_importance", "integer", Message("1 to 3."), "N"),
+    Argument("since", "string", Message("From this date, YYYY-MM-DD."), "DATE"),
+    Argument("until", "string", Message("Up to this date, inclusive."), "DATE"),
 )
-PROJECT = Argument("project", "string", say.ARGUMENT_PROJECT, "NAME")
-SEARCH_KEYWORDS = Argument("keywords", "array", say.ARGUMENT_SEARCH_KEYWORDS, "A,B")
+PROJECT = Argument("project", "string", Message('Only this project; "*" for all.'), "NAME")
+SEARCH_KEYWORDS = Argument(
+    "keywords",
+    "array",
+    Message("Up to 8 other words that the answer may be written with: synonyms and likely names."),
+    "A,B",
+)
 REMEMBER = (
-    Argument("text", "string", say.ARGUMENT_TEXT, required=True),
-    Argument("date", "string", say.ARGUMENT_DATE, "DATE"),
-    PROJECT._replace(help=say.ARGUMENT_REMEMBER_PROJECT),
-    Argument("supersedes", "integer", say.ARGUMENT_SUPERSEDES, "ID"),
-    Argument("keywords", "array", say.ARGUMENT_REMEMBER_KEYWORDS, "A,B"),
-    Argument("files", "array", say.ARGUMENT_FILES, "A,B"),
-    Argument("avoid", "array", say.ARGUMENT_AVOID, "A,B"),
-    Argument("avoid_editing", "array", say.ARGUMENT_AVOID_EDITING, "A,B"),
-    Argument("expires", "string", say.ARGUMENT_EXPIRES, "DATE"),
-    Argument("kind", "string", say.ARGUMENT_REMEMBER_KIND, "KIND"),
-    Argument("tags", "array", say.ARGUMENT_REMEMBER_TAGS, "A,B"),
-    Argument("importance", "integer", say.ARGUMENT_IMPORTANCE, "N"),
+    Argument(
+        "text",
+        "string",
+        Message(
+            'One statement that stands alone, up to 2,000 characters; or "#ID", to relabel that '
+            "fact."
+        ),
+        required=True,
+    ),
+    Argument("date", "string", Message("When it became true, YYYY-MM-DD. Default: today."), "DATE"),
+    PROJECT._replace(help=Message('The project it belongs to; "*" for all.')),
+    Argument("supersedes", "integer", Message("Id of the fact that this one replaces."), "ID"),
+    Argument(
+        "keywords",
+        "array",
+        Message(
+            "5 to 10 words or short phrases, not in the text, that a later question or task would "
+            "use when this fact matters: its topic and synonyms."
+        ),
+        "A,B",
+    ),
+    Argument(
+        "files",
+        "array",
+        Message("Up to 10 paths or globs in the repository that it is about."),
+        "A,B",
+    ),
+    Argument(
+        "avoid",
+        "array",
+        Message(
+            "Commands to stop, as the program and its marking words: `git push --force`. `!word` "
+            "is an exception: `cargo build !--locked`. Leave it out if the condition cannot be "
+            "seen in the command."
+        ),
+        "A,B",
+    ),
+    Argument(
+        "avoid_editing",
+        "array",
+        Message("Paths or globs not to change by hand, such as generated code."),
+        "A,B",
+    ),
+    Argument(
+        "expires",
+        "string",
+        Message(
+            "The last day on which it holds, YYYY-MM-DD. Always give it for anything temporary "
+            '("until Friday").'
+        ),
+        "DATE",
+    ),
+    Argument(
+        "kind",
+        "string",
+        Message("note (default), decision, preference, idea, or your own label."),
+        "KIND",
+    ),
+    Argument("tags", "array", Message("Up to 20 labels."), "A,B"),
+    Argument(
+        "importance",
+        "integer",
+        Message("1 normal, 2 notable, 3 only if it bears on nearly every task. Default: by kind."),
+        "N",
+    ),
 )
 SEARCH = (
-    Argument("query", "string", say.ARGUMENT_QUERY, required=True),
+    Argument("query", "string", Message("A question or a few words."), required=True),
     SEARCH_KEYWORDS,
-    Argument("limit", "integer", say.ARGUMENT_SEARCH_LIMIT, "N"),
+    Argument("limit", "integer", Message("1 to 10. Default: 3."), "N"),
     PROJECT,
-    Argument("include_superseded", "boolean", say.ARGUMENT_INCLUDE_SUPERSEDED),
-    Argument("as_of", "string", say.ARGUMENT_AS_OF, "DATE"),
+    Argument("include_superseded", "boolean", Message("Also find replaced facts.")),
+    Argument("as_of", "string", Message("What held on this day, YYYY-MM-DD."), "DATE"),
     *FILTERS,
 )
 FORGET = (
-    Argument("id", "integer", say.ARGUMENT_ID, required=True),
-    Argument("keep_history", "boolean", say.ARGUMENT_KEEP_HISTORY),
-    PROJECT._replace(help=say.ARGUMENT_FORGET_PROJECT),
+    Argument("id", "integer", Message("The fact's id."), required=True),
+    Argument(
+        "keep_history",
+        "boolean",
+        Message("It no longer holds: end it now, and keep it as history."),
+    ),
+    PROJECT._replace(help=Message("Its project, if it is another's.")),
 )
-LIST_RECENT = (Argument("limit", "integer", say.ARGUMENT_LIST_RECENT_LIMIT, "N"), PROJECT, *FILTERS)
+LIST_RECENT = (
+    Argument("limit", "integer", Message("1 to 100. Default: 10."), "N"),
+    PROJECT,
+    *FILTERS,
+)
 
 
 class FactTools:
@@ -64,39 +141,139 @@ class FactTools:
 
     def all(self) -> list[Tool]:
         return [
-            Tool("remember", say.TOOL_REMEMBER, self.remember, "adds", REMEMBER, signed=True, always_loaded=True),
-            Tool("search", say.TOOL_SEARCH, self.search, "reads", SEARCH, always_loaded=True),
-            Tool("forget", say.TOOL_FORGET, self.forget, "destroys", FORGET),
-            Tool("list_recent", say.TOOL_LIST_RECENT, self.list_recent, "reads", LIST_RECENT),
+            Tool(
+                "remember",
+                Message(
+                    "Store a rule that would also apply to a later task, with its reason and "
+                    "`keywords`; not what the code shows. `similar` lists older facts that it may "
+                    "replace. A repeat confirms it, adds keywords and sets labels."
+                ),
+                self.remember,
+                "adds",
+                REMEMBER,
+                signed=True,
+                always_loaded=True,
+            ),
+            Tool(
+                "search",
+                Message(
+                    "Find stored facts by their words, best first; always give `keywords`. Use it "
+                    "before answering about past decisions or preferences. `weak_match` means "
+                    "that a fact may not answer the question."
+                ),
+                self.search,
+                "reads",
+                SEARCH,
+                always_loaded=True,
+            ),
+            Tool(
+                "forget",
+                Message(
+                    "Erase a fact for good, or retire it with `keep_history`. To correct one, use "
+                    "`remember` with `supersedes`."
+                ),
+                self.forget,
+                "destroys",
+                FORGET,
+            ),
+            Tool(
+                "list_recent",
+                Message("List current facts, newest first."),
+                self.list_recent,
+                "reads",
+                LIST_RECENT,
+            ),
         ]
 
     def remember(
-        self, *, text: str, source: str, project: str | None = None, supersedes: object = None, **given: object
+        self,
+        *,
+        text: str,
+        source: str,
+        project: str | None = None,
+        supersedes: object = None,
+        **given: object,
     ) -> Reply:
-        return self.stored(self._service.record(self._service.draft(text, project, **given), supersedes, source=source))
+        return self.stored(
+            self._service.record(
+                self._service.draft(text, project, **given), supersedes, source=source
+            )
+        )
 
     def stored(self, stored: Stored) -> Reply:
-        outcome = {"duplicate": stored.duplicate, "updated": stored.updated, "superseded": stored.superseded}
-        reply: Reply = {"id": stored.fact.id} | {key: value for key, value in outcome.items() if value}
-        with suppress(DomainError):  # the fact is stored, and the reply must say so whatever happens next
+        outcome = {
+            "duplicate": stored.duplicate,
+            "updated": stored.updated,
+            "superseded": stored.superseded,
+        }
+        reply: Reply = {"id": stored.fact.id} | {
+            key: value for key, value in outcome.items() if value
+        }
+        # the fact is stored, and the reply must say so whatever happens next
+        with suppress(DomainError):
             if similar := self._service.similar(stored):
                 general = stored.fact.project and any(fact.project is None for fact in similar)
-                hint = say.HINT_SIMILAR() + (f" {say.HINT_SIMILAR_GENERAL()}" if general else "")
-                reply |= {"similar": list(map(on_wire, similar)), "notice": say.NOTICE(), "hint": hint}
+                hint = say(
+                    "Stored. If it replaces a fact in `similar`, repeat this call with "
+                    "`supersedes` set to that fact's id: the two are linked and nothing is stored "
+                    "twice. If both hold, do nothing; if unsure, ask the user."
+                ) + (f" {_HINT_SIMILAR_GENERAL()}" if general else "")
+                reply |= {
+                    "similar": list(map(on_wire, similar)),
+                    "notice": phrases.NOTICE(),
+                    "hint": hint,
+                }
         if lifecycle.has_expired(stored.fact, self._service.today()):
-            _add_hint(reply, say.HINT_EXPIRED())
+            _add_hint(
+                reply,
+                say(
+                    "`expires` is already past, so this fact is only history. If that is a "
+                    "mistake, store it again with the right day."
+                ),
+            )
         if stored.corrected_team_fact:
-            _add_hint(reply, say.HINT_TEAM_CORRECTED(id=stored.fact.id))
+            _add_hint(
+                reply,
+                say(
+                    "That was a team fact, and the correction is this user's alone. To tell the "
+                    "team, they can run `mini-tars share {id}` and commit.",
+                    id=stored.fact.id,
+                ),
+            )
         if stored.dropped_stops:
-            reply["dropped"] = {"data": {name: list(items) for name, items in stored.dropped_stops.items()}}
-            reply["notice"] = say.NOTICE()
-            _add_hint(reply, say.HINT_DROPPED_STOPS(id=stored.fact.id))
+            reply["dropped"] = {
+                "data": {name: list(items) for name, items in stored.dropped_stops.items()}
+            }
+            reply["notice"] = phrases.NOTICE()
+            _add_hint(
+                reply,
+                say(
+                    "What the old fact stopped (`dropped`) is no longer stopped. If that rule "
+                    'still holds, call `remember` with the text "#{id}" and those lists.',
+                    id=stored.fact.id,
+                ),
+            )
         if stored.dropped_expiry:
-            _add_hint(reply, say.HINT_DROPPED_EXPIRY(id=stored.fact.id, day=stored.dropped_expiry))
+            _add_hint(
+                reply,
+                say(
+                    "The fact that it replaces had an end, and this one has none. To keep it, "
+                    'call `remember` with the text "#{id}" and `expires` {day}.',
+                    id=stored.fact.id,
+                    day=stored.dropped_expiry,
+                ),
+            )
         if stored.is_unwatched:
-            _add_hint(reply, say.HINT_UNWATCHED())
+            _add_hint(reply, phrases.HINT_UNWATCHED())
         if self._service.has_absent_files(stored.fact):
-            _add_hint(reply, say.HINT_ABSENT_FILES(id=stored.fact.id))
+            _add_hint(
+                reply,
+                say(
+                    "Stored, but a cited file is not in the repository. Call `remember` with text "
+                    '"#{id}" and the right `files`.',
+                    id=stored.fact.id,
+                ),
+            )
         self._tell_of_loss(reply)
         return _finish(reply, "similar")
 
@@ -113,37 +290,73 @@ class FactTools:
     ) -> Reply:
         filters = self._service.filters(**wanted)
         answer = self._service.answer(
-            query, limit, project, filters, history=include_superseded, as_of=as_of, keywords=keywords
+            query,
+            limit,
+            project,
+            filters,
+            history=include_superseded,
+            as_of=as_of,
+            keywords=keywords,
         )
-        results = [on_wire(fact) | {"score": hit.score, "weak_match": hit.weak_match} for fact, hit in answer.results]
-        reply: Reply = {"notice": say.NOTICE(), "results": results}
+        results = [
+            on_wire(fact) | {"score": hit.score, "weak_match": hit.weak_match}
+            for fact, hit in answer.results
+        ]
+        reply: Reply = {"notice": phrases.NOTICE(), "results": results}
         if all(hit.weak_match for _, hit in answer.results):
             reply |= self._after_a_miss(answer, query, keywords, project)
             self._tell_of_loss(reply)
         return _finish(reply, "results")
 
-    def forget(self, *, id: object, keep_history: object = None, project: str | None = None) -> Reply:
+    def forget(
+        self, *, id: object, keep_history: object = None, project: str | None = None
+    ) -> Reply:
         if coerce.boolean("keep_history", keep_history):
             return removed(self._service.retire([id], project), "retired")
         return removed(self._service.forget_all([id], project), "deleted")
 
-    def list_recent(self, *, limit: object = None, project: str | None = None, **wanted: Any) -> Reply:
+    def list_recent(
+        self, *, limit: object = None, project: str | None = None, **wanted: Any
+    ) -> Reply:
         filters = self._service.filters(**wanted)
         facts = self._service.timeline(coerce.limit(limit, default=10, most=100), project, filters)
-        reply: Reply = {"notice": say.NOTICE(), "results": list(map(on_wire, facts))}
+        reply: Reply = {"notice": phrases.NOTICE(), "results": list(map(on_wire, facts))}
         return _finish(reply if facts else reply | self._unknown_project(project), "results")
 
     def _tell_of_loss(self, reply: Reply) -> None:
         with suppress(DomainError):  # the call itself has succeeded
             if lost := self._service.lost():
-                _add_hint(reply, say.HINT_LOSS(count=lost))
+                _add_hint(reply, phrases.HINT_LOSS(count=lost))
 
-    def _after_a_miss(self, answer: Answer, query: str, keywords: object, project: str | None) -> Reply:
+    def _after_a_miss(
+        self, answer: Answer, query: str, keywords: object, project: str | None
+    ) -> Reply:
         passages = self._in_vault(str(query), keywords) if self._in_vault else []
         if self._in_vault:
-            advice = say.HINT_IN_VAULT() if passages else say.HINT_TRY_VAULT()
+            advice = (
+                say(
+                    "No strong match among the facts, but the user's vault has one: read `notes` "
+                    "with `vault_get_note`, or call `vault_search`."
+                )
+                if passages
+                else say(
+                    "No strong match. Try other `keywords` (synonyms, English, Portuguese), here "
+                    "and in `vault_search`."
+                )
+            )
         else:
-            advice = say.HINT_NOTHING() if coerce.keywords(keywords) else say.HINT_ADD_KEYWORDS()
+            advice = (
+                say(
+                    "No strong match. Try other words or the other language (English, "
+                    "Portuguese); if that fails too, say that the memory does not have it."
+                )
+                if coerce.keywords(keywords)
+                else say(
+                    "No strong match. Search again with `keywords`: synonyms, likely names and "
+                    "the other language (English, Portuguese); if that fails too, say that the "
+                    "memory does not have it."
+                )
+            )
         reply = self._unknown_project(project)
         if not reply:
             reply = _what_to_try(answer, advice)
@@ -156,22 +369,42 @@ class FactTools:
         if (near := self._service.instead_of(project)) is None:
             return {}
         if not near:
-            return {"hint": say.HINT_NO_PROJECT()}
+            return {"hint": _HINT_NO_PROJECT()}
         projects = [{"data": {"project": shorten(name, fields.MAX_PROJECT)}} for name in near]
-        return {"projects": projects, "hint": f"{say.HINT_NO_PROJECT()} {say.HINT_NEAR_PROJECTS()}"}
+        return {"projects": projects, "hint": f"{_HINT_NO_PROJECT()} {_HINT_NEAR_PROJECTS()}"}
 
 
 def removed(outcome: Removed, how: Literal["retired", "deleted"]) -> Reply:
-    reply: Reply = {how: True, **_one_or_several(outcome.facts), "notice": say.NOTICE()}
+    reply: Reply = {how: True, **_one_or_several(outcome.facts), "notice": phrases.NOTICE()}
     if outcome.restored:
         reply["restored"] = list(map(on_wire, outcome.restored))
-        _add_hint(reply, say.HINT_RESTORED())
+        _add_hint(
+            reply,
+            say(
+                "What this fact had replaced is current again (`restored`). Forget that too if it "
+                "no longer holds."
+            ),
+        )
     for fact in (fact for fact in outcome.facts if fact.team_file):
-        _add_hint(reply, say.HINT_TEAM_RETIRED(id=fact.id) if how == "retired" else say.HINT_TEAM_FORGOTTEN())
+        _add_hint(
+            reply,
+            say(
+                "That was a team fact, and it has ended for this user alone. To tell the team, "
+                "they can run `mini-tars share --remove {id}` and commit.",
+                id=fact.id,
+            )
+            if how == "retired"
+            else say(
+                "That was a team fact, and it is erased for this user alone: the team still "
+                "shares it. To tell the team, delete its `team_file` and commit."
+            ),
+        )
     if outcome.uncleaned:
-        _add_hint(reply, say.HINT_UNCLEANED(files=", ".join(path.name for path in outcome.uncleaned)))
+        _add_hint(
+            reply, phrases.HINT_UNCLEANED(files=", ".join(path.name for path in outcome.uncleaned))
+        )
     if outcome.is_pending:
-        _add_hint(reply, say.HINT_PENDING())
+        _add_hint(reply, phrases.HINT_PENDING())
     return _finish(reply, "restored")
 
 
@@ -187,14 +420,25 @@ def _add_hint(reply: Reply, hint: str) -> None:
 def _what_to_try(answer: Answer, advice: str) -> Reply:
     hints = [advice]
     if answer.superseded:
-        hints.append(say.HINT_SUPERSEDED(ids=", ".join(map(str, answer.superseded))))
+        hints.append(
+            say(
+                "Superseded facts match (ids {ids}): see them with `include_superseded`.",
+                ids=", ".join(map(str, answer.superseded)),
+            )
+        )
     if answer.suggestions:
-        return {"suggestions": answer.suggestions, "hint": " ".join([*hints, say.HINT_SUGGESTIONS()])}
+        return {
+            "suggestions": answer.suggestions,
+            "hint": " ".join([*hints, say("`suggestions` has stored words with a near spelling.")]),
+        }
     return {"hint": " ".join(hints)}
 
 
 def on_wire(fact: Fact) -> Reply:
-    """Return a fact as a reply shows it. The project and labels are cut, since an imported record has no limits."""
+    """Return a fact as a reply shows it.
+
+    The project and labels are cut, since an imported record has no limits.
+    """
     project, read = fact.project and shorten(fact.project, fields.MAX_PROJECT), fact.labels
     data: Reply = {"text": fact.text, "date": fact.date, "project": project}
     if kind_key(read.kind) != "note":
@@ -203,11 +447,17 @@ def on_wire(fact: Fact) -> Reply:
         data["importance"] = read.importance
     if read.tags:
         data["tags"] = [tag[: fields.MAX_TAG] for tag in read.tags[: fields.MAX_TAGS]]
-    data |= {name: list(getattr(fact, name)) for name in ("files", *fields.STOPPING) if getattr(fact, name)}
+    data |= {
+        name: list(getattr(fact, name))
+        for name in ("files", *fields.STOPPING)
+        if getattr(fact, name)
+    }
     if fact.expires:
         data["expires"] = fact.expires
     if fact.evidence:
-        data["evidence"] = [{key: value for key, value in each._asdict().items() if value} for each in fact.evidence]
+        data["evidence"] = [
+            {key: value for key, value in each._asdict().items() if value} for each in fact.evidence
+        ]
     if fact.unmerged:
         data["unmerged"] = fact.unmerged
     if fact.team_file:
@@ -225,13 +475,31 @@ def on_wire(fact: Fact) -> Reply:
 
 
 def _finish(reply: Reply, key: str) -> Reply:
-    """Explain the flags of the facts in the list under `key`, and cut it from its end until the reply fits."""
+    """Explain the flags of the facts in the list under `key`, and cut it from its end until the
+    reply fits.
+    """
     if any("stale" in fact and "unmerged" not in fact["data"] for fact in reply.get(key, ())):
-        _add_hint(reply, say.HINT_STALE())
+        _add_hint(
+            reply,
+            say(
+                "A fact marked `stale` cites a file that is now missing or has changed: see "
+                "`evidence`. Check it first. Then correct the fact (`supersedes`), retire it "
+                "(`forget` with `keep_history`), or repeat it if it still holds."
+            ),
+        )
     if any("unmerged" in fact["data"] for fact in reply.get(key, ())):
-        _add_hint(reply, say.HINT_UNMERGED())
+        _add_hint(
+            reply,
+            say(
+                "A fact with `unmerged` was saved on that branch, which this checkout has not "
+                "merged. It may not hold here; do not correct it for that."
+            ),
+        )
     if ids := [f"#{each}" for fact in reply.get(key, ()) for each in fact.get("corrects", ())]:
-        _add_hint(reply, say.HINT_CORRECTED_THERE(ids=", ".join(ids)))
+        _add_hint(
+            reply,
+            say("On that branch it corrects {ids}, which still holds here.", ids=", ".join(ids)),
+        )
     excess = len(to_json(reply)) - MAX_REPLY
     if excess > 0:
         reply["truncated"] = True

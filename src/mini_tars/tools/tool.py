@@ -1,4 +1,6 @@
-"""`Tool` and `Argument`: a tool is declared once, for its schema, its shell flags and the checking of a call."""
+"""`Tool` and `Argument`: a tool is declared once, for its schema, its shell flags and the checking
+of a call.
+"""
 
 import difflib
 from collections.abc import Callable, Mapping, Sequence
@@ -6,10 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from mini_tars.common import coerce
 from mini_tars.common.text import shorten
-from mini_tars.messages import Message
-from mini_tars.messages import common as say_common
-from mini_tars.messages import tools as say
-from mini_tars.messages import transfer as say_transfer
+from mini_tars.messages import Message, phrases, refused
 
 Reply = dict[str, Any]
 Effect = Literal["reads", "adds", "destroys"]
@@ -38,12 +37,17 @@ class Tool(NamedTuple):
     effect: Effect
     arguments: Sequence[Argument]
     signed: bool = False  # `run` also takes `source`, the name of the client
-    always_loaded: bool = False  # asks a client that defers tools to show this one's schema from the start
+    # asks a client that defers tools to show this one's schema from the start
+    always_loaded: bool = False
 
     def schema(self) -> dict[str, Any]:
         properties = {argument.name: argument.schema() for argument in self.arguments}
         required = [argument.name for argument in self.arguments if argument.required]
-        return {"type": "object", "properties": properties, **({"required": required} if required else {})}
+        return {
+            "type": "object",
+            "properties": properties,
+            **({"required": required} if required else {}),
+        }
 
     def call(self, arguments: Mapping[str, Any], client: str) -> Reply | str:
         self._refuse_unknown(arguments)
@@ -51,18 +55,27 @@ class Tool(NamedTuple):
         for argument in self.arguments:
             value = _value_of(argument, arguments)
             if argument.required and value is None:
-                raise say_common.MISSING(name=argument.name)
+                raise phrases.MISSING(name=argument.name)
             if argument.required or argument.may_be_blank or not coerce.absent(value):
                 given[argument.name] = value
         return self.run(**given)
 
     def _refuse_unknown(self, arguments: Mapping[str, Any]) -> None:
         known = [argument.name for argument in self.arguments]
-        accepted = {*known, *filter(None, (argument.other_name for argument in self.arguments)), *_ADDED_BY_CLIENTS}
+        accepted = {
+            *known,
+            *filter(None, (argument.other_name for argument in self.arguments)),
+            *_ADDED_BY_CLIENTS,
+        }
         for name in (shorten(name, 40) for name in arguments if name not in accepted):
             if likely := difflib.get_close_matches(name.lower(), known, n=1):
-                raise say.MISSPELLED(name=name, likely=likely[0])
-            raise say_transfer.UNKNOWN_ARGUMENT(name=name, known=", ".join(known))
+                raise refused(
+                    "invalid_argument",
+                    "There is no `{name}`. Did you mean `{likely}`?",
+                    name=name,
+                    likely=likely[0],
+                )
+            raise phrases.UNKNOWN_ARGUMENT(name=name, known=", ".join(known))
 
 
 def _value_of(argument: Argument, arguments: Mapping[str, Any]) -> Any:
@@ -73,5 +86,10 @@ def _value_of(argument: Argument, arguments: Mapping[str, Any]) -> Any:
     if coerce.absent(value):
         return other
     if other not in (None, "", value):
-        raise say.GIVEN_TWICE(name=argument.name, other=argument.other_name)
+        raise refused(
+            "invalid_argument",
+            "`{name}` and `{other}` are the same argument. Give only one.",
+            name=argument.name,
+            other=argument.other_name,
+        )
     return value

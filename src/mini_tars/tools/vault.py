@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mini_tars.errors import DomainError
 from mini_tars.messages import Message
-from mini_tars.messages import tools as say
 from mini_tars.tools.facts import SEARCH_KEYWORDS
 from mini_tars.tools.tool import Argument, Effect, Tool
 
@@ -20,135 +19,229 @@ _PASSAGES_WITH_FACTS = 3
 _PATIENCE = 0.8  # seconds, so that the whole call takes under one
 
 _FILTERS = (
-    Argument("tipo", "string", say.ARGUMENT_TIPO, "TIPO", other_name="type"),
-    Argument("folder", "string", say.ARGUMENT_FOLDER, "FOLDER"),
-    Argument("tags", "array", say.ARGUMENT_VAULT_TAGS, "A,B"),
-    Argument("status", "string", say.ARGUMENT_STATUS, "STATUS"),
+    Argument(
+        "tipo",
+        "string",
+        Message("Only notes with this `tipo` or `type`."),
+        "TIPO",
+        other_name="type",
+    ),
+    Argument("folder", "string", Message("Only under this folder."), "FOLDER"),
+    Argument("tags", "array", Message("Only notes with all these tags."), "A,B"),
+    Argument("status", "string", Message("Only notes with this `status`."), "STATUS"),
 )
-_PATH = Argument("path", "string", say.ARGUMENT_PATH, required=True)
-_NAME = _PATH._replace(help=say.ARGUMENT_NAME)
-_OFFSET = Argument("offset", "integer", say.ARGUMENT_OFFSET)
-_HEADING = Argument("heading", "string", say.ARGUMENT_HEADING)
-_PREVIEW = Argument("preview", "boolean", say.ARGUMENT_PREVIEW)
+_PATH = Argument("path", "string", Message("From the vault's root, ending in .md."), required=True)
+_NAME = _PATH._replace(
+    help=Message("A path, name or alias; or a day: today, yesterday, tomorrow, YYYY-MM-DD.")
+)
+_OFFSET = Argument("offset", "integer", Message("Where to continue. Default: 0."))
+_HEADING = Argument("heading", "string", Message("Only this section."))
+_PREVIEW = Argument("preview", "boolean", Message("Show the diff and write nothing."))
 _NEW_DOMAIN = Argument(
-    "confirm_novo_dominio", "boolean", say.ARGUMENT_CONFIRM_NOVO_DOMINIO, other_name="confirm_new_domain"
+    "confirm_novo_dominio",
+    "boolean",
+    Message("Create the domain if it is new."),
+    other_name="confirm_new_domain",
 )
 SEARCH = (
-    Argument("query", "string", say.ARGUMENT_VAULT_SEARCH_QUERY, required=True),
+    Argument("query", "string", Message("A question or a few words."), required=True),
     SEARCH_KEYWORDS,
-    Argument("limit", "integer", say.ARGUMENT_VAULT_SEARCH_LIMIT, "N"),
+    Argument("limit", "integer", Message("1 to 50. Default: 6."), "N"),
     *_FILTERS,
-    Argument("include_raw", "boolean", say.ARGUMENT_INCLUDE_RAW),
+    Argument("include_raw", "boolean", Message("Also search unvetted captures.")),
 )
 
 
 class _Entry(NamedTuple):
     name: str
     description: Message
-    method: Callable[["Vault"], Callable[..., str]]  # picked at the call, so that listing the tools loads no vault
+    # picked at the call, so that listing the tools loads no vault
+    method: Callable[["Vault"], Callable[..., str]]
     effect: Effect
     arguments: Sequence[Argument]
 
 
 _ENTRIES = (
-    _Entry("vault_search", say.TOOL_VAULT_SEARCH, lambda opened: opened.search, "reads", SEARCH),
+    _Entry(
+        "vault_search",
+        Message(
+            "Search the user's notes; always give `keywords`. Use it before answering about past "
+            "decisions, patterns or projects, and cite `path:line`."
+        ),
+        lambda opened: opened.search,
+        "reads",
+        SEARCH,
+    ),
     _Entry(
         "vault_get_note",
-        say.TOOL_VAULT_GET_NOTE,
+        Message("Read a note: frontmatter, links and exact body, 20,000 characters at a time."),
         lambda opened: opened.get_note,
         "reads",
         (_NAME, _HEADING, _OFFSET),
     ),
     _Entry(
         "vault_list",
-        say.TOOL_VAULT_LIST,
+        Message(
+            "List notes or their tasks: by property, recently changed, or holding a text. In a "
+            "new vault, try `overview`."
+        ),
         lambda opened: opened.list_notes,
         "reads",
         (
             *_FILTERS,
-            Argument("where", "object", say.ARGUMENT_WHERE),
-            Argument("contains", "string", say.ARGUMENT_CONTAINS),
-            Argument("tasks", "string", say.ARGUMENT_TASKS),
-            Argument("due", "string", say.ARGUMENT_DUE),
-            Argument("since", "string", say.ARGUMENT_VAULT_SINCE),
-            Argument("sort", "string", say.ARGUMENT_SORT),
-            Argument("overview", "boolean", say.ARGUMENT_OVERVIEW),
-            Argument("limit", "integer", say.ARGUMENT_VAULT_LIST_LIMIT),
+            Argument(
+                "where",
+                "object",
+                Message(
+                    "Property values; a list means any. < <= > >= compare days or numbers: "
+                    '{{"due": "<today"}}.'
+                ),
+            ),
+            Argument("contains", "string", Message("Literal text; its lines are cited.")),
+            Argument("tasks", "string", Message("Cite task lines: open, done or all.")),
+            Argument(
+                "due",
+                "string",
+                Message(
+                    "Only tasks due by this day: YYYY-MM-DD, today; yesterday for the overdue."
+                ),
+            ),
+            Argument("since", "string", Message("Modified from this day: YYYY-MM-DD.")),
+            Argument("sort", "string", Message("path (default), or modified: newest first.")),
+            Argument("overview", "boolean", Message("Count folders, tags and properties.")),
+            Argument("limit", "integer", Message("1 to 1000. Default: 200.")),
             _OFFSET,
         ),
     ),
-    _Entry("vault_backlinks", say.TOOL_VAULT_BACKLINKS, lambda opened: opened.backlinks, "reads", (_NAME,)),
+    _Entry(
+        "vault_backlinks",
+        Message("List the notes that link to a note."),
+        lambda opened: opened.backlinks,
+        "reads",
+        (_NAME,),
+    ),
     _Entry(
         "vault_write_note",
-        say.TOOL_VAULT_WRITE_NOTE,
+        Message(
+            "Create a note, or replace all of it. For a lesson use vault_learn; for a small "
+            "change, vault_edit_note."
+        ),
         lambda opened: opened.write_note,
         "destroys",
         (
             _PATH,
-            Argument("content", "string", say.ARGUMENT_CONTENT, may_be_blank=True),
-            Argument("template", "string", say.ARGUMENT_TEMPLATE),
-            Argument("frontmatter", "object", say.ARGUMENT_FRONTMATTER),
+            Argument("content", "string", Message("The note's Markdown."), may_be_blank=True),
+            Argument(
+                "template",
+                "string",
+                Message("A template's name, for a new note. Any `content` goes below."),
+            ),
+            Argument(
+                "frontmatter", "object", Message("Properties, such as tipo, tags and status.")
+            ),
             _PREVIEW,
         ),
     ),
     _Entry(
         "vault_edit_note",
-        say.TOOL_VAULT_EDIT_NOTE,
+        Message(
+            "Change part of a note: replace `old_text` or a section, `append` (to a day, it "
+            "starts the daily note), or set `properties`."
+        ),
         lambda opened: opened.edit_note,
         "destroys",
         (
             _NAME,
-            Argument("old_text", "string", say.ARGUMENT_OLD_TEXT, may_be_blank=True),
-            Argument("new_text", "string", say.ARGUMENT_NEW_TEXT, may_be_blank=True),
-            Argument("append", "string", say.ARGUMENT_APPEND),
+            Argument(
+                "old_text", "string", Message("Text that occurs exactly once."), may_be_blank=True
+            ),
+            Argument(
+                "new_text",
+                "string",
+                Message("Replaces `old_text`, or without it all under `heading`; may be empty."),
+                may_be_blank=True,
+            ),
+            Argument("append", "string", Message("Text to add at the end.")),
             _HEADING,
-            Argument("properties", "object", say.ARGUMENT_PROPERTIES),
+            Argument("properties", "object", Message("Properties to set; null removes one.")),
             _PREVIEW,
         ),
     ),
     _Entry(
         "vault_learn",
-        say.TOOL_VAULT_LEARN,
+        Message(
+            "Record something reusable that was learned: a decision, a pattern, a gotcha. Do not "
+            "ask where: it appends to the right note or creates one, and updates the maps and the "
+            "daily note. Show the user the diff."
+        ),
         lambda opened: opened.learn,
         "adds",
         (
-            Argument("titulo", "string", say.ARGUMENT_TITULO, required=True, other_name="title"),
-            Argument("insight", "string", say.ARGUMENT_INSIGHT, required=True),
-            Argument("contexto", "string", say.ARGUMENT_CONTEXTO, required=True, other_name="context"),
-            Argument("dominio", "string", say.ARGUMENT_DOMINIO, required=True, other_name="domain"),
-            Argument("projeto", "string", say.ARGUMENT_PROJETO, other_name="project"),
-            Argument("tags", "array", say.ARGUMENT_VAULT_LEARN_TAGS),
-            Argument("links", "array", say.ARGUMENT_LINKS),
-            Argument("force_new", "boolean", say.ARGUMENT_FORCE_NEW),
+            Argument(
+                "titulo", "string", Message("A short title."), required=True, other_name="title"
+            ),
+            Argument("insight", "string", Message("What was learned, in Markdown."), required=True),
+            Argument(
+                "contexto",
+                "string",
+                Message("Where it came up, in one line."),
+                required=True,
+                other_name="context",
+            ),
+            Argument(
+                "dominio",
+                "string",
+                Message("The domain, or folder, that it belongs to."),
+                required=True,
+                other_name="domain",
+            ),
+            Argument(
+                "projeto", "string", Message("The project where it came up."), other_name="project"
+            ),
+            Argument("tags", "array", Message("Such as gotcha, pattern or adr.")),
+            Argument("links", "array", Message("Names of related notes.")),
+            Argument("force_new", "boolean", Message("Never append to an existing note.")),
             _NEW_DOMAIN,
             _PREVIEW,
         ),
     ),
     _Entry(
         "vault_move",
-        say.TOOL_VAULT_MOVE,
+        Message(
+            "Rename, move, archive or unarchive a note, and mend every link to it. Show the user "
+            "the diff."
+        ),
         lambda opened: opened.move,
         "destroys",
         (
-            Argument("from", "string", say.ARGUMENT_FROM, required=True),
-            Argument("to", "string", say.ARGUMENT_TO, required=True),
+            Argument("from", "string", Message("The note's path."), required=True),
+            Argument("to", "string", Message("Its whole new path, ending in .md."), required=True),
             _NEW_DOMAIN,
             _PREVIEW,
         ),
     ),
     _Entry(
         "vault_delete",
-        say.TOOL_VAULT_DELETE,
+        Message("Delete a note; the answer says how to undo it. Show the user the diff."),
         lambda opened: opened.delete,
         "destroys",
-        (_PATH, Argument("confirm", "boolean", say.ARGUMENT_CONFIRM), _PREVIEW),
+        (
+            _PATH,
+            Argument(
+                "confirm", "boolean", Message("Only after the user has agreed to a refused delete.")
+            ),
+            _PREVIEW,
+        ),
     ),
 )
 
 
 class VaultTools:
-    def __init__(self, root: Path, clock: Callable[[], datetime], *, read_only: bool, auto_push: bool) -> None:
-        from concurrent.futures import ThreadPoolExecutor  # here, since the shell reads this module for its flags
+    def __init__(
+        self, root: Path, clock: Callable[[], datetime], *, read_only: bool, auto_push: bool
+    ) -> None:
+        # here, since the shell reads this module for its flags
+        from concurrent.futures import ThreadPoolExecutor
 
         self.read_only = read_only
         self._root, self._clock, self._auto_push = root, clock, auto_push
@@ -157,14 +250,20 @@ class VaultTools:
         self._errands = ThreadPoolExecutor(max_workers=1)
 
     def all(self) -> list[Tool]:
-        return [self._tool(entry) for entry in _ENTRIES if entry.effect == "reads" or not self.read_only]
+        return [
+            self._tool(entry) for entry in _ENTRIES if entry.effect == "reads" or not self.read_only
+        ]
 
     def warm_up(self) -> None:
         self._opened()
 
     def strong_passages(self, query: str, keywords: object) -> list[tuple[str, int]]:
-        """Find passages for a search of facts, which must neither wait for a loading vault nor fail with it."""
-        found = self._errands.submit(lambda: self._opened().strong_passages(query, keywords, _PASSAGES_WITH_FACTS))
+        """Find passages for a search of facts, which must neither wait for a loading vault nor fail
+        with it.
+        """
+        found = self._errands.submit(
+            lambda: self._opened().strong_passages(query, keywords, _PASSAGES_WITH_FACTS)
+        )
         try:
             return found.result(timeout=_PATIENCE)
         except (TimeoutError, DomainError):
@@ -173,7 +272,10 @@ class VaultTools:
 
     def _tool(self, entry: _Entry) -> Tool:
         def run(**arguments: object) -> str:
-            keywords = {f"{name}_" if iskeyword(name) else name: value for name, value in arguments.items()}  # `from`
+            # `from`
+            keywords = {
+                f"{name}_" if iskeyword(name) else name: value for name, value in arguments.items()
+            }
             return entry.method(self._opened())(**keywords)
 
         return Tool(entry.name, entry.description, run, entry.effect, entry.arguments)

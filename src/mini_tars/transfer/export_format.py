@@ -9,9 +9,7 @@ from mini_tars import fields, lifecycle
 from mini_tars.common import coerce, dates, identity
 from mini_tars.common.text import escape, readable, shorten
 from mini_tars.errors import DomainError
-from mini_tars.messages import common as say_common
-from mini_tars.messages import facts as say_facts
-from mini_tars.messages import transfer as say
+from mini_tars.messages import phrases, refused
 from mini_tars.models import (
     Fact,
     Facts,
@@ -36,8 +34,12 @@ def dump(snapshot: Snapshot) -> bytes:
     """Write an export, with one fact to a line, so that two can be compared with ordinary tools."""
     encode = json.JSONEncoder(ensure_ascii=False).encode
     lines = (escape(encode(_record(fact))) for fact in snapshot.facts)
-    tables = snapshot.side_tables._asdict() | {"imports": list(map(_import_row, snapshot.side_tables.imports))}
-    members = "".join(f' "{key}": {escape(encode(value))},' for key, value in tables.items() if value)
+    tables = snapshot.side_tables._asdict() | {
+        "imports": list(map(_import_row, snapshot.side_tables.imports))
+    }
+    members = "".join(
+        f' "{key}": {escape(encode(value))},' for key, value in tables.items() if value
+    )
     head = f'{{"schema_version": {VERSION}, "next_id": {snapshot.next_id},{members} "facts": [\n'
     return (head + ",\n".join(lines) + "\n]}\n").encode()
 
@@ -50,32 +52,45 @@ def _record(fact: Fact) -> dict[str, object]:
 def load(document: Any, zone: tzinfo) -> Snapshot:
     """Check what `parse_export` made of an export, from end to end, before anything is stored."""
     if not isinstance(document, dict) or "schema_version" not in document:
-        raise say.NOT_AN_EXPORT()
+        raise phrases.NOT_AN_EXPORT()
     version = document["schema_version"]
     if str(version).removesuffix(".0") not in map(str, range(1, VERSION + 1)):
-        raise say.UNKNOWN_EXPORT_VERSION(found=shorten(str(version), 20), known=VERSION)
+        raise phrases.UNKNOWN_EXPORT_VERSION(found=shorten(str(version), 20), known=VERSION)
     if not isinstance(records := document.get("facts"), list | Stream):
-        raise say.NOT_AN_EXPORT()
+        raise phrases.NOT_AN_EXPORT()
     facts: Facts
     if isinstance(records, Stream):
         facts = Stream(lambda: _facts(records, zone), _checked_count(_facts(records, zone)))
     else:
         _checked_count(facts := list(_facts(records, zone)))
     try:
-        return Snapshot(facts, fields.stored_id("next_id", document.get("next_id") or 1), _side_tables(document))
+        return Snapshot(
+            facts, fields.stored_id("next_id", document.get("next_id") or 1), _side_tables(document)
+        )
     except DomainError as error:
-        raise say.FILE_FIELD(problem=error.message) from None
+        raise refused(
+            "invalid_export_file", "In the export: {problem}", problem=error.message
+        ) from None
 
 
 def _facts(records: Iterable[Any], zone: tzinfo) -> Iterator[Fact]:
     uids = set()
     for position, record in enumerate(records, 1):
         if position > MAX_FACTS:
-            raise say.FILE_TOO_MANY(limit=f"{MAX_FACTS:,}")
+            raise refused(
+                "invalid_export_file",
+                "The file has more than {limit} facts. Export a project at a time.",
+                limit=f"{MAX_FACTS:,}",
+            )
         try:
             fact = _fact(record, zone)
         except DomainError as error:
-            raise say.FILE_FACT(position=position, problem=error.message) from None
+            raise refused(
+                "invalid_export_file",
+                "Item {position} of `facts`: {problem}",
+                position=position,
+                problem=error.message,
+            ) from None
         if fact.uid in uids:  # a line copied by hand, to make a new fact
             fact = fact._replace(uid=identity.derived(fact.uid, fact.id))
         uids.add(fact.uid)
@@ -84,14 +99,20 @@ def _facts(records: Iterable[Any], zone: tzinfo) -> Iterator[Fact]:
 
 def _fact(record: Any, zone: tzinfo) -> Fact:
     if not isinstance(record, dict):
-        raise say_facts.NOT_OBJECT(name="fact")
+        raise phrases.NOT_OBJECT(name="fact")
     for name in record.keys() - _KEYS:  # a misspelt `superseded_by` would bring an old fact back
-        raise say.UNKNOWN_ARGUMENT(name=shorten(name, 40), known=", ".join(_KEYS))
+        raise phrases.UNKNOWN_ARGUMENT(name=shorten(name, 40), known=", ".join(_KEYS))
     values = fields.clean(record, fields.Surroundings(zone))
     for name in _REQUIRED:
         if name not in values:
-            raise say_facts.EMPTY_TEXT() if name == "text" and record.get(name) else say_common.MISSING(name=name)
-    fact = Fact(project=values.pop("project", None), labels=Labels.from_meta(values.get("meta")), **values)
+            raise (
+                phrases.EMPTY_TEXT()
+                if name == "text" and record.get(name)
+                else phrases.MISSING(name=name)
+            )
+    fact = Fact(
+        project=values.pop("project", None), labels=Labels.from_meta(values.get("meta")), **values
+    )
     return fact._replace(uid=fact.uid or first_uid(fact.id, fact.created_at, fact.date, fact.text))
 
 
@@ -100,19 +121,37 @@ def _checked_count(facts: Iterable[Fact]) -> int:
     successors: dict[int, int | None] = {}
     for fact in facts:
         if fact.id in successors:
-            raise say.FILE_REPEATED_ID(id=fact.id)
+            raise refused(
+                "invalid_export_file",
+                "Two facts have the id {id}. Give one of them an unused id.",
+                id=fact.id,
+            )
         successors[fact.id] = fact.superseded_by
     for fact_id in lifecycle.broken_links(successors):
         if (successor := successors[fact_id]) in successors:
-            raise say.FILE_LOOP(id=successor)
-        raise say.FILE_MISSING_LINK(id=fact_id, missing=successor)
+            raise refused(
+                "invalid_export_file",
+                "The `superseded_by` links of fact {id} form a loop. Set the current fact's link "
+                "to null.",
+                id=successor,
+            )
+        raise refused(
+            "invalid_export_file",
+            "Fact {id} is superseded by {missing}, which is not in the file. Add it, or set the "
+            "link to null.",
+            id=fact_id,
+            missing=successor,
+        )
     return len(successors)
 
 
 def _side_tables(document: dict[str, Any]) -> SideTables:
     renames = _rows("renames", document.get("renames"), width=3)
     return SideTables(
-        [(remote, project) for remote, project in _rows("remotes", document.get("remotes"), width=2)],
+        [
+            (remote, project)
+            for remote, project in _rows("remotes", document.get("remotes"), width=2)
+        ],
         list(fields.uids("forgotten", document.get("forgotten"))),
         [Rename(dates.instant(fields.moment("renames", at)), old, new) for at, old, new in renames],
         list(filter(_is_followed, map(_imported, _list("imports", document.get("imports"))))),
@@ -122,14 +161,24 @@ def _side_tables(document: dict[str, Any]) -> SideTables:
 
 def _place(record: object) -> Place:
     match record:
-        case [str(project), str(folder), int(stamp), str(remote), str(commit)] if stamp.bit_length() < 64:
-            return Place(readable(project), readable(folder), stamp, readable(remote), readable(commit))
-    raise say_common.NOT_LIST(name="places")
+        case [str(project), str(folder), int(stamp), str(remote), str(commit)] if (
+            stamp.bit_length() < 64
+        ):
+            return Place(
+                readable(project), readable(folder), stamp, readable(remote), readable(commit)
+            )
+    raise phrases.NOT_LIST(name="places")
 
 
 def _import_row(record: ImportRecord) -> list[object]:
-    """Return an import's record as it is exported. An entry's last parts are left out if they are empty."""
-    return [*record[:-1], [[*entry[:4], *_without_empty_end(entry[4:])] for entry in record.entries]]
+    """Return an import's record as it is exported.
+
+    An entry's last parts are left out if they are empty.
+    """
+    return [
+        *record[:-1],
+        [[*entry[:4], *_without_empty_end(entry[4:])] for entry in record.entries],
+    ]
 
 
 def _without_empty_end(parts: tuple[str, ...]) -> tuple[str, ...]:
@@ -150,18 +199,20 @@ def _imported(record: object) -> ImportRecord:
     match record:
         case [str(project), str(name), str(location), dict(digests), list(entries)]:
             if all(map(_is_an_entry, entries)):
-                return ImportRecord(project, name, location, digests, [RuleMarks(*entry) for entry in entries])
-    raise say_common.NOT_LIST(name="imports")
+                return ImportRecord(
+                    project, name, location, digests, [RuleMarks(*entry) for entry in entries]
+                )
+    raise phrases.NOT_LIST(name="imports")
 
 
 def _list(name: str, value: object) -> list[Any]:
     if not isinstance(items := value or [], list):
-        raise say_common.NOT_LIST(name=name)
+        raise phrases.NOT_LIST(name=name)
     return items
 
 
 def _rows(name: str, value: object, *, width: int) -> list[list[str]]:
     rows = _list(name, value)
     if not all(isinstance(row, list) and len(row) == width for row in rows):
-        raise say_common.NOT_LIST(name=name)
+        raise phrases.NOT_LIST(name=name)
     return [[coerce.required(name, item) for item in row] for row in rows]

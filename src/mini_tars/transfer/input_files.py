@@ -1,4 +1,7 @@
-"""Reading a file to import: within its size limit, as Unicode text or strict JSON. A large export is streamed."""
+"""Reading a file to import: within its size limit, as Unicode text or strict JSON.
+
+A large export is streamed.
+"""
 
 import io
 import json
@@ -9,7 +12,7 @@ from decimal import Decimal
 from typing import Any, BinaryIO, Generic, TypeVar
 
 from mini_tars.common.text import decode
-from mini_tars.messages import transfer as say
+from mini_tars.messages import Refusal, phrases, refused
 
 MAX_IMPORT_BYTES = 512 * 2**20  # of an export
 MAX_OTHER_BYTES = 64 * 2**20  # of another program's memory, which is read whole
@@ -19,9 +22,25 @@ _PIECE = 2**16  # characters of a long line that are parsed at a time
 _Item = TypeVar("_Item")
 _Event = tuple[str, str, Any]  # the path to a value, what the parser met there, and the value
 
+_FILE_JSON = Refusal(
+    "invalid_export_file",
+    "The JSON is broken or cut short at line {line}, column {column}. Mend it there, or export "
+    "again.",
+)
+_FILE_NUMBER = Refusal(
+    "invalid_export_file",
+    "The file holds NaN, Infinity or a number too large for JSON. Replace it with null.",
+)
+_FILE_REPEATED_KEY = Refusal(
+    "invalid_export_file", "One record has `{key}` twice. Remove one, or separate the two records."
+)
+
 
 def read_limited(file: BinaryIO, limit: int = MAX_OTHER_BYTES) -> bytes:
-    """Read all of a file. One that is too large is refused by its size, and a pipe as soon as it passes the limit."""
+    """Read all of a file.
+
+    One that is too large is refused by its size, and a pipe as soon as it passes the limit.
+    """
     if file.seekable():
         start = file.tell()
         refuse_past(limit, file.seek(0, 2) - start)
@@ -35,30 +54,36 @@ def read_limited(file: BinaryIO, limit: int = MAX_OTHER_BYTES) -> bytes:
 
 def refuse_past(limit: int, size: int) -> None:
     if size > limit:
-        raise say.FILE_TOO_LARGE(megabytes=limit // 2**20)
+        raise refused(
+            "invalid_export_file",
+            "The file is larger than the limit of {megabytes} MiB. Check that it is the right one.",
+            megabytes=limit // 2**20,
+        )
 
 
 def text_of(data: bytes) -> str:
     try:
         return decode(data)
     except UnicodeError:
-        raise say.FILE_ENCODING() from None
+        raise phrases.FILE_ENCODING() from None
 
 
 def parse_json(source: str | bytes) -> Any:
     """Parse JSON strictly: a repeated key, or a number that is not finite, is refused."""
     if not source.strip():
-        raise say.FILE_EMPTY()
+        raise refused("invalid_export_file", "The file is empty. Export it again.")
     try:
-        return json.loads(source, object_pairs_hook=_without_repeats, parse_constant=_finite, parse_float=_finite)
+        return json.loads(
+            source, object_pairs_hook=_without_repeats, parse_constant=_finite, parse_float=_finite
+        )
     except json.JSONDecodeError as error:
-        raise say.FILE_JSON(line=error.lineno, column=error.colno) from None
+        raise _FILE_JSON(line=error.lineno, column=error.colno) from None
     except UnicodeError:
-        raise say.FILE_ENCODING() from None
+        raise phrases.FILE_ENCODING() from None
     except ValueError:
-        raise say.FILE_NUMBER() from None
+        raise _FILE_NUMBER() from None
     except RecursionError:
-        raise say.NOT_AN_EXPORT() from None
+        raise phrases.NOT_AN_EXPORT() from None
 
 
 def _finite(text: str) -> float:
@@ -68,11 +93,13 @@ def _finite(text: str) -> float:
 
 
 class _Record(dict[str, Any]):
-    """A JSON object that refuses a repeated key: a lost `},{` joins two facts, and the first would vanish."""
+    """A JSON object that refuses a repeated key: a lost `},{` joins two facts, and the first would
+    vanish.
+    """
 
     def __setitem__(self, key: str, value: Any) -> None:
         if key in self:
-            raise say.FILE_REPEATED_KEY(key=key[:40])
+            raise _FILE_REPEATED_KEY(key=key[:40])
         super().__setitem__(key, value)
 
 
@@ -80,12 +107,14 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     record = dict(pairs)
     if len(record) < len(pairs):
         repeated, _ = Counter(key for key, _ in pairs).most_common(1)[0]
-        raise say.FILE_REPEATED_KEY(key=repeated[:40])
+        raise _FILE_REPEATED_KEY(key=repeated[:40])
     return record
 
 
 def parse_export(data: bytes) -> Any:
-    """Parse what may be an export. Whole, it takes eight times its size in memory, so a large one is streamed.
+    """Parse what may be an export.
+
+    Whole, it takes eight times its size in memory, so a large one is streamed.
 
     Its `facts` are then a `Stream`.
     """
@@ -96,14 +125,18 @@ def parse_export(data: bytes) -> Any:
     def items(prefix: str, events: Iterator[_Event]) -> Iterator[Any]:
         return ijson.items(events, prefix, map_type=_Record)  # type: ignore[no-any-return]
 
-    [document] = items("", (event for event in _events(data) if not event[0].startswith("facts.item")))
+    [document] = items(
+        "", (event for event in _events(data) if not event[0].startswith("facts.item"))
+    )
     if isinstance(document, dict) and document.get("facts") == []:
         return document | {"facts": Stream(lambda: items("facts.item", _events(data)))}
     return document
 
 
 class Stream(Generic[_Item]):
-    """Items that are read again each time that they are gone through, so that they are never all in memory."""
+    """Items that are read again each time that they are gone through, so that they are never all in
+    memory.
+    """
 
     def __init__(self, read: Callable[[], Iterator[_Item]], count: int = 0) -> None:
         self._read, self._count = read, count
@@ -126,14 +159,15 @@ def _events(data: bytes) -> Iterator[_Event]:
         while piece := text.readline(_PIECE):
             parser.send(piece.encode())
             yield from (
-                (at, kind, _finite(str(value)) if type(value) is Decimal else value) for at, kind, value in parsed
+                (at, kind, _finite(str(value)) if type(value) is Decimal else value)
+                for at, kind, value in parsed
             )
             parsed.clear()
             line, column = (line + 1, 0) if piece.endswith("\n") else (line, column + len(piece))
         parser.close()
     except ijson.JSONError:
-        raise say.FILE_JSON(line=line, column=column + 1) from None
+        raise _FILE_JSON(line=line, column=column + 1) from None
     except UnicodeError:
-        raise say.FILE_ENCODING() from None
+        raise phrases.FILE_ENCODING() from None
     except ValueError:
-        raise say.FILE_NUMBER() from None
+        raise _FILE_NUMBER() from None

@@ -1,4 +1,6 @@
-"""Reading the JSON Lines file of `@modelcontextprotocol/server-memory`: entities with observations, and relations."""
+"""Reading the JSON Lines file of `@modelcontextprotocol/server-memory`: entities with observations,
+and relations.
+"""
 
 import re
 import time
@@ -8,7 +10,7 @@ from typing import Any
 from mini_tars.common import coerce
 from mini_tars.errors import DomainError
 from mini_tars.facts.draft import Batch
-from mini_tars.messages import transfer as say
+from mini_tars.messages import phrases, refused
 from mini_tars.models import Labels
 from mini_tars.transfer import input_files
 from mini_tars.transfer.collector import Collector
@@ -17,7 +19,8 @@ _SOURCE = "server-memory"
 
 
 def _lines(text: str) -> list[str]:
-    return re.split(r"\r\n|\r|\n", text)  # `splitlines` would also cut at characters that JSON leaves in strings
+    # `splitlines` would also cut at characters that JSON leaves in strings
+    return re.split(r"\r\n|\r|\n", text)
 
 
 def recognises(text: str) -> bool:
@@ -41,7 +44,7 @@ def read(text: str, collector: Collector) -> Batch:
             place = f"{origin}.{position}" if len(statements) > 1 else origin
             try:
                 if "\ufffd" in f"{subject}{statement}":
-                    raise say.FILE_ENCODING()
+                    raise phrases.FILE_ENCODING()
                 collector.add(statement, Labels().record(_SOURCE), when or now, subject=subject)
             except DomainError as error:
                 collector.skip(place, error)
@@ -50,10 +53,14 @@ def read(text: str, collector: Collector) -> Batch:
 
 def _record(line: str) -> dict[str, Any]:
     with suppress(DomainError):
-        record = input_files.parse_json(line.encode("utf-8", "surrogatepass"))  # as bytes, each line may have a mark
+        # as bytes, each line may have a mark
+        record = input_files.parse_json(line.encode("utf-8", "surrogatepass"))
         if isinstance(record, dict) and _type_of(record) in ("entity", "relation"):
             return record
-    raise say.FILE_GRAPH_LINE()
+    raise refused(
+        "invalid_export_file",
+        "It is not an entity or a relation in valid JSON. Mend the line and import again.",
+    )
 
 
 def _type_of(record: dict[str, Any]) -> str:
@@ -65,7 +72,9 @@ def _type_of(record: dict[str, Any]) -> str:
 
 
 def _statements(record: dict[str, Any]) -> list[tuple[str, object, object]]:
-    """List a record's statements as (subject, text, time), since an observation alone does not say what it is about."""
+    """List a record's statements as (subject, text, time), since an observation alone does not say
+    what it is about.
+    """
     when = _time_of(record)
     if _type_of(record) == "relation":
         source, relation, target = (_field(record, name) for name in ("from", "relationType", "to"))
@@ -75,8 +84,18 @@ def _statements(record: dict[str, Any]) -> list[tuple[str, object, object]]:
     observations = record.get("observations") or []
     statements: list[tuple[str, object, object]] = []
     for each in observations if isinstance(observations, list) else [observations]:
-        details = each if isinstance(each, dict) and not each.keys().isdisjoint(("text", "content")) else {"text": each}
-        statements.append((f"{entity}: ", details.get("text") or details.get("content"), _time_of(details) or when))
+        details = (
+            each
+            if isinstance(each, dict) and not each.keys().isdisjoint(("text", "content"))
+            else {"text": each}
+        )
+        statements.append(
+            (
+                f"{entity}: ",
+                details.get("text") or details.get("content"),
+                _time_of(details) or when,
+            )
+        )
     return statements or [("", entity, when)]
 
 

@@ -9,8 +9,7 @@ from mini_tars.common import coerce
 from mini_tars.common.text import to_json
 from mini_tars.errors import DomainError
 from mini_tars.facts.draft import Batch
-from mini_tars.messages import facts as say_facts
-from mini_tars.messages import transfer as say
+from mini_tars.messages import phrases, refused
 from mini_tars.storage.connections import connect
 from mini_tars.transfer import input_files
 from mini_tars.transfer.collector import Collector
@@ -45,26 +44,40 @@ def _payload(data: bytes | None) -> dict[str, Any]:
     with suppress(DomainError):
         if isinstance(record := input_files.parse_json(data or b""), dict):
             return record
-    raise say_facts.NOT_OBJECT(name="payload")
+    raise phrases.NOT_OBJECT(name="payload")
 
 
 def _meta(payload: dict[str, Any], source: str | None, kind: str | None) -> dict[str, Any]:
     defaults = _DEFAULTS.get(kind or "", ("capture", None, 1, []))
-    record = {"source": source, **dict(zip(("type", "routine_id", "importance", "tags"), defaults, strict=True))}
+    record = {
+        "source": source,
+        **dict(zip(("type", "routine_id", "importance", "tags"), defaults, strict=True)),
+    }
     version = payload.get("version")
-    return record | payload | {"version": "1" if version in (None, "0", 0) else version, "kind": kind or "nota"}
+    return (
+        record
+        | payload
+        | {"version": "1" if version in (None, "0", 0) else version, "kind": kind or "nota"}
+    )
 
 
 def _events(path: Path) -> list[tuple[Any, ...]]:
     with path.open("rb") as file:
         resting_wal = file.read(20)[18:] == b"\2\2" and not Path(f"{path}-wal").exists()
-    # Even a reader creates side files for a WAL database, unless it is told that nothing will change.
+    # Even a reader creates side files for a WAL database, unless it is told that nothing will
+    # change.
     try:
         with closing(connect(path, "immutable" if resting_wal else "ro")) as connection:
             connection.text_factory = lambda data: data.decode("utf-8", "replace")
             blob = "CAST(payload AS BLOB)"
             return connection.execute(
-                f"SELECT id, CAST(source AS TEXT), CAST(kind AS TEXT), {blob}, created_at FROM events ORDER BY id"
+                f"SELECT id, CAST(source AS TEXT), CAST(kind AS TEXT), {blob}, created_at FROM "
+                "events ORDER BY id"
             ).fetchall()
     except sqlite3.Error as error:
-        raise say.FILE_DATABASE(path=path) from error
+        raise refused(
+            "invalid_export_file",
+            "{path} is not a readable mindflow database. For a mini-tars one, export it and "
+            "import that file.",
+            path=path,
+        ) from error

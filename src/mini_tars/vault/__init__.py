@@ -1,1 +1,4 @@
-"""Vault mode, which offers an Obsidian vault's notes as tools. It is loaded only when a vault is configured."""
+"""Vault mode, which offers an Obsidian vault's notes as tools.
+
+It is loaded only when a vault is configured.
+"""

@@ -16,9 +16,14 @@ from mini_tars.vault.writing.writer import Writer
 
 
 class Vault:
-    """One vault, with a method for each tool. Each checks its arguments, since clients send them loosely typed."""
+    """One vault, with a method for each tool.
 
-    def __init__(self, root: Path, *, clock: Callable[[], datetime] = datetime.now, auto_push: bool = False) -> None:
+    Each checks its arguments, since clients send them loosely typed.
+    """
+
+    def __init__(
+        self, root: Path, *, clock: Callable[[], datetime] = datetime.now, auto_push: bool = False
+    ) -> None:
         """Set up the vault at `root`. `clock` gives the local time that goes into notes."""
         self.catalog = Catalog(root)
         self.finder = Finder(self.catalog)
@@ -27,7 +32,10 @@ class Vault:
         self._writer = Writer(self.catalog, self.finder, shown, clock, auto_push=auto_push)
 
     def load(self) -> None:
-        """Load the notes through the cache, and update the cache. This is optional, and must be the first call."""
+        """Load the notes through the cache, and update the cache.
+
+        This is optional, and must be the first call.
+        """
         cache.load(self.catalog, self.finder)
 
     def search(
@@ -68,7 +76,9 @@ class Vault:
         limit: int | None = None,
         offset: int = 0,
     ) -> str:
-        wanted = note_filter(self._clock(), tipo=tipo, folder=folder, tags=tags, status=status, where=where)
+        wanted = note_filter(
+            self._clock(), tipo=tipo, folder=folder, tags=tags, status=status, where=where
+        )
         return self._reading.list_notes(
             listing.Request(wanted, limit, offset, sort, since, contains, overview, tasks, due)
         )
@@ -86,7 +96,8 @@ class Vault:
         preview: bool = False,
     ) -> str:
         return self._writer.write(
-            lambda planning: editing.write_note(planning, path, content, frontmatter, template), preview=preview
+            lambda planning: editing.write_note(planning, path, content, frontmatter, template),
+            preview=preview,
         )
 
     def edit_note(
@@ -101,7 +112,9 @@ class Vault:
         preview: bool = False,
     ) -> str:
         edit = editing.Edit(old_text, new_text, append, heading, properties)
-        return self._writer.write(lambda planning: editing.edit_note(planning, path, edit), preview=preview)
+        return self._writer.write(
+            lambda planning: editing.edit_note(planning, path, edit), preview=preview
+        )
 
     def learn(
         self,
@@ -119,13 +132,20 @@ class Vault:
     ) -> str:
         lesson = read_lesson(titulo, insight, contexto, projeto, tags, links)
         return self._writer.write(
-            lambda planning: learning.learn(planning, lesson, dominio, confirm_novo_dominio, force_new), preview=preview
+            lambda planning: learning.learn(
+                planning, lesson, dominio, confirm_novo_dominio, force_new
+            ),
+            preview=preview,
         )
 
-    def move(self, from_: str, to: str, *, confirm_novo_dominio: bool = False, preview: bool = False) -> str:
+    def move(
+        self, from_: str, to: str, *, confirm_novo_dominio: bool = False, preview: bool = False
+    ) -> str:
         return self._writer.write(
             lambda planning: moving.move(planning, from_, to, confirm_novo_dominio), preview=preview
         )
 
     def delete(self, path: str, *, confirm: bool = False, preview: bool = False) -> str:
-        return self._writer.write(lambda planning: deleting.delete(planning, path, confirm), preview=preview)
+        return self._writer.write(
+            lambda planning: deleting.delete(planning, path, confirm), preview=preview
+        )

@@ -1,4 +1,7 @@
-"""The files that a command plainly shows or changes. What a generator or a script does with them cannot be seen."""
+"""The files that a command plainly shows or changes.
+
+What a generator or a script does with them cannot be seen.
+"""
 
 import posixpath
 import re
@@ -10,7 +13,8 @@ from mini_tars.assistants.commands.runs import Run, joined
 from mini_tars.assistants.commands.wrappers import Words
 
 _SHOWING = {
-    *"awk bat cat diff egrep gc get-content grep head jq less more nl rg sed select-string tac tail type yq".split()
+    *"awk bat cat diff egrep gc get-content grep head jq less more nl rg sed select-string tac "
+    "tail type yq".split()
 }
 _GITS_SHOWING = ("blame", "diff", "grep", "log", "show")
 _REMOVING = {*"rm unlink rmdir shred del erase remove-item ri".split()}
@@ -20,7 +24,15 @@ _OVERWRITING = {*"tee truncate sponge tee-object".split()}
 _SETTING_CONTENT = {*"set-content add-content clear-content out-file new-item".split()}
 _OUTPUT_OPTIONS = {"curl": ("-o", "--output"), "wget": ("-O", "--output-document")}
 _IN_PLACE = r"-[nErzsplaw0-9]*i.*|--in-place.*"
-_CMDLETS_VALUED = ("-value", "-encoding", "-itemtype", "-inputobject", "-filter", "-include", "-exclude")
+_CMDLETS_VALUED = (
+    "-value",
+    "-encoding",
+    "-itemtype",
+    "-inputobject",
+    "-filter",
+    "-include",
+    "-exclude",
+)
 
 
 class Write(NamedTuple):
@@ -29,16 +41,21 @@ class Write(NamedTuple):
 
 
 def shown_by(run: Run) -> list[str]:
-    """Return the words that may name a file whose content a command shows, as `cat`, `sed` and `rg` do."""
+    """Return the words that may name a file whose content a command shows, as `cat`, `sed` and `rg`
+    do.
+    """
     return [*_operands(run.words), *run.source.read] if _shows(run) else []
 
 
 def only_show(runs: Sequence[Run]) -> bool:
-    """Tell whether a line does nothing but show files, so that an error in its output is no failure of its own."""
+    """Tell whether a line does nothing but show files, so that an error in its output is no failure
+    of its own.
+    """
     acting = [
         run
         for run in runs
-        if (run.is_guessing or not (run.command.inner or run.command.script)) and run.program != "cd"
+        if (run.is_guessing or not (run.command.inner or run.command.script))
+        and run.program != "cd"
     ]
     return bool(acting) and all(map(_shows, acting))
 
@@ -54,7 +71,9 @@ def written_by(run: Run) -> list[Write]:
     is_outermost = not run.outer or run.outer.source is not run.source
     if run.is_remote:
         return []
-    writes = [Write(joined(run.folder, write.path), write.takes_folders) for write in _changed_by(run)]
+    writes = [
+        Write(joined(run.folder, write.path), write.takes_folders) for write in _changed_by(run)
+    ]
     if is_outermost:  # the shell opens these, before any `-C` counts
         writes += [Write(joined(run.shells_folder, target)) for target in run.source.written]
     return [write for write in writes if write.path]
@@ -69,17 +88,26 @@ def _changed_by(run: Run) -> list[Write]:
     if program in _REMOVING:
         return [Write(path, takes_folders=True) for path in operands]
     if program in _MOVING:
-        return [*(Write(path, takes_folders=True) for path in operands[:-1]), *_destinations(operands)]
+        return [
+            *(Write(path, takes_folders=True) for path in operands[:-1]),
+            *_destinations(operands),
+        ]
     if program in _COPYING:
         return _destinations(operands)
     if program in _OVERWRITING:
         return list(map(Write, operands))
     if program in _SETTING_CONTENT:
         return list(map(Write, operands[:1]))
-    if program in ("sed", "gsed", "perl") and any(re.fullmatch(_IN_PLACE, word) for word in run.words[1:]):
+    if program in ("sed", "gsed", "perl") and any(
+        re.fullmatch(_IN_PLACE, word) for word in run.words[1:]
+    ):
         return list(map(Write, [word for word in operands if word][1:]))  # the first is the script
     if program in _OUTPUT_OPTIONS:
-        return [Write(path) for before, path in pairwise(run.words) if before in _OUTPUT_OPTIONS[program]]
+        return [
+            Write(path)
+            for before, path in pairwise(run.words)
+            if before in _OUTPUT_OPTIONS[program]
+        ]
     if program == "dd":
         return [Write(word.removeprefix("of=")) for word in operands if word.startswith("of=")]
     return []
@@ -95,8 +123,15 @@ def _destinations(operands: Words) -> list[Write]:
 
 
 def _operands(words: Words) -> Words:
-    """Return the words that are no option. Of options' values, only git's own and a cmdlet's text are known."""
+    """Return the words that are no option.
+
+    Of options' values, only git's own and a cmdlet's text are known.
+    """
     valued = ("-C", "-c") if words[:1] == ["git"] else ()
     pairs = pairwise(words)
-    values_apart = (word for before, word in pairs if before not in valued and before.lower() not in _CMDLETS_VALUED)
+    values_apart = (
+        word
+        for before, word in pairs
+        if before not in valued and before.lower() not in _CMDLETS_VALUED
+    )
     return [word for word in values_apart if not word.startswith("-")]

@@ -1,4 +1,7 @@
-"""Whether a pattern in `avoid` names a command. A pattern reads as the command that it names: see docs/stops.md."""
+"""Whether a pattern in `avoid` names a command.
+
+A pattern reads as the command that it names: see docs/stops.md.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -23,9 +26,15 @@ _WITHOUT_SUBCOMMANDS = {
 # Programs whose options are words after one dash, and so never clusters.
 _WITHOUT_CLUSTERS = {*"find xcodebuild java go terraform ffmpeg gcc clang openssl keytool".split()}
 # Programs that only show or look for their words.
-_QUOTING = {*"echo printf grep egrep rg ag ack man which type write-host write-output select-string".split()}
-# Options that take no value in any program, so that the word after one may be the subcommand and no later one may.
-_SWITCHES = r"--no-.*|-[qvgrsyP]|--(?:quiet|silent|verbose|debug|global|recursive|yes|offline|bare|paginate)"
+_QUOTING = {
+    *"echo printf grep egrep rg ag ack man which type write-host write-output select-string".split()
+}
+# Options that take no value in any program, so that the word after one may be the subcommand and no
+# later one may.
+_SWITCHES = (
+    r"--no-.*|-[qvgrsyP]|--(?:quiet|silent|verbose|debug|global|recursive|yes|offline|bare|"
+    r"paginate)"
+)
 _MESSAGE_OPTIONS = r"-[a-z]*m|--(?:message|body|title|grep)"
 _SAME_FLAGS = {
     "rm": {"--recursive": "-r", "-R": "-r", "--force": "-f"},
@@ -51,7 +60,9 @@ class _Words:
         is_message = False
         for word in _without_gits_folder(self.run):
             parts = word.split("=", 1) if word.startswith("-") else [word]
-            takes_message = self.program in ("git", "gh") and re.fullmatch(_MESSAGE_OPTIONS, parts[0])
+            takes_message = self.program in ("git", "gh") and re.fullmatch(
+                _MESSAGE_OPTIONS, parts[0]
+            )
             if not is_message:
                 words += parts[:1] if takes_message else parts
             is_message = bool(takes_message) and len(parts) == 1 and not is_message
@@ -59,9 +70,20 @@ class _Words:
 
     @cached_property
     def _all(self) -> set[str]:
-        outer = [word for run in self.run.wrappers() for word in (*run.source.assignments, *run.words) if "=" in word]
+        outer = [
+            word
+            for run in self.run.wrappers()
+            for word in (*run.source.assignments, *run.words)
+            if "=" in word
+        ]
         redirections = (f">{_plain(target)}" for target in self.run.source.written)
-        found = {*self.words, *map(_plain, self.words), *self.run.source.assignments, *outer, *redirections}
+        found = {
+            *self.words,
+            *map(_plain, self.words),
+            *self.run.source.assignments,
+            *outer,
+            *redirections,
+        }
         found |= {flag for word in self.words for flag in self._flags_in(word)}
         if self.program in _WITH_QUALIFIED_NAMES:
             found |= {word.rpartition(":")[2] for word in self.words}
@@ -82,14 +104,21 @@ class _Words:
         wanted = wanted.lower() if self._is_cmdlet else wanted
         if "*" in wanted:
             return any(_is_like(word, wanted) for word in self._all)
-        return _plain(wanted) in self._all or all(flag in self._all for flag in self._flags_in(wanted))
+        return _plain(wanted) in self._all or all(
+            flag in self._all for flag in self._flags_in(wanted)
+        )
 
     def possible_subcommands(self) -> Iterator[str]:
-        """Yield the first word that is no option. After an option it may be a value, so then the next comes too."""
+        """Yield the first word that is no option.
+
+        After an option it may be a value, so then the next comes too.
+        """
         may_be_a_value = False
         for word in self.run.words[1:]:
             if word.startswith(("-", "+")):
-                may_be_a_value = word.startswith("-") and "=" not in word and not re.fullmatch(_SWITCHES, word)
+                may_be_a_value = (
+                    word.startswith("-") and "=" not in word and not re.fullmatch(_SWITCHES, word)
+                )
                 continue
             yield word
             if not may_be_a_value:
@@ -98,13 +127,21 @@ class _Words:
 
     def asks_for_help(self) -> bool:
         has_subcommands = self.program not in _WITHOUT_SUBCOMMANDS
-        is_short = has_subcommands and self.words[-1:] == ["-h"]  # elsewhere, `-h` is a host or "human"
+        # elsewhere, `-h` is a host or "human"
+        is_short = has_subcommands and self.words[-1:] == ["-h"]
         is_subcommand = has_subcommands and self.words[:1] == ["help"]
-        return is_short or is_subcommand or self.words == ["--version"] or not _HELP.isdisjoint(self.words)
+        return (
+            is_short
+            or is_subcommand
+            or self.words == ["--version"]
+            or not _HELP.isdisjoint(self.words)
+        )
 
 
 def _without_gits_folder(run: Run) -> Words:
-    """Return the words after the program, less the folder of `git -C DIR`, which is no path that git is given."""
+    """Return the words after the program, less the folder of `git -C DIR`, which is no path that
+    git is given.
+    """
     is_moved = run.program == "git" and run.words[1:2] == ["-C"]
     return ["-C", *run.words[3:]] if is_moved else run.words[1:]
 
@@ -122,7 +159,9 @@ class Pattern(NamedTuple):
         every_run = runs_in(command) or runs_in(f"export {command}")
         runs = [run for run in every_run if not any(outer.is_guessing for outer in run.wrappers())]
         wrappers = [run.outer for run in runs]
-        return Pattern([run for run in runs if not any(run is wrapper for wrapper in wrappers)], exceptions)
+        return Pattern(
+            [run for run in runs if not any(run is wrapper for wrapper in wrappers)], exceptions
+        )
 
 
 class Line:
@@ -135,7 +174,10 @@ class Line:
             self._by_program.setdefault(command.program, []).append(command)
 
     def matching(self, text: str) -> list[Run]:
-        """Return the runs that a pattern names. Of a pattern such as `curl * | sh`, every part must be there."""
+        """Return the runs that a pattern names.
+
+        Of a pattern such as `curl * | sh`, every part must be there.
+        """
         pattern = Pattern.of(text)
         found: list[Run] = []
         for part in pattern.parts:
@@ -150,16 +192,24 @@ class Line:
 
 @lru_cache(maxsize=10_000)
 def _program_of(first_word: str) -> str | None:
-    """Return the program that a pattern's first word names, or None if that word may stand anywhere."""
+    """Return the program that a pattern's first word names, or None if that word may stand
+    anywhere.
+    """
     name = bare_name(first_word)
     return name.lower() if re.fullmatch(_PLAIN_PROGRAM, name) and "*" not in first_word else None
 
 
 def _matches(part: Run, exceptions: Words, command: _Words) -> bool:
     wanted = _Words(part)
-    if any(map(command.has, exceptions)) or (command.asks_for_help() and not wanted.asks_for_help()):
+    if any(map(command.has, exceptions)) or (
+        command.asks_for_help() and not wanted.asks_for_help()
+    ):
         return False
-    required = [*wanted.words, *part.source.assignments, *(f">{_plain(target)}" for target in part.source.written)]
+    required = [
+        *wanted.words,
+        *part.source.assignments,
+        *(f">{_plain(target)}" for target in part.source.written),
+    ]
     if not all(map(command.has, required)) or not _has_wrappers_of(part, command.run):
         return False
     if not part.words:
@@ -169,7 +219,9 @@ def _matches(part: Run, exceptions: Words, command: _Words) -> bool:
     if not required and not part.outer:
         return not any(run.command.wrapper.is_runner for run in command.run.wrappers())
     second = part.words[1] if len(part.words) > 1 else ""
-    is_subcommand = re.fullmatch(_PLAIN_SUBCOMMAND, second) and command.program not in _WITHOUT_SUBCOMMANDS
+    is_subcommand = (
+        re.fullmatch(_PLAIN_SUBCOMMAND, second) and command.program not in _WITHOUT_SUBCOMMANDS
+    )
     return not is_subcommand or second in command.possible_subcommands()
 
 
@@ -177,11 +229,15 @@ def _stands_anywhere(word: str, command: _Words) -> bool:
     if command.program in _QUOTING or not command.run.words:
         return False
     program = command.run.words[0]
-    return command.has(word) or _is_like(_plain(program), word) or _is_like(bare_name(program), word)
+    return (
+        command.has(word) or _is_like(_plain(program), word) or _is_like(bare_name(program), word)
+    )
 
 
 def _has_wrappers_of(part: Run, run: Run) -> bool:
-    """Tell whether a run is behind each wrapper that the pattern itself has, as in `sudo pip install`."""
+    """Tell whether a run is behind each wrapper that the pattern itself has, as in `sudo pip
+    install`.
+    """
     names = {wrapper.command.name or wrapper.program for wrapper in run.wrappers()}
     return all((wrapper.command.name or wrapper.program) in names for wrapper in part.wrappers())
 

@@ -56,7 +56,8 @@ def runs_in(line: str, shell: Shell = "bash") -> list[Run]:
 
 
 def _runs_in(script: Script, start: str, outer: Run | None) -> Iterator[Run]:
-    folders: dict[tuple[int, ...], list[str]] = {(): [start]}  # by subshell: those left with `pushd`, then its own
+    # by subshell: those left with `pushd`, then its own
+    folders: dict[tuple[int, ...], list[str]] = {(): [start]}
     for simple in simple_commands(script.text, script.shell):
         stack = _stack_of(simple.subshells, folders)
         yield from _behind(simple.words, simple, stack[-1], outer)
@@ -117,8 +118,14 @@ def _input_of(run: Run) -> str:
     if earlier and earlier.words[:1] == ["cat"]:
         return earlier.input
     if earlier and earlier.words[:1] in (["echo"], ["printf"]):
-        return " ".join(word for word in earlier.words[1:] if word not in ("-e", "-n")).replace("\\n", "\n")
-    return _input_of(run.outer) if run.outer and run.outer.source is not source and run.outer.command.script else ""
+        return " ".join(word for word in earlier.words[1:] if word not in ("-e", "-n")).replace(
+            "\\n", "\n"
+        )
+    return (
+        _input_of(run.outer)
+        if run.outer and run.outer.source is not source and run.outer.command.script
+        else ""
+    )
 
 
 def _moved_by_options(run: Run) -> str:
@@ -129,7 +136,9 @@ def _moved_by_options(run: Run) -> str:
         name, equals, value = word.partition("=")
         if is_value or (equals and name in options):
             folder = joined(folder, word if is_value else value)
-        elif run.program == "git" and not word.startswith("-") and not equals:  # `git commit -C` is another option
+        elif (
+            run.program == "git" and not word.startswith("-") and not equals
+        ):  # `git commit -C` is another option
             break
         is_value = word in options
     return folder

@@ -12,12 +12,16 @@ from tree_sitter import Language, Node, Parser
 
 Shell = Literal["bash", "powershell"]
 
-_BASH, _POWERSHELL = Language(tree_sitter_bash.language()), Language(tree_sitter_powershell.language())
+_BASH, _POWERSHELL = (
+    Language(tree_sitter_bash.language()),
+    Language(tree_sitter_powershell.language()),
+)
 _MOST_NODES = 20_000  # that are looked at
 _SUBSHELLS = ("subshell", "command_substitution", "process_substitution")
 _WRITING = (">", ">>", "&>", "&>>", ">|")
 _WINDOWS_PATH = r"[A-Za-z]:\\|\.{1,2}\\\w|[\w.-]+(?:\\[\w-]+)+\.\w+$"
-# PowerShell's grammar stumbles on these in a program's arguments: `--a=b`, a lone `--` and `name@1`.
+# PowerShell's grammar stumbles on these in a program's arguments: `--a=b`, a lone `--` and
+# `name@1`.
 _UNPARSED_BY_POWERSHELL = rb"(?<!\S)-[\w-]+=|(?<!\S)--(?!\S)|(?<=\w)@(?=\w)"
 
 
@@ -35,7 +39,10 @@ class Simple:
 
 
 def simple_commands(line: str, shell: Shell = "bash") -> list[Simple]:
-    """Return a line's simple commands, in order. Not every client says which shell it has, so both are tried."""
+    """Return a line's simple commands, in order.
+
+    Not every client says which shell it has, so both are tried.
+    """
     source = line.encode("utf-8", "replace")
     if shell == "powershell":
         return list(_powershell_commands(_powershell_tree(source), source))
@@ -46,7 +53,10 @@ def simple_commands(line: str, shell: Shell = "bash") -> list[Simple]:
 
 
 def _nodes(root: Node) -> Iterator[tuple[Node, tuple[int, ...]]]:
-    """Yield the nodes that parsed, each after its children, with the subshells around it. A long list nests deeply."""
+    """Yield the nodes that parsed, each after its children, with the subshells around it.
+
+    A long list nests deeply.
+    """
     waiting: list[tuple[Node, tuple[int, ...], bool]] = [(root, (), False)]
     for _ in range(_MOST_NODES):
         if not waiting:
@@ -57,7 +67,11 @@ def _nodes(root: Node) -> Iterator[tuple[Node, tuple[int, ...]]]:
             continue
         waiting.append((node, subshells, True))
         inside = (*subshells, node.id) if node.type in _SUBSHELLS else subshells
-        children = (child for child in reversed(node.named_children) if child.child_count and not child.is_error)
+        children = (
+            child
+            for child in reversed(node.named_children)
+            if child.child_count and not child.is_error
+        )
         waiting += [(child, inside, False) for child in children]
 
 
@@ -78,14 +92,19 @@ class _BashWalk:
             if node.type in ("command", "declaration_command"):
                 self._add(node, subshells)
             elif node.type == "redirected_statement":
-                self._redirect(self._last_in(node.child_by_field_name("body")) or self._add(node, subshells), node)
+                self._redirect(
+                    self._last_in(node.child_by_field_name("body")) or self._add(node, subshells),
+                    node,
+                )
             elif node.type == "pipeline":
                 self._connect(node.named_children)
         return self._commands
 
     def _add(self, node: Node, subshells: tuple[int, ...]) -> Simple:
         words = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
-        assignments = [child for child in node.named_children if child.type == "variable_assignment"]
+        assignments = [
+            child for child in node.named_children if child.type == "variable_assignment"
+        ]
         command = Simple(list(map(_unquoted, words)), subshells, list(map(_unquoted, assignments)))
         self._commands.append(command)
         self._by_node[node.id] = command
@@ -128,7 +147,10 @@ class _BashWalk:
 
 
 def _redirect_to_file(command: Simple, redirect: Node) -> None:
-    """Note a redirection. The grammar takes the words that follow its target for further targets."""
+    """Note a redirection.
+
+    The grammar takes the words that follow its target for further targets.
+    """
     words = list(map(_unquoted, redirect.children_by_field_name("destination")))
     operators = [child.type for child in redirect.children if not child.is_named]
     if operators == ["<"]:
@@ -139,7 +161,9 @@ def _redirect_to_file(command: Simple, redirect: Node) -> None:
 
 
 def _unquoted(node: Node) -> str:
-    """Return a word as its program would get it, but with variables and substitutions as they are written."""
+    """Return a word as its program would get it, but with variables and substitutions as they are
+    written.
+    """
     text = _text(node)
     if node.type in ("command_name", "concatenation", "variable_assignment"):
         return "".join(map(_unquoted, node.children))
@@ -158,7 +182,10 @@ def _unquoted(node: Node) -> str:
 
 
 def _powershell_tree(source: bytes) -> Node:
-    """Parse with stand-ins of the same length for what the grammar lacks. Words are then read from the source."""
+    """Parse with stand-ins of the same length for what the grammar lacks.
+
+    Words are then read from the source.
+    """
     plain = re.sub(_UNPARSED_BY_POWERSHELL, lambda found: b"_" * len(found[0]), source)
     return Parser(_POWERSHELL).parse(plain + b"\n").root_node
 
@@ -168,12 +195,17 @@ def _powershell_commands(root: Node, source: bytes) -> Iterator[Simple]:
         if node.type != "command":
             continue
         command = Simple([])
-        name, elements = node.child_by_field_name("command_name"), node.child_by_field_name("command_elements")
+        name, elements = (
+            node.child_by_field_name("command_name"),
+            node.child_by_field_name("command_elements"),
+        )
         word_end = -1
         for element in [*filter(None, [name]), *(elements.children if elements else ())]:
             text = source[element.start_byte : element.end_byte].decode("utf-8", "replace")
             if element.type == "redirection":
-                command.written += map(_powershell_unquoted, re.findall(r"(?s)^[\d*]?>>?(?!&)\s*(.+)", text))
+                command.written += map(
+                    _powershell_unquoted, re.findall(r"(?s)^[\d*]?>>?(?!&)\s*(.+)", text)
+                )
             elif element.type != "command_argument_sep":
                 earlier = command.words.pop() if element.start_byte == word_end else ""
                 command.words.append(earlier + _powershell_unquoted(text))

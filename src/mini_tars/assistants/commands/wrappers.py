@@ -10,12 +10,15 @@ Words = list[str]
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 _POWERSHELLS = ("pwsh", "powershell")
 _RUN_TOOLS_BY_NAME = ("pnpm", "yarn", "bun")
-_THEIR_OWN_SUBCOMMANDS = {*"env install link ln ls patch rm set test unlink".split()}  # that programs are called too
+# that programs are called too
+_THEIR_OWN_SUBCOMMANDS = {*"env install link ln ls patch rm set test unlink".split()}
 _ASSIGNMENT = r"[A-Za-z_]\w*="
 
 
 class Wrapper(NamedTuple):
-    """How to find the command that a program runs: after its options, and after this many words of its own."""
+    """How to find the command that a program runs: after its options, and after this many words of
+    its own.
+    """
 
     valued: str = ""  # its options that take the next word
     own_words: int = 0
@@ -24,7 +27,8 @@ class Wrapper(NamedTuple):
     after: str = ""  # a word that the command follows, where it is given
     joins: bool = False  # its remaining words are a shell's text
     is_runner: bool = False  # it runs the program in the project's own environment
-    is_guessed: bool = False  # the word after it may as well be its own subcommand, or a script's name
+    # the word after it may as well be its own subcommand, or a script's name
+    is_guessed: bool = False
     is_remote: bool = False  # the command runs among other files than ours
 
 
@@ -45,19 +49,23 @@ class Unwrapped(NamedTuple):
 
 
 _IN_A_CONTAINER = Wrapper(
-    "-e --env --env-file -u --user -w --workdir -v --volume -p --publish --name --network --entrypoint --platform "
+    "-e --env --env-file -u --user -w --workdir -v --volume -p --publish --name --network "
+    "--entrypoint --platform "
     "--mount --index -l --label",
     own_words=1,
     is_remote=True,
 )
 _PACKAGE_RUNNER = Wrapper("-p --package --from --with --spec --python", script="-c --call")
 _PROJECTS_RUNNER = Wrapper(
-    "--with --with-requirements --python -p --project --directory --package --group --extra --env-file -n --name -e",
+    "--with --with-requirements --python -p --project --directory --package --group --extra "
+    "--env-file -n --name -e",
     is_runner=True,
 )
 _VERSION_MANAGER = Wrapper("--using", after="--", is_runner=True)
 _SHELL = Wrapper("-o -O +o --rcfile", script="-c --command")
-_POWERSHELL = Wrapper("-executionpolicy -ep -workingdirectory -wd -windowstyle -outputformat -inputformat")
+_POWERSHELL = Wrapper(
+    "-executionpolicy -ep -workingdirectory -wd -windowstyle -outputformat -inputformat"
+)
 
 WRAPPERS = {
     "sudo": Wrapper("-u --user -g --group -h -p -C -D --chdir -R -T -U", instead="-l -v"),
@@ -73,15 +81,26 @@ WRAPPERS = {
     "xargs": Wrapper("-a -d -E -I -L -n -P -s --max-args --max-procs --delimiter --arg-file"),
     "command": Wrapper(instead="-v -V"),
     "exec": Wrapper("-a"),
-    **dict.fromkeys(("nohup", "setsid", "builtin", "caffeinate", "unbuffer", "corepack", "cross-env"), Wrapper()),
+    **dict.fromkeys(
+        ("nohup", "setsid", "builtin", "caffeinate", "unbuffer", "corepack", "cross-env"), Wrapper()
+    ),
     "dotenv": Wrapper("-e -f -v"),
     "direnv exec": Wrapper(own_words=1),
-    **dict.fromkeys(("npx", "pnpx", "bunx", "uvx", "npm exec", "npm x", "bun x", "pipx run"), _PACKAGE_RUNNER),
-    **dict.fromkeys(("pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "composer exec"), _PACKAGE_RUNNER),
-    **{f"{tool} run": _PROJECTS_RUNNER for tool in "uv poetry pipenv pdm hatch rye pixi conda mamba".split()},
+    **dict.fromkeys(
+        ("npx", "pnpx", "bunx", "uvx", "npm exec", "npm x", "bun x", "pipx run"), _PACKAGE_RUNNER
+    ),
+    **dict.fromkeys(
+        ("pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "composer exec"), _PACKAGE_RUNNER
+    ),
+    **{
+        f"{tool} run": _PROJECTS_RUNNER
+        for tool in "uv poetry pipenv pdm hatch rye pixi conda mamba".split()
+    },
     **dict.fromkeys(("op run", "doppler run", "infisical run", "dotenvx run"), Wrapper(after="--")),
     "aws-vault exec": Wrapper(own_words=1, after="--"),
-    **dict.fromkeys(("mise exec", "mise x", "asdf exec", "fnm exec", "devbox run"), _VERSION_MANAGER),
+    **dict.fromkeys(
+        ("mise exec", "mise x", "asdf exec", "fnm exec", "devbox run"), _VERSION_MANAGER
+    ),
     "volta run": Wrapper("--node --npm --pnpm --yarn --env", is_runner=True),
     **dict.fromkeys(("nix develop", "nix shell"), Wrapper(after="-c --command", is_runner=True)),
     "nix-shell": Wrapper(script="--run --command", after="--run --command", is_runner=True),
@@ -95,11 +114,20 @@ WRAPPERS = {
     ".": Wrapper(),
     **{
         f"{tool} {verb}": _IN_A_CONTAINER
-        for tool in ("docker", "podman", "docker compose", "docker container", "docker-compose", "podman compose")
+        for tool in (
+            "docker",
+            "podman",
+            "docker compose",
+            "docker container",
+            "docker-compose",
+            "podman compose",
+        )
         for verb in ("exec", "run")
     },
     "kubectl exec": Wrapper("-c --container -n --namespace --context", own_words=1, is_remote=True),
-    "ssh": Wrapper("-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w", 1, joins=True, is_remote=True),
+    "ssh": Wrapper(
+        "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w", 1, joins=True, is_remote=True
+    ),
     "wsl": Wrapper("-d --distribution -u --user --cd"),
     "eval": Wrapper(joins=True),
     "su": Wrapper("-s --shell -g", own_words=1, script="-c --command"),
@@ -107,7 +135,8 @@ WRAPPERS = {
 }
 _FIRST_WORDS = {" ".join(name.split()[:length]) for name in WRAPPERS for length in (1, 2)}
 _VALUED_BEFORE_A_VERB = (
-    "-f --file -p --project-name --profile --env-file --context -H -n --namespace -C --directory --filter -F --dir "
+    "-f --file -p --project-name --profile --env-file --context -H -n --namespace -C --directory "
+    "--filter -F --dir "
     "--cwd --prefix --project"
 )
 
@@ -126,7 +155,10 @@ def unwrapped(words: Words) -> Unwrapped:
     if program in ("invoke-expression", "iex"):
         return Unwrapped(words[:1], script=Script(" ".join(words[1:]), "powershell"))
     if program == "cmd":
-        at = next((at for at, word in enumerate(words) if word.lower().lstrip("/") in ("c", "k")), len(words))
+        at = next(
+            (at for at, word in enumerate(words) if word.lower().lstrip("/") in ("c", "k")),
+            len(words),
+        )
         return Unwrapped(words[: at + 1], script=Script(" ".join(words[at + 1 :])))
     if program == "find":
         return _for_find(words)
@@ -178,7 +210,9 @@ def _is_among(word: str, options: str) -> bool:
 
 
 def _past_options(words: Words, at: int, valued: str) -> int:
-    """Return the place of the first word from `at` on that is no option, no option's value and no assignment."""
+    """Return the place of the first word from `at` on that is no option, no option's value and no
+    assignment.
+    """
     while at < len(words):
         word = words[at]
         if word == "--":

@@ -1,4 +1,7 @@
-"""One repository's past prompts, newest first, each wording once. Only those that may be wanted are held in memory."""
+"""One repository's past prompts, newest first, each wording once.
+
+Only those that may be wanted are held in memory.
+"""
 
 import heapq
 import os
@@ -17,7 +20,8 @@ from mini_tars.common.text import readable, shorten
 from mini_tars.facts import secrets
 
 LONGEST = 1_500  # characters of one prompt
-_LONGEST_HELD = 4 * LONGEST  # so that a secret which begins in the part that is given is still whole
+# so that a secret which begins in the part that is given is still whole
+_LONGEST_HELD = 4 * LONGEST
 
 
 class Said(NamedTuple):
@@ -31,7 +35,8 @@ class Said(NamedTuple):
 class Past(NamedTuple):
     said: list[Said]
     total: int
-    gave_nothing: list[str]  # clients that have transcripts, and no prompt of this repository in them
+    # clients that have transcripts, and no prompt of this repository in them
+    gave_nothing: list[str]
 
 
 def gather(folder: Path, clients: Sequence[str], *, since: str, offset: int, most: int) -> Past:
@@ -55,7 +60,10 @@ def gather(folder: Path, clients: Sequence[str], *, since: str, offset: int, mos
         if files and is_silent:
             gave_nothing.append(client)
     wanted = list(_newest_of(newest, offset + most).items())[offset:]
-    portion = [said._replace(text=_fit_to_give(said.text), times=times[wording]) for wording, said in wanted]
+    portion = [
+        said._replace(text=_fit_to_give(said.text), times=times[wording])
+        for wording, said in wanted
+    ]
     return Past(portion, len(times), gave_nothing)
 
 
@@ -88,7 +96,9 @@ def _timestamp(stated: object, file: Path) -> str:
 
 
 def _is_in_the_repository_of(folder: Path, other: str) -> bool:
-    """Tell whether a conversation was in this repository or one of its worktrees, or in this very plain folder."""
+    """Tell whether a conversation was in this repository or one of its worktrees, or in this very
+    plain folder.
+    """
     if not os.path.isabs(other) or "\0" in other:
         return False
     ours, theirs = repositories.around(folder), repositories.around(expand(other))

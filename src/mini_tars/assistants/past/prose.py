@@ -1,4 +1,6 @@
-"""The part of a prompt that a person wrote, without what a program added and without long pasted code."""
+"""The part of a prompt that a person wrote, without what a program added and without long pasted
+code.
+"""
 
 import re
 from itertools import groupby
@@ -8,7 +10,8 @@ LEFT_OUT = "[…]"
 _LONGEST_READ = 100_000  # characters
 _LONGEST_CODE = 200  # characters; a short command or snippet may be the rule itself
 _BY_A_PROGRAM = (
-    r"\s*(?:\[Request interrupted|\[SYSTEM NOTIFICATION|This session is being continued|Caveat: The messages below"
+    r"\s*(?:\[Request interrupted|\[SYSTEM NOTIFICATION|This session is being continued|Caveat: "
+    r"The messages below"
     r"|# AGENTS\.md instructions|/[\w:-]+\s*$)"
 )
 _TAGGED_BLOCK = r"(?ms)^[ \t]*<([a-z]+[-_][\w-]+)[^<>\n]*>.*?(?:</\1>|\Z)"
@@ -21,14 +24,18 @@ _LEAST_PROSE = 0.85  # of a line's characters
 
 
 def prose_of(prompt: str) -> str:
-    typed = prompt.partition(_ATTACHED_FILES)[0].rpartition(_AFTER_AN_EDITORS_CONTEXT)[2][:_LONGEST_READ]
+    typed = prompt.partition(_ATTACHED_FILES)[0].rpartition(_AFTER_AN_EDITORS_CONTEXT)[2][
+        :_LONGEST_READ
+    ]
     typed = re.sub(_ADDED_ANYWHERE, "", typed)
     typed, count = re.subn(_TAGGED_BLOCK, "", typed)
     while count and re.match(_TAGGED_BLOCK, typed):  # several may share a line
         typed, count = re.subn(_TAGGED_BLOCK, "", typed)
     if re.match(_BY_A_PROGRAM, typed):
         return ""
-    typed = re.sub(_FENCED, lambda code: code[0] if len(code[0]) <= _LONGEST_CODE else LEFT_OUT, typed)
+    typed = re.sub(
+        _FENCED, lambda code: code[0] if len(code[0]) <= _LONGEST_CODE else LEFT_OUT, typed
+    )
     prose = _without_pasted_lines(typed).strip()
     return prose if prose.replace(LEFT_OUT, "").strip() else ""
 

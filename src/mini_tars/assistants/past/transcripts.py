@@ -1,4 +1,7 @@
-"""Each client's transcripts, and the person's prompts in them. A record of an unknown shape is passed over."""
+"""Each client's transcripts, and the person's prompts in them.
+
+A record of an unknown shape is passed over.
+"""
 
 import json
 import sqlite3
@@ -65,7 +68,8 @@ def _text_of(content: object) -> str:
 
 def _of_claude_code(file: Path, is_here: IsHere) -> Iterator[Typed]:
     for line in _lines(file):
-        if b'"user"' not in line or b'"tool_result"' in line:  # most of a transcript, which need not be parsed
+        # most of a transcript, which need not be parsed
+        if b'"user"' not in line or b'"tool_result"' in line:
             continue
         match _parsed(line):
             case {"type": "user", "message": {"content": content}, "cwd": str(folder)} as record:
@@ -88,9 +92,15 @@ def _codexs_prompts(lines: Iterator[bytes]) -> Iterator[Typed]:
         if b'"UserMessage"' not in line and b'"user_message"' not in line:
             continue
         match _parsed(line):
-            case {"payload": {"type": "item_completed", "item": {"type": "UserMessage", "content": content}}} as record:
+            case {
+                "payload": {
+                    "type": "item_completed",
+                    "item": {"type": "UserMessage", "content": content},
+                }
+            } as record:
                 yield Typed(_text_of(content), record.get("timestamp"))
-            case {"payload": {"type": "user_message", "message": str(text)}} as record:  # in its earlier releases
+            # in its earlier releases
+            case {"payload": {"type": "user_message", "message": str(text)}} as record:
                 yield Typed(text, record.get("timestamp"))
 
 
@@ -105,7 +115,8 @@ def _of_gemini(file: Path, is_here: IsHere) -> Iterator[Typed]:
             case {"kind": "subagent"}:
                 return
             case {"type": "user", "content": content} as record:
-                typed = record.get("displayContent") or content  # without the files that `@` has attached
+                # without the files that `@` has attached
+                typed = record.get("displayContent") or content
                 yield Typed(_text_of(typed), record.get("timestamp"), record.get("id"))
 
 
@@ -127,8 +138,12 @@ def _copilots_folder(file: Path) -> str:
     """Return a session's folder as Copilot's own database has it, or ""."""
     database = file.parents[2] / "session-store.db"
     try:
-        with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True, timeout=1)) as connection:
-            rows = connection.execute("SELECT cwd FROM sessions WHERE id = ?", [file.parent.name]).fetchall()
+        with closing(
+            sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True, timeout=1)
+        ) as connection:
+            rows = connection.execute(
+                "SELECT cwd FROM sessions WHERE id = ?", [file.parent.name]
+            ).fetchall()
     except sqlite3.Error:
         return ""
     return str(rows[0][0]) if rows else ""

@@ -1,4 +1,6 @@
-"""Letting a client save and recall without asking: three tools, each by name, and never against the user's own rule."""
+"""Letting a client save and recall without asking: three tools, each by name, and never against the
+user's own rule.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
@@ -19,7 +21,8 @@ class _Setting(NamedTuple):
     """One client's way of approving a tool. An approval's *name* is how the ledger knows it."""
 
     file: Callable[[Client], Path]
-    approve: Callable[[ClientFile, Client, str, Read], str | None]  # returns its name, unless the user has a rule
+    # returns its name, unless the user has a rule
+    approve: Callable[[ClientFile, Client, str, Read], str | None]
     withdraw: Callable[[ClientFile, Client, str], None]
 
 
@@ -60,7 +63,11 @@ def _claudes_file(client: Client) -> Path:
 def _approve_in_claude(file: ClientFile, _client: Client, tool: str, _read: Read) -> str | None:
     server = f"mcp__plugin_{NAME}_{NAME}" if has_plugin(file) else f"mcp__{NAME}"
     name = f"{server}__{tool}"
-    rules = [rule for verdict in ("allow", "ask", "deny") for rule in _listed(file.value("permissions", verdict))]
+    rules = [
+        rule
+        for verdict in ("allow", "ask", "deny")
+        for rule in _listed(file.value("permissions", verdict))
+    ]
     if any(rule == server or fnmatchcase(name, str(rule)) for rule in rules):
         return None
     file.append("permissions", "allow", item=name)
@@ -97,7 +104,8 @@ def _withdraw_from_codex(file: ClientFile, client: Client, tool: str) -> None:
 
 
 def _geminis_rule(tool: str) -> dict[str, object]:
-    return {"mcpName": NAME, "toolName": tool, "decision": "allow", "priority": 0}  # any other rule outranks it
+    # any other rule outranks it
+    return {"mcpName": NAME, "toolName": tool, "decision": "allow", "priority": 0}
 
 
 def _approve_in_gemini(file: ClientFile, _client: Client, tool: str, read: Read) -> str | None:
@@ -128,7 +136,9 @@ def _withdraw_from_gemini(file: ClientFile, _client: Client, tool: str) -> None:
 
 _SETTINGS: dict[Approval, _Setting] = {
     "claude permissions": _Setting(_claudes_file, _approve_in_claude, _withdraw_from_claude),
-    "codex tools": _Setting(lambda client: client.server_file(), _approve_in_codex, _withdraw_from_codex),
+    "codex tools": _Setting(
+        lambda client: client.server_file(), _approve_in_codex, _withdraw_from_codex
+    ),
     "gemini policy": _Setting(
         lambda client: client.server_file().parent / "policies" / f"{NAME}.toml",
         _approve_in_gemini,

@@ -21,7 +21,7 @@ from mini_tars.assistants.setup import json_text
 from mini_tars.common import files
 from mini_tars.common.paths import expand
 from mini_tars.errors import DomainError
-from mini_tars.messages import assistants as say
+from mini_tars.messages import phrases, refused, say
 
 Table = MutableMapping[str, Any]
 
@@ -29,7 +29,10 @@ _OUR_MARK = "set by mini-tars"
 
 
 class ClientFile:
-    """A client's settings file. Change `content`, which is empty for a missing or blank file, then call `save`."""
+    """A client's settings file.
+
+    Change `content`, which is empty for a missing or blank file, then call `save`.
+    """
 
     def __init__(self, path: Path, data: bytes | None = None) -> None:
         self.path, self._data = path, data
@@ -37,10 +40,18 @@ class ClientFile:
             self._text = (data or b"").decode("utf-8-sig")
             self.content = self._parse()
             if not isinstance(self.content, MutableMapping):
-                raise say.WRONG_SHAPE(file=path, key="{}")
+                raise phrases.WRONG_SHAPE(file=path, key="{}")
         except (ValueError, RecursionError, TOMLKitError) as error:
             is_another_encoding = isinstance(error, UnicodeError) or b"\0" in (data or b"")
-            raise say.NOT_PLAIN(file=path, reason=say.OTHER_ENCODING() if is_another_encoding else error) from None
+            raise refused(
+                "client_error",
+                "{file} has a fault ({reason}), so this client's files were not changed. Mend it, "
+                "or edit it by hand.",
+                file=path,
+                reason=say("it is saved as UTF-16 or Windows-1252, and must be saved as UTF-8")
+                if is_another_encoding
+                else error,
+            ) from None
 
     @staticmethod
     def read(path: Path) -> "ClientFile":
@@ -51,7 +62,11 @@ class ClientFile:
                 return ClientFile(path)
 
     def _parse(self) -> Any:
-        return tomlkit.parse(self._text) if self.path.suffix == ".toml" else json_text.loads(self._text)
+        return (
+            tomlkit.parse(self._text)
+            if self.path.suffix == ".toml"
+            else json_text.loads(self._text)
+        )
 
     def value(self, *keys: str) -> Any:
         """Return the plain value under these keys, one for each level, or None."""
@@ -68,18 +83,25 @@ class ClientFile:
         elif isinstance(table[key], list):
             table[key].append(item)
         else:
-            raise say.WRONG_SHAPE(file=self.path, key=key)
+            raise phrases.WRONG_SHAPE(file=self.path, key=key)
 
     def add_table(self, *keys: str, values: Mapping[str, Any]) -> None:
-        """Add a table under these keys. In TOML it goes at the end, where it can swallow no key that follows."""
+        """Add a table under these keys.
+
+        In TOML it goes at the end, where it can swallow no key that follows.
+        """
         if self.path.suffix != ".toml" or self._is_inline(keys[:-1]):
             self.table(*keys[:-1])[keys[-1]] = values
             return
         nested = reduce(lambda inner, key: {key: inner}, reversed(keys), values)
-        self.content = tomlkit.parse(f"{tomlkit.dumps(self.content).rstrip()}\n\n{tomlkit.dumps(nested)}".lstrip())
+        self.content = tomlkit.parse(
+            f"{tomlkit.dumps(self.content).rstrip()}\n\n{tomlkit.dumps(nested)}".lstrip()
+        )
 
     def _is_inline(self, keys: Sequence[str]) -> bool:
-        """Tell whether a table on the way to these keys is written in braces, and so closed to later additions."""
+        """Tell whether a table on the way to these keys is written in braces, and so closed to
+        later additions.
+        """
         tables = accumulate(keys, lambda table, key: table.get(key, {}), initial=self.content)
         return any(isinstance(table, InlineTable) for table in tables)
 
@@ -89,7 +111,9 @@ class ClientFile:
         del parent[keys[-1]]
 
     def set_default(self, key: str, value: Any) -> None:
-        """Set a top-level key of a TOML file unless the user has, with a comment by which `drop_default` knows it."""
+        """Set a top-level key of a TOML file unless the user has, with a comment by which
+        `drop_default` knows it.
+        """
         if key not in self.content:
             self.content[key] = tomlkit.item(value).comment(_OUR_MARK)
 
@@ -98,7 +122,9 @@ class ClientFile:
             del self.content[key]
 
     def drop_if_empty(self, *keys: str) -> None:
-        """Remove a table or a list that we have emptied, unless the file had it so before our first change."""
+        """Remove a table or a list that we have emptied, unless the file had it so before our first
+        change.
+        """
         if self.value(*keys) in ({}, []) and self._first_version().value(*keys) not in ({}, []):
             self.remove(*keys)
 
@@ -124,7 +150,7 @@ class ClientFile:
                 table[key] = tomlkit.table(is_super_table=True) if has_headers else {}
             table = table[key]
             if not isinstance(table, MutableMapping):
-                raise say.WRONG_SHAPE(file=self.path, key=key)
+                raise phrases.WRONG_SHAPE(file=self.path, key=key)
         return table
 
     @property
@@ -135,7 +161,9 @@ class ClientFile:
     def says_nothing(self) -> bool:
         """Whether it has no comment, and no setting but its format's version."""
         values = [value for key, value in self.value().items() if key != "version"]
-        return all(value in ({}, []) for value in values) and not re.search(r"#|//|/\*", self.as_text())
+        return all(value in ({}, []) for value in values) and not re.search(
+            r"#|//|/\*", self.as_text()
+        )
 
     @property
     def is_changed(self) -> bool:
@@ -144,29 +172,41 @@ class ClientFile:
     def as_text(self) -> str:
         if self.path.suffix == ".toml":
             text = _with_comments(tomlkit.dumps(self.content), self._text)
-            return re.sub(r"(\r?\n)\s*\Z", r"\1", text)  # a table that was taken out leaves a blank line
+            # a table that was taken out leaves a blank line
+            return re.sub(r"(\r?\n)\s*\Z", r"\1", text)
         return json_text.updated(self._text, self.content)
 
     def as_bytes(self) -> bytes:
-        """Return the content as bytes, with the line endings and the byte-order mark that the file had."""
+        """Return the content as bytes, with the line endings and the byte-order mark that the file
+        had.
+        """
         text = re.sub(r"\r?\n", "\r\n", self.as_text()) if "\r\n" in self._text else self.as_text()
-        return text.encode("utf-8-sig" if (self._data or b"").startswith(codecs.BOM_UTF8) else "utf-8")
+        return text.encode(
+            "utf-8-sig" if (self._data or b"").startswith(codecs.BOM_UTF8) else "utf-8"
+        )
 
     def stage(self, temporary: Path) -> None:
         """Write the new content beside the real file, with its permissions."""
         target = expand(self.path)
         if self._data is not None and not os.access(target, os.W_OK):
-            raise say.READ_ONLY(file=self.path)
+            raise refused(
+                "client_error",
+                "{file} is read-only. This client's files were not changed. Make it writable, or "
+                "edit it by hand.",
+                file=self.path,
+            )
         # Beside a dotted key, tomlkit can write a table where it swallows the keys that follow.
         if _plain(ClientFile(self.path, self.as_bytes()).content) != _plain(self.content):
-            raise say.WRONG_SHAPE(file=self.path, key=", ".join(self.content))
+            raise phrases.WRONG_SHAPE(file=self.path, key=", ".join(self.content))
         target.parent.mkdir(parents=True, exist_ok=True)
         files.create(temporary, self.as_bytes())
         if self._data is not None:
             temporary.chmod(stat.S_IMODE(target.stat().st_mode))
 
     def keep_copy(self) -> Path | None:
-        """Copy the file as it was read, if it existed, under a name that no earlier copy has, and return that path."""
+        """Copy the file as it was read, if it existed, under a name that no earlier copy has, and
+        return that path.
+        """
         if self._data is None:
             return None
         copy = files.free_name(self._copy)
@@ -196,7 +236,10 @@ def delete(file: ClientFile) -> None:
 
 
 def save(changed: Sequence[ClientFile]) -> dict[Path, Path | None]:
-    """Write the files, and return each one's backup copy. No file is replaced until all are ready; links stay links."""
+    """Write the files, and return each one's backup copy.
+
+    No file is replaced until all are ready; links stay links.
+    """
     staged = {file: files.temporary_beside(expand(file.path)) for file in changed}
     copies = {}
     try:
@@ -220,19 +263,30 @@ def _reaching(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise say.OUT_OF_REACH(file=path, reason=error.strerror) from None
+        raise phrases.OUT_OF_REACH(file=path, reason=error.strerror) from None
 
 
 def _plain(content: Any) -> Any:
-    """Return TOML content as plain dicts, since tomlkit's own tables do not compare reliably once they are edited."""
+    """Return TOML content as plain dicts, since tomlkit's own tables do not compare reliably once
+    they are edited.
+    """
     return content.unwrap() if isinstance(content, tomlkit.TOMLDocument) else content
 
 
 def _with_comments(text: str, original: str) -> str:
-    """Put back the comment lines that an edit lost. To tomlkit, those above a table belong to the table before."""
+    """Put back the comment lines that an edit lost.
+
+    To tomlkit, those above a table belong to the table before.
+    """
     old, new = original.splitlines(keepends=True), text.splitlines(keepends=True)
     lines = []
-    for _, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        lost = [line for line in old[start:end] if line.lstrip().startswith("#") and old.count(line) > new.count(line)]
+    for _, start, end, new_start, new_end in difflib.SequenceMatcher(
+        None, old, new, autojunk=False
+    ).get_opcodes():
+        lost = [
+            line
+            for line in old[start:end]
+            if line.lstrip().startswith("#") and old.count(line) > new.count(line)
+        ]
         lines += new[new_start:new_end] + (lost if old[start:end] != new[new_start:new_end] else [])
     return "".join(lines)

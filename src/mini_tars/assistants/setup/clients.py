@@ -1,4 +1,6 @@
-"""The supported clients, one record each: where it keeps its user-level files, their shape, and what turns us off."""
+"""The supported clients, one record each: where it keeps its user-level files, their shape, and
+what turns us off.
+"""
 
 import os
 import sys
@@ -19,14 +21,16 @@ NAME = "mini-tars"
 HOOK = "mini-tars-hook"
 HOOK_MODULE = "mini_tars.hook"
 HOOK_SECONDS = 10
-DEFAULT_CAP = ("utf-8", 9_900)  # the most that a client passes on from a hook: an encoding, and bytes in it
+# the most that a client passes on from a hook: an encoding, and bytes in it
+DEFAULT_CAP = ("utf-8", 9_900)
 
 
 class Hooks(NamedTuple):
     """How a client declares hooks: in which file, for which events, and in what shape."""
 
     file: Place
-    events: Mapping[str, str | None]  # each with the tools that it is limited to; a session's start comes first
+    # each with the tools that it is limited to; a session's start comes first
+    events: Mapping[str, str | None]
     other_file: Place | None = None  # ours go there instead if the user's own hooks are there
     is_nested: bool = True  # an event lists groups of hooks, and not hooks
     is_typed: bool = True
@@ -46,9 +50,16 @@ class Hooks(NamedTuple):
 
     def declared(self, command: str) -> dict[str, dict[str, Any]]:
         """Return, for each event, the entry to add to its list so that it runs `command`."""
-        hook = {**({"type": "command"} if self.is_typed else {}), "command": command, "timeout": self.timeout}
+        hook = {
+            **({"type": "command"} if self.is_typed else {}),
+            "command": command,
+            "timeout": self.timeout,
+        }
         entry = {"hooks": [hook]} if self.is_nested else hook
-        return {event: {**({"matcher": tools} if tools else {}), **entry} for event, tools in self.events.items()}
+        return {
+            event: {**({"matcher": tools} if tools else {}), **entry}
+            for event, tools in self.events.items()
+        }
 
 
 class Switch(NamedTuple):
@@ -65,7 +76,9 @@ class Switch(NamedTuple):
 
 
 class Client(NamedTuple):
-    """Where and how a client's files declare an MCP server and hooks, and what it passes on to its model."""
+    """Where and how a client's files declare an MCP server and hooks, and what it passes on to its
+    model.
+    """
 
     program: str  # it is installed if this is on PATH, or if `mark` exists
     mark: Place
@@ -78,12 +91,14 @@ class Client(NamedTuple):
     has_args: bool = True  # or else `command` is the list of all the words
     server_fields: Mapping[str, str] = {}
     server_variables: Mapping[str, str] = {}
-    server_defaults: Mapping[str, object] = {}  # written in the server's entry, unless the user has set them
+    # written in the server's entry, unless the user has set them
+    server_defaults: Mapping[str, object] = {}
     file_defaults: Mapping[str, object] = {}  # likewise, at the top of its file
     switches: tuple[Switch, ...] = ()
     approval: Approval | None = None  # the setting by which it calls a tool without asking
     has_project: bool = True
-    owns_server_file: bool = False  # it rewrites the file as it runs, so only its own command may edit it
+    # it rewrites the file as it runs, so only its own command may edit it
+    owns_server_file: bool = False
     engine: str = ""  # another client, whose files it reads too
     rules: Rules = Rules()
     cap: tuple[str, int] = DEFAULT_CAP
@@ -101,8 +116,14 @@ class Client(NamedTuple):
 
 def flags_in(words: Sequence[str]) -> dict[str, str]:
     """Return the values of the flags in one of our commands."""
-    parts = [part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])]
-    return {flag[2:].replace("-", "_"): value for flag, value in pairwise(parts) if flag.startswith("--")}
+    parts = [
+        part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])
+    ]
+    return {
+        flag[2:].replace("-", "_"): value
+        for flag, value in pairwise(parts)
+        if flag.startswith("--")
+    }
 
 
 def _home(*parts: str) -> Path:
@@ -124,10 +145,17 @@ def _applications() -> Path:
 
 
 def _claude_desktop() -> Path:
-    """Return Claude Desktop's settings file. As a Windows package, it prefers a private copy of %APPDATA%."""
+    """Return Claude Desktop's settings file.
+
+    As a Windows package, it prefers a private copy of %APPDATA%.
+    """
     name = "claude_desktop_config.json"
     packages = _folder("LOCALAPPDATA", _home("AppData", "Local")) / "Packages"
-    private = sorted(packages.glob("Claude_*/LocalCache/Roaming/Claude")) if sys.platform == "win32" else []
+    private = (
+        sorted(packages.glob("Claude_*/LocalCache/Roaming/Claude"))
+        if sys.platform == "win32"
+        else []
+    )
     candidates = [folder / name for folder in (*private, _applications() / "Claude")]
     return next((file for file in candidates if file.exists()), candidates[0])
 
@@ -150,7 +178,11 @@ def _copilot(name: str = "") -> Path:
 
 def _opencode() -> Path:
     plain = _folder("XDG_CONFIG_HOME", _home(".config")) / "opencode" / "opencode.json"
-    return commented if (commented := plain.with_suffix(".jsonc")).exists() and not plain.exists() else plain
+    return (
+        commented
+        if (commented := plain.with_suffix(".jsonc")).exists() and not plain.exists()
+        else plain
+    )
 
 
 def _here(name: str) -> Place:
@@ -188,7 +220,8 @@ CLIENTS = {
             Switch(_here(".claude/settings.local.json"), "disableAllHooks", "true"),
         ),
         owns_server_file=True,
-        server_defaults={"alwaysLoad": True},  # or a busy machine sends the first request without the tools
+        # or a busy machine sends the first request without the tools
+        server_defaults={"alwaysLoad": True},
         approval="claude permissions",
         rules=Rules(
             ("**/CLAUDE.md", "**/CLAUDE.local.md", "**/.claude/rules/**"),
@@ -217,11 +250,13 @@ CLIENTS = {
         ),
         servers_key="mcp_servers",
         server_defaults={
-            "omit_tools_from": ["deferred"],  # or the tools and the instructions hide behind its tool search
+            # or the tools and the instructions hide behind its tool search
+            "omit_tools_from": ["deferred"],
             # Its hooks get these and its servers do not, so the two would use different databases.
             "env_vars": ["XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "SSH_AUTH_SOCK"],
         },
-        # It waits one second by default. `required = true` would let a broken server stop it from starting.
+        # It waits one second by default. `required = true` would let a broken server stop it from
+        # starting.
         file_defaults={"mcp_optional_startup_grace_ms": 5000},
         switches=(Switch(_codex, "features.hooks", "false"),),
         approval="codex tools",
@@ -254,7 +289,9 @@ CLIENTS = {
             Switch(lambda: _gemini("mcp-server-enablement.json"), f"{NAME}.enabled", "false"),
         ),
         rules=Rules(
-            names_anywhere=lambda root: geminis_names(root / ".gemini" / "settings.json", _gemini()),
+            names_anywhere=lambda root: geminis_names(
+                root / ".gemini" / "settings.json", _gemini()
+            ),
             own_folder=lambda: _gemini(""),
             memory=("tmp/*/memory", "GEMINI.md"),
         ),
@@ -268,14 +305,22 @@ CLIENTS = {
         Hooks(
             lambda: _copilot("hooks/mini-tars.json"),
             dict.fromkeys(
-                ("SessionStart", "SubagentStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "PreToolUse")
+                (
+                    "SessionStart",
+                    "SubagentStart",
+                    "UserPromptSubmit",
+                    "PostToolUse",
+                    "PreCompact",
+                    "PreToolUse",
+                )
             ),
             is_nested=False,
             required={"version": 1},
         ),
         needs_servers_key=True,
         server_fields={"type": "stdio"},
-        server_defaults={"tools": ["*"], "deferTools": "never"},  # it hides them once there are 30 in all
+        # it hides them once there are 30 in all
+        server_defaults={"tools": ["*"], "deferTools": "never"},
         switches=(
             Switch(lambda: _copilot("settings.json"), "disableAllHooks", "true"),
             Switch(lambda: _copilot("config.json"), "disableAllHooks", "true"),
@@ -290,9 +335,11 @@ CLIENTS = {
         lambda: _applications() / "Code" / "User",
         lambda: _applications() / "Code" / "User" / "mcp.json",
         servers_key="servers",
-        # It starts a server in the workspace's folder, and `${workspaceFolder}` throws unless there is exactly one.
+        # It starts a server in the workspace's folder, and `${workspaceFolder}` throws unless there
+        # is exactly one.
         server_fields={"type": "stdio"},
-        engine="copilot",  # its older engine takes the hooks from there, and its newer one the server too
+        # its older engine takes the hooks from there, and its newer one the server too
+        engine="copilot",
         rules=_COPILOTS_RULES,
         shows_instructions=False,
         dialect=dialects.COPILOT,
@@ -304,7 +351,9 @@ CLIENTS = {
         Hooks(
             lambda: _home(".cursor", "hooks.json"),
             {
-                **dict.fromkeys(("sessionStart", "beforeSubmitPrompt", "postToolUse", "preCompact")),
+                **dict.fromkeys(
+                    ("sessionStart", "beforeSubmitPrompt", "postToolUse", "preCompact")
+                ),
                 "postToolUseFailure": None,
                 "beforeShellExecution": None,
                 "preToolUse": "Write|Edit|StrReplace|Delete",
@@ -314,7 +363,8 @@ CLIENTS = {
             silence="{}",
             required={"version": 1},
         ),
-        server_variables={PROJECT_FOLDER: "${workspaceFolder}"},  # its working folder need not be the project's
+        # its working folder need not be the project's
+        server_variables={PROJECT_FOLDER: "${workspaceFolder}"},
         rules=Rules(("**/AGENTS.md", "**/.cursor/rules/**", ".cursorrules")),
         dialect=dialects.CURSOR,
     ),
@@ -329,7 +379,11 @@ CLIENTS = {
         server_fields={"type": "local"},
     ),
     "antigravity": Client(
-        "agy", lambda: _home(".gemini", "config"), lambda: _home(".gemini", "config", "mcp_config.json")
+        "agy",
+        lambda: _home(".gemini", "config"),
+        lambda: _home(".gemini", "config", "mcp_config.json"),
     ),
-    "claude-desktop": Client("claude-desktop", lambda: _claude_desktop().parent, _claude_desktop, has_project=False),
+    "claude-desktop": Client(
+        "claude-desktop", lambda: _claude_desktop().parent, _claude_desktop, has_project=False
+    ),
 }

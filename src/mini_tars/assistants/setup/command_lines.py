@@ -1,4 +1,6 @@
-"""The command lines of hooks: quoting one for a client's shell, splitting one, and telling ours from a user's own."""
+"""The command lines of hooks: quoting one for a client's shell, splitting one, and telling ours
+from a user's own.
+"""
 
 import os
 import re
@@ -12,7 +14,9 @@ from mini_tars.assistants.setup.clients import HOOK, HOOK_MODULE, NAME, Shell
 
 _PLAIN = r"[\w./:=-]"
 _APOSTROPHES = "['\u2018-\u201b]"  # PowerShell takes curly ones for straight ones
-_FAIL_SAFE = r"(?: 2>/dev/null \|\| (?:true|echo '\{\}')|(?:; if \(-not \$\?\) \{ '\{\}' \})?; exit 0)$"
+_FAIL_SAFE = (
+    r"(?: 2>/dev/null \|\| (?:true|echo '\{\}')|(?:; if \(-not \$\?\) \{ '\{\}' \})?; exit 0)$"
+)
 _OPERATORS = "();<>|&\n"
 
 
@@ -25,7 +29,10 @@ def quoted(words: list[str], shell: Shell) -> str:
 
 
 def fail_safe(command: str, shell: Shell, silence: str = "") -> str:
-    """Return a hook's line that succeeds even if its program is missing or broken. Some clients stop work otherwise."""
+    """Return a hook's line that succeeds even if its program is missing or broken.
+
+    Some clients stop work otherwise.
+    """
     if shell == "sh":
         return f"{command} 2>/dev/null || " + (f"echo '{silence}'" if silence else "true")
     return command + (f"; if (-not $?) {{ '{silence}' }}" if silence else "") + "; exit 0"
@@ -36,22 +43,34 @@ def without_fail_safe(command: str) -> str:
 
 
 def _for_sh_and_powershell(word: str) -> str:
-    """Quote only the characters that need it. To PowerShell, a program that starts with a quote is a mere string."""
+    """Quote only the characters that need it.
+
+    To PowerShell, a program that starts with a quote is a mere string.
+    """
     if not word or not (re.match(_PLAIN, word) or re.search(_APOSTROPHES, word)):
         return f"'{word}'"
-    pieces = re.findall(f"({_PLAIN}+)|({_APOSTROPHES}+)|((?:(?!{_PLAIN}|{_APOSTROPHES}).)+)", word, re.DOTALL)
+    pieces = re.findall(
+        f"({_PLAIN}+)|({_APOSTROPHES}+)|((?:(?!{_PLAIN}|{_APOSTROPHES}).)+)", word, re.DOTALL
+    )
     return "".join(
-        plain or (f'"{apostrophes}"' if apostrophes else f"'{other}'") for plain, apostrophes, other in pieces
+        plain or (f'"{apostrophes}"' if apostrophes else f"'{other}'")
+        for plain, apostrophes, other in pieces
     )
 
 
 def words_of(hook: object) -> list[str]:
-    """Return a hook's program and arguments, or nothing for a script of several commands, which is the user's own."""
+    """Return a hook's program and arguments, or nothing for a script of several commands, which is
+    the user's own.
+    """
     if not isinstance(hook, Mapping) or not isinstance(command := hook.get("command"), str):
         return []
     if isinstance(arguments := hook.get("args"), list):
         return [command, *map(str, arguments)]
-    lexer = shlex.shlex(without_fail_safe(command.strip()).removeprefix("& "), posix=True, punctuation_chars=_OPERATORS)
+    lexer = shlex.shlex(
+        without_fail_safe(command.strip()).removeprefix("& "),
+        posix=True,
+        punctuation_chars=_OPERATORS,
+    )
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t", True, ""
     if os.name == "nt":
         lexer.escape = ""
@@ -63,7 +82,10 @@ def words_of(hook: object) -> list[str]:
 
 
 def is_ours(hook: object) -> bool:
-    """Tell whether a hook runs ours and nothing else. Earlier releases' forms count, so that `setup` replaces them."""
+    """Tell whether a hook runs ours and nothing else.
+
+    Earlier releases' forms count, so that `setup` replaces them.
+    """
     return _runs_our_hook(words_of(hook))
 
 

@@ -1,4 +1,7 @@
-"""The edits that put the server and the hooks into a client's files, or take them out. All else in them is kept."""
+"""The edits that put the server and the hooks into a client's files, or take them out.
+
+All else in them is kept.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -8,12 +11,14 @@ from mini_tars.assistants.setup.client_files import ClientFile
 from mini_tars.assistants.setup.clients import NAME, Client, Hooks
 from mini_tars.assistants.setup.command_lines import is_ours, words_of, wraps_ours
 from mini_tars.config import VARIABLES
-from mini_tars.messages import assistants as say
+from mini_tars.messages import phrases
 from mini_tars.opening import PROJECT_FOLDER
 
 _OF_A_REMOTE_SERVER = ("type", "url", "httpUrl", "serverUrl", "headers")
 # Forgetting a variable on a second run must not make a vault writable.
-_REPLACED_VARIABLES = {variable for key, variable in VARIABLES.items() if key != "vault_read_only"} | {PROJECT_FOLDER}
+_REPLACED_VARIABLES = {
+    variable for key, variable in VARIABLES.items() if key != "vault_read_only"
+} | {PROJECT_FOLDER}
 
 
 class Command(NamedTuple):
@@ -30,10 +35,17 @@ class Launch(NamedTuple):
     hook: str
 
 
-def edited(client: Client, launch: Launch | None, read: Callable[[Path], ClientFile]) -> list[ClientFile]:
-    """Return the client's files with `launch` in them or, if it is None, with nothing of ours. Nothing is saved."""
+def edited(
+    client: Client, launch: Launch | None, read: Callable[[Path], ClientFile]
+) -> list[ClientFile]:
+    """Return the client's files with `launch` in them or, if it is None, with nothing of ours.
+
+    Nothing is saved.
+    """
     server_files = [] if client.owns_server_file else [client.server_file()]
-    opened = {path: read(path) for path in (*server_files, *(client.hooks.files if client.hooks else ()))}
+    opened = {
+        path: read(path) for path in (*server_files, *(client.hooks.files if client.hooks else ()))
+    }
     for path in server_files:
         if launch:
             set_server(opened[path], client, launch.server)
@@ -41,7 +53,9 @@ def edited(client: Client, launch: Launch | None, read: Callable[[Path], ClientF
             _drop_server(opened[path], client)
     if client.hooks:
         places = [opened[path] for path in client.hooks.files]
-        home = places[-1] if any(not is_ours(hook) for hook in _all_hooks(places[-1])) else places[0]
+        home = (
+            places[-1] if any(not is_ours(hook) for hook in _all_hooks(places[-1])) else places[0]
+        )
         wrapped = {event for file in places for event in wrapped_in(file)}
         for file in places:
             _set_hooks(file, client.hooks, launch if file is home else None, wrapped)
@@ -58,27 +72,45 @@ def _places_of_servers(file: ClientFile, client: Client) -> list[tuple[str, ...]
     """Return the keys of each table of servers that the file has, the one in force first."""
     newer = client.servers_key, client.newer_servers_key
     table = file.value(*newer)
-    is_a_table_of_servers = isinstance(table, Mapping) and all(isinstance(each, Mapping) for each in table.values())
+    is_a_table_of_servers = isinstance(table, Mapping) and all(
+        isinstance(each, Mapping) for each in table.values()
+    )
     return [newer, (client.servers_key,)] if is_a_table_of_servers else [(client.servers_key,)]
 
 
 def command_in(file: ClientFile, client: Client) -> Command:
-    """Return the command that starts the file's mini-tars server. It has no words if there is none."""
+    """Return the command that starts the file's mini-tars server.
+
+    It has no words if there is none.
+    """
     entry = server_in(file, client)
     parts, variables = (entry.get("command"), entry.get("args")), entry.get(client.variables_key)
-    words = [str(word) for part in parts if part for word in (part if isinstance(part, list) else [part])]
-    return Command(words, {key: str(value) for key, value in variables.items()} if isinstance(variables, dict) else {})
+    words = [
+        str(word) for part in parts if part for word in (part if isinstance(part, list) else [part])
+    ]
+    return Command(
+        words,
+        {key: str(value) for key, value in variables.items()}
+        if isinstance(variables, dict)
+        else {},
+    )
 
 
 def hooks_in(file: ClientFile) -> dict[str, list[Mapping[str, Any]]]:
     """Return, by event, the entries of the file that run mini-tars."""
-    ours = {event: [entry for entry in entries if _ours([entry])] for event, entries in _events(file).items()}
+    ours = {
+        event: [entry for entry in entries if _ours([entry])]
+        for event, entries in _events(file).items()
+    }
     return {event: entries for event, entries in ours.items() if entries}
 
 
 def wrapped_in(file: ClientFile) -> dict[str, list[Mapping[str, Any]]]:
     """Return, by event, the user's own hooks that run ours."""
-    wrapped = {event: list(filter(wraps_ours, _hooks_of(entries))) for event, entries in _events(file).items()}
+    wrapped = {
+        event: list(filter(wraps_ours, _hooks_of(entries)))
+        for event, entries in _events(file).items()
+    }
     return {event: hooks for event, hooks in wrapped.items() if hooks}
 
 
@@ -89,7 +121,9 @@ def commands_of(entries: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]
 
 def has_plugin(file: ClientFile) -> bool:
     plugins = file.value("enabledPlugins")
-    return isinstance(plugins, dict) and any(is_on and name.startswith(f"{NAME}@") for name, is_on in plugins.items())
+    return isinstance(plugins, dict) and any(
+        is_on and name.startswith(f"{NAME}@") for name, is_on in plugins.items()
+    )
 
 
 def set_server(file: ClientFile, client: Client, command: Command) -> None:
@@ -100,11 +134,13 @@ def set_server(file: ClientFile, client: Client, command: Command) -> None:
     keys = next((keys for keys in places if file.value(*keys, NAME)), places[0])
     variables = before.get(client.variables_key, {})
     if not isinstance(variables, Mapping):
-        raise say.WRONG_SHAPE(file=file.path, key=client.variables_key)
+        raise phrases.WRONG_SHAPE(file=file.path, key=client.variables_key)
     kept = {name: value for name, value in variables.items() if name not in _REPLACED_VARIABLES}
     wanted: dict[str, Any] = dict(client.server_fields)
     wanted |= (
-        {"command": command.words[0], "args": command.words[1:]} if client.has_args else {"command": command.words}
+        {"command": command.words[0], "args": command.words[1:]}
+        if client.has_args
+        else {"command": command.words}
     )
     wanted |= {key: value for key, value in client.server_defaults.items() if key not in before}
     wanted |= {client.variables_key: kept | command.variables} if kept or command.variables else {}
@@ -132,7 +168,10 @@ def _drop_server(file: ClientFile, client: Client) -> None:
 
 
 def _set_hooks(file: ClientFile, hooks: Hooks, launch: Launch | None, wrapped: set[str]) -> None:
-    """Make ours the only entries of ours. An event for which the user has `wrapped` our hook needs none."""
+    """Make ours the only entries of ours.
+
+    An event for which the user has `wrapped` our hook needs none.
+    """
     if not launch and not hooks_in(file):
         return
     declared = hooks.declared(launch.hook) if launch else {}
@@ -142,7 +181,7 @@ def _set_hooks(file: ClientFile, hooks: Hooks, launch: Launch | None, wrapped: s
     for event in {**file.table("hooks"), **wanted}:
         entries, entry = file.table("hooks").get(event, []), wanted.get(event)
         if entry and not isinstance(entries, list):
-            raise say.WRONG_SHAPE(file=file.path, key=event)
+            raise phrases.WRONG_SHAPE(file=file.path, key=event)
         if not isinstance(entries, list) or (entry in entries and len(_ours(entries)) == 1):
             continue
         if _ours(entries):
@@ -173,7 +212,11 @@ def _take_ours_out(file: ClientFile, event: str) -> None:
 
 def _events(file: ClientFile) -> dict[str, list[Any]]:
     events = file.value("hooks")
-    return {name: each for name, each in events.items() if isinstance(each, list)} if isinstance(events, dict) else {}
+    return (
+        {name: each for name, each in events.items() if isinstance(each, list)}
+        if isinstance(events, dict)
+        else {}
+    )
 
 
 def _all_hooks(file: ClientFile) -> list[Any]:
@@ -182,7 +225,11 @@ def _all_hooks(file: ClientFile) -> list[Any]:
 
 def _members(entry: Any) -> list[Any]:
     """Return the hooks of an entry, which is either a group of hooks or a single one."""
-    return entry["hooks"] if isinstance(entry, dict) and isinstance(entry.get("hooks"), list) else [entry]
+    return (
+        entry["hooks"]
+        if isinstance(entry, dict) and isinstance(entry.get("hooks"), list)
+        else [entry]
+    )
 
 
 def _hooks_of(entries: list[Any]) -> list[Any]:

@@ -12,16 +12,34 @@ from mini_tars.assistants.setup.command_lines import without_fail_safe, words_of
 from mini_tars.assistants.setup.install import Command
 from mini_tars.common.files import program
 from mini_tars.errors import DomainError
-from mini_tars.messages import assistants as say
+from mini_tars.messages import Refusal
 from mini_tars.opening import PROJECT_FOLDER
 
 Lack = Literal["server", "hooks", "newer server", "newer hooks"]
 
 _PLUGINS_SERVER = Command([NAME, "serve", "--project", "auto"], {})
 
+_SWITCHED_OFF = {
+    "true": Refusal(
+        "client_error", "{key} in {file} turns mini-tars off. Delete it, or set it to false."
+    ),
+    "false": Refusal(
+        "client_error", "{key} in {file} turns mini-tars off. Delete it, or set it to true."
+    ),
+    "lists us": Refusal(
+        "client_error", '{key} in {file} turns mini-tars off. Take "mini-tars" out of that list.'
+    ),
+    "omits us": Refusal(
+        "client_error", '{key} in {file} leaves mini-tars out. Add "mini-tars" to that list.'
+    ),
+}
+
 
 class Installed:
-    """One client's files, as they are on this machine. One that cannot be read counts as empty, and is `unread`."""
+    """One client's files, as they are on this machine.
+
+    One that cannot be read counts as empty, and is `unread`.
+    """
 
     def __init__(self, name: str) -> None:
         self.name, self.client = name, CLIENTS[name]
@@ -41,9 +59,14 @@ class Installed:
 
     @property
     def is_present(self) -> bool:
-        """Tell whether the client is on this machine. Files that were written for another one are no sign of it."""
+        """Tell whether the client is on this machine.
+
+        Files that were written for another one are no sign of it.
+        """
         is_anothers = not self.client.engine and self.hook_name != self.name
-        return bool(program(self.client.program)) or (self.client.mark().exists() and not is_anothers)
+        return bool(program(self.client.program)) or (
+            self.client.mark().exists() and not is_anothers
+        )
 
     @property
     def is_set_up(self) -> bool:
@@ -67,7 +90,9 @@ class Installed:
     def own_hooks(self) -> dict[str, list[Mapping[str, Any]]]:
         """Our entries in the client's own files, by event."""
         files = map(self.file, self.hooks.files if self.hooks else ())
-        return {event: entries for file in files for event, entries in install.hooks_in(file).items()}
+        return {
+            event: entries for file in files for event, entries in install.hooks_in(file).items()
+        }
 
     @cached_property
     def wrapped_hooks(self) -> dict[str, list[Mapping[str, Any]]]:
@@ -77,7 +102,11 @@ class Installed:
 
     @property
     def wrapping_lines(self) -> list[str]:
-        return list(dict.fromkeys(hook["command"] for hooks in self.wrapped_hooks.values() for hook in hooks))
+        return list(
+            dict.fromkeys(
+                hook["command"] for hooks in self.wrapped_hooks.values() for hook in hooks
+            )
+        )
 
     @cached_property
     def hook_commands(self) -> list[Mapping[str, Any]]:
@@ -117,10 +146,12 @@ class Installed:
         """Yield a refusal for each setting that turns the server or the hooks off."""
         for part in self.parts:
             # In the home folder, a project's file is the user's own.
-            switches = {(each.file(), each.key, each.off_when): each for each in part.all_switches()}
+            switches = {
+                (each.file(), each.key, each.off_when): each for each in part.all_switches()
+            }
             for switch in switches.values():
                 if switch.is_off(self.file(switch.file()).value(*switch.key.split("."))):
-                    yield say.SWITCHED_OFF[switch.off_when](key=switch.key, file=switch.file())
+                    yield _SWITCHED_OFF[switch.off_when](key=switch.key, file=switch.file())
 
     def _entry(self, part: Client) -> Mapping[str, Any]:
         return install.server_in(self.file(part.server_file()), part)
@@ -129,5 +160,8 @@ class Installed:
         file, entry = self.file(part.server_file()), self._entry(part)
         folder = install.command_in(file, part).variables.get(PROJECT_FOLDER)
         has_its_folder = folder == part.server_variables.get(PROJECT_FOLDER)
-        has_defaults = entry.keys() >= part.server_defaults.keys() and file.content.keys() >= part.file_defaults.keys()
+        has_defaults = (
+            entry.keys() >= part.server_defaults.keys()
+            and file.content.keys() >= part.file_defaults.keys()
+        )
         return bool(entry) and has_defaults and has_its_folder

@@ -1,13 +1,15 @@
-"""JSON as editors allow it, with comments and trailing commas: reading it, and changing only the text that must change.
+"""JSON as editors allow it, with comments and trailing commas: reading it, and changing only the
+text that must change.
 
-Comments are blanked out, so that the standard parser reads what is left and its positions hold for the original.
+Comments are blanked out, so that the standard parser reads what is left and its positions hold for
+the original.
 """
 
 import json
 import re
 from typing import Any, NamedTuple, NoReturn
 
-from mini_tars.messages import assistants as say
+from mini_tars.messages import say
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _COMMENT = r"//[^\r\n]*|/\*[\s\S]*?\*/"
@@ -24,9 +26,13 @@ class _Member(NamedTuple):
 
 
 def loads(text: str) -> Any:
-    """Parse the text. Raises `ValueError`, also for a repeated key, whose meaning differs from program to program."""
+    """Parse the text. Raises `ValueError`, also for a repeated key, whose meaning differs from
+    program to program.
+    """
     plain = _blanked(_blanked(text, _COMMENT), _TRAILING_COMMA)
-    return json.loads(plain if plain.strip() else "{}", object_pairs_hook=_without_repeats, parse_constant=_refuse)
+    return json.loads(
+        plain if plain.strip() else "{}", object_pairs_hook=_without_repeats, parse_constant=_refuse
+    )
 
 
 def updated(text: str, wanted: Any) -> str:
@@ -50,9 +56,15 @@ class _Document:
     def one_change(self, start: int, present: Any, wanted: Any) -> str:
         """Mend the first difference between the value at `start`, which is `present`, and `wanted`."""
         if type(present) is not type(wanted) or not isinstance(present, dict | list):
-            return self._text[:start] + json.dumps(wanted, ensure_ascii=False) + self._text[self._end_of(start) :]
+            return (
+                self._text[:start]
+                + json.dumps(wanted, ensure_ascii=False)
+                + self._text[self._end_of(start) :]
+            )
         members = self._members(start)
-        for key, member in zip(present if isinstance(present, dict) else range(len(present)), members, strict=True):
+        for key, member in zip(
+            present if isinstance(present, dict) else range(len(present)), members, strict=True
+        ):
             if _is_gone(key, present, wanted):
                 return self._without(member)
             if present[key] != wanted[key]:
@@ -105,14 +117,18 @@ class _Document:
         inside = re.findall(f"{_STRING}|({_COMMENT})", self._text[member.start : member.end])
         if comments := "".join(f"{comment}\n" for comment in inside if comment):
             return before + comments + after
-        if is_after_comment and not after.startswith(("\n", "\r")):  # or the comment would swallow what follows
+        # or the comment would swallow what follows
+        if is_after_comment and not after.startswith(("\n", "\r")):
             return before + after
         is_emptied = before.rstrip().endswith(("{", "[")) and after.lstrip().startswith(("}", "]"))
         return before.rstrip() + (after.lstrip() if is_emptied else after)
 
 
 def _is_gone(key: Any, present: Any, wanted: Any) -> bool:
-    """Tell whether a member is to be removed. A list's item is, if the one wanted in its place comes later."""
+    """Tell whether a member is to be removed.
+
+    A list's item is, if the one wanted in its place comes later.
+    """
     if isinstance(present, dict):
         return key not in wanted
     return key >= len(wanted) or (present[key] != wanted[key] and wanted[key] in present[key + 1 :])
@@ -127,7 +143,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     table: dict[str, Any] = {}
     for key, value in pairs:
         if key in table:
-            raise ValueError(say.REPEATED_KEY(key=key))
+            raise ValueError(say('"{key}" appears twice', key=key))
         table[key] = value
     return table
 

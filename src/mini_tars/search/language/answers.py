@@ -1,4 +1,7 @@
-"""The kind of answer that a question asks for, and the terms that could give it. Kinds are bit flags."""
+"""The kind of answer that a question asks for, and the terms that could give it.
+
+Kinds are bit flags.
+"""
 
 import re
 

@@ -1,4 +1,6 @@
-"""The time that a question names, in English or Portuguese: "last week", "em março", "on 7 May 2023"."""
+"""The time that a question names, in English or Portuguese: "last week", "em março", "on 7 May
+2023".
+"""
 
 import re
 from collections.abc import Callable
@@ -11,17 +13,38 @@ Span = tuple[date, date]  # inclusive
 
 _YEARS_BACK = 10  # a month named without a year is that month in any of these
 
-_UNITS = {"day": "day", "dia": "day", "week": "week", "semana": "week", "month": "month", "mes": "month"}
+_UNITS = {
+    "day": "day",
+    "dia": "day",
+    "week": "week",
+    "semana": "week",
+    "month": "month",
+    "mes": "month",
+}
 _UNITS |= {"year": "year", "ano": "year"}
 _COUNTS = {
     name: number
-    for number, names in enumerate(("a one um uma", "two dois duas", "three tres", "four quatro", "five cinco"), 1)
+    for number, names in enumerate(
+        ("a one um uma", "two dois duas", "three tres", "four quatro", "five cinco"), 1
+    )
     for name in names.split()
 }
-_DAYS_AGO = {"today": 0, "hoje": 0, "yesterday": 1, "ontem": 1, "anteontem": 2, "day before yesterday": 2}
+_DAYS_AGO = {
+    "today": 0,
+    "hoje": 0,
+    "yesterday": 1,
+    "ontem": 1,
+    "anteontem": 2,
+    "day before yesterday": 2,
+}
 
 # Every rule needs one of these words or a year, and most questions have none.
-_TRIGGERS = {*MONTHS, *WEEKDAYS, *_DAYS_AGO, *(unit + plural for unit in _UNITS for plural in ("", "s", "es"))}
+_TRIGGERS = {
+    *MONTHS,
+    *WEEKDAYS,
+    *_DAYS_AGO,
+    *(unit + plural for unit in _UNITS for plural in ("", "s", "es")),
+}
 
 _UNIT = rf"(?P<unit>{'|'.join(_UNITS)})(?:e?s)?"
 _COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})"
@@ -29,7 +52,10 @@ _WEEKDAY = rf"(?P<weekday>{'|'.join(WEEKDAYS)})(?:-feira)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|o)?"
 _MONTH = rf"(?P<month>{'|'.join(MONTHS)})"
-_CUE = r"(?:(?P<cue>in|on|of|during|since|until|last|early|mid|late|em|de|desde|ate|dia)[ -](?:the )?)?"
+_CUE = (
+    r"(?:(?P<cue>in|on|of|during|since|until|last|early|mid|late|em|de|desde|ate|dia)[ -](?:the "
+    r")?)?"
+)
 _WITH_YEAR = rf"(?:\.?(?:,? ?| de | of |/){_YEAR})?"
 
 
@@ -37,7 +63,11 @@ def split_period(query: str, today: date) -> tuple[str, str, list[Span]]:
     """Return the query without the times that it names, the wording of those times, and their days."""
     query = " ".join(nfc(query).split())
     # Folded a character at a time, so that positions match those of the query.
-    plain = query.lower() if query.isascii() else "".join(fold(character)[:1] or " " for character in query)
+    plain = (
+        query.lower()
+        if query.isascii()
+        else "".join(fold(character)[:1] or " " for character in query)
+    )
     if _TRIGGERS.isdisjoint(re.findall(r"[a-z]+", plain)) and not re.search(_YEAR, plain):
         return query, "", []
     named, spans = [], []
@@ -51,7 +81,9 @@ def split_period(query: str, today: date) -> tuple[str, str, list[Span]]:
                 spans += days
                 named.append(query[found.start() : found.end()])
                 blank = " " * len(found[0])
-                query, plain = (text[: found.start()] + blank + text[found.end() :] for text in (query, plain))
+                query, plain = (
+                    text[: found.start()] + blank + text[found.end() :] for text in (query, plain)
+                )
     return query, " ".join(named), spans
 
 
@@ -64,11 +96,16 @@ def _calendar(found: re.Match[str], query: str, today: date) -> list[Span]:
     number = MONTHS.get(month) or int(month)
     years = [int(year)] if year else range(today.year - _YEARS_BACK, today.year + 1)
     having_it = [each for each in years if int(day or 1) <= _days_in(each, number)]  # 29 February
-    return [_around(date(each, number, int(day or 1)), "day" if day else "month") for each in having_it]
+    return [
+        _around(date(each, number, int(day or 1)), "day" if day else "month") for each in having_it
+    ]
 
 
 def _is_month(found: re.Match[str], query: str) -> bool:
-    """Tell whether a month's name with no year means the month. A word with another meaning needs a sign of it."""
+    """Tell whether a month's name with no year means the month.
+
+    A word with another meaning needs a sign of it.
+    """
     written, cue = query[found.start("month") : found.end("month")], found["cue"]
     dated = bool(found.groupdict().get("day"))
     if query[: found.start("month")].lower().endswith("rio de "):
@@ -81,7 +118,9 @@ def _is_month(found: re.Match[str], query: str) -> bool:
 
 
 def _day_and_month(found: re.Match[str], _query: str, _today: date) -> list[Span]:
-    """Return both readings of a date such as 03/04/2026: it is ambiguous, and a boost can afford both."""
+    """Return both readings of a date such as 03/04/2026: it is ambiguous, and a boost can afford
+    both.
+    """
     first, second = int(found["first"]), int(found["second"])
     readings = {(month, day) for month, day in ((first, second), (second, first)) if month <= 12}
     return [_around(date(int(found["year"]), month, day), "day") for month, day in readings]
@@ -92,7 +131,11 @@ def _named_day(found: re.Match[str], _query: str, today: date) -> list[Span]:
 
 
 def _last_weekday(found: re.Match[str], _query: str, today: date) -> list[Span]:
-    return [_around(today - timedelta((today.weekday() - WEEKDAYS[found["weekday"]] - 1) % 7 + 1), "day")]
+    return [
+        _around(
+            today - timedelta((today.weekday() - WEEKDAYS[found["weekday"]] - 1) % 7 + 1), "day"
+        )
+    ]
 
 
 def _this(found: re.Match[str], _query: str, today: date) -> list[Span]:
@@ -109,7 +152,9 @@ def _up_to_today(found: re.Match[str], _query: str, today: date) -> list[Span]:
 
 def _ahead(found: re.Match[str], _query: str, today: date) -> list[Span]:
     unit = _UNITS[found["unit"]]
-    return [(_around(today, unit)[1] + timedelta(1), _around(_back(found, today, sign=-1), unit)[1])]
+    return [
+        (_around(today, unit)[1] + timedelta(1), _around(_back(found, today, sign=-1), unit)[1])
+    ]
 
 
 def _is_plural(found: re.Match[str]) -> bool:
@@ -117,11 +162,14 @@ def _is_plural(found: re.Match[str]) -> bool:
 
 
 def _back(found: re.Match[str], today: date, sign: int = 1) -> date:
-    written = found.groupdict().get("count") or ("three" if _is_plural(found) else "one")  # "the last few days"
+    # "the last few days"
+    written = found.groupdict().get("count") or ("three" if _is_plural(found) else "one")
     count, unit = sign * (_COUNTS.get(written) or int(written)), _UNITS[found["unit"]]
     if unit in ("day", "week"):
         return today - timedelta(count * (7 if unit == "week" else 1))
-    year, month = divmod(today.year * 12 + today.month - 1 - count * (12 if unit == "year" else 1), 12)
+    year, month = divmod(
+        today.year * 12 + today.month - 1 - count * (12 if unit == "year" else 1), 12
+    )
     return date(year, month + 1, min(today.day, 28))
 
 

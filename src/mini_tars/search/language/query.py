@@ -1,4 +1,6 @@
-"""The parsing of a question into a `Query`: its weighted terms, its language, and the time and answer it asks for."""
+"""The parsing of a question into a `Query`: its weighted terms, its language, and the time and
+answer it asks for.
+"""
 
 import re
 from collections.abc import Sequence
@@ -33,13 +35,15 @@ class Query(NamedTuple):
 
     terms: list[str]
     weights: list[float]
-    senses: list[tuple[str, ...]]  # for each term, the entries of the thesaurus that it says or helps to say
+    # for each term, the entries of the thesaurus that it says or helps to say
+    senses: list[tuple[str, ...]]
     # Places in `terms`:
     words: list[int]  # or every place that was asked, if the query has no word
     spellings: list[int]
     names: list[int]
     products: list[int]  # members of a kind, such as MySQL
-    values: list[int]  # names, products, numbers and times: what a correction changes, rather than its subject
+    # names, products, numbers and times: what a correction changes, rather than its subject
+    values: list[int]
     times: list[int]  # a fact may spell out the time too, so its words stay, to be matched exactly
     keywords: list[int]  # other words that the answer may have, and need not
     language: str | None
@@ -48,15 +52,25 @@ class Query(NamedTuple):
 
 
 def parse(
-    text: str, weights: Weights, today: date | None = None, keywords: Sequence[str] = (), *, most_terms: int = MAX_TERMS
+    text: str,
+    weights: Weights,
+    today: date | None = None,
+    keywords: Sequence[str] = (),
+    *,
+    most_terms: int = MAX_TERMS,
 ) -> Query:
-    """Parse `text` and its `keywords` into a query. With no `today`, times are words like any other."""
+    """Parse `text` and its `keywords` into a query.
+
+    With no `today`, times are words like any other.
+    """
     today = today if weights.period else None
     rest, time_text, spans = split_period(text, today) if today else (text, "", [])
     capitalised = _NAME.findall(rest)
     roles = _roles(rest, capitalised, most_terms)
     untimed = len(roles)
-    for term, _ in terms(" ".join([time_text, *_months_to_come(spans, today)]) if today else "")[:MAX_TERMS]:
+    for term, _ in terms(" ".join([time_text, *_months_to_come(spans, today)]) if today else "")[
+        :MAX_TERMS
+    ]:
         roles.setdefault(term, PART)
     folded = fold(text)
     lead = portuguese_lead(folded)
@@ -69,7 +83,9 @@ def parse(
     places = {term: at for at, term in enumerate(roles)}
     names = [places[name] for name in {*capitalised, *map(fold, capitalised)} if name in places]
     products = [
-        at for term, at in places.items() if not common[at] and any(map(thesaurus.is_member, senses.get(term, ())))
+        at
+        for term, at in places.items()
+        if not common[at] and any(map(thesaurus.is_member, senses.get(term, ())))
     ]
     return Query(
         terms=every_term,
@@ -79,11 +95,16 @@ def parse(
             for term, each in zip(every_term, common, strict=True)
         ],
         senses=[senses.get(term, ()) if roles.get(term) == WORD else () for term in every_term],
-        words=[at for at, role in enumerate(roles.values()) if role == WORD] or list(range(len(roles) or len(shares))),
+        words=[at for at, role in enumerate(roles.values()) if role == WORD]
+        or list(range(len(roles) or len(shares))),
         spellings=[at for at, role in enumerate(roles.values()) if role == SPELLING],
         names=names,
         products=products,
-        values=[*names, *products, *(at for term, at in places.items() if answers.given_by(term) & ~answers.CHANGE)],
+        values=[
+            *names,
+            *products,
+            *(at for term, at in places.items() if answers.given_by(term) & ~answers.CHANGE),
+        ],
         times=list(range(untimed, len(roles))),
         keywords=list(range(len(roles), len(every_term))),
         language=language,
@@ -103,10 +124,14 @@ def _roles(text: str, capitalised: list[str], most: int) -> dict[str, int]:
 
 
 def _keyword_shares(keywords: Sequence[str]) -> dict[str, float]:
-    """Return each keyword word's share of weight: one word of a phrase says less than a keyword that stands alone."""
+    """Return each keyword word's share of weight: one word of a phrase says less than a keyword
+    that stands alone.
+    """
     shares: dict[str, float] = {}
     for keyword in keywords:
-        words = [term for term, role in terms(keyword) if role == WORD] or [term for term, _ in terms(keyword)]
+        words = [term for term, role in terms(keyword) if role == WORD] or [
+            term for term, _ in terms(keyword)
+        ]
         for word in words:
             shares[word] = max(shares.get(word, 0), len(words) ** -0.5)
     return dict(islice(shares.items(), MAX_TERMS))
@@ -130,18 +155,30 @@ def are_everyday(words: list[str], language: str | None) -> list[bool]:
     """Tell which of `words` are everyday words of that language, or of either if it is not known."""
     common_english, common_portuguese = _everyday_stems()
     return [
-        (language != "pt" and english in common_english) or (language != "en" and portuguese in common_portuguese)
+        (language != "pt" and english in common_english)
+        or (language != "en" and portuguese in common_portuguese)
         for english, portuguese in zip(*stems(words), strict=True)
     ]
 
 
 @cache
 def _everyday_stems() -> tuple[set[str], set[str]]:
-    return set(stems(list(ENGLISH_EVERYDAY_WORDS))[0]), set(stems(list(PORTUGUESE_EVERYDAY_WORDS))[1])
+    return set(stems(list(ENGLISH_EVERYDAY_WORDS))[0]), set(
+        stems(list(PORTUGUESE_EVERYDAY_WORDS))[1]
+    )
 
 
 def _months_to_come(spans: list[Span], today: date) -> list[str]:
-    """Return the names of the months in future spans. Nothing is dated "next month" yet, but a fact may name it."""
-    coming = [(first, (last - first).days) for first, last in spans if first > today and (last - first).days < 190]
-    months = {(first + timedelta(day)).month for first, length in coming for day in range(length + 1)}
+    """Return the names of the months in future spans.
+
+    Nothing is dated "next month" yet, but a fact may name it.
+    """
+    coming = [
+        (first, (last - first).days)
+        for first, last in spans
+        if first > today and (last - first).days < 190
+    ]
+    months = {
+        (first + timedelta(day)).month for first, length in coming for day in range(length + 1)
+    }
     return [name for month in sorted(months) for name in MONTH_NAMES[month - 1].split()[:2]]

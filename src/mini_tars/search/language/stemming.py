@@ -4,7 +4,7 @@ import re
 import threading
 from collections.abc import Sequence
 
-import Stemmer
+import snowballstemmer
 
 from mini_tars.search.language.words import BASE_FORMS
 
@@ -36,16 +36,23 @@ _ENDING = re.compile(rf"(?<=\w\w)(?:{'|'.join(_ENDINGS)})$|(?<=\w)(?:ao|aos|aes)
 _JOINER = re.compile(r"[-_](?:(?<=[a-z].)|(?=[a-z]))")
 
 
-_ENGLISH, _PORTUGUESE = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("portuguese", 0)
+# `snowballstemmer` gives PyStemmer's stemmers where that is installed. They are the same, in C.
+_ENGLISH = snowballstemmer.stemmer("english")
+_PORTUGUESE = snowballstemmer.stemmer("portuguese")
 _TURN = threading.Lock()  # a stemmer has state
 
 
 def stems(words: Sequence[str], *, irregular: bool = True) -> tuple[list[str], list[str]]:
-    """Return the English stems and the Portuguese ones. `parse_invoice` stems as `parseinvoice` does."""
+    """Return the English stems and the Portuguese ones.
+
+    `parse_invoice` stems as `parseinvoice` does.
+    """
     bases = map(BASE_FORMS.get, words, words) if irregular else words
     # Few words need either pattern, and asking first is much quicker than trying it.
     joined = [word if word.isalnum() else _JOINER.sub("", word) for word in bases]
-    accented = [_ENDING.sub(_accented, word) if word.endswith(_ENDINGS) else word for word in joined]
+    accented = [
+        _ENDING.sub(_accented, word) if word.endswith(_ENDINGS) else word for word in joined
+    ]
     with _TURN:
         return _ENGLISH.stemWords(joined), _PORTUGUESE.stemWords(accented)
 

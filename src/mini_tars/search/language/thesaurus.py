@@ -1,6 +1,8 @@
-"""The thesaurus: synonyms, kinds and members of kinds for a question's words, from `synonyms.txt` and `kinds.txt`.
+"""The thesaurus: synonyms, kinds and members of kinds for a question's words, from `synonyms.txt`
+and `kinds.txt`.
 
-Hooks pay for loading it, so the files are only cut into entries. An entry is analysed when a word begins like it.
+Hooks pay for loading it, so the files are only cut into entries. An entry is analysed when a word
+begins like it.
 """
 
 import os
@@ -59,7 +61,9 @@ class _Entries:
             self.members.update(members)
         self.by_start: defaultdict[str, list[str]] = defaultdict(list)
         for entry in self.groups:
-            self.by_start[entry.lstrip(".")[:_START].partition(" ")[0].partition("-")[0]].append(entry)
+            self.by_start[entry.lstrip(".")[:_START].partition(" ")[0].partition("-")[0]].append(
+                entry
+            )
 
     def _relate(self, entries: list[str], relation: Relation, others: list[str]) -> None:
         group = relation, others
@@ -72,7 +76,11 @@ _entries = cache(_Entries)
 
 def _lines(name: str) -> list[str]:
     with open(os.path.join(os.path.dirname(__file__), name), encoding="utf-8-sig") as file:
-        return [fold(line) for line in file.read().splitlines() if line.strip() and not line.startswith("#")]
+        return [
+            fold(line)
+            for line in file.read().splitlines()
+            if line.strip() and not line.startswith("#")
+        ]
 
 
 def _split(entries: str) -> list[str]:
@@ -85,15 +93,23 @@ def is_member(entry: str) -> bool:
 
 
 def senses(text: str, language: str | None) -> list[Sense]:
-    """Return the entries that `text` says, in any inflection. A phrase hides the entries of its single words."""
+    """Return the entries that `text` says, in any inflection.
+
+    A phrase hides the entries of its single words.
+    """
     words = list(map(_word, _TOKEN.findall(fold(text))))
     found, at = [], 0
     while at < len(words):
         alone, phrases = _starting_with(words[at], language)
-        fitting = [(entry, len(rest)) for entry, rest in phrases if _follows(rest, words, at + 1, language)]
+        fitting = [
+            (entry, len(rest)) for entry, rest in phrases if _follows(rest, words, at + 1, language)
+        ]
         more = max(length for _, length in fitting) if fitting else 0
         entries = [entry for entry, length in fitting if length == more] or alone
-        found += [Sense(entry, tuple(word.text for word in words[at : at + more + 1])) for entry in entries]
+        found += [
+            Sense(entry, tuple(word.text for word in words[at : at + more + 1]))
+            for entry in entries
+        ]
         at += more + 1
     return list(dict.fromkeys(found))
 
@@ -109,16 +125,21 @@ def _analysed(tokens: list[str]) -> Phrase:
 
 @lru_cache(_REMEMBERED_WORDS)
 def _starting_with(word: Word, language: str | None) -> tuple[list[str], list[tuple[str, Phrase]]]:
-    """Return the entries that are this word, and those that go on from it, each with its remaining words."""
+    """Return the entries that are this word, and those that go on from it, each with its remaining
+    words.
+    """
     start = BASE_FORMS.get(word.text, word.text)[:_START]
     starting = [
         (entry, phrase)
         for entry, phrase in (_beginning(start) if start in _entries().by_start else ())
-        if phrase[0].text == word.text or (_alike(phrase[0], word, language) and not is_member(entry))
+        if phrase[0].text == word.text
+        or (_alike(phrase[0], word, language) and not is_member(entry))
     ]  # a product's name has no inflections
     if word.text in STOP_WORDS or word.text in LIGHT_WORDS:
         alone = []
-    elif word.text in _entries().groups:  # an entry as written is not taken for another's inflection
+    elif (
+        word.text in _entries().groups
+    ):  # an entry as written is not taken for another's inflection
         alone = [word.text]
     else:
         alone = [entry for entry, phrase in starting if len(phrase) == 1]
@@ -130,7 +151,11 @@ def _beginning(start: str) -> list[tuple[str, Phrase]]:
     entries = _entries().by_start[start]
     tokens = [_TOKEN.findall(entry) for entry in entries]
     words = iter(_analysed([token for each in tokens for token in each]))
-    return [(entry, tuple(next(words) for _ in each)) for entry, each in zip(entries, tokens, strict=True) if each]
+    return [
+        (entry, tuple(next(words) for _ in each))
+        for entry, each in zip(entries, tokens, strict=True)
+        if each
+    ]
 
 
 def _follows(rest: Phrase, words: list[Word], at: int, language: str | None) -> bool:
@@ -145,7 +170,9 @@ def _alike(one: Word, other: Word, language: str | None) -> bool:
 
 @cache
 def related(entry: str) -> dict[Phrase, Relation]:
-    """Return the entries related to `entry`, as the terms that an index holds, each with its closest relation."""
+    """Return the entries related to `entry`, as the terms that an index holds, each with its
+    closest relation.
+    """
     closest: dict[str, Relation] = {}
     for relation, others in sorted(_entries().groups[entry], key=lambda group: -group[0].value):
         closest |= dict.fromkeys(others, relation)
@@ -156,7 +183,9 @@ def related(entry: str) -> dict[Phrase, Relation]:
 
 
 def _terms_of(entry: str) -> list[str]:
-    """Return an entry's index terms. "log in" has none: an index has no stop words, and "log" means something else."""
+    """Return an entry's index terms. "log in" has none: an index has no stop words, and "log" means
+    something else.
+    """
     if entry.isalpha():
         return [] if entry in STOP_WORDS else [entry]
     found = terms(entry)

@@ -65,7 +65,9 @@ _IRREGULAR = """
     trazer trago traz trouxe trouxeram,
     querer quer quis, saber sei soube, escrever escrito escrita, abrir aberto aberta
 """
-BASE_FORMS = {form: group.split()[0] for group in _IRREGULAR.split(",") for form in group.split()[1:]}
+BASE_FORMS = {
+    form: group.split()[0] for group in _IRREGULAR.split(",") for form in group.split()[1:]
+}
 
 TIME_WORDS = {*WEEKDAYS, *(name for name in MONTHS if len(name) > 3)} | _words(
     """yesterday today tonight tomorrow ago last next recently day days week weeks weekend month months year years
@@ -81,8 +83,9 @@ CHANGE_WORDS = _words(
     agora passou passa passamos passaram mudou mudamos trocou trocamos substitui substituiu deixou deixamos vez"""
 )
 
-# Words that turn up in any conversation about code, whatever its subject. A memory holds too little text to show
-# that "come" and "function" are common and "refund" is not. These are base forms; inflections are matched by stem.
+# Words that turn up in any conversation about code, whatever its subject. A memory holds too little
+# text to show that "come" and "function" are common and "refund" is not. These are base forms;
+# inflections are matched by stem.
 ENGLISH_EVERYDAY_WORDS = _words(
     """
     able above actually add after afternoon again against ago ahead almost alone along already always answer anyway
@@ -141,7 +144,10 @@ def portuguese_lead(folded: str) -> int:
 
 
 def are_in_portuguese(texts: Iterable[str]) -> bool:
-    """Tell whether any of these texts is clearly in Portuguese. One word may be a name, or a piece of an address."""
+    """Tell whether any of these texts is clearly in Portuguese.
+
+    One word may be a name, or a piece of an address.
+    """
     return any(portuguese_lead(fold(text)) > 1 for text in texts)
 
 

@@ -8,7 +8,8 @@ from mini_tars.common.calendar_names import MONTH_NAMES
 from mini_tars.common.text import fold
 
 _FIELD = re.compile(
-    r"[-*+ \t]*(source|tags?|status|priority|logged|date|area|id|author|category|severity|related files|see also"
+    r"[-*+ \t]*(source|tags?|status|priority|logged|date|area|id|author|category|severity|related "
+    r"files|see also"
     r"|fonte|origem|etiquetas?|prioridade|data|autor|categoria)[*_]*:"
 )
 _TELLING_FIELDS = {"source", "tag", "tags", "fonte", "origem", "etiqueta", "etiquetas"}
@@ -26,7 +27,9 @@ def day_in(headings: Sequence[str]) -> str:
     """Return the day in the innermost heading that has one, or ""."""
     for heading in reversed(headings):
         for found in filter(None, (re.search(pattern, fold(heading)) for pattern in _DAYS)):
-            month = int(found["month"]) if found["month"].isdigit() else _MONTHS.get(found["month"], 0)
+            month = (
+                int(found["month"]) if found["month"].isdigit() else _MONTHS.get(found["month"], 0)
+            )
             try:
                 return str(date(int(found["year"]), month, int(found["day"])))
             except ValueError:
@@ -45,4 +48,8 @@ def is_a_field(line: str) -> bool:
 def are_metadata(items: Sequence[str]) -> bool:
     """Tell whether a list holds nothing but an entry's fields, its source or tags among them."""
     found = [_FIELD.match(fold(item)) for item in items]
-    return len(found) > 1 and all(found) and any(field[1] in _TELLING_FIELDS for field in found if field)
+    return (
+        len(found) > 1
+        and all(found)
+        and any(field[1] in _TELLING_FIELDS for field in found if field)
+    )

@@ -75,15 +75,25 @@ def _atoms(lines: list[str], longest: int, room: int) -> Iterator[_Atom]:
         if not line.strip():
             continue
         is_fence, is_row = Fences().holds(line), "|" in line
-        depth = 2 * (len(line) - len(line.lstrip())) + bool(_ITEM.match(line)) - (is_kept and not previous)
+        depth = (
+            2 * (len(line) - len(line.lstrip()))
+            + bool(_ITEM.match(line))
+            - (is_kept and not previous)
+        )
         if not (is_fence or is_row):
             parents = [parent for parent in parents if parent[0] < depth]
-        under = "".join(text + "\n" for _, text in parents)[-_LONGEST_REPEAT:] + (header if is_row else "")
+        under = "".join(text + "\n" for _, text in parents)[-_LONGEST_REPEAT:] + (
+            header if is_row else ""
+        )
         text = _closed(block)
         if len(under) + len(text) <= room:
             yield _Atom(text, under)
         else:
-            pieces = _code_pieces(text.split("\n"), longest) if is_fence else collector.split(text, longest)
+            pieces = (
+                _code_pieces(text.split("\n"), longest)
+                if is_fence
+                else collector.split(text, longest)
+            )
             yield from (_Atom(piece, under) for piece in pieces)
         if is_row and len(previous) + len(line) < _LONGEST_REPEAT and _TABLE_RULE.fullmatch(line):
             header = f"{previous}\n{line}\n"
@@ -93,7 +103,9 @@ def _atoms(lines: list[str], longest: int, room: int) -> Iterator[_Atom]:
 
 
 def _code_pieces(lines: list[str], longest: int) -> Iterator[str]:
-    """Cut a fenced block into pieces of at most `longest` characters, each between the block's own fences."""
+    """Cut a fenced block into pieces of at most `longest` characters, each between the block's own
+    fences.
+    """
     opening, *code, closing = lines
     opening, closing = opening[: longest // 4], closing[: longest // 4]
     room = longest - len(opening) - len(closing) - 2

@@ -1,4 +1,6 @@
-"""The reading of the markup around a rule file's Markdown: comments, XML-like tags around sections, pasted bullets."""
+"""The reading of the markup around a rule file's Markdown: comments, XML-like tags around sections,
+pasted bullets.
+"""
 
 import re
 import textwrap
@@ -14,7 +16,8 @@ _TYPED_BULLET = re.compile(r"^([ \t]*)[•◦▪][ \t]+")
 _MARKS = re.compile(rf"^\s*(?:(?:{LIST_MARK}|[•◦▪]|#{{1,6}})\s+)?")
 _VOID = frozenset("br hr img source".split())
 _AROUND_PICTURES = frozenset("a center div p picture".split())
-_LAYOUT = _AROUND_PICTURES | frozenset("details ol section span sub sup ul".split())  # their names say nothing
+# their names say nothing
+_LAYOUT = _AROUND_PICTURES | frozenset("details ol section span sub sup ul".split())
 _LONGEST_LEAD_IN = 200
 _DEEPEST = 20
 
@@ -27,7 +30,9 @@ class Section(NamedTuple):
 
 
 def sections(text: str) -> Iterator[Section]:
-    """Yield the Markdown between tags, without comments, and without the indentation that the tags gave it."""
+    """Yield the Markdown between tags, without comments, and without the indentation that the tags
+    gave it.
+    """
     stack: list[tuple[str, str]] = []  # each open tag's name, and its words
     lines: list[str] = []
     for line, is_code in _without_comments(text):
@@ -35,9 +40,13 @@ def sections(text: str) -> Iterator[Section]:
         if not tags:
             lines.append(line if is_code else _with_plain_marks(_unwrapped(line)))
             continue
-        opens_text = len(tags) == 1 and _opens(tags[0]) and tags[0][1].lower() not in _AROUND_PICTURES
+        opens_text = (
+            len(tags) == 1 and _opens(tags[0]) and tags[0][1].lower() not in _AROUND_PICTURES
+        )
         lead_in = _take_lead_in(lines) if opens_text and len(stack) < _DEEPEST else ""
-        yield Section(tuple(words for _, words in stack if words), textwrap.dedent("\n".join(lines)))
+        yield Section(
+            tuple(words for _, words in stack if words), textwrap.dedent("\n".join(lines))
+        )
         lines = []
         for tag in tags:
             closes, name, attributes, _ = tag
@@ -46,7 +55,11 @@ def sections(text: str) -> Iterator[Section]:
                 del stack[len(names) - 1 - names[::-1].index(name) :]
             elif _opens(tag) and len(stack) < _DEEPEST:
                 values = re.findall(r"""=["']([^"']+)""", attributes)
-                own = "" if name.lower() in _LAYOUT else " ".join([re.sub(r"[-_]", " ", name), *values])
+                own = (
+                    ""
+                    if name.lower() in _LAYOUT
+                    else " ".join([re.sub(r"[-_]", " ", name), *values])
+                )
                 stack.append((name, " > ".join(filter(None, (lead_in, own)))))
     yield Section(tuple(words for _, words in stack if words), textwrap.dedent("\n".join(lines)))
 
@@ -66,7 +79,9 @@ def _take_lead_in(lines: list[str]) -> str:
 
 
 def _with_plain_marks(line: str) -> str:
-    """Replace the "•" bullets, and the no-break spaces around marks, of text pasted from a page or a word processor."""
+    """Replace the "•" bullets, and the no-break spaces around marks, of text pasted from a page or
+    a word processor.
+    """
     return _TYPED_BULLET.sub(r"\1- ", _MARKS.sub(lambda marks: marks[0].replace("\xa0", " "), line))
 
 
@@ -76,8 +91,13 @@ def _only_tags(line: str) -> list[tuple[str, str, str, str]]:
 
 
 def _unwrapped(line: str) -> str:
-    """Turn a line inside one tag into Markdown: `<rule>Text</rule>` into an item, `<summary>` or `<h2>` a heading."""
-    if not (line.lstrip().startswith("<") and (found := _WRAPPED.fullmatch(line))) or f"</{found[2]}>" in found[3]:
+    """Turn a line inside one tag into Markdown: `<rule>Text</rule>` into an item, `<summary>` or
+    `<h2>` a heading.
+    """
+    if (
+        not (line.lstrip().startswith("<") and (found := _WRAPPED.fullmatch(line)))
+        or f"</{found[2]}>" in found[3]
+    ):
         return line
     indent, name, inner = found.groups()
     if re.fullmatch(r"h[1-6]", name):
@@ -91,7 +111,10 @@ def _unwrapped(line: str) -> str:
 
 
 def _without_comments(text: str) -> Iterator[tuple[str, bool]]:
-    """Yield each line without its comments, and whether it is code. A comment that is never closed is text."""
+    """Yield each line without its comments, and whether it is code.
+
+    A comment that is never closed is text.
+    """
     fences, in_comment, position, last_end = Fences(), False, 0, text.rfind("-->")
     for whole in text.split("\n"):
         position += len(whole) + 1
@@ -108,5 +131,6 @@ def _without_comments(text: str) -> Iterator[tuple[str, bool]]:
                 in_comment = start >= 0 and position - len(whole) + start <= last_end
                 parts.append(whole[at : start if in_comment else None])
                 at = start + 4 if in_comment else len(whole)
-        if (kept := "".join(parts).rstrip()) or not whole.strip():  # a comment on its own line splits nothing
+        # a comment on its own line splits nothing
+        if (kept := "".join(parts).rstrip()) or not whole.strip():
             yield kept, False

@@ -18,7 +18,8 @@ _LINK = re.compile(
     rf"(?:#(?:[^\[\]|\n]++|{_LONE_BRACKET})*+)?"
     rf"(?:\\{{0,2}}\|(?P<alias>(?:[^\[\]\n]++|{_LONE_BRACKET})*+))?\]\]"
     r"|\]\([ \t]*+(?!https?://)(?:<(?P<angle>[^<>#\n]{0,500})(?:#[^<>\n]{0,500})?>"
-    r"|(?P<plain>(?:[^\s()#\\]|\\[^\n]|\([^\s()]{0,200}\)){0,1000}+)(?:#(?:[^\s()]|\([^\s()]{0,200}\)){0,500}+)?)"
+    r"|(?P<plain>(?:[^\s()#\\]|\\[^\n]|\([^\s()]{0,200}\)){0,1000}+)(?:#(?:[^\s()]|"
+    r"\([^\s()]{0,200}\)){0,500}+)?)"
     rf"{_TITLE}\)"
 )
 _DEFINITION = re.compile(  # `[1]: Target.md`, which `[text][1]` refers to
@@ -61,7 +62,9 @@ def in_body(text: str, outside_code: str, comments: list[Span]) -> Iterator[Link
 
 
 def in_frontmatter(text: str, span: Span, parsed: frontmatter.Parsed) -> Iterator[Link]:
-    """Yield the links in the frontmatter's quoted values only: to YAML, a bare `[[Note]]` is a list in a list."""
+    """Yield the links in the frontmatter's quoted values only: to YAML, a bare `[[Note]]` is a list
+    in a list.
+    """
     source, valid = text[slice(*span)], parsed.values is not None
     if not _may_hold_links(source):
         return
@@ -76,7 +79,9 @@ def in_canvas(text: str) -> Iterator[Link]:
         if card[1] == "file":
             yield Link(unquoted(text[start:end], '"'), (start, end), "card", None, '"', True)
         elif card[1]:  # with its line breaks made real, and every position kept
-            lines = re.sub(r"\\.", lambda escape: " \n" if escape[0] == "\\n" else escape[0], text[start:end])
+            lines = re.sub(
+                r"\\.", lambda escape: " \n" if escape[0] == "\\n" else escape[0], text[start:end]
+            )
             yield from _find(text, Markdown(lines).outside_code, start, '"')
 
 
@@ -98,7 +103,9 @@ def in_base(text: str) -> Iterator[Link]:
 
 
 def _find(text: str, searched: str, offset: int, quote: str) -> list[Link]:
-    """Return the links in `searched`, which is `text` from `offset` on with whatever cannot be a link hidden."""
+    """Return the links in `searched`, which is `text` from `offset` on with whatever cannot be a
+    link hidden.
+    """
     links = []
     for found in _LINK.finditer(searched) if _may_hold_links(searched) else ():
         at = found.start()
@@ -110,7 +117,8 @@ def _find(text: str, searched: str, offset: int, quote: str) -> list[Link]:
             links.append(link)
     if "]:" in searched:
         defined = (
-            _link(text, found, _markdown_syntax(found), offset, quote) for found in _DEFINITION.finditer(searched)
+            _link(text, found, _markdown_syntax(found), offset, quote)
+            for found in _DEFINITION.finditer(searched)
         )
         links = sorted([*links, *filter(None, defined)], key=lambda link: link.span)
     return links
@@ -143,7 +151,11 @@ def _link(text: str, found: re.Match[str], syntax: Syntax, offset: int, quote: s
 
 def _closes_a_label(text: str, at: int) -> bool:
     depth = 1
-    while depth and (at := max(text.rfind(bracket, max(at - 1000, 0), at) for bracket in "[]")) >= 0 and depth < 9:
+    while (
+        depth
+        and (at := max(text.rfind(bracket, max(at - 1000, 0), at) for bracket in "[]")) >= 0
+        and depth < 9
+    ):
         depth += 1 if text[at] == "]" else -1
     return not depth
 

@@ -13,13 +13,16 @@ if TYPE_CHECKING:
 
 Span = tuple[int, int]
 
-# A fence at the margin is simple. One that is indented, quoted or in a list is not, and nor is a line
-# that may be indented code: those go to the CommonMark parser, which is too slow for whole vaults.
-# These patterns open with a literal, such as a line break in place of `^`, which `re` finds many times faster.
+# A fence at the margin is simple. One that is indented, quoted or in a list is not, and nor is a
+# line that may be indented code: those go to the CommonMark parser, which is too slow for whole
+# vaults.
+# These patterns open with a literal, such as a line break in place of `^`, which `re` finds many
+# times faster.
 _CODE_START = re.compile(
     rf"\n(?:(?P<fence>{FENCE})"
     r"|[-*+>\d.) \t]{1,60}(?:```|~~~)"
-    r"|(?:(?:[-=*_> \t]*|#.*)\n|(?<=[`~]\n)|(?<=[`~] \n))(?: {4}|\t)"  # indented, after what is no paragraph
+    # indented, after what is no paragraph
+    r"|(?:(?:[-=*_> \t]*|#.*)\n|(?<=[`~]\n)|(?<=[`~] \n))(?: {4}|\t)"
     r"|(?:> ?)+(?: {4}|\t))",
     re.MULTILINE,
 )
@@ -47,7 +50,10 @@ class Heading(NamedTuple):
 
 
 class Markdown:
-    """A text and the positions of its code blocks. `body` is where the text begins, after any frontmatter."""
+    """A text and the positions of its code blocks.
+
+    `body` is where the text begins, after any frontmatter.
+    """
 
     def __init__(self, text: str, body: int = 0) -> None:
         self.text = text
@@ -62,19 +68,32 @@ class Markdown:
 
     @cached_property
     def comments(self) -> list[Span]:
-        """The spans of HTML comments and `%%` blocks. Obsidian does read links and tags in a one-line `%%`."""
+        """The spans of HTML comments and `%%` blocks.
+
+        Obsidian does read links and tags in a one-line `%%`.
+        """
         if "<!--" not in self.outside_blocks and "%%" not in self.outside_blocks:
             return []
         return [
-            found.span() for found in _COMMENT.finditer(self.outside_code) if found[0][0] != "%" or "\n" in found[0]
+            found.span()
+            for found in _COMMENT.finditer(self.outside_code)
+            if found[0][0] != "%" or "\n" in found[0]
         ]
 
     def headings(self) -> list[Heading]:
         """Return the headings outside code and comments."""
-        text = hide(self.outside_blocks, (span for span in self.comments if "\n" in self.text[slice(*span)]))
-        # The added line break shifts each match by one: from the break before its line to the one after it.
+        text = hide(
+            self.outside_blocks, (span for span in self.comments if "\n" in self.text[slice(*span)])
+        )
+        # The added line break shifts each match by one: from the break before its line to the one
+        # after it.
         marked = [
-            Heading(len(found[1]), _title(found[2] or ""), found.start(), min(found.end(), len(self.text)))
+            Heading(
+                len(found[1]),
+                _title(found[2] or ""),
+                found.start(),
+                min(found.end(), len(self.text)),
+            )
             for found in _HEADING.finditer("\n" + text)
         ]
         return sorted([*marked, *_underlined(text)], key=lambda heading: heading.start)
@@ -89,7 +108,9 @@ def _underlined(text: str) -> Iterator[Heading]:
     for underline in _UNDERLINE.finditer(text):
         start = text.rfind("\n", 0, underline.start()) + 1
         above = text[text.rfind("\n", 0, max(start - 1, 0)) + 1 : start]
-        stands_alone = start == last_end or not above.strip(f"{HIDDEN} \t\r\n") or _HEADING.match(f"\n{above}")
+        stands_alone = (
+            start == last_end or not above.strip(f"{HIDDEN} \t\r\n") or _HEADING.match(f"\n{above}")
+        )
         if stands_alone and _PROSE_LINE.match(title := text[start : underline.start()]):
             last_end = min(underline.end() + 1, len(text))
             yield Heading(1 if underline[1][0] == "=" else 2, title.strip(), start, last_end)
@@ -116,7 +137,9 @@ def code_blocks(text: str) -> Iterator[Span]:
     text, position = lead + text.replace("\r", " "), 1
     while found := _CODE_START.search(text, position - 1):
         if fence := found["fence"]:
-            closing = re.compile(rf"\n {{0,3}}{fence}{fence[0]}*[ \t]*(?:\n|\Z)").search(text, found.end())
+            closing = re.compile(rf"\n {{0,3}}{fence}{fence[0]}*[ \t]*(?:\n|\Z)").search(
+                text, found.end()
+            )
             position = closing.end() if closing else len(text)
             yield found.start("fence") - len(lead), position - len(lead)
             continue
@@ -129,7 +152,9 @@ def code_blocks(text: str) -> Iterator[Span]:
 
 
 def _parsed_stretch(text: str, start: int, at_least: int) -> tuple[list[Span], int]:
-    """Return the code spans from `start` up to a fresh start that is not inside a fence, and that start's position."""
+    """Return the code spans from `start` up to a fresh start that is not inside a fence, and that
+    start's position.
+    """
     while later := _FRESH_START.search(text, at_least):
         end = later.end()
         spans = _parsed_blocks(text, start, end)
@@ -142,7 +167,8 @@ def _parsed_stretch(text: str, start: int, at_least: int) -> tuple[list[Span], i
 def _parsed_blocks(text: str, start: int, end: int) -> list[Span]:
     part = text[start:end]
     lines = list(accumulate((len(line) + 1 for line in part.split("\n")), initial=start))
-    tokens = _parser().parse(_FOOTNOTE.sub("-   ", part))  # a footnote holds indented text, as a list item does
+    # a footnote holds indented text, as a list item does
+    tokens = _parser().parse(_FOOTNOTE.sub("-   ", part))
     blocks = (token.map for token in tokens if token.type in ("fence", "code_block") and token.map)
     return [(lines[first], min(lines[last], end)) for first, last in blocks]
 

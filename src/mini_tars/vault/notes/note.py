@@ -11,10 +11,7 @@ from typing import Any
 
 from mini_tars.common import coerce, frontmatter
 from mini_tars.common.text import nfc
-from mini_tars.messages import Message
-from mini_tars.messages import common as say_common
-from mini_tars.messages import facts as say_facts
-from mini_tars.messages import vault as say
+from mini_tars.messages import Message, phrases
 from mini_tars.vault.notes import chunks, links
 from mini_tars.vault.notes.chunks import Chunk
 from mini_tars.vault.notes.links import Link
@@ -29,7 +26,8 @@ _TAG = r"(?:[\w/-]|[^\x00-\xbf\s\u2000-\u200c\u200e-\u206f\u3000-\u303f])+"
 _INLINE_TAG = re.compile(rf"#(?<!\S#)({_TAG})")
 # As Syncthing names them; and Dropbox, Nextcloud and Obsidian Sync.
 _CONFLICT_MARK = re.compile(
-    r"(?i)(?:\.sync-conflict-\d{8}-\d{6}[\w-]*| \([^/]*(?:conflicted copy|cópia em conflito)[^/]*\))(?=(?:\.md)?\Z)"
+    r"(?i)(?:\.sync-conflict-\d{8}-\d{6}[\w-]*| \([^/]*(?:conflicted copy|cópia em "
+    r"conflito)[^/]*\))(?=(?:\.md)?\Z)"
 )
 _DRAWING = re.compile(r"\n##? Drawing\s+```(?:compressed-)?json")
 
@@ -54,7 +52,10 @@ class Note:
 
     @property
     def links(self) -> tuple[Link, ...]:
-        """Return the links with their positions. They are parsed again, not kept, since few notes are ever asked."""
+        """Return the links with their positions.
+
+        They are parsed again, not kept, since few notes are ever asked.
+        """
         return _parse_again(self)
 
     @property
@@ -63,7 +64,10 @@ class Note:
 
     def value(self, *keys: str) -> str:
         """Return the first of these properties that is plain text, or "" if none is."""
-        return next((value for key in keys if isinstance(value := self.properties.get(key), str) and value), "")
+        return next(
+            (value for key in keys if isinstance(value := self.properties.get(key), str) and value),
+            "",
+        )
 
     @property
     def tipo(self) -> str:
@@ -76,7 +80,9 @@ def stem(path: str) -> str:
 
 
 def original_of(path: str) -> str | None:
-    """Return the path of the note of which this is a sync program's conflict copy, or None if it is no such copy."""
+    """Return the path of the note of which this is a sync program's conflict copy, or None if it is
+    no such copy.
+    """
     original, marks = _CONFLICT_MARK.subn("", nfc(path)) if "onfli" in path else (path, 0)
     return original if marks else None
 
@@ -121,14 +127,18 @@ def _with_links(path: str, text: str, problem: Message | None) -> tuple[Note, tu
     body = block.end() if block else 0
     parsed = frontmatter.parse(block[1]) if block else frontmatter.Parsed({}, [])
     properties = parsed.values
-    markdown = Markdown(_without_drawing(text) if "excalidraw-plugin" in (properties or ()) else text, body)
+    markdown = Markdown(
+        _without_drawing(text) if "excalidraw-plugin" in (properties or ()) else text, body
+    )
     headings, prose, comments = markdown.headings(), markdown.outside_code, markdown.comments
     found = (
         *(links.in_frontmatter(text, block.span(1), parsed) if block else ()),
         *links.in_body(text, prose, comments),
     )
     inline = (tag for tag in _INLINE_TAG.findall(hide(prose, comments)) if not tag.isdigit())
-    listed = (tag.lstrip("#") for tag in _listed(properties or {}, "tags", "tag", split=r",|\s(?=#)"))
+    listed = (
+        tag.lstrip("#") for tag in _listed(properties or {}, "tags", "tag", split=r",|\s(?=#)")
+    )
     tags: dict[str, str] = {}
     for tag in (*listed, *inline):
         if tag and len(tags) < MAX_TAGS:
@@ -138,37 +148,53 @@ def _with_links(path: str, text: str, problem: Message | None) -> tuple[Note, tu
         data=encoded(text),
         body=body,
         properties=properties or {},
-        title=next((heading.text for heading in headings if heading.level == 1 and heading.text), stem(path)),
+        title=next(
+            (heading.text for heading in headings if heading.level == 1 and heading.text),
+            stem(path),
+        ),
         tags=tuple(tags.values()),
         aliases=tuple(_listed(properties or {}, "aliases", "alias", split=",")),
         targets=_targets(found),
         code=tuple(markdown.code),
         chunks=tuple(chunks.cut(markdown, headings, body)),
-        problem=problem or (say.PROBLEM_YAML if properties is None else None),
+        problem=problem or (phrases.PROBLEM_YAML if properties is None else None),
     )
     return note, found
 
 
 def _without_drawing(text: str) -> str:
-    """Cut off the drawing data that ends an Excalidraw note. It is most of the file, and has no words of its own."""
+    """Cut off the drawing data that ends an Excalidraw note.
+
+    It is most of the file, and has no words of its own.
+    """
     if (drawing := _DRAWING.search(text)) and (closing := text.find("\n```", drawing.end())) >= 0:
-        is_last = not text[closing:].strip("`% \t\r\n")  # else text that someone added below would be lost
+        # else text that someone added below would be lost
+        is_last = not text[closing:].strip("`% \t\r\n")
         return text[: drawing.start() + 1] if is_last else text
     return text
 
 
 def valid_tag(tag: str) -> str:
     """Return the nearest tag that Obsidian accepts, or "" if nothing is left of it."""
-    spelled = re.sub(r"(?<=[\w+])[+#](?!\w)", lambda sign: " plus " if sign[0] == "+" else " sharp ", tag)
+    spelled = re.sub(
+        r"(?<=[\w+])[+#](?!\w)", lambda sign: " plus " if sign[0] == "+" else " sharp ", tag
+    )
     joined = "-".join(re.findall(_TAG, spelled))[:MAX_TAG]
     return f"_{joined}"[:MAX_TAG] if joined.isdigit() else joined
 
 
 def tags_from(value: object) -> list[str]:
-    """Return the distinct tags in a `tags` argument, without `#`. Too many or too long ones are refused."""
-    tags = list(dict.fromkeys(tag.lstrip("#") for tag in coerce.strings("tags", value or []) if tag.lstrip("#")))
+    """Return the distinct tags in a `tags` argument, without `#`.
+
+    Too many or too long ones are refused.
+    """
+    tags = list(
+        dict.fromkeys(
+            tag.lstrip("#") for tag in coerce.strings("tags", value or []) if tag.lstrip("#")
+        )
+    )
     if len(tags) > MAX_TAGS:
-        raise say_common.TOO_MANY(name="tags", limit=MAX_TAGS)
+        raise phrases.TOO_MANY(name="tags", limit=MAX_TAGS)
     return [coerce.at_most("tags", tag, MAX_TAG) for tag in tags]
 
 
@@ -180,7 +206,7 @@ def object_from(name: str, value: object) -> dict[str, Any]:
         with suppress(ValueError, RecursionError):
             value = json.loads(value)
     if not isinstance(value, dict | None):
-        raise say_facts.NOT_OBJECT(name=name)
+        raise phrases.NOT_OBJECT(name=name)
     return dict(value or {})
 
 
@@ -195,9 +221,17 @@ def _targets(found: tuple[Link, ...]) -> tuple[str, ...]:
 def _listed(properties: dict[str, Any], *keys: str, split: str) -> Iterator[str]:
     for key, value in properties.items():
         if key.lower() in keys:
-            items = re.split(split, value) if isinstance(value, str) else value if isinstance(value, list) else []
+            items = (
+                re.split(split, value)
+                if isinstance(value, str)
+                else value
+                if isinstance(value, list)
+                else []
+            )
             yield from (
-                item.strip() for item in items if isinstance(item, str) and item.strip() not in ("", "null", "~")
+                item.strip()
+                for item in items
+                if isinstance(item, str) and item.strip() not in ("", "null", "~")
             )
 
 

@@ -1,4 +1,6 @@
-"""Reading frontmatter, and editing it line by line so that the rest of the block stays as its author wrote it."""
+"""Reading frontmatter, and editing it line by line so that the rest of the block stays as its
+author wrote it.
+"""
 
 import re
 from collections.abc import Mapping
@@ -10,11 +12,13 @@ import yaml
 
 from mini_tars.common import frontmatter
 from mini_tars.common.text import nfc, shorten, to_json
-from mini_tars.messages import vault as say
+from mini_tars.messages import phrases, refused, say
 from mini_tars.vault.notes.templates import ISO_DAY
 
 _KEY = re.compile(r"""\A("[^"]*"[ \t]*|'[^']*'[ \t]*|.*?):(?=\s|\Z)""")
-_COMMENTED = re.compile(r"""(?:[ \t]++(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^#\s])[^ \t]*+)*+([ \t]+#.*)""")
+_COMMENTED = re.compile(
+    r"""(?:[ \t]++(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^#\s])[^ \t]*+)*+([ \t]+#.*)"""
+)
 _TEXT_BLOCK = r"[ \t]+[|>].*\n(?:(?:[ \t]*\r?\n)*+[ \t]+\S.*\n)*"  # in which `#` starts no comment
 _VALUE_LINES = r"(?:(?:[ \t]*(?:#.*|\r)?\n)*+(?:[ \t]+\S|-(?=\s)|[\]}]).*\n)*"
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -27,28 +31,35 @@ def line_break(text: str) -> str:
 
 
 def read(text: str) -> dict[str, Any] | None:
-    """Return the frontmatter's properties: empty if there is no block, and None if the block is not valid."""
+    """Return the frontmatter's properties: empty if there is no block, and None if the block is not
+    valid.
+    """
     block = frontmatter.find(text)
     return frontmatter.load(block[1]) if block else {}
 
 
 def problem(text: str) -> str | None:
-    """Return why the frontmatter is not valid, in the parser's words if it has any, or None if nothing is wrong."""
+    """Return why the frontmatter is not valid, in the parser's words if it has any, or None if
+    nothing is wrong.
+    """
     block = frontmatter.find(text)
     if not block or frontmatter.load(block[1]) is not None:
         return None
     try:
         list(islice(yaml.parse(block[1][: frontmatter.MAX_CHARACTERS], _PARSER), _MOST_EVENTS))
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 2 if error.problem_mark else 1  # from 1, and after the fence
-        return say.YAML_AT_LINE(problem=shorten(str(error.problem), 200), line=line)
+        # from 1, and after the fence
+        line = error.problem_mark.line + 2 if error.problem_mark else 1
+        return say("{problem}, at line {line}", problem=shorten(str(error.problem), 200), line=line)
     except (yaml.YAMLError, ValueError) as error:
         return str(error).partition("\n")[0]
-    return say.YAML_NOT_PROPERTIES()
+    return say("it is too large, or is not made of `key: value` lines")
 
 
 def with_defaults(text: str, defaults: Mapping[str, Any]) -> str | None:
-    """Return `text` with its missing or empty keys filled, or None if the block cannot safely be edited."""
+    """Return `text` with its missing or empty keys filled, or None if the block cannot safely be
+    edited.
+    """
     if (present := read(text)) is None:
         return None
     edited: str | None = text
@@ -65,19 +76,29 @@ def with_changes(text: str, changes: Mapping[str, Any], path: str) -> str:
     As in Obsidian, a key's case does not matter. `path` is only named in refusals.
     """
     if changes and (reason := problem(text)):
-        raise say.PROPERTIES_BROKEN(path=path, reason=reason)
+        raise phrases.PROPERTIES_BROKEN(path=path, reason=reason)
     for name, value in changes.items():
         present = read(text) or {}
         alike = (key for key in present if nfc(key).casefold() == nfc(name).casefold())
         key = name if name in present else next(alike, name)
-        if (edited := _without(text, key) if value is None else with_value(text, key, value)) is None:
-            raise say.PROPERTY_UNSAFE(path=path, key=shorten(key, 120))
+        if (
+            edited := _without(text, key) if value is None else with_value(text, key, value)
+        ) is None:
+            raise refused(
+                "invalid_argument",
+                "{key} cannot be set in {path} without harming the rest of the frontmatter. Use "
+                "`old_text` and `new_text`.",
+                path=path,
+                key=shorten(key, 120),
+            )
         text = edited
     return text
 
 
 def with_value(text: str, key: str, value: Any, *, after: str | None = None) -> str | None:
-    """Return `text` with one key set, or None if the block cannot safely be edited: it is broken, or is JSON."""
+    """Return `text` with one key set, or None if the block cannot safely be edited: it is broken,
+    or is JSON.
+    """
     eol = line_break(text)
     try:
         written = _written(value, date_is_plain=key != "tags")
@@ -88,7 +109,9 @@ def with_value(text: str, key: str, value: Any, *, after: str | None = None) -> 
         edited = f"---{eol}{line}{eol}---{eol}{eol}{text}"
     elif own := _entries(text, key):
         start, end = own[-1]  # the one that counts, if it is repeated
-        edited = text[:start] + eol.join(_rewritten(text[start:end], value, written)) + eol + text[end:]
+        edited = (
+            text[:start] + eol.join(_rewritten(text[start:end], value, written)) + eol + text[end:]
+        )
     else:
         previous = _entries(text, after) if after else []
         at = previous[-1][1] if previous else block.end(1)
@@ -105,7 +128,9 @@ def _without(text: str, key: str) -> str | None:
 
 
 def _entries(text: str, key: str) -> list[tuple[int, int]]:
-    """Return the span of each entry for `key`: its line and its value's, but no comment or blank line after them."""
+    """Return the span of each entry for `key`: its line and its value's, but no comment or blank
+    line after them.
+    """
     if not (block := frontmatter.find(text)):
         return []
     own_line = rf"""^["']?{re.escape(key)}["']?[ \t]*:(?=\s)"""
@@ -114,7 +139,10 @@ def _entries(text: str, key: str) -> list[tuple[int, int]]:
 
 
 def _rewritten(entry: str, value: Any, written: str) -> list[str]:
-    """Return the entry's lines with a new value. Its key, its comment and the form of a block list stay."""
+    """Return the entry's lines with a new value.
+
+    Its key, its comment and the form of a block list stay.
+    """
     first, *rest = re.split(r"\r?\n", entry)[:-1]
     _, key, old_value = _KEY.split(first, maxsplit=1)
     comment = found[1] if (found := _COMMENTED.fullmatch(old_value)) else ""
@@ -135,7 +163,9 @@ def _item_key(line: str) -> str:
 
 
 def _written(value: Any, *, date_is_plain: bool = False, in_list: bool = False) -> str:
-    """Return a value as YAML, quoted unless it reads back as the same text: `3.10`, `007` and `1:30` would not."""
+    """Return a value as YAML, quoted unless it reads back as the same text: `3.10`, `007` and
+    `1:30` would not.
+    """
     if isinstance(value, list):
         return "[" + ", ".join(_written(item, in_list=True) for item in value) + "]"
     if isinstance(value, str) and value.isprintable():
@@ -143,8 +173,17 @@ def _written(value: Any, *, date_is_plain: bool = False, in_list: bool = False) 
             return value
         with suppress(Exception):  # PyYAML lets out whatever a tag such as `!!int` raises
             sample, expected = (f"[{value}]", [value]) if in_list else (f"a: {value}", {"a": value})
-            if not re.fullmatch(r"[-+.]?\d[\deEoO_.+-]*", value) and yaml.safe_load(sample) == expected:
+            if (
+                not re.fullmatch(r"[-+.]?\d[\deEoO_.+-]*", value)
+                and yaml.safe_load(sample) == expected
+            ):
                 return value
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{to_json(key)}: {_written(item, in_list=True)}" for key, item in value.items()) + "}"
+        return (
+            "{"
+            + ", ".join(
+                f"{to_json(key)}: {_written(item, in_list=True)}" for key, item in value.items()
+            )
+            + "}"
+        )
     return to_json(value)

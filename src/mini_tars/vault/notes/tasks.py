@@ -10,8 +10,10 @@ from mini_tars.vault.notes.markdown import Markdown
 from mini_tars.vault.notes.note import Note
 
 _TASK = re.compile(rf"(?m)^[ \t>]*+(?:{LIST_MARK}[ \t]++)+\[(.)\][ \t]++\S.*")
-_DUE = re.compile(r"(?:[📅📆🗓]\ufe0f?|[\[(]due::)\s*(?:\[\[)?(\d{4}-\d\d-\d\d)")  # Tasks' way, and Dataview's
-_STATES = {"x": "done", "X": "done", "-": "cancelled"}  # any other mark is open, as to the Tasks plugin
+# Tasks' way, and Dataview's
+_DUE = re.compile(r"(?:[📅📆🗓]\ufe0f?|[\[(]due::)\s*(?:\[\[)?(\d{4}-\d\d-\d\d)")
+# any other mark is open, as to the Tasks plugin
+_STATES = {"x": "done", "X": "done", "-": "cancelled"}
 
 
 class Task(NamedTuple):
@@ -21,8 +23,13 @@ class Task(NamedTuple):
 
 
 def ends_a_series(before: str, after: str) -> bool:
-    """Tell whether an edit ticks a recurring task and adds no next one, as only the Tasks plugin would."""
-    old, new = (Counter(_state(line) for line in _TASK.finditer(text) if "🔁" in line[0]) for text in (before, after))
+    """Tell whether an edit ticks a recurring task and adds no next one, as only the Tasks plugin
+    would.
+    """
+    old, new = (
+        Counter(_state(line) for line in _TASK.finditer(text) if "🔁" in line[0])
+        for text in (before, after)
+    )
     return new["open"] < old["open"] and new["done"] > old["done"]
 
 

@@ -1,4 +1,6 @@
-"""Finding a passage that was copied from a note, where the copy may differ in ways that no reader sees."""
+"""Finding a passage that was copied from a note, where the copy may differ in ways that no reader
+sees.
+"""
 
 import re
 import unicodedata
@@ -12,7 +14,9 @@ _LOOKS_LIKE = {"\r\n": "\n", "\r": "\n", "\u00a0": " ", "\u2007": " ", "\u202f":
 
 
 def places(text: str, passage: str) -> list[Span]:
-    """Return up to two spans of `passage` in `text`, even overlapping, by the strictest comparison that finds any."""
+    """Return up to two spans of `passage` in `text`, even overlapping, by the strictest comparison
+    that finds any.
+    """
     if exact := list(islice(_occurrences(text, passage), 2)):
         return exact
     for fold in (_with_plain_line_break, _as_seen):
@@ -36,14 +40,21 @@ def _occurrences(text: str, passage: str) -> Iterator[Span]:
 
 
 def _folded_occurrences(text: str, passage: str, fold: Callable[[str], str]) -> Iterator[Span]:
-    """Yield the spans that match once both texts are folded. Letters stay whole: `revisa` is not in `revisão`."""
+    """Yield the spans that match once both texts are folded.
+
+    Letters stay whole: `revisa` is not in `revisão`.
+    """
     characters = _CHARACTER.findall(text)
     pieces = list(map(fold, characters))
     folded, wanted = "".join(pieces), "".join(map(fold, _CHARACTER.findall(passage)))
     if wanted not in folded:
         return
     in_text = dict(
-        zip(accumulate(map(len, pieces), initial=0), accumulate(map(len, characters), initial=0), strict=True)
+        zip(
+            accumulate(map(len, pieces), initial=0),
+            accumulate(map(len, characters), initial=0),
+            strict=True,
+        )
     )
     for start, end in _occurrences(folded, wanted):
         accent_follows = end < len(folded) and unicodedata.combining(folded[end])

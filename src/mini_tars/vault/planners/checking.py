@@ -1,4 +1,6 @@
-"""Checks for writing or editing a note: its text and properties, then broken frontmatter and lost linked headings."""
+"""Checks for writing or editing a note: its text and properties, then broken frontmatter and lost
+linked headings.
+"""
 
 import re
 from collections import defaultdict
@@ -8,8 +10,7 @@ from urllib.parse import unquote
 
 from mini_tars.common import coerce
 from mini_tars.common.text import nfc, shorten
-from mini_tars.messages import common as say_common
-from mini_tars.messages import vault as say
+from mini_tars.messages import phrases, refused, say
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes import properties, tasks
 from mini_tars.vault.notes.markdown import Markdown
@@ -21,11 +22,16 @@ MAX_PROPERTIES = 200  # in one call
 
 _MOST_HEADINGS_NAMED = 10
 _PAGE_MARK_OPENINGS = [
-    wording.partition("{")[0] for mark in (say.CUT, say.SLICE, say.SECTION) for wording in (mark.en, mark.pt)
+    wording.partition("{")[0]
+    for mark in (phrases.CUT, phrases.SLICE, phrases.SECTION)
+    for wording in mark.in_every_language()
 ]
 _PAGE_MARK = re.compile(rf"(?m)^[ \t>]*(?:{'|'.join(map(re.escape, _PAGE_MARK_OPENINGS))})\d")
 _WIKI_ANCHOR = re.compile(r"[ \t]*#([^\]|\n]{1,500})")
-_ANCHORS = {"plain": re.compile(r"#((?:[^\s()]|\([^\s()]*\)){1,500})"), "angle": re.compile(r"#([^>\n]{1,500})")}
+_ANCHORS = {
+    "plain": re.compile(r"#((?:[^\s()]|\([^\s()]*\)){1,500})"),
+    "angle": re.compile(r"#([^>\n]{1,500})"),
+}
 
 
 def text_from(name: str, value: object) -> str:
@@ -33,45 +39,90 @@ def text_from(name: str, value: object) -> str:
 
 
 def refuse_partial_page(name: str, text: str, *, replacing: str = "") -> None:
-    """Refuse text with more page marks than the text that it replaces, so a note with one can be written back."""
+    """Refuse text with more page marks than the text that it replaces, so a note with one can be
+    written back.
+    """
     if len(_PAGE_MARK.findall(text)) > len(_PAGE_MARK.findall(replacing)):
-        raise say.PARTIAL_PAGE(name=name)
+        raise refused(
+            "invalid_argument",
+            "`{name}` has the line that marks a part of a longer note, so the rest would be lost. "
+            "Change only the passage, with vault_edit_note and without that line.",
+            name=name,
+        )
 
 
 def refuse_one_section(planning: Planning, old: str, new: str) -> None:
-    """Refuse to replace a note of which one section was just read by a text that has nothing of the others."""
+    """Refuse to replace a note of which one section was just read by a text that has nothing of the
+    others.
+    """
     if section := planning.shown.only_section(planning.plan.path):
         others = lines_in(old[body_start(old) :]) - lines_in(section)
         kept = others & lines_in(new)
-        if others - kept and all(line.startswith("# ") for line in kept):  # at most the note's title
-            raise say.ONLY_A_SECTION(path=planning.plan.path)
+        # at most the note's title
+        if others - kept and all(line.startswith("# ") for line in kept):
+            raise refused(
+                "invalid_argument",
+                "Only one section of {path} was read, so the rest would be lost. Use "
+                "vault_edit_note with `heading` and `new_text`, or read the whole note first.",
+                path=planning.plan.path,
+            )
 
 
 def properties_from(name: str, value: object) -> dict[str, Any]:
-    """Return the checked properties in an argument: an object, or its JSON. A value of None removes its key."""
+    """Return the checked properties in an argument: an object, or its JSON.
+
+    A value of None removes its key.
+    """
     values = object_from(name, value)
     if len(values) > MAX_PROPERTIES:
-        raise say_common.TOO_MANY(name=name, limit=MAX_PROPERTIES)
-    if not all(isinstance(key, str) and key.strip() and key.splitlines() == [key] for key in values):
-        raise say.NAMELESS_PROPERTY(name=name)
+        raise phrases.TOO_MANY(name=name, limit=MAX_PROPERTIES)
+    if not all(
+        isinstance(key, str) and key.strip() and key.splitlines() == [key] for key in values
+    ):
+        raise refused(
+            "invalid_argument",
+            "`{name}` has a key that is blank or is not one line of text. Name each property.",
+            name=name,
+        )
     if values.get("tags") is not None:
         values["tags"] = tags_from(values["tags"])
     return values
 
 
 def warn_of_damage(planning: Planning, before: str, after: str) -> None:
-    """Warn if the new text has broken frontmatter, ends a recurring task, or has lost headings that are linked to."""
+    """Warn if the new text has broken frontmatter, ends a recurring task, or has lost headings that
+    are linked to.
+    """
     warnings = planning.plan.warnings
     if reason := properties.problem(after):
-        warnings.append(say.BROKEN_YAML(reason=reason))
+        warnings.append(
+            say(
+                "the frontmatter is not valid YAML, so the note has no properties until it is "
+                "mended: {reason}",
+                reason=reason,
+            )
+        )
     if tasks.ends_a_series(before, after):
-        warnings.append(say.SERIES_ENDED())
+        warnings.append(
+            say(
+                "that task recurs (🔁), and only Obsidian adds the next one. Add it as an open "
+                "task, with its next date."
+            )
+        )
     orphaned = _links_to_lost_headings(planning.catalog, planning.plan.path, before, after)
     for heading, sources in list(orphaned.items())[:_MOST_HEADINGS_NAMED]:
-        warnings.append(say.HEADING_LINKED(heading=shorten(heading, 120), sources=listed(sources, most=10)))
+        warnings.append(
+            say(
+                "the heading {heading} is gone, and links to it remain in: {sources}",
+                heading=shorten(heading, 120),
+                sources=listed(sources, most=10),
+            )
+        )
 
 
-def _links_to_lost_headings(catalog: Catalog, path: str, before: str, after: str) -> dict[str, list[str]]:
+def _links_to_lost_headings(
+    catalog: Catalog, path: str, before: str, after: str
+) -> dict[str, list[str]]:
     """Return each heading that is gone, with the other notes that link to it."""
     kept = _headings(after)
     lost = {key: title for key, title in _headings(before).items() if key not in kept}
@@ -83,7 +134,10 @@ def _links_to_lost_headings(catalog: Catalog, path: str, before: str, after: str
 
 
 def _headings(text: str) -> dict[str, str]:
-    return {_anchor_key(heading.text): heading.text for heading in Markdown(text, body_start(text)).headings()}
+    return {
+        _anchor_key(heading.text): heading.text
+        for heading in Markdown(text, body_start(text)).headings()
+    }
 
 
 def _anchor_key(title: str) -> str:
@@ -98,4 +152,5 @@ def _anchors_into(catalog: Catalog, path: str) -> Iterator[tuple[str, str]]:
             anchor = _ANCHORS.get(link.syntax, _WIKI_ANCHOR).match(note.text, link.span[1])
             if anchor and link.counts and catalog.resolver.follow(link, source) == path:
                 steps = unquote(anchor[1]).split("#")
-                yield from ((source, step) for step in steps if not step.startswith("^"))  # ^ names a block
+                # ^ names a block
+                yield from ((source, step) for step in steps if not step.startswith("^"))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mini_tars.common import coerce
 from mini_tars.common.text import fold, nfc, unaccent
-from mini_tars.messages import vault as say
+from mini_tars.messages import refused
 from mini_tars.vault.notes.note import tags_from, valid_tag
 from mini_tars.vault.writing.paths import INVISIBLE
 
@@ -18,7 +18,8 @@ _KINDS = {
     "decisão": {"decisao", "adr"},
     "estado": {"estado", "status"},
 }
-# Joiners are kept between other non-ASCII characters, where they are part of an emoji or of the spelling.
+# Joiners are kept between other non-ASCII characters, where they are part of an emoji or of the
+# spelling.
 _TO_SPACE = re.compile(rf"(?![\n\t]|(?<=[^\x00-\x7f])[\u200c\u200d][^\x00-\x7f])[{INVISIBLE}]")
 
 
@@ -38,11 +39,16 @@ class Lesson:
         return _slug(self.title)
 
     def only_looks_like(self, title: str) -> bool:
-        """Tell whether the titles differ in just what file names and search drop, as "C#" and "C++" do."""
+        """Tell whether the titles differ in just what file names and search drop, as "C#" and "C++"
+        do.
+        """
         own, other = _words(self.title), _words(title)
         if _slug(title) == self.slug:
             return own != other
-        return bool({word.rstrip("+#") for word in own - other} & {word.rstrip("+#") for word in other - own})
+        return bool(
+            {word.rstrip("+#") for word in own - other}
+            & {word.rstrip("+#") for word in other - own}
+        )
 
     @property
     def summary(self) -> str:
@@ -65,21 +71,32 @@ class Lesson:
 def read_lesson(
     titulo: object, insight: object, contexto: object, projeto: object, tags: object, links: object
 ) -> Lesson:
-    cleaned = (_one_line(re.sub(r"[\[\]]|\|.*", "", name)) for name in coerce.strings("links", links or []))
+    cleaned = (
+        _one_line(re.sub(r"[\[\]]|\|.*", "", name)) for name in coerce.strings("links", links or [])
+    )
     text = coerce.whole("insight", coerce.string("insight", insight))
     lesson = Lesson(
         title=nfc(_one_line(coerce.required("titulo", titulo))),
         insight=coerce.required("insight", _TO_SPACE.sub(" ", re.sub(r"\r\n?", "\n", text))),
         context=_one_line(coerce.required("contexto", contexto)),
-        project=_one_line(re.sub(r"[\[\]]", "", "" if coerce.absent(projeto) else coerce.string("projeto", projeto))),
+        project=_one_line(
+            re.sub(
+                r"[\[\]]", "", "" if coerce.absent(projeto) else coerce.string("projeto", projeto)
+            )
+        ),
         tags=list(dict.fromkeys(filter(None, map(valid_tag, tags_from(tags))))),
         links=list(dict.fromkeys(re.sub(r"\.md(?=#|$)", "", name) for name in cleaned if name)),
     )
     coerce.at_most("titulo", lesson.title, MAX_TITLE)
     if not lesson.slug:
-        raise say.BAD_TITLE()
+        raise refused(
+            "invalid_argument", "`titulo` gives no file name. Put a letter or a digit in it."
+        )
     if lesson.insight.partition("\n")[0].strip() == "---":
-        raise say.BAD_INSIGHT()
+        raise refused(
+            "invalid_argument",
+            "`insight` starts with `---`, as frontmatter does. Start with the text itself.",
+        )
     return lesson
 
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from mini_tars.common.text import nfc, shorten
-from mini_tars.messages import Message
-from mini_tars.messages import vault as say
+from mini_tars.messages import Message, phrases
 from mini_tars.vault.notes.note import Note, encoded, parse
 from mini_tars.vault.notes.resolver import Resolver
 from mini_tars.vault.reading import disk, layout
@@ -19,9 +18,14 @@ _STRAY_BYTE = re.compile(rb"\xed[\xb2\xb3]")  # how `encoded` spells a byte that
 
 Recall = Callable[[str, bytes, Message | None], Note | None]  # stands in for `parse`, where it can
 
+_PROBLEM_UNREADABLE = Message("it cannot be read")
+
 
 class Catalog:
-    """A vault's parsed notes, link graph, layout and file problems. Read its attributes only inside `current()`."""
+    """A vault's parsed notes, link graph, layout and file problems.
+
+    Read its attributes only inside `current()`.
+    """
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -39,13 +43,15 @@ class Catalog:
 
     @contextmanager
     def current(self, parsed_before: Recall | None = None) -> Iterator[Self]:
-        """Lock the catalog, read again the files that changed and the layout, then yield the catalog."""
+        """Lock the catalog, read again the files that changed and the layout, then yield the
+        catalog.
+        """
         with self._turn:
             try:
                 self._refresh(parsed_before)
             except OSError as error:
                 self._clear()
-                raise say.ERROR_UNAVAILABLE(reason=error.strerror) from error
+                raise phrases.ERROR_UNAVAILABLE(reason=error.strerror) from error
             except BaseException:
                 self._clear()  # half a refresh would hide changes from the next one
                 raise
@@ -71,11 +77,14 @@ class Catalog:
         if found := self.notes.get(path) or next(spelled_otherwise, None):
             return found
         if problem := self.problem_with(path):
-            raise say.PATH_UNREADABLE(path=path, reason=problem())
-        raise say.UNKNOWN_NOTE(path=shorten(path, 300))
+            raise phrases.PATH_UNREADABLE(path=path, reason=problem())
+        raise phrases.UNKNOWN_NOTE(path=shorten(path, 300))
 
     def last_whole(self, path: str) -> str:
-        """Return a note's text, or what it was before it was last cut short. It is "" for an unknown note."""
+        """Return a note's text, or what it was before it was last cut short.
+
+        It is "" for an unknown note.
+        """
         note = self._cut_from.get(path) or self.sources.get(path)
         return note.text if note else ""
 
@@ -83,19 +92,28 @@ class Catalog:
         return self._problems.get(path)
 
     def problems(self) -> list[tuple[str, Message]]:
-        """Return the paths that have a problem, each with it. Templates are left out, since they need not be valid."""
-        found = self._problems | dict.fromkeys(self._watcher.closed_folders, say.PROBLEM_UNREADABLE)
-        return sorted((path, problem) for path, problem in found.items() if self.layout.searches(path))
+        """Return the paths that have a problem, each with it.
+
+        Templates are left out, since they need not be valid.
+        """
+        found = self._problems | dict.fromkeys(self._watcher.closed_folders, _PROBLEM_UNREADABLE)
+        return sorted(
+            (path, problem) for path, problem in found.items() if self.layout.searches(path)
+        )
 
     def unread(self) -> list[str]:
         """Return the files and folders that could not be read, so that their links are not known."""
-        return [path for path in self._problems if path not in self.sources] + self._watcher.closed_folders
+        return [
+            path for path in self._problems if path not in self.sources
+        ] + self._watcher.closed_folders
 
     def _refresh(self, parsed_before: Recall | None) -> None:
         stale, moved = self._watcher.look()
         for path in stale | moved:
             known = self.sources.get(path)
-            note, problem = self._read(path, known, parsed_before) if path in stale else (None, None)
+            note, problem = (
+                self._read(path, known, parsed_before) if path in stale else (None, None)
+            )
             self._problems.pop(path, None)
             if problem:
                 self._problems[path] = problem
@@ -105,7 +123,11 @@ class Catalog:
             self.graph.set_files(self.files)
 
     def _replace(self, path: str, old: Note | None, new: Note | None) -> None:
-        if (whole := self._cut_from.pop(path, old)) and new and disk.is_cut_short(new.text, whole.text):
+        if (
+            (whole := self._cut_from.pop(path, old))
+            and new
+            and disk.is_cut_short(new.text, whole.text)
+        ):
             self._cut_from[path] = whole
         for table in (self.sources, self.notes) if path.endswith(".md") else (self.sources,):
             table.pop(path, None)
@@ -114,18 +136,24 @@ class Catalog:
         self.graph.replace(path, old, new)
         self.revision = object()
 
-    def _read(self, path: str, known: Note | None, parsed_before: Recall | None) -> tuple[Note | None, Message | None]:
+    def _read(
+        self, path: str, known: Note | None, parsed_before: Recall | None
+    ) -> tuple[Note | None, Message | None]:
         """Return the note, parsed again only if its text differs, and what is wrong with it."""
         try:
             text, encoding = disk.decode(disk.read(f"{self.root}/{path}"))
         except disk.Unreadable as error:
             return None, error.args[0]
         except OSError as error:
-            return None, None if isinstance(error, FileNotFoundError) else say.PROBLEM_UNREADABLE
+            return None, None if isinstance(error, FileNotFoundError) else _PROBLEM_UNREADABLE
         data = encoded(text)
         is_foreign = encoding.codec != "utf-8" or bool(_STRAY_BYTE.search(data))
-        if known and known.data == data and is_foreign == (known.problem is say.PROBLEM_ENCODING):
+        if (
+            known
+            and known.data == data
+            and is_foreign == (known.problem is phrases.PROBLEM_ENCODING)
+        ):
             return known, known.problem
-        problem = say.PROBLEM_ENCODING if is_foreign else None
+        problem = phrases.PROBLEM_ENCODING if is_foreign else None
         note = (parsed_before and parsed_before(path, data, problem)) or parse(path, text, problem)
         return note, note.problem

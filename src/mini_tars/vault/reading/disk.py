@@ -1,4 +1,6 @@
-"""A vault's files on disk: reading and decoding them, noticing cheaply which changed, and naming its cache files."""
+"""A vault's files on disk: reading and decoding them, noticing cheaply which changed, and naming
+its cache files.
+"""
 
 import codecs
 import hashlib
@@ -13,13 +15,14 @@ from typing import NamedTuple
 
 from mini_tars.common import folders
 from mini_tars.common.files import Signature
-from mini_tars.messages import vault as say
+from mini_tars.messages import Message, phrases
 
 MAX_NOTE_BYTES = 5 * 2**20
 UNINDEXED_FOLDERS = ("_templates", "node_modules")
 
 _JUNCTION_TAG = 0xA0000003  # IO_REPARSE_TAG_MOUNT_POINT, which `stat` names only on Windows
-# Python's codecs that write a mark always choose this machine's byte order, and a file must keep its own.
+# Python's codecs that write a mark always choose this machine's byte order, and a file must keep
+# its own.
 _CODEC_AFTER = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF16_LE: "utf-16-le",
@@ -40,11 +43,13 @@ class CacheFiles(NamedTuple):
 def cache_files(root: Path) -> CacheFiles:
     """Return the paths of a vault's cache files, which are named after its real path.
 
-    The lock ignores case, since macOS lets one folder be spelled in several ways. Two vaults may share a lock, but
-    never a journal.
+    The lock ignores case, since macOS lets one folder be spelled in several ways. Two vaults may
+    share a lock, but never a journal.
     """
     real, folder = os.path.realpath(root), folders.cache()
-    name, caseless = (hashlib.sha256(os.fsencode(path)).hexdigest() for path in (real, real.lower()))
+    name, caseless = (
+        hashlib.sha256(os.fsencode(path)).hexdigest() for path in (real, real.lower())
+    )
     return CacheFiles(
         lock=folder / f"vault-{caseless[:16]}.lock",
         journal=folder / f"vault-{name[:16]}.journal",
@@ -53,30 +58,42 @@ def cache_files(root: Path) -> CacheFiles:
 
 
 class Unreadable(Exception):
-    """The error for a file that cannot be read as a note. Its argument is the message that gives the reason."""
+    """The error for a file that cannot be read as a note.
+
+    Its argument is the message that gives the reason.
+    """
 
 
 def read(file: Path | str) -> bytes:
-    """Return a file's bytes. Anything but a regular file with one name, and not too large, is refused unopened."""
+    """Return a file's bytes.
+
+    Anything but a regular file with one name, and not too large, is refused unopened.
+    """
     status = os.lstat(file)
     if not stat.S_ISREG(status.st_mode):
-        raise Unreadable(say.PROBLEM_SPECIAL)
+        raise Unreadable(Message("it is a symlink, a folder or a device"))
     if status.st_nlink > 1:  # its other name may be outside the vault
-        raise Unreadable(say.PROBLEM_HARD_LINK)
+        raise Unreadable(Message("it is a hard link"))
     if status.st_size > MAX_NOTE_BYTES:
-        raise Unreadable(say.PROBLEM_SIZE)
-    flags = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)  # in case it has just been swapped
-    with open(file, "rb", buffering=0, opener=lambda name, usual: os.open(name, usual | flags)) as source:
+        raise Unreadable(Message("it is over 5 MiB"))
+    # in case it has just been swapped
+    flags = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+    with open(
+        file, "rb", buffering=0, opener=lambda name, usual: os.open(name, usual | flags)
+    ) as source:
         return source.read()
 
 
 def is_cut_short(text: str, earlier: str) -> bool:
     """Tell whether a note is empty, or is only the beginning of its earlier text."""
-    return not text or (len(text) < len(earlier) and earlier.startswith(text[:-3]))  # a character may be cut too
+    # a character may be cut too
+    return not text or (len(text) < len(earlier) and earlier.startswith(text[:-3]))
 
 
 class Encoding(NamedTuple):
-    """A file's codec, byte order mark and line ends, kept apart so that its text has no mark, and LF in line ends."""
+    """A file's codec, byte order mark and line ends, kept apart so that its text has no mark, and
+    LF in line ends.
+    """
 
     codec: str = "utf-8"
     mark: bytes = b""
@@ -92,7 +109,10 @@ UTF8 = Encoding()
 
 
 def decode(data: bytes) -> tuple[str, Encoding]:
-    """Return the text, and the encoding that gives back the very same bytes. Raise `Unreadable` for broken UTF-16."""
+    """Return the text, and the encoding that gives back the very same bytes.
+
+    Raise `Unreadable` for broken UTF-16.
+    """
     codec = json.detect_encoding(data)
     mark = data[: len("".encode(codec))]  # as long as the one that this codec would write
     encoding = Encoding(_CODEC_AFTER.get(mark, codec), mark)
@@ -100,7 +120,7 @@ def decode(data: bytes) -> tuple[str, Encoding]:
         # Only UTF-8 can carry stray bytes through an edit.
         text = data.decode(codec, "surrogateescape" if encoding.codec == "utf-8" else "strict")
     except UnicodeError:
-        raise Unreadable(say.PROBLEM_ENCODING) from None
+        raise Unreadable(phrases.PROBLEM_ENCODING) from None
     return _with_line_feeds(text, encoding)
 
 
@@ -117,7 +137,10 @@ def _with_line_feeds(text: str, encoding: Encoding) -> tuple[str, Encoding]:
 
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:
-    """Tell whether an entry is a junction, Windows's link to a folder. `DirEntry.is_junction` needs Python 3.12."""
+    """Tell whether an entry is a junction, Windows's link to a folder.
+
+    `DirEntry.is_junction` needs Python 3.12.
+    """
     with suppress(OSError):
         return getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) == _JUNCTION_TAG
     return False
@@ -139,7 +162,10 @@ class _Folder:
 
 
 class Watcher:
-    """A detector of changed files in a vault. With nothing changed, a look costs one `stat` a note and folder."""
+    """A detector of changed files in a vault.
+
+    With nothing changed, a look costs one `stat` a note and folder.
+    """
 
     def __init__(self, root: Path) -> None:
         self._root = root
@@ -149,7 +175,8 @@ class Watcher:
         self.linked_folders: list[str] = []  # never entered, since they may lead out of the vault
 
     def look(self) -> tuple[set[str], set[str]]:
-        """Return the notes, canvases and bases to read again, and the files of any kind that came or went.
+        """Return the notes, canvases and bases to read again, and the files of any kind that came
+        or went.
 
         Raise `OSError` if the vault itself cannot be listed.
         """
@@ -188,7 +215,8 @@ class Watcher:
     def _listing(self, name: str, known: _Folder) -> _Folder:
         place = f"{self._root}/{name}"
         signature = Signature.of(os.stat(place))
-        if signature == known.signature and os.name == "posix":  # on Windows, a folder's time can lag
+        # on Windows, a folder's time can lag
+        if signature == known.signature and os.name == "posix":
             return known
         folder = _Folder(_settled(signature))
         with os.scandir(place) as entries:
@@ -211,8 +239,11 @@ class Watcher:
 def _signatures(folder: str, names: list[bytes]) -> list[Signature | None]:
     try:
         if sys.platform == "win32":  # which cannot open a folder
-            return [Signature.of(os.lstat(os.path.join(os.fsencode(folder), name))) for name in names]
-        handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)  # so that its path is walked once, not once a note
+            return [
+                Signature.of(os.lstat(os.path.join(os.fsencode(folder), name))) for name in names
+            ]
+        # so that its path is walked once, not once a note
+        handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
         try:
             return [Signature.of(os.lstat(name, dir_fd=handle)) for name in names]
         finally:
@@ -222,5 +253,7 @@ def _signatures(folder: str, names: list[bytes]) -> list[Signature | None]:
 
 
 def _settled(signature: Signature | None) -> Signature | None:
-    """Return the signature to remember: None, which means "look again", while the file could still change unseen."""
+    """Return the signature to remember: None, which means "look again", while the file could still
+    change unseen.
+    """
     return signature if signature and signature.has_settled() else None

@@ -1,4 +1,7 @@
-"""Choosing notes by folder, tags and properties. Case never matters, as in Obsidian's own search."""
+"""Choosing notes by folder, tags and properties.
+
+Case never matters, as in Obsidian's own search.
+"""
 
 import operator
 import re
@@ -8,7 +11,7 @@ from typing import Any, NamedTuple
 
 from mini_tars.common import coerce
 from mini_tars.common.text import nfc, shorten, to_json
-from mini_tars.messages import vault as say
+from mini_tars.messages import refused
 from mini_tars.vault.notes.note import Note, object_from, tag_key, texts_in
 from mini_tars.vault.notes.templates import ISO_DAY
 from mini_tars.vault.reading.naming import day_named
@@ -26,22 +29,36 @@ class NoteFilter(NamedTuple):
 
     folder: str
     branches: list[str]  # tags, each with a slash: `a/` takes in `a/b`
-    conditions: list[tuple[tuple[str, ...], list[_Test]]]  # a property's names, and tests of which one must pass
+    # a property's names, and tests of which one must pass
+    conditions: list[tuple[tuple[str, ...], list[_Test]]]
     asked: list[str]  # the properties that `where` names
-    doubtful: list[tuple[str, str]]  # properties, each with a text that starts as a comparison and is none
+    # properties, each with a text that starts as a comparison and is none
+    doubtful: list[tuple[str, str]]
 
     def admits(self, note: Note) -> bool:
         return (
             (not self.folder or _key(note.path).startswith(self.folder + "/"))
-            and all(any(test(_values(note, names)) for test in tests) for names, tests in self.conditions)
-            and all(any(f"{tag_key(own)}/".startswith(branch) for own in note.tags) for branch in self.branches)
+            and all(
+                any(test(_values(note, names)) for test in tests)
+                for names, tests in self.conditions
+            )
+            and all(
+                any(f"{tag_key(own)}/".startswith(branch) for own in note.tags)
+                for branch in self.branches
+            )
         )
 
     def refuse_if_not_understood(self, notes: Collection[Note]) -> None:
         """Refuse a text such as `<soon`, unless some note has it as its very value."""
         for name, text in self.doubtful:
             if not any(_value_key(text) in _values(note, (name,)) for note in notes):
-                raise say.BAD_WHERE(name=shorten(name, 80), value=shorten(text, 80))
+                raise refused(
+                    "invalid_argument",
+                    "`where` cannot read {value} for {name}. Give a value, a list of values, or < "
+                    '<= > >= with a day or a number: "<2026-12-20".',
+                    name=shorten(name, 80),
+                    value=shorten(text, 80),
+                )
 
     @property
     def reads_notes(self) -> bool:
@@ -50,7 +67,13 @@ class NoteFilter(NamedTuple):
 
 
 def note_filter(
-    now: datetime, *, tipo: object, folder: object, tags: object, status: object, where: object = None
+    now: datetime,
+    *,
+    tipo: object,
+    folder: object,
+    tags: object,
+    status: object,
+    where: object = None,
 ) -> NoteFilter:
     asked = object_from("where", where)
     conditions: list[tuple[tuple[str, ...], list[_Test]]] = []
@@ -58,17 +81,23 @@ def note_filter(
     for name, value in asked.items():
         tests = []
         for choice in (value or [None]) if isinstance(value, list) else [value]:
-            text = choice.strip() if isinstance(choice, str) else to_json(choice)  # `true` is sought as written
+            # `true` is sought as written
+            text = choice.strip() if isinstance(choice, str) else to_json(choice)
             if by_value := _by_value(choice, text, now):
                 tests.append(by_value)
             elif text.startswith(("<", ">", "=", "!=")) or isinstance(choice, dict | list):
                 doubtful.append((name, text))
             tests.append(_equal_to(text))
         conditions.append(((name,), tests))
-    for names, value in ((("tipo", "type"), _text("tipo", tipo)), (("status",), _text("status", status))):
+    for names, value in (
+        (("tipo", "type"), _text("tipo", tipo)),
+        (("status",), _text("status", status)),
+    ):
         conditions += [(names, [_equal_to(value)])] if value else []
     branches = [tag_key(tag) + "/" for tag in coerce.strings("tags", tags or [])]
-    return NoteFilter(_key(_text("folder", folder)).strip("/"), branches, conditions, list(asked), doubtful)
+    return NoteFilter(
+        _key(_text("folder", folder)).strip("/"), branches, conditions, list(asked), doubtful
+    )
 
 
 def texts_of(note: Note, name: str) -> list[str]:
@@ -78,19 +107,26 @@ def texts_of(note: Note, name: str) -> list[str]:
 
 
 def _by_value(choice: object, text: str, now: datetime) -> _Test | None:
-    """Return the test that takes one value of `where` as a day, a number or a comparison, or None if it is none."""
+    """Return the test that takes one value of `where` as a day, a number or a comparison, or None
+    if it is none.
+    """
     if sign := next(filter(text.startswith, _COMPARISONS), None):
         return _comparison(_COMPARISONS[sign], text.removeprefix(sign).strip(), now)
-    is_number_as_text = isinstance(choice, str) and _NUMBER.fullmatch(text)  # version "3.10" is not 3.1
+    # version "3.10" is not 3.1
+    is_number_as_text = isinstance(choice, str) and _NUMBER.fullmatch(text)
     return None if is_number_as_text else _comparison(operator.eq, text, now)
 
 
 def _comparison(compare: Callable[[Any, Any], bool], bound: str, now: datetime) -> _Test | None:
     """Return the test against a day or a number, or None if `bound` is neither."""
     if day := day_named(bound, now):
-        return lambda held: any(compare(each[:10], day.date().isoformat()) for each in filter(ISO_DAY.match, held))
+        return lambda held: any(
+            compare(each[:10], day.date().isoformat()) for each in filter(ISO_DAY.match, held)
+        )
     if _NUMBER.fullmatch(bound):
-        return lambda held: any(compare(float(each), float(bound)) for each in filter(_NUMBER.fullmatch, held))
+        return lambda held: any(
+            compare(float(each), float(bound)) for each in filter(_NUMBER.fullmatch, held)
+        )
     return None
 
 

@@ -1,4 +1,7 @@
-"""The graph of links between notes. Links are resolved only when they are asked for, since most never are."""
+"""The graph of links between notes.
+
+Links are resolved only when they are asked for, since most never are.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -9,11 +12,15 @@ from mini_tars.vault.notes.resolver import Resolver, name_key, target_name
 
 class Graph:
     def __init__(self, sources: Mapping[str, Note]) -> None:
-        """Start an empty graph. `sources` is the catalog's own table, whose every change must be told to `replace`."""
+        """Start an empty graph.
+
+        `sources` is the catalog's own table, whose every change must be told to `replace`.
+        """
         self._sources = sources
         self.resolver = Resolver(())
         self._holders: dict[str, list[str]] = {}  # the paths of the notes that have each target
-        self._targets: defaultdict[str, list[str]] = defaultdict(list)  # by the name that they end in
+        # by the name that they end in
+        self._targets: defaultdict[str, list[str]] = defaultdict(list)
         self._incoming: dict[str, frozenset[str]] = {}
 
     def replace(self, path: str, old: Note | None, new: Note | None) -> None:

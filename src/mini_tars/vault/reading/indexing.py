@@ -1,4 +1,6 @@
-"""The search index of a vault's passages, kept in step with its catalog, and the texts and weights that go into it."""
+"""The search index of a vault's passages, kept in step with its catalog, and the texts and weights
+that go into it.
+"""
 
 import re
 from bisect import bisect_left
@@ -25,7 +27,16 @@ def searched_texts(note: Note) -> list[tuple[str, ...]]:
     texts: list[tuple[str, ...]] = []
     for chunk in note.chunks:
         prose, code = _prose_and_code(note, chunk)
-        texts.append((named, chunk.trail[:_LONGEST_LABEL], tags, folders, _in_pieces(f"{values} {prose}"), code))
+        texts.append(
+            (
+                named,
+                chunk.trail[:_LONGEST_LABEL],
+                tags,
+                folders,
+                _in_pieces(f"{values} {prose}"),
+                code,
+            )
+        )
         folders = values = ""  # they go with the opening passage alone
     return texts
 
@@ -35,7 +46,11 @@ def names_of(note: Note) -> list[str]:
 
 
 def property_text(note: Note) -> str:
-    return " ".join(texts_in([value for key, value in note.properties.items() if key.lower() not in _NAMED_ELSEWHERE]))
+    return " ".join(
+        texts_in(
+            [value for key, value in note.properties.items() if key.lower() not in _NAMED_ELSEWHERE]
+        )
+    )
 
 
 def _prose_and_code(note: Note, chunk: Chunk) -> tuple[str, str]:
@@ -61,7 +76,8 @@ def _in_pieces(text: str) -> str:
     return _ADDRESS.sub(lambda address: address[0].replace("/", " "), text)
 
 
-# Passages repeat their words and differ in length far more than facts do, and a long one has some synonym by chance.
+# Passages repeat their words and differ in length far more than facts do, and a long one has some
+# synonym by chance.
 WEIGHTS = Weights(k1=1.2, b=0.75, synonym=0.35, member=0.35, kind=0.15)
 STRUCTURAL = 0.3  # a map's or a daily note's short line would beat the note that it points to
 ARCHIVED = 0.4  # and a conflict copy
@@ -80,8 +96,9 @@ class _Indexed(NamedTuple):
 class NoteIndex:
     """The search index of the passages of a catalog's notes. Use it inside `catalog.current()`.
 
-    It holds a `Collection`, the ids of each note's passages, and the note and chunk of each id. It starts empty or from
-    the cache (`thaw`), `catch_up` updates it before each search, and `freeze` exports it for the cache.
+    It holds a `Collection`, the ids of each note's passages, and the note and chunk of each id. It
+    starts empty or from the cache (`thaw`), `catch_up` updates it before each search, and `freeze`
+    exports it for the cache.
     """
 
     def __init__(self, catalog: Catalog) -> None:
@@ -96,26 +113,41 @@ class NoteIndex:
         self._state: tuple[object, object] = (None, None)
 
     def catch_up(self) -> None:
-        """Index the notes that changed. Start afresh if the layout changed or the index is mostly dropped passages."""
+        """Index the notes that changed.
+
+        Start afresh if the layout changed or the index is mostly dropped passages.
+        """
         catalog, layout = self._catalog, self._catalog.layout
         if self._state == (catalog.revision, layout):
             return
         if self._state[1] != layout or self._collection.is_mostly_dead:
             self._clear()
         self._state = None, None  # if anything below fails, the next call starts again from nothing
-        for path in [path for path, held in self._notes.items() if catalog.notes.get(path) is not held.note]:
+        for path in [
+            path for path, held in self._notes.items() if catalog.notes.get(path) is not held.note
+        ]:
             self._drop(path)
-        self._index([self._register(catalog.notes[path]) for path in sorted(catalog.notes.keys() - self._notes.keys())])
+        self._index(
+            [
+                self._register(catalog.notes[path])
+                for path in sorted(catalog.notes.keys() - self._notes.keys())
+            ]
+        )
         self._state = catalog.revision, layout
 
     def freeze(self) -> tuple[list[tuple[str, int]], Frozen]:
-        """Return the indexed notes, each with its number of passages, and the index in a form that can be saved."""
+        """Return the indexed notes, each with its number of passages, and the index in a form that
+        can be saved.
+        """
         indexed = [held for held in self._notes.values() if held.ids]
         frozen = self._collection.freeze([passage for held in indexed for passage in held.ids])
         return [(held.note.path, len(held.ids)) for held in indexed], frozen
 
-    def thaw(self, indexed: list[tuple[str, int]], frozen: Frozen, unchanged: Container[str]) -> None:
-        """Restore the index from what `freeze` returned, then index the notes that are not `unchanged`.
+    def thaw(
+        self, indexed: list[tuple[str, int]], frozen: Frozen, unchanged: Container[str]
+    ) -> None:
+        """Restore the index from what `freeze` returned, then index the notes that are not
+        `unchanged`.
 
         Passages are numbered as in an index built from nothing, so that ties fall alike.
         """
@@ -137,7 +169,9 @@ class NoteIndex:
         searched = [held for held in notes if held.ids]
         for start in range(0, len(searched), _PAGE):
             page = searched[start : start + _PAGE]
-            self._collection.add([each for held in page for each in _documents(held, searched_texts(held.note))])
+            self._collection.add(
+                [each for held in page for each in _documents(held, searched_texts(held.note))]
+            )
 
     def _new_ids(self, count: int) -> range:
         self._next_id += count
@@ -153,7 +187,9 @@ class NoteIndex:
         prior, raw = self._prior(note), self._catalog.layout.holds("raw", note.path)
         ids = self._new_ids(len(note.chunks) if prior else 0)
         self._notes[note.path] = held = _Indexed(note, ids, prior, raw)
-        self._passages.update((passage, (note, chunk)) for passage, chunk in zip(ids, note.chunks, strict=False))
+        self._passages.update(
+            (passage, (note, chunk)) for passage, chunk in zip(ids, note.chunks, strict=False)
+        )
         return held
 
     def _prior(self, note: Note) -> float:

@@ -1,4 +1,6 @@
-"""A vault's folder roles and section names, from `.vault-mcp.json`, the numbered convention or Obsidian's settings."""
+"""A vault's folder roles and section names, from `.vault-mcp.json`, the numbered convention or
+Obsidian's settings.
+"""
 
 import json
 import os
@@ -12,12 +14,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mini_tars.common.text import nfc, to_json
-from mini_tars.messages import Message
-from mini_tars.messages import vault as say
+from mini_tars.messages import Message, Refusal, refused
 from mini_tars.vault.notes.templates import DATE, TIME, Formats, is_a_day, language_of, moment
 from mini_tars.vault.reading import disk
 
-if TYPE_CHECKING:  # the server checks the layout before its handshake, and should not wait for YAML to load
+# the server checks the layout before its handshake, and should not wait for YAML to load
+if TYPE_CHECKING:
     from mini_tars.vault.notes.note import Note
 
 LAYOUT_FILE = ".vault-mcp.json"
@@ -29,9 +31,23 @@ NUMBERED = {
     "daily": "04-daily",
     "archive": "99-archive",
 }
+
+_SECTIONS = {
+    "notes": Message("Notes"),
+    "domains": Message("Domains"),
+    "captures": Message("Captures"),
+    "links": Message("Links"),
+    "related": Message("Related"),
+    "context": Message("Context"),
+}
+_BAD_LAYOUT = Refusal(
+    "invalid_argument",
+    "<vault>/.vault-mcp.json is not valid ({key}). Give known `folders` and `sections` plain "
+    "names, or remove it.",
+)
 _DEFAULTS = {
     "folders": NUMBERED | {"templates": "_templates"},
-    "sections": {key: name.pt for key, name in say.SECTIONS.items()},
+    "sections": {key: name.in_language("pt") for key, name in _SECTIONS.items()},
 }
 
 
@@ -39,7 +55,8 @@ _DEFAULTS = {
 class Layout:
     folders: dict[str, str]  # by role; a role that the vault lacks is absent, and "" is the root
     sections: dict[str, str]
-    adapts: bool = False  # no convention or setting fixes its headings, so they follow the notes and the user
+    # no convention or setting fixes its headings, so they follow the notes and the user
+    adapts: bool = False
     daily_format: str = DATE
     daily_template: str = ""
     formats: Formats = field(default_factory=Formats)
@@ -50,21 +67,30 @@ class Layout:
 
     @property
     def structured(self) -> bool:
-        """Tell whether the vault keeps domains and maps of content, and so the Portuguese keys that go with them."""
+        """Tell whether the vault keeps domains and maps of content, and so the Portuguese keys that
+        go with them.
+        """
         return "wiki" in self.folders
 
     def section(self, key: str, text: str) -> str:
-        """Return a section's name. If the layout adapts, a name that `text` already has, in either language, wins."""
+        """Return a section's name.
+
+        If the layout adapts, a name that `text` already has, in either language, wins.
+        """
         if self.adapts:
-            name = say.SECTIONS[key]
-            for spelling in (self.sections[key], name.en, name.pt):
-                if found := re.search(rf"(?mi)^(?:## +|\*\*)({spelling})(?::\*\*|[ \t\r]*$)", nfc(text)):
+            name = _SECTIONS[key]
+            for spelling in (self.sections[key], *name.in_every_language()):
+                if found := re.search(
+                    rf"(?mi)^(?:## +|\*\*)({spelling})(?::\*\*|[ \t\r]*$)", nfc(text)
+                ):
                     return found[1]
         return self.sections[key]
 
     def wording(self, message: Message) -> str:
-        """Return a heading that no setting names: in the user's language if the layout adapts, else in Portuguese."""
-        return message() if self.adapts else message.pt
+        """Return a heading that no setting names: in the user's language if the layout adapts, else
+        in Portuguese.
+        """
+        return message() if self.adapts else message.in_language("pt")
 
     def holds(self, role: str, path: str) -> bool:
         """Tell whether `path` is inside the folder that has this role."""
@@ -73,10 +99,14 @@ class Layout:
 
     def searches(self, path: str) -> bool:
         """Tell whether search covers `path`, which it does unless that is a template or is ignored."""
-        return not self.holds("templates", path) and not any(re.search(pattern, nfc(path)) for pattern in self.ignored)
+        return not self.holds("templates", path) and not any(
+            re.search(pattern, nfc(path)) for pattern in self.ignored
+        )
 
     def is_structural(self, note: "Note") -> bool:
-        """Tell whether a note is a map of content, a daily note or the index, which only point at knowledge."""
+        """Tell whether a note is a map of content, a daily note or the index, which only point at
+        knowledge.
+        """
         own_map = (domain := self.domain_of(note.path)) and nfc(note.path) == self.map_path(domain)
         return (
             note.tipo in ("moc", "daily")
@@ -112,7 +142,9 @@ class Layout:
 def load(root: Path, notes: Collection[str]) -> Layout:
     own, settings = configured(root), _Settings(root)
     templates = settings.read("templates")
-    formats = Formats(_text(templates.get("dateFormat")) or DATE, _text(templates.get("timeFormat")) or TIME)
+    formats = Formats(
+        _text(templates.get("dateFormat")) or DATE, _text(templates.get("timeFormat")) or TIME
+    )
     ours = {role: folder for role, folder in NUMBERED.items() if os.path.isdir(f"{root}/{folder}")}
     sections = _DEFAULTS["sections"] | own["sections"]
     # One folder proves little: many ways of numbering a vault have a `99-archive`.
@@ -123,7 +155,9 @@ def load(root: Path, notes: Collection[str]) -> Layout:
     folders, daily, app = ours, settings.daily_notes(), settings.read("app")
     if daily is not None:
         folders["daily"] = _folder(daily.get("folder")) or ours.get("daily", "")
-    names = (name for name in ("Templates", "templates", "_templates") if os.path.isdir(f"{root}/{name}"))
+    names = (
+        name for name in ("Templates", "templates", "_templates") if os.path.isdir(f"{root}/{name}")
+    )
     if folder := _folder(templates.get("folder")) or next(names, ""):
         folders["templates"] = folder
     filters = app.get("userIgnoreFilters")
@@ -132,7 +166,7 @@ def load(root: Path, notes: Collection[str]) -> Layout:
     daily_names = (path[len(start) : -len(".md")] for path in notes if path.startswith(start))
     return Layout(
         folders,
-        sections if own["sections"] else {key: name() for key, name in say.SECTIONS.items()},
+        sections if own["sections"] else {key: name() for key, name in _SECTIONS.items()},
         adapts=not own["sections"],
         daily_format=daily_format,
         daily_template=_folder((daily or {}).get("template")),
@@ -145,35 +179,62 @@ def load(root: Path, notes: Collection[str]) -> Layout:
 
 
 def configured(root: Path) -> dict[str, dict[str, str]]:
-    """Return the layout file's `folders` and `sections`. A file that exists and is not valid is refused."""
+    """Return the layout file's `folders` and `sections`.
+
+    A file that exists and is not valid is refused.
+    """
     try:
-        content = json.loads(disk.read(root / LAYOUT_FILE)) if os.path.lexists(f"{root}/{LAYOUT_FILE}") else {}
+        content = (
+            json.loads(disk.read(root / LAYOUT_FILE))
+            if os.path.lexists(f"{root}/{LAYOUT_FILE}")
+            else {}
+        )
     except (OSError, ValueError, RecursionError, disk.Unreadable):
         content = None
     if not isinstance(content, dict):
-        raise say.BAD_LAYOUT(key="JSON")
+        raise _BAD_LAYOUT(key="JSON")
     chosen: dict[str, dict[str, str]] = {group: {} for group in _DEFAULTS}
     for group, values in content.items():
         if group == "$schema":
             continue
         if group not in _DEFAULTS or not isinstance(values, dict):
-            raise say.BAD_LAYOUT(key=group)
+            raise _BAD_LAYOUT(key=group)
         for key, value in values.items():
-            text = _folder(value) if group == "folders" else value.strip() if isinstance(value, str) else ""
+            text = (
+                _folder(value)
+                if group == "folders"
+                else value.strip()
+                if isinstance(value, str)
+                else ""
+            )
             unusable = r"(?:^|/)\.|\\|//" if group == "folders" else r"^#"
-            if key not in _DEFAULTS[group] or not text or not text.isprintable() or re.search(unusable, text):
-                raise say.BAD_LAYOUT(key=f"{group}.{key}")
+            if (
+                key not in _DEFAULTS[group]
+                or not text
+                or not text.isprintable()
+                or re.search(unusable, text)
+            ):
+                raise _BAD_LAYOUT(key=f"{group}.{key}")
             chosen[group][key] = text
     folders = [folder.lower() for folder in (_DEFAULTS["folders"] | chosen["folders"]).values()]
     if shared := next((folder for folder in folders if folders.count(folder) > 1), None):
-        raise say.LAYOUT_ROLES(folder=shared)
+        raise refused(
+            "invalid_argument",
+            "<vault>/.vault-mcp.json gives two roles to {folder}. Give each role its own folder.",
+            folder=shared,
+        )
     return chosen
 
 
 def settings_that_name(root: Path, path: str) -> list[str]:
-    """Return those of Obsidian's settings files that hold a note's path: bookmarks, or the daily template's."""
+    """Return those of Obsidian's settings files that hold a note's path: bookmarks, or the daily
+    template's.
+    """
     spellings = [to_json(nfc(path)), to_json(nfc(path).removesuffix(".md"))]
-    texts = {name: nfc(to_json(_Settings(root).read(name))) for name in ("bookmarks", "daily-notes", "zk-prefixer")}
+    texts = {
+        name: nfc(to_json(_Settings(root).read(name)))
+        for name in ("bookmarks", "daily-notes", "zk-prefixer")
+    }
     named = "|".join(f'"(?:path|template)": ?{re.escape(each)}' for each in spellings)
     return [f".obsidian/{name}.json" for name, text in texts.items() if re.search(named, text)]
 
@@ -189,18 +250,26 @@ class _Settings:
         return self._values(name, dict) or {}
 
     def daily_notes(self) -> dict[str, Any] | None:
-        """Return the settings for daily notes, or None if Obsidian keeps none here or there is no telling where."""
+        """Return the settings for daily notes, or None if Obsidian keeps none here or there is no
+        telling where.
+        """
         if not os.path.isdir(f"{self._root}/.obsidian"):
             return None
         plugins = self._values("core-plugins", dict, list)  # older versions list those that are on
-        is_on = "daily-notes" in plugins if isinstance(plugins, list) else (plugins or {}).get("daily-notes", True)
+        is_on = (
+            "daily-notes" in plugins
+            if isinstance(plugins, list)
+            else (plugins or {}).get("daily-notes", True)
+        )
         if not is_on:
             return None
         values: dict[str, Any] | None = self._values("daily-notes", dict)
         return values
 
     def _values(self, name: str, *shapes: type) -> Any:
-        """Return a settings file's JSON: empty if there is no such file, and None if it cannot be read."""
+        """Return a settings file's JSON: empty if there is no such file, and None if it cannot be
+        read.
+        """
         path = f".obsidian/{name}.json"
         if not os.path.lexists(f"{self._root}/{path}"):
             return {}

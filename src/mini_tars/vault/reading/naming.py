@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 
 from mini_tars.common.text import fold, nfc, shorten
-from mini_tars.messages import vault as say
+from mini_tars.messages import phrases, refused
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes.note import Note, original_of, stem
 from mini_tars.vault.notes.templates import ISO_DAY
@@ -23,7 +23,9 @@ _MOST_SUGGESTED = 5
 
 
 def day_named(name: str, now: datetime) -> datetime | None:
-    """Return the day that YYYY-MM-DD, "today", "yesterday" or "tomorrow" means, or None for any other name."""
+    """Return the day that YYYY-MM-DD, "today", "yesterday" or "tomorrow" means, or None for any
+    other name.
+    """
     if (days := _DAYS_AHEAD.get(fold(name.strip()))) is not None:
         return now + timedelta(days)
     with suppress(ValueError):
@@ -33,24 +35,32 @@ def day_named(name: str, now: datetime) -> datetime | None:
 
 
 def daily_note_named(catalog: Catalog, name: str, now: datetime) -> datetime | None:
-    """Return the day whose daily note `name` means. Until that note exists, a date means any note of that name."""
+    """Return the day whose daily note `name` means.
+
+    Until that note exists, a date means any note of that name.
+    """
     if (day := day_named(name, now)) and name.strip()[0].isdigit():
         has_a_namesake = any(stem(path) == name.strip() for path in catalog.notes)
-        return None if has_a_namesake and catalog.layout.daily_path(day) not in catalog.notes else day
+        return (
+            None if has_a_namesake and catalog.layout.daily_path(day) not in catalog.notes else day
+        )
     return day
 
 
 def heading_in(name: str) -> str:
-    """Return the heading that a link such as `[[Plan#Log#Today]]` names, as `Log > Today`, or else ""."""
+    """Return the heading that a link such as `[[Plan#Log#Today]]` names, as `Log > Today`, or else
+    "".
+    """
     link = _WIKI_LINK.fullmatch(name.strip())
     return " > ".join(link[2].split("#")) if link and link[2] and "^" not in link[2] else ""
 
 
 def find(catalog: Catalog, name: str, now: datetime) -> Note:
-    """Return the note that a path, name, alias, wiki link or day means, or refuse an unknown or ambiguous one.
+    """Return the note that a path, name, alias, wiki link or day means, or refuse an unknown or
+    ambiguous one.
 
-    Only notes that the scan found are returned, so no name can lead a reader out of the vault. A conflict copy is
-    found only by its own file name.
+    Only notes that the scan found are returned, so no name can lead a reader out of the vault. A
+    conflict copy is found only by its own file name.
     """
     if (day := daily_note_named(catalog, name, now)) and (daily := catalog.layout.daily_path(day)):
         name = daily
@@ -61,12 +71,22 @@ def find(catalog: Catalog, name: str, now: datetime) -> Note:
     for fits in _ways_to_fit(wanted):
         found = sorted(path for path, note in catalog.notes.items() if fits(note))
         if len(found) > 1:
-            raise say.AMBIGUOUS_NOTE(name=shorten(name, LONGEST_SHOWN), paths=listed(found, most=MOST_CANDIDATES))
+            raise refused(
+                "unknown_note",
+                "More than one note is called {name}. Give the path of one: {paths}",
+                name=shorten(name, LONGEST_SHOWN),
+                paths=listed(found, most=MOST_CANDIDATES),
+            )
         if found:
             return catalog.notes[found[0]]
     if near := _near(catalog, wanted[:LONGEST_SHOWN]):
-        raise say.UNKNOWN_NOTE_NEAR(path=shorten(name, LONGEST_SHOWN), paths=listed(near))
-    raise say.UNKNOWN_NOTE(path=shorten(name, LONGEST_SHOWN))
+        raise refused(
+            "unknown_note",
+            "Note not found: {path}. Did you mean one of these? {paths}",
+            path=shorten(name, LONGEST_SHOWN),
+            paths=listed(near),
+        )
+    raise phrases.UNKNOWN_NOTE(path=shorten(name, LONGEST_SHOWN))
 
 
 def _ways_to_fit(name: str) -> Iterator[Callable[[Note], bool]]:
@@ -87,7 +107,9 @@ def _key(name: str) -> str:
 
 
 def _near(catalog: Catalog, name: str) -> list[str]:
-    """Return the paths of notes whose name or alias is spelled like `name`, then of those whose name contains it."""
+    """Return the paths of notes whose name or alias is spelled like `name`, then of those whose
+    name contains it.
+    """
     called: dict[str, list[str]] = {}
     for path, note in sorted(catalog.notes.items()):
         for own in () if original_of(path) else (stem(path), *note.aliases):
@@ -95,4 +117,6 @@ def _near(catalog: Catalog, name: str) -> list[str]:
     wanted = fold(stem(name))
     alike = difflib.get_close_matches(wanted, called, _MOST_SUGGESTED, cutoff=0.75)
     longer = [own for own in called if len(wanted) > 2 and wanted in own]
-    return list(dict.fromkeys(path for own in alike + longer for path in called[own]))[:_MOST_SUGGESTED]
+    return list(dict.fromkeys(path for own in alike + longer for path in called[own]))[
+        :_MOST_SUGGESTED
+    ]

@@ -1,10 +1,13 @@
-"""Quoting notes in answers. Text from the vault is escaped, so that it cannot pass for a line of the answer itself."""
+"""Quoting notes in answers.
+
+Text from the vault is escaped, so that it cannot pass for a line of the answer itself.
+"""
 
 import re
 from collections.abc import Callable, Sequence
 
 from mini_tars.common.text import escape, nfc, readable, shorten
-from mini_tars.messages import vault as say
+from mini_tars.messages import phrases, say
 from mini_tars.vault.display import shown_lines
 from mini_tars.vault.notes.note import Note, original_of
 from mini_tars.vault.reading.finder import Result
@@ -13,7 +16,8 @@ BUDGET = 8_000  # characters, for all the passages of an answer
 SHORTEST_SNIPPET = 400
 
 _DATA = re.compile(r"(\S{120})\S{80,}")  # inline base64, or a badge's address
-_CONTEXT = 100  # characters; a long line is searched for the best match in pieces of about this size
+# characters; a long line is searched for the best match in pieces of about this size
+_CONTEXT = 100
 
 WordCount = Callable[[str], int]  # how many words of the query a text has
 
@@ -23,11 +27,17 @@ def brief(text: str, limit: int = 300) -> str:
 
 
 def path_and_title(note: Note) -> str:
-    return f"{escape(nfc(note.path))} — {brief(note.title)}" + "".join(f" [{mark}]" for mark in _as_a_copy(note))
+    return f"{escape(nfc(note.path))} — {brief(note.title)}" + "".join(
+        f" [{mark}]" for mark in _as_a_copy(note)
+    )
 
 
 def _as_a_copy(note: Note) -> list[str]:
-    return [say.CONFLICT_COPY(path=original)] if (original := original_of(note.path)) else []
+    return (
+        [say("conflict copy of {path}", path=original)]
+        if (original := original_of(note.path))
+        else []
+    )
 
 
 def passages(results: Sequence[Result], words_in: WordCount) -> list[str]:
@@ -46,7 +56,10 @@ def passages(results: Sequence[Result], words_in: WordCount) -> list[str]:
 
 
 def _fair_share(lengths: list[int]) -> int:
-    """Return the highest cap on length under which all passages fit. What short ones leave goes to the long ones."""
+    """Return the highest cap on length under which all passages fit.
+
+    What short ones leave goes to the long ones.
+    """
     room = BUDGET
     for done, length in enumerate(sorted(lengths)):
         if length > (share := room // (len(lengths) - done)):
@@ -56,7 +69,9 @@ def _fair_share(lengths: list[int]) -> int:
 
 
 def _excerpt(text: str, cap: int, words_in: WordCount) -> tuple[int, str]:
-    """Return an excerpt's start, and at most `cap` characters with the best match: whole lines, if its line fits."""
+    """Return an excerpt's start, and at most `cap` characters with the best match: whole lines, if
+    its line fits.
+    """
     pieces = re.finditer(rf"[^\n]{{1,{_CONTEXT}}}\S{{0,{_CONTEXT}}}", text)
     best = max(pieces, key=lambda piece: words_in(piece[0]), default=None)
     first, last = best.span() if best else (0, 0)
@@ -65,7 +80,9 @@ def _excerpt(text: str, cap: int, words_in: WordCount) -> tuple[int, str]:
         start = 0 if line_end <= cap else line_start
         return start, text[start : f"{text}\n".rfind("\n", start, start + cap + 1)]
     end = min(first + cap - 2, line_end)
-    return first, ("…" if first > line_start else "") + text[first:end] + ("…" if end < line_end else "")
+    return first, ("…" if first > line_start else "") + text[first:end] + (
+        "…" if end < line_end else ""
+    )
 
 
 def _passage(result: Result, snippet: str, line: int) -> str:
@@ -75,10 +92,10 @@ def _passage(result: Result, snippet: str, line: int) -> str:
     is_whole = starts_a_line and ends_a_line and snippet == note.text[chunk.start : chunk.end]
     flags = [
         f"score {result.score:.2f}",
-        *([say.WEAK()] if result.weak else []),
+        *([phrases.FACT_WEAK()] if result.weak else []),
         *_as_a_copy(note),
-        *([say.VIA_GRAPH()] if result.via_graph else []),
-        *([] if is_whole else [say.TRUNCATED()]),
+        *([say("via graph")] if result.via_graph else []),
+        *([] if is_whole else [say("snippet truncated")]),
     ]
     trail = f" — {brief(chunk.trail)}" if chunk.trail else ""
     quoted = (f"> {each}" for each in shown_lines(snippet.removesuffix("\n")))

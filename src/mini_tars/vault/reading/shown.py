@@ -4,7 +4,10 @@ from mini_tars.vault.notes.note import lines_in
 
 
 class Shown:
-    """The lines that were read or written through this server, kept as hashes. Threads may share it."""
+    """The lines that were read or written through this server, kept as hashes.
+
+    Threads may share it.
+    """
 
     def __init__(self) -> None:
         self._lines: dict[str, set[int]] = {}

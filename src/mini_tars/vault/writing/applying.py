@@ -11,7 +11,7 @@ from pathlib import Path
 
 from mini_tars.common import files
 from mini_tars.errors import DomainError
-from mini_tars.messages import vault as say
+from mini_tars.messages import phrases, say
 from mini_tars.vault.reading import disk
 from mini_tars.vault.writing import attributes
 from mini_tars.vault.writing.plan import File, Plan
@@ -23,7 +23,10 @@ _POLL_SECONDS = 0.005
 
 @contextmanager
 def turn_to_write(root: Path) -> Iterator[list[str]]:
-    """Hold the vault's write lock among threads and processes. Yield a warning if the write must go on without it."""
+    """Hold the vault's write lock among threads and processes.
+
+    Yield a warning if the write must go on without it.
+    """
     import filelock  # here, because it is slow to load and a search does without it
 
     # Not in the temporary folder, which differs between a shell and a server that a client starts.
@@ -34,21 +37,31 @@ def turn_to_write(root: Path) -> Iterator[list[str]]:
             lock.parent.mkdir(parents=True, exist_ok=True)
             held.enter_context(filelock.FileLock(lock).acquire(WAIT_SECONDS, _POLL_SECONDS))
         except filelock.Timeout:
-            warnings.append(say.OVERLAP())
+            warnings.append(
+                say("an earlier write had not finished after a minute, and this one went ahead.")
+            )
         except OSError as error:
-            warnings.append(say.NOT_LOCKED(reason=error.strerror))
+            warnings.append(
+                say(
+                    "no lock could be made in your cache folder ({reason}), so two writes may "
+                    "overlap. Make that folder writable.",
+                    reason=error.strerror,
+                )
+            )
         yield warnings
 
 
 def apply(plan: Plan, *, begun: bool = False) -> None:
-    """Write every file aside, check that nothing has moved, make the copies, then rename the files into place.
+    """Write every file aside, check that nothing has moved, make the copies, then rename the files
+    into place.
 
-    Once the change has begun nothing is undone: a later file that fails is left as it was, with a warning.
+    Once the change has begun nothing is undone: a later file that fails is left as it was, with a
+    warning.
     """
     staging = _Staging(plan.root)
 
     def give_up(path: str, reason: object) -> None:
-        plan.warnings.append(say.NOT_UPDATED(path=path, reason=reason))
+        plan.warnings.append(phrases.NOT_UPDATED(path=path, reason=reason))
         del plan.files[path]
 
     try:
@@ -57,7 +70,7 @@ def apply(plan: Plan, *, begun: bool = False) -> None:
                 staging.prepare(path, file)
             except OSError as error:
                 if not file.optional:
-                    raise say.ERROR_WRITE(path=path, reason=error.strerror) from error
+                    raise phrases.ERROR_WRITE(path=path, reason=error.strerror) from error
                 give_up(path, error.strerror)
         for file in () if begun else plan.changes().values():
             _check(plan.root, file)
@@ -69,9 +82,11 @@ def apply(plan: Plan, *, begun: bool = False) -> None:
                 begun = True
             except (Overtaken, OSError) as error:
                 raced = isinstance(error, Overtaken | FileExistsError)
-                reason = say.EDITED_MEANWHILE() if raced else getattr(error, "strerror", "")
+                reason = phrases.EDITED_MEANWHILE() if raced else getattr(error, "strerror", "")
                 if not begun:
-                    raise (Overtaken(path) if raced else say.ERROR_WRITE(path=path, reason=reason)) from error
+                    raise (
+                        Overtaken(path) if raced else phrases.ERROR_WRITE(path=path, reason=reason)
+                    ) from error
                 give_up(path, reason)
     except (Overtaken, DomainError):
         staging.take_back_copies()
@@ -81,7 +96,9 @@ def apply(plan: Plan, *, begun: bool = False) -> None:
 
 
 class _Staging:
-    """The temporary files, new folders and trash copies that are put on the disk before any note changes."""
+    """The temporary files, new folders and trash copies that are put on the disk before any note
+    changes.
+    """
 
     def __init__(self, root: Path) -> None:
         self._root = root
@@ -101,7 +118,7 @@ class _Staging:
             self._write_aside(path, file.before or b"", file)
             _rename_to_free_name(self.prepared[path], self._root / path)
         except OSError as error:
-            raise say.ERROR_WRITE(path=path, reason=error.strerror) from error
+            raise phrases.ERROR_WRITE(path=path, reason=error.strerror) from error
         self._copies.append(self._root / path)
 
     def take_back_copies(self) -> None:
@@ -149,14 +166,20 @@ def _put(root: Path, path: str, file: File, temporary: Path | None) -> None:
     _check(root, file)
     place = root / path
     if path != file.origin:
-        if path.lower() == file.origin.lower() and place.exists() and place.samefile(root / file.origin):
+        if (
+            path.lower() == file.origin.lower()
+            and place.exists()
+            and place.samefile(root / file.origin)
+        ):
             os.rename(root / file.origin, place)  # only the case changes, on a disk that ignores it
         else:
             _rename_to_free_name(root / file.origin, place)
     if temporary and file.before is None:
         _rename_to_free_name(temporary, place)
     elif temporary:
-        files.publish(temporary, place, after_waiting=lambda: _check(root, replace(file, origin=path)))
+        files.publish(
+            temporary, place, after_waiting=lambda: _check(root, replace(file, origin=path))
+        )
     elif file.after is None:
         place.unlink()
 
@@ -164,10 +187,16 @@ def _put(root: Path, path: str, file: File, temporary: Path | None) -> None:
 def _rename_to_free_name(source: Path, target: Path) -> None:
     """Rename a file, but raise `FileExistsError` where `os.rename` would overwrite."""
     if sys.platform != "win32":  # on Windows, `os.rename` never overwrites
-        system, old, new = ctypes.CDLL(None, use_errno=True), os.fsencode(source), os.fsencode(target)
-        if hasattr(system, "renameat2") and system.renameat2(-100, old, -100, new, 1) == 0:  # AT_FDCWD, NOREPLACE
+        system, old, new = (
+            ctypes.CDLL(None, use_errno=True),
+            os.fsencode(source),
+            os.fsencode(target),
+        )
+        # AT_FDCWD, NOREPLACE
+        if hasattr(system, "renameat2") and system.renameat2(-100, old, -100, new, 1) == 0:
             return
-        if hasattr(system, "renamex_np") and system.renamex_np(old, new, 4) == 0:  # macOS: RENAME_EXCL
+        # macOS: RENAME_EXCL
+        if hasattr(system, "renamex_np") and system.renamex_np(old, new, 4) == 0:
             return
         # The name is taken, or this file system cannot do both in one step.
         if os.path.lexists(target):

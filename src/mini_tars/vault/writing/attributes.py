@@ -1,4 +1,6 @@
-"""Copying a file's mode, extended attributes and creation time to its replacement, as far as the system allows."""
+"""Copying a file's mode, extended attributes and creation time to its replacement, as far as the
+system allows.
+"""
 
 import ctypes
 import os
@@ -22,7 +24,8 @@ if sys.platform == "win32":
 
         status = original.stat()
         since_1970 = getattr(status, "st_birthtime_ns", status.st_ctime_ns)
-        since_1601 = ctypes.c_uint64(since_1970 // 100 + 116_444_736_000_000_000)  # in steps of 100 ns
+        # in steps of 100 ns
+        since_1601 = ctypes.c_uint64(since_1970 // 100 + 116_444_736_000_000_000)
         with replacement.open("r+b") as file:
             handle = ctypes.c_void_p(msvcrt.get_osfhandle(file.fileno()))
             ctypes.windll.kernel32.SetFileTime(handle, ctypes.byref(since_1601), None, None)
@@ -34,7 +37,8 @@ elif sys.platform == "darwin":
         """Copy the extended attributes, such as Finder's tags, and the creation time."""
         what = _COPYFILE_ACL | _COPYFILE_XATTR
         ctypes.CDLL(None).copyfile(os.fsencode(original), os.fsencode(replacement), None, what)
-        # A modification time from before a file's creation takes the creation time back with it, and there it stays.
+        # A modification time from before a file's creation takes the creation time back with it,
+        # and there it stays.
         created = original.stat().st_birthtime
         os.utime(replacement, (created, created))
         os.utime(replacement)

@@ -1,6 +1,7 @@
 """A record of the change under way, so that the next write can finish one that was killed.
 
-It is in the cache folder: inside the vault it could be synced to another machine, or arrive with a clone.
+It is in the cache folder: inside the vault it could be synced to another machine, or arrive with a
+clone.
 """
 
 import json
@@ -11,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mini_tars.common import files
-from mini_tars.messages import vault as say
+from mini_tars.messages import phrases
 from mini_tars.vault.reading import disk
 from mini_tars.vault.writing import applying, trash
 from mini_tars.vault.writing.plan import File, Plan
@@ -22,7 +23,8 @@ _EACH_BYTE = "latin-1"  # JSON holds no bytes
 class Journal:
     """The file that records the change under way.
 
-    Only the writer that holds the lock may use it: to any other, a change under way would look like a killed one.
+    Only the writer that holds the lock may use it: to any other, a change under way would look like
+    a killed one.
     """
 
     def __init__(self, root: Path) -> None:
@@ -31,7 +33,8 @@ class Journal:
 
     def record(self, plan: Plan) -> None:
         changes = [
-            (path, file.origin, _as_text(file.before), _as_text(file.after)) for path, file in plan.changes().items()
+            (path, file.origin, _as_text(file.before), _as_text(file.after))
+            for path, file in plan.changes().items()
         ]
         self.clear()
         with suppress(OSError):  # a full cache folder is no reason to refuse a write
@@ -43,7 +46,10 @@ class Journal:
 
     @contextmanager
     def finishing(self) -> Iterator[Plan | None]:
-        """Complete on disk a change that had begun, and yield it to be committed. One that had not is dropped."""
+        """Complete on disk a change that had begun, and yield it to be committed.
+
+        One that had not is dropped.
+        """
         plan = self._recorded()
         try:
             if plan:
@@ -61,8 +67,12 @@ class Journal:
             return None
         plan = Plan(self._root, path, subject=subject)
         for path, origin, before, after in changes:
-            text, encoding = (None, disk.UTF8) if after is None else disk.decode(after.encode(_EACH_BYTE))
-            plan.files[path] = File(origin, None if before is None else before.encode(_EACH_BYTE), text, encoding)
+            text, encoding = (
+                (None, disk.UTF8) if after is None else disk.decode(after.encode(_EACH_BYTE))
+            )
+            plan.files[path] = File(
+                origin, None if before is None else before.encode(_EACH_BYTE), text, encoding
+            )
         return plan
 
 
@@ -78,10 +88,17 @@ def _remove_temporary_files(plan: Plan) -> None:
 
 
 def _finish(plan: Plan) -> bool:
-    """Write the rest of a change if it had begun, and tell whether it had. A file edited since only gets a warning."""
+    """Write the rest of a change if it had begun, and tell whether it had.
+
+    A file edited since only gets a warning.
+    """
     rest, begun = Plan(plan.root, warnings=plan.warnings), False
     for path, file in list(plan.files.items()):
-        renamed = path != file.origin and _is_listed(plan.root / path) and not _is_listed(plan.root / file.origin)
+        renamed = (
+            path != file.origin
+            and _is_listed(plan.root / path)
+            and not _is_listed(plan.root / file.origin)
+        )
         found = replace(file, origin=path if renamed else file.origin, optional=True)
         begun |= renamed
         if found.origin == path and applying.holds(plan.root / path, file.after):
@@ -89,7 +106,7 @@ def _finish(plan: Plan) -> bool:
         elif applying.holds(plan.root / found.origin, file.before):
             rest.files[path] = found
         else:
-            plan.warnings.append(say.NOT_UPDATED(path=path, reason=say.EDITED_MEANWHILE()))
+            plan.warnings.append(phrases.NOT_UPDATED(path=path, reason=phrases.EDITED_MEANWHILE()))
             if not renamed:
                 del plan.files[path]
     if begun:

@@ -1,4 +1,6 @@
-"""Finding what a move breaks and cannot rewrite: queries, HTML and Obsidian's settings, which are not links."""
+"""Finding what a move breaks and cannot rewrite: queries, HTML and Obsidian's settings, which are
+not links.
+"""
 
 import posixpath
 import re
@@ -23,7 +25,9 @@ def after_move(catalog: Catalog, move: Move) -> list[str]:
     """Return each such place as `path:line`, or as a settings file's path."""
     places = []
     for path, note in sorted(catalog.notes.items()):
-        for position in sorted(_broken_in(note, catalog, move)) if _ANY_OF_THEM.search(note.data) else ():
+        for position in (
+            sorted(_broken_in(note, catalog, move)) if _ANY_OF_THEM.search(note.data) else ()
+        ):
             line = note.text.count("\n", 0, position) + 1
             places.append(f"{move.new if path == move.old else path}:{line}")
     return places + layout.settings_that_name(catalog.root, move.old)
@@ -31,7 +35,9 @@ def after_move(catalog: Catalog, move: Move) -> list[str]:
 
 def _broken_in(note: Note, catalog: Catalog, move: Move) -> Iterator[int]:
     text, future = note.text, move.new if note.path == move.old else note.path
-    queries = [span for span in note.code if re.search(_QUERY_BLOCK, text[slice(*span)].partition("\n")[0])]
+    queries = [
+        span for span in note.code if re.search(_QUERY_BLOCK, text[slice(*span)].partition("\n")[0])
+    ]
     for start, end in (*queries, *(found.span() for found in re.finditer(_INLINE_QUERY, text))):
         for found in _NAME.finditer(text, start, end):
             target = (found[1] or found[2]).strip()

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mini_tars.common.text import escape, nfc
-from mini_tars.messages import Message
-from mini_tars.messages import vault as say
+from mini_tars.messages import Message, phrases, refused
 from mini_tars.vault.display import shown_lines
 from mini_tars.vault.notes.note import lines_in
 from mini_tars.vault.reading import disk
@@ -16,9 +15,14 @@ from mini_tars.vault.writing import diffing, paths, saving
 
 MAX_DIFF = 20_000  # characters
 
+_DIFF_CUT = Message("[…diff cut at {limit} characters]")
+
 
 class Repeated(Exception):
-    """The signal that a call asks for the interrupted change that was just finished. Its argument is that plan."""
+    """The signal that a call asks for the interrupted change that was just finished.
+
+    Its argument is that plan.
+    """
 
 
 class LastingWarning(str):
@@ -34,7 +38,8 @@ class File:
     text: str | None  # what it should hold; None: it should not exist
     encoding: disk.Encoding = disk.UTF8
     optional: bool = False  # failing to write it is only a warning
-    relinked: set[str] = field(default_factory=set)  # lines that go only because a link in them is mended
+    # lines that go only because a link in them is mended
+    relinked: set[str] = field(default_factory=set)
 
     @property
     def old_text(self) -> str | None:
@@ -49,30 +54,39 @@ class File:
 class Plan:
     """The files that one call would change, with what its answer and its commit should say.
 
-    A planner fills it in by `read`, `write` and `move`, which change nothing on disk. Then `applying.apply` writes its
-    `changes`, and the answer shows its `diff`.
+    A planner fills it in by `read`, `write` and `move`, which change nothing on disk. Then
+    `applying.apply` writes its `changes`, and the answer shows its `diff`.
     """
 
     root: Path
     path: str = ""  # the note that the call is about
     shown_as: str = ""  # in the headline, in place of `path`
-    headline: Message = say.EDITED
+    headline: Message = phrases.EDITED
     subject: str = ""
-    details: dict[Message, list[str]] = field(default_factory=dict)  # the files that the answer lists
+    # the files that the answer lists
+    details: dict[Message, list[str]] = field(default_factory=dict)
     reason: str = ""
     loss: str = ""  # of lines that the caller never saw, with the way to get them back
     warnings: list[str] = field(default_factory=list)
     files: dict[str, File] = field(default_factory=dict)  # by the path that each will have
-    copies: dict[str, File] = field(default_factory=dict)  # where in the trash each is first copied, as it is now
+    # where in the trash each is first copied, as it is now
+    copies: dict[str, File] = field(default_factory=dict)
     interrupted: "Plan | None" = None  # a killed call's change, finished just before this one
-    commit_if_unchanged: bool = False  # commit `path` anyway, so that repeating the call retries a failed commit
-    may_plan_again: bool = True  # if `path` changes meanwhile; False if that would discard text the caller never saw
-    undo: Callable[[str | None], str] | None = None  # from the commit's id, the command that takes the change back
+    # commit `path` anyway, so that repeating the call retries a failed commit
+    commit_if_unchanged: bool = False
+    # if `path` changes meanwhile; False if that would discard text the caller never saw
+    may_plan_again: bool = True
+    # from the commit's id, the command that takes the change back
+    undo: Callable[[str | None], str] | None = None
     last_whole: Callable[[str], str] = lambda _: ""  # as the catalog's
-    rewrites: bool = False  # the caller wrote new text for the note or a section, without naming the old
+    # the caller wrote new text for the note or a section, without naming the old
+    rewrites: bool = False
 
     def read(self, path: str) -> str | None:
-        """Return the file's text as planned so far, or None if there is none. Raise `invalid_path` if unreadable."""
+        """Return the file's text as planned so far, or None if there is none.
+
+        Raise `invalid_path` if unreadable.
+        """
         if path not in self.files:
             try:
                 data = saving.read_whole(self.root, path, self.last_whole(path))
@@ -80,16 +94,21 @@ class Plan:
             except FileNotFoundError:
                 self.files[path] = File(path, None, None)
             except disk.Unreadable as error:
-                raise say.PATH_UNREADABLE(path=path, reason=error.args[0]()) from error
+                raise phrases.PATH_UNREADABLE(path=path, reason=error.args[0]()) from error
             except OSError as error:
-                raise say.PATH_UNREADABLE(path=path, reason=error.strerror) from error
+                raise phrases.PATH_UNREADABLE(path=path, reason=error.strerror) from error
         return self.files[path].text
 
     def locate(self, path: str) -> str:
         return paths.located(self.root, path)
 
     def write(
-        self, path: str, text: str | None, *, optional: bool = False, encoding: disk.Encoding | None = None
+        self,
+        path: str,
+        text: str | None,
+        *,
+        optional: bool = False,
+        encoding: disk.Encoding | None = None,
     ) -> bool:
         """Plan a file's text, or its removal for None, and tell whether that changes anything.
 
@@ -101,14 +120,22 @@ class Plan:
         if (file.text, file.encoding) == (text, encoding):
             return False
         if file.before is not None and not _writable(self.root / file.origin):
-            raise say.PATH_READ_ONLY(path=file.origin)
+            raise refused(
+                "invalid_path", "{path} is read-only. Make it writable first.", path=file.origin
+            )
         if text and len(encoding.encode(text)) > disk.MAX_NOTE_BYTES:
-            raise say.NOTE_TOO_LONG(path=path)
+            raise refused(
+                "text_too_long",
+                "{path} would be over 5 MiB. Split it into several notes.",
+                path=path,
+            )
         file.text, file.encoding, file.optional = text, encoding, optional
         return True
 
     def relink(self, path: str, text: str) -> bool:
-        """Plan as `write` does a text that differs only in how its links are spelled, and so loses nothing."""
+        """Plan as `write` does a text that differs only in how its links are spelled, and so loses
+        nothing.
+        """
         replaced = lines_in(self.read(path)) - lines_in(text)
         self.files[path].relinked |= replaced
         return self.write(path, text)
@@ -129,7 +156,9 @@ class Plan:
     def changes(self) -> dict[str, File]:
         """Return the files that change or move, by path, with the call's own note first."""
         changed = [
-            (path, file) for path, file in self.files.items() if path != file.origin or file.after != file.before
+            (path, file)
+            for path, file in self.files.items()
+            if path != file.origin or file.after != file.before
         ]
         return dict(sorted(changed, key=lambda change: change[1].optional))
 
@@ -138,7 +167,7 @@ class Plan:
         for line in self._diff_lines():
             text += f"\n{line}" if text else line
             if len(text) > MAX_DIFF:
-                return f"{text[:MAX_DIFF]}\n{say.DIFF_CUT(limit=MAX_DIFF)}"
+                return f"{text[:MAX_DIFF]}\n{_DIFF_CUT(limit=MAX_DIFF)}"
         return text
 
     def _diff_lines(self) -> Iterator[str]:

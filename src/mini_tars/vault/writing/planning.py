@@ -9,8 +9,7 @@ from datetime import datetime
 from mini_tars.common import coerce
 from mini_tars.common.text import nfc, shorten
 from mini_tars.errors import DomainError
-from mini_tars.messages import Message
-from mini_tars.messages import vault as say
+from mini_tars.messages import Message, phrases, refused, say
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes.resolver import Resolver, name_key
 from mini_tars.vault.reading import disk, naming
@@ -28,7 +27,9 @@ _ENDS_IN_A_SUFFIX = re.compile(r"\.[A-Za-z]{1,6}/?\Z")
 
 @dataclass(frozen=True, slots=True)
 class Planning:
-    """The context of a planner: the plan that it fills in, the vault's catalog, search and git, and the time."""
+    """The context of a planner: the plan that it fills in, the vault's catalog, search and git, and
+    the time.
+    """
 
     plan: Plan
     catalog: Catalog
@@ -36,7 +37,8 @@ class Planning:
     history: VaultGit
     shown: Shown
     now: datetime  # local
-    _moving: list[str] = field(default_factory=list)  # a move's source and target, as far as they were given
+    # a move's source and target, as far as they were given
+    _moving: list[str] = field(default_factory=list)
 
     @property
     def layout(self) -> Layout:
@@ -50,17 +52,30 @@ class Planning:
         return Maps(self.plan, self.layout, self.now, listed_as)
 
     def writable(self, argument: str, value: object, *, archive_too: bool = False) -> str:
-        """Return an argument's path, if it may be written. A move sets `archive_too` for its source, then target."""
+        """Return an argument's path, if it may be written.
+
+        A move sets `archive_too` for its source, then target.
+        """
         given = coerce.required(argument, value)
         if not given.endswith(".md") and (meant := self._path_of(given)):
-            raise say.PATH_NOT_NAME(name=shorten(given, 300), path=meant)
+            raise refused(
+                "invalid_path",
+                "{name} is a name, and replacing, moving and deleting need a path. The note of "
+                "that name is {path}",
+                name=shorten(given, 300),
+                path=meant,
+            )
         names_kept = {nfc(source.rpartition("/")[2]) for source in self._moving}
         path = paths.guarded(self.plan.root, given, names_in_use=names_kept)
         plain = "/".join(segment.rstrip(". ") for segment in path.split("/"))
         if not archive_too and self.layout.holds("archive", plain):
-            raise say.PATH_ARCHIVE(path=path)
+            raise refused(
+                "invalid_path",
+                "{path} is in the archive. Only vault_move puts a note in or takes one out.",
+                path=path,
+            )
         if self.layout.structured and self.layout.holds("templates", plain):
-            raise say.PATH_HIDDEN(path=path)
+            raise phrases.PATH_HIDDEN(path=path)
         if archive_too:
             self._warn_of_name(path)
             self._moving.append(path)
@@ -86,29 +101,61 @@ class Planning:
     def _warn_of_name(self, path: str) -> None:
         """Warn of a new name that would trouble a vault that is synced to other systems."""
         if name := paths.unportable_name(self.plan.root, path):
-            self.plan.warnings.append(say.NAME_NOT_PORTABLE(name=name))
+            self.plan.warnings.append(
+                say(
+                    "other systems, such as Windows, cannot hold the name {name}. Rename it if "
+                    "this vault is synced.",
+                    name=name,
+                )
+            )
         if (twin := paths.twin(self.plan.root, path)) and twin not in self._moving:
-            self.plan.warnings.append(say.NAME_HAS_TWIN(path=twin))
+            self.plan.warnings.append(
+                say(
+                    "{path} already exists and differs only in case. macOS and Windows take the "
+                    "two for one.",
+                    path=twin,
+                )
+            )
 
     def domains(self) -> list[str]:
         """Return the folders directly under the wiki's, or under the root if there is no wiki."""
         parent = self.plan.root / self.layout.folders.get("wiki", "")
         folders = parent.iterdir() if parent.is_dir() else ()
-        return sorted(folder.name for folder in folders if folder.is_dir() and not disk.is_hidden(folder.name))
+        return sorted(
+            folder.name for folder in folders if folder.is_dir() and not disk.is_hidden(folder.name)
+        )
 
     def existing(self, path: str) -> str:
         """Return the text of the note at `path`, or refuse the path if there is none."""
         if (text := self.plan.read(path)) is None:
             meant = self._path_of(path)
-            raise say.NOT_AT_PATH(name=path, path=meant) if meant else say.UNKNOWN_NOTE(path=path)
+            raise (
+                refused(
+                    "unknown_note",
+                    "There is no note at {name}, and moving and deleting need the exact path. The "
+                    "note of that name is {path}",
+                    name=path,
+                    path=meant,
+                )
+                if meant
+                else phrases.UNKNOWN_NOTE(path=path)
+            )
         return text
 
     def warn_of_unread(self) -> None:
         if unread := self.catalog.unread():
-            self.plan.warnings.append(say.LINKS_UNKNOWN(files=listed(unread, most=3)))
+            self.plan.warnings.append(
+                say(
+                    "links in files that cannot be read were not checked: {files}",
+                    files=listed(unread, most=3),
+                )
+            )
 
     def resolver_with(self, path: str) -> Resolver:
-        """Return the resolver for when `path` exists. Warn of its name, and of links that it takes from other notes."""
+        """Return the resolver for when `path` exists.
+
+        Warn of its name, and of links that it takes from other notes.
+        """
         self._warn_of_name(path)
         before = self.catalog.resolver
         if path in self.catalog.files:
@@ -119,8 +166,16 @@ class Planning:
             for source, note in sorted(self.catalog.sources.items())
             if name in note.linked_names
             for link in note.links
-            if link.counts and before.follow(link, source, strict=True) and after.follow(link, source) == path
+            if link.counts
+            and before.follow(link, source, strict=True)
+            and after.follow(link, source) == path
         ]
         if taken:
-            self.plan.warnings.append(say.CAPTURED(sources=listed(taken, most=5)))
+            self.plan.warnings.append(
+                say(
+                    "links in {sources} led to another note of this name, and now lead to this "
+                    "one.",
+                    sources=listed(taken, most=5),
+                )
+            )
         return after

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from mini_tars.common.text import nfc
-from mini_tars.messages import vault as say
+from mini_tars.messages import refused
 from mini_tars.vault.notes import links
 from mini_tars.vault.notes.links import Link
 from mini_tars.vault.notes.note import parse, stem
@@ -17,9 +17,13 @@ _FORMS = ("shortest", "absolute", "relative")
 
 
 def link_to(path: str, source: str, resolver: Resolver, layout: Layout) -> str:
-    """Return a link from the note `source` to `path`, in the vault's own style if that can spell the name."""
+    """Return a link from the note `source` to `path`, in the vault's own style if that can spell
+    the name.
+    """
     wiki = Link("", (0, 0), "wiki", None, "", True)
-    if not layout.markdown_links and (target := next(_spellings(path, source, wiki, [layout.link_form], resolver), "")):
+    if not layout.markdown_links and (
+        target := next(_spellings(path, source, wiki, [layout.link_form], resolver), "")
+    ):
         return f"[[{target}]]"
     plain = wiki._replace(target=".md", syntax="plain")
     target = next(_spellings(path, source, plain, [layout.link_form], resolver), nfc(path))
@@ -36,7 +40,9 @@ class Move(NamedTuple):
 
 
 def after_move(text: str, path: str, future: str, move: Move, layout: Layout) -> str:
-    """Return `text`, which is at `path` and will be at `future`, with each link leading where it led before."""
+    """Return `text`, which is at `path` and will be at `future`, with each link leading where it
+    led before.
+    """
     old, new, before, after = move
     note = parse(path, text)
     # A daily or archived note is a record: its links keep working, and its wording stays.
@@ -45,15 +51,24 @@ def after_move(text: str, path: str, future: str, move: Move, layout: Layout) ->
     for link in note.links:
         if not (meant := before.follow(link, path)):
             continue
-        # Obsidian has no fall-back to the file name, so a link that did without it must go on doing without.
+        # Obsidian has no fall-back to the file name, so a link that did without it must go on doing
+        # without.
         strict = before.follow(link, path, strict=True) is not None
         meant = new if meant == old else meant
         if after.follow(link, future, strict=strict) == meant:
             continue
         forms = [_form(link.target, path, old if meant == new else meant), layout.link_form]
         if (target := next(_spellings(meant, future, link, forms, after), None)) is None:
-            raise say.PATH_UNLINKABLE(path=meant, source=path)
-        parts += [text[position : link.span[0]], links.quoted(_escaped(target, link, text), link.quote)]
+            raise refused(
+                "invalid_path",
+                "The link in {source} could not name {path}. Choose a name without # | ^ ` or %%.",
+                path=meant,
+                source=path,
+            )
+        parts += [
+            text[position : link.span[0]],
+            links.quoted(_escaped(target, link, text), link.quote),
+        ]
         position = link.span[1]
         if link.alias and meant == new and not record:
             alias = nfc(links.unquoted(text[slice(*link.alias)], link.quote))
@@ -69,10 +84,14 @@ def _form(target: str, source: str, meant: str) -> str:
     if "/" not in target:
         return "shortest"
     folder = nfc(source).rpartition("/")[0]
-    return "below" if nfc(meant).lower().startswith(f"{folder}/{nfc(target)}".lower()) else "absolute"
+    return (
+        "below" if nfc(meant).lower().startswith(f"{folder}/{nfc(target)}".lower()) else "absolute"
+    )
 
 
-def _spellings(path: str, source: str, like: Link, preferred: list[str], resolver: Resolver) -> Iterator[str]:
+def _spellings(
+    path: str, source: str, like: Link, preferred: list[str], resolver: Resolver
+) -> Iterator[str]:
     """Yield targets that lead from `source` to `path`, the closest in style to `like` first."""
     whole = nfc(path)
     if like.syntax == "card":
@@ -87,7 +106,10 @@ def _spellings(path: str, source: str, like: Link, preferred: list[str], resolve
     }
     for form in (*preferred, *_FORMS):
         if full := written.get(form):
-            for target in (full if like.target.lower().endswith(".md") else full.removesuffix(".md"), full):
+            for target in (
+                full if like.target.lower().endswith(".md") else full.removesuffix(".md"),
+                full,
+            ):
                 writable = target == target.strip() and not (
                     like.syntax == "wiki" and re.search(r"[#|^\[\]]|%%|`", target)
                 )

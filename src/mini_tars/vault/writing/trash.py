@@ -1,4 +1,6 @@
-"""The vault's trash: planning copies of what a change removes and git could not give back, and finding free names."""
+"""The vault's trash: planning copies of what a change removes and git could not give back, and
+finding free names.
+"""
 
 import os
 from collections.abc import Callable, Container
@@ -18,7 +20,8 @@ _MAX_STEM_BYTES = 200  # leaves room for the time in a name of 255
 def plan_copies(plan: Plan, history: VaultGit, uncommitted: Container[str], now: datetime) -> None:
     """Plan a copy in the trash of each file that would lose lines which git does not have.
 
-    A move commits whole notes that nobody meant to edit, and reverting it would take their `uncommitted` lines too.
+    A move commits whole notes that nobody meant to edit, and reverting it would take their
+    `uncommitted` lines too.
     """
     for path, file in plan.changes().items():
         removed = lines_in(file.old_text) - lines_in(file.text) - file.relinked
@@ -35,8 +38,13 @@ def in_trash(path: str) -> bool:
     return path.startswith(f"{TRASH}/")
 
 
-def free_path(plan: Plan, stem: str, suffix: str, numbering: Callable[[int], str] = " ({})".format) -> str:
-    """Return a path in the trash that neither the disk nor the plan has. `numbering` marks the second, and so on."""
+def free_path(
+    plan: Plan, stem: str, suffix: str, numbering: Callable[[int], str] = " ({})".format
+) -> str:
+    """Return a path in the trash that neither the disk nor the plan has.
+
+    `numbering` marks the second, and so on.
+    """
 
     def numbered(number: int) -> Path:
         ending = numbering(number) if number > 1 else ""
