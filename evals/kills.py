@@ -45,7 +45,7 @@ def _back_up(database: Path, tell: Tell) -> None:
     with Store(database) as store:
         while True:
             tell("began backup")
-            store.back_up(date.today())
+            store.backups.take(date.today())
             tell("ended backup")
             time.sleep(random.uniform(0, 0.2))
 
@@ -53,7 +53,7 @@ def _back_up(database: Path, tell: Tell) -> None:
 def _restore(database: Path, tell: Tell) -> None:
     while True:
         with Store(database) as store:
-            backup = store.back_up(date.today(), rotate=False).path
+            backup = store.backups.take(date.today(), rotate=False).path
         tell("began restore")
         try:
             outcome = restore.restore_database(database, backup, date.today())
@@ -152,7 +152,7 @@ def main() -> None:
         database, log = Path(folder, "memory.db"), Path(folder, "log")
         with Store(database) as store:
             Service(store).remember("The first fact")
-            store.back_up(date.today())
+            store.backups.take(date.today())
         with log.open("ab") as file:
             killed = _storm(database, file.fileno(), arguments.kills, arguments.writers)
         print(json.dumps(count(database, log.read_text().splitlines(), killed), indent=2))

@@ -22,8 +22,8 @@ def tally(outcomes: Iterable[bool]) -> tuple[int, int]:
 @contextmanager
 def _stored_for_now(service: Service, text: str, words: Iterable[str] = ()) -> Iterator[tuple[int, set[int]]]:
     """The new fact's id and the ids in its `similar`. It is forgotten afterwards, so that each is judged alone."""
-    stored = service.record(service.draft(text, keywords=words))
-    yield stored.fact.id, {fact.id for fact in service.similar(stored)}
+    stored = service.writes.record(service.writes.draft(text, keywords=words))
+    yield stored.fact.id, {fact.id for fact in service.reads.similar(stored)}
     if not stored.duplicate:
         service.forget(stored.fact.id)
 
@@ -54,7 +54,7 @@ def contradictions() -> Measures:
 def prompts() -> Measures:
     helped, silent = [], []
     for service, ids, prompt in _cases("prompts", "prompts"):
-        offered = {fact.id for fact in service.recall(prompt["text"])}
+        offered = {fact.id for fact in service.offers.for_prompt(prompt["text"])}
         if prompt["gold"]:
             helped.append(any(ids[gold] in offered for gold in prompt["gold"]))
         else:
@@ -71,7 +71,7 @@ def recall(dataset: sets.Json, weights: Weights | None = None, *, mode: str = "n
     for collection in keywords.given(dataset, mode)["collections"]:
         with retrieval.loaded(collection, weights) as (service, ids):
             for prompt in collection["prompts"]:
-                offered = {fact.id for fact in service.recall(prompt["prompt"])}
+                offered = {fact.id for fact in service.offers.for_prompt(prompt["prompt"])}
                 if prompt["gold"]:
                     recalled.append(any(ids[gold] in offered for gold in prompt["gold"]))
                 else:
@@ -105,5 +105,5 @@ def rule_lines(weights: Weights | None = None) -> Measures:
     offered = []
     for collection in sets.read(sets.DATA / "rule-lines.json")["collections"]:
         with retrieval.loaded({"facts": []}, weights) as (service, _):
-            offered += [bool(service.similar(service.record(Draft(line)))) for line in collection["lines"]]
+            offered += [bool(service.reads.similar(service.writes.record(Draft(line)))) for line in collection["lines"]]
     return {"Unrelated rule lines that draw any offer": tally(offered)}

@@ -43,7 +43,7 @@ def stored(dataset: sets.Json) -> Iterator[tuple[Service, Pairs]]:
 def outcome(name: str, mode: str) -> Outcome:
     """Of one review of all the set's projects. `mode`, one of `keywords.MODES`, says which facts have keywords."""
     with stored(keywords.given(sets.read(sets.DATA / f"{name}.json"), mode)) as (service, real):
-        review = service.review()
+        review = service.reviews.of()
     listed = {frozenset(fact.id for fact in each.facts) for each in review.findings if each.reason == "pair"}
     return Outcome(len(listed & real), len(listed), len(real), review.more_pairs)
 

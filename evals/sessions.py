@@ -47,7 +47,7 @@ class Project:
         """Send an event to the hook, and return the set's own ids of the facts in its answer."""
         sent = {"hook_event_name": event, "session_id": str(session), "cwd": str(self._folder), **fields}
         answer = answering.answer_from(self.memory, answering.Request(self._words, json.dumps(sent).encode()))
-        assert answer is not None and b"systemMessage" not in answer, answer
+        assert answer is not None and b"mini-tars doctor" not in answer, answer  # it tells of a failure
         output = json.loads(answer)["hookSpecificOutput"] if answer else {}
         text = output.get("additionalContext") or output.get("permissionDecisionReason") or ""
         self.longest = max(self.longest, len(text) * (event != "SessionStart"))

@@ -65,7 +65,7 @@ def _readings(collection: dict) -> list[tuple[str, Outcome]]:
             ids = [service.remember(fact["text"]) for fact in collection["facts"]]
         for at, commit in enumerate(collection["read_at"]):
             with _service_at(clone, commit) as service:
-                stale = {fact.id: fact.stale for fact in service.timeline(None)}
+                stale = {fact.id: fact.stale for fact in service.reads.timeline(None)}
             outcome = Outcome([], [], [], [], [])
             for fact_id, fact in zip(ids, collection["facts"], strict=True):
                 if fact["holds"][at]:

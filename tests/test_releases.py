@@ -70,7 +70,7 @@ def test_an_identity_survives_a_merge_and_a_rename(service, tmp_path):
     run("remember", "Another.", "--db", tmp_path / "other.db")
     run("import", "-", "--merge", "--db", tmp_path / "other.db", stdin=data)
     assert exported("--db", tmp_path / "other.db")["facts"][1] == before | {"id": 2}
-    service.rename_project("a", "b")
+    service.projects.rename("a", "b")
     run("import", "-", "--merge", stdin=data)
     assert as_in([before], exported()) == [before | {"project": "b"}]
 

@@ -108,7 +108,7 @@ def _spread(times: list[float]) -> str:
 def _in_process(database: Path, texts: list[str], questions: list[str]) -> Iterator[Row]:
     with Store(database) as store:
         service = Service(store)
-        service.warm_up()
+        service.reads.warm_up()
         yield "In process, median / p95: mini-tars", _spread([milliseconds(service.search, each) for each in questions])
     with closing(Fts5(texts)) as fts5:
         yield "In process: SQLite FTS5", _spread([milliseconds(fts5.search, each, 3) for each in questions[:100]])

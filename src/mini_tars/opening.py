@@ -15,6 +15,7 @@ from mini_tars.facts.repository import CurrentRepository
 from mini_tars.facts.usage import Usage
 from mini_tars.facts.warm import Warm
 from mini_tars.service import Service
+from mini_tars.service.viewpoint import FileFollowing
 from mini_tars.storage.database import WAIT_SECONDS, Access
 from mini_tars.store import Store
 from mini_tars.transfer.documents import Reader
@@ -92,9 +93,8 @@ def opened(
             default_project=named,
             settings=settings,
             repository=repository,
-            reader=reader,
+            following=FileFollowing(reader, adds_rows=adds_rows),
             usage=Usage(settings.db) if adds_rows else None,
-            adds_rows=adds_rows,
         )
 
 
@@ -131,13 +131,12 @@ class Memory:
             also_for=named,
             checkout=self._warm.checkout,
         )
+        reader = Reader(settings.zone, self._team_folders, allow_secrets=settings.allow_secrets)
         return Service(
             self._store,
             default_project=named,
             settings=settings,
             repository=repository,
             warm=self._warm,
-            reader=Reader(settings.zone, self._team_folders, allow_secrets=settings.allow_secrets),
-            adds_rows=True,
-            looks_once=True,
+            following=FileFollowing(reader, adds_rows=True, looks_once=True),
         )

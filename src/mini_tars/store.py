@@ -5,8 +5,8 @@ The rules about them are `Service`'s.
 
 import os
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import date
 from itertools import islice
 from pathlib import Path
@@ -15,8 +15,7 @@ from typing import Any, Literal, NamedTuple, Self
 from mini_tars.common import identity
 from mini_tars.common.paths import expand
 from mini_tars.common.text import fold, to_json
-from mini_tars.errors import DomainError
-from mini_tars.messages import phrases, refused
+from mini_tars.messages import phrases
 from mini_tars.models import (
     Fact,
     Filters,
@@ -29,21 +28,15 @@ from mini_tars.models import (
     Snapshot,
 )
 from mini_tars.storage import (
-    backup_keeper,
-    backups,
     change_log,
-    counters,
     erase,
-    holdings,
-    loss,
     rows,
     schema,
     side_tables,
 )
-from mini_tars.storage.backup_keeper import BackupKeeper
 from mini_tars.storage.change_log import Cursor as Cursor
 from mini_tars.storage.database import WAIT_SECONDS, Access, Database
-from mini_tars.storage.loss import Loss
+from mini_tars.storage.safekeeping import Safekeeping
 
 # id, text, day (as `date.toordinal`), project, meta, keywords (the last two as JSON)
 IndexRow = tuple[int, str, int, str | None, str | None, str | None]
@@ -89,14 +82,6 @@ class ProjectCount(NamedTuple):
     superseded: int
 
 
-class UndoPoint(NamedTuple):
-    """A backup from just before a change, and how far the database had got by then."""
-
-    backup: Path
-    next_id: int
-    cursor: Cursor
-
-
 class Store:
     """A mini-tars database, created or upgraded on opening. Use it through `Service`."""
 
@@ -110,15 +95,13 @@ class Store:
         self.path = expand(path)
         self._database = Database(self.path, access, wait_seconds)
         self._access, self._wait_seconds = access, wait_seconds
-        self._today: Callable[[], date] | None = None  # set if writes are to be backed up
-        self._keeper: BackupKeeper | None = None  # set while it keeps backups
+        self.backups = Safekeeping(self._database, is_writable=access == "write")
         self._writes_open = 0
 
     def close(self) -> None:
         """Close the file, having first backed up what was written, if it keeps backups."""
         with self._database.turn:  # so that no write comes between
-            if self._keeper:
-                self._keeper.finish()
+            self.backups.finish()
             self._database.close()
 
     def __enter__(self) -> Self:
@@ -147,8 +130,8 @@ class Store:
             if has_changed := connection.total_changes != before:
                 change_log.mark(connection)
             is_outermost = not self._writes_open
-        if has_changed and is_outermost and self._keeper:
-            self._keeper.note_write()
+        if has_changed and is_outermost:
+            self.backups.note_write()
 
     @contextmanager
     def for_adding(self) -> Iterator["Store"]:
@@ -161,8 +144,8 @@ class Store:
                 yield self
             return
         with Store(self.path, wait_seconds=self._wait_seconds) as writer:
-            if self._today:
-                writer.keep_backups(self._today)
+            if self.backups.today:
+                writer.backups.start(self.backups.today)
             with writer.writing():
                 yield writer
 
@@ -183,86 +166,6 @@ class Store:
         spellings = [name for name in (*self.spellings(), "") if fold(name) in scope]
         names = {f"project{number}": name for number, name in enumerate(spellings)}
         return f"coalesce(project, '') IN ({', '.join(f':{key}' for key in names)})", names
-
-    # Backups
-
-    def keep_backups(self, today: Callable[[], date]) -> None:
-        """From now on, follow the writes with backups."""
-        self._today = today
-        if self._access == "write" and not self._keeper:
-            self._keeper = BackupKeeper(self._database, today)
-        elif self._keeper:
-            self._keeper.today = today
-
-    def catch_up_backups_soon(self) -> None:
-        if self._keeper:
-            self._keeper.catch_up_soon()
-
-    def is_backed_up(self) -> bool:
-        """Tell whether some backup has every write so far."""
-        with self.reading() as connection:
-            return rows.is_empty(connection) or backups.has_copy_of(connection, self.path)
-
-    def back_up(self, day: date, *, rotate: bool = True) -> backups.Backup:
-        with backup_keeper.ready(self._database) as is_empty:
-            if is_empty:
-                raise refused(
-                    "storage_error",
-                    "{path} has no facts, so no backup was taken. Check --db; if facts are "
-                    "missing, see `mini-tars backup --list`.",
-                    path=self.path,
-                )
-            path = backups.take_of(self.path, day)
-            if rotate:
-                backups.rotate(self.path, path)
-            return backups.described(path)
-
-    def undo_point(self) -> UndoPoint | None:
-        """Take a backup before a change to many facts.
-
-        None if backups are off, or there is no fact to go back to.
-        """
-        if not self._keeper:
-            return None
-        with backup_keeper.ready(self._database) as is_empty:
-            if is_empty:
-                return None
-            return UndoPoint(
-                backups.take_of(self.path, self._keeper.today(), "undo"),
-                self.next_id(),
-                self.cursor(),
-            )
-
-    def keep_if_changed(self, point: UndoPoint) -> bool:
-        """Keep that backup if any fact has changed since, else delete it.
-
-        Tells whether it is kept.
-        """
-        with suppress(DomainError), self.reading():  # in doubt, it stays
-            if self.next_id() == point.next_id and self.changed_since(point.cursor) == set():
-                backups.discard(point.backup)
-                return False
-        backups.rotate(self.path, point.backup)
-        return True
-
-    def loss(self, *, thorough: bool = False) -> Loss:
-        """Return the facts that only backups hold.
-
-        Unless `thorough`, it looks no further if a sample is in order.
-        """
-        with self.reading() as connection:
-            if not (thorough or loss.is_suspected(connection, self.path)):
-                return Loss([], [])
-            return loss.find(self.path, holdings.of(connection).accounted_for())
-
-    def accept_loss(self) -> int:
-        """Record that the lost facts are not wanted back, and return how many they are."""
-        with self._database.transaction(write=True) as connection:
-            if (lost := self.loss(thorough=True)).facts:
-                side_tables.dismiss(connection, lost.identities)
-                counters.raise_to(connection, counters.highest_beside(self.path))
-                change_log.mark(connection)
-        return len(lost.facts)
 
     # Reading facts
 

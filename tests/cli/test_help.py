@@ -17,7 +17,7 @@ def test_the_bare_command_lists_every_command_once_by_purpose(language, heading,
     assert shown == run("--help", MINI_TARS_LANG=language).out
     [commands] = [action for action in build_parser()._actions if isinstance(action, argparse._SubParsersAction)]
     assert sorted(re.findall(r"(?m)^ +(\S+)", shown)) == sorted(commands.choices)
-    assert f"\n{heading}\n  review " in shown
+    assert f"\n{heading}\n  activity " in shown
     assert max(map(len, shown.splitlines())) <= 80
     assert not db.exists()
 

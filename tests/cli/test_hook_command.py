@@ -198,7 +198,9 @@ def test_a_client_is_not_told_what_it_loads_itself(service, session, shop, tmp_p
     (shop / "tax.py").touch()
     run("import", "--rules", cwd=shop)
     run("import", notes, "--project", "shop", cwd=shop)
-    saved = service.record(service.draft("Saved through Claude Code.", "shop"), source="claude-code").fact.id
+    saved = service.writes.record(
+        service.writes.draft("Saved through Claude Code.", "shop"), source="claude-code"
+    ).fact.id
     start = session("SessionStart", "--client", client)
     assert saved in (start or session("BeforeAgent", "--client", client, prompt="Hi."))
     assert set(re.findall(r"The (\w+) quorble", session.text)) == expected

@@ -40,9 +40,9 @@ def test_the_home_folder_gets_only_facts_with_no_project_and_a_configured_projec
 
 def test_a_prompt_of_everyday_words_needs_a_fact_with_all_of_them(service):
     service.remember("Tests run with pytest.")
-    assert [fact.id for fact in service.recall("how do I run the tests?")] == [1]
+    assert [fact.id for fact in service.offers.for_prompt("how do I run the tests?")] == [1]
     service.remember("Failing tests block.")
-    assert service.recall("fix the failing test") == []
+    assert service.offers.for_prompt("fix the failing test") == []
 
 
 def test_no_text_breaks_out_of_its_frame(service):

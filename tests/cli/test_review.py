@@ -105,7 +105,7 @@ def test_a_repeat_or_a_differing_name_or_number_is_a_pair(service, texts):
 def test_facts_that_only_share_a_subject_are_no_pair(service, texts):
     for text in (texts[0], *OTHER_FACTS):
         service.remember(text)
-    assert [fact.id for fact in service.similar(service.record(service.draft(texts[1])))] == [1]
+    assert [fact.id for fact in service.reads.similar(service.writes.record(service.writes.draft(texts[1])))] == [1]
     assert listed(reviewed()) == []
 
 
@@ -121,7 +121,7 @@ def test_pairs_are_bounded_and_found_among_more_facts_than_are_asked_about(servi
             service.remember(f"Thumbnails of uploaded product photos are cropped square, {number} pixels wide")
     with monkeypatch.context() as patch:
         patch.setattr("mini_tars.facts.index._MOST_ASKED", 4)
-        assert [fact.id for fact in service.review().findings[0].facts] == [27, 38]
+        assert [fact.id for fact in service.reviews.of().findings[0].facts] == [27, 38]
     reply = reviewed()
     assert len(set(listed(reply))) == len(reply["items"]) == 50
     assert reply["truncated"]
@@ -147,7 +147,7 @@ def test_the_prompt_comes_in_portions_and_refuses_bad_arguments(service):
     for number in range(25):
         service.remember("Frozen this sprint. " + "word " * 390, project=f"p{number}")
     with over_stdio() as session:
-        [offered] = session._portal.call(session.client.list_prompts).prompts
+        offered, _learn = session._portal.call(session.client.list_prompts).prompts
         assert [(each.name, each.required) for each in offered.arguments] == [("project", False), ("offset", False)]
         seen = []
         for _ in range(3):

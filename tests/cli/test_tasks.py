@@ -15,7 +15,7 @@ CODE = "const amount = invoices.map(line => line.toFixed(2))"
 
 @pytest.fixture
 def shop(tmp_path, service, monkeypatch):
-    with service._store.writing():
+    with service._viewpoint.store.writing():
         service.remember(RULE, "2025-01-01", "shop", kind="preference")
         service.remember(TAX, "2025-01-01", "shop")
         for number in range(200):

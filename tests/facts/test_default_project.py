@@ -128,7 +128,7 @@ def test_a_second_repository_with_one_name_gets_its_own_project(tmp_path, servic
     assert "Saved in" not in run("brief", cwd=birch).out
     assert project_in(birch) == "birch/api"
     assert '"birch/api"' in run("brief", cwd=birch).out and '"api"' in run("brief", cwd=acme).out
-    assert service.shared_names() == {}
+    assert service.projects.shared_names() == {}
     with mock.patch.dict(os.environ, CLAUDE_PROJECT_DIR=str(acme)):
         assert '"api"' in told("SessionStart", cwd=str(birch))
 
@@ -152,7 +152,7 @@ def test_repositories_that_already_share_a_project_go_on_doing_so(tmp_path, serv
     run("remember", "Shared.", "--project", "auto", "--db", tmp_path / "other.db", cwd=birch)
     run("import", "-", "--merge", stdin=run("export", "-", "--db", tmp_path / "other.db").stdout)
     assert "Shared." in run("brief", cwd=acme).out and "Saved in" in run("brief", cwd=birch).out
-    assert service.shared_names() == {"api": ["example.com/acme/api", "example.com/birch/api"]}
+    assert service.projects.shared_names() == {"api": ["example.com/acme/api", "example.com/birch/api"]}
 
 
 def test_a_merge_that_splits_a_remotes_facts_gives_the_command_that_joins_them(tmp_path):

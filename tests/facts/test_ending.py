@@ -33,11 +33,11 @@ def served(service):
     ways = [
         [fact for fact, _ in service.search("deploy freeze", limit=10)],
         service.list_recent(),
-        service.facts_by_id(service.shelf().outlines),
-        service.recall("deploy freeze"),
+        service.reads.by_id(service.offers.shelf().outlines),
+        service.offers.for_prompt("deploy freeze"),
     ]
     [ids] = {tuple(sorted(fact.id for fact in facts)) for facts in ways}
-    assert sum(project.active for project in service.projects()) == len(ids)
+    assert sum(project.active for project in service.projects.counts()) == len(ids)
     return list(ids)
 
 

@@ -23,7 +23,7 @@ def sentence(chance):
 def answers(service, question):
     modes = [{}, {"include_superseded": True}, {"as_of": DAYS[1]}, {"min_importance": 2}]
     found = [service.search(question, limit=10, **mode) for mode in modes]
-    return found, service.search("on 2 March 2026", limit=10), service.recall(question)
+    return found, service.search("on 2 March 2026", limit=10), service.offers.for_prompt(question)
 
 
 @pytest.mark.parametrize(("seed", "size"), [(1, 8), (2, 30), (3, 30), (4, 600)])  # the last has more ties than a pool

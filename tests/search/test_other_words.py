@@ -96,7 +96,7 @@ def test_two_common_words_of_a_project_make_no_offer(client):
 
 def test_the_prompt_hook_uses_the_thesaurus(service):
     service.remember(PNPM)
-    assert [fact.text for fact in service.recall("which package manager?")] == [PNPM]
+    assert [fact.text for fact in service.offers.for_prompt("which package manager?")] == [PNPM]
 
 
 def test_the_thesaurus_keeps_its_format():

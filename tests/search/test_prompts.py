@@ -10,7 +10,7 @@ PROMPT = "list the quorble gizmos"
 
 
 def recalled(service, prompt=PROMPT, **options):
-    return [fact.id for fact in service.recall(prompt, **options)]
+    return [fact.id for fact in service.offers.for_prompt(prompt, **options)]
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,7 @@ def test_a_running_server_catches_up_by_itself_and_for_one_that_was_killed(db, m
             service.remember(text)
         wait_for(2)
         run("remember", "Three.", MINI_TARS_BACKUPS="0")
-        service.catch_up_backups_soon()
+        service.backups.catch_up_soon()
         wait_for(3)
 
 
@@ -133,7 +133,7 @@ def test_taking_many_by_hand_pushes_out_no_other_day(db):
     write_on(db, 0)
     with Store(db) as store:
         for _ in range(9):
-            Service(store, clock=lambda: MONDAY + timedelta(1)).back_up()
+            store.backups.take(MONDAY.date() + timedelta(1))
     assert names(db) == ["2026-03-02", "2026-03-03", "2026-03-03.9"]
     db.with_name("memory.db.bak-2026-03-02").write_text("broken " * 99)
     assert [each["facts"] for each in json.loads(run("backup", "--list", "--json").out)["backups"]] == [1, 1, None]
@@ -160,7 +160,7 @@ def test_with_the_clock_a_year_back_new_backups_are_kept_and_old_ones_go(db):
 def test_neither_an_edit_nor_a_forget_nor_an_old_file_copied_in_upsets_the_order(db, monkeypatch):
     def back_up_on(day):
         with Store(db) as store:
-            return str(store.back_up(MONDAY.date() + timedelta(day)).path)
+            return str(store.backups.take(MONDAY.date() + timedelta(day)).path)
 
     def newest():
         return json.loads(run("backup", "--list", "--json").out)["backups"][0]["path"]

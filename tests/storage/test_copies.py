@@ -21,7 +21,7 @@ def backup(db):
         service = Service(store)
         for text in ("The gate code is heron", "Deploys are on Tuesdays", "The queue is Redis"):
             service.remember(text, project="shop")
-        return service.back_up().path
+        return service.backups.take(service.today()).path
 
 
 def texts(export):
@@ -140,6 +140,6 @@ def test_forgetting_leaves_in_a_backup_the_same_text_of_a_fact_that_is_still_hel
 
 def test_a_renamed_projects_names_outlive_its_facts_for_the_sake_of_merges(service):
     service.remember("Only fact.", project="old")
-    service.rename_project("old", "new")
+    service.projects.rename("old", "new")
     run("forget", 1)
     assert [names for _, *names in exported()["renames"]] == [["old", "new"]]

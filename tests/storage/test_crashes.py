@@ -88,7 +88,7 @@ def test_a_kill_during_a_correction_leaves_both_halves_or_neither(old_db):
 @pytest.mark.slow
 def test_a_kill_during_an_import_leaves_all_of_it_or_none(big_old_db):
     with Store(big_old_db) as store:
-        taken = Service(store).export()
+        taken = Service(store).transfers.export()
     big_old_db.with_name("in.json").write_bytes(export_format.dump(taken))
     for _ in deaths(big_old_db.parent, "main(['import', 'in.json', '--db', 'new.db'])"):
         assert contents(big_old_db.with_name("new.db")) in ([], taken.facts)

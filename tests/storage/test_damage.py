@@ -57,7 +57,7 @@ def test_an_export_is_not_replaced_by_one_that_lost_its_facts(db, sound, tmp_pat
     target = tmp_path / "backup.json"
     run("export", target)
     with Store(db) as store:
-        Service(store).forget_all([1])
+        Service(store).writes.forget([1])
     run("export", target)
     good = target.read_bytes()
 

@@ -30,7 +30,7 @@ def fill(db, numbers, *, back_up=False):
                 keywords = ["gauge", "valve"] if number % 3 else None
                 service.remember(text, project="shop", supersedes=corrected, keywords=keywords)
         if back_up:
-            service.back_up()
+            service.backups.take(service.today())
 
 
 def facts_in(db):

@@ -34,7 +34,7 @@ def held():
 def back_up_for_weeks(db):
     with Store(db) as store:
         for day in range(1, 50):
-            store.back_up(date.today() + timedelta(day))
+            store.backups.take(date.today() + timedelta(day))
 
 
 def is_in_a_copy(db, text):
@@ -155,7 +155,7 @@ def test_a_roll_back_is_no_loss_and_can_be_undone(db, backup, backups):
 def test_what_a_roll_back_undid_stays_undone_after_a_loss(db, backup, tmp_path, way_out):
     run("remember", "A mistake")
     with Store(db) as store:
-        store.back_up(date.today() - timedelta(30), rotate=False)
+        store.backups.take(date.today() - timedelta(30), rotate=False)
     run("restore", backup)
     run("export", tmp_path / "all.json")
     db.unlink()
@@ -190,7 +190,7 @@ def test_a_damaged_backup_reports_no_loss(db, monkeypatch):
     monkeypatch.setenv("MINI_TARS_BACKUPS", "0")
     with Store(db) as store:
         Service(store).remember(FIVE[0])
-        path = store.back_up(date.today()).path
+        path = store.backups.take(date.today()).path
     path.write_bytes(path.read_bytes().replace(b"heron", b"he\xffon"))
     db.unlink()
     assert "lost" not in run("remember", "Saved afterwards").err

@@ -246,7 +246,7 @@ class TwoServices(RuleBasedStateMachine):
     )
     def search(self, who, query, when, project, history, as_of):
         with Store(self.path) as fresh:
-            expected = Service(fresh).answer(query + when, 10, project, history=history, as_of=as_of)
+            expected = Service(fresh).reads.answer(query + when, 10, project, history=history, as_of=as_of)
         assert self.services[who].answer(query + when, 10, project, history=history, as_of=as_of) == expected
 
     @invariant()

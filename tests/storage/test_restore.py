@@ -48,7 +48,7 @@ def backup(db):
         service = Service(store)
         for number in range(1, 31):
             service.remember(f"Old marker{number}x " + "padding " * 40)
-        path = store.back_up(date.today()).path
+        path = store.backups.take(date.today()).path
         shutil.copyfile(path, db.parent.parent / "carried.db")
         service.remember("The correction", supersedes=1)
         service.forget(2)

@@ -35,9 +35,9 @@ def whole(db, request):
             for number in range(1, 121):
                 text = f"Fact {number} " + ("語" * 1900 if number % 40 == 1 else "word " * 30)
                 service.remember(text, project="shop", supersedes=number - 50 if number > 100 else None)
-        service.forget_all([7, 120])
+        service.writes.forget([7, 120])
         assert db.read_bytes()[20] == request.param
-        return service.export()
+        return service.transfers.export()
 
 
 def zeroed(data, page):

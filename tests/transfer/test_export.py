@@ -45,8 +45,8 @@ def test_any_text_survives_the_round_trip(tmp_path_factory, rows):
     with Store(folder / "a.db") as source, Store(folder / "b.db") as target:
         for text, project, day in rows:
             Service(source).remember(text, day, project)
-        data = export_format.dump(Service(source).export())
-        Service(target).load(export_format.load(input_files.parse_export(data), UTC))
+        data = export_format.dump(Service(source).transfers.export())
+        Service(target).transfers.load(export_format.load(input_files.parse_export(data), UTC))
         assert target.all() == source.all()
         assert {fact.text for fact in target.all()} == {text.strip() for text, _, _ in rows}
 

@@ -65,11 +65,11 @@ def test_any_merge_loses_no_text_makes_no_loop_and_is_idempotent(tmp_path_factor
             for text, corrects in script:
                 last = Service(store).remember(text, "2026-01-01", supersedes=last if corrects else None)
         before = here.all()
-        Service(here).merge(Batch(there.all(), side_tables=there.side_tables()))
+        Service(here).transfers.merge(Batch(there.all(), side_tables=there.side_tables()))
         merged = here.all()
         assert {fact.text.lower() for fact in merged} == {fact.text.lower() for fact in before + there.all()}
         assert all(here.chain(fact.id)[-1].superseded_by is None for fact in merged)
-        assert Service(here).merge(Batch(there.all(), side_tables=there.side_tables())).added == 0
+        assert Service(here).transfers.merge(Batch(there.all(), side_tables=there.side_tables())).added == 0
         assert here.all() == merged
         if not ours:
             assert merged == there.all()

@@ -15,12 +15,12 @@ from mini_tars.store import Store
 
 
 def carry(source, target):
-    export = source.export()
-    return target.merge(Batch(export.facts, side_tables=export.side_tables))
+    export = source.transfers.export()
+    return target.transfers.merge(Batch(export.facts, side_tables=export.side_tables))
 
 
 def current(service):
-    facts = service.timeline(None)
+    facts = service.reads.timeline(None)
     return sorted((fact.text, fact.date, fact.project or "", fact.kind, sorted(fact.keywords)) for fact in facts)
 
 
@@ -49,19 +49,19 @@ def test_two_databases_converge_and_what_one_forgot_is_in_none_of_its_files(tmp_
                 elif action == "carry":
                     carry(side, sides[1 - who])
                 elif action == "rename":
-                    side.rename_project("pqr"[which % 3], project)
+                    side.projects.rename("pqr"[which % 3], project)
                 elif fact is None:
                     continue
                 elif action == "correct":
                     side.remember(text, supersedes=fact.id)
                 elif action == "edit":
-                    side.edit(fact.id, Draft(text))
+                    side.writes.edit(fact.id, Draft(text))
                 elif action == "label":
-                    side.edit(fact.id, side.draft("", kind=project))
+                    side.writes.edit(fact.id, side.writes.draft("", kind=project))
                 elif action == "move":
-                    side.edit(fact.id, Draft("", project))
+                    side.writes.edit(fact.id, Draft("", project))
                 elif action == "retire":
-                    side.retire([fact.id])
+                    side.writes.retire([fact.id])
                 else:
                     side.forget(fact.id)
                     forgotten[who].add(fact.uid)
@@ -80,7 +80,7 @@ def test_two_databases_converge_and_what_one_forgot_is_in_none_of_its_files(tmp_
             assert current(sides[0]) == current(sides[1])
         for side, summary in zip(sides, summaries, strict=True):  # as the summary says
             if summary.forgotten_there:
-                side.forget_all(fact.id for fact, _ in summary.forgotten_there)
+                side.writes.forget(fact.id for fact, _ in summary.forgotten_there)
         if not any(summary.contrary for summary in exchange()):
             assert current(sides[0]) == current(sides[1])
         assert [(summary.added, summary.changed) for summary in exchange()] == [(0, 0), (0, 0)]
@@ -93,7 +93,7 @@ def test_the_summary_lists_changes_counts_the_rest_and_names_what_was_forgotten_
     run("import", "-", *there, stdin=run("export", "-").stdout)
     service.forget(5)
     service.remember("Only here.", project="old")
-    service.edit(2, service.draft("Edited here first.", keywords=["kept"]))
+    service.writes.edit(2, service.writes.draft("Edited here first.", keywords=["kept"]))
     for words in (["edit", 2, "--text", "Edited later."], ["retire", 3], ["forget", 4], ["remember", "New."]):
         run(*words, *there)
     run("projects", "rename", "old", "new", *there)

@@ -41,7 +41,7 @@ def service(db):
 
 
 def current(service):
-    return {fact.text: fact for fact in service.timeline(None)}
+    return {fact.text: fact for fact in service.reads.timeline(None)}
 
 
 def test_a_rule_is_a_fact_of_the_repository_that_holds_the_file(shop, tmp_path, db):
@@ -102,7 +102,7 @@ def test_every_clients_files_are_found_with_their_scope(tmp_path, service, bring
         "Wrap errors.": ("api/**/*.go",),
         "Upper case.": ("**/*.sql", "db/**"),
     }
-    assert sum(fact.text.startswith("Root rule") for fact in service.timeline(None)) == 1
+    assert sum(fact.text.startswith("Root rule") for fact in service.reads.timeline(None)) == 1
     assert "@../outside.md" in report and "looks_like_secret" in report and TOKEN not in report
 
 
@@ -117,7 +117,7 @@ def test_a_changed_file_keeps_what_was_added_to_its_rules_and_respects_a_forget(
     file = shop / "CLAUDE.md"
     file.write_text(RULES + "- Sign every tag\n- Rebase first\n")
     bring(file)
-    service.edit(1, service.draft("Never force-push.", keywords=["git"]))
+    service.writes.edit(1, service.writes.draft("Never force-push.", keywords=["git"]))
     service.remember(SQUASH, project="shop", keywords=["history"])
     service.forget(4)
     file.write_text(
@@ -145,7 +145,7 @@ def test_a_rule_lives_while_any_file_has_it_and_follows_its_scope(shop, service,
     bring("--rules", shop)
     (shop / "CLAUDE.md").write_text("")
     (shop / ".cursor/rules/a.mdc").write_text("---\nglobs: b/**\n---\nScoped.")
-    service.rename_project("shop", "store")
+    service.projects.rename("shop", "store")
     git(shop, "config", "mini-tars.project", "store")
     bring("--rules", shop)
     assert current(service).keys() == {PUSH, OUTPUT, SQUASH, "Scoped.", "Mine too."}
@@ -210,7 +210,7 @@ LINT = "- Always run the linter before committing.\n"
 def test_only_what_changes_the_meaning_tells_two_files_rules_apart(shop, service, bring, one, other, count):
     make(shop, {"AGENTS.md": one + LINT, "CLAUDE.md": other + LINT})
     bring("--rules", shop)
-    assert len(service.timeline(None)) == count
+    assert len(service.reads.timeline(None)) == count
 
 
 @pytest.mark.parametrize("names", [("AGENTS.md", "CLAUDE.md"), ("CLAUDE.md", "AGENTS.md")])
@@ -231,7 +231,7 @@ def test_narrowing_a_rule_in_one_file_does_not_narrow_it_for_the_other(shop, ser
     bring("--rules", shop)
     make(shop, {"CLAUDE.md": "---\npaths: web/**\n---\n# Shop\n" + LINT})
     bring("--rules", shop)
-    assert {fact.files for fact in service.timeline(None)} == {(), ("web/**",)}
+    assert {fact.files for fact in service.reads.timeline(None)} == {(), ("web/**",)}
     run("import", "-", "--db", shop / "b.db", stdin=run("export", "-").stdout)
     assert exported("--db", shop / "b.db")["imports"] == exported()["imports"]
 
@@ -270,4 +270,4 @@ def test_one_files_negation_does_not_narrow_the_same_rule_in_another(shop, servi
     scopes = {"a": '["**/*.ts", "!gen/**"]', "b": '["gen/**"]'}
     make(shop, {f".claude/rules/{name}.md": f"---\npaths: {paths}\n---\n{LINT}" for name, paths in scopes.items()})
     bring("--rules", shop / ".claude")
-    assert {fact.files for fact in service.timeline(None)} == {("**/*.ts", "!gen/**"), ("gen/**",)}
+    assert {fact.files for fact in service.reads.timeline(None)} == {("**/*.ts", "!gen/**"), ("gen/**",)}

@@ -41,7 +41,7 @@ def brief(visit: Visit) -> str:
     """Return the brief; in a conversation that has had one, only what is new in it."""
     service, session, chooser = visit.here.service, visit.session, visit.here.chooser()
     session.note_start()
-    lost = service.lost()
+    lost = service.backups.count_lost()
     if lost:
         session.claim_loss()
     if lost and chooser.is_empty():
@@ -242,7 +242,7 @@ def _where_else(service: Service) -> list[str]:
         if service.root and locations.are_in(service.root)
         else []
     )
-    if joins := service.possible_joins():
+    if joins := service.projects.possible_joins():
         command = shlex.join(["mini-tars", "projects", "rename", *joins[0]])
         return [
             *sentences,
@@ -252,7 +252,7 @@ def _where_else(service: Service) -> list[str]:
                 command=lines.quote(command, 300),
             ),
         ]
-    elsewhere = sum(project.active for project in service.projects())
+    elsewhere = sum(project.active for project in service.projects.counts())
     return (
         [
             *sentences,

@@ -42,7 +42,7 @@ class Chooser:
 
     def __init__(self, service: Service, reader: Reader) -> None:
         self._service, self._reader = service, reader
-        self._shelf = service.shelf()
+        self._shelf = service.offers.shelf()
 
     def is_empty(self) -> bool:
         return not self._shelf.outlines
@@ -55,7 +55,7 @@ class Chooser:
         rules = takewhile(lambda outline: outline.is_a_standing_rule, self._shelf.by_rank)
         wanted = (outlines[fact_id] for fact_id in first if fact_id in outlines)
         chosen = self._filling(size, chain(rules, wanted, self._shelf.by_rank), self._withheld)
-        facts = self._service.facts_by_id(chosen)
+        facts = self._service.reads.by_id(chosen)
         return Candidates(
             standing=[fact for fact in facts if outlines[fact.id].is_a_standing_rule],
             others=[fact for fact in facts if not outlines[fact.id].is_a_standing_rule],
@@ -69,12 +69,12 @@ class Chooser:
         """
         outlines, hidden = self._shelf.outlines, self._withheld.union(shown)
         best = (
-            self._service.best_for_task(prompt, hidden, _MOST_FOR_A_TASK)
+            self._service.offers.ids_for_task(prompt, hidden, _MOST_FOR_A_TASK)
             if self._has_any_beyond(hidden)
             else []
         )
         matching = (outlines[fact_id] for fact_id in best if fact_id in outlines)
-        return self._service.facts_by_id(
+        return self._service.reads.by_id(
             self._filling(size, chain(matching, self._shelf.by_rank), hidden)
         )
 
@@ -97,19 +97,21 @@ class Chooser:
         hidden = self._withheld.union(shown)
         if not self._has_any_beyond(hidden):
             return []
-        return self._service.recall(prompt, hidden, habitual)
+        return self._service.offers.for_prompt(prompt, hidden, habitual)
 
     def for_output(self, output: str) -> list[Fact]:
         if not self._has_any_beyond(self._withheld):
             return []
-        return self._service.recall(output, self._withheld, bar=_BAR_FOR_OUTPUT)[:_MOST_FOR_OUTPUT]
+        return self._service.offers.for_prompt(output, self._withheld, bar=_BAR_FOR_OUTPUT)[
+            :_MOST_FOR_OUTPUT
+        ]
 
     def for_text(self, text: str, shown: Collection[int], most: int) -> list[Fact]:
         """Return the facts that the text of an edit or a file is clearly about."""
         hidden = self._withheld.union(shown)
         if not self._has_any_beyond(hidden):
             return []
-        return self._service.facts_by_id(self._service.alike(text, hidden, most))
+        return self._service.reads.by_id(self._service.offers.ids_for_code(text, hidden, most))
 
     def for_files(
         self, offered: Collection[int], briefed: Collection[int], most: int
@@ -118,7 +120,7 @@ class Chooser:
         that name one.
         """
         citations = self._shelf.citations
-        moves = self._service.moves({path for paths in citations for path in paths})
+        moves = self._service.offers.new_paths({path for paths in citations for path in paths})
         citing = []
         for paths, ids in citations.items():
             if self._is_at_work_in([moves.get(path, path) for path in paths]):
@@ -140,7 +142,7 @@ class Chooser:
                 -outline.id,
             )
 
-        return self._service.facts_by_id(outline.id for outline in sorted(citing, key=place)[:most])
+        return self._service.reads.by_id(outline.id for outline in sorted(citing, key=place)[:most])
 
     def _only_names_a_folder(self, outline: Outline, moves: Mapping[str, str]) -> bool:
         """Tell whether all that ties a fact to the reader's files is a folder above them, which its

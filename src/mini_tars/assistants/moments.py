@@ -94,7 +94,7 @@ def _prompt(visit: Visit) -> str:
     here, session, prompt = visit.here, visit.session, visit.event.prompt
     named = re.findall(_PATH_IN_PROMPT, prompt[:_PROMPT_WITH_PATHS])[:_MOST_PATHS]
     chooser = here.chooser([here.any_file, *(here.folder / name for name in named)])
-    lost = 0 if session.knows_of_loss() else here.service.lost()
+    lost = 0 if session.knows_of_loss() else here.service.backups.count_lost()
     parts = [phrases.HINT_LOSS(count=lost)] if lost and session.claim_loss() else []
     parts.append(telling.changes(visit, briefing.LONGEST_FOR_A_PROMPT))
     room = session.room()

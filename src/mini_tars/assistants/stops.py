@@ -120,7 +120,7 @@ def _forbidden_commands(visit: Visit) -> Iterator[_Breach]:
 
 
 def _forbidden_in(folder: Path, line: Line, place: Workplace) -> Iterator[_Breach]:
-    for pattern, ids in place.service.shelf().avoided.items():
+    for pattern, ids in place.service.offers.shelf().avoided.items():
         runs = line.matching(pattern)
         for fact in _stopping(place, ids) if runs else ():
             if _holds_in(folder, fact, place.root):
@@ -135,7 +135,7 @@ def _stopping(place: Workplace, ids: list[int]) -> list[Fact]:
     """
     return [
         fact
-        for fact in map(place.service.served, place.service.facts_by_id(ids))
+        for fact in map(place.service.served, place.service.reads.by_id(ids))
         if not fact.corrects
     ]
 
@@ -174,7 +174,7 @@ def _protected_files(visit: Visit) -> Iterator[_Breach]:
         if not file:
             continue
         place = visit.workplace_of(file.parent, start)
-        for patterns, ids in place.service.shelf().protected.items():
+        for patterns, ids in place.service.offers.shelf().protected.items():
             if any(_reaches(path, patterns, write) for path in cited_as([file], place.root)):
                 facts = _stopping(place, ids)
                 yield from (_Breach(fact, str(file), is_an_edit=True) for fact in facts)

@@ -81,15 +81,15 @@ def changes(visit: Visit, size: int) -> str:
 
 def _notice(service: Service, fact_id: int, *, has_ended: bool) -> tuple[str, set[int]]:
     """Return the line that tells of one change, and the id of the fact that it shows, if any."""
-    current = service.current_form_of(fact_id)
-    if not current or current.id not in service.shelf().outlines:
+    current = service.reads.current_form_of(fact_id)
+    if not current or current.id not in service.offers.shelf().outlines:
         return say("Fact #{id} no longer holds.", id=fact_id), set()
     remark = say("replaces #{id}", id=fact_id) if has_ended else say("edited")
     return f"{line(current, is_dated=True)} [{remark}]", {current.id}
 
 
 def _states(service: Service, ids: Iterable[int]) -> dict[int, str]:
-    outlines = service.shelf().outlines
+    outlines = service.offers.shelf().outlines
     return {
         fact_id: str(outlines[fact_id].checksum) if fact_id in outlines else _ENDED
         for fact_id in ids

@@ -55,7 +55,7 @@ def activity(arguments: Namespace, settings: Settings) -> None:
             entry for entry in (*recorded, *_other_saves(service, recorded)) if entry.at >= since
         ]
         ids = {fact_id for entry in entries for fact_id in entry.deed.ids}
-        facts = {fact.id: fact for fact in service.facts_by_id(ids)}
+        facts = {fact.id: fact for fact in service.reads.by_id(ids)}
         project = fields.stored_as(service.default_project)
     conversations = _conversations([_within(project, entry, facts) for entry in sorted(entries)])
     if arguments.json:
@@ -84,7 +84,9 @@ def _other_saves(service: Service, recorded: Sequence[Entry]) -> Iterator[Entry]
         for fact_id in entry.deed.ids
     }
     project = usage.short_hash(service.default_project)
-    for fact in service.timeline(None, filters=service.filters(saved_since=f"{usage.KEPT_DAYS}d")):
+    for fact in service.reads.timeline(
+        None, filters=service.reads.filters(saved_since=f"{usage.KEPT_DAYS}d")
+    ):
         is_from_a_file = fact.source in FILES_SOURCES and (
             fact.team_file or "file" in (fact.meta or {})
         )

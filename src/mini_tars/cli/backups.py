@@ -23,7 +23,7 @@ def backup(arguments: Namespace, settings: Settings) -> None:
         _list(settings, as_json=arguments.json)
         return
     with opened(settings, "write") as service:
-        taken = service.back_up()
+        taken = service.backups.take(service.today())
     print(
         to_json(_record(taken))
         if arguments.json
@@ -138,10 +138,10 @@ def _skip(arguments: Namespace, settings: Settings) -> None:
             "--skip restores nothing, so it takes no file. Leave out one or the other.",
         )
     with opened(settings, "read") as service:
-        count = service.lost(thorough=True)
+        count = service.backups.count_lost(thorough=True)
     if count and not arguments.dry_run:
         with opened(settings, "write", create=True) as service:
-            count = service.accept_loss()
+            count = service.backups.accept_loss()
         _back_up_the_result(settings)
     if arguments.json:
         print(to_json({"skipped": count, "dry_run": arguments.dry_run}))
@@ -167,4 +167,4 @@ def _back_up_the_result(settings: Settings) -> None:
     """
     if settings.backups:
         with suppress(DomainError), opened(settings, "write") as service:
-            service.back_up(rotate=False)
+            service.backups.take(service.today(), rotate=False)

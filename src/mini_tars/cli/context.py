@@ -23,7 +23,7 @@ def opened_here(settings: Settings, access: Access, *, create: bool = False) -> 
         settings, access, default_project(settings), create=create, falls_back=True, adds_rows=True
     ) as service:
         yield service
-        is_unclaimed = access != "copy" and service.has_unclaimed_project()
+        is_unclaimed = access != "copy" and service.projects.is_own_unclaimed()
     if is_unclaimed:
         claim_project(settings)
 
@@ -42,10 +42,10 @@ def claim_project(settings: Settings) -> None:
     )
     try:
         with open_as("read") as service:
-            if not service.has_unclaimed_project():
+            if not service.projects.is_own_unclaimed():
                 return
         with open_as("write") as service:
-            service.claim_project()
+            service.projects.claim_own()
     except DomainError:
         return
 

@@ -166,7 +166,7 @@ def _check_project(settings: Settings, report: _Report) -> None:
 def _check_followed_files(path: Path, report: _Report) -> None:
     try:
         with opened(_at(path), "read", AUTO) as service:
-            skipped = service.skipped_files()
+            skipped = service.transfers.skipped_files()
     except RepositoryRefusedError:  # which is reported above
         return
     for name, cause in skipped:
@@ -178,7 +178,7 @@ def _check_followed_files(path: Path, report: _Report) -> None:
 
 def _is_backup_overdue(settings: Settings) -> bool:
     with opened(_at(settings.db), "read") as service:
-        is_behind = not service.is_backed_up()
+        is_behind = not service.backups.are_up_to_date()
     return is_behind and time.time() - settings.db.stat().st_mtime > _LONGEST_BACKUP_LAG
 
 
@@ -186,7 +186,7 @@ def _backups(settings: Settings, *, is_readable: bool) -> str:
     path = settings.db
     if is_readable:
         with opened(_at(path), "read") as service:
-            if count := service.lost(thorough=True):
+            if count := service.backups.count_lost(thorough=True):
                 raise loss_of(count, settings)
     if not (newest := backups.newest(path)):
         return _DOCTOR_UNSET()
@@ -200,7 +200,7 @@ def _backups(settings: Settings, *, is_readable: bool) -> str:
 
 def _warn_of_shared_names(path: Path, report: _Report) -> None:
     with opened(_at(path), "read") as service:
-        for name, remotes in service.shared_names().items():
+        for name, remotes in service.projects.shared_names().items():
             report.warn(
                 say(
                     'The project "{name}" is shared by {remotes}. To part them, run `git config '
@@ -320,7 +320,7 @@ def _at(path: Path) -> Settings:
 
 def _counts(path: Path) -> str:
     with opened(_at(path), "read", wait_seconds=5) as service:
-        counts = service.projects()
+        counts = service.projects.counts()
     if not path.exists():
         return say("none; the file is created on first use")
     active, superseded = (
@@ -366,7 +366,7 @@ def _permissions(path: Path) -> str:
 
 def _search(path: Path) -> str:
     with opened(_at(path), "read") as service:
-        newest = service.timeline(1)
+        newest = service.reads.timeline(1)
     try:
         reply = anyio.run(try_search, own_server(path), newest[0].text if newest else "mini-tars")
     except Exception as error:

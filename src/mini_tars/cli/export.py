@@ -99,9 +99,9 @@ def _taken(settings: Settings, project: str | None) -> Snapshot:
         if not settings.db.exists():
             raise _STORAGE_MISSING(path=settings.db)
         return (
-            service.export_project(resolved(settings, project) or fields.EVERYWHERE)
+            service.transfers.export_project(resolved(settings, project) or fields.EVERYWHERE)
             if project
-            else service.export()
+            else service.transfers.export()
         )
 
 

@@ -23,10 +23,11 @@ from mini_tars.config import Settings
 from mini_tars.errors import DomainError
 from mini_tars.facts.removal import Removed
 from mini_tars.facts.usage import Usage
+from mini_tars.facts.write import Stored
 from mini_tars.messages import Message, phrases, refused, say
 from mini_tars.models import Fact
 from mini_tars.opening import AUTO, opened
-from mini_tars.service import Service, Stored
+from mini_tars.service import Service
 from mini_tars.tools import facts as fact_tools
 from mini_tars.tools.facts import FactTools
 from mini_tars.tools.tool import Argument, Reply
@@ -62,8 +63,8 @@ def remember(arguments: Namespace, settings: Settings) -> None:
 
     def record(service: Service) -> Stored:
         given = {name: getattr(arguments, name) for name in fields.ARGUMENTS}
-        draft = service.draft(text, _named_project(arguments), expand(os.curdir), **given)
-        return service.record(draft, arguments.supersedes, source="cli")
+        draft = service.writes.draft(text, _named_project(arguments), expand(os.curdir), **given)
+        return service.writes.record(draft, arguments.supersedes, source="cli")
 
     if not os.path.exists(settings.db):  # a rehearsal, so that a refusal leaves no file behind
         with opened_here(settings, "copy") as service:
@@ -112,7 +113,7 @@ def remember(arguments: Namespace, settings: Settings) -> None:
             )
         if stored.is_unwatched:
             remark(phrases.HINT_UNWATCHED())
-        if service.has_absent_files(stored.fact):
+        if service.writes.has_absent_files(stored.fact):
             remark(
                 say(
                     "A file that it cites is not in the repository. To mend that: mini-tars edit "
@@ -125,7 +126,7 @@ def remember(arguments: Namespace, settings: Settings) -> None:
 
 def _show_similar(service: Service, stored: Stored) -> None:
     try:
-        similar = service.similar(stored)
+        similar = service.reads.similar(stored)
     except DomainError as error:  # the fact is stored, so the command has not failed
         remark(error.message)
         return
@@ -149,7 +150,7 @@ def _offer_joins(service: Service, settings: Settings, *, most_facts: int) -> No
     hints = join_hints(service, settings)
     if not hints:
         return
-    own = [count for count in service.projects() if count.name == service.default_project]
+    own = [count for count in service.projects.counts() if count.name == service.default_project]
     if sum(count.active + count.superseded for count in own) <= most_facts:
         remark("\n".join(hints))
 
@@ -157,7 +158,7 @@ def _offer_joins(service: Service, settings: Settings, *, most_facts: int) -> No
 def _remark_on_project(service: Service, arguments: Namespace, settings: Settings) -> None:
     _offer_joins(service, settings, most_facts=0)
     name = _named_project(arguments)
-    if near := service.instead_of(name):
+    if near := service.projects.near_names_if_unknown(name):
         remark(
             say(
                 'There is no project "{name}". Did you mean {near}?',
@@ -179,8 +180,8 @@ def search(arguments: Namespace, settings: Settings) -> None:
                 )
             )
             return
-        filters = service.filters(**_flags(arguments, fact_tools.FILTERS))
-        answer = service.answer(
+        filters = service.reads.filters(**_flags(arguments, fact_tools.FILTERS))
+        answer = service.reads.answer(
             query,
             arguments.limit,
             None,
@@ -209,8 +210,8 @@ def list_(arguments: Namespace, settings: Settings) -> None:
             return
         limit = coerce.limit(arguments.limit, default=10, most=coerce.MAX_ID)
         audit = {"saved_since": arguments.saved_since, "source": arguments.source}
-        facts = service.timeline(
-            limit + 1, None, service.filters(**_flags(arguments, fact_tools.FILTERS), **audit)
+        facts = service.reads.timeline(
+            limit + 1, None, service.reads.filters(**_flags(arguments, fact_tools.FILTERS), **audit)
         )
         if arguments.json:
             more = {"truncated": True} if len(facts) > limit else {}
@@ -246,8 +247,10 @@ def _with_origin(fact: Fact) -> Reply:
 
 def show(arguments: Namespace, settings: Settings) -> None:
     with opened_here(settings, "read") as service:
-        fact, chain = service.history(arguments.id)
-        marks = {link.id: _standing(link, service.today()) for link in chain if service.holds(link)}
+        fact, chain = service.reads.history(arguments.id)
+        marks = {
+            link.id: _standing(link, service.today()) for link in chain if service.reads.holds(link)
+        }
     use = Usage(settings.db).of([fact])[fact.id]
     keywords = {"keywords": list(fact.keywords)} if fact.keywords else {}
     if arguments.json:
@@ -317,9 +320,9 @@ def edit(arguments: Namespace, settings: Settings) -> None:
         else fields.text(standard_input() if arguments.text == "-" else arguments.text)
     )
     with opened(settings, "write", adds_rows=True) as service:
-        fact = service.edit(
+        fact = service.writes.edit(
             arguments.id,
-            service.draft(text, given.pop("project"), expand(os.curdir), **given),
+            service.writes.draft(text, given.pop("project"), expand(os.curdir), **given),
             cleared,
         )
     if arguments.json:
@@ -335,7 +338,7 @@ def retire(arguments: Namespace, settings: Settings) -> None:
         opened(settings, "write", adds_rows=True) as service,
         undoable(service, settings, when=len(arguments.id) > 1),
     ):
-        retired = service.retire(arguments.id)
+        retired = service.writes.retire(arguments.id)
     _print_retired(retired, arguments)
 
 
@@ -361,7 +364,7 @@ def revive(arguments: Namespace, settings: Settings) -> None:
         opened(settings, "write", adds_rows=True) as service,
         undoable(service, settings, when=len(arguments.id) > 1),
     ):
-        facts = service.revive(arguments.id)
+        facts = service.writes.revive(arguments.id)
     if arguments.json:
         print(
             to_json(
@@ -382,11 +385,11 @@ def forget(arguments: Namespace, settings: Settings) -> None:
             opened_here(settings, "write") as service,
             undoable(service, settings, when=len(arguments.id) > 1),
         ):
-            retired = service.retire(arguments.id)
+            retired = service.writes.retire(arguments.id)
         _print_retired(retired, arguments)
         return
     with opened_here(settings, "write") as service:
-        forgotten = service.forget_all(arguments.id)
+        forgotten = service.writes.forget(arguments.id)
     if arguments.json:
         print(to_json(fact_tools.removed(forgotten, "deleted")))
         return

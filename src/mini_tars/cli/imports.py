@@ -95,7 +95,7 @@ def _whole_repository() -> Path:
 def _stop_following(path: Path, arguments: Namespace, settings: Settings) -> None:
     access: Access = "copy" if arguments.dry_run else "write"
     with opened(settings, access, folder=documents.home_of(path), adds_rows=True) as service:
-        names = service.stop_following(path)
+        names = service.transfers.stop_following(path)
     for name in names:
         print(say("No longer following {name}. Its facts stay.", name=name))
 
@@ -125,7 +125,7 @@ def _import_documents(
         ) as service,
         undoable(service, settings, tell=print),
     ):
-        return service.import_files(imported, force=arguments.force)
+        return service.transfers.follow(imported, force=arguments.force)
 
 
 def _import_data(
@@ -142,14 +142,14 @@ def _import_data(
         undoable(service, settings, tell=print),
     ):
         if isinstance(source, Batch):
-            return service.merge(source, with_progress)
+            return service.transfers.merge(source, with_progress)
         if arguments.merge:
-            return service.merge(
+            return service.transfers.merge(
                 Batch(source.facts, side_tables=source.side_tables),
                 with_progress,
                 force=arguments.force,
             )
-        service.load(
+        service.transfers.load(
             source._replace(facts=Stream(lambda: with_progress(source.facts), len(source.facts)))
         )
         return ImportSummary(added=len(source.facts))

@@ -18,7 +18,7 @@ def warn_of_loss(settings: Settings) -> None:
     with suppress(DomainError, OSError):
         if side_files.backup_names(settings.db):
             with opened(settings, "read", wait_seconds=_WAIT_SECONDS) as service:
-                if count := service.lost():
+                if count := service.backups.count_lost():
                     print(loss_of(count, settings).message, file=sys.stderr)
 
 

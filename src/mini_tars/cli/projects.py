@@ -17,7 +17,7 @@ _PROJECTS_NONE = Message("(no project)")
 
 def list_(arguments: Namespace, settings: Settings) -> None:
     with opened(settings, "read") as service:
-        counts = service.projects()
+        counts = service.projects.counts()
     if arguments.json:
         print(to_json({"projects": [count._asdict() for count in counts]}))
         return
@@ -40,7 +40,7 @@ def split_warnings(settings: Settings) -> list[str]:
     joins them.
     """
     with opened(settings, "read") as service:
-        splits = service.split_projects()
+        splits = service.projects.splits()
     return [
         say(
             "The facts of {remote} are in two projects, and a clone sees only one. To join them: "
@@ -63,7 +63,7 @@ def join_hints(service: Service, settings: Settings) -> list[str]:
             name=other,
             command=rename_command(own, other) + db_flag(settings),
         )
-        for own, other in service.possible_joins()
+        for own, other in service.projects.possible_joins()
     ]
 
 
@@ -73,7 +73,7 @@ def rename_command(old: str, new: str) -> str:
 
 def rename(arguments: Namespace, settings: Settings) -> None:
     with opened(settings, "write") as service, undoable(service, settings):
-        name, count = service.rename_project(arguments.old, arguments.new)
+        name, count = service.projects.rename(arguments.old, arguments.new)
         if arguments.json:
             print(to_json({"project": name, "renamed": count}))
         else:

@@ -57,7 +57,7 @@ _ADD_KEYWORDS = "mini-tars edit ID --keywords A,B"
 def review(arguments: Namespace, settings: Settings) -> None:
     if arguments.dismiss:
         with opened_here(settings, "write") as service:
-            count = service.dismiss(arguments.dismiss)
+            count = service.reviews.dismiss(arguments.dismiss)
         print(
             to_json({"dismissed": count})
             if arguments.json
@@ -68,7 +68,7 @@ def review(arguments: Namespace, settings: Settings) -> None:
         )
         return
     with opened_here(settings, "read") as service:
-        found = service.review()
+        found = service.reviews.of()
     db_flag = output.db_flag(settings)
     if not arguments.json:
         _print(found, db_flag)

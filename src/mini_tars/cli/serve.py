@@ -86,7 +86,7 @@ def serve(arguments: Namespace, settings: Settings) -> None:
         offered = FactTools(service, notes.strong_passages if notes else None).all()
         instructions, jobs = (
             [phrases.WHEN_TO_USE(), INSTRUCTIONS()],
-            [service.claim_project, service.catch_up_backups_soon, service.warm_up],
+            [service.projects.claim_own, service.backups.catch_up_soon, service.reads.warm_up],
         )
         if project := _current_project(service):
             instructions.append(
@@ -150,7 +150,7 @@ def _current_project(service: Service) -> str | None:
 
 def _has_portuguese_facts(service: Service) -> bool:
     """Tell whether the newest facts show a second language that the locale does not."""
-    return language() != "pt" and are_in_portuguese(service.newest_texts(_SAMPLED_FACTS))
+    return language() != "pt" and are_in_portuguese(service.reads.newest_texts(_SAMPLED_FACTS))
 
 
 def _vault_tools(settings: Settings) -> "VaultTools | None":

@@ -24,7 +24,7 @@ def share(arguments: Namespace, settings: Settings) -> None:
     ids = fields.fact_ids(arguments.id)
     with (
         opened_here(settings, "copy" if arguments.dry_run else "write") as service,
-        service.sharing() as sharing,
+        service.writes.sharing() as sharing,
     ):
         root = sharing.root
         _refuse_a_link(root)

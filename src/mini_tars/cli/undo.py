@@ -24,11 +24,11 @@ def undoable(
     tell: Callable[[str], None] = remark,
 ) -> Iterator[None]:
     """Take a backup before the block, and if that changes any fact, `tell` how to go back."""
-    point = service.undo_point() if when else None
+    point = service.backups.undo_point() if when else None
     try:
         yield
     finally:
-        is_kept = point and service.keep_if_changed(point)
+        is_kept = point and service.backups.keep_if_changed(point)
     if point and is_kept:
         tell(phrases.UNDO(command=restore_command(settings, point.backup)))
 

@@ -9,9 +9,11 @@ from mini_tars.common import coerce
 from mini_tars.common.text import shorten, to_json
 from mini_tars.errors import DomainError
 from mini_tars.facts.removal import Removed
+from mini_tars.facts.write import Stored
 from mini_tars.messages import Message, phrases, say
 from mini_tars.models import Fact, kind_key
-from mini_tars.service import Answer, Day, Service, Stored
+from mini_tars.service import Service
+from mini_tars.service.reads import Answer, Day
 from mini_tars.tools.tool import Argument, Reply, Tool
 
 MAX_REPLY = 40_000  # characters
@@ -195,8 +197,8 @@ class FactTools:
         **given: object,
     ) -> Reply:
         return self.stored(
-            self._service.record(
-                self._service.draft(text, project, **given), supersedes, source=source
+            self._service.writes.record(
+                self._service.writes.draft(text, project, **given), supersedes, source=source
             )
         )
 
@@ -211,7 +213,7 @@ class FactTools:
         }
         # the fact is stored, and the reply must say so whatever happens next
         with suppress(DomainError):
-            if similar := self._service.similar(stored):
+            if similar := self._service.reads.similar(stored):
                 general = stored.fact.project and any(fact.project is None for fact in similar)
                 hint = say(
                     "Stored. If it replaces a fact in `similar`, repeat this call with "
@@ -265,7 +267,7 @@ class FactTools:
             )
         if stored.is_unwatched:
             _add_hint(reply, phrases.HINT_UNWATCHED())
-        if self._service.has_absent_files(stored.fact):
+        if self._service.writes.has_absent_files(stored.fact):
             _add_hint(
                 reply,
                 say(
@@ -288,8 +290,8 @@ class FactTools:
         as_of: Day = None,
         **wanted: Any,
     ) -> Reply:
-        filters = self._service.filters(**wanted)
-        answer = self._service.answer(
+        filters = self._service.reads.filters(**wanted)
+        answer = self._service.reads.answer(
             query,
             limit,
             project,
@@ -312,20 +314,22 @@ class FactTools:
         self, *, id: object, keep_history: object = None, project: str | None = None
     ) -> Reply:
         if coerce.boolean("keep_history", keep_history):
-            return removed(self._service.retire([id], project), "retired")
-        return removed(self._service.forget_all([id], project), "deleted")
+            return removed(self._service.writes.retire([id], project), "retired")
+        return removed(self._service.writes.forget([id], project), "deleted")
 
     def list_recent(
         self, *, limit: object = None, project: str | None = None, **wanted: Any
     ) -> Reply:
-        filters = self._service.filters(**wanted)
-        facts = self._service.timeline(coerce.limit(limit, default=10, most=100), project, filters)
+        filters = self._service.reads.filters(**wanted)
+        facts = self._service.reads.timeline(
+            coerce.limit(limit, default=10, most=100), project, filters
+        )
         reply: Reply = {"notice": phrases.NOTICE(), "results": list(map(on_wire, facts))}
         return _finish(reply if facts else reply | self._unknown_project(project), "results")
 
     def _tell_of_loss(self, reply: Reply) -> None:
         with suppress(DomainError):  # the call itself has succeeded
-            if lost := self._service.lost():
+            if lost := self._service.backups.count_lost():
                 _add_hint(reply, phrases.HINT_LOSS(count=lost))
 
     def _after_a_miss(
@@ -366,7 +370,7 @@ class FactTools:
         return reply | ({"notes": notes} if notes else {})
 
     def _unknown_project(self, project: str | None) -> Reply:
-        if (near := self._service.instead_of(project)) is None:
+        if (near := self._service.projects.near_names_if_unknown(project)) is None:
             return {}
         if not near:
             return {"hint": _HINT_NO_PROJECT()}

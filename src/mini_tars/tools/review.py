@@ -77,7 +77,7 @@ def skipped_item(name: str, cause: str) -> Reply:
 def _text(service: Service, *, project: str | None = None, offset: object = 0) -> str:
     if (start := coerce.integer("offset", offset)) < 0:
         raise phrases.REVIEW_NEGATIVE_OFFSET()
-    review = service.review(project)
+    review = service.reviews.of(project)
     found = [
         *map(as_item, review.findings),
         *(skipped_item(*each) for each in review.skipped_files),
