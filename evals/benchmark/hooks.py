@@ -169,7 +169,7 @@ def _hook(
         answer = subprocess.run(command, input=sent, env=environment, capture_output=True, check=True).stdout
         taken = (time.perf_counter() - began) * 1000
         is_expected = (b"\\n#" in answer) == answers and saying in answer
-        if not is_expected or b"systemMessage" in answer:  # a hook that fails is quick, and exits 0
+        if not is_expected or b"mini-tars doctor" in answer:  # a hook that fails is quick, and exits 0
             raise RuntimeError(f"the hook timed did not give the answer expected: {answer!r}")
         return taken
 
