@@ -172,4 +172,4 @@ def test_forgotten_text_is_in_no_byte_of_any_file_while_another_server_is_open(o
             assert [name for name, data in snapshot(old_db.parent).items() if marker in data] == []
         results = bystander.call("search", query="marker50x", include_superseded=True)["results"]
         assert 50 not in [result["id"] for result in results]
-    assert undated(old_db.parent) == ["memory.db", "memory.db.bak-DAY", "memory.db.bak-v1"]
+    assert undated(old_db.parent) == ["memory.db", "memory.db.bak-DAY", "memory.db.bak-DAY-latest", "memory.db.bak-v1"]

@@ -71,12 +71,16 @@ def test_whichever_sector_is_zeroed_every_backed_up_fact_is_as_it_was(db, share)
 def test_whichever_sector_is_zeroed_a_newer_fact_keeps_its_text_or_is_named(db, share):
     fill(db, range(1, 151), back_up=True)
     fill(db, range(151, 201))
-    before = facts_in(db)
+    before, data = facts_in(db), db.read_bytes()
     for start, outcome in restored_after_zeroing(db, share):
         after = facts_in(db)
         assert all(fact.text == before[number].text for number, fact in after.items()), start
         if not outcome:  # the sector held nothing
             assert after == before, start
+            continue
+        page = data[start // PAGE * PAGE :][:PAGE]
+        if start < PAGE or b"CREATE " in page:  # without its schema, SQLite can read and name no row
+            assert after.keys() >= set(range(1, 151)), start
             continue
         assert before.keys() - after.keys() <= {*outcome.unread, *outcome.rolled_back} - {*range(151)}, start
         if outcome.was_damaged:

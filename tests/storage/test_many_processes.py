@@ -230,11 +230,11 @@ class TwoServices(RuleBasedStateMachine):
     @precondition(lambda self: 0 < len(self.expected) < 4)
     @rule(who=either)
     def empty_and_restore(self, who):
-        taken = self.services[who].export()
+        taken = self.services[who].transfers.export()
         for fact_id in self.expected:
             self.services[who].forget(fact_id)
         self.services[1 - who].search("cache")
-        self.services[who].load(taken)
+        self.services[who].transfers.load(taken)
 
     @rule(
         who=either,
@@ -247,7 +247,7 @@ class TwoServices(RuleBasedStateMachine):
     def search(self, who, query, when, project, history, as_of):
         with Store(self.path) as fresh:
             expected = Service(fresh).reads.answer(query + when, 10, project, history=history, as_of=as_of)
-        assert self.services[who].answer(query + when, 10, project, history=history, as_of=as_of) == expected
+        assert self.services[who].reads.answer(query + when, 10, project, history=history, as_of=as_of) == expected
 
     @invariant()
     def nothing_is_lost(self):

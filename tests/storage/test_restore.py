@@ -32,7 +32,7 @@ def connect(*arguments, watched=sqlite3.connect, **options):
         return sqlite3.Connection(*arguments, **options)
 
 sqlite3.connect = connect
-restore_database(Path({db!r}), None, date.today())
+restore_database(Path({db!r}), {file!r} and Path({file!r}), date.today())
 """
 
 
@@ -275,7 +275,8 @@ def test_killed_at_any_step_it_leaves_the_old_or_the_new_and_can_be_repeated(db,
     if damage != "none":
         overwrite(db, 0 if damage == "header" else page_of(db, b"marker15x"))
     saved = snapshot(db.parent)
-    with mortal(RESTORE.format(db=str(db)), db.parent.parent) as attempt:
+    file = backup if damage == "none" else None  # a healthy database goes back only to a backup that is named
+    with mortal(RESTORE.format(db=str(db), file=file and str(file)), db.parent.parent) as attempt:
         status, steps = attempt(0)
         assert status == 0
         wanted = healthy(db)
@@ -285,7 +286,7 @@ def test_killed_at_any_step_it_leaves_the_old_or_the_new_and_can_be_repeated(db,
             assert attempt(step)[0] == 9
             if db.read_bytes() != saved[db.name]:
                 assert healthy(db) == wanted, step
-            restore_database(db, None, date.today())
+            restore_database(db, file, date.today())
             assert healthy(db) == wanted, step
             assert saved[db.name] in [path.read_bytes() for path in db.parent.glob("*.aside-*")], step
             assert not list(db.parent.glob("*partial*")), step
