@@ -84,7 +84,7 @@ class Service:
         avoid: Iterable[str] | None = None,
         avoid_editing: Iterable[str] | None = None,
     ) -> int:
-        """Store a fact and return its id, or the id of the active fact that it repeats and adds to."""
+        """Store a fact and return its id, or that of the active fact it repeats and adds to."""
         labels = {"kind": kind, "tags": tags, "importance": importance}
         lists = {
             "keywords": keywords,

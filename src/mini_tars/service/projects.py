@@ -32,7 +32,7 @@ class Projects:
         return spellings.near(name)
 
     def rename(self, old: str, new: str) -> tuple[str, int]:
-        """Move every fact of `old` to `new`, which may exist. Returns its spelling and the count."""
+        """Move every fact of `old` to `new`, which may exist. Returns its spelling and a count."""
         name = fields.stored_as(fields.project(new))
         if not name:
             raise refused("invalid_project", "The new name is not a project name. Give one.")

@@ -15,8 +15,7 @@ _RETRY_SECONDS = 600
 
 
 class BackupKeeper:
-    """Backs a database up after the day's first write, a little after any other, and when it is
-    closed.
+    """Backs a database up after the day's first write, soon after any other, and on closing.
 
     If a backup fails, on a full disk or a damaged file, the writes before it still stand.
     """
@@ -30,6 +29,7 @@ class BackupKeeper:
         self._has_failed = False
 
     def note_write(self) -> None:
+        """Back up at once after the day's first write, and otherwise a little later."""
         self._is_owed = True
         if self._has_failed or backups.has_one_of(self._database.path, self.today()):
             self._schedule(DELAY_SECONDS)
@@ -38,18 +38,15 @@ class BackupKeeper:
 
     def catch_up_soon(self) -> None:
         """Make up for a process that was killed before its backup, if there was one."""
-        with self._database.transaction() as connection:
-            is_behind = not rows.is_empty(connection) and not backups.has_copy_of(
-                connection, self._database.path
-            )
-        if is_behind:
+        if not is_backed_up(self._database):
             self._is_owed = True
             self._schedule(DELAY_SECONDS)
 
     def finish(self) -> None:
         """Take the backup that is owed, if any, and no more after it."""
         with self._scheduling:
-            timer, self._timer = self._timer, None
+            timer = self._timer
+            self._timer = None
         if timer:
             timer.cancel()
         if self._is_owed:
@@ -64,7 +61,7 @@ class BackupKeeper:
                 self._timer.start()
 
     def _on_timer(self) -> None:
-        """Back up through a connection of its own, so that this process's searches need not wait."""
+        """Back up through a connection of its own, so that no search here need wait for it."""
         with self._scheduling:
             self._timer = None
         if not os.path.exists(self._database.path):
@@ -86,26 +83,32 @@ class BackupKeeper:
             self._has_failed = False
 
 
+def is_backed_up(database: Database) -> bool:
+    """Tell whether some backup has every write so far, or there is no fact to back up."""
+    with database.transaction() as connection:
+        return rows.is_empty(connection) or backups.has_copy_of(connection, database.path)
+
+
 def _back_up_if_behind(database: Database, day: date) -> None:
-    if not os.path.exists(database.path):  # opening it would make an empty one
+    path = database.path
+    if not os.path.exists(path):  # opening it would make an empty one
         return
     with database.transaction() as connection:
-        if backups.has_copy_of(connection, database.path):
+        if backups.has_copy_of(connection, path):
             return
-    with ready(database) as is_empty, database.transaction() as connection:
-        # another process may have been first
-        if is_empty or backups.has_copy_of(connection, database.path):
+    with locked_for_backup(database) as is_empty, database.transaction() as connection:
+        if is_empty or backups.has_copy_of(connection, path):  # another process may have been first
             return
-        kind: backups.Kind = "latest" if backups.has_one_of(database.path, day) else ""
-        backups.rotate(database.path, backups.take_of(database.path, day, kind))
+        kind: backups.Kind = "latest" if backups.has_one_of(path, day) else ""
+        backup = backups.take(path, day, kind)
+        backups.rotate(path, backup)
 
 
 @contextmanager
-def ready(database: Database) -> Iterator[bool]:
-    """Hold the write lock, having first made sure that a copy taken now can stand for the earlier
-    ones.
+def locked_for_backup(database: Database) -> Iterator[bool]:
+    """Hold the write lock, and give whether the database is empty and so not to be backed up.
 
-    It gives whether the database is empty, and so not to be backed up.
+    It first makes sure that a copy taken now can stand for the earlier ones.
     """
     path = database.path
     with database.transaction(write=True) as connection:

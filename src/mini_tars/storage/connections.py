@@ -1,5 +1,6 @@
-"""Opening a SQLite connection: the one place that names a file to SQLite and sets what every
-connection needs.
+"""Opening a SQLite connection.
+
+This is the one place that names a file to SQLite, and sets what every connection needs.
 """
 
 import os
@@ -13,7 +14,7 @@ from urllib.parse import quote
 # No mode creates a file. "immutable" takes no lock and ignores a journal, so it reads the file
 # exactly as it lies.
 Mode = Literal["rw", "ro", "immutable"]
-_Found = TypeVar("_Found")
+_Result = TypeVar("_Result")
 
 
 def connect(
@@ -21,9 +22,7 @@ def connect(
 ) -> sqlite3.Connection:
     """Open the file at an absolute `path`, or with None a new database in memory.
 
-    Nothing is read yet.
-
-    The caller begins and ends its own transactions.
+    Nothing is read yet. The caller begins and ends its own transactions.
     """
     address = ":memory:" if path is None else address_of(path, mode)
     connection = sqlite3.connect(
@@ -31,15 +30,15 @@ def connect(
     )
     connection.execute("PRAGMA secure_delete = ON")
     connection.execute("PRAGMA temp_store = MEMORY")  # no fact in a temporary folder
-    # macOS's plain fsync leaves the data in the drive's cache
+    # On macOS, a plain fsync leaves the data in the drive's cache.
     connection.execute("PRAGMA fullfsync = ON")
     return connection
 
 
-def peek(copy: PurePath, read: Callable[[sqlite3.Connection], _Found]) -> _Found | None:
+def peek(copy: PurePath, read: Callable[[sqlite3.Connection], _Result]) -> _Result | None:
     """Return what `read` finds in a copy, or None if that is gone or too damaged.
 
-    It neither locks nor checks it.
+    The copy is neither locked nor checked.
     """
     try:
         with closing(connect(copy, "immutable")) as connection:
@@ -54,8 +53,10 @@ def address_of(path: PurePath, mode: Mode) -> str:
     It names no host: SQLite takes a Windows share only as part of the path.
     """
     name = quote(os.fsencode(path.as_posix()), safe="/:")
+    if not name.startswith("/"):  # it starts with a Windows drive
+        name = "/" + name
     options = "mode=ro&immutable=1" if mode == "immutable" else f"mode={mode}"
-    return f"file://{name if name.startswith('/') else '/' + name}?{options}"
+    return f"file://{name}?{options}"
 
 
 def code_of(error: sqlite3.Error) -> int:

@@ -21,32 +21,41 @@ class Counters(NamedTuple):
 
 def of(connection: sqlite3.Connection) -> Counters:
     """Read the counters of a database of any version."""
-    if schema.stated_version(connection) < 2:
-        return Counters(
-            connection.execute("SELECT coalesce(max(id), 0) + 1 FROM facts").fetchone()[0]
-        )
-    return Counters(rows.next_id(connection), change_log.latest(connection)[0])
+    if schema.stated_version(connection) < schema.FIRST_WITH_CHANGE_LOG:
+        (next_id,) = connection.execute("SELECT coalesce(max(id), 0) + 1 FROM facts").fetchone()
+        return Counters(next_id)
+    next_id = rows.next_id(connection)
+    seq, _ = change_log.latest(connection)
+    return Counters(next_id, seq)
 
 
 def of_copy(path: Path) -> Counters | None:
-    """Read a copy's counters; None if damage has made them unreadable or absurd."""
-    found = peek(path, of)
-    return (
-        found
-        if found and all(type(each) is int and 0 <= each < fields.MAX_STORED_ID for each in found)
-        else None
-    )
+    """Read a copy's counters. Returns None if damage has made them unreadable or absurd."""
+    reached = peek(path, of)
+    if reached and _is_plausible(reached.next_id) and _is_plausible(reached.seq):
+        return reached
+    return None
+
+
+def _is_plausible(counter: object) -> bool:
+    return type(counter) is int and 0 <= counter < fields.MAX_STORED_ID
 
 
 def highest_beside(database: Path) -> Counters:
     """Return the highest value of each counter in any copy."""
-    found = [Counters(), *filter(None, map(of_copy, side_files.copies(database)))]
-    return Counters(max(each.next_id for each in found), max(each.seq for each in found))
+    next_id, seq = Counters()
+    for copy in side_files.copies(database):
+        reached = of_copy(copy)
+        if reached:
+            next_id = max(next_id, reached.next_id)
+            seq = max(seq, reached.seq)
+    return Counters(next_id, seq)
 
 
 def raise_to(connection: sqlite3.Connection, least: Counters) -> None:
-    """Raise each counter that is below `least`, so that no id is given twice and the next backup is
-    the newest.
+    """Raise each counter that is below `least`.
+
+    Then no id is given twice, and the next backup is the newest.
     """
     own = of(connection)
     if own.next_id < least.next_id:

@@ -1,6 +1,4 @@
-"""The live database file: opening and upgrading it, and transactions that share it with other
-processes.
-"""
+"""The live database file: opening it, upgrading it, and sharing it with other processes."""
 
 import logging
 import sqlite3
@@ -19,14 +17,14 @@ from mini_tars.storage import backups, counters, integrity, schema
 from mini_tars.storage.connections import code_of, connect
 from mini_tars.storage.failures import as_refusals
 
-# "read" never creates or changes the file: an old one is upgraded in memory, and a missing one is
-# empty.
+# "read" never creates or changes the file. An old one is upgraded in memory, and a missing one
+# reads as empty.
 # "copy" works on a copy in memory, so that writes can be rehearsed.
 Access = Literal["write", "read", "copy"]
 
 WAIT_SECONDS = 30.0
-# The same for every waiter. SQLite's own pauses grow, so that whoever has waited longest tries
-# least often.
+# The pause is the same for every waiter. SQLite's own pauses grow, so that whoever has waited
+# longest tries least often.
 _PAUSE_SECONDS = 0.005
 # A write that gets the lock at the last moment still has this long for readers to finish.
 _LEAST_COMMIT_SECONDS = 0.1
@@ -35,10 +33,8 @@ _LEAST_COMMIT_SECONDS = 0.1
 class Database:
     """One connection to the file, opened again if that is replaced.
 
-    Threads take turns, a transaction at a time.
-
-    A thread that waits for another process gives up its turn between tries, so a waiting write
-    holds up no read.
+    Threads take turns, a transaction at a time. A thread that waits for another process gives up
+    its turn between tries, so a waiting write holds up no read.
     """
 
     def __init__(self, path: Path, access: Access, wait_seconds: float) -> None:
@@ -47,45 +43,48 @@ class Database:
         self._wait_seconds = wait_seconds
         self.turn = threading.RLock()
         self._connection: sqlite3.Connection | None = None
-        self._seen: files.Signature | None = None
+        self._last_signature: files.Signature | None = None
         self._data_version = 0
-        self._closed = False
-        with self._failures(), self._begun(write=False):
+        self._is_closed = False
+        with self._as_refusals(), self._begun(write=False):
             pass  # opens the file, so that a bad one is refused now
         if access == "write":
             self.erase_remnants()
 
     def close(self) -> None:
         with self.turn:
-            self._closed = True
+            self._is_closed = True
             self._disconnect()
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
-        """Run a transaction, which commits unless it raises.
-
-        One opened inside another is part of it.
-        """
+        """Run a transaction, which commits unless it raises. One inside another is part of it."""
         with self.turn:
             if self._connection and self._connection.in_transaction:
                 yield self._connection
                 return
-        with self._failures(), self._begun(write=write) as connection:
+        with self._as_refusals(), self._begun(write=write) as connection:
             if schema.stated_version(connection) != schema.VERSION:
                 schema.version_of(connection, self.path)  # a newer release has just migrated it
             yield connection
-            before = self._signature()
+            before_commit = self._signature()
             connection.commit()
-            if write and before and (after := self._signature()) and before.inode == after.inode:
-                self._seen = after
+            if write and before_commit:
+                self._note_own_write(before_commit)
+
+    def _note_own_write(self, before: files.Signature) -> None:
+        """Remember the file as our commit left it, unless it has been replaced meanwhile."""
+        after = self._signature()
+        if after and after.inode == before.inode:
+            self._last_signature = after
 
     def erase_remnants(self) -> bool:
         """Rebuild the file if deleted text may linger in it.
 
-        False if that has to wait for another time.
+        Returns False if that has to wait for another time.
         """
         try:
-            with self._failures():
+            with self._as_refusals():
                 with self._begun(write=False) as connection:
                     last = connection.execute("SELECT max(id) FROM pending_erasures").fetchone()[0]
                 if not last:
@@ -94,9 +93,9 @@ class Database:
                     connection.rollback()  # the lock is free, and VACUUM must take it for itself
                     connection.execute("VACUUM")
                     connection.execute("DELETE FROM pending_erasures WHERE id <= ?", (last,))
-                    # Does nothing unless the owner has switched the file to WAL; 1 means it was
-                    # blocked.
-                    return _pragma(connection, "wal_checkpoint(TRUNCATE)") == 0
+                    # This does nothing unless the owner has switched the file to WAL.
+                    was_blocked = _pragma(connection, "wal_checkpoint(TRUNCATE)")
+                    return not was_blocked
         except DomainError:
             return False
 
@@ -107,28 +106,30 @@ class Database:
         The caller commits.
         """
         call = current_call.current.get()
-        deadline = (call.arrived if call else time.monotonic()) + self._wait_seconds
+        started = call.arrived if call else time.monotonic()
+        deadline = started + self._wait_seconds
         while True:
             with self.turn, ExitStack() as stack:
                 if call and call.cancelled:
                     raise current_call.CancelledError
-                left = deadline - time.monotonic()
+                seconds_left = deadline - time.monotonic()
                 try:
-                    connection = self._current()
-                    stack.enter_context(
-                        _writing(connection, left) if write else _reading(connection)
-                    )
-                    # a read takes its lock here
+                    connection = self._current_connection()
+                    if write:
+                        stack.enter_context(_writing(connection, seconds_left))
+                    else:
+                        stack.enter_context(_reading(connection))
+                    # A read takes its lock here.
                     self._data_version = _pragma(connection, "data_version")
                 except sqlite3.OperationalError as error:
-                    if code_of(error) != sqlite3.SQLITE_BUSY or left <= 0:
+                    if code_of(error) != sqlite3.SQLITE_BUSY or seconds_left <= 0:
                         raise
                 except UnicodeDecodeError as error:  # SQLite's complaint quotes a damaged schema
                     raise sqlite3.DatabaseError from error
                 else:
                     if write:
                         self._refuse_if_damaged(connection)
-                        # what follows a write is neither dropped nor short of time
+                        # What follows a write must be neither cancelled nor short of time.
                         current_call.current.set(None)
                     yield connection
                     return
@@ -137,7 +138,7 @@ class Database:
     def _refuse_if_damaged(self, connection: sqlite3.Connection) -> None:
         """Refuse to write to a damaged file.
 
-        Checking is slow, so it is done only once a process has met damage.
+        Checking is slow, so it is done only after some process has met damage.
         """
         if not integrity.is_marked(self.path):
             return
@@ -146,44 +147,44 @@ class Database:
         if self._access == "write":
             integrity.unmark(self.path)
 
-    def _current(self) -> sqlite3.Connection:
+    def _current_connection(self) -> sqlite3.Connection:
         """Return the connection, opened again if the file has been replaced."""
-        if self._closed:
+        if self._is_closed:
             raise refused(
                 "storage_error", "The store of {path} was closed. Open a new one.", path=self.path
             )
         signature = self._signature()
-        changed = signature != self._seen and self._access != "copy"
-        if self._connection is None or (
-            changed and not self._merely_written(self._connection, signature)
-        ):
+        if self._connection is None or not self._is_still_good(self._connection, signature):
             self._disconnect()
             self._connection = self._open(exists=signature is not None)
             self._data_version = _pragma(self._connection, "data_version")
-        self._seen = signature
+        self._last_signature = signature
         return self._connection
 
-    def _merely_written(
+    def _is_still_good(
         self, connection: sqlite3.Connection, signature: files.Signature | None
     ) -> bool:
-        """Tell whether it is still our file, and SQLite has noticed the change.
+        """Tell whether the file is unchanged, or is still ours and SQLite has noticed the change.
 
         SQLite misses a copy made over the file, if the two have had the same number of commits.
         """
-        if not signature or not self._seen or signature.inode != self._seen.inode:
+        last = self._last_signature
+        if signature == last or self._access == "copy":
+            return True
+        if not signature or not last or signature.inode != last.inode:
             return False
+        last_data_version = self._data_version
         try:
             with _reading(connection):
-                identity = (
-                    _pragma(connection, "application_id"),
-                    _pragma(connection, "user_version"),
-                )
-                known, self._data_version = self._data_version, _pragma(connection, "data_version")
+                application_id = _pragma(connection, "application_id")
+                version = _pragma(connection, "user_version")
+                self._data_version = _pragma(connection, "data_version")
         except sqlite3.DatabaseError as error:
             if code_of(error) == sqlite3.SQLITE_BUSY:
                 raise
             return False
-        return known != self._data_version and identity == (schema.APPLICATION_ID, schema.VERSION)
+        was_noticed = self._data_version != last_data_version
+        return was_noticed and application_id == schema.APPLICATION_ID and version == schema.VERSION
 
     def _signature(self) -> files.Signature | None:
         try:
@@ -197,22 +198,23 @@ class Database:
             self._connection = None
 
     def _open(self, *, exists: bool) -> sqlite3.Connection:
+        """Connect to the file or to a copy in memory, as the access has it, and upgrade that."""
         if not exists and self._access == "write":
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with suppress(FileExistsError):
+            with suppress(FileExistsError):  # another process was first
                 files.create(self.path)
-        on_disk = exists or self._access == "write"
-        connection = connect(self.path if on_disk else None, wait_seconds=0)
+        is_on_disk = exists or self._access == "write"
+        connection = connect(self.path if is_on_disk else None, wait_seconds=0)
         try:
-            # with FULL, a power cut can undo the last commit
+            # With FULL, a power cut can undo the last commit.
             connection.execute("PRAGMA synchronous = EXTRA")
             with _reading(connection):
-                outdated = schema.version_of(connection, self.path) < schema.VERSION
-            if self._access == "copy" or (outdated and self._access == "read"):
+                is_outdated = schema.version_of(connection, self.path) < schema.VERSION
+            if self._access == "copy" or (is_outdated and self._access == "read"):
                 with closing(connection) as original:
                     connection = connect(None)
                     original.backup(connection)
-            if outdated:
+            if is_outdated:
                 self._upgrade(connection)
             connection.execute("PRAGMA foreign_keys = ON")
             connection.create_function("end_of", 4, lifecycle.end_of, deterministic=True)
@@ -225,14 +227,15 @@ class Database:
 
     def _upgrade(self, connection: sqlite3.Connection) -> None:
         with _writing(connection, self._wait_seconds):
-            # again: another process may have won the lock
+            # It is read again, since another process may have won the lock and upgraded it.
             version = schema.version_of(connection, self.path)
             if version == schema.VERSION:
                 return
             if self._access == "write":
                 self._refuse_if_damaged(connection)
                 if version:
-                    _log_backup(backups.take(self.path, version))
+                    backup = backups.take_before_upgrade(self.path, version)
+                    _log_backup(backup)
                 with suppress(OSError):  # some file systems have no permissions
                     self.path.chmod(files.PRIVATE)
             schema.migrate(connection, version)
@@ -240,15 +243,17 @@ class Database:
                 counters.raise_to(connection, counters.highest_beside(self.path))
             connection.commit()
 
-    def _failures(self) -> AbstractContextManager[None]:
-        # A file that will not even open needs no marker.
-        return as_refusals(
-            self.path, on_damage=lambda: integrity.mark(self.path) if self._connection else None
-        )
+    def _as_refusals(self) -> AbstractContextManager[None]:
+        return as_refusals(self.path, on_damage=self._mark_as_damaged)
+
+    def _mark_as_damaged(self) -> None:
+        if self._connection:  # a file that will not even open needs no marker
+            integrity.mark(self.path)
 
 
 @contextmanager
 def _reading(connection: sqlite3.Connection) -> Iterator[None]:
+    """Begin a transaction that takes its lock at the first read. What is uncommitted is undone."""
     connection.execute("BEGIN")
     try:
         yield
@@ -260,13 +265,12 @@ def _reading(connection: sqlite3.Connection) -> Iterator[None]:
 def _writing(connection: sqlite3.Connection, seconds: float) -> Iterator[None]:
     """Take the write lock or fail at once.
 
-    A commit inside waits `seconds` for readers; the rest is undone.
+    A commit inside waits `seconds` for readers. What is uncommitted is undone.
     """
     connection.execute("BEGIN IMMEDIATE")
     try:
-        connection.execute(
-            f"PRAGMA busy_timeout = {max(seconds, _LEAST_COMMIT_SECONDS) * 1000:.0f}"
-        )
+        milliseconds = max(seconds, _LEAST_COMMIT_SECONDS) * 1000
+        connection.execute(f"PRAGMA busy_timeout = {milliseconds:.0f}")
         yield
     finally:
         connection.rollback()
@@ -274,9 +278,8 @@ def _writing(connection: sqlite3.Connection, seconds: float) -> Iterator[None]:
 
 
 def _log_backup(path: Path) -> None:
-    logging.getLogger(__name__).info(
-        say("upgrading the database; the old version is kept in {path}", path=path)
-    )
+    message = say("upgrading the database; the old version is kept in {path}", path=path)
+    logging.getLogger(__name__).info(message)
 
 
 def _pragma(connection: sqlite3.Connection, name: str) -> int:

@@ -1,6 +1,4 @@
-"""Locking a database against every other process, even a damaged one, so that a restore can replace
-its content.
-"""
+"""Locking a database, even a damaged one, against all others, so that a restore can replace it."""
 
 import sqlite3
 import time
@@ -25,20 +23,20 @@ class Held(NamedTuple):
     """A locked database, and its bytes as they were found."""
 
     path: Path
-    # None if SQLite cannot open the file, and so nobody can write to it
-    connection: sqlite3.Connection | None
+    connection: sqlite3.Connection | None  # None if SQLite cannot open it, so nobody can write
     parts: dict[str, bytes]  # of the side files by suffix, and of the file itself under ""
 
     def page_size(self) -> int:
-        """Return the page size that new content must have: a file switched to WAL takes no other
-        than its own.
-        """
-        with suppress(sqlite3.DatabaseError, UnicodeDecodeError):
-            if self.connection:
-                return int(self.connection.execute("PRAGMA page_size").fetchone()[0])
-        return _USUAL_PAGE_SIZE
+        """Return the page size for new content: a file switched to WAL takes only its own."""
+        if not self.connection:
+            return _USUAL_PAGE_SIZE
+        try:
+            return int(self.connection.execute("PRAGMA page_size").fetchone()[0])
+        except (sqlite3.DatabaseError, UnicodeDecodeError):
+            return _USUAL_PAGE_SIZE
 
     def copy_to(self, path: Path) -> None:
+        """Write the file and its side files, as they were found, under another name."""
         for suffix, data in self.parts.items():
             files.create(Path(f"{path}{suffix}"), data)
 
@@ -53,7 +51,7 @@ class Held(NamedTuple):
         with closing(connect(partial)) as copy:
             new.backup(copy)
         try:
-            # first, or SQLite would apply them to the new file
+            # These go first, or SQLite would apply them to the new file.
             for suffix in side_files.SQLITE_FILES:
                 Path(f"{self.path}{suffix}").unlink(missing_ok=True)
             files.publish(partial, self.path)
@@ -69,11 +67,13 @@ class Held(NamedTuple):
 @contextmanager
 def held(path: Path) -> Iterator[Held]:
     """Lock a database and read it. A missing file is created empty."""
-    # SQLite deletes the side files of an empty database on sight.
-    orphans = {} if path.exists() and path.stat().st_size else side_files.read_sqlite_files(path)
+    has_content = path.exists() and path.stat().st_size > 0
+    # These are read now, since SQLite deletes the side files of an empty database on sight.
+    orphans = {} if has_content else side_files.read_sqlite_files(path)
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with suppress(FileExistsError):
         files.create(path)
+
     # Where SQLite's lock cannot be had, a restore holds this one and puts a new file in place.
     # SQLite can lock that file at once, while the restore is still at work beside it.
     lock_file = side_files.marker(path, "restore-lock")
@@ -87,15 +87,17 @@ def held(path: Path) -> Iterator[Held]:
             FileLock(lock_file, timeout=WAIT_SECONDS, mode=files.PRIVATE),
             _locked(path, orphans) as present,
         ):
-            yield present or Held(
-                path, None, {**side_files.read_sqlite_files(path), "": path.read_bytes()}
-            )
+            if not present:
+                sides = side_files.read_sqlite_files(path)
+                present = Held(path, None, {**sides, "": path.read_bytes()})
+            yield present
     except Timeout as error:
         raise phrases.STORAGE_LOCKED(path=path) from error
 
 
 @contextmanager
 def _locked(path: Path, orphans: dict[str, bytes]) -> Iterator[Held | None]:
+    """Hold SQLite's own lock on a database, and read it. Gives None if its header is unusable."""
     # `file` outlives the connection: closing any descriptor of a file drops the process's POSIX
     # locks on it.
     with path.open("rb") as file, closing(connect(path, wait_seconds=_TRY_SECONDS)) as connection:
@@ -111,7 +113,7 @@ def _locked(path: Path, orphans: dict[str, bytes]) -> Iterator[Held | None]:
 def _lock(connection: sqlite3.Connection) -> bool:
     """Lock the file until the connection closes, which undoes a killed write.
 
-    False if its header is unusable.
+    Returns False if its header is unusable.
     """
     deadline = time.monotonic() + WAIT_SECONDS
     while True:
@@ -121,7 +123,7 @@ def _lock(connection: sqlite3.Connection) -> bool:
             # writer it waits for.
             connection.execute("PRAGMA locking_mode = EXCLUSIVE")
             connection.rollback()
-            # a file switched to WAL is locked for good only by this one
+            # A file switched to WAL is locked for good only by a second transaction.
             connection.execute("BEGIN EXCLUSIVE")
             connection.rollback()
         except sqlite3.DatabaseError as error:

@@ -42,17 +42,22 @@ def as_refusals(path: Path, on_damage: Callable[[], object] = lambda: None) -> I
         raise  # a bug, and nothing that a person can fix
     except sqlite3.Error as error:
         if code_of(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-            raise LockedError(*phrases.STORAGE_LOCKED(path=path).args) from error
-        refusal = _REFUSALS.get(code_of(error), phrases.STORAGE_DAMAGED)
-        if os.path.isdir(path):
-            refusal = _STORAGE_CANNOT_OPEN
-        elif refusal is phrases.STORAGE_FOREIGN and _has_lost_its_header(path):
-            refusal = phrases.STORAGE_DAMAGED
+            locked = phrases.STORAGE_LOCKED(path=path)
+            raise LockedError(locked.code, locked.message) from error
+        refusal = _refusal_for(error, path)
         if refusal is phrases.STORAGE_DAMAGED:
             on_damage()
         raise refusal(path=path) from error
     except OSError as error:
         raise phrases.STORAGE_SYSTEM(path=path, reason=error.strerror) from error
+
+
+def _refusal_for(error: sqlite3.Error, path: Path) -> Refusal:
+    if os.path.isdir(path):
+        return _STORAGE_CANNOT_OPEN
+    if code_of(error) == sqlite3.SQLITE_NOTADB and _has_lost_its_header(path):
+        return phrases.STORAGE_DAMAGED
+    return _REFUSALS.get(code_of(error), phrases.STORAGE_DAMAGED)
 
 
 def _has_lost_its_header(path: Path) -> bool:
@@ -61,4 +66,5 @@ def _has_lost_its_header(path: Path) -> bool:
         size = path.stat().st_size
     except OSError:
         return False
-    return size % _SMALLEST_PAGE == 0 and bool(side_files.backup_names(path))
+    has_whole_pages = size % _SMALLEST_PAGE == 0
+    return has_whole_pages and bool(side_files.backup_names(path))

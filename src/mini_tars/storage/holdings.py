@@ -20,6 +20,7 @@ class Holdings(NamedTuple):
     let_go: set[str]  # forgotten or dismissed
 
     def accounted_for(self) -> set[str]:
+        """Return every identity that the database holds or has let go."""
         return self.let_go.union(*self.facts.values())
 
     def beyond(self, accounted_for: set[str]) -> dict[int, Identities]:
@@ -30,38 +31,35 @@ class Holdings(NamedTuple):
 
 
 def of(connection: sqlite3.Connection) -> Holdings:
-    return Holdings(
-        _identities(connection),
-        {*side_tables.forgotten(connection), *side_tables.dismissed(connection)},
-    )
+    facts = _identities_by_id(connection)
+    let_go = {*side_tables.forgotten(connection), *side_tables.dismissed(connection)}
+    return Holdings(facts, let_go)
 
 
 def first_and_last(connection: sqlite3.Connection) -> list[Identities]:
-    return list(_identities(connection, _AT_THE_ENDS).values())
+    """Return the identities of the facts with the lowest and the highest id."""
+    return list(_identities_by_id(connection, _AT_THE_ENDS).values())
 
 
 def accounts_for(connection: sqlite3.Connection, fact: Collection[str]) -> bool:
-    """Tell whether a database of today's version accounts for one fact.
-
-    The indexes are tried first.
-    """
+    """Tell whether a database of today's version accounts for the fact with these identities."""
     wanted = rows.among("uids")
-    places = (
+    sources = (  # those with an index first
         f"facts WHERE uid {wanted}",
         f"forgotten WHERE uid {wanted}",
         f"dismissed WHERE uid {wanted}",
         f"facts, json_each(aliases) AS alias WHERE json_valid(aliases) AND alias.value {wanted}",
     )
     values = {"uids": to_json(list(fact))}
-    return any(
-        connection.execute(f"SELECT 1 FROM {place} LIMIT 1", values).fetchone() for place in places
-    )
+    for source in sources:
+        if connection.execute(f"SELECT 1 FROM {source} LIMIT 1", values).fetchone():
+            return True
+    return False
 
 
-def _identities(connection: sqlite3.Connection, clauses: str = "") -> dict[int, Identities]:
+def _identities_by_id(connection: sqlite3.Connection, clauses: str = "") -> dict[int, Identities]:
     if schema.stated_version(connection) < schema.FIRST_WITH_IDENTITIES:
         return {fact.id: fact.identities for fact in rows.select(connection, clauses)}
-    found = connection.execute(
-        f"SELECT id, CAST(uid AS TEXT), CAST(aliases AS TEXT) FROM facts {clauses}"
-    )
-    return {fact_id: (uid, *read_list(aliases)) for fact_id, uid, aliases in found}
+    query = f"SELECT id, CAST(uid AS TEXT), CAST(aliases AS TEXT) FROM facts {clauses}"
+    stored = connection.execute(query)
+    return {fact_id: (uid, *read_list(aliases)) for fact_id, uid, aliases in stored}

@@ -11,6 +11,9 @@ from mini_tars.storage import schema, side_files
 from mini_tars.storage.connections import code_of, connect
 from mini_tars.storage.failures import as_refusals
 
+# The first is for a text that does not decode: Python raises that error itself, with no code.
+_CODES_OF_DAMAGE = (0, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
 
 def mark(database: Path) -> None:
     with suppress(OSError):  # it is there already, or nothing can be written here anyway
@@ -18,7 +21,7 @@ def mark(database: Path) -> None:
 
 
 def unmark(database: Path) -> None:
-    with suppress(OSError):
+    with suppress(OSError):  # there is none, or it stays and costs only another check
         side_files.marker(database, "damaged").unlink()
 
 
@@ -34,29 +37,25 @@ def is_sound(connection: sqlite3.Connection) -> bool:
     try:
         if connection.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
             return False
-        for (table,) in connection.execute(
-            "SELECT name FROM sqlite_master WHERE type = 'table'"
-        ).fetchall():
-            quoted = table.replace('"', '""')
-            cursor = connection.execute(f'SELECT * FROM "{quoted}"')
-            columns = [column for column, *_ in cursor.description]
-            with closing(cursor):
-                # SQLite does not check that a text is UTF-8; fetching it does
-                for values in cursor:
-                    if table == "facts" and _is_partly_zeroed(columns, values):
-                        return False
+        query = "SELECT name FROM sqlite_master WHERE type = 'table'"
+        tables = connection.execute(query).fetchall()
+        return all(_has_sound_rows(connection, table) for (table,) in tables)
     except UnicodeError:  # in the schema
         return False
     except sqlite3.DatabaseError as error:
-        # A text that does not decode has no code.
-        if code_of(error) not in (
-            0,
-            sqlite3.SQLITE_ERROR,
-            sqlite3.SQLITE_CORRUPT,
-            sqlite3.SQLITE_NOTADB,
-        ):
+        if code_of(error) not in _CODES_OF_DAMAGE:
             raise
         return False
+
+
+def _has_sound_rows(connection: sqlite3.Connection, table: str) -> bool:
+    """Fetch every row of a table. SQLite does not check that a text is UTF-8, but fetching does."""
+    quoted = table.replace('"', '""')
+    with closing(connection.execute(f'SELECT * FROM "{quoted}"')) as cursor:
+        columns = [column for column, *_ in cursor.description]
+        for values in cursor:
+            if table == "facts" and _is_partly_zeroed(columns, values):
+                return False
     return True
 
 
@@ -70,12 +69,12 @@ def _is_partly_zeroed(columns: list[str], values: tuple[object, ...]) -> bool:
         return False
     row = dict(zip(columns, values, strict=True))
     zeroed = {column for column, value in row.items() if isinstance(value, str) and "\0" in value}
-    if "text" in zeroed and row.get("text_checksum") not in (
-        None,
-        schema.checksum(str(row["text"])),
-    ):
+    if zeroed - {"text", "project"}:  # only these two can be saved with one
         return True
-    return bool(zeroed - {"text", "project"})  # only these two can be given one
+    checksum = row.get("text_checksum")
+    if "text" not in zeroed or checksum is None:
+        return False
+    return checksum != schema.checksum(str(row["text"]))
 
 
 def version_on_disk(path: Path) -> int:

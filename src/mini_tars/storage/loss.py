@@ -1,6 +1,4 @@
-"""Finding a loss: facts that a sound backup holds, and that the database neither holds nor let go
-on purpose.
-"""
+"""Finding a loss: facts that a sound backup holds, and the database neither holds nor let go."""
 
 import sqlite3
 from functools import lru_cache
@@ -29,11 +27,14 @@ def find(database: Path, accounted_for: set[str]) -> Loss:
 
     What a backup let go, no older one can claim.
     """
-    loss, known = Loss([], []), set(accounted_for)
+    loss = Loss([], [])
+    known = set(accounted_for)
     for path in backups.beside(database):
-        if not (held := peek(path, holdings.of)):
+        held = peek(path, holdings.of)
+        if not held:
             continue
-        if lost := held.beyond(known):
+        lost = held.beyond(known)
+        if lost:
             if not backups.is_sound(path):
                 continue
             loss.facts.extend(lost.values())
@@ -43,9 +44,7 @@ def find(database: Path, accounted_for: set[str]) -> Loss:
 
 
 def dismissed_in_backups(database: Path, lost: Loss) -> set[str]:
-    """Return what the backups record as dismissed, apart from facts that came back and are now
-    `lost`.
-    """
+    """Return what the backups record as dismissed, except facts that came back and are `lost`."""
     return side_tables.in_any(backups.beside(database), side_tables.dismissed) - lost.identities
 
 
@@ -54,8 +53,9 @@ def is_suspected(connection: sqlite3.Connection, database: Path) -> bool:
 
     It is cheap enough for every call.
     """
-    copies = (name.path for name in side_files.backup_names(database))
-    samples = {fact for path in copies for fact in _sample_of(path)}
+    samples = set()
+    for name in side_files.backup_names(database):
+        samples.update(_sample_of(name.path))
     return not all(holdings.accounts_for(connection, fact) for fact in samples)
 
 
@@ -68,7 +68,8 @@ def _sample_of(backup: Path) -> list[Identities]:
 
 @lru_cache(maxsize=200)
 def _remembered_sample(backup: Path, _signature: Signature) -> list[Identities]:
-    """Read a backup's sample once for each state of the file: a server asks about every backup at
-    every write.
+    """Read a backup's sample once for each state of the file.
+
+    A server asks about every backup at every write.
     """
     return peek(backup, holdings.first_and_last) or []

@@ -1,6 +1,4 @@
-"""The `facts` table through a bare connection: rows as facts and back, a bulk load, and relinking a
-chain.
-"""
+"""The `facts` table through a bare connection: rows as facts and back, loading and relinking."""
 
 import sqlite3
 from collections.abc import Collection, Generator, Mapping
@@ -13,15 +11,11 @@ from mini_tars.common.text import to_json
 from mini_tars.models import Fact, Labels, Snapshot, first_uid
 from mini_tars.storage import change_log, schema, side_tables
 
-_COLUMNS = [*(str(field.column) for field in fields.STORED), "text_checksum"]
-INSERT = (
-    f"INSERT INTO facts ({', '.join(_COLUMNS)}) VALUES "
-    f"({', '.join(f':{name}' for name in _COLUMNS)})"
-)
-UPDATE = (
-    f"UPDATE facts SET {', '.join(f'{name} = :{name}' for name in _COLUMNS if name != 'id')} "
-    "WHERE id = :id"
-)
+COLUMNS = [*(str(field.column) for field in fields.STORED), "text_checksum"]
+_PLACEHOLDERS = ", ".join(f":{name}" for name in COLUMNS)
+_ASSIGNMENTS = ", ".join(f"{name} = :{name}" for name in COLUMNS if name != "id")
+INSERT = f"INSERT INTO facts ({', '.join(COLUMNS)}) VALUES ({_PLACEHOLDERS})"
+UPDATE = f"UPDATE facts SET {_ASSIGNMENTS} WHERE id = :id"
 
 
 def among(name: str) -> str:
@@ -49,9 +43,8 @@ def fact_of(row: Mapping[Any, Any]) -> Fact:
     for field in fields.STORED:
         stored = row.get(field.column)
         values[field.name] = field.from_json(stored) if field.from_json else stored
-    values["uid"] = values["uid"] or first_uid(
-        row["id"], row["created_at"], row["fact_date"], row["text"]
-    )
+    if not values["uid"]:
+        values["uid"] = first_uid(row["id"], row["created_at"], row["fact_date"], row["text"])
     return Fact(**values, labels=Labels.from_json(row.get("meta")))
 
 
@@ -80,15 +73,14 @@ def set_next_id(connection: sqlite3.Connection, fact_id: int) -> None:
 
 
 def snapshot_of(connection: sqlite3.Connection) -> Snapshot:
-    return Snapshot(
-        list(select(connection, "ORDER BY id")), next_id(connection), side_tables.read(connection)
-    )
+    facts = list(select(connection, "ORDER BY id"))
+    return Snapshot(facts, next_id(connection), side_tables.read(connection))
 
 
 def load(connection: sqlite3.Connection, snapshot: Snapshot) -> None:
     """Fill a database that has no facts, keeping their ids.
 
-    No id that either has used will be given again.
+    No id that the database or the snapshot has used will be given again.
     """
     connection.executemany(INSERT, map(row_of, snapshot.facts))
     set_next_id(connection, max(snapshot.next_id, next_id(connection)))
@@ -104,26 +96,33 @@ def hand_on(
 
     Returns the new successor of each.
     """
-    ids = to_json(list(leaving))
-    predecessors = f"superseded_by {among('ids')}"
-    same_text = f"text_checksum IN (SELECT text_checksum FROM facts WHERE {predecessors})"
-    has_checksums = schema.stated_version(connection) >= 2
-    near = f"WHERE id {among('ids')} OR {predecessors} OR {same_text}" if has_checksums else ""
-    links = lifecycle.handed_on(select(connection, near, ids=ids), set(leaving), today)
-    connection.executemany(
-        "UPDATE facts SET superseded_by = ? WHERE id = ?", zip(links.values(), links, strict=True)
-    )
+    clauses = ""
+    if schema.stated_version(connection) >= schema.FIRST_WITH_CHECKSUMS:
+        is_predecessor = f"superseded_by {among('ids')}"
+        clauses = f"""
+            WHERE id {among("ids")}
+               OR {is_predecessor}
+               OR text_checksum IN (SELECT text_checksum FROM facts WHERE {is_predecessor})
+        """
+    concerned = select(connection, clauses, ids=to_json(list(leaving)))
+    links = lifecycle.handed_on(concerned, set(leaving), today)
+    updates = [(successor, fact_id) for fact_id, successor in links.items()]
+    connection.executemany("UPDATE facts SET superseded_by = ? WHERE id = ?", updates)
     return links
 
 
 def without_keywords_of(connection: sqlite3.Connection, forgotten: Collection[int]) -> list[Fact]:
     """Return the corrections of forgotten facts that are to lose keywords, as they will be.
 
-    Any version will do.
+    The database may be of any version.
     """
-    later = f"""WITH RECURSIVE later(id) AS (
-                    SELECT id FROM facts WHERE id {among("ids")}
-                    UNION SELECT superseded_by FROM facts JOIN later USING (id)
-                ) SELECT id FROM later"""
+    later = f"""
+        WITH RECURSIVE later(id) AS (
+            SELECT id FROM facts WHERE id {among("ids")}
+            UNION
+            SELECT superseded_by FROM facts JOIN later USING (id)
+        )
+        SELECT id FROM later
+    """
     facts = select(connection, f"WHERE id IN ({later})", ids=to_json(list(forgotten)))
     return lifecycle.without_keywords_of(facts, forgotten)

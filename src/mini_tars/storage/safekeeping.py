@@ -64,12 +64,11 @@ class Safekeeping:
 
     def are_up_to_date(self) -> bool:
         """Tell whether some backup has every write so far."""
-        with self._database.transaction() as connection:
-            return rows.is_empty(connection) or backups.has_copy_of(connection, self._path)
+        return backup_keeper.is_backed_up(self._database)
 
     def take(self, day: date, *, rotate: bool = True) -> backups.Backup:
         """Take a backup now. With `rotate`, delete those that are no longer kept."""
-        with backup_keeper.ready(self._database) as is_empty:
+        with backup_keeper.locked_for_backup(self._database) as is_empty:
             if is_empty:
                 raise refused(
                     "storage_error",
@@ -77,7 +76,7 @@ class Safekeeping:
                     "missing, see `mini-tars backup --list`.",
                     path=self._path,
                 )
-            path = backups.take_of(self._path, day)
+            path = backups.take(self._path, day)
             if rotate:
                 backups.rotate(self._path, path)
             return backups.described(path)
@@ -89,10 +88,10 @@ class Safekeeping:
         """
         if not self._keeper:
             return None
-        with backup_keeper.ready(self._database) as is_empty:
+        with backup_keeper.locked_for_backup(self._database) as is_empty:
             if is_empty:
                 return None
-            backup = backups.take_of(self._path, self._keeper.today(), "undo")
+            backup = backups.take(self._path, self._keeper.today(), "undo")
             with self._database.transaction() as connection:
                 return UndoPoint(backup, rows.next_id(connection), change_log.latest(connection))
 

@@ -33,7 +33,8 @@ _TO_VERSION_2 = (
     )""",
     """INSERT INTO facts (id, text, fact_date, project, created_at, superseded_by, text_checksum)
        SELECT id, text, fact_date, project, created_at,
-              (SELECT next.id FROM facts_v1 AS next WHERE next.id = old.superseded_by), checksum(text)
+              (SELECT next.id FROM facts_v1 AS next WHERE next.id = old.superseded_by),
+              checksum(text)
        FROM facts_v1 AS old""",
     "DROP TABLE facts_v1",
     "CREATE INDEX facts_by_project ON facts (project)",
@@ -46,8 +47,8 @@ _TO_VERSION_2 = (
         nonce   INTEGER NOT NULL DEFAULT (random()),
         fact_id INTEGER
     )""",
-    "CREATE TRIGGER log_delete AFTER DELETE ON facts BEGIN INSERT INTO changes (fact_id) VALUES "
-    "(old.id); END",
+    """CREATE TRIGGER log_delete AFTER DELETE ON facts
+       BEGIN INSERT INTO changes (fact_id) VALUES (old.id); END""",
     """CREATE TRIGGER log_link AFTER UPDATE OF superseded_by ON facts
        BEGIN INSERT INTO changes (fact_id) VALUES (old.id); END""",
     """CREATE TRIGGER log_rewrite AFTER UPDATE OF id, text, fact_date, project, meta ON facts
@@ -72,29 +73,33 @@ _TO_VERSION_3 = (
     "ALTER TABLE facts ADD COLUMN aliases TEXT",  # a JSON list
     # So that a merge or a restore neither brings a forgotten fact back nor undoes a rename.
     "CREATE TABLE forgotten (uid TEXT PRIMARY KEY) WITHOUT ROWID",
-    "CREATE TABLE renames (at TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL, UNIQUE (at, "
-    "old, new))",
+    """CREATE TABLE renames (
+        at TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL,
+        UNIQUE (at, old, new)
+    )""",
     # A repository's remote finds its project, whatever its folder is called.
     "CREATE TABLE remotes (remote TEXT NOT NULL, project TEXT NOT NULL, UNIQUE (remote, project))",
     # Importing a rule file again updates its facts. The last two columns are JSON.
     """CREATE TABLE imports (
-        project TEXT NOT NULL, name TEXT NOT NULL, location TEXT NOT NULL, digests TEXT NOT NULL, entries TEXT NOT NULL,
+        project TEXT NOT NULL, name TEXT NOT NULL, location TEXT NOT NULL,
+        digests TEXT NOT NULL, entries TEXT NOT NULL,
         UNIQUE (project, name)
     )""",
     # An import could store a project that no call can name.
-    "UPDATE facts SET uid = first_uid(id, created_at, fact_date, text), project = "
-    "nullif(trimmed(project), '*')",
+    """UPDATE facts
+       SET uid = first_uid(id, created_at, fact_date, text),
+           project = nullif(trimmed(project), '*')""",
     "CREATE UNIQUE INDEX facts_by_uid ON facts (uid)",
     """CREATE TRIGGER give_uid AFTER INSERT ON facts WHEN new.uid IS NULL
        BEGIN UPDATE facts SET uid = lower(hex(randomblob(10))) WHERE id = new.id; END""",
-    "CREATE TRIGGER log_update AFTER UPDATE ON facts BEGIN INSERT INTO changes (fact_id) VALUES "
-    "(old.id); END",
+    """CREATE TRIGGER log_update AFTER UPDATE ON facts
+       BEGIN INSERT INTO changes (fact_id) VALUES (old.id); END""",
     """CREATE TRIGGER log_renumbering AFTER UPDATE OF id ON facts
        BEGIN DELETE FROM changes; INSERT INTO changes (fact_id) VALUES (NULL); END""",
 )
 _TO_VERSION_4 = (
-    # Facts that a restore undid, or whose loss was accepted. A backup may still hold them, and that
-    # is no loss.
+    # Facts that a restore undid, or whose loss was accepted. A backup may still hold them,
+    # and that is no loss.
     "CREATE TABLE dismissed (uid TEXT NOT NULL)",
     "ALTER TABLE facts ADD COLUMN avoid TEXT",  # a JSON list, NULL if there are none
     "ALTER TABLE facts ADD COLUMN branch TEXT",
@@ -113,6 +118,8 @@ _TO_VERSION_5 = (
 )
 MIGRATIONS = (_TO_VERSION_1, _TO_VERSION_2, _TO_VERSION_3, _TO_VERSION_4, _TO_VERSION_5)
 VERSION = len(MIGRATIONS)
+FIRST_WITH_CHANGE_LOG = 2
+FIRST_WITH_CHECKSUMS = 2
 FIRST_WITH_IDENTITIES = 3
 FIRST_WITH_DISMISSED = 4
 
@@ -120,32 +127,33 @@ _VERSION_1_COLUMNS = {"id", "text", "fact_date", "project", "created_at", "super
 
 
 def checksum(text: str) -> int:
-    """Hash a text's wording, to find the candidates for a repeat without a second copy of the text
-    in an index.
+    """Hash a text's wording.
+
+    It finds the candidates for a repeat, without a second copy of the text in an index.
     """
     return zlib.crc32(wording(text).encode())
 
 
 def stated_version(connection: sqlite3.Connection) -> int:
+    """Return the version that a file states, without checking that the file is ours."""
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
 def version_of(connection: sqlite3.Connection, path: Path) -> int:
-    """Return the version of a mini-tars file, 0 for a blank one.
-
-    Refuses a newer or foreign file.
-    """
+    """Return the version of a mini-tars file, 0 if it is blank. Refuses a newer or foreign one."""
     version = stated_version(connection)
     owner = connection.execute("PRAGMA application_id").fetchone()[0]
     if owner == 0:  # version 1 carried no application id, and is known by its table
         columns = {row[1] for row in connection.execute("PRAGMA table_info(facts)")}
-        blank = connection.execute("SELECT 1 FROM sqlite_master").fetchone() is None
-        if blank and version == 0:
+        is_blank = connection.execute("SELECT 1 FROM sqlite_master").fetchone() is None
+        if is_blank and version == 0:
             return 0
-        ours = (version > VERSION and blank) or (version != 2 and columns >= _VERSION_1_COLUMNS)
+        seems_newer = is_blank and version > VERSION
+        has_our_table = version != 2 and columns >= _VERSION_1_COLUMNS
+        is_ours = seems_newer or has_our_table
     else:
-        ours = owner == APPLICATION_ID
-    if not ours or version < 1:
+        is_ours = owner == APPLICATION_ID
+    if not is_ours or version < 1:
         raise phrases.STORAGE_FOREIGN(path=path)
     if version > VERSION:
         raise refused(

@@ -1,6 +1,4 @@
-"""A database as a `Snapshot` value: read from a copy, cut down for a restore, and built into a new
-one.
-"""
+"""A database as a `Snapshot`: read from a copy, cut down for a restore, and built anew."""
 
 import sqlite3
 from collections.abc import Collection, Iterator, Set
@@ -11,7 +9,7 @@ from pathlib import Path
 from mini_tars import lifecycle
 from mini_tars.errors import DomainError
 from mini_tars.messages import Refusal, refused
-from mini_tars.models import LEFT, Snapshot
+from mini_tars.models import LEFT, Fact, Snapshot
 from mini_tars.storage import counters, integrity, rows, schema, side_tables
 from mini_tars.storage.connections import connect
 from mini_tars.storage.counters import Counters
@@ -43,66 +41,75 @@ def read(path: Path) -> Snapshot:
                 raise _RESTORE_BAD_FILE(path=path)
             schema.migrate(copy, version)
             return rows.snapshot_of(copy)
-    except (DomainError, UnicodeDecodeError) as error:
-        if isinstance(error, DomainError) and error.code != "storage_error":
+    except DomainError as error:
+        if error.code != "storage_error":
             raise
         raise _RESTORE_BAD_FILE(path=path) from error  # the usual hint would be about --db
+    except UnicodeDecodeError as error:  # SQLite's complaint quotes a damaged schema
+        raise _RESTORE_BAD_FILE(path=path) from error
 
 
 def rolled_back(older: Snapshot, newer: Snapshot) -> Snapshot:
-    """Return `older`, still knowing which imported rules were forgotten, or the next import would
-    add them again.
+    """Return `older`, still knowing which imported rules `newer` has forgotten.
+
+    Otherwise the next import would add them again.
     """
     forgotten = set(newer.side_tables.forgotten)
     records = {(record.project, record.name): record for record in older.side_tables.imports}
     for later in newer.side_tables.imports:
-        record = records.get((later.project, later.name), later._replace(digests={}, entries=[]))
-        known = {entry.mark for entry in record.entries}
-        if missing := [
-            entry._replace(left=LEFT)
-            for entry in later.entries
-            if entry.uid in forgotten and entry.mark not in known
-        ]:
-            records[later.project, later.name] = record._replace(
-                entries=[*record.entries, *missing]
-            )
-    return older._replace(side_tables=older.side_tables._replace(imports=list(records.values())))
+        key = (later.project, later.name)
+        record = records.get(key, later._replace(digests={}, entries=[]))
+        known_marks = {entry.mark for entry in record.entries}
+        missing = []
+        for entry in later.entries:
+            if entry.uid in forgotten and entry.mark not in known_marks:
+                missing.append(entry._replace(left=LEFT))
+        if missing:
+            records[key] = record._replace(entries=[*record.entries, *missing])
+    tables = older.side_tables._replace(imports=list(records.values()))
+    return older._replace(side_tables=tables)
 
 
 def without(snapshot: Snapshot, leaving: Set[str], today: date) -> Snapshot:
-    """Return a snapshot without the facts that have these identities, and with their predecessors
-    handed on.
-    """
-    gone = {fact.id for fact in snapshot.facts if not leaving.isdisjoint(fact.identities)}
+    """Return a snapshot without the facts of these identities, and with their chains mended."""
+    gone = {fact.id for fact in _facts_with(snapshot, leaving)}
     links = lifecycle.handed_on(snapshot.facts, gone, today)
-    staying = (fact for fact in snapshot.facts if fact.id not in gone)
-    return snapshot._replace(
-        facts=[
-            fact._replace(superseded_by=links.get(fact.id, fact.superseded_by)) for fact in staying
-        ]
-    )
+    staying = []
+    for fact in snapshot.facts:
+        if fact.id not in gone:
+            successor = links.get(fact.id, fact.superseded_by)
+            staying.append(fact._replace(superseded_by=successor))
+    return snapshot._replace(facts=staying)
 
 
 def after_forgetting(snapshot: Snapshot, forgotten: Collection[str], today: date) -> Snapshot:
     """Return a snapshot as it would be after forgetting the facts that have these identities."""
-    marks = {*forgotten, *snapshot.side_tables.forgotten}
-    marks.update(
-        *[fact.identities for fact in snapshot.facts if not marks.isdisjoint(fact.identities)]
-    )
-    leaving = {fact.id for fact in snapshot.facts if not marks.isdisjoint(fact.identities)}
+    tables = snapshot.side_tables
+    marks = {*forgotten, *tables.forgotten}
+    for fact in _facts_with(snapshot, marks):
+        marks.update(fact.identities)
+
+    leaving = {fact.id for fact in _facts_with(snapshot, marks)}
     stripped = {fact.id: fact for fact in lifecycle.without_keywords_of(snapshot.facts, leaving)}
     facts = [stripped.get(fact.id, fact) for fact in snapshot.facts]
     kept = without(snapshot._replace(facts=facts), marks, today)
-    projects = {each.project for each in (*kept.facts, *kept.side_tables.imports)}
-    tables = snapshot.side_tables._replace(
-        remotes=[tie for tie in snapshot.side_tables.remotes if tie[1] in projects],
-        places=[place for place in snapshot.side_tables.places if place.project in projects],
+
+    in_use = {fact.project for fact in kept.facts} | {record.project for record in tables.imports}
+    tables = tables._replace(
+        remotes=[(remote, project) for remote, project in tables.remotes if project in in_use],
+        places=[place for place in tables.places if place.project in in_use],
         forgotten=sorted(marks),
     )
     return kept._replace(side_tables=tables)
 
 
+def _facts_with(snapshot: Snapshot, uids: Set[str]) -> list[Fact]:
+    """Return the facts that have any of these identities."""
+    return [fact for fact in snapshot.facts if not uids.isdisjoint(fact.identities)]
+
+
 def identities(snapshot: Snapshot) -> set[str]:
+    """Return every identity of a snapshot's facts, aliases included."""
     return {uid for fact in snapshot.facts for uid in fact.identities}
 
 
