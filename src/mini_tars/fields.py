@@ -1,8 +1,7 @@
-"""A fact's fields, each declared once (limit, check, column, merging), and the readers of a call's
-ids and query.
+"""A fact's fields, each declared once, and the readers of a call's ids and query.
 
-The database row, the export, `remember`, `edit`, merging and the check for secrets all follow
-`FIELDS`.
+A field has its limit, its check, its column and its way of merging. The database row, the export,
+`remember`, `edit`, merging and the check for secrets all follow `FIELDS`.
 """
 
 import re
@@ -24,18 +23,19 @@ MAX_PROJECT = 100
 MAX_KIND = 40
 MAX_TAGS = 20
 MAX_TAG = 64
-MAX_FILES = MAX_AVOIDED = 10
+MAX_FILES = 10
+MAX_AVOIDED = MAX_FILES  # `_more` cuts both lists at one length
 MAX_PATTERN = 200
 MAX_BRANCH = 255
 MAX_META_DEPTH = 32
-# of an imported fact, which leaves room for those that follow
-MAX_STORED_ID = coerce.MAX_ID // 2 - 1
+MAX_STORED_ID = coerce.MAX_ID // 2 - 1  # of an imported fact: it leaves room for those that follow
+
+_LIST_IN_TEXT = r"""\s*\[\s*["'\]]"""  # how `["a", "b"]` or `[]` starts, and a glob does not
+_EXCEPTION = r"(?<!\S)!\S+"  # a word such as `!--dry-run` in the pattern of a command
 
 
 class Surroundings(NamedTuple):
-    """What a check needs beside the value: the zone that days are in, and the root that paths start
-    from.
-    """
+    """What a check needs beside the value: the zone of days, and the root that paths start from."""
 
     zone: tzinfo
     root: Path | None = None
@@ -45,11 +45,11 @@ class Surroundings(NamedTuple):
 class Field(NamedTuple):
     """One attribute of `Fact`.
 
-    Its name is also its key in an export, and its argument if a call can give it.
+    Its name is also its key in an export, and its argument if a call can give it. `check` takes
+    that name and a value from outside, and returns the clean value or refuses it.
     """
 
     name: str
-    # returns the clean value of what came from outside, or refuses it
     check: Callable[[str, Any, Surroundings], Any]
     column: str | None = None  # None for a label, which is kept inside `meta`
     from_json: Callable[[str | None], Any] | None = None  # reads the column, if that holds JSON
@@ -58,7 +58,7 @@ class Field(NamedTuple):
     is_argument: bool = False  # of `remember`, and of `edit`
     is_inherited: bool = False  # by a correction that does not give it
     most: int = 0  # items, for a list; a merge of two unstamped lists keeps the items of both
-    # what a repeat makes of the two values
+    # What saving the same fact again makes of the value held and the value given.
     on_repeat: Callable[[Any, Any], Any] = lambda _held, given: given
 
 
@@ -67,15 +67,16 @@ class Field(NamedTuple):
 
 def fact_id(name: str, value: object) -> int:
     """Read the id that a call names, also as the brief and the shell print it: `#7`."""
-    number = coerce.integer(
-        name, value.strip().removeprefix("#") if isinstance(value, str) else value
-    )
+    if isinstance(value, str):
+        value = value.strip().removeprefix("#")
+    number = coerce.integer(name, value)
     if not 0 < number <= coerce.MAX_ID:
         raise phrases.UNKNOWN_ID(id=number)
     return number
 
 
 def fact_ids(values: Iterable[object]) -> list[int]:
+    """Read several ids, and drop the repeats."""
     return list(dict.fromkeys(fact_id("id", value) for value in values))
 
 
@@ -85,21 +86,25 @@ def id_in(query: str) -> int | None:
 
 
 def stored_id(name: str, value: object, *_: object) -> int:
-    if not 0 < (number := coerce.integer(name, value)) <= MAX_STORED_ID:
+    """Check an id that an imported file gives."""
+    number = coerce.integer(name, value)
+    if not 0 < number <= MAX_STORED_ID:
         raise phrases.OUT_OF_RANGE(name=name, least=1, most=MAX_STORED_ID)
     return number
 
 
 def text(value: object) -> str:
+    """Check a fact's text, and return it without the spaces around it."""
     if not isinstance(value, str):
         raise phrases.NOT_TEXT(name="text")
-    if not (clean := coerce.string("text", value).strip()):
+    clean = coerce.string("text", value).strip()
+    if not clean:
         raise phrases.EMPTY_TEXT()
     if len(clean) > MAX_TEXT:
         raise refused(
             "text_too_long",
-            "The text has {length} characters and the limit is {limit}. Split it into separate "
-            "facts.",
+            "The text has {length} characters and the limit is {limit}. "
+            "Split it into separate facts.",
             length=len(clean),
             limit=MAX_TEXT,
         )
@@ -107,11 +112,13 @@ def text(value: object) -> str:
 
 
 def query(value: object) -> str:
-    if len(clean := coerce.string("query", value).strip()) > MAX_QUERY:
+    """Check a query, and return it without the spaces around it."""
+    clean = coerce.string("query", value).strip()
+    if len(clean) > MAX_QUERY:
         raise refused(
             "text_too_long",
-            "The query has {length} characters and the limit is {limit}. Search with its key "
-            "words.",
+            "The query has {length} characters and the limit is {limit}. "
+            "Search with its key words.",
             length=len(clean),
             limit=MAX_QUERY,
         )
@@ -119,7 +126,9 @@ def query(value: object) -> str:
 
 
 def project(value: object, *, name: str = "project") -> str | None:
-    if (clean := coerce.trimmed(name, value)) and len(clean) > MAX_PROJECT:
+    """Check the name of a project, if one is given."""
+    clean = coerce.trimmed(name, value)
+    if clean and len(clean) > MAX_PROJECT:
         raise refused(
             "invalid_project",
             "`{name}` has {length} characters and the limit is {limit}. Use a shorter one.",
@@ -136,7 +145,8 @@ def stored_as(project: str | None) -> str | None:
 
 
 def importance(name: str, value: object, *_: object) -> int:
-    if (number := coerce.integer(name, value)) not in (1, 2, 3):
+    number = coerce.integer(name, value)
+    if number not in (1, 2, 3):
         raise phrases.OUT_OF_RANGE(name=name, least=1, most=3)
     return number
 
@@ -154,14 +164,17 @@ def meta(name: str, value: object, *_: object) -> Meta:
 def _is_too_deep(value: Any, depth: int = 0) -> bool:
     if not isinstance(value, dict | list):
         return False
+    if depth >= MAX_META_DEPTH:
+        return True
     items = value.values() if isinstance(value, dict) else value
-    return depth >= MAX_META_DEPTH or any(_is_too_deep(item, depth + 1) for item in items)
+    return any(_is_too_deep(item, depth + 1) for item in items)
 
 
 def moment(name: str, value: Any) -> datetime:
+    """Read a timestamp. One that has a zone comes back in UTC."""
     try:
-        read = dates.read_moment(value.strip())
-        return read.astimezone(UTC) if read.tzinfo else read
+        when = dates.read_moment(value.strip())
+        return when.astimezone(UTC) if when.tzinfo else when
     except (AttributeError, ValueError, OverflowError):
         raise refused(
             "invalid_argument",
@@ -171,11 +184,13 @@ def moment(name: str, value: Any) -> datetime:
 
 
 def uids(name: str, value: object, *_: object) -> tuple[str, ...]:
-    return tuple(_uid(name, each) for each in coerce.strings(name, value or []))
+    """Check a list of identities."""
+    return tuple(_uid(name, uid) for uid in coerce.strings(name, value or []))
 
 
 def _uid(name: str, value: object, *_: object) -> str:
-    if not identity.is_valid(uid := coerce.string(name, value).strip()):
+    uid = coerce.string(name, value).strip()
+    if not identity.is_valid(uid):
         raise refused(
             "invalid_export_file",
             "`uid` is not one that mini-tars wrote. Remove it, and the fact gets a new one.",
@@ -218,31 +233,29 @@ def _files(name: str, value: object, surroundings: Surroundings) -> tuple[str, .
     """Check cited paths and globs. In a text, the commas of `*.{ts,tsx}` separate nothing."""
     if value == "null":
         return None
-    if isinstance(value, str) and not re.match(r"""\s*\[\s*["'\]]""", value):
+    if isinstance(value, str) and not re.match(_LIST_IN_TEXT, value):
         value = globs.separate(value)
-    if len(paths := dict.fromkeys(coerce.strings(name, value))) > MAX_FILES:
+    paths = dict.fromkeys(coerce.strings(name, value))
+    if len(paths) > MAX_FILES:
         raise phrases.TOO_MANY(name=name, limit=MAX_FILES)
-    return tuple(
-        dict.fromkeys(
-            repositories.cited(path, surroundings.root, surroundings.start) for path in paths
-        )
-    )
+    cited = [repositories.cited(path, surroundings.root, surroundings.start) for path in paths]
+    return tuple(dict.fromkeys(cited))
 
 
 def _avoid(name: str, value: object, *_: object) -> tuple[str, ...] | None:
     """Check the patterns of commands. Case counts in them, since `-d` is not `-D`."""
     if value == "null":
         return None
-    patterns = dict.fromkeys(" ".join(each.split()) for each in coerce.strings(name, value))
+    patterns = dict.fromkeys(" ".join(pattern.split()) for pattern in coerce.strings(name, value))
     if len(patterns) > MAX_AVOIDED:
         raise phrases.TOO_MANY(name=name, limit=MAX_AVOIDED)
     for pattern in patterns:
-        without_exceptions = re.sub(r"(?<!\S)!\S+", "", coerce.at_most(name, pattern, MAX_PATTERN))
+        without_exceptions = re.sub(_EXCEPTION, "", coerce.at_most(name, pattern, MAX_PATTERN))
         if not re.search(r"\w", without_exceptions):
             raise refused(
                 "invalid_argument",
-                '"{pattern}" in `avoid` has no literal word, so it would stop every command. Give '
-                "the words that mark the command, such as `npm install`.",
+                '"{pattern}" in `avoid` has no literal word, so it would stop every command. '
+                "Give the words that mark the command, such as `npm install`.",
                 pattern=pattern,
             )
     return tuple(patterns)
@@ -254,9 +267,10 @@ def _branch(name: str, value: object, *_: object) -> str:
 
 def _seen(_name: str, value: object, *_: object) -> Seen | None:
     seen = Seen.from_record(value)
-    return seen and seen._replace(
-        held={clean_path(path, None): anchors for path, anchors in seen.held.items()}
-    )
+    if seen is None:
+        return None
+    held = {clean_path(path, None): anchors for path, anchors in seen.held.items()}
+    return seen._replace(held=held)
 
 
 def _edits(name: str, value: object, *_: object) -> dict[str, str]:
@@ -265,18 +279,37 @@ def _edits(name: str, value: object, *_: object) -> dict[str, str]:
     return {field: dates.instant(moment(name, when)) for field, when in value.items()}
 
 
+# Readers of columns that hold JSON
+
+
+def _read_seen(stored: str | None) -> Seen | None:
+    return Seen.from_record(read_meta(stored))
+
+
+def _read_edits(stored: str | None) -> Meta:
+    return read_meta(stored) or {}
+
+
+# What a repeat makes of two lists
+
+
 def _more_keywords(held: tuple[str, ...], given: tuple[str, ...]) -> tuple[str, ...]:
     """Join two lists. Past the limit, the oldest of those that were not given again make room."""
-    keywords, wanted = coerce.distinct((*held, *given)), set(map(fold, given))
+    keywords = coerce.distinct((*held, *given))
     excess = max(len(keywords) - coerce.MAX_KEYWORDS, 0)
-    dropped = [keyword for keyword in keywords if fold(keyword) not in wanted][:excess]
+    folded_given = {fold(keyword) for keyword in given}
+    not_given_again = [keyword for keyword in keywords if fold(keyword) not in folded_given]
+    dropped = not_given_again[:excess]
     return tuple(keyword for keyword in keywords if keyword not in dropped)
 
 
 def _more(held: tuple[str, ...], given: tuple[str, ...]) -> tuple[str, ...]:
     """Join two lists of files or of commands. Past the limit, the oldest make room."""
-    return tuple(dict.fromkeys((*held, *given)))[-MAX_FILES:]
+    joined = tuple(dict.fromkeys((*held, *given)))
+    return joined[-MAX_FILES:]
 
+
+# The fields
 
 _ARGUMENT: dict[str, Any] = {"is_argument": True, "is_editable": True}
 _INHERITED: dict[str, Any] = _ARGUMENT | {"is_inherited": True}
@@ -306,12 +339,10 @@ FIELDS = (
     ),
     # A correction inherits only the files that are still there: see `CurrentRepository.confirmed`.
     Field("files", _files, "files", read_list, most=MAX_FILES, on_repeat=_more, **_ARGUMENT),
-    Field(
-        "seen", _seen, "seen", lambda stored: Seen.from_record(read_meta(stored)), is_editable=True
-    ),
+    Field("seen", _seen, "seen", _read_seen, is_editable=True),
     Field("expires", _day, "expires", **_ARGUMENT),
     Field("retired", _day, "retired"),
-    Field("edits", _edits, "edits", lambda stored: read_meta(stored) or {}),
+    Field("edits", _edits, "edits", _read_edits),
     Field("aliases", uids, "aliases", read_list),
     # A correction may reverse a rule, so it inherits neither list of what to stop.
     Field("avoid", _avoid, "avoid", read_list, most=MAX_AVOIDED, on_repeat=_more, **_ARGUMENT),
@@ -331,7 +362,7 @@ BY_NAME = {field.name: field for field in FIELDS}
 STORED = [field for field in FIELDS if field.column]
 EDITABLE = [field for field in FIELDS if field.is_editable]
 ARGUMENTS = [field.name for field in FIELDS if field.is_argument]
-STOPPING = ("avoid", "avoid_editing")
+STOPPING = ("avoid", "avoid_editing")  # the lists of what a fact says to stop
 DEFAULTS: dict[str, Any] = Labels._field_defaults | Fact._field_defaults | {"project": None}
 
 
@@ -340,9 +371,14 @@ def clean(values: Mapping[str, object], surroundings: Surroundings) -> dict[str,
 
     One that is null or blank was left out, and is dropped.
     """
-    present = ((name, value) for name, value in values.items() if not coerce.absent(value))
-    checked = ((name, BY_NAME[name].check(name, value, surroundings)) for name, value in present)
-    return {name: value for name, value in checked if value is not None}
+    clean_values = {}
+    for name, value in values.items():
+        if coerce.absent(value):
+            continue
+        clean_value = BY_NAME[name].check(name, value, surroundings)
+        if clean_value is not None:
+            clean_values[name] = clean_value
+    return clean_values
 
 
 def plain(fact: Fact, name: str) -> Any:
@@ -356,14 +392,12 @@ def with_values(fact: Fact, values: Mapping[str, Any], source: str) -> Fact:
 
     New labels go into its `meta`, whose other keys stay as they are.
     """
-    labels = fact.labels._replace(
-        **{name: values[name] for name in Labels._fields if name in values}
-    )
-    fact = fact._replace(
-        **{name: value for name, value in values.items() if name not in Labels._fields}
-    )
+    label_values = {name: value for name, value in values.items() if name in Labels._fields}
+    other_values = {name: value for name, value in values.items() if name not in Labels._fields}
+    labels = fact.labels._replace(**label_values)
+    fact = fact._replace(**other_values)
     if labels == fact.labels:
         return fact
-    return fact._replace(
-        meta=fact.meta | labels.as_meta() if fact.meta else labels.record(source), labels=labels
-    )
+    if not fact.meta:
+        return fact._replace(meta=labels.record(source), labels=labels)
+    return fact._replace(meta=fact.meta | labels.as_meta(), labels=labels)

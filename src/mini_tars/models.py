@@ -1,6 +1,4 @@
-"""The values that the layers exchange: a fact, its labels, search filters, and a whole database as
-a snapshot.
-"""
+"""The values that the layers exchange: a fact, its labels, filters, and a database's snapshot."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -18,32 +16,39 @@ Staleness = Literal["missing", "changed"]
 Meta = dict[str, Any]  # a fact's record, as stored and exported
 
 # The `source` of the facts from each kind of imported file.
-RULES, MEMORIES, NOTES, TEAM = "rules", "claude-code", "notes", "team"
+RULES = "rules"
+MEMORIES = "claude-code"
+NOTES = "notes"
+TEAM = "team"
 FILES_SOURCES = (RULES, MEMORIES, NOTES, TEAM)
 TEAM_FOLDER = ".mini-tars"
 
-_OTHER_NAMES = {"nota": "note", "ideia": "idea", "decisao": "decision", "preferencia": "preference"}
-_OTHER_NAMES |= {"feedback": "preference"}  # as Claude Code calls one
-_NOTABLE = ("idea", "decision", "preference")
+_ENGLISH_KINDS = {
+    "nota": "note",
+    "ideia": "idea",
+    "decisao": "decision",
+    "preferencia": "preference",
+    "feedback": "preference",  # as Claude Code calls one
+}
+_NOTABLE_KINDS = ("idea", "decision", "preference")
 
 
 def kind_key(kind: str) -> str:
-    """Return the form in which kinds are compared: folded, and in English for the four built-in
-    ones.
-    """
+    """Return the form in which kinds are compared: folded, and in English if it is built in."""
     key = fold(kind.strip())
-    return _OTHER_NAMES.get(key, key)
+    return _ENGLISH_KINDS.get(key, key)
 
 
 def default_importance(kind: str) -> int:
-    return 2 if kind_key(kind) in _NOTABLE else 1
+    return 2 if kind_key(kind) in _NOTABLE_KINDS else 1
 
 
 def label_keys(kind: str | None, tags: Iterable[str]) -> frozenset[str]:
     """Return a kind and tags in the form in which filters compare them."""
-    return frozenset(
-        [*([f"kind:{kind_key(kind)}"] if kind else []), *(f"tag:{fold(tag)}" for tag in tags)]
-    )
+    keys = [f"tag:{fold(tag)}" for tag in tags]
+    if kind:
+        keys.append(f"kind:{kind_key(kind)}")
+    return frozenset(keys)
 
 
 def read_meta(stored: str | None) -> Meta | None:
@@ -66,9 +71,21 @@ def read_list(stored: str | None) -> tuple[str, ...]:
         return ()
     if not isinstance(items, list):
         return ()
-    return tuple(
-        [each if each.isascii() else readable(each) for each in items if isinstance(each, str)]
-    )
+    texts = []
+    for item in items:
+        if isinstance(item, str):
+            texts.append(item if item.isascii() else readable(item))
+    return tuple(texts)
+
+
+def _read_tags(stored: object) -> tuple[str, ...]:
+    """Read a record's tags, from a list or from one text with commas."""
+    if isinstance(stored, str):
+        stored = stored.split(",")
+    if not isinstance(stored, list):
+        return ()
+    texts = [str(tag) for tag in stored if type(tag) in (str, int)]
+    return tuple(readable(text).strip() for text in texts if text.strip())
 
 
 class Labels(NamedTuple):
@@ -86,22 +103,12 @@ class Labels(NamedTuple):
         """
         if not meta:
             return Labels()
-        kind, importance, tags = (
-            meta.get("kind"),
-            str(meta.get("importance")).removesuffix(".0"),
-            meta.get("tags"),
-        )
-        kind = kind if isinstance(kind, str) and kind.strip() else "note"
-        tags = tags.split(",") if isinstance(tags, str) else tags if isinstance(tags, list) else []
-        return Labels(
-            readable(kind),
-            int(importance) if importance in ("1", "2", "3") else default_importance(kind),
-            tuple(
-                readable(str(tag)).strip()
-                for tag in tags
-                if type(tag) in (str, int) and str(tag).strip()
-            ),
-        )
+        kind = meta.get("kind")
+        if not isinstance(kind, str) or not kind.strip():
+            kind = "note"
+        digit = str(meta.get("importance")).removesuffix(".0")
+        importance = int(digit) if digit in ("1", "2", "3") else default_importance(kind)
+        return Labels(readable(kind), importance, _read_tags(meta.get("tags")))
 
     @staticmethod
     @lru_cache(1024)  # records repeat a great deal
@@ -115,7 +122,8 @@ class Labels(NamedTuple):
             "type": "capture",
             "routine_id": None,
             "source": source,
-        } | self.as_meta()
+            **self.as_meta(),
+        }
 
     def as_meta(self) -> Meta:
         return {"kind": self.kind, "importance": self.importance, "tags": list(self.tags)}
@@ -133,9 +141,10 @@ class Filters(NamedTuple):
     source: str = ""  # folded
 
     def admit(self, labels: Labels) -> bool:
-        return labels.importance >= self.min_importance and self.keys <= label_keys(
-            labels.kind, labels.tags
-        )
+        """Tell whether a fact with these labels passes. Its dates and source are not looked at."""
+        if labels.importance < self.min_importance:
+            return False
+        return self.keys <= label_keys(labels.kind, labels.tags)
 
 
 UNFILTERED = Filters()
@@ -145,10 +154,8 @@ class Seen(NamedTuple):
     """What a fact's files were like when it was saved or last confirmed."""
 
     repository: str  # the project that the repository went by
-    # for each file that existed: those of the fact's names and numbers that it had
-    held: Mapping[str, Sequence[str]]
-    # the identifiers among those that were in the same case, which then counts
-    exact: tuple[str, ...] = ()
+    held: Mapping[str, Sequence[str]]  # by existing file: the fact's names and numbers that it had
+    exact: tuple[str, ...] = ()  # those identifiers that were in the same case, which then counts
 
     @staticmethod
     def from_record(record: object) -> "Seen | None":
@@ -156,18 +163,27 @@ class Seen(NamedTuple):
 
         One that cannot be read gives None, so that no flag rests on it.
         """
-        match record:
-            case {"repository": str(repository), "held": dict(held), **rest} if all(
-                map(_is_texts, held.values())
-            ):
-                exact = tuple(listed) if _is_texts(listed := rest.get("exact")) else ()
-                return Seen(
-                    repository, {path: tuple(anchors) for path, anchors in held.items()}, exact
-                )
-        return None
+        if not isinstance(record, Mapping):
+            return None
+        repository = record.get("repository")
+        held = record.get("held")
+        exact = record.get("exact")
+        if not isinstance(repository, str) or not isinstance(held, dict):
+            return None
+        if not all(_is_texts(anchors) for anchors in held.values()):
+            return None
+        return Seen(
+            repository,
+            held={path: tuple(anchors) for path, anchors in held.items()},
+            exact=tuple(exact) if _is_texts(exact) else (),
+        )
 
     def record(self) -> dict[str, Any]:
-        return {key: value for key, value in self._asdict().items() if value or key != "exact"}
+        """Return its JSON object."""
+        record = self._asdict()
+        if not self.exact:
+            del record["exact"]
+        return record
 
 
 def _is_texts(value: object) -> TypeGuard[list[str]]:
@@ -185,9 +201,12 @@ class Evidence(NamedTuple):
 
 
 def staleness_of(evidence: Sequence[Evidence]) -> Staleness | None:
-    if any(each.missing for each in evidence):
+    """Return the worst that has become of a fact's cited files, or None if all is well."""
+    if any(file.missing for file in evidence):
         return "missing"
-    return "changed" if any(each.lost for each in evidence) else None
+    if any(file.lost for file in evidence):
+        return "changed"
+    return None
 
 
 class Fact(NamedTuple):
@@ -210,22 +229,18 @@ class Fact(NamedTuple):
     seen: Seen | None = None
     expires: str | None = None  # the last day on which it holds
     retired: str | None = None  # the day on which it was ended
-    # when each field was last changed, so that a merge can tell the later edit
-    edits: Mapping[str, str] = {}
-    # the identities that it had elsewhere, where it was saved on its own
-    aliases: tuple[str, ...] = ()
+    edits: Mapping[str, str] = {}  # when each field last changed, so a merge can tell the later
+    aliases: tuple[str, ...] = ()  # the identities that it had where it was saved on its own
     avoid: tuple[str, ...] = ()  # patterns of the commands that it says not to run
     branch: str | None = None  # that it was saved on, unless that was the repository's default
     avoid_editing: tuple[str, ...] = ()  # the paths and globs that it says not to change by hand
-    # where that branch then stood, as `common.branches.Work` has it
-    branch_commit: str | None = None
+    branch_commit: str | None = None  # where its branch stood, as `common.branches.Work` has it
     # Worked out when it is read, and never stored:
     stale: Staleness | None = None
     expired: bool = False
     evidence: tuple[Evidence, ...] = ()
     unmerged: str | None = None  # its branch, if this checkout has not merged that
-    # for an unmerged fact, its predecessors, which still hold in this checkout
-    corrects: tuple[int, ...] = ()
+    corrects: tuple[int, ...] = ()  # if unmerged: its predecessors, which hold in this checkout
     team_file: str | None = None  # that gives it in this checkout
     is_absent: bool = False  # its file does not have it in this checkout
 
@@ -263,12 +278,13 @@ class Rename(NamedTuple):
     new: str
 
 
-LEFT = "left"
+LEFT = "left"  # as `RuleMarks.left`
 
 
 class RuleMarks(NamedTuple):
-    """What is remembered of one version of a file's rule: only hashes, so that a forgotten one is
-    known, not kept.
+    """What is remembered of one version of a file's rule.
+
+    It is only hashes, so that a forgotten rule is known, not kept.
     """
 
     mark: str  # of its wording
@@ -281,9 +297,7 @@ class RuleMarks(NamedTuple):
 
 
 def as_having_left(entries: Iterable[RuleMarks], others: Iterable[RuleMarks]) -> list[RuleMarks]:
-    """Return those `entries` that are not among `others`, marked as versions that their file no
-    longer has.
-    """
+    """Return the `entries` that are not among `others`, marked as having left their file."""
     known = {entry._replace(left=LEFT) for entry in others}
     marked = dict.fromkeys(entry._replace(left=LEFT) for entry in entries)
     return [entry for entry in marked if entry not in known]
@@ -316,20 +330,21 @@ class Outlook(NamedTuple):
     problems: Sequence[tuple[str, str]] = ()  # the files that were skipped, each with the cause
 
     def joined(self, other: "Outlook") -> "Outlook":
+        """Return the two outlooks as one, on this one's day."""
         return Outlook(
-            self.today,
-            self.absent | other.absent,
-            self.reinstated | other.reinstated,
-            {**self.unmerged, **other.unmerged},
-            self.abandoned | other.abandoned,
-            {**self.team_files, **other.team_files},
-            {**self.replaced_by, **other.replaced_by},
-            [*self.problems, *other.problems],
+            today=self.today,
+            absent=self.absent | other.absent,
+            reinstated=self.reinstated | other.reinstated,
+            unmerged={**self.unmerged, **other.unmerged},
+            abandoned=self.abandoned | other.abandoned,
+            team_files={**self.team_files, **other.team_files},
+            replaced_by={**self.replaced_by, **other.replaced_by},
+            problems=[*self.problems, *other.problems],
         )
 
 
 class Place(NamedTuple):
-    """A repository or a plain folder that uses a project, and what it can be known by after a move."""
+    """A repository or plain folder that uses a project, and how to know it after a move."""
 
     project: str
     folder: str
@@ -364,10 +379,10 @@ class Snapshot(NamedTuple):
 
 
 def first_uid(fact_id: int, created_at: str, day: str, text: str) -> str:
-    """Derive the identity of a fact from before version 3, the same in every copy and export of its
-    database.
+    """Derive the identity of a fact from before version 3.
 
-    Of the text it takes only the length, since an identity outlives a `forget`.
+    It is the same in every copy and export of its database. Of the text it takes only the length,
+    since an identity outlives a `forget`.
     """
     return identity.derived(fact_id, created_at, day, len(text))
 

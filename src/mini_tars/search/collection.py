@@ -1,11 +1,10 @@
-"""The only entry point to search: a collection takes documents under the caller's ids, and answers
-with ids.
-"""
+"""The only entry point to search: it takes documents under the caller's ids, and gives back ids."""
 
 from array import array
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from datetime import date
+from itertools import chain
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -14,12 +13,12 @@ import numpy as np
 from mini_tars.search import prompts, similar
 from mini_tars.search.affinity import Affinity, Stems, Vectors
 from mini_tars.search.column import Array, Column
-from mini_tars.search.index import ABSENT, Frozen, Index
+from mini_tars.search.index import Frozen, Index
 from mini_tars.search.language.analysis import terms
 from mini_tars.search.language.periods import split_period
 from mini_tars.search.language.query import Query, parse
 from mini_tars.search.ranking import Match, Ranking, rank
-from mini_tars.search.similar import Closeness
+from mini_tars.search.slots import ABSENT
 from mini_tars.search.view import View
 from mini_tars.search.weights import Weights
 
@@ -37,19 +36,19 @@ __all__ = [
     "split_period",
 ]
 
-_STILL_HOLDS = np.iinfo(np.int32).max
+_STILL_HOLDS = np.iinfo(np.int32).max  # as the day from which a document is retired
 _KEPT_VIEWS = 16
 _FEW_DEAD_SLOTS = 100
 
 
 class Document(NamedTuple):
-    """A fact or a part of a note as search sees it: its texts, and what it is filtered and weighted
-    by.
+    """A fact or a part of a note as search sees it: its texts, and what filters and weights it.
+
+    Documents of one `group` whose ids are next to each other are read as each other's context.
     """
 
     id: int
     texts: tuple[str, ...]  # one for each of the collection's fields
-    # documents of one group whose ids are next to each other are read as each other's context
     group: Hashable
     shelf: str = ""  # what `Within` chooses by
     day: int = 1  # as `date.toordinal` gives it
@@ -89,8 +88,7 @@ class Only(NamedTuple):
 
 
 class Collection:
-    """A searchable set of documents: an `Index` of their words, and columns that say which are
-    live, and where.
+    """A searchable set of documents: an `Index` of their words, and columns that say which count.
 
     Fill it with `add` or `thaw`, `link` the retired documents, then `read` a query and `search` for
     it. Results depend only on the documents held, and not on the changes that led to them. It is
@@ -104,25 +102,25 @@ class Collection:
         *,
         keywords_field: int | None = None,
     ) -> None:
-        """Start empty. `fields` is the weight of each of a document's texts, in halves.
+        """Start empty.
 
-        One may hold keywords.
+        `fields` is the weight of each of a document's texts, in halves. One may hold keywords.
         """
         self._index = Index(fields, weights or Weights(), keywords_field)
-        self._shelf_codes: dict[str, int] = {}
+        self._shelf_codes: dict[Hashable, int] = {}
         self._group_codes: dict[Hashable, int] = {}
-        self._labelled: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))  # slots
+        self._slots_by_label: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))
         self._views: dict[Within, View] = {}
         self._stems = Stems(self._index)
         self._vectors: WeakKeyDictionary[View, Vectors] = WeakKeyDictionary()
         self._has_priors = False
         # By slot:
-        self._live = Column(np.bool_)
+        self._is_live = Column(np.bool_)  # neither hidden nor replaced
         self._hashes = Column(np.int64)
         self._shelves = Column(np.int32)
         self._priors = Column(np.float64)
         self._successors = Column(np.int64)  # ids, which outlast an edit of the successor
-        self._until = Column(np.int32)
+        self._retired_from = Column(np.int32)
 
     # Changing it
 
@@ -149,43 +147,43 @@ class Collection:
             return
         ids, texts, groups, shelves, days, labels, priors = zip(*documents, strict=True)
         self.hide(ids)
-        for slot, keys in enumerate(labels, len(self._index)):
-            for key in keys:
-                self._labelled[key].append(slot)
-        group_codes = [
-            self._group_codes.setdefault(group, len(self._group_codes)) for group in groups
-        ]
+        for slot, its_labels in enumerate(labels, start=len(self._index)):
+            for label in its_labels:
+                self._slots_by_label[label].append(slot)
+
+        group_codes = _codes_of(groups, self._group_codes)
         if frozen:
             self._index.thaw(frozen, ids, days=days, groups=group_codes)
         else:
-            self._index.add(
-                ids, [text for fields in texts for text in fields], days=days, groups=group_codes
-            )
-        self._live.extend(np.ones(len(ids)))
-        self._hashes.extend(list(map(hash, documents)))
-        self._shelves.extend(
-            [self._shelf_codes.setdefault(shelf, len(self._shelf_codes)) for shelf in shelves]
-        )
+            self._index.add(ids, list(chain.from_iterable(texts)), days=days, groups=group_codes)
+
+        self._is_live.extend(np.ones(len(ids)))
+        self._hashes.extend([hash(document) for document in documents])
+        self._shelves.extend(_codes_of(shelves, self._shelf_codes))
         self._priors.extend(priors)
-        self._has_priors |= set(priors) != {1}
+        if set(priors) != {1}:
+            self._has_priors = True
         self._successors.extend(np.full(len(ids), ABSENT))
-        self._until.extend(np.full(len(ids), _STILL_HOLDS))
+        self._retired_from.extend(np.full(len(ids), _STILL_HOLDS))
         self._views.clear()
 
     def _not_held(self, documents: Sequence[Document]) -> list[Document]:
+        """Return the documents that are new, hidden or changed."""
         slots = self._index.slots.of([document.id for document in documents]).tolist()
-        live, hashes = self._live.values, self._hashes.values
-        return [
-            document
-            for document, slot in zip(documents, slots, strict=True)
-            if slot == ABSENT or not live[slot] or hashes[slot] != hash(document)
-        ]
+        is_live = self._is_live.values
+        hashes = self._hashes.values
+        not_held = []
+        for document, slot in zip(documents, slots, strict=True):
+            is_held = slot != ABSENT and is_live[slot] and hashes[slot] == hash(document)
+            if not is_held:
+                not_held.append(document)
+        return not_held
 
     def hide(self, ids: Iterable[int]) -> None:
         """Leave these documents out of every search. An id that is not held is ignored."""
         slots = self._index.slots.of(list(ids))
         if len(slots):
-            self._live.values[slots[slots != ABSENT]] = False
+            self._is_live.values[slots[slots != ABSENT]] = False
             self._views.clear()
 
     def link(self, successions: Sequence[Succession]) -> None:
@@ -195,29 +193,28 @@ class Collection:
         """
         if not successions:
             return
-        slots = self._index.slots.of([each.id for each in successions])
-        successors = np.array(
-            [ABSENT if each.successor is None else each.successor for each in successions]
-        )
-        until = np.array([each.day or _STILL_HOLDS for each in successions])
-        held = slots != ABSENT
-        self._successors.values[slots[held]] = successors[held]
-        self._until.values[slots[held]] = until[held]
+        ids, successors, days = zip(*successions, strict=True)
+        slots = self._index.slots.of(ids)
+        successor_ids = np.array([ABSENT if heir is None else heir for heir in successors])
+        retired_from = np.array([day or _STILL_HOLDS for day in days])
+        is_held = slots != ABSENT
+        self._successors.values[slots[is_held]] = successor_ids[is_held]
+        self._retired_from.values[slots[is_held]] = retired_from[is_held]
         self._views.clear()
 
     def predecessors(self, ids: Iterable[int]) -> list[int]:
         """Return the ids of the documents whose successor is one of `ids`."""
-        linked = (self._live.values & (self._successors.values != ABSENT)).nonzero()[0]
-        slots = linked[np.isin(self._successors.values.take(linked), list(ids))]
+        successors = self._successors.values
+        linked_slots = (self._is_live.values & (successors != ABSENT)).nonzero()[0]
+        slots = linked_slots[np.isin(successors.take(linked_slots), list(ids))]
         return list(self._index.ids.values[slots].tolist())
 
     @property
     def is_mostly_dead(self) -> bool:
-        """Tell whether hidden and replaced documents, which keep their slots, are the majority: a
-        rebuild then pays.
-        """
-        live = int(np.count_nonzero(self._live.values))
-        return len(self._index) - live > max(live, _FEW_DEAD_SLOTS)
+        """Tell whether most slots are of hidden or replaced documents, so that a rebuild pays."""
+        live = int(np.count_nonzero(self._is_live.values))
+        dead = len(self._index) - live
+        return dead > max(live, _FEW_DEAD_SLOTS)
 
     # Asking it
 
@@ -226,60 +223,50 @@ class Collection:
         return parse(text, self._index.weights, today, keywords)
 
     def search(self, query: Query, within: Within, limit: int, only: Only | None = None) -> Ranking:
+        """Return the `limit` documents that best answer a query."""
+        view = self._view(within)
         priors = self._priors.values if self._has_priors else None
-        return rank(
-            self._index,
-            query,
-            self._view(within),
-            limit,
-            eligible=self._eligible(only),
-            priors=priors,
-        )
+        return rank(self._index, query, view, limit, eligible=self._eligible(only), priors=priors)
 
     def similar(
         self, statement: str, keywords: Sequence[str], within: Within, *, without: int
     ) -> list[int]:
-        """Return the ids that `statement`, which is held under the id `without`, may contradict,
-        likeliest first.
+        """Return the ids that `statement` may contradict, likeliest first.
+
+        `without` is the id under which it is held itself.
         """
-        return similar.same_subject(
-            self._index, statement, keywords, self._view(within), without=without
-        )
+        return list(self.similar_scores(statement, keywords, within, without=without))
 
     def similar_scores(
         self, statement: str, keywords: Sequence[str], within: Within, *, without: int
     ) -> dict[int, float]:
         """Return the ids that `similar` finds, with the score of each."""
-        return similar.same_subject_scores(
-            self._index, statement, keywords, self._view(within), without=without
-        )
+        view = self._view(within)
+        return similar.same_subject(self._index, statement, keywords, view, without=without)
 
     def closeness(self, groups: Mapping[Within, Sequence[int]]) -> dict[int, float]:
-        """Estimate quickly, from 0 to 1, how much each held id has in common with another in its
-        `Within`.
-        """
-        closeness, found = Closeness(self._index), dict[int, float]()
+        """Estimate quickly, from 0 to 1, how near each held id is to another in its `Within`."""
+        measure = similar.Closeness(self._index)
+        closeness_by_id: dict[int, float] = {}
         for within, ids in groups.items():
-            found.update(
-                zip(
-                    ids,
-                    closeness.within(self._view(within))[self._index.slots.of(ids)].tolist(),
-                    strict=True,
-                )
-            )
-        return found
+            closeness_by_slot = measure.within(self._view(within))
+            slots = self._index.slots.of(ids)
+            closeness_by_id.update(zip(ids, closeness_by_slot[slots].tolist(), strict=True))
+        return closeness_by_id
 
     def announced_since(
         self, statement: str, held_as: int, within: Within, only: Only | None = None
     ) -> int | None:
-        """Guess quickly which later document may have overtaken `statement`, which is held under
-        the id `held_as`.
+        """Guess quickly which later document may have overtaken `statement`.
+
+        `held_as` is the id under which it is held itself.
         """
-        visible, eligible = self._view(within).visible, self._eligible(only)
+        is_candidate = self._view(within).visible
+        eligible = self._eligible(only)
+        if eligible is not None:
+            is_candidate = is_candidate & eligible
         [slot] = self._index.slots.of([held_as])
-        return similar.announced_since(
-            self._index, statement, slot, visible if eligible is None else visible & eligible
-        )
+        return similar.announced_since(self._index, statement, slot, is_candidate)
 
     def mentioned_in(
         self, prompt: str, within: Within, background: prompts.Background
@@ -290,25 +277,26 @@ class Collection:
     def best_for_task(
         self, prompt: str, within: Within, hidden: Iterable[int], most: int
     ) -> list[int]:
-        """Return the ids that have anything in common with a task, the best first, by two measures
-        that count alike.
+        """Return the ids that have anything in common with a task, the best first.
+
+        The two measures, BM25 and the cosine, count alike.
         """
-        measures = (
-            prompts.relevance(self._index, prompt, self._view(within)),
-            self._affinity(prompt, within).cosines,
-        )
-        scores = np.sum([measure / (measure.max(initial=0) or 1) for measure in measures], axis=0)
-        return self._best(scores, hidden, most)
+        relevance = prompts.relevance(self._index, prompt, self._view(within))
+        cosines = self._affinity(prompt, within).cosines
+        scores = _as_shares_of_best(relevance) + _as_shares_of_best(cosines)
+        return self._best_ids(scores, hidden, most)
 
     def alike(self, text: str, within: Within, hidden: Iterable[int], most: int) -> list[int]:
-        """Return the ids of the documents that an edit or a file is clearly about, the best first."""
-        return self._best(self._affinity(text, within).where_clear(), hidden, most)
+        """Return the ids of the documents that an edit or a file is clearly about, best first."""
+        return self._best_ids(self._affinity(text, within).where_clear(), hidden, most)
 
-    def _best(self, scores: Array, hidden: Iterable[int], most: int) -> list[int]:
-        slots = scores.nonzero()[0]
-        slots = slots[~np.isin(self._index.ids.values.take(slots), list(hidden))]
-        ids = self._index.ids.values.take(slots)
-        order = np.lexsort((-ids, -scores.take(slots).round(6)))
+    def _best_ids(self, score_by_slot: Array, hidden: Iterable[int], most: int) -> list[int]:
+        """Return the ids with the highest scores, and none with 0. Ties go to the higher id."""
+        id_by_slot = self._index.ids.values
+        slots = score_by_slot.nonzero()[0]
+        slots = slots[~np.isin(id_by_slot.take(slots), list(hidden))]
+        ids = id_by_slot.take(slots)
+        order = np.lexsort((-ids, -score_by_slot.take(slots).round(6)))
         return list(ids.take(order[:most]).tolist())
 
     def _affinity(self, text: str, within: Within) -> Affinity:
@@ -320,53 +308,78 @@ class Collection:
     def words_shared(self, query: Query, within: Within) -> dict[int, float]:
         """Return how many of the query's words each of the best-matching documents has, by id."""
         shared = similar.overlap(self._index, query, self._view(within))
-        return dict(zip(shared.ids.tolist(), shared.words.tolist(), strict=True)) if shared else {}
+        if shared is None:
+            return {}
+        return dict(zip(shared.ids.tolist(), shared.words_shared.tolist(), strict=True))
 
     def terms_matched(self, query: Query, text: str) -> set[str]:
         """Return the terms of the query that `text`, a part of some document, has in any form."""
         lexicon = self._index.lexicon
-        present = {lexicon.ids.get(term) for term, _ in terms(text)}
-        return {
-            term
-            for term in query.terms
-            if not present.isdisjoint(lexicon.forms(term, query.language))
-        }
+        ids_in_text = {lexicon.ids.get(term) for term, _ in terms(text)}
+        matched = set()
+        for term in query.terms:
+            if not ids_in_text.isdisjoint(lexicon.forms(term, query.language)):
+                matched.add(term)
+        return matched
+
+    # Choosing documents. Each mask has an entry for each slot.
 
     def _view(self, within: Within) -> View:
-        if within not in self._views:
-            if len(self._views) >= _KEPT_VIEWS:
-                self._views.clear()
-            day = (within.as_of or within.today).toordinal()
-            present = self._live.values & (
-                self._index.days.values <= (within.as_of or date.max).toordinal()
-            )
-            if within.shelves is not None:
-                codes = [self._shelf_codes.get(shelf, ABSENT) for shelf in within.shelves]
-                present &= np.logical_or.reduce(
-                    [self._shelves.values == code for code in codes], dtype=bool
-                )
-            if within.without:
-                present &= ~np.isin(self._index.ids.values, list(within.without))
-            retired = (
-                np.zeros_like(present) if within.history else present & (self._until.values <= day)
-            )
-            if within.unretired:
-                retired &= ~np.isin(self._index.ids.values, list(within.unretired))
-            self._views[within] = View(
-                self._index, present & ~retired, retired=retired, successors=self._successors.values
-            )
-        return self._views[within]
+        if within in self._views:
+            return self._views[within]
+        present = self._present(within)
+        retired = present & self._retired(within)
+        successors = self._successors.values
+        view = View(self._index, present & ~retired, retired=retired, successors=successors)
+        if len(self._views) >= _KEPT_VIEWS:
+            self._views.clear()
+        self._views[within] = view
+        return view
+
+    def _present(self, within: Within) -> Array:
+        """Tell which slots exist for a search, retired or not."""
+        last_day = (within.as_of or date.max).toordinal()
+        present: Array = self._is_live.values & (self._index.days.values <= last_day)
+        if within.shelves is not None:
+            on_a_shelf = np.zeros_like(present)
+            for shelf in within.shelves:
+                on_a_shelf |= self._shelves.values == self._shelf_codes.get(shelf, ABSENT)
+            present &= on_a_shelf
+        if within.without:
+            present &= ~np.isin(self._index.ids.values, list(within.without))
+        return present
+
+    def _retired(self, within: Within) -> Array:
+        """Tell which slots no longer hold on the day of a search."""
+        if within.history:
+            return np.zeros(len(self._index), bool)
+        day = (within.as_of or within.today).toordinal()
+        retired = self._retired_from.values <= day
+        if within.unretired:
+            retired &= ~np.isin(self._index.ids.values, list(within.unretired))
+        return retired
 
     def _eligible(self, only: Only | None) -> Array | None:
+        """Tell which slots pass a filter. Returns None if there is nothing to filter by."""
         if only is None or only == Only():
             return None
         days = self._index.days.values
         eligible: Array = (days >= only.since.toordinal()) & (days <= only.until.toordinal())
-        for key in only.labels:
-            labelled = np.zeros_like(eligible)
-            labelled[np.array(self._labelled.get(key, ()), np.intp)] = True
-            eligible &= labelled
+        for label in only.labels:
+            has_label = np.zeros_like(eligible)
+            has_label[np.array(self._slots_by_label.get(label, ()), np.intp)] = True
+            eligible &= has_label
         if only.groups is not None:
             codes = [self._group_codes.get(group, ABSENT) for group in only.groups]
             eligible &= np.isin(self._index.groups.values, codes)
         return eligible
+
+
+def _codes_of(names: Iterable[Hashable], codes: dict[Hashable, int]) -> list[int]:
+    """Return the code of each name. A new name is added to `codes`, with the next number."""
+    return [codes.setdefault(name, len(codes)) for name in names]
+
+
+def _as_shares_of_best(scores: Array) -> Array:
+    best = scores.max(initial=0)
+    return np.asarray(scores / (best or 1))

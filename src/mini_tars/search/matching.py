@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mini_tars.search import lexicon
-from mini_tars.search.column import Array
+from mini_tars.search.column import Array, run_numbers, run_starts
 from mini_tars.search.index import COUNT_STEP, Index
 from mini_tars.search.language.query import Query
+from mini_tars.search.lexicon import Form, FormKey, Forms
 from mini_tars.search.view import View
 
 
@@ -18,40 +18,49 @@ class Matches(NamedTuple):
     idf_of_rare: float  # of a word that two documents have
     # An entry for each query term:
     idf: Array
-    known: Array  # a visible document has it, or an inflection of it
+    is_known: Array  # a visible document has it, or an inflection of it
     # An entry for each form that a term may take:
-    form_terms: Array
+    form_terms: Array  # the place of its term in the query
     form_likeness: Array
     form_sureness: Array
     form_is_synonym: Array
     form_ends: Array  # where its occurrences end
-    # An entry for each occurrence, in hidden documents too:
+    # An entry for each occurrence, form after form, in hidden documents too:
     slots: Array
     positions: Array
-    values: Array
+    scores: Array
 
 
 class _Lookup:
-    """The postings of every form of every term, end to end, with how many visible documents have
-    each term.
-    """
+    """The postings of every form of every term, and how many visible documents have each term."""
 
-    def __init__(self, index: Index, forms: list[lexicon.Forms], view: View) -> None:
-        self.terms = np.repeat(np.arange(len(forms)), list(map(len, forms)))
-        table = np.fromiter(
-            chain.from_iterable(form for found in forms for form in found.values()), float
-        )
-        self.likeness, self.sureness, self.is_synonym = table.reshape(
-            -1, len(lexicon.Form._fields)
-        ).T
-        self.is_same = self.likeness >= index.weights.same_stem
-        self.postings, self.sizes = index.postings([key for found in forms for key in found])
+    def __init__(self, index: Index, forms_by_term: list[Forms], view: View) -> None:
+        keys: list[FormKey] = []
+        all_forms: list[Form] = []
+        for forms in forms_by_term:
+            keys += forms.keys()
+            all_forms += forms.values()
+
+        # An entry for each form:
+        self.terms = run_numbers([len(forms) for forms in forms_by_term])
+        table = np.fromiter(chain.from_iterable(all_forms), float).reshape(-1, len(Form._fields))
+        self.likeness, self.sureness, self.is_synonym = table.T
+        self.is_same_word = self.likeness >= index.weights.same_stem
+
+        # An entry for each posting, in runs of `sizes`, one run for each form:
+        self.postings, self.sizes = index.postings(keys)
         self.slots = self.postings["slot"].astype(np.intp)
-        counts, present = np.zeros(len(self.sizes)), self.sizes > 0  # a phrase may be nowhere
-        starts = (self.sizes.cumsum() - self.sizes)[present]
-        counts[present] = np.add.reduceat(view.visible.take(self.slots), starts, dtype=np.int32)
-        self.having_same = np.bincount(self.terms, counts * self.is_same, len(forms))
-        self.having_any = np.bincount(self.terms, counts, len(forms))
+        is_visible = view.visible.take(self.slots)
+
+        occurs = self.sizes > 0  # a phrase may be nowhere
+        starts = run_starts(self.sizes)[occurs]
+        having_form = np.zeros(len(keys))
+        having_form[occurs] = np.add.reduceat(is_visible, starts, dtype=np.int32)
+
+        # An entry for each term:
+        term_count = len(forms_by_term)
+        self.having_same_word = np.bincount(self.terms, having_form * self.is_same_word, term_count)
+        self.having_any_form = np.bincount(self.terms, having_form, term_count)
 
 
 def match(index: Index, query: Query, view: View, *, guessing: bool = True) -> Matches:
@@ -59,51 +68,61 @@ def match(index: Index, query: Query, view: View, *, guessing: bool = True) -> M
 
     With `guessing`, an unknown word may be a misspelling.
     """
-    term_forms = [
-        index.lexicon.itself(term)
-        if at in query.times
-        else index.lexicon.forms(term, query.language, senses)
-        for at, (term, senses) in enumerate(zip(query.terms, query.senses, strict=True))
-    ]
-    found = _Lookup(index, term_forms, view)
-    # A word that the thesaurus knows is no slip of the finger.
-    unknown = {
-        at
-        for at in query.words
-        if not (found.having_same[at] or query.senses[at] or at in query.times)
-    }
-    guesses = [
-        index.lexicon.guesses(term) if guessing and at in unknown else {}
-        for at, term in enumerate(query.terms)
-    ]
-    if any(guesses):
-        found = _Lookup(
-            index, [guess | forms for guess, forms in zip(guesses, term_forms, strict=True)], view
-        )
+    lookup = _look_up(index, query, view, guessing=guessing)
 
     # A form that is only alike is as common as all the forms together, so a rare one cannot outbid
     # the word.
-    idf_same, idf_any = view.idf(found.having_same), view.idf(found.having_any)
-    form_idf = np.where(found.is_same, idf_same[found.terms], idf_any[found.terms])
-    k1, b = index.weights.k1, index.weights.b
-    form_values = (k1 + 1) * found.likeness * form_idf * np.take(query.weights, found.terms)
+    idf_of_same = view.idf(lookup.having_same_word)
+    idf_of_any = view.idf(lookup.having_any_form)
+    form_idf = np.where(lookup.is_same_word, idf_of_same[lookup.terms], idf_of_any[lookup.terms])
 
-    counts = found.postings["count"] * np.float32(COUNT_STEP)
-    norms = index.lengths.values.take(found.slots)
-    norms *= k1 * b / view.average_length
-    norms += counts + k1 * (1 - b)
-    values = form_values.repeat(found.sizes) * (counts / norms)
-    known = found.having_same > 0
+    # BM25: (k1 + 1) * idf * count / (count + k1 * (1 - b + b * length / average length))
+    k1 = index.weights.k1
+    b = index.weights.b
+    form_scores = (k1 + 1) * lookup.likeness * form_idf * np.take(query.weights, lookup.terms)
+    counts = lookup.postings["count"] * np.float32(COUNT_STEP)
+    divisors = index.lengths.values.take(lookup.slots)
+    divisors *= k1 * b / view.average_length
+    divisors += counts + k1 * (1 - b)
+    scores = form_scores.repeat(lookup.sizes) * (counts / divisors)
+
+    is_known = lookup.having_same_word > 0
     return Matches(
         idf_of_rare=float(view.idf(2)),
-        idf=np.where(known, idf_same, idf_any),
-        known=known,
-        form_terms=found.terms,
-        form_likeness=found.likeness,
-        form_sureness=found.sureness,
-        form_is_synonym=found.is_synonym > 0,
-        form_ends=found.sizes.cumsum(),
-        slots=found.slots,
-        positions=found.postings["position"],
-        values=values,
+        idf=np.where(is_known, idf_of_same, idf_of_any),
+        is_known=is_known,
+        form_terms=lookup.terms,
+        form_likeness=lookup.likeness,
+        form_sureness=lookup.sureness,
+        form_is_synonym=lookup.is_synonym > 0,
+        form_ends=lookup.sizes.cumsum(),
+        slots=lookup.slots,
+        positions=lookup.postings["position"],
+        scores=scores,
     )
+
+
+def _look_up(index: Index, query: Query, view: View, *, guessing: bool) -> _Lookup:
+    lexicon = index.lexicon
+    forms_by_term = []
+    for at, term in enumerate(query.terms):
+        if at in query.times:
+            forms_by_term.append(lexicon.itself(term))
+        else:
+            forms_by_term.append(lexicon.forms(term, query.language, query.senses[at]))
+    lookup = _Lookup(index, forms_by_term, view)
+    if not guessing:
+        return lookup
+
+    has_guessed = False
+    for at in query.words:
+        # A word that the thesaurus knows is no slip of the finger.
+        if lookup.having_same_word[at] or query.senses[at] or at in query.times:
+            continue
+        guesses = lexicon.guesses(query.terms[at])
+        if guesses:
+            forms_by_term[at] = guesses | forms_by_term[at]
+            has_guessed = True
+    if has_guessed:
+        return _Lookup(index, forms_by_term, view)
+    return lookup

@@ -19,8 +19,7 @@ class Weights(NamedTuple):
 
     # How much of a match each kind of form is, an identical term being 1.
     same_stem: float = 0.75
-    # the same stem, by the rules of the language that the query is not in
-    other_language: float = 0.5
+    other_language: float = 0.5  # the same stem, in the language that the query is not in
     same_beginning: float = 0.7  # times the share of the two words that is common
     guess: float = 0.5
     synonym: float = 0.65  # at 0, the thesaurus is not used
@@ -30,9 +29,8 @@ class Weights(NamedTuple):
     irregular_forms: bool = True  # "went" has the stem of "go"
 
     # Facts stored one after another on one day are often one thought, and the later ones omit its
-    # subject.
-    # These are the distances to a document's neighbours, and the share of a word's value that each
-    # lends.
+    # subject. These are the distances to a document's neighbours, and the share of a word's score
+    # that each lends.
     neighbours: tuple[tuple[int, float], ...] = ((-1, 0.6), (-2, 0.5), (1, 0.35), (2, 0.3))
     inherited: float = 0.7  # a word in a document that this one replaced
     generations: int = 4  # how far down a chain of replacements a word is handed
@@ -42,15 +40,15 @@ class Weights(NamedTuple):
     alike_coverage: float = 0.75  # the part of that which a look-alike or a synonym earns
     early: float = 0.4  # opening with one: a statement begins with its subject
     answer: float = 0.4  # having the kind of answer that is asked for
-    # being dated in the time asked about, times that time's idf; at 0, times are plain words
+    # Being dated in the time asked about, times that time's idf. At 0, times are plain words.
     period: float = 0.35
 
     # The weak flag. A pair is for a document without keywords, and for one with them, which has
     # more ways to match.
     weak_below: tuple[float, float] = (0.55, 0.74)  # of what the query asks for
-    # added to that share for each rare word found: a long question has words to spare
+    # Added to that share for each rare word found: a long question has words to spare.
     word_gain: float = 0.11
     unknown_name: float = 4.0  # how much more it counts to lack a name that no document has
-    # of a search's keywords, any document on its topic has these
+    # Of a search's keywords, any document on its topic has this many.
     keywords_by_chance: tuple[float, float] = (1.1, 3.2)
     keyword_gain: float = 0.45  # what each one beyond those adds to the share

@@ -1,5 +1,6 @@
-"""The time that a question names, in English or Portuguese: "last week", "em março", "on 7 May
-2023".
+"""The time that a question names, in English or Portuguese.
+
+For example "last week", "em março" or "on 7 May 2023".
 """
 
 import re
@@ -10,8 +11,11 @@ from mini_tars.common.calendar_names import MONTHS, WEEKDAYS
 from mini_tars.common.text import fold, nfc
 
 Span = tuple[date, date]  # inclusive
+# Takes a rule's match in the folded query, the query as it was written, and today.
+_Reader = Callable[[re.Match[str], str, date], list[Span]]
 
 _YEARS_BACK = 10  # a month named without a year is that month in any of these
+_A_FEW = 3  # as in "the last few days"
 
 _UNITS = {
     "day": "day",
@@ -20,14 +24,15 @@ _UNITS = {
     "semana": "week",
     "month": "month",
     "mes": "month",
+    "year": "year",
+    "ano": "year",
 }
-_UNITS |= {"year": "year", "ano": "year"}
 _COUNTS = {
-    name: number
-    for number, names in enumerate(
-        ("a one um uma", "two dois duas", "three tres", "four quatro", "five cinco"), 1
-    )
-    for name in names.split()
+    **dict.fromkeys(("a", "one", "um", "uma"), 1),
+    **dict.fromkeys(("two", "dois", "duas"), 2),
+    **dict.fromkeys(("three", "tres"), 3),
+    **dict.fromkeys(("four", "quatro"), 4),
+    **dict.fromkeys(("five", "cinco"), 5),
 }
 _DAYS_AGO = {
     "today": 0,
@@ -43,7 +48,9 @@ _TRIGGERS = {
     *MONTHS,
     *WEEKDAYS,
     *_DAYS_AGO,
-    *(unit + plural for unit in _UNITS for plural in ("", "s", "es")),
+    *_UNITS,
+    *(f"{unit}s" for unit in _UNITS),
+    *(f"{unit}es" for unit in _UNITS),
 }
 
 _UNIT = rf"(?P<unit>{'|'.join(_UNITS)})(?:e?s)?"
@@ -52,161 +59,187 @@ _WEEKDAY = rf"(?P<weekday>{'|'.join(WEEKDAYS)})(?:-feira)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|o)?"
 _MONTH = rf"(?P<month>{'|'.join(MONTHS)})"
-_CUE = (
-    r"(?:(?P<cue>in|on|of|during|since|until|last|early|mid|late|em|de|desde|ate|dia)[ -](?:the "
-    r")?)?"
-)
+_CUE_WORDS = "in|on|of|during|since|until|last|early|mid|late|em|de|desde|ate|dia"
+_CUE = rf"(?:(?P<cue>{_CUE_WORDS})[ -](?:the )?)?"
 _WITH_YEAR = rf"(?:\.?(?:,? ?| de | of |/){_YEAR})?"
+# A time is no part of a longer word, path or number.
+_START = r"(?<![\w./-])"
+_END = r"(?![\w/-]|\.\w)"
 
 
 def split_period(query: str, today: date) -> tuple[str, str, list[Span]]:
-    """Return the query without the times that it names, the wording of those times, and their days."""
+    """Return the query without the times that it names, their wording, and their days."""
     query = " ".join(nfc(query).split())
-    # Folded a character at a time, so that positions match those of the query.
-    plain = (
-        query.lower()
-        if query.isascii()
-        else "".join(fold(character)[:1] or " " for character in query)
-    )
-    if _TRIGGERS.isdisjoint(re.findall(r"[a-z]+", plain)) and not re.search(_YEAR, plain):
+    folded = _folded_in_place(query)
+    if _TRIGGERS.isdisjoint(re.findall(r"[a-z]+", folded)) and not re.search(_YEAR, folded):
         return query, "", []
-    named, spans = [], []
+    wordings = []
+    all_spans = []
     for pattern, read in _RULES:
-        for found in re.finditer(pattern, plain):
+        for match in re.finditer(_START + pattern + _END, folded):
             try:
-                days = read(found, query, today)
+                spans = read(match, query, today)
             except (ValueError, OverflowError):  # 31 February
                 continue
-            if days:
-                spans += days
-                named.append(query[found.start() : found.end()])
-                blank = " " * len(found[0])
-                query, plain = (
-                    text[: found.start()] + blank + text[found.end() :] for text in (query, plain)
-                )
-    return query, " ".join(named), spans
+            if spans:
+                all_spans += spans
+                wordings.append(query[match.start() : match.end()])
+                query = _blanked(query, match)
+                folded = _blanked(folded, match)
+    return query, " ".join(wordings), all_spans
 
 
-def _calendar(found: re.Match[str], query: str, today: date) -> list[Span]:
-    year, month, day = (found.groupdict().get(part) for part in ("year", "month", "day"))
+def _folded_in_place(query: str) -> str:
+    """Fold a character at a time, so that positions match those of the query."""
+    if query.isascii():
+        return query.lower()
+    return "".join(fold(character)[:1] or " " for character in query)
+
+
+def _blanked(text: str, match: re.Match[str]) -> str:
+    return text[: match.start()] + " " * len(match[0]) + text[match.end() :]
+
+
+def _calendar(match: re.Match[str], query: str, today: date) -> list[Span]:
+    """Read a year, a month or a day of a month."""
+    parts = match.groupdict()
+    year = parts.get("year")
+    month = parts.get("month")
+    day = parts.get("day")
     if not month:
-        return [_around(date(int(found["year"]), 1, 1), "year")]
-    if not (month.isdigit() or year or _is_month(found, query)):
+        return [_around(date(int(match["year"]), 1, 1), "year")]
+    if not (month.isdigit() or year or _is_month(match, query)):
         return []
-    number = MONTHS.get(month) or int(month)
+
+    month_number = MONTHS.get(month) or int(month)
+    day_number = int(day or 1)
+    unit = "day" if day else "month"
     years = [int(year)] if year else range(today.year - _YEARS_BACK, today.year + 1)
-    having_it = [each for each in years if int(day or 1) <= _days_in(each, number)]  # 29 February
-    return [
-        _around(date(each, number, int(day or 1)), "day" if day else "month") for each in having_it
-    ]
+    spans = []
+    for year_number in years:
+        if day_number <= _days_in(year_number, month_number):  # few years have a 29 February
+            spans.append(_around(date(year_number, month_number, day_number), unit))
+    return spans
 
 
-def _is_month(found: re.Match[str], query: str) -> bool:
+def _is_month(match: re.Match[str], query: str) -> bool:
     """Tell whether a month's name with no year means the month.
 
     A word with another meaning needs a sign of it.
     """
-    written, cue = query[found.start("month") : found.end("month")], found["cue"]
-    dated = bool(found.groupdict().get("day"))
-    if query[: found.start("month")].lower().endswith("rio de "):
+    before = query[: match.start("month")]
+    written = query[match.start("month") : match.end("month")]
+    cue = match["cue"]
+    has_cue = bool(cue)
+    has_day = bool(match["day"])
+    if before.lower().endswith("rio de "):
         return False
     if written.lower() == "marco":  # with no cedilla: a person, or a milestone
-        return dated or cue == "em" or (bool(cue) and written.islower())
+        return has_day or cue == "em" or (has_cue and written.islower())
     if written.lower() in ("may", "march"):
-        return bool(cue) or (written.istitle() and found.start() > 0) or (written == "March")
-    return len(written) > 3 or (bool(cue) and (dated or cue in ("in", "em")))
+        has_telling_capital = written.istitle() and match.start() > 0
+        return has_cue or has_telling_capital or written == "March"
+    is_whole_name = len(written) > 3
+    return is_whole_name or (has_cue and has_day) or cue in ("in", "em")
 
 
-def _day_and_month(found: re.Match[str], _query: str, _today: date) -> list[Span]:
-    """Return both readings of a date such as 03/04/2026: it is ambiguous, and a boost can afford
-    both.
-    """
-    first, second = int(found["first"]), int(found["second"])
+def _day_and_month(match: re.Match[str], _query: str, _today: date) -> list[Span]:
+    """Read a date such as 03/04/2026 both ways: it is ambiguous, and a boost can afford both."""
+    year = int(match["year"])
+    first = int(match["first"])
+    second = int(match["second"])
     readings = {(month, day) for month, day in ((first, second), (second, first)) if month <= 12}
-    return [_around(date(int(found["year"]), month, day), "day") for month, day in readings]
+    return [_around(date(year, month, day), "day") for month, day in readings]
 
 
-def _named_day(found: re.Match[str], _query: str, today: date) -> list[Span]:
-    return [_around(today - timedelta(_DAYS_AGO[found[0]]), "day")]
+def _named_day(match: re.Match[str], _query: str, today: date) -> list[Span]:
+    day = today - timedelta(days=_DAYS_AGO[match[0]])
+    return [(day, day)]
 
 
-def _last_weekday(found: re.Match[str], _query: str, today: date) -> list[Span]:
-    return [
-        _around(
-            today - timedelta((today.weekday() - WEEKDAYS[found["weekday"]] - 1) % 7 + 1), "day"
-        )
-    ]
+def _last_weekday(match: re.Match[str], _query: str, today: date) -> list[Span]:
+    days_ago = (today.weekday() - WEEKDAYS[match["weekday"]]) % 7
+    day = today - timedelta(days=days_ago or 7)
+    return [(day, day)]
 
 
-def _this(found: re.Match[str], _query: str, today: date) -> list[Span]:
-    return [_around(today, _UNITS[found["unit"]])]
+def _this(match: re.Match[str], _query: str, today: date) -> list[Span]:
+    return [_around(today, _UNITS[match["unit"]])]
 
 
-def _ago(found: re.Match[str], _query: str, today: date) -> list[Span]:
-    return [_around(_back(found, today), _UNITS[found["unit"]])]
+def _ago(match: re.Match[str], _query: str, today: date) -> list[Span]:
+    unit = _UNITS[match["unit"]]
+    day = _moved(today, -_count(match), unit)
+    return [_around(day, unit)]
 
 
-def _up_to_today(found: re.Match[str], _query: str, today: date) -> list[Span]:
-    return [(_back(found, today), today)]
+def _up_to_today(match: re.Match[str], _query: str, today: date) -> list[Span]:
+    first_day = _moved(today, -_count(match), _UNITS[match["unit"]])
+    return [(first_day, today)]
 
 
-def _ahead(found: re.Match[str], _query: str, today: date) -> list[Span]:
-    unit = _UNITS[found["unit"]]
-    return [
-        (_around(today, unit)[1] + timedelta(1), _around(_back(found, today, sign=-1), unit)[1])
-    ]
+def _ahead(match: re.Match[str], _query: str, today: date) -> list[Span]:
+    unit = _UNITS[match["unit"]]
+    _, end_of_this = _around(today, unit)
+    _, last_day = _around(_moved(today, _count(match), unit), unit)
+    return [(end_of_this + timedelta(days=1), last_day)]
 
 
-def _is_plural(found: re.Match[str]) -> bool:
-    return found.string[found.end("unit") :].startswith(("s", "es"))
+def _count(match: re.Match[str]) -> int:
+    """Return how many days, weeks, months or years are meant."""
+    written = match.groupdict().get("count")
+    if written:
+        return _COUNTS.get(written) or int(written)
+    is_plural = match.string[match.end("unit") :].startswith(("s", "es"))
+    return _A_FEW if is_plural else 1
 
 
-def _back(found: re.Match[str], today: date, sign: int = 1) -> date:
-    # "the last few days"
-    written = found.groupdict().get("count") or ("three" if _is_plural(found) else "one")
-    count, unit = sign * (_COUNTS.get(written) or int(written)), _UNITS[found["unit"]]
-    if unit in ("day", "week"):
-        return today - timedelta(count * (7 if unit == "week" else 1))
-    year, month = divmod(
-        today.year * 12 + today.month - 1 - count * (12 if unit == "year" else 1), 12
-    )
-    return date(year, month + 1, min(today.day, 28))
+def _moved(day: date, count: int, unit: str) -> date:
+    """Return the day that is `count` units later, or earlier if `count` is negative."""
+    if unit == "day":
+        return day + timedelta(days=count)
+    if unit == "week":
+        return day + timedelta(weeks=count)
+    months = 12 * count if unit == "year" else count
+    year, months_into_year = divmod(day.year * 12 + day.month - 1 + months, 12)
+    return date(year, months_into_year + 1, min(day.day, 28))
 
 
 def _around(day: date, unit: str) -> Span:
     """Return the calendar day, week, month or year that holds `day`."""
     if unit == "week":
-        monday = day - timedelta(day.weekday())
-        return monday, monday + timedelta(6)
+        monday = day - timedelta(days=day.weekday())
+        return monday, monday + timedelta(days=6)
     if unit == "month":
         return day.replace(day=1), day.replace(day=_days_in(day.year, day.month))
-    return (date(day.year, 1, 1), date(day.year, 12, 31)) if unit == "year" else (day, day)
+    if unit == "year":
+        return date(day.year, 1, 1), date(day.year, 12, 31)
+    return day, day
 
 
 def _days_in(year: int, month: int) -> int:
-    return 31 if month == 12 else (date(year, month + 1, 1) - date(year, month, 1)).days
+    if month == 12:
+        return 31
+    return (date(year, month + 1, 1) - date(year, month, 1)).days
 
 
 # The rules run in order: what one has read is not seen by the next.
-_RULES: list[tuple[str, Callable[[re.Match[str], str, date], list[Span]]]] = [
-    (rf"(?<![\w./-]){pattern}(?![\w/-]|\.\w)", read)
-    for pattern, read in (
-        (rf"{_YEAR}[-/](?P<month>\d\d)(?:[-/](?P<day>\d\d))?", _calendar),
-        (rf"(?P<first>\d\d?)/(?P<second>\d\d?)/{_YEAR}", _day_and_month),
-        (rf"{_CUE}{_DAY} (?:de |of )?{_MONTH}{_WITH_YEAR}", _calendar),
-        (rf"{_CUE}{_MONTH}(?:\.? {_DAY}(?!\d))?{_WITH_YEAR}", _calendar),
-        (rf"(?:in|of|during|since|em|de|desde) {_YEAR}", _calendar),
-        (rf"(?:{'|'.join(_DAYS_AGO)})", _named_day),
-        (rf"(?:last|ultim[oa]) {_WEEKDAY}", _last_weekday),
-        (rf"{_WEEKDAY} passad[oa]", _last_weekday),
-        (rf"(?:(?:last|past|ultim[oa]s) (?:few|{_COUNT})|ultim[oa]s) {_UNIT}", _up_to_today),
-        (rf"(?:past|the last|ultim[oa]) {_UNIT}(?! of| de)", _up_to_today),
-        (rf"{_COUNT} {_UNIT} (?:ago|atras)", _ago),
-        (rf"(?:ha|faz) {_COUNT} {_UNIT}", _ago),
-        (rf"(?:last|previous) {_UNIT}(?! of)", _ago),
-        (rf"{_UNIT} passad[oa]", _ago),
-        (rf"(?:next|coming|proxim[oa])s? (?:few |{_COUNT} )?{_UNIT}", _ahead),
-        (rf"{_UNIT} que vem", _ahead),
-        (rf"(?:this|[nd]?es[st][ea]) {_UNIT}", _this),
-    )
+_RULES: list[tuple[str, _Reader]] = [
+    (rf"{_YEAR}[-/](?P<month>\d\d)(?:[-/](?P<day>\d\d))?", _calendar),
+    (rf"(?P<first>\d\d?)/(?P<second>\d\d?)/{_YEAR}", _day_and_month),
+    (rf"{_CUE}{_DAY} (?:de |of )?{_MONTH}{_WITH_YEAR}", _calendar),
+    (rf"{_CUE}{_MONTH}(?:\.? {_DAY}(?!\d))?{_WITH_YEAR}", _calendar),
+    (rf"(?:in|of|during|since|em|de|desde) {_YEAR}", _calendar),
+    (rf"(?:{'|'.join(_DAYS_AGO)})", _named_day),
+    (rf"(?:last|ultim[oa]) {_WEEKDAY}", _last_weekday),
+    (rf"{_WEEKDAY} passad[oa]", _last_weekday),
+    (rf"(?:(?:last|past|ultim[oa]s) (?:few|{_COUNT})|ultim[oa]s) {_UNIT}", _up_to_today),
+    (rf"(?:past|the last|ultim[oa]) {_UNIT}(?! of| de)", _up_to_today),
+    (rf"{_COUNT} {_UNIT} (?:ago|atras)", _ago),
+    (rf"(?:ha|faz) {_COUNT} {_UNIT}", _ago),
+    (rf"(?:last|previous) {_UNIT}(?! of)", _ago),
+    (rf"{_UNIT} passad[oa]", _ago),
+    (rf"(?:next|coming|proxim[oa])s? (?:few |{_COUNT} )?{_UNIT}", _ahead),
+    (rf"{_UNIT} que vem", _ahead),
+    (rf"(?:this|[nd]?es[st][ea]) {_UNIT}", _this),
 ]

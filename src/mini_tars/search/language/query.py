@@ -1,6 +1,4 @@
-"""The parsing of a question into a `Query`: its weighted terms, its language, and the time and
-answer it asks for.
-"""
+"""The parsing of a question into its weighted terms, its language, and what it asks for."""
 
 import re
 from collections.abc import Sequence
@@ -25,25 +23,29 @@ from mini_tars.search.language.words import (
 from mini_tars.search.weights import Weights
 
 MAX_TERMS = 128
+_HALF_A_YEAR = 190  # days: a longer span is not searched for by the names of its months
 
-# A capital that no sentence start explains, or a ticket's number.
-_NAME = re.compile(r"(?<=[\w,] )[A-ZÀ-Ý][^\W_]+|(?<=[A-Z]-)\d+|(?<=#)\d+")
+_NAME = re.compile(
+    r"(?<=[\w,] )[A-ZÀ-Ý][^\W_]+"  # a capital that no sentence start explains
+    r"|(?<=[A-Z]-)\d+|(?<=#)\d+"  # a ticket's number
+)
 
 
 class Query(NamedTuple):
-    """A parsed question: its terms, with the weight of each and the part that it plays."""
+    """A parsed question: its terms, with the weight of each and the part that it plays.
+
+    The terms of the question come first, then those of its times, then its keywords. `weights` and
+    `senses` have an entry for each term, and every `list[int]` holds places in `terms`.
+    """
 
     terms: list[str]
     weights: list[float]
-    # for each term, the entries of the thesaurus that it says or helps to say
-    senses: list[tuple[str, ...]]
-    # Places in `terms`:
+    senses: list[tuple[str, ...]]  # the entries of the thesaurus that a term says or helps to say
     words: list[int]  # or every place that was asked, if the query has no word
     spellings: list[int]
     names: list[int]
     products: list[int]  # members of a kind, such as MySQL
-    # names, products, numbers and times: what a correction changes, rather than its subject
-    values: list[int]
+    values: list[int]  # names, products, numbers, times: what a correction changes, not its subject
     times: list[int]  # a fact may spell out the time too, so its words stay, to be matched exactly
     keywords: list[int]  # other words that the answer may have, and need not
     language: str | None
@@ -63,81 +65,125 @@ def parse(
 
     With no `today`, times are words like any other.
     """
-    today = today if weights.period else None
-    rest, time_text, spans = split_period(text, today) if today else (text, "", [])
-    capitalised = _NAME.findall(rest)
-    roles = _roles(rest, capitalised, most_terms)
-    untimed = len(roles)
-    for term, _ in terms(" ".join([time_text, *_months_to_come(spans, today)]) if today else "")[
-        :MAX_TERMS
-    ]:
-        roles.setdefault(term, PART)
     folded = fold(text)
-    lead = portuguese_lead(folded)
-    language = "pt" if lead > 0 else "en" if lead < 0 else None
+    language = _language_of(folded)
+    spans: list[Span] = []
+    time_terms: list[str] = []
+    if today and weights.period:
+        text, time_wording, spans = split_period(text, today)
+        time_terms = _time_terms(time_wording, spans, today)
+
+    capitalised = _NAME.findall(text)
+    roles = _roles(text, capitalised, most_terms)
+    times_start = len(roles)
+    for term in time_terms:
+        roles.setdefault(term, PART)
     shares = {term: share for term, share in _keyword_shares(keywords).items() if term not in roles}
-    every_term = [*roles, *shares]
-    common = are_everyday(every_term, language)
-    senses = _senses(rest, language) if weights.synonym else {}
+    all_terms = [*roles, *shares]
+
+    everyday = are_everyday(all_terms, language)
+    term_weights = []
+    for term, is_everyday in zip(all_terms, everyday, strict=True):
+        weight = _weight(term, roles.get(term, WORD), is_everyday, weights)
+        if term in shares:
+            weight *= weights.keyword * shares[term]
+        term_weights.append(weight)
 
     places = {term: at for at, term in enumerate(roles)}
+    words = [at for term, at in places.items() if roles[term] == WORD]
+    if not words:
+        words = list(range(len(roles) or len(shares)))
     names = [places[name] for name in {*capitalised, *map(fold, capitalised)} if name in places]
-    products = [
-        at
-        for term, at in places.items()
-        if not common[at] and any(map(thesaurus.is_member, senses.get(term, ())))
-    ]
+    senses = _senses_by_word(text, language) if weights.synonym else {}
+    products = []
+    numbers_and_times = []
+    for term, at in places.items():
+        if not everyday[at] and any(map(thesaurus.is_member, senses.get(term, ()))):
+            products.append(at)
+        if answers.given_by(term) & (answers.NUMBER | answers.TIME):
+            numbers_and_times.append(at)
+
     return Query(
-        terms=every_term,
-        weights=[
-            _weight(term, roles.get(term, WORD), each, weights)
-            * (weights.keyword * shares[term] if term in shares else 1)
-            for term, each in zip(every_term, common, strict=True)
-        ],
-        senses=[senses.get(term, ()) if roles.get(term) == WORD else () for term in every_term],
-        words=[at for at, role in enumerate(roles.values()) if role == WORD]
-        or list(range(len(roles) or len(shares))),
-        spellings=[at for at, role in enumerate(roles.values()) if role == SPELLING],
+        terms=all_terms,
+        weights=term_weights,
+        senses=[senses.get(term, ()) if roles.get(term) == WORD else () for term in all_terms],
+        words=words,
+        spellings=[at for term, at in places.items() if roles[term] == SPELLING],
         names=names,
         products=products,
-        values=[
-            *names,
-            *products,
-            *(at for term, at in places.items() if answers.given_by(term) & ~answers.CHANGE),
-        ],
-        times=list(range(untimed, len(roles))),
-        keywords=list(range(len(roles), len(every_term))),
+        values=[*names, *products, *numbers_and_times],
+        times=list(range(times_start, len(roles))),
+        keywords=list(range(len(roles), len(all_terms))),
         language=language,
         spans=spans,
         wanted=answers.asked_by(folded),
     )
 
 
+def _language_of(folded: str) -> str | None:
+    lead = portuguese_lead(folded)
+    if lead > 0:
+        return "pt"
+    if lead < 0:
+        return "en"
+    return None
+
+
+def _time_terms(wording: str, spans: list[Span], today: date) -> list[str]:
+    """Return the terms with which a fact may spell out the time that is asked about."""
+    text = " ".join([wording, *_months_to_come(spans, today)])
+    return [term for term, _ in terms(text)[:MAX_TERMS]]
+
+
+def _months_to_come(spans: list[Span], today: date) -> list[str]:
+    """Return the names of the months in future spans, in both languages.
+
+    Nothing is dated "next month" yet, but a fact may name it.
+    """
+    months: set[int] = set()
+    for first, last in spans:
+        length = (last - first).days
+        if first > today and length < _HALF_A_YEAR:
+            months.update((first + timedelta(days)).month for days in range(length + 1))
+    names = []
+    for month in sorted(months):
+        english, portuguese, *_ = MONTH_NAMES[month - 1].split()
+        names += [english, portuguese]
+    return names
+
+
 def _roles(text: str, capitalised: list[str], most: int) -> dict[str, int]:
+    """Return the role of each of a text's first `most` terms."""
     roles: dict[str, int] = {}
     for term, role in distinct_terms(text):
         if len(roles) < most:
             roles[term] = min(role, roles.get(term, role))
     # "Will" is a person in the middle of a sentence, or when nothing else is asked.
-    people = capitalised if WORD in roles.values() else re.findall(r"\w+", text.title())[-1:]
-    return roles | dict.fromkeys(NAMES_LIKE_STOP_WORDS.intersection(people), WORD)
+    people = capitalised
+    if WORD not in roles.values():
+        people = re.findall(r"\w+", text.title())[-1:]
+    for name in NAMES_LIKE_STOP_WORDS.intersection(people):
+        roles[name] = WORD
+    return roles
 
 
 def _keyword_shares(keywords: Sequence[str]) -> dict[str, float]:
-    """Return each keyword word's share of weight: one word of a phrase says less than a keyword
-    that stands alone.
+    """Return the share of a keyword's weight that each of the keywords' words has.
+
+    One word of a phrase says less than a keyword that stands alone.
     """
     shares: dict[str, float] = {}
     for keyword in keywords:
-        words = [term for term, role in terms(keyword) if role == WORD] or [
-            term for term, _ in terms(keyword)
-        ]
+        keyword_terms = terms(keyword)
+        words = [term for term, role in keyword_terms if role == WORD]
+        if not words:
+            words = [term for term, _ in keyword_terms]
         for word in words:
             shares[word] = max(shares.get(word, 0), len(words) ** -0.5)
     return dict(islice(shares.items(), MAX_TERMS))
 
 
-def _senses(text: str, language: str | None) -> dict[str, tuple[str, ...]]:
+def _senses_by_word(text: str, language: str | None) -> dict[str, tuple[str, ...]]:
     by_word: dict[str, tuple[str, ...]] = {}
     for entry, words in thesaurus.senses(text, language):
         for word in words:
@@ -148,37 +194,27 @@ def _senses(text: str, language: str | None) -> dict[str, tuple[str, ...]]:
 def _weight(term: str, role: int, is_everyday: bool, weights: Weights) -> float:
     if role != WORD:
         return weights.extra
-    return weights.light if term in LIGHT_WORDS else weights.everyday if is_everyday else 1.0
+    if term in LIGHT_WORDS:
+        return weights.light
+    if is_everyday:
+        return weights.everyday
+    return 1.0
 
 
 def are_everyday(words: list[str], language: str | None) -> list[bool]:
-    """Tell which of `words` are everyday words of that language, or of either if it is not known."""
-    common_english, common_portuguese = _everyday_stems()
-    return [
-        (language != "pt" and english in common_english)
-        or (language != "en" and portuguese in common_portuguese)
-        for english, portuguese in zip(*stems(words), strict=True)
-    ]
+    """Tell which of `words` are everyday words of that language, or of either if it is None."""
+    everyday_english, everyday_portuguese = _everyday_stems()
+    english_stems, portuguese_stems = stems(words)
+    everyday = []
+    for english, portuguese in zip(english_stems, portuguese_stems, strict=True):
+        in_english = language != "pt" and english in everyday_english
+        in_portuguese = language != "en" and portuguese in everyday_portuguese
+        everyday.append(in_english or in_portuguese)
+    return everyday
 
 
 @cache
 def _everyday_stems() -> tuple[set[str], set[str]]:
-    return set(stems(list(ENGLISH_EVERYDAY_WORDS))[0]), set(
-        stems(list(PORTUGUESE_EVERYDAY_WORDS))[1]
-    )
-
-
-def _months_to_come(spans: list[Span], today: date) -> list[str]:
-    """Return the names of the months in future spans.
-
-    Nothing is dated "next month" yet, but a fact may name it.
-    """
-    coming = [
-        (first, (last - first).days)
-        for first, last in spans
-        if first > today and (last - first).days < 190
-    ]
-    months = {
-        (first + timedelta(day)).month for first, length in coming for day in range(length + 1)
-    }
-    return [name for month in sorted(months) for name in MONTH_NAMES[month - 1].split()[:2]]
+    english, _ = stems(list(ENGLISH_EVERYDAY_WORDS))
+    _, portuguese = stems(list(PORTUGUESE_EVERYDAY_WORDS))
+    return set(english), set(portuguese)

@@ -33,13 +33,12 @@ _ACCENTED = {
 }
 _ENDINGS = tuple(_ACCENTED)
 _ENDING = re.compile(rf"(?<=\w\w)(?:{'|'.join(_ENDINGS)})$|(?<=\w)(?:ao|aos|aes)$")
-_JOINER = re.compile(r"[-_](?:(?<=[a-z].)|(?=[a-z]))")
-
+_JOINER = re.compile(r"[-_](?:(?<=[a-z].)|(?=[a-z]))")  # next to a letter
 
 # `snowballstemmer` gives PyStemmer's stemmers where that is installed. They are the same, in C.
 _ENGLISH = snowballstemmer.stemmer("english")
 _PORTUGUESE = snowballstemmer.stemmer("portuguese")
-_TURN = threading.Lock()  # a stemmer has state
+_STEMMER_LOCK = threading.Lock()  # a stemmer has state
 
 
 def stems(words: Sequence[str], *, irregular: bool = True) -> tuple[list[str], list[str]]:
@@ -47,13 +46,16 @@ def stems(words: Sequence[str], *, irregular: bool = True) -> tuple[list[str], l
 
     `parse_invoice` stems as `parseinvoice` does.
     """
-    bases = map(BASE_FORMS.get, words, words) if irregular else words
+    if irregular:
+        words = [BASE_FORMS.get(word, word) for word in words]
     # Few words need either pattern, and asking first is much quicker than trying it.
-    joined = [word if word.isalnum() else _JOINER.sub("", word) for word in bases]
-    accented = [
-        _ENDING.sub(_accented, word) if word.endswith(_ENDINGS) else word for word in joined
-    ]
-    with _TURN:
+    joined = [word if word.isalnum() else _JOINER.sub("", word) for word in words]
+    accented = []
+    for word in joined:
+        if word.endswith(_ENDINGS):
+            word = _ENDING.sub(_accented, word)
+        accented.append(word)
+    with _STEMMER_LOCK:
         return _ENGLISH.stemWords(joined), _PORTUGUESE.stemWords(accented)
 
 

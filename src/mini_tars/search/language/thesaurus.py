@@ -1,8 +1,7 @@
-"""The thesaurus: synonyms, kinds and members of kinds for a question's words, from `synonyms.txt`
-and `kinds.txt`.
+"""The thesaurus: synonyms, kinds and members of kinds for a question's words.
 
-Hooks pay for loading it, so the files are only cut into entries. An entry is analysed when a word
-begins like it.
+It is read from `synonyms.txt` and `kinds.txt`. Hooks pay for loading it, so the files are only cut
+into entries. An entry is analysed when a word begins like it.
 """
 
 import os
@@ -10,6 +9,7 @@ import re
 from collections import defaultdict
 from enum import Enum, auto
 from functools import cache, lru_cache
+from itertools import chain, islice
 from typing import NamedTuple
 
 from mini_tars.common.text import fold
@@ -32,8 +32,10 @@ class Relation(Enum):
 
 
 class Word(NamedTuple):
+    """A word, with its stem in each language."""
+
     text: str
-    english: str  # the stems
+    english: str
     portuguese: str
 
 
@@ -44,26 +46,31 @@ class Sense(NamedTuple):
     """An entry of the thesaurus, with the words of a text that say it."""
 
     entry: str
-    words: tuple[str, ...]  # of the text
+    words: tuple[str, ...]
 
 
 class _Entries:
+    """The two files, cut into entries."""
+
     def __init__(self) -> None:
+        # For each entry, the groups of entries that are related to it.
         self.groups: defaultdict[str, list[tuple[Relation, list[str]]]] = defaultdict(list)
         self.members: set[str] = set()
+        self.by_start: defaultdict[str, list[str]] = defaultdict(list)
+
         for line in _lines("synonyms.txt"):
-            self._relate(synonyms := _split(line), Relation.SYNONYM, synonyms)
+            synonyms = _split(line)
+            self._relate(synonyms, Relation.SYNONYM, synonyms)
         for line in _lines("kinds.txt"):
             kind, members = map(_split, line.split(":", 1))
             self._relate(kind, Relation.MEMBER, members)
             self._relate(members, Relation.KIND, kind)
             self._relate(members, Relation.RIVAL, members)
             self.members.update(members)
-        self.by_start: defaultdict[str, list[str]] = defaultdict(list)
         for entry in self.groups:
-            self.by_start[entry.lstrip(".")[:_START].partition(" ")[0].partition("-")[0]].append(
-                entry
-            )
+            first_letters = entry.lstrip(".")[:_START]
+            start_of_first_word = first_letters.partition(" ")[0].partition("-")[0]
+            self.by_start[start_of_first_word].append(entry)
 
     def _relate(self, entries: list[str], relation: Relation, others: list[str]) -> None:
         group = relation, others
@@ -75,16 +82,16 @@ _entries = cache(_Entries)
 
 
 def _lines(name: str) -> list[str]:
-    with open(os.path.join(os.path.dirname(__file__), name), encoding="utf-8-sig") as file:
-        return [
-            fold(line)
-            for line in file.read().splitlines()
-            if line.strip() and not line.startswith("#")
-        ]
+    """Return the folded lines of one of the files, without comments and blank lines."""
+    path = os.path.join(os.path.dirname(__file__), name)
+    with open(path, encoding="utf-8-sig") as file:
+        lines = file.read().splitlines()
+    return [fold(line) for line in lines if line.strip() and not line.startswith("#")]
 
 
-def _split(entries: str) -> list[str]:
-    return list(filter(None, map(str.strip, entries.split(","))))
+def _split(listed: str) -> list[str]:
+    entries = map(str.strip, listed.split(","))
+    return [entry for entry in entries if entry]
 
 
 def is_member(entry: str) -> bool:
@@ -97,99 +104,110 @@ def senses(text: str, language: str | None) -> list[Sense]:
 
     A phrase hides the entries of its single words.
     """
-    words = list(map(_word, _TOKEN.findall(fold(text))))
-    found, at = [], 0
+    words = [_word(token) for token in _TOKEN.findall(fold(text))]
+    all_senses = []
+    at = 0
     while at < len(words):
-        alone, phrases = _starting_with(words[at], language)
-        fitting = [
-            (entry, len(rest)) for entry, rest in phrases if _follows(rest, words, at + 1, language)
-        ]
-        more = max(length for _, length in fitting) if fitting else 0
-        entries = [entry for entry, length in fitting if length == more] or alone
-        found += [
-            Sense(entry, tuple(word.text for word in words[at : at + more + 1]))
-            for entry in entries
-        ]
-        at += more + 1
-    return list(dict.fromkeys(found))
+        entries, length = _longest_entries(words, at, language)
+        for entry in entries:
+            said_with = tuple(word.text for word in words[at : at + length])
+            all_senses.append(Sense(entry, said_with))
+        at += length
+    return list(dict.fromkeys(all_senses))
+
+
+def _longest_entries(words: list[Word], at: int, language: str | None) -> tuple[list[str], int]:
+    """Return the longest entries that start at `words[at]`, and how many words they take."""
+    single_words, phrases = _starting_with(words[at], language)
+    fitting = [(entry, rest) for entry, rest in phrases if _follows(rest, words, at + 1, language)]
+    if not fitting:
+        return single_words, 1
+    longest_rest = max(len(rest) for _, rest in fitting)
+    return [entry for entry, rest in fitting if len(rest) == longest_rest], 1 + longest_rest
 
 
 @lru_cache(_REMEMBERED_WORDS)
 def _word(token: str) -> Word:
-    return _analysed([token])[0]
+    [english], [portuguese] = stems([token])
+    return Word(token, english, portuguese)
 
 
-def _analysed(tokens: list[str]) -> Phrase:
-    return tuple(map(Word, tokens, *stems(tokens)))
+def _as_phrases(tokens_by_entry: dict[str, list[str]]) -> dict[str, Phrase]:
+    """Stem the tokens of many entries in one call. An entry with none is left out."""
+    all_tokens = list(chain.from_iterable(tokens_by_entry.values()))
+    english, portuguese = stems(all_tokens)
+    words = map(Word, all_tokens, english, portuguese)
+    phrases = {}
+    for entry, tokens in tokens_by_entry.items():
+        if tokens:
+            phrases[entry] = tuple(islice(words, len(tokens)))
+    return phrases
 
 
 @lru_cache(_REMEMBERED_WORDS)
 def _starting_with(word: Word, language: str | None) -> tuple[list[str], list[tuple[str, Phrase]]]:
-    """Return the entries that are this word, and those that go on from it, each with its remaining
-    words.
-    """
+    """Return the entries that are this word, and the longer ones with their remaining words."""
     start = BASE_FORMS.get(word.text, word.text)[:_START]
-    starting = [
-        (entry, phrase)
-        for entry, phrase in (_beginning(start) if start in _entries().by_start else ())
-        if phrase[0].text == word.text
-        or (_alike(phrase[0], word, language) and not is_member(entry))
-    ]  # a product's name has no inflections
+    candidates = _filed_under(start) if start in _entries().by_start else {}
+    single_words = []
+    phrases = []
+    for entry, phrase in candidates.items():
+        # A product's name has no inflections.
+        is_inflection = _alike(phrase[0], word, language) and not is_member(entry)
+        if phrase[0].text != word.text and not is_inflection:
+            continue
+        if len(phrase) == 1:
+            single_words.append(entry)
+        else:
+            phrases.append((entry, phrase[1:]))
+
     if word.text in STOP_WORDS or word.text in LIGHT_WORDS:
-        alone = []
-    elif (
-        word.text in _entries().groups
-    ):  # an entry as written is not taken for another's inflection
-        alone = [word.text]
-    else:
-        alone = [entry for entry, phrase in starting if len(phrase) == 1]
-    return alone, [(entry, phrase[1:]) for entry, phrase in starting if len(phrase) > 1]
+        return [], phrases
+    if word.text in _entries().groups:  # an entry as written is not taken for another's inflection
+        return [word.text], phrases
+    return single_words, phrases
 
 
 @cache
-def _beginning(start: str) -> list[tuple[str, Phrase]]:
+def _filed_under(start: str) -> dict[str, Phrase]:
     entries = _entries().by_start[start]
-    tokens = [_TOKEN.findall(entry) for entry in entries]
-    words = iter(_analysed([token for each in tokens for token in each]))
-    return [
-        (entry, tuple(next(words) for _ in each))
-        for entry, each in zip(entries, tokens, strict=True)
-        if each
-    ]
+    return _as_phrases({entry: _TOKEN.findall(entry) for entry in entries})
 
 
 def _follows(rest: Phrase, words: list[Word], at: int, language: str | None) -> bool:
+    """Tell whether `words`, from the place `at` on, say the `rest` of a phrase."""
     if at + len(rest) > len(words) or not _alike(rest[0], words[at], language):
         return False
     return all(_alike(word, words[place], language) for place, word in enumerate(rest, at))
 
 
-def _alike(one: Word, other: Word, language: str | None) -> bool:
-    return one.english == other.english or (language != "en" and one.portuguese == other.portuguese)
+def _alike(first: Word, second: Word, language: str | None) -> bool:
+    if first.english == second.english:
+        return True
+    return language != "en" and first.portuguese == second.portuguese
 
 
 @cache
 def related(entry: str) -> dict[Phrase, Relation]:
-    """Return the entries related to `entry`, as the terms that an index holds, each with its
-    closest relation.
-    """
+    """Return the entries related to `entry`, as index terms, each with its closest relation."""
+    farthest_first = sorted(_entries().groups[entry], key=lambda group: -group[0].value)
     closest: dict[str, Relation] = {}
-    for relation, others in sorted(_entries().groups[entry], key=lambda group: -group[0].value):
-        closest |= dict.fromkeys(others, relation)
+    for relation, relatives in farthest_first:
+        closest |= dict.fromkeys(relatives, relation)
     closest[entry] = Relation.SYNONYM
-    found = {other: each for other in closest if (each := _terms_of(other))}
-    words = iter(_analysed([term for each in found.values() for term in each]))
-    return {tuple(next(words) for _ in each): closest[other] for other, each in found.items()}
+    phrases = _as_phrases({relative: _terms_of(relative) for relative in closest})
+    return {phrase: closest[relative] for relative, phrase in phrases.items()}
 
 
 def _terms_of(entry: str) -> list[str]:
-    """Return an entry's index terms. "log in" has none: an index has no stop words, and "log" means
-    something else.
+    """Return an entry's index terms.
+
+    "log in" has none: an index has no stop words, and "log" means something else.
     """
     if entry.isalpha():
         return [] if entry in STOP_WORDS else [entry]
-    found = terms(entry)
-    if any(term == entry for term, _ in found):
+    entry_terms = terms(entry)
+    if any(term == entry for term, _ in entry_terms):
         return [entry]
-    words = [term for term, role in found if role == WORD]
+    words = [term for term, role in entry_terms if role == WORD]
     return words if len(words) > 1 else []
