@@ -11,10 +11,13 @@ _MOST_LISTED = 200
 def listed(items: Iterable[str], *, most: int = _MOST_LISTED, empty: Message = phrases.NONE) -> str:
     """Join the distinct items with commas. Those beyond `most` are only counted."""
     distinct = list(dict.fromkeys(map(nfc, items)))
-    rest = [phrases.AND_MORE(count=len(distinct) - most)] if len(distinct) > most else []
-    return ", ".join(distinct[:most] + rest) or empty()
+    shown = distinct[:most]
+    if len(distinct) > most:
+        shown.append(phrases.AND_MORE(count=len(distinct) - most))
+    return ", ".join(shown) or empty()
 
 
 def shown_lines(text: str) -> list[str]:
     """Return the text's lines with control characters escaped."""
-    return [escape(line.removesuffix("\r"), keep="\t") for line in readable(text).split("\n")]
+    lines = readable(text).split("\n")
+    return [escape(line.removesuffix("\r"), keep="\t") for line in lines]

@@ -27,7 +27,8 @@ class Vault:
         """Set up the vault at `root`. `clock` gives the local time that goes into notes."""
         self.catalog = Catalog(root)
         self.finder = Finder(self.catalog)
-        self._clock, shown = clock, Shown()
+        self._clock = clock
+        shown = Shown()
         self._reading = ReadTools(self.catalog, self.finder, shown, clock)
         self._writer = Writer(self.catalog, self.finder, shown, clock, auto_push=auto_push)
 
@@ -79,9 +80,18 @@ class Vault:
         wanted = note_filter(
             self._clock(), tipo=tipo, folder=folder, tags=tags, status=status, where=where
         )
-        return self._reading.list_notes(
-            listing.Request(wanted, limit, offset, sort, since, contains, overview, tasks, due)
+        request = listing.Request(
+            wanted,
+            limit=limit,
+            offset=offset,
+            sort=sort,
+            since=since,
+            contains=contains,
+            overview=overview,
+            tasks=tasks,
+            due=due,
         )
+        return self._reading.list_notes(request)
 
     def backlinks(self, path: str) -> str:
         return self._reading.backlinks(path)

@@ -1,10 +1,10 @@
-"""Reading frontmatter, and editing it line by line so that the rest of the block stays as its
-author wrote it.
+"""Reading and editing a note's frontmatter.
+
+It is edited line by line, so that the rest of the block stays as its author wrote it.
 """
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -13,14 +13,18 @@ import yaml
 from mini_tars.common import frontmatter
 from mini_tars.common.text import nfc, shorten, to_json
 from mini_tars.messages import phrases, refused, say
+from mini_tars.vault.notes.markdown import Span
 from mini_tars.vault.notes.templates import ISO_DAY
 
 _KEY = re.compile(r"""\A("[^"]*"[ \t]*|'[^']*'[ \t]*|.*?):(?=\s|\Z)""")
-_COMMENTED = re.compile(
-    r"""(?:[ \t]++(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^#\s])[^ \t]*+)*+([ \t]+#.*)"""
-)
+_VALUE_WORD = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^#\s])[^ \t]*+"""  # a quoted text counts as one
+_COMMENTED_VALUE = re.compile(rf"(?:[ \t]++{_VALUE_WORD})*+([ \t]+#.*)")
 _TEXT_BLOCK = r"[ \t]+[|>].*\n(?:(?:[ \t]*\r?\n)*+[ \t]+\S.*\n)*"  # in which `#` starts no comment
-_VALUE_LINES = r"(?:(?:[ \t]*(?:#.*|\r)?\n)*+(?:[ \t]+\S|-(?=\s)|[\]}]).*\n)*"
+_BLANK_OR_COMMENT_LINE = r"[ \t]*(?:#.*|\r)?\n"
+_VALUE_LINE = r"(?:[ \t]+\S|-(?=\s)|[\]}]).*\n"  # indented, a list's item, or a closing bracket
+_VALUE_LINES = rf"(?:(?:{_BLANK_OR_COMMENT_LINE})*+{_VALUE_LINE})*"
+_LIKE_A_NUMBER = re.compile(r"[-+.]?\d[\deEoO_.+-]*")
+
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _MOST_EVENTS = 2000  # YAML events that are read to find why a block is not valid
 
@@ -31,25 +35,25 @@ def line_break(text: str) -> str:
 
 
 def read(text: str) -> dict[str, Any] | None:
-    """Return the frontmatter's properties: empty if there is no block, and None if the block is not
-    valid.
-    """
+    """Return the frontmatter's properties: empty if there is no block, None if it is not valid."""
     block = frontmatter.find(text)
     return frontmatter.load(block[1]) if block else {}
 
 
 def problem(text: str) -> str | None:
-    """Return why the frontmatter is not valid, in the parser's words if it has any, or None if
-    nothing is wrong.
+    """Return why the frontmatter is not valid, or None if nothing is wrong.
+
+    The reason is in the parser's words, if it has any.
     """
     block = frontmatter.find(text)
     if not block or frontmatter.load(block[1]) is not None:
         return None
     try:
-        list(islice(yaml.parse(block[1][: frontmatter.MAX_CHARACTERS], _PARSER), _MOST_EVENTS))
+        events = yaml.parse(block[1][: frontmatter.MAX_CHARACTERS], _PARSER)
+        list(islice(events, _MOST_EVENTS))  # only for the error that it raises
     except yaml.MarkedYAMLError as error:
-        # from 1, and after the fence
-        line = error.problem_mark.line + 2 if error.problem_mark else 1
+        mark = error.problem_mark
+        line = mark.line + 2 if mark else 1  # from 1, and after the fence
         return say("{problem}, at line {line}", problem=shorten(str(error.problem), 200), line=line)
     except (yaml.YAMLError, ValueError) as error:
         return str(error).partition("\n")[0]
@@ -57,17 +61,22 @@ def problem(text: str) -> str | None:
 
 
 def with_defaults(text: str, defaults: Mapping[str, Any]) -> str | None:
-    """Return `text` with its missing or empty keys filled, or None if the block cannot safely be
-    edited.
+    """Return `text` with its missing or empty keys filled.
+
+    Returns None if the block cannot safely be edited.
     """
-    if (present := read(text)) is None:
+    present = read(text)
+    if present is None:
         return None
-    edited: str | None = text
     for key, value in defaults.items():
-        empty = present.get(key) in (None, "", [], "null", "~")
-        if edited is not None and empty and (key not in present or value not in ("", [], None)):
-            edited = with_value(edited, key, value)
-    return edited
+        is_empty = present.get(key) in (None, "", [], "null", "~")
+        adds_something = key not in present or value not in ("", [], None)
+        if is_empty and adds_something:
+            edited = with_value(text, key, value)
+            if edited is None:
+                return None
+            text = edited
+    return text
 
 
 def with_changes(text: str, changes: Mapping[str, Any], path: str) -> str:
@@ -75,15 +84,15 @@ def with_changes(text: str, changes: Mapping[str, Any], path: str) -> str:
 
     As in Obsidian, a key's case does not matter. `path` is only named in refusals.
     """
-    if changes and (reason := problem(text)):
+    if not changes:
+        return text
+    reason = problem(text)
+    if reason:
         raise phrases.PROPERTIES_BROKEN(path=path, reason=reason)
     for name, value in changes.items():
-        present = read(text) or {}
-        alike = (key for key in present if nfc(key).casefold() == nfc(name).casefold())
-        key = name if name in present else next(alike, name)
-        if (
-            edited := _without(text, key) if value is None else with_value(text, key, value)
-        ) is None:
+        key = _key_for(text, name)
+        edited = _with_change(text, key, value)
+        if edited is None:
             raise refused(
                 "invalid_argument",
                 "{key} cannot be set in {path} without harming the rest of the frontmatter. Use "
@@ -95,66 +104,107 @@ def with_changes(text: str, changes: Mapping[str, Any], path: str) -> str:
     return text
 
 
+def _with_change(text: str, key: str, value: Any) -> str | None:
+    if value is None:
+        return _without(text, key)
+    return with_value(text, key, value)
+
+
+def _key_for(text: str, name: str) -> str:
+    """Return a property's name as the frontmatter spells it, or as given if it is new."""
+    present = read(text) or {}
+    if name in present:
+        return name
+    for key in present:
+        if nfc(key).casefold() == nfc(name).casefold():
+            return key
+    return name
+
+
 def with_value(text: str, key: str, value: Any, *, after: str | None = None) -> str | None:
-    """Return `text` with one key set, or None if the block cannot safely be edited: it is broken,
-    or is JSON.
+    """Return `text` with one key set. A new key goes last, or else `after` the one named.
+
+    Returns None if the block cannot safely be edited: it is broken, or is JSON.
     """
-    eol = line_break(text)
     try:
-        written = _written(value, date_is_plain=key != "tags")
+        written = _as_yaml(value, date_is_plain=key != "tags")
     except (RecursionError, ValueError):
         return None
-    line = f"{_written(key)}: {written}"
-    if not (block := frontmatter.find(text)):
-        edited = f"---{eol}{line}{eol}---{eol}{eol}{text}"
-    elif own := _entries(text, key):
-        start, end = own[-1]  # the one that counts, if it is repeated
-        edited = (
-            text[:start] + eol.join(_rewritten(text[start:end], value, written)) + eol + text[end:]
-        )
+    line = f"{_as_yaml(key)}: {written}"
+
+    entries = _entries(text, key)
+    if entries:
+        start, end = entries[-1]  # the one that counts, if it is repeated
+        eol = line_break(text)
+        lines = _rewritten(text[start:end], value, written)
+        edited = text[:start] + eol.join(lines) + eol + text[end:]
     else:
-        previous = _entries(text, after) if after else []
-        at = previous[-1][1] if previous else block.end(1)
-        edited = f"{text[:at]}{line}{eol}{text[at:]}"
-    before, wanted = read(text), frontmatter.load(line)
-    return edited if before is not None and wanted and read(edited) == before | wanted else None
+        edited = _with_line(text, line, after)
+
+    before = read(text)
+    wanted = frontmatter.load(line)
+    if before is None or not wanted:
+        return None
+    changes_nothing_else = read(edited) == before | wanted
+    return edited if changes_nothing_else else None
+
+
+def _with_line(text: str, line: str, after: str | None) -> str:
+    """Return `text` with a line added to its frontmatter, which is created if it is missing."""
+    eol = line_break(text)
+    block = frontmatter.find(text)
+    if not block:
+        return f"---{eol}{line}{eol}---{eol}{eol}{text}"
+    previous = _entries(text, after) if after else []
+    at = previous[-1][1] if previous else block.end(1)
+    return text[:at] + line + eol + text[at:]
 
 
 def _without(text: str, key: str) -> str | None:
-    expected = {name: value for name, value in (read(text) or {}).items() if name != key}
+    """Return `text` without a key, or None if removing it would change any other."""
+    present = read(text) or {}
+    expected = {name: value for name, value in present.items() if name != key}
     for start, end in reversed(_entries(text, key)):
         text = text[:start] + text[end:]
     return text if read(text) == expected else None
 
 
-def _entries(text: str, key: str) -> list[tuple[int, int]]:
-    """Return the span of each entry for `key`: its line and its value's, but no comment or blank
-    line after them.
+def _entries(text: str, key: str) -> list[Span]:
+    """Return the span of each entry for `key`.
+
+    That is its line and its value's, but no comment or blank line after them.
     """
-    if not (block := frontmatter.find(text)):
+    block = frontmatter.find(text)
+    if not block:
         return []
-    own_line = rf"""^["']?{re.escape(key)}["']?[ \t]*:(?=\s)"""
-    entry = re.compile(rf"(?m){own_line}(?:{_TEXT_BLOCK}|.*\n{_VALUE_LINES})")
-    return [found.span() for found in entry.finditer(text, *block.span(1))]
+    key_and_colon = rf"""^["']?{re.escape(key)}["']?[ \t]*:(?=\s)"""
+    entry = re.compile(rf"(?m){key_and_colon}(?:{_TEXT_BLOCK}|.*\n{_VALUE_LINES})")
+    return [match.span() for match in entry.finditer(text, block.start(1), block.end(1))]
 
 
 def _rewritten(entry: str, value: Any, written: str) -> list[str]:
-    """Return the entry's lines with a new value.
+    """Return the entry's lines with a new value, which is `written` if it goes on one line.
 
     Its key, its comment and the form of a block list stay.
     """
     first, *rest = re.split(r"\r?\n", entry)[:-1]
     _, key, old_value = _KEY.split(first, maxsplit=1)
-    comment = found[1] if (found := _COMMENTED.fullmatch(old_value)) else ""
-    items = [line for line in rest if line.lstrip().startswith("- ")]
-    is_block_list = items and not old_value.removesuffix(comment).strip()
-    if not (is_block_list and isinstance(value, list) and value):
+    commented = _COMMENTED_VALUE.fullmatch(old_value)
+    comment = commented[1] if commented else ""
+    old_items = [line for line in rest if line.lstrip().startswith("- ")]
+    was_a_block_list = old_items and not old_value.removesuffix(comment).strip()
+    has_items = isinstance(value, list) and value
+    if not (was_a_block_list and has_items):
         return [f"{key}: {written}{comment}"]
-    indent = items[0].partition("-")[0]
-    kept = {_item_key(line): line for line in items if line.startswith(f"{indent}- ")}
-    lines = [f"{indent}- {_written(item)}" for item in value]
-    remarks = [line for line in rest if line.lstrip().startswith("#")]
-    return [first, *remarks, *(kept.get(_item_key(line), line) for line in lines)]
+
+    indent = old_items[0].partition("-")[0]
+    old_lines = {_item_key(line): line for line in old_items if line.startswith(f"{indent}- ")}
+    comment_lines = [line for line in rest if line.lstrip().startswith("#")]
+    lines = [first, *comment_lines]
+    for item in value:
+        line = f"{indent}- {_as_yaml(item)}"
+        lines.append(old_lines.get(_item_key(line), line))
+    return lines
 
 
 def _item_key(line: str) -> str:
@@ -162,28 +212,28 @@ def _item_key(line: str) -> str:
     return repr(frontmatter.load(f"list:\n{line}") or line)
 
 
-def _written(value: Any, *, date_is_plain: bool = False, in_list: bool = False) -> str:
-    """Return a value as YAML, quoted unless it reads back as the same text: `3.10`, `007` and
-    `1:30` would not.
-    """
+def _as_yaml(value: Any, *, date_is_plain: bool = False, in_list: bool = False) -> str:
+    """Return a value as YAML on one line. A text is quoted unless it reads back the same."""
     if isinstance(value, list):
-        return "[" + ", ".join(_written(item, in_list=True) for item in value) + "]"
-    if isinstance(value, str) and value.isprintable():
-        if date_is_plain and ISO_DAY.fullmatch(value):
-            return value
-        with suppress(Exception):  # PyYAML lets out whatever a tag such as `!!int` raises
-            sample, expected = (f"[{value}]", [value]) if in_list else (f"a: {value}", {"a": value})
-            if (
-                not re.fullmatch(r"[-+.]?\d[\deEoO_.+-]*", value)
-                and yaml.safe_load(sample) == expected
-            ):
-                return value
+        items = ", ".join(_as_yaml(item, in_list=True) for item in value)
+        return f"[{items}]"
     if isinstance(value, dict):
-        return (
-            "{"
-            + ", ".join(
-                f"{to_json(key)}: {_written(item, in_list=True)}" for key, item in value.items()
-            )
-            + "}"
-        )
+        pairs = (f"{to_json(key)}: {_as_yaml(item, in_list=True)}" for key, item in value.items())
+        return "{" + ", ".join(pairs) + "}"
+    if isinstance(value, str) and value.isprintable():
+        is_a_plain_date = date_is_plain and ISO_DAY.fullmatch(value)
+        if is_a_plain_date or _reads_back_unquoted(value, in_list=in_list):
+            return value
     return to_json(value)
+
+
+def _reads_back_unquoted(text: str, *, in_list: bool) -> bool:
+    """Tell whether YAML reads this as the same text. `3.10`, `007` and `1:30` would not be."""
+    if _LIKE_A_NUMBER.fullmatch(text):
+        return False
+    sample = f"[{text}]" if in_list else f"a: {text}"
+    expected = [text] if in_list else {"a": text}
+    try:
+        return bool(yaml.safe_load(sample) == expected)
+    except Exception:  # PyYAML lets out whatever a tag such as `!!int` raises
+        return False

@@ -1,33 +1,34 @@
-"""A note's sections: finding one by its heading, replacing its body, and adding text, headings or
-list items.
-"""
+"""A note's sections: finding one, replacing its body, and adding text, headings or list items."""
 
 import re
 from dataclasses import dataclass
 from itertools import takewhile
+from typing import NamedTuple
 
 from mini_tars.common.markdown_marks import LIST_MARK
 from mini_tars.common.text import nfc, shorten
 from mini_tars.messages import phrases, refused
 from mini_tars.vault.notes.markdown import Heading, Markdown, Span
-from mini_tars.vault.notes.note import body_start
+from mini_tars.vault.notes.note import body_start, is_blank
 from mini_tars.vault.notes.properties import line_break
 
 _ITEM = re.compile(
-    rf"(?m)^ {{0,3}}{LIST_MARK}(?:[ \t].*|\r?)(?:\n|\Z)(?:(?:[ \t\r]*\n)*[ \t]+\S.*(?:\n|\Z))*"
+    rf"(?m)^ {{0,3}}{LIST_MARK}(?:[ \t].*|\r?)(?:\n|\Z)"  # its first line
+    r"(?:(?:[ \t\r]*\n)*[ \t]+\S.*(?:\n|\Z))*"  # its indented lines, even after blank ones
 )
-_PLACEHOLDER = re.compile(r"_[^_\n]+_|\*[^*\n]+\*")
-_HEADING_MARKS = re.compile(r"\A#{1,6}(?= )")
 _OPENS_AN_ITEM = re.compile(rf"[ \t]*{LIST_MARK}(?:\s|\Z)")
-# at the margin, and no list item
+_PLACEHOLDER = re.compile(r"_[^_\n]+_|\*[^*\n]+\*")  # one phrase in italics
+_HEADING_MARKS = re.compile(r"\A#{1,6}(?= )")
+# A heading; or, after a blank line, a line at the margin that is no list item.
 _ANOTHER_BLOCK = re.compile(rf"\n(?:#{{1,6}} |[ \t\r]*\n(?!{LIST_MARK}\s)\S)")
 _QUOTE_MARKS = re.compile(r"(?: {0,3}> ?)+")
 _BLOCK_ID = re.compile(r"(?<=\s)\^[A-Za-z\d-]+\Z")
-# before its archive; or its settings
+# The rule before a Kanban board's archive, or the board's settings.
 _BOARD_ENDING = re.compile(r"(?m)^(?:\*\*\*\s*\Z|%% kanban:settings\b)")
-_DEEPEST = 6
-_LONGEST_SHOWN = 120
-_MOST_SHOWN = 40
+
+_DEEPEST_LEVEL = 6
+_LONGEST_SHOWN = 120  # characters of a heading, in a refusal
+_MOST_SHOWN = 40  # headings, in a refusal
 
 
 @dataclass(slots=True)
@@ -36,83 +37,96 @@ class _Section:
     end: int  # after its subsections
 
 
+class _Step(NamedTuple):
+    """One heading of a name such as `Parent > ## Title`."""
+
+    key: str
+    level: int  # 0 if the name gives none
+
+    def names(self, heading: Heading) -> bool:
+        return self.key == _key(heading.text) and self.level in (0, heading.level)
+
+
 def named(text: str, heading: str, path: str) -> Span:
     """Return the span that `named_if_any` finds, or refuse a heading that the note lacks."""
-    if span := named_if_any(text, heading, path):
+    span = named_if_any(text, heading, path)
+    if span:
         return span
-    if not (headings := Markdown(text, body_start(text)).headings()):
+    headings = _headings(text)
+    if not headings:
         raise refused("invalid_argument", "{path} has no headings. Leave `heading` out.", path=path)
-    shown = _joined([_shown(each) for each in headings])
     raise refused(
         "invalid_argument",
         "{path} has no heading {heading}. Use one of these: {headings}",
         path=path,
         heading=shorten(heading, _LONGEST_SHOWN),
-        headings=shown,
+        headings=_joined([_shown(present) for present in headings]),
     )
 
 
 def named_if_any(text: str, heading: str, path: str) -> Span | None:
-    """Return a section's span, from its heading's line to the end of its last subsection, or None
-    if there is none.
+    """Return a section's span, from its heading to the end of its last subsection, or else None.
 
     `heading` is `Title`, `## Title` or `Parent > Title`, in any case. One that fits several
     sections is refused. `path` is only named in refusals.
     """
     sections = _outline(text)
-    whole, parts = (
-        [_title_and_level(heading)],
-        [_title_and_level(part) for part in heading.split(" > ")],
-    )
-    for steps in (whole, parts):
-        found = [section for section in sections if _fits(section.trail, steps)]
-        if len(found) > 1:
-            trails = [" > ".join(map(_shown, section.trail)) for section in found]
+    as_one_title = [_step(heading)]
+    as_a_trail = [_step(part) for part in heading.split(" > ")]
+    for steps in (as_one_title, as_a_trail):
+        fitting = [section for section in sections if _fits(section.trail, steps)]
+        if len(fitting) > 1:
+            trails = [" > ".join(map(_shown, section.trail)) for section in fitting]
             raise refused(
                 "invalid_argument",
-                "{heading} names several headings in {path}: {headings}. Name one as `Parent > "
-                "Child`, or leave `heading` out.",
+                "{heading} names several headings in {path}: {headings}. Name one as "
+                "`Parent > Child`, or leave `heading` out.",
                 path=path,
                 heading=shorten(heading, _LONGEST_SHOWN),
                 headings=_joined(trails),
             )
-        if found:
-            return found[0].trail[-1].start, found[0].end
+        if fitting:
+            section = fitting[0]
+            return section.trail[-1].start, section.end
     return None
 
 
+def _headings(text: str) -> list[Heading]:
+    return Markdown(text, body_start(text)).headings()
+
+
+def _heading_at(text: str, start: int) -> Heading:
+    return next(heading for heading in _headings(text) if heading.start == start)
+
+
 def _outline(text: str) -> list[_Section]:
+    """Return a section for each heading, in order."""
     sections: list[_Section] = []
     still_open: list[_Section] = []
-    for heading in Markdown(text, body_start(text)).headings():
+    for heading in _headings(text):
         while still_open and still_open[-1].trail[-1].level >= heading.level:
-            still_open.pop().end = heading.start
+            closed = still_open.pop()
+            closed.end = heading.start
         above = still_open[-1].trail if still_open else ()
-        still_open.append(_Section((*above, heading), len(text)))
-        sections.append(still_open[-1])
+        section = _Section((*above, heading), len(text))
+        still_open.append(section)
+        sections.append(section)
     return sections
 
 
-def _title_and_level(name: str) -> tuple[str, int]:
-    """Split a name such as `## Title` into its title's key and its level, which is 0 if the name
-    gives none.
-    """
-    title = _HEADING_MARKS.sub("", name.strip())
-    return _key(title), len(name.strip()) - len(title)
+def _step(name: str) -> _Step:
+    name = name.strip()
+    title = _HEADING_MARKS.sub("", name)
+    return _Step(_key(title), level=len(name) - len(title))
 
 
-def _fits(trail: tuple[Heading, ...], steps: list[tuple[str, int]]) -> bool:
-    """Tell whether the last step names the section itself, and the other steps name headings above
-    it, in order.
-    """
-
-    def is_named(heading: Heading, step: tuple[str, int]) -> bool:
-        return step in ((_key(heading.text), 0), (_key(heading.text), heading.level))
-
-    if len(steps) > len(trail) or not is_named(trail[-1], steps[-1]):
+def _fits(trail: tuple[Heading, ...], steps: list[_Step]) -> bool:
+    """Tell whether the last step names a section, and the others name headings above it."""
+    if len(steps) > len(trail) or not steps[-1].names(trail[-1]):
         return False
+    # Each step uses up the headings as far as its own, so they must come in order.
     above = iter(trail[:-1])
-    return all(any(is_named(heading, step) for heading in above) for step in steps[:-1])
+    return all(any(step.names(heading) for heading in above) for step in steps[:-1])
 
 
 def _key(title: str) -> str:
@@ -120,38 +134,34 @@ def _key(title: str) -> str:
 
 
 def _shown(heading: Heading) -> str:
-    return f"{'#' * heading.level} {shorten(heading.text, _LONGEST_SHOWN)}"
+    marks = "#" * heading.level
+    return f"{marks} {shorten(heading.text, _LONGEST_SHOWN)}"
 
 
 def _joined(headings: list[str]) -> str:
-    rest = (
-        [phrases.AND_MORE(count=len(headings) - _MOST_SHOWN)] if len(headings) > _MOST_SHOWN else []
-    )
-    return ", ".join(headings[:_MOST_SHOWN] + rest)
+    shown = headings[:_MOST_SHOWN]
+    if len(headings) > _MOST_SHOWN:
+        shown.append(phrases.AND_MORE(count=len(headings) - _MOST_SHOWN))
+    return ", ".join(shown)
 
 
 def with_heading(text: str, heading: str, path: str) -> str:
-    """Return `text` with the missing headings of `Parent > Title` added, each at the end of the
-    section above it.
+    """Return `text` with the missing headings of `Parent > Title` added.
+
+    Each goes at the end of the section above it.
     """
-    steps = heading.split(" > ", _DEEPEST - 1)
-    end, level = len(text), 1
-    for count, step in enumerate(steps, 1):
-        trail = " > ".join(steps[:count])
+    names = heading.split(" > ", _DEEPEST_LEVEL - 1)
+    parent_end = len(text)
+    parent_level = 1
+    for count, name in enumerate(names, 1):
+        trail = " > ".join(names[:count])
         if not named_if_any(text, trail, path):
-            line = (
-                step if _HEADING_MARKS.match(step) else f"{'#' * min(level + 1, _DEEPEST)} {step}"
-            )
-            text = with_appended(text, line, end)
-        start, end = named(text, trail, path)
-        level = _heading_at(text, start).level
+            marks = "#" * min(parent_level + 1, _DEEPEST_LEVEL)
+            line = name if _HEADING_MARKS.match(name) else f"{marks} {name}"
+            text = with_appended(text, line, parent_end)
+        parent_start, parent_end = named(text, trail, path)
+        parent_level = _heading_at(text, parent_start).level
     return text
-
-
-def _heading_at(text: str, start: int) -> Heading:
-    return next(
-        heading for heading in Markdown(text, body_start(text)).headings() if heading.start == start
-    )
 
 
 def with_body(text: str, section: Span, body: str) -> str:
@@ -159,26 +169,31 @@ def with_body(text: str, section: Span, body: str) -> str:
 
     `body` may repeat that heading.
     """
-    heading, eol = _heading_at(text, section[0]), line_break(text)
-    repeated = next(iter(Markdown(body).headings()), None)
-    if (
-        repeated
-        and not body[: repeated.start].strip()
-        and _fits((repeated,), [(_key(heading.text), heading.level)])
-    ):
-        body = body[repeated.end :]
-    body, end = (
-        body[: _end_of_content(text, body, len(body))],
-        _end_of_content(text, text, section[1]),
-    )
-    old, opening = (
-        text[heading.end : end],
-        text[: heading.end].removesuffix("\n").removesuffix("\r") + eol,
-    )
-    if not body.strip():
-        return opening + eol * (end < len(text)) + text[end:]
-    gap_above = eol * (not old.strip() or not old.partition("\n")[0].strip())
-    return opening + gap_above + _as_block(body, eol) + eol * (end < len(text)) + text[end:]
+    eol = line_break(text)
+    start, end = section
+    heading = _heading_at(text, start)
+    end = _end_of_content(text, text, end)
+    body = _without_repeated_heading(body, heading)
+    body = body[: _end_of_content(text, body, len(body))]
+
+    before = text[: heading.end].removesuffix("\n").removesuffix("\r") + eol
+    after = eol + text[end:] if end < len(text) else ""
+    if is_blank(body):
+        return before + after
+    old_first_line = text[heading.end : end].partition("\n")[0]
+    gap = eol if is_blank(old_first_line) else ""
+    return before + gap + _as_block(body, eol) + after
+
+
+def _without_repeated_heading(body: str, heading: Heading) -> str:
+    headings = Markdown(body).headings()
+    if not headings:
+        return body
+    first = headings[0]
+    is_the_same = first.level == heading.level and _key(first.text) == _key(heading.text)
+    if is_the_same and is_blank(body[: first.start]):
+        return body[first.end :]
+    return body
 
 
 def with_appended(text: str, addition: str, end: int) -> str:
@@ -186,105 +201,155 @@ def with_appended(text: str, addition: str, end: int) -> str:
 
     The addition is a block of its own, unless it continues a list, a table or a callout.
     """
-    eol, end = line_break(text), _end_of_content(text, text, end)
+    eol = line_break(text)
+    end = _end_of_content(text, text, end)
     block = _as_block(addition, eol)
-    if not text[:end].strip():
+    if is_blank(text[:end]):
         return text + block
-    cut = later.start() + 1 if (later := _ANOTHER_BLOCK.search(block)) else len(block)
-    if not (longer := _with_continuation(text, _as_block(block[:cut], eol), end)):
+
+    # Only the addition's first block can continue anything.
+    second_block = _ANOTHER_BLOCK.search(block)
+    cut = second_block.start() + 1 if second_block else len(block)
+    continued = _with_continuation(text, _as_block(block[:cut], eol), end)
+    if not continued:
         return _with_block(text, block, end)
-    return (
-        _with_block(longer, _as_block(block[cut:], eol), end + len(longer) - len(text))
-        if later
-        else longer
-    )
+    if not second_block:
+        return continued
+    new_end = end + len(continued) - len(text)
+    return _with_block(continued, _as_block(block[cut:], eol), new_end)
 
 
 def _with_continuation(text: str, block: str, end: int) -> str | None:
-    """Return `text` with `block` joined to the list, table or callout before `end`, or None if it
-    does not fit one.
+    """Return `text` with `block` joined to the list, table or callout before `end`.
+
+    Returns None if it does not fit one.
     """
-    eol, written = line_break(text), text[:end].rstrip()
-    block_id = _BLOCK_ID.search(written)
-    if block_id and (above := written[: block_id.start()]).rstrip(" \t").endswith(("\n", "|")):
-        # the id names the whole list or table, and so must stay after it
-        last = len(above.rstrip())
-        if continued := _continuing(text[body_start(text) : last], block):
-            return text[:last] + eol + continued.removesuffix(eol) + text[last:]
-    if continued := _continuing(written[body_start(text) :], block):
-        at = _after_last_line(text, end)
-        return text[:at] + ("" if text[at - 1] == "\n" else eol) + continued + text[at:]
+    eol = line_break(text)
+    body = body_start(text)
+    written = text[:end].rstrip()
+
+    # An id that names the whole list or table must stay after it.
+    at = _end_before_block_id(written)
+    if at is not None:
+        continuation = _continuation(text[body:at], block)
+        if continuation:
+            return text[:at] + eol + continuation.removesuffix(eol) + text[at:]
+
+    continuation = _continuation(written[body:], block)
+    if not continuation:
+        return None
+    return _with_lines_at(text, _after_last_line(text, end), continuation, eol)
+
+
+def _end_before_block_id(text: str) -> int | None:
+    """Return where the last block ends, if an `^id` of its own follows it, or else None."""
+    block_id = _BLOCK_ID.search(text)
+    if not block_id:
+        return None
+    above = text[: block_id.start()]
+    names_the_whole_block = above.rstrip(" \t").endswith(("\n", "|"))
+    return len(above.rstrip()) if names_the_whole_block else None
+
+
+def _continuation(body: str, block: str) -> str | None:
+    """Return `block` as it would continue the list, table or callout that ends `body`, or None."""
+    lines = body.split("\n")
+    quote_marks = _QUOTE_MARKS.match(lines[-1])
+    if quote_marks:
+        return _quote_continuation(lines, quote_marks[0], block)
+    if block.startswith("|"):
+        return block if lines[-1].startswith("|") else None
+    if _OPENS_AN_ITEM.match(block) and _ends_in_a_list(lines):
+        return block
     return None
 
 
+def _quote_continuation(lines: list[str], marks: str, block: str) -> str | None:
+    """Return `block` as it would continue a quote whose last line starts with `marks`, or None."""
+    if block.startswith(">"):
+        return None if _opens_a_callout(block) else block
+    quoted = list(takewhile(_QUOTE_MARKS.match, reversed(lines)))
+    quoted.reverse()
+    is_only_a_title = len(quoted) == 1 and _opens_a_callout(quoted[0])
+    starts_its_list = is_only_a_title and _OPENS_AN_ITEM.match(block)
+    inside = "\n".join(line.removeprefix(marks) for line in quoted)
+    if starts_its_list or _continuation(inside, block):
+        return "".join(f"{marks.rstrip()} {line}" for line in block.splitlines(keepends=True))
+    return None
+
+
+def _opens_a_callout(quote: str) -> bool:
+    return quote.lstrip("> ").startswith("[!")
+
+
+def _ends_in_a_list(lines: list[str]) -> bool:
+    for line in reversed(lines):
+        if _OPENS_AN_ITEM.match(line):
+            return True
+        is_at_the_margin = not is_blank(line[:1])
+        if is_at_the_margin:
+            return False
+    return False
+
+
 def _after_last_line(text: str, end: int) -> int:
-    return text.find("\n", len(text[:end].rstrip()), end) + 1 or end
+    """Return the position after the last line before `end` that is not blank."""
+    last_text_end = len(text[:end].rstrip())
+    line_end = text.find("\n", last_text_end, end)
+    return end if line_end < 0 else line_end + 1
+
+
+def _with_lines_at(text: str, at: int, lines: str, eol: str) -> str:
+    """Return `text` with `lines` after the line that ends at `at`, even if it has no line break."""
+    missing_break = "" if text[at - 1] == "\n" else eol
+    return text[:at] + missing_break + lines + text[at:]
 
 
 def _with_block(text: str, block: str, end: int) -> str:
-    eol, at = line_break(text), _after_last_line(text, end)
+    """Return `text` with `block` set apart, after the last line of text before `end`."""
+    eol = line_break(text)
     if end == len(text):
         return _with_gap(text, eol) + block
+    at = _after_last_line(text, end)
     rest = text[at:]
+    next_line = rest.partition("\n")[0]
     # A line of prose, or of `---`, would run on from the addition.
-    needs_a_gap = bool(rest.partition("\n")[0].strip()) and not rest.lstrip(" ").startswith("#")
-    return _with_gap(text[:at], eol) + block + eol * needs_a_gap + rest
+    needs_a_gap = not is_blank(next_line) and not next_line.lstrip(" ").startswith("#")
+    gap = eol if needs_a_gap else ""
+    return _with_gap(text[:at], eol) + block + gap + rest
 
 
 def _as_block(addition: str, eol: str) -> str:
+    """Return `addition` with no blank lines around it, and with each line ending in `eol`."""
     lines = re.split(r"\r?\n", addition.rstrip())
     first = next(number for number, line in enumerate(lines) if line.strip())
     return eol.join(lines[first:]) + eol
 
 
 def _end_of_content(note: str, text: str, end: int) -> int:
-    """Return `end`, or the start of what closes a lane just before it, if the note is a Kanban
-    board.
+    """Return `end`, or, on a Kanban board, the start of what closes the lane just before it.
+
+    `note` tells whether this is a board. `end` is a position in `text`.
     """
-    if "kanban-plugin" not in note[: body_start(note)]:
+    is_a_board = "kanban-plugin" in note[: body_start(note)]
+    if not is_a_board:
         return end
-    lane = text.rfind("\n## ", 0, end - 1) + 1
-    ending = _BOARD_ENDING.search(text, lane, end)
+    lane_start = text.rfind("\n## ", 0, end - 1) + 1
+    ending = _BOARD_ENDING.search(text, lane_start, end)
     return ending.start() if ending else end
 
 
-def _continuing(body: str, block: str) -> str | None:
-    """Return `block` as it would continue the list, table or callout that ends `body`, or None if
-    it would not.
-    """
-    lines = body.split("\n")
-    if marks := _QUOTE_MARKS.match(lines[-1]):
-        if block.startswith(">"):
-            return None if block.lstrip("> ").startswith("[!") else block
-        quoted = list(takewhile(_QUOTE_MARKS.match, reversed(lines)))[::-1]
-        is_only_a_title = len(quoted) == 1 and quoted[0].lstrip("> ").startswith("[!")
-        inside = "\n".join(line.removeprefix(marks[0]) for line in quoted)
-        if (is_only_a_title and _OPENS_AN_ITEM.match(block)) or _continuing(inside, block):
-            return "".join(
-                marks[0].rstrip() + " " + line for line in block.splitlines(keepends=True)
-            )
-        return None
-    if block.startswith("|"):
-        return block if lines[-1].startswith("|") else None
-    not_within_an_item = (
-        line for line in reversed(lines) if line[:1].strip() or _OPENS_AN_ITEM.match(line)
-    )
-    return (
-        block
-        if _OPENS_AN_ITEM.match(block) and _OPENS_AN_ITEM.match(next(not_within_an_item, ""))
-        else None
-    )
-
-
 def find(text: str, title: str) -> tuple[Markdown, Span | None]:
-    """Return the parsed text, and the span under `## title` up to the next heading of any level, if
-    there is one.
+    """Return the parsed text, and the span under `## title` if there is one.
+
+    The span ends at the next heading of any level.
     """
     markdown = Markdown(text, body_start(text))
     headings = markdown.headings()
     for heading, following in zip(headings, [*headings[1:], None], strict=False):
         if heading.level == 2 and nfc(heading.text) == nfc(title):
-            return markdown, (heading.end, following.start if following else len(text))
+            end = following.start if following else len(text)
+            return markdown, (heading.end, end)
     return markdown, None
 
 
@@ -300,18 +365,31 @@ def with_item(text: str, title: str, item: str) -> str:
         return f"{_with_gap(text, eol)}## {title}{eol}{eol}{item}{eol}"
     start, end = span
     section = text[start:end]
-    if item in map(str.rstrip, section.split("\n")):
+    if any(line.rstrip() == item for line in section.split("\n")):
         return text
-    starts = [found.start() for found in _ITEM.finditer(markdown.outside_blocks, start, end)]
-    # in the text itself, its code is indented lines
-    if starts and (last := _ITEM.match(text, starts[-1], end)):
-        at = last.end()
-        return text[:at] + ("" if text[at - 1] == "\n" else eol) + item + eol + text[at:]
-    kept = "" if _PLACEHOLDER.fullmatch(section.strip()) or not section.strip() else section
-    return f"{_with_gap(text[:start] + kept, eol)}{item}{eol}{eol if end < len(text) else ''}{text[end:]}"
+
+    list_end = _end_of_last_item(markdown, start, end)
+    if list_end is not None:
+        return _with_lines_at(text, list_end, item + eol, eol)
+    is_empty = is_blank(section) or _PLACEHOLDER.fullmatch(section.strip())
+    before = text[:start] if is_empty else text[:end]
+    after = eol + text[end:] if end < len(text) else ""
+    return _with_gap(before, eol) + item + eol + after
+
+
+def _end_of_last_item(markdown: Markdown, start: int, end: int) -> int | None:
+    """Return where the last list item between two positions ends, or None if there is none."""
+    items = list(_ITEM.finditer(markdown.outside_blocks, start, end))
+    if not items:
+        return None
+    # It is matched again in the text itself, where its code is indented lines.
+    last_item = _ITEM.match(markdown.text, items[-1].start(), end)
+    return last_item.end() if last_item else None
 
 
 def _with_gap(text: str, eol: str) -> str:
     """Return `text` padded to end in a blank line."""
-    breaks = text[len(text.rstrip()) :].count("\n")
-    return text + eol * max(2 - breaks, 0) if text else text
+    if not text:
+        return text
+    breaks = text.count("\n", len(text.rstrip()))
+    return text + eol * max(2 - breaks, 0)

@@ -1,5 +1,6 @@
-"""Filling in a note template (Templater's and Obsidian's tokens), and writing and recognising
-Moment.js dates.
+"""Filling in a note template, and writing and recognising Moment.js dates.
+
+A template may have Templater's tokens and Obsidian's own.
 """
 
 import re
@@ -14,11 +15,15 @@ DATE = "YYYY-MM-DD"
 TIME = "HH:mm"
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")  # what `DATE` writes
 
-_TOKEN = re.compile(
-    r"""<%[-_]?\s*(?:(?P<title>tp\.file\.title)|tp\.date\.now\(\s*(?:["'](?P<format>[^"'\n]*)["'])?\s*\))\s*[-_]?%>"""
-    r"|\{\{\s*(?P<core>title|date|time)\s*(?::(?P<core_format>[^}\n]*))?\}\}"
-    r"|(?P<unknown><%)"
-)
+_TEMPLATER_TITLE = r"(?P<title>tp\.file\.title)"
+_TEMPLATER_DATE = r"""tp\.date\.now\(\s*(?:["'](?P<format>[^"'\n]*)["'])?\s*\)"""
+_TEMPLATER_TOKEN = rf"<%[-_]?\s*(?:{_TEMPLATER_TITLE}|{_TEMPLATER_DATE})\s*[-_]?%>"
+_OBSIDIAN_TOKEN = r"\{\{\s*(?P<core>title|date|time)\s*(?::(?P<core_format>[^}\n]*))?\}\}"
+_TOKEN = re.compile(f"{_TEMPLATER_TOKEN}|{_OBSIDIAN_TOKEN}|(?P<unknown><%)")
+
+_WORD = re.compile(r"[^\W\d]+(?:-feira)?")
+_ENGLISH_ORDINALS = {1: "st", 2: "nd", 3: "rd", 21: "st", 22: "nd", 23: "rd", 31: "st"}  # else "th"
+_SATURDAY = 5  # as `weekday` counts
 
 
 class Names(NamedTuple):
@@ -37,22 +42,18 @@ ENGLISH = Names(
     "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split(),
 )
 _BRAZILIAN = Names(
-    "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro".split(),
+    """
+    janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro
+    """.split(),
     "segunda-feira terça-feira quarta-feira quinta-feira sexta-feira sábado domingo".split(),
     "º",
 )
-_LANGUAGES = (
-    ENGLISH,
-    _BRAZILIAN,
-    _BRAZILIAN._replace(days=[day.capitalize() for day in _BRAZILIAN.days]),
-)
-_WORD = re.compile(r"[^\W\d]+(?:-feira)?")
+_BRAZILIAN_CAPITALISED = _BRAZILIAN._replace(days=[day.capitalize() for day in _BRAZILIAN.days])
+_LANGUAGES = (ENGLISH, _BRAZILIAN, _BRAZILIAN_CAPITALISED)
 
 
 class Formats(NamedTuple):
-    """The formats that a bare `{{date}}` and `{{time}}` are written in, and the language of every
-    date.
-    """
+    """The formats of a bare `{{date}}` and `{{time}}`, and the language of every date."""
 
     date: str = DATE
     time: str = TIME
@@ -70,68 +71,76 @@ def render(template: str, title: str, now: datetime, formats: Formats) -> str | 
     def value(token: re.Match[str]) -> str:
         if token["title"] or token["core"] == "title":
             return title
-        usual = {"date": formats.date, "time": formats.time}.get(token["core"], DATE)
-        return moment(
-            token["format"] or (token["core_format"] or "").strip() or usual, now, formats.names
-        )
+        own_format = token["format"] or (token["core_format"] or "").strip()
+        usual_format = {"date": formats.date, "time": formats.time}.get(token["core"], DATE)
+        return moment(own_format or usual_format, now, formats.names)
 
     return _TOKEN.sub(value, template)
 
 
 def moment(pattern: str, now: datetime, names: Names = ENGLISH) -> str:
-    """Format `now` by a Moment.js pattern. Only the common tokens are known."""
-    month, day = names.months[now.month - 1], names.days[now.weekday()]
-    suffix = names.ordinal or {
-        1: "st",
-        2: "nd",
-        3: "rd",
-        21: "st",
-        22: "nd",
-        23: "rd",
-        31: "st",
-    }.get(now.day, "th")
+    """Format `now` by a Moment.js pattern. Only the common tokens are known.
+
+    Text in square brackets is written as it is.
+    """
+    values = _moment_values(now, names)
+    tokens = "|".join(values)
+    return re.sub(rf"\[([^\]]*)\]|{tokens}", lambda token: values.get(token[0], token[1]), pattern)
+
+
+def _moment_values(now: datetime, names: Names) -> dict[str, str]:
+    """Return what each Moment.js token stands for. A token comes before any that it starts with."""
+    month = names.months[now.month - 1]
+    weekday = names.days[now.weekday()]
+    ordinal = names.ordinal or _ENGLISH_ORDINALS.get(now.day, "th")
+    day_of_year = f"{now:%j}"
+    half_of_day = "AM" if now.hour < 12 else "PM"
+    # In English, a week ends on Saturday and belongs to that day's year.
+    saturday = now + timedelta((_SATURDAY - now.weekday()) % 7)
     values = {
         "YYYY": f"{now.year:04}",
         "YY": f"{now.year % 100:02}",
+        "gggg": str(saturday.year),
+        "GGGG": str(now.isocalendar().year),
+        "Q": str((now.month + 2) // 3),
         "MMMM": month,
         "MMM": month[:3],
+        "DDDD": day_of_year,
+        "DDD": day_of_year.lstrip("0"),
+        "Do": f"{now.day}{ordinal}",
+        "dddd": weekday,
+        "ddd": weekday[:3],
+        "dd": weekday[:2],
+        "d": str(now.isoweekday() % 7),
+        "A": half_of_day,
+        "a": half_of_day.lower(),
     }
-    values |= {
-        "dddd": day,
-        "ddd": day[:3],
-        "Do": f"{now.day}{suffix}",
-        "Q": str((now.month + 2) // 3),
-    }
-    # in English, a week ends on it and belongs to its year
-    saturday = now + timedelta((5 - now.weekday()) % 7)
-    values |= {"gggg": str(saturday.year), "GGGG": str(now.isocalendar().year), "DDDD": f"{now:%j}"}
-    values |= {"dd": day[:2], "d": str(now.isoweekday() % 7), "A": "AP"[now.hour // 12] + "M"}
-    values |= {"a": values["A"].lower(), "DDD": values["DDDD"].lstrip("0")}
     numbers = {
         "M": now.month,
+        "W": now.isocalendar().week,
+        "w": (saturday.timetuple().tm_yday + 6) // 7,
         "D": now.day,
         "H": now.hour,
         "h": now.hour % 12 or 12,
         "m": now.minute,
         "s": now.second,
     }
-    numbers |= {"W": now.isocalendar().week, "w": (saturday.timetuple().tm_yday + 6) // 7}
     for letter, number in numbers.items():
-        values |= {letter * 2: f"{number:02}", letter: str(number)}
-    return re.sub(
-        rf"\[([^\]]*)\]|{'|'.join(values)}", lambda token: values.get(token[0], token[1]), pattern
-    )
+        values[letter * 2] = f"{number:02}"
+        values[letter] = str(number)
+    return values
 
 
 def is_a_day(name: str, pattern: str) -> bool:
     """Tell whether `name` has the shape of a date that `moment` formats by `pattern`."""
+    sample = moment(pattern, datetime(2020, 1, 1))
+    has_two_digits = bool(re.search(r"\d\d", name))
+    return has_two_digits and _shape(name) == _shape(sample)
 
-    def shape(text: str) -> str:
-        return _WORD.sub("a", re.sub(r"\d+", "0", nfc(text)))
 
-    return shape(name) == shape(moment(pattern, datetime(2020, 1, 1))) and bool(
-        re.search(r"\d\d", name)
-    )
+def _shape(text: str) -> str:
+    """Return `text` with each number as `0` and each word as `a`."""
+    return _WORD.sub("a", re.sub(r"\d+", "0", nfc(text)))
 
 
 def language_of(notes: Iterable[str], pattern: str) -> Names:
@@ -140,18 +149,23 @@ def language_of(notes: Iterable[str], pattern: str) -> Names:
     It is English if they do not tell.
     """
     vocabularies = _vocabularies(pattern)
-    if len(set(vocabularies)) == 1:
+    if len(set(vocabularies)) == 1:  # the pattern reads the same in every language
         return ENGLISH
     written = [set(_WORD.findall(nfc(name))) for name in notes]
-    votes = [sum(words <= vocabulary for words in written) for vocabulary in vocabularies]
+    votes = []
+    for vocabulary in vocabularies:
+        votes.append(sum(words <= vocabulary for words in written))
     return _LANGUAGES[votes.index(max(votes))]
 
 
 @cache
 def _vocabularies(pattern: str) -> list[frozenset[str]]:
     """Return, for each language, every word that the pattern can give."""
-    days = [datetime(2020, month, day) for month in range(1, 13) for day in range(1, 8)]
-    return [
-        frozenset(_WORD.findall(" ".join(moment(pattern, day, names) for day in days)))
-        for names in _LANGUAGES
-    ]
+    days = []
+    for month in range(1, 13):
+        days += [datetime(2020, month, day) for day in range(1, 8)]  # each day of the week
+    vocabularies = []
+    for names in _LANGUAGES:
+        dates = " ".join(moment(pattern, day, names) for day in days)
+        vocabularies.append(frozenset(_WORD.findall(dates)))
+    return vocabularies

@@ -1,5 +1,6 @@
-"""Finding a passage that was copied from a note, where the copy may differ in ways that no reader
-sees.
+"""Finding a passage that was copied from a note.
+
+The copy may differ in ways that no reader sees.
 """
 
 import re
@@ -14,15 +15,19 @@ _LOOKS_LIKE = {"\r\n": "\n", "\r": "\n", "\u00a0": " ", "\u2007": " ", "\u202f":
 
 
 def places(text: str, passage: str) -> list[Span]:
-    """Return up to two spans of `passage` in `text`, even overlapping, by the strictest comparison
-    that finds any.
+    """Return up to two spans of `passage` in `text`, by the strictest comparison that finds any.
+
+    They may overlap.
     """
-    if exact := list(islice(_occurrences(text, passage), 2)):
-        return exact
-    for fold in (_with_plain_line_break, _as_seen):
-        if found := list(islice(_folded_occurrences(text, passage, fold), 2)):
-            return found
-    return []
+    return (
+        _first_two(_occurrences(text, passage))
+        or _first_two(_folded_occurrences(text, passage, _with_plain_line_break))
+        or _first_two(_folded_occurrences(text, passage, _as_seen))
+    )
+
+
+def _first_two(spans: Iterator[Span]) -> list[Span]:
+    return list(islice(spans, 2))
 
 
 def _with_plain_line_break(character: str) -> str:
@@ -34,9 +39,10 @@ def _as_seen(character: str) -> str:
 
 
 def _occurrences(text: str, passage: str) -> Iterator[Span]:
-    start = -1
-    while (start := text.find(passage, start + 1)) >= 0:
+    start = text.find(passage)
+    while start >= 0:
         yield start, start + len(passage)
+        start = text.find(passage, start + 1)
 
 
 def _folded_occurrences(text: str, passage: str, fold: Callable[[str], str]) -> Iterator[Span]:
@@ -45,18 +51,19 @@ def _folded_occurrences(text: str, passage: str, fold: Callable[[str], str]) -> 
     Letters stay whole: `revisa` is not in `revisão`.
     """
     characters = _CHARACTER.findall(text)
-    pieces = list(map(fold, characters))
-    folded, wanted = "".join(pieces), "".join(map(fold, _CHARACTER.findall(passage)))
+    pieces = [fold(character) for character in characters]
+    folded = "".join(pieces)
+    wanted = "".join(fold(character) for character in _CHARACTER.findall(passage))
     if wanted not in folded:
         return
-    in_text = dict(
-        zip(
-            accumulate(map(len, pieces), initial=0),
-            accumulate(map(len, characters), initial=0),
-            strict=True,
-        )
-    )
+    place_in_text = dict(zip(_boundaries(pieces), _boundaries(characters), strict=True))
     for start, end in _occurrences(folded, wanted):
+        is_whole_characters = start in place_in_text and end in place_in_text
         accent_follows = end < len(folded) and unicodedata.combining(folded[end])
-        if start in in_text and end in in_text and not accent_follows:
-            yield in_text[start], in_text[end]
+        if is_whole_characters and not accent_follows:
+            yield place_in_text[start], place_in_text[end]
+
+
+def _boundaries(pieces: list[str]) -> Iterator[int]:
+    """Return where each piece starts once they are joined, and where the last one ends."""
+    return accumulate(map(len, pieces), initial=0)

@@ -1,1 +1,1 @@
-"""Reading a vault: its current notes, their search index, and the answers of the tools that read."""
+"""Reading a vault: its current notes, their search index, and the reading tools' answers."""

@@ -29,12 +29,12 @@ class Catalog:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
         self._clear()
 
     def _clear(self) -> None:
         self._watcher = disk.Watcher(self.root)
-        self.sources: dict[str, Note] = {}  # notes and canvases, by path
+        self.sources: dict[str, Note] = {}  # notes, canvases and bases, by path
         self.notes: dict[str, Note] = {}
         self.graph = Graph(self.sources)
         self.revision = object()  # a new one whenever a note has changed
@@ -43,10 +43,8 @@ class Catalog:
 
     @contextmanager
     def current(self, parsed_before: Recall | None = None) -> Iterator[Self]:
-        """Lock the catalog, read again the files that changed and the layout, then yield the
-        catalog.
-        """
-        with self._turn:
+        """Lock the catalog, and yield it once the changed files and the layout are read again."""
+        with self._lock:
             try:
                 self._refresh(parsed_before)
             except OSError as error:
@@ -72,11 +70,14 @@ class Catalog:
 
     def note(self, path: str) -> Note:
         """Return the note at `path`, or refuse the path. Names and aliases are not tried."""
+        if path in self.notes:
+            return self.notes[path]
         wanted = nfc(path.removeprefix("./"))
-        spelled_otherwise = (note for each, note in self.notes.items() if nfc(each) == wanted)
-        if found := self.notes.get(path) or next(spelled_otherwise, None):
-            return found
-        if problem := self.problem_with(path):
+        for path_on_disk, note in self.notes.items():
+            if nfc(path_on_disk) == wanted:
+                return note
+        problem = self.problem_with(path)
+        if problem:
             raise phrases.PATH_UNREADABLE(path=path, reason=problem())
         raise phrases.UNKNOWN_NOTE(path=shorten(path, 300))
 
@@ -96,43 +97,40 @@ class Catalog:
 
         Templates are left out, since they need not be valid.
         """
-        found = self._problems | dict.fromkeys(self._watcher.closed_folders, _PROBLEM_UNREADABLE)
-        return sorted(
-            (path, problem) for path, problem in found.items() if self.layout.searches(path)
-        )
+        of_folders = dict.fromkeys(self._watcher.closed_folders, _PROBLEM_UNREADABLE)
+        problems = self._problems | of_folders
+        return [(path, problems[path]) for path in sorted(problems) if self.layout.searches(path)]
 
     def unread(self) -> list[str]:
-        """Return the files and folders that could not be read, so that their links are not known."""
-        return [
-            path for path in self._problems if path not in self.sources
-        ] + self._watcher.closed_folders
+        """Return the files and folders that could not be read, whose links are thus not known."""
+        unread_files = [path for path in self._problems if path not in self.sources]
+        return unread_files + self._watcher.closed_folders
 
     def _refresh(self, parsed_before: Recall | None) -> None:
-        stale, moved = self._watcher.look()
-        for path in stale | moved:
+        stale, came_or_went = self._watcher.look()
+        for path in stale | came_or_went:
             known = self.sources.get(path)
-            note, problem = (
-                self._read(path, known, parsed_before) if path in stale else (None, None)
-            )
+            note = None  # if it is not stale, it is gone or is an attachment
             self._problems.pop(path, None)
-            if problem:
-                self._problems[path] = problem
+            if path in stale:
+                note, problem = self._read(path, known, parsed_before)
+                if problem:
+                    self._problems[path] = problem
             if note is not known:
                 self._replace(path, known, note)
-        if moved:
+        if came_or_went:
             self.graph.set_files(self.files)
 
     def _replace(self, path: str, old: Note | None, new: Note | None) -> None:
-        if (
-            (whole := self._cut_from.pop(path, old))
-            and new
-            and disk.is_cut_short(new.text, whole.text)
-        ):
+        whole = self._cut_from.pop(path, old)
+        if whole and new and disk.is_cut_short(new.text, whole.text):
             self._cut_from[path] = whole
-        for table in (self.sources, self.notes) if path.endswith(".md") else (self.sources,):
-            table.pop(path, None)
-            if new:
-                table[path] = new
+        self.sources.pop(path, None)
+        self.notes.pop(path, None)
+        if new:
+            self.sources[path] = new
+            if path.endswith(".md"):
+                self.notes[path] = new
         self.graph.replace(path, old, new)
         self.revision = object()
 
@@ -144,16 +142,20 @@ class Catalog:
             text, encoding = disk.decode(disk.read(f"{self.root}/{path}"))
         except disk.Unreadable as error:
             return None, error.args[0]
-        except OSError as error:
-            return None, None if isinstance(error, FileNotFoundError) else _PROBLEM_UNREADABLE
+        except FileNotFoundError:
+            return None, None
+        except OSError:
+            return None, _PROBLEM_UNREADABLE
+
         data = encoded(text)
         is_foreign = encoding.codec != "utf-8" or bool(_STRAY_BYTE.search(data))
-        if (
-            known
-            and known.data == data
-            and is_foreign == (known.problem is phrases.PROBLEM_ENCODING)
-        ):
-            return known, known.problem
+        if known and known.data == data:
+            was_foreign = known.problem is phrases.PROBLEM_ENCODING
+            if is_foreign == was_foreign:
+                return known, known.problem
+
         problem = phrases.PROBLEM_ENCODING if is_foreign else None
-        note = (parsed_before and parsed_before(path, data, problem)) or parse(path, text, problem)
+        note = parsed_before(path, data, problem) if parsed_before else None
+        if not note:
+            note = parse(path, text, problem)
         return note, note.problem

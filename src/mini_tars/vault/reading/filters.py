@@ -24,29 +24,33 @@ _COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": ope
 _NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?")
 
 
+class _Condition(NamedTuple):
+    """What is asked of one property."""
+
+    names: tuple[str, ...]  # those that it goes by; the first that has a value counts
+    tests: list[_Test]  # of which one must pass
+
+    def holds_for(self, note: Note) -> bool:
+        values = _values(note, self.names)
+        return any(test(values) for test in self.tests)
+
+
 class NoteFilter(NamedTuple):
     """What search and list both ask of a note."""
 
     folder: str
     branches: list[str]  # tags, each with a slash: `a/` takes in `a/b`
-    # a property's names, and tests of which one must pass
-    conditions: list[tuple[tuple[str, ...], list[_Test]]]
+    conditions: list[_Condition]
     asked: list[str]  # the properties that `where` names
-    # properties, each with a text that starts as a comparison and is none
+    # Properties, each with a text that starts as a comparison and is none.
     doubtful: list[tuple[str, str]]
 
     def admits(self, note: Note) -> bool:
-        return (
-            (not self.folder or _key(note.path).startswith(self.folder + "/"))
-            and all(
-                any(test(_values(note, names)) for test in tests)
-                for names, tests in self.conditions
-            )
-            and all(
-                any(f"{tag_key(own)}/".startswith(branch) for own in note.tags)
-                for branch in self.branches
-            )
-        )
+        if self.folder and not _key(note.path).startswith(self.folder + "/"):
+            return False
+        if not all(condition.holds_for(note) for condition in self.conditions):
+            return False
+        return all(_has_tag_in(note, branch) for branch in self.branches)
 
     def refuse_if_not_understood(self, notes: Collection[Note]) -> None:
         """Refuse a text such as `<soon`, unless some note has it as its very value."""
@@ -54,15 +58,15 @@ class NoteFilter(NamedTuple):
             if not any(_value_key(text) in _values(note, (name,)) for note in notes):
                 raise refused(
                     "invalid_argument",
-                    "`where` cannot read {value} for {name}. Give a value, a list of values, or < "
-                    '<= > >= with a day or a number: "<2026-12-20".',
+                    "`where` cannot read {value} for {name}. Give a value, a list of values, or "
+                    '< <= > >= with a day or a number: "<2026-12-20".',
                     name=shorten(name, 80),
                     value=shorten(text, 80),
                 )
 
     @property
     def reads_notes(self) -> bool:
-        """Tell whether it asks for more than a folder."""
+        """Whether it asks for more than a folder."""
         return bool(self.branches or self.conditions)
 
 
@@ -75,70 +79,98 @@ def note_filter(
     status: object,
     where: object = None,
 ) -> NoteFilter:
+    """Check the filtering arguments of a search or a list."""
     asked = object_from("where", where)
-    conditions: list[tuple[tuple[str, ...], list[_Test]]] = []
+    conditions = []
     doubtful = []
     for name, value in asked.items():
         tests = []
-        for choice in (value or [None]) if isinstance(value, list) else [value]:
-            # `true` is sought as written
+        for choice in _choices_in(value):
+            # What is not a text, such as `true`, is sought as JSON writes it.
             text = choice.strip() if isinstance(choice, str) else to_json(choice)
-            if by_value := _by_value(choice, text, now):
+            by_value = _test_by_value(choice, text, now)
+            if by_value:
                 tests.append(by_value)
             elif text.startswith(("<", ">", "=", "!=")) or isinstance(choice, dict | list):
                 doubtful.append((name, text))
-            tests.append(_equal_to(text))
-        conditions.append(((name,), tests))
-    for names, value in (
-        (("tipo", "type"), _text("tipo", tipo)),
-        (("status",), _text("status", status)),
-    ):
-        conditions += [(names, [_equal_to(value)])] if value else []
+            tests.append(_test_for_text(text))
+        conditions.append(_Condition((name,), tests))
+
+    wanted_tipo = _optional_text("tipo", tipo)
+    if wanted_tipo:
+        conditions.append(_Condition(("tipo", "type"), [_test_for_text(wanted_tipo)]))
+    wanted_status = _optional_text("status", status)
+    if wanted_status:
+        conditions.append(_Condition(("status",), [_test_for_text(wanted_status)]))
+
     branches = [tag_key(tag) + "/" for tag in coerce.strings("tags", tags or [])]
-    return NoteFilter(
-        _key(_text("folder", folder)).strip("/"), branches, conditions, list(asked), doubtful
-    )
+    folder_key = _key(_optional_text("folder", folder)).strip("/")
+    return NoteFilter(folder_key, branches, conditions, list(asked), doubtful)
 
 
 def texts_of(note: Note, name: str) -> list[str]:
     """Return a property's values as they are written, without the empty ones."""
-    texts = texts_in([value for key, value in note.properties.items() if _key(key) == _key(name)])
-    return [text for text in texts if _key(text) not in _NOTHING]
+    wanted = _key(name)
+    values = [value for key, value in note.properties.items() if _key(key) == wanted]
+    return [text for text in texts_in(values) if _key(text) not in _NOTHING]
 
 
-def _by_value(choice: object, text: str, now: datetime) -> _Test | None:
-    """Return the test that takes one value of `where` as a day, a number or a comparison, or None
-    if it is none.
-    """
-    if sign := next(filter(text.startswith, _COMPARISONS), None):
-        return _comparison(_COMPARISONS[sign], text.removeprefix(sign).strip(), now)
-    # version "3.10" is not 3.1
-    is_number_as_text = isinstance(choice, str) and _NUMBER.fullmatch(text)
-    return None if is_number_as_text else _comparison(operator.eq, text, now)
+def _choices_in(value: object) -> list[object]:
+    """Return the values that `where` accepts for a property. An empty list asks for no value."""
+    if not isinstance(value, list):
+        return [value]
+    return value or [None]
+
+
+def _test_by_value(choice: object, text: str, now: datetime) -> _Test | None:
+    """Return the test for a choice that is a day, a number or a comparison, or else None."""
+    for sign, compare in _COMPARISONS.items():
+        if text.startswith(sign):
+            return _comparison(compare, text.removeprefix(sign).strip(), now)
+    if isinstance(choice, str) and _NUMBER.fullmatch(text):  # version "3.10" is not 3.1
+        return None
+    return _comparison(operator.eq, text, now)
 
 
 def _comparison(compare: Callable[[Any, Any], bool], bound: str, now: datetime) -> _Test | None:
     """Return the test against a day or a number, or None if `bound` is neither."""
-    if day := day_named(bound, now):
-        return lambda held: any(
-            compare(each[:10], day.date().isoformat()) for each in filter(ISO_DAY.match, held)
-        )
+    day = day_named(bound, now)
+    if day:
+        iso_day = day.date().isoformat()
+        return lambda values: any(compare(own, iso_day) for own in _days_among(values))
     if _NUMBER.fullmatch(bound):
-        return lambda held: any(
-            compare(float(each), float(bound)) for each in filter(_NUMBER.fullmatch, held)
-        )
+        number = float(bound)
+        return lambda values: any(compare(own, number) for own in _numbers_among(values))
     return None
 
 
-def _equal_to(text: str) -> _Test:
+def _days_among(values: set[str]) -> list[str]:
+    return [value[: len("YYYY-MM-DD")] for value in values if ISO_DAY.match(value)]
+
+
+def _numbers_among(values: set[str]) -> list[float]:
+    return [float(value) for value in values if _NUMBER.fullmatch(value)]
+
+
+def _test_for_text(text: str) -> _Test:
     """Return the test for a value. An empty one asks that the property be absent or empty."""
     sought = _value_key(text)
-    return lambda held: not held if sought in _NOTHING else sought in held
+    if sought in _NOTHING:
+        return lambda values: not values
+    return lambda values: sought in values
+
+
+def _has_tag_in(note: Note, branch: str) -> bool:
+    return any(f"{tag_key(tag)}/".startswith(branch) for tag in note.tags)
 
 
 def _values(note: Note, names: tuple[str, ...]) -> set[str]:
-    """Return the values of the first of these properties that has any."""
-    return next(filter(None, (set(map(_value_key, texts_of(note, name))) for name in names)), set())
+    """Return the keys of the values of the first of these properties that has any."""
+    for name in names:
+        texts = texts_of(note, name)
+        if texts:
+            return {_value_key(text) for text in texts}
+    return set()
 
 
 def _value_key(text: str) -> str:
@@ -151,5 +183,5 @@ def _key(text: str) -> str:
     return nfc(text).strip().casefold()
 
 
-def _text(name: str, value: object) -> str:
+def _optional_text(name: str, value: object) -> str:
     return "" if coerce.absent(value) else coerce.string(name, value).strip()

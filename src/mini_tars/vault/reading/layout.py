@@ -1,12 +1,13 @@
-"""A vault's folder roles and section names, from `.vault-mcp.json`, the numbered convention or
-Obsidian's settings.
+"""A vault's layout: the roles of its folders and the names of its sections.
+
+They come from `.vault-mcp.json`, the numbered convention or Obsidian's settings.
 """
 
 import json
 import os
 import posixpath
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -18,7 +19,7 @@ from mini_tars.messages import Message, Refusal, refused
 from mini_tars.vault.notes.templates import DATE, TIME, Formats, is_a_day, language_of, moment
 from mini_tars.vault.reading import disk
 
-# the server checks the layout before its handshake, and should not wait for YAML to load
+# The server checks the layout before its handshake, and should not wait for YAML to load.
 if TYPE_CHECKING:
     from mini_tars.vault.notes.note import Note
 
@@ -49,13 +50,17 @@ _DEFAULTS = {
     "folders": NUMBERED | {"templates": "_templates"},
     "sections": {key: name.in_language("pt") for key, name in _SECTIONS.items()},
 }
+_UNUSABLE_FOLDER = re.compile(r"(?:^|/)\.|\\|//")  # a hidden or empty part, or a backslash
+_USUAL_TEMPLATE_FOLDERS = ("Templates", "templates", "_templates")
 
 
 @dataclass(frozen=True, slots=True)
 class Layout:
+    """Where a vault keeps each kind of note, and how its notes are written."""
+
     folders: dict[str, str]  # by role; a role that the vault lacks is absent, and "" is the root
     sections: dict[str, str]
-    # no convention or setting fixes its headings, so they follow the notes and the user
+    # Whether its headings follow the notes and the user, since no convention or setting fixes them.
     adapts: bool = False
     daily_format: str = DATE
     daily_template: str = ""
@@ -67,9 +72,7 @@ class Layout:
 
     @property
     def structured(self) -> bool:
-        """Tell whether the vault keeps domains and maps of content, and so the Portuguese keys that
-        go with them.
-        """
+        """Whether the vault keeps domains and maps of content, and so their Portuguese keys."""
         return "wiki" in self.folders
 
     def section(self, key: str, text: str) -> str:
@@ -77,20 +80,24 @@ class Layout:
 
         If the layout adapts, a name that `text` already has, in either language, wins.
         """
-        if self.adapts:
-            name = _SECTIONS[key]
-            for spelling in (self.sections[key], *name.in_every_language()):
-                if found := re.search(
-                    rf"(?mi)^(?:## +|\*\*)({spelling})(?::\*\*|[ \t\r]*$)", nfc(text)
-                ):
-                    return found[1]
-        return self.sections[key]
+        usual = self.sections[key]
+        if not self.adapts:
+            return usual
+        for spelling in (usual, *_SECTIONS[key].in_every_language()):
+            as_heading_or_label = rf"(?mi)^(?:## +|\*\*)({spelling})(?::\*\*|[ \t\r]*$)"
+            written = re.search(as_heading_or_label, nfc(text))
+            if written:
+                return written[1]
+        return usual
 
     def wording(self, message: Message) -> str:
-        """Return a heading that no setting names: in the user's language if the layout adapts, else
-        in Portuguese.
+        """Return a heading that no setting names.
+
+        It is in the user's language if the layout adapts, and else in Portuguese.
         """
-        return message() if self.adapts else message.in_language("pt")
+        if self.adapts:
+            return message()
+        return message.in_language("pt")
 
     def holds(self, role: str, path: str) -> bool:
         """Tell whether `path` is inside the folder that has this role."""
@@ -98,38 +105,38 @@ class Layout:
         return bool(folder) and nfc(path).lower().startswith(f"{folder}/".lower())
 
     def searches(self, path: str) -> bool:
-        """Tell whether search covers `path`, which it does unless that is a template or is ignored."""
-        return not self.holds("templates", path) and not any(
-            re.search(pattern, nfc(path)) for pattern in self.ignored
-        )
+        """Tell whether search covers `path`: it does unless that is a template or is ignored."""
+        if self.holds("templates", path):
+            return False
+        return not any(re.search(pattern, nfc(path)) for pattern in self.ignored)
 
     def is_structural(self, note: "Note") -> bool:
-        """Tell whether a note is a map of content, a daily note or the index, which only point at
-        knowledge.
-        """
-        own_map = (domain := self.domain_of(note.path)) and nfc(note.path) == self.map_path(domain)
-        return (
-            note.tipo in ("moc", "daily")
-            or self.holds("daily", note.path)
-            or (self.folders.get("daily") == "" and is_a_day(note.path[:-3], self.daily_format))
-            or bool(own_map)
-            or nfc(note.path) == self.index_path
-        )
+        """Tell whether a note only points at knowledge: a map, a daily note or the index."""
+        if note.tipo in ("moc", "daily") or self.holds("daily", note.path):
+            return True
+        days_are_at_the_root = self.folders.get("daily") == ""
+        if days_are_at_the_root and is_a_day(note.path[: -len(".md")], self.daily_format):
+            return True
+        domain = self.domain_of(note.path)
+        if domain and nfc(note.path) == self.map_path(domain):
+            return True
+        return nfc(note.path) == self.index_path
 
     def domain_of(self, path: str) -> str | None:
+        """Return the name of the wiki's subfolder that `path` is in, or None if it is in none."""
         if not self.holds("wiki", path):
             return None
-        domain, slash, _ = nfc(path)[len(self.folders["wiki"]) + 1 :].partition("/")
+        within_wiki = nfc(path)[len(self.folders["wiki"]) + 1 :]
+        domain, slash, _ = within_wiki.partition("/")
         return domain if slash else None
 
     def daily_path(self, day: datetime) -> str | None:
         """Return the path of that day's daily note, or None if the vault keeps no daily notes."""
         folder = self.folders.get("daily")
-        return (
-            None
-            if folder is None
-            else posixpath.join(folder, moment(self.daily_format, day, self.formats.names) + ".md")
-        )
+        if folder is None:
+            return None
+        name = moment(self.daily_format, day, self.formats.names)
+        return posixpath.join(folder, f"{name}.md")
 
     def map_path(self, domain: str) -> str:
         return f"{self.folders['wiki']}/{domain}/{domain}-moc.md"
@@ -140,42 +147,84 @@ class Layout:
 
 
 def load(root: Path, notes: Collection[str]) -> Layout:
-    own, settings = configured(root), _Settings(root)
+    """Work out the layout of the vault at `root`, which has notes at these paths."""
+    own = configured(root)
+    settings = _Settings(root)
     templates = settings.read("templates")
     formats = Formats(
-        _text(templates.get("dateFormat")) or DATE, _text(templates.get("timeFormat")) or TIME
+        date=_text(templates.get("dateFormat")) or DATE,
+        time=_text(templates.get("timeFormat")) or TIME,
     )
-    ours = {role: folder for role, folder in NUMBERED.items() if os.path.isdir(f"{root}/{folder}")}
     sections = _DEFAULTS["sections"] | own["sections"]
+
+    folders = {role: name for role, name in NUMBERED.items() if os.path.isdir(f"{root}/{name}")}
     # One folder proves little: many ways of numbering a vault have a `99-archive`.
-    if not notes or "wiki" in ours or len(ours) > 1:
+    follows_the_convention = not notes or "wiki" in folders or len(folders) > 1
+    if follows_the_convention:
         folders = _DEFAULTS["folders"] | own["folders"]
         return Layout(folders, sections, formats=formats, problems=tuple(settings.unreadable))
 
-    folders, daily, app = ours, settings.daily_notes(), settings.read("app")
-    if daily is not None:
-        folders["daily"] = _folder(daily.get("folder")) or ours.get("daily", "")
-    names = (
-        name for name in ("Templates", "templates", "_templates") if os.path.isdir(f"{root}/{name}")
-    )
-    if folder := _folder(templates.get("folder")) or next(names, ""):
-        folders["templates"] = folder
-    filters = app.get("userIgnoreFilters")
-    folders, daily_format = folders | own["folders"], _folder((daily or {}).get("format")) or DATE
-    start = posixpath.join(folders.get("daily", ""), "")
-    daily_names = (path[len(start) : -len(".md")] for path in notes if path.startswith(start))
+    # Any other vault goes by Obsidian's settings, wherever its layout file is silent.
+    daily = settings.daily_notes()
+    if daily is None:
+        daily = {}
+    else:
+        folders["daily"] = _folder(daily.get("folder")) or folders.get("daily", "")
+    templates_folder = _folder(templates.get("folder")) or _usual_templates_folder(root)
+    if templates_folder:
+        folders["templates"] = templates_folder
+    folders |= own["folders"]
+
+    adapts = not own["sections"]
+    if adapts:
+        sections = {key: name() for key, name in _SECTIONS.items()}
+    daily_format = _folder(daily.get("format")) or DATE
+    daily_names = _names_within(folders.get("daily", ""), notes)
+    app = settings.read("app")
     return Layout(
         folders,
-        sections if own["sections"] else {key: name() for key, name in _SECTIONS.items()},
-        adapts=not own["sections"],
+        sections,
+        adapts=adapts,
         daily_format=daily_format,
-        daily_template=_folder((daily or {}).get("template")),
+        daily_template=_folder(daily.get("template")),
         formats=formats._replace(names=language_of(daily_names, daily_format)),
         markdown_links=app.get("useMarkdownLinks") is True,
         link_form=str(app.get("newLinkFormat")),
-        ignored=tuple(filter(None, map(_pattern, filters if isinstance(filters, list) else ()))),
+        ignored=_ignored_patterns(app.get("userIgnoreFilters")),
         problems=tuple(settings.unreadable),
     )
+
+
+def _usual_templates_folder(root: Path) -> str | None:
+    for name in _USUAL_TEMPLATE_FOLDERS:
+        if os.path.isdir(f"{root}/{name}"):
+            return name
+    return None
+
+
+def _names_within(folder: str, notes: Collection[str]) -> Iterator[str]:
+    """Yield the paths of a folder's notes, from that folder and without `.md`."""
+    prefix = posixpath.join(folder, "")
+    for path in notes:
+        if path.startswith(prefix):
+            yield path[len(prefix) : -len(".md")]
+
+
+def _ignored_patterns(rules: object) -> tuple[str, ...]:
+    """Return the patterns for Obsidian's excluded files: each a `/regex/` or a path's beginning."""
+    if not isinstance(rules, list):
+        return ()
+    patterns = []
+    for rule in rules:
+        if not isinstance(rule, str) or not rule:
+            continue
+        is_a_regex = len(rule) > 2 and rule.startswith("/") and rule.endswith("/")
+        if is_a_regex:
+            with suppress(re.error):  # one that Python cannot read excludes nothing
+                patterns.append(re.compile(f"(?i){rule[1:-1]}").pattern)
+        else:
+            patterns.append("(?i)^" + re.escape(nfc(rule)))
+    return tuple(patterns)
 
 
 def configured(root: Path) -> dict[str, dict[str, str]]:
@@ -183,60 +232,62 @@ def configured(root: Path) -> dict[str, dict[str, str]]:
 
     A file that exists and is not valid is refused.
     """
-    try:
-        content = (
-            json.loads(disk.read(root / LAYOUT_FILE))
-            if os.path.lexists(f"{root}/{LAYOUT_FILE}")
-            else {}
-        )
-    except (OSError, ValueError, RecursionError, disk.Unreadable):
-        content = None
+    chosen: dict[str, dict[str, str]] = {group: {} for group in _DEFAULTS}
+    if not os.path.lexists(f"{root}/{LAYOUT_FILE}"):
+        return chosen
+    content = _read_json(root / LAYOUT_FILE)
     if not isinstance(content, dict):
         raise _BAD_LAYOUT(key="JSON")
-    chosen: dict[str, dict[str, str]] = {group: {} for group in _DEFAULTS}
     for group, values in content.items():
         if group == "$schema":
             continue
         if group not in _DEFAULTS or not isinstance(values, dict):
             raise _BAD_LAYOUT(key=group)
         for key, value in values.items():
-            text = (
-                _folder(value)
-                if group == "folders"
-                else value.strip()
-                if isinstance(value, str)
-                else ""
-            )
-            unusable = r"(?:^|/)\.|\\|//" if group == "folders" else r"^#"
-            if (
-                key not in _DEFAULTS[group]
-                or not text
-                or not text.isprintable()
-                or re.search(unusable, text)
-            ):
+            name = _usable_name(group, value)
+            if key not in _DEFAULTS[group] or not name:
                 raise _BAD_LAYOUT(key=f"{group}.{key}")
-            chosen[group][key] = text
-    folders = [folder.lower() for folder in (_DEFAULTS["folders"] | chosen["folders"]).values()]
-    if shared := next((folder for folder in folders if folders.count(folder) > 1), None):
-        raise refused(
-            "invalid_argument",
-            "<vault>/.vault-mcp.json gives two roles to {folder}. Give each role its own folder.",
-            folder=shared,
-        )
+            chosen[group][key] = name
+    _refuse_shared_folders(_DEFAULTS["folders"] | chosen["folders"])
     return chosen
 
 
+def _usable_name(group: str, value: object) -> str:
+    """Return a value as the name of one of the `folders` or `sections`, or "" if it cannot be."""
+    if not isinstance(value, str):
+        return ""
+    if group == "folders":
+        name = _folder(value)
+        is_plain = not _UNUSABLE_FOLDER.search(name)
+    else:
+        name = value.strip()
+        is_plain = not name.startswith("#")
+    return name if is_plain and name.isprintable() else ""
+
+
+def _refuse_shared_folders(folders: dict[str, str]) -> None:
+    names = [name.lower() for name in folders.values()]
+    for name in names:
+        if names.count(name) > 1:
+            raise refused(
+                "invalid_argument",
+                "<vault>/.vault-mcp.json gives two roles to {folder}. Give each role its own "
+                "folder.",
+                folder=name,
+            )
+
+
 def settings_that_name(root: Path, path: str) -> list[str]:
-    """Return those of Obsidian's settings files that hold a note's path: bookmarks, or the daily
-    template's.
-    """
-    spellings = [to_json(nfc(path)), to_json(nfc(path).removesuffix(".md"))]
-    texts = {
-        name: nfc(to_json(_Settings(root).read(name)))
+    """Return Obsidian's settings files that hold a note's path, as a bookmark or a template."""
+    with_ending = re.escape(to_json(nfc(path)))
+    without_ending = re.escape(to_json(nfc(path).removesuffix(".md")))
+    mention = re.compile(f'"(?:path|template)": ?(?:{with_ending}|{without_ending})')
+    settings = _Settings(root)
+    return [
+        f".obsidian/{name}.json"
         for name in ("bookmarks", "daily-notes", "zk-prefixer")
-    }
-    named = "|".join(f'"(?:path|template)": ?{re.escape(each)}' for each in spellings)
-    return [f".obsidian/{name}.json" for name, text in texts.items() if re.search(named, text)]
+        if mention.search(nfc(to_json(settings.read(name))))
+    ]
 
 
 class _Settings:
@@ -247,38 +298,46 @@ class _Settings:
         self.unreadable: list[str] = []
 
     def read(self, name: str) -> dict[str, Any]:
+        """Return a file's settings, which are empty if it is missing or cannot be read."""
         return self._values(name, dict) or {}
 
     def daily_notes(self) -> dict[str, Any] | None:
-        """Return the settings for daily notes, or None if Obsidian keeps none here or there is no
-        telling where.
+        """Return the settings for daily notes.
+
+        Returns None if Obsidian keeps none here, or there is no telling where.
         """
-        if not os.path.isdir(f"{self._root}/.obsidian"):
-            return None
-        plugins = self._values("core-plugins", dict, list)  # older versions list those that are on
-        is_on = (
-            "daily-notes" in plugins
-            if isinstance(plugins, list)
-            else (plugins or {}).get("daily-notes", True)
-        )
-        if not is_on:
+        has_settings = os.path.isdir(f"{self._root}/.obsidian")
+        if not has_settings or not self._daily_notes_are_on():
             return None
         values: dict[str, Any] | None = self._values("daily-notes", dict)
         return values
 
+    def _daily_notes_are_on(self) -> bool:
+        plugins = self._values("core-plugins", dict, list)
+        if plugins is None:
+            return True
+        if isinstance(plugins, list):  # older versions list those that are on
+            return "daily-notes" in plugins
+        return bool(plugins.get("daily-notes", True))
+
     def _values(self, name: str, *shapes: type) -> Any:
-        """Return a settings file's JSON: empty if there is no such file, and None if it cannot be
-        read.
-        """
+        """Return a file's JSON: empty if there is no such file, and None if it cannot be read."""
         path = f".obsidian/{name}.json"
         if not os.path.lexists(f"{self._root}/{path}"):
             return {}
-        with suppress(OSError, ValueError, RecursionError, disk.Unreadable):
-            if not (self._root / ".obsidian").is_symlink():
-                values = json.loads(disk.read(self._root / path))
-                if isinstance(values, shapes):
-                    return values
+        if not os.path.islink(self._root / ".obsidian"):
+            values = _read_json(self._root / path)
+            if isinstance(values, shapes):
+                return values
         self.unreadable.append(path)
+        return None
+
+
+def _read_json(file: Path) -> object:
+    """Return a file's JSON, or None if it cannot be read or is not valid."""
+    try:
+        return json.loads(disk.read(file))
+    except (OSError, ValueError, RecursionError, disk.Unreadable):
         return None
 
 
@@ -288,13 +347,3 @@ def _text(value: object) -> str:
 
 def _folder(value: object) -> str:
     return _text(value).strip("/")
-
-
-def _pattern(rule: object) -> str | None:
-    if not isinstance(rule, str) or not rule:
-        return None
-    if len(rule) > 2 and rule[0] == rule[-1] == "/":
-        with suppress(re.error):
-            return re.compile(f"(?i){rule[1:-1]}").pattern
-        return None
-    return "(?i)^" + re.escape(nfc(rule))

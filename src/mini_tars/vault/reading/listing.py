@@ -1,4 +1,4 @@
-"""The answer of `vault_list`: rows of notes, their tasks or lines that hold a text, or an overview."""
+"""The answer of `vault_list`: notes, with their tasks or matching lines, or an overview."""
 
 import os
 import posixpath
@@ -20,14 +20,15 @@ from mini_tars.vault.reading.filters import NoteFilter, texts_of
 from mini_tars.vault.reading.quoting import brief, path_and_title
 
 MAX_ROWS = 1_000
-MAX_CONTAINS = 1_024
-LINES_OF_A_NOTE = 50
+MAX_CONTAINS = 1_024  # characters
+LINES_OF_A_NOTE = 50  # the most that are quoted
 LINES_BUDGET = 20_000  # characters of matching lines in one answer
 IN_OVERVIEW = 100  # folders, tags and properties, each
 
 _CONTEXT = 100  # characters kept before a match in a long line
 
 _Lines = list[tuple[int, str]]  # each with its number
+_LineFinder = Callable[[Note], _Lines]
 
 _NOTES = Message("{count} note(s):")
 
@@ -47,18 +48,19 @@ class Request(NamedTuple):
 
 
 def list_notes(catalog: Catalog, request: Request, now: datetime) -> str:
-    start, count = offset(request.offset), coerce.limit(request.limit, default=200, most=MAX_ROWS)
+    """Check the request, and return its answer."""
+    start = offset(request.offset)
+    count = coerce.limit(request.limit, default=200, most=MAX_ROWS)
     by_time = _one_of("sort", request.sort, "path", "modified") == "modified"
-    wanted, since, cite = request.wanted, _day("since", request.since, now), _citing(request, now)
+    since = _day("since", request.since, now)
+    find_lines = _line_finder(request, now)
+    wanted = request.wanted
     wanted.refuse_if_not_understood(catalog.notes.values())
-    notes = sorted(filter(wanted.admits, catalog.notes.values()), key=lambda note: nfc(note.path))
-    if cite or wanted.reads_notes:  # a template's status and tasks are nobody's
-        notes = [
-            note
-            for note in notes
-            if catalog.layout.searches(note.path) and (not cite or cite(note))
-        ]
-    times = {note.path: _modified(catalog, note, now) for note in notes} if by_time or since else {}
+
+    notes = _chosen_notes(catalog, wanted, find_lines)
+    times = {}
+    if by_time or since:
+        times = {note.path: _modified(catalog, note, now) for note in notes}
     if since:
         notes = [note for note in notes if times[note.path].date() >= since]
     if by_time:
@@ -66,29 +68,59 @@ def list_notes(catalog: Catalog, request: Request, now: datetime) -> str:
     if coerce.boolean("overview", request.overview):
         return _overview(notes)
 
-    rows, room = [], LINES_BUDGET
-    for note in notes[start : start + count]:
+    rows = _rows(notes[start : start + count], wanted.asked, times, find_lines)
+    lines = [_NOTES(count=len(notes)), *rows]
+    end = start + len(rows)
+    if end < len(notes):
+        left = len(notes) - end
+        lines.append(say("[…{count} more; continue with offset: {next}]", count=left, next=end))
+    if not notes:
+        lines += _warnings_of_unused(wanted.asked, catalog)
+    return "\n".join(lines)
+
+
+def _chosen_notes(
+    catalog: Catalog, wanted: NoteFilter, find_lines: _LineFinder | None
+) -> list[Note]:
+    """Return, by path, the notes that pass the filter and have any lines that are asked for."""
+    notes = [note for note in catalog.notes.values() if wanted.admits(note)]
+    if find_lines or wanted.reads_notes:  # a template's status and tasks are nobody's
+        notes = [note for note in notes if catalog.layout.searches(note.path)]
+    if find_lines:
+        notes = [note for note in notes if find_lines(note)]
+    return sorted(notes, key=lambda note: nfc(note.path))
+
+
+def _rows(
+    notes: list[Note],
+    asked: Sequence[str],
+    times: dict[str, datetime],
+    find_lines: _LineFinder | None,
+) -> list[str]:
+    """Return each note's row with its quoted lines, until those have used up their budget."""
+    rows = []
+    room = LINES_BUDGET
+    for note in notes:
         if room <= 0:
             break
-        lines = _quoted(note, cite(note)) if cite else []
-        room -= sum(map(len, lines))
-        rows.append("\n".join([_row(note, wanted.asked, times.get(note.path)), *lines]))
-    if (end := start + len(rows)) < len(notes):
-        rows.append(
-            say("[…{count} more; continue with offset: {next}]", count=len(notes) - end, next=end)
+        quoted = _quoted(note, find_lines(note)) if find_lines else []
+        room -= sum(len(line) for line in quoted)
+        row = _row(note, asked, times.get(note.path))
+        rows.append("\n".join([row, *quoted]))
+    return rows
+
+
+def _warnings_of_unused(properties: Sequence[str], catalog: Catalog) -> Iterator[str]:
+    """Yield a warning for each of these properties that no note has."""
+    for name in properties:
+        if any(texts_of(note, name) for note in catalog.notes.values()):
+            continue
+        text = say(
+            "no note has the property {name}. `overview` lists those in use; for the dates of "
+            "tasks, use `due`.",
+            name=brief(name),
         )
-    for name in () if notes else wanted.asked:
-        if not any(texts_of(note, name) for note in catalog.notes.values()):
-            rows.append(
-                phrases.WARNING(
-                    text=say(
-                        "no note has the property {name}. `overview` lists those in use; for the "
-                        "dates of tasks, use `due`.",
-                        name=brief(name),
-                    )
-                )
-            )
-    return "\n".join([_NOTES(count=len(notes)), *rows])
+        yield phrases.WARNING(text=text)
 
 
 def offset(value: object) -> int:
@@ -96,7 +128,10 @@ def offset(value: object) -> int:
 
     A negative one is refused.
     """
-    if (number := 0 if coerce.absent(value) else coerce.integer("offset", value)) < 0:
+    if coerce.absent(value):
+        return 0
+    number = coerce.integer("offset", value)
+    if number < 0:
         raise phrases.OUT_OF_RANGE(name="offset", least=0, most=coerce.MAX_ID)
     return number
 
@@ -104,7 +139,8 @@ def offset(value: object) -> int:
 def _one_of(name: str, value: object, *choices: str) -> str | None:
     if coerce.absent(value):
         return None
-    if (choice := coerce.string(name, value).strip().lower()) not in choices:
+    choice = coerce.string(name, value).strip().lower()
+    if choice not in choices:
         raise refused(
             "invalid_argument",
             "`{name}` must be one of: {choices}.",
@@ -118,8 +154,11 @@ def _day(name: str, value: object, now: datetime) -> date | None:
     if coerce.absent(value):
         return None
     text = coerce.string(name, value).strip()
+    named = naming.day_named(text, now)
+    if named:
+        return named.date()
     try:
-        return (naming.day_named(text, now) or datetime.fromisoformat(text)).date()
+        return datetime.fromisoformat(text).date()
     except ValueError:
         raise refused(
             "invalid_argument",
@@ -128,100 +167,121 @@ def _day(name: str, value: object, now: datetime) -> date | None:
         ) from None
 
 
-def _citing(request: Request, now: datetime) -> Callable[[Note], _Lines] | None:
+def _line_finder(request: Request, now: datetime) -> _LineFinder | None:
     """Return what finds the lines to cite in a note, or None if the request asks for no lines."""
-    contains = (
-        "" if coerce.absent(request.contains) else coerce.string("contains", request.contains)
-    )
-    sought = re.compile(
-        re.escape(nfc(coerce.at_most("contains", contains, MAX_CONTAINS))), re.IGNORECASE
-    )
+    contains = ""
+    if not coerce.absent(request.contains):
+        contains = coerce.string("contains", request.contains)
+    contains = coerce.at_most("contains", contains, MAX_CONTAINS)
+    sought = re.compile(re.escape(nfc(contains)), re.IGNORECASE)
     due = _day("due", request.due, now)
-    state = _one_of("tasks", request.tasks, "open", "done", "all") or ("open" if due else None)
+    state = _one_of("tasks", request.tasks, "open", "done", "all")
 
-    def task_lines(note: Note) -> _Lines:
-        tasks = [task for task in tasks_in(note) if state in ("all", task.state)]
-        starts = [task.start for task in tasks if not due or "" < task.due <= due.isoformat()]
-        return [
-            (number, line)
-            for number, line in _lines_at(note.text, starts)
-            if sought.search(nfc(line))
-        ]
+    if state or due:
+        return lambda note: _task_lines(note, state or "open", due, sought)
+    if contains:
+        return lambda note: _matching_lines(note, sought)
+    return None
 
-    def matching_lines(note: Note) -> _Lines:
-        text = nfc(note.text)
-        return list(_lines_at(text, (match.start() for match in sought.finditer(text))))
 
-    return task_lines if state else matching_lines if contains else None
+def _task_lines(note: Note, state: str, due: date | None, sought: re.Pattern[str]) -> _Lines:
+    """Return the tasks that are in this state, are due by that day, and hold what is sought."""
+    tasks = [task for task in tasks_in(note) if state in ("all", task.state)]
+    if due:
+        tasks = [task for task in tasks if task.due and task.due <= due.isoformat()]
+    lines = _lines_at(note.text, [task.start for task in tasks])
+    return [(number, line) for number, line in lines if sought.search(nfc(line))]
+
+
+def _matching_lines(note: Note, sought: re.Pattern[str]) -> _Lines:
+    text = nfc(note.text)
+    places = (match.start() for match in sought.finditer(text))
+    return list(_lines_at(text, places))
+
+
+def _lines_at(text: str, places: Iterable[int]) -> Iterator[tuple[int, str]]:
+    """Yield, once each and with their numbers, the lines that hold these places.
+
+    The places must be in order. A long line is shown from near its place.
+    """
+    number = 1
+    counted_to = 0
+    end = -1
+    for place in places:
+        if place <= end:
+            continue  # it is in the line that was just given
+        start = text.rfind("\n", 0, place) + 1
+        end = text.find("\n", place)
+        if end < 0:
+            end = len(text)
+        number += text.count("\n", counted_to, start)
+        counted_to = start
+        shown_from = max(start, place - _CONTEXT)
+        ellipsis = "…" if shown_from > start else ""
+        yield number, ellipsis + text[shown_from:end].removesuffix("\r")
 
 
 def _modified(catalog: Catalog, note: Note, now: datetime) -> datetime:
     try:
-        return datetime.fromtimestamp(os.lstat(catalog.root / note.path).st_mtime, now.tzinfo)
+        status = os.lstat(catalog.root / note.path)
+        return datetime.fromtimestamp(status.st_mtime, now.tzinfo)
     except (OSError, ValueError, OverflowError):  # the file has just been removed
         return now
 
 
 def _row(note: Note, asked: Sequence[str], modified: datetime | None) -> str:
-    values = {"tipo": [note.tipo], "status": texts_of(note, "status"), "tags": list(note.tags)}
-    values |= {name: texts_of(note, name) for name in asked if name.lower() not in values}
-    shown = [
-        f"{brief(name)}: {brief(', '.join(texts))}" for name, texts in values.items() if any(texts)
-    ]
-    shown += [say("modified: {time}", time=f"{modified:%Y-%m-%d %H:%M}")] if modified else []
-    return f"- {path_and_title(note)}" + (f" ({', '.join(shown)})" if shown else "")
+    """Return a note's row: its path and title, its usual properties, and those `asked` about."""
+    usual = {"tipo": [note.tipo], "status": texts_of(note, "status"), "tags": list(note.tags)}
+    extra = {name: texts_of(note, name) for name in asked if name.lower() not in usual}
+    details = []
+    for name, texts in (usual | extra).items():
+        if any(texts):
+            details.append(f"{brief(name)}: {brief(', '.join(texts))}")
+    if modified:
+        details.append(say("modified: {time}", time=f"{modified:%Y-%m-%d %H:%M}"))
+    row = f"- {path_and_title(note)}"
+    return f"{row} ({', '.join(details)})" if details else row
 
 
 def _quoted(note: Note, lines: _Lines) -> list[str]:
-    quoted = [
-        f"  {escape(nfc(note.path))}:{number} > {brief(line)}"
-        for number, line in lines[:LINES_OF_A_NOTE]
-    ]
+    path = escape(nfc(note.path))
+    quoted = [f"  {path}:{number} > {brief(line)}" for number, line in lines[:LINES_OF_A_NOTE]]
     left_out = len(lines) - len(quoted)
-    return [*quoted, "  " + phrases.AND_MORE(count=left_out)] if left_out else quoted
-
-
-def _lines_at(text: str, places: Iterable[int]) -> Iterator[tuple[int, str]]:
-    """Yield, once each, the lines that hold these places, which are in order.
-
-    A long one starts near its place.
-    """
-    number, counted, end = 1, 0, -1
-    for place in places:
-        if place > end:
-            start = text.rfind("\n", 0, place) + 1
-            end = len(text) if (newline := text.find("\n", place)) < 0 else newline
-            number, counted = number + text.count("\n", counted, start), start
-            shown_from = max(start, place - _CONTEXT)
-            yield (
-                number,
-                ("…" if shown_from > start else "") + text[shown_from:end].removesuffix("\r"),
-            )
+    if left_out:
+        quoted.append("  " + phrases.AND_MORE(count=left_out))
+    return quoted
 
 
 def _overview(notes: list[Note]) -> str:
-    spelled: dict[str, str] = {}
-    tags = (spelled.setdefault(tag_key(tag), tag) for note in notes for tag in note.tags)
+    """Return how many of the notes have each folder, tag and property."""
+    folders: Counter[str] = Counter()
+    tags: Counter[str] = Counter()
+    properties: Counter[str] = Counter()
+    first_spellings: dict[str, str] = {}
+    for note in notes:
+        for folder in _folders_above(note.path):
+            folders[folder] += 1
+        for tag in note.tags:
+            spelling = first_spellings.setdefault(tag_key(tag), tag)
+            tags[spelling] += 1
+        for key in note.properties:
+            properties[key] += 1
     lines = [
         _NOTES(count=len(notes)),
-        say(
-            "Folders: {counts}",
-            counts=_counted(folder for note in notes for folder in _folders_above(note.path)),
-        ),
-        say("Tags: {counts}", counts=_counted(tags)),
-        say(
-            "Properties: {counts}",
-            counts=_counted(key for note in notes for key in note.properties),
-        ),
+        say("Folders: {counts}", counts=_commonest_first(folders)),
+        say("Tags: {counts}", counts=_commonest_first(tags)),
+        say("Properties: {counts}", counts=_commonest_first(properties)),
     ]
     return "\n".join(lines)
 
 
 def _folders_above(path: str) -> Iterator[str]:
-    while path := posixpath.dirname(path):
-        yield f"{nfc(path)}/"
+    folder = posixpath.dirname(path)
+    while folder:
+        yield f"{nfc(folder)}/"
+        folder = posixpath.dirname(folder)
 
 
-def _counted(names: Iterable[str]) -> str:
-    commonest = sorted(Counter(names).items(), key=lambda item: (-item[1], item[0]))
-    return listed((f"{brief(name)} ({count})" for name, count in commonest), most=IN_OVERVIEW)
+def _commonest_first(counts: Counter[str]) -> str:
+    names = sorted(counts, key=lambda name: (-counts[name], name))
+    return listed((f"{brief(name)} ({counts[name]})" for name in names), most=IN_OVERVIEW)

@@ -3,7 +3,6 @@
 import difflib
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from datetime import date, datetime, timedelta
 
 from mini_tars.common.text import fold, nfc, shorten
@@ -14,24 +13,27 @@ from mini_tars.vault.notes.templates import ISO_DAY
 from mini_tars.vault.reading.catalog import Catalog
 
 YESTERDAY = ("yesterday", "ontem")
-
-_DAYS_AHEAD = {"today": 0, "hoje": 0, "tomorrow": 1, "amanha": 1} | dict.fromkeys(YESTERDAY, -1)
-_WIKI_LINK = re.compile(r"!?\[\[([^|#\]]*)(?:#([^|]*))?.*\]\]")
-LONGEST_SHOWN = 300
+LONGEST_SHOWN = 300  # characters of a name, in a refusal
 MOST_CANDIDATES = 20
+
 _MOST_SUGGESTED = 5
+_DAYS_AHEAD = {"today": 0, "hoje": 0, "tomorrow": 1, "amanha": 1} | dict.fromkeys(YESTERDAY, -1)
+_WIKI_LINK = re.compile(r"!?\[\[(?P<target>[^|#\]]*)(?:#(?P<anchor>[^|]*))?.*\]\]")
 
 
 def day_named(name: str, now: datetime) -> datetime | None:
-    """Return the day that YYYY-MM-DD, "today", "yesterday" or "tomorrow" means, or None for any
-    other name.
-    """
-    if (days := _DAYS_AHEAD.get(fold(name.strip()))) is not None:
-        return now + timedelta(days)
-    with suppress(ValueError):
-        if ISO_DAY.fullmatch(name.strip()):
-            return datetime.combine(date.fromisoformat(name.strip()), now.timetz())
-    return None
+    """Return the day that YYYY-MM-DD, "today", "yesterday" or "tomorrow" means, or else None."""
+    name = name.strip()
+    days_ahead = _DAYS_AHEAD.get(fold(name))
+    if days_ahead is not None:
+        return now + timedelta(days_ahead)
+    if not ISO_DAY.fullmatch(name):
+        return None
+    try:
+        day = date.fromisoformat(name)
+    except ValueError:
+        return None
+    return datetime.combine(day, now.timetz())
 
 
 def daily_note_named(catalog: Catalog, name: str, now: datetime) -> datetime | None:
@@ -39,52 +41,60 @@ def daily_note_named(catalog: Catalog, name: str, now: datetime) -> datetime | N
 
     Until that note exists, a date means any note of that name.
     """
-    if (day := day_named(name, now)) and name.strip()[0].isdigit():
-        has_a_namesake = any(stem(path) == name.strip() for path in catalog.notes)
-        return (
-            None if has_a_namesake and catalog.layout.daily_path(day) not in catalog.notes else day
-        )
+    name = name.strip()
+    day = day_named(name, now)
+    if not day:
+        return None
+    is_a_date = name[0].isdigit()
+    has_a_namesake = is_a_date and any(stem(path) == name for path in catalog.notes)
+    if has_a_namesake and catalog.layout.daily_path(day) not in catalog.notes:
+        return None
     return day
 
 
 def heading_in(name: str) -> str:
-    """Return the heading that a link such as `[[Plan#Log#Today]]` names, as `Log > Today`, or else
-    "".
-    """
+    """Return the heading that a link names, or else "": `Log > Today` for `[[Plan#Log#Today]]`."""
     link = _WIKI_LINK.fullmatch(name.strip())
-    return " > ".join(link[2].split("#")) if link and link[2] and "^" not in link[2] else ""
+    anchor = link["anchor"] if link else ""
+    if not anchor or "^" in anchor:  # which names a block
+        return ""
+    return anchor.replace("#", " > ")
 
 
 def find(catalog: Catalog, name: str, now: datetime) -> Note:
-    """Return the note that a path, name, alias, wiki link or day means, or refuse an unknown or
-    ambiguous one.
+    """Return the one note that a path, name, alias, wiki link or day means, or refuse the name.
 
     Only notes that the scan found are returned, so no name can lead a reader out of the vault. A
     conflict copy is found only by its own file name.
     """
-    if (day := daily_note_named(catalog, name, now)) and (daily := catalog.layout.daily_path(day)):
-        name = daily
+    day = daily_note_named(catalog, name, now)
+    if day:
+        name = catalog.layout.daily_path(day) or name
     if name in catalog.notes or catalog.problem_with(name):
         return catalog.note(name)
+
     link = _WIKI_LINK.fullmatch(name.strip())
-    wanted = nfc(link[1] if link else name).strip().removeprefix("./")
+    target = link["target"] if link else name
+    wanted = nfc(target).strip().removeprefix("./")
     for fits in _ways_to_fit(wanted):
-        found = sorted(path for path, note in catalog.notes.items() if fits(note))
-        if len(found) > 1:
+        paths = sorted(path for path, note in catalog.notes.items() if fits(note))
+        if len(paths) > 1:
             raise refused(
                 "unknown_note",
                 "More than one note is called {name}. Give the path of one: {paths}",
                 name=shorten(name, LONGEST_SHOWN),
-                paths=listed(found, most=MOST_CANDIDATES),
+                paths=listed(paths, most=MOST_CANDIDATES),
             )
-        if found:
-            return catalog.notes[found[0]]
-    if near := _near(catalog, wanted[:LONGEST_SHOWN]):
+        if paths:
+            return catalog.notes[paths[0]]
+
+    suggestions = _paths_named_like(catalog, wanted[:LONGEST_SHOWN])
+    if suggestions:
         raise refused(
             "unknown_note",
             "Note not found: {path}. Did you mean one of these? {paths}",
             path=shorten(name, LONGEST_SHOWN),
-            paths=listed(near),
+            paths=listed(suggestions),
         )
     raise phrases.UNKNOWN_NOTE(path=shorten(name, LONGEST_SHOWN))
 
@@ -106,17 +116,20 @@ def _key(name: str) -> str:
     return nfc(name).casefold().removesuffix(".md")
 
 
-def _near(catalog: Catalog, name: str) -> list[str]:
-    """Return the paths of notes whose name or alias is spelled like `name`, then of those whose
-    name contains it.
-    """
-    called: dict[str, list[str]] = {}
+def _paths_named_like(catalog: Catalog, name: str) -> list[str]:
+    """Return the notes with a name or alias spelled like `name`, then with one that contains it."""
+    paths_by_name: dict[str, list[str]] = {}
     for path, note in sorted(catalog.notes.items()):
-        for own in () if original_of(path) else (stem(path), *note.aliases):
-            called.setdefault(fold(own), []).append(path)
+        if original_of(path):
+            continue
+        for own_name in (stem(path), *note.aliases):
+            paths_by_name.setdefault(fold(own_name), []).append(path)
+
     wanted = fold(stem(name))
-    alike = difflib.get_close_matches(wanted, called, _MOST_SUGGESTED, cutoff=0.75)
-    longer = [own for own in called if len(wanted) > 2 and wanted in own]
-    return list(dict.fromkeys(path for own in alike + longer for path in called[own]))[
-        :_MOST_SUGGESTED
-    ]
+    similar_names = difflib.get_close_matches(wanted, paths_by_name, _MOST_SUGGESTED, cutoff=0.75)
+    if len(wanted) > 2:
+        similar_names += [own_name for own_name in paths_by_name if wanted in own_name]
+    paths = []
+    for similar in similar_names:
+        paths += paths_by_name[similar]
+    return list(dict.fromkeys(paths))[:_MOST_SUGGESTED]

@@ -15,43 +15,47 @@ from mini_tars.vault.reading.finder import Result
 BUDGET = 8_000  # characters, for all the passages of an answer
 SHORTEST_SNIPPET = 400
 
-_DATA = re.compile(r"(\S{120})\S{80,}")  # inline base64, or a badge's address
-# characters; a long line is searched for the best match in pieces of about this size
-_CONTEXT = 100
+_LONG_DATA = re.compile(r"(\S{120})\S{80,}")  # inline base64, or a badge's address
+# A long line is searched for the best match in pieces of about 100 characters, and whole words.
+_PIECE = re.compile(r"[^\n]{1,100}\S{0,100}")
 
 WordCount = Callable[[str], int]  # how many words of the query a text has
 
 
 def brief(text: str, limit: int = 300) -> str:
+    """Return a text from the vault shortened, and safe to show on one line."""
     return escape(shorten(readable(text), limit))
 
 
 def path_and_title(note: Note) -> str:
-    return f"{escape(nfc(note.path))} — {brief(note.title)}" + "".join(
-        f" [{mark}]" for mark in _as_a_copy(note)
-    )
+    line = f"{escape(nfc(note.path))} — {brief(note.title)}"
+    copy_mark = _conflict_copy_mark(note)
+    return f"{line} [{copy_mark}]" if copy_mark else line
 
 
-def _as_a_copy(note: Note) -> list[str]:
-    return (
-        [say("conflict copy of {path}", path=original)]
-        if (original := original_of(note.path))
-        else []
-    )
+def _conflict_copy_mark(note: Note) -> str:
+    """Return the words that mark a conflict copy, or "" for any other note."""
+    original = original_of(note.path)
+    return say("conflict copy of {path}", path=original) if original else ""
 
 
 def passages(results: Sequence[Result], words_in: WordCount) -> list[str]:
     """Quote as many results as fit in the budget, once the longest have been cut to their share."""
-    texts = [result.note.text[result.chunk.start : result.chunk.end] for result in results]
-    if sum(map(len, texts)) > BUDGET:
-        texts = [_DATA.sub(r"\1…", text) for text in texts]
-    cap = max(_fair_share(list(map(len, texts))), SHORTEST_SNIPPET)
-    quoted, room = [], BUDGET
+    texts = [result.text for result in results]
+    if sum(len(text) for text in texts) > BUDGET:
+        texts = [_LONG_DATA.sub(r"\1…", text) for text in texts]
+    share = _fair_share([len(text) for text in texts])
+    cap = max(share, SHORTEST_SNIPPET)
+
+    quoted = []
+    room = BUDGET
     for result, text in zip(results, texts, strict=True):
-        start, snippet = _excerpt(text, cap, words_in) if len(text) > cap else (0, text)
-        if (room := room - len(snippet)) < 0:
+        start, snippet = _excerpt(text, cap, words_in)
+        room -= len(snippet)
+        if room < 0:
             break
-        quoted.append(_passage(result, snippet, result.chunk.line + text.count("\n", 0, start)))
+        first_line = result.chunk.line + text.count("\n", 0, start)
+        quoted.append(_passage(result, snippet, first_line))
     return quoted
 
 
@@ -62,41 +66,63 @@ def _fair_share(lengths: list[int]) -> int:
     """
     room = BUDGET
     for done, length in enumerate(sorted(lengths)):
-        if length > (share := room // (len(lengths) - done)):
+        share = room // (len(lengths) - done)
+        if length > share:
             return share
         room -= length
     return BUDGET
 
 
 def _excerpt(text: str, cap: int, words_in: WordCount) -> tuple[int, str]:
-    """Return an excerpt's start, and at most `cap` characters with the best match: whole lines, if
-    its line fits.
+    """Return an excerpt's start, and at most `cap` characters that hold the best match.
+
+    They are whole lines, if the line of that match fits.
     """
-    pieces = re.finditer(rf"[^\n]{{1,{_CONTEXT}}}\S{{0,{_CONTEXT}}}", text)
-    best = max(pieces, key=lambda piece: words_in(piece[0]), default=None)
-    first, last = best.span() if best else (0, 0)
-    line_start, line_end = text.rfind("\n", 0, first) + 1, f"{text}\n".find("\n", last)
+    if len(text) <= cap:
+        return 0, text
+    best = max(_PIECE.finditer(text), key=lambda piece: words_in(piece[0]), default=None)
+    best_start, best_end = best.span() if best else (0, 0)
+    lines = text + "\n"  # so that the last line has an end too
+    line_start = lines.rfind("\n", 0, best_start) + 1
+    line_end = lines.find("\n", best_end)
     if line_end - line_start <= cap:
         start = 0 if line_end <= cap else line_start
-        return start, text[start : f"{text}\n".rfind("\n", start, start + cap + 1)]
-    end = min(first + cap - 2, line_end)
-    return first, ("…" if first > line_start else "") + text[first:end] + (
-        "…" if end < line_end else ""
-    )
+        end = lines.rfind("\n", start, start + cap + 1)
+        return start, text[start:end]
+
+    end = min(best_start + cap - 2, line_end)  # with room for an ellipsis on each side
+    before = "…" if best_start > line_start else ""
+    after = "…" if end < line_end else ""
+    return best_start, before + text[best_start:end] + after
 
 
-def _passage(result: Result, snippet: str, line: int) -> str:
-    note, chunk = result.note, result.chunk
-    starts_a_line = note.text[chunk.start - 1 : chunk.start] in ("", "\n")
-    ends_a_line = chunk.end >= len(note.text) or "\n" in note.text[chunk.end - 1 : chunk.end + 1]
-    is_whole = starts_a_line and ends_a_line and snippet == note.text[chunk.start : chunk.end]
-    flags = [
-        f"score {result.score:.2f}",
-        *([phrases.FACT_WEAK()] if result.weak else []),
-        *_as_a_copy(note),
-        *([say("via graph")] if result.via_graph else []),
-        *([] if is_whole else [say("snippet truncated")]),
-    ]
-    trail = f" — {brief(chunk.trail)}" if chunk.trail else ""
-    quoted = (f"> {each}" for each in shown_lines(snippet.removesuffix("\n")))
-    return "\n".join([f"{escape(nfc(note.path))}:{line}{trail} ({', '.join(flags)})", *quoted])
+def _passage(result: Result, snippet: str, first_line: int) -> str:
+    """Return a line that says where a snippet is from, and then the snippet, quoted."""
+    place = f"{escape(nfc(result.note.path))}:{first_line}"
+    trail = f" — {brief(result.chunk.trail)}" if result.chunk.trail else ""
+    flags = ", ".join(_flags(result, snippet))
+    quoted = [f"> {line}" for line in shown_lines(snippet.removesuffix("\n"))]
+    return "\n".join([f"{place}{trail} ({flags})", *quoted])
+
+
+def _flags(result: Result, snippet: str) -> list[str]:
+    flags = [f"score {result.score:.2f}"]
+    if result.weak:
+        flags.append(phrases.FACT_WEAK())
+    copy_mark = _conflict_copy_mark(result.note)
+    if copy_mark:
+        flags.append(copy_mark)
+    if result.via_graph:
+        flags.append(say("via graph"))
+    if not _is_whole(result, snippet):
+        flags.append(say("snippet truncated"))
+    return flags
+
+
+def _is_whole(result: Result, snippet: str) -> bool:
+    """Tell whether the snippet is all of its passage, and that passage is whole lines."""
+    text = result.note.text
+    chunk = result.chunk
+    starts_a_line = text[chunk.start - 1 : chunk.start] in ("", "\n")
+    ends_a_line = chunk.end >= len(text) or "\n" in text[chunk.end - 1 : chunk.end + 1]
+    return starts_a_line and ends_a_line and snippet == result.text

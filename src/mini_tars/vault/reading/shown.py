@@ -1,4 +1,7 @@
-"""What a server's client has seen of each note, so that a rewrite can tell what it removes unseen."""
+"""What a server's client has seen of each note.
+
+By this, a rewrite can tell what it would remove unseen.
+"""
 
 from mini_tars.vault.notes.note import lines_in
 
@@ -14,13 +17,17 @@ class Shown:
         self._only_section: dict[str, str] = {}
 
     def read(self, path: str, text: str, *, is_section: bool) -> None:
+        """Record that the client was given this text of a note."""
         self._lines.setdefault(path, set()).update(map(hash, lines_in(text)))
         self._only_section[path] = text if is_section else ""
 
     def wrote(self, path: str, origin: str, added: set[str]) -> None:
-        self._lines[path] = self._lines.pop(origin, set()) | set(map(hash, added))
+        """Record that the client added these lines to a note, which was at `origin` before."""
+        seen = self._lines.pop(origin, set())
+        self._lines[path] = seen | {hash(line) for line in added}
 
     def unseen(self, path: str, lines: set[str]) -> set[str]:
+        """Return those of a note's lines that the client has neither read nor written."""
         seen = self._lines.get(path, ())
         return {line for line in lines if hash(line) not in seen}
 
