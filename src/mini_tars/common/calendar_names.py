@@ -14,7 +14,19 @@ MONTH_NAMES = (  # English, Portuguese, abbreviations
     "november novembro nov",
     "december dezembro dec dez",
 )
-MONTHS = {name: number for number, names in enumerate(MONTH_NAMES, 1) for name in names.split()}
-_WEEKDAY_NAMES = """monday tuesday wednesday thursday friday saturday sunday
-    segunda terca quarta quinta sexta sabado domingo"""
-WEEKDAYS = {name: number % 7 for number, name in enumerate(_WEEKDAY_NAMES.split())}
+_WEEKDAY_NAMES = """
+    monday tuesday wednesday thursday friday saturday sunday
+    segunda terca quarta quinta sexta sabado domingo
+""".split()
+
+
+def _month_numbers() -> dict[str, int]:
+    numbers = {}
+    for number, names in enumerate(MONTH_NAMES, 1):
+        for name in names.split():
+            numbers[name] = number
+    return numbers
+
+
+MONTHS = _month_numbers()  # January is 1
+WEEKDAYS = {name: number % 7 for number, name in enumerate(_WEEKDAY_NAMES)}  # Monday is 0

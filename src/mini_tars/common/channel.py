@@ -1,9 +1,8 @@
-"""The private channel between a hook and the servers of its account: see
-docs/adr/0008-servers-answer-hooks.md.
+"""The private channel between a hook and the servers of its account.
 
 It uses the standard library alone, since every hook loads it. A server is announced by a file in a
 folder that only the account can enter: its Unix socket, or on Windows a file that holds the key to
-its named pipe.
+its named pipe. See docs/adr/0008-servers-answer-hooks.md.
 """
 
 import os
@@ -14,12 +13,17 @@ import zlib
 
 from mini_tars import __version__
 
-WORKING, ANSWER, NOT_MINE = b"w", b"a", b"n"  # what a server's message starts with
+# What a server's message starts with.
+WORKING = b"w"
+ANSWER = b"a"
+NOT_MINE = b"n"
+
 HEARTBEAT_SECONDS = 0.2
 SILENCE_SECONDS = 0.7  # after which a server counts as frozen
 SKIPPED = ".skipped"  # the ending of the mark beside a server that did not answer
 
 _LENGTH_BYTES = 4
+_MOST_BYTES_AT_ONCE = 2**20
 
 
 def folder() -> str:
@@ -40,11 +44,9 @@ def is_private(path: str) -> bool:
         return False
     if sys.platform == "win32":
         return True
-    return (
-        stat.S_ISDIR(status.st_mode)
-        and status.st_uid == os.geteuid()
-        and not status.st_mode & 0o077
-    )
+    is_ours = status.st_uid == os.geteuid()
+    is_open_to_others = status.st_mode & 0o077
+    return stat.S_ISDIR(status.st_mode) and is_ours and not is_open_to_others
 
 
 def new_announcement(database: str, working_folder: str) -> str:
@@ -53,27 +55,26 @@ def new_announcement(database: str, working_folder: str) -> str:
 
 
 def announcements(database: str | None, working_folder: str) -> list[str]:
-    """List the servers of this version that are not skipped, and may have this `database` if it is
-    known.
+    """List this version's servers that are not skipped, and may have `database` if it is known.
 
     Those that were started in the same folder come first, since they hold its facts' index.
     """
     if not is_private(folder()):
         return []
     names = os.listdir(folder())
-    start = f"{__version__}_{_digest(database)}_" if database else f"{__version__}_"
+    start = f"{__version__}_"
+    if database:
+        start += f"{_digest(database)}_"
     usable = [name for name in names if name.startswith(start) and not name.endswith(SKIPPED)]
     usable = [name for name in usable if name + SKIPPED not in names]
     here = f"_{_digest(working_folder)}_"
-    return [
-        os.path.join(folder(), name)
-        for name in sorted(usable, key=lambda name: (here not in name, name))
-    ]
+    usable.sort(key=lambda name: (here not in name, name))
+    return [os.path.join(folder(), name) for name in usable]
 
 
 def withdraw(announcement: str) -> None:
-    for path in (announcement, announcement + SKIPPED):
-        remove(path)
+    remove(announcement)
+    remove(announcement + SKIPPED)
 
 
 def remove(path: str) -> None:
@@ -94,7 +95,7 @@ def _digest(path: str) -> str:
 class Connection:
     """Whole messages over a socket, with the methods that `multiprocessing` has for a pipe.
 
-    That is slow to load.
+    `multiprocessing` itself is slow to load.
     """
 
     def __init__(self, connected: socket.socket) -> None:
@@ -104,15 +105,16 @@ class Connection:
         self._socket.sendall(len(message).to_bytes(_LENGTH_BYTES) + message)
 
     def recv_bytes(self) -> bytes:
-        return self._exactly(int.from_bytes(self._exactly(_LENGTH_BYTES)))
+        length = int.from_bytes(self._receive_exactly(_LENGTH_BYTES))
+        return self._receive_exactly(length)
 
     def close(self) -> None:
         self._socket.close()
 
-    def _exactly(self, count: int) -> bytes:
+    def _receive_exactly(self, count: int) -> bytes:
         data = bytearray()
         while len(data) < count:
-            part = self._socket.recv(min(count - len(data), 2**20))
+            part = self._socket.recv(min(count - len(data), _MOST_BYTES_AT_ONCE))
             if not part:
                 raise EOFError
             data += part
@@ -123,8 +125,9 @@ if sys.platform == "win32":
     from multiprocessing.connection import Client, PipeConnection
 
     def connect(announcement: str) -> "PipeConnection[bytes, bytes]":
-        """Connect to a server, which must prove that it has the key: any account may make a pipe of
-        any name.
+        """Connect to a server.
+
+        It must prove that it has the key, since any account may make a pipe of any name.
         """
         with open(announcement, "rb") as file:
             return Client(pipe_of(announcement), authkey=file.read())

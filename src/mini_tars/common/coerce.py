@@ -11,16 +11,16 @@ MAX_ID = 2**53  # the largest integer that every JSON reader keeps exact
 MAX_KEYWORDS = 20
 MAX_KEYWORD = 64
 
-# The argument's own closing tag, then the next argument or the end of the call, with no code quotes
-# around them.
-_LEAKED_MARKUP = (
-    r"(?<![`'\"])</(?:{name}|(?:\w+:)?parameter)>\s*"
-    r"(?:<(?:\w+:)?parameter\s+name=[\"']?\w+[\"']?>(?:(?!```)[^`]|`[^`\n]+`)*|"
-    r"</(?:\w+:)?invoke>\s*(?:</[\w:]+>\s*)?)\Z"
-)
-_SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
-    ("0", "false", "no", "off"), False
-)
+# Leaked markup is the argument's own closing tag, then the next argument or the end of the call,
+# with no code quotes around them.
+_CLOSING_TAG = r"(?<![`'\"])</(?:{name}|(?:\w+:)?parameter)>\s*"
+_NEXT_ARGUMENT = r"<(?:\w+:)?parameter\s+name=[\"']?\w+[\"']?>(?:(?!```)[^`]|`[^`\n]+`)*"
+_END_OF_CALL = r"</(?:\w+:)?invoke>\s*(?:</[\w:]+>\s*)?"
+_LEAKED_MARKUP = rf"{_CLOSING_TAG}(?:{_NEXT_ARGUMENT}|{_END_OF_CALL})\Z"
+
+_WHOLE_NUMBER = r"\s*([-+]?[0-9]{1,30})(\.0+)?\s*"
+_YES = ("1", "true", "yes", "on")
+_NO = ("0", "false", "no", "off")
 
 LEAKED_MARKUP = Refusal(
     "invalid_argument",
@@ -47,8 +47,9 @@ def string(name: str, value: object) -> str:
 
 
 def whole(name: str, text: str) -> str:
-    """Return `text`, or refuse it if it ends in the tool call's own markup, having swallowed the
-    arguments after it.
+    """Return `text`, or refuse it if it ends in the tool call's own markup.
+
+    It has then swallowed the arguments after it.
     """
     if re.search(_LEAKED_MARKUP.format(name=name), text[-10_000:]):
         raise LEAKED_MARKUP(name=name)
@@ -56,7 +57,8 @@ def whole(name: str, text: str) -> str:
 
 
 def required(name: str, value: object) -> str:
-    if not (text := string(name, "" if value is None else value).strip()):
+    text = "" if value is None else string(name, value).strip()
+    if not text:
         raise phrases.MISSING(name=name)
     return text
 
@@ -70,38 +72,43 @@ def integer(name: str, value: object) -> int:
         return value
     if isinstance(value, float) and value.is_integer():
         return int(value)
-    if isinstance(value, str) and (
-        found := re.fullmatch(r"\s*([-+]?[0-9]{1,30})(\.0+)?\s*", value)
-    ):
-        return int(found[1])
+    if isinstance(value, str):
+        number = re.fullmatch(_WHOLE_NUMBER, value)
+        if number:
+            return int(number[1])
     raise refused("invalid_argument", "`{name}` must be a whole number.", name=name)
 
 
 def boolean(name: str, value: object) -> bool:
     if absent(value):
         return False
-    if isinstance(value, int | str) and (word := str(value).strip().lower()) in _SWITCHES:
-        return _SWITCHES[word]
+    if isinstance(value, int | str):
+        word = str(value).strip().lower()
+        if word in _YES:
+            return True
+        if word in _NO:
+            return False
     raise refused("invalid_argument", "`{name}` must be true or false (1 or 0).", name=name)
 
 
 def limit(value: object, *, default: int, most: int) -> int:
-    return default if absent(value) else max(1, min(integer("limit", value), most))
+    if absent(value):
+        return default
+    return max(1, min(integer("limit", value), most))
 
 
 def strings(name: str, value: object) -> list[str]:
-    """Read a list of texts from a list, or what clients make of one: its JSON, or its items
-    separated by commas.
-    """
+    """Read a list of texts, which clients also send as its JSON or with commas between them."""
     if isinstance(value, str) and value.lstrip().startswith("["):
         try:
             value = json.loads(value)
         except (ValueError, RecursionError):  # [a, b] or ['a', 'b']
             value = [item.strip(" \t\n[]'\"") for item in value.split(",")]
-    items = string(name, value).split(",") if type(value) in (str, int) else value
-    if not isinstance(items, Iterable) or isinstance(items, Mapping | bytes):
+    if type(value) in (str, int):
+        value = string(name, value).split(",")
+    if not isinstance(value, Iterable) or isinstance(value, Mapping | bytes):
         raise phrases.NOT_LIST(name=name)
-    items = [item for item in items if not absent(item)]
+    items = [item for item in value if not absent(item)]
     if any(type(item) not in (str, int) for item in items):
         raise phrases.NOT_LIST(name=name)
     return [string(name, item).strip() for item in items]
@@ -118,7 +125,8 @@ def words(name: str, value: object, *, most: int, longest: int) -> tuple[str, ..
     """
     if absent(value) or value == "null":
         return None
-    if len(items := distinct(at_most(name, item, longest) for item in strings(name, value))) > most:
+    items = distinct(at_most(name, item, longest) for item in strings(name, value))
+    if len(items) > most:
         raise phrases.TOO_MANY(name=name, limit=most)
     return items
 

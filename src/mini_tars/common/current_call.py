@@ -1,6 +1,4 @@
-"""The client's call that this thread is working on, for code far below the server that may have to
-wait.
-"""
+"""The client's call that this thread works on, for code far below the server that has to wait."""
 
 import time
 from contextvars import ContextVar

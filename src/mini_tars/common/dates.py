@@ -1,4 +1,4 @@
-"""The reading of dates that have exactly one meaning, and the writing of UTC timestamps."""
+"""Reading dates that have exactly one meaning, and writing UTC timestamps."""
 
 import re
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
@@ -11,9 +11,11 @@ from mini_tars.messages import refused
 _YEAR_FIRST = r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)"
 _YEAR_LAST = r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|o)?"
-_NAMED = (
-    rf"{_DAY}(?: de | of |[-/ ])(?P<month>[a-z]+)\.?(?: de |,? |[-/])(?P<year>\d{{4}})",
-    rf"(?P<month>[a-z]+)\.? {_DAY},? (?P<year>\d{{4}})",
+_MONTH = r"(?P<month>[a-z]+)\.?"
+_YEAR = r"(?P<year>\d{4})"
+_WITH_MONTH_NAME = (
+    rf"{_DAY}(?: de | of |[-/ ]){_MONTH}(?: de |,? |[-/]){_YEAR}",
+    rf"{_MONTH} {_DAY},? {_YEAR}",
 )
 
 
@@ -25,11 +27,12 @@ def read_day(value: object, zone: tzinfo) -> date:
     try:
         moment = _parse(value.strip()) if isinstance(value, str) else value
         if isinstance(moment, datetime):
-            return (moment.astimezone(zone) if moment.tzinfo else moment).date()
+            local = moment.astimezone(zone) if moment.tzinfo else moment
+            return local.date()
         if isinstance(moment, date):
             return moment
     except (ValueError, OverflowError):
-        pass
+        pass  # refused below
     raise refused(
         "invalid_date",
         '"{value}" is not a date. Write it as YYYY-MM-DD.',
@@ -39,27 +42,35 @@ def read_day(value: object, zone: tzinfo) -> date:
 
 def start_of(period: str, now: datetime, zone: tzinfo) -> str:
     """Return the timestamp at which a day began, or that of a number of days ago: `7d`."""
-    if days := re.fullmatch(r"\s*([0-9]{1,4})\s*[dD]\s*", period):
-        return timestamp(now - timedelta(int(days[1])))
+    days_ago = re.fullmatch(r"\s*([0-9]{1,4})\s*[dD]\s*", period)
+    if days_ago:
+        return timestamp(now - timedelta(days=int(days_ago[1])))
     day = max(read_day(period, zone), date(1970, 1, 1))
     return timestamp(datetime.combine(day, time(), zone))
 
 
 def _parse(text: str) -> date:
-    if found := re.fullmatch(_YEAR_FIRST, text):
-        return date(*map(int, found.groups()))
-    if found := re.fullmatch(_YEAR_LAST, text):
-        low, high = sorted((int(found[1]), int(found[2])))
-        if low != high and high <= 12:
+    numbers = re.fullmatch(_YEAR_FIRST, text)
+    if numbers:
+        year, month, day = map(int, numbers.groups())
+        return date(year, month, day)
+
+    numbers = re.fullmatch(_YEAR_LAST, text)
+    if numbers:
+        first, second, year = map(int, numbers.groups())
+        month, day = sorted((first, second))
+        if month != day and day <= 12:
             raise refused(
                 "invalid_date",
                 '"{value}" could be day/month or month/day. Write it as YYYY-MM-DD.',
                 value=text,
             )
-        return date(int(found[3]), low, high)
-    for pattern in _NAMED:
-        if found := re.fullmatch(pattern, fold(text)):
-            return date(int(found["year"]), MONTHS.get(found["month"], 0), int(found["day"]))
+        return date(year, month, day)
+
+    for pattern in _WITH_MONTH_NAME:
+        parts = re.fullmatch(pattern, fold(text))
+        if parts:
+            return date(int(parts["year"]), MONTHS.get(parts["month"], 0), int(parts["day"]))
     return read_moment(text.replace("/", "-"))
 
 
@@ -83,8 +94,9 @@ def timestamp(moment: datetime) -> str:
 
 
 def instant_after(earlier: str, wanted: str) -> str:
-    """Return `wanted`, or just after `earlier` if a clock was ahead: an edit must outrank the one
-    it overwrites.
+    """Return `wanted`, or just after `earlier` if a clock was ahead.
+
+    An edit must outrank the one that it overwrites.
     """
     if wanted > earlier:
         return wanted

@@ -66,14 +66,15 @@ def borrowed(variables: Mapping[str, str], folder: str) -> Iterator[None]:
 
 
 def variables() -> Mapping[str, str]:
-    other = _borrowed.get()
-    return other.variables if other else os.environ
+    lender = _borrowed.get()
+    return lender.variables if lender else os.environ
 
 
 def located(path: str | os.PathLike[str]) -> str:
     """Return a path with its `~` expanded, as this process must write it to reach the same file."""
-    other = _borrowed.get()
-    return os.path.join(other.folder if other else "", with_home(path))
+    lender = _borrowed.get()
+    working_folder = lender.folder if lender else ""
+    return os.path.join(working_folder, with_home(path))
 
 
 def with_home(path: str | os.PathLike[str]) -> str:
@@ -88,12 +89,15 @@ def with_home(path: str | os.PathLike[str]) -> str:
 def folder(kind: str) -> str:
     """Return the user's "data", "config" or "cache" folder for mini-tars."""
     machine = _borrowed_machine()
-    return machine.folders[kind] if machine else str(getattr(_FOLDERS, f"user_{kind}_dir"))
+    if machine:
+        return machine.folders[kind]
+    return str(getattr(_FOLDERS, f"user_{kind}_dir"))
 
 
 def named_zone() -> tzinfo | None:
     """Return the machine's time zone, or None if it has no name."""
-    if machine := _borrowed_machine():
+    machine = _borrowed_machine()
+    if machine:
         return ZoneInfo(machine.zone) if machine.zone else None
     return _own_zone(os.environ.get("TZ"), time.monotonic() // _ZONE_SECONDS)
 
@@ -101,7 +105,7 @@ def named_zone() -> tzinfo | None:
 @lru_cache(maxsize=1)
 def _own_zone(_variable: str | None, _period: float) -> tzinfo | None:
     try:
-        # it warns of a machine with no zone set, and gives UTC
+        # tzlocal warns of a machine with no zone set, and gives UTC.
         with warnings.catch_warnings(action="ignore"):
             return tzlocal.reload_localzone()
     except (LookupError, ValueError, OSError):
@@ -110,14 +114,15 @@ def _own_zone(_variable: str | None, _period: float) -> tzinfo | None:
 
 def present_offset() -> timezone:
     """Return the machine's offset from UTC, as a zone."""
-    if machine := _borrowed_machine():
+    machine = _borrowed_machine()
+    if machine:
         return timezone(timedelta(seconds=machine.offset_seconds))
     return timezone(datetime.now().astimezone().utcoffset() or timedelta())
 
 
 def _borrowed_machine() -> _Machine | None:
-    other = _borrowed.get()
-    return other.machine if other else None
+    lender = _borrowed.get()
+    return lender.machine if lender else None
 
 
 def _moving(variables: Mapping[str, str]) -> frozenset[tuple[str, str]]:
@@ -129,8 +134,9 @@ def _moving(variables: Mapping[str, str]) -> frozenset[tuple[str, str]]:
 
 @lru_cache(maxsize=32)
 def _machine_under(moving: frozenset[tuple[str, str]]) -> _Machine:
-    """Ask a new process, once, since the libraries read only the variables of the process that they
-    run in.
+    """Ask a new process, once, what the libraries make of these variables.
+
+    They read only those of the process that they run in.
     """
     others = {
         name: value for name, value in os.environ.items() if not name.startswith(_MOVING_VARIABLES)
@@ -147,14 +153,14 @@ def _machine_under(moving: frozenset[tuple[str, str]]) -> _Machine:
 
 
 def _own_machine() -> _Machine:
-    folders = {"home": with_home("~")} | {
-        kind: folder(kind) for kind in ("data", "config", "cache")
-    }
-    name = getattr(named_zone(), "key", None)
-    is_named = name not in (None, "local")  # as tzlocal calls a zone that it read from a file
-    return _Machine(
-        folders, name if is_named else None, present_offset().utcoffset(None).total_seconds()
-    )
+    folders = {"home": with_home("~")}
+    for kind in ("data", "config", "cache"):
+        folders[kind] = folder(kind)
+    zone = getattr(named_zone(), "key", None)
+    if zone == "local":  # as tzlocal calls a zone that it read from a file
+        zone = None
+    offset = present_offset().utcoffset(None)
+    return _Machine(folders, zone, offset.total_seconds())
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Files on any system: writing one safely, finding a free name or a program, and noticing a change."""
+"""Files on any system: writing one safely, finding a free name or a program, noticing a change."""
 
 import itertools
 import os
@@ -17,7 +17,8 @@ PRIVATE = 0o600
 _IN_USE_ON_WINDOWS = (5, 32, 33)  # access denied, sharing violation, lock violation
 _RETRY_PAUSES = (0.01, 0.04, 0.15, 0.3, 0.5)
 _SECOND = 1_000_000_000  # nanoseconds
-_FINE_TICK, _COARSE_TICK = _SECOND // 20, _SECOND * 5 // 2  # FAT keeps times to two seconds
+_FINE_TICK = _SECOND // 20
+_COARSE_TICK = _SECOND * 5 // 2  # FAT keeps times to two seconds
 
 
 def create(path: Path, data: bytes = b"", *, mode: int = PRIVATE) -> None:
@@ -47,11 +48,15 @@ def publish(
     """
     _replace(finished, path, after_waiting)
     with suppress(OSError):  # Windows, and some network drives, cannot sync a folder
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            sync(folder)
-        finally:
-            os.close(folder)
+        _sync_folder(path.parent)
+
+
+def _sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        sync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def _replace(finished: Path, path: Path, after_waiting: Callable[[], None]) -> None:
@@ -67,7 +72,7 @@ def _replace(finished: Path, path: Path, after_waiting: Callable[[], None]) -> N
 
 
 def temporary_beside(path: Path) -> Path:
-    """Return a hidden name in the same folder, from which a finished file can be renamed to `path`."""
+    """Return a hidden name in the same folder, from which a file can be renamed to `path`."""
     return path.with_name(f".mini-tars-{os.urandom(6).hex()}.tmp")
 
 
@@ -85,7 +90,8 @@ def free_name(
     numbered: Callable[[int], Path], is_taken: Callable[[Path], bool] = os.path.lexists
 ) -> Path:
     """Return the first of `numbered(1)`, `numbered(2)` and so on that is not taken."""
-    return next(path for path in map(numbered, itertools.count(1)) if not is_taken(path))
+    paths = (numbered(number) for number in itertools.count(1))
+    return next(path for path in paths if not is_taken(path))
 
 
 def program(name: str, windows_endings: Sequence[str] = (".exe",)) -> str | None:
@@ -95,24 +101,16 @@ def program(name: str, windows_endings: Sequence[str] = (".exe",)) -> str | None
     hold a `git.exe`.
     """
     endings = windows_endings if os.name == "nt" else [""]
-    folders = os.get_exec_path(environment.variables())
-    paths = (
-        os.path.join(folder.strip('"'), name + ending) for folder in folders for ending in endings
-    )
-    return next(
-        (
-            path
-            for path in paths
-            if os.path.isabs(path) and os.path.isfile(path) and os.access(path, os.X_OK)
-        ),
-        None,
-    )
+    for folder in os.get_exec_path(environment.variables()):
+        for ending in endings:
+            path = os.path.join(folder.strip('"'), name + ending)
+            if os.path.isabs(path) and os.path.isfile(path) and os.access(path, os.X_OK):
+                return path
+    return None
 
 
 class Signature(NamedTuple):
-    """What differs whenever a file has been written or replaced, provided that it had settled
-    before.
-    """
+    """What differs whenever a file has been written or replaced, if it had settled before."""
 
     inode: int
     size: int
@@ -128,9 +126,11 @@ class Signature(NamedTuple):
 
         Until then, another could go unseen.
         """
-        # Windows gives the creation as `ctime`
-        last = self.changed_ns if os.name == "posix" else self.modified_ns
-        return abs(time.time_ns() - last) > (_FINE_TICK if last % _SECOND else _COARSE_TICK)
+        # Windows gives the creation as `ctime`.
+        last_change = self.changed_ns if os.name == "posix" else self.modified_ns
+        has_a_fraction = last_change % _SECOND != 0
+        tick = _FINE_TICK if has_a_fraction else _COARSE_TICK
+        return abs(time.time_ns() - last_change) > tick
 
 
 def signature_of(file: Path) -> Signature | None:

@@ -4,7 +4,6 @@ Every value is read as text, so `007` and dates stay as written.
 """
 
 import re
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import yaml
@@ -23,7 +22,7 @@ class Parsed(NamedTuple):
     """The values of a YAML block, and the places of its quoted texts."""
 
     values: dict[str, Any] | None  # None if it is not a valid mapping of a sane size
-    # where each quoted text starts and ends, with its quotes, as far as it can be read
+    # Where each quoted text starts and ends, with its quotes, as far as the block can be read.
     quoted: list[tuple[int, int]]
 
 
@@ -32,8 +31,11 @@ def find(text: str) -> re.Match[str] | None:
 
     Prose between two horizontal rules is not a block.
     """
-    found = _BLOCK.match(text)
-    return found if found and (_KEY.search(found[1]) or not _CONTENT.search(found[1])) else None
+    block = _BLOCK.match(text)
+    if not block:
+        return None
+    is_prose = not _KEY.search(block[1]) and _CONTENT.search(block[1])
+    return None if is_prose else block
 
 
 def load(source: str) -> dict[str, Any] | None:
@@ -42,19 +44,25 @@ def load(source: str) -> dict[str, Any] | None:
 
 
 def parse(source: str) -> Parsed:
-    """Read the values and the quotes in one pass: with small notes, YAML is most of the cost of
-    loading a vault.
+    """Read the values and the quotes of the YAML.
+
+    It takes one pass, since with small notes YAML is most of the cost of loading a vault.
     """
-    reader, values = _ValueBuilder(source), None
-    if len(source) <= MAX_CHARACTERS:
-        with suppress(yaml.YAMLError, ValueError):
-            values = reader.document() or {}
-    return Parsed(values if isinstance(values, dict) else None, reader.quoted)
+    if len(source) > MAX_CHARACTERS:
+        return Parsed(None, [])
+    builder = _ValueBuilder(source)
+    try:
+        document = builder.document() or {}
+    except (yaml.YAMLError, ValueError):
+        document = None
+    values = document if isinstance(document, dict) else None
+    return Parsed(values, builder.quoted)
 
 
 class _ValueBuilder:
-    """A builder of values from the parser's events, so as to raise `ValueError` as soon as a block
-    proves too large.
+    """Builds values from the parser's events.
+
+    So it can raise `ValueError` as soon as a block proves too large.
     """
 
     def __init__(self, source: str) -> None:
@@ -65,11 +73,10 @@ class _ValueBuilder:
         self.quoted: list[tuple[int, int]] = []
 
     def document(self) -> Any:
-        documents = [
-            self._value(next(self._events), 1)
-            for event in self._events
-            if isinstance(event, yaml.DocumentStartEvent)
-        ]
+        documents = []
+        for event in self._events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                documents.append(self._value(next(self._events), depth=1))
         if len(documents) > 1 or not self._valid:
             raise ValueError
         return documents[0] if documents else None
@@ -84,9 +91,10 @@ class _ValueBuilder:
             if self._aliases > _MAX_ALIASES or event.anchor not in self._anchors:
                 raise ValueError
             return self._anchors[event.anchor]
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = self._items(depth)
         else:
-            items = self._items(depth)
-            value = items if isinstance(event, yaml.SequenceStartEvent) else self._mapping(items)
+            value = self._mapping(self._items(depth))
         if event.anchor:
             self._anchors[event.anchor] = value
         return value
@@ -95,16 +103,19 @@ class _ValueBuilder:
         if depth > _MAX_DEPTH:
             raise ValueError
         items = []
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+        for event in self._events:
+            if isinstance(event, yaml.CollectionEndEvent):
+                break
             items.append(self._value(event, depth + 1))
         return items
 
     def _mapping(self, items: list[Any]) -> dict[str, Any]:
+        keys = items[::2]
+        values = items[1::2]
         try:
-            return dict(zip(items[::2], items[1::2], strict=True))
-        except (
-            TypeError
-        ):  # a template's `{{date}}` has a mapping for a key; the quotes after it still matter
+            return dict(zip(keys, values, strict=True))
+        except TypeError:
+            # A template's `{{date}}` has a mapping for a key. The quotes after it still matter.
             self._valid = False
             return {}
 

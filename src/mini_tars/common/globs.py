@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from functools import lru_cache
-from itertools import accumulate, takewhile
+from itertools import accumulate
 
 import bracex
 from wcmatch import glob
@@ -17,12 +17,18 @@ MAX_WILDCARDS = 50
 _FLAGS = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX | glob.CASE
 # Brackets around a whole name or stem, as in app/[id]/[...slug].tsx, unless they hold ranges or
 # start with a `!`.
-_ROUTE = r"(?<![^/{,])\[(?![!^]|(?:[^\W_]-[^\W_]|[^\w\]]|_)++\])[^\]/]++\]++(?![^/.,}])"
+_ROUTE = (
+    r"(?<![^/{,])\["  # at the start of a name
+    r"(?![!^]|(?:[^\W_]-[^\W_]|[^\w\]]|_)++\])"  # not a negation, nor only ranges and signs
+    r"[^\]/]++\]++"
+    r"(?![^/.,}])"  # at the end of the name, or of its stem
+)
 
 
 def is_glob(path: str) -> bool:
     has_class = "[" in path and "]" in path and "[" in re.sub(_ROUTE, "", path)
-    return "*" in path or "?" in path or has_class or ("{" in path and "}" in path)
+    has_braces = "{" in path and "}" in path
+    return "*" in path or "?" in path or has_class or has_braces
 
 
 def is_negation(pattern: str) -> bool:
@@ -30,12 +36,13 @@ def is_negation(pattern: str) -> bool:
 
 
 def fixed_folders(pattern: str) -> list[str]:
-    """Return the names of the folders that a pattern starts with, up to its first wildcard or
-    brace.
-    """
-    return list(
-        takewhile(lambda part: not is_glob(part) and "{" not in part, pattern.split("/")[:-1])
-    )
+    """Return the names of a pattern's folders, up to its first wildcard or brace."""
+    folders = []
+    for name in pattern.split("/")[:-1]:
+        if is_glob(name) or "{" in name:
+            break
+        folders.append(name)
+    return folders
 
 
 def fixed_part(path: str) -> str:
@@ -54,11 +61,13 @@ def separate(text: str) -> list[str]:
             opened.append(len(commas))
         elif opened:
             del commas[opened.pop() :]
-    items = (
-        text[start + 1 : end]
-        for start, end in zip([-1, *commas], [*commas, len(text)], strict=True)
-    )
-    return list(filter(None, items))
+    items = []
+    start = 0
+    for end in [*commas, len(text)]:
+        if end > start:
+            items.append(text[start:end])
+        start = end + 1
+    return items
 
 
 def is_complex(pattern: str) -> bool:
@@ -85,7 +94,7 @@ def _alternatives(pattern: str) -> list[str]:
 
 
 def refuse_complex(*patterns: str) -> None:
-    if any(map(is_complex, patterns)):
+    if any(is_complex(pattern) for pattern in patterns):
         raise refused(
             "invalid_path",
             "A glob is too complex: the limits are braces {depth} deep, {expansions} alternatives "
@@ -97,13 +106,15 @@ def refuse_complex(*patterns: str) -> None:
 
 
 def cite(patterns: Collection[str], path: str) -> bool:
-    """Tell whether a fact's `patterns` cover `path`: one is the path itself, or one matches and no
-    negation does.
+    """Tell whether a fact's `patterns` cover `path`.
+
+    They do if one is the path itself, or if one matches and no negation does.
     """
-    return path in patterns or (
-        any(matches(pattern, path) for pattern in patterns if not is_negation(pattern))
-        and not any(matches(pattern[1:], path) for pattern in patterns if is_negation(pattern))
-    )
+    if path in patterns:
+        return True
+    if not any(matches(pattern, path) for pattern in patterns if not is_negation(pattern)):
+        return False
+    return not any(matches(pattern[1:], path) for pattern in patterns if is_negation(pattern))
 
 
 def matches(pattern: str, path: str) -> bool:
@@ -111,7 +122,8 @@ def matches(pattern: str, path: str) -> bool:
 
     A glob with no slash does so at any depth.
     """
-    pattern, path = pattern.removeprefix("./").rstrip("/"), path.rstrip("/")
+    pattern = pattern.removeprefix("./").rstrip("/")
+    path = path.rstrip("/")
     if path == pattern or path.startswith(pattern + "/"):
         return True
     from_root = pattern.lstrip("/")
@@ -128,7 +140,8 @@ def _is_a_list(pattern: str) -> bool:
     if not pattern.startswith("{") or not pattern.endswith("}"):
         return False
     *inside, last = _brace_depths(pattern)
-    return last == 0 and min(inside) > 0 and len(separate(pattern[1:-1])) > 1
+    closes_only_at_the_end = last == 0 and min(inside) > 0
+    return closes_only_at_the_end and len(separate(pattern[1:-1])) > 1
 
 
 @lru_cache(maxsize=4096)
@@ -136,13 +149,11 @@ def _matcher(pattern: str) -> "glob.WcMatcher[str]":
     """Compile a glob, so that it matches what it names and all that is below."""
     with_plain_routes = re.sub(_ROUTE, lambda route: _as_a_name(route[0]), pattern)
     with_plain_brackets = _as_a_name(pattern)  # post-[id].tsx may be a file's name
-    spellings = [
-        alternative + below
-        for spelling in {with_plain_routes, with_plain_brackets}
-        for alternative in _alternatives(spelling)
-        for below in ("", "/**")
-    ]
-    return glob.compile(spellings, flags=_FLAGS)
+    patterns = []
+    for spelling in {with_plain_routes, with_plain_brackets}:
+        for alternative in _alternatives(spelling):
+            patterns += [alternative, f"{alternative}/**"]
+    return glob.compile(patterns, flags=_FLAGS)
 
 
 def _as_a_name(text: str) -> str:

@@ -1,6 +1,4 @@
-"""What git knows of the past of some files: which commit removed a word, and which team files
-commits have ended.
-"""
+"""What git knows of the past: which commit removed a word, and which team files have ended."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -9,6 +7,8 @@ from mini_tars.common.text import nfc
 from mini_tars.common.working_tree import PLAIN_DIFF, PLAIN_LOG, WorkingTree
 
 _REVISION_LINE = r"""(?m)^([-+])\s*revision\s*=\s*["'](\w+)["']"""
+_OLDEST_FIRST = ("--topo-order", "--reverse")
+_CHANGED_LINES = ("--format=%x00", "--unified=0", "--no-renames", *PLAIN_DIFF)
 
 
 class History:
@@ -27,61 +27,59 @@ class History:
         """
 
         def had_it(commit: str) -> bool:
-            contents = (self._git("cat-file", "blob", f"{commit}:{path}") for path in paths)
-            return has_it(nfc(next((each.output for each in contents if each.status == 0), "")))
+            return has_it(self._content_at(commit, paths))
 
-        if not self._tree.is_whole() or had_it("HEAD"):  # the change is not committed
+        if not self._tree.is_whole():
             return ""
-        log = self._git(
-            *PLAIN_LOG,
-            "-n3",
-            "--format=%h",
-            "--no-textconv",
-            "-i",
-            f"-G{re.escape(word)}",
-            "--",
-            *paths,
-        )
-        return next(
-            (each for each in log.output.split() if not had_it(each) and had_it(f"{each}^")), ""
-        )
+        if had_it("HEAD"):  # the change is not committed
+            return ""
+        touching_the_word = ("--no-textconv", "-i", f"-G{re.escape(word)}")
+        log = self._git(*PLAIN_LOG, "-n3", "--format=%h", *touching_the_word, "--", *paths)
+        for commit in log.output.split():
+            if not had_it(commit) and had_it(f"{commit}^"):
+                return commit
+        return ""
+
+    def _content_at(self, commit: str, paths: Sequence[str]) -> str:
+        """Return the text of the first of these files that a commit has, or ""."""
+        for path in paths:
+            blob = self._git("cat-file", "blob", f"{commit}:{path}")
+            if blob.status == 0:
+                return nfc(blob.output)
+        return ""
 
     def ended_revisions(self, folder: str) -> set[str]:
-        """Return the revisions that a commit of this checkout took out of the files in `folder`,
-        and none put back.
+        """Return the revisions that commits took out of the files in `folder`, and none put back.
 
-        The answer is kept, and brought up to date from one `HEAD` to the next.
+        Only this checkout's commits count. The answer is kept, and brought up to date from one
+        `HEAD` to the next.
         """
         state = f"{self._tree.state()} {self._tree.depth()}"
         known_state, known_head, ended = self._tree.kept("revisions") or ("", "", [])
         if known_state == state:
             return set(ended)
+
         head = self._git("rev-parse", "--verify", "--quiet", "HEAD").output.strip()
-        can_continue = known_head and self._is_an_ancestor(known_head)
-        commits = f"{known_head}..{head}" if can_continue else head
-        changes = (
-            "--topo-order",
-            "--reverse",
-            "--format=%x00",
-            "--unified=0",
-            "--no-renames",
-            *PLAIN_DIFF,
-        )
-        log = self._git(*PLAIN_LOG, *changes, commits, "--", folder)
-        revisions = set(ended) if can_continue else set()
+        if self._is_an_ancestor(known_head):
+            commits = f"{known_head}..{head}"
+            revisions = set(ended)
+        else:
+            commits = head
+            revisions = set()
+        log = self._git(*PLAIN_LOG, *_OLDEST_FIRST, *_CHANGED_LINES, commits, "--", folder)
+        if log.status != 0:  # oldest first, so a part of it may end what a later commit put back
+            return revisions
+
         for commit in log.output.split("\0"):
             lines = re.findall(_REVISION_LINE, commit)
             revisions |= {revision for sign, revision in lines if sign == "-"}
             revisions -= {revision for sign, revision in lines if sign == "+"}
-        if log.status != 0:  # oldest first, so a part of it may end what a later commit put back
-            return set(ended) if can_continue else set()
-        # a shallow clone may gain earlier commits
+        # A shallow clone may gain earlier commits.
         read_up_to = head if self._tree.is_whole() else ""
         self._tree.keep("revisions", (state, read_up_to, sorted(revisions)))
         return revisions
 
     def _is_an_ancestor(self, commit: str) -> bool:
-        return (
-            commit.isalnum()
-            and self._git("merge-base", "--is-ancestor", commit, "HEAD").status == 0
-        )
+        if not commit.isalnum():
+            return False
+        return self._git("merge-base", "--is-ancestor", commit, "HEAD").status == 0

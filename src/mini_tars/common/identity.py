@@ -1,6 +1,4 @@
-"""A fact's identity (uid), which needs no central counter: a fresh one, one hashed from traits, and
-its check.
-"""
+"""Making and checking a fact's identity (uid), which needs no central counter."""
 
 import os
 import re
@@ -27,4 +25,5 @@ def derived(*traits: str | int) -> str:
     """
     import hashlib  # slow to load, and seldom needed
 
-    return hashlib.sha256(" ".join(map(str, traits)).encode()).hexdigest()[: 2 * _BYTES]
+    text = " ".join(map(str, traits))
+    return hashlib.sha256(text.encode()).hexdigest()[: 2 * _BYTES]

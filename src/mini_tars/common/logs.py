@@ -14,13 +14,11 @@ class _WithoutUserText(logging.Formatter):
         if record.name.startswith("mini_tars"):
             return f"mini-tars: {record.getMessage()}"
         # Libraries quote requests in their messages and tracebacks, so only the place is kept.
-        failure = (
-            f" {record.exc_info[0].__name__}" if record.exc_info and record.exc_info[0] else ""
-        )
-        return (
-            f"mini-tars: {record.levelname} "
-            f"{record.name}.{record.funcName}:{record.lineno}{failure}"
-        )
+        line = f"mini-tars: {record.levelname} {record.name}.{record.funcName}:{record.lineno}"
+        error_type = record.exc_info[0] if record.exc_info else None
+        if error_type:
+            line += f" {error_type.__name__}"
+        return line
 
 
 def to_standard_error() -> None:
@@ -30,8 +28,9 @@ def to_standard_error() -> None:
 
 
 def crash(error: BaseException) -> DomainError:
-    """Return the error that reports a bug, by its type and place only: its message and traceback
-    could quote a fact.
+    """Return the error that reports a bug, by its type and place only.
+
+    Its message and traceback could quote a fact.
     """
     frames = traceback.extract_tb(error.__traceback__)
     place = f"{Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else "?"

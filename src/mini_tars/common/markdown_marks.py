@@ -1,6 +1,4 @@
-"""Markdown's list markers, fences and code spans, and git's conflict markers, for every reader of
-Markdown.
-"""
+"""Markdown's list markers, fences and code spans, and git's conflict markers."""
 
 import re
 from collections import Counter
@@ -8,8 +6,7 @@ from collections import Counter
 # Pieces of patterns, with no capturing group.
 BULLET = r"[-*+]"
 LIST_MARK = rf"(?:{BULLET}|\d{{1,9}}[.)])"
-# backticks that are closed on their own line are inline code
-FENCE = r"(?:`{3,}+(?=[^`\n]*$)|~{3,})"
+FENCE = r"(?:`{3,}+(?=[^`\n]*$)|~{3,})"  # backticks that close on the same line are inline code
 
 _FENCE_LINE = rf"[ \t>]*(?:{LIST_MARK}[ \t]+)?({FENCE})(.*)"
 _CONFLICT_MARKERS = ("<<<<<<< ", "||||||| ", ">>>>>>> ")
@@ -26,11 +23,13 @@ class Fences:
 
     def holds(self, line: str) -> bool:
         """Tell whether this line is part of a fenced block, as the fences themselves are."""
-        found = re.fullmatch(_FENCE_LINE, line)
+        fence = re.fullmatch(_FENCE_LINE, line)
+        if not fence:
+            return self.opening is not None
+        marks, after_marks = fence.groups()
         if self.opening is None:
-            self.opening = found[1] if found else None
-            return bool(found)
-        if found and found[1].startswith(self.opening) and not found[2].strip():
+            self.opening = marks
+        elif marks.startswith(self.opening) and not after_marks.strip():
             self.opening = None
         return True
 
@@ -38,15 +37,16 @@ class Fences:
 def with_code_hidden(line: str) -> str:
     """Return a line of the same length, with each code span turned into backticks."""
     parts = re.split("(`+)", line)  # the runs of backticks are at the odd places
-    left = Counter(parts[1::2])
+    runs_ahead = Counter(parts[1::2])
     opening = ""
     for at in range(1, len(parts), 2):
         run = parts[at]
-        left[run] -= 1
+        runs_ahead[run] -= 1
         if opening:
             parts[at - 1] = "`" * len(parts[at - 1])
-            opening = "" if run == opening else opening
-        elif left[run]:
+            if run == opening:
+                opening = ""
+        elif runs_ahead[run]:
             opening = run
     return "".join(parts)
 
@@ -59,15 +59,19 @@ def conflict_line(text: str, *, in_code: bool = False) -> int | None:
     """
     if not any(marker in text for marker in _CONFLICT_MARKERS):
         return None
-    fences, opened_at, may_be_example = Fences(), None, re.search(_ABOUT_CONFLICTS, text)
+    may_be_example = re.search(_ABOUT_CONFLICTS, text)
+    fences = Fences()
+    opened_at = None
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         is_code = fences.holds(line) and not in_code
         if not line.startswith(_CONFLICT_MARKERS):
             continue
         if line[0] == "<":
             opened_at = number
-        if not is_code or (line[0] == ">" and opened_at and not may_be_example):
+        if not is_code:
             return opened_at or number
         if line[0] == ">":
+            if opened_at and not may_be_example:
+                return opened_at
             opened_at = None
     return None

@@ -11,6 +11,9 @@ from mini_tars.messages import Refusal, refused
 
 MAX_PATH_LENGTH = 500
 
+_CONTROL_CHARACTER = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]"
+_HOME_OR_DRIVE = r"~|[A-Za-z]:"
+
 _NOT_A_PATH = Refusal(
     "invalid_path",
     "'{path}' names no file, or has a control character. Give a path such as src/app.py.",
@@ -44,18 +47,21 @@ def clean_path(path: str, root: Path | None) -> str:
             length=len(path),
             limit=MAX_PATH_LENGTH,
         )
-    if re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", path):
+    if re.search(_CONTROL_CHARACTER, path):
         raise _NOT_A_PATH(path=path)
+
     relative = path.strip().replace("\\", "/")
     if root and os.path.isabs(relative):
         relative = _below(root, relative)
     parts = [part for part in nfc(relative).split("/") if part not in ("", ".")]
     cleaned = "/".join(parts)
-    if relative.startswith("/") or re.match(r"~|[A-Za-z]:", cleaned) or ".." in parts:
+
+    is_absolute = relative.startswith("/") or re.match(_HOME_OR_DRIVE, cleaned)
+    if is_absolute or ".." in parts:
         raise _PATH_OUTSIDE(path=path)
     if not parts:
         raise _NOT_A_PATH(path=path)
-    if ".git" in map(str.lower, parts):
+    if any(part.lower() == ".git" for part in parts):
         raise refused(
             "invalid_path",
             "{path} belongs to git itself. Cite a file of the project instead.",
@@ -67,10 +73,9 @@ def clean_path(path: str, root: Path | None) -> str:
 
 
 def _below(root: Path, absolute: str) -> str:
-    """Return the rest of the path after the folder that is `root`, under whatever name, else all of
-    it.
-    """
-    real_root, path = Path(os.path.realpath(root)), Path(absolute)
+    """Return the part of a path below `root`, however it names that folder, or else all of it."""
+    real_root = Path(os.path.realpath(root))
+    path = Path(absolute)
     for folder in [*reversed(path.parents), path]:
         if Path(os.path.realpath(folder)) == real_root:
             return path.relative_to(folder).as_posix()

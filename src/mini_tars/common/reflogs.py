@@ -10,6 +10,8 @@ from typing import NamedTuple
 from mini_tars.common.working_tree import PLAIN_LOG, WorkingTree
 
 _MOST_ENTRIES = 20_000
+_LAYOUT = ("--date=unix", "--format=%gD%x00%H%x00%gs")
+_ENTRY = r"(.+)@\{(\d+)\}\0(\w+)\0(.*)"  # the reference, the time, the commit and what happened
 _RENAMED = r"Branch: renamed refs/heads/(\S+) to refs/heads/(\S+)"
 _SWITCHED = r"checkout: moving from (\S+) to (\S+)"
 
@@ -29,24 +31,19 @@ class Life(NamedTuple):
     steps: list[Step]
 
     def work_from(self, commit: str, saved_at: float, default: str) -> list[str] | None:
-        """Return the commits that the branch gained after it stood at `commit`, or None if it never
-        stood there.
-        """
-        places = [at for at, step in enumerate(self.steps) if step.commit == commit]
+        """Return the branch's new commits since it stood at `commit`, or None if it never did."""
+        places = [place for place, step in enumerate(self.steps) if step.commit == commit]
         if not places:
             return None
-        before_saving = [at for at in places if self.steps[at].at <= saved_at]
+        before_saving = [place for place in places if self.steps[place].at <= saved_at]
         start = before_saving[-1] if before_saving else places[0]
-        work: list[str] = []
-        for step in self.steps[start + 1 :]:
-            if _is_work(step.what, default):
-                work.append(step.commit)
-        return work
+        return [step.commit for step in self.steps[start + 1 :] if _is_work(step.what, default)]
 
 
 def _is_work(what: str, default: str) -> bool:
-    """Tell whether a move gave a branch something of its own, and did not just bring it up to date
-    with the default.
+    """Tell whether a move gave a branch something of its own.
+
+    Bringing it up to date with the default branch does not.
     """
     action = what.partition(":")[0]
     if action.startswith(("commit", "cherry-pick", "revert")):
@@ -55,27 +52,39 @@ def _is_work(what: str, default: str) -> bool:
     return action.startswith(("merge", "pull")) and not is_from_the_default and "(" not in action
 
 
-def lives(tree: WorkingTree) -> list[Life] | None:
-    """Return the lives of the branches, first by their own logs and then by each `HEAD`'s; None if
-    git did not say.
+def lives(tree: WorkingTree) -> list[Life]:
+    """Return the lives of the branches, first by their own logs and then by each `HEAD`'s.
+
+    There are none if git does not answer.
     """
-    layout = ("--date=unix", "--format=%gD%x00%H%x00%gs")
-    logged = tree.git(*PLAIN_LOG, "--walk-reflogs", "--all", f"-n{_MOST_ENTRIES}", *layout)
+    logged = tree.git(*PLAIN_LOG, "--walk-reflogs", "--all", f"-n{_MOST_ENTRIES}", *_LAYOUT)
     if logged.status != 0:
-        return None
+        return []
     logs = defaultdict(list)
     for line in reversed(logged.output.split("\n")):
-        if found := re.fullmatch(r"(.+)@\{(\d+)\}\0(\w+)\0(.*)", line):
-            logs[found[1]].append(Step(found[3], int(found[2]), found[4]))
-    own = [_life_of(name, steps) for name, steps in logs.items() if name.startswith("refs/heads/")]
-    return own + [
-        life for name, steps in logs.items() if name.endswith("HEAD") for life in _lives_in(steps)
-    ]
+        entry = re.fullmatch(_ENTRY, line)
+        if entry:
+            reference, at, commit, what = entry.groups()
+            logs[reference].append(Step(commit, int(at), what))
+
+    by_own_logs = []
+    by_heads = []
+    for reference, steps in logs.items():
+        if reference.startswith("refs/heads/"):
+            by_own_logs.append(_life_of(reference, steps))
+        if reference.endswith("HEAD"):
+            by_heads += _lives_in(steps)
+    return by_own_logs + by_heads
 
 
 def _life_of(reference: str, steps: list[Step]) -> Life:
-    renames = filter(None, (re.fullmatch(_RENAMED, step.what) for step in steps))
-    return Life([*(rename[1] for rename in renames), reference.removeprefix("refs/heads/")], steps)
+    names = []
+    for step in steps:
+        renamed = re.fullmatch(_RENAMED, step.what)
+        if renamed:
+            names.append(renamed[1])
+    names.append(reference.removeprefix("refs/heads/"))
+    return Life(names, steps)
 
 
 def _lives_in(steps: list[Step]) -> list[Life]:
@@ -84,9 +93,11 @@ def _lives_in(steps: list[Step]) -> list[Life]:
     A name that is found elsewhere than it was left is taken for a new branch.
     """
     current = Life([], [])
-    found, by_name = [current], dict[str, Life]()
+    all_lives = [current]
+    by_name: dict[str, Life] = {}
     for step in steps:
-        if switched := re.fullmatch(_SWITCHED, step.what):
+        switched = re.fullmatch(_SWITCHED, step.what)
+        if switched:
             left, entered = switched.groups()
             if not current.names:
                 current.names.append(left)
@@ -96,8 +107,10 @@ def _lives_in(steps: list[Step]) -> list[Life]:
                 current = earlier
                 continue
             current = Life([entered], [])
-            found.append(current)
-        elif renamed := re.fullmatch(_RENAMED, step.what):
-            current.names.extend(renamed.groups())
+            all_lives.append(current)
+        else:
+            renamed = re.fullmatch(_RENAMED, step.what)
+            if renamed:
+                current.names.extend(renamed.groups())
         current.steps.append(step)
-    return found
+    return all_lives

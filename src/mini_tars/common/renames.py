@@ -1,6 +1,4 @@
-"""Git's record of the files that have left their paths, brought up to date from one `HEAD` to the
-next.
-"""
+"""Git's record of the files that have left their paths, kept up to date as `HEAD` moves."""
 
 import time
 from bisect import bisect_left
@@ -17,8 +15,9 @@ MOST_DEPARTURES = 50_000
 _QUICK_RETRIES = 1  # after git has run out of time; later ones wait, or each call would
 _RETRY_SECONDS = 600
 _DEPARTURES = ("-l2000", "--diff-filter=ARD", "--name-status", "-z", *PLAIN_DIFF)
-# the second needs no file's content, which a partial clone lacks
-_ALIKE, _IDENTICAL = "-M", "-M100%"
+_WITH_SIDES = ("--topo-order", "--left-right", "--format=%m%H")  # see `_updated`
+_ALIKE = "-M"
+_IDENTICAL = "-M100%"  # needs no file's content, which a partial clone lacks
 
 
 class Departure(NamedTuple):
@@ -48,41 +47,45 @@ class _Answer(NamedTuple):
 
 
 class Departures:
-    """Departures, oldest first, that can be looked up by path and by folder."""
+    """Departures, oldest first, that can be looked up by path and by folder.
+
+    A departure's *place* is its index in `listed`.
+    """
 
     def __init__(self, listed: Sequence[Departure]) -> None:
         self.listed = listed
         self._places: dict[str, list[int]] = defaultdict(list)
         for at, departure in enumerate(listed):
             self._places[departure.old].append(at)
-            # taken again, so the earlier move says nothing of what is there now
+            # A path that is taken again: the earlier move says nothing of what is there now.
             if departure.new in self._places:
                 self._places[departure.new].append(at)
         self._paths = sorted(self._places)
 
     def last_of(self, path: str) -> int | None:
-        """Return the place of the departure that tells where a file, or else a folder, last went."""
-        return self._places[path][-1] if path in self._places else self._last_below(path)
+        """Return the place of the departure that tells where a file or folder last went."""
+        if path in self._places:
+            return self._places[path][-1]
+        return self._last_below(path)
 
     def below(self, folder: str) -> list[int]:
         """Return the places of the departures of a folder's files."""
-        # "0" sorts just after "/"
-        start, stop = (bisect_left(self._paths, folder + mark) for mark in "/0")
-        places = {at for path in self._paths[start:stop] for at in self._places[path]}
+        start = bisect_left(self._paths, f"{folder}/")
+        stop = bisect_left(self._paths, f"{folder}0")  # "0" sorts just after "/"
+        places = set()
+        for path in self._paths[start:stop]:
+            places.update(self._places[path])
         return sorted(at for at in places if self.listed[at].old.startswith(f"{folder}/"))
 
-    def followed(self, at: int) -> str:
-        """Return the last path that the file of one departure was given, or "" if it was deleted
-        there.
-        """
+    def last_path(self, at: int) -> str:
+        """Return the last path that a departure's file was given, or "" if this one deleted it."""
         path = self.listed[at].new
         while path:
-            later = [
-                each for each in self._places.get(path, ()) if each > at and self.listed[each].new
-            ]
-            if not later:
+            places = self._places.get(path, ())
+            later_moves = [place for place in places if place > at and self.listed[place].new]
+            if not later_moves:
                 break
-            at = later[0]
+            at = later_moves[0]
             path = self.listed[at].new
         return path
 
@@ -99,16 +102,16 @@ class Departures:
         by_destination = defaultdict(list)
         for at in voters:
             inside = listed[at].old.removeprefix(folder)
-            by_destination[listed[at].new.removesuffix(inside)].append(at)
-        return next(
-            (each[-1] for each in by_destination.values() if 2 * len(each) > len(voters)), None
-        )
+            destination = listed[at].new.removesuffix(inside)
+            by_destination[destination].append(at)
+        for votes in by_destination.values():
+            if 2 * len(votes) > len(voters):
+                return votes[-1]
+        return None
 
 
 class Record(NamedTuple):
-    """The departures that git has told of, and how far it can be relied on that there are no
-    others.
-    """
+    """The departures that git has told of, and how sure it is that there are no others."""
 
     departures: Departures
     is_answered: bool
@@ -130,41 +133,39 @@ class Renames:
         state = self._tree.state_with_index()
         answer, departures = self._known
         if not answer.holds_for(state):
-            answer = self._kept()
+            answer = self._kept_answer()
             if not answer.holds_for(state):
-                answer = self._asked(answer)._replace(state=state, asked_at=time.time())
+                answer = self._ask_git(answer)._replace(state=state, asked_at=time.time())
                 self._tree.keep("moves", answer)
             departures = Departures(answer.departures)
             self._known = answer, departures
         return Record(
-            departures, not answer.failures, not answer.is_cut_short and not self._tree.is_shallow()
+            departures,
+            is_answered=not answer.failures,
+            reaches_the_start=not answer.is_cut_short and not self._tree.is_shallow(),
         )
 
     def in_commit(self, commit: str) -> tuple[list[Departure], bool]:
-        """Return one commit's departures and new files, and whether git could compare the files'
-        content.
-        """
+        """Return a commit's departures and new files, and whether git could compare contents."""
         for likeness in (_ALIKE, _IDENTICAL):
             shown = self._tree.git(
                 *PLAIN_LOG, "-n1", "--format=>%H", likeness, *_DEPARTURES, commit, "--"
             )
-            if shown.status == 0:
-                return [
-                    each._replace(commit=commit) for each in _departures_in(shown.output)
-                ], likeness == _ALIKE
+            if shown.status != 0:
+                continue
+            changes = [change._replace(commit=commit) for change in _departures_in(shown.output)]
+            return changes, likeness == _ALIKE
         return [], False
 
-    def _kept(self) -> _Answer:
+    def _kept_answer(self) -> _Answer:
         try:
             answer = _Answer(*self._tree.kept("moves"))
-            return answer._replace(departures=[Departure(*each) for each in answer.departures])
+            return answer._replace(departures=[Departure(*row) for row in answer.departures])
         except TypeError:  # there is none, or it is not ours
             return _Answer()
 
-    def _asked(self, known: _Answer) -> _Answer:
-        """Ask git about the commits that differ between the known `HEAD` and this one, and about
-        what is staged.
-        """
+    def _ask_git(self, known: _Answer) -> _Answer:
+        """Ask about what is staged, and the commits between the known `HEAD` and this one."""
         tree = self._tree
         parsed = tree.git("rev-parse", "--verify", "--quiet", "HEAD")
         head = parsed.output.strip()
@@ -173,32 +174,26 @@ class Renames:
             return _Answer(failures=0 if has_no_commit else known.failures + 1)
 
         likeness = _IDENTICAL if tree.is_partial() else _ALIKE
-        log = (
-            *PLAIN_LOG,
-            f"-n{MOST_COMMITS}",
-            "--topo-order",
-            "--left-right",
-            "--format=%m%H",
-            likeness,
-            *_DEPARTURES,
-        )
+        log = (*PLAIN_LOG, f"-n{MOST_COMMITS}", *_WITH_SIDES, likeness, *_DEPARTURES)
         can_continue = known.head.isalnum() and not known.failures and known.depth == tree.depth()
-        logged = tree.git(*log, f"{known.head}...{head}", "--") if can_continue else None
+        logged = None
+        if can_continue:
+            logged = tree.git(*log, f"{known.head}...{head}", "--")
         if not logged or logged.status:  # the known `HEAD` may have been pruned
             known = _Answer(failures=known.failures)
             logged = tree.git(*log, head, "--")
         staged = tree.git("diff", "--cached", likeness, *_DEPARTURES)
 
         departures = _updated(known.departures, logged.output, staged.output)
-        is_full = (
-            len(departures) > MOST_DEPARTURES or logged.output.count("\0>") + 1 >= MOST_COMMITS
-        )
+        commit_count = logged.output.count("\0>") + 1
+        is_full = len(departures) > MOST_DEPARTURES or commit_count >= MOST_COMMITS
+        is_answered = logged.status == 0 and staged.status == 0
         return _Answer(
             head=head,
             depth=tree.depth(),
             departures=departures[-MOST_DEPARTURES:],
             is_cut_short=known.is_cut_short or is_full,
-            failures=0 if logged.status == staged.status == 0 else known.failures + 1,
+            failures=0 if is_answered else known.failures + 1,
         )
 
 
@@ -207,17 +202,17 @@ def _updated(known: Sequence[Departure], log: str, staged: str) -> list[Departur
 
     Git marks a commit "<" if only the known `HEAD` has it, else ">".
     """
-    listed = list(_departures_in(log))
-    left_behind = {"", *(each.commit[1:] for each in listed if each.commit.startswith("<"))}
-    kept = [each for each in known if each.commit not in left_behind]
-    new = [
-        each._replace(commit=each.commit[1:])
-        for each in reversed(listed)
-        if each.commit.startswith(">")
-    ]
-    changes = [*kept, *new, *_departures_in(staged)]
-    left = {each.old for each in changes}
-    return [each for each in changes if each.old or each.new in left]
+    left_behind = {""}  # what was staged is read anew
+    gained = []  # newest first, as in the log
+    for change in _departures_in(log):
+        if change.commit.startswith("<"):
+            left_behind.add(change.commit[1:])
+        elif change.commit.startswith(">"):
+            gained.append(change._replace(commit=change.commit[1:]))
+    kept = [change for change in known if change.commit not in left_behind]
+    changes = [*kept, *reversed(gained), *_departures_in(staged)]
+    vacated = {change.old for change in changes}
+    return [change for change in changes if change.old or change.new in vacated]
 
 
 def _departures_in(output: str) -> Iterator[Departure]:
@@ -227,12 +222,13 @@ def _departures_in(output: str) -> Iterator[Departure]:
     """
     words = iter(nfc(output).split("\0")[:-1])
     commit = ""
-    for word in map(str.strip, words):
-        if word.startswith(("<", ">")):
-            commit = word
-        elif word == "A":
-            yield Departure(commit, "", next(words, ""))
-        elif word.startswith("R"):
-            yield Departure(commit, next(words, ""), next(words, ""))
-        elif word:
-            yield Departure(commit, next(words, ""), "")
+    for word in words:
+        mark = word.strip()
+        if mark.startswith(("<", ">")):
+            commit = mark
+        elif mark == "A":
+            yield Departure(commit, old="", new=next(words, ""))
+        elif mark.startswith("R"):
+            yield Departure(commit, old=next(words, ""), new=next(words, ""))
+        elif mark:
+            yield Departure(commit, old=next(words, ""), new="")

@@ -1,6 +1,4 @@
-"""What git's index has: the files that are tracked, those that a sparse checkout leaves out, and
-the submodules.
-"""
+"""What git's index has: tracked files, those that a sparse checkout leaves out, and submodules."""
 
 from bisect import bisect_left
 from operator import attrgetter
@@ -29,7 +27,8 @@ class Staged(NamedTuple):
         listed = tree.git("ls-files", "-z", "-t", "--stage")
         if listed.status != 0:
             return None
-        entries, submodules = [], []
+        entries = []
+        submodules = []
         for line in nfc(listed.output).split("\0")[:-1]:
             details, _, path = line.partition("\t")
             tag, mode, blob, _ = details.split()
@@ -42,11 +41,12 @@ class Staged(NamedTuple):
         """Return a file's entry, or those below a folder. "" is the root."""
         if not path:
             return self.entries
-        # "0" sorts just after "/"
-        return self._between(path, f"{path}\0") or self._between(f"{path}/", f"{path}0")
+        of_the_file = self._between(path, f"{path}\0")
+        if of_the_file:
+            return of_the_file
+        return self._between(f"{path}/", f"{path}0")  # "0" sorts just after "/"
 
     def _between(self, first: str, beyond: str) -> list[Entry]:
-        start, stop = (
-            bisect_left(self.entries, path, key=attrgetter("path")) for path in (first, beyond)
-        )
+        start = bisect_left(self.entries, first, key=attrgetter("path"))
+        stop = bisect_left(self.entries, beyond, key=attrgetter("path"))
         return self.entries[start:stop]

@@ -7,9 +7,9 @@ import unicodedata
 # Accents of Latin, Greek and Cyrillic, and the optional vowel points of Hebrew and Arabic.
 # Other scripts' marks are letters in their own right, and stay.
 _ACCENTS = "[\u0300-\u036f\u0591-\u05bd\u064b-\u065f]"
-# Controls, line separators, bidi marks and lone surrogates: what could drive a terminal or fake a
-# line.
+# What could drive a terminal or fake a line: controls, separators, bidi marks, lone surrogates.
 _UNSAFE = "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+_SHORT_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
 
 def nfc(text: str) -> str:
@@ -19,8 +19,9 @@ def nfc(text: str) -> str:
 def unaccent(text: str) -> str:
     if text.isascii():
         return text
-    # Turkish "I" loses its dot
-    return nfc(re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", text))).replace("ı", "i")
+    decomposed = unicodedata.normalize("NFKD", text)
+    bare = nfc(re.sub(_ACCENTS, "", decomposed))
+    return bare.replace("ı", "i")  # Turkish "I" loses its dot
 
 
 def fold(text: str) -> str:
@@ -37,22 +38,20 @@ def wording(text: str) -> str:
 
 
 def escape(text: str, *, keep: str = "") -> str:
-    """Return `text` on one line, with unsafe characters other than `keep` spelled as JSON spells
-    them.
-    """
+    """Return `text` on one line, with unsafe characters other than `keep` spelled as in JSON."""
     if text.isprintable():  # nearly always, and then a hook need not compile the pattern
         return text
-    return re.sub(_UNSAFE, lambda found: found[0] if found[0] in keep else _spell(found[0]), text)
+    return re.sub(_UNSAFE, lambda unsafe: _spell(unsafe[0], keep), text)
 
 
-def _spell(character: str) -> str:
-    return {"\n": "\\n", "\r": "\\r", "\t": "\\t"}.get(character, f"\\u{ord(character):04x}")
+def _spell(character: str, keep: str) -> str:
+    if character in keep:
+        return character
+    return _SHORT_ESCAPES.get(character, f"\\u{ord(character):04x}")
 
 
 def readable(text: str) -> str:
-    """Replace lone surrogates, which stand for bytes that were not UTF-8 and cannot be sent, with
-    U+FFFD.
-    """
+    """Replace lone surrogates with U+FFFD: they stand for bytes that cannot be sent as UTF-8."""
     return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
@@ -66,12 +65,12 @@ def to_json(value: object) -> str:
 
 
 def decode(data: bytes, errors: str = "strict") -> str:
-    """Decode UTF-8 or UTF-16, with or without a byte-order mark, by the rule that `json.loads`
-    applies to bytes.
-    """
+    """Decode UTF-8 or UTF-16, with or without a byte-order mark, as `json.loads` does."""
     return data.decode(json.detect_encoding(data), errors)
 
 
-def ends(text: str, each: int) -> str:
-    """Return a long text's first and last characters, and a short one whole."""
-    return text if len(text) <= 2 * each else f"{text[:each]}\n{text[-each:]}"
+def ends(text: str, count: int) -> str:
+    """Return a long text's first and last `count` characters, and a short one whole."""
+    if len(text) <= 2 * count:
+        return text
+    return f"{text[:count]}\n{text[-count:]}"

@@ -1,5 +1,4 @@
-"""What has become of a path that is not in a working tree: it has moved, it is gone, or that cannot
-be told.
+"""What has become of a missing path: it has moved, it is gone, or that cannot be told.
 
 "Gone" is a claim, and needs evidence. What git ignores, has not checked out or did not answer about
 is not gone.
@@ -27,7 +26,8 @@ class Fate(NamedTuple):
     is_gone: bool = False
 
 
-UNKNOWN, GONE = Fate(), Fate(is_gone=True)
+UNKNOWN = Fate()
+GONE = Fate(is_gone=True)
 
 
 class Whereabouts:
@@ -39,19 +39,19 @@ class Whereabouts:
         self._staged: tuple[str, Staged | None] = "", None  # with the state in which it was read
 
     def moves(self, paths: Iterable[str]) -> dict[str, str]:
-        """Return the present path of each of these files, folders or globs that has only been
-        renamed.
-        """
+        """Return the present path of each of these files, folders or globs that was renamed."""
         inquiry = self._inquiry()
-        found = {
-            path: inquiry.traced(path).moved_to for path in paths if self._may_have_moved(path)
-        }
-        return {path: new for path, new in found.items() if new}
+        moves = {}
+        for path in paths:
+            if not self._may_have_moved(path):
+                continue
+            fate = inquiry.traced(path)
+            if fate.moved_to:
+                moves[path] = fate.moved_to
+        return moves
 
     def fate_of(self, path: str) -> Fate:
-        """Tell what became of a file or folder that is not there, or of a glob that matches
-        nothing.
-        """
+        """Tell what became of a missing file or folder, or of a glob that matches nothing."""
         return self._inquiry().fate_of(path)
 
     def _inquiry(self) -> "_Inquiry":
@@ -66,9 +66,9 @@ class Whereabouts:
         return staged
 
     def _may_have_moved(self, path: str) -> bool:
-        return not globs.is_negation(path) and not os.path.lexists(
-            f"{self._tree.root}/{globs.fixed_part(path)}"
-        )
+        if globs.is_negation(path):
+            return False
+        return not os.path.lexists(f"{self._tree.root}/{globs.fixed_part(path)}")
 
 
 class _Inquiry:
@@ -87,17 +87,22 @@ class _Inquiry:
     def fate_of(self, path: str) -> Fate:
         fate = self.traced(path)
         is_ours_to_ignore = not self._submodule_of(path)
-        return UNKNOWN if fate.is_gone and is_ours_to_ignore and self._is_ignored(path) else fate
+        if fate.is_gone and is_ours_to_ignore and self._is_ignored(path):
+            return UNKNOWN
+        return fate
 
     def traced(self, path: str) -> Fate:
         """Tell a path's fate as if git ignored nothing."""
-        if submodule := self._submodule_of(path):
+        submodule = self._submodule_of(path)
+        if submodule:
             return self._fate_in_submodule(submodule, path.removeprefix(f"{submodule}/"))
         fixed = globs.fixed_part(path)
         if fixed != path and self._exists(fixed):
             return self._fate_of_glob(path, fixed)
         fate = self._followed(fixed)
-        return Fate(fate.moved_to + path.removeprefix(fixed)) if fate.moved_to else fate
+        if not fate.moved_to:
+            return fate
+        return Fate(fate.moved_to + path.removeprefix(fixed))
 
     def _fate_in_submodule(self, submodule: str, path: str) -> Fate:
         if not self._exists(f"{submodule}/.git"):  # it is not checked out
@@ -106,8 +111,9 @@ class _Inquiry:
         return Fate(f"{submodule}/{fate.moved_to}") if fate.moved_to else fate
 
     def _fate_of_glob(self, glob: str, folder: str) -> Fate:
-        """Tell whether a glob that matches nothing in a folder that is there could match in another
-        checkout.
+        """Tell what became of a glob that matches nothing, in a folder that is there.
+
+        It is gone unless it could match in another checkout.
         """
         if self._index is None:
             return UNKNOWN
@@ -129,44 +135,47 @@ class _Inquiry:
     def _next_hop(self, path: str) -> Fate:
         record = self._record
         departures = record.departures
-        at = departures.last_of(path)
         if self._index is None:
             return UNKNOWN
-        if entries := self._entries_at(path):
+        entries = self._entries_at(path)
+        if entries:
             return self._fate_of_tracked(path, entries)
+
+        at = departures.last_of(path)
         new = _destination(path, departures, at)
         if new and new != path:
             return Fate(new)
         if not record.is_answered:
             return UNKNOWN
-        left = [at] if at is not None else departures.below(path)
-        if left:
-            return self._fate_of_deleted(path, departures.listed[left[-1]])
-        if new := self._untracked_namesake(path):
+        places = departures.below(path) if at is None else [at]
+        if places:
+            return self._fate_of_deleted(path, departures.listed[places[-1]])
+
+        new = self._untracked_namesake(path)
+        if new:
             return Fate(new)
         return GONE if record.reaches_the_start else UNKNOWN
 
     def _fate_of_tracked(self, path: str, entries: list[Entry]) -> Fate:
-        """Tell what became of a file or folder that the index still has: it may have been moved
-        without git.
-        """
+        """Tell what became of a path that the index still has: it may have moved without git."""
         if any(entry.is_left_out for entry in entries) or self._untracked is None:
             return UNKNOWN
-        departures = Departures(
-            [Departure("", entry.path, self._untracked_twin(entry)) for entry in entries]
-        )
+        moves = [Departure("", entry.path, self._untracked_twin(entry)) for entry in entries]
+        departures = Departures(moves)
         new = _destination(path, departures, departures.last_of(path))
         return Fate(new) if new else GONE
 
     def _fate_of_deleted(self, path: str, departure: Departure) -> Fate:
-        """Tell whether a deletion may be a rename with an edit, which the record of a partial clone
-        does not show.
+        """Tell what became of a path that git shows as deleted.
+
+        That may be a rename with an edit, which the record of a partial clone does not show.
         """
         if not departure.commit:
             new = self._untracked_namesake(path)
             return Fate(new) if new else GONE
         if not self._tree.is_partial():
             return GONE
+
         changes, were_compared = self._renames.in_commit(departure.commit)
         added = [change.new for change in changes if not change.old]
         if not were_compared:
@@ -175,12 +184,14 @@ class _Inquiry:
                 for change in changes
             ]
         departures = Departures(changes)
-        if new := _destination(path, departures, departures.last_of(path)):
+        new = _destination(path, departures, departures.last_of(path))
+        if new:
             return Fate(new)
-        return GONE if were_compared or (changes and not added) else UNKNOWN
+        added_nothing = changes and not added
+        return GONE if were_compared or added_nothing else UNKNOWN
 
     def _untracked_twin(self, entry: Entry) -> str:
-        """Return the one untracked file that has a missing file's content, or else its name; or ""."""
+        """Return the one untracked file with a missing file's content, or else its name; or ""."""
         same_content = self._untracked_by_blob.get(entry.blob, [])
         if len(same_content) == 1:
             return same_content[0]
@@ -194,8 +205,12 @@ class _Inquiry:
         return self._index.at(path) if self._index else []
 
     def _submodule_of(self, path: str) -> str | None:
-        submodules = self._index.submodules if self._index else []
-        return next((folder for folder in submodules if path.startswith(f"{folder}/")), None)
+        if not self._index:
+            return None
+        for folder in self._index.submodules:
+            if path.startswith(f"{folder}/"):
+                return folder
+        return None
 
     def _is_ignored(self, path: str) -> bool:
         """Tell whether git ignores a file, or a folder of that name. No answer counts as yes."""
@@ -220,18 +235,17 @@ class _Inquiry:
     def _untracked(self) -> list[str] | None:
         """The files that are neither tracked nor ignored, or None if git did not answer."""
         listed = self._tree.git("ls-files", "-z", "--others", "--exclude-standard")
-        return nfc(listed.output).split("\0")[:-1] if listed.status == 0 else None
+        if listed.status != 0:
+            return None
+        return nfc(listed.output).split("\0")[:-1]
 
     @cached_property
     def _untracked_by_blob(self) -> dict[str, list[str]]:
-        paths = [
-            path for path in (self._untracked or [])[:_MOST_COMPARED] if self._is_comparable(path)
-        ]
-        blobs = (
-            self._tree.git("hash-object", "--no-filters", "--", *paths).output.split()
-            if paths
-            else []
-        )
+        untracked = self._untracked or []
+        paths = [path for path in untracked[:_MOST_COMPARED] if self._is_comparable(path)]
+        if not paths:
+            return {}
+        blobs = self._tree.git("hash-object", "--no-filters", "--", *paths).output.split()
         by_blob: dict[str, list[str]] = {}
         for path, blob in zip(paths, blobs, strict=False):
             by_blob.setdefault(blob, []).append(path)
@@ -244,17 +258,19 @@ class _Inquiry:
 
 
 def _destination(path: str, departures: Departures, at: int | None) -> str:
-    """Return where a file or folder went, given the place of its departure or of one of its files';
-    or "".
+    """Return where a file or folder went, or "".
+
+    `at` is the place of its departure, or of that of one of its files.
     """
     if at is None:
         return ""
     inside = departures.listed[at].old.removeprefix(path)
-    now = departures.followed(at)
+    now = departures.last_path(at)
     return now.removesuffix(inside) if now.endswith(inside) else ""
 
 
-def _only_namesake(path: str, others: list[str]) -> str:
+def _only_namesake(path: str, files: list[str]) -> str:
+    """Return the one of `files` that has a path's name, or "" if none or several do."""
     name = PurePosixPath(path).name
-    namesakes = [other for other in others if PurePosixPath(other).name == name]
+    namesakes = [file for file in files if PurePosixPath(file).name == name]
     return namesakes[0] if len(namesakes) == 1 else ""

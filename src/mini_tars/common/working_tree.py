@@ -1,6 +1,4 @@
-"""One working tree's git: running it, reading its state from the files in `.git`, and keeping its
-slow answers.
-"""
+"""One working tree's git: running it, reading its state in `.git`, and keeping its slow answers."""
 
 import json
 import os
@@ -14,9 +12,19 @@ from mini_tars.common import files, folders, git, repositories
 
 SECONDS = 4  # for git
 
-BRANCH = r"(?!.*\.\.)[^\x00-\x20~^:?*\[\\.][^\x00-\x20~^:?*\[\\]*"
 PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv")
 PLAIN_LOG = ("log", "--no-show-signature", "--no-notes")
+
+# The name of a reference has none of these characters, no "..", and no dot at its start.
+_FORBIDDEN = r"\x00-\x20~^:?*\[\\"
+_REFERENCE = rf"(?!.*\.\.)[^{_FORBIDDEN}.][^{_FORBIDDEN}]*"
+_CHANGED_WITH_BRANCHES = (
+    "packed-refs",
+    "refs/heads",
+    "refs/remotes/origin",
+    "logs/refs/heads",
+    "reftable/tables.list",
+)
 
 
 class WorkingTree:
@@ -30,15 +38,8 @@ class WorkingTree:
     def git(self, *arguments: str, literal_paths: bool = True) -> git.GitResult:
         """Run git. `check-ignore` refuses to be told to take paths literally."""
         options = ["--literal-pathspecs"] if literal_paths else []
-        return git.run(
-            self.root,
-            *options,
-            "-c",
-            "core.fsmonitor=false",
-            *arguments,
-            seconds=SECONDS,
-            offline=True,
-        )
+        options += ["-c", "core.fsmonitor=false"]
+        return git.run(self.root, *options, *arguments, seconds=SECONDS, offline=True)
 
     def tracks(self, path: str) -> bool:
         """Tell whether git's index has a file."""
@@ -66,10 +67,12 @@ class WorkingTree:
 
     def tip(self, reference: str) -> str:
         """Return the commit that a reference names, or ""."""
-        if not re.fullmatch(BRANCH, reference):
+        if not re.fullmatch(_REFERENCE, reference):
             return ""
-        packed = rf"(?m)^(\w+) {re.escape(reference)}$"
-        tip = self.read(reference) or "".join(re.findall(packed, self.read("packed-refs")))
+        tip = self.read(reference)
+        if not tip:
+            packed_line = rf"(?m)^(\w+) {re.escape(reference)}$"
+            tip = "".join(re.findall(packed_line, self.read("packed-refs")))
         return tip if tip.isalnum() else ""
 
     def state(self) -> str:
@@ -79,23 +82,15 @@ class WorkingTree:
         return f"{self.root} {commit} {files.signature_of(self._own / 'reftable/tables.list')}"
 
     def state_with_branches(self) -> str:
-        """Return a text that differs whenever `HEAD` or the branch does, and when most branches
-        come or go.
+        """Return a text that differs whenever `HEAD` or the branch does.
+
+        It also does when most branches come or go.
         """
-        names = (
-            "packed-refs",
-            "refs/heads",
-            "refs/remotes/origin",
-            "logs/refs/heads",
-            "reftable/tables.list",
-        )
-        signatures = [files.signature_of(self._common / name) for name in names]
+        signatures = [files.signature_of(self._common / name) for name in _CHANGED_WITH_BRANCHES]
         return f"{self.state()} {self.head()} {signatures}"
 
     def state_with_index(self) -> str:
-        """Return a text that differs whenever `HEAD`, what is staged or how much history is at hand
-        does.
-        """
+        """Return a text that differs whenever `HEAD`, what is staged or the `depth` does."""
         return f"{self.state()} {files.signature_of(self._own / 'index')} {self.depth()}"
 
     def depth(self) -> str:
@@ -119,12 +114,7 @@ class WorkingTree:
             return
 
     def _cache_file(self, kind: str, for_all_worktrees: bool) -> Path:
-        """Name the file by the working tree; or else by the repository's age, which a move does not
-        change.
-        """
-        owner = (
-            str(repositories.stamp_of(self._common) or self._common)
-            if for_all_worktrees
-            else self.root
-        )
+        owner = str(self.root)
+        if for_all_worktrees:  # by the repository's age, which a move does not change
+            owner = str(repositories.stamp_of(self._common) or self._common)
         return folders.cache() / kind / f"{zlib.crc32(os.fsencode(owner)):08x}"

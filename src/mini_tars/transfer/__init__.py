@@ -1,1 +1,1 @@
-"""Importing and exporting: our JSON and Markdown exports, rule files, and other programs' memories."""
+"""Importing and exporting: our own exports, rule files, and other programs' memories."""

@@ -1,8 +1,8 @@
-"""Collecting an import's items as checked facts, cutting long ones, and noting why any was skipped."""
+"""Collecting an import's items as checked facts, cutting long ones, and noting what was skipped."""
 
 import re
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, time, tzinfo
+from datetime import UTC, datetime, time, tzinfo
 
 from mini_tars import fields
 from mini_tars.common import coerce, dates
@@ -14,6 +14,8 @@ from mini_tars.messages import phrases
 from mini_tars.models import Fact, Labels, Meta
 
 _BREAKS = (r"\n\s*\n", r"(?<=[.!?…])\s|[。！？]", r"\n", r"\s")  # where to split, best first
+_UNIX_TIME = r"\d{9,}(\.\d+)?"
+_LATEST_IN_SECONDS = 1e11  # a larger Unix time is in milliseconds
 
 
 @dataclass
@@ -23,38 +25,41 @@ class Collector:
     zone: tzinfo
     project: str | None
     allow_secrets: bool
+    skipped: list[tuple[str, str]] = field(default_factory=list)  # origin and reason
     _facts: list[Fact] = field(default_factory=list)
-    _skipped: list[tuple[str, str]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         """Refuse at once a project that would have every item skipped."""
-        checked(Draft("-", self.project), allow_secrets=self.allow_secrets)
+        self._checked(Draft("-", self.project))
 
     def add(self, text: object, meta: Meta, when: object, *, subject: str = "") -> None:
         """Add a fact for `text`, or several if it is long, each led by `subject`.
 
         Raises the reason to skip it.
         """
-        text = coerce.string("text", "" if text is None else text).replace("\r\n", "\n").strip()
+        text = "" if text is None else coerce.string("text", text)
+        text = text.replace("\r\n", "\n").strip()
         if not text:
             raise phrases.EMPTY_ITEM()
-        subject, moment = coerce.string("name", subject), self.moment(when)
-        day, stamp = dates.read_day(moment, self.zone).isoformat(), dates.timestamp(moment)
-        if len(subject) > fields.MAX_TEXT // 2:
-            subject, text = "", subject + text
+        subject = coerce.string("name", subject)
+        moment = self.moment(when)
+        day = dates.read_day(moment, self.zone).isoformat()
+        created_at = dates.timestamp(moment)
+
+        if len(subject) > fields.MAX_TEXT // 2:  # too long to repeat in each part
+            text = subject + text
+            subject = ""
         parts = split(text, fields.MAX_TEXT - len(subject))
         if len(parts) > 1 and not self.allow_secrets:
             secrets.refuse_secrets(text)  # a cut could hide one
-        drafts = [
-            checked(
-                Draft(subject + part, self.project, meta=meta), allow_secrets=self.allow_secrets
-            )
-            for part in parts
-        ]
-        for number, draft in enumerate(drafts, len(self._facts) + 1):
-            project, labels = fields.stored_as(draft.project), Labels.from_meta(draft.meta)
+        drafts = [self._checked(Draft(subject + part, self.project, meta=meta)) for part in parts]
+
+        for draft in drafts:
+            fact_id = len(self._facts) + 1
+            project = fields.stored_as(draft.project)
+            labels = Labels.from_meta(draft.meta)
             self._facts.append(
-                Fact(number, draft.text, day, project, stamp, meta=draft.meta, labels=labels)
+                Fact(fact_id, draft.text, day, project, created_at, meta=draft.meta, labels=labels)
             )
 
     def screened(self, origin: str, rules: list[Rule]) -> list[Rule]:
@@ -62,56 +67,74 @@ class Collector:
         passed = []
         for number, rule in enumerate(rules, 1):
             try:
-                passed.append(
-                    rule._replace(draft=checked(rule.draft, allow_secrets=self.allow_secrets))
-                )
+                passed.append(rule._replace(draft=self._checked(rule.draft)))
             except DomainError as error:
-                self.skip(f"{origin} ({number})" if len(rules) > 1 else origin, error)
+                place = f"{origin} ({number})" if len(rules) > 1 else origin
+                self.skip(place, error)
         return passed
 
-    @property
-    def skipped(self) -> list[tuple[str, str]]:
-        return self._skipped
+    def _checked(self, draft: Draft) -> Draft:
+        return checked(draft, allow_secrets=self.allow_secrets)
 
     def skip(self, origin: str, reason: object) -> None:
-        self._skipped.append((origin, str(reason)))
+        self.skipped.append((origin, str(reason)))
 
     def batch(self, *, dated: bool = True, events: bool = False) -> Batch:
-        return Batch(self._facts, self._skipped, dated, events)
+        return Batch(self._facts, self.skipped, dated, events)
 
     def moment(self, when: object) -> datetime:
-        """Read a timestamp (UTC unless it says otherwise), a Unix time in seconds or milliseconds,
-        or a day.
+        """Read a timestamp, a Unix time in seconds or milliseconds, or a day.
+
+        A timestamp is in UTC unless it says otherwise.
         """
         try:
-            if isinstance(when, int | float) or (
-                isinstance(when, str) and re.fullmatch(r"\d{9,}(\.\d+)?", when)
-            ):
-                return datetime.fromtimestamp(
-                    float(when) / (1000 if float(when) > 1e11 else 1), UTC
-                )
+            if isinstance(when, int | float):
+                return _from_unix_time(when)
+            if isinstance(when, str) and re.fullmatch(_UNIX_TIME, when):
+                return _from_unix_time(float(when))
             if isinstance(when, str) and ":" in when:
-                moment = dates.read_moment(when.strip().replace("/", "-"))
-                return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+                return _from_timestamp(when)
         except (ValueError, OverflowError, OSError):
             pass  # refused below, by name
-        day: date = dates.read_day(when, self.zone)
+        day = dates.read_day(when, self.zone)
         return datetime.combine(day, time(12), self.zone)
 
 
+def _from_unix_time(number: float) -> datetime:
+    seconds = float(number)
+    if seconds > _LATEST_IN_SECONDS:
+        seconds /= 1000
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+def _from_timestamp(text: str) -> datetime:
+    moment = dates.read_moment(text.strip().replace("/", "-"))
+    if moment.tzinfo:
+        return moment.astimezone(UTC)
+    return moment.replace(tzinfo=UTC)
+
+
 def split(text: str, limit: int) -> list[str]:
-    """Cut `text` into parts of at most `limit` characters, at paragraphs, else sentences, lines or
-    words.
+    """Cut `text` into parts of at most `limit` characters.
+
+    It is cut between paragraphs, or else between sentences, lines or words.
     """
-    parts, start = [], 0
+    parts = []
+    start = 0
     while len(text) - start > limit:
         window = text[start : start + limit + 1]
-        cuts = (
-            found.end()
-            for pattern in _BREAKS
-            for found in reversed(list(re.finditer(pattern, window)))
-        )
-        cut = next((cut for cut in cuts if len(window[:cut].rstrip()) <= limit), limit)
+        cut = _best_cut(window, limit)
         parts.append(window[:cut].strip())
         start += cut
-    return [part for part in (*parts, text[start:].strip()) if part]
+    parts.append(text[start:].strip())
+    return [part for part in parts if part]
+
+
+def _best_cut(window: str, limit: int) -> int:
+    """Return the last place, of the best kind, that leaves at most `limit` characters before it."""
+    for pattern in _BREAKS:
+        cuts = [gap.end() for gap in re.finditer(pattern, window)]
+        for cut in reversed(cuts):
+            if len(window[:cut].rstrip()) <= limit:
+                return cut
+    return limit

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from datetime import tzinfo
-from typing import Any, cast
+from typing import Any
 
 from mini_tars import fields, lifecycle
 from mini_tars.common import coerce, dates, identity
@@ -28,25 +28,42 @@ VERSION = 5
 MAX_FACTS = 2_000_000
 _KEYS = [field.name for field in fields.STORED]
 _REQUIRED = ("id", "text", "date", "created_at")
+_REQUIRED_MARKS = 4  # of a `RuleMarks`; the later ones are left out if they are empty
 
 
 def dump(snapshot: Snapshot) -> bytes:
     """Write an export, with one fact to a line, so that two can be compared with ordinary tools."""
     encode = json.JSONEncoder(ensure_ascii=False).encode
+    tables = snapshot.side_tables._asdict()
+    tables["imports"] = [_import_row(record) for record in snapshot.side_tables.imports]
+
+    head = f'{{"schema_version": {VERSION}, "next_id": {snapshot.next_id},'
+    for name, rows in tables.items():
+        if rows:
+            head += f' "{name}": {escape(encode(rows))},'
     lines = (escape(encode(_record(fact))) for fact in snapshot.facts)
-    tables = snapshot.side_tables._asdict() | {
-        "imports": list(map(_import_row, snapshot.side_tables.imports))
-    }
-    members = "".join(
-        f' "{key}": {escape(encode(value))},' for key, value in tables.items() if value
-    )
-    head = f'{{"schema_version": {VERSION}, "next_id": {snapshot.next_id},{members} "facts": [\n'
-    return (head + ",\n".join(lines) + "\n]}\n").encode()
+    return (head + ' "facts": [\n' + ",\n".join(lines) + "\n]}\n").encode()
 
 
 def _record(fact: Fact) -> dict[str, object]:
-    values = ((field, fields.plain(fact, field.name)) for field in fields.STORED)
-    return {field.name: value for field, value in values if value or field.is_always_exported}
+    record = {}
+    for field in fields.STORED:
+        value = fields.plain(fact, field.name)
+        if value or field.is_always_exported:
+            record[field.name] = value
+    return record
+
+
+def _import_row(record: ImportRecord) -> list[object]:
+    entries = [_entry_row(entry) for entry in record.entries]
+    return [record.project, record.name, record.location, record.digests, entries]
+
+
+def _entry_row(entry: RuleMarks) -> list[str]:
+    row = list(entry)
+    while len(row) > _REQUIRED_MARKS and not row[-1]:
+        row.pop()
+    return row
 
 
 def load(document: Any, zone: tzinfo) -> Snapshot:
@@ -54,19 +71,24 @@ def load(document: Any, zone: tzinfo) -> Snapshot:
     if not isinstance(document, dict) or "schema_version" not in document:
         raise phrases.NOT_AN_EXPORT()
     version = document["schema_version"]
-    if str(version).removesuffix(".0") not in map(str, range(1, VERSION + 1)):
+    known_versions = [str(number) for number in range(1, VERSION + 1)]
+    if str(version).removesuffix(".0") not in known_versions:
         raise phrases.UNKNOWN_EXPORT_VERSION(found=shorten(str(version), 20), known=VERSION)
-    if not isinstance(records := document.get("facts"), list | Stream):
-        raise phrases.NOT_AN_EXPORT()
+
+    records = document.get("facts")
     facts: Facts
     if isinstance(records, Stream):
-        facts = Stream(lambda: _facts(records, zone), _checked_count(_facts(records, zone)))
+        count = _checked_count(_facts(records, zone))
+        facts = Stream(lambda: _facts(records, zone), count)
+    elif isinstance(records, list):
+        facts = list(_facts(records, zone))
+        _checked_count(facts)
     else:
-        _checked_count(facts := list(_facts(records, zone)))
+        raise phrases.NOT_AN_EXPORT()
+
     try:
-        return Snapshot(
-            facts, fields.stored_id("next_id", document.get("next_id") or 1), _side_tables(document)
-        )
+        next_id = fields.stored_id("next_id", document.get("next_id") or 1)
+        return Snapshot(facts, next_id, _side_tables(document))
     except DomainError as error:
         raise refused(
             "invalid_export_file", "In the export: {problem}", problem=error.message
@@ -100,20 +122,23 @@ def _facts(records: Iterable[Any], zone: tzinfo) -> Iterator[Fact]:
 def _fact(record: Any, zone: tzinfo) -> Fact:
     if not isinstance(record, dict):
         raise phrases.NOT_OBJECT(name="fact")
-    for name in record.keys() - _KEYS:  # a misspelt `superseded_by` would bring an old fact back
-        raise phrases.UNKNOWN_ARGUMENT(name=shorten(name, 40), known=", ".join(_KEYS))
+    unknown = record.keys() - _KEYS
+    if unknown:  # a misspelt `superseded_by` would bring an old fact back
+        raise phrases.UNKNOWN_ARGUMENT(name=shorten(unknown.pop(), 40), known=", ".join(_KEYS))
+
     values = fields.clean(record, fields.Surroundings(zone))
     for name in _REQUIRED:
-        if name not in values:
-            raise (
-                phrases.EMPTY_TEXT()
-                if name == "text" and record.get(name)
-                else phrases.MISSING(name=name)
-            )
-    fact = Fact(
-        project=values.pop("project", None), labels=Labels.from_meta(values.get("meta")), **values
-    )
-    return fact._replace(uid=fact.uid or first_uid(fact.id, fact.created_at, fact.date, fact.text))
+        if name in values:
+            continue
+        if name == "text" and record.get(name):
+            raise phrases.EMPTY_TEXT()
+        raise phrases.MISSING(name=name)
+
+    project = values.pop("project", None)
+    fact = Fact(project=project, labels=Labels.from_meta(values.get("meta")), **values)
+    if fact.uid:
+        return fact
+    return fact._replace(uid=first_uid(fact.id, fact.created_at, fact.date, fact.text))
 
 
 def _checked_count(facts: Iterable[Fact]) -> int:
@@ -128,7 +153,8 @@ def _checked_count(facts: Iterable[Fact]) -> int:
             )
         successors[fact.id] = fact.superseded_by
     for fact_id in lifecycle.broken_links(successors):
-        if (successor := successors[fact_id]) in successors:
+        successor = successors[fact_id]
+        if successor in successors:
             raise refused(
                 "invalid_export_file",
                 "The `superseded_by` links of fact {id} form a loop. Set the current fact's link "
@@ -146,48 +172,50 @@ def _checked_count(facts: Iterable[Fact]) -> int:
 
 
 def _side_tables(document: dict[str, Any]) -> SideTables:
-    renames = _rows("renames", document.get("renames"), width=3)
-    return SideTables(
-        [
-            (remote, project)
-            for remote, project in _rows("remotes", document.get("remotes"), width=2)
-        ],
-        list(fields.uids("forgotten", document.get("forgotten"))),
-        [Rename(dates.instant(fields.moment("renames", at)), old, new) for at, old, new in renames],
-        list(filter(_is_followed, map(_imported, _list("imports", document.get("imports"))))),
-        [_place(record) for record in _list("places", document.get("places"))],
-    )
+    rename_rows = _rows_of_texts(document, "renames", width=3)
+    remote_rows = _rows_of_texts(document, "remotes", width=2)
+    remotes = [(remote, project) for remote, project in remote_rows]
+    forgotten = list(fields.uids("forgotten", document.get("forgotten")))
+    renames = [_rename(*row) for row in rename_rows]
+    imports = [_import_record(row) for row in _rows(document, "imports")]
+    followed = [record for record in imports if _is_followed(record)]
+    places = [_place(row) for row in _rows(document, "places")]
+    return SideTables(remotes, forgotten, renames, followed, places)
 
 
-def _place(record: object) -> Place:
-    match record:
-        case [str(project), str(folder), int(stamp), str(remote), str(commit)] if (
-            stamp.bit_length() < 64
-        ):
-            return Place(
-                readable(project), readable(folder), stamp, readable(remote), readable(commit)
-            )
-    raise phrases.NOT_LIST(name="places")
+def _rows(document: dict[str, Any], name: str) -> list[Any]:
+    rows = document.get(name) or []
+    if not isinstance(rows, list):
+        raise phrases.NOT_LIST(name=name)
+    return rows
 
 
-def _import_row(record: ImportRecord) -> list[object]:
-    """Return an import's record as it is exported.
-
-    An entry's last parts are left out if they are empty.
-    """
-    return [
-        *record[:-1],
-        [[*entry[:4], *_without_empty_end(entry[4:])] for entry in record.entries],
-    ]
+def _rows_of_texts(document: dict[str, Any], name: str, *, width: int) -> list[list[str]]:
+    rows = _rows(document, name)
+    if not all(isinstance(row, list) and len(row) == width for row in rows):
+        raise phrases.NOT_LIST(name=name)
+    return [[coerce.required(name, item) for item in row] for row in rows]
 
 
-def _without_empty_end(parts: tuple[str, ...]) -> tuple[str, ...]:
-    return _without_empty_end(parts[:-1]) if parts and not parts[-1] else parts
+def _rename(at: str, old: str, new: str) -> Rename:
+    moment = fields.moment("renames", at)
+    return Rename(dates.instant(moment), old, new)
+
+
+def _import_record(row: object) -> ImportRecord:
+    match row:
+        case [str(project), str(name), str(location), dict(digests), list(entries)]:
+            if all(_is_an_entry(entry) for entry in entries):
+                marks = [RuleMarks(*entry) for entry in entries]
+                return ImportRecord(project, name, location, digests, marks)
+    raise phrases.NOT_LIST(name="imports")
 
 
 def _is_an_entry(entry: object) -> bool:
-    has_its_parts = isinstance(entry, list) and 4 <= len(entry) <= len(RuleMarks._fields)
-    return has_its_parts and all(isinstance(part, str) for part in cast(list[object], entry))
+    if not isinstance(entry, list):
+        return False
+    has_its_parts = _REQUIRED_MARKS <= len(entry) <= len(RuleMarks._fields)
+    return has_its_parts and all(isinstance(part, str) for part in entry)
 
 
 def _is_followed(record: ImportRecord) -> bool:
@@ -195,24 +223,11 @@ def _is_followed(record: ImportRecord) -> bool:
     return not any(entry.gist_mark.startswith("id:") for entry in record.entries)
 
 
-def _imported(record: object) -> ImportRecord:
-    match record:
-        case [str(project), str(name), str(location), dict(digests), list(entries)]:
-            if all(map(_is_an_entry, entries)):
-                return ImportRecord(
-                    project, name, location, digests, [RuleMarks(*entry) for entry in entries]
+def _place(row: object) -> Place:
+    match row:
+        case [str(project), str(folder), int(stamp), str(remote), str(commit)]:
+            if stamp.bit_length() < 64:
+                return Place(
+                    readable(project), readable(folder), stamp, readable(remote), readable(commit)
                 )
-    raise phrases.NOT_LIST(name="imports")
-
-
-def _list(name: str, value: object) -> list[Any]:
-    if not isinstance(items := value or [], list):
-        raise phrases.NOT_LIST(name=name)
-    return items
-
-
-def _rows(name: str, value: object, *, width: int) -> list[list[str]]:
-    rows = _list(name, value)
-    if not all(isinstance(row, list) and len(row) == width for row in rows):
-        raise phrases.NOT_LIST(name=name)
-    return [[coerce.required(name, item) for item in row] for row in rows]
+    raise phrases.NOT_LIST(name="places")

@@ -1,9 +1,6 @@
-"""Telling by its content whether a file is an export or another program's memory, and reading it as
-that.
-"""
+"""Reading a file as what its content shows it to be: an export, or another program's memory."""
 
 import sys
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -20,14 +17,16 @@ class Source:
     """A file, or `-` for standard input. It is read only as far as a format asks."""
 
     def __init__(self, name: str) -> None:
-        self.name, self.path, self.is_piped = name, expand(name), name == "-"
+        self.name = name
+        self.path = expand(name)
+        self.is_piped = name == "-"
 
     @cached_property
     def data(self) -> bytes:
         if self.is_piped:
             return input_files.read_limited(sys.stdin.buffer, input_files.MAX_IMPORT_BYTES)
-        # /dev/fd/N resolves to no real path
-        with open(self.path if self.path.exists() else self.name, "rb") as file:
+        path = self.path if self.path.exists() else self.name  # /dev/fd/N resolves to no real path
+        with open(path, "rb") as file:
             return input_files.read_limited(file, input_files.MAX_IMPORT_BYTES)
 
     @cached_property
@@ -40,9 +39,33 @@ class Source:
         return input_files.parse_export(self.data)
 
 
-def _mindflow(source: Source, collector: Collector) -> Batch | None:
-    if not source.data.startswith(input_files.SQLITE_HEADER):
-        return None
+def read(name: str, collector: Collector) -> Snapshot | Batch:
+    """Read a file, or with `-` standard input.
+
+    An export gives a snapshot, and another program's memory a batch.
+    """
+    source = Source(name)
+    try:
+        return _read_by_content(source, collector)
+    except OSError as error:
+        raise phrases.FILE_UNREADABLE(path=name, reason=error.strerror) from error
+
+
+def _read_by_content(source: Source, collector: Collector) -> Snapshot | Batch:
+    if source.data.startswith(input_files.SQLITE_HEADER):
+        return _read_mindflow(source, collector)
+    if knowledge_graph.recognises(source.start):
+        input_files.refuse_past(input_files.MAX_OTHER_BYTES, len(source.data))
+        return knowledge_graph.read(decode(source.data, "replace"), collector)
+
+    _refuse_unless_json(source.start.strip())
+    lines = _as_graph_lines(source.document)
+    if knowledge_graph.recognises(lines):
+        return knowledge_graph.read(lines, collector)
+    return export_format.load(source.document, collector.zone)
+
+
+def _read_mindflow(source: Source, collector: Collector) -> Batch:
     if source.is_piped or not source.path.is_file():
         raise refused(
             "invalid_export_file", "A database cannot be read from a pipe. Give its path."
@@ -51,57 +74,30 @@ def _mindflow(source: Source, collector: Collector) -> Batch | None:
     return mindflow.read(source.path, collector)
 
 
-def _graph_lines(source: Source, collector: Collector) -> Batch | None:
-    if not knowledge_graph.recognises(source.start):
-        return None
-    input_files.refuse_past(input_files.MAX_OTHER_BYTES, len(source.data))
-    return knowledge_graph.read(decode(source.data, "replace"), collector)
-
-
-def _graph_document(source: Source, collector: Collector) -> Batch | None:
-    """Read the same records from an array, or from one object as `entities` and `relations`."""
-    if source.start.lstrip().startswith(("```", "~~~")):
+def _refuse_unless_json(start: str) -> None:
+    """Refuse a text that starts as no JSON object or array does. An empty one is refused later."""
+    if start.startswith(("```", "~~~")):
         raise refused(
             "invalid_export_file",
             "The file is wrapped in a Markdown code fence. Delete its first and last lines (```), "
             "and import it again.",
         )
-    if not source.start.lstrip().startswith(("{", "[")) and source.start.strip():
+    if start and not start.startswith(("{", "[")):
         raise refused(
             "invalid_export_file",
             "This is no format that mini-tars imports. It takes its own exports, rule files "
             "(CLAUDE.md, AGENTS.md, GEMINI.md, .mdc, .cursorrules, Copilot's and Cline's), other "
             "Markdown files, server-memory's JSON and mindflow's database.",
         )
-    records = source.document
-    if isinstance(records, dict):
-        records = [
-            record
-            for key in ("entities", "relations")
-            if isinstance(records.get(key), list)
-            for record in records[key]
-        ]
-    lines = "\n".join(map(to_json, records)) if isinstance(records, list) else ""
-    return knowledge_graph.read(lines, collector) if knowledge_graph.recognises(lines) else None
 
 
-# In order. Each gives None for what is not its own, and what none of them takes must be an export.
-_FORMATS: tuple[Callable[[Source, Collector], Batch | None], ...] = (
-    _mindflow,
-    _graph_lines,
-    _graph_document,
-)
-
-
-def read(name: str, collector: Collector) -> Snapshot | Batch:
-    """Read a file, or with `-` standard input: an export gives a snapshot, and another program's
-    memory a batch.
-    """
-    source = Source(name)
-    try:
-        batches = (read_as(source, collector) for read_as in _FORMATS)
-        return next(filter(None, batches), None) or export_format.load(
-            source.document, collector.zone
-        )
-    except OSError as error:
-        raise phrases.FILE_UNREADABLE(path=name, reason=error.strerror) from error
+def _as_graph_lines(document: object) -> str:
+    """Write an array, or an object's `entities` and `relations`, with a record on each line."""
+    records = []
+    if isinstance(document, list):
+        records = document
+    elif isinstance(document, dict):
+        for key in ("entities", "relations"):
+            if isinstance(document.get(key), list):
+                records += document[key]
+    return "\n".join(to_json(record) for record in records)

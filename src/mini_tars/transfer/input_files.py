@@ -18,6 +18,7 @@ MAX_IMPORT_BYTES = 512 * 2**20  # of an export
 MAX_OTHER_BYTES = 64 * 2**20  # of another program's memory, which is read whole
 SQLITE_HEADER = b"SQLite format 3\0"
 _PIECE = 2**16  # characters of a long line that are parsed at a time
+_BLOCK_BYTES = 2**20
 
 _Item = TypeVar("_Item")
 _Event = tuple[str, str, Any]  # the path to a value, what the parser met there, and the value
@@ -43,10 +44,11 @@ def read_limited(file: BinaryIO, limit: int = MAX_OTHER_BYTES) -> bytes:
     """
     if file.seekable():
         start = file.tell()
-        refuse_past(limit, file.seek(0, 2) - start)
+        end = file.seek(0, io.SEEK_END)
+        refuse_past(limit, end - start)
         file.seek(start)
     data = io.BytesIO()
-    while block := file.read(2**20):
+    while block := file.read(_BLOCK_BYTES):
         data.write(block)
         refuse_past(limit, data.tell())
     return data.getvalue()
@@ -87,14 +89,16 @@ def parse_json(source: str | bytes) -> Any:
 
 
 def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
+    number = float(text)
+    if not math.isfinite(number):
         raise ValueError
     return number
 
 
 class _Record(dict[str, Any]):
-    """A JSON object that refuses a repeated key: a lost `},{` joins two facts, and the first would
-    vanish.
+    """A JSON object that refuses a repeated key.
+
+    A lost `},{` joins two facts, and the first would vanish.
     """
 
     def __setitem__(self, key: str, value: Any) -> None:
@@ -114,9 +118,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def parse_export(data: bytes) -> Any:
     """Parse what may be an export.
 
-    Whole, it takes eight times its size in memory, so a large one is streamed.
-
-    Its `facts` are then a `Stream`.
+    Whole, it takes eight times its size in memory, so a large one is streamed. Its `facts` are then
+    a `Stream`.
     """
     if len(data) <= MAX_OTHER_BYTES:
         return parse_json(text_of(data))
@@ -125,21 +128,19 @@ def parse_export(data: bytes) -> Any:
     def items(prefix: str, events: Iterator[_Event]) -> Iterator[Any]:
         return ijson.items(events, prefix, map_type=_Record)  # type: ignore[no-any-return]
 
-    [document] = items(
-        "", (event for event in _events(data) if not event[0].startswith("facts.item"))
-    )
+    outside_facts = (event for event in _events(data) if not event[0].startswith("facts.item"))
+    [document] = items("", outside_facts)
     if isinstance(document, dict) and document.get("facts") == []:
         return document | {"facts": Stream(lambda: items("facts.item", _events(data)))}
     return document
 
 
 class Stream(Generic[_Item]):
-    """Items that are read again each time that they are gone through, so that they are never all in
-    memory.
-    """
+    """Items that are read anew for each pass over them, so that they are never all in memory."""
 
     def __init__(self, read: Callable[[], Iterator[_Item]], count: int = 0) -> None:
-        self._read, self._count = read, count
+        self._read = read
+        self._count = count
 
     def __iter__(self) -> Iterator[_Item]:
         return self._read()
@@ -152,18 +153,24 @@ def _events(data: bytes) -> Iterator[_Event]:
     """Yield the parser's events. It is fed UTF-8 a line at a time, so that a fault has a place."""
     import ijson
 
-    text, line, column = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)), 1, 0
+    text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data))
+    line = 1
+    column = 0
     parsed = ijson.sendable_list()
     parser = ijson.parse_coro(parsed)
     try:
         while piece := text.readline(_PIECE):
             parser.send(piece.encode())
-            yield from (
-                (at, kind, _finite(str(value)) if type(value) is Decimal else value)
-                for at, kind, value in parsed
-            )
+            for path, kind, value in parsed:
+                if type(value) is Decimal:
+                    value = _finite(str(value))
+                yield path, kind, value
             parsed.clear()
-            line, column = (line + 1, 0) if piece.endswith("\n") else (line, column + len(piece))
+            if piece.endswith("\n"):
+                line += 1
+                column = 0
+            else:
+                column += len(piece)
         parser.close()
     except ijson.JSONError:
         raise _FILE_JSON(line=line, column=column + 1) from None

@@ -9,6 +9,7 @@ import stat
 import time
 import tomllib
 from datetime import date, tzinfo
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -32,7 +33,8 @@ MAX_FILES = 5_000
 _KEYS = ("format", "revision", "text", *fields.ARGUMENTS, "seen", "exact")
 # Git makes a new file for each change, which its folder shows at once. An edit in place takes a
 # look at every file.
-_ALWAYS_LOOKED_AT, _LOOK_SECONDS = 200, 10
+_ALWAYS_LOOKED_AT = 200  # files
+_LOOK_SECONDS = 10  # between two looks at more files than that
 
 
 def read(root: Path, name: str, project: str, zone: tzinfo) -> ImportedFile:
@@ -48,27 +50,32 @@ def parse(data: bytes, name: str, project: str, zone: tzinfo) -> ImportedFile:
             limit=f"{MAX_BYTES:,}",
         )
     values = _values_in(input_files.text_of(data))
-    stated = {
-        key: str(value) if isinstance(value, date) else value for key, value in values.items()
-    }
-    given = fields.clean(
-        {key: stated.get(key) for key in fields.ARGUMENTS}, fields.Surroundings(zone)
-    )
+    surroundings = fields.Surroundings(zone)
+    stated = {key: _with_date_as_text(values.get(key)) for key in fields.ARGUMENTS}
+    given = fields.clean(stated, surroundings)
     globs.refuse_complex(*given.get("files", ()), *given.get("avoid_editing", ()))
-    draft = checked(Draft(stated.get("text", ""), given=given), allow_secrets=False)
+    text = _with_date_as_text(values.get("text", ""))
+    draft = checked(Draft(text, given=given), allow_secrets=False)
+
     record = {"repository": project, "held": values.get("seen"), "exact": values.get("exact")}
-    seen: Seen | None = fields.clean({"seen": record}, fields.Surroundings(zone)).get("seen")
+    seen: Seen | None = fields.clean({"seen": record}, surroundings).get("seen")
     if seen and seen.held:
-        secrets.refuse_secrets(
-            *seen.held, *(word for words in seen.held.values() for word in words)
-        )
+        secrets.refuse_secrets(*seen.held, *chain.from_iterable(seen.held.values()))
         draft = draft._replace(given={**given, "seen": seen})
-    rule = Rule(draft, draft.text, revision=shorten(str(values.get("revision", "")), 40))
-    return ImportedFile(name, "", project, TEAM, [rule], {Path(name).name: digest_of_bytes(data)})
+
+    revision = shorten(str(values.get("revision", "")), 40)
+    rule = Rule(draft, draft.text, revision=revision)
+    digests = {Path(name).name: digest_of_bytes(data)}
+    return ImportedFile(name, "", project, TEAM, [rule], digests)
+
+
+def _with_date_as_text(value: Any) -> Any:
+    return str(value) if isinstance(value, date) else value
 
 
 def _values_in(text: str) -> dict[str, Any]:
-    if line := conflict_line(text, in_code=True):
+    line = conflict_line(text, in_code=True)
+    if line:
         raise refused(
             "invalid_argument",
             "It has git's conflict markers, from line {line}. Keep one side, and delete the "
@@ -89,8 +96,9 @@ def _values_in(text: str) -> dict[str, Any]:
             "Its `format` is not {known}, the one that this mini-tars reads. Upgrade mini-tars.",
             known=FORMAT,
         )
-    for key in values.keys() - {*_KEYS, "project"}:  # a file is its repository's, whatever it says
-        raise phrases.UNKNOWN_ARGUMENT(name=shorten(key, 40), known=", ".join(_KEYS))
+    unknown = values.keys() - {*_KEYS, "project"}  # a file is its repository's, whatever it says
+    if unknown:
+        raise phrases.UNKNOWN_ARGUMENT(name=shorten(unknown.pop(), 40), known=", ".join(_KEYS))
     return values
 
 
@@ -108,16 +116,26 @@ def _content(file: Path) -> bytes:
 def is_a_real_folder(root: Path) -> bool:
     """Tell whether the team's folder is there, and is no link or junction."""
     folder = root / TEAM_FOLDER
-    return os.path.isdir(folder) and os.path.realpath(folder) == os.path.join(
-        os.path.realpath(root), TEAM_FOLDER
-    )
+    if not os.path.isdir(folder):
+        return False
+    return os.path.realpath(folder) == os.path.join(os.path.realpath(root), TEAM_FOLDER)
+
+
+_SettledFiles = dict[str, tuple[Signature, str]]  # each one's signature and digest, by its name
 
 
 class _Look(NamedTuple):
+    """What was last seen of a team folder."""
+
     folder: TeamFolder
     signature: Signature | None  # of the folder itself, if that had settled
     at: float
-    files: dict[str, tuple[Signature, str]]  # each settled one's signature and digest
+    files: _SettledFiles
+
+    def can_stand_for(self, signature: Signature) -> bool:
+        """Tell whether a folder with this signature can be spared a look at every file."""
+        is_recent = time.monotonic() < self.at + _LOOK_SECONDS
+        return self.signature == signature and is_recent and len(self.files) > _ALWAYS_LOOKED_AT
 
 
 class Folders:
@@ -136,44 +154,38 @@ class Folders:
         if not is_a_real_folder(root):
             return TeamFolder(problems=[(TEAM_FOLDER, phrases.TEAM_FILE_NOT_REGULAR().message)])
         last = self._looks.get(root)
-        is_recent = (
-            last and last.signature == signature and time.monotonic() < last.at + _LOOK_SECONDS
-        )
-        if last and is_recent and len(last.files) > _ALWAYS_LOOKED_AT:
+        if last and last.can_stand_for(signature):
             return last.folder
-        folder, files = _listed(root, last.files if last else {})
-        self._looks[root] = _Look(
-            folder, signature if signature.has_settled() else None, time.monotonic(), files
-        )
+        known = last.files if last else {}
+        folder, files = _list_folder(root, known)
+        settled_signature = signature if signature.has_settled() else None
+        self._looks[root] = _Look(folder, settled_signature, time.monotonic(), files)
         return folder
 
 
-def _listed(
-    root: Path, known: dict[str, tuple[Signature, str]]
-) -> tuple[TeamFolder, dict[str, tuple[Signature, str]]]:
+def _list_folder(root: Path, known: _SettledFiles) -> tuple[TeamFolder, _SettledFiles]:
+    """Return what the team's folder holds, and the files to take as `known` the next time."""
     try:
         names = sorted(name for name in os.listdir(root / TEAM_FOLDER) if name.endswith(".toml"))
     except OSError as error:
         return TeamFolder(problems=[(TEAM_FOLDER, error.strerror or "")]), {}
-    problems = (
-        [
-            (
-                TEAM_FOLDER,
-                say(
-                    "It has more than {limit} files, and the others were not read. Remove some.",
-                    limit=f"{MAX_FILES:,}",
-                ),
-            )
-        ]
-        if len(names) > MAX_FILES
-        else []
-    )
-    digests, settled = {}, {}
-    for name in (f"{TEAM_FOLDER}/{name}" for name in names[:MAX_FILES]):
+    problems = []
+    if len(names) > MAX_FILES:
+        too_many = say(
+            "It has more than {limit} files, and the others were not read. Remove some.",
+            limit=f"{MAX_FILES:,}",
+        )
+        problems.append((TEAM_FOLDER, too_many))
+
+    digests = {}
+    settled = {}
+    for file_name in names[:MAX_FILES]:
+        name = f"{TEAM_FOLDER}/{file_name}"
+        known_signature, digest = known.get(name, (None, ""))
         try:
             signature = Signature.of(os.lstat(f"{root}/{name}"))
-            is_unchanged = name in known and known[name][0] == signature
-            digest = known[name][1] if is_unchanged else digest_of_bytes(_content(root / name))
+            if signature != known_signature:
+                digest = digest_of_bytes(_content(root / name))
         except OSError:  # git has just taken it away
             continue
         except DomainError as error:

@@ -13,10 +13,11 @@ def dump(fact: Fact, revision: str) -> bytes:
     defaults = fields.DEFAULTS | {"importance": default_importance(fact.kind)}
     values: dict[str, Any] = {"format": team_files.FORMAT, "revision": revision, "text": fact.text}
     for name in fields.ARGUMENTS:
-        if getattr(fact, name) != defaults.get(name):
-            values[name] = getattr(fact, name)
-    if fact.seen and fact.seen.exact:
-        values["exact"] = fact.seen.exact
+        value = getattr(fact, name)
+        if value != defaults.get(name):
+            values[name] = value
     if fact.seen:
+        if fact.seen.exact:
+            values["exact"] = fact.seen.exact
         values["seen"] = dict(fact.seen.held)
     return tomlkit.dumps(values).encode()

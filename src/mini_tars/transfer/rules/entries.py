@@ -4,16 +4,16 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
-from mini_tars.common.calendar_names import MONTH_NAMES
+from mini_tars.common.calendar_names import MONTHS
 from mini_tars.common.text import fold
 
-_FIELD = re.compile(
-    r"[-*+ \t]*(source|tags?|status|priority|logged|date|area|id|author|category|severity|related "
-    r"files|see also"
-    r"|fonte|origem|etiquetas?|prioridade|data|autor|categoria)[*_]*:"
+_FIELD_NAMES = (
+    "source|tags?|status|priority|logged|date|area|id|author|category|severity"
+    "|related files|see also"
+    "|fonte|origem|etiquetas?|prioridade|data|autor|categoria"
 )
+_FIELD = re.compile(rf"[-*+ \t]*({_FIELD_NAMES})[*_]*:")
 _TELLING_FIELDS = {"source", "tag", "tags", "fonte", "origem", "etiqueta", "etiquetas"}
-_MONTHS = {name: number for number, names in enumerate(MONTH_NAMES, 1) for name in names.split()}
 _DAYS = (
     r"(?<!\d)(?P<year>20\d\d)[-/.]?(?P<month>[01]\d)[-/.]?(?P<day>[0-3]\d)(?!\d)",
     r"\b(?P<month>[a-z]{3,9})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>20\d\d)\b",
@@ -26,15 +26,21 @@ _DAYS = (
 def day_in(headings: Sequence[str]) -> str:
     """Return the day in the innermost heading that has one, or ""."""
     for heading in reversed(headings):
-        for found in filter(None, (re.search(pattern, fold(heading)) for pattern in _DAYS)):
-            month = (
-                int(found["month"]) if found["month"].isdigit() else _MONTHS.get(found["month"], 0)
-            )
+        folded = fold(heading)
+        for pattern in _DAYS:
+            parts = re.search(pattern, folded)
+            if not parts:
+                continue
+            month = _month_number(parts["month"])
             try:
-                return str(date(int(found["year"]), month, int(found["day"])))
+                return str(date(int(parts["year"]), month, int(parts["day"])))
             except ValueError:
                 continue
     return ""
+
+
+def _month_number(month: str) -> int:
+    return int(month) if month.isdigit() else MONTHS.get(month, 0)
 
 
 def is_metadata_heading(heading: str) -> bool:
@@ -47,9 +53,10 @@ def is_a_field(line: str) -> bool:
 
 def are_metadata(items: Sequence[str]) -> bool:
     """Tell whether a list holds nothing but an entry's fields, its source or tags among them."""
-    found = [_FIELD.match(fold(item)) for item in items]
-    return (
-        len(found) > 1
-        and all(found)
-        and any(field[1] in _TELLING_FIELDS for field in found if field)
-    )
+    names = []
+    for item in items:
+        field = _FIELD.match(fold(item))
+        if not field:
+            return False
+        names.append(field[1])
+    return len(names) > 1 and any(name in _TELLING_FIELDS for name in names)

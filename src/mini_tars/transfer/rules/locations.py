@@ -1,46 +1,53 @@
-"""The paths of the files that assistants read rules from, and the folder that each file's rules
-apply to.
-"""
+"""Where assistants read rules from, and the folder that each file's rules apply to."""
 
 import os
 import re
+from itertools import product
 from pathlib import Path, PurePath
 
 from mini_tars.common import environment
 from mini_tars.common.paths import expand
 
-# These paths start at the folder that their rules are about. A `*` also stands for subfolders.
-_INSTRUCTIONS = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")
-_VARIANTS = [
-    name.replace(".md", f"{variant}.md")
-    for name in _INSTRUCTIONS
-    for variant in ("", ".local", ".override")
+_INSTRUCTIONS = [
+    f"{folder}{name}{variant}.md"
+    for folder, name, variant in product(
+        ("", ".claude/", ".codex/", ".gemini/"),
+        ("CLAUDE", "AGENTS", "GEMINI"),
+        ("", ".local", ".override"),
+    )
 ]
+# These paths start at the folder that their rules are about. A `*` also stands for subfolders.
 _RULE_FILES = (
-    *(folder + name for folder in ("", ".claude/", ".codex/", ".gemini/") for name in _VARIANTS),
-    *(".cursorrules", ".clinerules", ".windsurfrules", ".github/copilot-instructions.md"),
-    *(".claude/rules/*.md", ".clinerules/*.md", "memory-bank/*.md", ".cursor/rules/*.mdc"),
+    *_INSTRUCTIONS,
+    ".cursorrules",
+    ".clinerules",
+    ".windsurfrules",
+    ".github/copilot-instructions.md",
+    ".claude/rules/*.md",
+    ".clinerules/*.md",
+    "memory-bank/*.md",
+    ".cursor/rules/*.mdc",
     ".github/instructions/*.instructions.md",
 )
-_RULE_FILE = "(?i)(?:^|(?<=/))(?:{})$".format(
-    "|".join(re.escape(name).replace(r"\*", ".+") for name in _RULE_FILES)
-)
-_ANYWHERE = (".mdc", ".instructions.md", "copilot-instructions.md")
+_ANY_RULE_FILE = "|".join(re.escape(name).replace(r"\*", ".+") for name in _RULE_FILES)
+_RULE_FILE = rf"(?i)(?:^|(?<=/))(?:{_ANY_RULE_FILE})$"
+_RULE_FILE_ENDINGS = (".mdc", ".instructions.md", "copilot-instructions.md")  # in any folder
 _CLIENT_FOLDERS = (".claude", ".codex", ".gemini", ".cursor", ".copilot")
+_CLIENT_FOLDER_VARIABLES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME")
 
 
 def folder_of_rules(path: PurePath) -> str | None:
-    """Return the folder that a rule file is about, ending in a slash unless it is "", or None for
-    any other file.
+    """Return the folder that a rule file is about, or None for any other file.
+
+    It ends in a slash, unless it is "".
     """
     text = path.as_posix()
-    if found := re.search(_RULE_FILE, text):
-        return text[: found.start()]
-    return None
+    ending = re.search(_RULE_FILE, text)
+    return text[: ending.start()] if ending else None
 
 
 def is_rule_file(path: PurePath) -> bool:
-    return folder_of_rules(path) is not None or path.name.lower().endswith(_ANYWHERE)
+    return folder_of_rules(path) is not None or path.name.lower().endswith(_RULE_FILE_ENDINGS)
 
 
 def are_in(root: Path) -> bool:
@@ -53,20 +60,18 @@ def client_folder_of(path: Path) -> Path | None:
 
     Rules there hold in every project.
     """
-    moved = (
-        environment.variables().get(name, "").strip()
-        for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME")
-    )
-    folders = [
-        *(Path(environment.with_home("~"), name) for name in _CLIENT_FOLDERS),
-        *map(Path, filter(None, moved)),
-    ]
-    return next(
-        (
-            folder
-            for each in folders
-            for folder in (each, expand(each))
-            if path.is_relative_to(folder)
-        ),
-        None,
-    )
+    for folder in _client_folders():
+        for spelling in (folder, expand(folder)):
+            if path.is_relative_to(spelling):
+                return spelling
+    return None
+
+
+def _client_folders() -> list[Path]:
+    home = environment.with_home("~")
+    folders = [Path(home, name) for name in _CLIENT_FOLDERS]
+    for variable in _CLIENT_FOLDER_VARIABLES:
+        moved_to = environment.variables().get(variable, "").strip()
+        if moved_to:
+            folders.append(Path(moved_to))
+    return folders

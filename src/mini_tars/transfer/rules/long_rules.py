@@ -1,4 +1,4 @@
-"""The cutting of a rule that is too long for one fact into parts that can each be read alone."""
+"""Cutting a rule that is too long for one fact into parts that can each be read alone."""
 
 import re
 from collections.abc import Iterator
@@ -20,30 +20,47 @@ class _Atom(NamedTuple):
     under: str  # repeated above it, if it opens a part
 
 
-def fitted(body: str, room: int) -> list[str]:
+class _Parent(NamedTuple):
+    """A line that introduces the deeper ones after it."""
+
+    depth: int
+    line: str
+
+
+def cut_to_fit(body: str, room: int) -> list[str]:
     """Cut `body` into parts of at most `room` characters, none of which leaves a fence open."""
-    whole = "\n".join(_closed(block) for block in _blocks(body.split("\n")))
+    lines = body.split("\n")
+    whole = "\n".join(_with_fence_closed(block) for block in _blocks(lines))
     if len(whole) <= room:
         return [whole]
-    parts: list[list[_Atom]] = [[]]
+
+    parts = []
+    part: list[_Atom] = []
     size = 0
-    for atom in _atoms(body.split("\n"), room - 2 * _LONGEST_REPEAT - 2, room):
-        if parts[-1] and size + len(atom.text) + 1 > room:
-            last = parts[-1][-1]
-            leads_in = atom.under.endswith(last.text + "\n") and len(parts[-1]) > 1
-            if leads_in:
-                parts[-1].pop()  # it is repeated above the next part
-            parts.append([])
-        if not parts[-1]:
+    for atom in _atoms(lines, room):
+        if part and size + len(atom.text) + 1 > room:
+            last_leads_in = len(part) > 1 and atom.under.endswith(part[-1].text + "\n")
+            if last_leads_in:
+                part.pop()  # it is repeated above the next part
+            parts.append(_text_of(part))
+            part = []
+        if not part:
             size = len(atom.under)
-        parts[-1].append(atom)
+        part.append(atom)
         size += len(atom.text) + 1
-    return [(part[0].under + "\n".join(atom.text for atom in part)).strip("\n") for part in parts]
+    parts.append(_text_of(part))
+    return parts
+
+
+def _text_of(part: list[_Atom]) -> str:
+    text = part[0].under + "\n".join(atom.text for atom in part)
+    return text.strip("\n")
 
 
 def _blocks(lines: list[str]) -> Iterator[list[str]]:
     """Yield each fenced block whole, and each other line alone."""
-    fences, block = Fences(), []
+    fences = Fences()
+    block = []
     for line in lines:
         fences.holds(line)
         block.append(line)
@@ -54,67 +71,91 @@ def _blocks(lines: list[str]) -> Iterator[list[str]]:
         yield block
 
 
-def _closed(block: list[str]) -> str:
+def _with_fence_closed(block: list[str]) -> str:
     fences = Fences()
     for line in block:
         fences.holds(line)
-    return "\n".join([*block, _indent(block[0]) + fences.opening] if fences.opening else block)
+    text = "\n".join(block)
+    if fences.opening:
+        text += "\n" + _indent(block[0]) + fences.opening
+    return text
 
 
 def _indent(line: str) -> str:
     """Return the indentation and quote marks that go before a line that continues this one."""
-    return re.sub(r"[^\t>]", " ", re.split(r"[`~]", line, maxsplit=1)[0])
+    before_the_fence = re.split(r"[`~]", line, maxsplit=1)[0]
+    return re.sub(r"[^\t>]", " ", before_the_fence)
 
 
-def _atoms(lines: list[str], longest: int, room: int) -> Iterator[_Atom]:
-    parents: list[tuple[int, str]] = []  # by depth: the lines that introduce what follows
-    header = previous = ""
-    is_kept = prohibitions.announces(lines[0])  # above every part
+def _atoms(lines: list[str], room: int) -> Iterator[_Atom]:
+    """Yield a rule's atoms, each with the lines and the table's header that it stands under."""
+    longest_piece = room - 2 * _LONGEST_REPEAT - 2
+    opens_with_a_warning = prohibitions.announces(lines[0])
+    parents: list[_Parent] = []
+    header = ""
+    previous = ""
     for block in _blocks(lines):
         line = block[0]
         if not line.strip():
             continue
-        is_fence, is_row = Fences().holds(line), "|" in line
-        depth = (
-            2 * (len(line) - len(line.lstrip()))
-            + bool(_ITEM.match(line))
-            - (is_kept and not previous)
-        )
-        if not (is_fence or is_row):
-            parents = [parent for parent in parents if parent[0] < depth]
-        under = "".join(text + "\n" for _, text in parents)[-_LONGEST_REPEAT:] + (
-            header if is_row else ""
-        )
-        text = _closed(block)
+        is_fence = Fences().holds(line)
+        is_row = "|" in line
+        is_prose = not is_fence and not is_row
+        depth = _depth_of(line)
+        if opens_with_a_warning and not previous:
+            depth -= 1  # so that it is kept above every part
+        if is_prose:
+            parents = [parent for parent in parents if parent.depth < depth]
+
+        under = "".join(parent.line + "\n" for parent in parents)[-_LONGEST_REPEAT:]
+        if is_row:
+            under += header
+        text = _with_fence_closed(block)
         if len(under) + len(text) <= room:
-            yield _Atom(text, under)
+            pieces = [text]
+        elif is_fence:
+            pieces = _code_pieces(text.split("\n"), longest_piece)
         else:
-            pieces = (
-                _code_pieces(text.split("\n"), longest)
-                if is_fence
-                else collector.split(text, longest)
-            )
-            yield from (_Atom(piece, under) for piece in pieces)
+            pieces = collector.split(text, longest_piece)
+        for piece in pieces:
+            yield _Atom(piece, under)
+
         if is_row and len(previous) + len(line) < _LONGEST_REPEAT and _TABLE_RULE.fullmatch(line):
             header = f"{previous}\n{line}\n"
-        elif not (is_fence or is_row) and len(line) < _LONGEST_REPEAT:
-            parents, header = [*parents, (depth, line)], ""
+        elif is_prose and len(line) < _LONGEST_REPEAT:
+            parents.append(_Parent(depth, line))
+            header = ""
         previous = line
 
 
-def _code_pieces(lines: list[str], longest: int) -> Iterator[str]:
-    """Cut a fenced block into pieces of at most `longest` characters, each between the block's own
-    fences.
-    """
+def _depth_of(line: str) -> int:
+    """Return how deep a line stands. An item is deeper than plain text that is indented as far."""
+    indentation = len(line) - len(line.lstrip())
+    depth = 2 * indentation
+    if _ITEM.match(line):
+        depth += 1
+    return depth
+
+
+def _code_pieces(lines: list[str], longest: int) -> list[str]:
+    """Cut a fenced block into pieces of at most `longest` characters, each with its fences."""
     opening, *code, closing = lines
-    opening, closing = opening[: longest // 4], closing[: longest // 4]
+    opening = opening[: longest // 4]
+    closing = closing[: longest // 4]
     room = longest - len(opening) - len(closing) - 2
-    taken: list[str] = []
+    groups: list[list[str]] = [[]]
     size = 0
-    for line in (whole[at : at + room] for whole in code for at in range(0, len(whole) or 1, room)):
-        if taken and size + len(line) > room:
-            yield "\n".join([opening, *taken, closing])
-            taken, size = [], 0
-        taken.append(line)
+    for line in _wrapped(code, room):
+        if groups[-1] and size + len(line) > room:
+            groups.append([])
+            size = 0
+        groups[-1].append(line)
         size += len(line) + 1
-    yield "\n".join([opening, *taken, closing])
+    return ["\n".join([opening, *group, closing]) for group in groups]
+
+
+def _wrapped(lines: list[str], width: int) -> Iterator[str]:
+    """Yield the lines, cut where they are wider than `width`. An empty one is kept."""
+    for line in lines:
+        for start in range(0, len(line) or 1, width):
+            yield line[start : start + width]

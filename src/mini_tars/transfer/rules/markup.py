@@ -1,6 +1,4 @@
-"""The reading of the markup around a rule file's Markdown: comments, XML-like tags around sections,
-pasted bullets.
-"""
+"""Reading the markup around a rule file's Markdown: comments, XML-like tags and pasted bullets."""
 
 import re
 import textwrap
@@ -9,16 +7,22 @@ from typing import NamedTuple
 
 from mini_tars.common.markdown_marks import LIST_MARK, Fences, with_code_hidden
 
+_NAME = r"[A-Za-z][\w:-]*+(?: [a-z]+){0,4}?"  # which may be several words
 _VALUE = r"""(?>(?:"[^"]*"|'[^']*')(?=[\s/>])|[^\s>]+)"""
-_TAG = rf"<(/?)([A-Za-z][\w:-]*+(?: [a-z]+){{0,4}}?)((?:\s+[\w:-]+={_VALUE})*)\s*(/?)>"
+_ATTRIBUTES = rf"(?:\s+[\w:-]+={_VALUE})*"
+_TAG = rf"<(/?)({_NAME})({_ATTRIBUTES})\s*(/?)>"
 _WRAPPED = re.compile(r"([ \t]*)<([A-Za-z][\w-]*+)[^<>]*>(.*)</\2>[ \t]*")
 _TYPED_BULLET = re.compile(r"^([ \t]*)[•◦▪][ \t]+")
 _MARKS = re.compile(rf"^\s*(?:(?:{LIST_MARK}|[•◦▪]|#{{1,6}})\s+)?")
+
+_COMMENT_START = "<!--"
+_COMMENT_END = "-->"
 _VOID = frozenset("br hr img source".split())
 _AROUND_PICTURES = frozenset("a center div p picture".split())
-# their names say nothing
+# The tags whose names say nothing.
 _LAYOUT = _AROUND_PICTURES | frozenset("details ol section span sub sup ul".split())
 _LONGEST_LEAD_IN = 200
+_LONGEST_LINE_OF_TAGS = 999
 _DEEPEST = 20
 
 
@@ -29,44 +33,84 @@ class Section(NamedTuple):
     text: str
 
 
+class _Tag(NamedTuple):
+    """A tag as it is written: the groups of `_TAG`."""
+
+    slash_before: str
+    name: str
+    attributes: str
+    slash_after: str
+
+    @property
+    def opens(self) -> bool:
+        return not (self.slash_before or self.slash_after or self.name.lower() in _VOID)
+
+    @property
+    def words(self) -> str:
+        """What its name and the values of its attributes say."""
+        if self.name.lower() in _LAYOUT:
+            return ""
+        values = re.findall(r"""=["']([^"']+)""", self.attributes)
+        return " ".join([_as_words(self.name), *values])
+
+
+class _OpenTag(NamedTuple):
+    name: str
+    words: str  # with its lead-in
+
+
 def sections(text: str) -> Iterator[Section]:
-    """Yield the Markdown between tags, without comments, and without the indentation that the tags
-    gave it.
-    """
-    stack: list[tuple[str, str]] = []  # each open tag's name, and its words
+    """Yield the Markdown between tags, without comments or the indentation that tags gave it."""
+    open_tags: list[_OpenTag] = []
     lines: list[str] = []
     for line, is_code in _without_comments(text):
-        tags = [] if is_code else _only_tags(line.strip())
-        if not tags:
-            lines.append(line if is_code else _with_plain_marks(_unwrapped(line)))
+        if is_code:
+            lines.append(line)
             continue
-        opens_text = (
-            len(tags) == 1 and _opens(tags[0]) and tags[0][1].lower() not in _AROUND_PICTURES
-        )
-        lead_in = _take_lead_in(lines) if opens_text and len(stack) < _DEEPEST else ""
-        yield Section(
-            tuple(words for _, words in stack if words), textwrap.dedent("\n".join(lines))
-        )
+        tags = _only_tags(line.strip())
+        if not tags:
+            lines.append(_with_plain_marks(_unwrapped(line)))
+            continue
+
+        lead_in = ""
+        if _opens_text(tags) and len(open_tags) < _DEEPEST:
+            lead_in = _take_lead_in(lines)
+        yield _section(open_tags, lines)
         lines = []
         for tag in tags:
-            closes, name, attributes, _ = tag
-            names = [each for each, _ in stack]
-            if closes and name in names:
-                del stack[len(names) - 1 - names[::-1].index(name) :]
-            elif _opens(tag) and len(stack) < _DEEPEST:
-                values = re.findall(r"""=["']([^"']+)""", attributes)
-                own = (
-                    ""
-                    if name.lower() in _LAYOUT
-                    else " ".join([re.sub(r"[-_]", " ", name), *values])
-                )
-                stack.append((name, " > ".join(filter(None, (lead_in, own)))))
-    yield Section(tuple(words for _, words in stack if words), textwrap.dedent("\n".join(lines)))
+            if tag.slash_before:
+                _close(tag.name, open_tags)
+            elif tag.opens and len(open_tags) < _DEEPEST:
+                words = " > ".join(part for part in (lead_in, tag.words) if part)
+                open_tags.append(_OpenTag(tag.name, words))
+    yield _section(open_tags, lines)
 
 
-def _opens(tag: tuple[str, str, str, str]) -> bool:
-    closes, name, _, closes_itself = tag
-    return not (closes or closes_itself or name.lower() in _VOID)
+def _section(open_tags: list[_OpenTag], lines: list[str]) -> Section:
+    words = tuple(tag.words for tag in open_tags if tag.words)
+    return Section(words, textwrap.dedent("\n".join(lines)))
+
+
+def _close(name: str, open_tags: list[_OpenTag]) -> None:
+    """Close the innermost open tag of this name, if there is one, and those inside it."""
+    for at in reversed(range(len(open_tags))):
+        if open_tags[at].name == name:
+            del open_tags[at:]
+            return
+
+
+def _only_tags(line: str) -> list[_Tag]:
+    """Return the tags of a line that has nothing else."""
+    if not line.startswith("<") or len(line) > _LONGEST_LINE_OF_TAGS:
+        return []
+    if re.sub(_TAG, "", line).strip():
+        return []
+    return [_Tag(*groups) for groups in re.findall(_TAG, line)]
+
+
+def _opens_text(tags: list[_Tag]) -> bool:
+    """Tell whether a line's tags are a single opening one, of a kind that holds text."""
+    return len(tags) == 1 and tags[0].opens and tags[0].name.lower() not in _AROUND_PICTURES
 
 
 def _take_lead_in(lines: list[str]) -> str:
@@ -75,62 +119,87 @@ def _take_lead_in(lines: list[str]) -> str:
         lines.pop()
     last = lines[-1].strip() if lines else ""
     leads_in = last[:1].isupper() and last.endswith(":") and len(last) <= _LONGEST_LEAD_IN
-    return lines.pop().strip(" :") if leads_in else ""
+    if not leads_in:
+        return ""
+    return lines.pop().strip(" :")
 
 
 def _with_plain_marks(line: str) -> str:
-    """Replace the "•" bullets, and the no-break spaces around marks, of text pasted from a page or
-    a word processor.
-    """
-    return _TYPED_BULLET.sub(r"\1- ", _MARKS.sub(lambda marks: marks[0].replace("\xa0", " "), line))
-
-
-def _only_tags(line: str) -> list[tuple[str, str, str, str]]:
-    is_candidate = line.startswith("<") and len(line) < 1_000
-    return re.findall(_TAG, line) if is_candidate and not re.sub(_TAG, "", line).strip() else []
+    """Replace the "•" bullets, and the no-break spaces around marks, of pasted text."""
+    with_plain_spaces = _MARKS.sub(lambda marks: marks[0].replace("\xa0", " "), line)
+    return _TYPED_BULLET.sub(r"\1- ", with_plain_spaces)
 
 
 def _unwrapped(line: str) -> str:
-    """Turn a line inside one tag into Markdown: `<rule>Text</rule>` into an item, `<summary>` or
-    `<h2>` a heading.
+    """Turn a line inside one tag into Markdown.
+
+    `<rule>Text</rule>` becomes an item, and `<summary>` or `<h2>` a heading.
     """
-    if (
-        not (line.lstrip().startswith("<") and (found := _WRAPPED.fullmatch(line)))
-        or f"</{found[2]}>" in found[3]
-    ):
+    if not line.lstrip().startswith("<"):
         return line
-    indent, name, inner = found.groups()
+    wrapped = _WRAPPED.fullmatch(line)
+    if not wrapped:
+        return line
+    indent, name, inner = wrapped.groups()
+    if f"</{name}>" in inner:  # there are several side by side
+        return line
+
     if re.fullmatch(r"h[1-6]", name):
-        return f"\n{indent}{'#' * int(name[1])} {inner.strip()}\n"
+        marks = "#" * int(name[1])
+        return f"\n{indent}{marks} {inner.strip()}\n"
     if name == "summary":
-        return f"\n{indent}**{re.sub(r'</?(?:b|strong)>', '', inner).strip(' *')}**\n"
+        plain = re.sub(r"</?(?:b|strong)>", "", inner).strip(" *")
+        return f"\n{indent}**{plain}**\n"
     if name.lower() in ("li", "rule", "item"):
         return f"{indent}- {inner.strip()}"
-    label = "" if name.lower() in _LAYOUT else f"{re.sub(r'[-_]', ' ', name)}: "
+    label = "" if name.lower() in _LAYOUT else f"{_as_words(name)}: "
     return f"\n{indent}{label}{inner.strip()}\n"
 
 
-def _without_comments(text: str) -> Iterator[tuple[str, bool]]:
-    """Yield each line without its comments, and whether it is code.
+def _as_words(tag_name: str) -> str:
+    return re.sub(r"[-_]", " ", tag_name)
 
-    A comment that is never closed is text.
-    """
-    fences, in_comment, position, last_end = Fences(), False, 0, text.rfind("-->")
-    for whole in text.split("\n"):
-        position += len(whole) + 1
-        if not in_comment and fences.holds(whole):
-            yield whole, True
+
+def _without_comments(text: str) -> Iterator[tuple[str, bool]]:
+    """Yield each line without its comments, and whether it is code."""
+    last_end = text.rfind(_COMMENT_END)
+    fences = Fences()
+    in_comment = False
+    next_start = 0
+    for line in text.split("\n"):
+        start = next_start
+        next_start += len(line) + 1
+        if not in_comment and fences.holds(line):
+            yield line, True
             continue
-        parts, at, prose = [], 0, with_code_hidden(whole) if "<!--" in whole else whole
-        while at < len(whole):
-            if in_comment:
-                end = whole.find("-->", at)
-                in_comment, at = end < 0, len(whole) if end < 0 else end + 3
-            else:
-                start = prose.find("<!--", at)
-                in_comment = start >= 0 and position - len(whole) + start <= last_end
-                parts.append(whole[at : start if in_comment else None])
-                at = start + 4 if in_comment else len(whole)
-        # a comment on its own line splits nothing
-        if (kept := "".join(parts).rstrip()) or not whole.strip():
+        kept, in_comment = _outside_comments(line, in_comment, last_end - start)
+        is_only_a_comment = line.strip() and not kept
+        if not is_only_a_comment:  # which leaves no empty line, and so splits nothing
             yield kept, False
+
+
+def _outside_comments(line: str, in_comment: bool, last_end: int) -> tuple[str, bool]:
+    """Return a line's text outside comments, and whether the line ends inside one.
+
+    `last_end` is the place of the file's last `-->`, counted from the line's start. A comment that
+    opens after that is never closed, and so is text.
+    """
+    prose = with_code_hidden(line) if _COMMENT_START in line else line
+    parts = []
+    at = 0
+    while at < len(line):
+        if in_comment:
+            end = line.find(_COMMENT_END, at)
+            if end < 0:
+                break
+            in_comment = False
+            at = end + len(_COMMENT_END)
+        else:
+            start = prose.find(_COMMENT_START, at)
+            if start < 0 or start >= last_end:
+                parts.append(line[at:])
+                break
+            parts.append(line[at:start])
+            in_comment = True
+            at = start + len(_COMMENT_START)
+    return "".join(parts).rstrip(), in_comment

@@ -1,6 +1,4 @@
-"""The files that a rule file's rules apply to: its frontmatter's globs, as few and as short as a
-fact can cite.
-"""
+"""The files that a rule file applies to: its frontmatter's globs, as a fact can cite them."""
 
 import re
 from collections.abc import Iterator
@@ -18,51 +16,78 @@ _EVERYTHING = ("*", "**", "**/*")
 _DEEPEST_FOLDER = 8  # to which a path is widened
 
 
-def of(values: dict[str, Any], folder: str, name: str, collector: Collector) -> tuple[str, ...]:
-    """Return the globs of the frontmatter's `values`, from the file's own `folder`; else that
-    folder.
+def cited_paths(
+    values: dict[str, Any], folder: str, name: str, collector: Collector
+) -> tuple[str, ...]:
+    """Return the globs of the frontmatter's `values`, from the file's `folder`; else that folder.
+
+    They are made as few and as short as a fact can cite.
     """
-    is_always = str(values.get("alwaysapply")).strip().lower() == "true"
-    written = [] if is_always else [item for key in _KEYS for item in listed(values.get(key))]
-    if any(glob in _EVERYTHING for glob in written):
-        written = list(filter(globs.is_negation, written))
     paths = []
-    for glob in dict.fromkeys(written):
-        sign, bare = ("!", glob[1:]) if globs.is_negation(glob) else ("", glob)
+    for glob in _stated_globs(values):
         try:
-            path = clean_path(
-                sign + folder + ("**/" if folder and "/" not in bare else "") + _rooted(bare), None
-            )
+            path = clean_path(_from_the_root(glob, folder), None)
             globs.refuse_complex(path)
             paths.append(path)
         except DomainError as error:
             collector.skip(name, error)
-    if all(map(globs.is_negation, paths)):
-        paths = [folder.rstrip("/"), *paths] if folder else []
-    if (packed := _packed(paths)) is not None:
+    cites_nothing = all(globs.is_negation(path) for path in paths)
+    if cites_nothing:
+        if not folder:
+            return ()
+        paths.insert(0, folder.rstrip("/"))
+
+    packed = _packed(paths)
+    if packed is not None:
         return packed
-    collector.skip(
-        f"{name} (paths)",
-        say(
-            "they are too many to cite, so the rules cite their folders, or else no file. Use "
-            "globs to shorten the list."
-        ),
+    reason = say(
+        "they are too many to cite, so the rules cite their folders, or else no file. Use "
+        "globs to shorten the list."
     )
-    return next(filter(None, map(_packed, _ever_wider(paths))), ())
+    collector.skip(f"{name} (paths)", reason)
+    for wider in _ever_wider(paths):
+        packed = _packed(wider)
+        if packed:
+            return packed
+    return ()
 
 
-def listed(value: object) -> list[str]:
+def always_apply(values: dict[str, Any]) -> str:
+    """Return the frontmatter's `alwaysApply` in lower case. It may be neither true nor false."""
+    return str(values.get("alwaysapply")).strip().lower()
+
+
+def _stated_globs(values: dict[str, Any]) -> list[str]:
+    """List the frontmatter's globs that narrow where its rules apply, without repeats."""
+    if always_apply(values) == "true":
+        return []
+    stated = []
+    for key in _KEYS:
+        stated += globs_in(values.get(key))
+    if any(glob in _EVERYTHING for glob in stated):
+        stated = [glob for glob in stated if globs.is_negation(glob)]
+    return list(dict.fromkeys(stated))
+
+
+def globs_in(value: object) -> list[str]:
     """List the globs in a value, which is a list or a text."""
-    texts = [
-        text for text in (value if isinstance(value, list) else [value]) if isinstance(text, str)
-    ]
-    lists = (text.strip()[1:-1] if re.fullmatch(r"\s*\[.*\]\s*", text) else text for text in texts)
-    items = (item.strip().strip("\"'") for text in lists for item in globs.separate(text))
+    texts = value if isinstance(value, list) else [value]
+    items = []
+    for text in texts:
+        if not isinstance(text, str):
+            continue
+        if re.fullmatch(r"\s*\[.*\]\s*", text):  # a list that YAML could not read
+            text = text.strip()[1:-1]
+        items += [item.strip().strip("\"'") for item in globs.separate(text)]
     return [item for item in items if item not in ("", "!", "null")]
 
 
-def _rooted(glob: str) -> str:
-    return glob.removeprefix("./").lstrip("/")
+def _from_the_root(glob: str, folder: str) -> str:
+    """Return a glob that is written from `folder` as one from the repository's root."""
+    sign = "!" if globs.is_negation(glob) else ""
+    bare = glob.removeprefix(sign)
+    at_any_depth = "**/" if folder and "/" not in bare else ""
+    return sign + folder + at_any_depth + bare.removeprefix("./").lstrip("/")
 
 
 def _packed(paths: list[str]) -> tuple[str, ...] | None:
@@ -76,28 +101,34 @@ def _packed(paths: list[str]) -> tuple[str, ...] | None:
     for alone in reversed(range(MAX_FILES)):
         cited = [path for path in paths[alone:] if not globs.is_negation(path)]
         left_out = [path[1:] for path in paths[alone:] if globs.is_negation(path)]
-        if (
-            len(packed := (*paths[:alone], *_in_braces("", cited), *_in_braces("!", left_out)))
-            <= MAX_FILES
-        ):
+        packed = (*paths[:alone], *_in_braces("", cited), *_in_braces("!", left_out))
+        if len(packed) <= MAX_FILES:
             return packed
     return None
 
 
 def _in_braces(sign: str, paths: list[str]) -> list[str]:
+    """Join paths into as few globs as the limit on a path's length allows."""
     groups: list[list[str]] = []
     for path in paths:
-        if not groups or len(sign + ",".join([*groups[-1], path])) + 2 > MAX_PATH_LENGTH:
-            groups.append([])
-        groups[-1].append(path)
-    return [
-        sign + (group[0] if len(group) == 1 else "{" + ",".join(group) + "}") for group in groups
-    ]
+        if groups and len(_as_one_glob(sign, [*groups[-1], path])) <= MAX_PATH_LENGTH:
+            groups[-1].append(path)
+        else:
+            groups.append([path])
+    return [_as_one_glob(sign, group) for group in groups]
+
+
+def _as_one_glob(sign: str, paths: list[str]) -> str:
+    if len(paths) == 1:
+        return sign + paths[0]
+    return sign + "{" + ",".join(paths) + "}"
 
 
 def _ever_wider(paths: list[str]) -> Iterator[list[str]]:
     """Yield the paths cut to ever fewer folders, and then the same without the negations."""
     cited = [(path, globs.fixed_folders(path)) for path in paths if not globs.is_negation(path)]
-    for negations in (list(filter(globs.is_negation, paths)), []):
+    all_negations = [path for path in paths if globs.is_negation(path)]
+    for negations in (all_negations, []):
         for depth in range(_DEEPEST_FOLDER, 0, -1):
-            yield [*("/".join(folders[:depth]) or path for path, folders in cited), *negations]
+            widened = ["/".join(folders[:depth]) or path for path, folders in cited]
+            yield widened + negations

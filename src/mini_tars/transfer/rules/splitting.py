@@ -1,42 +1,44 @@
-"""The splitting of Markdown into rules that each stand alone, with their headings and the line that
-leads into them.
+"""Splitting Markdown into rules that each stand alone, with their headings and their lead-in.
+
+A *lead-in* is the text that introduces a list or a piece of code, such as "Never do these:".
 """
 
 import re
-import textwrap
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import pairwise, zip_longest
+from typing import Any, NamedTuple
 
-from mini_tars.common.markdown_marks import LIST_MARK, Fences
-from mini_tars.common.text import fold, shorten
+from mini_tars.common.text import shorten
 from mini_tars.fields import MAX_TEXT
-from mini_tars.transfer.rules import entries, long_rules, markup, prohibitions
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
+from mini_tars.transfer.rules import entries, headings, long_rules, markup, prohibitions
+from mini_tars.transfer.rules.blocks import (
+    BOLD_LINE,
+    DECORATION,
+    LISTS,
+    LONGEST_LABEL,
+    Block,
+    blocks_in,
+    ends_in_a_colon,
+    is_label,
+    says_something,
+    unmarked,
+)
 
 _LONGEST_LEAD_IN = 200  # characters; of a longer paragraph, only the last sentence leads in
 _LONGEST_CONTEXT = 400  # of the headings, and of the lead-in
-_LONGEST_LABEL = 80
 _LONGEST_RULE = 100_000  # nothing more is attached to it, since each addition copies it
-_BOLD_LEVEL = 7
+_LONGEST_CAPTION = 3  # words
+_BOLD_LEVEL = 7  # of a bold line, as a heading
 _FURTHEST_CODE = 5  # paragraphs from the warning that announces it
 
-_MARKER = re.compile(rf"[ \t]*{LIST_MARK}(?:[ \t]+|$)")
-_BOLD_LINE = re.compile(r"[^\w\s*_]{0,3} ?(\*\*|__)((?:(?!\1).){1,120}?)(?<![.!])\1:?")
-_DECORATION = re.compile(
-    r"\[?!\[[^\[\]\n]*\][(\[][^)\]\n]*[)\]](?:\][(\[][^)\]\n]*[)\]])?|\[\[?_?toc_?\]\]?|<img "
-    r"[^<>]*>",
-    re.I,
-)
-_ANCHOR = re.compile(r"\[[^\[\]\n]*\]\(#[^)\[\n]*\)|^[ \t]*\d+(?:\.\d+)*[.)]?", re.M)
+_LINK_TO_A_HEADING = r"\[[^\[\]\n]*\]\(#[^)\[\n]*\)"
+_SECTION_NUMBER = r"^[ \t]*\d+(?:\.\d+)*[.)]?"
+_ANCHOR = re.compile(rf"{_LINK_TO_A_HEADING}|{_SECTION_NUMBER}", re.MULTILINE)
 _POINTS_AHEAD = re.compile(
-    r"\b(?:following|these|below|seguintes?|abaixo|a seguir|est[ea]s)\b", re.I
+    r"\b(?:following|these|below|seguintes?|abaixo|a seguir|est[ea]s)\b", re.IGNORECASE
 )
-_FILE_NAME = re.compile(r"[\w.-]*\.(?:mdc?|cursorrules)", re.I)
-_CONTENTS = ("table of contents", "contents", "índice", "sumário", "toc")
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.!?])\s+(?=[A-ZÀ-Ý*])")
+_FILE_NAME = re.compile(r"[\w.-]*\.(?:mdc?|cursorrules)", re.IGNORECASE)
 
 
 class Piece(NamedTuple):
@@ -54,6 +56,7 @@ class Piece(NamedTuple):
 
     @property
     def dated(self) -> dict[str, Any]:
+        """Its day as a field of a fact, if it has one."""
         return {"date": self.day} if self.day else {}
 
     @property
@@ -65,19 +68,11 @@ class Piece(NamedTuple):
         return self.context + self.body
 
 
-class _Block(NamedTuple):
-    kind: str  # heading, paragraph, bullets, steps, entry, or exhibit: a code block or a table
-    text: str
-    items: tuple[str, ...] = ()
-    level: int = 0  # of a heading, or the number of the first step
-    is_code: bool = False
-
-
 @dataclass
 class _Heading:
     level: float  # a lead-in to subsections stands half a level above them
     text: str
-    is_used: bool = False
+    is_used: bool = False  # something stands under it
 
 
 def split(text: str, *, title: str = "") -> list[Piece]:
@@ -85,166 +80,27 @@ def split(text: str, *, title: str = "") -> list[Piece]:
 
     `title` stands above its headings.
     """
-    sections = [
-        (section.tags, _with_entries_whole(list(_blocks(section.text))))
-        for section in markup.sections(text)
-    ]
-    top_headings = sum(
-        block.kind == "heading" and block.level == 1 for _, blocks in sections for block in blocks
-    )
-    reader = _RuleFinder(title, has_title_heading=top_headings == 1)
+    sections = [(section.tags, blocks_in(section.text)) for section in markup.sections(text)]
+    top_headings = sum(_count_top_headings(blocks) for _, blocks in sections)
+    finder = _RuleFinder(title, has_title_heading=top_headings == 1)
     for tags, blocks in sections:
-        reader.read(tags, blocks)
-    reader.close_headings(0)
-    return [
-        rule._replace(body=part)
-        for rule in reader.rules
-        for part in long_rules.fitted(rule.body, MAX_TEXT - len(rule.titled_context))
-    ]
+        finder.read(tags, blocks)
+    finder.close_headings(0)
+
+    pieces = []
+    for rule in finder.rules:
+        room = MAX_TEXT - len(rule.titled_context)
+        for part in long_rules.cut_to_fit(rule.body, room):
+            pieces.append(rule._replace(body=part))
+    return pieces
 
 
-@cache
-def _parser() -> "MarkdownIt":
-    """Return a parser with indented code off: here, indented text is a list or prose, unless a
-    colon announces it.
-    """
-    from markdown_it import MarkdownIt
-
-    return (
-        MarkdownIt("commonmark", {"html": False})
-        .enable("table")
-        .disable(["code", "reference", "inline", "text_join"])
-    )
-
-
-def _with_labels_apart(lines: list[str]) -> Iterator[str]:
-    """Yield the lines with a bold line or a "Never:" set apart, or Markdown joins it to the item or
-    paragraph above.
-    """
-    fences = Fences()
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
-        is_prose = not fences.holds(line)
-        if (
-            is_prose
-            and _BOLD_LINE.fullmatch(line)
-            and not _MARKER.match(line)
-            and not following[:1].islower()
-        ):
-            yield from ("", line, "")
-        elif is_prose and line[:1].isupper() and _is_label(line):
-            yield from ("", line)
-        else:
-            yield line
-
-
-def _is_label(text: str) -> bool:
-    return "\n" not in text and len(text) <= _LONGEST_LABEL and text.rstrip("*_ ").endswith(":")
-
-
-def _blocks(text: str) -> Iterator[_Block]:
-    lines = list(_with_labels_apart(text.split("\n")))
-    tokens = _parser().parse("\n".join(lines))
-    starts = [at for at, token in enumerate(tokens) if token.level == 0 and token.map]
-
-    def source(span: list[int] | None) -> str:
-        return textwrap.dedent("\n".join(lines[slice(*span or (0, 0))])).strip("\n")
-
-    is_announced = is_warned = is_awaited = is_code = False
-    for at, end in zip(starts, [*starts[1:], len(tokens)], strict=False):
-        token = tokens[at]
-        whole, is_indented = source(token.map), lines[(token.map or [0])[0]].startswith("    ")
-        is_code = is_indented and (
-            is_code or ((is_announced or is_warned) and not token.type.endswith("list_open"))
-        )
-        # in code, "# a comment" is no heading
-        if is_code or (is_announced and _DECORATION.fullmatch(whole)):
-            yield _Block("exhibit", whole, is_code=is_code)
-        elif token.type == "heading_open":
-            # a rule under a paragraph makes it a heading
-            *above, last = tokens[at + 1].content.split("\n")
-            is_text = above or len(last) > MAX_TEXT or (token.markup == "-" and last.endswith("."))
-            yield (
-                _Block("paragraph", "\n".join([*above, last]))
-                if is_text
-                else _Block("heading", last, level=int(token.tag[1]))
-            )
-        elif token.type in ("bullet_list_open", "ordered_list_open"):
-            items = tuple(
-                source(each.map)
-                for each in tokens[at:end]
-                if each.type == "list_item_open" and each.level == 1
-            )
-            kind = "bullets" if token.type == "bullet_list_open" else "steps"
-            yield _Block(kind, whole, items, int(token.attrGet("start") or 1))
-        elif token.type in ("fence", "table_open"):
-            yield _Block("exhibit", whole, is_code=token.type == "fence")
-        elif token.type != "hr" and _says_something(_DECORATION.sub("", whole)):
-            yield _Block("paragraph", whole)
-        is_paragraph = token.type in ("paragraph_open", "blockquote_open")
-        is_announced = is_paragraph and whole.endswith(":")
-        is_prose = is_paragraph and not is_indented
-        is_awaited = is_prose and (is_awaited or prohibitions.announces(whole))
-        is_warned = is_awaited or (is_prose and prohibitions.warns(whole))
-
-
-def _with_entries_whole(blocks: list[_Block]) -> list[_Block]:
-    """Make one block of each entry of a log, without its fields.
-
-    An entry is a section that has metadata.
-    """
-    starts = [at for at, block in enumerate(blocks) if block.kind == "heading"]
-    entry_starts = set()
-    for at, block in enumerate(blocks):
-        if block.kind == "heading" and entries.is_metadata_heading(block.text):
-            above = [start for start in starts if start < at and blocks[start].level < block.level]
-        elif block.kind == "bullets" and entries.are_metadata(list(map(_unmarked, block.items))):
-            above = [
-                start
-                for start in starts
-                if start < at and not entries.is_metadata_heading(blocks[start].text)
-            ]
-            is_under_its_heading = above and any(above[-1] < start < at for start in starts)
-            above = [] if is_under_its_heading else above
-        else:
-            continue
-        entry_starts.update(above[-1:])
-    joined: list[_Block] = []
-    end = 0
-    for at, block in enumerate(blocks):
-        if at < end:
-            continue
-        joined.append(block)
-        if at in entry_starts:
-            end = next(
-                (start for start in starts if start > at and blocks[start].level <= block.level),
-                len(blocks),
-            )
-            joined.append(_Block("entry", _prose_of_entry(blocks[at + 1 : end])))
-    return joined
-
-
-def _prose_of_entry(blocks: list[_Block]) -> str:
-    lines, is_metadata = [], False
-    for block in blocks:
-        if block.kind == "heading":
-            is_metadata = entries.is_metadata_heading(block.text)
-            lines += [] if is_metadata else [f"{block.text}:"]
-        elif not is_metadata:
-            lines += [
-                line
-                for line in block.text.split("\n")
-                if block.is_code or not entries.is_a_field(line)
-            ]
-    return "\n".join(lines)
-
-
-def _says_something(text: str) -> bool:
-    return any(character.isalnum() for character in text)
+def _count_top_headings(blocks: list[Block]) -> int:
+    return sum(1 for block in blocks if block.kind == "heading" and block.level == 1)
 
 
 class _RuleFinder:
-    """A walk over a file's blocks that collects its `rules`, keeping track of the open headings and
-    tags.
+    """Walks a file's blocks and collects its `rules`, keeping track of the open headings and tags.
 
     Call `read` for each section in order, then `close_headings(0)` for the headings that are still
     open.
@@ -252,187 +108,198 @@ class _RuleFinder:
 
     def __init__(self, title: str, *, has_title_heading: bool) -> None:
         self.rules: list[Piece] = []
-        self._title, self._has_title_heading = title, has_title_heading
+        self._title = title
+        self._has_title_heading = has_title_heading
         self._tags: tuple[str, ...] = ()
         self._headings: list[_Heading] = []
-        self._is_open = False  # the last rule is of this section, and what follows may belong to it
-        # the place in `rules` of a "Never do this:" whose code has yet to come
+        # Whether the last rule is of this section, so that what follows may belong to it.
+        self._is_rule_open = False
+        # The place in `rules` of a "Never do this:" whose code has yet to come.
         self._warning: int | None = None
 
-    def read(self, tags: tuple[str, ...], blocks: list[_Block]) -> None:
+    def read(self, tags: tuple[str, ...], blocks: list[Block]) -> None:
         """Collect the rules in one section's blocks.
 
         A heading that opens inside a tag ends with it.
         """
-        outer = len(self._headings)
-        self._tags, self._is_open, lead_in = tags, False, ""
-        of_list = ""  # the lead-in of a list, which goes on after an example or a change of marks
-        for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-            ahead = following.kind if following else ""
+        self._tags = tags
+        self._is_rule_open = False
+        outer_headings = len(self._headings)
+        self._read_blocks(blocks)
+        if tags and len(self._headings) > outer_headings:
+            self.close_headings(self._headings[outer_headings].level)
+
+    def _read_blocks(self, blocks: list[Block]) -> None:
+        lead_in = ""
+        list_lead_in = ""  # which goes on after an example, or a change of marks
+        for block, following in zip_longest(blocks, blocks[1:]):
             if block.kind == "heading":
                 self._open_heading(block.level, block.text)
-                of_list = ""
-            elif (
-                block.kind == "paragraph"
-                and following
-                and ahead == "heading"
-                and self._leads_to(block, following)
-            ):
+                list_lead_in = ""
+            elif following and self._leads_to_subsections(block, following):
                 self._open_heading(following.level - 0.5, f"{lead_in} {block.text}")
             elif block.kind == "paragraph":
-                lead_in = self._paragraph(f"{lead_in}\n{block.text}".lstrip("\n"), ahead)
-                of_list = of_list if ahead == "exhibit" and len(lead_in.split()) <= 3 else ""
+                ahead = following.kind if following else ""
+                lead_in = self._read_paragraph(_below(lead_in, block.text), ahead)
+                is_a_caption = ahead == "exhibit" and len(lead_in.split()) <= _LONGEST_CAPTION
+                if not is_a_caption:
+                    list_lead_in = ""
                 continue
             elif block.kind == "entry":
                 self._add(block.text)
             elif block.kind == "exhibit":
-                self._exhibit(block, lead_in)
-            elif not _says_something(
-                _DECORATION.sub("", _ANCHOR.sub("", block.text))
-            ):  # a table of contents
-                self._use_headings()
+                self._add_exhibit(block, lead_in)
+            elif _is_a_table_of_contents(block):
+                self._mark_headings_used()
             elif block.kind == "steps":
-                self._add(
-                    block.text, lead_in, attach=self._is_open and block.level > 1 and not lead_in
-                )
+                goes_on = self._is_rule_open and block.level > 1 and not lead_in
+                self._add(block.text, lead_in, attach=goes_on)
             else:
-                of_list = lead_in or of_list
-                self._items(block.items, of_list)
-            if block.kind in ("bullets", "steps") and not block.text.rstrip("*_ ").endswith(":"):
+                list_lead_in = lead_in or list_lead_in
+                self._add_items(block.items, list_lead_in)
+
+            if block.kind in LISTS and not ends_in_a_colon(block.text):
                 self._warning = None
             lead_in = ""
-        if tags and len(self._headings) > outer:
-            self.close_headings(self._headings[outer].level)
 
-    def _leads_to(self, paragraph: _Block, heading: _Block) -> bool:
-        """Tell whether the paragraph leads into the heading, as "Never:" does into the subsections
-        under it.
-        """
-        outer = max((each.level for each in self._headings if each.level < _BOLD_LEVEL), default=0)
-        is_short = len(paragraph.text) <= _LONGEST_LEAD_IN
-        return is_short and paragraph.text.endswith(":") and heading.level > outer > 0
+    def _leads_to_subsections(self, block: Block, following: Block) -> bool:
+        """Tell whether a block is a paragraph such as "Never:", just above a deeper heading."""
+        if block.kind != "paragraph" or following.kind != "heading":
+            return False
+        levels = [heading.level for heading in self._headings if heading.level < _BOLD_LEVEL]
+        is_deeper = following.level > max(levels, default=0) > 0
+        is_short = len(block.text) <= _LONGEST_LEAD_IN
+        return is_deeper and is_short and block.text.endswith(":")
 
-    def _paragraph(self, text: str, ahead: str) -> str:
-        """Take a paragraph as a heading, rules or a lead-in, and return the part that leads into
-        the next block.
+    def _read_paragraph(self, text: str, ahead: str) -> str:
+        """Take a paragraph as a heading, as rules or as a lead-in.
+
+        `ahead` is the kind of the next block. Returns the part of the text that leads into it.
         """
-        is_list, bare = ahead in ("bullets", "steps"), text.rstrip("*_ ")
-        bold = _BOLD_LINE.fullmatch(text)
-        shows_warning = (
-            self._warning is not None and bare.endswith(":") and not prohibitions.stands_alone(text)
-        )
-        is_caption = len(text.split()) <= 3 or shows_warning
-        # "Bad:" belongs to the rule above
-        if bold and not (ahead == "exhibit" and self._is_open and is_caption):
+        bold = BOLD_LINE.fullmatch(text)
+        if bold and not self._is_caption_for_last_rule(text, ahead):
             self._open_heading(_BOLD_LEVEL, bold[2])
             return ""
-        if ahead == "exhibit" or (
-            ahead == "paragraph" and bare.endswith(":") and len(text) <= MAX_TEXT
-        ):
+        if ahead == "exhibit":
             return text
-        last = re.split(r"(?<=[.!?])\s+(?=[A-ZÀ-Ý*])", text)[-1]
-        if is_list and (
-            not bare.endswith((".", "!", "?"))
-            or _POINTS_AHEAD.search(last)
-            or len(last.split()) <= 2
-        ):
-            if len(text) <= _LONGEST_LEAD_IN:
-                return text
-            self._add(text.removesuffix(last).rstrip())
-            if len(last) > _LONGEST_CONTEXT:  # the items repeat only its start
-                self._add(last.removesuffix(":"))
-            return last
+        if ahead == "paragraph" and ends_in_a_colon(text) and len(text) <= MAX_TEXT:
+            return text
+        if ahead in LISTS and _introduces_a_list(text):
+            return self._take_lead_in(text)
         lead_in, rules = _rules_in(text)
         for rule in rules:
             self._add(rule, lead_in)
         return ""
 
-    def _exhibit(self, block: _Block, lead_in: str) -> None:
+    def _is_caption_for_last_rule(self, text: str, ahead: str) -> bool:
+        """Tell whether a line such as "Bad:" belongs, with its code, to the rule above."""
+        if ahead != "exhibit" or not self._is_rule_open:
+            return False
+        if len(text.split()) <= _LONGEST_CAPTION:
+            return True
+        is_after_a_warning = self._warning is not None
+        return is_after_a_warning and ends_in_a_colon(text) and not prohibitions.stands_alone(text)
+
+    def _take_lead_in(self, paragraph: str) -> str:
+        """Return the part of a paragraph that its list's items repeat. The rest becomes a rule."""
+        if len(paragraph) <= _LONGEST_LEAD_IN:
+            return paragraph
+        last = _last_sentence(paragraph)
+        self._add(paragraph.removesuffix(last).rstrip())
+        if len(last) > _LONGEST_CONTEXT:  # the items repeat only its start
+            self._add(last.removesuffix(":"))
+        return last
+
+    def _add_exhibit(self, block: Block, lead_in: str) -> None:
         """Add code or a table with its lead-in.
 
         Code that a warning is about joins it, or it would read as advice.
         """
-        attach = self._is_open and prohibitions.is_a_caption(lead_in)
+        attach = self._is_rule_open and prohibitions.is_a_caption(lead_in)
         if block.is_code and not prohibitions.stands_alone(lead_in):
             if self._warning is not None and len(self.rules) - self._warning <= _FURTHEST_CODE:
-                first, *others = self.rules[self._warning :]
-                self.rules[self._warning :] = [
-                    first._replace(body="\n".join(rule.body for rule in (first, *others)))
-                ]
+                self._join_rules_from(self._warning)
                 attach = True
-            elif self._is_open and prohibitions.goes_on(lead_in):
-                attach = attach or prohibitions.warns(self.rules[-1].body[:MAX_TEXT])
-        self._add(f"{lead_in}\n{block.text}".lstrip("\n"), attach=attach)
+            elif not attach and self._is_rule_open and prohibitions.goes_on(lead_in):
+                attach = prohibitions.warns(self.rules[-1].body[:MAX_TEXT])
+        self._add(_below(lead_in, block.text), attach=attach)
         self._warning = None
 
-    def _items(self, items: tuple[str, ...], lead_in: str) -> None:
+    def _join_rules_from(self, start: int) -> None:
+        body = "\n".join(rule.body for rule in self.rules[start:])
+        self.rules[start:] = [self.rules[start]._replace(body=body)]
+
+    def _add_items(self, items: tuple[str, ...], lead_in: str) -> None:
         """Add each item as a rule.
 
         A mere label with a colon leads into the next items, as if they were nested.
         """
         label = ""
-        for item, following in zip(items, [*items[1:], ""], strict=True):
-            body = _unmarked(item)
-            if following and _is_label(body):
-                label = f"{label}\n{body}" if label and not self._is_open else body
-                self._is_open = False
+        for item, following in pairwise([*items, ""]):
+            body = unmarked(item)
+            if following and is_label(body):
+                is_under_a_label = label and not self._is_rule_open
+                label = f"{label}\n{body}" if is_under_a_label else body
+                self._is_rule_open = False
             else:
-                self._add(body, "\n".join(filter(None, (lead_in, label))))
+                self._add(body, "\n".join(line for line in (lead_in, label) if line))
 
     def _add(self, body: str, lead_in: str = "", *, attach: bool = False) -> None:
-        if not _says_something(body):
+        """Add a rule, or with `attach` add to the last one."""
+        if not says_something(body):
             return
         if attach and len(self.rules[-1].body) < _LONGEST_RULE:
-            self.rules[-1] = self.rules[-1]._replace(body=f"{self.rules[-1].body}\n{body}")
+            last = self.rules[-1]
+            self.rules[-1] = last._replace(body=f"{last.body}\n{body}")
         else:
-            untitled = [each for each in self._headings if not self._is_mere_title(each)]
-            context, titled = (
-                self._context(headings, lead_in) for headings in (untitled, self._headings)
-            )
-            day = entries.day_in([heading.text for heading in self._headings])
-            self.rules.append(Piece(context, body, self._telling_context(lead_in), titled, day))
+            self.rules.append(self._with_context(body, lead_in))
         if prohibitions.announces(body):
             self._warning = len(self.rules) - 1
-        self._use_headings()
-        self._is_open = True
+        self._mark_headings_used()
+        self._is_rule_open = True
 
-    def _context(self, headings: list[_Heading], lead_in: str) -> str:
-        names = (self._title, *self._tags, *(heading.text for heading in headings))
-        trail = " > ".join(
-            dict.fromkeys(name for name in names if name and not _FILE_NAME.fullmatch(name))
+    def _with_context(self, body: str, lead_in: str) -> Piece:
+        all_headings = [heading.text for heading in self._headings]
+        untitled = [heading.text for heading in self._headings if not self._is_mere_title(heading)]
+        trail = self._trail(untitled)
+        telling_trail = " > ".join(name for name in trail if headings.names_a_subject(name))
+        return Piece(
+            context=_context(trail, lead_in),
+            body=body,
+            telling_context=f"{telling_trail}\n{lead_in[:MAX_TEXT]}\n",
+            titled_context=_context(self._trail(all_headings), lead_in),
+            day=entries.day_in(all_headings),
         )
-        trail = trail if len(trail) <= _LONGEST_CONTEXT else "…" + trail[-_LONGEST_CONTEXT:]
-        return "".join(f"{line}\n" for line in (trail, shorten(lead_in, _LONGEST_CONTEXT)) if line)
 
-    def _telling_context(self, lead_in: str) -> str:
-        own = (each.text for each in self._headings if not self._is_mere_title(each))
-        names = (
-            name
-            for name in (self._title, *self._tags, *own)
-            if name and not _FILE_NAME.fullmatch(name)
-        )
-        return (
-            " > ".join(filter(_names_a_subject, dict.fromkeys(names))) + f"\n{lead_in[:MAX_TEXT]}\n"
-        )
+    def _trail(self, heading_texts: list[str]) -> list[str]:
+        """Return the names that a rule stands under, without repeats or the names of files."""
+        names = dict.fromkeys((self._title, *self._tags, *heading_texts))
+        return [name for name in names if name and not _FILE_NAME.fullmatch(name)]
 
     def _is_mere_title(self, heading: _Heading) -> bool:
-        return self._has_title_heading and heading.level == 1 and not _directs(heading.text)
+        is_the_title = self._has_title_heading and heading.level == 1
+        return is_the_title and not headings.directs(heading.text)
 
-    def _use_headings(self) -> None:
+    def _mark_headings_used(self) -> None:
         for heading in self._headings:
             heading.is_used = True
 
     def _open_heading(self, level: float, text: str) -> None:
-        above = self._headings[-1] if self._headings else None
-        is_under_bold = above and above.level == level == _BOLD_LEVEL and not above.is_used
-        # bold lines show no levels
-        if above and is_under_bold and len(above.text) <= _LONGEST_LABEL:
-            text = f"{self._headings.pop().text} > {text}"
+        # Bold lines show no levels, so one that comes straight after another stands under it.
+        if level == _BOLD_LEVEL and self._is_just_under_a_bold_label():
+            above = self._headings.pop()
+            text = f"{above.text} > {text}"
         self.close_headings(level)
-        self._headings.append(
-            _Heading(level, " ".join(_DECORATION.sub("", text).split()).strip("*_: "))
-        )
-        self._is_open, self._warning = False, None
+        words = DECORATION.sub("", text).split()
+        self._headings.append(_Heading(level, " ".join(words).strip("*_: ")))
+        self._is_rule_open = False
+        self._warning = None
+
+    def _is_just_under_a_bold_label(self) -> bool:
+        if not self._headings:
+            return False
+        above = self._headings[-1]
+        return above.level == _BOLD_LEVEL and not above.is_used and len(above.text) <= LONGEST_LABEL
 
     def close_headings(self, level: float) -> None:
         """Close the headings at `level` or deeper.
@@ -441,12 +308,40 @@ class _RuleFinder:
         """
         while self._headings and self._headings[-1].level >= level:
             heading = self._headings.pop()
-            if (
-                not heading.is_used
-                and len(heading.text.split()) >= 3
-                and heading.text.lower() not in _CONTENTS
-            ):
+            if not heading.is_used and headings.is_more_than_a_label(heading.text):
                 self._add(heading.text)
+
+
+def _context(trail: list[str], lead_in: str) -> str:
+    """Return the lines that go above a rule: what it stands under, and its lead-in."""
+    names = " > ".join(trail)
+    if len(names) > _LONGEST_CONTEXT:
+        names = "…" + names[-_LONGEST_CONTEXT:]
+    lines = (names, shorten(lead_in, _LONGEST_CONTEXT))
+    return "".join(f"{line}\n" for line in lines if line)
+
+
+def _below(lead_in: str, text: str) -> str:
+    """Return a text below its lead-in, if it has one."""
+    return f"{lead_in}\n{text}".lstrip("\n")
+
+
+def _is_a_table_of_contents(block: Block) -> bool:
+    without_anchors = _ANCHOR.sub("", block.text)
+    return not says_something(DECORATION.sub("", without_anchors))
+
+
+def _introduces_a_list(paragraph: str) -> bool:
+    """Tell whether a paragraph leads into the list under it, and is not a rule of its own."""
+    is_finished = paragraph.rstrip("*_ ").endswith((".", "!", "?"))
+    if not is_finished:
+        return True
+    last = _last_sentence(paragraph)
+    return bool(_POINTS_AHEAD.search(last)) or len(last.split()) <= 2
+
+
+def _last_sentence(paragraph: str) -> str:
+    return _BETWEEN_SENTENCES.split(paragraph)[-1]
 
 
 def _rules_in(paragraph: str) -> tuple[str, list[str]]:
@@ -454,55 +349,15 @@ def _rules_in(paragraph: str) -> tuple[str, list[str]]:
 
     One rule a line, with no list marks, is one paragraph to Markdown.
     """
-    first, *rest = lines = [line.strip() for line in paragraph.split("\n")]
+    lines = [line.strip() for line in paragraph.split("\n")]
+    first, *rest = lines
     if len(lines) < 3 or not all(line[:1].isupper() for line in rest):
         return "", [paragraph]
     are_sentences = all(line.endswith((".", "!")) for line in rest)
     if are_sentences and first.endswith((".", "!")) and not _POINTS_AHEAD.search(first):
         return "", lines
     is_title = are_sentences and len(first.split()) <= 5
-    if (is_title or _is_label(first)) and not any(line.endswith(":") for line in rest):
+    has_later_labels = any(line.endswith(":") for line in rest)
+    if (is_title or is_label(first)) and not has_later_labels:
         return first, rest
     return "", [paragraph]
-
-
-def _unmarked(item: str) -> str:
-    first, _, rest = item.partition("\n")
-    marker = _MARKER.match(first)
-    return f"{first[marker.end() if marker else 0 :]}\n{textwrap.dedent(rest)}".strip()
-
-
-_NO_SUBJECT = frozenset(
-    """rule rules guideline guidelines guidance instruction instructions note notes general convention conventions
-    project repository important other misc and for the this
-    regra regras diretriz diretrizes orientacao orientacoes instrucao instrucoes nota notas observacoes geral gerais
-    convencao convencoes projeto repositorio importante importantes outras e para o de deste""".split()
-)
-# A title with one of these says whether, or when, to do what stands under it.
-_DIRECTING = re.compile(
-    r"\b(?:never|not?|don.?ts?|always|must|avoid\w*|forbid\w*|prohibit\w*|ban(?:ned)?|"
-    r"(?:dis)?allowed|optional|bad"
-    r"|wrong|mistakes?|pitfalls?|anti\W?patterns?|deprecated|obsolete|legacy|old|only|if|when|"
-    r"unless|before|after"
-    r"|these|following|nunca|jamais|nao|sempre|evit\w+|proibid\w+|permitid\w+|opciona\w+|erros?|"
-    r"errad\w+|armadilhas?"
-    r"|anti\W?padr\w+|obsolet\w+|legado|antig\w+|apenas|somente|se|quando|antes|depois|"
-    r"seguintes?)\b"
-)
-
-
-def _names_a_subject(heading: str) -> bool:
-    """Tell whether a heading says more than "Rules" or "Notes".
-
-    One with no words, like a cross, may mean "never".
-    """
-    words = re.findall(r"\w+", fold(heading))
-    return not words or not _NO_SUBJECT.issuperset(words)
-
-
-def _directs(title: str) -> bool:
-    """Tell whether a title instructs, as "Never do these" does.
-
-    Most titles only name the file or the project.
-    """
-    return bool(_DIRECTING.search(fold(title)))
