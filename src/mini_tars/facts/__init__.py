@@ -1,1 +1,1 @@
-"""The parts that `Service` is made of: writing, removing, importing and choosing facts."""
+"""The rules about facts, which `Service` applies: writing, removing, importing and checking."""

@@ -1,6 +1,4 @@
-"""Facts that are not yet stored, alone or in a batch, and the check that `remember` and every
-importer apply.
-"""
+"""Facts that are not yet stored, and the check that `remember` and every importer apply."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -21,35 +19,6 @@ class Draft(NamedTuple):
     meta: Meta | None = None  # another program's record
 
 
-def checked(draft: Draft, *, allow_secrets: bool, needs_text: bool = True) -> Draft:
-    """Return a draft with its text, project and record clean.
-
-    Refuses a secret in any part of it.
-    """
-    clean = draft._replace(
-        text=fields.text(draft.text) if needs_text else "",
-        project=fields.project(draft.project),
-        meta=None if draft.meta is None else fields.meta("meta", draft.meta),
-    )
-    refuse_early_expiry(draft.given.get("date"), draft.given.get("expires"))
-    if not allow_secrets:
-        values = (clean.given.get(name, ()) for name in fields.ARGUMENTS)
-        lists = (value if isinstance(value, tuple) else [str(value)] for value in values)
-        others = (text for texts in lists for text in texts)
-        secrets.refuse_secrets(clean.text, clean.project or "", *others, to_json(clean.meta))
-    return clean
-
-
-def refuse_early_expiry(day: str | None, expires: str | None) -> None:
-    if day and expires and expires < day:
-        raise refused(
-            "invalid_date",
-            "The fact would expire on {expires}, before its date, {date}. Change one of the two.",
-            expires=expires,
-            date=day,
-        )
-
-
 class Batch(NamedTuple):
     """Facts to merge. Their ids mean something only among themselves."""
 
@@ -58,3 +27,40 @@ class Batch(NamedTuple):
     dated: bool = True  # False if the dates are only our guess, and so say nothing about repeats
     events: bool = False  # True if the same words twice in a day are two things that happened
     side_tables: SideTables | None = None  # None unless it is one of our exports
+
+
+def checked(draft: Draft, *, allow_secrets: bool, needs_text: bool = True) -> Draft:
+    """Return a draft with its text, project and record clean. Refuses a secret in any part."""
+    clean = draft._replace(
+        text=fields.text(draft.text) if needs_text else "",
+        project=fields.project(draft.project),
+        meta=None if draft.meta is None else fields.meta("meta", draft.meta),
+    )
+    refuse_early_expiry(draft.given.get("date"), draft.given.get("expires"))
+    if not allow_secrets:
+        secrets.refuse_secrets(*_texts_of(clean))
+    return clean
+
+
+def _texts_of(draft: Draft) -> list[str]:
+    """Return every part of a draft as text."""
+    texts = [draft.text, draft.project or ""]
+    for name in fields.ARGUMENTS:
+        value = draft.given.get(name, ())
+        if isinstance(value, tuple):
+            texts.extend(value)
+        else:
+            texts.append(str(value))
+    texts.append(to_json(draft.meta))
+    return texts
+
+
+def refuse_early_expiry(day: str | None, expires: str | None) -> None:
+    """Refuse an expiry that comes before the fact's own date."""
+    if day and expires and expires < day:
+        raise refused(
+            "invalid_date",
+            "The fact would expire on {expires}, before its date, {date}. Change one of the two.",
+            expires=expires,
+            date=day,
+        )

@@ -1,29 +1,28 @@
-"""Following the files that own facts: each call gets the `Outlook` of its checkout, after any new
-rows are added.
+"""Following the files that own facts.
+
+Each call gets the `Outlook` of its checkout, after rows are added for what the files newly say.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from mini_tars import lifecycle
 from mini_tars.common.repositories import stamp_of
 from mini_tars.common.text import fold
 from mini_tars.facts import removal
 from mini_tars.facts.holding import Holding
-from mini_tars.facts.imported_files import FileReader, ImportedFile, TeamFolder
+from mini_tars.facts.imported_files import FileReader, ImportedFile, TeamFolder, uids_in
 from mini_tars.facts.repository import CurrentRepository
-from mini_tars.facts.sightings import Survey, digests_at, place_of
+from mini_tars.facts.sightings import Survey, digests_at, followed_file
 from mini_tars.facts.staleness import Checkout
 from mini_tars.facts.write import WriteContext
 from mini_tars.messages import refused
 from mini_tars.models import ImportRecord, Outlook, Scope
-
-if TYPE_CHECKING:
-    from mini_tars.store import OnBranch, Store
+from mini_tars.store import OnBranch, Store
 
 
 class Lookout(NamedTuple):
@@ -40,68 +39,91 @@ class _Project(NamedTuple):
 
     imported: list[ImportRecord]
     team: list[ImportRecord]
-    on_branches: list["OnBranch"]
+    on_branches: list[OnBranch]
+
+
+class _Stored(NamedTuple):
+    """Those projects by their folded names, as of a cursor."""
+
+    cursor: object
+    projects: dict[str, _Project]
 
 
 class Following:
-    """Threads may share it.
+    """Works out which facts hold for a call. Threads may share it.
 
     An outlook is kept while the database and the files that it rests on stay the same.
     """
 
-    def __init__(self, store: "Store") -> None:
+    def __init__(self, store: Store) -> None:
         self._store = store
-        self._stored: tuple[object, dict[str, _Project]] = None, {}  # as of a cursor
-        self._outlooks: dict[object, tuple[object, Outlook]] = {}  # each with what it rests on
+        self._stored = _Stored(None, {})
+        self._outlooks: dict[object, tuple[object, Outlook]] = {}  # each after what it rests on
 
     def outlook(self, scope: Scope, lookout: Lookout) -> Outlook:
         """Return which facts of these projects hold.
 
         Call it outside any transaction, since it may write.
         """
-        keys = {*self._projects()[1], fold(lookout.repository.working_project)}
-        outlooks = [
-            self._of_project(key, lookout) for key in sorted(keys) if scope is None or key in scope
-        ]
-        plain = Outlook(lookout.today)
-        return reduce(Outlook.joined, [each for each in outlooks if any(each[1:])] or [plain])
+        keys = {*self._now_stored().projects, fold(lookout.repository.working_project)}
+        if scope is not None:
+            keys &= scope
+        outlooks = []
+        for key in sorted(keys):
+            outlook = self._outlook_of(key, lookout)
+            if _says_more_than_the_day(outlook):
+                outlooks.append(outlook)
+        if not outlooks:
+            return Outlook(lookout.today)
+        return reduce(Outlook.joined, outlooks)
 
-    def _projects(self) -> tuple[object, dict[str, _Project]]:
+    def _now_stored(self) -> _Stored:
         cursor = self._store.cursor()
-        if self._stored[0] != cursor:
-            projects: dict[str, _Project] = defaultdict(lambda: _Project([], [], []))
-            for record in self._store.imports():
-                project = projects[fold(record.project)]
-                (project.team if record.is_a_team_file else project.imported).append(record)
-            for fact in self._store.on_branches():
-                projects[fold(fact[1] or "")].on_branches.append(fact)
-            self._stored = cursor, dict(projects)
+        if self._stored.cursor != cursor:
+            self._stored = _Stored(cursor, self._read_projects())
         return self._stored
 
-    def _of_project(self, key: str, lookout: Lookout) -> Outlook:
-        cursor, projects = self._projects()
+    def _read_projects(self) -> dict[str, _Project]:
+        projects: dict[str, _Project] = defaultdict(lambda: _Project([], [], []))
+        for record in self._store.imports():
+            project = projects[fold(record.project)]
+            if record.is_a_team_file:
+                project.team.append(record)
+            else:
+                project.imported.append(record)
+        for row in self._store.on_branches():
+            project_name = row[1] or ""
+            projects[fold(project_name)].on_branches.append(row)
+        return dict(projects)
+
+    def _outlook_of(self, key: str, lookout: Lookout) -> Outlook:
+        """Return the outlook of the project with this folded name."""
+        cursor, projects = self._now_stored()
         project = projects.get(key, _Project([], [], []))
         is_here = bool(key) and key == fold(lookout.repository.working_project)
         root = lookout.repository.root if is_here else self._last_root_of(key)
         checkout = lookout.repository.checkout_at(root) if root else None
         folder = lookout.reader.team_folder(root) if root and lookout.reader else None
-        if not any(project) and not (folder and any(folder)):
+        has_team_files = folder and (folder.digests or folder.problems)
+        if key not in projects and not has_team_files:
             return Outlook(lookout.today)
 
         grounds = cursor, lookout.today, folder, _state_of(project, checkout)
-        known_grounds, outlook = self._outlooks.get((key, root), (None, None))
-        if outlook and known_grounds == grounds:
-            return outlook
-        outlook, unrecorded = self._worked_out(key, project, checkout, folder, lookout)
-        if root and not is_here:  # another repository's files are its own calls' to record
-            unrecorded = []
-        if unrecorded and lookout.record and lookout.record(unrecorded):
-            return self._of_project(key, lookout._replace(record=None))
-        if not unrecorded:
+        known_grounds, known_outlook = self._outlooks.get((key, root), (None, None))
+        if known_outlook and known_grounds == grounds:
+            return known_outlook
+
+        outlook, unrecorded = self._work_out(key, project, checkout, folder, lookout)
+        is_elsewhere = root and not is_here  # its files are for its own calls to record
+        if not unrecorded or is_elsewhere:
             self._outlooks[key, root] = grounds, outlook
+            return outlook
+        was_recorded = lookout.record(unrecorded) if lookout.record else False
+        if was_recorded:
+            return self._outlook_of(key, lookout._replace(record=None))
         return outlook
 
-    def _worked_out(
+    def _work_out(
         self,
         key: str,
         project: _Project,
@@ -109,67 +131,80 @@ class Following:
         folder: TeamFolder | None,
         lookout: Lookout,
     ) -> tuple[Outlook, list[ImportedFile]]:
+        """Return a project's outlook, and the files whose records are out of date."""
         records = [*project.imported, *project.team]
-        ids = self._store.ids_by_identity(
-            {entry.uid for record in records for entry in record.entries}
-        )
+        ids = self._store.ids_by_identity(uids_in(records))
         survey = Survey(lookout.reader, checkout, ids.keys() | self._store.forgotten())
         survey.look_at_imported(project.imported)
         survey.look_at_team(project.team, folder, lookout.repository.working_project)
-        holding = Holding(self._store, key, records, ids, survey.found, checkout)
-        return holding.outlook(lookout.today, project.on_branches), survey.found.unrecorded
+        holding = Holding(self._store, key, records, ids, survey.sightings, checkout)
+        return holding.outlook(lookout.today, project.on_branches), survey.sightings.unrecorded
 
     def _last_root_of(self, key: str) -> Path | None:
-        """Return the working tree by which a project is judged from outside it: the last that used
-        it.
-        """
+        """Return the working tree that last used a project, by which it is judged from outside."""
         for place in reversed(self._store.places()):
+            if fold(place.project) != key:
+                continue
             root = Path(place.folder)
-            if (
-                fold(place.project) == key
-                and place.stamp == stamp_of(root)
-                and (root / ".git").exists()
-            ):
+            if place.stamp == stamp_of(root) and (root / ".git").exists():
                 return root
         return None
 
 
+def _says_more_than_the_day(outlook: Outlook) -> bool:
+    _today, *differences = outlook
+    return any(differences)
+
+
 def _state_of(project: _Project, checkout: Checkout | None) -> object:
-    """Return what differs whenever a project's imported files, or the commits that bear on it, do."""
+    """Return a value that changes with a project's imported files and the commits bearing on it."""
     files = []
     for record in project.imported:
-        file, is_tracked = place_of(record, checkout)
-        files.append((file, is_tracked, file and digests_at(file, record)))
-    needs_git = checkout and (project.team or project.on_branches)
-    return files, checkout and needs_git and checkout.tree.state_with_branches()
+        file, is_tracked = followed_file(record, checkout)
+        digests = digests_at(file, record) if file else None
+        files.append((file, is_tracked, digests))
+    if checkout and (project.team or project.on_branches):
+        return files, checkout.tree.state_with_branches()
+    return files, None
 
 
-def stop(store: "Store", path: Path, context: WriteContext) -> list[str]:
-    """Stop following the imported files at or below a path, inside a write, and return their names."""
-    repository = context.repository
-    checkout = repository.checkout_at(repository.root) if repository.root else None
-    stopped = []
-    staying: set[str] = set()
-    for record in store.imports():
-        is_here = fold(record.project) == fold(repository.working_project)
-        file, _ = place_of(record, checkout if is_here else None)
-        if file and file.is_relative_to(path) and not record.is_a_team_file:
-            stopped.append(record)
-        else:
-            staying.update(entry.uid for entry in record.entries)
+def stop(store: Store, path: Path, context: WriteContext) -> list[str]:
+    """Stop following the imported files at or below a path, inside a write. Returns their names.
+
+    The facts that they give in this checkout become the person's own. Their other versions are
+    retired, unless a file that is still followed has had them too.
+    """
+    stopped, staying = _split_at(path, store.imports(), context.repository)
     if not stopped:
         raise refused(
             "invalid_argument",
             "No imported file is followed at {path}. Name the file as it was imported.",
             path=path,
         )
-    uids = {entry.uid for record in stopped for entry in record.entries}
-    ids = set(store.ids_by_identity(uids - staying).values())
-    removal.retire(store, sorted(ids & context.outlook.absent), context.now, context.today)
-    for fact in store.several(
-        sorted(set(store.ids_by_identity(uids).values()) - context.outlook.absent)
-    ):
+    absent = context.outlook.absent
+    uids = uids_in(stopped)
+    ids_in_no_other_file = set(store.ids_by_identity(uids - uids_in(staying)).values())
+    removal.retire(store, sorted(ids_in_no_other_file & absent), context.now, context.today)
+    present_ids = set(store.ids_by_identity(uids).values()) - absent
+    for fact in store.several(sorted(present_ids)):
         store.update(lifecycle.marked(fact, lifecycle.OWNED, context.now))
     for record in stopped:
         store.drop_import(record)
     return [record.name for record in stopped]
+
+
+def _split_at(
+    path: Path, records: Iterable[ImportRecord], repository: CurrentRepository
+) -> tuple[list[ImportRecord], list[ImportRecord]]:
+    """Return the records of the imported files at or below a path, and then all the others."""
+    checkout = repository.checkout_at(repository.root) if repository.root else None
+    below = []
+    others = []
+    for record in records:
+        is_here = fold(record.project) == fold(repository.working_project)
+        file, _ = followed_file(record, checkout if is_here else None)
+        if file and file.is_relative_to(path) and not record.is_a_team_file:
+            below.append(record)
+        else:
+            others.append(record)
+    return below, others

@@ -1,6 +1,6 @@
 """What was read of a file that gives facts, and the hashes by which its rules are known again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -34,14 +34,14 @@ class ImportedFile(NamedTuple):
     project: str | None
     source: str
     rules: Sequence[Rule]
-    # of the file and of those that it includes, by their paths from its folder
-    digests: Mapping[str, str]
+    digests: Mapping[str, str]  # of the file and its includes, by their paths from its folder
 
     def marks(self) -> list[RuleMarks]:
         """Return the marks of its rules, with no identities yet."""
         if self.source == TEAM:
-            return [_team_marks(rule, *self.digests.values()) for rule in self.rules]
-        return list(map(_rule_marks, self.rules))
+            [digest] = self.digests.values()  # a team file includes no other
+            return [_team_marks(rule, digest) for rule in self.rules]
+        return [_rule_marks(rule) for rule in self.rules]
 
 
 class ImportedFiles(NamedTuple):
@@ -52,6 +52,8 @@ class ImportedFiles(NamedTuple):
 
 
 class TeamFolder(NamedTuple):
+    """The team files that a checkout has."""
+
     digests: Mapping[str, str] = {}  # of each file that may be read, by its path from the root
     problems: Sequence[tuple[str, str]] = ()  # the others, each with the cause
 
@@ -64,6 +66,19 @@ class FileReader(Protocol):
     def imported(self, record: ImportRecord, file: Path) -> ImportedFile | None: ...
 
 
+def entries_in(records: Iterable[ImportRecord]) -> list[RuleMarks]:
+    """Return every version of a rule that has been seen in these files."""
+    entries: list[RuleMarks] = []
+    for record in records:
+        entries.extend(record.entries)
+    return entries
+
+
+def uids_in(records: Iterable[ImportRecord]) -> set[str]:
+    """Return the identities of all the facts that these files have given."""
+    return {entry.uid for entry in entries_in(records)}
+
+
 def mark_of(text: str) -> str:
     """Hash a text's wording."""
     return identity.derived(wording(text))
@@ -74,27 +89,41 @@ def _rule_marks(rule: Rule) -> RuleMarks:
 
     The hashes are stored, so these spellings may never change.
     """
-    given = rule.draft.given.get
+    given = rule.draft.given
     labels = (
-        f"NamedLabels(kind={given('kind')!r}, importance={given('importance')!r}, "
-        f"tags={given('tags')!r})"
+        f"NamedLabels(kind={given.get('kind')!r}, "
+        f"importance={given.get('importance')!r}, "
+        f"tags={given.get('tags')!r})"
     )
-    details = identity.derived(
-        labels, repr(given("keywords")), repr(given("files")), str(given("expires"))
+    details_mark = identity.derived(
+        labels, repr(given.get("keywords")), repr(given.get("files")), str(given.get("expires"))
     )
-    gist = (
-        identity.derived(mark_of(rule.gist), repr(sorted(given("files", ())))) if rule.gist else ""
+    gist_mark = ""
+    if rule.gist:
+        files = sorted(given.get("files", ()))
+        gist_mark = identity.derived(mark_of(rule.gist), repr(files))
+    return RuleMarks(
+        mark=mark_of(rule.titled or rule.draft.text),
+        body_mark=mark_of(rule.body),
+        details_mark=details_mark,
+        uid="",
+        gist_mark=gist_mark,
     )
-    return RuleMarks(mark_of(rule.titled or rule.draft.text), mark_of(rule.body), details, "", gist)
 
 
 def _team_marks(rule: Rule, digest: str) -> RuleMarks:
+    """Hash a team file's wording and fields. `digest` is of the whole file."""
     given = dict(rule.draft.given)
-    if seen := given.get("seen"):
-        # and not the project, which may be renamed
+    seen = given.get("seen")
+    if seen:  # its project is left out, since that may be renamed
         given["seen"] = [sorted(seen.held.items()), seen.exact]
-    details = identity.derived(rule.draft.text, to_json(sorted(given.items())))
-    return RuleMarks(mark_of(rule.draft.text), digest, details, "", revision=rule.revision)
+    return RuleMarks(
+        mark=mark_of(rule.draft.text),
+        body_mark=digest,
+        details_mark=identity.derived(rule.draft.text, to_json(sorted(given.items()))),
+        uid="",
+        revision=rule.revision,
+    )
 
 
 def digest_of(file: Path) -> str:
@@ -102,7 +131,9 @@ def digest_of(file: Path) -> str:
     signature = signature_of(file)
     if not signature or signature.size > _LARGEST_HASHED:
         return ""
-    return _remembered_digest(file, signature) if signature.has_settled() else _digest_now(file)
+    if signature.has_settled():
+        return _remembered_digest(file, signature)
+    return _digest_now(file)
 
 
 @lru_cache(maxsize=1_000)
@@ -112,7 +143,9 @@ def _remembered_digest(file: Path, _signature: Signature) -> str:
 
 def _digest_now(file: Path) -> str:
     try:
-        return digest_of_bytes(file.read_bytes()) if file.is_file() else ""
+        if not file.is_file():
+            return ""
+        return digest_of_bytes(file.read_bytes())
     except OSError:
         return ""
 

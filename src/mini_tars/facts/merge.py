@@ -1,26 +1,25 @@
 """Merging an export, or another program's memory, into a database in use.
 
-Two that merge each other end up alike.
+Two databases that merge each other end up alike. "Ours" and "here" are the database, and "theirs"
+and "there" are what is merged into it.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
-from functools import reduce
-from typing import TYPE_CHECKING
 
 from mini_tars import lifecycle
 from mini_tars.common.text import fold
 from mini_tars.facts import projects, removal
 from mini_tars.facts.draft import Batch
-from mini_tars.models import Fact, Facts, Rename, SideTables
-
-if TYPE_CHECKING:
-    from mini_tars.store import Store
+from mini_tars.facts.merge_pairing import Pairing
+from mini_tars.models import LEFT, Fact, Facts, Rename, RuleMarks, SideTables
+from mini_tars.store import Store
 
 MOST_LISTED = 1_000  # of the added facts, and of the changed ones
+
 Progress = Callable[[Facts], Iterable[Fact]]  # goes through the facts, and may show how far it is
+_Link = tuple[int, int]  # the ids of a fact and of its correction
 
 
 @dataclass
@@ -35,198 +34,174 @@ class ImportSummary:
     left_retired: int = 0  # rules whose facts were retired here
     first_added: list[Fact] = field(default_factory=list)
     first_changed: list[Fact] = field(default_factory=list)
-    # another program's items, each with the reason
+    # Another program's items, each with the reason.
     skipped: list[tuple[str, str]] = field(default_factory=list)
     renames: list[Rename] = field(default_factory=list)
-    # each with the facts that it replaced
+    # Our facts that they have forgotten, each with the facts that it replaced.
     forgotten_there: list[tuple[Fact, list[int]]] = field(default_factory=list)
-    # two corrections of one fact, both current
+    # Two corrections of one fact, both current.
     conflicts: list[tuple[int, int]] = field(default_factory=list)
-    # links that run the other way here
+    # Links that run the other way here.
     contrary: list[tuple[int, int]] = field(default_factory=list)
-    # two current facts that now say the same
+    # Two current facts that now say the same.
     repeats: list[tuple[int, int]] = field(default_factory=list)
 
 
 def merge(
-    store: "Store", batch: Batch, today: date, progress: Progress, *, force: bool
+    store: Store, batch: Batch, today: date, progress: Progress, *, force: bool
 ) -> ImportSummary:
     """Merge a batch into the store, inside a write. Merging the same thing again changes nothing.
 
     With `force`, facts that were forgotten here come in too.
     """
     if force:
-        store.unforget(uid for fact in batch.facts for uid in fact.identities)
+        store.unforget(_identities_of(batch.facts))
     return _Merge(store, batch, today).run(progress)
 
 
+def _identities_of(facts: Facts) -> Iterator[str]:
+    for fact in facts:
+        yield from fact.identities
+
+
 class _Merge:
-    """One merge. It repeats their renames, pairs their facts with ours, adds or updates each, and
-    then links them.
+    """One merge.
+
+    Making it repeats their renames. `run` then pairs their facts with ours, adds or updates each,
+    and links them.
     """
 
-    def __init__(self, store: "Store", batch: Batch, today: date) -> None:
-        self._store, self._batch, self._today = store, batch, today
+    def __init__(self, store: Store, batch: Batch, today: date) -> None:
+        self._store = store
+        self._batch = batch
+        self._today = today
+        self._is_an_export = batch.side_tables is not None  # or else it is another program's
+        self._their_tables = batch.side_tables or SideTables()
         self._summary = ImportSummary(skipped=list(batch.skipped))
-        our_tables, self._their_tables = store.side_tables(), batch.side_tables or SideTables()
+
+        our_tables = store.side_tables()
         self._forgotten = set(our_tables.forgotten)
-        self._unknown_there = (
-            sorted({*our_tables.renames} - {*self._their_tables.renames})
-            if batch.side_tables
-            else []
-        )
-        for rename in sorted({*self._their_tables.renames} - {*our_tables.renames}):
-            if projects.carry_out(store, rename):
+        our_renames = set(our_tables.renames)
+        their_renames = set(self._their_tables.renames)
+        self._renames_they_lack = sorted(our_renames - their_renames) if self._is_an_export else []
+        for rename in sorted(their_renames - our_renames):
+            moved = projects.carry_out(store, rename)
+            if moved:
                 self._summary.renames.append(rename)
-        # those that were here before, kept up to date
-        self._ours = {fact.id: fact for fact in store.all()}
-        self._pairing = _Pairing(self._ours, dated=batch.dated)
+
+        self._ours = {fact.id: fact for fact in store.all()}  # from before, but kept up to date
+        self._pairing = Pairing(self._ours, dated=batch.dated)
         self._spellings = projects.Spellings(store)
-        self._changed: dict[int, None] = {}
+        self._changed: dict[int, None] = {}  # a set of ids, in order
         self._cancelled: set[int] = set()  # of the added facts
         self._revived_here: set[int] = set()  # in their ids: those whose link there is undone
 
     def run(self, progress: Progress) -> ImportSummary:
-        store, summary, pairing = self._store, self._summary, self._pairing
-        if self._ours and self._batch.side_tables:
-            pairing.by_their_identities(self._batch.facts)
-        forgotten = {
-            pairing.by_identity[uid]
-            for uid in self._their_tables.forgotten
-            if uid in pairing.by_identity
-        }
-        gone_there = forgotten.difference(pairing.pairs.values())
-        pairing.by_what_they_say(
-            filter(self._is_wanted, self._theirs(self._batch.facts)), apart_from=gone_there
-        )
-        paired = set(pairing.pairs.values())
+        gone_there = self._pair_facts()
+        paired = set(self._pairing.our_ids.values())
         their_successors = self._add_or_update(progress)
         self._unlink_cancelled()
         self._link(self._in_our_ids(their_successors), gone_there)
         self._tie_repositories()
         self._join_imports()
-        summary.changed = len(self._changed)
-        summary.first_changed = store.several(list(self._changed)[:MOST_LISTED])
-        if self._batch.side_tables:
-            summary.unchanged = len(paired - self._changed.keys())
-            summary.repeats = self._new_repeats() if self._ours else []
-        for fact in store.several(sorted(gone_there)):
-            summary.forgotten_there.append((fact, [old.id for old in store.predecessors(fact.id)]))
-        return summary
+        self._sum_up(paired, gone_there)
+        return self._summary
 
-    def _theirs(self, facts: Iterable[Fact]) -> Iterator[Fact]:
+    # Their facts
+
+    def _pair_facts(self) -> set[int]:
+        """Pair their facts with ours, and return those of ours that were forgotten there."""
+        pairing = self._pairing
+        if self._ours and self._is_an_export:
+            pairing.pair_by_identity(self._batch.facts)
+        gone_there = set(pairing.ids_with(self._their_tables.forgotten))
+        gone_there.difference_update(pairing.our_ids.values())
+        wanted = (fact for fact in self._renamed(self._batch.facts) if self._is_wanted(fact))
+        pairing.pair_by_text(wanted, apart_from=gone_there)
+        return gone_there
+
+    def _renamed(self, theirs: Iterable[Fact]) -> Iterator[Fact]:
         """Yield their facts as they would be, had the other side known of our renames."""
-        return (reduce(projects.renamed, self._unknown_there, fact) for fact in facts)
+        for fact in theirs:
+            for rename in self._renames_they_lack:
+                fact = projects.renamed(fact, rename)
+            yield fact
 
     def _is_wanted(self, fact: Fact) -> bool:
         return self._forgotten.isdisjoint(fact.identities)
 
     def _add_or_update(self, progress: Progress) -> dict[int, int]:
         """Store each of their facts, unlinked, and return their links in their own ids."""
-        here, successors = self._pairing.pairs, {}
-        has_twins = not (self._batch.side_tables or self._batch.events)
-        twins = set(map(self._pairing.key, self._ours.values())) if has_twins else set()
-        for fact in self._theirs(progress(self._batch.facts)):
-            ours = self._ours.get(here.get(fact.id, 0))
-            if ours and fact.superseded_by and lifecycle.is_undone("superseded_by", fact, ours):
-                self._revived_here.add(fact.id)
+        our_ids = self._pairing.our_ids
+        stored_keys = set()
+        if not self._is_an_export and not self._batch.events:
+            stored_keys = {self._pairing.key(fact) for fact in self._ours.values()}
+
+        successors = {}
+        for fact in self._renamed(progress(self._batch.facts)):
+            ours = self._ours.get(our_ids.get(fact.id, 0))
             if fact.superseded_by:
                 successors[fact.id] = fact.superseded_by
-            if not self._batch.side_tables:
-                self._take_foreign(fact, twins)
-            elif fact.id in here:
-                self._reconcile(self._ours[here[fact.id]], fact)
+                if ours and lifecycle.is_undone("superseded_by", fact, ours):
+                    self._revived_here.add(fact.id)
+            if not self._is_an_export:
+                self._take_foreign(fact, stored_keys)
+            elif fact.id in our_ids:
+                self._reconcile(self._ours[our_ids[fact.id]], fact)
             elif self._is_wanted(fact):
-                here[fact.id] = self._add(fact)
+                our_ids[fact.id] = self._add(fact)
             else:
                 self._summary.left_out += 1
         return successors
 
-    def _unlink_cancelled(self) -> None:
-        """Take out of our chains the corrections that the other side has retired before their day."""
-        for fact_id, successor in removal.unlink_cancelled(
-            self._store, self._ours.values(), self._today
-        ).items():
-            self._ours[fact_id] = self._ours[fact_id]._replace(superseded_by=successor)
-            self._changed[fact_id] = None
-
-    def _in_our_ids(self, successors: lifecycle.Successors) -> list[tuple[int, int]]:
-        """Translate their links.
-
-        One to a fact that was forgotten or cancelled here leads to the next in its chain.
-        """
-        here = self._pairing.pairs
-        cancelled = self._cancelled.union(
-            fact.id for fact in self._ours.values() if lifecycle.is_cancelled(fact)
-        )
-        links = []
-        for old in (each for each in successors if each in here and each not in self._revived_here):
-            later = (here[each] for each in lifecycle.following(successors, old) if each in here)
-            if new := next((each for each in later if each not in cancelled), None):
-                links.append((here[old], new))
-        return links
-
-    def _new_repeats(self) -> list[tuple[int, int]]:
-        """Return the pairs of current facts that say the same, and that this merge has brought
-        together.
-        """
-        first_ids: dict[Hashable, int] = {}
-        pairs = []
-        for fact in self._store.possible_repeats(self._today):
-            first = first_ids.setdefault(lifecycle.repeat_key(fact.text, fact.project), fact.id)
-            is_new = fact.id not in self._ours or fact.id in self._changed or first in self._changed
-            if first != fact.id and first in self._ours and is_new:
-                pairs.append((first, fact.id))
-        return pairs
-
-    def _take_foreign(self, fact: Fact, twins: set[Hashable]) -> None:
+    def _take_foreign(self, fact: Fact, stored_keys: set[Hashable]) -> None:
         """Add another program's item, unless it is a repeat.
 
         It has no identity, and may stand twice in its file.
         """
         key = self._pairing.key(fact)
-        if fact.id in self._pairing.pairs or key in twins:
+        if fact.id in self._pairing.our_ids or key in stored_keys:
             self._summary.unchanged += 1
             return
         self._add(fact)
         if not self._batch.events:
-            twins.add(key)
+            stored_keys.add(key)
 
-    def _add(self, fact: Fact) -> int:
-        owner = self._ours.get(self._pairing.by_identity.get(fact.uid, 0))
-        # it was taken for the same fact, and the other side holds the two apart
-        if owner and owner.uid != fact.uid:
-            self._update(
-                owner._replace(aliases=tuple(uid for uid in owner.aliases if uid != fact.uid))
-            )
-        added = self._store.insert(
-            fact._replace(
-                project=fact.project and self._spellings.of(fact.project),
-                superseded_by=None,
-                uid="" if owner and owner.uid == fact.uid else fact.uid,
-                aliases=self._unclaimed(fact.aliases),
-            )
+    def _add(self, theirs: Fact) -> int:
+        """Store a fact that has no counterpart here, and return its new id."""
+        uid = theirs.uid
+        owner = self._ours.get(self._pairing.ids_by_identity.get(uid, 0))
+        if owner and owner.uid == uid:
+            uid = ""  # it is taken, so the fact gets a new one
+        elif owner:
+            # The two were once taken for the same fact, and the other side holds them apart.
+            other_aliases = tuple(alias for alias in owner.aliases if alias != uid)
+            self._update(owner._replace(aliases=other_aliases))
+        unlinked = theirs._replace(
+            project=self._our_spelling(theirs.project),
+            superseded_by=None,
+            uid=uid,
+            aliases=self._unclaimed(theirs.aliases),
         )
+        added = self._store.insert(unlinked)
         if lifecycle.is_cancelled(added):
             self._cancelled.add(added.id)
         self._summary.added += 1
-        if self._batch.side_tables and self._summary.added <= MOST_LISTED:
+        if self._is_an_export and self._summary.added <= MOST_LISTED:
             self._summary.first_added.append(added)
         return added.id
 
     def _reconcile(self, ours: Fact, theirs: Fact) -> None:
+        """Store the one fact that two copies make."""
         fact = lifecycle.reconciled(ours, theirs)
         if lifecycle.is_undone("superseded_by", ours, theirs):
             fact = fact._replace(superseded_by=None)
         if fact.project != ours.project:
-            fact = fact._replace(project=fact.project and self._spellings.of(fact.project))
+            fact = fact._replace(project=self._our_spelling(fact.project))
         if lifecycle.differ(fact, ours):
             self._changed[fact.id] = None
-        self._update(
-            fact._replace(
-                aliases=tuple(sorted({*ours.aliases, *self._unclaimed(theirs.identities)}))
-            )
-        )
+        aliases = {*ours.aliases, *self._unclaimed(theirs.identities)}
+        self._update(fact._replace(aliases=tuple(sorted(aliases))))
 
     def _update(self, fact: Fact) -> None:
         if fact != self._ours[fact.id]:
@@ -234,151 +209,156 @@ class _Merge:
             self._store.update(fact)
 
     def _unclaimed(self, uids: Iterable[str]) -> tuple[str, ...]:
-        return tuple(
-            uid
-            for uid in uids
-            if uid not in self._pairing.by_identity and uid not in self._forgotten
-        )
+        """Return those identities that no fact of ours has, or had until it was forgotten."""
+        claimed = self._pairing.ids_by_identity
+        return tuple(uid for uid in uids if uid not in claimed and uid not in self._forgotten)
 
-    def _link(self, links: list[tuple[int, int]], gone_there: set[int]) -> None:
-        """Make their links here, apart from those that conflict with ours, which the summary names."""
+    def _our_spelling(self, project: str | None) -> str | None:
+        return self._spellings.of(project) if project else project
+
+    # Their links
+
+    def _unlink_cancelled(self) -> None:
+        """Take out of our chains the corrections that they have retired before their day."""
+        links = removal.unlink_cancelled(self._store, self._ours.values(), self._today)
+        for fact_id, successor in links.items():
+            self._ours[fact_id] = self._ours[fact_id]._replace(superseded_by=successor)
+            self._changed[fact_id] = None
+
+    def _in_our_ids(self, their_successors: lifecycle.Successors) -> list[_Link]:
+        """Translate their links.
+
+        One to a fact that was forgotten or cancelled here leads to the next in its chain.
+        """
+        our_ids = self._pairing.our_ids
+        cancelled = {fact.id for fact in self._ours.values() if lifecycle.is_cancelled(fact)}
+        cancelled |= self._cancelled
+        links = []
+        for old in their_successors:
+            if old not in our_ids or old in self._revived_here:
+                continue
+            for later in lifecycle.following(their_successors, old):
+                if later in our_ids and our_ids[later] not in cancelled:
+                    links.append((our_ids[old], our_ids[later]))
+                    break
+        return links
+
+    def _link(self, links: list[_Link], gone_there: set[int]) -> None:
+        """Make their links here, except those that conflict with ours, which the summary names."""
         successors = {
             fact.id: fact.superseded_by for fact in self._ours.values() if fact.superseded_by
         }
-        ahead = dict(successors)
-
-        def current(fact_id: int) -> int:
-            *passed, last = fact_id, *lifecycle.following(ahead, fact_id)
-            # a short cut, so that long chains stay linear
-            ahead.update(dict.fromkeys(passed, last))
-            return last
-
+        short_cuts = dict(successors)
         for old, new in links:
-            # corrected here too; but a correction that was forgotten there gives way
-            if old in ahead:
-                old = current(old)
-                if old not in gone_there or current(new) == old:
+            if old in short_cuts:
+                # It was corrected here too. Only a correction that was forgotten there gives way.
+                old = _end_of_chain(short_cuts, old)
+                if old not in gone_there or _end_of_chain(short_cuts, new) == old:
                     continue
-            if current(new) == old:
+            if _end_of_chain(short_cuts, new) == old:
                 self._summary.contrary.append((old, new))
                 continue
             self._store.link(old, new)
-            successors[old] = ahead[old] = new
+            successors[old] = new
+            short_cuts[old] = new
             if old in self._ours:
                 self._summary.corrected += 1
                 self._changed[old] = None
-        # there, a later correction may have overtaken the change to come that we link to
+        self._relink_overtaken(links, successors, gone_there)
+        self._summary.conflicts = _conflicts_among(links, short_cuts)
+
+    def _relink_overtaken(
+        self, links: list[_Link], successors: dict[int, int], gone_there: set[int]
+    ) -> None:
+        """Follow them where a later correction overtook the change to come that we link to."""
         for old, new in links:
-            overtaken = successors.get(old, new)
-            if (
-                overtaken != new
-                and overtaken not in gone_there
-                and new in lifecycle.following(successors, overtaken)
-            ):
+            our_successor = successors.get(old, new)
+            if our_successor == new or our_successor in gone_there:
+                continue
+            if new in lifecycle.following(successors, our_successor):
                 self._store.link(old, new)
                 self._changed[old] = None
-        ends = dict.fromkeys((current(old), current(new)) for old, new in links)
-        self._summary.conflicts = [(one, other) for one, other in ends if one != other]
+
+    # Their side tables
 
     def _tie_repositories(self) -> None:
         """Add their remotes and places, for the projects that are here."""
         for remote, name in self._their_tables.remotes:
-            if project := self._our_name_for(name):
+            project = self._our_name_for(name)
+            if project:
                 self._store.note(SideTables(remotes=[(remote, project)]))
         for place in self._their_tables.places:
-            if project := self._our_name_for(place.project):
+            project = self._our_name_for(place.project)
+            if project:
                 self._store.note(SideTables(places=[place._replace(project=project)]))
 
     def _join_imports(self) -> None:
-        """Add the files that they follow, and the versions that they have seen of those that we
-        follow too.
-        """
+        """Add the files that they follow, and the versions that they have seen of ours."""
         ours = {(fold(record.project), record.name): record for record in self._store.imports()}
         for theirs in self._their_tables.imports:
             project = self._our_name_for(theirs.project) if theirs.project else ""
             if project is None:
                 continue
             record = ours.get((fold(project), theirs.name), theirs._replace(project=project))
-            known = {entry[:4] for entry in record.entries}
-            others = [
-                entry._replace(left="left") for entry in theirs.entries if entry[:4] not in known
-            ]
-            self._store.keep_import(record._replace(entries=[*record.entries, *others]))
+            known = {_version_key(entry) for entry in record.entries}
+            entries = list(record.entries)
+            for entry in theirs.entries:
+                if _version_key(entry) not in known:
+                    entries.append(entry._replace(left=LEFT))
+            self._store.keep_import(record._replace(entries=entries))
 
     def _our_name_for(self, name: str) -> str | None:
-        for rename in self._unknown_there:
+        """Return what one of their projects is called here, or None if it has no facts here."""
+        for rename in self._renames_they_lack:
             if fold(name) == fold(rename.old):
                 name = rename.new
         return self._spellings.of(name) if name in self._spellings else None
 
+    # The summary
 
-class _Pairing:
-    """Pairs their facts with ours, one to one: by identity where that is known, and then by what
-    they say.
-    """
+    def _sum_up(self, paired: set[int], gone_there: set[int]) -> None:
+        summary = self._summary
+        summary.changed = len(self._changed)
+        summary.first_changed = self._store.several(list(self._changed)[:MOST_LISTED])
+        if self._is_an_export:
+            summary.unchanged = len(paired - self._changed.keys())
+            summary.repeats = self._new_repeats() if self._ours else []
+        for fact in self._store.several(sorted(gone_there)):
+            replaced_ids = [old.id for old in self._store.predecessors(fact.id)]
+            summary.forgotten_there.append((fact, replaced_ids))
 
-    def __init__(self, ours: Mapping[int, Fact], *, dated: bool) -> None:
-        self._ours, self._dated = ours, dated
-        self.pairs: dict[int, int] = {}  # our id, by theirs
-        self._taken: set[int] = set()
-        self.by_identity = {uid: fact.id for fact in ours.values() for uid in fact.aliases}
-        self.by_identity |= {fact.uid: fact.id for fact in ours.values()}
-
-    def key(self, fact: Fact) -> Hashable:
-        return lifecycle.repeat_key(fact.text, fact.project), fact.date if self._dated else ""
-
-    def by_their_identities(self, theirs: Iterable[Fact]) -> None:
-        """Pair the facts that share an identity. A fact's own comes before any alias."""
-        by_alias = []
-        for fact in theirs:
-            known = [
-                self._ours[self.by_identity[uid]]
-                for uid in fact.identities
-                if uid in self.by_identity
-            ]
-            if known and known[0].uid == fact.uid:
-                if not _is_mere_coincidence(known[0], fact):
-                    self._pair(fact.id, [known[0].id])
-            elif known:
-                by_alias.append((fact.id, [each.id for each in known]))
-        for their_id, candidates in by_alias:
-            self._pair(their_id, candidates)
-
-    def by_what_they_say(self, theirs: Iterable[Fact], *, apart_from: set[int]) -> None:
-        """Pair the rest by text, project and date, the closest likeness first."""
-        free: defaultdict[Hashable, list[Fact]] = defaultdict(list)
-        for fact in self._ours.values():
-            if fact.id not in self._taken and fact.id not in apart_from:
-                free[self.key(fact)].append(fact)
-        alike = (
-            [fact for fact in theirs if fact.id not in self.pairs and self.key(fact) in free]
-            if free
-            else []
-        )
-        likenesses: tuple[Callable[[Fact], Hashable], ...] = (
-            lambda fact: (self.key(fact), fact.text, fact.created_at),
-            lambda fact: (self.key(fact), fact.text),
-            self.key,
-        )
-        for likeness in likenesses if alike else ():
-            waiting = defaultdict(list)
-            for fact in reversed(
-                [fact for group in free.values() for fact in group if fact.id not in self._taken]
-            ):
-                waiting[likeness(fact)].append(fact.id)
-            for fact in alike:
-                if fact.id not in self.pairs and (candidates := waiting.get(likeness(fact))):
-                    self._pair(fact.id, [candidates.pop()])
-
-    def _pair(self, their_id: int, candidates: list[int]) -> None:
-        if ours := next((each for each in candidates if each not in self._taken), None):
-            self.pairs[their_id] = ours
-            self._taken.add(ours)
+    def _new_repeats(self) -> list[tuple[int, int]]:
+        """Return the pairs of current facts that say the same, and that this merge has made."""
+        first_ids: dict[Hashable, int] = {}
+        pairs = []
+        for fact in self._store.possible_repeats(self._today):
+            key = lifecycle.repeat_key(fact.text, fact.project)
+            first_id = first_ids.setdefault(key, fact.id)
+            if first_id == fact.id or first_id not in self._ours:
+                continue
+            was_added = fact.id not in self._ours
+            if was_added or fact.id in self._changed or first_id in self._changed:
+                pairs.append((first_id, fact.id))
+        return pairs
 
 
-def _is_mere_coincidence(one: Fact, other: Fact) -> bool:
-    """Tell whether two facts from before version 3 derived one identity by chance: their unedited
-    texts differ.
-    """
-    was_edited = "text" in one.edits or "text" in other.edits or one.aliases or other.aliases
-    return one.text != other.text and not was_edited
+def _end_of_chain(short_cuts: dict[int, int], fact_id: int) -> int:
+    """Return the last of a fact's chain, and point the others at it, so long chains stay linear."""
+    *passed, last = [fact_id, *lifecycle.following(short_cuts, fact_id)]
+    short_cuts.update(dict.fromkeys(passed, last))
+    return last
+
+
+def _conflicts_among(links: list[_Link], short_cuts: dict[int, int]) -> list[tuple[int, int]]:
+    """Return the ends of the two chains of each link whose facts are still not in one chain."""
+    conflicts = []
+    for old, new in links:
+        our_end = _end_of_chain(short_cuts, old)
+        their_end = _end_of_chain(short_cuts, new)
+        if our_end != their_end:
+            conflicts.append((our_end, their_end))
+    return list(dict.fromkeys(conflicts))
+
+
+def _version_key(entry: RuleMarks) -> Hashable:
+    return entry.mark, entry.body_mark, entry.details_mark, entry.uid

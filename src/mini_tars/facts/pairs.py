@@ -11,11 +11,28 @@ from mini_tars.search.language import answers
 from mini_tars.search.language.analysis import WORD, terms
 from mini_tars.search.language.stemming import stems
 
-_SAME_WORDING = 0.8  # the share of two texts' words that both have
-# enough for facts that are each other's closest, and have the same names and numbers
-_REWORDED = 0.6
+# These two are shares of two texts' words that both have.
+_SAME_WORDING = 0.8
+_REWORDED = 0.6  # enough for facts that are each other's closest, with the same names and numbers
+
 _CLEARLY_ONE_SUBJECT = 1.0  # a score of `similar`
 _FILE_PATH = re.compile(r"(?<!\S)[^\s/]*+/\S*\.\w\S*")
+
+
+class ScoredPair(NamedTuple):
+    """The ids of two facts that the index finds similar, and how similar."""
+
+    lower_id: int
+    higher_id: int
+    score: float
+
+
+class Candidate(NamedTuple):
+    """The facts of a `ScoredPair`."""
+
+    older: Fact
+    newer: Fact
+    score: float
 
 
 class _Statement(NamedTuple):
@@ -26,24 +43,21 @@ class _Statement(NamedTuple):
 
     words: set[str]
     names: set[str]
-    # the names such as MAX_SIZE, whole; one that ends the text is a value, and not a subject
-    identifiers: set[str]
+    identifiers: set[str]  # the names such as MAX_SIZE, whole
     numbers: set[str]  # and times
     announces_change: bool
 
 
-def repeats_and_conflicts(
-    candidates: Iterable[tuple[Fact, Fact, float]],
-) -> Iterator[tuple[Fact, Fact]]:
-    """Yield the candidates that repeat or contradict each other.
-
-    They come with their scores, the highest first.
-    """
-    read, met = cache(_read), set[int]()
+def repeats_and_conflicts(candidates: Iterable[Candidate]) -> Iterator[tuple[Fact, Fact]]:
+    """Yield the candidates that repeat or contradict each other. They come highest score first."""
+    statement_of = cache(_statement_of)
+    met_ids: set[int] = set()
     for older, newer, score in candidates:
-        are_closest = met.isdisjoint((older.id, newer.id))
-        met.update((older.id, newer.id))
-        if _repeat_or_conflict(read(older.text), read(newer.text), score, are_closest=are_closest):
+        are_closest = older.id not in met_ids and newer.id not in met_ids
+        met_ids.update((older.id, newer.id))
+        old = statement_of(older.text)
+        new = statement_of(newer.text)
+        if _repeat_or_conflict(old, new, score, are_closest=are_closest):
             yield older, newer
 
 
@@ -52,45 +66,49 @@ def _repeat_or_conflict(
 ) -> bool:
     if old.identifiers - new.identifiers and new.identifiers - old.identifiers:
         return False  # each is about a setting or a function of its own
-    values = (old.names | old.numbers) - new.words | (new.names | new.numbers) - old.words
-    in_name = bool(old.names - new.words and new.names - old.words)
-    in_number = bool(old.numbers - new.words and new.numbers - old.words)
-    if not (in_name or in_number or (values and new.announces_change)):
-        return _shared(old.words, new.words) >= (
-            _REWORDED if are_closest and not values else _SAME_WORDING
-        )
+    only_in_old = (old.names | old.numbers) - new.words
+    only_in_new = (new.names | new.numbers) - old.words
+    unshared_values = only_in_old | only_in_new
+    differ_in_name = bool(old.names - new.words and new.names - old.words)
+    differ_in_number = bool(old.numbers - new.words and new.numbers - old.words)
+    changes_a_value = bool(unshared_values) and new.announces_change
+
+    may_conflict = differ_in_name or differ_in_number or changes_a_value
+    if not may_conflict:
+        enough = _REWORDED if are_closest and not unshared_values else _SAME_WORDING
+        return _overlap(old.words, new.words) >= enough
     if are_closest and score >= _CLEARLY_ONE_SUBJECT:
         return True
-    # Where a name and a number both differ, the name is usually the subject.
-    return (
-        not (in_name and in_number)
-        and _shared(old.words - values, new.words - values) >= _SAME_WORDING
-    )
+    if differ_in_name and differ_in_number:
+        return False  # the name is then usually the subject
+    return _overlap(old.words - unshared_values, new.words - unshared_values) >= _SAME_WORDING
 
 
-def _shared(one: set[str], other: set[str]) -> float:
-    return 2 * len(one & other) / max(len(one) + len(other), 1)
+def _overlap(first: set[str], second: set[str]) -> float:
+    """Return the share of two sets' words that both have, from 0 to 1."""
+    return 2 * len(first & second) / max(len(first) + len(second), 1)
 
 
-def _read(text: str) -> _Statement:
+def _statement_of(text: str) -> _Statement:
     text = _FILE_PATH.sub(" ", text)
-    words, names = _words(text), anchors.names_in(text)
+    words = _words_in(text)
+    names = anchors.names_in(text)
+    # An identifier that ends the text is a value, and not a subject.
+    trimmed = text.rstrip(" `.")
+    identifiers = {name.lower() for name in names if "_" in name and not trimmed.endswith(name)}
+    numbers = [word for word in words if answers.given_by(word) & (answers.NUMBER | answers.TIME)]
     return _Statement(
-        words=_stems(words),
-        names=_stems(_words(" ".join(names))),
-        identifiers={
-            name.lower() for name in names if "_" in name and not text.rstrip(" `.").endswith(name)
-        },
-        numbers=_stems(
-            [word for word in words if answers.given_by(word) & (answers.NUMBER | answers.TIME)]
-        ),
-        announces_change=answers.CHANGE in map(answers.given_by, words),
+        words=_stems_of(words),
+        names=_stems_of(_words_in(" ".join(names))),
+        identifiers=identifiers,
+        numbers=_stems_of(numbers),
+        announces_change=any(answers.given_by(word) == answers.CHANGE for word in words),
     )
 
 
-def _words(text: str) -> list[str]:
+def _words_in(text: str) -> list[str]:
     return [term for term, role in terms(text) if role == WORD]
 
 
-def _stems(words: list[str]) -> set[str]:
+def _stems_of(words: list[str]) -> set[str]:
     return set(stems(words)[0])

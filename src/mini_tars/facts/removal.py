@@ -6,13 +6,11 @@ Both run inside a write.
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from mini_tars import lifecycle
 from mini_tars.models import Fact, Outlook
-
-if TYPE_CHECKING:
-    from mini_tars.store import Store
+from mini_tars.store import Store
 
 
 class Removed(NamedTuple):
@@ -24,45 +22,52 @@ class Removed(NamedTuple):
     is_pending: bool = False  # the database itself could not be rebuilt yet
 
 
-def retire(store: "Store", ids: list[int], now: datetime, today: date) -> Removed:
+def retire(store: Store, ids: list[int], now: datetime, today: date) -> Removed:
     """End facts today.
 
     One that is retired already keeps its day, and a correction still to come is cancelled.
     """
-    before = map(store.get, ids)
-    facts = [
-        lifecycle.stamped(fact, fact._replace(retired=fact.retired or str(today)), now)
-        for fact in before
-    ]
+    facts = []
+    for fact_id in ids:
+        before = store.get(fact_id)
+        after = before._replace(retired=before.retired or str(today))
+        facts.append(lifecycle.stamped(before, after, now))
     for fact in facts:
         store.update(fact)
     links = unlink_cancelled(store, facts, today)
     return Removed(store.several(ids), _restored(store, links, today))
 
 
-def unlink_cancelled(store: "Store", facts: Iterable[Fact], today: date) -> dict[int, int | None]:
+def unlink_cancelled(store: Store, facts: Iterable[Fact], today: date) -> dict[int, int | None]:
     """Take those of `facts` that are cancelled out of their chains.
 
     Returns each predecessor's new successor.
     """
     cancelled = [fact.id for fact in facts if lifecycle.is_cancelled(fact)]
-    return store.hand_on(cancelled, today) if cancelled else {}
+    if not cancelled:
+        return {}
+    return store.hand_on(cancelled, today)
 
 
-def forget(store: "Store", ids: list[int], now: datetime, today: date) -> Removed:
+def forget(store: Store, ids: list[int], now: datetime, today: date) -> Removed:
     """Erase facts from the database and its copies.
 
     Their predecessors are handed on, or hold again.
     """
-    facts = list(map(store.get_even_if_undone, ids))
+    facts = [store.get_even_if_undone(fact_id) for fact_id in ids]
     for correction in store.without_keywords_of(ids):
-        store.update(lifecycle.stamped(store.get(correction.id), correction, now))
+        before = store.get(correction.id)
+        store.update(lifecycle.stamped(before, correction, now))
     links = store.hand_on(ids, today)
     for fact in facts:
         store.delete(fact)
-    return Removed(facts, _restored(store, links, today), store.erase_from_backups(facts, today))
+    restored = _restored(store, links, today)
+    uncleaned = store.erase_from_backups(facts, today)
+    return Removed(facts, restored, uncleaned)
 
 
-def _restored(store: "Store", links: Mapping[int, int | None], today: date) -> list[Fact]:
+def _restored(store: Store, links: Mapping[int, int | None], today: date) -> list[Fact]:
+    """Return the facts that these new links leave with no successor, and that hold."""
     freed = sorted(fact_id for fact_id, successor in links.items() if successor is None)
-    return store.several([fact_id for fact_id in freed if store.holds(fact_id, Outlook(today))])
+    holding = [fact_id for fact_id in freed if store.holds(fact_id, Outlook(today))]
+    return store.several(holding)

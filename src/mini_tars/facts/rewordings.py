@@ -1,8 +1,12 @@
-"""Telling which of a file's new rules are rewordings of rules that have left it."""
+"""Telling which of a file's new rules are rewordings of rules that have left it.
+
+A rule is known here by its place: its index among the file's rules, as they were or as they are.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
+from typing import NamedTuple
 
 from mini_tars.common.text import wording
 from mini_tars.facts.imported_files import Rule
@@ -11,80 +15,105 @@ from mini_tars.models import Fact, RuleMarks
 _ALIKE = 65  # of 100
 _ALIKE_IN_PLACE = 45  # for a rule that stands where the other stood
 _SHORTEST_WITH_A_TYPO = 4  # letters; "npm" and "pnpm" are two words
-# each new rule is compared with this many on either side, so that the time stays in proportion
-_NEAR = 20
+_NEAR = 20  # a new rule is compared with so many on either side, so the time stays in proportion
+
+
+class _Likeness(NamedTuple):
+    """How much a new rule reads like a removed one."""
+
+    score: float
+    new_place: int
+    old_place: int
 
 
 def rewordings(
     before: Sequence[RuleMarks],
     removed: Mapping[int, Fact | None],
-    entries: Sequence[RuleMarks],
+    after: Sequence[RuleMarks],
     new: Mapping[int, Rule],
 ) -> dict[int, int]:
-    """Tell which new rules are rewordings of removed ones: places in `before`, by places in
-    `entries`.
+    """Return the place in `before` of each rule that is reworded, by the new place in `after`.
 
-    A removed rule has no fact if that was forgotten.
+    A `removed` rule has no fact if that was forgotten.
     """
-    pairs: dict[int, int] = {}
-    by_body = defaultdict(list)  # the same words under another heading
-    for at in reversed(list(removed)):
-        by_body[before[at].body_mark].append(at)
-    free = set(removed)
-    for at in new:
-        if same := by_body[entries[at].body_mark]:
-            pairs[at] = same.pop()
-            free.remove(pairs[at])
-    facts = {at: fact for at, fact in removed.items() if fact and at in free}
-    rest = {at: rule for at, rule in new.items() if at not in pairs}
-    for _, at, old in sorted(_likely(before, facts, entries, rest), reverse=True):
-        if at not in pairs and old in free:
-            pairs[at] = old
-            free.remove(old)
-    return pairs
+    old_places: dict[int, int] = {}
+    unclaimed = set(removed)
+
+    # First, the same words under another heading.
+    removed_by_body = defaultdict(list)
+    for old_place in reversed(list(removed)):
+        removed_by_body[before[old_place].body_mark].append(old_place)
+    for new_place in new:
+        with_same_body = removed_by_body[after[new_place].body_mark]
+        if with_same_body:
+            old_places[new_place] = with_same_body.pop()
+            unclaimed.remove(old_places[new_place])
+
+    # Then the others, the most alike first.
+    other_removed = {place: fact for place, fact in removed.items() if fact and place in unclaimed}
+    other_new = {place: rule for place, rule in new.items() if place not in old_places}
+    likenesses = _likenesses(before, other_removed, after, other_new)
+    for _, new_place, old_place in sorted(likenesses, reverse=True):
+        if new_place not in old_places and old_place in unclaimed:
+            old_places[new_place] = old_place
+            unclaimed.remove(old_place)
+    return old_places
 
 
-def differ_by_a_typo(one: str, other: str) -> bool:
-    """Tell whether two texts differ by one slip in a longer word, which cannot reverse a rule as a
-    rewording may.
+def differ_by_a_typo(old_text: str, new_text: str) -> bool:
+    """Tell whether two texts differ by one slip in a longer word.
+
+    Unlike a rewording, that cannot reverse a rule.
     """
-    from rapidfuzz.distance import OSA
+    from rapidfuzz.distance import OSA  # here, since it is slow to load and seldom needed
 
-    pairs = zip_longest(wording(one).split(), wording(other).split(), fillvalue="")
-    changed = [pair for pair in pairs if pair[0] != pair[1]]
+    word_pairs = zip_longest(wording(old_text).split(), wording(new_text).split(), fillvalue="")
+    changed = [(old_word, new_word) for old_word, new_word in word_pairs if old_word != new_word]
     if len(changed) != 1:
         return False
-    return min(map(len, changed[0])) >= _SHORTEST_WITH_A_TYPO and OSA.distance(*changed[0]) == 1
+    old_word, new_word = changed[0]
+    if min(len(old_word), len(new_word)) < _SHORTEST_WITH_A_TYPO:
+        return False
+    return OSA.distance(old_word, new_word) == 1
 
 
-def _likely(
+def _likenesses(
     before: Sequence[RuleMarks],
-    facts: Mapping[int, Fact],
-    entries: Sequence[RuleMarks],
+    removed: Mapping[int, Fact],
+    after: Sequence[RuleMarks],
     new: Mapping[int, Rule],
-) -> list[tuple[float, int, int]]:
-    if not (facts and new):
+) -> list[_Likeness]:
+    """Return the pairs of a new rule and a removed one near it that are alike enough."""
+    if not removed or not new:
         return []
-    from rapidfuzz import fuzz
+    from rapidfuzz import fuzz  # here, since it is slow to load and seldom needed
 
-    kept = {entry.mark for entry in before} & {entry.mark for entry in entries}
-    old_anchors, new_anchors, places = _anchors(before, kept), _anchors(entries, kept), list(facts)
-    found = []
-    for number, (at, rule) in enumerate(new.items()):
-        middle = number * len(places) // len(new)
-        context = rule.draft.text.removesuffix(rule.body)
-        for old in places[max(middle - _NEAR, 0) : middle + _NEAR + 1]:
-            # shared headings would make any two look alike
-            body = facts[old].text.removeprefix(context)
-            score = fuzz.token_sort_ratio(wording(body), wording(rule.body))
-            if score >= (_ALIKE_IN_PLACE if old_anchors[old] == new_anchors[at] else _ALIKE):
-                found.append((score, at, old))
-    return found
+    kept_marks = {entry.mark for entry in before} & {entry.mark for entry in after}
+    stood_after = _last_kept_marks(before, kept_marks)
+    stands_after = _last_kept_marks(after, kept_marks)
+    old_places = list(removed)
+    likenesses = []
+    for number, (new_place, rule) in enumerate(new.items()):
+        middle = number * len(old_places) // len(new)
+        nearby = old_places[max(middle - _NEAR, 0) : middle + _NEAR + 1]
+        headings = rule.draft.text.removesuffix(rule.body)
+        for old_place in nearby:
+            # Shared headings would make any two look alike.
+            old_body = removed[old_place].text.removeprefix(headings)
+            score = fuzz.token_sort_ratio(wording(old_body), wording(rule.body))
+            is_in_place = stood_after[old_place] == stands_after[new_place]
+            enough = _ALIKE_IN_PLACE if is_in_place else _ALIKE
+            if score >= enough:
+                likenesses.append(_Likeness(score, new_place, old_place))
+    return likenesses
 
 
-def _anchors(entries: Sequence[RuleMarks], kept: set[str]) -> list[str]:
-    """Return, for each rule, the last unchanged one before it."""
-    anchors = [""]
+def _last_kept_marks(entries: Sequence[RuleMarks], kept_marks: set[str]) -> list[str]:
+    """Return, for each rule, the mark of the last unchanged one before it."""
+    marks = []
+    last_kept = ""
     for entry in entries:
-        anchors.append(entry.mark if entry.mark in kept else anchors[-1])
-    return anchors
+        marks.append(last_kept)
+        if entry.mark in kept_marks:
+            last_kept = entry.mark
+    return marks

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from mini_tars.common.text import fold
+from mini_tars.facts.imported_files import uids_in
 from mini_tars.models import (
     MEMORIES,
     NOTES,
@@ -18,22 +19,18 @@ from mini_tars.models import (
     read_list,
     read_meta,
 )
+from mini_tars.store import Store
 
-if TYPE_CHECKING:
-    from mini_tars.store import Store
-
-# A fact's rank. The first three are the standing rules, which cite no file and so may bear on any
-# task.
-(
-    ESSENTIAL_PREFERENCE,
-    STANDING_PREFERENCE,
-    STANDING_ESSENTIAL,
-    ESSENTIAL,
-    PREFERENCE,
-    NOTABLE,
-    ORDINARY,
-    IMPORTED,
-) = range(8)
+# A fact's rank: the lower, the earlier it is shown. The first three are the standing rules, which
+# cite no file and so may bear on any task.
+ESSENTIAL_PREFERENCE = 0
+STANDING_PREFERENCE = 1
+STANDING_ESSENTIAL = 2
+ESSENTIAL = 3
+PREFERENCE = 4
+NOTABLE = 5
+ORDINARY = 6
+IMPORTED = 7
 
 
 class Outline(NamedTuple):
@@ -55,28 +52,24 @@ class Outline(NamedTuple):
         return self.rank <= STANDING_ESSENTIAL
 
 
-def _rank(labels: Labels, source: object, *, cites_files: bool) -> int:
-    is_essential = labels.importance == 3
-    is_preference = kind_key(labels.kind) == "preference"
-    if is_preference and not cites_files:
-        return ESSENTIAL_PREFERENCE if is_essential else STANDING_PREFERENCE
-    if is_essential:
-        return ESSENTIAL if cites_files else STANDING_ESSENTIAL
-    if source == RULES:
-        return IMPORTED
-    if is_preference:
-        return PREFERENCE
-    return NOTABLE if labels.importance == 2 else ORDINARY
+class _Origin(NamedTuple):
+    """The parts of an `Outline` that come from a fact's record."""
+
+    rank: int
+    source: object
+    file: str
 
 
 class Shelf:
-    """Each part is read when it is first asked for.
+    """The outlines and the stops of the current facts. Each part is read when first asked for.
 
     `Warm` makes a new shelf whenever a fact or the day changes.
     """
 
-    def __init__(self, store: "Store", scope: Scope, outlook: Outlook) -> None:
-        self._store, self._scope, self._outlook = store, scope, outlook
+    def __init__(self, store: Store, scope: Scope, outlook: Outlook) -> None:
+        self._store = store
+        self._scope = scope
+        self._outlook = outlook
 
     @cached_property
     def outlines(self) -> dict[int, Outline]:
@@ -99,40 +92,39 @@ class Shelf:
         The person's own standing rules precede the team's. Of other facts, the project's precede
         the general ones.
         """
-        positions = {
-            entry.uid: at for record in self.imports for at, entry in enumerate(record.entries)
-        }
+        positions = {}
+        for record in self.imports:
+            for position, entry in enumerate(record.entries):
+                positions[entry.uid] = position
 
-        def place(outline: Outline) -> tuple[int, ...]:
-            if outline.rank != IMPORTED:
-                is_anothers = (
-                    outline.source == TEAM if outline.is_a_standing_rule else outline.is_general
-                )
-                return outline.rank, is_anothers
-            return IMPORTED, "/" in outline.file, positions.get(outline.uid, outline.id), outline.id
+        def order_of(outline: Outline) -> tuple[int, ...]:
+            if outline.rank == IMPORTED:
+                is_in_a_folder = "/" in outline.file
+                position = positions.get(outline.uid, outline.id)
+                return IMPORTED, is_in_a_folder, position, outline.id
+            if outline.is_a_standing_rule:
+                return outline.rank, outline.source == TEAM
+            return outline.rank, outline.is_general
 
-        return sorted(self.outlines.values(), key=place)
+        return sorted(self.outlines.values(), key=order_of)
 
     @cached_property
     def from_files(self) -> list[Outline]:
-        """The facts that some imported file holds, and that a client may therefore have loaded by
-        itself.
-        """
-        in_records = {entry.uid for record in self.imports for entry in record.entries}
+        """The facts that some imported file holds, so that a client may have loaded them itself."""
+        imported_uids = uids_in(self.imports)
         return [
-            each
-            for each in self.outlines.values()
-            if each.source in (RULES, MEMORIES, NOTES) or each.uid in in_records
+            outline
+            for outline in self.outlines.values()
+            if outline.source in (RULES, MEMORIES, NOTES) or outline.uid in imported_uids
         ]
 
     @cached_property
     def imports(self) -> list[ImportRecord]:
-        records = (record for record in self._store.imports() if not record.is_a_team_file)
-        return [
-            record
-            for record in records
-            if self._scope is None or fold(record.project) in self._scope
-        ]
+        """The records of these projects' imported files, without the team's."""
+        records = [record for record in self._store.imports() if not record.is_a_team_file]
+        if self._scope is None:
+            return records
+        return [record for record in records if fold(record.project) in self._scope]
 
     @cached_property
     def citations(self) -> dict[tuple[str, ...], list[int]]:
@@ -154,23 +146,32 @@ class Shelf:
     @cached_property
     def protected(self) -> dict[tuple[str, ...], list[int]]:
         """The ids of the facts that stop edits, by the paths that they protect."""
-        paths: dict[int, tuple[str, ...]] = defaultdict(tuple)
+        paths_by_id = defaultdict(list)
         for fact_id, path in self._store.listed("avoid_editing", self._scope, self._outlook):
-            paths[fact_id] += (path,)
+            paths_by_id[fact_id].append(path)
         ids = defaultdict(list)
-        for fact_id, protected in paths.items():
-            ids[protected].append(fact_id)
+        for fact_id, paths in paths_by_id.items():
+            ids[tuple(paths)].append(fact_id)
         return dict(ids)
 
 
-def _origin_in(meta: str | None, cites_files: bool) -> tuple[int, object, str]:
-    """Return what a fact's record says of its rank, its source and the file that it was imported
-    from.
-    """
+def _origin_in(meta: str | None, cites_files: bool) -> _Origin:
     record = read_meta(meta) or {}
-    source, file = record.get("source"), record.get("file")
-    return (
-        _rank(Labels.from_json(meta), source, cites_files=cites_files),
-        source,
-        file if isinstance(file, str) else "",
-    )
+    source = record.get("source")
+    file = record.get("file")
+    rank = _rank_of(Labels.from_json(meta), source, cites_files=cites_files)
+    return _Origin(rank, source, file if isinstance(file, str) else "")
+
+
+def _rank_of(labels: Labels, source: object, *, cites_files: bool) -> int:
+    is_essential = labels.importance == 3
+    is_preference = kind_key(labels.kind) == "preference"
+    if is_preference and not cites_files:
+        return ESSENTIAL_PREFERENCE if is_essential else STANDING_PREFERENCE
+    if is_essential:
+        return ESSENTIAL if cites_files else STANDING_ESSENTIAL
+    if source == RULES:
+        return IMPORTED
+    if is_preference:
+        return PREFERENCE
+    return NOTABLE if labels.importance == 2 else ORDINARY

@@ -1,6 +1,4 @@
-"""Checking the files that a fact cites against a working tree: are they there, and do they still
-bear it out?
-"""
+"""Checking a fact's files in a working tree: are they there, and do they still bear it out?"""
 
 import os
 import re
@@ -8,9 +6,8 @@ import stat
 import time
 import unicodedata
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,20 +31,25 @@ MAX_WALKED = 20_000  # names that one walk of the tree looks at
 _MAX_CACHED = 20_000
 _RECENT_SECONDS = 0.1
 _NOT_WALKED = (".git", "node_modules")
-_EXTENSIONS = (
-    "c cc cfg conf cpp cs css dart ex exs go gradle graphql h hpp html ini java js json jsx kt "
-    "lock lua md mdx mjs php "
-    "prisma proto py rb rs rst scala scss sh sql svelte swift tf toml ts tsx txt vue xml yaml yml"
+_EXTENSIONS = set(
+    """
+    c cc cfg conf cpp cs css dart ex exs go gradle graphql h hpp html ini java js json jsx kt lock
+    lua md mdx mjs php prisma proto py rb rs rst scala scss sh sql svelte swift tf toml ts tsx txt
+    vue xml yaml yml
+    """.split()
 )
 
+_BETWEEN_WORDS = r"[\s`\"'“”‘’<>,;|—]+"
+_PLACE_IN_FILE = r"::|:\d|#"  # after a path: a test, a line number or a heading
+_SIGN_OF_A_PATH = r"[./]|^[A-Z][a-z]+file$|^[A-Z]{6,}$"  # or a name like Makefile or LICENSE
+_PLAIN_PATH = r"[\w.][\w./\[\]()-]*"
 
-class _Tree(NamedTuple):
-    """What a walk of some folders found, which holds for as long as its folders keep their
-    signatures.
-    """
+
+class _Walk(NamedTuple):
+    """What a walk of some folders found. It holds for as long as they keep their signatures."""
 
     paths: list[str]
-    names: set[str]
+    names: set[str]  # the last part of each path
     is_whole: bool
     folders: dict[str, Signature | None]
     unmatched: set[str]  # globs tried in vain
@@ -56,139 +58,197 @@ class _Tree(NamedTuple):
 class Checkout:
     """One working tree, which is only read.
 
-    `held` notes what a file holds as a fact is saved, and `check` compares.
+    `held` notes what a file holds as a fact is saved, and `check` compares. Unless it `walks` the
+    tree, a glob is missing only if the folder that it starts in is.
 
     Threads may share it: each cache entry is set in one step, and is verified when used.
     """
 
     def __init__(self, root: Path, *, walks: bool = True) -> None:
-        """Unless it `walks` the tree, a glob is missing only if the folder that it starts in is."""
-        self.root, self._walks = root, walks
+        self.root = root
+        self.tree = WorkingTree(root)
+        self.history = History(self.tree)
+        self.branches = Branches(self.tree)
+        self.whereabouts = Whereabouts(self.tree)
+        self._may_walk = walks
         self._prefix = os.path.join(os.path.realpath(root), "")
-        tree = WorkingTree(root)
-        self.tree = tree
-        self.history = History(tree)
-        self.branches = Branches(tree)
-        self.whereabouts = Whereabouts(tree)
-        self._known: dict[tuple[str, ...], tuple[Signature, Evidence]] = {}
-        self._trees: dict[str, _Tree] = {}
-        self._last_match: dict[str, str] = {}
-        self._recent: tuple[float, _Tree] | None = None
+        self._known_evidence: dict[tuple[str, ...], tuple[Signature, Evidence]] = {}
+        self._last_matches: dict[str, str] = {}  # by glob
+        self._walks: dict[str, _Walk] = {}  # by the folder that each starts in
+        self._recent: tuple[float, _Walk] | None = None  # of the whole tree, after when it was seen
+
+    # The paths in a text
 
     def paths_in(self, text: str) -> list[str]:
         """Return the paths in `text` that exist."""
         # Cleaning costs more than looking, so a relative path is looked for first.
-        likely = [
-            word for word in _path_like_words(text) if os.path.isabs(word) or self._exists(word)
-        ]
-        return list(
-            dict.fromkeys(
-                path for path in map(self._cleaned, likely) if path and self._exists(path)
-            )
-        )
+        words = _path_like_words(text)
+        likely = [word for word in words if os.path.isabs(word) or self._exists(word)]
+        return [path for path in self._cited_paths(likely) if self._exists(path)]
 
     def absent_paths_in(self, text: str) -> list[str]:
         """Return what in `text` is clearly a path of this repository, yet is not there."""
         words = [word.removeprefix("./") for word in _path_like_words(text)]
-        absent = [
-            word for word in words if self._is_clearly_a_path(word) and self._is_nowhere(word)
-        ]
-        return list(dict.fromkeys(filter(None, map(self._cleaned, absent))))
+        paths = [word for word in words if self._is_clearly_a_path(word)]
+        return self._cited_paths(path for path in paths if self._is_nowhere(path))
+
+    def _cited_paths(self, words: Iterable[str]) -> list[str]:
+        """Return, once each and cleaned, those of these paths that a fact may cite."""
+        paths = [self._as_cited(word) for word in words]
+        return list(dict.fromkeys(path for path in paths if path))
+
+    def _as_cited(self, path: str) -> str | None:
+        """Return a path as a fact cites it, or None if it may not be cited."""
+        try:
+            return repositories.cited(path, self.root)
+        except DomainError:
+            return None
+
+    def _is_clearly_a_path(self, word: str) -> bool:
+        if not re.fullmatch(_PLAIN_PATH, word):
+            return False
+        folders = word.split("/")
+        stem, _, extension = folders.pop().rpartition(".")
+        is_file = bool(stem) and extension in _EXTENSIONS
+        if not folders:
+            # Libraries are named like scripts: Node.js.
+            return is_file and extension != "js" and "." not in stem
+        top = folders[0]
+        may_be_an_address = "." in top[1:]  # example.com/a.html
+        is_named_like_a_library = extension == "js" and stem[:1].isupper()
+        may_be_two_libraries = is_named_like_a_library and len(folders) == 1  # React/Next.js
+        if may_be_an_address or may_be_two_libraries:
+            return is_file and os.path.isdir(self._prefix + top)
+        if is_file:
+            return True
+        # With no extension, "docs/new-intro" is as likely to be a branch.
+        return word.endswith("/") and os.path.isdir(self._prefix + top)
+
+    def _is_nowhere(self, word: str) -> bool:
+        """Tell whether no path ends in `word`.
+
+        People leave out the first folders, so every depth is tried.
+        """
+        if self._exists(word):
+            return False
+        walk = self._recent_walk()
+        path = word.rstrip("/")
+        if not walk.is_whole:
+            return "/" in path and self._exists(path.partition("/")[0])
+        if path.rpartition("/")[2] not in walk.names:
+            return True
+        ending = "/" + path
+        return not any(walked.endswith(ending) for walked in walk.paths)
+
+    # What a file holds
 
     def held(self, text: str, path: str) -> tuple[str, ...] | None:
-        """Return the names and numbers of `text` that the file holds now, or None if nothing is
-        there.
-        """
+        """Return the anchors of `text` that a file holds now, or None if nothing is there."""
         if not self._exists(path):
-            return () if is_glob(path) and self._any_match(path) else None
+            return () if self._is_matched_glob(path) else None
         content = self._read(path)
         if content is None:
             return ()
         # The words of another path say where something is, and not what this file holds.
-        for other in self.paths_in(text):
-            if other != path and other not in path:
-                text = text.replace(other, "_")
+        for named_path in self.paths_in(text):
+            if named_path not in path:
+                text = text.replace(named_path, "_")
         return anchors.shared(nfc(text), path, content)
 
-    def in_another_case(self, path: str, held: Sequence[str]) -> list[str]:
+    def has(self, path: str) -> bool:
+        """Tell whether a path is there, or a glob is known to match."""
+        return self._exists(path) or self._is_matched_glob(path)
+
+    def _is_matched_glob(self, path: str) -> bool:
+        return is_glob(path) and self._any_match(path) is True
+
+    def is_gone(self, path: str) -> bool:
+        """Tell whether a path is not here, and is known to have neither moved nor been left out."""
+        return not self.has(path) and self.whereabouts.fate_of(path).is_gone
+
+    def in_another_case(self, path: str, held: Sequence[str]) -> tuple[str, ...]:
         """Return those identifiers in `held` that the file has only in another case."""
-        names = list(filter(anchors.is_identifier, held))
-        return list(anchors.lost(self._read(path) or "", names, exact=names)) if names else []
+        identifiers = [anchor for anchor in held if anchors.is_identifier(anchor)]
+        if not identifiers:
+            return ()
+        return anchors.lost(self._read(path) or "", identifiers, exact=identifiers)
+
+    # What became of a file
 
     def check(
         self, seen: Mapping[str, Sequence[str]], exact: Sequence[str] = ()
     ) -> tuple[Evidence, ...]:
-        """Tell what became of those files that have changed or moved, given what `held` said of
-        each at saving.
-        """
-        found = []
+        """Tell what became of the files that have changed or moved since they `held` this."""
+        changes = []
         for path in list(seen)[:MAX_READS]:
             evidence = self._evidence(path, seen[path], exact)
             if evidence.missing:
                 evidence = self._evidence_of_missing(path, seen[path], exact)
             if evidence != Evidence(path):
-                found.append(evidence)
-        return tuple(found)
+                changes.append(evidence)
+        return tuple(changes)
+
+    def _evidence(self, path: str, held: Sequence[str], exact: Sequence[str]) -> Evidence:
+        """Tell whether a file is missing from its path, or else which anchors it has lost."""
+        try:
+            status = os.stat(self._on_disk(path))
+        except OSError as error:
+            return Evidence(path, missing=self._is_missing(path, error))
+        except ValueError:  # no file can have such a name
+            return Evidence(path)
+        key = (path, *held, "", *exact)
+        signature = Signature.of(status)
+        known_signature, known_evidence = self._known_evidence.get(key, (None, None))
+        if known_evidence and known_signature == signature:
+            return known_evidence
+
+        was_settled = signature.has_settled()  # before the reading
+        content = self._read(path) if held else None
+        if content is None:
+            return Evidence(path)
+        evidence = Evidence(path, lost=anchors.lost(content, held, exact))
+        if was_settled:
+            if len(self._known_evidence) >= _MAX_CACHED:
+                self._known_evidence.clear()
+            self._known_evidence[key] = signature, evidence
+        return evidence
+
+    def _is_missing(self, path: str, error: OSError) -> bool:
+        """Tell whether a path that gave this error is missing from a tree that is still there."""
+        if is_glob(path):
+            # The error says nothing: to Windows, a name with `*` is not missing but invalid.
+            is_missing = self._any_match(path) is False
+        else:
+            is_missing = isinstance(error, FileNotFoundError | NotADirectoryError)
+        return is_missing and os.path.isdir(self._prefix)
 
     def _evidence_of_missing(
         self, path: str, held: Sequence[str], exact: Sequence[str]
     ) -> Evidence:
-        if not self._cleaned(path):  # an imported path may lead out of the repository
+        """Tell whether a missing file is gone, or else what it holds where it has moved to."""
+        if not self._as_cited(path):  # an imported path may lead out of the repository
             return Evidence(path)
         fate = self.whereabouts.fate_of(path)
-        if fate.moved_to:
-            return self._evidence(fate.moved_to, held, exact)._replace(
-                path=path, moved_to=fate.moved_to
-            )
-        return Evidence(path, missing=fate.is_gone)
-
-    def is_gone(self, path: str) -> bool:
-        """Tell whether a path is not here, and there is evidence that it has neither moved nor been
-        left out.
-        """
-        return self.held("", path) is None and self.whereabouts.fate_of(path).is_gone
+        if not fate.moved_to:
+            return Evidence(path, missing=fate.is_gone)
+        evidence = self._evidence(fate.moved_to, held, exact)
+        return evidence._replace(path=path, moved_to=fate.moved_to)
 
     def with_commit(self, evidence: Evidence, exact: Sequence[str]) -> Evidence:
         """Add the commit that removed the first lost word, if git can tell."""
         if not evidence.lost:
             return evidence
-        anchor, paths = evidence.lost[0], [*filter(None, [evidence.moved_to]), evidence.path]
-        has_it = partial(anchors.holds, anchor=anchor, is_exact=anchor in exact)
-        last_word = re.findall(r"[^\W_]+", anchor)[-1:] or [anchor]
-        return evidence._replace(
-            commit=self.history.commit_that_removed(last_word[0], paths, has_it)
-        )
+        anchor = evidence.lost[0]
+        words = re.findall(r"[^\W_]+", anchor)
+        last_word = words[-1] if words else anchor
+        paths = [evidence.path]
+        if evidence.moved_to:
+            paths.insert(0, evidence.moved_to)
+        holds_anchor = partial(anchors.holds, anchor=anchor, is_exact=anchor in exact)
+        commit = self.history.commit_that_removed(last_word, paths, holds_anchor)
+        return evidence._replace(commit=commit)
 
-    def _evidence(self, path: str, held: Sequence[str], exact: Sequence[str]) -> Evidence:
-        try:
-            status = os.stat(self._on_disk(path))
-        except OSError as error:
-            # whatever the error: to Windows, a name with `*` is not missing but invalid
-            if is_glob(path):
-                is_gone = self._any_match(path) is False
-            else:
-                is_gone = isinstance(error, FileNotFoundError | NotADirectoryError)
-            return Evidence(path, missing=is_gone and os.path.isdir(self._prefix))
-        except ValueError:
-            return Evidence(path)
-        key, signature = (path, *held, "", *exact), Signature.of(status)
-        if (cached := self._known.get(key)) and cached[0] == signature:
-            return cached[1]
-        is_settled, content = signature.has_settled(), self._read(path) if held else None
-        if content is None:
-            return Evidence(path)
-        evidence = Evidence(path, lost=anchors.lost(content, held, exact))
-        if is_settled:
-            if len(self._known) >= _MAX_CACHED:
-                self._known.clear()
-            self._known[key] = signature, evidence
-        return evidence
-
-    def _cleaned(self, path: str) -> str | None:
-        try:
-            return repositories.cited(path, self.root)
-        except DomainError:
-            return None
+    # The disk
 
     def _on_disk(self, path: str) -> str:
         """Return the file's full name.
@@ -203,77 +263,58 @@ class Checkout:
         return os.path.exists(self._on_disk(path))
 
     def _read(self, path: str) -> str | None:
-        """Return the file's text, or None unless it is a regular text file, inside the repository
-        and the limit.
-        """
+        """Return a file's text as `text_of` does, or None if it is outside the repository."""
         file = self._on_disk(path)
-        return text_of(file) if is_inside(self._prefix, file) else None
-
-    def _is_clearly_a_path(self, word: str) -> bool:
-        if not re.fullmatch(r"[\w.][\w./\[\]()-]*", word):
-            return False
-        top, slash, _ = word.partition("/")
-        stem, _, extension = word.rpartition("/")[2].rpartition(".")
-        is_file = bool(stem) and extension in _EXTENSIONS.split()
-        if not slash:
-            # libraries are named like scripts: Node.js
-            return is_file and extension != "js" and "." not in stem
-        if "." in top[1:] or (extension == "js" and stem[:1].isupper() and word.count("/") == 1):
-            # example.com/a.html, React/Next.js
-            return is_file and os.path.isdir(self._prefix + top)
-        # With no extension, "docs/new-intro" is as likely to be a branch.
-        return is_file or (word.endswith("/") and os.path.isdir(self._prefix + top))
-
-    def _is_nowhere(self, word: str) -> bool:
-        """Tell whether no path ends in `word`.
-
-        People leave out the first folders, so every depth is tried.
-        """
-        if self._exists(word):
-            return False
-        tree, path = self._recent_tree(), word.rstrip("/")
-        if not tree.is_whole:
-            return "/" in path and self._exists(path.partition("/")[0])
-        return path.rpartition("/")[2] not in tree.names or not any(
-            each.endswith("/" + path) for each in tree.paths
-        )
+        if not is_inside(self._prefix, file):
+            return None
+        return text_of(file)
 
     def _any_match(self, glob: str) -> bool | None:
-        """Tell whether any path matches a glob; None if that cannot be told, or would take too
-        long.
-        """
-        if (last := self._last_match.get(glob)) and self._exists(last):
+        """Tell whether any path matches a glob. None if that cannot be told, or not quickly."""
+        last_match = self._last_matches.get(glob)
+        if last_match and self._exists(last_match):
             return True
         start = "".join(folder + "/" for folder in fixed_folders(glob))
         if is_negation(glob) or not is_inside(self._prefix, self._prefix + start):
             return None
-        if (not self._walks or is_complex(glob)) and self._exists(start):
+        is_too_slow = not self._may_walk or is_complex(glob)
+        if is_too_slow and self._exists(start):
             return None
-        tree = self._tree(start)
-        if glob not in tree.unmatched:
-            if match := next((path for path in tree.paths if matches(glob, path)), None):
-                self._last_match[glob] = match
-                return True
-            tree.unmatched.add(glob)
-        return False if tree.is_whole else None
+        walk = self._current_walk(start)
+        if glob not in walk.unmatched:
+            for path in walk.paths:
+                if matches(glob, path):
+                    self._last_matches[glob] = path
+                    return True
+            walk.unmatched.add(glob)
+        return False if walk.is_whole else None
 
-    def _recent_tree(self) -> _Tree:
-        """Return the whole tree, unchecked if it was just seen: a review asks about thousands of
-        texts in a row.
+    def _recent_walk(self) -> _Walk:
+        """Return a walk of the whole tree, unchecked if it was just seen.
+
+        A review asks about thousands of texts in a row.
         """
-        recent = self._recent
-        if recent is None or time.monotonic() - recent[0] > _RECENT_SECONDS:
-            tree = self._tree("")
-            recent = self._recent = time.monotonic(), tree
-        return recent[1]
+        if self._recent:
+            seen_at, walk = self._recent
+            if time.monotonic() - seen_at <= _RECENT_SECONDS:
+                return walk
+        walk = self._current_walk("")
+        self._recent = time.monotonic(), walk
+        return walk
 
-    def _tree(self, start: str) -> _Tree:
-        tree = self._trees.get(start)
-        if tree is None or not all(
-            was and was == self._folder_signature(each) for each, was in tree.folders.items()
-        ):
-            tree = self._trees[start] = self._walk(start)
-        return tree
+    def _current_walk(self, start: str) -> _Walk:
+        """Return a walk from a folder: the last one, unless a folder has changed since."""
+        walk = self._walks.get(start)
+        if not walk or not self._is_current(walk):
+            walk = self._walk(start)
+            self._walks[start] = walk
+        return walk
+
+    def _is_current(self, walk: _Walk) -> bool:
+        for folder, signature in walk.folders.items():
+            if not signature or signature != self._folder_signature(folder):
+                return False
+        return True
 
     def _folder_signature(self, folder: str) -> Signature | None:
         try:
@@ -282,26 +323,37 @@ class Checkout:
             return None
         return signature if signature.has_settled() else None
 
-    def _walk(self, start: str) -> _Tree:
+    def _walk(self, start: str) -> _Walk:
+        """List the paths below a folder, breadth first, up to the limit."""
         paths: list[str] = []
         folders: dict[str, Signature | None] = {}
-        waiting, is_whole = deque([start]), True
+        waiting = deque([start])
+        was_all_readable = True
         while waiting and len(paths) <= MAX_WALKED:
             folder = waiting.popleft()
             folders[folder] = self._folder_signature(folder)
             try:
-                with os.scandir(self._on_disk(folder)) as entries:
-                    for entry in takewhile(lambda _: len(paths) <= MAX_WALKED, entries):
-                        if entry.name not in _NOT_WALKED:
-                            paths.append(folder + nfc(entry.name))
-                            if entry.is_dir(follow_symlinks=False):
-                                waiting.append(paths[-1] + "/")
+                self._list_folder(folder, paths, waiting)
             except (FileNotFoundError, NotADirectoryError):
                 continue
             except OSError:
-                is_whole = False
+                was_all_readable = False
         names = {path.rpartition("/")[2] for path in paths}
-        return _Tree(paths, names, is_whole and len(paths) <= MAX_WALKED, folders, set())
+        is_whole = was_all_readable and len(paths) <= MAX_WALKED
+        return _Walk(paths, names, is_whole, folders, unmatched=set())
+
+    def _list_folder(self, folder: str, paths: list[str], waiting: deque[str]) -> None:
+        """Add what a folder has to `paths`, and the folders among that to `waiting`."""
+        with os.scandir(self._on_disk(folder)) as entries:
+            for entry in entries:
+                if len(paths) > MAX_WALKED:
+                    return
+                if entry.name in _NOT_WALKED:
+                    continue
+                path = folder + nfc(entry.name)
+                paths.append(path)
+                if entry.is_dir(follow_symlinks=False):
+                    waiting.append(path + "/")
 
 
 def text_of(file: str | Path) -> str | None:
@@ -318,24 +370,18 @@ def text_of(file: str | Path) -> str | None:
 
 
 def _path_like_words(text: str) -> Iterator[str]:
-    """Yield the words that have a slash or a dot, or are named like Makefile, without punctuation
-    or line number.
-    """
-    quoted_with_spaces = [span for span in text.split("`")[1::2] if " " in span]
-    for written in [
-        *re.split(r"[\s`\"'“”‘’<>,;|—]+", text.replace("](", " ")),
-        *quoted_with_spaces,
-    ]:
-        if (
-            (written.isalpha() and written.islower())
-            or "://" in written
-            or len(written) > MAX_PATH_LENGTH
-        ):
+    """Yield the words that look like paths, without their punctuation or line number."""
+    words = re.split(_BETWEEN_WORDS, text.replace("](", " "))
+    code_spans = text.split("`")[1::2]
+    words += [span for span in code_spans if " " in span]
+    for written in words:
+        is_plain_word = written.isalpha() and written.islower()
+        if is_plain_word or "://" in written or len(written) > MAX_PATH_LENGTH:
             continue
         if "()" in written.partition("::")[0]:  # a call: response.json()
             continue
-        word = (
-            re.split(r"::|:\d|#", written)[0].lstrip("([{*").rstrip(".:!?)]}*").replace("\\", "/")
-        )
-        if word.strip("./") and re.search(r"[./]|^[A-Z][a-z]+file$|^[A-Z]{6,}$", word):
+        word = re.split(_PLACE_IN_FILE, written)[0]
+        word = word.lstrip("([{*").rstrip(".:!?)]}*")
+        word = word.replace("\\", "/")
+        if word.strip("./") and re.search(_SIGN_OF_A_PATH, word):
             yield word

@@ -22,9 +22,16 @@ from mini_tars.models import Fact
 KEPT_DAYS = 90
 NONE = "-"  # in place of an attempt, a conversation or a client
 
-SAVED, SHOWN, FOUND, STOPPED, OVERRIDDEN = "saved", "shown", "found", "stopped", "overridden"
+# What a deed may be.
+SAVED = "saved"
+SHOWN = "shown"
+FOUND = "found"
+STOPPED = "stopped"
+OVERRIDDEN = "overridden"
 _ABANDONED = "abandoned"  # its moment names an attempt whose answer never reached the client
-_DAY = 86_400
+
+_SECONDS_IN_A_DAY = 86_400
+_DAY_LENGTH = len("YYYY-MM-DD")  # at the start of a timestamp
 _FEWEST_DAYS_OF_USE = 5  # within those kept; with fewer, that a fact was never needed says little
 
 
@@ -46,6 +53,8 @@ class Source(NamedTuple):
 
 
 class Entry(NamedTuple):
+    """One line of the record."""
+
     at: str  # a timestamp
     source: Source
     deed: Deed
@@ -63,7 +72,9 @@ class Use:
 
 
 def short_hash(name: str | None) -> str:
-    return f"{zlib.crc32(fold(name or '').encode('utf-8', 'backslashreplace')):08x}"
+    """Hash a name into eight characters, whatever its case and accents."""
+    data = fold(name or "").encode("utf-8", "backslashreplace")
+    return f"{zlib.crc32(data):08x}"
 
 
 class Usage:
@@ -76,103 +87,121 @@ class Usage:
         """Record deeds, and cancel those of the `abandoned` attempts."""
         now = dates.timestamp(datetime.now(UTC))
         project = short_hash(source.project)
-        start = " ".join([now, project, *source[1:]])
-        lines = [
-            f"{start} {what} {moment} {','.join(map(str, ids))}\n"
-            for what, moment, ids in deeds
-            if ids
-        ]
-        lines += [f"{start} {_ABANDONED} {attempt} 0\n" for attempt in abandoned]
+        start = " ".join([now, project, source.client, source.conversation, source.attempt])
+        lines = []
+        for what, moment, ids in deeds:
+            if ids:
+                listed = ",".join(str(fact_id) for fact_id in ids)
+                lines.append(f"{start} {what} {moment} {listed}\n")
+        for attempt in abandoned:
+            lines.append(f"{start} {_ABANDONED} {attempt} 0\n")
         if not lines:
             return
+        first_use = self._first_use_file(project)
         try:
-            self._append(self._folder / f"{now[:10]}.log", "".join(lines))
-            if not (self._folder / f"{project}.first").exists():
-                self._append(self._folder / f"{project}.first", f"{now}\n")
-        except OSError:
+            self._append(self._folder / f"{now[:_DAY_LENGTH]}.log", "".join(lines))
+            if not first_use.exists():
+                self._append(first_use, f"{now}\n")
+        except OSError:  # the record is not worth failing a call for
             return
+
+    def _first_use_file(self, project_hash: str) -> Path:
+        """Return the file that tells when a project was first on record."""
+        return self._folder / f"{project_hash}.first"
 
     def _append(self, file: Path, text: str) -> None:
         if not file.exists():
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            for old in self._folder.glob("*.log"):
-                if old.stem < _oldest_kept()[:10]:
-                    old.unlink(missing_ok=True)
-        with open(
-            file, "ab", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)
-        ) as opened:
+            self._delete_old_days()
+        with open(file, "ab", buffering=0, opener=_open_privately) as opened:
             opened.write(text.encode())
+
+    def _delete_old_days(self) -> None:
+        oldest_day = _oldest_kept()[:_DAY_LENGTH]
+        for file in self._folder.glob("*.log"):
+            if file.stem < oldest_day:
+                file.unlink(missing_ok=True)
 
     def entries(self) -> list[Entry]:
         """Return what is kept, oldest first. A project is given by its `short_hash`."""
         oldest = _oldest_kept()
-        entries = [
-            entry for file in sorted(self._folder.glob("*.log")) for entry in _entries_in(file)
-        ]
-        void = {entry.deed.moment for entry in entries if entry.deed.what == _ABANDONED}
-        standing = (
-            entry
-            for entry in entries
-            if entry.deed.what != _ABANDONED and entry.source.attempt not in void
-        )
-        return [entry for entry in standing if entry.at >= oldest]
+        entries = []
+        abandoned = set()
+        for file in sorted(self._folder.glob("*.log")):
+            for entry in _entries_in(file):
+                if entry.deed.what == _ABANDONED:
+                    abandoned.add(entry.deed.moment)
+                elif entry.at >= oldest:
+                    entries.append(entry)
+        return [entry for entry in entries if entry.source.attempt not in abandoned]
 
     def of(self, facts: Iterable[Fact]) -> dict[int, Use]:
-        """Return each fact's use.
-
-        An id may have been an earlier database's, and a stop counts until it is changed.
-        """
-        by_id = {fact.id: fact for fact in facts}
+        """Return each fact's use, by its id. Any other id gives an empty one."""
+        facts_by_id = {fact.id: fact for fact in facts}
         uses: dict[int, Use] = defaultdict(Use)
-        for at, _, (what, _, ids) in self.entries():
-            for fact in filter(None, map(by_id.get, ids)):
-                if at >= fact.created_at:
-                    _count(uses[fact.id], what, at, fact)
+        for at, _, deed in self.entries():
+            for fact_id in deed.ids:
+                fact = facts_by_id.get(fact_id)
+                # Before the fact was saved, its id was an earlier database's.
+                if fact and at >= fact.created_at:
+                    _count(uses[fact_id], deed.what, at, fact)
         return uses
 
     def covers_whole_period(self, project: str | None) -> bool:
         """Tell whether a project has been in use, and on record, for all the days that are kept."""
         key = short_hash(project)
-        first = next(_lines_of(self._folder / f"{key}.first"), "")
-        if not first or first > _oldest_kept():
+        lines = _lines_of(self._first_use_file(key))
+        first_used_at = lines[0] if lines else ""
+        if not first_used_at or first_used_at > _oldest_kept():
             return False
-        return (
-            len({entry.at[:10] for entry in self.entries() if entry.source.project == key})
-            >= _FEWEST_DAYS_OF_USE
-        )
+        days = {entry.at[:_DAY_LENGTH] for entry in self.entries() if entry.source.project == key}
+        return len(days) >= _FEWEST_DAYS_OF_USE
 
 
 def is_older_than_the_record(fact: Fact) -> bool:
+    """Tell whether a fact was saved before the first of the days that are kept."""
     return fact.created_at <= _oldest_kept()
 
 
 def _count(use: Use, what: str, at: str, fact: Fact) -> None:
-    patterns_changed = max(fact.edits.get(name, "") for name in ("avoid", "avoid_editing"))
-    if what in (SHOWN, STOPPED):
+    """Add one deed to a fact's use. An override counts only until the fact's stops are changed."""
+    if what == SHOWN:
+        use.shown += 1
         use.last_shown = at
-    use.shown += what == SHOWN
-    use.found += what == FOUND
-    use.stopped += what == STOPPED
-    use.overridden += what == OVERRIDDEN and at >= patterns_changed
+    elif what == STOPPED:
+        use.stopped += 1
+        use.last_shown = at
+    elif what == FOUND:
+        use.found += 1
+    elif what == OVERRIDDEN:
+        stops_changed_at = max(fact.edits.get("avoid", ""), fact.edits.get("avoid_editing", ""))
+        if at >= stops_changed_at:
+            use.overridden += 1
 
 
 def _oldest_kept() -> str:
-    return dates.timestamp(datetime.fromtimestamp(time.time() - KEPT_DAYS * _DAY, UTC))
+    """Return the timestamp from which entries are kept."""
+    seconds = time.time() - KEPT_DAYS * _SECONDS_IN_A_DAY
+    return dates.timestamp(datetime.fromtimestamp(seconds, UTC))
 
 
-def _lines_of(file: Path) -> Iterator[str]:
+def _open_privately(name: str, flags: int) -> int:
+    return os.open(name, flags, 0o600)
+
+
+def _lines_of(file: Path) -> list[str]:
     try:
-        yield from file.read_text("ascii", "replace").splitlines()
+        return file.read_text("ascii", "replace").splitlines()
     except OSError:
-        return
+        return []
 
 
 def _entries_in(file: Path) -> Iterator[Entry]:
     for line in _lines_of(file):
         try:
             at, project, client, conversation, attempt, what, moment, listed = line.split(" ")
-            dates.read_moment(at)
-            ids = list(map(int, listed.split(",")))
-        except ValueError:  # a full disk has cut it
+            dates.read_moment(at)  # only to check it
+            ids = [int(number) for number in listed.split(",")]
+        except ValueError:  # a full disk has cut the line
             continue
         yield Entry(at, Source(project, client, conversation, attempt), Deed(what, moment, ids))

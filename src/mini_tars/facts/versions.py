@@ -1,25 +1,24 @@
-"""A row for each version of a rule that has been seen in a file: see
-docs/adr/0009-files-own-their-facts.md.
+"""A row for each version of a rule that has been seen in a file.
 
 A row gives a version its id, and keeps what the user has added to it. Rows are only added here.
-Which of them hold is for each checkout to say.
+Which of them hold is for each checkout to say: see docs/adr/0009-files-own-their-facts.md.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
 
 from mini_tars import fields, lifecycle
 from mini_tars.common.text import fold
 from mini_tars.facts import projects, write
-from mini_tars.facts.imported_files import ImportedFile, Rule
+from mini_tars.facts.draft import Draft
+from mini_tars.facts.imported_files import ImportedFile, Rule, entries_in, uids_in
 from mini_tars.facts.merge import ImportSummary
 from mini_tars.facts.rewordings import differ_by_a_typo, rewordings
 from mini_tars.facts.write import WriteContext
 from mini_tars.models import TEAM, Fact, ImportRecord, RuleMarks, as_having_left
+from mini_tars.store import Store
 
-if TYPE_CHECKING:
-    from mini_tars.store import Store
-
+# The fields whose edits by the user pass from one version to the next.
 _KEPT_BY_A_REWORDING = ("keywords", "kind", "tags", "importance")
 _KEPT_BY_THE_SAME_WORDING = (*_KEPT_BY_A_REWORDING, *fields.STOPPING)
 
@@ -28,45 +27,43 @@ class Versions:
     """The versions that have been seen in one project's rule files, or in its team files."""
 
     def __init__(self, entries: Iterable[RuleMarks]) -> None:
-        self._by_marks: dict[tuple[str, str], str] = {}
-        self._by_gist: dict[str, str] = {}
-        self.by_wording: dict[str, list[str]] = {}
+        self._uid_by_marks: dict[tuple[str, str], str] = {}
+        self._uid_by_gist: dict[str, str] = {}
+        self.uids_by_wording: dict[str, list[str]] = {}
         self.uids: set[str] = set()
         for entry in entries:
             self.add(entry)
 
     def add(self, entry: RuleMarks) -> None:
-        self._by_marks.setdefault((entry.mark, entry.details_mark), entry.uid)
+        self._uid_by_marks.setdefault((entry.mark, entry.details_mark), entry.uid)
         if entry.gist_mark:
-            self._by_gist.setdefault(entry.gist_mark, entry.uid)
-        self.by_wording.setdefault(entry.mark, []).append(entry.uid)
+            self._uid_by_gist.setdefault(entry.gist_mark, entry.uid)
+        self.uids_by_wording.setdefault(entry.mark, []).append(entry.uid)
         self.uids.add(entry.uid)
 
     def uid_of(self, marks: RuleMarks) -> str | None:
-        return self._by_marks.get((marks.mark, marks.details_mark)) or self._by_gist.get(
-            marks.gist_mark
-        )
+        """Return the identity of the version with these marks or their gist, if it was seen."""
+        exactly_so = self._uid_by_marks.get((marks.mark, marks.details_mark))
+        return exactly_so or self._uid_by_gist.get(marks.gist_mark)
 
 
 def record(
-    store: "Store", documents: Sequence[ImportedFile], context: WriteContext, *, force: bool = False
+    store: Store, documents: Sequence[ImportedFile], context: WriteContext, *, force: bool = False
 ) -> ImportSummary:
     """Record these files, and add the rows that they lack, inside a write.
 
     `force` brings back what the user ended.
     """
-    summary = ImportSummary()
-    groups: dict[tuple[str, bool], list[ImportedFile]] = {}
+    groups = defaultdict(list)  # the files of one group share their `Versions`
     for document in documents:
-        groups.setdefault((fold(document.project or ""), document.source == TEAM), []).append(
-            document
-        )
+        key = fold(document.project or "")
+        is_team = document.source == TEAM
+        groups[key, is_team].append(document)
+
+    summary = ImportSummary()
     for (key, is_team), group in groups.items():
-        records = [
-            each
-            for each in store.imports()
-            if (fold(each.project), each.is_a_team_file) == (key, is_team)
-        ]
+        of_project = [stored for stored in store.imports() if fold(stored.project) == key]
+        records = [stored for stored in of_project if stored.is_a_team_file == is_team]
         recorder = _Recorder(store, group[0].project, records, context, summary, force=force)
         for document in group:
             recorder.record(document)
@@ -75,9 +72,11 @@ def record(
 
 
 class _Recorder:
+    """Records the rule files of one project, or its team files, and counts in `summary`."""
+
     def __init__(
         self,
-        store: "Store",
+        store: Store,
         project: str | None,
         records: list[ImportRecord],
         context: WriteContext,
@@ -85,131 +84,158 @@ class _Recorder:
         *,
         force: bool,
     ) -> None:
-        self._store, self._context, self._summary, self._force = store, context, summary, force
-        self._project = project and projects.Spellings(store).of(project)
-        self._records = {record.name: record for record in records}
-        self._added: set[str] = set()
+        self._store = store
+        self._context = context
+        self._summary = summary
+        self._force = force
+        self._project = projects.stored_spelling(store, project)
+        self._records = {stored.name: stored for stored in records}
+        self._added_uids: set[str] = set()
         self._forgotten = set() if force else store.forgotten()
-        entries = [entry for record in records for entry in record.entries]
-        self._rows = store.ids_by_identity({entry.uid for entry in entries})
-        self._versions = Versions(entry for entry in entries if self._is_accounted_for(entry))
+        self._ids = store.ids_by_identity(uids_in(records))
+        self._versions = Versions(self._accounted_for(entries_in(records)))
 
-    def _is_accounted_for(self, entry: RuleMarks) -> bool:
-        return entry.uid in self._rows or entry.uid in self._forgotten
+    def _accounted_for(self, entries: Iterable[RuleMarks]) -> list[RuleMarks]:
+        """Return those entries that have a row, or were forgotten."""
+        return [
+            entry for entry in entries if entry.uid in self._ids or entry.uid in self._forgotten
+        ]
+
+    def _fact_of(self, uid: str) -> Fact | None:
+        return self._store.find(self._ids.get(uid, 0))
 
     def record(self, document: ImportedFile) -> None:
-        earlier = self._take_record_of(document)
-        marks = document.marks()
-        old_forms = self._old_forms(document, marks, [entry for entry in earlier if not entry.left])
+        """Give each of a file's rules an identity, and store the file's new record."""
+        earlier_entries = self._take_earlier_entries(document)
+        all_marks = document.marks()
+        reworded_uids = self._reworded_uids(document, all_marks, earlier_entries)
+
         present = []
-        for at, (rule, entry) in enumerate(zip(document.rules, marks, strict=True)):
-            uid = self._versions.uid_of(entry)
+        for place, rule in enumerate(document.rules):
+            marks = all_marks[place]
+            uid = self._versions.uid_of(marks)
             if uid:
                 self._count_known(uid)
             else:
-                uid = self._new_version(rule, entry, document.source, old_forms.get(at, ""))
-            present.append(entry._replace(uid=uid))
-            self._versions.add(present[-1])
-        entries = [*present, *as_having_left(filter(self._is_accounted_for, earlier), present)]
-        record = ImportRecord(
-            self._project or "", document.name, document.location, document.digests, entries
-        )
-        self._store.keep_import(record)
-        self._records[record.name] = record
+                uid = self._new_version(rule, marks, document.source, reworded_uids.get(place, ""))
+            entry = marks._replace(uid=uid)
+            present.append(entry)
+            self._versions.add(entry)
 
-    def _take_record_of(self, document: ImportedFile) -> Sequence[RuleMarks]:
+        left = as_having_left(self._accounted_for(earlier_entries), present)
+        new_record = ImportRecord(
+            project=self._project or "",
+            name=document.name,
+            location=document.location,
+            digests=document.digests,
+            entries=[*present, *left],
+        )
+        self._store.keep_import(new_record)
+        self._records[document.name] = new_record
+
+    def _take_earlier_entries(self, document: ImportedFile) -> Sequence[RuleMarks]:
         """Return a file's earlier entries.
 
-        A record of it under another name or spelling gives way to the new one.
+        A record of it under another name or spelling is dropped, to give way to the new one.
         """
         earlier = self._records.get(document.name)
-        if not earlier and document.source != TEAM and (root := self._context.repository.root):
-            earlier = self._records.get(str(root / document.name))
+        if not earlier and document.source != TEAM:
+            root = self._context.repository.root
+            earlier = self._records.get(str(root / document.name)) if root else None
         if not earlier:
             return []
-        if earlier[:2] != (self._project or "", document.name):
+        if earlier.name != document.name or earlier.project != (self._project or ""):
             self._store.drop_import(earlier)
         return earlier.entries
 
-    def _old_forms(
-        self, document: ImportedFile, marks: list[RuleMarks], before: list[RuleMarks]
+    def _reworded_uids(
+        self, document: ImportedFile, all_marks: list[RuleMarks], earlier: Sequence[RuleMarks]
     ) -> dict[int, str]:
-        """Return the identities of the rules of which new rules are rewordings, by the places of
-        those rules.
-        """
-        uids = list(map(self._versions.uid_of, marks))
-        new = {at: rule for at, rule in enumerate(document.rules) if not uids[at]}
+        """Return the identity of the rule that each new rule rewords, by the new rule's place."""
+        uids = [self._versions.uid_of(marks) for marks in all_marks]
+        new = {place: rule for place, rule in enumerate(document.rules) if not uids[place]}
+        if not new:
+            return {}
+        before = [entry for entry in earlier if not entry.left]
         staying = set(uids)
-        removed = {
-            at: self._fact(entry.uid)
-            for at, entry in enumerate(before)
-            if new and entry.uid not in staying
-        }
-        pairs = rewordings(before, removed, marks, new)
-        return {at: before[old].uid for at, old in pairs.items()}
-
-    def _fact(self, uid: str) -> Fact | None:
-        return self._store.find(self._rows.get(uid, 0))
+        removed = {}
+        for place, entry in enumerate(before):
+            if entry.uid not in staying:
+                removed[place] = self._fact_of(entry.uid)
+        old_places = rewordings(before, removed, all_marks, new)
+        return {place: before[old_place].uid for place, old_place in old_places.items()}
 
     def _count_known(self, uid: str) -> None:
-        fact = self._fact(uid)
+        """Count a version that was seen before. With `force`, a retired one is revived."""
+        fact = self._fact_of(uid)
         if not fact:
             self._summary.left_out += 1
         elif not lifecycle.is_only_retired(fact):
-            self._summary.unchanged += uid not in self._added
-        elif self._force and not write.twin(
-            self._store, fact.text, fact.project, self._context.outlook
-        ):
-            self._summary.first_changed.append(write.revive(self._store, fact, self._context))
+            if uid not in self._added_uids:
+                self._summary.unchanged += 1
+        elif self._force and not self._current_twin(fact.text, fact.project):
+            revived = write.revive(self._store, fact, self._context)
+            self._summary.first_changed.append(revived)
         else:
             self._summary.left_retired += 1
 
-    def _new_version(self, rule: Rule, entry: RuleMarks, source: str, old_form: str) -> str:
+    def _current_twin(self, text: str, project: str | None) -> Fact | None:
+        return write.find_twin(self._store, text, project, self._context.outlook)
+
+    def _new_version(self, rule: Rule, marks: RuleMarks, source: str, reworded_uid: str) -> str:
         """Return the identity that stands for a version which is seen for the first time."""
-        same_wording = self._versions.by_wording.get(entry.mark, [])
-        # its text must not come back
-        for uid in self._forgotten.intersection([*same_wording, old_form]):
+        same_wording = self._versions.uids_by_wording.get(marks.mark, [])
+        forgotten = self._forgotten.intersection([*same_wording, reworded_uid])
+        if forgotten:  # its text must not come back
             self._summary.left_out += 1
-            return uid
-        if source != TEAM and (existing := self._already_stored(rule)):
+            return forgotten.pop()
+
+        existing = None if source == TEAM else self._already_stored(rule)
+        if existing:
             self._summary.unchanged += 1
-            self._rows[existing.uid] = existing.id
+            self._ids[existing.uid] = existing.id
             return existing.uid
-        earlier = self._fact(same_wording[-1] if same_wording else old_form)
-        is_the_same = same_wording or (earlier and differ_by_a_typo(earlier.text, rule.draft.text))
-        kept = _KEPT_BY_THE_SAME_WORDING if is_the_same else _KEPT_BY_A_REWORDING
-        draft = rule.draft._replace(given=_with_additions(dict(rule.draft.given), earlier, kept))
+
+        draft = rule.draft
+        earlier = self._fact_of(same_wording[-1] if same_wording else reworded_uid)
+        if earlier:
+            says_the_same = same_wording or differ_by_a_typo(earlier.text, draft.text)
+            kept = _KEPT_BY_THE_SAME_WORDING if says_the_same else _KEPT_BY_A_REWORDING
+            draft = _with_edits_of(earlier, draft, kept)
         context = self._context._replace(source=source, now=rule.written_at or self._context.now)
+        return self._add(draft, context).uid
+
+    def _add(self, draft: Draft, context: WriteContext) -> Fact:
         fact = write.new_fact(draft, self._project, None, context)
-        fact = self._store.insert(fact if source == TEAM else context.repository.confirmed(fact))
-        self._rows[fact.uid] = fact.id
+        if context.source != TEAM:  # a team file says for itself what its files held
+            fact = context.repository.confirmed(fact)
+        fact = self._store.insert(fact)
+        self._ids[fact.uid] = fact.id
+        self._added_uids.add(fact.uid)
         self._summary.first_added.append(fact)
-        self._added.add(fact.uid)
-        return fact.uid
+        return fact
 
     def _already_stored(self, rule: Rule) -> Fact | None:
-        """Return a fact of no file that says what a rule says: the person's own, or one that an
-        import retired.
+        """Return a fact of no file that says what a rule says.
+
+        That is one of the person's own, or one that an import retired, which is revived.
         """
-        text, store = rule.draft.text, self._store
-        twin = write.twin(store, text, self._project, self._context.outlook)
+        twin = self._current_twin(rule.draft.text, self._project)
         if twin:
-            return None if self._versions.uids.intersection(twin.identities) else twin
-        for fact in store.retired_worded_like(rule.titled or text):
-            if lifecycle.has_left_its_file(fact) and fold(fact.project or "") == fold(
-                self._project or ""
-            ):
-                return write.revive(store, fact, self._context)
+            is_of_no_file = self._versions.uids.isdisjoint(twin.identities)
+            return twin if is_of_no_file else None
+        key = fold(self._project or "")
+        for fact in self._store.retired_worded_like(rule.titled or rule.draft.text):
+            if lifecycle.has_left_its_file(fact) and fold(fact.project or "") == key:
+                return write.revive(self._store, fact, self._context)
         return None
 
 
-def _with_additions(
-    given: dict[str, Any], earlier: Fact | None, names: Iterable[str]
-) -> dict[str, Any]:
-    """Return a version's fields, with those of an earlier version that the user has edited."""
+def _with_edits_of(earlier: Fact, draft: Draft, names: Iterable[str]) -> Draft:
+    """Return a version with those of these fields that the user edited in an earlier version."""
+    given = dict(draft.given)
     for name in names:
-        if earlier and name in earlier.edits:
-            given[name] = fields.BY_NAME[name].on_repeat(
-                given.get(name, ()), getattr(earlier, name)
-            )
-    return given
+        if name in earlier.edits:
+            field = fields.BY_NAME[name]
+            given[name] = field.on_repeat(given.get(name, ()), getattr(earlier, name))
+    return draft._replace(given=given)
