@@ -24,6 +24,8 @@ _LEFT_ITS_FILE = "left_its_file"  # a retirement that an import made, before dat
 OWNED = "owned"  # when the person said for themselves what a file had given
 SHARED = "shared"  # when they last wrote it into a team file
 
+_LISTS_OF_WORDS = ("keywords", "tags")
+
 
 def end_of(expires: str | None, retired: str | None, replaced_on: str | None, today: str) -> str:
     """Return the first day on which a fact no longer holds.
@@ -259,8 +261,10 @@ def _merged_value(field: fields.Field, ours: Fact, theirs: Fact) -> Any:
         return our_value
 
     # Each side saved it on its own, so neither overrules the other.
-    if field.most:
+    if field.name in _LISTS_OF_WORDS:
         return coerce.distinct((*our_value, *their_value))[: field.most]
+    if field.most:  # patterns and paths, in which `-d` is not `-D`
+        return tuple(dict.fromkeys((*our_value, *their_value)))[: field.most]
     # Any value beats the default. Between two others, their JSON decides alike on both sides.
     default = fields.DEFAULTS.get(field.name)
     return max(our_value, their_value, key=lambda value: (value != default, to_json(value)))

@@ -311,7 +311,7 @@ def test_a_database_that_cannot_be_read_is_told_once_a_session(shop, db, damage)
 
 
 NEVER = {"argparse", "mcp", "rapidfuzz", "mini_tars.vault"}
-SEARCH = {"numpy", "Stemmer"}
+SEARCH = {"numpy", "snowballstemmer"}
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from mcp import MCPError
 from support import over_stdio, posix_only, repository, run, snapshot
 
-from mini_tars.facts.review import is_time_bound
+from mini_tars.facts.time_bound import is_time_bound
 
 
 def reviewed(*flags, **options):

@@ -123,3 +123,12 @@ def test_two_early_facts_that_derive_one_identity_stay_two():
         fact = {"id": 1, "text": text, "date": "2026-01-01", "created_at": "2026-01-01T00:00:00Z"}
         run("import", "-", "--merge", stdin=json.dumps({"schema_version": 2, "facts": [fact]}).encode())
     assert [fact["text"] for fact in exported()["facts"]] == ["Port is 80.", "Port is 81."]
+
+
+def test_patterns_that_differ_only_by_case_both_survive_a_merge(tmp_path):
+    with Store(tmp_path / "one.db") as one, Store(tmp_path / "other.db") as other:
+        here, there = Service(one), Service(other)
+        here.remember("Never delete a branch.", "2026-01-01", avoid=["git branch -d"])
+        there.remember("Never delete a branch.", "2026-01-01", avoid=["git branch -D"])
+        here.transfers.merge(Batch(other.all(), side_tables=other.side_tables()))
+        assert [set(fact.avoid) for fact in one.all()] == [{"git branch -d", "git branch -D"}]

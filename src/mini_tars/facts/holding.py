@@ -41,14 +41,16 @@ class Holding:
     ) -> None:
         self._store = store
         self._records = records
-        self._ids = ids
         self._sightings = sightings
         self._checkout = checkout
         self._read_json = cache(read_meta)  # records repeat a great deal
 
         rows = store.origins(set(ids.values()), key) if ids else []
         self._rows = {row.id: row for row in rows}
-        self._rows_by_uid = {uid: self._rows.get(fact_id) for uid, fact_id in ids.items()}
+        # Another process may have forgotten a fact since `ids` were read.
+        ids = {uid: fact_id for uid, fact_id in ids.items() if fact_id in self._rows}
+        self._ids = ids
+        self._rows_by_uid = {uid: self._rows[fact_id] for uid, fact_id in ids.items()}
         self._team_files: dict[int, str] = {}  # by id; of several that have a fact, the first
         for name, entry in reversed(sightings.team.items()):
             if entry.uid in ids:
