@@ -1,5 +1,4 @@
-"""The user's settings, from flags, environment variables and the settings file, in that order of
-precedence.
+"""The user's settings: from flags, else from environment variables, else from the settings file.
 
 An empty value is unset, and a bad one is refused by name where it is used.
 """
@@ -16,12 +15,12 @@ from mini_tars.common import coerce, environment, folders
 from mini_tars.common.paths import expand
 from mini_tars.common.text import decode
 from mini_tars.errors import DomainError
-from mini_tars.messages import language_named, phrases, refused, say
+from mini_tars.messages import Refusal, language_named, phrases, refused, say
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8765
 DEFAULT_BRIEF_SIZE = 8_000  # characters
-# for a machine on UTC, which is taken for a server, whose zone is nobody's
+# The default on a machine that is on UTC. That is taken for a server, whose zone is nobody's.
 SERVERS_ZONE = "America/Sao_Paulo"
 LOCAL_ZONE = "local"
 _OTHER_NAMES_OF_UTC = ("GMT", "GMT0", "GMT+0", "GMT-0", "Greenwich")
@@ -60,7 +59,14 @@ PATH_KEYS = ("db", "vault")
 SWITCH_KEYS = ("backups", "guards", "vault_read_only", "vault_auto_push")
 NUMBER_KEYS = ("brief_size",)
 _ON_BY_DEFAULT = ("backups", "guards")
-_OF_THE_API = ("tz", "allow_secrets", "backups")
+_API_KEYS = ("tz", "allow_secrets", "backups")
+_RANGES = {"port": (1, 65_535), "brief_size": (500, 9_500)}
+
+_UNKNOWN_KEY = Refusal(
+    "invalid_argument",
+    "{path} has the unknown key `{key}`. Remove it with `mini-tars config --unset KEY`; the keys "
+    "are {keys}.",
+)
 
 
 class Choice(NamedTuple):
@@ -74,10 +80,10 @@ class Choice(NamedTuple):
         return os.path.isabs(self.origin)
 
     def name(self, key: str) -> str:
-        """Return the name that a refusal gives the setting: its flag, its variable, or its key in
-        the file.
-        """
-        return say("{key} ({path})", key=key, path=self.origin) if self.from_file else self.origin
+        """Return what a refusal calls the setting: its flag, its variable, or its key and file."""
+        if self.from_file:
+            return say("{key} ({path})", key=key, path=self.origin)
+        return self.origin
 
 
 class Settings(NamedTuple):
@@ -96,41 +102,56 @@ class Settings(NamedTuple):
         Only using a value raises, so that `config` and `doctor` can run on a broken file.
         """
         stored, refusal = _read_file()
-        return Settings(stored | _given(flags or {}), refusal)
+        return Settings(stored | _from_flags_and_variables(flags or {}), refusal)
 
     @staticmethod
     def from_variables() -> "Settings":
-        """Read only the variables that the Python API follows: the user's file does not steer an
-        embedding program.
+        """Read only the variables that the Python API follows.
+
+        The user's file does not steer an embedding program.
         """
-        return Settings({key: choice for key, choice in _given({}).items() if key in _OF_THE_API})
+        chosen = _from_flags_and_variables({})
+        return Settings({key: choice for key, choice in chosen.items() if key in _API_KEYS})
 
     def choice(self, key: str) -> Choice | None:
         """Return what was chosen for `key`, or None. Raise if the settings file is broken."""
         # A default in place of what a broken file meant could be the wrong database, or a writable
-        # vault.
-        # The language is exempt, because it is needed to say so.
+        # vault. The language is exempt, because it is needed to say so.
         if self.file_refusal and key != "lang":
             raise self.file_refusal
         return self.chosen.get(key)
 
     def text(self, key: str) -> str | None:
-        return choice.value if (choice := self.choice(key)) else None
+        choice = self.choice(key)
+        return choice.value if choice else None
 
     def switch(self, key: str) -> bool:
         choice = self.choice(key)
-        return coerce.boolean(choice.name(key), choice.value) if choice else key in _ON_BY_DEFAULT
+        if not choice:
+            return key in _ON_BY_DEFAULT
+        return coerce.boolean(choice.name(key), choice.value)
+
+    def check(self, *keys: str) -> None:
+        """Refuse a bad value of any of these settings. Each is `tz`, a number or a switch."""
+        for key in keys:
+            choice = self.choice(key)
+            if not choice:
+                continue
+            if key == "tz":
+                _zone_named(choice)
+            elif key in _RANGES:
+                _number(key, choice)
+            else:
+                coerce.boolean(choice.name(key), choice.value)
 
     def check_for_opening(self) -> None:
         """Refuse a bad value of any setting that opening the memory uses."""
-        self.switch("allow_secrets")
-        self.switch("backups")
-        if choice := self.choice("tz"):
-            _zone_named(choice)
+        self.check("allow_secrets", "backups", "tz")
 
     @property
     def db(self) -> Path:
-        return expand(chosen) if (chosen := self.text("db")) else folders.data() / "memory.db"
+        path = self.text("db")
+        return expand(path) if path else folders.data() / "memory.db"
 
     @property
     def zone(self) -> tzinfo:
@@ -139,22 +160,18 @@ class Settings(NamedTuple):
 
     @property
     def host(self) -> str:
-        return (self.text("host") or DEFAULT_HOST).strip("[]")
+        host = self.text("host") or DEFAULT_HOST
+        return host.strip("[]")  # which an IPv6 address has in a URL
 
     @property
     def port(self) -> int:
-        return self._number("port", DEFAULT_PORT, 1, 65_535)
+        choice = self.choice("port")
+        return _number("port", choice) if choice else DEFAULT_PORT
 
     @property
     def brief_size(self) -> int:
-        return self._number("brief_size", DEFAULT_BRIEF_SIZE, 500, 9_500)
-
-    def _number(self, key: str, default: int, least: int, most: int) -> int:
-        if not (choice := self.choice(key)):
-            return default
-        if not least <= (number := coerce.integer(choice.name(key), choice.value)) <= most:
-            raise phrases.OUT_OF_RANGE(name=choice.name(key), least=least, most=most)
-        return number
+        choice = self.choice("brief_size")
+        return _number("brief_size", choice) if choice else DEFAULT_BRIEF_SIZE
 
     @property
     def token(self) -> str | None:
@@ -174,7 +191,8 @@ class Settings(NamedTuple):
 
     @property
     def vault(self) -> Path | None:
-        return expand(chosen) if (chosen := self.text("vault")) else None
+        path = self.text("vault")
+        return expand(path) if path else None
 
     @property
     def vault_read_only(self) -> bool:
@@ -189,14 +207,15 @@ def file_path() -> Path:
     return folders.config() / "config.toml"
 
 
-def _given(flags: Mapping[str, object]) -> dict[str, Choice]:
+def _from_flags_and_variables(flags: Mapping[str, object]) -> dict[str, Choice]:
+    variables = environment.variables()
     chosen = {}
     for key, variable in VARIABLES.items():
-        variables = (variable, _SECOND_VARIABLES.get(key, variable))
-        for value, origin in (
-            (flags.get(key), f"--{key}"),
-            *((environment.variables().get(name), name) for name in variables),
-        ):
+        by_precedence = {f"--{key}": flags.get(key), variable: variables.get(variable)}
+        if key in _SECOND_VARIABLES:
+            second = _SECOND_VARIABLES[key]
+            by_precedence[second] = variables.get(second)
+        for origin, value in by_precedence.items():
             if isinstance(value, str) and value.strip():
                 chosen[key] = Choice(value.strip(), origin)
                 break
@@ -204,9 +223,7 @@ def _given(flags: Mapping[str, object]) -> dict[str, Choice]:
 
 
 def _read_file() -> tuple[dict[str, Choice], DomainError | None]:
-    """Return the settings file's entries that can be read, and what is wrong with the file, if
-    anything.
-    """
+    """Return what can be read of the settings file, and what is wrong with it, if anything."""
     path = file_path()
     if not path.is_absolute():  # there is no home folder, and the working directory is not one
         return {}, None
@@ -218,49 +235,64 @@ def _read_file() -> tuple[dict[str, Choice], DomainError | None]:
         return {}, phrases.NOT_UTF_8(path=path)
     except (OSError, ValueError, RecursionError) as error:
         return {}, phrases.SETTINGS_BROKEN(path=path, reason=getattr(error, "strerror", error))
-    stored, refusal = {}, None
+    return _choices_in(entries, path)
+
+
+def _choices_in(
+    entries: Mapping[str, object], path: Path
+) -> tuple[dict[str, Choice], DomainError | None]:
+    """Return the choices that the file's entries make, and the refusal of the last bad one."""
+    chosen = {}
+    refusal = None
     for key, entry in entries.items():
-        value = str(entry).strip()
         if key not in FILE_KEYS:
-            refusal = refused(
-                "invalid_argument",
-                "{path} has the unknown key `{key}`. Remove it with `mini-tars config --unset "
-                "KEY`; the keys are {keys}.",
-                path=path,
-                key=key,
-                keys=", ".join(FILE_KEYS),
-            )
-        elif key not in SWITCH_KEYS + NUMBER_KEYS and (
-            not isinstance(entry, str) or any(each < " " for each in value)
-        ):
-            # A control character is what "C:\temp" becomes between double quotes.
+            refusal = _UNKNOWN_KEY(path=path, key=key, keys=", ".join(FILE_KEYS))
+            continue
+        value = str(entry).strip()
+        must_be_text = key not in SWITCH_KEYS + NUMBER_KEYS
+        if must_be_text and not _is_plain_text(entry):
+            chosen[key] = Choice(value, str(path))
             refusal = phrases.SETTING_NOT_TEXT(path=path, key=key)
-            stored[key] = Choice(value, str(path))
-        elif key == "lang" and value and not language_named(value):
-            stored[key] = Choice(value, str(path))
-            refusal = phrases.UNKNOWN_LANGUAGE(name=stored[key].name(key), value=value)
-        elif value:
-            stored[key] = Choice(
-                str(path.parent / environment.with_home(value)) if key in PATH_KEYS else value,
-                str(path),
-            )
-    return stored, refusal
+            continue
+        if not value:
+            continue
+        if key in PATH_KEYS:
+            value = str(path.parent / environment.with_home(value))
+        chosen[key] = Choice(value, str(path))
+        if key == "lang" and not language_named(value):
+            refusal = phrases.UNKNOWN_LANGUAGE(name=chosen[key].name(key), value=value)
+    return chosen, refusal
+
+
+def _is_plain_text(entry: object) -> bool:
+    # A control character is what "C:\temp" becomes between double quotes.
+    return isinstance(entry, str) and all(character >= " " for character in entry.strip())
+
+
+def _number(key: str, choice: Choice) -> int:
+    least, most = _RANGES[key]
+    number = coerce.integer(choice.name(key), choice.value)
+    if not least <= number <= most:
+        raise phrases.OUT_OF_RANGE(name=choice.name(key), least=least, most=most)
+    return number
 
 
 def default_zone() -> tzinfo:
     """Return the zone of a user who has set none."""
-    # `TZ` may hold an offset, which has no name
+    # `TZ` may hold an offset, which has no name.
     zone = environment.named_zone() or environment.present_offset()
-    is_on_utc = (
-        datetime.now(zone).tzname() == "UTC"
-        or str(zone).removeprefix("Etc/") in _OTHER_NAMES_OF_UTC
-    )
-    return ZoneInfo(SERVERS_ZONE) if is_on_utc else zone
+    return ZoneInfo(SERVERS_ZONE) if _is_utc(zone) else zone
+
+
+def _is_utc(zone: tzinfo) -> bool:
+    name = str(zone).removeprefix("Etc/")
+    return datetime.now(zone).tzname() == "UTC" or name in _OTHER_NAMES_OF_UTC
 
 
 def _zone_named(choice: Choice) -> tzinfo:
     if choice.value.lower() == LOCAL_ZONE:
-        if zone := environment.named_zone():
+        zone = environment.named_zone()
+        if zone:
             return zone
         raise refused(
             "invalid_argument",

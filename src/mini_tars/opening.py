@@ -1,6 +1,4 @@
-"""Opening the memory for a command, a server or a hook: which folder it works in, and which project
-is its default.
-"""
+"""Opening the memory for a command, a server or a hook, with its folder and default project."""
 
 import os
 from collections.abc import Iterator
@@ -22,7 +20,7 @@ from mini_tars.transfer.documents import Reader
 from mini_tars.transfer.team_files import Folders
 
 AUTO = "auto"
-PROJECT_FOLDER = "CLAUDE_PROJECT_DIR"  # the variable that names it
+PROJECT_FOLDER = "CLAUDE_PROJECT_DIR"  # the variable that names the project's folder
 _HOOK_WAIT_SECONDS = 1.0  # for a lock; the user's prompt is waiting too
 
 
@@ -32,8 +30,9 @@ def default_project(settings: Settings) -> str | None:
 
 
 def working_folder(said: str | None = None) -> Path:
-    """Return the project's folder: Claude Code's variable, else what a hook's client `said`, else
-    the current one.
+    """Return the project's folder.
+
+    It is what Claude Code's variable names, else what a hook's client `said`, else the current one.
     """
     given = environment.variables().get(PROJECT_FOLDER, "").strip()
     if "${" in given:  # a placeholder that the client did not fill in
@@ -42,15 +41,15 @@ def working_folder(said: str | None = None) -> Path:
 
 
 def worktree(said: str | None) -> Path:
-    """Return the project's folder; or where the assistant is, if that is another worktree of the
-    same project.
-    """
-    project = working_folder(said)
-    current = expand(said) if said else project
-    if current == project:
-        return project
-    one, other = repositories.around(current), repositories.around(project)
-    return current if (one.name, one.main_root) == (other.name, other.main_root) else project
+    """Return the project's folder, or the other worktree of it where the assistant is."""
+    project_folder = working_folder(said)
+    current_folder = expand(said) if said else project_folder
+    if current_folder == project_folder:
+        return project_folder
+    current = repositories.around(current_folder)
+    project = repositories.around(project_folder)
+    is_same_project = current.name == project.name and current.main_root == project.main_root
+    return current_folder if is_same_project else project_folder
 
 
 @contextmanager
@@ -68,17 +67,18 @@ def opened(
 ) -> Iterator[Service]:
     """Open the memory, with `project` as the default one, which may be `auto`.
 
-    If it `falls_back`, no project means the repository's, or a plain folder's if that has facts.
-    Unless `create`, a missing file is an empty memory, and stays missing. With `adopt`, the
-    repository in `folder` is taken to be the default project's, whatever its own name. If it
-    `adds_rows`, it is in real use: even a read stores what followed files newly say, and a search
-    is noted in the record of activity.
+    - `create`: without it, a missing file is an empty memory, and stays missing.
+    - `falls_back`: no project means the repository's, or a plain folder's if that has facts.
+    - `adopt`: the repository in `folder` is taken to be the default project's, whatever its name.
+    - `adds_rows`: it is in real use. Even a read stores what followed files newly say, and a search
+      is noted in the record of activity.
     """
     settings.check_for_opening()  # before a file is made
     if access == "write" and not create and not os.path.exists(settings.db):
         access = "copy"
     named = None if project == AUTO else project
-    is_standing = "project" in settings.chosen and settings.chosen["project"].origin != "--project"
+    choice = settings.chosen.get("project")
+    is_standing = choice is not None and choice.origin != "--project"  # not for this command alone
     with Store(settings.db, access=access, wait_seconds=wait_seconds) as store:
         repository = CurrentRepository(
             store,
@@ -105,8 +105,9 @@ class Memory:
     """
 
     def __init__(self, database: Path, beside: Service | None = None) -> None:
-        """`beside` is the server's own service, whose index is used for the projects that it
-        covers.
+        """Open the database for reading.
+
+        `beside` is the server's own service, whose index is used for the projects that it covers.
         """
         self.database = database
         self._store = Store(database, access="read", wait_seconds=_HOOK_WAIT_SECONDS)
@@ -123,10 +124,10 @@ class Memory:
         """
         settings.check_for_opening()
         named = None if project == AUTO else project
-        found = repositories.recently_around(folder)
+        around_folder = repositories.recently_around(folder)
         repository = CurrentRepository(
             self._store,
-            lambda: found,
+            lambda: around_folder,
             gives_project=not named,
             also_for=named,
             checkout=self._warm.checkout,

@@ -1,7 +1,6 @@
 """The commands `backup` and `restore`."""
 
 from argparse import Namespace
-from contextlib import suppress
 from datetime import datetime
 
 from mini_tars.cli.output import remark, some_ids
@@ -15,7 +14,29 @@ from mini_tars.messages import Message, phrases, refused, say
 from mini_tars.opening import opened
 from mini_tars.storage import backups
 from mini_tars.storage.backups import Backup
-from mini_tars.storage.restore import rehearse_restore, restore_database
+from mini_tars.storage.restore import Restored, rehearse_restore, restore_database
+
+_NOTHING_TO_RESTORE = Message(
+    "The database is healthy and has lost nothing, so it was not changed. To go back to one of "
+    "these backups: {command}"
+)
+_WOULD_RESTORE = Message(
+    "Nothing was changed. Restoring from {path} would give this. Facts in the database: {count}."
+)
+_WAS_DAMAGED = Message(
+    "The old file is damaged. A fact that cannot be read there is as the backup has it."
+)
+_BROUGHT_BACK = Message("Brought back: {count} ({ids})")
+_CARRIED_OVER = Message("Newer than the backup, and kept: {count} ({ids})")
+_ROLLED_BACK = Message("Saved or changed since the backup, and undone: {count} ({ids})")
+_UNREAD = Message(
+    "Unreadable and not in the backup, so lost unless you had forgotten them: {count} ({ids})"
+)
+_SET_ASIDE = Message("The old file is now {path}. Delete it when you no longer need it.")
+_WOULD_ACCEPT_LOSS = Message("Nothing was changed. This would accept the loss of {count} fact(s).")
+_ACCEPTED_LOSS = Message(
+    "Accepted the loss of {count} fact(s). Their backups will be rotated out like any other."
+)
 
 
 def backup(arguments: Namespace, settings: Settings) -> None:
@@ -24,114 +45,100 @@ def backup(arguments: Namespace, settings: Settings) -> None:
         return
     with opened(settings, "write") as service:
         taken = service.backups.take(service.today())
-    print(
-        to_json(_record(taken))
-        if arguments.json
-        else say("Backed up {count} fact(s) to {path}.", count=taken.facts, path=taken.path)
-    )
+    if arguments.json:
+        print(to_json(_as_item(taken)))
+    else:
+        print(say("Backed up {count} fact(s) to {path}.", count=taken.facts, path=taken.path))
 
 
 def _list(settings: Settings, *, as_json: bool) -> None:
-    """List the backups without opening the database, since this is most needed when that is
-    damaged.
+    """List the backups.
+
+    It does not open the database, since it is most needed when that is damaged.
     """
-    found = backups.listed(settings.db)
+    listed = backups.listed(settings.db)
     if as_json:
-        print(to_json({"backups": list(map(_record, found))}))
+        print(to_json({"backups": [_as_item(backup) for backup in listed]}))
         return
-    for each in found:
-        count = say("damaged") if each.facts is None else say("{count} fact(s)", count=each.facts)
-        print(
-            f"{each.taken.astimezone(settings.zone):%Y-%m-%d %H:%M}",
-            count,
-            escape(str(each.path)),
-            sep="\t",
-        )
-    if not found:
+    for backup in listed:
+        taken = backup.taken.astimezone(settings.zone)
+        print(f"{taken:%Y-%m-%d %H:%M}", _content_of(backup), escape(str(backup.path)), sep="\t")
+    if not listed:
         remark(say("There is no backup yet. `mini-tars backup` takes one."))
 
 
-def _record(backup: Backup) -> dict[str, object]:
+def _content_of(backup: Backup) -> str:
+    if backup.facts is None:
+        return say("damaged")
+    return say("{count} fact(s)", count=backup.facts)
+
+
+def _as_item(backup: Backup) -> dict[str, object]:
     return {"path": str(backup.path), "taken": dates.timestamp(backup.taken), "facts": backup.facts}
 
 
 def restore(arguments: Namespace, settings: Settings) -> None:
     if arguments.skip:
-        _skip(arguments, settings)
+        _accept_loss(arguments, settings)
         return
     today = datetime.now(settings.zone).date()
-    act = rehearse_restore if arguments.dry_run else restore_database
-    outcome = act(
-        expand(settings.db), None if arguments.file is None else expand(arguments.file), today
-    )
+    database = expand(settings.db)
+    file = None if arguments.file is None else expand(arguments.file)
+    if arguments.dry_run:
+        outcome = rehearse_restore(database, file, today)
+    else:
+        outcome = restore_database(database, file, today)
+
     if not outcome:
-        _say_nothing_to_restore(settings, as_json=arguments.json)
+        if not arguments.json:
+            print(_NOTHING_TO_RESTORE(command=restore_command(settings, "FILE")))
+        _list(settings, as_json=arguments.json)
         return
     if not arguments.dry_run:
         _back_up_the_result(settings)
     if arguments.json:
-        paths = {"source": str(outcome.source), "aside": outcome.aside and str(outcome.aside)}
-        print(to_json({**outcome._asdict(), **paths, "dry_run": arguments.dry_run}))
-        return
-    print(
-        (
-            Message(
-                "Nothing was changed. Restoring from {path} would give this. Facts in the "
-                "database: {count}."
-            )
-            if arguments.dry_run
-            else Message("Restored from {path}. Facts in the database: {count}.")
-        )(count=outcome.facts, path=outcome.source)
-    )
+        print(to_json(_as_reply(outcome, dry_run=arguments.dry_run)))
+    else:
+        _print_outcome(outcome, settings, dry_run=arguments.dry_run)
+
+
+def _as_reply(outcome: Restored, *, dry_run: bool) -> dict[str, object]:
+    return outcome._asdict() | {
+        "source": str(outcome.source),
+        "aside": str(outcome.aside) if outcome.aside else None,
+        "dry_run": dry_run,
+    }
+
+
+def _print_outcome(outcome: Restored, settings: Settings, *, dry_run: bool) -> None:
+    count, path = outcome.facts, outcome.source
+    if dry_run:
+        print(_WOULD_RESTORE(count=count, path=path))
+    else:
+        print(say("Restored from {path}. Facts in the database: {count}.", count=count, path=path))
     if outcome.was_damaged:
-        print(
-            say(
-                "The old file is damaged. A fact that cannot be read there is as the backup has it."
-            )
-        )
-    for message, ids in (
-        (Message("Brought back: {count} ({ids})"), outcome.brought_back),
-        (Message("Newer than the backup, and kept: {count} ({ids})"), outcome.carried_over),
-        (
-            Message("Saved or changed since the backup, and undone: {count} ({ids})"),
-            outcome.rolled_back,
-        ),
-        (
-            Message(
-                "Unreadable and not in the backup, so lost unless you had forgotten them: {count} "
-                "({ids})"
-            ),
-            outcome.unread,
-        ),
-    ):
-        if ids:
-            print(message(count=len(ids), ids=some_ids(ids, most=20)))
+        print(_WAS_DAMAGED())
+    _print_ids(_BROUGHT_BACK, outcome.brought_back)
+    _print_ids(_CARRIED_OVER, outcome.carried_over)
+    _print_ids(_ROLLED_BACK, outcome.rolled_back)
+    _print_ids(_UNREAD, outcome.unread)
     if outcome.left_forgotten:
         print(say("Forgotten since, and left out: {count}", count=outcome.left_forgotten))
-    if outcome.aside:
-        print(
-            say(
-                "The old file is now {path}. Delete it when you no longer need it.",
-                path=outcome.aside,
-            )
-        )
-    if outcome.aside and outcome.aside.stat().st_size and not outcome.was_damaged:
+    if not outcome.aside:
+        return
+    print(_SET_ASIDE(path=outcome.aside))
+    can_go_back = outcome.aside.stat().st_size > 0 and not outcome.was_damaged
+    if can_go_back:
         print(phrases.UNDO(command=restore_command(settings, outcome.aside)))
 
 
-def _say_nothing_to_restore(settings: Settings, *, as_json: bool) -> None:
-    if not as_json:
-        print(
-            say(
-                "The database is healthy and has lost nothing, so it was not changed. To go back "
-                "to one of these backups: {command}",
-                command=restore_command(settings, "FILE"),
-            )
-        )
-    _list(settings, as_json=as_json)
+def _print_ids(message: Message, ids: list[int]) -> None:
+    if ids:
+        print(message(count=len(ids), ids=some_ids(ids, most=20)))
 
 
-def _skip(arguments: Namespace, settings: Settings) -> None:
+def _accept_loss(arguments: Namespace, settings: Settings) -> None:
+    """Carry out `restore --skip`."""
     if arguments.file is not None:
         raise refused(
             "invalid_argument",
@@ -143,21 +150,15 @@ def _skip(arguments: Namespace, settings: Settings) -> None:
         with opened(settings, "write", create=True) as service:
             count = service.backups.accept_loss()
         _back_up_the_result(settings)
+
     if arguments.json:
         print(to_json({"skipped": count, "dry_run": arguments.dry_run}))
-    elif count:
-        print(
-            (
-                Message("Nothing was changed. This would accept the loss of {count} fact(s).")
-                if arguments.dry_run
-                else Message(
-                    "Accepted the loss of {count} fact(s). Their backups will be rotated out like "
-                    "any other."
-                )
-            )(count=count)
-        )
-    else:
+    elif not count:
         print(say("The database has lost no fact that a backup holds."))
+    elif arguments.dry_run:
+        print(_WOULD_ACCEPT_LOSS(count=count))
+    else:
+        print(_ACCEPTED_LOSS(count=count))
 
 
 def _back_up_the_result(settings: Settings) -> None:
@@ -165,6 +166,10 @@ def _back_up_the_result(settings: Settings) -> None:
 
     It deletes none: the user may yet want another.
     """
-    if settings.backups:
-        with suppress(DomainError), opened(settings, "write") as service:
+    if not settings.backups:
+        return
+    try:
+        with opened(settings, "write") as service:
             service.backups.take(service.today(), rotate=False)
+    except DomainError:  # the restore is done, so the command has not failed
+        return

@@ -14,28 +14,26 @@ from mini_tars.messages import phrases
 
 
 def brief(arguments: Namespace, settings: Settings) -> None:
-    """Print the brief.
-
-    With neither a client nor a prompt, no task is to come, and so no room is held back.
-    """
     if arguments.client and arguments.client not in CLIENTS:
         raise phrases.UNKNOWN_CLIENT(name=arguments.client, known=", ".join(CLIENTS))
     client = CLIENTS.get(arguments.client)
     dialect = client.dialect if client else dialects.CLAUDE
-    events = [dialect.event({"hook_event_name": "SessionStart"})._replace(defers_brief=False)]
+
+    start = dialect.event({"hook_event_name": "SessionStart"})
+    events = [start._replace(defers_brief=False)]
     if arguments.prompt:
-        events.append(
-            dialect.event({"hook_event_name": "UserPromptSubmit", "prompt": arguments.prompt})
-        )
+        prompt = dialect.event({"hook_event_name": "UserPromptSubmit", "prompt": arguments.prompt})
+        events.append(prompt)
+
+    told = []
     with answering.opened_on_demand(settings) as memory, TemporaryDirectory() as folder:
-        session = (
-            Session.rehearsed(Path(folder))
-            if client or arguments.prompt
-            else Session(None, settings.db)
-        )
-        answers = [
-            moments.answer(Visit(event, client, settings, session, memory)).context
-            for event in events
-        ]
-    print(*filter(None, answers), sep="\n")
+        if client or arguments.prompt:
+            session = Session.rehearsed(Path(folder))
+        else:  # no task is to come, and so no room is held back
+            session = Session(None, settings.db)
+        for event in events:
+            answer = moments.answer(Visit(event, client, settings, session, memory))
+            if answer.context:
+                told.append(answer.context)
+    print("\n".join(told))
     claim_project(settings)

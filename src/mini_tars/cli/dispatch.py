@@ -1,6 +1,4 @@
-"""Running a command: it parses the words, calls the command's function, and turns errors into an
-exit status.
-"""
+"""Running a command: parsing its words, calling its function, and giving the exit status."""
 
 import importlib
 import io
@@ -16,43 +14,62 @@ from mini_tars.common import logs
 from mini_tars.config import Settings
 from mini_tars.errors import DomainError
 
-# modules of commands
-_ON_THE_MEMORY = ("facts", "projects", "review", "share", "imports", "export", "backups")
+_MODULES_THAT_USE_THE_MEMORY = (
+    "reads",
+    "writes",
+    "projects",
+    "review",
+    "share",
+    "imports",
+    "export",
+    "backups",
+)
+# With one of these a command promises not to open the database, since that can apply a journal.
+_HANDS_OFF_FLAGS = ("salvage", "list", "dry_run")
 
 
 def run(words: list[str]) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # NumPy would start a thread per core, never used
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    logs.to_standard_error()
-    with suppress(DomainError):  # a broken settings file is refused by the command that needs it
-        messages.use_language(Settings.read().text("lang"))
+    """Run the command that `words` name, and return its exit status."""
+    _prepare_the_process()
     arguments = build_parser().parse_args(words or ["--help"])
-    module, _, function = arguments.run.partition(":")
     try:
-        command = getattr(importlib.import_module(f"mini_tars.cli.{module}"), function)
-        settings = Settings.read(vars(arguments))
-        status = command(arguments, settings)
-        sys.stdout.flush()
-        if _has_used_the_memory(module, arguments):
-            warn_of_loss(settings)
+        return _call(arguments)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except KeyboardInterrupt:
         return 130
-    except Exception as error:
-        print(error if isinstance(error, DomainError) else logs.crash(error), file=sys.stderr)
+    except DomainError as error:
+        print(error, file=sys.stderr)
         return 1
+    except Exception as error:
+        print(logs.crash(error), file=sys.stderr)
+        return 1
+
+
+def _prepare_the_process() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # NumPy would start a thread for each core, and never use them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    logs.to_standard_error()
+    with suppress(DomainError):  # a broken settings file is refused by the command that needs it
+        messages.use_language(Settings.read().text("lang"))
+
+
+def _call(arguments: Namespace) -> int:
+    module_name, _, function_name = arguments.run.partition(":")
+    module = importlib.import_module(f"mini_tars.cli.{module_name}")
+    command = getattr(module, function_name)
+    settings = Settings.read(vars(arguments))
+    status = command(arguments, settings)
+    sys.stdout.flush()
+    if _has_used_the_memory(module_name, arguments):
+        warn_of_loss(settings)
     return status or 0
 
 
-def _has_used_the_memory(module: str, arguments: Namespace) -> bool:
-    """Tell whether the command opened the database.
-
-    Some promise not to, since opening it can apply a journal.
-    """
-    is_hands_off = any(getattr(arguments, flag, False) for flag in ("salvage", "list", "dry_run"))
-    return module in _ON_THE_MEMORY and not is_hands_off
+def _has_used_the_memory(module_name: str, arguments: Namespace) -> bool:
+    is_hands_off = any(getattr(arguments, flag, False) for flag in _HANDS_OFF_FLAGS)
+    return module_name in _MODULES_THAT_USE_THE_MEMORY and not is_hands_off

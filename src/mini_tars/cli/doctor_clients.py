@@ -1,6 +1,4 @@
-"""The part of `doctor` about clients: whether the server and the hooks run by the very commands in
-their files.
-"""
+"""The part of `doctor` that runs the server and the hooks by the commands in clients' files."""
 
 import json
 import os
@@ -8,7 +6,7 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Collection, Mapping
-from typing import Any, TextIO, cast
+from typing import Any, NamedTuple, TextIO, cast
 
 import anyio
 
@@ -23,17 +21,31 @@ from mini_tars.config import VARIABLES, Settings
 from mini_tars.messages import Message, Refusal, say
 from mini_tars.opening import AUTO, working_folder
 
-_SH, _POWERSHELL = ["sh", "-c"], ["powershell", "-NoProfile", "-Command"]
-_CODE = r"(?m)^\[(\w+)\] "
+_SH = ["sh", "-c"]
+_POWERSHELL = ["powershell", "-NoProfile", "-Command"]
+_ERROR_CODE = re.compile(r"^\[(\w+)\] ", re.MULTILINE)
+_KEYS_OF_AN_ANSWER = {"failure", "additional_context", "hookSpecificOutput"}
 
-_DOCTOR_RAN = Message("{program} ran well")
-_DOCTOR_NO_ANSWER = Message("no answer that the client would understand")
+_RAN_WELL = Message("{program} ran well")
+_SAME_FAULT = Message("{program} ran, and met the problem above ({code})")
+_NO_ANSWER = Message("no answer that the client would understand")
+_CANNOT_READ = Message("it cannot read the memory with the settings that it was given: {code}")
 _PROGRAM_FAILED = Refusal(
     "client_error",
     "{program} failed ({reason}). If mini-tars or its database has moved, run `mini-tars setup "
     "{client} --write`. To take it out, run `mini-tars setup {client} --remove`.",
 )
-_DOCTOR_SAME_FAULT = Message("{program} ran, and met the problem above ({code})")
+_OVERRIDE = Message(
+    "{client} runs mini-tars with {origin}={value}, from its own files, in place of {in_force}. To "
+    "drop that: mini-tars setup {client} --write"
+)
+
+
+class _Failure(NamedTuple):
+    """Why a command did not work."""
+
+    reason: str
+    code: str = ""  # of our own error, if it told of one
 
 
 class Trials:
@@ -44,108 +56,79 @@ class Trials:
 
     def __init__(self, known_faults: Collection[str]) -> None:
         self._known_faults = known_faults
-        self._served: list[Command] = []  # most clients start the same one
+        self._sound_servers: list[Command] = []  # most clients start the same one
 
     def server(self, installed: Installed, server: Command) -> str:
         """Start the server and search through it, in the way that changes no database."""
-        name, folder = server.words[0], str(working_folder())
-        words = [word.replace("${workspaceFolder}", folder) for word in server.words]
-        variables = {
-            key: value.replace("${workspaceFolder}", folder)
-            for key, value in server.variables.items()
-        }
-        command = Command(words, _environment(installed) | variables)
-        if command in self._served:
-            return _DOCTOR_RAN(program=name)
-        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as file:
-            errors = cast(TextIO, file)  # on Windows it is a wrapper around one
-            try:
-                failure = anyio.run(mcp_client.try_search, command, "mini-tars", errors).get(
-                    "error", ""
-                )
-            except OSError as error:
-                failure = error.strerror or type(error).__name__
-            except Exception:
-                errors.seek(0)
-                failure = errors.read().strip().rpartition("\n")[2] or _DOCTOR_NO_ANSWER()
-        if not failure:
-            self._served.append(command)
-        elif not (coded := re.search(_CODE, failure)) or coded[1] not in self._known_faults:
-            raise _PROGRAM_FAILED(program=name, reason=failure, client=installed.name)
-        else:
-            return _DOCTOR_SAME_FAULT(program=name, code=coded[1])
-        return _DOCTOR_RAN(program=name)
+        command = _as_started_by(installed, server)
+        failure = None
+        if command not in self._sound_servers:
+            failure = _try_server(command)
+            if not failure:
+                self._sound_servers.append(command)
+        return self._verdict(installed, server.words[0], failure)
 
     def hook(self, installed: Installed, hook: Mapping[str, Any]) -> str:
-        """Run a hook as at the start of a session that has no id, so that no real session's record
-        is used up.
+        """Run a hook as at the start of a session.
+
+        The session has no id, so that no real session's record is used up.
         """
         words = words_of(hook) or [HOOK]
-        reason, code = _run_hook(installed, hook)
-        if code in self._known_faults:
-            return _DOCTOR_SAME_FAULT(program=words[0], code=code)
-        if (
-            reason := say(
-                "it cannot read the memory with the settings that it was given: {code}", code=code
-            )
-            if code
-            else reason
-        ):
-            raise _PROGRAM_FAILED(program=words[0], reason=reason, client=installed.name)
-        return _DOCTOR_RAN(program=words[0])
+        return self._verdict(installed, words[0], _try_hook(installed, hook))
+
+    def _verdict(self, installed: Installed, name: str, failure: _Failure | None) -> str:
+        """Say how the program of this name ran, or raise if it met a new problem."""
+        if not failure:
+            return _RAN_WELL(program=name)
+        if failure.code in self._known_faults:
+            return _SAME_FAULT(program=name, code=failure.code)
+        raise _PROGRAM_FAILED(program=name, reason=failure.reason, client=installed.name)
 
 
-def overrides(installed: Installed, settings: Settings) -> list[str]:
-    """Return a line for each setting that a client's files give mini-tars in place of the one in
-    force here.
+def _as_started_by(installed: Installed, server: Command) -> Command:
+    """Return a server's command with the folder and the variables that the client would give it."""
+    folder = str(working_folder())
+    words = [word.replace("${workspaceFolder}", folder) for word in server.words]
+    variables = _environment(installed)
+    for name, value in server.variables.items():
+        variables[name] = value.replace("${workspaceFolder}", folder)
+    return Command(words, variables)
+
+
+def _environment(installed: Installed) -> dict[str, str]:
+    """Return the variables that the client would pass on.
+
+    Only Claude Code is sure to give those of this shell.
     """
-    if not installed.is_set_up:
-        return []
-    commands = [
-        *installed.servers,
-        *(Command(words_of(hook), {}) for hook in installed.hook_commands),
-    ]
-    # the flag or variable, by the key and value that it gives
-    given: dict[tuple[str, str], str] = {}
-    for command in commands:
-        flags = flags_in(command.words)
-        for key, variable in VARIABLES.items():
-            if key in flags:
-                given.setdefault((key, flags[key]), f"--{key}")
-            elif key != "token" and variable in command.variables:
-                given.setdefault((key, command.variables[variable]), variable)
-    warnings = []
-    for (key, value), origin in given.items():
-        in_force = settings.text(key) or say("the default")
-        if value not in (in_force, AUTO, str(settings.db)):
-            warnings.append(
-                say(
-                    "{client} runs mini-tars with {origin}={value}, from its own files, in place "
-                    "of {in_force}. To drop that: mini-tars setup {client} --write",
-                    client=installed.name,
-                    origin=origin,
-                    value=value,
-                    in_force=in_force,
-                )
-            )
-    return warnings
+    if installed.name == "claude-code":
+        return dict(os.environ)
+    ours = ("MINI_TARS_", "VAULT_")
+    return {name: value for name, value in os.environ.items() if not name.startswith(ours)}
 
 
-def _run_hook(installed: Installed, hook: Mapping[str, Any]) -> tuple[str, str]:
-    """Return why the hook did not run or answer, and the code of the failure that it told of.
+def _try_server(command: Command) -> _Failure | None:
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as file:
+        errors = cast(TextIO, file)  # on Windows it is a wrapper around one
+        try:
+            reply = anyio.run(mcp_client.try_search, command, "mini-tars", errors)
+            reason = reply.get("error", "")
+        except OSError as error:
+            reason = error.strerror or type(error).__name__
+        except Exception:
+            errors.seek(0)
+            last_line = errors.read().strip().rpartition("\n")[2]
+            reason = last_line or _NO_ANSWER()
+    if not reason:
+        return None
+    coded = _ERROR_CODE.search(reason)
+    return _Failure(reason, code=coded[1] if coded else "")
 
-    Either may be "".
-    """
+
+def _try_hook(installed: Installed, hook: Mapping[str, Any]) -> _Failure | None:
     assert installed.hooks
-    words, shell = words_of(hook), installed.hooks.shell
-    event = {
-        "hook_event_name": next(iter(installed.hooks.events)),
-        "cwd": str(working_folder()),
-        DOCTOR_KEY: True,
-    }
-    uses_sh = shell == "sh" or (shell == "sh or powershell" and program("sh"))
-    in_shell = [*(_SH if uses_sh else _POWERSHELL), without_fail_safe(hook["command"])]
-    command = words if "args" in hook else in_shell
+    first_event = next(iter(installed.hooks.events))
+    event = {"hook_event_name": first_event, "cwd": str(working_folder()), DOCTOR_KEY: True}
+    command = _hook_command(hook, installed.hooks.shell)
     try:
         done = subprocess.run(
             command,
@@ -155,21 +138,25 @@ def _run_hook(installed: Installed, hook: Mapping[str, Any]) -> tuple[str, str]:
             timeout=HOOK_SECONDS,
         )
     except (OSError, ValueError, subprocess.TimeoutExpired) as error:
-        return type(error).__name__, ""
+        return _Failure(type(error).__name__)
     if done.returncode:
-        return say("exit status {status}", status=done.returncode), ""
+        return _Failure(say("exit status {status}", status=done.returncode))
     answer = _answer_in(done.stdout)
-    is_understood = answer.keys() & {"failure", "additional_context", "hookSpecificOutput"}
-    return "" if is_understood else _DOCTOR_NO_ANSWER(), answer.get("failure", "")
+    code = answer.get("failure")
+    if code:
+        return _Failure(_CANNOT_READ(code=code), code)
+    if _KEYS_OF_AN_ANSWER.isdisjoint(answer):
+        return _Failure(_NO_ANSWER())
+    return None
 
 
-def _environment(installed: Installed) -> dict[str, str]:
-    """Return the variables that the client would pass on.
-
-    Only Claude Code is sure to give those of this shell.
-    """
-    ours = () if installed.name == "claude-code" else ("MINI_TARS_", "VAULT_")
-    return {key: value for key, value in os.environ.items() if not key.startswith(ours)}
+def _hook_command(hook: Mapping[str, Any], shell: str) -> list[str]:
+    """Return the words that run a hook as its client does, but with no failure hidden."""
+    if "args" in hook:
+        return words_of(hook)
+    uses_sh = shell == "sh" or (shell == "sh or powershell" and program("sh"))
+    shell_words = _SH if uses_sh else _POWERSHELL
+    return [*shell_words, without_fail_safe(hook["command"])]
 
 
 def _answer_in(output: bytes) -> dict[str, Any]:
@@ -178,3 +165,32 @@ def _answer_in(output: bytes) -> dict[str, Any]:
     except ValueError:
         return {}
     return answer if isinstance(answer, dict) else {}
+
+
+def override_warnings(installed: Installed, settings: Settings) -> list[str]:
+    """Return a warning for each setting that a client's files give in place of the one in force."""
+    if not installed.is_set_up:
+        return []
+    warnings = []
+    for (key, value), origin in _settings_given_by(installed).items():
+        in_force = settings.text(key) or say("the default")
+        if value not in (in_force, AUTO, str(settings.db)):
+            warnings.append(
+                _OVERRIDE(client=installed.name, origin=origin, value=value, in_force=in_force)
+            )
+    return warnings
+
+
+def _settings_given_by(installed: Installed) -> dict[tuple[str, str], str]:
+    """Return each flag or variable in a client's commands, by the key and value that it gives."""
+    servers = installed.servers
+    hooks = [Command(words_of(hook), {}) for hook in installed.hook_commands]
+    origins: dict[tuple[str, str], str] = {}
+    for command in servers + hooks:
+        flags = flags_in(command.words)
+        for key, variable in VARIABLES.items():
+            if key in flags:
+                origins.setdefault((key, flags[key]), f"--{key}")
+            elif key != "token" and variable in command.variables:
+                origins.setdefault((key, command.variables[variable]), variable)
+    return origins

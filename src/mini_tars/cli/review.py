@@ -5,13 +5,14 @@ from itertools import groupby
 
 from mini_tars.cli import output
 from mini_tars.cli.context import opened_here
-from mini_tars.cli.output import print_fact, styled
+from mini_tars.cli.output import INDENT, bold, print_fact
 from mini_tars.common.text import escape, to_json
 from mini_tars.config import Settings
 from mini_tars.facts.review import MAX_PAIRS, Finding, Review
 from mini_tars.messages import Message, phrases, say
 from mini_tars.models import Fact
 from mini_tars.tools.review import as_item, skipped_item
+from mini_tars.tools.tool import Reply
 
 _HEADINGS = {
     "secret": Message(
@@ -35,7 +36,9 @@ _HEADINGS = {
     "overridden": Message("Stops that are usually overridden, and may be too wide:"),
     "unused": Message("Never shown or found in 90 days of use:"),
 }
-_REWORD, _RETIRE = "mini-tars edit {id} --text TEXT", "mini-tars retire {id}"
+
+_REWORD = "mini-tars edit {id} --text TEXT"
+_RETIRE = "mini-tars retire {id}"
 _COMMANDS = {
     "secret": ("mini-tars forget {id}",),
     "no_project": ("mini-tars edit {id} --project auto",),
@@ -51,82 +54,85 @@ _COMMANDS = {
     ),
     "unused": ("mini-tars edit {id} --keywords A,B", _RETIRE),
 }
-_ADD_KEYWORDS = "mini-tars edit ID --keywords A,B"
+
+_DISMISSED = Message("Dismissed {count} item(s). One returns if its fact or its evidence changes.")
+_MORE_PAIRS = Message("Only the likeliest {count} pairs are listed. Settle them, and review again.")
+_WITHOUT_KEYWORDS = Message(
+    "Facts with no keywords: {count}. An assistant can add them through the `review` prompt, or:"
+)
 
 
 def review(arguments: Namespace, settings: Settings) -> None:
     if arguments.dismiss:
-        with opened_here(settings, "write") as service:
-            count = service.reviews.dismiss(arguments.dismiss)
-        print(
-            to_json({"dismissed": count})
-            if arguments.json
-            else say(
-                "Dismissed {count} item(s). One returns if its fact or its evidence changes.",
-                count=count,
-            )
-        )
+        _dismiss(arguments, settings)
         return
     with opened_here(settings, "read") as service:
-        found = service.reviews.of()
+        report = service.reviews.of()
     db_flag = output.db_flag(settings)
-    if not arguments.json:
-        _print(found, db_flag)
-        return
-    items = [
-        as_item(finding) | {"commands": _commands(finding, db_flag)} for finding in found.findings
-    ]
-    items += [skipped_item(name, cause) | {"commands": []} for name, cause in found.skipped_files]
-    reply = {
+    if arguments.json:
+        print(to_json(_as_reply(report, db_flag)))
+    else:
+        _print(report, db_flag)
+
+
+def _dismiss(arguments: Namespace, settings: Settings) -> None:
+    with opened_here(settings, "write") as service:
+        count = service.reviews.dismiss(arguments.dismiss)
+    if arguments.json:
+        print(to_json({"dismissed": count}))
+    else:
+        print(_DISMISSED(count=count))
+
+
+def _as_reply(report: Review, db_flag: str) -> Reply:
+    items = []
+    for finding in report.findings:
+        items.append(as_item(finding) | {"commands": _commands(finding, db_flag)})
+    for name, cause in report.skipped_files:
+        items.append(skipped_item(name, cause) | {"commands": []})
+    reply: Reply = {
         "notice": phrases.NOTICE(),
         "items": items,
-        "without_keywords": len(found.without_keywords),
+        "without_keywords": len(report.without_keywords),
     }
-    print(to_json(reply | ({"truncated": True} if found.more_pairs else {})))
+    if report.more_pairs:
+        reply["truncated"] = True
+    return reply
 
 
-def _print(found: Review, db_flag: str) -> None:
-    for reason, findings in groupby(found.findings, lambda finding: finding.reason):
-        print(styled(_HEADINGS[reason](), 1))
+def _print(report: Review, db_flag: str) -> None:
+    for reason, findings in groupby(report.findings, lambda finding: finding.reason):
+        print(bold(_HEADINGS[reason]()))
         for finding in findings:
-            for fact in finding.facts:
-                print_fact(
-                    fact,
-                    *(
-                        [say("not there: {paths}", paths=", ".join(finding.paths))]
-                        if finding.paths
-                        else []
-                    ),
-                )
-            _print_commands(_commands(finding, db_flag))
-    if found.more_pairs:
-        print(
-            say(
-                "Only the likeliest {count} pairs are listed. Settle them, and review again.",
-                count=MAX_PAIRS,
-            )
-        )
-    if found.findings:
+            _print_finding(finding, db_flag)
+    if report.more_pairs:
+        print(_MORE_PAIRS(count=MAX_PAIRS))
+    if report.findings:
         print(say("If an item is fine as it is:"))
-        _print_commands([f"mini-tars review --dismiss ID{db_flag}"])
-    if found.skipped_files:
-        print(styled(say("Files that give facts, and cannot be read:"), 1))
-        _print_commands([f"{name}: {cause}" for name, cause in found.skipped_files])
-    if found.without_keywords:
-        print(
-            say(
-                "Facts with no keywords: {count}. An assistant can add them through the `review` "
-                "prompt, or:",
-                count=len(found.without_keywords),
-            )
-        )
-        _print_commands([_ADD_KEYWORDS + db_flag])
-    elif not (found.findings or found.skipped_files):
+        _print_indented([f"mini-tars review --dismiss ID{db_flag}"])
+    if report.skipped_files:
+        print(bold(say("Files that give facts, and cannot be read:")))
+        _print_indented([f"{name}: {cause}" for name, cause in report.skipped_files])
+    if report.without_keywords:
+        print(_WITHOUT_KEYWORDS(count=len(report.without_keywords)))
+        _print_indented([f"mini-tars edit ID --keywords A,B{db_flag}"])
+    if not (report.findings or report.skipped_files or report.without_keywords):
         print(phrases.REVIEW_NOTHING())
 
 
-def _print_commands(commands: list[str]) -> None:
-    print(*(f"        {escape(command)}" for command in commands), sep="\n", end="\n\n")
+def _print_finding(finding: Finding, db_flag: str) -> None:
+    note = ""
+    if finding.paths:
+        note = say("not there: {paths}", paths=", ".join(finding.paths))
+    for fact in finding.facts:
+        print_fact(fact, note)
+    _print_indented(_commands(finding, db_flag))
+
+
+def _print_indented(lines: list[str]) -> None:
+    for line in lines:
+        print(INDENT + escape(line))
+    print()
 
 
 def _commands(finding: Finding, db_flag: str) -> list[str]:
@@ -134,15 +140,16 @@ def _commands(finding: Finding, db_flag: str) -> list[str]:
 
     They are pasted into a shell, so paths are quoted.
     """
-    commands = _COMMANDS[finding.reason]
-    return [
-        each.format(id=fact.id, files=_files_now(fact), text=output.quoted(fact.text)) + db_flag
-        for fact in finding.facts
-        for each in commands
-    ]
+    commands = []
+    for fact in finding.facts:
+        files = _present_files_flag(fact)
+        text = output.quoted(fact.text)
+        for template in _COMMANDS[finding.reason]:
+            commands.append(template.format(id=fact.id, files=files, text=text) + db_flag)
+    return commands
 
 
-def _files_now(fact: Fact) -> str:
+def _present_files_flag(fact: Fact) -> str:
     """Return the flag that gives a fact its files' present paths."""
-    moves = {each.path: each.moved_to for each in fact.evidence if each.moved_to}
+    moves = {file.path: file.moved_to for file in fact.evidence if file.moved_to}
     return output.list_flag("files", [moves.get(path, path) for path in fact.files])

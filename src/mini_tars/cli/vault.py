@@ -10,9 +10,11 @@ from mini_tars.vault.vault import Vault
 
 
 def search(arguments: Namespace, settings: Settings) -> None:
-    if not (root := settings.vault):
+    root = settings.vault
+    if not root:
         raise refused("invalid_argument", "No vault is set. Give --vault or VAULT_PATH.")
-    opened = Vault(root, clock=lambda: datetime.now(settings.zone))
-    opened.load()
-    flags = {each.name: getattr(arguments, each.name) for each in SEARCH if not each.required}
-    print(opened.search(" ".join(arguments.query), **flags))
+    vault = Vault(root, clock=lambda: datetime.now(settings.zone))
+    vault.load()
+    query = " ".join(arguments.query)
+    flags = {flag.name: getattr(arguments, flag.name) for flag in SEARCH if not flag.required}
+    print(vault.search(query, **flags))
