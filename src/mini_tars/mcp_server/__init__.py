@@ -14,10 +14,17 @@ from mini_tars.common import current_call, logs
 from mini_tars.common.text import shorten, to_json
 from mini_tars.errors import DomainError
 from mini_tars.messages import refused
-from mini_tars.tools.tool import Reply, Tool
+from mini_tars.tools.tool import Argument, Reply, Tool
 
 # Above the largest note, 5 MiB, with every byte of it written as a six-character JSON escape.
 MAX_MESSAGE_BYTES = 32 * 2**20
+
+# Reads, writes and the transport each have their own threads, so that waiting writes can never take
+# them all.
+_READING_THREADS = 32
+_WRITING_THREADS = 8
+
+_UNNAMED_CLIENT = "mcp"
 
 log = logging.getLogger(__name__)
 
@@ -33,10 +40,10 @@ def build_server(
 
     It calls `on_greeted` when a client ends its handshake or lists the tools.
     """
-    by_name = {tool.name: tool for tool in tools}
-    # Reads, writes and the transport each have their own threads, so that waiting writes can never
-    # take them all.
-    readers, writers = anyio.CapacityLimiter(32), anyio.CapacityLimiter(8)
+    tools_by_name = {tool.name: tool for tool in tools}
+    prompts_by_name = {prompt.name: prompt for prompt in prompts}
+    readers = anyio.CapacityLimiter(_READING_THREADS)
+    writers = anyio.CapacityLimiter(_WRITING_THREADS)
 
     async def initialized(_context: ServerRequestContext[Any], _params: object) -> None:
         on_greeted()
@@ -45,34 +52,14 @@ def build_server(
         _context: ServerRequestContext[Any], _params: object
     ) -> types.ListToolsResult:
         on_greeted()  # newer versions of the protocol have no handshake
-        return types.ListToolsResult(tools=[_describe(tool) for tool in tools])
+        return types.ListToolsResult(tools=[_describe_tool(tool) for tool in tools])
 
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        if not (tool := by_name.get(params.name)):
-            refusal = refused(
-                "invalid_argument",
-                "There is no tool `{name}`. The tools are: {known}.",
-                name=shorten(params.name, 40),
-                known=", ".join(by_name),
-            )
-            raise MCPError(types.INVALID_PARAMS, str(refusal))
-        try:
-            greeting = context.session.client_params  # an older client on stateless HTTP has none
-            client = shorten(greeting.client_info.name, 100) if greeting else "mcp"
-            reply = await _run(
-                tool, params.arguments or {}, client, readers if tool.effect == "reads" else writers
-            )
-            if isinstance(reply, str):
-                return types.CallToolResult(content=[_text(reply)])
-            return types.CallToolResult(content=[_text(to_json(reply))], structured_content=reply)
-        except DomainError as error:
-            failure = error
-        except Exception as error:
-            failure = logs.crash(error)
-            log.error(failure)
-        return types.CallToolResult(content=[_text(str(failure))], is_error=True)
+        tool = _tool_named(params.name, tools_by_name)
+        threads = readers if tool.effect == "reads" else writers
+        return await _call_tool(tool, params.arguments or {}, _client_name(context), threads)
 
     async def list_prompts(
         _context: ServerRequestContext[Any], _params: object
@@ -82,7 +69,8 @@ def build_server(
     async def get_prompt(
         _context: ServerRequestContext[Any], params: types.GetPromptRequestParams
     ) -> types.GetPromptResult:
-        return await _get_prompt(prompts, params, readers)
+        prompt = _prompt_named(params.name, prompts_by_name)
+        return await _get_prompt(prompt, params.arguments or {}, readers)
 
     server: Server[Any] = Server(
         "mini-tars",
@@ -100,27 +88,67 @@ def build_server(
     return server
 
 
-async def _get_prompt(
-    prompts: Sequence[Tool], params: types.GetPromptRequestParams, threads: anyio.CapacityLimiter
-) -> types.GetPromptResult:
-    by_name = {prompt.name: prompt for prompt in prompts}
-    if not (prompt := by_name.get(params.name)):
-        refusal = refused(
-            "invalid_argument",
-            "There is no prompt `{name}`. The prompts are: {known}.",
-            name=shorten(params.name, 40),
-            known=", ".join(by_name),
-        )
-        raise MCPError(types.INVALID_PARAMS, str(refusal))
+def _tool_named(name: str, tools: dict[str, Tool]) -> Tool:
+    if name in tools:
+        return tools[name]
+    refusal = refused(
+        "invalid_argument",
+        "There is no tool `{name}`. The tools are: {known}.",
+        name=shorten(name, 40),
+        known=", ".join(tools),
+    )
+    raise MCPError(types.INVALID_PARAMS, str(refusal))
+
+
+def _prompt_named(name: str, prompts: dict[str, Tool]) -> Tool:
+    if name in prompts:
+        return prompts[name]
+    refusal = refused(
+        "invalid_argument",
+        "There is no prompt `{name}`. The prompts are: {known}.",
+        name=shorten(name, 40),
+        known=", ".join(prompts),
+    )
+    raise MCPError(types.INVALID_PARAMS, str(refusal))
+
+
+def _client_name(context: ServerRequestContext[Any]) -> str:
+    greeting = context.session.client_params
+    if not greeting:  # an older client on stateless HTTP has none
+        return _UNNAMED_CLIENT
+    return shorten(greeting.client_info.name, 100)
+
+
+async def _call_tool(
+    tool: Tool, arguments: dict[str, Any], client: str, threads: anyio.CapacityLimiter
+) -> types.CallToolResult:
+    """Return a tool's reply. A refusal or a bug is a result too, which is marked as an error."""
     try:
-        text = str(await _run(prompt, params.arguments or {}, "mcp", threads))
+        reply = await _run(tool, arguments, client, threads)
+        if isinstance(reply, str):
+            return types.CallToolResult(content=[_text(reply)])
+        return types.CallToolResult(content=[_text(to_json(reply))], structured_content=reply)
     except DomainError as error:
-        is_the_callers = error.code in ("invalid_argument", "invalid_project")
-        raise MCPError(
-            types.INVALID_PARAMS if is_the_callers else types.INTERNAL_ERROR, str(error)
-        ) from None
+        failure = error
     except Exception as error:
-        log.error(failure := logs.crash(error))
+        failure = logs.crash(error)
+        log.error(failure)
+    return types.CallToolResult(content=[_text(str(failure))], is_error=True)
+
+
+async def _get_prompt(
+    prompt: Tool, arguments: dict[str, Any], threads: anyio.CapacityLimiter
+) -> types.GetPromptResult:
+    """Return a prompt's text. A refusal or a bug is raised, as an error of the protocol."""
+    try:
+        text = str(await _run(prompt, arguments, _UNNAMED_CLIENT, threads))
+    except DomainError as error:
+        is_callers_mistake = error.code in ("invalid_argument", "invalid_project")
+        code = types.INVALID_PARAMS if is_callers_mistake else types.INTERNAL_ERROR
+        raise MCPError(code, str(error)) from None
+    except Exception as error:
+        failure = logs.crash(error)
+        log.error(failure)
         raise MCPError(types.INTERNAL_ERROR, str(failure)) from None
     message = types.PromptMessage(role="user", content=_text(text))
     return types.GetPromptResult(description=prompt.description(), messages=[message])
@@ -148,14 +176,17 @@ def _text(text: str) -> types.TextContent:
 
 
 def _describe_prompt(prompt: Tool) -> types.Prompt:
-    arguments = [
-        types.PromptArgument(name=each.name, description=each.help(), required=each.required)
-        for each in prompt.arguments
-    ]
+    arguments = [_describe_argument(argument) for argument in prompt.arguments]
     return types.Prompt(name=prompt.name, description=prompt.description(), arguments=arguments)
 
 
-def _describe(tool: Tool) -> types.Tool:
+def _describe_argument(argument: Argument) -> types.PromptArgument:
+    return types.PromptArgument(
+        name=argument.name, description=argument.help(), required=argument.required
+    )
+
+
+def _describe_tool(tool: Tool) -> types.Tool:
     return types.Tool(
         name=tool.name,
         description=tool.description(),

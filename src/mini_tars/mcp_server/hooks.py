@@ -1,5 +1,6 @@
-"""Answering the hooks of this account, beside the MCP transport: see
-docs/adr/0008-servers-answer-hooks.md.
+"""Answering the hooks of this account, beside the MCP transport.
+
+See docs/adr/0008-servers-answer-hooks.md.
 """
 
 import json
@@ -25,6 +26,8 @@ log = logging.getLogger(__name__)
 
 
 class _Connection(Protocol):
+    """The connection to one hook: a socket, or on Windows a pipe."""
+
     def send_bytes(self, message: bytes, /) -> None: ...
     def recv_bytes(self) -> bytes: ...
     def close(self) -> None: ...
@@ -63,24 +66,28 @@ class HookListener:
             threading.Thread(target=self._serve, args=(listener, connection), daemon=True).start()
 
     def _serve(self, listener: "_Listener", connection: _Connection) -> None:
-        """Answer one hook, telling it meanwhile that this server is alive."""
+        """Serve one hook's connection to its end."""
         try:
             with closing(connection):
                 listener.authenticate(connection)
-                request = connection.recv_bytes()
-                connection.send_bytes(channel.WORKING)
-                replies: list[bytes] = []
-                worker = threading.Thread(target=self._work, args=(request, replies), daemon=True)
-                worker.start()
-                worker.join(channel.HEARTBEAT_SECONDS)
-                while worker.is_alive():
-                    connection.send_bytes(channel.WORKING)
-                    worker.join(channel.HEARTBEAT_SECONDS)
-                for reply in replies:
-                    connection.send_bytes(reply)
+                self._answer(connection)
         except (OSError, EOFError, AuthenticationError):  # the hook has left
             pass
         channel.remove(self._announcement + channel.SKIPPED)
+
+    def _answer(self, connection: _Connection) -> None:
+        """Answer a hook's request, telling it meanwhile that this server is alive."""
+        request = connection.recv_bytes()
+        connection.send_bytes(channel.WORKING)
+        replies: list[bytes] = []
+        worker = threading.Thread(target=self._work, args=(request, replies), daemon=True)
+        worker.start()
+        worker.join(channel.HEARTBEAT_SECONDS)
+        while worker.is_alive():
+            connection.send_bytes(channel.WORKING)
+            worker.join(channel.HEARTBEAT_SECONDS)
+        if replies:
+            connection.send_bytes(replies[0])
 
     def _work(self, request: bytes, replies: list[bytes]) -> None:
         """Add the reply to `replies`.
@@ -95,15 +102,17 @@ class HookListener:
     def _reply_to(self, request: bytes) -> bytes:
         first_line, _, event = request.partition(b"\n")
         header = json.loads(first_line)
-        # we were frozen, and the hook has given up
-        if time.time() > header["sent_at"] + channel.SILENCE_SECONDS:
+        hook_has_given_up = time.time() > header["sent_at"] + channel.SILENCE_SECONDS
+        if hook_has_given_up:  # this process was frozen meanwhile
             return channel.NOT_MINE
         with environment.borrowed(header["variables"], header["folder"]):
             asked = answering.Request(
                 header["words"], event, header["attempt"], header["abandoned"]
             )
             answer = answering.answer_from(self._memory, asked)
-        return channel.NOT_MINE if answer is None else channel.ANSWER + answer
+        if answer is None:
+            return channel.NOT_MINE
+        return channel.ANSWER + answer
 
 
 if sys.platform == "win32":
@@ -126,8 +135,9 @@ if sys.platform == "win32":
 else:
 
     class _Listener:
-        """A Unix socket. It is announced only once it listens, or a hook would take it for a killed
-        server's.
+        """A Unix socket.
+
+        It is announced only once it listens, or a hook would take it for a killed server's.
         """
 
         def __init__(self, announcement: str) -> None:
@@ -138,7 +148,8 @@ else:
             unannounced.rename(announcement)
 
         def accept(self) -> _Connection:
-            return channel.Connection(self._socket.accept()[0])
+            client, _ = self._socket.accept()
+            return channel.Connection(client)
 
         def authenticate(self, connection: _Connection) -> None:
             """Do nothing: only this account can enter the socket's folder."""

@@ -51,8 +51,9 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
 
 
 def build_app(server: Server[Any], host: str, port: int, token: str | None) -> ASGIApp:
-    """Return the server as an ASGI app that first checks each request's Host, Origin, and token or
-    else account.
+    """Return the server as an ASGI app that checks each request first.
+
+    It checks the Host and the Origin, and the token or, if there is none, the client's account.
     """
     app = server.streamable_http_app(
         stateless_http=True,
@@ -61,57 +62,71 @@ def build_app(server: Server[Any], host: str, port: int, token: str | None) -> A
         # The guards below replace the SDK's, which trust a page on any other local port.
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )
-
-    def objection(headers: Headers) -> PlainTextResponse | None:
-        scheme, _, given = headers.get("authorization", "").partition(" ")
-        if token and not (
-            scheme.lower() == "bearer"
-            and hmac.compare_digest(given.strip().encode("latin-1"), token.encode())
-        ):
-            return PlainTextResponse(
-                say("Send the server's token as `Authorization: Bearer TOKEN`."),
-                401,
-                {"WWW-Authenticate": "Bearer"},
-            )
-        if _is_loopback(host) and not _is_loopback(
-            _address(f"http://{headers.get('host', '')}")[0]
-        ):
-            return PlainTextResponse(
-                say("Foreign Host. Call this server as 127.0.0.1 or localhost."), 421
-            )
-        for name, number in map(_address, headers.getlist("origin")):
-            if number != port or not (name == host or _is_loopback(name)):
-                return PlainTextResponse(
-                    say("Foreign Origin. Web pages may not call this server; use an MCP client."),
-                    403,
-                )
-        return None
-
     account = OwnAccount()
 
-    async def is_from_a_stranger(scope: Scope) -> bool:
-        return not token and not await anyio.to_thread.run_sync(
-            account.has_connection, scope["client"], scope["server"]
-        )
-
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        response = None
+        refusal = None
         if scope["type"] == "http":
-            response = objection(Headers(scope=scope))
-            if not response and await is_from_a_stranger(scope):
-                response = PlainTextResponse(
-                    say(
-                        "This server answers only the account that runs it. For any other client, "
-                        "set MINI_TARS_TOKEN and send that token."
-                    ),
-                    403,
-                )
-        await (response or app)(scope, receive, send)
+            refusal = _refusal_of_headers(Headers(scope=scope), host, port, token)
+            if not refusal and not token:
+                refusal = await _refusal_of_account(scope, account)
+        if refusal:
+            await refusal(scope, receive, send)
+        else:
+            await app(scope, receive, send)
 
     return guarded
 
 
+def _refusal_of_headers(
+    headers: Headers, host: str, port: int, token: str | None
+) -> PlainTextResponse | None:
+    """Return the response that turns a request away for its token, Host or Origin, if any does."""
+    if token and not _has_token(headers, token):
+        text = say("Send the server's token as `Authorization: Bearer TOKEN`.")
+        return PlainTextResponse(text, 401, {"WWW-Authenticate": "Bearer"})
+    if _is_loopback(host) and not _names_loopback_as_host(headers):
+        text = say("Foreign Host. Call this server as 127.0.0.1 or localhost.")
+        return PlainTextResponse(text, 421)
+    for origin in headers.getlist("origin"):
+        if not _is_own_origin(origin, host, port):
+            text = say("Foreign Origin. Web pages may not call this server; use an MCP client.")
+            return PlainTextResponse(text, 403)
+    return None
+
+
+async def _refusal_of_account(scope: Scope, account: OwnAccount) -> PlainTextResponse | None:
+    """Return the response that turns a request away, unless it comes from this account."""
+    if await anyio.to_thread.run_sync(account.has_connection, scope["client"], scope["server"]):
+        return None
+    text = say(
+        "This server answers only the account that runs it. For any other client, set "
+        "MINI_TARS_TOKEN and send that token."
+    )
+    return PlainTextResponse(text, 403)
+
+
+def _has_token(headers: Headers, token: str) -> bool:
+    scheme, _, given = headers.get("authorization", "").partition(" ")
+    if scheme.lower() != "bearer":
+        return False
+    return hmac.compare_digest(given.strip().encode("latin-1"), token.encode())
+
+
+def _names_loopback_as_host(headers: Headers) -> bool:
+    called_host, _ = _host_and_port("http://" + headers.get("host", ""))
+    return _is_loopback(called_host)
+
+
+def _is_own_origin(origin: str, host: str, port: int) -> bool:
+    origin_host, origin_port = _host_and_port(origin)
+    if origin_port != port:
+        return False
+    return origin_host == host or _is_loopback(origin_host)
+
+
 def serve_http(app: ASGIApp, listener: socket.socket) -> None:
+    """Serve the app on a listening socket, until the process is told to stop."""
     settings = uvicorn.Config(
         app,
         log_config=None,
@@ -123,7 +138,7 @@ def serve_http(app: ASGIApp, listener: socket.socket) -> None:
     uvicorn.Server(settings).run([listener])
 
 
-def _address(url: str) -> tuple[str, int]:
+def _host_and_port(url: str) -> tuple[str, int]:
     try:
         parts = urlsplit(url)
         return parts.hostname or "", parts.port or 80

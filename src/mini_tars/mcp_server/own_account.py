@@ -9,8 +9,10 @@ Address = tuple[str, int]
 
 
 class OwnAccount:
-    """Looks for a connection's other end among this account's processes, which needs no privilege
-    on any system.
+    """The account that runs this process.
+
+    It looks for a connection's other end among the account's processes, which needs no privilege on
+    any system.
     """
 
     def __init__(self) -> None:
@@ -18,7 +20,8 @@ class OwnAccount:
         self._last_client: psutil.Process | None = None
 
     def has_connection(self, client: Address, server: Address) -> bool:
-        ends = _plain(client), _plain(server)
+        """Tell whether a process of this account has the connection from `client` to `server`."""
+        ends = (_normalized(client), _normalized(server))
         for process in self._likeliest_first():
             if self._holds(process, ends):
                 self._last_client = process
@@ -37,14 +40,17 @@ class OwnAccount:
             connections = process.net_connections("tcp")
         except (psutil.Error, OSError):  # it has ended, or is not ours to look at
             return False
-        return any(
-            (_plain(each.laddr), _plain(each.raddr)) == ends
-            for each in connections
-            if each.laddr and each.raddr
-        )
+        for connection in connections:
+            local = connection.laddr
+            remote = connection.raddr
+            if local and remote and (_normalized(local), _normalized(remote)) == ends:
+                return True
+        return False
 
 
-def _plain(address: Address) -> Address:
+def _normalized(address: Address) -> Address:
     """Return an address in one spelling: a client may reach IPv4 through an IPv6 socket."""
     host = ipaddress.ip_address(address[0])
-    return str(getattr(host, "ipv4_mapped", None) or host), address[1]
+    if isinstance(host, ipaddress.IPv6Address) and host.ipv4_mapped:
+        host = host.ipv4_mapped
+    return str(host), address[1]

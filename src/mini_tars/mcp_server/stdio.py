@@ -1,6 +1,4 @@
-"""The stdio transport: the SDK's, with a limit on a message's size and a second chance to
-initialize.
-"""
+"""The stdio transport: the SDK's, with a limit on size and a second chance to initialize."""
 
 import json
 import os
@@ -23,8 +21,10 @@ _SKIPPED_BYTES = 2**20  # read at a time, of a line that is over the limit
 # Clients write a request's id either before its parameters or after them, so it is near one end of
 # the line.
 _END_BYTES = 1024
-_ID = rb'"id"\s*:\s*(-?[1-9]\d*|0|"[ !#-\[\]-~]*")\s*'
-_PLAIN_MEMBER = rb'"\w+"\s*:\s*"[^"\\]*"\s*'
+_JSON_INTEGER = rb"-?[1-9]\d*|0"
+_ASCII_STRING = rb'"[ !#-\[\]-~]*"'  # printable, and with no escapes
+_ID = rb'"id"\s*:\s*(%b|%b)\s*' % (_JSON_INTEGER, _ASCII_STRING)
+_PLAIN_MEMBER = rb'"\w+"\s*:\s*"[^"\\]*"\s*'  # such as "jsonrpc": "2.0"
 _ID_AT_START = re.compile(rb"\s*\{\s*(?:%b,\s*)*%b," % (_PLAIN_MEMBER, _ID))
 _ID_AT_END = re.compile(rb",\s*%b(?:,\s*%b)*\}\s*\Z" % (_ID, _PLAIN_MEMBER))
 
@@ -54,17 +54,9 @@ async def _serve_stdio(server: Server[Any], on_end_of_input: Callable[[], object
     """
 
     async def refuse(line: _TooLong) -> None:
-        refusal = refused(
-            "text_too_long",
-            "The message is over the limit of {megabytes} MiB. Send its content in smaller parts.",
-            megabytes=MAX_MESSAGE_BYTES // 2**20,
-        )
-        error = types.ErrorData(code=types.INVALID_REQUEST, message=str(refusal))
-        await outgoing.send(
-            SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=line.request_id, error=error))
-        )
+        await outgoing.send(_refusal_of(line))
 
-    # the SDK only iterates over it
+    # The SDK asks for a file, but only iterates over it.
     lines = cast("anyio.AsyncFile[str]", _lines(_take_standard_input(), refuse))
     async with (
         stdio_server(lines) as (incoming, outgoing),
@@ -72,16 +64,28 @@ async def _serve_stdio(server: Server[Any], on_end_of_input: Callable[[], object
     ):
         connection = None
         async for item in incoming:
-            if (
-                connection is None
-                or getattr(getattr(item, "message", None), "method", None) == "initialize"
-            ):
+            if connection is None or _is_initialize(item):
                 connection, receiver = anyio.create_memory_object_stream[Any]()
-                connections.start_soon(
-                    server.run, receiver, outgoing.clone(), server.create_initialization_options()
-                )
+                options = server.create_initialization_options()
+                connections.start_soon(server.run, receiver, outgoing.clone(), options)
             await connection.send(item)
         on_end_of_input()
+
+
+def _is_initialize(item: SessionMessage | Exception) -> bool:
+    if isinstance(item, Exception):  # a line that the SDK could not parse
+        return False
+    return getattr(item.message, "method", None) == "initialize"
+
+
+def _refusal_of(line: _TooLong) -> SessionMessage:
+    refusal = refused(
+        "text_too_long",
+        "The message is over the limit of {megabytes} MiB. Send its content in smaller parts.",
+        megabytes=MAX_MESSAGE_BYTES // 2**20,
+    )
+    error = types.ErrorData(code=types.INVALID_REQUEST, message=str(refusal))
+    return SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=line.request_id, error=error))
 
 
 def _take_standard_input() -> BinaryIO:
@@ -89,7 +93,7 @@ def _take_standard_input() -> BinaryIO:
 
     On Windows, importing NumPy deadlocks while another thread is reading descriptor 0.
     """
-    # a thread may still be reading it at exit
+    # It is never closed, since a thread may still be reading it at exit.
     private = os.fdopen(os.dup(sys.stdin.fileno()), "rb", closefd=False)
     with open(os.devnull, "rb") as nothing:
         os.dup2(nothing.fileno(), sys.stdin.fileno())
@@ -103,7 +107,10 @@ async def _lines(
 
     The SDK's own reader holds a line of any length, and cannot be cancelled.
     """
-    while line := await anyio.to_thread.run_sync(_read_line, source, abandon_on_cancel=True):
+    while True:
+        line = await anyio.to_thread.run_sync(_read_line, source, abandon_on_cancel=True)
+        if line == "":
+            return
         if isinstance(line, _TooLong):
             await refuse(line)
         else:
@@ -111,16 +118,19 @@ async def _lines(
 
 
 def _read_line(source: BinaryIO) -> str | _TooLong:
-    """Read one line, "" at the end of the input.
+    """Read one line, or "" at the end of the input.
 
     Of a line over the limit, only the request's id is kept.
     """
     part = source.readline(MAX_MESSAGE_BYTES + 1)
     if len(part) <= MAX_MESSAGE_BYTES or part.endswith(b"\n"):
         return part.decode("utf-8", "replace")
-    start, end = part[:_END_BYTES], part[-_END_BYTES:]
+
+    start = part[:_END_BYTES]
+    end = part[-_END_BYTES:]
     while part and not part.endswith(b"\n"):
         part = source.readline(_SKIPPED_BYTES)
         end = (end + part)[-_END_BYTES:]
-    found = _ID_AT_START.match(start) or _ID_AT_END.search(end)
-    return _TooLong(json.loads(found[1]) if found else None)
+    match = _ID_AT_START.match(start) or _ID_AT_END.search(end)
+    request_id = json.loads(match[1]) if match else None
+    return _TooLong(request_id)

@@ -1,7 +1,6 @@
 """The four fact tools: their arguments, and their replies. Each makes one call to the service."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, Literal
 
 from mini_tars import fields, lifecycle
@@ -10,26 +9,17 @@ from mini_tars.common.text import shorten, to_json
 from mini_tars.errors import DomainError
 from mini_tars.facts.removal import Removed
 from mini_tars.facts.write import Stored
-from mini_tars.messages import Message, phrases, say
+from mini_tars.messages import Message, phrases
 from mini_tars.models import Fact, kind_key
 from mini_tars.service import Service
 from mini_tars.service.reads import Answer, Day
+from mini_tars.tools import hints
 from mini_tars.tools.tool import Argument, Reply, Tool
 
 MAX_REPLY = 40_000  # characters
 
-# from a query and its keywords, to paths and lines
+# From a query and its keywords, finds the path and the line of passages in the vault.
 PassageSearch = Callable[[str, object], list[tuple[str, int]]]
-
-_HINT_SIMILAR_GENERAL = Message(
-    "A fact with no project holds everywhere. To replace it in the same way, name this project in "
-    '`project`; with "*", the correction is stored again for every project, and this copy can be '
-    "forgotten."
-)
-_HINT_NO_PROJECT = Message(
-    'There is no such project: no fact is stored under that name. `project: "*"` searches them all.'
-)
-_HINT_NEAR_PROJECTS = Message("`projects` has the nearest names.")
 
 FILTERS = (
     Argument("kind", "string", Message("Only this kind."), "KIND"),
@@ -138,8 +128,11 @@ LIST_RECENT = (
 
 
 class FactTools:
+    """The fact tools of one service. With `in_vault`, a search that misses tries the vault too."""
+
     def __init__(self, service: Service, in_vault: PassageSearch | None = None) -> None:
-        self._service, self._in_vault = service, in_vault
+        self._service = service
+        self._in_vault = in_vault
 
     def all(self) -> list[Tool]:
         return [
@@ -196,88 +189,32 @@ class FactTools:
         supersedes: object = None,
         **given: object,
     ) -> Reply:
-        return self.stored(
-            self._service.writes.record(
-                self._service.writes.draft(text, project, **given), supersedes, source=source
-            )
-        )
+        draft = self._service.writes.draft(text, project, **given)
+        stored = self._service.writes.record(draft, supersedes, source=source)
+        return self.stored(stored)
 
     def stored(self, stored: Stored) -> Reply:
+        """Return the reply for a fact that has just been stored."""
+        fact = stored.fact
         outcome = {
             "duplicate": stored.duplicate,
             "updated": stored.updated,
             "superseded": stored.superseded,
         }
-        reply: Reply = {"id": stored.fact.id} | {
-            key: value for key, value in outcome.items() if value
-        }
-        # the fact is stored, and the reply must say so whatever happens next
-        with suppress(DomainError):
-            if similar := self._service.reads.similar(stored):
-                general = stored.fact.project and any(fact.project is None for fact in similar)
-                hint = say(
-                    "Stored. If it replaces a fact in `similar`, repeat this call with "
-                    "`supersedes` set to that fact's id: the two are linked and nothing is stored "
-                    "twice. If both hold, do nothing; if unsure, ask the user."
-                ) + (f" {_HINT_SIMILAR_GENERAL()}" if general else "")
-                reply |= {
-                    "similar": list(map(on_wire, similar)),
-                    "notice": phrases.NOTICE(),
-                    "hint": hint,
-                }
-        if lifecycle.has_expired(stored.fact, self._service.today()):
-            _add_hint(
-                reply,
-                say(
-                    "`expires` is already past, so this fact is only history. If that is a "
-                    "mistake, store it again with the right day."
-                ),
-            )
-        if stored.corrected_team_fact:
-            _add_hint(
-                reply,
-                say(
-                    "That was a team fact, and the correction is this user's alone. To tell the "
-                    "team, they can run `mini-tars share {id}` and commit.",
-                    id=stored.fact.id,
-                ),
-            )
-        if stored.dropped_stops:
-            reply["dropped"] = {
-                "data": {name: list(items) for name, items in stored.dropped_stops.items()}
-            }
+        reply: Reply = {"id": fact.id, **_without_empty(outcome)}
+        similar = self._similar_to(stored)
+        if similar:
+            reply["similar"] = _all_on_wire(similar)
             reply["notice"] = phrases.NOTICE()
-            _add_hint(
-                reply,
-                say(
-                    "What the old fact stopped (`dropped`) is no longer stopped. If that rule "
-                    'still holds, call `remember` with the text "#{id}" and those lists.',
-                    id=stored.fact.id,
-                ),
-            )
-        if stored.dropped_expiry:
-            _add_hint(
-                reply,
-                say(
-                    "The fact that it replaces had an end, and this one has none. To keep it, "
-                    'call `remember` with the text "#{id}" and `expires` {day}.',
-                    id=stored.fact.id,
-                    day=stored.dropped_expiry,
-                ),
-            )
-        if stored.is_unwatched:
-            _add_hint(reply, phrases.HINT_UNWATCHED())
-        if self._service.writes.has_absent_files(stored.fact):
-            _add_hint(
-                reply,
-                say(
-                    "Stored, but a cited file is not in the repository. Call `remember` with text "
-                    '"#{id}" and the right `files`.',
-                    id=stored.fact.id,
-                ),
-            )
+            hints.explain_similar(reply, fact, similar)
+        hints.explain_stored(
+            reply,
+            stored,
+            has_expired=lifecycle.has_expired(fact, self._service.today()),
+            has_absent_files=self._service.writes.has_absent_files(fact),
+        )
         self._tell_of_loss(reply)
-        return _finish(reply, "similar")
+        return _finished(reply, "similar")
 
     def search(
         self,
@@ -306,9 +243,9 @@ class FactTools:
         ]
         reply: Reply = {"notice": phrases.NOTICE(), "results": results}
         if all(hit.weak_match for _, hit in answer.results):
-            reply |= self._after_a_miss(answer, query, keywords, project)
+            self._tell_what_to_try(reply, answer, query, keywords, project)
             self._tell_of_loss(reply)
-        return _finish(reply, "results")
+        return _finished(reply, "results")
 
     def forget(
         self, *, id: object, keep_history: object = None, project: str | None = None
@@ -321,151 +258,64 @@ class FactTools:
         self, *, limit: object = None, project: str | None = None, **wanted: Any
     ) -> Reply:
         filters = self._service.reads.filters(**wanted)
-        facts = self._service.reads.timeline(
-            coerce.limit(limit, default=10, most=100), project, filters
-        )
-        reply: Reply = {"notice": phrases.NOTICE(), "results": list(map(on_wire, facts))}
-        return _finish(reply if facts else reply | self._unknown_project(project), "results")
+        count = coerce.limit(limit, default=10, most=100)
+        facts = self._service.reads.timeline(count, project, filters)
+        reply: Reply = {"notice": phrases.NOTICE(), "results": _all_on_wire(facts)}
+        if not facts:
+            near_names = self._service.projects.near_names_if_unknown(project)
+            if near_names is not None:
+                hints.explain_unknown_project(reply, near_names)
+        return _finished(reply, "results")
+
+    def _similar_to(self, stored: Stored) -> list[Fact]:
+        try:
+            return self._service.reads.similar(stored)
+        except DomainError:  # the fact is stored, and the reply must say so whatever happens next
+            return []
 
     def _tell_of_loss(self, reply: Reply) -> None:
-        with suppress(DomainError):  # the call itself has succeeded
-            if lost := self._service.backups.count_lost():
-                _add_hint(reply, phrases.HINT_LOSS(count=lost))
+        try:
+            count = self._service.backups.count_lost()
+        except DomainError:  # the call itself has succeeded
+            return
+        if count:
+            hints.add(reply, phrases.HINT_LOSS(count=count))
 
-    def _after_a_miss(
-        self, answer: Answer, query: str, keywords: object, project: str | None
-    ) -> Reply:
+    def _tell_what_to_try(
+        self, reply: Reply, answer: Answer, query: str, keywords: object, project: str | None
+    ) -> None:
+        """Add advice to the reply of a search with no strong match, and what the vault has."""
         passages = self._in_vault(str(query), keywords) if self._in_vault else []
-        if self._in_vault:
-            advice = (
-                say(
-                    "No strong match among the facts, but the user's vault has one: read `notes` "
-                    "with `vault_get_note`, or call `vault_search`."
-                )
-                if passages
-                else say(
-                    "No strong match. Try other `keywords` (synonyms, English, Portuguese), here "
-                    "and in `vault_search`."
-                )
-            )
+        advice = hints.advice_after_a_miss(
+            keywords, has_vault=self._in_vault is not None, is_in_vault=bool(passages)
+        )
+        near_names = self._service.projects.near_names_if_unknown(project)
+        if near_names is None:
+            hints.explain_miss(reply, answer, advice)
         else:
-            advice = (
-                say(
-                    "No strong match. Try other words or the other language (English, "
-                    "Portuguese); if that fails too, say that the memory does not have it."
-                )
-                if coerce.keywords(keywords)
-                else say(
-                    "No strong match. Search again with `keywords`: synonyms, likely names and "
-                    "the other language (English, Portuguese); if that fails too, say that the "
-                    "memory does not have it."
-                )
-            )
-        reply = self._unknown_project(project)
-        if not reply:
-            reply = _what_to_try(answer, advice)
-        elif passages:
-            _add_hint(reply, advice)
-        notes = [{"data": {"path": path, "line": line}} for path, line in passages]
-        return reply | ({"notes": notes} if notes else {})
-
-    def _unknown_project(self, project: str | None) -> Reply:
-        if (near := self._service.projects.near_names_if_unknown(project)) is None:
-            return {}
-        if not near:
-            return {"hint": _HINT_NO_PROJECT()}
-        projects = [{"data": {"project": shorten(name, fields.MAX_PROJECT)}} for name in near]
-        return {"projects": projects, "hint": f"{_HINT_NO_PROJECT()} {_HINT_NEAR_PROJECTS()}"}
+            hints.explain_unknown_project(reply, near_names)
+            if passages:
+                hints.add(reply, advice)
+        if passages:
+            reply["notes"] = [{"data": {"path": path, "line": line}} for path, line in passages]
 
 
 def removed(outcome: Removed, how: Literal["retired", "deleted"]) -> Reply:
-    reply: Reply = {how: True, **_one_or_several(outcome.facts), "notice": phrases.NOTICE()}
+    """Return the reply for facts that have just been retired or erased."""
+    reply: Reply = {how: True}
+    if len(outcome.facts) == 1:
+        reply["fact"] = on_wire(outcome.facts[0])
+    else:  # only the shell can end several at once
+        reply["facts"] = _all_on_wire(outcome.facts)
+    reply["notice"] = phrases.NOTICE()
     if outcome.restored:
-        reply["restored"] = list(map(on_wire, outcome.restored))
-        _add_hint(
-            reply,
-            say(
-                "What this fact had replaced is current again (`restored`). Forget that too if it "
-                "no longer holds."
-            ),
-        )
-    for fact in (fact for fact in outcome.facts if fact.team_file):
-        _add_hint(
-            reply,
-            say(
-                "That was a team fact, and it has ended for this user alone. To tell the team, "
-                "they can run `mini-tars share --remove {id}` and commit.",
-                id=fact.id,
-            )
-            if how == "retired"
-            else say(
-                "That was a team fact, and it is erased for this user alone: the team still "
-                "shares it. To tell the team, delete its `team_file` and commit."
-            ),
-        )
-    if outcome.uncleaned:
-        _add_hint(
-            reply, phrases.HINT_UNCLEANED(files=", ".join(path.name for path in outcome.uncleaned))
-        )
-    if outcome.is_pending:
-        _add_hint(reply, phrases.HINT_PENDING())
-    return _finish(reply, "restored")
-
-
-def _one_or_several(facts: list[Fact]) -> Reply:
-    """Return the facts under `fact`, or under `facts` for the shell, which can end several at once."""
-    return {"fact": on_wire(facts[0])} if len(facts) == 1 else {"facts": list(map(on_wire, facts))}
-
-
-def _add_hint(reply: Reply, hint: str) -> None:
-    reply["hint"] = f"{reply['hint']} {hint}" if "hint" in reply else hint
-
-
-def _what_to_try(answer: Answer, advice: str) -> Reply:
-    hints = [advice]
-    if answer.superseded:
-        hints.append(
-            say(
-                "Superseded facts match (ids {ids}): see them with `include_superseded`.",
-                ids=", ".join(map(str, answer.superseded)),
-            )
-        )
-    if answer.suggestions:
-        return {
-            "suggestions": answer.suggestions,
-            "hint": " ".join([*hints, say("`suggestions` has stored words with a near spelling.")]),
-        }
-    return {"hint": " ".join(hints)}
+        reply["restored"] = _all_on_wire(outcome.restored)
+    hints.explain_removed(reply, outcome, how)
+    return _finished(reply, "restored")
 
 
 def on_wire(fact: Fact) -> Reply:
-    """Return a fact as a reply shows it.
-
-    The project and labels are cut, since an imported record has no limits.
-    """
-    project, read = fact.project and shorten(fact.project, fields.MAX_PROJECT), fact.labels
-    data: Reply = {"text": fact.text, "date": fact.date, "project": project}
-    if kind_key(read.kind) != "note":
-        data["kind"] = read.kind[: fields.MAX_KIND]
-    if read.importance != 1:
-        data["importance"] = read.importance
-    if read.tags:
-        data["tags"] = [tag[: fields.MAX_TAG] for tag in read.tags[: fields.MAX_TAGS]]
-    data |= {
-        name: list(getattr(fact, name))
-        for name in ("files", *fields.STOPPING)
-        if getattr(fact, name)
-    }
-    if fact.expires:
-        data["expires"] = fact.expires
-    if fact.evidence:
-        data["evidence"] = [
-            {key: value for key, value in each._asdict().items() if value} for each in fact.evidence
-        ]
-    if fact.unmerged:
-        data["unmerged"] = fact.unmerged
-    if fact.team_file:
-        data["team_file"] = fact.team_file
+    """Return a fact as a reply shows it: its id, its stored content as `data`, and its state."""
     state = {
         "team": bool(fact.team_file),
         "absent": fact.is_absent,
@@ -475,39 +325,57 @@ def on_wire(fact: Fact) -> Reply:
         "stale": fact.stale,
         "corrects": list(fact.corrects),
     }
-    return {"id": fact.id, "data": data} | {key: value for key, value in state.items() if value}
+    return {"id": fact.id, "data": _content_of(fact), **_without_empty(state)}
 
 
-def _finish(reply: Reply, key: str) -> Reply:
-    """Explain the flags of the facts in the list under `key`, and cut it from its end until the
-    reply fits.
+def _all_on_wire(facts: list[Fact]) -> list[Reply]:
+    return [on_wire(fact) for fact in facts]
+
+
+def _content_of(fact: Fact) -> Reply:
+    """Return a fact's stored content, without what is empty or has its default.
+
+    The project and labels are cut, since an imported record has no limits.
     """
-    if any("stale" in fact and "unmerged" not in fact["data"] for fact in reply.get(key, ())):
-        _add_hint(
-            reply,
-            say(
-                "A fact marked `stale` cites a file that is now missing or has changed: see "
-                "`evidence`. Check it first. Then correct the fact (`supersedes`), retire it "
-                "(`forget` with `keep_history`), or repeat it if it still holds."
-            ),
-        )
-    if any("unmerged" in fact["data"] for fact in reply.get(key, ())):
-        _add_hint(
-            reply,
-            say(
-                "A fact with `unmerged` was saved on that branch, which this checkout has not "
-                "merged. It may not hold here; do not correct it for that."
-            ),
-        )
-    if ids := [f"#{each}" for fact in reply.get(key, ()) for each in fact.get("corrects", ())]:
-        _add_hint(
-            reply,
-            say("On that branch it corrects {ids}, which still holds here.", ids=", ".join(ids)),
-        )
+    data: Reply = {"text": fact.text, "date": fact.date, "project": fact.project}
+    if fact.project:
+        data["project"] = shorten(fact.project, fields.MAX_PROJECT)
+    labels = fact.labels
+    if kind_key(labels.kind) != "note":
+        data["kind"] = labels.kind[: fields.MAX_KIND]
+    if labels.importance != 1:
+        data["importance"] = labels.importance
+    if labels.tags:
+        data["tags"] = [tag[: fields.MAX_TAG] for tag in labels.tags[: fields.MAX_TAGS]]
+    for name in ("files", *fields.STOPPING):
+        items = getattr(fact, name)
+        if items:
+            data[name] = list(items)
+    if fact.expires:
+        data["expires"] = fact.expires
+    if fact.evidence:
+        data["evidence"] = [_without_empty(evidence._asdict()) for evidence in fact.evidence]
+    if fact.unmerged:
+        data["unmerged"] = fact.unmerged
+    if fact.team_file:
+        data["team_file"] = fact.team_file
+    return data
+
+
+def _without_empty(values: Reply) -> Reply:
+    return {key: value for key, value in values.items() if value}
+
+
+def _finished(reply: Reply, key: str) -> Reply:
+    """Explain the flags on the facts under `key`, and drop the last ones until the reply fits."""
+    facts = reply.get(key, [])
+    hints.explain_flags(reply, facts)
     excess = len(to_json(reply)) - MAX_REPLY
-    if excess > 0:
-        reply["truncated"] = True
-        excess += len(',"truncated":true')
-        while excess > 0 and reply.get(key):
-            excess -= len(to_json(reply[key].pop()))
+    if excess <= 0:
+        return reply
+    reply["truncated"] = True
+    excess += len(',"truncated":true')
+    while excess > 0 and facts:
+        dropped = facts.pop()
+        excess -= len(to_json(dropped))
     return reply

@@ -1,20 +1,21 @@
-"""The `review` prompt: what needs a look, in portions, for the assistant to settle with the user."""
+"""The `review` prompt: what needs a look, in portions, for the assistant and user to settle."""
 
-from collections.abc import Iterable
 from functools import partial
 
 from mini_tars.common import coerce
 from mini_tars.common.text import shorten, to_json
 from mini_tars.facts.review import Finding
-from mini_tars.messages import Message, phrases, say
+from mini_tars.messages import Message, phrases
 from mini_tars.service import Service
 from mini_tars.tools.facts import on_wire
 from mini_tars.tools.tool import Argument, Reply, Tool
 
-MAX_ITEMS, MAX_ITEMS_LENGTH = 20, 24_000
-MAX_UNDESCRIBED, LONGEST_UNDESCRIBED = 40, 400
+MAX_ITEMS = 20
+MAX_ITEMS_LENGTH = 24_000  # characters of JSON
+MAX_WITHOUT_KEYWORDS = 40
+LONGEST_WITHOUT_KEYWORDS = 400  # characters of such a fact's text
 
-_REVIEW_PROMPT_TASK = Message(
+_TASK = Message(
     "Help me tidy my mini-tars memory. Take the `items` below one at a time: check what you can, "
     "propose what to do, and change nothing until I agree. By `reason`:\n"
     "- secret: it holds a credential, shown as ***. Erase it, and save what is left without that.\n"
@@ -43,6 +44,10 @@ _REVIEW_PROMPT_TASK = Message(
     'with the text "#ID" and `keywords`, `files` or `expires`: that confirms nothing. `search` '
     "and `list_recent` give context."
 )
+_MORE_ITEMS = Message(
+    "More items follow: {count}. What we settle leaves the list, so at the end tell me to run this "
+    "prompt again with `offset` set to {offset} plus the number of items that we left as they were."
+)
 
 _ARGUMENTS = (
     Argument(
@@ -53,71 +58,68 @@ _ARGUMENTS = (
 
 
 def review_prompt(service: Service) -> Tool:
-    """Declare the prompt as a tool, whose reply is its text, so that its arguments are checked in
-    the same way.
-    """
+    """Return the prompt as a tool, so that its arguments are checked as a tool's are."""
     return Tool(
         "review",
         Message("Tidy the memory together: stale, repeated, contradictory and time-bound facts."),
-        partial(_text, service),
+        partial(_prompt_text, service),
         "reads",
         _ARGUMENTS,
     )
 
 
 def as_item(finding: Finding) -> Reply:
-    paths = {"data": {"paths": list(finding.paths)}} if finding.paths else {}
-    return {"reason": finding.reason, "facts": list(map(on_wire, finding.facts)), **paths}
+    """Return a finding as the review lists it."""
+    facts = [on_wire(fact) for fact in finding.facts]
+    item: Reply = {"reason": finding.reason, "facts": facts}
+    if finding.paths:
+        item["data"] = {"paths": list(finding.paths)}
+    return item
 
 
 def skipped_item(name: str, cause: str) -> Reply:
+    """Return a file that gives facts and cannot be read, as the review lists it."""
     return {"reason": "skipped_file", "facts": [], "data": {"paths": [name], "cause": cause}}
 
 
-def _text(service: Service, *, project: str | None = None, offset: object = 0) -> str:
-    if (start := coerce.integer("offset", offset)) < 0:
+def _prompt_text(service: Service, *, project: str | None = None, offset: object = 0) -> str:
+    start = coerce.integer("offset", offset)
+    if start < 0:
         raise phrases.REVIEW_NEGATIVE_OFFSET()
     review = service.reviews.of(project)
-    found = [
-        *map(as_item, review.findings),
-        *(skipped_item(*each) for each in review.skipped_files),
-    ]
-    if not found and not review.without_keywords:
+    all_items = [as_item(finding) for finding in review.findings]
+    all_items += [skipped_item(name, cause) for name, cause in review.skipped_files]
+    if not all_items and not review.without_keywords:
         return phrases.REVIEW_NOTHING()
-    waiting = found[start:]
-    items = _fitting(waiting[:MAX_ITEMS], MAX_ITEMS_LENGTH)
+
+    waiting = all_items[start:]
+    items = _first_that_fit(waiting)
+    needing_keywords = [
+        {"id": fact.id, "data": {"text": shorten(fact.text, LONGEST_WITHOUT_KEYWORDS)}}
+        for fact in review.without_keywords[:MAX_WITHOUT_KEYWORDS]
+    ]
     portion = {
         "notice": phrases.NOTICE(),
-        "total": len(found),
+        "total": len(all_items),
         "items": items,
         "without_keywords": len(review.without_keywords),
-        "needing_keywords": [
-            {"id": fact.id, "data": {"text": shorten(fact.text, LONGEST_UNDESCRIBED)}}
-            for fact in review.without_keywords[:MAX_UNDESCRIBED]
-        ],
+        "needing_keywords": needing_keywords,
     }
-    more = (
-        [
-            say(
-                "More items follow: {count}. What we settle leaves the list, so at the end tell "
-                "me to run this prompt again with `offset` set to {offset} plus the number of "
-                "items that we left as they were.",
-                count=len(waiting) - len(items),
-                offset=start,
-            )
-        ]
-        if len(waiting) > len(items)
-        else []
-    )
-    return "\n\n".join([_REVIEW_PROMPT_TASK(), *more, to_json(portion)])
+
+    paragraphs = [_TASK()]
+    left_over = len(waiting) - len(items)
+    if left_over:
+        paragraphs.append(_MORE_ITEMS(count=left_over, offset=start))
+    paragraphs.append(to_json(portion))
+    return "\n\n".join(paragraphs)
 
 
-def _fitting(entries: Iterable[Reply], length: int) -> list[Reply]:
-    """Return the first entries that fit, and at least one.
+def _first_that_fit(items: list[Reply]) -> list[Reply]:
+    """Return the first items that fit in one portion, and at least one.
 
     No text is cut, since a repeat needs all of it.
     """
-    kept = list(entries)
-    while len(kept) > 1 and len(to_json(kept)) > length:
+    kept = items[:MAX_ITEMS]
+    while len(kept) > 1 and len(to_json(kept)) > MAX_ITEMS_LENGTH:
         kept.pop()
     return kept

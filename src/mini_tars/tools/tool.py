@@ -1,5 +1,6 @@
-"""`Tool` and `Argument`: a tool is declared once, for its schema, its shell flags and the checking
-of a call.
+"""`Tool` and `Argument`, which declare what a model can call.
+
+A tool is declared once, for its schema, its shell flags and the checking of a call.
 """
 
 import difflib
@@ -8,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from mini_tars.common import coerce
 from mini_tars.common.text import shorten
+from mini_tars.errors import DomainError
 from mini_tars.messages import Message, phrases, refused
 
 Reply = dict[str, Any]
@@ -17,6 +19,8 @@ _ADDED_BY_CLIENTS = ("wait_for_previous",)  # Gemini CLI sends it to every tool
 
 
 class Argument(NamedTuple):
+    """One argument of a tool, which is also a flag at the shell."""
+
     name: str
     type: Literal["string", "integer", "boolean", "array", "object"]
     help: Message
@@ -26,30 +30,34 @@ class Argument(NamedTuple):
     may_be_blank: bool = False  # for most, a blank value means that it was left out
 
     def schema(self) -> dict[str, Any]:
-        items = {"items": {"type": "string"}} if self.type == "array" else {}
-        return {"type": self.type, **items, "description": self.help()}
+        schema: dict[str, Any] = {"type": self.type}
+        if self.type == "array":
+            schema["items"] = {"type": "string"}
+        schema["description"] = self.help()
+        return schema
 
 
 class Tool(NamedTuple):
+    """A tool or a prompt: how a client sees it, and the function that answers it."""
+
     name: str
     description: Message
     run: Callable[..., Reply | str]
     effect: Effect
     arguments: Sequence[Argument]
     signed: bool = False  # `run` also takes `source`, the name of the client
-    # asks a client that defers tools to show this one's schema from the start
-    always_loaded: bool = False
+    always_loaded: bool = False  # asks a client that defers tools to show this one from the start
 
     def schema(self) -> dict[str, Any]:
         properties = {argument.name: argument.schema() for argument in self.arguments}
+        schema: dict[str, Any] = {"type": "object", "properties": properties}
         required = [argument.name for argument in self.arguments if argument.required]
-        return {
-            "type": "object",
-            "properties": properties,
-            **({"required": required} if required else {}),
-        }
+        if required:
+            schema["required"] = required
+        return schema
 
     def call(self, arguments: Mapping[str, Any], client: str) -> Reply | str:
+        """Refuse unknown and missing arguments, and run the tool with those that were given."""
         self._refuse_unknown(arguments)
         given = {"source": client} if self.signed else {}
         for argument in self.arguments:
@@ -62,30 +70,34 @@ class Tool(NamedTuple):
 
     def _refuse_unknown(self, arguments: Mapping[str, Any]) -> None:
         known = [argument.name for argument in self.arguments]
-        accepted = {
-            *known,
-            *filter(None, (argument.other_name for argument in self.arguments)),
-            *_ADDED_BY_CLIENTS,
-        }
-        for name in (shorten(name, 40) for name in arguments if name not in accepted):
-            if likely := difflib.get_close_matches(name.lower(), known, n=1):
-                raise refused(
-                    "invalid_argument",
-                    "There is no `{name}`. Did you mean `{likely}`?",
-                    name=name,
-                    likely=likely[0],
-                )
-            raise phrases.UNKNOWN_ARGUMENT(name=name, known=", ".join(known))
+        other_names = [argument.other_name for argument in self.arguments if argument.other_name]
+        accepted = {*known, *other_names, *_ADDED_BY_CLIENTS}
+        for name in arguments:
+            if name not in accepted:
+                raise _unknown_argument(shorten(name, 40), known)
+
+
+def _unknown_argument(name: str, known: list[str]) -> DomainError:
+    likely = difflib.get_close_matches(name.lower(), known, n=1)
+    if likely:
+        return refused(
+            "invalid_argument",
+            "There is no `{name}`. Did you mean `{likely}`?",
+            name=name,
+            likely=likely[0],
+        )
+    return phrases.UNKNOWN_ARGUMENT(name=name, known=", ".join(known))
 
 
 def _value_of(argument: Argument, arguments: Mapping[str, Any]) -> Any:
+    """Return what a call gives for an argument, under either of its names."""
     value = arguments.get(argument.name)
     if argument.other_name not in arguments:
         return value
-    other = arguments[argument.other_name]
+    under_other_name = arguments[argument.other_name]
     if coerce.absent(value):
-        return other
-    if other not in (None, "", value):
+        return under_other_name
+    if under_other_name not in (None, "", value):
         raise refused(
             "invalid_argument",
             "`{name}` and `{other}` are the same argument. Give only one.",

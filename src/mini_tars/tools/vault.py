@@ -15,8 +15,9 @@ from mini_tars.tools.tool import Argument, Effect, Tool
 if TYPE_CHECKING:
     from mini_tars.vault.vault import Vault
 
-_PASSAGES_WITH_FACTS = 3
-_PATIENCE = 0.8  # seconds, so that the whole call takes under one
+# What a search of facts asks of the vault.
+_MOST_PASSAGES = 3
+_PASSAGE_SECONDS = 0.8  # so that the whole call takes under a second
 
 _FILTERS = (
     Argument(
@@ -53,9 +54,11 @@ SEARCH = (
 
 
 class _Entry(NamedTuple):
+    """A tool as it is declared, before there is a vault to run it."""
+
     name: str
     description: Message
-    # picked at the call, so that listing the tools loads no vault
+    # Picks the method at the call, so that listing the tools loads no vault.
     method: Callable[["Vault"], Callable[..., str]]
     effect: Effect
     arguments: Sequence[Argument]
@@ -68,14 +71,14 @@ _ENTRIES = (
             "Search the user's notes; always give `keywords`. Use it before answering about past "
             "decisions, patterns or projects, and cite `path:line`."
         ),
-        lambda opened: opened.search,
+        lambda vault: vault.search,
         "reads",
         SEARCH,
     ),
     _Entry(
         "vault_get_note",
         Message("Read a note: frontmatter, links and exact body, 20,000 characters at a time."),
-        lambda opened: opened.get_note,
+        lambda vault: vault.get_note,
         "reads",
         (_NAME, _HEADING, _OFFSET),
     ),
@@ -85,7 +88,7 @@ _ENTRIES = (
             "List notes or their tasks: by property, recently changed, or holding a text. In a "
             "new vault, try `overview`."
         ),
-        lambda opened: opened.list_notes,
+        lambda vault: vault.list_notes,
         "reads",
         (
             *_FILTERS,
@@ -116,7 +119,7 @@ _ENTRIES = (
     _Entry(
         "vault_backlinks",
         Message("List the notes that link to a note."),
-        lambda opened: opened.backlinks,
+        lambda vault: vault.backlinks,
         "reads",
         (_NAME,),
     ),
@@ -126,7 +129,7 @@ _ENTRIES = (
             "Create a note, or replace all of it. For a lesson use vault_learn; for a small "
             "change, vault_edit_note."
         ),
-        lambda opened: opened.write_note,
+        lambda vault: vault.write_note,
         "destroys",
         (
             _PATH,
@@ -148,7 +151,7 @@ _ENTRIES = (
             "Change part of a note: replace `old_text` or a section, `append` (to a day, it "
             "starts the daily note), or set `properties`."
         ),
-        lambda opened: opened.edit_note,
+        lambda vault: vault.edit_note,
         "destroys",
         (
             _NAME,
@@ -174,7 +177,7 @@ _ENTRIES = (
             "ask where: it appends to the right note or creates one, and updates the maps and the "
             "daily note. Show the user the diff."
         ),
-        lambda opened: opened.learn,
+        lambda vault: vault.learn,
         "adds",
         (
             Argument(
@@ -211,7 +214,7 @@ _ENTRIES = (
             "Rename, move, archive or unarchive a note, and mend every link to it. Show the user "
             "the diff."
         ),
-        lambda opened: opened.move,
+        lambda vault: vault.move,
         "destroys",
         (
             Argument("from", "string", Message("The note's path."), required=True),
@@ -223,7 +226,7 @@ _ENTRIES = (
     _Entry(
         "vault_delete",
         Message("Delete a note; the answer says how to undo it. Show the user the diff."),
-        lambda opened: opened.delete,
+        lambda vault: vault.delete,
         "destroys",
         (
             _PATH,
@@ -237,55 +240,64 @@ _ENTRIES = (
 
 
 class VaultTools:
+    """The tools of one vault, which is loaded when it is first needed."""
+
     def __init__(
         self, root: Path, clock: Callable[[], datetime], *, read_only: bool, auto_push: bool
     ) -> None:
-        # here, since the shell reads this module for its flags
+        # Imported here, since the shell reads this module for its flags.
         from concurrent.futures import ThreadPoolExecutor
 
         self.read_only = read_only
-        self._root, self._clock, self._auto_push = root, clock, auto_push
+        self._root = root
+        self._clock = clock
+        self._auto_push = auto_push
         self._vault: Vault | None = None
-        self._turn = threading.Lock()
-        self._errands = ThreadPoolExecutor(max_workers=1)
+        self._loading = threading.Lock()
+        self._background = ThreadPoolExecutor(max_workers=1)
 
     def all(self) -> list[Tool]:
-        return [
-            self._tool(entry) for entry in _ENTRIES if entry.effect == "reads" or not self.read_only
-        ]
+        """Return the tools on offer: for a read-only vault, only those that read."""
+        entries = [entry for entry in _ENTRIES if entry.effect == "reads" or not self.read_only]
+        return [self._tool(entry) for entry in entries]
 
     def warm_up(self) -> None:
-        self._opened()
+        """Load the vault now, so that the first call need not."""
+        self._loaded_vault()
 
     def strong_passages(self, query: str, keywords: object) -> list[tuple[str, int]]:
-        """Find passages for a search of facts, which must neither wait for a loading vault nor fail
-        with it.
+        """Find passages for a search of facts.
+
+        That search must neither wait for a vault that is loading, nor fail with it.
         """
-        found = self._errands.submit(
-            lambda: self._opened().strong_passages(query, keywords, _PASSAGES_WITH_FACTS)
+        search = self._background.submit(
+            lambda: self._loaded_vault().strong_passages(query, keywords, _MOST_PASSAGES)
         )
         try:
-            return found.result(timeout=_PATIENCE)
+            return search.result(timeout=_PASSAGE_SECONDS)
         except (TimeoutError, DomainError):
-            found.cancel()
+            search.cancel()
             return []
 
     def _tool(self, entry: _Entry) -> Tool:
         def run(**arguments: object) -> str:
-            # `from`
-            keywords = {
-                f"{name}_" if iskeyword(name) else name: value for name, value in arguments.items()
-            }
-            return entry.method(self._opened())(**keywords)
+            method = entry.method(self._loaded_vault())
+            parameters = {_parameter_for(name): value for name, value in arguments.items()}
+            return method(**parameters)
 
         return Tool(entry.name, entry.description, run, entry.effect, entry.arguments)
 
-    def _opened(self) -> "Vault":
-        with self._turn:
+    def _loaded_vault(self) -> "Vault":
+        with self._loading:
             if self._vault is None:
                 from mini_tars.vault.vault import Vault
 
-                opened = Vault(self._root, clock=self._clock, auto_push=self._auto_push)
-                opened.load()
-                self._vault = opened
+                vault = Vault(self._root, clock=self._clock, auto_push=self._auto_push)
+                vault.load()
+                self._vault = vault
             return self._vault
+
+
+def _parameter_for(argument: str) -> str:
+    """Return an argument's name as a Python parameter: `from` is `from_`."""
+    return f"{argument}_" if iskeyword(argument) else argument

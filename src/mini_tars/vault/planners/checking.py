@@ -1,6 +1,4 @@
-"""Checks for writing or editing a note: its text and properties, then broken frontmatter and lost
-linked headings.
-"""
+"""The checks of a note that is written or edited: of the arguments, and of the damage done."""
 
 import re
 from collections import defaultdict
@@ -19,28 +17,64 @@ from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.writing.planning import Planning
 
 MAX_PROPERTIES = 200  # in one call
-
 _MOST_HEADINGS_NAMED = 10
-_PAGE_MARK_OPENINGS = [
-    wording.partition("{")[0]
-    for mark in (phrases.CUT, phrases.SLICE, phrases.SECTION)
-    for wording in mark.in_every_language()
-]
-_PAGE_MARK = re.compile(rf"(?m)^[ \t>]*(?:{'|'.join(map(re.escape, _PAGE_MARK_OPENINGS))})\d")
+
+# What follows a link's target if the link has an anchor, by the link's syntax.
 _WIKI_ANCHOR = re.compile(r"[ \t]*#([^\]|\n]{1,500})")
-_ANCHORS = {
+_MARKDOWN_ANCHORS = {
     "plain": re.compile(r"#((?:[^\s()]|\([^\s()]*\)){1,500})"),
     "angle": re.compile(r"#([^>\n]{1,500})"),
 }
 
 
+def _page_mark_pattern() -> re.Pattern[str]:
+    """Return the pattern of the lines that mark a part of a longer note, in any language."""
+    openings = []
+    for mark in (phrases.CUT, phrases.SLICE, phrases.SECTION):
+        for wording in mark.in_every_language():
+            before_the_number = wording.partition("{")[0]
+            openings.append(re.escape(before_the_number))
+    any_opening = "|".join(openings)
+    return re.compile(rf"(?m)^[ \t>]*(?:{any_opening})\d")
+
+
+_PAGE_MARK = _page_mark_pattern()
+
+
 def text_from(name: str, value: object) -> str:
+    """Return the checked text in an argument."""
     return coerce.whole(name, coerce.string(name, value))
 
 
+def properties_from(name: str, value: object) -> dict[str, Any]:
+    """Return the checked properties in an argument: an object, or its JSON.
+
+    A value of None removes its key.
+    """
+    values = object_from(name, value)
+    if len(values) > MAX_PROPERTIES:
+        raise phrases.TOO_MANY(name=name, limit=MAX_PROPERTIES)
+    if not all(_is_one_line_of_text(key) for key in values):
+        raise refused(
+            "invalid_argument",
+            "`{name}` has a key that is blank or is not one line of text. Name each property.",
+            name=name,
+        )
+    if values.get("tags") is not None:
+        values["tags"] = tags_from(values["tags"])
+    return values
+
+
+def _is_one_line_of_text(key: object) -> bool:
+    if not isinstance(key, str) or not key.strip():
+        return False
+    return key.splitlines() == [key]
+
+
 def refuse_partial_page(name: str, text: str, *, replacing: str = "") -> None:
-    """Refuse text with more page marks than the text that it replaces, so a note with one can be
-    written back.
+    """Refuse a text that is marked as a part of a longer note.
+
+    It may have as many marks as the text that it replaces, so a note with one can be written back.
     """
     if len(_PAGE_MARK.findall(text)) > len(_PAGE_MARK.findall(replacing)):
         raise refused(
@@ -52,49 +86,28 @@ def refuse_partial_page(name: str, text: str, *, replacing: str = "") -> None:
 
 
 def refuse_one_section(planning: Planning, old: str, new: str) -> None:
-    """Refuse to replace a note of which one section was just read by a text that has nothing of the
-    others.
-    """
-    if section := planning.shown.only_section(planning.plan.path):
-        others = lines_in(old[body_start(old) :]) - lines_in(section)
-        kept = others & lines_in(new)
-        # at most the note's title
-        if others - kept and all(line.startswith("# ") for line in kept):
-            raise refused(
-                "invalid_argument",
-                "Only one section of {path} was read, so the rest would be lost. Use "
-                "vault_edit_note with `heading` and `new_text`, or read the whole note first.",
-                path=planning.plan.path,
-            )
-
-
-def properties_from(name: str, value: object) -> dict[str, Any]:
-    """Return the checked properties in an argument: an object, or its JSON.
-
-    A value of None removes its key.
-    """
-    values = object_from(name, value)
-    if len(values) > MAX_PROPERTIES:
-        raise phrases.TOO_MANY(name=name, limit=MAX_PROPERTIES)
-    if not all(
-        isinstance(key, str) and key.strip() and key.splitlines() == [key] for key in values
-    ):
+    """Refuse to replace a whole note by the one section of it that was just read."""
+    section = planning.shown.only_section(planning.plan.path)
+    if not section:
+        return
+    other_lines = lines_in(old[body_start(old) :]) - lines_in(section)
+    kept = other_lines & lines_in(new)
+    lost = other_lines - kept
+    keeps_at_most_the_title = all(line.startswith("# ") for line in kept)
+    if lost and keeps_at_most_the_title:
         raise refused(
             "invalid_argument",
-            "`{name}` has a key that is blank or is not one line of text. Name each property.",
-            name=name,
+            "Only one section of {path} was read, so the rest would be lost. Use "
+            "vault_edit_note with `heading` and `new_text`, or read the whole note first.",
+            path=planning.plan.path,
         )
-    if values.get("tags") is not None:
-        values["tags"] = tags_from(values["tags"])
-    return values
 
 
 def warn_of_damage(planning: Planning, before: str, after: str) -> None:
-    """Warn if the new text has broken frontmatter, ends a recurring task, or has lost headings that
-    are linked to.
-    """
+    """Warn of broken frontmatter, an ended recurring task, and lost headings that are linked to."""
     warnings = planning.plan.warnings
-    if reason := properties.problem(after):
+    reason = properties.problem(after)
+    if reason:
         warnings.append(
             say(
                 "the frontmatter is not valid YAML, so the note has no properties until it is "
@@ -124,33 +137,39 @@ def _links_to_lost_headings(
     catalog: Catalog, path: str, before: str, after: str
 ) -> dict[str, list[str]]:
     """Return each heading that is gone, with the other notes that link to it."""
-    kept = _headings(after)
-    lost = {key: title for key, title in _headings(before).items() if key not in kept}
-    found = defaultdict(list)
-    for source, anchor in _anchors_into(catalog, path) if lost else ():
-        if title := lost.get(_anchor_key(anchor)):
-            found[title].append(source)
-    return found
+    kept = _headings_by_key(after)
+    lost = {key: title for key, title in _headings_by_key(before).items() if key not in kept}
+    if not lost:
+        return {}
+    sources_by_heading = defaultdict(list)
+    for source, anchor in _anchors_into(catalog, path):
+        title = lost.get(_anchor_key(anchor))
+        if title:
+            sources_by_heading[title].append(source)
+    return sources_by_heading
 
 
-def _headings(text: str) -> dict[str, str]:
-    return {
-        _anchor_key(heading.text): heading.text
-        for heading in Markdown(text, body_start(text)).headings()
-    }
+def _headings_by_key(text: str) -> dict[str, str]:
+    headings = Markdown(text, body_start(text)).headings()
+    return {_anchor_key(heading.text): heading.text for heading in headings}
 
 
 def _anchor_key(title: str) -> str:
-    """Return a heading's title without punctuation or case, since a link to a heading ignores both."""
-    return " ".join(re.findall(r"\w+", nfc(title).casefold())) or title.strip()
+    """Return a heading's title without punctuation or case, since a link to it ignores both."""
+    words = re.findall(r"\w+", nfc(title).casefold())
+    return " ".join(words) or title.strip()
 
 
 def _anchors_into(catalog: Catalog, path: str) -> Iterator[tuple[str, str]]:
+    """Yield each note that links to a heading in `path`, with that heading as the link has it."""
     for source in sorted(catalog.graph.incoming(path)):
         note = catalog.sources[source]
         for link in note.links:
-            anchor = _ANCHORS.get(link.syntax, _WIKI_ANCHOR).match(note.text, link.span[1])
-            if anchor and link.counts and catalog.resolver.follow(link, source) == path:
-                steps = unquote(anchor[1]).split("#")
-                # ^ names a block
-                yield from ((source, step) for step in steps if not step.startswith("^"))
+            pattern = _MARKDOWN_ANCHORS.get(link.syntax, _WIKI_ANCHOR)
+            anchor = pattern.match(note.text, link.span[1])
+            if not anchor or not link.counts or catalog.resolver.follow(link, source) != path:
+                continue
+            for step in unquote(anchor[1]).split("#"):
+                names_a_block = step.startswith("^")
+                if not names_a_block:
+                    yield source, step

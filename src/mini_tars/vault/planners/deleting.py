@@ -1,6 +1,4 @@
-"""Planning `vault_delete`: removing a note, or moving it to the trash if git could not give it
-back.
-"""
+"""Planning `vault_delete`: removing a note, or moving it to the trash if git does not have it."""
 
 import os
 import shlex
@@ -10,78 +8,86 @@ from mini_tars.messages import Message, phrases, refused, say
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes.note import parse, stem
 from mini_tars.vault.writing import trash
+from mini_tars.vault.writing.plan import Plan
 from mini_tars.vault.writing.planning import Planning
+
+_DELETED = Message("Note deleted: {path}")
 
 
 def delete(planning: Planning, path: object, confirm: object) -> None:
-    plan, catalog, layout, history = (
-        planning.plan,
-        planning.catalog,
-        planning.layout,
-        planning.history,
-    )
-    confirmed = coerce.boolean("confirm", confirm)
-    planning.existing(found := planning.writable("path", path))
-    note = catalog.note(found)
-    plan.path, plan.headline, plan.subject = (
-        note.path,
-        Message("Note deleted: {path}"),
-        f"remover {stem(note.path)}",
-    )
-    if layout.is_structural(note):
+    """Plan to delete a note, and to take it out of its domain's map."""
+    plan = planning.plan
+    is_confirmed = coerce.boolean("confirm", confirm)
+    checked_path = planning.writable_path("path", path)
+    planning.existing_text(checked_path)  # refuses a note that is not there
+    note = planning.catalog.note(checked_path)
+    if planning.layout.is_structural(note):
         raise refused(
             "protected_note",
             "{path} is a MOC, a daily note or the index, and is never deleted from here. Edit it "
             "instead.",
             path=note.path,
         )
-
-    indexes = planning.maps(phrases.MAPS_UPDATED)
-    if domain := layout.domain_of(note.path):
-        indexes.unlist(domain, note.path, catalog.resolver)
-
-    def still_links(source: str) -> bool:
-        links = parse(source, plan.read(source) or "").links
-        return any(
-            link.counts and catalog.resolver.follow(link, source) == note.path for link in links
-        )
-
-    sources = [
-        source
-        for source in sorted(catalog.graph.incoming(note.path))
-        if source not in plan.files or still_links(source)
-    ]
-    if sources and not confirmed:
-        raise refused(
-            "needs_confirmation",
-            "{count} note(s) point to {path}: {sources}. Ask the user, then repeat with `confirm: "
-            "true`.",
-            path=note.path,
-            count=len(sources),
-            sources=listed(sources),
-        )
-    if sources:
-        plan.warnings.append(say("links to it remain in: {sources}", sources=listed(sources)))
-    planning.warn_of_unread()
+    plan.path = note.path
+    plan.headline = _DELETED
+    plan.subject = f"remover {stem(note.path)}"
     plan.may_plan_again = False
-    in_git = history.exists()
-    if in_git and history.committed(note.path) is not None:
-        plan.write(note.path, None)
-        plan.undo = lambda revision: _checkout_command(note.path, revision)
-    elif in_git or confirmed:
-        # as Obsidian does
-        trashed = trash.free_path(plan, stem(note.path), ".md", lambda number: f" {number - 1}")
-        plan.move(note.path, trashed)
-        plan.undo = lambda _: shlex.join(
-            ["move" if os.name == "nt" else "mv", trashed, _as_operand(note.path)]
-        )
-    else:
+
+    maps = planning.maps(phrases.MAPS_UPDATED)
+    domain = planning.layout.domain_of(note.path)
+    if domain:
+        maps.unlist(domain, note.path, planning.catalog.resolver)
+    _check_backlinks(planning, note.path, is_confirmed=is_confirmed)
+
+    is_under_git = planning.history.exists()
+    if not is_under_git and not is_confirmed:
         raise refused(
             "needs_confirmation",
             "This vault has no git, so {path} would go to .trash. Ask the user, then repeat with "
             "`confirm: true`.",
             path=note.path,
         )
+    if is_under_git and planning.history.committed(note.path) is not None:
+        plan.write(note.path, None)
+        plan.undo = lambda revision: _checkout_command(note.path, revision)
+    else:
+        _move_to_trash(plan, note.path)
+
+
+def _check_backlinks(planning: Planning, path: str, *, is_confirmed: bool) -> None:
+    """Refuse to delete a note that others link to. Once that is confirmed, only warn."""
+    incoming = sorted(planning.catalog.graph.incoming(path))
+    sources = [source for source in incoming if _will_still_link(planning, source, path)]
+    if sources and not is_confirmed:
+        raise refused(
+            "needs_confirmation",
+            "{count} note(s) point to {path}: {sources}. Ask the user, then repeat with "
+            "`confirm: true`.",
+            path=path,
+            count=len(sources),
+            sources=listed(sources),
+        )
+    if sources:
+        warning = say("links to it remain in: {sources}", sources=listed(sources))
+        planning.plan.warnings.append(warning)
+    planning.warn_of_unread()
+
+
+def _will_still_link(planning: Planning, source: str, path: str) -> bool:
+    """Tell whether `source`, which links to `path` now, still does in its planned text."""
+    if source not in planning.plan.files:
+        return True
+    links = parse(source, planning.plan.read(source) or "").links
+    resolver = planning.catalog.resolver
+    return any(link.counts and resolver.follow(link, source) == path for link in links)
+
+
+def _move_to_trash(plan: Plan, path: str) -> None:
+    # Namesakes are numbered from 1, as Obsidian does.
+    trashed = trash.free_path(plan, stem(path), ".md", lambda number: f" {number - 1}")
+    plan.move(path, trashed)
+    program = "move" if os.name == "nt" else "mv"
+    plan.undo = lambda _: shlex.join([program, trashed, _as_operand(path)])
 
 
 def _checkout_command(path: str, revision: str | None) -> str:

@@ -6,8 +6,6 @@ The insight is never lost, and no note is overwritten.
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import chain
 from typing import Any
 
 from mini_tars.common import coerce
@@ -26,13 +24,20 @@ from mini_tars.vault.writing.plan import LastingWarning
 from mini_tars.vault.writing.planning import Planning
 
 LEAD = 1.8  # how far the best note must be ahead of any other
-SHARED_WORDS = 3
-_SCANNED = 8_192
+SHARED_WORDS = 3  # the fewest that it must have in common with the lesson
+_MOST_CHARACTERS_COMPARED = 8_192
+_MOST_RESULTS = 6
 _MAX_DOMAIN = 64
-_SPARE_NAMES = 100
-_ADDRESS = re.compile(r"(?i)\w://|\bwww\.")
+_MOST_SPARE_NAMES = 100
 
-_WHY_CLEAR = Message("{path} matches strongly, is in this domain, and has no close rival.")
+_NOT_IN_A_FOLDER = re.compile(rf'^\.|[\\*?\[\]:"<>|{INVISIBLE}]')
+_NOT_IN_A_WIKI_DOMAIN = re.compile(r"[\s/#^]")
+_WEB_ADDRESS = re.compile(r"(?i)\w://|\bwww\.")
+
+_ALREADY_RECORDED = Message("Learning already recorded: {path}")
+_IN_NEW_NOTE = Message("Learning recorded in a NEW note: {path}")
+_APPENDED = Message("Learning APPENDED to the existing note: {path}")
+_PROPAGATED = Message("Propagated to: {paths}")
 _SOLUTION = Message("Solution")
 _EXAMPLE = Message("Example")
 
@@ -44,58 +49,69 @@ def learn(
     confirm_novo_dominio: object,
     force_new: object,
 ) -> None:
-    plan, layout = planning.plan, planning.layout
+    """Plan to record a lesson in a note, and to point to it from the maps and the daily note."""
+    plan = planning.plan
+    layout = planning.layout
     domain = nfc(coerce.required("dominio", dominio))
-    folder, forced = _folder(planning, domain), coerce.boolean("force_new", force_new)
-    is_new = not os.path.isdir(plan.root / folder)
-    if is_new and not coerce.boolean("confirm_novo_dominio", confirm_novo_dominio):
+    folder = _folder_of(planning, domain)
+    is_forced = coerce.boolean("force_new", force_new)
+    is_new_domain = not os.path.isdir(plan.root / folder)
+    if is_new_domain and not coerce.boolean("confirm_novo_dominio", confirm_novo_dominio):
         raise phrases.CONFIRM_DOMAIN(domain=domain, domains=listed(planning.domains()))
-    plan.subject, maps = lesson.title, planning.maps(Message("Propagated to: {paths}"))
-    if known := _already_in(planning, lesson, folder, forced=forced):
-        plan.path, plan.headline, plan.reason = (
-            known,
-            Message("Learning already recorded: {path}"),
-            say("that note already has this very text."),
-        )
+    plan.subject = lesson.title
+    maps = planning.maps(_PROPAGATED)
+
+    recorded_in = _note_that_has(planning, lesson, folder, is_forced=is_forced)
+    if recorded_in:
+        plan.path = recorded_in
+        plan.headline = _ALREADY_RECORDED
+        plan.reason = say("that note already has this very text.")
         return
 
-    if forced:
+    if is_forced:
         plan.reason = say("`force_new` was given.")
-        _create(planning, lesson, folder, _named_by_title(planning, lesson, folder))
-    created = forced or _place(planning, lesson, folder)
-    plan.headline = (
-        Message("Learning recorded in a NEW note: {path}")
-        if created
-        else Message("Learning APPENDED to the existing note: {path}")
-    )
-    resolver = planning.resolver_with(plan.path)
+        _create(planning, lesson, folder, _path_by_title(planning, lesson, folder))
+        is_new_note = True
+    else:
+        is_new_note = _append_or_create(planning, lesson, folder)
+    plan.headline = _IN_NEW_NOTE if is_new_note else _APPENDED
+    resolver = planning.announce_note(plan.path)
+
+    def link_from(source: str) -> str:
+        return relinking.link_to(plan.path, source, resolver, layout)
+
     if layout.structured:
-        link = relinking.link_to(plan.path, layout.map_path(domain), resolver, layout)
-        maps.list_in(domain, f"- {link} — {lesson.summary}" if created else None)
-        if is_new:
-            maps.announce(domain, f" — {lesson.summary}", create=True)
+        entry = f"- {link_from(layout.map_path(domain))} — {lesson.summary}"
+        maps.list_in(domain, entry if is_new_note else None)
+        if is_new_domain:
+            maps.add_to_index(domain, f" — {lesson.summary}", create=True)
     if "daily" in layout.folders:
-        about = ", ".join(filter(None, (lesson.kind, lesson.project)))
-        maps.capture(
-            lambda daily: f"{relinking.link_to(plan.path, daily, resolver, layout)} ({about})"
-        )
-    lacking = [] if layout.structured else [Message("MOC"), phrases.ROLE_INDEX]
-    if "daily" not in layout.folders:
-        lacking.append(Message("daily note"))
-    if lacking:
-        plan.warnings.append(
-            LastingWarning(phrases.SKIPPED(roles=", ".join(role() for role in lacking)))
-        )
+        about = lesson.kind
+        if lesson.project:
+            about += f", {lesson.project}"
+        maps.capture(lambda daily_path: f"{link_from(daily_path)} ({about})")
+    _warn_of_missing_roles(planning)
 
 
-def _folder(planning: Planning, domain: str) -> str:
+def _warn_of_missing_roles(planning: Planning) -> None:
+    """Say which of the notes that point at knowledge this vault does not keep."""
+    roles = []
+    if not planning.layout.structured:
+        roles += [say("MOC"), phrases.ROLE_INDEX()]
+    if "daily" not in planning.layout.folders:
+        roles.append(say("daily note"))
+    if roles:
+        skipped = phrases.SKIPPED(roles=", ".join(roles))
+        planning.plan.warnings.append(LastingWarning(skipped))
+
+
+def _folder_of(planning: Planning, domain: str) -> str:
     """Return the domain's folder, or refuse its name.
 
     In a vault with no wiki folder, a domain is any folder.
     """
-    structured = planning.layout.structured
-    forbidden = rf'^\.|[\\*?\[\]:"<>|{INVISIBLE}]' + (r"|[\s/#^]" if structured else "")
-    if re.search(forbidden, domain) or (structured and len(domain) > _MAX_DOMAIN):
+    layout = planning.layout
+    if not _is_valid_domain(domain, in_wiki=layout.structured):
         raise refused(
             "invalid_argument",
             '"{domain}" cannot be a `dominio`. Give a plain folder name of up to {limit} '
@@ -103,108 +119,216 @@ def _folder(planning: Planning, domain: str) -> str:
             domain=shorten(domain, 80),
             limit=_MAX_DOMAIN,
         )
-    folder = f"{planning.layout.folders['wiki']}/{domain}" if structured else domain.rstrip("/")
-    return planning.writable("dominio", f"{folder}/note.md").rpartition("/")[0]
+    folder = f"{layout.folders['wiki']}/{domain}" if layout.structured else domain.rstrip("/")
+    any_note = planning.writable_path("dominio", f"{folder}/note.md")
+    return any_note.rpartition("/")[0]
 
 
-def _already_in(planning: Planning, lesson: Lesson, folder: str, *, forced: bool) -> str | None:
+def _is_valid_domain(domain: str, *, in_wiki: bool) -> bool:
+    if _NOT_IN_A_FOLDER.search(domain):
+        return False
+    if in_wiki:
+        return len(domain) <= _MAX_DOMAIN and not _NOT_IN_A_WIKI_DOMAIN.search(domain)
+    return True
+
+
+def _note_that_has(
+    planning: Planning, lesson: Lesson, folder: str, *, is_forced: bool
+) -> str | None:
     """Return the path of a note in `folder` that already holds the lesson, if there is one.
 
-    If a new note is `forced`, having been appended somewhere does not count: that may be what went
+    If a new note is forced, having been appended somewhere does not count: that may be what went
     wrong.
     """
     title = re.escape(lesson.title)
     for path, note in planning.catalog.notes.items():
-        text = note.text.replace("\r\n", "\n") if path.startswith(f"{folder}/") else ""
-        if lesson.insight in text and f"\n{_body(planning, lesson, text)}" in f"\n{text}\n":
-            if re.search(rf"(?m)^## \S+ — {title}$", text):
-                if not forced:
-                    return path
-            elif re.search(rf"(?m)^# {title}$", text) or stem(path) == lesson.slug:
-                return path
+        if not path.startswith(f"{folder}/"):
+            continue
+        text = note.text.replace("\r\n", "\n")
+        if lesson.insight not in text:
+            continue
+        body = _body_for(planning, lesson, text)
+        if f"\n{body}" not in f"\n{text}\n":
+            continue
+        was_appended = re.search(rf"(?m)^## \S+ — {title}$", text)
+        if was_appended and is_forced:
+            continue
+        is_its_own_note = re.search(rf"(?m)^# {title}$", text) or stem(path) == lesson.slug
+        if was_appended or is_its_own_note:
+            return path
     return None
 
 
-def _body(planning: Planning, lesson: Lesson, text: str) -> str:
+def _body_for(planning: Planning, lesson: Lesson, text: str) -> str:
     """Return the lesson as it is written into a note that has this text."""
-    return lesson.body(
-        planning.layout.section("context", text), planning.layout.section("links", text)
-    )
+    context_label = planning.layout.section("context", text)
+    links_heading = planning.layout.section("links", text)
+    return lesson.body(context_label, links_heading)
 
 
-def _place(planning: Planning, lesson: Lesson, folder: str) -> bool:
-    """Put the insight in the best note, else the one that its title names, else a spare.
+def _append_or_create(planning: Planning, lesson: Lesson, folder: str) -> bool:
+    """Put the lesson in a note, and tell whether that note is new.
 
-    Tell whether that is new.
+    The best match is tried first, then the note that the title names, and then a spare name.
     """
     plan = planning.plan
-    chosen = _choose(planning, lesson, folder)
-    if chosen and _append(planning, lesson, chosen):
+    best_match = _clear_match(planning, lesson, folder)
+    if best_match and _try_to_append(planning, lesson, best_match):
         return False
-    named = _named_by_title(planning, lesson, folder)
-    if _append(planning, lesson, named):
-        plan.warnings.append(say("only the title matched; the text went to {path}.", path=named))
+
+    by_title = _path_by_title(planning, lesson, folder)
+    if _try_to_append(planning, lesson, by_title):
+        plan.warnings.append(say("only the title matched; the text went to {path}.", path=by_title))
         return False
-    _create(planning, lesson, folder, named)
-    if chosen or plan.path != named:
+
+    _create(planning, lesson, folder, by_title)
+    if best_match or plan.path != by_title:
         plan.warnings.append(
             say(
                 "{wanted} could not take the text, which went to {path}.",
-                wanted=chosen or named,
+                wanted=best_match or by_title,
                 path=plan.path,
             )
         )
     return True
 
 
-def _named_by_title(planning: Planning, lesson: Lesson, folder: str) -> str:
+def _clear_match(planning: Planning, lesson: Lesson, folder: str) -> str | None:
+    """Return the note to append to, or None if there is any doubt, and set the plan's reason."""
+    plan = planning.plan
+    query = f"{lesson.title}\n{lesson.insight}"
+    if len(query) > _MOST_CHARACTERS_COMPARED:
+        query = query[:_MOST_CHARACTERS_COMPARED]
+        plan.warnings.append(
+            say(
+                "only the first {limit} characters were compared with other notes; all were "
+                "written.",
+                limit=_MOST_CHARACTERS_COMPARED,
+            )
+        )
+    results, _ = planning.finder.search(query, _MOST_RESULTS, wanted=_is_no_copy)
+    if not results:
+        plan.reason = say("no note matches.")
+        return None
+    doubt = _doubt_about_best(planning, lesson, folder, query, results)
+    if doubt:
+        plan.reason = doubt
+        return None
+    path = results[0].note.path
+    plan.reason = say(
+        "{path} matches strongly, is in this domain, and has no close rival.", path=nfc(path)
+    )
+    return path
+
+
+def _is_no_copy(note: Note) -> bool:
+    return not original_of(note.path)
+
+
+def _doubt_about_best(
+    planning: Planning, lesson: Lesson, folder: str, query: str, results: list[Result]
+) -> str | None:
+    """Return why the first of the results should not get the lesson, or None if it should."""
+    best = results[0]
+    path = nfc(best.note.path)
+    is_in_domain = best.note.path.startswith(f"{folder}/")
+    if best.via_graph or not is_in_domain or planning.layout.is_structural(best.note):
+        return say("the best match, {path}, is not a knowledge note of this domain.", path=path)
+    objection = _objection(lesson, best.note)
+    if objection:
+        return objection
+    rivals = [result for result in results if result.note is not best.note]
+    if rivals and best.score < LEAD * rivals[0].score:
+        return say(
+            "the best match, {path}, is not {lead} times ahead of the next.", path=path, lead=LEAD
+        )
+    if not _is_about(planning, lesson, query, best):
+        return say("the best match, {path}, is weak.", path=path)
+    return None
+
+
+def _objection(lesson: Lesson, note: Note) -> str | None:
+    """Return why a note should not get the lesson, however well it matches, or None if it may."""
+    path = nfc(note.path)
+    if _is_clipped_article(note):  # the lesson would pass for the author's words
+        return say("the best match, {path}, is a clipped article.", path=path)
+    if lesson.only_looks_like(note.title):
+        return say("the best match, {path}, has a similar title for another subject.", path=path)
+    return None
+
+
+def _is_clipped_article(note: Note) -> bool:
+    for key, value in note.properties.items():
+        if key.lower() == "source" and any(_WEB_ADDRESS.search(text) for text in texts_in(value)):
+            return True
+    return False
+
+
+def _is_about(planning: Planning, lesson: Lesson, query: str, best: Result) -> bool:
+    """Tell whether the best note shares enough words with the lesson, and matches it strongly.
+
+    A strong match of the title alone will do, because an insight brings new words, so the right
+    note may match it weakly.
+    """
+    by_title, _ = planning.finder.search(lesson.title, _MOST_RESULTS)
+    if planning.finder.words_shared(query, best.note) < SHARED_WORDS:
+        return False
+    if not best.weak:
+        return True
+    return any(result.note is best.note and not result.weak for result in by_title)
+
+
+def _path_by_title(planning: Planning, lesson: Lesson, folder: str) -> str:
     """Return the path of the note that is named as the lesson's title, else as its slug.
 
     If that note may not get the lesson, prefer a note with the same title that took a spare name.
     """
-    notes, wanted = planning.catalog.notes, fold(f"{folder}/{lesson.title}.md")
-    namesake = min((path for path in notes if fold(path) == wanted), default=None)
-    named = namesake or planning.plan.locate(f"{folder}/{lesson.slug}.md")
+    notes = planning.catalog.notes
+    wanted = fold(f"{folder}/{lesson.title}.md")
+    namesakes = [path for path in notes if fold(path) == wanted]
+    named = min(namesakes) if namesakes else planning.plan.locate(f"{folder}/{lesson.slug}.md")
     if named not in notes or not _objection(lesson, notes[named]):
         return named
-    spares = (path for path in notes if path.startswith(f"{folder}/{lesson.slug}-"))
-    return min(
-        (path for path in spares if fold(notes[path].title) == fold(lesson.title)), default=named
-    )
+
+    spare_prefix = f"{folder}/{lesson.slug}-"
+    spares = [path for path in notes if path.startswith(spare_prefix)]
+    same_title = [path for path in spares if fold(notes[path].title) == fold(lesson.title)]
+    return min(same_title, default=named)
 
 
-def _objection(lesson: Lesson, note: Note) -> Message | None:
-    """Return why a note should not get the lesson, however well it matches, or None if it may."""
-    sources = (
-        text
-        for key, value in note.properties.items()
-        if key.lower() == "source"
-        for text in texts_in(value)
-    )
-    if any(_ADDRESS.search(source) for source in sources):
-        # the lesson would pass for the author's words
-        return Message("the best match, {path}, is a clipped article.")
-    return (
-        Message("the best match, {path}, has a similar title for another subject.")
-        if lesson.only_looks_like(note.title)
-        else None
-    )
+def _is_structural(planning: Planning, path: str) -> bool:
+    note = planning.catalog.notes.get(path) or Note(path)
+    return planning.layout.is_structural(note)
+
+
+def _try_to_append(planning: Planning, lesson: Lesson, path: str) -> bool:
+    """Plan to add the lesson at the end of a note, and tell whether that note could take it."""
+    plan = planning.plan
+    if _is_structural(planning, path):
+        return False
+    note = planning.catalog.notes.get(path)
+    if note and _objection(lesson, note):
+        return False
+    try:
+        text = plan.read(path) or ""
+        if is_blank(text):
+            return False
+        section = f"\n\n## {planning.date} — {lesson.title}\n\n{_body_for(planning, lesson, text)}"
+        plan.write(path, text.rstrip() + section.replace("\n", properties.line_break(text)))
+    except DomainError:  # it cannot be read, is read-only, or would be too long
+        return False
+    plan.path = path
+    return True
 
 
 def _create(planning: Planning, lesson: Lesson, folder: str, preferred: str) -> None:
-    """Plan a new note for the lesson at `preferred`, or else under the first spare name that is
-    free.
-    """
-    plan = planning.plan
-    spares = (
-        plan.locate(f"{folder}/{name}.md") for name in _spare_names(lesson.slug, planning.date)
-    )
-    for path in chain([preferred], spares):
-        with suppress(DomainError):  # a folder, a link, a read-only file: the next name
-            if not _is_structural(planning, path) and is_blank(plan.read(path) or ""):
-                plan.write(path, _new_note(planning, lesson))
-                plan.path = path
-                return
+    """Plan a new note for the lesson at `preferred`, or else under the first free spare name."""
+    if _try_to_create(planning, lesson, preferred):
+        return
+    for name in _spare_names(lesson.slug, planning.date):
+        path = planning.plan.locate(f"{folder}/{name}.md")
+        if _try_to_create(planning, lesson, path):
+            return
     raise refused(
         "vault_error",
         "No note could be written in {folder}, and the insight was not saved. Shorten it, or use "
@@ -213,125 +337,102 @@ def _create(planning: Planning, lesson: Lesson, folder: str, preferred: str) -> 
     )
 
 
-def _is_structural(planning: Planning, path: str) -> bool:
-    return planning.layout.is_structural(planning.catalog.notes.get(path) or Note(path))
-
-
-def _choose(planning: Planning, lesson: Lesson, folder: str) -> str | None:
-    """Return the note to append to, or None if there is any doubt, and set the plan's reason."""
-    plan, text = planning.plan, f"{lesson.title}\n{lesson.insight}"
-    if len(text) > _SCANNED:
-        plan.warnings.append(
-            say(
-                "only the first {limit} characters were compared with other notes; all were "
-                "written.",
-                limit=_SCANNED,
-            )
-        )
-    query = text[:_SCANNED]
-    results, _ = planning.finder.search(query, 6, wanted=_is_no_copy)
-    if not results:
-        plan.reason = say("no note matches.")
-        return None
-    top = results[0]
-    rival = next((result for result in results if result.note is not top.note), None)
-    if (
-        top.via_graph
-        or not top.note.path.startswith(f"{folder}/")
-        or planning.layout.is_structural(top.note)
-    ):
-        why = Message("the best match, {path}, is not a knowledge note of this domain.")
-    elif objection := _objection(lesson, top.note):
-        why = objection
-    elif rival and top.score < LEAD * rival.score:
-        why = Message("the best match, {path}, is not {lead} times ahead of the next.")
-    elif not _is_about(planning, lesson, query, top):
-        why = Message("the best match, {path}, is weak.")
-    else:
-        why = _WHY_CLEAR
-    plan.reason = why(path=nfc(top.note.path), lead=LEAD)
-    return top.note.path if why is _WHY_CLEAR else None
-
-
-def _is_no_copy(note: Note) -> bool:
-    return not original_of(note.path)
-
-
-def _is_about(planning: Planning, lesson: Lesson, query: str, top: Result) -> bool:
-    """Tell whether the top note shares enough words with the lesson, and matches it or its title
-    strongly.
-
-    The title is tried too because an insight brings new words, so the right note may match it
-    weakly.
-    """
-    by_title = (
-        not result.weak
-        for result in planning.finder.search(lesson.title, 6)[0]
-        if result.note is top.note
-    )
-    return planning.finder.words_shared(query, top.note) >= SHARED_WORDS and (
-        not top.weak or any(by_title)
-    )
-
-
 def _spare_names(slug: str, date: str) -> Iterator[str]:
-    for number in range(1, _SPARE_NAMES + 1):
-        suffix = f"-{date}" + (f"-{number}" if number > 1 else "")
+    for number in range(1, _MOST_SPARE_NAMES + 1):
+        suffix = f"-{date}" if number == 1 else f"-{date}-{number}"
         yield slug[: MAX_SLUG - len(suffix)].rstrip("-") + suffix
 
 
-def _append(planning: Planning, lesson: Lesson, path: str) -> bool:
-    note = planning.catalog.notes.get(path)
-    if _is_structural(planning, path) or (note and _objection(lesson, note)):
+def _try_to_create(planning: Planning, lesson: Lesson, path: str) -> bool:
+    """Plan a new note for the lesson, and tell whether `path` was free for it."""
+    plan = planning.plan
+    if _is_structural(planning, path):
         return False
-    with suppress(DomainError):
-        text = planning.plan.read(path) or ""
-        if not is_blank(text):
-            added = f"\n\n## {planning.date} — {lesson.title}\n\n{_body(planning, lesson, text)}"
-            planning.plan.write(
-                path, text.rstrip() + added.replace("\n", properties.line_break(text))
-            )
-            planning.plan.path = path
-            return True
-    return False
+    try:
+        if not is_blank(plan.read(path) or ""):
+            return False
+        plan.write(path, _new_note(planning, lesson))
+    except DomainError:  # a folder, a link or a read-only file has that name
+        return False
+    plan.path = path
+    return True
 
 
 def _new_note(planning: Planning, lesson: Lesson) -> str:
+    """Return a new note's text: its outline, with the lesson ahead of the first section."""
+    outline = _outline(planning, lesson)
+    body = _body_for(planning, lesson, outline)
+    # The lesson has its own line of context.
+    outline = _without_empty_section(outline, planning.layout.section("context", outline))
+
+    split_at = _first_section_start(outline)
+    opening = outline[:split_at].rstrip()
+    rest = outline[split_at:].rstrip()
+    text = f"{opening}\n\n{body}".lstrip("\n")
+    if rest:
+        text += f"\n{rest}\n"
+    return text
+
+
+def _outline(planning: Planning, lesson: Lesson) -> str:
+    """Return a new note without the lesson: from the vault's template, or else the built-in one."""
     layout = planning.layout
-    values: dict[str, Any] = {"tags": lesson.tags} if lesson.tags else {}
     text = f"# {lesson.title}\n"
+    values: dict[str, Any] = {}
     if layout.structured:
         values = {"tipo": "wiki", "tags": lesson.tags, "criado": planning.date}
         text += f"\n## {layout.wording(_SOLUTION)}\n\n## {layout.wording(_EXAMPLE)}\n"
-    text = (
-        _from_template(planning, lesson, values) or properties.with_defaults(text, values) or text
-    )
-    body = _body(planning, lesson, text)
-    markdown, context = sections.find(text, layout.section("context", text))
-    if context and not text[slice(*context)].strip():
-        text = text[: text.rfind("\n", 0, context[0] - 1) + 1] + text[context[1] :]
-        markdown = Markdown(text, body_start(text))
-    at = next((heading.start for heading in markdown.headings() if heading.level == 2), len(text))
-    rest = text[at:].rstrip()
-    return f"{text[:at].rstrip()}\n\n{body}".lstrip("\n") + (rest and f"\n{rest}\n")
+    elif lesson.tags:
+        values = {"tags": lesson.tags}
+    from_template = _from_template(planning, lesson, values)
+    if from_template:
+        return from_template
+    return properties.with_defaults(text, values) or text
 
 
 def _from_template(planning: Planning, lesson: Lesson, values: dict[str, Any]) -> str | None:
-    if not (folder := planning.layout.folders.get("templates")):
+    """Return the vault's wiki template filled in. One that cannot be used gets a warning."""
+    plan = planning.plan
+    folder = planning.layout.folders.get("templates")
+    if not folder:
         return None
-    with suppress(DomainError):
-        if (template := planning.plan.read(planning.plan.locate(f"{folder}/wiki.md"))) is None:
+    path = f"{folder}/wiki.md"
+    try:
+        template = plan.read(plan.locate(path))
+        if template is None:
             return None
-        rendered = templates.render(
-            template.replace("\r\n", "\n"), lesson.title, planning.now, planning.layout.formats
-        )
-        if rendered and (filled := properties.with_defaults(rendered, values)):
-            return filled
-    planning.plan.warnings.append(
+        template = template.replace("\r\n", "\n")
+        text = templates.render(template, lesson.title, planning.now, planning.layout.formats)
+        if text:
+            text = properties.with_defaults(text, values)
+    except DomainError:
+        text = None
+    if text:
+        return text
+    plan.warnings.append(
         say(
             "{path} has an unknown token or is not a usable note, so the built-in template was "
             "used.",
-            path=f"{folder}/wiki.md",
+            path=path,
         )
     )
     return None
+
+
+def _without_empty_section(text: str, heading: str) -> str:
+    _, section = sections.find(text, heading)
+    if not section:
+        return text
+    start, end = section
+    if not is_blank(text[start:end]):
+        return text
+    heading_start = text.rfind("\n", 0, start - 1) + 1
+    return text[:heading_start] + text[end:]
+
+
+def _first_section_start(text: str) -> int:
+    """Return where the first heading of level 2 starts, or else the end of the text."""
+    for heading in Markdown(text, body_start(text)).headings():
+        if heading.level == 2:
+            return heading.start
+    return len(text)

@@ -1,1 +1,1 @@
-"""Writing to a vault: the plan of a change, and the one way in which it is applied and committed."""
+"""Writing to a vault: the plan of a change, and the one way to apply and commit it."""

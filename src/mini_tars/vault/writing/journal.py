@@ -17,7 +17,7 @@ from mini_tars.vault.reading import disk
 from mini_tars.vault.writing import applying, trash
 from mini_tars.vault.writing.plan import File, Plan
 
-_EACH_BYTE = "latin-1"  # JSON holds no bytes
+_BYTES_AS_TEXT = "latin-1"  # JSON holds no bytes, and this codec has a character for each
 
 
 class Journal:
@@ -36,82 +36,91 @@ class Journal:
             (path, file.origin, _as_text(file.before), _as_text(file.after))
             for path, file in plan.changes().items()
         ]
+        content = json.dumps([plan.path, plan.subject, changes]).encode()
         self.clear()
         with suppress(OSError):  # a full cache folder is no reason to refuse a write
-            files.create(self._file, json.dumps([plan.path, plan.subject, changes]).encode())
+            files.create(self._file, content)
 
     def clear(self) -> None:
-        with suppress(OSError):
+        with suppress(OSError):  # usually there is none
             self._file.unlink()
 
     @contextmanager
     def finishing(self) -> Iterator[Plan | None]:
         """Complete on disk a change that had begun, and yield it to be committed.
 
-        One that had not is dropped.
+        A change that had not begun is dropped.
         """
-        plan = self._recorded()
+        plan = self._recorded_plan()
         try:
-            if plan:
-                _remove_temporary_files(plan)
-            yield plan if plan and _finish(plan) else None
+            if plan and _finish_if_begun(plan):
+                yield plan
+            else:
+                yield None
         except Exception:
             self.clear()  # or it would stop every later write too
             raise
         self.clear()
 
-    def _recorded(self) -> Plan | None:
+    def _recorded_plan(self) -> Plan | None:
         try:
-            path, subject, changes = json.loads(self._file.read_bytes())
+            own_path, subject, changes = json.loads(self._file.read_bytes())
         except (OSError, ValueError):  # there is none, or the kill came as it was being written
             return None
-        plan = Plan(self._root, path, subject=subject)
+        plan = Plan(self._root, own_path, subject=subject)
         for path, origin, before, after in changes:
-            text, encoding = (
-                (None, disk.UTF8) if after is None else disk.decode(after.encode(_EACH_BYTE))
-            )
-            plan.files[path] = File(
-                origin, None if before is None else before.encode(_EACH_BYTE), text, encoding
-            )
+            file = File(origin, before=None, text=None)
+            if before is not None:
+                file.before = before.encode(_BYTES_AS_TEXT)
+            if after is not None:
+                file.text, file.encoding = disk.decode(after.encode(_BYTES_AS_TEXT))
+            plan.files[path] = file
         return plan
 
 
 def _as_text(data: bytes | None) -> str | None:
-    return None if data is None else data.decode(_EACH_BYTE)
+    return None if data is None else data.decode(_BYTES_AS_TEXT)
 
 
-def _remove_temporary_files(plan: Plan) -> None:
-    for folder in {plan.root / trash.TRASH, *((plan.root / path).parent for path in plan.files)}:
-        for temporary in folder.glob(".mini-tars-*.tmp"):
-            with suppress(OSError):
-                temporary.unlink()
-
-
-def _finish(plan: Plan) -> bool:
+def _finish_if_begun(plan: Plan) -> bool:
     """Write the rest of a change if it had begun, and tell whether it had.
 
-    A file edited since only gets a warning.
+    A file that was edited since only gets a warning.
     """
-    rest, begun = Plan(plan.root, warnings=plan.warnings), False
+    _remove_temporary_files(plan)
+    rest = Plan(plan.root, warnings=plan.warnings)
+    begun = False
     for path, file in list(plan.files.items()):
-        renamed = (
-            path != file.origin
-            and _is_listed(plan.root / path)
-            and not _is_listed(plan.root / file.origin)
-        )
-        found = replace(file, origin=path if renamed else file.origin, optional=True)
-        begun |= renamed
-        if found.origin == path and applying.holds(plan.root / path, file.after):
+        current_path = file.origin
+        was_renamed = _was_renamed(plan.root, file.origin, path)
+        if was_renamed:
+            current_path = path
             begun = True
-        elif applying.holds(plan.root / found.origin, file.before):
-            rest.files[path] = found
+
+        if current_path == path and applying.holds(plan.root / path, file.after):
+            begun = True
+        elif applying.holds(plan.root / current_path, file.before):
+            rest.files[path] = replace(file, origin=current_path, optional=True)
         else:
             plan.warnings.append(phrases.NOT_UPDATED(path=path, reason=phrases.EDITED_MEANWHILE()))
-            if not renamed:
+            if not was_renamed:
                 del plan.files[path]
     if begun:
         applying.apply(rest, begun=True)
     return begun
+
+
+def _remove_temporary_files(plan: Plan) -> None:
+    folders = {(plan.root / path).parent for path in plan.files}
+    folders.add(plan.root / trash.TRASH)
+    for folder in folders:
+        for temporary in folder.glob(".mini-tars-*.tmp"):
+            with suppress(OSError):  # one that stays is hidden, and does no harm
+                temporary.unlink()
+
+
+def _was_renamed(root: Path, old_path: str, new_path: str) -> bool:
+    return old_path != new_path and _is_listed(root / new_path) and not _is_listed(root / old_path)
 
 
 def _is_listed(file: Path) -> bool:

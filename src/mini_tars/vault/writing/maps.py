@@ -1,6 +1,4 @@
-"""Updating the notes that point at knowledge: a domain's map of content, the knowledge index and
-the daily note.
-"""
+"""Updating the notes that point at knowledge: maps of content, the index and the daily note."""
 
 import re
 from bisect import bisect_left
@@ -18,10 +16,16 @@ from mini_tars.vault.reading.layout import Layout
 from mini_tars.vault.writing import paths
 from mini_tars.vault.writing.plan import LastingWarning, Plan
 
+_WIKI_LINK = r"\[\[.*?\]\]"
+_MARKDOWN_LINK = r"\[.*?\]\((?:[^()\n]|\([^()\n]*\))*\)"
+_BLANK_LINES = r"(?:[ \t\r]*\n)*"
+_DEEPER_LINE = r"(?P=indent)(?: {2}|\t)[ \t]*\S.*\n?"
+# A list item that opens with a link, and the lines that are indented under it.
 _ITEM = re.compile(
-    rf"(?P<indent>[ \t]*){BULLET}[ \t]+(?P<link>\[\[.*?\]\]|\[.*?\]\((?:[^()\n]|"
-    r"\([^()\n]*\))*\))(?P<rest>.*)\n?"
-    r"(?:(?:[ \t\r]*\n)*(?P=indent)(?: {2}|\t)[ \t]*\S.*\n?)*"
+    rf"(?P<indent>[ \t]*){BULLET}[ \t]+"
+    rf"(?P<link>{_WIKI_LINK}|{_MARKDOWN_LINK})"
+    r"(?P<rest>.*)\n?"
+    rf"(?:{_BLANK_LINES}{_DEEPER_LINE})*"
 )
 
 _INDEX_TITLE = Message("Knowledge Index")
@@ -29,6 +33,8 @@ _MAP_TITLE = Message("Map of Content")
 
 
 class MapEntry(NamedTuple):
+    """A note's item in the list of a map of content."""
+
     start: int
     end: int
     link: str
@@ -38,137 +44,160 @@ class MapEntry(NamedTuple):
 class Maps:
     """An editor of maps, the index and the daily note in a plan.
 
-    A failure only warns, and never stops the call.
+    A failure only warns, and never stops the call. The answer lists the notes that were updated,
+    in the words of `listed_as`.
     """
 
     def __init__(self, plan: Plan, layout: Layout, now: datetime, listed_as: Message) -> None:
-        self._plan, self._layout, self._now = plan, layout, now
+        self._plan = plan
+        self._layout = layout
+        self._now = now
         self._date = now.date().isoformat()
         self._updated = plan.details.setdefault(listed_as, [])
 
     def list_in(
         self, domain: str, entry: str | None, *, unless_linked: tuple[str, Resolver] | None = None
     ) -> None:
-        """Date a domain's map, creating it if need be, and add `entry` to its notes."""
-        path, names = self._layout.map_path(domain), self._layout.sections
-        index = self._layout.index_path
-        label = self._layout.wording(_INDEX_TITLE).lower()
-        related = f"\n- [[{_relative(index, path)}|{label}]]\n" if index else ""
-        title = f"{domain[:1].upper()}{domain[1:]} — {self._layout.wording(_MAP_TITLE)}"
-        body = f"# {title}\n\n## {names['notes']}\n\n## {names['related']}\n{related}"
-        fresh = (
-            properties.with_defaults(body, {"tipo": "moc", "tags": [domain], "criado": self._date})
-            or body
-        )
+        """Date a domain's map, creating it if need be, and add `entry` to its notes.
+
+        `unless_linked` is a note and a resolver: if the map lists that note, no entry is added.
+        """
+        path = self._layout.map_path(domain)
+        new_map = self._new_map(domain, path)
 
         def edit(text: str) -> str:
-            text = text or fresh
+            text = text or new_map
             heading = self._layout.section("notes", text)
-            listed = unless_linked and find_entry(text, path, heading, *unless_linked)
-            return self._dated(
-                sections.with_item(text, heading, entry) if entry and not listed else text
-            )
+            is_listed = unless_linked and find_entry(text, path, heading, *unless_linked)
+            if entry and not is_listed:
+                text = sections.with_item(text, heading, entry)
+            return self._dated(text)
 
         self._edit(path, edit)
 
     def unlist(self, domain: str, note: str, resolver: Resolver) -> MapEntry | None:
-        """Take a note's entry out of its domain's map."""
-        path, entry = self._layout.map_path(domain), None
+        """Take a note's entry out of its domain's map, and return it if there was one."""
+        path = self._layout.map_path(domain)
+        entry = None
 
         def edit(text: str) -> str | None:
             nonlocal entry
-            entry = find_entry(text, path, self._layout.section("notes", text), note, resolver)
-            return self._dated(text[: entry.start] + text[entry.end :]) if entry else None
+            heading = self._layout.section("notes", text)
+            entry = find_entry(text, path, heading, note, resolver)
+            if not entry:
+                return None
+            return self._dated(text[: entry.start] + text[entry.end :])
 
         self._edit(path, edit)
         return entry
 
-    def announce(self, domain: str, summary: str, *, create: bool) -> None:
-        """Add a new domain to the knowledge index."""
-        if not (path := self._layout.index_path):
-            self._plan.warnings.append(LastingWarning(phrases.SKIPPED(roles=phrases.ROLE_INDEX())))
+    def add_to_index(self, domain: str, summary: str, *, create: bool) -> None:
+        """Add a new domain to the knowledge index. With `create`, a missing index is started."""
+        path = self._layout.index_path
+        if not path:
+            skipped = phrases.SKIPPED(roles=phrases.ROLE_INDEX())
+            self._plan.warnings.append(LastingWarning(skipped))
             return
-        title, heading = self._layout.wording(_INDEX_TITLE), self._layout.sections["domains"]
-        fresh = f"---\ntipo: moc\ncriado: {self._date}\n---\n\n# {title}\n\n## {heading}\n\n"
-        entry = f"- [[{_relative(self._layout.map_path(domain), path)}|{domain}]]{summary}"
+        target = _link_target(self._layout.map_path(domain), path)
+        entry = f"- [[{target}|{domain}]]{summary}"
 
         def edit(text: str) -> str | None:
             if not text and not create:
-                self._plan.warnings.append(
-                    phrases.NOT_UPDATED(path=path, reason=say("it does not exist."))
-                )
+                self._warn_not_updated(path, say("it does not exist."))
                 return None
-            return self._dated(
-                sections.with_item(text or fresh, self._layout.section("domains", text), entry)
-            )
+            heading = self._layout.section("domains", text)
+            text = text or self._new_index()
+            return self._dated(sections.with_item(text, heading, entry))
 
         self._edit(path, edit)
 
-    def capture(self, line: Callable[[str], str]) -> None:
-        """Add a line, made for the daily note's path, to today's captures."""
-        layout = self._layout
-        if not (path := layout.daily_path(self._now)):
+    def capture(self, line_for: Callable[[str], str]) -> None:
+        """Add a line to today's captures. `line_for` makes it from the daily note's path."""
+        path = self._layout.daily_path(self._now)
+        if not path:
             return
 
         def edit(text: str) -> str | None:
-            if (started := text or new_daily_note(self._plan, layout, path, self._now)) is None:
-                self._plan.warnings.append(
-                    phrases.NOT_UPDATED(
-                        path=path,
-                        reason=say(
-                            "its template needs Templater; create the note in Obsidian first."
-                        ),
-                    )
-                )
+            daily = text or new_daily_note(self._plan, self._layout, path, self._now)
+            if daily is None:
+                reason = say("its template needs Templater; create the note in Obsidian first.")
+                self._warn_not_updated(path, reason)
                 return None
-            return sections.with_item(
-                started, layout.section("captures", started), f"- {self._now:%H:%M} {line(path)}"
-            )
+            heading = self._layout.section("captures", daily)
+            return sections.with_item(daily, heading, f"- {self._now:%H:%M} {line_for(path)}")
 
         self._edit(path, edit)
 
     def _edit(self, path: str, edit: Callable[[str], str | None]) -> None:
-        """Plan the result of `edit`, which gets "" for a missing or blank note and returns None to
-        leave it alone.
+        """Plan the text that `edit` makes of a note.
+
+        `edit` gets "" for a missing or blank note, and returns None to leave the note alone.
         """
         try:
             path = paths.guarded(self._plan.root, path)
             text = self._plan.read(path) or ""
             edited = edit("" if is_blank(text) else text)
-            if edited is not None and self._plan.write(
-                path, edited, optional=path != self._plan.path
-            ):
-                self._updated.append(path)
+            if edited is None:
+                return
+            has_changed = self._plan.write(path, edited, optional=path != self._plan.path)
         except DomainError as error:
-            self._plan.warnings.append(phrases.NOT_UPDATED(path=path, reason=error.message))
+            self._warn_not_updated(path, error.message)
+            return
+        if has_changed:
+            self._updated.append(path)
+
+    def _warn_not_updated(self, path: str, reason: str) -> None:
+        self._plan.warnings.append(phrases.NOT_UPDATED(path=path, reason=reason))
+
+    def _new_map(self, domain: str, path: str) -> str:
+        layout = self._layout
+        name = domain[:1].upper() + domain[1:]
+        body = (
+            f"# {name} — {layout.wording(_MAP_TITLE)}\n\n"
+            f"## {layout.sections['notes']}\n\n"
+            f"## {layout.sections['related']}\n"
+        )
+        if layout.index_path:
+            label = layout.wording(_INDEX_TITLE).lower()
+            body += f"\n- [[{_link_target(layout.index_path, path)}|{label}]]\n"
+        values = {"tipo": "moc", "tags": [domain], "criado": self._date}
+        return properties.with_defaults(body, values) or body
+
+    def _new_index(self) -> str:
+        return (
+            f"---\ntipo: moc\ncriado: {self._date}\n---\n\n"
+            f"# {self._layout.wording(_INDEX_TITLE)}\n\n"
+            f"## {self._layout.sections['domains']}\n\n"
+        )
 
     def _dated(self, text: str) -> str:
         return properties.with_value(text, "atualizado", self._date, after="criado") or text
 
 
-def find_entry(text: str, path: str, title: str, note: str, resolver: Resolver) -> MapEntry | None:
-    """Return the first list item under the heading `title` that is about `note` alone, if there is
-    one.
+def find_entry(
+    text: str, path: str, heading: str, note: str, resolver: Resolver
+) -> MapEntry | None:
+    """Return the first list item under `heading` that is about `note` alone, if there is one.
 
-    It opens with a link to the note. Any other link is in its summary, and not beside that link or
-    in an item below.
+    Such an item opens with a link to the note. Any other link is in its summary, and not beside
+    that link or in an item below. `text` and `path` are the map's.
     """
-    _, section = sections.find(text, title)
+    _, section = sections.find(text, heading)
     if not section:
         return None
-    links = {link.span[0]: link for link in parse(path, text).links if link.counts}
-    places = sorted(place for place in links if section[0] <= place < section[1])
+    section_start, section_end = section
+    link_at = {link.span[0]: link for link in parse(path, text).links if link.counts}
+    places = sorted(place for place in link_at if section_start <= place < section_end)
     tried_until = 0  # a line is tried once, however many links it has
     for place in places:
-        if place < tried_until or resolver.follow(links[place], path) != note:
+        if place < tried_until or resolver.follow(link_at[place], path) != note:
             continue
-        tried_until = text.find("\n", place) + 1 or len(text)
-        item = _ITEM.match(text, text.rfind("\n", 0, place) + 1, section[1])
+        line_start = text.rfind("\n", 0, place) + 1
+        line_end = text.find("\n", place)
+        tried_until = len(text) if line_end == -1 else line_end + 1
+        item = _ITEM.match(text, line_start, section_end)
         if item and place < item.end("link") and not _has_other_subjects(item, places):
-            summary = text[item.end("link") : item.end()].replace("\r\n", "\n").rstrip()
-            return MapEntry(
-                *item.span(), item["link"], summary.replace("\n" + item["indent"], "\n")
-            )
+            return _as_entry(item, text)
     return None
 
 
@@ -182,23 +211,27 @@ def _has_other_subjects(item: re.Match[str], link_places: list[int]) -> bool:
     return bisect_left(link_places, start) < bisect_left(link_places, item.end())
 
 
-def _relative(path: str, source: str) -> str:
+def _as_entry(item: re.Match[str], text: str) -> MapEntry:
+    summary = text[item.end("link") : item.end()].replace("\r\n", "\n").rstrip()
+    unindented = summary.replace("\n" + item["indent"], "\n")
+    return MapEntry(item.start(), item.end(), item["link"], unindented)
+
+
+def _link_target(path: str, source: str) -> str:
     return relative_path(path, source).removesuffix(".md")
 
 
 def new_daily_note(plan: Plan, layout: Layout, path: str, now: datetime) -> str | None:
-    """Return the text that a new daily note starts with, or None if the user's template needs
-    Templater.
+    """Return the text that a new daily note starts with, or None if its template needs Templater.
 
     Once the note exists, Obsidian would never apply that template.
     """
     if layout.structured:
         date = now.date().isoformat()
-        return (
-            f"---\ntipo: daily\ncriado: {date}\n---\n\n# {date}\n\n## "
-            f"{layout.sections['captures']}\n\n"
-        )
+        frontmatter = f"---\ntipo: daily\ncriado: {date}\n---\n"
+        return f"{frontmatter}\n# {date}\n\n## {layout.sections['captures']}\n\n"
     if not layout.daily_template:
         return ""
-    template = plan.read(plan.locate(layout.daily_template.removesuffix(".md") + ".md"))
-    return templates.render(template or "", stem(path), now, layout.formats)
+    template_path = plan.locate(layout.daily_template.removesuffix(".md") + ".md")
+    template = plan.read(template_path) or ""
+    return templates.render(template, stem(path), now, layout.formats)

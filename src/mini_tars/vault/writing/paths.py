@@ -9,15 +9,18 @@ from mini_tars.common.text import nfc, shorten
 from mini_tars.messages import Refusal, phrases, refused
 from mini_tars.vault.reading import disk
 
+# The inside of a character class: control characters, and marks that have no width.
 INVISIBLE = "\x00-\x1f\x7f-\x9f\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff"
 MAX_FOLDERS = 50
-
-_NEVER = re.compile(r"[\\\x00-\x1f]" + (r'|[:"<>|*?]' if os.name == "nt" else ""))
-_NOT_IN_NEW_NAMES = re.compile(rf"[*?\[\]{INVISIBLE}]")
-_NOT_ON_WINDOWS = re.compile(
-    r'[:"<>|*?]|[. ]\Z|\A(?:con|prn|aux|nul|com[1-9]|lpt[1-9]) *(?:\.|\Z)', re.IGNORECASE
-)
 _MAX_NAME_BYTES = 255
+
+_DRIVE = re.compile(r"[A-Za-z]:[/\\]")
+_NOT_IN_ANY_NAME = re.compile(r"[\\\x00-\x1f]")
+_NOT_IN_NEW_NAMES = re.compile(rf"[*?\[\]{INVISIBLE}]")
+_WINDOWS_MARK = r'[:"<>|*?]'
+_WINDOWS_ENDING = r"[. ]\Z"
+_WINDOWS_DEVICE = r"\A(?:con|prn|aux|nul|com[1-9]|lpt[1-9]) *(?:\.|\Z)"
+_NOT_ON_WINDOWS = re.compile(f"{_WINDOWS_MARK}|{_WINDOWS_ENDING}|{_WINDOWS_DEVICE}", re.IGNORECASE)
 
 _PATH_OUTSIDE = Refusal(
     "invalid_path",
@@ -33,51 +36,104 @@ _PATH_CHARACTERS = Refusal(
 def guarded(root: Path, path: str, *, names_in_use: Container[str] = ()) -> str:
     """Check that `path` may be written, and return it as the disk spells it, as far as it exists.
 
-    Raise `invalid_path` otherwise. An odd name is refused only if it is new: one on the disk or in
+    Raises `invalid_path` otherwise. An odd name is refused only if it is new: one on the disk or in
     `names_in_use` is the user's own choice.
     """
-    shown, segments = shorten(path, 300), path.removeprefix("./").split("/")
+    shown = shorten(path, 300)
+    names = path.removeprefix("./").split("/")
     if not path.endswith(".md"):
         raise refused(
             "invalid_path",
             "{path} is not a note's path. Give it from the vault's root, ending in .md.",
             path=shown,
         )
-    if len(segments) - 1 > MAX_FOLDERS:
+    if len(names) - 1 > MAX_FOLDERS:
         raise refused(
             "invalid_path",
             "{path} is more than {limit} folders deep. Use fewer folders.",
             path=shown,
             limit=MAX_FOLDERS,
         )
-    if not all(map(str.strip, segments)) or ".." in segments or re.match(r"[A-Za-z]:[/\\]", path):
+    has_blank_name = any(not name.strip() for name in names)
+    if has_blank_name or ".." in names or _DRIVE.match(path):
         raise _PATH_OUTSIDE(path=shown)
-    if _NEVER.search(path) or any(len(segment.encode()) > _MAX_NAME_BYTES for segment in segments):
+    if _has_forbidden_character(path):
         raise _PATH_CHARACTERS(path=shown)
-    if any(map(disk.is_hidden, segments)):
+    if any(len(name.encode()) > _MAX_NAME_BYTES for name in names):
+        raise _PATH_CHARACTERS(path=shown)
+    if any(disk.is_hidden(name) for name in names):
         raise phrases.PATH_HIDDEN(path=shown)
-    found = located(root, "/".join(segments))
-    if any(
-        _NOT_IN_NEW_NAMES.search(name) and name not in names_in_use
-        for name in _split_at_new(root, found)[1]
-    ):
-        raise _PATH_CHARACTERS(path=shown)
-    return found
+
+    on_disk = located(root, "/".join(names))
+    _, new_names = _split_at_new(root, on_disk)
+    for name in new_names:
+        if _NOT_IN_NEW_NAMES.search(name) and name not in names_in_use:
+            raise _PATH_CHARACTERS(path=shown)
+    return on_disk
+
+
+def _has_forbidden_character(path: str) -> bool:
+    if os.name == "nt" and re.search(_WINDOWS_MARK, path):
+        return True
+    return bool(_NOT_IN_ANY_NAME.search(path))
+
+
+def located(root: Path, path: str) -> str:
+    """Return `path` as the disk spells it, as far as it exists.
+
+    This is for a path that the program itself chose, so it leaves out `guarded`'s checks on names.
+    The path still may not pass through a link, which could lead anywhere.
+    """
+    place = root
+    for name in path.split("/"):
+        if _is_link(place):
+            raise refused(
+                "invalid_path",
+                "{path} goes through a symlink. Use a real folder of the vault.",
+                path=path,
+            )
+        if name in ("", ".", ".."):
+            raise _PATH_OUTSIDE(path=path)
+        place /= _spelling_in(place, name)
+    return place.relative_to(root).as_posix()
+
+
+def _is_link(place: Path) -> bool:
+    """Tell whether `place` is a symlink or a junction, which is Windows's own kind of link."""
+    is_junction = os.path.realpath(place).lower() != os.path.abspath(place).lower()
+    return os.path.islink(place) or is_junction
+
+
+def _spelling_in(folder: Path, name: str) -> str:
+    """Return `name` in the Unicode form that the folder has it in, or in NFC if it is new."""
+    existing = _names_in(folder)
+    if name in existing:
+        return name
+    composed = nfc(name)
+    for candidate in existing:
+        if nfc(candidate) == composed:
+            return candidate
+    return composed
 
 
 def unportable_name(root: Path, path: str) -> str | None:
     """Return the first new name in `path` that Windows or Android would refuse, if there is one."""
-    return next(filter(_NOT_ON_WINDOWS.search, _split_at_new(root, path)[1]), None)
+    _, new_names = _split_at_new(root, path)
+    for name in new_names:
+        if _NOT_ON_WINDOWS.search(name):
+            return name
+    return None
 
 
-def twin(root: Path, path: str) -> str | None:
-    """Return the file or folder that differs only in case from the first new one in `path`, if
-    there is one.
-    """
-    existing, new = _split_at_new(root, path)
-    for name in _names_in(root.joinpath(*existing)) if new else ():
-        if nfc(name).casefold() == nfc(new[0]).casefold():
-            return "/".join([*existing, name])
+def case_twin(root: Path, path: str) -> str | None:
+    """Return any file or folder that differs only in case from the first new one in `path`."""
+    folders, new_names = _split_at_new(root, path)
+    if not new_names:
+        return None
+    wanted = nfc(new_names[0]).casefold()
+    for name in _names_in(root.joinpath(*folders)):
+        if nfc(name).casefold() == wanted:
+            return "/".join([*folders, name])
     return None
 
 
@@ -85,37 +141,11 @@ def _split_at_new(root: Path, path: str) -> tuple[list[str], list[str]]:
     """Split `path` into the leading names that the disk has as they are spelled, and the rest."""
     names = path.split("/")
     for depth, name in enumerate(names):
-        if name not in _names_in(root.joinpath(*names[:depth])):
+        folder = root.joinpath(*names[:depth])
+        if name not in _names_in(folder):
             return names[:depth], names[depth:]
     return names, []
 
 
 def _names_in(folder: Path) -> list[str]:
     return os.listdir(folder) if os.path.isdir(folder) else []
-
-
-def located(root: Path, path: str) -> str:
-    """Return `path` as the disk spells it, without `guarded`'s checks on names: the program itself
-    chose it.
-
-    It still may not pass through a link, which could lead anywhere.
-    """
-    found = root
-    for segment in path.split("/"):
-        # Windows's own kind of link
-        is_junction = os.path.realpath(found).lower() != os.path.abspath(found).lower()
-        if os.path.islink(found) or is_junction:
-            raise refused(
-                "invalid_path",
-                "{path} goes through a symlink. Use a real folder of the vault.",
-                path=path,
-            )
-        if segment in ("", ".", ".."):
-            raise _PATH_OUTSIDE(path=path)
-        names = _names_in(found)
-        found /= (
-            segment
-            if segment in names
-            else next((name for name in names if nfc(name) == nfc(segment)), nfc(segment))
-        )
-    return found.relative_to(root).as_posix()

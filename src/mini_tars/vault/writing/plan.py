@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mini_tars.common.text import escape, nfc
-from mini_tars.messages import Message, phrases, refused
+from mini_tars.messages import Message, phrases, refused, say
 from mini_tars.vault.display import shown_lines
 from mini_tars.vault.notes.note import lines_in
 from mini_tars.vault.reading import disk
@@ -15,14 +15,13 @@ from mini_tars.vault.writing import diffing, paths, saving
 
 MAX_DIFF = 20_000  # characters
 
-_DIFF_CUT = Message("[…diff cut at {limit} characters]")
-
 
 class Repeated(Exception):
-    """The signal that a call asks for the interrupted change that was just finished.
+    """The signal that a call asks for the interrupted change that was just finished."""
 
-    Its argument is that plan.
-    """
+    def __init__(self, plan: "Plan") -> None:
+        super().__init__(plan)
+        self.plan = plan
 
 
 class LastingWarning(str):
@@ -34,20 +33,28 @@ class File:
     """One file in a plan: what it holds on disk, and what it should hold."""
 
     origin: str  # where it is now
-    before: bytes | None  # None: it does not exist
-    text: str | None  # what it should hold; None: it should not exist
+    before: bytes | None  # None if it does not exist
+    text: str | None  # what it should hold; None if it should not exist
     encoding: disk.Encoding = disk.UTF8
     optional: bool = False  # failing to write it is only a warning
-    # lines that go only because a link in them is mended
-    relinked: set[str] = field(default_factory=set)
+    relinked: set[str] = field(default_factory=set)  # lines that go only to have a link mended
 
     @property
     def old_text(self) -> str | None:
-        return None if self.before is None else disk.decode(self.before)[0]
+        if self.before is None:
+            return None
+        text, _ = disk.decode(self.before)
+        return text
 
     @property
     def after(self) -> bytes | None:
         return None if self.text is None else self.encoding.encode(self.text)
+
+    def removed_lines(self) -> set[str]:
+        return lines_in(self.old_text) - lines_in(self.text)
+
+    def added_lines(self) -> set[str]:
+        return lines_in(self.text) - lines_in(self.old_text)
 
 
 @dataclass
@@ -60,46 +67,60 @@ class Plan:
 
     root: Path
     path: str = ""  # the note that the call is about
-    shown_as: str = ""  # in the headline, in place of `path`
+
+    # Every file that was read or written, by the path that it will have.
+    files: dict[str, File] = field(default_factory=dict)
+    # The files that are first copied as they are now, by the copy's path in the trash.
+    copies: dict[str, File] = field(default_factory=dict)
+
     headline: Message = phrases.EDITED
-    subject: str = ""
-    # the files that the answer lists
-    details: dict[Message, list[str]] = field(default_factory=dict)
+    shown_as: str = ""  # in the headline, in place of `path`
     reason: str = ""
+    # The lists of files in the answer, by their label.
+    details: dict[Message, list[str]] = field(default_factory=dict)
     loss: str = ""  # of lines that the caller never saw, with the way to get them back
     warnings: list[str] = field(default_factory=list)
-    files: dict[str, File] = field(default_factory=dict)  # by the path that each will have
-    # where in the trash each is first copied, as it is now
-    copies: dict[str, File] = field(default_factory=dict)
-    interrupted: "Plan | None" = None  # a killed call's change, finished just before this one
-    # commit `path` anyway, so that repeating the call retries a failed commit
-    commit_if_unchanged: bool = False
-    # if `path` changes meanwhile; False if that would discard text the caller never saw
-    may_plan_again: bool = True
-    # from the commit's id, the command that takes the change back
+    # From the commit's id, makes the command that takes the change back.
     undo: Callable[[str | None], str] | None = None
-    last_whole: Callable[[str], str] = lambda _: ""  # as the catalog's
-    # the caller wrote new text for the note or a section, without naming the old
+
+    subject: str = ""  # the commit's
+    # Commit `path` anyway, so that repeating the call retries a failed commit.
+    commit_if_unchanged: bool = False
+    # The caller wrote new text for the note or a section, without naming the old.
     rewrites: bool = False
+    # Whether to start over if `path` changes meanwhile. Not if that would discard text that the
+    # caller never saw.
+    may_plan_again: bool = True
+
+    # A killed call's change, which was finished just before this one.
+    interrupted: "Plan | None" = None
+    # From a note's path, gives the last text that the catalog saw whole.
+    last_whole: Callable[[str], str] = lambda _: ""
 
     def read(self, path: str) -> str | None:
         """Return the file's text as planned so far, or None if there is none.
 
-        Raise `invalid_path` if unreadable.
+        Raises `invalid_path` if the file cannot be read.
         """
         if path not in self.files:
-            try:
-                data = saving.read_whole(self.root, path, self.last_whole(path))
-                self.files[path] = File(path, data, *disk.decode(data))
-            except FileNotFoundError:
-                self.files[path] = File(path, None, None)
-            except disk.Unreadable as error:
-                raise phrases.PATH_UNREADABLE(path=path, reason=error.args[0]()) from error
-            except OSError as error:
-                raise phrases.PATH_UNREADABLE(path=path, reason=error.strerror) from error
+            self.files[path] = self._read_from_disk(path)
         return self.files[path].text
 
+    def _read_from_disk(self, path: str) -> File:
+        try:
+            data = saving.read_whole(self.root, path, self.last_whole(path))
+            text, encoding = disk.decode(data)
+        except FileNotFoundError:
+            return File(path, before=None, text=None)
+        except disk.Unreadable as error:
+            problem = error.args[0]
+            raise phrases.PATH_UNREADABLE(path=path, reason=problem()) from error
+        except OSError as error:
+            raise phrases.PATH_UNREADABLE(path=path, reason=error.strerror) from error
+        return File(path, data, text, encoding)
+
     def locate(self, path: str) -> str:
+        """Return `path` as the disk spells it."""
         return paths.located(self.root, path)
 
     def write(
@@ -117,9 +138,9 @@ class Plan:
         self.read(path)
         file = self.files[path]
         encoding = encoding or file.encoding
-        if (file.text, file.encoding) == (text, encoding):
+        if text == file.text and encoding == file.encoding:
             return False
-        if file.before is not None and not _writable(self.root / file.origin):
+        if file.before is not None and not _is_writable(self.root / file.origin):
             raise refused(
                 "invalid_path", "{path} is read-only. Make it writable first.", path=file.origin
             )
@@ -129,57 +150,72 @@ class Plan:
                 "{path} would be over 5 MiB. Split it into several notes.",
                 path=path,
             )
-        file.text, file.encoding, file.optional = text, encoding, optional
+        file.text = text
+        file.encoding = encoding
+        file.optional = optional
         return True
 
     def relink(self, path: str, text: str) -> bool:
-        """Plan as `write` does a text that differs only in how its links are spelled, and so loses
-        nothing.
-        """
+        """Plan, as `write` does, a text that only respells its links and so loses nothing."""
         replaced = lines_in(self.read(path)) - lines_in(text)
         self.files[path].relinked |= replaced
         return self.write(path, text)
 
     def move(self, source: str, target: str) -> None:
+        """Plan to move a file, ahead of the plan's other changes."""
         self.read(source)
-        self.files = {
-            target: self.files.pop(source),
-            **{path: each for path, each in self.files.items() if path != target},
-        }
+        file = self.files.pop(source)
+        self.files.pop(target, None)
+        self.files = {target: file, **self.files}
 
     @property
     def moved(self) -> tuple[str, str] | None:
         """Return the old and the new path of the call's own note, if the plan moves it."""
         file = self.files.get(self.path)
-        return (nfc(file.origin), nfc(self.path)) if file and file.origin != self.path else None
+        if not file or file.origin == self.path:
+            return None
+        return nfc(file.origin), nfc(self.path)
 
     def changes(self) -> dict[str, File]:
         """Return the files that change or move, by path, with the call's own note first."""
-        changed = [
-            (path, file)
-            for path, file in self.files.items()
-            if path != file.origin or file.after != file.before
-        ]
-        return dict(sorted(changed, key=lambda change: change[1].optional))
+        required = {}
+        optional = {}
+        for path, file in self.files.items():
+            if path == file.origin and file.after == file.before:
+                continue
+            if file.optional:
+                optional[path] = file
+            else:
+                required[path] = file
+        return required | optional
 
     def diff(self) -> str:
+        """Return the unified diff of all the changes, cut at `MAX_DIFF`."""
         text = ""
         for line in self._diff_lines():
-            text += f"\n{line}" if text else line
+            if text:
+                text += "\n"
+            text += line
             if len(text) > MAX_DIFF:
-                return f"{text[:MAX_DIFF]}\n{_DIFF_CUT(limit=MAX_DIFF)}"
+                mark = say("[…diff cut at {limit} characters]", limit=MAX_DIFF)
+                return f"{text[:MAX_DIFF]}\n{mark}"
         return text
 
     def _diff_lines(self) -> Iterator[str]:
         for path, file in self.changes().items():
-            yield "--- /dev/null" if file.before is None else f"--- a/{escape(nfc(file.origin))}"
-            yield "+++ /dev/null" if file.text is None else f"+++ b/{escape(nfc(path))}"
+            old_name = "/dev/null" if file.before is None else f"a/{escape(nfc(file.origin))}"
+            new_name = "/dev/null" if file.text is None else f"b/{escape(nfc(path))}"
+            yield f"--- {old_name}"
+            yield f"+++ {new_name}"
             for line in diffing.hunks(file.old_text or "", file.text or ""):
                 yield from shown_lines(line.removesuffix("\n"))
                 if not line.endswith("\n"):
                     yield "\\ No newline at end of file"
 
 
-def _writable(file: Path) -> bool:
-    """A rename would replace a read-only file, but its owner meant it to stay as it is."""
+def _is_writable(file: Path) -> bool:
+    """Tell whether a file may be replaced.
+
+    A rename would replace a read-only file too, but its owner meant it to stay as it is.
+    """
     return os.access(file, os.W_OK) and bool(file.stat().st_mode & stat.S_IWUSR)

@@ -1,8 +1,7 @@
-"""The context that every planner gets, with the checks of paths and names that the planners share."""
+"""The context that every planner gets, with the checks of paths and names that they share."""
 
 import os
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -27,9 +26,7 @@ _ENDS_IN_A_SUFFIX = re.compile(r"\.[A-Za-z]{1,6}/?\Z")
 
 @dataclass(frozen=True, slots=True)
 class Planning:
-    """The context of a planner: the plan that it fills in, the vault's catalog, search and git, and
-    the time.
-    """
+    """What a planner works with: the plan that it fills in, the vault as it is, and the time."""
 
     plan: Plan
     catalog: Catalog
@@ -37,8 +34,8 @@ class Planning:
     history: VaultGit
     shown: Shown
     now: datetime  # local
-    # a move's source and target, as far as they were given
-    _moving: list[str] = field(default_factory=list)
+    # A move's source and target, as far as they have been checked.
+    _move_ends: list[str] = field(default_factory=list)
 
     @property
     def layout(self) -> Layout:
@@ -51,99 +48,71 @@ class Planning:
     def maps(self, listed_as: Message) -> Maps:
         return Maps(self.plan, self.layout, self.now, listed_as)
 
-    def writable(self, argument: str, value: object, *, archive_too: bool = False) -> str:
-        """Return an argument's path, if it may be written.
+    def writable_path(self, argument: str, value: object, *, for_move: bool = False) -> str:
+        """Return an argument's path, or refuse it if it may not be written.
 
-        A move sets `archive_too` for its source, then target.
+        A move sets `for_move` for its source, and then for its target. Both may be in the archive.
         """
         given = coerce.required(argument, value)
-        if not given.endswith(".md") and (meant := self._path_of(given)):
-            raise refused(
-                "invalid_path",
-                "{name} is a name, and replacing, moving and deleting need a path. The note of "
-                "that name is {path}",
-                name=shorten(given, 300),
-                path=meant,
-            )
-        names_kept = {nfc(source.rpartition("/")[2]) for source in self._moving}
+        if not given.endswith(".md"):
+            self._refuse_name_of_a_note(given)
+        names_kept = {nfc(end.rpartition("/")[2]) for end in self._move_ends}
         path = paths.guarded(self.plan.root, given, names_in_use=names_kept)
-        plain = "/".join(segment.rstrip(". ") for segment in path.split("/"))
-        if not archive_too and self.layout.holds("archive", plain):
+
+        # Windows ignores the dots and spaces at the end of a name.
+        plain_path = "/".join(name.rstrip(". ") for name in path.split("/"))
+        if not for_move and self.layout.holds("archive", plain_path):
             raise refused(
                 "invalid_path",
                 "{path} is in the archive. Only vault_move puts a note in or takes one out.",
                 path=path,
             )
-        if self.layout.structured and self.layout.holds("templates", plain):
+        if self.layout.structured and self.layout.holds("templates", plain_path):
             raise phrases.PATH_HIDDEN(path=path)
-        if archive_too:
+        if for_move:
             self._warn_of_name(path)
-            self._moving.append(path)
+            self._move_ends.append(path)
         return path
 
-    def editable(self, name: str) -> str:
+    def editable_path(self, name: str) -> str:
         """Return the path of the note that a person means by `name`, if it may be written."""
         if name.endswith(".md") and os.path.lexists(self.plan.root / name):
-            return self.writable("path", name)
+            return self.writable_path("path", name)
         try:
             path = naming.find(self.catalog, name, self.now).path
         except DomainError:
-            if _ENDS_IN_A_SUFFIX.search(name):  # a path that could never be written is told so
-                self.writable("path", name)
+            if _ENDS_IN_A_SUFFIX.search(name):
+                self.writable_path("path", name)  # a path that could never be written is told so
             raise
-        return self.writable("path", path)
+        return self.writable_path("path", path)
 
-    def _path_of(self, name: str) -> str | None:
-        with suppress(DomainError):
-            return naming.find(self.catalog, name, self.now).path
-        return None
-
-    def _warn_of_name(self, path: str) -> None:
-        """Warn of a new name that would trouble a vault that is synced to other systems."""
-        if name := paths.unportable_name(self.plan.root, path):
-            self.plan.warnings.append(
-                say(
-                    "other systems, such as Windows, cannot hold the name {name}. Rename it if "
-                    "this vault is synced.",
-                    name=name,
-                )
+    def existing_text(self, path: str) -> str:
+        """Return the text of the note at `path`, or refuse the path if there is none."""
+        text = self.plan.read(path)
+        if text is not None:
+            return text
+        meant = self._path_of_note_named(path)
+        if meant:
+            raise refused(
+                "unknown_note",
+                "There is no note at {name}, and moving and deleting need the exact path. The "
+                "note of that name is {path}",
+                name=path,
+                path=meant,
             )
-        if (twin := paths.twin(self.plan.root, path)) and twin not in self._moving:
-            self.plan.warnings.append(
-                say(
-                    "{path} already exists and differs only in case. macOS and Windows take the "
-                    "two for one.",
-                    path=twin,
-                )
-            )
+        raise phrases.UNKNOWN_NOTE(path=path)
 
     def domains(self) -> list[str]:
         """Return the folders directly under the wiki's, or under the root if there is no wiki."""
         parent = self.plan.root / self.layout.folders.get("wiki", "")
-        folders = parent.iterdir() if parent.is_dir() else ()
-        return sorted(
-            folder.name for folder in folders if folder.is_dir() and not disk.is_hidden(folder.name)
-        )
-
-    def existing(self, path: str) -> str:
-        """Return the text of the note at `path`, or refuse the path if there is none."""
-        if (text := self.plan.read(path)) is None:
-            meant = self._path_of(path)
-            raise (
-                refused(
-                    "unknown_note",
-                    "There is no note at {name}, and moving and deleting need the exact path. The "
-                    "note of that name is {path}",
-                    name=path,
-                    path=meant,
-                )
-                if meant
-                else phrases.UNKNOWN_NOTE(path=path)
-            )
-        return text
+        if not parent.is_dir():
+            return []
+        folders = [child.name for child in parent.iterdir() if child.is_dir()]
+        return sorted(name for name in folders if not disk.is_hidden(name))
 
     def warn_of_unread(self) -> None:
-        if unread := self.catalog.unread():
+        unread = self.catalog.unread()
+        if unread:
             self.plan.warnings.append(
                 say(
                     "links in files that cannot be read were not checked: {files}",
@@ -151,31 +120,74 @@ class Planning:
                 )
             )
 
-    def resolver_with(self, path: str) -> Resolver:
-        """Return the resolver for when `path` exists.
+    def announce_note(self, path: str) -> Resolver:
+        """Warn of what a note at `path` would upset, and return the resolver for when it exists.
 
-        Warn of its name, and of links that it takes from other notes.
+        Its name may trouble other systems, and it may take links from another note.
         """
         self._warn_of_name(path)
-        before = self.catalog.resolver
         if path in self.catalog.files:
-            return before
-        after, name = Resolver(self.catalog.files | {path}), name_key(path)
-        taken = [
-            source
-            for source, note in sorted(self.catalog.sources.items())
-            if name in note.linked_names
-            for link in note.links
-            if link.counts
-            and before.follow(link, source, strict=True)
-            and after.follow(link, source) == path
-        ]
-        if taken:
+            return self.catalog.resolver
+        resolver = Resolver(self.catalog.files | {path})
+        sources = self._sources_of_links_taken(path, resolver)
+        if sources:
             self.plan.warnings.append(
                 say(
                     "links in {sources} led to another note of this name, and now lead to this "
                     "one.",
-                    sources=listed(taken, most=5),
+                    sources=listed(sources, most=5),
                 )
             )
-        return after
+        return resolver
+
+    def _sources_of_links_taken(self, path: str, after: Resolver) -> list[str]:
+        """Return the notes with a link that leads elsewhere now, and to `path` once that exists."""
+        before = self.catalog.resolver
+        name = name_key(path)
+        sources = []
+        for source, note in sorted(self.catalog.sources.items()):
+            if name not in note.linked_names:
+                continue
+            for link in note.links:
+                leads_elsewhere = link.counts and before.follow(link, source, strict=True)
+                if leads_elsewhere and after.follow(link, source) == path:
+                    sources.append(source)
+        return sources
+
+    def _refuse_name_of_a_note(self, name: str) -> None:
+        meant = self._path_of_note_named(name)
+        if meant:
+            raise refused(
+                "invalid_path",
+                "{name} is a name, and replacing, moving and deleting need a path. The note of "
+                "that name is {path}",
+                name=shorten(name, 300),
+                path=meant,
+            )
+
+    def _path_of_note_named(self, name: str) -> str | None:
+        try:
+            return naming.find(self.catalog, name, self.now).path
+        except DomainError:  # no note has that name, or several have
+            return None
+
+    def _warn_of_name(self, path: str) -> None:
+        """Warn of a new name that would trouble a vault that is synced to other systems."""
+        name = paths.unportable_name(self.plan.root, path)
+        if name:
+            self.plan.warnings.append(
+                say(
+                    "other systems, such as Windows, cannot hold the name {name}. Rename it if "
+                    "this vault is synced.",
+                    name=name,
+                )
+            )
+        twin = paths.case_twin(self.plan.root, path)
+        if twin and twin not in self._move_ends:
+            self.plan.warnings.append(
+                say(
+                    "{path} already exists and differs only in case. macOS and Windows take the "
+                    "two for one.",
+                    path=twin,
+                )
+            )

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from mini_tars.common import coerce
 from mini_tars.facts.secrets import has_secret
-from mini_tars.messages import Message, phrases, refused, say
+from mini_tars.messages import phrases, refused, say
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes.note import lines_in
 from mini_tars.vault.reading.catalog import Catalog
@@ -21,17 +21,15 @@ from mini_tars.vault.writing.planning import Planning
 from mini_tars.vault.writing.saving import BeingSaved, Overtaken
 from mini_tars.vault.writing.vault_git import VaultGit
 
-# fills in the planning's plan, and may be called more than once
+# A planner fills in the planning's plan. It may be called more than once.
 Planner = Callable[[Planning], None]
 
 PATIENCE = 3.0  # seconds of planning again while another program changes the note
-_PAUSE = 0.01
-
-_COMMIT = Message("Commit: {done}")
+_PAUSE_SECONDS = 0.01
 
 
 class Writer:
-    """The runner of every change to a vault. For a preview, it only plans.
+    """The runner of every change to a vault.
 
     It takes the lock, finishes an interrupted change, plans, records the plan in the journal,
     applies it, commits, and pushes if it is set to. If it cannot get the lock, it goes ahead with a
@@ -47,56 +45,63 @@ class Writer:
         *,
         auto_push: bool,
     ) -> None:
-        self._catalog, self._finder, self._clock, self._auto_push = (
-            catalog,
-            finder,
-            clock,
-            auto_push,
-        )
-        self._history, self._shown = VaultGit(catalog.root), shown
-        self._said: set[str] = set()
+        self._catalog = catalog
+        self._finder = finder
+        self._shown = shown
+        self._clock = clock
+        self._auto_push = auto_push
+        self._history = VaultGit(catalog.root)
+        self._warned_of: set[str] = set()
 
     def write(self, planner: Planner, *, preview: object) -> str:
+        """Make a planner's change, and return the tool's answer. A `preview` only plans it."""
         if coerce.boolean("preview", preview):
-            return write_answer(
-                self._carry_out(planner, lambda _: None), [_COMMIT(done=phrases.NO())], preview=True
-            )
+            plan = self._carry_out(planner, apply=lambda _: None)
+            return write_answer(plan, [_commit_line(done=False)], preview=True)
+
         with applying.turn_to_write(self._catalog.root) as lock_warnings:
             if lock_warnings:
                 plan = self._carry_out(planner, applying.apply)
                 plan.warnings += lock_warnings
-                outcome = self._commit(plan)
+                git_lines = self._commit(plan)
             else:
-                plan, outcome = self._write_alone(planner)
+                plan, git_lines = self._write_under_lock(planner)
             for path, file in plan.changes().items():
-                self._shown.wrote(path, file.origin, lines_in(file.text) - lines_in(file.old_text))
-            plan.warnings = [text for text in plan.warnings if text not in self._said]
-            self._said.update(text for text in plan.warnings if isinstance(text, LastingWarning))
-        return write_answer(plan, outcome)
+                self._shown.wrote(path, file.origin, file.added_lines())
+            self._drop_repeated_warnings(plan)
+        return write_answer(plan, git_lines)
 
-    def _write_alone(self, planner: Planner) -> tuple[Plan, list[str]]:
+    def _drop_repeated_warnings(self, plan: Plan) -> None:
+        plan.warnings = [text for text in plan.warnings if text not in self._warned_of]
+        self._warned_of.update(text for text in plan.warnings if isinstance(text, LastingWarning))
+
+    def _write_under_lock(self, planner: Planner) -> tuple[Plan, list[str]]:
         """Finish what a killed writer left half done, then make and commit this change.
 
-        The lock must be held.
+        Returns the plan, and the lines that say what git did.
         """
         journal = Journal(self._catalog.root)
+        interrupted_git_lines = []
         with journal.finishing() as interrupted:
-            its_outcome = self._commit(interrupted) if interrupted else []
+            if interrupted:
+                interrupted_git_lines = self._commit(interrupted)
+
         try:
             plan = self._carry_out(planner, lambda plan: _apply(plan, journal), interrupted)
         except Repeated as repeated:
-            return repeated.args[0], its_outcome
-        outcome = self._commit(plan)
+            return repeated.plan, interrupted_git_lines
+        git_lines = self._commit(plan)
         journal.clear()
+
         if interrupted:
-            plan.warnings += [
+            plan.warnings.append(
                 say(
                     "an earlier change to {path} had been interrupted, and was finished first.",
                     path=interrupted.path,
-                ),
-                *interrupted.warnings,
-            ]
-        return plan, outcome
+                )
+            )
+            plan.warnings += interrupted.warnings
+        return plan, git_lines
 
     def _carry_out(
         self, planner: Planner, apply: Callable[[Plan], None], interrupted: Plan | None = None
@@ -105,128 +110,150 @@ class Writer:
 
         If another program gets in between, plan again from what it wrote.
         """
-        deadline, is_first = time.monotonic() + PATIENCE, True
+        deadline = time.monotonic() + PATIENCE
+        is_retry = False
         while True:
             plan = None
             try:
-                apply(plan := self._plan(planner, interrupted))
+                plan = self._plan(planner, interrupted)
+                apply(plan)
                 return plan
             except Overtaken as overtaken:
-                path = overtaken.args[0]
-                is_outdated = plan and path == plan.path and not plan.may_plan_again
-                is_final = is_outdated and not isinstance(overtaken, BeingSaved)
-                if is_final or (time.monotonic() > deadline and not is_first):
+                is_out_of_time = is_retry and time.monotonic() > deadline
+                if is_out_of_time or not _may_plan_again(plan, overtaken):
                     raise refused(
                         "vault_error",
                         "Another program is changing {path}, so nothing was written. Read it "
                         "again, then repeat.",
-                        path=path,
+                        path=overtaken.path,
                     ) from None
-            is_first = False
-            time.sleep(_PAUSE)
+            is_retry = True
+            time.sleep(_PAUSE_SECONDS)
 
     def _plan(self, planner: Planner, interrupted: Plan | None) -> Plan:
+        """Run the planner, and add the precautions that every plan needs."""
         with self._catalog.current() as catalog:
-            plan, now = (
-                Plan(catalog.root, interrupted=interrupted, last_whole=catalog.last_whole),
-                self._clock(),
-            )
+            plan = Plan(catalog.root, interrupted=interrupted, last_whole=catalog.last_whole)
+            now = self._clock()
             try:
                 planner(Planning(plan, catalog, self._finder, self._history, self._shown, now))
             except OSError as error:
                 raise phrases.ERROR_WRITE(path="<vault>", reason=error.strerror) from error
         self._leave_hidden_notes(plan)
-        existing = [file.origin for file in plan.changes().values() if (file.before or b"").strip()]
-        if pending := self._history.uncommitted(existing):
-            plan.warnings.append(
-                say(
-                    "there were uncommitted edits in {paths}, and undoing restores only the "
-                    "committed text.",
-                    paths=listed(pending, most=5),
-                )
-            )
-        try:
-            trash.plan_copies(plan, self._history, pending, now)
-        except OSError as error:
-            raise phrases.ERROR_WRITE(path=trash.TRASH, reason=error.strerror) from error
+        self._protect_uncommitted_text(plan, now)
         if plan.rewrites:
-            self._tell_of_unseen(plan)
+            self._tell_of_unseen_lines(plan)
         return plan
 
     def _leave_hidden_notes(self, plan: Plan) -> None:
         """Keep a new file from being committed over a note that a sparse checkout hides."""
-        new = [
-            path
-            for path, file in plan.changes().items()
-            if file.before is None or path != file.origin
-        ]
-        for path in self._history.hidden(new):
+        new_paths = []
+        for path, file in plan.changes().items():
+            if file.before is None or path != file.origin:
+                new_paths.append(path)
+        for path in self._history.hidden(new_paths):
             refusal = refused(
                 "invalid_path",
                 "{path} is in git, but this sparse checkout hides it. Bring it in with `git "
                 "sparse-checkout add` first.",
                 path=path,
             )
-            if not plan.files.pop(path).optional:
+            file = plan.files.pop(path)
+            if not file.optional:
                 raise refusal
             plan.warnings.append(refusal.message)
 
-    def _tell_of_unseen(self, plan: Plan) -> None:
-        file = plan.files[plan.path]
-        if unseen := self._shown.unseen(plan.path, lines_in(file.old_text) - lines_in(file.text)):
-            copy = next(iter(plan.copies), None)
-            place = copy or shlex.join(
-                ["git", "show", f"{self._history.last_commit(plan.path)}:./{plan.path}"]
+    def _protect_uncommitted_text(self, plan: Plan, now: datetime) -> None:
+        """Warn of edits that git does not have, and plan copies of what would be lost."""
+        changed = plan.changes().values()
+        with_text = [file.origin for file in changed if file.before and file.before.strip()]
+        uncommitted = self._history.uncommitted(with_text)
+        if uncommitted:
+            plan.warnings.append(
+                say(
+                    "there were uncommitted edits in {paths}, and undoing restores only the "
+                    "committed text.",
+                    paths=listed(uncommitted, most=5),
+                )
             )
-            plan.loss = say(
-                "This removed {count} line(s) that were never read here. Tell the user. To get "
-                "them back, see: {place}",
-                count=len(unseen),
-                place=place,
-            )
+        try:
+            trash.plan_copies(plan, self._history, uncommitted, now)
+        except OSError as error:
+            raise phrases.ERROR_WRITE(path=trash.TRASH, reason=error.strerror) from error
+
+    def _tell_of_unseen_lines(self, plan: Plan) -> None:
+        """Say how to get back any removed lines that the caller has never been shown."""
+        removed = plan.files[plan.path].removed_lines()
+        unseen = self._shown.unseen(plan.path, removed)
+        if not unseen:
+            return
+        if plan.copies:
+            place = next(iter(plan.copies))
+        else:
+            revision = self._history.last_commit(plan.path)
+            place = shlex.join(["git", "show", f"{revision}:./{plan.path}"])
+        plan.loss = say(
+            "This removed {count} line(s) that were never read here. Tell the user. To get "
+            "them back, see: {place}",
+            count=len(unseen),
+            place=place,
+        )
 
     def _commit(self, plan: Plan) -> list[str]:
-        """Commit the plan's files unless they add a secret, push if set to, and return lines that
-        say what git did.
-        """
+        """Commit the plan's files, push if set to, and return the lines that say what git did."""
+        revision = self._commit_unless_secret(plan)
+        lines = [_commit_line(done=bool(revision))]
+        if revision and self._auto_push:
+            is_pushed = self._history.push(plan.warnings)
+            lines.append(say("Push: {done}", done=yes_or_no(is_pushed)))
+        if plan.undo:
+            command = plan.undo(revision)
+            lines.append(say("To undo, from inside the vault: {command}", command=command))
+        return lines
+
+    def _commit_unless_secret(self, plan: Plan) -> str | None:
+        """Commit the plan's files unless they add a secret, and return the commit's id if any."""
         files = plan.changes()
         if plan.commit_if_unchanged and plan.path in plan.files:
             files[plan.path] = plan.files[plan.path]
-        touched = [*files, *(file.origin for file in files.values())]
-        paths = [path for path in dict.fromkeys(touched) if not trash.in_trash(path)]
-        revision = None
-        if secret := [
+        origins = [file.origin for file in files.values()]
+        touched = dict.fromkeys([*files, *origins])
+        paths = [path for path in touched if not trash.in_trash(path)]
+
+        with_secrets = [
             path for path in paths if path in files and self._adds_a_secret(path, files[path])
-        ]:
+        ]
+        if with_secrets:
             plan.warnings.append(
                 say(
                     "there seems to be a token, key or password in {paths}, so the files are "
                     "written but not committed. Take it out, or commit them yourself.",
-                    paths=listed(secret, most=5),
+                    paths=listed(with_secrets, most=5),
                 )
             )
-        else:
-            revision = self._history.commit(plan.subject, paths, plan.warnings, plan.moved)
-        outcome = [_COMMIT(done=yes_or_no(bool(revision)))]
-        if revision and self._auto_push:
-            outcome.append(say("Push: {done}", done=yes_or_no(self._history.push(plan.warnings))))
-        if plan.undo:
-            outcome.append(
-                say("To undo, from inside the vault: {command}", command=plan.undo(revision))
-            )
-        return outcome
+            return None
+        return self._history.commit(plan.subject, paths, plan.warnings, plan.moved)
 
     def _adds_a_secret(self, path: str, file: File) -> bool:
-        """Tell whether committing the file adds a secret to the history, whoever wrote it: it is
-        committed whole.
+        """Tell whether committing the file adds a secret to the history.
+
+        Whoever wrote the secret does not matter, since the file is committed whole.
         """
         if file.text is None or not has_secret(f"{path}\n{file.text}"):
             return False
+        lines = [path, *file.text.splitlines()]
         committed = self._history.committed(file.origin)
-        known = set() if committed is None else {file.origin, *lines_in(committed)}
-        return has_secret(
-            "\n".join(line for line in (path, *file.text.splitlines()) if line not in known)
-        )
+        if committed is not None:
+            in_history = {file.origin, *lines_in(committed)}
+            lines = [line for line in lines if line not in in_history]
+        return has_secret("\n".join(lines))
+
+
+def _may_plan_again(plan: Plan | None, overtaken: Overtaken) -> bool:
+    """Tell whether a plan may be made anew. It is None if it was overtaken while being made."""
+    if plan is None or isinstance(overtaken, BeingSaved):
+        return True
+    return plan.may_plan_again or overtaken.path != plan.path
 
 
 def _apply(plan: Plan, journal: Journal) -> None:
@@ -236,3 +263,7 @@ def _apply(plan: Plan, journal: Journal) -> None:
     except Exception:  # nothing was written, so there is nothing to finish
         journal.clear()
         raise
+
+
+def _commit_line(*, done: bool) -> str:
+    return say("Commit: {done}", done=yes_or_no(done))
