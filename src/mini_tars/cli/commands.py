@@ -261,7 +261,7 @@ _RESTORE = Command(
 _EXPORT = Command(
     "export",
     run="export:export",
-    summary=Message("write the facts to a JSON or Markdown file"),
+    summary=Message("write the facts to a JSON file"),
     arguments=[
         Positional("file", Message("the file, or - for standard output")),
         _PROJECT._replace(

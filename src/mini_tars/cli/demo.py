@@ -45,7 +45,10 @@ _TEAM_HEADING = Message(
 
 def demo(_arguments: Namespace, _settings: Settings) -> None:
     with tempfile.TemporaryDirectory(prefix="mini-tars-demo-") as folder:
-        anyio.run(_play, Path(folder))
+        try:
+            anyio.run(_play, Path(folder))
+        except* BrokenPipeError:  # the client's tasks wrap it in a group
+            raise BrokenPipeError from None
     print_heading(say("Done. The temporary database is gone, and yours was not touched."))
 
 

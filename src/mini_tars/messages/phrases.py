@@ -194,5 +194,5 @@ SETUP_WRAPPED = Message(
     "A hook of your own in {client} runs ours, so its event has no second copy: {command}"
 )
 HELP_LEARN = Message(
-    "print what you typed in past conversations here, for an assistant to learn from"
+    "print your past prompts here, for an assistant to learn from"
 )
