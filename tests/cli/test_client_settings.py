@@ -125,6 +125,7 @@ def test_the_variables_that_move_a_clients_folder_are_followed(home, tmp_path):
     assert snapshot(tmp_path).keys() >= {"g/.gemini/settings.json", "c/mcp-config.json", "c/hooks/mini-tars.json"}
 
 
+@pytest.mark.slow
 def test_opencode_and_antigravity_get_a_server_in_their_own_shapes(home):
     commented = put(home / ".config/opencode/opencode.jsonc", "{\n  // mine\n}\n")
     (home / ".gemini/config").mkdir(parents=True)
@@ -170,6 +171,7 @@ def test_claude_code_adds_its_own_server_unless_it_has_the_plugin(home, tmp_path
 
 
 @posix_only
+@pytest.mark.slow
 def test_doctor_names_each_switch_that_turns_us_off(home):
     put(home / ".claude/settings.json", '{"disableAllHooks": true}')
     put(home / ".gemini/settings.json", '{"hooksConfig": {"enabled": false}, "mcp": {"allowed": ["x"]}}')
@@ -194,6 +196,7 @@ def test_doctor_names_each_switch_that_turns_us_off(home):
         ({"command": str(COMMAND), "args": ["serve"], "env": {"MINI_TARS_TZ": "Mars"}}, "Mars"),
     ],
 )
+@pytest.mark.slow
 def test_doctor_starts_the_server_by_the_clients_own_command(home, entry, reason):
     put(home / ".gemini/config/mcp_config.json", json.dumps({"mcpServers": {"mini-tars": entry}}))
     [problem] = problems()
@@ -201,6 +204,7 @@ def test_doctor_starts_the_server_by_the_clients_own_command(home, entry, reason
 
 
 @posix_only
+@pytest.mark.slow
 def test_doctor_says_when_a_hook_last_ran_and_what_an_earlier_release_left_out(home, db):
     run("setup", "gemini", "--write")
     assert "gemini last hook: never" in run("doctor").out

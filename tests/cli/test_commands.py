@@ -105,6 +105,7 @@ def test_a_failure_brings_its_fact_once_even_after_the_brief(service, name, comm
     assert not any(b"handshake" in data for data in snapshot(folders.cache()).values())
 
 
+@pytest.mark.slow
 def test_the_demo_stops_a_command():
     assert "$ npm install\n    mini-tars stopped this command" in run("demo").out
     assert not (folders.cache() / "sessions").exists()

@@ -85,6 +85,7 @@ def test_vs_codes_documented_names_and_a_windows_folder(shop):
     assert TAX in fire(event | read("C:\\work\\shop\\billing\\tax.py"))["hookSpecificOutput"]["additionalContext"]
 
 
+@pytest.mark.slow
 def test_cursor_gets_its_own_json_and_nothing_where_it_cannot_listen(shop, tmp_path):
     def send(name, conversation, **fields):
         event = {"hook_event_name": name, "conversation_id": conversation, "cursor_version": "2"}
@@ -95,6 +96,7 @@ def test_cursor_gets_its_own_json_and_nothing_where_it_cannot_listen(shop, tmp_p
     assert send("postToolUse", "b", **read(shop / "billing" / "tax.py")).keys() == {"additional_context"}
 
 
+@pytest.mark.slow
 def test_whatever_it_is_given_it_exits_0_in_silence(shop):
     odd = {"hook_event_name": "PostToolUse", "cwd": "\0", "tool_input": {"file_path": 7, "command": [{}]}}
     for event in (b"", b"\xff{", b"[1]", {"hook_event_name": "Stop"}, {"hook_event_name": ["x"]}, odd):
@@ -112,6 +114,7 @@ def test_a_file_gets_three_facts_at_a_time_the_most_specific_first(service, sess
     assert [session("PostToolUse", **read(shop / "billing" / "tax.py")) for _ in range(3)] == [[4, 3, 2], [1], []]
 
 
+@pytest.mark.slow
 def test_in_a_long_session_nothing_is_said_twice_and_nothing_expired_at_all(service, session, shop):
     animals = [f"{animal}{letter}" for animal in ("okapi", "tapir", "lemur") for letter in "abcde"]
     for animal in animals:
@@ -188,6 +191,7 @@ def test_even_an_empty_memory_says_to_save(session, tmp_path):
         ("unnamed", {"claude", "agents", "shared", "gemini", "copilot", "note"}),
     ],
 )
+@pytest.mark.slow
 def test_a_client_is_not_told_what_it_loads_itself(service, session, shop, tmp_path, client, expected):
     rules = {"CLAUDE.md": "claude shared", "AGENTS.md": "agents shared", "GEMINI.md": "gemini"}
     for name, words in (rules | {".github/copilot-instructions.md": "copilot"}).items():
@@ -267,6 +271,7 @@ def test_the_parts_that_every_path_shares_recall_nothing(service, session):
     assert session("UserPromptSubmit", prompt="can you sort the lines of src/lib/quorble.ts") == [2]
 
 
+@pytest.mark.slow
 def test_hooks_that_run_at_once_say_a_fact_once(shop):
     event = {"hook_event_name": "PostToolUse", "session_id": "s", "cwd": str(shop)} | read(shop / "billing" / "a")
     with ThreadPoolExecutor(6) as pool:
@@ -324,6 +329,7 @@ SEARCH = {"numpy", "snowballstemmer"}
         ("UserPromptSubmit", ASKED | {"cwd": "/a-project-with-no-facts"}, False, NEVER | SEARCH),
     ],
 )
+@pytest.mark.slow
 def test_each_event_leaves_the_slow_modules_unloaded(shop, name, fields, answers, unloaded):
     def loaded_by(*command, **options):
         listing = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
@@ -388,6 +394,7 @@ def test_the_files_own_repository_decides(service, session, shop, tmp_path, monk
     assert session("PostToolUse", tool_name="multi_replace_string_in_file", tool_input=edits) == [1]
 
 
+@pytest.mark.slow
 def test_a_file_in_another_worktree_is_cited_from_that_worktrees_root(shop, tmp_path):
     for place in (shop / ".claude/worktrees/feat", tmp_path / "beside"):
         git(shop, "worktree", "add", "-q", place)

@@ -69,6 +69,7 @@ def load(path):
 
 @posix_only
 @pytest.mark.parametrize("client", [*HOOK_FILES, "plugin"])
+@pytest.mark.slow
 def test_each_declared_hook_answers_its_event_through_a_shell(tmp_path, home, client):
     database = tmp_path / "it's $HOME & `Memória`" / "m.db"
     shop = repository(put(tmp_path / "shop" / "billing" / "tax.py", b"").parents[1])
@@ -205,6 +206,7 @@ def test_released_hooks_are_replaced_and_a_users_own_stay(home):
     assert "mini-tars-hook" in ours["hooks"][0]["command"]
 
 
+@pytest.mark.slow
 def test_flags_and_variables_are_carried_over_but_no_default_file_or_token(tmp_path, monkeypatch):
     monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex"))
     run("config", "tz", "Asia/Tokyo")
@@ -232,6 +234,7 @@ def test_the_packaged_claude_desktop_on_windows_has_its_own_file(home, monkeypat
 
 @posix_only
 @given(st.text(min_size=1).filter(lambda text: text.strip("();<>|&\n")))
+@pytest.mark.slow
 def test_a_hook_is_recognised_whatever_its_path(folder):
     words = [f"/{folder}/mini-tars-hook", "--db", folder]
     assert words_of(hook := {"command": quoted(words, "sh")}) == words
@@ -251,6 +254,7 @@ def test_a_windows_command_runs_in_both_of_its_shells(tmp_path, shell):
 
 
 @posix_only
+@pytest.mark.slow
 def test_doctor_runs_the_hooks_and_keeps_no_record(home, db):
     run("remember", RULE)
     for client in ("cursor", "gemini"):
@@ -268,6 +272,7 @@ def test_doctor_runs_the_hooks_and_keeps_no_record(home, db):
 
 @pytest.mark.parametrize("language", ["en", "pt"])
 @pytest.mark.skipif(IS_WINE, reason="needs PowerShell, and Wine's runs nothing")
+@pytest.mark.slow
 def test_a_damaged_database_is_one_problem_however_many_hooks_meet_it(db, tmp_path, monkeypatch, language):
     monkeypatch.setenv("MINI_TARS_LANG", language)
     run("remember", RULE)
@@ -291,6 +296,7 @@ def test_removing_says_where_the_facts_stay(db, tmp_path, home):
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_shared_name_is_a_warning(tmp_path):
     for owner in ("one", "two"):
         shop = repository(tmp_path / owner / "shop")
@@ -301,6 +307,7 @@ def test_a_shared_name_is_a_warning(tmp_path):
     assert "example.com/one/shop" in report and "example.com/two/shop" in report
 
 
+@pytest.mark.slow
 def test_doctor_names_a_setting_in_a_clients_file_that_overrides_the_users():
     run("setup", "codex", "--write", MINI_TARS_TZ="Europe/Lisbon")
     run("config", "tz", "Asia/Tokyo")
@@ -309,6 +316,7 @@ def test_doctor_names_a_setting_in_a_clients_file_that_overrides_the_users():
     assert "Europe/Lisbon" not in run("doctor").out
 
 
+@pytest.mark.slow
 def test_doctor_searches_whatever_project_the_settings_file_names_and_reports_a_broken_one(home):
     run("remember", RULE, "--project", "shop")
     run("config", "project", "other")

@@ -104,6 +104,7 @@ def test_a_subagents_prompts_are_not_the_persons(shop, transcript, tmp_path):
     assert texts(shop) == ["Yes."]
 
 
+@pytest.mark.slow
 def test_the_portions_fit_a_reply_and_together_have_everything(shop, transcript):
     typed = [f"Regra número {number}: " + "ação " * 20 + "fim" for number in range(600)]
     transcript(".claude/projects/a/1.jsonl", *(claudes(shop, text) for text in typed))
@@ -120,6 +121,7 @@ def test_a_bad_argument_is_refused(flags):
     refused("invalid_argument", "learn", *flags)
 
 
+@pytest.mark.slow
 def test_the_prompt_gives_the_same_text(shop, transcript):
     transcript(".claude/projects/a/1.jsonl", claudes(shop, "Use pnpm."))
     with over_stdio(cwd=shop) as session:

@@ -39,6 +39,7 @@ def lines_in(file):
 @posix_only
 @pytest.mark.parametrize("client", WITH_HOOKS)
 @pytest.mark.parametrize("script", [None, "echo Traceback >&2; exit 2"], ids=["missing", "broken"])
+@pytest.mark.slow
 def test_a_hook_whose_program_is_gone_or_broken_succeeds_in_silence_and_doctor_finds_it(tmp_path, client, script):
     run("setup", client, "--write")
     file, program = CLIENTS[client].hooks.file(), tmp_path / "mini-tars-hook"

@@ -22,6 +22,7 @@ def prompt(session, name="review", **arguments):
     return task, json.loads(portion) if task else portion
 
 
+@pytest.mark.slow
 def test_a_review_is_settled_through_the_tools(tmp_path, db):
     shop = repository(tmp_path / "shop")
     (shop / ".nvmrc").write_text("20\n")
@@ -143,6 +144,7 @@ def test_a_missing_database_stays_missing(db):
     assert not db.exists()
 
 
+@pytest.mark.slow
 def test_the_prompt_comes_in_portions_and_refuses_bad_arguments(service):
     for number in range(25):
         service.remember("Frozen this sprint. " + "word " * 390, project=f"p{number}")

@@ -23,6 +23,7 @@ from mini_tars.store import Store
         ("gemini", ".gemini/settings.json", "mcpServers"),
     ],
 )
+@pytest.mark.slow
 def test_setup_prints_a_configuration_that_starts_the_server(tmp_path, client, file, key):
     database = tmp_path / "Memória 🌱" / "m.db"
     printed = run("setup", client, "--db", database, MINI_TARS_TZ="Europe/Lisbon").out
@@ -50,6 +51,7 @@ def test_setup_for_claude_code_prints_its_command_and_working_hooks(db):
     assert b"no facts here yet" in subprocess.check_output(hook["command"], shell=True, input=event)
 
 
+@pytest.mark.slow
 def test_doctor_is_content_with_no_database_and_creates_none(db):
     report = run("doctor", MINI_TARS_TOKEN="sesame").out
     assert f"MINI_TARS_DB: {db}\n" in report
@@ -58,6 +60,7 @@ def test_doctor_is_content_with_no_database_and_creates_none(db):
     assert snapshot(db.parent) == {}
 
 
+@pytest.mark.slow
 def test_doctor_searches_an_old_and_a_current_database_and_changes_neither(old_db):
     old_db.chmod(0o600)
     for expected in ("version: 1; it will be backed up", "the newest good one is memory.db.bak-v1"):

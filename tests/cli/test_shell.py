@@ -95,6 +95,7 @@ def test_a_running_server_sees_a_rename(old_db, client):
 
 
 @posix_only
+@pytest.mark.slow
 def test_control_characters_never_reach_the_terminal():
     run("remember", "-", "--project", "p\x1b[2J", "--tags", "t\x07", "--kind", "k\x1b", stdin=HOSTILE.encode())
     for command in (["list"], ["search", "bell"], ["show", 1], ["projects"], ["list", "--json"], ["export", "-"]):
@@ -115,6 +116,7 @@ def test_a_terminal_gets_a_timeline_by_day(old_db):
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_long_import_shows_progress_only_on_a_terminal(tmp_path):
     file = tmp_path / "graph.jsonl"
     file.write_text(json.dumps({"type": "entity", "name": "n", "observations": list(range(1, 2501))}))
@@ -124,6 +126,7 @@ def test_a_long_import_shows_progress_only_on_a_terminal(tmp_path):
 
 @posix_only
 @pytest.mark.parametrize("variables", [{"PYTHONIOENCODING": "cp1252"}, {"LC_ALL": "C", "PYTHONUTF8": "0"}])
+@pytest.mark.slow
 def test_commands_keep_text_unchanged_under_any_locale(variables):
     run("remember", "Índice → ação 🌱", process=True, **variables)
     assert "\tÍndice → ação 🌱\t" in run("search", "ação", process=True, **variables).out
@@ -147,6 +150,7 @@ def test_shell_commands_do_not_import_mcp():
 
 
 @posix_only
+@pytest.mark.slow
 def test_the_stale_mark_is_translated_only_at_a_terminal(tmp_path, monkeypatch):
     (tmp_path / "shop").mkdir()
     (cited := tmp_path / "shop" / "tax.py").write_text("RATE = 1")

@@ -211,6 +211,7 @@ PIECES = [
 
 @given(line=st.lists(st.sampled_from(PIECES), max_size=25).map("".join), tool=st.sampled_from(["Bash", "PowerShell"]))
 @settings(max_examples=300)
+@pytest.mark.slow
 def test_no_line_makes_the_hook_fail(service, line, tool):
     service.remember(RULE, avoid=["rm -rf", "*b"], avoid_editing=["a/**"])
     event = {"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": tool, "tool_input": {"command": line}}

@@ -110,6 +110,7 @@ def test_a_file_that_is_read_brings_the_fact_that_it_is_about(shop):
     assert ids_in(tell("PostToolUse", tool_name="Read", tool_input={"file_path": "total.ts"})) == [2]
 
 
+@pytest.mark.slow
 def test_offers_share_one_budget_which_a_prompt_or_25_calls_renew(shop):
     def edits(numbers):
         return [edit("x", f"part{number}.py") for number in numbers]
@@ -182,6 +183,7 @@ def test_the_brief_says_to_save_rules_and_not_features(language, words):
     assert words in run("brief", MINI_TARS_LANG=language).out
 
 
+@pytest.mark.slow
 def test_a_second_language_is_asked_for_only_where_the_facts_show_one(service):
     def is_asked():
         with over_stdio() as client:

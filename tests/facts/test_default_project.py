@@ -59,6 +59,7 @@ def test_an_index_of_one_project_follows_changes_made_in_others(in_kiln):
     assert len(found(in_kiln, "cache")) == 2
 
 
+@pytest.mark.slow
 def test_the_shell_and_the_server_take_it_from_a_flag_or_the_variable(in_kiln):
     def listed(*flags, **variables):
         return [fact["id"] for fact in json.loads(run("list", "--json", *flags, **variables).out)["results"]]
@@ -96,6 +97,7 @@ def project_in(folder):
     return exported()["facts"][-1]["project"]
 
 
+@pytest.mark.slow
 def test_a_repository_keeps_its_memory_under_another_name_and_through_a_rename(tmp_path, db):
     shop = clone(tmp_path / "shop", "https://ana:" + "Tr0ub4dor@example.com:8443/Acme/shop.git?token=abc")
     assert project_in(shop) == "shop"
@@ -155,6 +157,7 @@ def test_repositories_that_already_share_a_project_go_on_doing_so(tmp_path, serv
     assert service.projects.shared_names() == {"api": ["example.com/acme/api", "example.com/birch/api"]}
 
 
+@pytest.mark.slow
 def test_a_merge_that_splits_a_remotes_facts_gives_the_command_that_joins_them(tmp_path):
     clones = [clone(tmp_path / name, "git@example.com:acme/bookmarks") for name in ("bookmarks", "my bm")]
     project_in(clones[0])

@@ -15,6 +15,7 @@ def test_a_list_that_a_client_turned_into_text_is_read(client, tags, expected):
     assert client.call("list_recent")["results"][0]["data"].get("tags") == expected
 
 
+@pytest.mark.slow
 def test_half_an_emoji_in_an_imported_tag_does_not_stop_the_server():
     fact = '{"id": 1, "text": "hello", "date": "2026-01-01", "created_at": "2026-01-01", "meta": {"tags": ["\\ud83d"]}}'
     run("import", "-", stdin=f'{{"schema_version": 2, "facts": [{fact}]}}'.encode())
@@ -40,6 +41,7 @@ def test_labels_have_defaults_by_kind_and_are_inherited(client):
     }
 
 
+@pytest.mark.slow
 def test_the_record_names_its_channel_and_survives_export_and_import(tmp_path):
     for mode in ("auto", "legacy"):
         with over_stdio(mode=mode, client_info=Implementation(name=f"{mode} client", version="1")) as client:
@@ -109,6 +111,7 @@ def test_bad_labels_are_refused_by_name(client, labels):
 
 
 @pytest.mark.parametrize("language", ["en", "pt"])
+@pytest.mark.slow
 def test_the_tool_list_and_instructions_stay_small(monkeypatch, language):
     monkeypatch.setenv("MINI_TARS_LANG", language)
     with serve() as server:

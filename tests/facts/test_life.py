@@ -91,7 +91,8 @@ def assert_every_copy_agrees(model, folder):
         assert_it_holds_the_same(model, "--db", folder / "restored.db")
 
 
-@pytest.mark.parametrize("seed", [1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 12))])
+@pytest.mark.parametrize("seed", range(1, 12))
+@pytest.mark.slow
 def test_the_product_and_the_model_agree_after_every_step(db, tmp_path, calendar, seed):
     chance, model = random.Random(seed), Memory(START)
     run("import", "-", stdin=b'{"schema_version": 1, "facts": []}')

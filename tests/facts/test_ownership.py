@@ -28,6 +28,7 @@ def made(kind, folder):
     return clone(folder, f"git@example.com:{folder.parent.name}/api") if kind == "remote" else repository(folder)
 
 
+@pytest.mark.slow
 def test_the_shell_and_a_plain_server_use_the_repositorys_project(tmp_path):
     shop, blog = repository(tmp_path / "shop"), repository(tmp_path / "blog")
     run("remember", "We use pnpm.", "--avoid", "npm install", cwd=shop)
@@ -83,6 +84,7 @@ def test_the_memory_follows_a_move_and_a_new_owner_and_not_the_old_path(tmp_path
     assert texts_in(clone(tmp_path / "again", "git@example.com:birch/other")) == ["Ours."]
 
 
+@pytest.mark.slow
 def test_a_running_server_keeps_its_project_when_its_folder_moves(tmp_path):
     shop = repository(tmp_path / "shop")
     with over_stdio(cwd=shop) as client:
@@ -137,6 +139,7 @@ def test_in_doubt_they_are_kept_apart_and_the_printed_command_joins_them(tmp_pat
     assert texts_in(first) == texts_in(second) == ["First.", "Second."][: 1 + has_facts]
 
 
+@pytest.mark.slow
 def test_a_repository_that_git_distrusts_is_refused_with_the_remedy(tmp_path, monkeypatch):
     needs("git")
     shop = repository(tmp_path / "shop")
@@ -153,6 +156,7 @@ def test_a_repository_that_git_distrusts_is_refused_with_the_remedy(tmp_path, mo
     assert {fact["project"] for fact in exported()["facts"]} == {"pinned"}
 
 
+@pytest.mark.slow
 def test_an_id_of_another_project_is_refused_unless_that_is_named(tmp_path):
     shop, blog = repository(tmp_path / "shop"), repository(tmp_path / "blog")
     for text in ("One.", "Two.", "Three."):

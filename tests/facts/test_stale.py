@@ -25,6 +25,7 @@ def shell(folder, *words):
     return run(*words, "--project", "auto", cwd=folder).out
 
 
+@pytest.mark.slow
 def test_a_fact_goes_stale_wherever_it_is_served_and_a_repeat_confirms_it(shop, db):
     with over_stdio("--project", "auto", cwd=shop / "billing") as client:
         client.call("remember", text=NODE)
@@ -189,6 +190,7 @@ def test_a_deleted_folder_has_not_moved_to_where_one_of_its_files_went(shop, ord
     assert data_of(1, shop)["evidence"] == [{"path": "billing", "missing": True}]
 
 
+@pytest.mark.slow
 def test_a_correction_that_is_ahead_of_its_file_says_how_to_have_it_watched(shop):
     with over_stdio("--project", "auto", cwd=shop) as client:
         client.call("remember", text=NODE)
@@ -212,6 +214,7 @@ def test_an_old_rename_does_not_explain_a_later_deletion(shop):
         git(shop, "commit", "-qam", "Change", "--allow-empty")
 
 
+@pytest.mark.slow
 def test_a_fact_from_an_unmerged_branch_is_labelled_and_never_hidden(shop, tmp_path):
     shell(shop, "remember", NODE)
     git(shop, "worktree", "add", "-q", "-b", "node-22", side := tmp_path / "side")
@@ -266,6 +269,7 @@ def test_a_branch_whose_changes_were_copied_is_merged(shop, merge):
     assert "unmerged" not in data_of(1, shop)
 
 
+@pytest.mark.slow
 def test_a_fact_is_relabelled_by_its_id_and_stays_stale(shop):
     with over_stdio("--project", "auto", cwd=shop) as client:
         client.call("remember", text=NODE, keywords=["runtime"], avoid=["nvm use"])

@@ -4,6 +4,8 @@ import pytest
 
 from evals import staleness
 
+pytestmark = pytest.mark.slow
+
 # By the commits of saving and of reading. Right flags may not fall, and false flags may not rise.
 FLOORS = {("b345f8f", "2b42ab2"): (2, 0), ("b345f8f", "8ef20da"): (10, 1), ("bccf9b7", "927791e"): (10, 3)}
 

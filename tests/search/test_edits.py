@@ -27,6 +27,7 @@ def answers(service, question):
 
 
 @pytest.mark.parametrize(("seed", "size"), [(1, 8), (2, 30), (3, 30), (4, 600)])  # the last has more ties than a pool
+@pytest.mark.slow
 def test_results_do_not_depend_on_the_changes_that_led_to_them(db, seed, size):
     chance = random.Random(seed)
     with Store(db) as store, closing(sqlite3.connect(db, isolation_level=None)) as other:

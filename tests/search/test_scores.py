@@ -9,6 +9,8 @@ from support import ROOT
 
 from evals import offers, originals, pairs, retrieval, sessions, sets
 
+pytestmark = pytest.mark.slow
+
 # Counts of questions: hit@1, hit@3, hit@10 and flagged may not fall, and false alarms may not rise.
 FLOORS = {
     "devnotes": (87, 103, 108, 16, 4),
@@ -159,7 +161,6 @@ def test_real_prompts_seldom_draw_a_wrong_offer():
     assert all(silent >= 0.95 * prompts for silent, prompts in by_repository) and longest <= 1_200
 
 
-@pytest.mark.slow
 def test_a_tasks_needs_are_shown_within_its_budget():
     at_hand(sessions.LESSONS)
     *_, both = sessions.lessons()

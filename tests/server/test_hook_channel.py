@@ -56,6 +56,7 @@ def announced(db):
     return channel.announcements(str(db), os.getcwd())
 
 
+@pytest.mark.slow
 def test_a_server_answers_through_a_private_channel_and_doctor_says_so(shop, db):
     assert RULE in brief_in(shop) and not was_by_a_server()
     with running():
@@ -66,6 +67,7 @@ def test_a_server_answers_through_a_private_channel_and_doctor_says_so(shop, db)
     assert "no server is running" in run("doctor").out
 
 
+@pytest.mark.slow
 def test_a_killed_servers_leftovers_do_no_harm(shop, db):
     with serve() as server:
         server.handshake()
@@ -96,6 +98,7 @@ def mixed_session(seed):
 
 
 @pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.slow
 def test_a_mixed_session_gets_the_same_answers_with_a_server_and_without(shop, service, tmp_path, seed):
     for number in range(30):
         (shop / f"part{number}.py").write_text("x\n")
@@ -116,6 +119,7 @@ def test_a_mixed_session_gets_the_same_answers_with_a_server_and_without(shop, s
 
 
 @posix_only
+@pytest.mark.slow
 def test_the_hooks_folder_flags_and_variables_decide_and_not_the_servers(shop, db, tmp_path, monkeypatch):
     blog = repository(tmp_path / "blog")
     run("remember", "Posts are Markdown.", cwd=blog)
@@ -135,6 +139,7 @@ def test_the_hooks_folder_flags_and_variables_decide_and_not_the_servers(shop, d
     assert told("SessionStart", *CLIENT, session_id="t") == served
 
 
+@pytest.mark.slow
 def test_a_server_of_another_database_or_version_is_not_used(shop, db, tmp_path, monkeypatch):
     with running("--db", tmp_path / "other.db"):
         run("config", "db", db)
@@ -147,6 +152,7 @@ def test_a_server_of_another_database_or_version_is_not_used(shop, db, tmp_path,
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_very_long_path_to_the_database_works(shop, tmp_path):
     deep = tmp_path.joinpath(*["d" * 60] * 5, "memory.db")
     with running("--db", deep) as server:
@@ -154,6 +160,7 @@ def test_a_very_long_path_to_the_database_works(shop, tmp_path):
         assert "Deep down." in brief_in(shop, "--db", deep) and was_by_a_server()
 
 
+@pytest.mark.slow
 def test_a_server_follows_writes_and_a_change_of_the_repositorys_settings(shop):
     clone(shop, "git@example.com:acme/shop")
     time.sleep(0.1)  # so that what git says is kept
@@ -166,6 +173,7 @@ def test_a_server_follows_writes_and_a_change_of_the_repositorys_settings(shop):
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_frozen_server_is_skipped_and_on_waking_does_nothing_with_the_event(shop, db):
     event = NPM | {"session_id": "s", "cwd": str(shop)}
     with running() as server:
@@ -215,6 +223,7 @@ sys.exit(main(["serve"]))
     ],
     ids=["killed", "frozen after recording", "frozen before recording", "raising"],
 )
+@pytest.mark.slow
 def test_what_a_server_records_and_does_not_deliver_counts_for_nothing(shop, before, after):
     event = NPM | {"session_id": "s", "cwd": str(shop)}
     command = [sys.executable, "-c", SABOTAGED.format(before=before, after=after)]
@@ -228,6 +237,7 @@ def test_what_a_server_records_and_does_not_deliver_counts_for_nothing(shop, bef
         assert hook(event, *CLIENT) is None
 
 
+@pytest.mark.slow
 def test_two_servers_and_fifty_hooks_at_once_say_a_fact_once(shop):
     run("remember", "Amounts are whole cents.", "--files", "tax.py", "--project", "shop")
     event = {"hook_event_name": "PostToolUse", "session_id": "s", "cwd": str(shop), "tool_name": "Read"}
@@ -246,6 +256,7 @@ def test_two_servers_and_fifty_hooks_at_once_say_a_fact_once(shop):
 
 
 @posix_only
+@pytest.mark.slow
 def test_with_a_server_the_hook_loads_nothing_of_ours_but_the_channel(shop):
     event = json.dumps({"hook_event_name": "SessionStart", "cwd": str(shop)})
     with running():

@@ -41,6 +41,7 @@ def status(port, path="/mcp", body=PING, **headers):
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
+@pytest.mark.slow
 def test_a_real_client_uses_the_four_tools_over_http_across_a_restart(port, mode):
     first = http_server(port)
     with connected(first.__enter__(), mode=mode) as client:
@@ -54,6 +55,7 @@ def test_a_real_client_uses_the_four_tools_over_http_across_a_restart(port, mode
             assert client.call("forget", id=1)["deleted"] is True
 
 
+@pytest.mark.slow
 def test_a_foreign_origin_or_host_is_refused(port):
     with http_server(port):
         assert status(port) == status(port, Origin=f"http://localhost:{port}", Host=f"localhost:{port}") == 200
@@ -63,6 +65,7 @@ def test_a_foreign_origin_or_host_is_refused(port):
             assert status(port, Host=host) == 421
 
 
+@pytest.mark.slow
 def test_a_set_token_is_required_on_every_request(port):
     with http_server(port, MINI_TARS_TOKEN="sesame") as url:
         assert status(port) == status(port, "/other") == 401
@@ -74,6 +77,7 @@ def test_a_set_token_is_required_on_every_request(port):
             client._portal.call(http.aclose)
 
 
+@pytest.mark.slow
 def test_another_interface_needs_a_token(db, port):
     assert "MINI_TARS_TOKEN" in refused("invalid_argument", "serve", "--http", "--host", "0.0.0.0", "--port", port)
     assert not db.exists()
@@ -91,6 +95,7 @@ def test_off_loopback_any_host_passes_but_token_and_origin_are_still_checked():
     assert [anyio.run(get, headers) for headers in cases] == [401, 404, 403]
 
 
+@pytest.mark.slow
 def test_a_port_in_use_gets_one_line(db):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
@@ -98,6 +103,7 @@ def test_a_port_in_use_gets_one_line(db):
     assert not db.exists()
 
 
+@pytest.mark.slow
 def test_a_body_may_be_larger_than_any_note_but_not_over_the_limit(port):
     with http_server(port):
         assert status(port, body=PING + " " * 6 * 2**20) == 200
@@ -106,6 +112,7 @@ def test_a_body_may_be_larger_than_any_note_but_not_over_the_limit(port):
 
 @pytest.mark.skipif(not hasattr(os, "fork") or os.geteuid() != 0, reason="needs root, to be another account")
 @pytest.mark.parametrize(("token", "expected"), [("", 403), ("s3cret", 200)])
+@pytest.mark.slow
 def test_another_account_needs_the_token(port, token, expected):
     ask = f"""
 import http.client, encodings.idna, os

@@ -27,6 +27,7 @@ def test_version_and_wrong_usage():
 
 
 @pytest.mark.parametrize(("language", "current"), [("en", "moved to Tuesdays"), ("pt", "passou para as terças")])
+@pytest.mark.slow
 def test_the_demo_corrects_a_fact_and_leaves_the_users_memory_alone(db, language, current):
     third_step = run("demo", MINI_TARS_LANG=language).out.split("\n\n")[3]
     assert current in third_step
@@ -94,7 +95,7 @@ def test_a_first_run_with_debug_logging_prints_only_json_rpc_and_logs_no_text(ol
 
 
 def test_a_crash_in_a_tool_leaks_no_text_and_the_server_goes_on():
-    fault = "from mini_tars.service import Service\nService.answer = lambda self, query, *_, **__: int(query)"
+    fault = "from mini_tars.service.reads import Reads\nReads.answer = lambda self, query, *_, **__: int(query)"
     with patched_server(fault, stderr=subprocess.PIPE) as server:
         server.handshake()
         with pytest.raises(RuntimeError, match=r"^\[internal_error\].*ValueError") as failure:
@@ -106,6 +107,7 @@ def test_a_crash_in_a_tool_leaks_no_text_and_the_server_goes_on():
 
 
 @posix_only  # on Windows, asyncio connects a socket pair to itself
+@pytest.mark.slow
 def test_the_server_makes_no_connection():
     watch = (
         "import os, sys\n"
@@ -121,6 +123,7 @@ def test_the_server_makes_no_connection():
         assert server.process.returncode == 0
 
 
+@pytest.mark.slow
 def test_the_handshake_does_not_wait_for_the_index(service):
     service.remember("found once the index is there")
     blocked = "import sys; sys.modules['numpy'] = None"  # no index can be built in this process
@@ -136,6 +139,7 @@ def test_the_handshake_does_not_wait_for_the_index(service):
     "variables",
     [{"PYTHONIOENCODING": "cp1252"}, {"LANG": "C", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}],
 )
+@pytest.mark.slow
 def test_text_is_unchanged_under_any_locale(monkeypatch, variables):
     with serve(env=os.environ | variables) as server:
         server.handshake()
@@ -146,6 +150,7 @@ def test_text_is_unchanged_under_any_locale(monkeypatch, variables):
     assert json.loads(run("export", "-", process=True).out)["facts"][0]["text"] == SAMPLE
 
 
+@pytest.mark.slow
 def test_initialize_works_after_a_discover_probe():
     envelope = {
         "io.modelcontextprotocol/protocolVersion": "2026-07-28",

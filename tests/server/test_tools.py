@@ -9,6 +9,7 @@ from mini_tars.common.text import to_json
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
+@pytest.mark.slow
 def test_a_real_client_uses_the_four_tools_over_stdio(mode):
     with over_stdio(mode=mode) as client:
         assert [tool.name for tool in client.tools()] == ["remember", "search", "forget", "list_recent"]
@@ -113,6 +114,7 @@ def test_remember_and_search_are_always_loaded(client):
 
 
 @pytest.mark.parametrize("language", ["en", "pt"])
+@pytest.mark.slow
 def test_what_every_session_pays_for_is_within_its_budget(language, monkeypatch, tmp_path):
     monkeypatch.setenv("MINI_TARS_LANG", language)
     (tmp_path / "vault").mkdir()

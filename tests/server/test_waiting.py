@@ -26,6 +26,7 @@ def start_writes(server):
         server.write({"id": f"write {number}", "method": "tools/call", "params": call})
 
 
+@pytest.mark.slow
 def test_a_search_overtakes_waiting_writes_and_the_cancelled_ones_are_dropped(db):
     kept = range(1, WRITES, 2)
     with serve() as server:
@@ -44,6 +45,7 @@ def test_a_search_overtakes_waiting_writes_and_the_cancelled_ones_are_dropped(db
 
 
 @pytest.mark.parametrize("kind", ["IMMEDIATE", "EXCLUSIVE"])
+@pytest.mark.slow
 def test_every_queued_write_gives_up_30_seconds_after_it_arrived(db, tmp_path, kind):
     late = tmp_path / "late"  # once this exists, the server's clock stands at 30 seconds; until then, at 0
     code = (

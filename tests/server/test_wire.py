@@ -12,6 +12,7 @@ from support import serve
 MIB = 2**20
 
 
+@pytest.mark.slow
 def test_the_server_exits_quietly_when_its_output_closes_while_its_input_is_open():
     with serve(stderr=subprocess.PIPE) as server:
         server.handshake()
@@ -21,6 +22,7 @@ def test_the_server_exits_quietly_when_its_output_closes_while_its_input_is_open
         assert server.process.stderr.read() == b""
 
 
+@pytest.mark.slow
 def test_an_unknown_tool_is_a_protocol_error_and_changes_nothing():
     with serve() as server:
         server.handshake()
@@ -41,6 +43,7 @@ def send_long(server, message, megabytes):
 CALL = {"method": "tools/call", "params": {"name": "remember", "arguments": {"text": "FILLING", "id": 5}}}
 
 
+@pytest.mark.slow
 def test_a_line_over_the_limit_is_refused_under_its_own_id_and_one_below_it_is_read():
     with serve() as server:
         server.handshake()

@@ -28,6 +28,7 @@ def names(db):
     return sorted(path.name.removeprefix("memory.db.bak-") for path in db.parent.glob("*.bak-*"))
 
 
+@pytest.mark.slow
 def test_the_first_and_latest_of_seven_days_and_the_latest_of_four_weeks_are_kept(db):
     for day in range(49):
         write_on(db, day)
@@ -140,6 +141,7 @@ def test_taking_many_by_hand_pushes_out_no_other_day(db):
     assert "\tdamaged\t" in run("backup", "--list").out
 
 
+@pytest.mark.slow
 def test_a_backup_taken_with_the_clock_a_year_ahead_is_not_the_newest_for_long(db):
     for day in (0, 365, 1):
         write_on(db, day)

@@ -133,6 +133,7 @@ def test_a_killed_server_keeps_every_fact_that_it_acknowledged(db, seconds):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a file size limit that can be changed from outside")
+@pytest.mark.slow
 def test_a_full_disk_is_reported_and_the_server_works_again_once_there_is_room(db):
     import resource
 

@@ -74,6 +74,7 @@ def test_an_unusable_file_is_refused_untouched(db, make, code, words):
     assert snapshot(db.parent) == before
 
 
+@pytest.mark.slow
 def test_the_server_does_not_start_on_a_foreign_file(db):
     db.write_text("my notes\n" * 99)
     assert "not a mini-tars database" in refused("storage_error", "serve")

@@ -59,6 +59,7 @@ SHARES = [0.08, pytest.param(1, marks=pytest.mark.slow)]
 
 
 @pytest.mark.parametrize("share", SHARES)
+@pytest.mark.slow
 def test_whichever_sector_is_zeroed_every_backed_up_fact_is_as_it_was(db, share):
     fill(db, range(1, 201), back_up=True)
     before = facts_in(db)
@@ -68,6 +69,7 @@ def test_whichever_sector_is_zeroed_every_backed_up_fact_is_as_it_was(db, share)
 
 
 @pytest.mark.parametrize("share", SHARES)
+@pytest.mark.slow
 def test_whichever_sector_is_zeroed_a_newer_fact_keeps_its_text_or_is_named(db, share):
     fill(db, range(1, 151), back_up=True)
     fill(db, range(151, 201))

@@ -45,6 +45,7 @@ def hook(event, session="one"):
     return support.told(event, session_id=session, prompt="hello there")
 
 
+@pytest.mark.slow
 def test_ids_go_on_and_the_shell_and_doctor_tell(lost):
     assert "#6" in lost.out
     for said in (lost.err, run("list").err, run("search", "gate").err, run("doctor", status=1).out, run("brief").out):
@@ -71,6 +72,7 @@ def test_a_running_server_goes_on_saving_and_tells(db, backup, client):
 
 
 @pytest.mark.parametrize("weeks_later", [False, True])
+@pytest.mark.slow
 def test_restore_brings_back_the_lost_and_keeps_the_new(db, lost, weeks_later):
     if weeks_later:
         back_up_for_weeks(db)
@@ -110,6 +112,7 @@ def test_an_old_file_copied_in_gets_back_what_came_later(db, backup):
     assert current == {FIVE[0], "Deploys are on Mondays", FIVE[3], "Port is 443", "Saved afterwards"}
 
 
+@pytest.mark.slow
 def test_skip_accepts_the_loss_and_lets_the_backups_go(db, lost, backup):
     before = snapshot(db.parent)
     assert "would accept the loss of 5" in run("restore", "--skip", "--dry-run").out
@@ -178,6 +181,7 @@ def test_a_revival_outlasts_the_correction_that_a_restore_brings_back(db, tmp_pa
     assert [(fact["id"], fact["superseded_by"]) for fact in exported()["facts"]] == [(1, None), (2, None)]
 
 
+@pytest.mark.slow
 def test_doctor_finds_a_loss_that_the_quick_check_misses(db, backup):
     with Store(db) as store, store.writing(), store.reading() as connection:
         connection.execute("DELETE FROM facts WHERE id = 3")

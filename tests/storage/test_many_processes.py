@@ -64,6 +64,7 @@ def test_eight_processes_that_open_an_old_file_at_one_instant_back_it_up_once(ol
     assert sorted(snapshot(old_db.parent)) == ["memory.db", "memory.db.bak-v1"]
 
 
+@pytest.mark.slow
 def test_one_server_takes_parallel_calls():
     with serve() as server:
         server.handshake()
@@ -76,6 +77,7 @@ def test_one_server_takes_parallel_calls():
     assert len(exported()["facts"]) == 20
 
 
+@pytest.mark.slow
 def test_first_searches_that_arrive_together_all_find_the_fact():
     run("remember", "Deploys happen on Friday.")
     with serve() as server:
@@ -85,6 +87,7 @@ def test_first_searches_that_arrive_together_all_find_the_fact():
         assert [len(server.receive()["result"]["structuredContent"]["results"]) for _ in range(8)] == [1] * 8
 
 
+@pytest.mark.slow
 def test_a_search_shows_every_earlier_commit_of_other_processes():
     with serve() as reader, serve() as writer:
         reader.handshake(), writer.handshake()
@@ -100,6 +103,7 @@ def test_a_search_shows_every_earlier_commit_of_other_processes():
         assert ids(reader, "horta", include_superseded=True) == [1, 3, 7, 8]
 
 
+@pytest.mark.slow
 def test_catching_up_reads_only_what_changed(db, monkeypatch):
     steps = []
     connect = sqlite3.connect
@@ -139,6 +143,7 @@ def test_the_change_log_is_bounded_and_a_server_that_falls_behind_it_rebuilds(db
 
 @posix_only  # Windows does not let an open file be replaced
 @pytest.mark.parametrize("put", [os.replace, shutil.copyfile])
+@pytest.mark.slow
 def test_a_database_replaced_under_a_running_server_is_reopened(db, tmp_path, put):
     with Store(tmp_path / "other.db") as store:
         Service(store).remember("pears")
@@ -159,6 +164,7 @@ def test_a_database_replaced_under_a_running_server_is_reopened(db, tmp_path, pu
             server.call("remember", text="lost?")
 
 
+@pytest.mark.slow
 def test_a_database_migrated_under_a_running_server_is_refused(db):
     with serve() as server:
         server.handshake()

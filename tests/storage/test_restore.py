@@ -111,6 +111,7 @@ def test_it_says_what_it_kept_what_it_lost_and_where_the_old_file_is(db, backup)
 
 
 @pytest.mark.parametrize("filling", [b"\0", b"\xff"])
+@pytest.mark.slow
 def test_whichever_page_is_damaged_the_backups_facts_and_the_readable_ones_are_kept(db, backup, filling):
     saved, before, backed_up = snapshot(db.parent), healthy(db), healthy(backup)
     data = saved[db.name]
@@ -131,6 +132,7 @@ def test_whichever_page_is_damaged_the_backups_facts_and_the_readable_ones_are_k
         assert remember(db, "Next") > 45, offset
 
 
+@pytest.mark.slow
 def test_with_backups_on_no_damaged_page_loses_a_fact(db, backup, monkeypatch):
     monkeypatch.delenv("MINI_TARS_BACKUPS")
     run("remember", "The last one")
@@ -197,6 +199,7 @@ def test_a_running_server_follows(backup, service, db):
     assert healthy(db)[46].text == "Saved afterwards"
 
 
+@pytest.mark.slow
 def test_two_restores_at_once_of_a_file_with_no_header(db, backup):
     run("backup")
     overwrite(db, 0)

@@ -69,6 +69,7 @@ def test_a_refused_share_writes_no_file(tmp_path):
     assert "repository" in ana.at(tmp_path / "home")("share", good, status=1).err
 
 
+@pytest.mark.slow
 def test_a_running_server_follows_a_pull(pair):
     ana, bo = pair
     with over_stdio("--db", bo.db, cwd=bo.folder) as client:
@@ -129,6 +130,7 @@ def test_a_checkout_without_the_file_ends_nothing(pair, tmp_path):
 
 
 @pytest.mark.parametrize("how", [("retire",), ("forget",), ("remember", "I use bun.", "--supersedes")])
+@pytest.mark.slow
 def test_ending_a_team_fact_is_private_and_holds_in_every_checkout(pair, tmp_path, how):
     ana, bo = pair
     done = bo(*how, bo.id(PNPM))
@@ -146,6 +148,7 @@ def test_ending_a_team_fact_is_private_and_holds_in_every_checkout(pair, tmp_pat
     assert (PNPM.encode() in bo.db.read_bytes()) == (how[0] != "forget")
 
 
+@pytest.mark.slow
 def test_two_peoples_additions_never_conflict(pair):
     for name, person in zip("ab", pair, strict=True):
         person.share(*(person.save(f"Queue {name}{n} has {n} workers.") for n in range(10)))
@@ -157,6 +160,7 @@ def test_two_peoples_additions_never_conflict(pair):
     assert pair[0].texts() == pair[1].texts()
 
 
+@pytest.mark.slow
 def test_what_two_people_each_knew_is_told_once(tmp_path):
     ana, bo = team(tmp_path, "ana", "bo")
     bo.save(PNPM)
@@ -176,6 +180,7 @@ def test_a_files_facts_belong_to_the_repository_that_holds_it(tmp_path):
     assert not first.is_stopped("make")
 
 
+@pytest.mark.slow
 def test_a_formatter_changes_no_fact(tmp_path):
     ana, bo = team(tmp_path, "ana", "bo")
     text = "Keep __init__.py empty, and *never* import <x> there."
@@ -190,6 +195,7 @@ def test_a_formatter_changes_no_fact(tmp_path):
     assert (ana.facts(), bo.facts()) == before
 
 
+@pytest.mark.slow
 def test_an_edit_by_hand_holds_at_once(pair):
     ana, bo = pair
     [file] = (bo.folder / ".mini-tars").iterdir()
@@ -224,6 +230,7 @@ BAD_FILES = {
 
 
 @pytest.mark.parametrize("cause", BAD_FILES)
+@pytest.mark.slow
 def test_a_bad_file_is_skipped_and_named_with_its_cause(tmp_path, cause):
     ana = alone(tmp_path)
     ana.write(".mini-tars/good.toml", 'text = "The port is 80."\n')
@@ -259,6 +266,7 @@ def test_a_teams_text_stays_quoted_data(tmp_path):
     assert "\x1b" not in brief + ana("list").out
 
 
+@pytest.mark.slow
 def test_a_hook_changes_no_fact_that_is_there(pair):
     ana, bo = pair
     bo.save("My own note.")
@@ -302,6 +310,7 @@ def corrected_by_bo(pair):
     return old
 
 
+@pytest.mark.slow
 def test_an_outdated_id_cannot_undo_a_teammates_wording(pair):
     ana, old = pair[0], corrected_by_bo(pair)
     assert "says something else" in ana("share", "--remove", old, status=1).err
@@ -309,6 +318,7 @@ def test_an_outdated_id_cannot_undo_a_teammates_wording(pair):
     assert ana.git("status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 def test_a_restore_does_not_bring_back_what_the_team_corrected(pair):
     ana = pair[0]
     corrected_by_bo(pair)
@@ -318,6 +328,7 @@ def test_a_restore_does_not_bring_back_what_the_team_corrected(pair):
     assert ana.texts() == {"We moved to bun."}
 
 
+@pytest.mark.slow
 def test_a_fact_that_two_people_shared_is_corrected_in_both_files(pair):
     ana, bo = pair
     bo.write(".mini-tars/twin.toml", f'text = "{PNPM}"\n')
@@ -340,6 +351,7 @@ def test_a_private_predecessors_keywords_stay_private(tmp_path):
     assert tomllib.loads(file.read_text())["keywords"] == ["latency"]
 
 
+@pytest.mark.slow
 def test_a_removal_is_found_once_a_shallow_clone_has_its_commit(pair, tmp_path):
     ana, bo = pair
     bo("share", "--remove", bo.id(PNPM))

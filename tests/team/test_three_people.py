@@ -79,7 +79,8 @@ class Member:
         assert self.kept - ended <= self.person.texts()
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 8))])
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.slow
 def test_nothing_leaks_nothing_is_lost_and_everyone_agrees(tmp_path, seed):
     chance, names, ended = random.Random(seed), ("ana", "bo", "cy"), set()
     members = [Member(person, name, chance) for person, name in zip(team(tmp_path, *names), names, strict=True)]

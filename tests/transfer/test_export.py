@@ -40,6 +40,7 @@ def test_export_then_import_gives_the_same_content_and_reuses_no_id(old_db, tmp_
 
 @settings(max_examples=25)
 @given(st.lists(st.tuples(st.text(min_size=1).filter(str.strip), st.text(max_size=9), st.dates()), max_size=5))
+@pytest.mark.slow
 def test_any_text_survives_the_round_trip(tmp_path_factory, rows):
     folder = tmp_path_factory.mktemp("trip")
     with Store(folder / "a.db") as source, Store(folder / "b.db") as target:

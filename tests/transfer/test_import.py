@@ -57,6 +57,7 @@ steps = st.lists(st.tuples(st.sampled_from(["x", "X", "y", "z"]), st.booleans())
 
 @settings(max_examples=60)
 @given(steps, steps)
+@pytest.mark.slow
 def test_any_merge_loses_no_text_makes_no_loop_and_is_idempotent(tmp_path_factory, ours, theirs):
     nowhere = tmp_path_factory.getbasetemp() / "none.db"
     with Store(nowhere, access="copy") as here, Store(nowhere, access="copy") as there:

@@ -4,6 +4,7 @@ import json
 import shutil
 from contextlib import suppress
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import FIXTURES, exported, run, snapshot
@@ -32,6 +33,7 @@ steps = st.lists(
 
 @settings(max_examples=150)
 @given(steps)
+@pytest.mark.slow
 def test_two_databases_converge_and_what_one_forgot_is_in_none_of_its_files(tmp_path_factory, script):
     folder = tmp_path_factory.mktemp("machines")
     with Store(folder / "a" / "memory.db") as one, Store(folder / "b" / "memory.db") as other:

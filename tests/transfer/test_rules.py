@@ -113,6 +113,7 @@ def test_files_in_a_clients_home_folder_hold_everywhere_unless_a_project_is_name
     assert {text: fact.project for text, fact in current(service).items()} == {"Be brief.": None, "Be exact.": "lab"}
 
 
+@pytest.mark.slow
 def test_a_changed_file_keeps_what_was_added_to_its_rules_and_respects_a_forget(shop, service, bring):
     file = shop / "CLAUDE.md"
     file.write_text(RULES + "- Sign every tag\n- Rebase first\n")

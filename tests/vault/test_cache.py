@@ -50,6 +50,7 @@ def without_the_cache(root):
 
 
 @pytest.mark.parametrize("files", [NUMBERED, ORDINARY], ids=["numbered", "ordinary"])
+@pytest.mark.slow
 def test_answers_are_the_same_with_and_without_it_whatever_changed_between_starts(tmp_path, files):
     root, chance = make(tmp_path / "vault", files | ODD), random.Random(1)
     assert answers(root) == answers(root)
@@ -115,6 +116,7 @@ def test_a_cache_folder_that_is_unusable_or_in_the_vault_is_done_without(tmp_pat
     assert contents(root) == NUMBERED
 
 
+@pytest.mark.slow
 def test_servers_load_the_vault_together_after_the_handshake_alone(tmp_path):
     serve = [COMMAND, "serve", "--vault", make(tmp_path / "vault", NUMBERED)]
     with Pipe(serve) as one, Pipe(serve) as other:

@@ -65,6 +65,7 @@ SAVED = [(end, codec) for end in ("\n", "\r\n", "\r") for codec in ("utf-8", "ut
 
 
 @pytest.mark.parametrize(("end", "codec"), SAVED)
+@pytest.mark.slow
 def test_a_note_reads_the_same_however_it_was_saved_and_an_edit_keeps_that(tmp_path, end, codec):
     def saved(text):
         return text.replace("\n", end).encode(codec)

@@ -202,6 +202,7 @@ def possible_calls(chance, notes, fresh):
 
 @pytest.mark.parametrize("with_git", [True, False])
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_every_line_that_a_call_removes_is_in_git_or_in_the_trash(tmp_path, seed, with_git):
     chance, root = random.Random(seed), make(tmp_path / "v", NUMBERED | {".gitignore": "private.md"})
     if with_git:

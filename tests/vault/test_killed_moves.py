@@ -68,6 +68,7 @@ def test_the_same_call_mends_all_of_150_backlinks(half_moved):
     assert (contents(half_moved), git(half_moved, "status", "--short")) == (MOVED, "")
 
 
+@pytest.mark.slow
 def test_any_write_finishes_the_move_and_leaves_alone_what_was_edited_since(half_moved):
     edited = {"f2/98.md": "typed [[n]]"}
     with opened(half_moved, edited) as client:

@@ -115,6 +115,7 @@ COMMONMARK = MarkdownIt()
 
 @settings(max_examples=1500)
 @given(st.lists(st.sampled_from(LINES), max_size=9))
+@pytest.mark.slow
 def test_code_blocks_are_those_of_a_commonmark_parser(lines):
     text = "".join(f"{line}\n" for line in lines)
     expected = {

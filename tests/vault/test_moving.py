@@ -53,6 +53,7 @@ def client(root):
         ("`[[Sopa]]`\n> ```\n> [[Sopa]]\n> ```\n[[Gone]]", None),
     ],
 )
+@pytest.mark.slow
 def test_links_follow_a_move_in_their_authors_form(tmp_path, before, after):
     with opened(tmp_path / "v", {"a/Sopa.md": "", "Sopas.md": "", "c/n.md": before}) as client:
         move(client, "a/Sopa.md", "b/Mãe's caldo.md")
@@ -121,6 +122,7 @@ def test_a_link_below_its_notes_folder_stays_so_and_code_in_a_card_is_left_alone
     ],
 )
 @pytest.mark.parametrize("eol", ["\n", "\r\n"])
+@pytest.mark.slow
 def test_an_entry_moves_whole_with_its_links_and_never_takes_another_note(tmp_path, item, stays, joins, eol):
     head = "---\natualizado: 2026-03-04\n---\n## Notas\n\n- Topic\n"
     maps = {"02-wiki/a/a-moc.md": f"{head}{item}\n- Last\n", "02-wiki/b/b-moc.md": head}
@@ -242,6 +244,7 @@ def check_random_moves(root, seed, count):
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.slow
 def test_random_moves_in_generated_vaults_keep_every_link(tmp_path, seed):
     chance = random.Random(seed)
     paths = chance.sample(

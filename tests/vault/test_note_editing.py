@@ -174,6 +174,7 @@ def test_json_frontmatter_is_left_alone(root, client):
         assert "without harming" in client.refusal("vault_edit_note", path="a.md", properties={"a": value})
 
 
+@pytest.mark.slow
 def test_a_property_changes_no_byte_outside_its_own_lines(edited):
     forms = [
         *(" plain\n", "\n", ' "a # b" # c\n', " [a,\n  b\n]\n", "\n- a\n# between\n\n- b\n", "\n    - a # c\n"),
@@ -285,6 +286,7 @@ def test_a_note_that_git_never_had_is_deleted_into_the_trash(root):
         ("trips/a.md", "Trips already exists"),
     ],
 )
+@pytest.mark.slow
 def test_a_new_name_that_would_not_sync_warns(root, client, path, words):
     make(root, {"Trips/Trip Budget.md": ""})
     for answer in (

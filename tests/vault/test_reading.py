@@ -247,6 +247,7 @@ def test_note_text_cannot_pass_for_a_line_of_the_servers(root):
         assert "Warning: this text has control characters" in note
 
 
+@pytest.mark.slow
 def test_the_layout_file_gives_folders_their_roles_and_a_bad_one_stops_the_start(root):
     with opened(root, {".vault-mcp.json": '\ufeff{"folders": {"raw": "Inbox/"}}', "Inbox/a.md": "zebrafish"}) as client:
         assert (cited(client, "zebrafish"), cited(client, "zebrafish", include_raw=True)) == ([], ["Inbox/a.md:1"])
@@ -261,6 +262,7 @@ def test_the_layout_file_gives_folders_their_roles_and_a_bad_one_stops_the_start
         assert ".vault-mcp.json" in refused("invalid_argument", "serve", "--vault", root)
 
 
+@pytest.mark.slow
 def test_a_missing_vault_is_reported_while_facts_are_served_and_is_picked_up_later(root):
     with serve("--vault", root, stderr=subprocess.PIPE) as server:
         assert len(server.handshake()["instructions"].encode()) < 2048
@@ -272,6 +274,7 @@ def test_a_missing_vault_is_reported_while_facts_are_served_and_is_picked_up_lat
         assert server.call("vault_list").startswith("1 note(s)")
 
 
+@pytest.mark.slow
 def test_without_a_vault_none_of_it_is_loaded():
     code = (
         "import sys; sys.modules['mini_tars.vault'] = None; from mini_tars.cli import main; sys.exit(main(['serve']))"
@@ -279,6 +282,7 @@ def test_without_a_vault_none_of_it_is_loaded():
     assert subprocess.run([sys.executable, "-c", code], input=b"").returncode == 0
 
 
+@pytest.mark.slow
 def test_the_shell_searches_and_the_doctor_checks_a_vault(root):
     make(root, NUMBERED)
     assert f"\n{SOUP}:12 " in run("vault", "search", "gengibre", "--tipo", "wiki", VAULT_PATH=str(root)).out
@@ -289,6 +293,7 @@ def test_the_shell_searches_and_the_doctor_checks_a_vault(root):
 
 
 @pytest.mark.parametrize("name", ["kepano", "tasks-docs"])
+@pytest.mark.slow
 def test_a_real_client_gets_true_citations_from_a_real_vault(tmp_path, name):
     root = real_vault(name, tmp_path)
     with over_stdio("--vault", root) as client:
@@ -297,6 +302,7 @@ def test_a_real_client_gets_true_citations_from_a_real_vault(tmp_path, name):
     assert sum(passages) > 2 * len(names)
 
 
+@pytest.mark.slow
 def test_the_ranking_beats_the_peers():
     if not evaluation.VAULT.exists():
         pytest.skip("the public vaults are not beside this clone")

@@ -333,6 +333,7 @@ def test_read_only_hides_the_five(root, monkeypatch):
 
 
 @pytest.mark.parametrize("numbered", [True, False])
+@pytest.mark.slow
 def test_a_real_client_runs_all_nine_tools(tmp_path, monkeypatch, numbered):
     monkeypatch.setenv("MINI_TARS_TZ", "Pacific/Kiritimati")
     monkeypatch.setenv("MINI_TARS_LANG", "pt")
@@ -386,6 +387,7 @@ def test_the_layout_file_names_folders_and_sections(tmp_path):
     assert "## Log\n\n- 23:30" in files["Days/2026-03-04.md"]
 
 
+@pytest.mark.slow
 def test_pushing_happens_only_on_request_and_a_failure_is_a_warning(root, client, tmp_path, monkeypatch):
     git(tmp_path, "init", "-q", "--bare", "remote.git")
     git(root, "remote", "add", "origin", tmp_path / "remote.git")
@@ -407,8 +409,10 @@ def test_pushing_happens_only_on_request_and_a_failure_is_a_warning(root, client
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_hook_that_reads_its_input_and_rejects_leaves_the_note_written(root):
     hook = root / ".git" / "hooks" / "pre-commit"
+    hook.parent.mkdir(exist_ok=True)
     hook.write_text("#!/bin/sh\ncat\necho not today\nexit 1\n")
     hook.chmod(0o755)
     with over_stdio("--vault", root) as client:

@@ -193,6 +193,4 @@ UNKNOWN_CLIENT = Refusal(
 SETUP_WRAPPED = Message(
     "A hook of your own in {client} runs ours, so its event has no second copy: {command}"
 )
-HELP_LEARN = Message(
-    "print your past prompts here, for an assistant to learn from"
-)
+HELP_LEARN = Message("print your past prompts here, for an assistant to learn from")
