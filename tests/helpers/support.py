@@ -92,7 +92,7 @@ def run(*arguments, stdin=b"", status=0, cwd=None, process=False, **variables):
         with mock.patch.dict(os.environ, environment), chdir(cwd or os.curdir):
             done = _call_main(words, stdin)
     done.out, done.err = (stream.decode().replace("\r\n", "\n") for stream in (done.stdout, done.stderr))
-    assert done.returncode == status, done.err
+    assert done.returncode == status, done.err or done.out
     return done
 
 
