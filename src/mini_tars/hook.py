@@ -1,6 +1,4 @@
-"""The command `mini-tars-hook`.
-
-It hands the client's event to a running server, or else answers it itself.
+"""The command `mini-tars-hook`, which hands a client's event to a server, or answers it itself.
 
 It runs before and after every tool call, so it loads the standard library alone until it has to
 answer.
@@ -17,9 +15,12 @@ from queue import Empty, SimpleQueue
 from mini_tars.common import channel
 
 _MAX_EVENT_BYTES = 32 * 2**20
-_LAST_SECOND = 9  # clients give a hook ten
-_MOST_SECONDS = 6  # for a server that says that it is working
-_ABSENT, _BROKEN = b"-absent", b"-broken"  # in place of a server's message
+_GIVE_UP_SECONDS = 9  # clients give a hook ten
+_SERVER_SECONDS = 6  # for a server that says that it is working
+
+# These stand in place of a server's message.
+_ABSENT = b"-absent"
+_BROKEN = b"-broken"
 
 
 def main() -> None:
@@ -27,17 +28,19 @@ def main() -> None:
 
     It exits 0, and in time: a client may take anything else for a denial.
     """
-    alarm = threading.Timer(_LAST_SECOND, _give_up)
+    alarm = threading.Timer(_GIVE_UP_SECONDS, _give_up)
     alarm.daemon = True
     alarm.start()
     answer_the_event()
 
 
 def answer_the_event() -> None:
-    words, event, answer = sys.argv[1:], b"", None
+    """Read the event on standard input, and print the answer. After any fault, say nothing."""
+    words = sys.argv[1:]
+    event = b""
+    abandoned: list[str] = []
     try:
         event = _standard_input()
-        abandoned: list[str] = []
         answer = from_a_server(words, event, abandoned)
         if answer is None:
             answer = _own_answer(words, event, abandoned)
@@ -69,16 +72,19 @@ def from_a_server(words: list[str], event: bytes, abandoned: list[str]) -> bytes
     folder = _working_folder()
     for server in channel.announcements(_named_database(words), folder):
         attempt = os.urandom(4).hex()
-        header: dict[str, object] = {
+        header = {
             "words": words,
             "variables": dict(os.environ),
             "folder": folder,
+            "attempt": attempt,
+            "abandoned": abandoned,
+            "sent_at": time.time(),
         }
-        header |= {"attempt": attempt, "abandoned": abandoned, "sent_at": time.time()}
-        reply = _reply_of(server, json.dumps(header).encode() + b"\n" + event)
+        request = json.dumps(header).encode() + b"\n" + event
+        reply = _reply_of(server, request)
         if reply is None:
             abandoned.append(attempt)
-            open(server + channel.SKIPPED, "wb").close()
+            open(server + channel.SKIPPED, "wb").close()  # so that no later hook waits for it
             return None
         if reply == _ABSENT:
             channel.withdraw(server)
@@ -96,7 +102,7 @@ def _reply_of(server: str, request: bytes) -> bytes | None:
     """
     messages: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_converse, args=(server, request, messages), daemon=True).start()
-    deadline = time.monotonic() + _MOST_SECONDS
+    deadline = time.monotonic() + _SERVER_SECONDS
     while time.monotonic() < deadline:
         try:
             message = messages.get(timeout=channel.SILENCE_SECONDS)
@@ -108,6 +114,7 @@ def _reply_of(server: str, request: bytes) -> bytes | None:
 
 
 def _converse(server: str, request: bytes, messages: SimpleQueue[bytes]) -> None:
+    """Send a server the request, and put each of its messages in the queue."""
     try:
         connection = channel.connect(server)
     except (ConnectionRefusedError, FileNotFoundError):  # it was killed, and left its announcement
@@ -129,25 +136,26 @@ def _converse(server: str, request: bytes, messages: SimpleQueue[bytes]) -> None
 
 
 def _own_answer(words: list[str], event: bytes, abandoned: list[str]) -> bytes:
-    # NumPy would start a thread per core, never used
+    # NumPy would start a thread for each core, and never use it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from mini_tars.assistants import answering
 
-    return answering.answer_alone(answering.Request(words, event, abandoned=abandoned))
+    request = answering.Request(words, event, abandoned=abandoned)
+    return answering.answer_alone(request)
 
 
 def _named_database(words: list[str]) -> str | None:
-    """Return the database if the flag or the variable plainly names it, so that other servers need
-    not be asked.
+    """Return the database, if the flag or the variable plainly names it.
+
+    The servers of other databases then need not be asked.
     """
     if any(word.startswith("--db=") for word in words):
         return None
-    named = (
-        words[words.index("--db") + 1]
-        if "--db" in words[:-1]
-        else os.environ.get("MINI_TARS_DB", "")
-    )
-    return os.path.realpath(named) if os.path.isabs(named) else None
+    if "--db" in words[:-1]:
+        path = words[words.index("--db") + 1]
+    else:
+        path = os.environ.get("MINI_TARS_DB", "")
+    return os.path.realpath(path) if os.path.isabs(path) else None
 
 
 def _working_folder() -> str:

@@ -6,36 +6,42 @@ Each client says it differently.
 import json
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from mini_tars.common.text import ends
 
 _ENDS = 1_500  # characters read from each end of an output
-_GEMINIS_CODE, _COPILOTS_CODE = r"(?m)^Exit Code: -?[1-9]", r"exit code -?[1-9]\d*>\s*$"
-_ADDED_BY_CLIENTS = (
-    r"(?m)^(?:Exit [cC]ode:? -?\d+|Output:|Process Group PGID: \d+)|</?untrusted_context>|"
-    r"<shellId:.*>"
-)
-_NONE_FAILED = (
-    r"(?i)\b(?:0|no|nenhum)\s+(?:erro|fail|falha)\w*|\b(?:erro|fail|falha)\w*\s*[:=]\s*0\b"
-)
-_SIGNS_OF_FAILURE = (
-    r"(?i)(?:error|exception|\berro|\bERR!|\bfail(?:ed|ure)?|\bfalh(?:a|ou))\b(?![\w/-]|\.\w)"
-    r"|\b(?:fatal|traceback|panic|abort|killed|segmentation|denied|refused|rejected|timed? ?out|"
-    r"invalid|cannot|can't"
-    r"|could not|unable to|not found|no such|negad[ao]|recusad[ao]|não foi possível|não "
-    r"encontrad[ao])"
-)
+_GEMINIS_BAD_STATUS = r"(?m)^Exit Code: -?[1-9]"
+_COPILOTS_BAD_STATUS = r"exit code -?[1-9]\d*>\s*$"
+_ADDED_BY_CLIENTS = r"""(?mx)
+      ^(?: Exit[ ][cC]ode:?[ ]-?\d+ | Output: | Process[ ]Group[ ]PGID:[ ]\d+ )
+    | </?untrusted_context>
+    | <shellId:.*>
+"""
+_NONE_FAILED = r"""(?ix)
+      \b (?:0|no|nenhum) \s+ (?:erro|fail|falha) \w*    # "no errors"
+    | \b (?:erro|fail|falha) \w* \s* [:=] \s* 0 \b      # "failures: 0"
+"""
+_SIGNS_OF_FAILURE = r"""(?ix)
+      (?: error | exception | \berro | \bERR! | \bfail(?:ed|ure)? | \bfalh(?:a|ou) ) \b
+      (?! [\w/-] | \.\w )    # but not in the name of a folder or a file
+    | \b (?: fatal | traceback | panic | abort | killed | segmentation
+           | denied | refused | rejected | timed?[ ]?out | invalid
+           | cannot | can't | could[ ]not | unable[ ]to | not[ ]found | no[ ]such
+           | negad[ao] | recusad[ao] | não[ ]foi[ ]possível | não[ ]encontrad[ao]
+         )
+"""
 
 
 def response_in(fields: Mapping[str, Any]) -> Any:
     """Return what a tool gave back, under whichever name the client has for that."""
     response = fields.get("tool_response") or fields.get("tool_result") or fields.get("tool_output")
-    if "tool_output" in fields and isinstance(response, str):  # Cursor's is JSON inside a string
-        with suppress(ValueError, RecursionError):
-            return json.loads(response)
-    return response
+    if "tool_output" not in fields or not isinstance(response, str):
+        return response
+    try:
+        return json.loads(response)  # Cursor's is JSON inside a string
+    except (ValueError, RecursionError):
+        return response
 
 
 def output_of_failure(fields: Mapping[str, Any], *, may_guess: bool, trusts_status: bool) -> str:
@@ -44,35 +50,44 @@ def output_of_failure(fields: Mapping[str, Any], *, may_guess: bool, trusts_stat
     It `may_guess` from the text where the client gives no status, or where a pipe may have hidden
     the real one.
     """
-    text, has_failed = _outcome(fields)
-    text = re.sub(_ADDED_BY_CLIENTS, "", text).strip()
-    is_in_doubt = has_failed is None or not (has_failed or trusts_status)
-    if is_in_doubt and may_guess:
-        has_failed = bool(re.search(_SIGNS_OF_FAILURE, re.sub(_NONE_FAILED, "", text)))
-    return text if has_failed else ""
+    output, has_failed = _outcome(fields)
+    output = re.sub(_ADDED_BY_CLIENTS, "", output).strip()
+    if has_failed:
+        return output
+    is_in_doubt = has_failed is None or not trusts_status
+    if is_in_doubt and may_guess and _reads_as_a_failure(output):
+        return output
+    return ""
+
+
+def _reads_as_a_failure(output: str) -> bool:
+    without_good_news = re.sub(_NONE_FAILED, "", output)
+    return bool(re.search(_SIGNS_OF_FAILURE, without_good_news))
 
 
 def _outcome(fields: Mapping[str, Any]) -> tuple[str, bool | None]:
-    """Return the ends of a command's output, and whether the client says that it failed, if it
-    says.
-    """
+    """Return the ends of a command's output, and whether it failed: None if no status is given."""
     response = response_in(fields)
     match response:
         case None if fields.get("is_interrupt"):
             return "", False
         case None:
-            return _text(fields.get("error")), True
+            return _ends_of(fields.get("error")), True
         case {"llmContent": content}:
-            return _text(content), bool(re.search(_GEMINIS_CODE, _text(content)))
+            output = _ends_of(content)
+            return output, bool(re.search(_GEMINIS_BAD_STATUS, output))
         case {"text_result_for_llm": content}:
-            return _text(content), bool(re.search(_COPILOTS_CODE, _text(content)))
+            output = _ends_of(content)
+            return output, bool(re.search(_COPILOTS_BAD_STATUS, output))
         case dict():
-            return _text(*map(response.get, ("output", "stdout", "stderr"))), bool(
-                response.get("exitCode")
+            output = _ends_of(
+                response.get("output"), response.get("stdout"), response.get("stderr")
             )
+            return output, bool(response.get("exitCode"))
         case _:
-            return _text(response), None
+            return _ends_of(response), None
 
 
-def _text(*parts: object) -> str:
-    return ends("\n".join(part for part in parts if isinstance(part, str)), _ENDS)
+def _ends_of(*parts: object) -> str:
+    text = "\n".join(part for part in parts if isinstance(part, str))
+    return ends(text, _ENDS)

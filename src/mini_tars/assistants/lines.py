@@ -15,24 +15,36 @@ from mini_tars.models import Fact
 
 _LONGEST_QUOTED = LONGEST_SHOWN * 4 // 3  # escapes make a text longer
 _LONGEST_NAME = 100
+_PLAIN_NAME = rf"[\w./@+*-]{{1,{_LONGEST_NAME}}}"
+_START_OF_A_FACT = r"(?m)^#(\d+) (?:\S+ )?\""  # its id, maybe its date, and the opening quote
+_START_OF_A_TAG = r"<(?=\s*/|[^\s\d=])"
 
-CUT = Message('cut: `search` for "#{id}" gives the rest')
+_ABOUT_UNMERGED = Message(
+    "A fact marked unmerged was saved on that branch, and may not hold in this checkout."
+)
+_ABOUT_STALE = Message(
+    "A fact marked stale needs checking against that file, "
+    "and then correcting, retiring or repeating."
+)
+_ABOUT_TEAM = Message("A fact marked team comes from a file in this repository.")
 
 
 class Page:
     """A heading and the facts under it.
 
-    A fact is given whole or not at all, up to `LONGEST_SHOWN` characters.
+    A fact is given whole or not at all, up to `LONGEST_SHOWN` characters. Only the facts that may
+    fit are `served`, which checks them against their files.
     """
 
     def __init__(
-        self, heading: str, checked: Callable[[Fact], Fact], *, is_dated: bool = False
+        self, heading: str, served: Callable[[Fact], Fact], *, is_dated: bool = False
     ) -> None:
-        """Only the facts that may fit are `checked` against their files."""
-        self._heading, self._checked, self._is_dated = heading, checked, is_dated
         self.facts: list[Fact] = []
+        self._heading = heading
+        self._served = served
+        self._is_dated = is_dated
         self._lines: dict[int, str] = {}
-        self._explanations: dict[str, None] = {}
+        self._explanations: list[str] = []
         self._length = len(heading)
 
     def fill(self, facts: Iterable[Fact], size: int) -> bool:
@@ -40,21 +52,30 @@ class Page:
 
         Tells whether all did.
         """
-        were_added = [self._add(fact, size) for fact in facts if fact.id not in self._lines]
-        return all(were_added)
+        all_fit = True
+        for fact in facts:
+            if fact.id in self._lines:
+                continue
+            was_added = self._add(fact, size)
+            if not was_added:
+                all_fit = False
+        return all_fit
 
     def _add(self, fact: Fact, size: int) -> bool:
-        if self._length + min(len(fact.text), LONGEST_SHOWN) > size:
+        least_length = self._length + min(len(fact.text), LONGEST_SHOWN)
+        if least_length > size:
             return False
-        fact = self._checked(fact)
+        fact = self._served(fact)
         text = line(fact, is_dated=self._is_dated)
-        explanations = [each for each in _explanations_of(fact) if each not in self._explanations]
-        length = self._length + sum(len(each) + 1 for each in (text, *explanations))
+        new_explanations = [
+            sentence for sentence in _explanations_of(fact) if sentence not in self._explanations
+        ]
+        length = self._length + sum(len(part) + 1 for part in (text, *new_explanations))
         if length > size:
             return False
         self.facts.append(fact)
         self._lines[fact.id] = text
-        self._explanations |= dict.fromkeys(explanations)
+        self._explanations += new_explanations
         self._length = length
         return True
 
@@ -62,76 +83,67 @@ class Page:
         return list(self._lines)
 
     def text(self, only: Collection[int] | None = None) -> str:
+        """Return the page, with all its facts or `only` with those that have these ids."""
+        first_line = " ".join([self._heading, *self._explanations])
         lines = [text for fact_id, text in self._lines.items() if only is None or fact_id in only]
-        return "\n".join([" ".join([self._heading, *self._explanations]), *lines])
+        return "\n".join([first_line, *lines])
 
 
 def line(fact: Fact, *, is_dated: bool = False) -> str:
-    quoted = quote(shorten(fact.text, LONGEST_SHOWN), _LONGEST_QUOTED)
-    notes = remarks.on_checkout(fact, _name)
-    if fact.expires:
-        notes.append(f"expires: {escape(fact.expires)}")
-    if fact.superseded_by:
-        notes.append(f"superseded_by: {fact.superseded_by}")
-    if quoted != _quoted(fact.text):
-        notes.append(CUT(id=fact.id))
+    """Return a fact as one line: its id, its text in quotes, and its marks in brackets."""
     label = f"#{fact.id} {escape(fact.date)}" if is_dated else f"#{fact.id}"
-    return " ".join([label, quoted, *(f"[{_untagged(note)}]" for note in notes)])
+    quoted = quote(shorten(fact.text, LONGEST_SHOWN), _LONGEST_QUOTED)
+    marks = remarks.on_checkout(fact, _safe_name)
+    if fact.expires:
+        marks.append(f"expires: {escape(fact.expires)}")
+    if fact.superseded_by:
+        marks.append(f"superseded_by: {fact.superseded_by}")
+    if quoted != _quoted_whole(fact.text):
+        marks.append(say('cut: `search` for "#{id}" gives the rest', id=fact.id))
+    bracketed = [f"[{_untagged(mark)}]" for mark in marks]
+    return " ".join([label, quoted, *bracketed])
 
 
 def ids_in(text: str) -> list[int]:
     """Return the ids of the facts that a text shows."""
-    return list(map(int, re.findall(r"(?m)^#(\d+) (?:\S+ )?\"", text)))
+    return [int(digits) for digits in re.findall(_START_OF_A_FACT, text)]
 
 
-def _name(path: str) -> str:
+def _safe_name(name: str) -> str:
     """Return a path or a branch as it is, or quoted if it could pass for anything else."""
-    return (
-        path
-        if re.fullmatch(rf"[\w./@+*-]{{1,{_LONGEST_NAME}}}", path)
-        else quote(path, _LONGEST_NAME)
-    )
+    if re.fullmatch(_PLAIN_NAME, name):
+        return name
+    return quote(name, _LONGEST_NAME)
 
 
 def _explanations_of(fact: Fact) -> list[str]:
     """Return the sentences that explain the marks on a fact."""
     if fact.unmerged:
-        return [
-            say(
-                "A fact marked unmerged was saved on that branch, and may not hold in this "
-                "checkout."
-            )
-        ]
-    return [
-        *(
-            [
-                say(
-                    "A fact marked stale needs checking against that file, and then correcting, "
-                    "retiring or repeating."
-                )
-            ]
-            if fact.stale
-            else []
-        ),
-        *(
-            [say("A fact marked team comes from a file in this repository.")]
-            if fact.team_file
-            else []
-        ),
-    ]
+        return [_ABOUT_UNMERGED()]
+    sentences = []
+    if fact.stale:
+        sentences.append(_ABOUT_STALE())
+    if fact.team_file:
+        sentences.append(_ABOUT_TEAM())
+    return sentences
 
 
 def quote(text: str, limit: int) -> str:
     """Return `text` as a JSON string, shortened to at most `limit` characters."""
-    while len(quoted := _quoted(text)) > limit:
-        text = shorten(text, min(len(text) - 1, len(text) * limit // len(quoted)))
+    quoted = _quoted_whole(text)
+    while len(quoted) > limit:
+        in_proportion = len(text) * limit // len(quoted)
+        text = shorten(text, min(len(text) - 1, in_proportion))
+        quoted = _quoted_whole(text)
     return quoted
 
 
-def _quoted(text: str) -> str:
+def _quoted_whole(text: str) -> str:
     return _untagged(to_json(text))
 
 
 def _untagged(text: str) -> str:
     """Return a text in which no `<` can open a tag, since clients wrap this output in tags."""
-    return re.sub(r"<(?=\s*/|[^\s\d=])", r"\\u003c", text) if "<" in text else text
+    if "<" not in text:
+        return text
+    return re.sub(_START_OF_A_TAG, r"\\u003c", text)

@@ -9,44 +9,47 @@ import os
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from mini_tars.common import folders
 
-SAID_FOR_PROMPTS = 20
 BUDGET = 3_000  # characters of offers, between one prompt and the next
-CALLS_PER_BUDGET = 25
-PROMPTS_TO_OVERRIDE = 3
-KEPT_DAYS = 7
-KEPT_RECORDS = 500
+_CALLS_PER_BUDGET = 25  # after so many tool calls, the budget is renewed as well
+_RECENT_PROMPTS = 20  # for so many prompts, an offer counts as said
+_PROMPTS_TO_OVERRIDE = 3  # within so many, sending a stopped call again lets it pass
+_KEPT_SECONDS = 7 * 86_400
+_KEPT_RECORDS = 500
 
-# The kinds of entry whose value is a fact's id, by how it was shown.
-BRIEFED, OFFERED, AFTER_FAILURE = "briefed", "offered", "after-failure"
-# The others.
-_PROMPT, _FRESH_START, _FAILURE, _LOSS, _OWN_MEMORY = (
-    "prompt",
-    "fresh",
-    "failure",
-    "loss",
-    "own-memory",
-)
-_START, _TOOL_CALL, _BOOKMARK = "start", "tool-call", "bookmark"
+# The kinds of entry whose value is a fact's id, by how the fact was shown.
+BRIEFED = "briefed"
+OFFERED = "offered"
+AFTER_FAILURE = "after-failure"
+
+# The other kinds that have a value, and what that is.
+_PROMPT = "prompt"  # its fingerprint
 _SPENT = "spent"  # the characters of an offer
-# the characters that a brief held back, and the ids that a task filled them with
-_ROOM, _TASK = "room", "task"
-# the ids chosen for a subagent's task, and that one has started with them
-_DELEGATED, _TAKEN = "delegated", "taken"
-_HANDED_OVER, _HANDED_BACK = "handed-over", "handed-back"  # a subagent is at work in between
-# the key of what was stopped, and those of the line and of the call that it came in
-_STOPPED = "stopped"
-# a key that stops nothing more, until the conversation is cleared
-_FREED, _CLEARED = "freed", "cleared"
+_ROOM = "room"  # the characters that a brief held back
+_TASK = "task"  # the ids that a task filled that room with
+_DELEGATED = "delegated"  # the ids chosen for a subagent's task
+_STOPPED = "stopped"  # the parts of a `_Stop`
+_FREED = "freed"  # a key that stops nothing more, until the conversation is cleared
 _KNOWN = "known"  # an id, and the state of its fact as the conversation last heard of it
-# its value is an attempt whose answer never reached the client, and whose lines are void
-_ABANDONED = "abandoned"
+_BOOKMARK = "bookmark"  # a position in the transcript, and the checksum of a summary
+_ABANDONED = "abandoned"  # an attempt whose answer never reached the client; its lines are void
+
+# The kinds that only mark what happened.
+_START = "start"  # a brief was given
+_FRESH_START = "fresh"  # the model's context is new
+_CLEARED = "cleared"
+_TOOL_CALL = "tool-call"
+_HANDED_OVER = "handed-over"  # a subagent is at work from here
+_HANDED_BACK = "handed-back"  # to here
+_TAKEN = "taken"  # a subagent has started with the ids chosen for its task
+_OWN_MEMORY = "own-memory"  # the model wrote to its client's own memory
+_FAILURE = "failure"  # it was told that the memory cannot be read
+_LOSS = "loss"  # it was told of lost facts
 
 
 class _Entry(NamedTuple):
@@ -54,26 +57,29 @@ class _Entry(NamedTuple):
     value: str = ""
 
 
+class _Stop(NamedTuple):
+    """A stop of a tool call, as three digests."""
+
+    key: str  # of the fact, and the command or file that it is against
+    sent: str  # of all that the call was to do
+    call: str  # of the client's name for the call, or ""
+
+
 class Session:
-    """The record of one conversation with one database, as one attempt to answer a hook reads and
-    writes it.
+    """The record of one conversation with one database, as one attempt reads and writes it.
+
+    Each database has its own, as ids differ by database. With no `name`, none is kept.
     """
 
     def __init__(self, name: str | None, database: Path, attempt: str = "-") -> None:
-        """Locate the record, or keep none if there is no name.
-
-        Each database has its own, as ids differ by database.
-        """
-        key = f"{name} {database}".encode("utf-8", "backslashreplace")
-        self._file = _folder() / f"{zlib.crc32(key):08x}{zlib.adler32(key):08x}" if name else None
-        self._database, self._attempt = database, attempt
-        self._read: list[_Entry] | None = None
+        self._file = _file_of(name, database) if name else None
+        self._database = database
+        self._attempt = attempt
+        self._cached_entries: list[_Entry] | None = None
 
     @staticmethod
     def rehearsed(folder: Path) -> "Session":
-        """Return a session whose record is in a folder of its own, for showing what a conversation
-        would be told.
-        """
+        """Return a session that is kept in `folder`, to show what a conversation would be told."""
         session = Session(None, folder)
         session._file = folder / "record"
         return session
@@ -82,69 +88,95 @@ class Session:
         """Return the record of another conversation with the same database."""
         return Session(name, self._database, self._attempt)
 
+    def is_empty(self) -> bool:
+        return not self._entries()
+
     def abandon(self, attempts: Sequence[str]) -> None:
         """Cancel what these attempts have recorded, and whatever they record later."""
         self._append(*(_Entry(_ABANDONED, attempt) for attempt in attempts))
+
+    # What was shown
 
     def shown(self, how: str) -> set[int]:
         """Return the ids that were shown in this way, and still count as shown."""
         return _shown_in(self._entries(), how)
 
+    def briefed_or_offered(self) -> set[int]:
+        return self.shown(BRIEFED) | self.shown(OFFERED)
+
     def claim(self, how: str, ids: Iterable[int]) -> set[int]:
-        """Record these ids as shown in this way, and return those that no hook has shown so
-        already.
-        """
+        """Record these ids as shown in this way, and return those that no hook had shown so."""
         wanted = set(ids) - self.shown(how)
         earlier = self._append(*(_Entry(how, str(fact_id)) for fact_id in wanted))
         return wanted - _shown_in(earlier, how)
 
-    def stops(self, keys: set[str], *, sent: str, call: str) -> tuple[set[str], set[str]]:
-        """Return the keys that stop a call, and those that it frees for good by being `sent` again
-        soon after a stop.
+    def known(self) -> dict[int, str]:
+        """Return the state of each fact in this context, as the conversation last heard of it."""
+        states = {}
+        for value in self._values_in_context(_KNOWN):
+            fact_id, _, state = value.partition(":")
+            states[int(fact_id)] = state
+        return states
 
-        A `call` that reaches the hook twice is not sent again.
+    def note_known(self, states: Mapping[int, str]) -> None:
+        self._append(*(_Entry(_KNOWN, f"{fact_id}:{state}") for fact_id, state in states.items()))
+
+    # Stops
+
+    def claim_stops(self, keys: set[str], *, sent: str, call: str) -> tuple[set[str], set[str]]:
+        """Return the keys that stop a call, and those that the call frees for good.
+
+        It frees a key by being `sent` again soon after a stop. One `call` that reaches the hook
+        twice is not sent again.
         """
-        freed = {value for kind, value in self._since(_CLEARED) if kind == _FREED}
+        freed = set(_values_of(_FREED, self._since(_CLEARED)))
         resent = set()
-        for key, earlier_sent, earlier_call in self._recent_stops():
-            if earlier_sent == sent and (not call or earlier_call != call):
-                resent.add(key)
+        for stop in self._recent_stops():
+            is_the_same_call = call and stop.call == call
+            if stop.sent == sent and not is_the_same_call:
+                resent.add(stop.key)
         overridden = (keys & resent) - freed
         self._append(*(_Entry(_FREED, key) for key in overridden))
+
         stops = {key: _Entry(_STOPPED, f"{key}:{sent}:{call}") for key in keys - resent - freed}
         self._append(*stops.values())
         recorded = set(self._entries())  # a stop that cannot be recorded could never be overridden
-        return {key for key, entry in stops.items() if entry in recorded}, overridden
+        stopping = {key for key, entry in stops.items() if entry in recorded}
+        return stopping, overridden
 
-    def _recent_stops(self) -> Iterator[list[str]]:
+    def _recent_stops(self) -> Iterator[_Stop]:
         prompts = 0
         for kind, value in reversed(self._since(_FRESH_START)):
-            prompts += kind == _PROMPT
-            if prompts > PROMPTS_TO_OVERRIDE:
+            if kind == _PROMPT:
+                prompts += 1
+            if prompts > _PROMPTS_TO_OVERRIDE:
                 return
             if kind == _STOPPED:
-                yield value.split(":")
+                key, sent, call = value.split(":")
+                yield _Stop(key, sent, call)
+
+    # Prompts, tool calls and the budget
 
     def count_prompt(self, fingerprint: str) -> None:
         self._append(_Entry(_PROMPT, fingerprint))
 
     def earlier_prompts(self) -> list[str]:
         """Return the fingerprints of the last prompts, without the one at hand."""
-        return [entry.value for entry in self._entries() if entry.kind == _PROMPT][
-            -SAID_FOR_PROMPTS - 1 : -1
-        ]
+        earlier = _values_of(_PROMPT, self._entries())[:-1]
+        return earlier[-_RECENT_PROMPTS:]
 
     def count_tool_call(self) -> None:
         self._append(_Entry(_TOOL_CALL))
 
     def spent(self) -> int:
         """Return the characters of the offers since the budget was last renewed."""
-        characters = calls = 0
+        characters = 0
+        calls = 0
         for kind, value in self._since(_PROMPT, _FRESH_START):
             if kind == _SPENT:
                 characters += int(value)
             elif kind == _TOOL_CALL:
-                if calls and calls % CALLS_PER_BUDGET == 0:
+                if calls and calls % _CALLS_PER_BUDGET == 0:
                     characters = 0
                 calls += 1
         return characters
@@ -152,21 +184,70 @@ class Session:
     def spend(self, characters: int) -> None:
         self._append(_Entry(_SPENT, str(characters)))
 
+    # Starts and new contexts
+
     def note_start(self) -> None:
         """Record a start, and drop the records of old conversations."""
         self._append(_Entry(_START))
-        if self._file:
-            _prune(self._file.parent)
+        if not self._file:
+            return
+        try:
+            _delete_old_records(self._file.parent)
+        except OSError:  # another hook may be deleting them too
+            return
+
+    def start_afresh(self, *, is_cleared: bool = False) -> None:
+        """Record that the model's context is new: compacted, or cleared for a new conversation."""
+        entries = [_Entry(_FRESH_START)]
+        if is_cleared:
+            entries.append(_Entry(_CLEARED))
+        self._append(*entries)
 
     def lacks_brief(self) -> bool:
         """Tell whether the context is new, and has had no brief."""
         return _lacks_brief(self._entries())
 
     def claim_brief(self) -> bool:
-        """Record a start if the context lacks its brief, and tell whether this hook is the one to
-        give it.
-        """
-        return self.lacks_brief() and _lacks_brief(self._append(_Entry(_START)))
+        """Record a start if the context lacks a brief, and tell whether this hook is to give it."""
+        if not self.lacks_brief():
+            return False
+        earlier = self._append(_Entry(_START))
+        return _lacks_brief(earlier)
+
+    def bookmark(self) -> list[int]:
+        """Return how far the client's transcript has been read, and its last summary's checksum."""
+        bookmarks = _values_of(_BOOKMARK, self._entries())
+        return _numbers_in(bookmarks[-1]) if bookmarks else [0, 0]
+
+    def set_bookmark(self, position: int, checksum: int) -> None:
+        self._append(_Entry(_BOOKMARK, _joined([position, checksum])))
+
+    # The room that a brief leaves for a task
+
+    def can_hold_back(self) -> bool:
+        """Tell whether a brief may leave room: the record is kept, and this context has no task."""
+        is_kept = _Entry(_START) in self._entries()
+        return is_kept and not self._values_in_context(_TASK)
+
+    def hold_back(self, room: int) -> None:
+        self._append(_Entry(_ROOM, str(room)))
+
+    def room(self) -> int:
+        """Return the characters that the brief held back, if no task has filled them yet."""
+        rooms = self._values_in_context(_ROOM)
+        if not rooms or self._values_in_context(_TASK):
+            return 0
+        return int(rooms[-1])
+
+    def note_task(self, ids: Iterable[int]) -> None:
+        self._append(_Entry(_TASK, _joined(ids)))
+
+    def last_task(self) -> list[int]:
+        """Return the ids that the last task chose, in this context or an earlier one."""
+        tasks = _values_of(_TASK, self._entries())
+        return _numbers_in(tasks[-1]) if tasks else []
+
+    # Subagents
 
     def hand_over(self) -> None:
         self._append(_Entry(_HANDED_OVER))
@@ -175,186 +256,159 @@ class Session:
         self._append(_Entry(_HANDED_BACK))
 
     def subagent_at_work(self) -> int:
-        """Return the number of the latest subagent if any of this prompt's is still at work, and
-        else 0.
-        """
+        """Return the latest subagent's number, or 0 if none of this prompt's is still at work."""
         recent = self._since(_PROMPT)
-        is_at_work = recent.count(_Entry(_HANDED_OVER)) > recent.count(_Entry(_HANDED_BACK))
-        return self._entries().count(_Entry(_HANDED_OVER)) if is_at_work else 0
-
-    def bookmark(self) -> list[int]:
-        """Return how far the client's transcript has been read, and a hash of the last summary in
-        it.
-        """
-        bookmarks = [value for kind, value in self._entries() if kind == _BOOKMARK]
-        return _split(bookmarks[-1]) if bookmarks else [0, 0]
-
-    def set_bookmark(self, position: int, summary: int) -> None:
-        self._append(_Entry(_BOOKMARK, _joined([position, summary])))
-
-    def is_empty(self) -> bool:
-        return not self._entries()
-
-    def can_hold_back(self) -> bool:
-        """Tell whether a brief may leave room for a task: the record can be kept, and this context
-        has had no task.
-        """
-        return _Entry(_START) in self._entries() and not self._values(_TASK)
-
-    def hold_back(self, room: int) -> None:
-        self._append(_Entry(_ROOM, str(room)))
-
-    def room(self) -> int:
-        """Return the characters that the brief held back, if no task has filled them yet."""
-        rooms = self._values(_ROOM)
-        return int(rooms[-1]) if rooms and not self._values(_TASK) else 0
-
-    def note_task(self, ids: Iterable[int]) -> None:
-        self._append(_Entry(_TASK, _joined(ids)))
-
-    def last_task(self) -> list[int]:
-        """Return the ids that the last task chose, in this context or an earlier one."""
-        tasks = [value for kind, value in self._entries() if kind == _TASK]
-        return _split(tasks[-1]) if tasks else []
+        started = recent.count(_Entry(_HANDED_OVER))
+        finished = recent.count(_Entry(_HANDED_BACK))
+        if started <= finished:
+            return 0
+        return self._entries().count(_Entry(_HANDED_OVER))
 
     def delegate(self, ids: Iterable[int]) -> None:
         self._append(_Entry(_DELEGATED, _joined(ids)))
 
     def take_delegated(self) -> list[int]:
-        """Return the ids chosen for the oldest task of this prompt that no subagent has started
-        with yet.
-        """
-        earlier = _after_last(self._append(_Entry(_TAKEN)), _PROMPT)
-        tasks = [value for kind, value in earlier if kind == _DELEGATED]
-        waiting = tasks[earlier.count(_Entry(_TAKEN)) :]
-        return _split(waiting[0]) if waiting else []
+        """Return the ids chosen for this prompt's oldest task that no subagent has taken yet."""
+        earlier = self._append(_Entry(_TAKEN))
+        of_this_prompt = _after_last(earlier, _PROMPT)
+        taken = of_this_prompt.count(_Entry(_TAKEN))
+        waiting = _values_of(_DELEGATED, of_this_prompt)[taken:]
+        return _numbers_in(waiting[0]) if waiting else []
 
-    def known(self) -> dict[int, str]:
-        """Return the state of each fact in this context, as the conversation last heard of it."""
-        pairs = (value.partition(":") for value in self._values(_KNOWN))
-        return {int(fact_id): state for fact_id, _, state in pairs}
-
-    def note_known(self, states: Mapping[int, str]) -> None:
-        self._append(*(_Entry(_KNOWN, f"{fact_id}:{state}") for fact_id, state in states.items()))
-
-    def _values(self, kind: str) -> list[str]:
-        """Return the values of one kind of entry in this context."""
-        return [entry.value for entry in self._since(_FRESH_START) if entry.kind == kind]
-
-    def _since(self, *kinds: str) -> list[_Entry]:
-        return _after_last(self._entries(), *kinds)
+    # What is said only once
 
     def claim_own_memory(self) -> bool:
-        """Record that the model wrote to its client's own memory, and tell whether that is new for
-        this prompt.
-        """
-        return _Entry(_OWN_MEMORY) not in _after_last(self._append(_Entry(_OWN_MEMORY)), _PROMPT)
-
-    def start_afresh(self, *, is_cleared: bool = False) -> None:
-        """Record that the model's context is new: compacted, or cleared for another conversation."""
-        self._append(_Entry(_FRESH_START), *([_Entry(_CLEARED)] if is_cleared else []))
+        """Record a write to the client's own memory, and tell whether it is this prompt's first."""
+        entry = _Entry(_OWN_MEMORY)
+        earlier = self._append(entry)
+        return entry not in _after_last(earlier, _PROMPT)
 
     def claim_failure(self) -> bool:
         """Record a failure, and tell whether it is the session's first."""
         return self._claim_once(_Entry(_FAILURE))
 
     def claim_loss(self) -> bool:
-        """Record that the session is told of lost facts, and tell whether that is the first time."""
+        """Record that the session is told of lost facts, and tell whether it is the first time."""
         return self._claim_once(_Entry(_LOSS))
 
     def knows_of_loss(self) -> bool:
         return _Entry(_LOSS) in self._entries()
 
     def _claim_once(self, entry: _Entry) -> bool:
-        return entry not in self._entries() and entry not in self._append(entry)
+        if entry in self._entries():
+            return False
+        earlier = self._append(entry)
+        return entry not in earlier
+
+    # Reading and writing the record
+
+    def _values_in_context(self, kind: str) -> list[str]:
+        return _values_of(kind, self._since(_FRESH_START))
+
+    def _since(self, *kinds: str) -> list[_Entry]:
+        return _after_last(self._entries(), *kinds)
 
     def _entries(self) -> list[_Entry]:
-        if self._read is None:
+        if not self._file:
+            return []
+        if self._cached_entries is None:
             try:
-                self._read = _entries_in(self._file.read_bytes()) if self._file else []
+                self._cached_entries = _entries_in(self._file.read_bytes())
             except OSError:
-                self._read = []
-        return self._read
+                self._cached_entries = []
+        return self._cached_entries
 
     def _append(self, *entries: _Entry) -> list[_Entry]:
         """Append entries to the record, and return those that it held before them."""
         if not self._file or not entries:
             return []
-        data = "".join(f"{self._attempt} {kind} {value}\n" for kind, value in entries).encode()
+        lines = "".join(f"{self._attempt} {kind} {value}\n" for kind, value in entries)
         try:
-            before = _append_to(self._file, data)
+            before = _append_to(self._file, lines.encode())
         except OSError:
             return []
         earlier = _entries_in(before)
-        self._read = None if entries[0].kind == _ABANDONED else [*earlier, *entries]
+        voids_earlier_ones = entries[0].kind == _ABANDONED
+        self._cached_entries = None if voids_earlier_ones else [*earlier, *entries]
         return earlier
+
+
+def _file_of(name: str, database: Path) -> Path:
+    key = f"{name} {database}".encode("utf-8", "backslashreplace")
+    return folders.cache() / "sessions" / f"{zlib.crc32(key):08x}{zlib.adler32(key):08x}"
 
 
 def _append_to(record: Path, data: bytes) -> bytes:
     """Append to a record in one write, and return what stands before that."""
     if not record.exists():
         record.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with open(
-        record, "a+b", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)
-    ) as file:
+    with open(record, "a+b", buffering=0, opener=_open_privately) as file:
         file.write(data)
         start = file.tell() - len(data)
         file.seek(0)
         return file.read(start)
 
 
+def _open_privately(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def _delete_old_records(folder: Path) -> None:
+    with os.scandir(folder) as files:
+        records = [(file.stat().st_mtime, file.path) for file in files]
+    oldest_kept = time.time() - _KEPT_SECONDS
+    for place, (modified, path) in enumerate(sorted(records, reverse=True)):
+        if place >= _KEPT_RECORDS or modified < oldest_kept:
+            os.unlink(path)
+
+
 def _entries_in(data: bytes) -> list[_Entry]:
+    """Parse a record, without its broken lines and those of abandoned attempts."""
     lines = [line.split(" ") for line in data.decode("ascii", "replace").splitlines()]
     whole = [line for line in lines if len(line) == 3]
-    void = {value for _, kind, value in whole if kind == _ABANDONED}
-    return [_Entry(kind, value) for attempt, kind, value in whole if attempt not in void]
+    abandoned = {value for _, kind, value in whole if kind == _ABANDONED}
+    return [_Entry(kind, value) for attempt, kind, value in whole if attempt not in abandoned]
+
+
+def _values_of(kind: str, entries: list[_Entry]) -> list[str]:
+    return [entry.value for entry in entries if entry.kind == kind]
 
 
 def _after_last(entries: list[_Entry], *kinds: str) -> list[_Entry]:
+    """Return the entries after the last one of these kinds, or all if there is none."""
     newest_first = takewhile(lambda entry: entry.kind not in kinds, reversed(entries))
     return list(newest_first)[::-1]
 
 
 def _lacks_brief(entries: list[_Entry]) -> bool:
-    return _Entry(_FRESH_START) in entries and _Entry(_START) not in _after_last(
-        entries, _FRESH_START
-    )
-
-
-def _joined(ids: Iterable[int]) -> str:
-    return ",".join(map(str, ids))
-
-
-def _split(ids: str) -> list[int]:
-    return [int(fact_id) for fact_id in ids.split(",") if fact_id]
+    if _Entry(_FRESH_START) not in entries:
+        return False
+    return _Entry(_START) not in _after_last(entries, _FRESH_START)
 
 
 def _shown_in(entries: list[_Entry], how: str) -> set[int]:
-    """Return the ids. A fresh start drops all but failures, and an offer lasts some prompts at
-    most.
+    """Return the ids that these entries still count as shown in this way.
+
+    A fresh start drops all but those shown after a failure. An offer lasts some prompts at most.
     """
     outlasts_a_fresh_start = how == AFTER_FAILURE
-    shown, prompts = set(), 0
+    shown = set()
+    prompts = 0
     for kind, value in reversed(entries):
-        prompts += kind == _PROMPT
+        if kind == _PROMPT:
+            prompts += 1
         if kind == _FRESH_START and not outlasts_a_fresh_start:
             break
-        if how == OFFERED and prompts >= SAID_FOR_PROMPTS:
+        if how == OFFERED and prompts >= _RECENT_PROMPTS:
             break
         if kind == how and value.isdigit():
             shown.add(int(value))
     return shown
 
 
-def _folder() -> Path:
-    return folders.cache() / "sessions"
+def _joined(numbers: Iterable[int]) -> str:
+    return ",".join(map(str, numbers))
 
 
-def _prune(folder: Path) -> None:
-    with suppress(OSError), os.scandir(folder) as entries:  # another hook may be pruning too
-        newest_first = sorted(
-            ((entry.stat().st_mtime, entry.path) for entry in entries), reverse=True
-        )
-        for place, (modified, path) in enumerate(newest_first):
-            if place >= KEPT_RECORDS or modified < time.time() - KEPT_DAYS * 86_400:
-                os.unlink(path)
+def _numbers_in(value: str) -> list[int]:
+    return [int(number) for number in value.split(",") if number]

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from mini_tars.assistants.choosing import Chooser, Reader
+from mini_tars.assistants.choosing import Assistant, Chooser
 from mini_tars.assistants.dialects import Event
 from mini_tars.assistants.session import Session
 from mini_tars.assistants.setup.clients import Client
@@ -28,27 +28,32 @@ class Workplace(NamedTuple):
     def root(self) -> Path:
         return self.service.root or self.folder
 
-    def chooser(self, files: Sequence[Path] | None = None) -> Chooser:
-        """Return the facts as this client should get them, at work on these files or else on any in
-        its folder.
-        """
-        paths = cited_as([self.any_file] if files is None else files, self.root)
-        if not self.client:
-            return Chooser(self.service, Reader(paths=paths))
-        rules = self.client.rules
-
-        def has_loaded(name: str) -> bool:
-            return rules.loads(self.root / name, self.root, self.folder)
-
-        return Chooser(self.service, Reader(has_loaded, paths))
-
     @property
     def any_file(self) -> Path:
+        """A made-up file, which stands for any in the client's folder."""
         return self.folder / "_"
+
+    def chooser(self, files: Sequence[Path] | None = None) -> Chooser:
+        """Return the facts as this client should get them, while it works on these files.
+
+        With no `files`, it may work on any in its folder.
+        """
+        if files is None:
+            files = [self.any_file]
+        assistant = Assistant(self._has_loaded, cited_as(files, self.root))
+        return Chooser(self.service, assistant)
+
+    def _has_loaded(self, rule_file: str) -> bool:
+        if not self.client:
+            return False
+        return self.client.rules.loads(self.root / rule_file, self.root, self.folder)
 
 
 class Visit:
-    """The memory is opened only if a moment asks for it."""
+    """An event, with its client, its settings, its conversation's record and the memory.
+
+    The memory is opened only when it is first asked for.
+    """
 
     def __init__(
         self,
@@ -58,10 +63,13 @@ class Visit:
         session: Session,
         memory: Callable[[], Memory],
     ) -> None:
-        self.event, self.client, self.settings, self.session = event, client, settings, session
-        self._memory = memory
+        self.event = event
+        self.client = client
+        self.settings = settings
+        self.session = session
         self.deeds: list[Deed] = []  # for the record of activity
-        self._others: dict[Path, Workplace] = {}
+        self._memory = memory
+        self._other_workplaces: dict[Path, Workplace] = {}
 
     @cached_property
     def home(self) -> Path:
@@ -70,7 +78,8 @@ class Visit:
 
     @cached_property
     def here(self) -> Workplace:
-        return self._workplace(self.home)
+        """The memory of the conversation's own project."""
+        return self._open_workplace(self.home)
 
     @cached_property
     def files(self) -> list[Path]:
@@ -80,27 +89,28 @@ class Visit:
 
     def workplace_of(self, folder: Path, start: Path) -> Workplace:
         """Return the memory that holds in a folder which a call reaches from `start`."""
-        own, found = repositories.around(self.home), repositories.around(folder)
-        is_own_repository = found.root and found.root == own.root
-        is_own_plain_folder = not found.root and (
-            folder.is_relative_to(self.home) or folder == start
-        )
-        if is_own_repository or is_own_plain_folder:
+        own = repositories.around(self.home)
+        reached = repositories.around(folder)
+        if reached.root:
+            is_here = reached.root == own.root
+        else:
+            is_here = folder.is_relative_to(self.home) or folder == start
+        if is_here:
             return self.here
-        key = found.root or folder
-        if key not in self._others:
-            self._others[key] = self._workplace(
-                key, is_anothers=not found.root or found.main_root != own.main_root
-            )
-        return self._others[key]
 
-    def _workplace(self, folder: Path, *, is_anothers: bool = False) -> Workplace:
+        root = reached.root or folder
+        if root not in self._other_workplaces:
+            is_foreign = not reached.root or reached.main_root != own.main_root
+            self._other_workplaces[root] = self._open_workplace(root, is_foreign=is_foreign)
+        return self._other_workplaces[root]
+
+    def _open_workplace(self, folder: Path, *, is_foreign: bool = False) -> Workplace:
         """Open the memory of the repository in `folder`.
 
-        A project that is set does not hold in another's.
+        A project that the settings name does not hold in a foreign repository.
         """
-        project = AUTO if is_anothers else default_project(self.settings) or AUTO
-        service = self._memory().service(self.settings, project, folder)
-        said = expand(self.event.folder or folder)
-        is_inside = service.root and said.is_relative_to(service.root)
-        return Workplace(service, said if is_inside else folder, self.client)
+        named_project = None if is_foreign else default_project(self.settings)
+        service = self._memory().service(self.settings, named_project or AUTO, folder)
+        clients_folder = expand(self.event.folder or folder)
+        is_inside = service.root and clients_folder.is_relative_to(service.root)
+        return Workplace(service, clients_folder if is_inside else folder, self.client)

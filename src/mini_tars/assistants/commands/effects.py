@@ -5,112 +5,124 @@ What a generator or a script does with them cannot be seen.
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from mini_tars.assistants.commands.runs import Run, joined
 from mini_tars.assistants.commands.wrappers import Words
 
-_SHOWING = {
-    *"awk bat cat diff egrep gc get-content grep head jq less more nl rg sed select-string tac "
-    "tail type yq".split()
-}
-_GITS_SHOWING = ("blame", "diff", "grep", "log", "show")
-_REMOVING = {*"rm unlink rmdir shred del erase remove-item ri".split()}
-_MOVING = {*"mv move move-item mi rename-item".split()}
-_COPYING = {*"cp copy copy-item cpi install ln".split()}
-_OVERWRITING = {*"tee truncate sponge tee-object".split()}
-_SETTING_CONTENT = {*"set-content add-content clear-content out-file new-item".split()}
+# Programs, by what they do to the files among their words.
+_SHOWING = set(
+    """
+    awk bat cat diff egrep gc get-content grep head jq less more nl rg sed select-string tac tail
+    type yq
+    """.split()
+)
+_REMOVING = set("rm unlink rmdir shred del erase remove-item ri".split())
+_MOVING = set("mv move move-item mi rename-item".split())
+_COPYING = set("cp copy copy-item cpi install ln".split())
+_OVERWRITING = set("tee truncate sponge tee-object".split())
+_SETTING_CONTENT = set("set-content add-content clear-content out-file new-item".split())
+_STREAM_EDITORS = {"sed", "gsed", "perl"}
+
+_GITS_SHOWING = {"blame", "diff", "grep", "log", "show"}
 _OUTPUT_OPTIONS = {"curl": ("-o", "--output"), "wget": ("-O", "--output-document")}
 _IN_PLACE = r"-[nErzsplaw0-9]*i.*|--in-place.*"
-_CMDLETS_VALUED = (
-    "-value",
-    "-encoding",
-    "-itemtype",
-    "-inputobject",
-    "-filter",
-    "-include",
-    "-exclude",
-)
+# The options that take the next word as their value.
+_GITS_VALUED = {"-C", "-c"}
+_CMDLETS_VALUED = set("-value -encoding -itemtype -inputobject -filter -include -exclude".split())
 
 
 class Write(NamedTuple):
+    """A path that a command writes, moves or removes."""
+
     path: str  # from where the line starts
     takes_folders: bool = False  # what is below the path goes too
 
 
 def shown_by(run: Run) -> list[str]:
-    """Return the words that may name a file whose content a command shows, as `cat`, `sed` and `rg`
-    do.
-    """
-    return [*_operands(run.words), *run.source.read] if _shows(run) else []
+    """Return the words that may name a file which a command shows, as `cat`, `sed` and `rg` do."""
+    if not _shows(run):
+        return []
+    return [*_operands(run.words), *run.source.read]
 
 
 def only_show(runs: Sequence[Run]) -> bool:
-    """Tell whether a line does nothing but show files, so that an error in its output is no failure
-    of its own.
-    """
-    acting = [
-        run
-        for run in runs
-        if (run.is_guessing or not (run.command.inner or run.command.script))
-        and run.program != "cd"
-    ]
-    return bool(acting) and all(map(_shows, acting))
+    """Tell whether a line only shows files, so that an error in its output is not its own."""
+    acting = [run for run in runs if run.program != "cd" and not _only_wraps(run)]
+    return bool(acting) and all(_shows(run) for run in acting)
+
+
+def _only_wraps(run: Run) -> bool:
+    return bool(run.command.inner or run.command.script) and not run.is_guessing
 
 
 def _shows(run: Run) -> bool:
-    if run.program == "git":
-        return next(iter(_operands(run.words)), "") in _GITS_SHOWING
-    return run.program in _SHOWING
+    if run.program != "git":
+        return run.program in _SHOWING
+    operands = _operands(run.words)
+    return bool(operands) and operands[0] in _GITS_SHOWING
 
 
 def written_by(run: Run) -> list[Write]:
     """Return the paths on this machine that a command writes, moves or removes."""
-    is_outermost = not run.outer or run.outer.source is not run.source
     if run.is_remote:
         return []
-    writes = [
-        Write(joined(run.folder, write.path), write.takes_folders) for write in _changed_by(run)
-    ]
+    writes = [write._replace(path=joined(run.folder, write.path)) for write in _changed_by(run)]
+    is_outermost = not run.outer or run.outer.source is not run.source
     if is_outermost:  # the shell opens these, before any `-C` counts
-        writes += [Write(joined(run.shells_folder, target)) for target in run.source.written]
+        writes += _writes(joined(run.shells_folder, target) for target in run.source.written)
     return [write for write in writes if write.path]
 
 
 def _changed_by(run: Run) -> list[Write]:
-    program, operands = run.program, _operands(run.words)
-    if program == "git" and operands[:1] in (["rm"], ["mv"]) and "--cached" not in run.words:
-        program, operands = operands[0], operands[1:]
-    destination = [word for before, word in pairwise(run.words) if before.lower() == "-destination"]
-    operands = [word for word in operands if word not in destination] + destination
+    """Return what a program itself changes, by the paths as they are written."""
+    program = run.program
+    operands = _operands(run.words)
+    is_gits_rm_or_mv = program == "git" and operands[:1] in (["rm"], ["mv"])
+    if is_gits_rm_or_mv and "--cached" not in run.words:
+        program = operands.pop(0)
+    operands = _with_destination_last(operands, run.words)
+
     if program in _REMOVING:
-        return [Write(path, takes_folders=True) for path in operands]
+        return _removals(operands)
     if program in _MOVING:
-        return [
-            *(Write(path, takes_folders=True) for path in operands[:-1]),
-            *_destinations(operands),
-        ]
+        return _removals(operands[:-1]) + _destinations(operands)
     if program in _COPYING:
         return _destinations(operands)
     if program in _OVERWRITING:
-        return list(map(Write, operands))
+        return _writes(operands)
     if program in _SETTING_CONTENT:
-        return list(map(Write, operands[:1]))
-    if program in ("sed", "gsed", "perl") and any(
-        re.fullmatch(_IN_PLACE, word) for word in run.words[1:]
-    ):
-        return list(map(Write, [word for word in operands if word][1:]))  # the first is the script
+        return _writes(operands[:1])
+    if program in _STREAM_EDITORS and _edits_in_place(run):
+        script_and_files = [word for word in operands if word]
+        return _writes(script_and_files[1:])
     if program in _OUTPUT_OPTIONS:
-        return [
-            Write(path)
-            for before, path in pairwise(run.words)
-            if before in _OUTPUT_OPTIONS[program]
-        ]
+        options = _OUTPUT_OPTIONS[program]
+        return _writes(word for before, word in pairwise(run.words) if before in options)
     if program == "dd":
-        return [Write(word.removeprefix("of=")) for word in operands if word.startswith("of=")]
+        return _writes(word.removeprefix("of=") for word in operands if word.startswith("of="))
     return []
+
+
+def _with_destination_last(operands: Words, words: Words) -> Words:
+    """Move the value of a cmdlet's `-Destination` to the end, where `cp` and `mv` have theirs."""
+    destinations = [word for before, word in pairwise(words) if before.lower() == "-destination"]
+    sources = [word for word in operands if word not in destinations]
+    return sources + destinations
+
+
+def _edits_in_place(run: Run) -> bool:
+    return any(re.fullmatch(_IN_PLACE, word) for word in run.words[1:])
+
+
+def _writes(paths: Iterable[str]) -> list[Write]:
+    return [Write(path) for path in paths]
+
+
+def _removals(paths: Words) -> list[Write]:
+    return [Write(path, takes_folders=True) for path in paths]
 
 
 def _destinations(operands: Words) -> list[Write]:
@@ -118,20 +130,20 @@ def _destinations(operands: Words) -> list[Write]:
     if len(operands) < 2:
         return []
     *sources, target = operands
-    inside = (posixpath.join(target, posixpath.basename(source.rstrip("/"))) for source in sources)
-    return list(map(Write, [target, *inside]))
+    names = [posixpath.basename(source.rstrip("/")) for source in sources]
+    inside_target = [posixpath.join(target, name) for name in names]
+    return _writes([target, *inside_target])
 
 
 def _operands(words: Words) -> Words:
-    """Return the words that are no option.
+    """Return the words after the program that are no option.
 
     Of options' values, only git's own and a cmdlet's text are known.
     """
-    valued = ("-C", "-c") if words[:1] == ["git"] else ()
-    pairs = pairwise(words)
-    values_apart = (
-        word
-        for before, word in pairs
-        if before not in valued and before.lower() not in _CMDLETS_VALUED
-    )
-    return [word for word in values_apart if not word.startswith("-")]
+    is_git = words[:1] == ["git"]
+    operands = []
+    for before, word in pairwise(words):
+        is_a_value = before.lower() in _CMDLETS_VALUED or (is_git and before in _GITS_VALUED)
+        if not is_a_value and not word.startswith("-"):
+            operands.append(word)
+    return operands

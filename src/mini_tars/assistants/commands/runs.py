@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from mini_tars.assistants.commands.syntax import Shell, Simple, simple_commands
@@ -10,14 +11,23 @@ from mini_tars.assistants.commands.wrappers import Script, Unwrapped, Words, bar
 
 _DEEPEST = 16  # wrappers and shells, one inside another
 _LONGEST_SCRIPT = 100_000  # characters of a text that is handed to a shell
+_HOME_VARIABLE = r"^\$(?:HOME|\{HOME\}|env:USERPROFILE)(?=[/\\]|$)"
+_UNKNOWABLE = r"[$`\0]"  # in a path: a variable, a substitution, or what no path can hold
+_ABSOLUTE = r"[/~]|[A-Za-z]:/"
+
 _CHANGES_FOLDER = ("cd", "chdir", "set-location", "sl")
-_PUSHES, _POPS = ("pushd", "push-location"), ("popd", "pop-location")
+_PUSHES_FOLDER = ("pushd", "push-location")
+_POPS_FOLDER = ("popd", "pop-location")
+# By program, the options whose value is the folder that it works in.
 _FOLDER_OPTIONS = {
     **dict.fromkeys(("git", "make", "cargo", "go", "ninja", "env"), "-C --directory --chdir"),
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "-C --dir --prefix --cwd"),
     **dict.fromkeys(("uv", "poetry"), "-C --directory"),
     "terraform": "-chdir",
 }
+
+# By subshell, the folders that it has been in. The last is the current one.
+_Stacks = dict[tuple[int, ...], list[str]]
 
 
 class Run(NamedTuple):
@@ -52,93 +62,102 @@ class Run(NamedTuple):
 
 
 def runs_in(line: str, shell: Shell = "bash") -> list[Run]:
-    return list(_runs_in(Script(line, shell), ".", None))
-
-
-def _runs_in(script: Script, start: str, outer: Run | None) -> Iterator[Run]:
-    # by subshell: those left with `pushd`, then its own
-    folders: dict[tuple[int, ...], list[str]] = {(): [start]}
-    for simple in simple_commands(script.text, script.shell):
-        stack = _stack_of(simple.subshells, folders)
-        yield from _behind(simple.words, simple, stack[-1], outer)
-        _follow(simple.words, stack)
-
-
-def _stack_of(subshells: tuple[int, ...], folders: dict[tuple[int, ...], list[str]]) -> list[str]:
-    """Return a subshell's folders. A new one starts where the nearest one around it is."""
-    around = subshells
-    while around not in folders:
-        around = around[:-1]
-    return folders.setdefault(subshells, list(folders[around]))
-
-
-def _follow(words: Words, stack: list[str]) -> None:
-    """Move the stack of folders as a command such as `cd` would."""
-    program = words[0].lower() if words else ""
-    target = next((word for word in words[1:] if word == "-" or not word.startswith("-")), "~")
-    if program in _POPS and len(stack) > 1:
-        stack.pop()
-    elif program in _CHANGES_FOLDER and target == "-":
-        stack.append(stack[-2] if len(stack) > 1 else "")
-    elif program in (*_CHANGES_FOLDER, *_PUSHES):
-        stack.append(joined(stack[-1], target))
+    """Return the programs that a line runs, in order, each wrapper before what it runs."""
+    return list(_runs_in_script(Script(line, shell), start=".", outer=None))
 
 
 def joined(folder: str, path: str) -> str:
     """Return where a path leads from a folder, or "" if that depends on a variable."""
-    path = re.sub(r"^\$(?:HOME|\{HOME\}|env:USERPROFILE)(?=[/\\]|$)", "~", path).replace("\\", "/")
-    if re.search(r"[$`\0]", path):
+    path = re.sub(_HOME_VARIABLE, "~", path)
+    path = path.replace("\\", "/")
+    if re.search(_UNKNOWABLE, path):
         return ""
-    if re.match(r"[/~]|[A-Za-z]:/", path):
+    if re.match(_ABSOLUTE, path):
         return path
     return posixpath.join(folder, path) if folder else ""
 
 
-def _behind(words: Words, source: Simple, folder: str, outer: Run | None) -> Iterator[Run]:
+def _runs_in_script(script: Script, start: str, outer: Run | None) -> Iterator[Run]:
+    stacks: _Stacks = {(): [start]}
+    for simple in simple_commands(script.text, script.shell):
+        stack = _stack_of(simple.subshells, stacks)
+        yield from _runs_in_command(simple.words, simple, stack[-1], outer)
+        _follow_change_of_folder(simple.words, stack)
+
+
+def _stack_of(subshells: tuple[int, ...], stacks: _Stacks) -> list[str]:
+    """Return a subshell's folders. A new one starts where the nearest one around it is."""
+    nearest = subshells
+    while nearest not in stacks:
+        nearest = nearest[:-1]
+    return stacks.setdefault(subshells, list(stacks[nearest]))
+
+
+def _follow_change_of_folder(words: Words, stack: list[str]) -> None:
+    """Move the stack of folders as a command such as `cd` would."""
+    if not words:
+        return
+    program = words[0].lower()
+    operands = (word for word in words[1:] if word == "-" or not word.startswith("-"))
+    target = next(operands, "~")
+    has_previous = len(stack) > 1
+    if program in _POPS_FOLDER and has_previous:
+        stack.pop()
+    elif program in _CHANGES_FOLDER and target == "-":
+        stack.append(stack[-2] if has_previous else "")
+    elif program in _CHANGES_FOLDER or program in _PUSHES_FOLDER:
+        stack.append(joined(stack[-1], target))
+
+
+def _runs_in_command(words: Words, source: Simple, folder: str, outer: Run | None) -> Iterator[Run]:
     """Yield a command, and then what it runs."""
-    command = unwrapped(words) if words else Unwrapped([])
-    run = Run(command, source, folder, folder, outer)
-    run = run._replace(folder=outer.folder if outer and run.is_remote else _moved_by_options(run))
+    command = unwrapped(words)
+    run = Run(command, source, folder=folder, shells_folder=folder, outer=outer)
+    if outer and run.is_remote:  # its own folders are none of ours
+        run = run._replace(folder=outer.folder)
+    else:
+        run = run._replace(folder=_folder_after_options(run))
     yield run
+
     if len(run.wrappers()) >= _DEEPEST:
         return
-    for inner in command.inner:
-        yield from _behind(inner, source, run.folder, run)
+    for inner_words in command.inner:
+        yield from _runs_in_command(inner_words, source, run.folder, run)
     script = Script(_input_of(run)) if command.reads_a_script else command.script
     if script and 0 < len(script.text) <= _LONGEST_SCRIPT:
-        yield from _runs_in(script, run.folder, run)
+        yield from _runs_in_script(script, run.folder, run)
 
 
 def _input_of(run: Run) -> str:
     """Return the text on a command's standard input, where the line itself holds that."""
-    source = run.source
-    if source.input:
-        return source.input
-    earlier = source.piped_from
-    if earlier and earlier.words[:1] == ["cat"]:
-        return earlier.input
-    if earlier and earlier.words[:1] in (["echo"], ["printf"]):
-        return " ".join(word for word in earlier.words[1:] if word not in ("-e", "-n")).replace(
-            "\\n", "\n"
-        )
-    return (
-        _input_of(run.outer)
-        if run.outer and run.outer.source is not source and run.outer.command.script
-        else ""
-    )
+    if run.source.input:
+        return run.source.input
+    writer = run.source.piped_from
+    if writer and writer.words:
+        program, *arguments = writer.words
+        if program == "cat":
+            return writer.input
+        if program in ("echo", "printf"):
+            text = " ".join(word for word in arguments if word not in ("-e", "-n"))
+            return text.replace("\\n", "\n")
+    outer = run.outer
+    if outer and outer.command.script and outer.source is not run.source:
+        return _input_of(outer)  # a script's commands have the input of the shell that runs it
+    return ""
 
 
-def _moved_by_options(run: Run) -> str:
+def _folder_after_options(run: Run) -> str:
     """Return the folder that options such as `-C DIR` lead a program to."""
-    options, folder = _FOLDER_OPTIONS.get(run.program, "").split(), run.folder
-    is_value = False
-    for word in run.words[1:] if options else ():
+    folder = run.folder
+    if run.program not in _FOLDER_OPTIONS:
+        return folder
+    options = _FOLDER_OPTIONS[run.program].split()
+    for before, word in pairwise(run.words):
         name, equals, value = word.partition("=")
-        if is_value or (equals and name in options):
-            folder = joined(folder, word if is_value else value)
-        elif (
-            run.program == "git" and not word.startswith("-") and not equals
-        ):  # `git commit -C` is another option
-            break
-        is_value = word in options
+        if before in options:
+            folder = joined(folder, word)
+        elif equals and name in options:
+            folder = joined(folder, value)
+        elif run.program == "git" and not word.startswith("-") and not equals:
+            break  # at its subcommand: `git commit -C` is another option
     return folder

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import tree_sitter_bash
 import tree_sitter_powershell
@@ -12,17 +12,27 @@ from tree_sitter import Language, Node, Parser
 
 Shell = Literal["bash", "powershell"]
 
-_BASH, _POWERSHELL = (
-    Language(tree_sitter_bash.language()),
-    Language(tree_sitter_powershell.language()),
-)
+_BASH = Language(tree_sitter_bash.language())
+_POWERSHELL = Language(tree_sitter_powershell.language())
 _MOST_NODES = 20_000  # that are looked at
+
 _SUBSHELLS = ("subshell", "command_substitution", "process_substitution")
 _WRITING = (">", ">>", "&>", "&>>", ">|")
-_WINDOWS_PATH = r"[A-Za-z]:\\|\.{1,2}\\\w|[\w.-]+(?:\\[\w-]+)+\.\w+$"
-# PowerShell's grammar stumbles on these in a program's arguments: `--a=b`, a lone `--` and
-# `name@1`.
-_UNPARSED_BY_POWERSHELL = rb"(?<!\S)-[\w-]+=|(?<!\S)--(?!\S)|(?<=\w)@(?=\w)"
+_ESCAPED_IN_A_STRING = r'\\([$`"\\])|\\\n'
+_WINDOWS_PATH = r"""(?x)
+      [A-Za-z]:\\                        # from a drive
+    | \.{1,2}\\\w                        # from this folder, or the one above
+    | [\w.-]+ (?:\\[\w-]+)+ \.\w+ $      # folders, and a file with an ending
+"""
+
+# PowerShell's grammar stumbles on these in a program's arguments.
+_UNPARSED_BY_POWERSHELL = rb"""(?x)
+      (?<!\S) -[\w-]+=      # --a=b
+    | (?<!\S) -- (?!\S)     # a lone --
+    | (?<=\w) @ (?=\w)      # name@1
+"""
+_POWERSHELLS_WRITING = r"(?s)^[\d*]?>>?(?!&)\s*(.+)"
+_POWERSHELLS_STRING = r"""(?s)@?(["'])(.*)\1@?"""
 
 
 @dataclass
@@ -45,34 +55,41 @@ def simple_commands(line: str, shell: Shell = "bash") -> list[Simple]:
     """
     source = line.encode("utf-8", "replace")
     if shell == "powershell":
-        return list(_powershell_commands(_powershell_tree(source), source))
+        return _powershell_commands(_powershell_tree(source), source)
     tree = Parser(_BASH).parse(source).root_node
-    if tree.has_error and not (other := _powershell_tree(source)).has_error:
-        return list(_powershell_commands(other, source))
+    if tree.has_error:
+        powershell_tree = _powershell_tree(source)
+        if not powershell_tree.has_error:
+            return _powershell_commands(powershell_tree, source)
     return _BashWalk().commands_in(tree)
+
+
+class _Step(NamedTuple):
+    """A node that a walk has still to come to."""
+
+    node: Node
+    subshells: tuple[int, ...]
+    has_walked_children: bool = False
 
 
 def _nodes(root: Node) -> Iterator[tuple[Node, tuple[int, ...]]]:
     """Yield the nodes that parsed, each after its children, with the subshells around it.
 
-    A long list nests deeply.
+    It does not recurse, since a long list nests deeply.
     """
-    waiting: list[tuple[Node, tuple[int, ...], bool]] = [(root, (), False)]
+    waiting = [_Step(root, ())]
     for _ in range(_MOST_NODES):
         if not waiting:
             return
-        node, subshells, is_due = waiting.pop()
-        if is_due:
+        node, subshells, has_walked_children = waiting.pop()
+        if has_walked_children:
             yield node, subshells
             continue
-        waiting.append((node, subshells, True))
+        waiting.append(_Step(node, subshells, has_walked_children=True))
         inside = (*subshells, node.id) if node.type in _SUBSHELLS else subshells
-        children = (
-            child
-            for child in reversed(node.named_children)
-            if child.child_count and not child.is_error
-        )
-        waiting += [(child, inside, False) for child in children]
+        for child in reversed(node.named_children):
+            if child.child_count and not child.is_error:
+                waiting.append(_Step(child, inside))
 
 
 def _text(node: Node) -> str:
@@ -83,6 +100,8 @@ def _text(node: Node) -> str:
 
 
 class _BashWalk:
+    """Gathers the commands in a tree, and gives each its redirections and its pipe."""
+
     def __init__(self) -> None:
         self._commands: list[Simple] = []
         self._by_node: dict[int, Simple] = {}
@@ -92,20 +111,20 @@ class _BashWalk:
             if node.type in ("command", "declaration_command"):
                 self._add(node, subshells)
             elif node.type == "redirected_statement":
-                self._redirect(
-                    self._last_in(node.child_by_field_name("body")) or self._add(node, subshells),
-                    node,
-                )
+                command = self._last_in(node.child_by_field_name("body"))
+                if not command:  # as in `> file`, or after a loop
+                    command = self._add(node, subshells)
+                self._redirect(command, node)
             elif node.type == "pipeline":
                 self._connect(node.named_children)
         return self._commands
 
     def _add(self, node: Node, subshells: tuple[int, ...]) -> Simple:
-        words = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
+        words = _words_in(node, "name") + _words_in(node, "argument")
         assignments = [
-            child for child in node.named_children if child.type == "variable_assignment"
+            _unquoted(child) for child in node.named_children if child.type == "variable_assignment"
         ]
-        command = Simple(list(map(_unquoted, words)), subshells, list(map(_unquoted, assignments)))
+        command = Simple(words, subshells, assignments)
         self._commands.append(command)
         self._by_node[node.id] = command
         if node.type == "command":
@@ -124,7 +143,7 @@ class _BashWalk:
         return self._by_node[node.id] if node else None
 
     def _connect(self, stages: list[Node]) -> None:
-        commands = list(map(self._last_in, stages))
+        commands = [self._last_in(stage) for stage in stages]
         for earlier, later in pairwise(commands):
             if later:
                 later.piped_from = earlier
@@ -136,7 +155,7 @@ class _BashWalk:
             elif child.type == "herestring_redirect":
                 command.input = _unquoted(child.named_children[-1])
             elif child.type == "heredoc_redirect":  # the rest of its line is parsed as a part of it
-                command.words += map(_unquoted, child.children_by_field_name("argument"))
+                command.words += _words_in(child, "argument")
                 self._redirect(command, child)
             elif child.type == "heredoc_body":
                 command.input = _text(child)
@@ -151,7 +170,7 @@ def _redirect_to_file(command: Simple, redirect: Node) -> None:
 
     The grammar takes the words that follow its target for further targets.
     """
-    words = list(map(_unquoted, redirect.children_by_field_name("destination")))
+    words = _words_in(redirect, "destination")
     operators = [child.type for child in redirect.children if not child.is_named]
     if operators == ["<"]:
         command.read += words[:1]
@@ -160,19 +179,21 @@ def _redirect_to_file(command: Simple, redirect: Node) -> None:
     command.words += words[1:]
 
 
+def _words_in(node: Node, field_name: str) -> list[str]:
+    return [_unquoted(child) for child in node.children_by_field_name(field_name)]
+
+
 def _unquoted(node: Node) -> str:
-    """Return a word as its program would get it, but with variables and substitutions as they are
-    written.
-    """
+    """Return a word as its program would get it, but with variables and substitutions left in."""
     text = _text(node)
     if node.type in ("command_name", "concatenation", "variable_assignment"):
-        return "".join(map(_unquoted, node.children))
+        return "".join(_unquoted(child) for child in node.children)
     if node.type == "raw_string":
         return text[1:-1]
     if node.type == "ansi_c_string":
         return text[2:-1].replace("\\n", "\n").replace("\\'", "'")
     if node.type == "string":
-        return re.sub(r'\\([$`"\\])|\\\n', r"\1", text[1:-1])
+        return re.sub(_ESCAPED_IN_A_STRING, r"\1", text[1:-1])
     if node.type == "word" and not re.match(_WINDOWS_PATH, text):
         return re.sub(r"\\(.)", r"\1", text)
     return text
@@ -186,37 +207,45 @@ def _powershell_tree(source: bytes) -> Node:
 
     Words are then read from the source.
     """
-    plain = re.sub(_UNPARSED_BY_POWERSHELL, lambda found: b"_" * len(found[0]), source)
+    plain = re.sub(_UNPARSED_BY_POWERSHELL, lambda match: b"_" * len(match[0]), source)
     return Parser(_POWERSHELL).parse(plain + b"\n").root_node
 
 
-def _powershell_commands(root: Node, source: bytes) -> Iterator[Simple]:
-    for node, _ in _nodes(root):
-        if node.type != "command":
+def _powershell_commands(root: Node, source: bytes) -> list[Simple]:
+    return [_powershell_command(node, source) for node, _ in _nodes(root) if node.type == "command"]
+
+
+def _powershell_command(node: Node, source: bytes) -> Simple:
+    name = node.child_by_field_name("command_name")
+    arguments = node.child_by_field_name("command_elements")
+    elements = [name] if name else []
+    if arguments:
+        elements += arguments.children
+
+    command = Simple([])
+    end_of_last_word = -1
+    for element in elements:
+        if element.type == "command_argument_sep":
             continue
-        command = Simple([])
-        name, elements = (
-            node.child_by_field_name("command_name"),
-            node.child_by_field_name("command_elements"),
-        )
-        word_end = -1
-        for element in [*filter(None, [name]), *(elements.children if elements else ())]:
-            text = source[element.start_byte : element.end_byte].decode("utf-8", "replace")
-            if element.type == "redirection":
-                command.written += map(
-                    _powershell_unquoted, re.findall(r"(?s)^[\d*]?>>?(?!&)\s*(.+)", text)
-                )
-            elif element.type != "command_argument_sep":
-                earlier = command.words.pop() if element.start_byte == word_end else ""
-                command.words.append(earlier + _powershell_unquoted(text))
-                word_end = element.end_byte
-        yield command
+        text = source[element.start_byte : element.end_byte].decode("utf-8", "replace")
+        if element.type == "redirection":
+            target = re.match(_POWERSHELLS_WRITING, text)
+            if target:
+                command.written.append(_powershell_unquoted(target[1]))
+            continue
+        if element.start_byte == end_of_last_word:  # the grammar has split one word
+            command.words[-1] += _powershell_unquoted(text)
+        else:
+            command.words.append(_powershell_unquoted(text))
+        end_of_last_word = element.end_byte
+    return command
 
 
 def _powershell_unquoted(text: str) -> str:
-    quoted = re.fullmatch(r"""(?s)@?(["'])(.*)\1@?""", text.strip())
+    text = text.strip()
+    quoted = re.fullmatch(_POWERSHELLS_STRING, text)
     if not quoted:
-        return text.strip()
+        return text
     mark, inside = quoted.groups()
     inside = inside.replace(mark * 2, mark)
     return inside.replace('`"', '"') if mark == '"' else inside

@@ -1,8 +1,9 @@
-"""Letting a client save and recall without asking: three tools, each by name, and never against the
-user's own rule.
+"""Letting a client save and recall without asking.
+
+Three tools are approved, each by name, and never against the user's own rule.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,7 +22,7 @@ class _Setting(NamedTuple):
     """One client's way of approving a tool. An approval's *name* is how the ledger knows it."""
 
     file: Callable[[Client], Path]
-    # returns its name, unless the user has a rule
+    # It returns the approval's name, or None if the user has a rule for the tool.
     approve: Callable[[ClientFile, Client, str, Read], str | None]
     withdraw: Callable[[ClientFile, Client, str], None]
 
@@ -32,10 +33,16 @@ def approve(client: Client, read: Read, ledger: Ledger) -> list[str]:
         return []
     setting = _SETTINGS[client.approval]
     file = read(setting.file(client))
-    names = {tool: setting.approve(file, client, tool, read) for tool in TOOLS}
-    ours = ledger.approved.setdefault(str(file.path), [])
-    ours += [name for name in names.values() if name and name not in ours]
-    return [tool for tool in TOOLS if names[tool]]
+    recorded_names = ledger.approved.setdefault(str(file.path), [])
+    approved_tools = []
+    for tool in TOOLS:
+        name = setting.approve(file, client, tool, read)
+        if not name:
+            continue
+        approved_tools.append(tool)
+        if name not in recorded_names:
+            recorded_names.append(name)
+    return approved_tools
 
 
 def withdraw(client: Client, read: Read, ledger: Ledger) -> None:
@@ -49,7 +56,10 @@ def withdraw(client: Client, read: Read, ledger: Ledger) -> None:
 
 
 def _listed(value: object) -> list[Any]:
-    return value if isinstance(value, list) else [value] * (value is not None)
+    """Return a setting that may be a list, a single value or missing, as a list."""
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
 
 
 # Claude Code
@@ -63,13 +73,10 @@ def _claudes_file(client: Client) -> Path:
 def _approve_in_claude(file: ClientFile, _client: Client, tool: str, _read: Read) -> str | None:
     server = f"mcp__plugin_{NAME}_{NAME}" if has_plugin(file) else f"mcp__{NAME}"
     name = f"{server}__{tool}"
-    rules = [
-        rule
-        for verdict in ("allow", "ask", "deny")
-        for rule in _listed(file.value("permissions", verdict))
-    ]
-    if any(rule == server or fnmatchcase(name, str(rule)) for rule in rules):
-        return None
+    for verdict in ("allow", "ask", "deny"):
+        rules = _listed(file.value("permissions", verdict))
+        if any(rule == server or fnmatchcase(name, str(rule)) for rule in rules):
+            return None
     file.append("permissions", "allow", item=name)
     return name
 
@@ -85,9 +92,14 @@ def _withdraw_from_claude(file: ClientFile, _client: Client, name: str) -> None:
 # Codex
 
 
+def _codexs_file(client: Client) -> Path:
+    return client.server_file()
+
+
 def _approve_in_codex(file: ClientFile, client: Client, tool: str, _read: Read) -> str | None:
     keys = client.servers_key, NAME, "tools", tool
-    if "default_tools_approval_mode" in server_in(file, client) or file.value(*keys) is not None:
+    has_a_default = "default_tools_approval_mode" in server_in(file, client)
+    if has_a_default or file.value(*keys) is not None:
         return None
     file.add_table(*keys, values={"approval_mode": "approve"})
     return tool
@@ -103,45 +115,46 @@ def _withdraw_from_codex(file: ClientFile, client: Client, tool: str) -> None:
 # Gemini CLI
 
 
+def _geminis_file(client: Client) -> Path:
+    return client.server_file().parent / "policies" / f"{NAME}.toml"
+
+
 def _geminis_rule(tool: str) -> dict[str, object]:
-    # any other rule outranks it
+    """Return the rule that allows a tool. Any other rule outranks it."""
     return {"mcpName": NAME, "toolName": tool, "decision": "allow", "priority": 0}
 
 
 def _approve_in_gemini(file: ClientFile, _client: Client, tool: str, read: Read) -> str | None:
-    policies = [file, *map(read, sorted(file.path.parent.glob("*.toml")))]
-    if any(_speaks_of(rule, tool) for rule in _rules_in(policies)):
-        return None
+    saved_policies = [read(path) for path in sorted(file.path.parent.glob("*.toml"))]
+    for policy in (file, *saved_policies):
+        rules = _listed(policy.value("rule"))
+        if any(_speaks_of(rule, tool) for rule in rules):
+            return None
     file.append("rule", item=_geminis_rule(tool))
     return tool
 
 
-def _rules_in(policies: Sequence[ClientFile]) -> Iterator[Mapping[str, Any]]:
-    for policy in policies:
-        yield from (rule for rule in _listed(policy.value("rule")) if isinstance(rule, Mapping))
-
-
-def _speaks_of(rule: Mapping[str, Any], tool: str) -> bool:
+def _speaks_of(rule: object, tool: str) -> bool:
+    """Tell whether a rule bears on a tool of ours, by its server or by its full name."""
+    if not isinstance(rule, Mapping):
+        return False
     is_of_the_server = fnmatchcase(NAME, str(rule.get("mcpName", "")))
+    patterns = _listed(rule.get("toolName"))
+    if not patterns:
+        return is_of_the_server
     name = tool if is_of_the_server else f"mcp_{NAME}_{tool}"
-    patterns = _listed(rule.get("toolName")) or ["*"] * is_of_the_server
     return any(fnmatchcase(name, str(pattern)) for pattern in patterns)
 
 
 def _withdraw_from_gemini(file: ClientFile, _client: Client, tool: str) -> None:
     rules = _listed(file.value("rule"))
-    if _geminis_rule(tool) in rules:
-        file.remove("rule", rules.index(_geminis_rule(tool)))
+    our_rule = _geminis_rule(tool)
+    if our_rule in rules:
+        file.remove("rule", rules.index(our_rule))
 
 
 _SETTINGS: dict[Approval, _Setting] = {
     "claude permissions": _Setting(_claudes_file, _approve_in_claude, _withdraw_from_claude),
-    "codex tools": _Setting(
-        lambda client: client.server_file(), _approve_in_codex, _withdraw_from_codex
-    ),
-    "gemini policy": _Setting(
-        lambda client: client.server_file().parent / "policies" / f"{NAME}.toml",
-        _approve_in_gemini,
-        _withdraw_from_gemini,
-    ),
+    "codex tools": _Setting(_codexs_file, _approve_in_codex, _withdraw_from_codex),
+    "gemini policy": _Setting(_geminis_file, _approve_in_gemini, _withdraw_from_gemini),
 }

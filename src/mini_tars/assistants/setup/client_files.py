@@ -7,9 +7,6 @@ import re
 import stat
 from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from contextlib import contextmanager
-from functools import reduce
-from itertools import accumulate
-from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +23,7 @@ from mini_tars.messages import phrases, refused, say
 Table = MutableMapping[str, Any]
 
 _OUR_MARK = "set by mini-tars"
+_EMPTY: tuple[object, ...] = ({}, [])
 
 
 class ClientFile:
@@ -35,23 +33,16 @@ class ClientFile:
     """
 
     def __init__(self, path: Path, data: bytes | None = None) -> None:
-        self.path, self._data = path, data
+        self.path = path
+        self._data = data
+        self._is_toml = path.suffix == ".toml"
         try:
             self._text = (data or b"").decode("utf-8-sig")
             self.content = self._parse()
-            if not isinstance(self.content, MutableMapping):
-                raise phrases.WRONG_SHAPE(file=path, key="{}")
         except (ValueError, RecursionError, TOMLKitError) as error:
-            is_another_encoding = isinstance(error, UnicodeError) or b"\0" in (data or b"")
-            raise refused(
-                "client_error",
-                "{file} has a fault ({reason}), so this client's files were not changed. Mend it, "
-                "or edit it by hand.",
-                file=path,
-                reason=say("it is saved as UTF-16 or Windows-1252, and must be saved as UTF-8")
-                if is_another_encoding
-                else error,
-            ) from None
+            raise self._refusal_of(error) from None
+        if not isinstance(self.content, MutableMapping):
+            raise phrases.WRONG_SHAPE(file=path, key="{}")
 
     @staticmethod
     def read(path: Path) -> "ClientFile":
@@ -62,10 +53,21 @@ class ClientFile:
                 return ClientFile(path)
 
     def _parse(self) -> Any:
-        return (
-            tomlkit.parse(self._text)
-            if self.path.suffix == ".toml"
-            else json_text.loads(self._text)
+        if self._is_toml:
+            return tomlkit.parse(self._text)
+        return json_text.loads(self._text)
+
+    def _refusal_of(self, error: Exception) -> DomainError:
+        reason = str(error)
+        is_another_encoding = isinstance(error, UnicodeError) or b"\0" in (self._data or b"")
+        if is_another_encoding:
+            reason = say("it is saved as UTF-16 or Windows-1252, and must be saved as UTF-8")
+        return refused(
+            "client_error",
+            "{file} has a fault ({reason}), so this client's files were not changed. "
+            "Mend it, or edit it by hand.",
+            file=self.path,
+            reason=reason,
         )
 
     def value(self, *keys: str) -> Any:
@@ -77,7 +79,8 @@ class ClientFile:
 
     def append(self, *keys: str, item: object) -> None:
         """Add an item to the list under these keys, making the list if it is missing."""
-        table, key = self.table(*keys[:-1]), keys[-1]
+        *outer_keys, key = keys
+        table = self.table(*outer_keys)
         if key not in table:
             table[key] = [item]
         elif isinstance(table[key], list):
@@ -90,42 +93,46 @@ class ClientFile:
 
         In TOML it goes at the end, where it can swallow no key that follows.
         """
-        if self.path.suffix != ".toml" or self._is_inline(keys[:-1]):
-            self.table(*keys[:-1])[keys[-1]] = values
+        *outer_keys, last_key = keys
+        if not self._is_toml or self._is_inline(outer_keys):
+            self.table(*outer_keys)[last_key] = values
             return
-        nested = reduce(lambda inner, key: {key: inner}, reversed(keys), values)
-        self.content = tomlkit.parse(
-            f"{tomlkit.dumps(self.content).rstrip()}\n\n{tomlkit.dumps(nested)}".lstrip()
-        )
+        nested = values
+        for key in reversed(keys):
+            nested = {key: nested}
+        before = tomlkit.dumps(self.content).rstrip()
+        text = f"{before}\n\n{tomlkit.dumps(nested)}"
+        self.content = tomlkit.parse(text.lstrip())
 
     def _is_inline(self, keys: Sequence[str]) -> bool:
-        """Tell whether a table on the way to these keys is written in braces, and so closed to
-        later additions.
-        """
-        tables = accumulate(keys, lambda table, key: table.get(key, {}), initial=self.content)
-        return any(isinstance(table, InlineTable) for table in tables)
+        """Tell whether a table on the way to these keys is in braces, and so takes no additions."""
+        table = self.content
+        for key in keys:
+            table = table.get(key, {})
+            if isinstance(table, InlineTable):
+                return True
+        return False
 
     def remove(self, *keys: str | int) -> None:
         """Remove the value under these keys, one for each level."""
-        parent = reduce(getitem, keys[:-1], self.content)
+        parent = self.content
+        for key in keys[:-1]:
+            parent = parent[key]
         del parent[keys[-1]]
 
     def set_default(self, key: str, value: Any) -> None:
-        """Set a top-level key of a TOML file unless the user has, with a comment by which
-        `drop_default` knows it.
-        """
+        """Set a top-level key of a TOML file, with a comment that marks it, unless the user has."""
         if key not in self.content:
             self.content[key] = tomlkit.item(value).comment(_OUR_MARK)
 
     def drop_default(self, key: str, value: object) -> None:
+        """Remove a key that is still as `set_default` left it."""
         if self.value(key) == value and _OUR_MARK in self.content[key].trivia.comment:
             del self.content[key]
 
     def drop_if_empty(self, *keys: str) -> None:
-        """Remove a table or a list that we have emptied, unless the file had it so before our first
-        change.
-        """
-        if self.value(*keys) in ({}, []) and self._first_version().value(*keys) not in ({}, []):
+        """Remove an empty table or list, unless the file had it so before our first change."""
+        if self.value(*keys) in _EMPTY and self._first_version().value(*keys) not in _EMPTY:
             self.remove(*keys)
 
     def drop_if_new(self, key: str) -> None:
@@ -135,9 +142,9 @@ class ClientFile:
             self.remove(key)
 
     def _first_version(self) -> "ClientFile":
-        """Return the file as it was before our first change, or as missing if that cannot be told."""
+        """Return the file as it was before our first change, or as missing if that is not known."""
         try:
-            return ClientFile(self.path, self._copy(1).read_bytes())
+            return ClientFile(self.path, self._path_of_copy(1).read_bytes())
         except (OSError, DomainError):
             return ClientFile(self.path)
 
@@ -146,7 +153,7 @@ class ClientFile:
         table: Table = self.content
         for key in keys:
             if key not in table:
-                has_headers = self.path.suffix == ".toml" and not isinstance(table, InlineTable)
+                has_headers = self._is_toml and not isinstance(table, InlineTable)
                 table[key] = tomlkit.table(is_super_table=True) if has_headers else {}
             table = table[key]
             if not isinstance(table, MutableMapping):
@@ -161,59 +168,59 @@ class ClientFile:
     def says_nothing(self) -> bool:
         """Whether it has no comment, and no setting but its format's version."""
         values = [value for key, value in self.value().items() if key != "version"]
-        return all(value in ({}, []) for value in values) and not re.search(
-            r"#|//|/\*", self.as_text()
-        )
+        if any(value not in _EMPTY for value in values):
+            return False
+        has_a_comment = re.search(r"#|//|/\*", self.as_text())
+        return not has_a_comment
 
     @property
     def is_changed(self) -> bool:
         return bool(_plain(self.content) != _plain(self._parse()))
 
     def as_text(self) -> str:
-        if self.path.suffix == ".toml":
-            text = _with_comments(tomlkit.dumps(self.content), self._text)
-            # a table that was taken out leaves a blank line
-            return re.sub(r"(\r?\n)\s*\Z", r"\1", text)
-        return json_text.updated(self._text, self.content)
+        """Return the content as text, with the comments and the layout that the file had."""
+        if not self._is_toml:
+            return json_text.updated(self._text, self.content)
+        text = _with_comments(tomlkit.dumps(self.content), self._text)
+        return re.sub(r"(\r?\n)\s*\Z", r"\1", text)  # a table that was taken out leaves a gap
 
     def as_bytes(self) -> bytes:
-        """Return the content as bytes, with the line endings and the byte-order mark that the file
-        had.
-        """
-        text = re.sub(r"\r?\n", "\r\n", self.as_text()) if "\r\n" in self._text else self.as_text()
-        return text.encode(
-            "utf-8-sig" if (self._data or b"").startswith(codecs.BOM_UTF8) else "utf-8"
-        )
+        """Return the content as bytes, with the file's own line endings and byte-order mark."""
+        text = self.as_text()
+        if "\r\n" in self._text:
+            text = re.sub(r"\r?\n", "\r\n", text)
+        had_mark = (self._data or b"").startswith(codecs.BOM_UTF8)
+        return text.encode("utf-8-sig" if had_mark else "utf-8")
 
     def stage(self, temporary: Path) -> None:
         """Write the new content beside the real file, with its permissions."""
         target = expand(self.path)
-        if self._data is not None and not os.access(target, os.W_OK):
+        if self.exists and not os.access(target, os.W_OK):
             raise refused(
                 "client_error",
-                "{file} is read-only. This client's files were not changed. Make it writable, or "
-                "edit it by hand.",
+                "{file} is read-only. This client's files were not changed. "
+                "Make it writable, or edit it by hand.",
                 file=self.path,
             )
+        data = self.as_bytes()
         # Beside a dotted key, tomlkit can write a table where it swallows the keys that follow.
-        if _plain(ClientFile(self.path, self.as_bytes()).content) != _plain(self.content):
+        read_back = ClientFile(self.path, data)
+        if read_back.value() != self.value():
             raise phrases.WRONG_SHAPE(file=self.path, key=", ".join(self.content))
         target.parent.mkdir(parents=True, exist_ok=True)
-        files.create(temporary, self.as_bytes())
-        if self._data is not None:
+        files.create(temporary, data)
+        if self.exists:
             temporary.chmod(stat.S_IMODE(target.stat().st_mode))
 
     def keep_copy(self) -> Path | None:
-        """Copy the file as it was read, if it existed, under a name that no earlier copy has, and
-        return that path.
-        """
+        """Copy the file as it was read, if it existed, to a new name, and return that path."""
         if self._data is None:
             return None
-        copy = files.free_name(self._copy)
+        copy = files.free_name(self._path_of_copy)
         files.create(copy, self._data)
         return copy
 
-    def _copy(self, number: int) -> Path:
+    def _path_of_copy(self, number: int) -> Path:
         return self.path.with_name(f"{self.path.name}.mini-tars-{number}.bak")
 
 
@@ -253,13 +260,15 @@ def save(changed: Sequence[ClientFile]) -> dict[Path, Path | None]:
             with _reaching(file.path):
                 files.publish(temporary, expand(file.path))
     finally:
-        for temporary in filter(os.path.exists, staged.values()):
-            temporary.unlink()
+        for temporary in staged.values():
+            if os.path.exists(temporary):
+                temporary.unlink()
     return copies
 
 
 @contextmanager
 def _reaching(path: Path) -> Iterator[None]:
+    """Turn a failure of the system inside the block into a refusal that names the file."""
     try:
         yield
     except OSError as error:
@@ -267,9 +276,7 @@ def _reaching(path: Path) -> Iterator[None]:
 
 
 def _plain(content: Any) -> Any:
-    """Return TOML content as plain dicts, since tomlkit's own tables do not compare reliably once
-    they are edited.
-    """
+    """Return TOML content as plain dicts, as tomlkit's edited tables do not compare reliably."""
     return content.unwrap() if isinstance(content, tomlkit.TOMLDocument) else content
 
 
@@ -278,15 +285,18 @@ def _with_comments(text: str, original: str) -> str:
 
     To tomlkit, those above a table belong to the table before.
     """
-    old, new = original.splitlines(keepends=True), text.splitlines(keepends=True)
+    old = original.splitlines(keepends=True)
+    new = text.splitlines(keepends=True)
+
+    def is_a_lost_comment(line: str) -> bool:
+        return line.lstrip().startswith("#") and old.count(line) > new.count(line)
+
     lines = []
-    for _, start, end, new_start, new_end in difflib.SequenceMatcher(
-        None, old, new, autojunk=False
-    ).get_opcodes():
-        lost = [
-            line
-            for line in old[start:end]
-            if line.lstrip().startswith("#") and old.count(line) > new.count(line)
-        ]
-        lines += new[new_start:new_end] + (lost if old[start:end] != new[new_start:new_end] else [])
+    matcher = difflib.SequenceMatcher(None, old, new, autojunk=False)
+    for _, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        old_part = old[old_start:old_end]
+        new_part = new[new_start:new_end]
+        lines += new_part
+        if old_part != new_part:
+            lines += [line for line in old_part if is_a_lost_comment(line)]
     return "".join(lines)

@@ -1,6 +1,4 @@
-"""The command lines of hooks: quoting one for a client's shell, splitting one, and telling ours
-from a user's own.
-"""
+"""The command lines of hooks: quoting one, splitting one, and telling ours from a user's own."""
 
 import os
 import re
@@ -14,18 +12,22 @@ from mini_tars.assistants.setup.clients import HOOK, HOOK_MODULE, NAME, Shell
 
 _PLAIN = r"[\w./:=-]"
 _APOSTROPHES = "['\u2018-\u201b]"  # PowerShell takes curly ones for straight ones
-_FAIL_SAFE = (
-    r"(?: 2>/dev/null \|\| (?:true|echo '\{\}')|(?:; if \(-not \$\?\) \{ '\{\}' \})?; exit 0)$"
-)
+_OTHER = f"(?!{_PLAIN}|{_APOSTROPHES})."
+_PIECE_OF_A_WORD = f"(?s)({_PLAIN}+)|({_APOSTROPHES}+)|((?:{_OTHER})+)"
+
+_SHS_FAIL_SAFE = r" 2>/dev/null \|\| (?:true|echo '\{\}')"
+_POWERSHELLS_FAIL_SAFE = r"(?:; if \(-not \$\?\) \{ '\{\}' \})?; exit 0"
+_FAIL_SAFE = f"(?:{_SHS_FAIL_SAFE}|{_POWERSHELLS_FAIL_SAFE})$"
 _OPERATORS = "();<>|&\n"
 
 
 def quoted(words: list[str], shell: Shell) -> str:
+    """Return the line that gives a shell these words."""
     if shell == "sh":
         return shlex.join(words)
     if shell == "cmd":
         return subprocess.list2cmdline(words)
-    return " ".join(map(_for_sh_and_powershell, words))
+    return " ".join(_for_sh_and_powershell(word) for word in words)
 
 
 def fail_safe(command: str, shell: Shell, silence: str = "") -> str:
@@ -34,8 +36,11 @@ def fail_safe(command: str, shell: Shell, silence: str = "") -> str:
     Some clients stop work otherwise.
     """
     if shell == "sh":
-        return f"{command} 2>/dev/null || " + (f"echo '{silence}'" if silence else "true")
-    return command + (f"; if (-not $?) {{ '{silence}' }}" if silence else "") + "; exit 0"
+        fallback = f"echo '{silence}'" if silence else "true"
+        return f"{command} 2>/dev/null || {fallback}"
+    if silence:
+        return f"{command}; if (-not $?) {{ '{silence}' }}; exit 0"
+    return f"{command}; exit 0"
 
 
 def without_fail_safe(command: str) -> str:
@@ -47,38 +52,50 @@ def _for_sh_and_powershell(word: str) -> str:
 
     To PowerShell, a program that starts with a quote is a mere string.
     """
-    if not word or not (re.match(_PLAIN, word) or re.search(_APOSTROPHES, word)):
+    if not re.match(_PLAIN, word) and not re.search(_APOSTROPHES, word):
         return f"'{word}'"
-    pieces = re.findall(
-        f"({_PLAIN}+)|({_APOSTROPHES}+)|((?:(?!{_PLAIN}|{_APOSTROPHES}).)+)", word, re.DOTALL
-    )
-    return "".join(
-        plain or (f'"{apostrophes}"' if apostrophes else f"'{other}'")
-        for plain, apostrophes, other in pieces
-    )
+    pieces = []
+    for plain, apostrophes, special in re.findall(_PIECE_OF_A_WORD, word):
+        if plain:
+            pieces.append(plain)
+        elif apostrophes:
+            pieces.append(f'"{apostrophes}"')
+        else:
+            pieces.append(f"'{special}'")
+    return "".join(pieces)
 
 
 def words_of(hook: object) -> list[str]:
-    """Return a hook's program and arguments, or nothing for a script of several commands, which is
-    the user's own.
+    """Return a hook's program and arguments.
+
+    A script of several commands has none: it is the user's own.
     """
-    if not isinstance(hook, Mapping) or not isinstance(command := hook.get("command"), str):
+    if not isinstance(hook, Mapping):
         return []
-    if isinstance(arguments := hook.get("args"), list):
+    command = hook.get("command")
+    if not isinstance(command, str):
+        return []
+    arguments = hook.get("args")
+    if isinstance(arguments, list):
         return [command, *map(str, arguments)]
-    lexer = shlex.shlex(
-        without_fail_safe(command.strip()).removeprefix("& "),
-        posix=True,
-        punctuation_chars=_OPERATORS,
-    )
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t", True, ""
+    line = without_fail_safe(command.strip()).removeprefix("& ")
+    words = _split(line)
+    has_an_operator = any(word and not word.strip(_OPERATORS) for word in words)
+    return [] if has_an_operator else words
+
+
+def _split(line: str) -> list[str]:
+    """Return a line's words and operators, or nothing if its quotes do not close."""
+    lexer = shlex.shlex(line, posix=True, punctuation_chars=_OPERATORS)
+    lexer.whitespace = " \t"
+    lexer.whitespace_split = True
+    lexer.commenters = ""
     if os.name == "nt":
         lexer.escape = ""
     try:
-        words = list(lexer)
+        return list(lexer)
     except ValueError:
         return []
-    return [] if any(word and not word.strip(_OPERATORS) for word in words) else words
 
 
 def is_ours(hook: object) -> bool:
@@ -86,7 +103,20 @@ def is_ours(hook: object) -> bool:
 
     Earlier releases' forms count, so that `setup` replaces them.
     """
-    return _runs_our_hook(words_of(hook))
+    words = words_of(hook)
+    if not words:
+        return False
+    program, *arguments = words
+    if re.match(r"\w+=", program):  # a variable that the user has put before it
+        return False
+    name = bare_name(program).lower()
+    return (
+        name == HOOK
+        or (name == NAME and arguments[:1] == ["hook"])
+        or arguments[:3] == ["-P", "-m", HOOK_MODULE]
+        or arguments[:3] == ["-P", "-m", "mini_tars.cli.hooks"]
+        or arguments[:4] == ["-P", "-m", "mini_tars", "hook"]
+    )
 
 
 def wraps_ours(hook: object) -> bool:
@@ -95,16 +125,3 @@ def wraps_ours(hook: object) -> bool:
     if not isinstance(command, str) or is_ours(hook):
         return False
     return any(run.program in (HOOK, HOOK_MODULE) for run in runs_in(command))
-
-
-def _runs_our_hook(words: list[str]) -> bool:
-    program, *arguments = words or [""]
-    if re.match(r"\w+=", program):
-        return False
-    name = bare_name(program).lower()
-    return (
-        name == HOOK
-        or (name == NAME and arguments[:1] == ["hook"])
-        or arguments[:3] in (["-P", "-m", HOOK_MODULE], ["-P", "-m", "mini_tars.cli.hooks"])
-        or arguments[:4] == ["-P", "-m", "mini_tars", "hook"]
-    )

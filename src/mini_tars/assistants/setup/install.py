@@ -15,10 +15,9 @@ from mini_tars.messages import phrases
 from mini_tars.opening import PROJECT_FOLDER
 
 _OF_A_REMOTE_SERVER = ("type", "url", "httpUrl", "serverUrl", "headers")
+_OUR_VARIABLES = {*VARIABLES.values(), PROJECT_FOLDER}
 # Forgetting a variable on a second run must not make a vault writable.
-_REPLACED_VARIABLES = {
-    variable for key, variable in VARIABLES.items() if key != "vault_read_only"
-} | {PROJECT_FOLDER}
+_REPLACED_VARIABLES = _OUR_VARIABLES - {VARIABLES["vault_read_only"]}
 
 
 class Command(NamedTuple):
@@ -42,40 +41,47 @@ def edited(
 
     Nothing is saved.
     """
-    server_files = [] if client.owns_server_file else [client.server_file()]
-    opened = {
-        path: read(path) for path in (*server_files, *(client.hooks.files if client.hooks else ()))
-    }
-    for path in server_files:
+    server_paths = [] if client.owns_server_file else [client.server_file()]
+    hook_paths = client.hooks.files if client.hooks else []
+    opened = {path: read(path) for path in server_paths + hook_paths}
+    for path in server_paths:
         if launch:
             set_server(opened[path], client, launch.server)
         else:
             _drop_server(opened[path], client)
     if client.hooks:
-        places = [opened[path] for path in client.hooks.files]
-        home = (
-            places[-1] if any(not is_ours(hook) for hook in _all_hooks(places[-1])) else places[0]
-        )
-        wrapped = {event for file in places for event in wrapped_in(file)}
-        for file in places:
-            _set_hooks(file, client.hooks, launch if file is home else None, wrapped)
+        _edit_hooks([opened[path] for path in hook_paths], client.hooks, launch)
     return list(opened.values())
+
+
+def has_plugin(file: ClientFile) -> bool:
+    """Tell whether Claude Code's settings turn our plugin on."""
+    plugins = file.value("enabledPlugins")
+    if not isinstance(plugins, dict):
+        return False
+    return any(is_on and name.startswith(f"{NAME}@") for name, is_on in plugins.items())
+
+
+# The server
 
 
 def server_in(file: ClientFile, client: Client) -> Mapping[str, Any]:
     """Return the file's entry for the mini-tars server, which is empty if there is none."""
-    entries = (file.value(*keys, NAME) for keys in _places_of_servers(file, client))
-    return next((entry for entry in entries if isinstance(entry, Mapping)), {})
+    for keys in _places_of_servers(file, client):
+        entry = file.value(*keys, NAME)
+        if isinstance(entry, Mapping):
+            return entry
+    return {}
 
 
 def _places_of_servers(file: ClientFile, client: Client) -> list[tuple[str, ...]]:
     """Return the keys of each table of servers that the file has, the one in force first."""
-    newer = client.servers_key, client.newer_servers_key
+    usual = (client.servers_key,)
+    newer = (client.servers_key, client.newer_servers_key)
     table = file.value(*newer)
-    is_a_table_of_servers = isinstance(table, Mapping) and all(
-        isinstance(each, Mapping) for each in table.values()
-    )
-    return [newer, (client.servers_key,)] if is_a_table_of_servers else [(client.servers_key,)]
+    if isinstance(table, Mapping) and all(isinstance(entry, Mapping) for entry in table.values()):
+        return [newer, usual]
+    return [usual]
 
 
 def command_in(file: ClientFile, client: Client) -> Command:
@@ -84,157 +90,205 @@ def command_in(file: ClientFile, client: Client) -> Command:
     It has no words if there is none.
     """
     entry = server_in(file, client)
-    parts, variables = (entry.get("command"), entry.get("args")), entry.get(client.variables_key)
-    words = [
-        str(word) for part in parts if part for word in (part if isinstance(part, list) else [part])
-    ]
-    return Command(
-        words,
-        {key: str(value) for key, value in variables.items()}
-        if isinstance(variables, dict)
-        else {},
-    )
-
-
-def hooks_in(file: ClientFile) -> dict[str, list[Mapping[str, Any]]]:
-    """Return, by event, the entries of the file that run mini-tars."""
-    ours = {
-        event: [entry for entry in entries if _ours([entry])]
-        for event, entries in _events(file).items()
-    }
-    return {event: entries for event, entries in ours.items() if entries}
-
-
-def wrapped_in(file: ClientFile) -> dict[str, list[Mapping[str, Any]]]:
-    """Return, by event, the user's own hooks that run ours."""
-    wrapped = {
-        event: list(filter(wraps_ours, _hooks_of(entries)))
-        for event, entries in _events(file).items()
-    }
-    return {event: hooks for event, hooks in wrapped.items() if hooks}
-
-
-def commands_of(entries: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
-    """Return our hooks among these entries, one for each different command."""
-    return list({tuple(words_of(hook)): hook for hook in _ours(list(entries))}.values())
-
-
-def has_plugin(file: ClientFile) -> bool:
-    plugins = file.value("enabledPlugins")
-    return isinstance(plugins, dict) and any(
-        is_on and name.startswith(f"{NAME}@") for name, is_on in plugins.items()
-    )
+    words = []
+    for part in (entry.get("command"), entry.get("args")):
+        if isinstance(part, list):
+            words += [str(word) for word in part]
+        elif part:
+            words.append(str(part))
+    variables = entry.get(client.variables_key)
+    if not isinstance(variables, dict):
+        return Command(words, {})
+    return Command(words, {name: str(value) for name, value in variables.items()})
 
 
 def set_server(file: ClientFile, client: Client, command: Command) -> None:
+    """Add the server's entry, or bring the one that is there up to date."""
     for key, value in client.file_defaults.items():
         file.set_default(key, value)
     before = server_in(file, client)
     places = _places_of_servers(file, client)
-    keys = next((keys for keys in places if file.value(*keys, NAME)), places[0])
-    variables = before.get(client.variables_key, {})
-    if not isinstance(variables, Mapping):
-        raise phrases.WRONG_SHAPE(file=file.path, key=client.variables_key)
-    kept = {name: value for name, value in variables.items() if name not in _REPLACED_VARIABLES}
-    wanted: dict[str, Any] = dict(client.server_fields)
-    wanted |= (
-        {"command": command.words[0], "args": command.words[1:]}
-        if client.has_args
-        else {"command": command.words}
-    )
-    wanted |= {key: value for key, value in client.server_defaults.items() if key not in before}
-    wanted |= {client.variables_key: kept | command.variables} if kept or command.variables else {}
+    places_with_ours = [keys for keys in places if file.value(*keys, NAME)]
+    keys = places_with_ours[0] if places_with_ours else places[0]
+    wanted = _wanted_entry(file, client, command, before)
     if not before:
         file.add_table(*keys, NAME, values=wanted)
         return
-    entry = file.table(*keys, NAME)  # key by key, so that the user's own keys and comments stay
+
+    # Key by key, so that the user's own keys and comments stay.
+    entry = file.table(*keys, NAME)
     for key in (*_OF_A_REMOTE_SERVER, client.variables_key):
         if key in entry and key not in wanted and entry[key] != "stdio":
             del entry[key]
-    entry.update({key: value for key, value in wanted.items() if entry.get(key) != value})
+    changes = {key: value for key, value in wanted.items() if entry.get(key) != value}
+    entry.update(changes)
+
+
+def _wanted_entry(
+    file: ClientFile, client: Client, command: Command, before: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Return what the server's entry must hold, given what it held `before`."""
+    wanted: dict[str, Any] = dict(client.server_fields)
+    if client.has_args:
+        wanted["command"] = command.words[0]
+        wanted["args"] = command.words[1:]
+    else:
+        wanted["command"] = command.words
+    for key, value in client.server_defaults.items():
+        if key not in before:
+            wanted[key] = value
+
+    old_variables = before.get(client.variables_key, {})
+    if not isinstance(old_variables, Mapping):
+        raise phrases.WRONG_SHAPE(file=file.path, key=client.variables_key)
+    kept = {name: value for name, value in old_variables.items() if name not in _REPLACED_VARIABLES}
+    variables = kept | command.variables
+    if variables:
+        wanted[client.variables_key] = variables
+    return wanted
 
 
 def _drop_server(file: ClientFile, client: Client) -> None:
     for key, value in client.file_defaults.items():
         file.drop_default(key, value)
-    if server_in(file, client):
-        for keys in _places_of_servers(file, client):
-            if file.value(*keys, NAME):
-                file.remove(*keys, NAME)
-        if not client.needs_servers_key:
-            file.drop_if_empty(client.servers_key)
-        elif not file.value(client.servers_key):
-            file.drop_if_new(client.servers_key)
-
-
-def _set_hooks(file: ClientFile, hooks: Hooks, launch: Launch | None, wrapped: set[str]) -> None:
-    """Make ours the only entries of ours.
-
-    An event for which the user has `wrapped` our hook needs none.
-    """
-    if not launch and not hooks_in(file):
+    if not server_in(file, client):
         return
-    declared = hooks.declared(launch.hook) if launch else {}
-    wanted = {event: entry for event, entry in declared.items() if event not in wrapped}
-    for key, value in hooks.required.items() if launch else ():
+    for keys in _places_of_servers(file, client):
+        if file.value(*keys, NAME):
+            file.remove(*keys, NAME)
+    if not client.needs_servers_key:
+        file.drop_if_empty(client.servers_key)
+    elif not file.value(client.servers_key):
+        file.drop_if_new(client.servers_key)
+
+
+# The hooks. Each event has a list of entries, and an entry is a hook or a group of hooks.
+
+
+def hooks_in(file: ClientFile) -> dict[str, list[Mapping[str, Any]]]:
+    """Return, by event, the entries of the file that run mini-tars."""
+    by_event = {}
+    for event, entries in _events(file).items():
+        ours = [entry for entry in entries if _our_hooks([entry])]
+        if ours:
+            by_event[event] = ours
+    return by_event
+
+
+def wrapped_in(file: ClientFile) -> dict[str, list[Mapping[str, Any]]]:
+    """Return, by event, the user's own hooks that run ours."""
+    by_event = {}
+    for event, entries in _events(file).items():
+        wrapping = [hook for hook in _hooks_of(entries) if wraps_ours(hook)]
+        if wrapping:
+            by_event[event] = wrapping
+    return by_event
+
+
+def commands_of(entries: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    """Return our hooks among these entries, one for each different command."""
+    by_words = {tuple(words_of(hook)): hook for hook in _our_hooks(entries)}
+    return list(by_words.values())
+
+
+def _edit_hooks(files: list[ClientFile], hooks: Hooks, launch: Launch | None) -> None:
+    """Take our hooks out of all of a client's files but one, where `launch` puts them."""
+    chosen = files[-1] if _has_users_hooks(files[-1]) else files[0]
+    wrapped_events: set[str] = set()
+    for file in files:
+        wrapped_events.update(wrapped_in(file))
+    for file in files:
+        if launch and file is chosen:
+            _put_hooks(file, hooks, launch.hook, wrapped_events)
+        else:
+            _drop_hooks(file, hooks)
+
+
+def _put_hooks(file: ClientFile, hooks: Hooks, command: str, wrapped_events: set[str]) -> None:
+    """Put our hooks in a file. An event for which the user has wrapped our hook needs none."""
+    for key, value in hooks.required.items():
         file.content.setdefault(key, value)
-    for event in {**file.table("hooks"), **wanted}:
-        entries, entry = file.table("hooks").get(event, []), wanted.get(event)
-        if entry and not isinstance(entries, list):
-            raise phrases.WRONG_SHAPE(file=file.path, key=event)
-        if not isinstance(entries, list) or (entry in entries and len(_ours(entries)) == 1):
+    declared = hooks.declared(command)
+    wanted = {event: entry for event, entry in declared.items() if event not in wrapped_events}
+    _replace_our_entries(file, wanted)
+
+
+def _drop_hooks(file: ClientFile, hooks: Hooks) -> None:
+    """Take our hooks out of a file, with the keys that were there only for them."""
+    if not hooks_in(file):
+        return
+    _replace_our_entries(file, wanted={})
+    if not hooks.required:
+        file.drop_if_empty("hooks")
+    elif not file.value("hooks"):
+        for key in ("hooks", *hooks.required):
+            file.drop_if_new(key)
+
+
+def _replace_our_entries(file: ClientFile, wanted: Mapping[str, dict[str, Any]]) -> None:
+    """Leave each event with its `wanted` entry, if it has one, and with no other of ours."""
+    events = dict.fromkeys([*file.table("hooks"), *wanted])
+    for event in events:
+        entries = file.table("hooks").get(event, [])
+        entry = wanted.get(event)
+        if not isinstance(entries, list):
+            if entry:
+                raise phrases.WRONG_SHAPE(file=file.path, key=event)
             continue
-        if _ours(entries):
+        ours = _our_hooks(entries)
+        is_as_wanted = entry in entries and len(ours) == 1
+        if is_as_wanted:
+            continue
+        if ours:
             _take_ours_out(file, event)
         if entry:
             file.append("hooks", event, item=entry)
-    if not (launch or hooks.required):
-        file.drop_if_empty("hooks")
-    elif not (launch or file.value("hooks")):
-        for key in ("hooks", *hooks.required):
-            file.drop_if_new(key)
 
 
 def _take_ours_out(file: ClientFile, event: str) -> None:
     """Remove our hooks from an event's list, and the groups and the list that this empties."""
     entries = file.value("hooks", event)
-    if all(map(is_ours, _hooks_of(entries))):
+    if all(is_ours(hook) for hook in _hooks_of(entries)):
         file.remove("hooks", event)
         return
-    for at, entry in reversed(list(enumerate(entries))):
-        places = [place for place, hook in enumerate(_members(entry)) if is_ours(hook)]
-        if places and len(places) == len(_members(entry)):
+    # From the end, so that a removal moves none that is still to come.
+    for at in reversed(range(len(entries))):
+        members = _members(entries[at])
+        our_places = [place for place, hook in enumerate(members) if is_ours(hook)]
+        if our_places and len(our_places) == len(members):
             file.remove("hooks", event, at)
-        else:
-            for place in reversed(places):
-                file.remove("hooks", event, at, "hooks", place)
+            continue
+        for place in reversed(our_places):
+            file.remove("hooks", event, at, "hooks", place)
 
 
 def _events(file: ClientFile) -> dict[str, list[Any]]:
+    """Return each event's entries. What has another shape is passed over."""
     events = file.value("hooks")
-    return (
-        {name: each for name, each in events.items() if isinstance(each, list)}
-        if isinstance(events, dict)
-        else {}
-    )
+    if not isinstance(events, dict):
+        return {}
+    return {event: entries for event, entries in events.items() if isinstance(entries, list)}
 
 
-def _all_hooks(file: ClientFile) -> list[Any]:
-    return [hook for entries in _events(file).values() for hook in _hooks_of(entries)]
+def _has_users_hooks(file: ClientFile) -> bool:
+    for entries in _events(file).values():
+        if not all(is_ours(hook) for hook in _hooks_of(entries)):
+            return True
+    return False
 
 
 def _members(entry: Any) -> list[Any]:
     """Return the hooks of an entry, which is either a group of hooks or a single one."""
-    return (
-        entry["hooks"]
-        if isinstance(entry, dict) and isinstance(entry.get("hooks"), list)
-        else [entry]
-    )
+    group = entry.get("hooks") if isinstance(entry, dict) else None
+    return group if isinstance(group, list) else [entry]
 
 
-def _hooks_of(entries: list[Any]) -> list[Any]:
-    return [hook for entry in entries for hook in _members(entry)]
+def _hooks_of(entries: Iterable[Any]) -> list[Any]:
+    hooks = []
+    for entry in entries:
+        hooks += _members(entry)
+    return hooks
 
 
-def _ours(entries: list[Any]) -> list[Any]:
-    return list(filter(is_ours, _hooks_of(entries)))
+def _our_hooks(entries: Iterable[Any]) -> list[Any]:
+    return [hook for hook in _hooks_of(entries) if is_ours(hook)]

@@ -1,7 +1,8 @@
-"""What a client's files hold of mini-tars, what they lack, and which of their settings turn it off."""
+"""What a client's files hold of mini-tars, what they lack, and which settings turn it off."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
@@ -42,13 +43,17 @@ class Installed:
     """
 
     def __init__(self, name: str) -> None:
-        self.name, self.client = name, CLIENTS[name]
-        self.parts = [self.client, *([CLIENTS[self.client.engine]] if self.client.engine else [])]
+        self.name = name
+        self.client = CLIENTS[name]
+        self.parts = [self.client]  # the clients whose files it reads
+        if self.client.engine:
+            self.parts.append(CLIENTS[self.client.engine])
         self.hooks: Hooks | None = self.parts[-1].hooks
         self.unread: list[DomainError] = []
         self._files: dict[Path, ClientFile] = {}
 
     def file(self, path: Path) -> ClientFile:
+        """Return one of its files, which is read only once."""
         if path not in self._files:
             try:
                 self._files[path] = ClientFile.read(path)
@@ -59,59 +64,80 @@ class Installed:
 
     @property
     def is_present(self) -> bool:
-        """Tell whether the client is on this machine.
+        """Whether the client is on this machine.
 
         Files that were written for another one are no sign of it.
         """
-        is_anothers = not self.client.engine and self.hook_name != self.name
-        return bool(program(self.client.program)) or (
-            self.client.mark().exists() and not is_anothers
-        )
+        are_files_anothers = not self.client.engine and self.hook_name != self.name
+        if program(self.client.program):
+            return True
+        return self.client.mark().exists() and not are_files_anothers
 
     @property
     def is_set_up(self) -> bool:
-        """Tell whether any of mini-tars was put in for this client."""
-        has_own_hooks = bool(self.hook_commands) and self._named_in_hooks in (None, self.name)
+        """Whether any of mini-tars was put in for this client."""
+        has_hooks = bool(self.hook_commands)
         if self.client.engine:
+            has_own_hooks = has_hooks and self._named_in_hooks in (None, self.name)
             return has_own_hooks or bool(self._entry(self.client))
-        return self.is_present and bool(self.hook_commands or self._entry(self.client))
+        if not self.is_present:
+            return False
+        return has_hooks or bool(self._entry(self.client))
 
     @cached_property
     def has_plugin(self) -> bool:
-        return bool(self.hooks and install.has_plugin(self.file(self.hooks.file())))
+        if not self.hooks:
+            return False
+        return install.has_plugin(self.file(self.hooks.file()))
 
     @property
     def servers(self) -> list[Command]:
-        commands = (install.command_in(self.file(part.server_file()), part) for part in self.parts)
-        own = [command for command in commands if command.words]
-        return [*own, _PLUGINS_SERVER] if self.has_plugin else own
+        """The commands with which it starts our server."""
+        servers = []
+        for part in self.parts:
+            command = install.command_in(self.file(part.server_file()), part)
+            if command.words:
+                servers.append(command)
+        if self.has_plugin:
+            servers.append(_PLUGINS_SERVER)
+        return servers
 
     @cached_property
     def own_hooks(self) -> dict[str, list[Mapping[str, Any]]]:
         """Our entries in the client's own files, by event."""
-        files = map(self.file, self.hooks.files if self.hooks else ())
-        return {
-            event: entries for file in files for event, entries in install.hooks_in(file).items()
-        }
+        by_event = {}
+        for file in self._hook_files():
+            by_event.update(install.hooks_in(file))
+        return by_event
 
     @cached_property
     def wrapped_hooks(self) -> dict[str, list[Mapping[str, Any]]]:
-        """The user's own lines that run our hook, by event."""
-        files = map(self.file, self.hooks.files if self.hooks else ())
-        return {event: hooks for file in files for event, hooks in install.wrapped_in(file).items()}
+        """The user's own hooks that run ours, by event."""
+        by_event = {}
+        for file in self._hook_files():
+            by_event.update(install.wrapped_in(file))
+        return by_event
+
+    def _hook_files(self) -> list[ClientFile]:
+        if not self.hooks:
+            return []
+        return [self.file(path) for path in self.hooks.files]
 
     @property
     def wrapping_lines(self) -> list[str]:
-        return list(
-            dict.fromkeys(
-                hook["command"] for hooks in self.wrapped_hooks.values() for hook in hooks
-            )
-        )
+        """The different commands of those hooks."""
+        hooks = chain.from_iterable(self.wrapped_hooks.values())
+        lines = [hook["command"] for hook in hooks]
+        return list(dict.fromkeys(lines))
 
     @cached_property
     def hook_commands(self) -> list[Mapping[str, Any]]:
-        own = install.commands_of(entry for entries in self.own_hooks.values() for entry in entries)
-        return [*own, {"command": f"{HOOK} --client {self.name}"}] if self.has_plugin else own
+        """Our hooks, one for each different command, with the plugin's last."""
+        entries = chain.from_iterable(self.own_hooks.values())
+        commands = install.commands_of(entries)
+        if self.has_plugin:
+            commands.append({"command": f"{HOOK} --client {self.name}"})
+        return commands
 
     @property
     def hook_name(self) -> str:
@@ -120,16 +146,20 @@ class Installed:
 
     @property
     def _named_in_hooks(self) -> str | None:
-        return next((flags_in(words_of(hook)).get("client") for hook in self.hook_commands), None)
+        if not self.hook_commands:
+            return None
+        words = words_of(self.hook_commands[0])
+        return flags_in(words).get("client")
 
     @property
     def lacks(self) -> list[Lack]:
+        """What `setup` would add, or bring up to date."""
         if self.has_plugin:
             return []
         lacks: list[Lack] = []
         if not self._entry(self.client):
             lacks.append("server")
-        elif not all(map(self._is_up_to_date, self.parts)):
+        elif not all(self._is_up_to_date(part) for part in self.parts):
             lacks.append("newer server")
         if self.hooks and not (self.own_hooks or self.wrapped_hooks):
             lacks.append("hooks")
@@ -140,28 +170,35 @@ class Installed:
     def _has_the_latest(self, hooks: Hooks) -> bool:
         has_every_event = hooks.events.keys() <= {*self.own_hooks, *self.wrapped_hooks}
         lines = [hook["command"] for hook in self.hook_commands]
-        return has_every_event and all(without_fail_safe(line) != line for line in lines)
+        are_fail_safe = all(without_fail_safe(line) != line for line in lines)
+        return has_every_event and are_fail_safe
 
     def switched_off(self) -> Iterator[DomainError]:
         """Yield a refusal for each setting that turns the server or the hooks off."""
         for part in self.parts:
-            # In the home folder, a project's file is the user's own.
-            switches = {
-                (each.file(), each.key, each.off_when): each for each in part.all_switches()
-            }
-            for switch in switches.values():
-                if switch.is_off(self.file(switch.file()).value(*switch.key.split("."))):
-                    yield _SWITCHED_OFF[switch.off_when](key=switch.key, file=switch.file())
+            seen = set()  # in the home folder, a project's file is the user's own
+            for switch in part.all_switches():
+                path = switch.file()
+                identity = path, switch.key, switch.off_when
+                if identity in seen:
+                    continue
+                seen.add(identity)
+                value = self.file(path).value(*switch.key.split("."))
+                if switch.is_off(value):
+                    refusal = _SWITCHED_OFF[switch.off_when]
+                    yield refusal(key=switch.key, file=path)
 
     def _entry(self, part: Client) -> Mapping[str, Any]:
         return install.server_in(self.file(part.server_file()), part)
 
     def _is_up_to_date(self, part: Client) -> bool:
-        file, entry = self.file(part.server_file()), self._entry(part)
+        """Tell whether the server's entry has all that this release would write."""
+        file = self.file(part.server_file())
+        entry = self._entry(part)
+        if not entry:
+            return False
         folder = install.command_in(file, part).variables.get(PROJECT_FOLDER)
         has_its_folder = folder == part.server_variables.get(PROJECT_FOLDER)
-        has_defaults = (
-            entry.keys() >= part.server_defaults.keys()
-            and file.content.keys() >= part.file_defaults.keys()
-        )
-        return bool(entry) and has_defaults and has_its_folder
+        has_entry_defaults = all(key in entry for key in part.server_defaults)
+        has_file_defaults = all(key in file.content for key in part.file_defaults)
+        return has_its_folder and has_entry_defaults and has_file_defaults

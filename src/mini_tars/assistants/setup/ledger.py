@@ -1,5 +1,6 @@
-"""What `setup` has added that a client's file cannot mark as ours, so that `--remove` takes back
-that and no more.
+"""What `setup` has added that a client's file cannot mark as ours.
+
+With it, `--remove` takes back that and no more.
 """
 
 import json
@@ -13,31 +14,33 @@ from mini_tars.messages import phrases
 
 @dataclass
 class Ledger:
-    created: list[str] = field(default_factory=list)  # files
-    # by file, in that file's own words
-    approved: dict[str, list[str]] = field(default_factory=dict)
+    """The files that `setup` created, and the approvals that it gave."""
+
+    created: list[str] = field(default_factory=list)
+    approved: dict[str, list[str]] = field(default_factory=dict)  # by file, in that file's words
 
     @staticmethod
     def read() -> "Ledger":
+        """Read the ledger. If that fails, nothing counts as ours, and so nothing is taken."""
         try:
-            return Ledger(**json.loads(_file().read_bytes()))
-        except (
-            OSError,
-            ValueError,
-            TypeError,
-        ):  # then nothing counts as ours, and nothing of the user's is taken
+            stored = json.loads(_file().read_bytes())
+            return Ledger(**stored)
+        except (OSError, ValueError, TypeError):
             return Ledger()
 
     def save(self) -> None:
-        self.approved = {file: items for file, items in self.approved.items() if items}
+        """Write the ledger if it has changed. An empty one has no file."""
+        self.approved = {path: names for path, names in self.approved.items() if names}
+        file = _file()
         try:
             if self == Ledger():
-                _file().unlink(missing_ok=True)
+                file.unlink(missing_ok=True)
             elif self != Ledger.read():
-                _file().parent.mkdir(parents=True, exist_ok=True)
-                files.write_private(_file(), json.dumps(asdict(self), indent=2).encode())
+                file.parent.mkdir(parents=True, exist_ok=True)
+                text = json.dumps(asdict(self), indent=2)
+                files.write_private(file, text.encode())
         except OSError as error:
-            raise phrases.OUT_OF_REACH(file=_file(), reason=error.strerror) from None
+            raise phrases.OUT_OF_REACH(file=file, reason=error.strerror) from None
 
 
 def _file() -> Path:

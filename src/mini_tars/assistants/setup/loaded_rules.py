@@ -1,5 +1,6 @@
-"""Which files of rules and notes a client gives its model by itself, so that their facts need not
-be told to it.
+"""Which files of rules and notes a client gives its model by itself.
+
+Their facts need not be told to it.
 """
 
 import os
@@ -15,57 +16,60 @@ Place = Callable[[], Path]  # asked each time, since variables can move it
 
 
 class Rules(NamedTuple):
-    """One client's way of finding them."""
+    """One client's way of finding its files of rules and notes."""
 
     files: tuple[str, ...] = ()  # globs, from the repository's root
     on_the_way: tuple[str, ...] = ()  # names, in the folders from the root to the working one
-    # a name is passed over where the other file is in its folder
+    # A name is passed over where the other file is in its folder.
     unless_beside: Mapping[str, str] = {}
-    # or where one of these is in the working folder or above it
+    # A name is passed over where one of the other files is in the working folder or above it.
     unless_around: Mapping[str, tuple[str, ...]] = {}
     most_bytes: int | None = None  # of a file that is loaded whole
     names_anywhere: Callable[[Path], Sequence[str]] = lambda _root: ()  # that its settings choose
     own_folder: Place | None = None  # the user's rules there hold everywhere
-    # globs, from that folder, of the files that its model saves memories in
-    memory: tuple[str, ...] = ()
+    memory: tuple[str, ...] = ()  # globs, from that folder, of where its model saves memories
 
     def loads(self, file: Path, root: Path, working: Path) -> bool:
+        """Tell whether the client loads all of a file, at work in this folder of a repository."""
         if not os.path.isfile(file) or self._is_passed_over(file, working):
             return False
         if self.most_bytes and os.path.getsize(file) > self.most_bytes:
             return False
-        patterns = [*self.files, *(f"**/{name}" for name in self.names_anywhere(root))]
-        return (
-            any(globs.cite(patterns, name) for name in cited_as([file], root))
-            or (file.name in self.on_the_way and working.is_relative_to(file.parent))
-            or bool(self._in_own_folder(file))
-        )
+        anywhere = [f"**/{name}" for name in self.names_anywhere(root)]
+        patterns = [*self.files, *anywhere]
+        if any(globs.cite(patterns, name) for name in cited_as([file], root)):
+            return True
+        if file.name in self.on_the_way and working.is_relative_to(file.parent):
+            return True
+        return bool(self._name_in_own_folder(file))
 
     def _is_passed_over(self, file: Path, working: Path) -> bool:
-        if (
-            file.name in self.unless_beside
-            and file.with_name(self.unless_beside[file.name]).exists()
-        ):
+        sibling = self.unless_beside.get(file.name)
+        if sibling and file.with_name(sibling).exists():
             return True
-        names = self.unless_around.get(file.name, ())
-        rivals = (folder / name for folder in (working, *working.parents) for name in names)
-        return any(os.path.isfile(rival) and not self._in_own_folder(rival) for rival in rivals)
+        for name in self.unless_around.get(file.name, ()):
+            for folder in (working, *working.parents):
+                rival = folder / name
+                if os.path.isfile(rival) and not self._name_in_own_folder(rival):
+                    return True
+        return False
 
     def is_memory(self, file: Path) -> bool:
-        return any(globs.cite(self.memory, name) for name in self._in_own_folder(file))
+        """Tell whether a file is one that the client's model saves memories in."""
+        name = self._name_in_own_folder(file)
+        return name is not None and globs.cite(self.memory, name)
 
-    def _in_own_folder(self, file: Path) -> list[str]:
-        return (
-            cited_as([expand(file.parent) / file.name], expand(self.own_folder()))
-            if self.own_folder
-            else []
-        )
+    def _name_in_own_folder(self, file: Path) -> str | None:
+        """Return a file's path from the client's own folder, or None if it lies elsewhere."""
+        if not self.own_folder:
+            return None
+        unfollowed = expand(file.parent) / file.name  # the file itself may be a link
+        names = cited_as([unfollowed], expand(self.own_folder()))
+        return names[0] if names else None
 
 
 def geminis_names(*settings_files: Path) -> list[str]:
-    """Return the names in the first of these files that sets `context.fileName`, or else the
-    default one.
-    """
+    """Return the `context.fileName` of the first of these files that sets it, or the default."""
     for file in settings_files:
         try:
             settings = json_text.loads(file.read_text("utf-8-sig"))
@@ -75,5 +79,5 @@ def geminis_names(*settings_files: Path) -> list[str]:
             case {"context": {"fileName": str(name)}}:
                 return [name]
             case {"context": {"fileName": list(names)}}:
-                return list(map(str, names))
+                return [str(name) for name in names]
     return ["GEMINI.md"]
