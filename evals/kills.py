@@ -127,7 +127,7 @@ def count(database: Path, lines: list[str], killed: list[int]) -> dict[str, int]
     asides = list(database.parent.glob(f"{database.name}.aside-*[0-9]"))
     missing = written - _held(database)
     lost = missing.difference(itertools.chain.from_iterable(map(_held, asides)))
-    copies = [backup.path for backup in backups.listed(database)]
+    copies = [backup.path for backup in backups.check_all(database)]
     return {
         "kills": len(killed),
         "kills_in_a_backup": interrupted["began backup"],

@@ -24,4 +24,7 @@ def measure(database: Path, folder: Path) -> Iterator[Row]:
         days = [date(2026, 1, 4) + timedelta(7 * week) for week in range(backups.KEPT_WEEKS + backups.KEPT_DAYS)]
         taken = [milliseconds(store.back_up, day) for day in days]
         yield "Taking a backup, median", f"{median(taken):.0f} ms"
-        yield f"`forget`, with {len(backups.beside(copy))} backups", ratio(milliseconds(service.forget, 2), alone)
+        yield (
+            f"`forget`, with {len(backups.paths_newest_first(copy))} backups",
+            ratio(milliseconds(service.forget, 2), alone),
+        )

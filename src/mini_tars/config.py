@@ -203,7 +203,7 @@ class Settings(NamedTuple):
         return self.switch("vault_auto_push")
 
 
-def file_path() -> Path:
+def settings_file() -> Path:
     return folders.config() / "config.toml"
 
 
@@ -224,7 +224,7 @@ def _from_flags_and_variables(flags: Mapping[str, object]) -> dict[str, Choice]:
 
 def _read_file() -> tuple[dict[str, Choice], DomainError | None]:
     """Return what can be read of the settings file, and what is wrong with it, if anything."""
-    path = file_path()
+    path = settings_file()
     if not path.is_absolute():  # there is no home folder, and the working directory is not one
         return {}, None
     try:

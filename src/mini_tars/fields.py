@@ -139,7 +139,7 @@ def project(value: object, *, name: str = "project") -> str | None:
     return clean
 
 
-def stored_as(project: str | None) -> str | None:
+def stored_project(project: str | None) -> str | None:
     """Return the project that is stored for a given name: none, for `*`."""
     return None if project == EVERYWHERE else project
 
@@ -206,7 +206,7 @@ def _exact_text(name: str, value: object, *_: object) -> str:
 
 def _any_project(name: str, value: object, *_: object) -> str | None:
     """Check a project's name of any length, as 0.0.1 stored them."""
-    return stored_as(coerce.trimmed(name, value))
+    return stored_project(coerce.trimmed(name, value))
 
 
 def _day(_name: str, value: object, surroundings: Surroundings) -> str:
@@ -234,7 +234,7 @@ def _files(name: str, value: object, surroundings: Surroundings) -> tuple[str, .
     if value == "null":
         return None
     if isinstance(value, str) and not re.match(_LIST_IN_TEXT, value):
-        value = globs.separate(value)
+        value = globs.split_at_commas(value)
     paths = dict.fromkeys(coerce.strings(name, value))
     if len(paths) > MAX_FILES:
         raise phrases.TOO_MANY(name=name, limit=MAX_FILES)
@@ -373,7 +373,7 @@ def clean(values: Mapping[str, object], surroundings: Surroundings) -> dict[str,
     """
     clean_values = {}
     for name, value in values.items():
-        if coerce.absent(value):
+        if coerce.is_absent(value):
             continue
         clean_value = BY_NAME[name].check(name, value, surroundings)
         if clean_value is not None:
@@ -381,7 +381,7 @@ def clean(values: Mapping[str, object], surroundings: Surroundings) -> dict[str,
     return clean_values
 
 
-def plain(fact: Fact, name: str) -> Any:
+def json_value(fact: Fact, name: str) -> Any:
     """Return a field's value as JSON should write it."""
     value = getattr(fact, name)
     return value.record() if isinstance(value, Seen) else value

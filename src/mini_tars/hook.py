@@ -41,7 +41,7 @@ def answer_the_event() -> None:
     abandoned: list[str] = []
     try:
         event = _standard_input()
-        answer = from_a_server(words, event, abandoned)
+        answer = answer_from_a_server(words, event, abandoned)
         if answer is None:
             answer = _own_answer(words, event, abandoned)
     except BaseException:  # `doctor` finds a hook that has no answer
@@ -63,7 +63,7 @@ def _silence(words: list[str], event: bytes) -> bytes:
     return b"{}" if is_cursor else b""
 
 
-def from_a_server(words: list[str], event: bytes, abandoned: list[str]) -> bytes | None:
+def answer_from_a_server(words: list[str], event: bytes, abandoned: list[str]) -> bytes | None:
     """Return a running server's answer, or None.
 
     Each attempt has a name. Those that a server may have taken up and did not finish are added to

@@ -139,7 +139,7 @@ def repeat_key(text: str, project: str | None) -> tuple[str, str]:
     return wording(text), fold(project or "")
 
 
-def handed_on(
+def new_successors(
     facts: Iterable[Fact], leaving: Collection[int], today: date
 ) -> dict[int, int | None]:
     """Return the new successor of each fact whose own is `leaving`, as forgotten or cancelled.
@@ -166,7 +166,7 @@ def handed_on(
         if fact.superseded_by not in leaving:
             continue
         key = repeat_key(fact.text, fact.project)
-        staying = (later for later in following(successors, fact.id) if later not in leaving)
+        staying = (later for later in ids_after(successors, fact.id) if later not in leaving)
         successor = next(staying, current_by_key.get(key))
         links[fact.id] = successor
         if successor is None and holds_if_unlinked(fact):
@@ -184,7 +184,7 @@ def without_keywords_of(facts: Iterable[Fact], forgotten: Collection[int]) -> li
     unwanted: dict[int, set[str]] = {}  # folded keywords, by the id of a correction
     for fact_id in by_id.keys() & forgotten:
         keywords = {fold(keyword) for keyword in by_id[fact_id].keywords}
-        for later in following(successors, fact_id):
+        for later in ids_after(successors, fact_id):
             unwanted.setdefault(later, set()).update(keywords)
 
     changed = []
@@ -203,7 +203,7 @@ def _has_phrase(text: str, phrase: str) -> bool:
     return re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text) is not None
 
 
-def following(successors: Successors, start: int) -> Iterator[int]:
+def ids_after(successors: Successors, start: int) -> Iterator[int]:
     """Yield the ids that come after `start` in its chain. A loop is gone round once."""
     passed = {start}
     fact_id = successors.get(start)

@@ -296,7 +296,7 @@ class RuleMarks(NamedTuple):
     left: str = ""  # not empty if the file no longer had it when it was last recorded
 
 
-def as_having_left(entries: Iterable[RuleMarks], others: Iterable[RuleMarks]) -> list[RuleMarks]:
+def marked_as_left(entries: Iterable[RuleMarks], others: Iterable[RuleMarks]) -> list[RuleMarks]:
     """Return the `entries` that are not among `others`, marked as having left their file."""
     known = {entry._replace(left=LEFT) for entry in others}
     marked = dict.fromkeys(entry._replace(left=LEFT) for entry in entries)

@@ -20,7 +20,7 @@ from mini_tars.transfer.documents import Reader
 from mini_tars.transfer.team_files import Folders
 
 AUTO = "auto"
-PROJECT_FOLDER = "CLAUDE_PROJECT_DIR"  # the variable that names the project's folder
+PROJECT_FOLDER_VARIABLE = "CLAUDE_PROJECT_DIR"  # the variable that names the project's folder
 _HOOK_WAIT_SECONDS = 1.0  # for a lock; the user's prompt is waiting too
 
 
@@ -34,13 +34,13 @@ def working_folder(said: str | None = None) -> Path:
 
     It is what Claude Code's variable names, else what a hook's client `said`, else the current one.
     """
-    given = environment.variables().get(PROJECT_FOLDER, "").strip()
+    given = environment.variables().get(PROJECT_FOLDER_VARIABLE, "").strip()
     if "${" in given:  # a placeholder that the client did not fill in
         given = ""
     return expand(given or said or os.curdir)
 
 
-def worktree(said: str | None) -> Path:
+def folder_at_work(said: str | None) -> Path:
     """Return the project's folder, or the other worktree of it where the assistant is."""
     project_folder = working_folder(said)
     current_folder = expand(said) if said else project_folder

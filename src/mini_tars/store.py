@@ -164,7 +164,7 @@ class Store:
             self.backups.note_write()
 
     @contextmanager
-    def for_adding(self) -> Iterator["Store"]:
+    def writable(self) -> Iterator["Store"]:
         """Open a write, through a second connection if this one only reads.
 
         That may create or upgrade the file.
@@ -219,7 +219,7 @@ class Store:
         facts = self._facts("WHERE id = :id", id=fact_id)
         return facts[0] if facts else None
 
-    def several(self, ids: list[int]) -> list[Fact]:
+    def facts_by_id(self, ids: list[int]) -> list[Fact]:
         """Return those of these facts that exist, in this order."""
         facts = self._facts(f"WHERE id {_AMONG_IDS}", ids=to_json(ids))
         by_id = {fact.id: fact for fact in facts}
@@ -385,7 +385,7 @@ class Store:
             """
             return self._run(query, **_values_of(outlook), **names)
 
-    def listed(
+    def list_items(
         self, column: Literal["avoid", "avoid_editing"], scope: Scope, outlook: Outlook
     ) -> list[tuple[int, str]]:
         """Return a fact's id and an item, for each item that the current facts have in `column`."""
@@ -440,7 +440,7 @@ class Store:
         with self.reading() as connection:
             return set(side_tables.forgotten(connection))
 
-    def ties(self) -> list[tuple[str, str]]:
+    def remotes(self) -> list[tuple[str, str]]:
         """Return the known remotes, each with a project that was saved to from it, oldest first."""
         with self.reading() as connection:
             return side_tables.remotes(connection)
@@ -532,7 +532,7 @@ class Store:
         update = "UPDATE facts SET superseded_by = :successor WHERE id = :id"
         self._run(update, successor=successor, id=fact_id)
 
-    def hand_on(self, leaving: Collection[int], today: date) -> dict[int, int | None]:
+    def relink_predecessors(self, leaving: Collection[int], today: date) -> dict[int, int | None]:
         """Relink the predecessors of facts that leave their chains, and return their successors."""
         with self.reading() as connection:
             return rows.hand_on(connection, leaving, today)
@@ -542,7 +542,7 @@ class Store:
         with self.reading() as connection:
             return rows.without_keywords_of(connection, forgotten)
 
-    def note(self, entries: SideTables) -> None:
+    def add_side_entries(self, entries: SideTables) -> None:
         """Add these rows to the side tables, unless they are there."""
         with self.reading() as connection:
             side_tables.add(connection, entries)
@@ -575,7 +575,7 @@ class Store:
             moves = ((fact.project, to_json(fact.edits), fact.id) for fact in facts)
             connection.executemany("UPDATE facts SET project = ?, edits = ? WHERE id = ?", moves)
 
-    def move_ties(self, key: str, name: str) -> None:
+    def move_side_entries(self, key: str, name: str) -> None:
         """Give `name` the remotes, places and files of the project whose folded name is `key`."""
         for table in ("imports", "remotes", "places"):
             update = f"UPDATE OR REPLACE {table} SET project = :new WHERE project = :old"
@@ -596,7 +596,7 @@ class Store:
     def delete(self, fact: Fact) -> None:
         """Delete a fact that nothing links to, and record that it was forgotten."""
         self._run("DELETE FROM facts WHERE id = :id", id=fact.id)
-        self.note(SideTables(forgotten=fact.identities))
+        self.add_side_entries(SideTables(forgotten=fact.identities))
         for table in ("remotes", "places"):
             delete_unused = f"""
                 DELETE FROM {table}

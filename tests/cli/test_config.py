@@ -6,15 +6,15 @@ import os
 import pytest
 from support import raises, refused, run
 
-from mini_tars.config import Settings, file_path
+from mini_tars.config import Settings, settings_file
 from mini_tars.messages import language, use_language
 
 posix = pytest.mark.skipif(os.name == "nt", reason="Windows has no modes, XDG variables or TZ")
 
 
 def write(text, encoding="utf-8"):
-    file_path().parent.mkdir(parents=True, exist_ok=True)
-    file_path().write_bytes(text.encode(encoding))
+    settings_file().parent.mkdir(parents=True, exist_ok=True)
+    settings_file().write_bytes(text.encode(encoding))
 
 
 def shown(*arguments, **options):
@@ -30,7 +30,7 @@ def test_settings_are_never_read_from_the_working_directory(tmp_path):
 
 def test_the_file_is_below_variables_and_flags(tmp_path):
     assert "MINI_TARS_DB" in run("config", "db", "mine.db", cwd=tmp_path).err
-    assert shown(MINI_TARS_DB="")["db"] == {"value": str(tmp_path / "mine.db"), "origin": str(file_path())}
+    assert shown(MINI_TARS_DB="")["db"] == {"value": str(tmp_path / "mine.db"), "origin": str(settings_file())}
     assert shown()["db"]["origin"] == "MINI_TARS_DB"
     assert shown("--db", "other.db")["db"]["origin"] == "--db"
     run("remember", "Deploys happen on Tuesday.", MINI_TARS_DB="")
@@ -40,17 +40,17 @@ def test_the_file_is_below_variables_and_flags(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_changes_keep_comments_and_paths_are_relative_to_the_file(encoding):
     write('# mine\ndb = "here.db" # why\ntz = "UTC"\n', encoding)
-    assert run("config", "db", MINI_TARS_DB="").out == f"{file_path().parent / 'here.db'}\n"
+    assert run("config", "db", MINI_TARS_DB="").out == f"{settings_file().parent / 'here.db'}\n"
     run("config", "vault_read_only", "yes")
     run("config", "--unset", "tz")
-    assert file_path().read_text() == '# mine\ndb = "here.db" # why\nvault_read_only = true\n'
+    assert settings_file().read_text() == '# mine\ndb = "here.db" # why\nvault_read_only = true\n'
     assert Settings.read().vault_read_only
 
 
 @posix
 def test_the_file_is_private():
     run("config", "tz", "UTC")
-    assert file_path().stat().st_mode & 0o777 == 0o600
+    assert settings_file().stat().st_mode & 0o777 == 0o600
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_the_file_is_private():
 def test_a_bad_change_is_refused_and_writes_nothing(words):
     named = words.removeprefix("--unset ").split()[0]
     assert named in refused("invalid_argument", "config", *words.split())
-    assert not file_path().exists()
+    assert not settings_file().exists()
 
 
 @pytest.mark.parametrize("line", ['tz = "Mars"', "db = 3", r'db = "C:\temp"', 'lang = "xx"', "vault_readonly = true"])
@@ -68,7 +68,7 @@ def test_a_bad_entry_is_named_and_can_be_mended(line):
     write(line)
     key = line.split()[0]
     for said in (refused("invalid_argument", "remember", "A fact."), run("config", status=1).err):
-        assert f"`{key}" in said and str(file_path()) in said
+        assert f"`{key}" in said and str(settings_file()) in said
     run("config", "--unset", key)
     run("config")
 
@@ -80,7 +80,7 @@ def test_a_broken_file_is_refused_when_used_and_left_alone():
     with raises("invalid_argument", "config.toml"):
         settings.switch("vault_read_only")
     refused("invalid_argument", "config", "tz", "UTC")
-    assert file_path().read_text() == "tz = "
+    assert settings_file().read_text() == "tz = "
 
 
 def test_the_language_comes_from_the_variables_then_the_file(monkeypatch):

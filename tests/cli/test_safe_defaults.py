@@ -50,8 +50,8 @@ def test_a_correction_says_that_the_old_fact_had_an_end_and_how_to_keep_it(clien
 
 
 def test_a_settings_file_in_another_encoding_is_named_as_that():
-    config.file_path().parent.mkdir(parents=True)
-    config.file_path().write_bytes("# configuração\n".encode("cp1252"))
+    config.settings_file().parent.mkdir(parents=True)
+    config.settings_file().write_bytes("# configuração\n".encode("cp1252"))
     assert "Save it as UTF-8" in refused("invalid_argument", "list")
     assert "Save it as UTF-8" in refused("invalid_argument", "config", "tz", "UTC")
 

@@ -7,7 +7,7 @@ from unittest import mock
 import pytest
 from support import clone, exported, found, git, over_stdio, refused, repository, run, told
 
-from mini_tars.cli.context import resolved
+from mini_tars.cli.context import resolved_project
 from mini_tars.config import Settings
 from mini_tars.service import Service
 from mini_tars.store import Store
@@ -75,7 +75,7 @@ def test_auto_names_the_repository_else_the_folder(tmp_path, monkeypatch):
     def auto(folder):
         folder.mkdir(parents=True, exist_ok=True)
         monkeypatch.chdir(folder)
-        return resolved(Settings.read(), "auto")
+        return resolved_project(Settings.read(), "auto")
 
     main = repository(tmp_path / "Ação app")
     git(main, "worktree", "add", "-q", tmp_path / "feature-x")
@@ -197,7 +197,7 @@ def test_a_pinned_name_is_whatever_git_says(tmp_path, way):
         git(shop, "config", "include.path", tmp_path / "pin")
     else:
         git(shop, "config", "--global", "includeIf.gitdir:shop/.path", tmp_path / "pin")
-    assert resolved(Settings.read(), "auto", shop) == "pinned"
+    assert resolved_project(Settings.read(), "auto", shop) == "pinned"
 
 
 @pytest.mark.parametrize("address", ["hub:acme/shop", "https://example.com/acme/shop.git ; moved here"])

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import COMMAND, over_stdio, run, snapshot
+from support import COMMAND, IS_WINE, over_stdio, run, snapshot
 
 FACT = "A manutenção do forno é às terças."
 PATIENCE = {"read_timeout_seconds": 60}  # a server that hangs fails the test
@@ -55,9 +55,11 @@ def test_the_hook_takes_a_path_as_the_system_writes_it(folder):
 
 def test_doctor_is_content_after_setup(folder):
     run("remember", FACT)
-    run("setup", "codex", "--write", process=True)
+    # Hooks run through PowerShell on Windows, and Wine's runs nothing. OpenCode has only the server.
+    client, part = ("opencode", "server") if IS_WINE else ("codex", "hook")
+    run("setup", client, "--write", process=True)
     report = run("doctor", process=True).out
-    assert "codex hook: " in report and "No problems found" in report
+    assert f"{client} {part}: " in report and "No problems found" in report
 
 
 def test_a_client_writes_a_note_and_finds_it(folder):

@@ -16,7 +16,7 @@ import pytest
 from support import COMMAND, clone, git, hook, posix_only, repository, run, serve, snapshot, told
 
 from evals.pipe import Pipe
-from mini_tars.assistants import runs
+from mini_tars.assistants import last_runs
 from mini_tars.common import channel, folders
 
 HOOK = str(Path(COMMAND).with_name("mini-tars-hook"))
@@ -44,7 +44,7 @@ def running(*flags, **options):
 
 
 def was_by_a_server():
-    return runs.last("claude-code").by_server
+    return last_runs.last("claude-code").by_server
 
 
 def brief_in(folder, *flags):

@@ -63,7 +63,7 @@ def test_packed_paths_cite_what_the_written_ones_do(shop, seed):
     assert len(files) <= 10 and max(map(len, files)) <= 500
     reads = ["src/module-number-{}/a.ts", "src/module-number-{}/gen/a.ts", "a/b.e{}", "app/[id]/{}.ts", "d{}/a"]
     for path in (form.format(number) for form in reads for number in range(20)):
-        assert globs.cite(files, path) == globs.cite(paths, path), path
+        assert globs.any_covers(files, path) == globs.any_covers(paths, path), path
 
 
 @pytest.mark.parametrize("paths", [["**/*.ts", "!src/gen/**"], ["!./src/gen", "src/**"]])

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mini_tars import messages
-from mini_tars.assistants import dialects, moments, runs
+from mini_tars.assistants import dialects, last_runs, moments
 from mini_tars.assistants.dialects import Answer, Event
 from mini_tars.assistants.session import Session
 from mini_tars.assistants.setup.clients import CLIENTS, flags_in
@@ -70,7 +70,7 @@ def _answer(
     dialect = client.dialect if client else dialects.of_unnamed_client(sent)
     event = dialect.event(sent)
     if client and event.name and not is_from_doctor:
-        runs.note(client_name, by_server=by_server)
+        last_runs.note(client_name, by_server=by_server)
 
     database = Path() if settings.file_refusal else settings.db
     session = Session(event.session, database, request.attempt)

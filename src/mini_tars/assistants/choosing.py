@@ -192,7 +192,7 @@ class Chooser:
         return has_scope and not self._is_at_work_in(outline.files)
 
     def _is_at_work_in(self, patterns: Collection[str]) -> bool:
-        return any(globs.cite(patterns, path) for path in self._assistant.paths)
+        return any(globs.any_covers(patterns, path) for path in self._assistant.paths)
 
 
 def _ids_to_fill(size: int, outlines: Iterable[Outline], hidden: Collection[int]) -> list[int]:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from mini_tars.common.text import ends
+from mini_tars.common.text import head_and_tail
 
 _ENDS = 1_500  # characters read from each end of an output
 _GEMINIS_BAD_STATUS = r"(?m)^Exit Code: -?[1-9]"
@@ -90,4 +90,4 @@ def _outcome(fields: Mapping[str, Any]) -> tuple[str, bool | None]:
 
 def _ends_of(*parts: object) -> str:
     text = "\n".join(part for part in parts if isinstance(part, str))
-    return ends(text, _ENDS)
+    return head_and_tail(text, _ENDS)

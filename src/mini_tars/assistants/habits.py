@@ -8,7 +8,7 @@ import re
 import zlib
 from collections.abc import Sequence
 
-from mini_tars.common.text import ends, fold
+from mini_tars.common.text import fold, head_and_tail
 
 _ENDS = 600  # characters read from each end of a prompt, where such phrases stand
 _ONE_HASH = "..."  # in a fingerprint: three hexadecimal digits
@@ -43,7 +43,7 @@ def habitual(prompt: str, earlier: Sequence[str]) -> set[str]:
 
 
 def _words(prompt: str) -> set[str]:
-    text = fold(ends(prompt, _ENDS))
+    text = fold(head_and_tail(prompt, _ENDS))
     return set(re.findall(r"\w+", text))
 
 

@@ -13,7 +13,7 @@ from mini_tars.assistants.tool_calls import ENDS
 from mini_tars.assistants.visit import Visit, Workplace
 from mini_tars.common import repositories
 from mini_tars.common.paths import cited_as
-from mini_tars.common.text import ends
+from mini_tars.common.text import head_and_tail
 from mini_tars.facts import usage
 from mini_tars.facts.staleness import text_of
 from mini_tars.facts.usage import Deed
@@ -172,7 +172,7 @@ def _after_a_tool(visit: Visit) -> str:
         return ""
     if tool.is_an_edit:
         return _noted_as_shown(visit, "edit", _after_an_edit(visit))
-    text = tool.result or ends(text_of(visit.files[0]) or "", ENDS)
+    text = tool.result or head_and_tail(text_of(visit.files[0]) or "", ENDS)
     return _noted_as_shown(visit, "read", _offer_for_read(visit, text))
 
 

@@ -224,7 +224,7 @@ def _reaches(path: str, patterns: tuple[str, ...], write: effects.Write) -> bool
 
     The path may be a folder, or a shell's glob.
     """
-    if globs.cite(patterns, path):
+    if globs.any_covers(patterns, path):
         return True
     protected = [pattern for pattern in patterns if not globs.is_negation(pattern)]
     if "*" in path:

@@ -11,7 +11,7 @@ from mini_tars.assistants import failures
 from mini_tars.assistants.commands import effects
 from mini_tars.assistants.commands.runs import Run, joined, runs_in
 from mini_tars.common import environment
-from mini_tars.common.text import ends, to_json
+from mini_tars.common.text import head_and_tail, to_json
 
 ENDS = 3_000  # characters read from each end of an edit or a file
 _LONGEST_READ = 20_000  # characters of a command in which files are looked for
@@ -69,7 +69,7 @@ class ToolCall:
     def result(self) -> str:
         """The text that the tool gave back, where the client passes that on."""
         response = failures.response_in(self._fields)
-        return ends(_text_in(response), ENDS)
+        return head_and_tail(_text_in(response), ENDS)
 
     @property
     def delegated_task(self) -> str:
@@ -162,7 +162,7 @@ class ToolCall:
         texts = _texts_under(_NEW_TEXT_KEYS, self._input_and_edits)
         for patch in self._patches:
             texts += re.findall(_ADDED_IN_PATCH, patch)
-        return ends("\n".join(texts), ENDS)
+        return head_and_tail("\n".join(texts), ENDS)
 
     @property
     def _input_and_edits(self) -> list[dict[str, Any]]:

@@ -13,7 +13,7 @@ from mini_tars.common import repositories
 from mini_tars.common.paths import cited_as, expand
 from mini_tars.config import Settings
 from mini_tars.facts.usage import Deed
-from mini_tars.opening import AUTO, Memory, default_project, working_folder, worktree
+from mini_tars.opening import AUTO, Memory, default_project, folder_at_work, working_folder
 from mini_tars.service import Service
 
 
@@ -74,7 +74,7 @@ class Visit:
     @cached_property
     def home(self) -> Path:
         """The folder of the conversation's own project."""
-        return worktree(self.event.folder)
+        return folder_at_work(self.event.folder)
 
     @cached_property
     def here(self) -> Workplace:

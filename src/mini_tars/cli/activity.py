@@ -59,7 +59,7 @@ def activity(arguments: Namespace, settings: Settings) -> None:
         unrecorded = _unrecorded_saves(service, recorded)
         entries = [entry for entry in (*recorded, *unrecorded) if entry.at >= since]
         facts = {fact.id: fact for fact in service.reads.by_id(_ids_in(entries))}
-        project = fields.stored_as(service.default_project)
+        project = fields.stored_project(service.default_project)
 
     entries.sort()
     if project:

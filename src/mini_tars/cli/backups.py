@@ -56,7 +56,7 @@ def _list(settings: Settings, *, as_json: bool) -> None:
 
     It does not open the database, since it is most needed when that is damaged.
     """
-    listed = backups.listed(settings.db)
+    listed = backups.check_all(settings.db)
     if as_json:
         print(to_json({"backups": [_as_item(backup) for backup in listed]}))
         return

@@ -15,7 +15,7 @@ from mini_tars.config import (
     SWITCH_KEYS,
     Choice,
     Settings,
-    file_path,
+    settings_file,
 )
 from mini_tars.errors import DomainError
 from mini_tars.messages import language, language_named, phrases, refused, say, use_language
@@ -56,7 +56,7 @@ def _set(key: str, text: str) -> str:
         "Set {key} to {value} in {path}. Restart your assistant to apply it.",
         key=key,
         value=_spelled(value),
-        path=file_path(),
+        path=settings_file(),
     )
 
 
@@ -70,9 +70,9 @@ def _unset(key: str | None, value: str | None) -> str:
     was_there = _store(key, None)
     use_language(Settings.read().text("lang"))
     if was_there:
-        return say("Removed {key} from {path}.", key=key, path=file_path())
+        return say("Removed {key} from {path}.", key=key, path=settings_file())
     _refuse_unknown(key)
-    return say("{key} is not in {path}; nothing changed.", key=key, path=file_path())
+    return say("{key} is not in {path}; nothing changed.", key=key, path=settings_file())
 
 
 def _refuse_unknown(key: str) -> None:
@@ -81,7 +81,7 @@ def _refuse_unknown(key: str) -> None:
             "invalid_argument",
             "`{key}` is not a setting that {path} can hold. Use one of: {keys}.",
             key=key,
-            path=file_path(),
+            path=settings_file(),
             keys=", ".join(FILE_KEYS),
         )
 
@@ -110,14 +110,14 @@ def _print_table(settings: Settings) -> None:
             print(key.ljust(key_width), value.ljust(value_width), dim(origin), sep="  ")
         else:
             print(key, value, origin, sep="\t")
-    remark(say("Settings file: {path}", path=file_path()))
+    remark(say("Settings file: {path}", path=settings_file()))
 
 
 def _print_json(settings: Settings, keys: list[str]) -> None:
     shown = {
         key: {"value": _in_force(settings, key), "origin": _origin(settings, key)} for key in keys
     }
-    print(to_json({"file": str(file_path()), "settings": shown}))
+    print(to_json({"file": str(settings_file()), "settings": shown}))
 
 
 def _origin(settings: Settings, key: str) -> str | None:
@@ -219,7 +219,7 @@ def _checked(key: str, value: str) -> Value:
     if readable(value) != value:
         raise phrases.NOT_UNICODE(name=key)
     if escape(value) != value:
-        raise phrases.SETTING_NOT_TEXT(key=key, path=file_path())
+        raise phrases.SETTING_NOT_TEXT(key=key, path=settings_file())
     if key == "lang" and not language_named(value):
         raise phrases.UNKNOWN_LANGUAGE(name=key, value=value)
     _refuse_bad_value(key, Choice(value, origin=key))
@@ -234,16 +234,16 @@ def _store(key: str, value: Value | None) -> bool:
     import tomlkit  # loaded late, because showing does without it
     from tomlkit.exceptions import TOMLKitError
 
-    path = expand(file_path())  # a link, as into a folder of dotfiles, stays a link
+    path = expand(settings_file())  # a link, as into a folder of dotfiles, stays a link
     try:
         document = tomlkit.parse(decode(path.read_bytes()))
     except FileNotFoundError:
         document = tomlkit.document()
     except UnicodeError:
-        raise phrases.NOT_UTF_8(path=file_path()) from None
+        raise phrases.NOT_UTF_8(path=settings_file()) from None
     except (OSError, ValueError, TOMLKitError) as error:
         reason = getattr(error, "strerror", error)
-        raise phrases.SETTINGS_BROKEN(path=file_path(), reason=reason) from None
+        raise phrases.SETTINGS_BROKEN(path=settings_file(), reason=reason) from None
 
     if value is not None:
         document[key] = value
@@ -260,7 +260,7 @@ def _store(key: str, value: Value | None) -> bool:
             "invalid_argument",
             "The settings file {path} cannot be written: {reason}. Check its folder's permissions "
             "and free space.",
-            path=file_path(),
+            path=settings_file(),
             reason=error.strerror,
         ) from None
     return True

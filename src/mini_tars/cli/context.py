@@ -54,7 +54,9 @@ def named_project(arguments: Namespace) -> str | None:
     return None if arguments.project == AUTO else arguments.project
 
 
-def resolved(settings: Settings, project: str | None, folder: Path | None = None) -> str | None:
+def resolved_project(
+    settings: Settings, project: str | None, folder: Path | None = None
+) -> str | None:
     """Return `project`, with `auto` worked out."""
     if project != AUTO:
         return project

@@ -14,7 +14,7 @@ from pathlib import Path
 import anyio
 
 from mini_tars import __version__, fields, hook
-from mini_tars.assistants import runs
+from mini_tars.assistants import last_runs
 from mini_tars.assistants.setup.clients import CLIENTS
 from mini_tars.assistants.setup.installed import Installed
 from mini_tars.cli.doctor_clients import Trials, override_warnings
@@ -23,7 +23,7 @@ from mini_tars.cli.mcp_client import own_server, try_search
 from mini_tars.cli.output import further_counts, print_heading
 from mini_tars.cli.projects import join_hints, split_warnings
 from mini_tars.common.text import escape
-from mini_tars.config import Choice, Settings, file_path
+from mini_tars.config import Choice, Settings, settings_file
 from mini_tars.errors import DomainError, RepositoryRefusedError
 from mini_tars.messages import Message, Refusal, language, phrases, refused, say
 from mini_tars.opening import AUTO, default_project, opened
@@ -87,7 +87,7 @@ def doctor(_arguments: Namespace, settings: Settings) -> int:
     print(f"mini-tars {__version__}")
 
     print_heading(say("Settings"))
-    if not report.check(file_path().name, lambda: _settings_file(settings)):
+    if not report.check(settings_file().name, lambda: _settings_file(settings)):
         return report.close()  # no setting can be trusted
     path = settings.db
     _check_settings(settings, report)
@@ -129,7 +129,7 @@ def _defaults_with(database: Path) -> Settings:
 def _settings_file(settings: Settings) -> object:
     if settings.file_refusal:
         raise settings.file_refusal
-    return file_path() if file_path().exists() else phrases.NONE()
+    return settings_file() if settings_file().exists() else phrases.NONE()
 
 
 def _check_settings(settings: Settings, report: _Report) -> None:
@@ -236,7 +236,7 @@ def _backups(settings: Settings, *, is_readable: bool) -> str:
         return phrases.NONE()
     return say(
         "{total}; the newest good one is {name}, with {count} fact(s)",
-        total=len(backups.beside(path)),
+        total=len(backups.paths_newest_first(path)),
         name=newest.path.name,
         count=newest.facts,
     )
@@ -259,7 +259,7 @@ def _is_backup_overdue(settings: Settings) -> bool:
 def _permissions(path: Path) -> str:
     nearest_folder = next(parent for parent in path.parents if os.path.exists(parent))
     has_file = os.path.isfile(path)
-    files = [path, *backups.beside(path)] if has_file else []
+    files = [path, *backups.paths_newest_first(path)] if has_file else []
     is_folder_writable = nearest_folder.is_dir() and os.access(nearest_folder, os.W_OK)
     is_file_writable = not has_file or os.access(path, os.W_OK)
     if not (is_folder_writable and is_file_writable):
@@ -333,7 +333,7 @@ def _search(path: Path) -> str:
 
 
 def _who_answers_hooks(path: Path) -> str:
-    answer = hook.from_a_server(["--db", str(path)], b"{}", abandoned=[])
+    answer = hook.answer_from_a_server(["--db", str(path)], b"{}", abandoned=[])
     if answer is None:
         return say("no server is running, so each answers by itself, more slowly")
     return say("a running server answers them")
@@ -402,7 +402,7 @@ def _check_hooks(installed: Installed, trials: Trials, report: _Report) -> None:
 
 
 def _last_run(installed: Installed) -> str:
-    run = runs.last(installed.hook_name)
+    run = last_runs.last(installed.hook_name)
     if not run:
         return say("never. If you have used it since the set-up, its hooks are not running.")
     when = time.strftime("%Y-%m-%d %H:%M %z", time.localtime(run.at))

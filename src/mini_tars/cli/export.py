@@ -8,7 +8,7 @@ from datetime import UTC
 from pathlib import Path
 
 from mini_tars import fields
-from mini_tars.cli.context import resolved
+from mini_tars.cli.context import resolved_project
 from mini_tars.cli.output import remark, some_ids
 from mini_tars.common import files
 from mini_tars.common.paths import expand
@@ -68,7 +68,9 @@ def _snapshot(settings: Settings, project: str | None) -> Snapshot:
             raise _NO_DATABASE(path=settings.db)
         if not project:
             return service.transfers.export()
-        return service.transfers.export_project(resolved(settings, project) or fields.EVERYWHERE)
+        return service.transfers.export_project(
+            resolved_project(settings, project) or fields.EVERYWHERE
+        )
 
 
 def _salvaged(database: Path) -> Snapshot:

@@ -4,7 +4,7 @@ from argparse import Namespace
 from functools import cache, partial
 from pathlib import Path
 
-from mini_tars.cli.context import claim_project, resolved, write_access
+from mini_tars.cli.context import claim_project, resolved_project, write_access
 from mini_tars.cli.output import db_flag, further_counts, print_fact, with_progress
 from mini_tars.cli.projects import split_warnings
 from mini_tars.cli.undo import undoable
@@ -51,7 +51,7 @@ def import_(arguments: Namespace, settings: Settings) -> None:
     if not (arguments.file or arguments.rules):
         arguments.usage_error("the following arguments are required: FILE")
     zone = settings.zone
-    project = resolved(settings, default_project(settings))
+    project = resolved_project(settings, default_project(settings))
     collector = Collector(zone, project, settings.allow_secrets)
     path = documents.located(arguments.file) if arguments.file else _whole_repository()
     if arguments.stop:
@@ -82,10 +82,12 @@ def _import(
     """Read `path` as what it is, and store its facts."""
     projects = documents.Projects(
         is_named=bool(arguments.project),
-        of_folder=cache(partial(resolved, settings, AUTO)),
+        of_folder=cache(partial(resolved_project, settings, AUTO)),
         here=cache(partial(_project_here, settings)),
     )
-    is_text = arguments.file != "-" and documents.takes(path) and not documents.is_json_export(path)
+    is_text = (
+        arguments.file != "-" and documents.is_document(path) and not documents.is_json_export(path)
+    )
     if arguments.rules:
         rule_files = documents.read_rules(path, projects, collector)
         return _follow(rule_files, path, arguments, settings)

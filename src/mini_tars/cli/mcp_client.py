@@ -11,7 +11,7 @@ from mini_tars.assistants.setup.install import Command
 from mini_tars.cli.serve import TRIAL
 from mini_tars.cli.setup_launch import executable
 from mini_tars.messages import language
-from mini_tars.opening import PROJECT_FOLDER
+from mini_tars.opening import PROJECT_FOLDER_VARIABLE
 
 _TRIAL_SECONDS = 60
 
@@ -33,7 +33,7 @@ def own_server(database: Path, repository: Path | None = None) -> Command:
     words = [*executable(), "serve", "--db", str(database)]
     if repository:
         words += ["--project", "auto"]
-        variables[PROJECT_FOLDER] = str(repository)
+        variables[PROJECT_FOLDER_VARIABLE] = str(repository)
     else:
         words += ["--project", "*"]
     return Command(words, variables)

@@ -19,7 +19,7 @@ from mini_tars.messages import phrases, say
 from mini_tars.models import Fact
 from mini_tars.service import Service
 from mini_tars.service.reads import Answer
-from mini_tars.tools.facts import FILTERS, LIST_RECENT, SEARCH, FactTools, on_wire
+from mini_tars.tools.facts import FILTERS, LIST_RECENT, SEARCH, FactTools, fact_as_reply
 from mini_tars.tools.tool import Argument, Reply
 
 
@@ -82,7 +82,7 @@ def _audit_reply(facts: list[Fact], *, has_more: bool) -> Reply:
     """Return the facts as the tool lists them, and with who saved each, and when."""
     results = []
     for fact in facts:
-        result = on_wire(fact)
+        result = fact_as_reply(fact)
         result["data"] |= {"source": fact.source or None, "created_at": fact.created_at}
         results.append(result)
     reply: Reply = {"notice": phrases.NOTICE(), "results": results}
@@ -144,7 +144,7 @@ def _standing(fact: Fact, today: date) -> str:
 
 
 def _details_reply(fact: Fact, chain: list[Fact], use: Use) -> Reply:
-    shown = on_wire(fact)
+    shown = fact_as_reply(fact)
     if fact.keywords:
         shown["data"]["keywords"] = list(fact.keywords)
     return {
@@ -152,7 +152,7 @@ def _details_reply(fact: Fact, chain: list[Fact], use: Use) -> Reply:
         "fact": shown,
         "created_at": fact.created_at,
         "meta": fact.meta,
-        "chain": [on_wire(link) for link in chain],
+        "chain": [fact_as_reply(link) for link in chain],
         "use": {"shown": use.shown, "stopped": use.stopped, "last_shown": use.last_shown},
     }
 

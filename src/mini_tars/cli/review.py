@@ -11,7 +11,7 @@ from mini_tars.config import Settings
 from mini_tars.facts.review import MAX_PAIRS, Finding, Review
 from mini_tars.messages import Message, phrases, say
 from mini_tars.models import Fact
-from mini_tars.tools.review import as_item, skipped_item
+from mini_tars.tools.review import item_for_finding, skipped_item
 from mini_tars.tools.tool import Reply
 
 _HEADINGS = {
@@ -87,7 +87,7 @@ def _dismiss(arguments: Namespace, settings: Settings) -> None:
 def _as_reply(report: Review, db_flag: str) -> Reply:
     items = []
     for finding in report.findings:
-        items.append(as_item(finding) | {"commands": _commands(finding, db_flag)})
+        items.append(item_for_finding(finding) | {"commands": _commands(finding, db_flag)})
     for name, cause in report.skipped_files:
         items.append(skipped_item(name, cause) | {"commands": []})
     reply: Reply = {

@@ -150,7 +150,7 @@ def _instructions(service: Service, vault: "VaultTools | None") -> str:
 
 def _current_project(service: Service) -> str | None:
     try:
-        return fields.stored_as(service.default_project)
+        return fields.stored_project(service.default_project)
     except RepositoryRefusedError:
         # Each call is refused with the remedy, which a server that exits could not give.
         return None
@@ -174,7 +174,7 @@ def _vault_tools(settings: Settings) -> "VaultTools | None":
         os.scandir(root).close()
     except OSError as error:  # a drive may be mounted later, and facts do not depend on it
         print(phrases.ERROR_UNAVAILABLE(reason=error.strerror), file=sys.stderr, flush=True)
-    layout.configured(root)  # which refuses a bad layout file
+    layout.read_layout_file(root)  # which refuses a bad layout file
     zone = settings.zone
     return VaultTools(
         root,

@@ -14,10 +14,10 @@ from mini_tars.cli import setup_claude
 from mini_tars.cli.output import print_heading, remark
 from mini_tars.cli.setup_launch import launch, refuse_bad_settings
 from mini_tars.common.text import escape
-from mini_tars.config import Settings, file_path
+from mini_tars.config import Settings, settings_file
 from mini_tars.errors import DomainError
 from mini_tars.messages import Message, phrases, refused, say
-from mini_tars.opening import PROJECT_FOLDER
+from mini_tars.opening import PROJECT_FOLDER_VARIABLE
 
 _NO_CLIENT = Message(
     "No assistant was found on this machine. Name yours, as in `mini-tars setup codex --write`: "
@@ -205,7 +205,7 @@ def _add_mini_tars(installed: Installed, settings: Settings, opened: OpenFiles) 
     name = installed.hook_name if _has_its_engines_hooks(installed) else installed.name
     files = []
     for part in installed.parts:
-        files += install.edited(part, launch(part, name, settings), opened)
+        files += install.edited_files(part, launch(part, name, settings), opened)
     return files
 
 
@@ -219,7 +219,7 @@ def _setting_names(installed: Installed) -> set[str]:
     if not servers:
         return set()
     flags = {f"--{name}" for name in flags_in(servers[0].words)}
-    variables = set(servers[0].variables) - {PROJECT_FOLDER}
+    variables = set(servers[0].variables) - {PROJECT_FOLDER_VARIABLE}
     return flags | variables
 
 
@@ -252,7 +252,7 @@ def _remove(installed: Installed) -> list[str]:
     approvals.withdraw(client, opened, ledger)
     main_files = []
     for part in parts:
-        main_files += install.edited(part, None, opened)
+        main_files += install.edited_files(part, None, opened)
     _save(main_files, opened, ledger)
 
     steps = []
@@ -271,7 +271,7 @@ def _where_facts_stay(names: Sequence[str], settings: Settings) -> str:
     if not given and settings.file_refusal and "db" not in settings.chosen:
         return say(
             "Your facts stay, where `db` in {file} says, or else in {path}",
-            file=file_path(),
+            file=settings_file(),
             path=Settings({}).db,
         )
     despite_a_broken_file = Settings(settings.chosen)

@@ -12,7 +12,7 @@ from mini_tars.config import Settings
 from mini_tars.facts.sharing import Share, Sharing
 from mini_tars.messages import Message, phrases, refused, say
 from mini_tars.models import TEAM_FOLDER
-from mini_tars.tools.facts import on_wire
+from mini_tars.tools.facts import fact_as_reply
 from mini_tars.tools.tool import Reply
 from mini_tars.transfer import team_files, team_writing
 
@@ -88,7 +88,7 @@ def _carry_out(root: Path, shares: list[Share], contents: dict[str, bytes]) -> N
 
 
 def _as_reply(shares: list[Share], arguments: Namespace) -> Reply:
-    items = [{"fact": on_wire(share.fact), "data": {"file": share.name}} for share in shares]
+    items = [{"fact": fact_as_reply(share.fact), "data": {"file": share.name}} for share in shares]
     outcome = "removed" if arguments.remove else "shared"
     return {outcome: items, "dry_run": arguments.dry_run, "notice": phrases.NOTICE()}
 

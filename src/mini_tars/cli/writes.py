@@ -6,7 +6,7 @@ from argparse import Namespace
 from typing import Any
 
 from mini_tars import fields
-from mini_tars.cli.context import named_project, opened_here, resolved
+from mini_tars.cli.context import named_project, opened_here, resolved_project
 from mini_tars.cli.output import flag_for, list_flag, print_fact, remark
 from mini_tars.cli.projects import offer_joins
 from mini_tars.cli.undo import undoable
@@ -22,7 +22,7 @@ from mini_tars.models import Fact
 from mini_tars.opening import AUTO, opened
 from mini_tars.service import Service
 from mini_tars.tools import facts as fact_tools
-from mini_tars.tools.facts import FactTools, on_wire
+from mini_tars.tools.facts import FactTools, fact_as_reply
 
 _MOST_INPUT_BYTES = 2**20  # far past the limit of a fact, which refuses it
 
@@ -129,7 +129,7 @@ def _print_similar(service: Service, stored: Stored) -> None:
 
 def edit(arguments: Namespace, settings: Settings) -> None:
     given = {name: getattr(arguments, name) for name in ("project", *fields.ARGUMENTS)}
-    if arguments.text is None and all(coerce.absent(value) for value in given.values()):
+    if arguments.text is None and all(coerce.is_absent(value) for value in given.values()):
         flags = ", ".join(flag_for(name) for name in ("text", *given))
         raise refused(
             "invalid_argument", "Nothing to change was given. Add one of: {flags}.", flags=flags
@@ -139,14 +139,14 @@ def edit(arguments: Namespace, settings: Settings) -> None:
         given[name] = None
     project = given.pop("project")
     if project == AUTO:
-        project = resolved(settings, AUTO) or fields.EVERYWHERE
+        project = resolved_project(settings, AUTO) or fields.EVERYWHERE
     text = _new_text(arguments.text)
 
     with opened(settings, "write", adds_rows=True) as service:
         changes = service.writes.draft(text, project, expand(os.curdir), **given)
         fact = service.writes.edit(arguments.id, changes, cleared)
     if arguments.json:
-        print(to_json({"edited": True, "fact": on_wire(fact), "notice": phrases.NOTICE()}))
+        print(to_json({"edited": True, "fact": fact_as_reply(fact), "notice": phrases.NOTICE()}))
     else:
         _print_under(say("Edited:"), [fact])
 
@@ -176,7 +176,7 @@ def _retire(service: Service, ids: list[str], settings: Settings) -> Removed:
 
 def _print_retired(retired: Removed, *, as_json: bool) -> None:
     if as_json:
-        print(to_json(fact_tools.removed(retired, "retired")))
+        print(to_json(fact_tools.reply_for_removed(retired, "retired")))
         return
     _print_under(say("Retired, and kept as history:"), retired.facts)
     _print_under(_CURRENT_AGAIN(), retired.restored)
@@ -192,7 +192,7 @@ def revive(arguments: Namespace, settings: Settings) -> None:
     ):
         revived = service.writes.revive(arguments.id)
     if arguments.json:
-        facts = [on_wire(fact) for fact in revived]
+        facts = [fact_as_reply(fact) for fact in revived]
         print(to_json({"revived": True, "facts": facts, "notice": phrases.NOTICE()}))
     else:
         _print_under(say("Current again:"), revived)
@@ -211,7 +211,7 @@ def forget(arguments: Namespace, settings: Settings) -> None:
 
 def _print_forgotten(forgotten: Removed, *, as_json: bool) -> None:
     if as_json:
-        print(to_json(fact_tools.removed(forgotten, "deleted")))
+        print(to_json(fact_tools.reply_for_removed(forgotten, "deleted")))
         return
     _print_under(say("Forgotten:"), forgotten.facts)
     _print_under(_CURRENT_AGAIN(), forgotten.restored)

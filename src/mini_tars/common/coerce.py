@@ -29,7 +29,7 @@ LEAKED_MARKUP = Refusal(
 )
 
 
-def absent(value: object) -> bool:
+def is_absent(value: object) -> bool:
     """Tell whether an argument was left out. Clients send null or an empty string to mean that."""
     return value is None or (isinstance(value, str) and not value.strip())
 
@@ -46,7 +46,7 @@ def string(name: str, value: object) -> str:
         raise phrases.NOT_UNICODE(name=name) from None
 
 
-def whole(name: str, text: str) -> str:
+def refuse_leaked_markup(name: str, text: str) -> str:
     """Return `text`, or refuse it if it ends in the tool call's own markup.
 
     It has then swallowed the arguments after it.
@@ -64,7 +64,7 @@ def required(name: str, value: object) -> str:
 
 
 def trimmed(name: str, value: object) -> str | None:
-    return None if absent(value) else string(name, value).strip()
+    return None if is_absent(value) else string(name, value).strip()
 
 
 def integer(name: str, value: object) -> int:
@@ -80,7 +80,7 @@ def integer(name: str, value: object) -> int:
 
 
 def boolean(name: str, value: object) -> bool:
-    if absent(value):
+    if is_absent(value):
         return False
     if isinstance(value, int | str):
         word = str(value).strip().lower()
@@ -92,7 +92,7 @@ def boolean(name: str, value: object) -> bool:
 
 
 def limit(value: object, *, default: int, most: int) -> int:
-    if absent(value):
+    if is_absent(value):
         return default
     return max(1, min(integer("limit", value), most))
 
@@ -108,7 +108,7 @@ def strings(name: str, value: object) -> list[str]:
         value = string(name, value).split(",")
     if not isinstance(value, Iterable) or isinstance(value, Mapping | bytes):
         raise phrases.NOT_LIST(name=name)
-    items = [item for item in value if not absent(item)]
+    items = [item for item in value if not is_absent(item)]
     if any(type(item) not in (str, int) for item in items):
         raise phrases.NOT_LIST(name=name)
     return [string(name, item).strip() for item in items]
@@ -123,7 +123,7 @@ def words(name: str, value: object, *, most: int, longest: int) -> tuple[str, ..
 
     An empty list counts as given.
     """
-    if absent(value) or value == "null":
+    if is_absent(value) or value == "null":
         return None
     items = distinct(at_most(name, item, longest) for item in strings(name, value))
     if len(items) > most:

@@ -50,7 +50,7 @@ def fixed_part(path: str) -> str:
     return "/".join(fixed_folders(path)) if is_glob(path) else path
 
 
-def separate(text: str) -> list[str]:
+def split_at_commas(text: str) -> list[str]:
     """Split a list of globs at its commas. Those between braces separate nothing."""
     commas: list[int] = []
     opened: list[int] = []  # for each open brace, the number of commas before it
@@ -105,7 +105,7 @@ def refuse_complex(*patterns: str) -> None:
         )
 
 
-def cite(patterns: Collection[str], path: str) -> bool:
+def any_covers(patterns: Collection[str], path: str) -> bool:
     """Tell whether a fact's `patterns` cover `path`.
 
     They do if one is the path itself, or if one matches and no negation does.
@@ -130,7 +130,7 @@ def matches(pattern: str, path: str) -> bool:
     if not is_glob(pattern) or not path.startswith(fixed_part(from_root)):
         return False
     if _is_a_list(from_root):
-        return any(matches(choice, path) for choice in separate(from_root[1:-1]))
+        return any(matches(choice, path) for choice in split_at_commas(from_root[1:-1]))
     anchored = from_root if "/" in pattern else f"**/{pattern}"
     return _matcher(anchored).match(path)
 
@@ -141,7 +141,7 @@ def _is_a_list(pattern: str) -> bool:
         return False
     *inside, last = _brace_depths(pattern)
     closes_only_at_the_end = last == 0 and min(inside) > 0
-    return closes_only_at_the_end and len(separate(pattern[1:-1])) > 1
+    return closes_only_at_the_end and len(split_at_commas(pattern[1:-1])) > 1
 
 
 @lru_cache(maxsize=4096)

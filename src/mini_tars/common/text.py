@@ -69,7 +69,7 @@ def decode(data: bytes, errors: str = "strict") -> str:
     return data.decode(json.detect_encoding(data), errors)
 
 
-def ends(text: str, count: int) -> str:
+def head_and_tail(text: str, count: int) -> str:
     """Return a long text's first and last `count` characters, and a short one whole."""
     if len(text) <= 2 * count:
         return text

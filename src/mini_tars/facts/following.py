@@ -168,7 +168,7 @@ def _state_of(project: _Project, checkout: Checkout | None) -> object:
     return files, None
 
 
-def stop(store: Store, path: Path, context: WriteContext) -> list[str]:
+def stop_following(store: Store, path: Path, context: WriteContext) -> list[str]:
     """Stop following the imported files at or below a path, inside a write. Returns their names.
 
     The facts that they give in this checkout become the person's own. Their other versions are
@@ -186,7 +186,7 @@ def stop(store: Store, path: Path, context: WriteContext) -> list[str]:
     ids_in_no_other_file = set(store.ids_by_identity(uids - uids_in(staying)).values())
     removal.retire(store, sorted(ids_in_no_other_file & absent), context.now, context.today)
     present_ids = set(store.ids_by_identity(uids).values()) - absent
-    for fact in store.several(sorted(present_ids)):
+    for fact in store.facts_by_id(sorted(present_ids)):
         store.update(lifecycle.marked(fact, lifecycle.OWNED, context.now))
     for record in stopped:
         store.drop_import(record)

@@ -214,7 +214,7 @@ class Holding:
         if not links:
             return set()
         successors = {fact_id: successor for fact_id, successor, _ in links}
-        for fact in self._store.several(sorted(void - successors.keys())):
+        for fact in self._store.facts_by_id(sorted(void - successors.keys())):
             if fact.superseded_by:
                 successors[fact.id] = fact.superseded_by
 
@@ -224,7 +224,7 @@ class Holding:
                 continue
             # What the team has ended brings back only a fact that its file has gone back to.
             not_holding = void if fact_id in self._team_files else unmerged
-            if all(later in not_holding for later in lifecycle.following(successors, fact_id)):
+            if all(later in not_holding for later in lifecycle.ids_after(successors, fact_id)):
                 reinstated.add(fact_id)
         return reinstated
 

@@ -159,7 +159,7 @@ class FactIndex:
         query = self._collection.read(text, self._outlook.today, keywords)
         ranking = self._collection.search(query, within, limit, only)
 
-        facts = self._store.several([match.id for match in ranking.matches])
+        facts = self._store.facts_by_id([match.id for match in ranking.matches])
         results = [(fact, Hit(*match)) for fact, match in zip(facts, ranking.matches, strict=True)]
         if limit > 1 and results:
             successor = self._unlinked_successor(facts, within, only)
@@ -173,7 +173,7 @@ class FactIndex:
         Returns None if that fact is among the first already.
         """
         best = ranked[0]
-        newer_id = self._collection.announced_since(best.text, best.id, within, only)
+        newer_id = self._collection.later_change_to(best.text, best.id, within, only)
         first_ids = [fact.id for fact in ranked[:_USUAL_LIMIT]]
         if newer_id is None or newer_id in first_ids:
             return None
@@ -216,10 +216,10 @@ class FactIndex:
         """Return the facts that a prompt is clearly about. The last three are a `Background`'s."""
         background = Background(self._headings_and_bodies, set(hidden), ignored, bar)
         ids = self._collection.mentioned_in(prompt, self._within(scope), background)
-        return self._store.several(ids)
+        return self._store.facts_by_id(ids)
 
     def _headings_and_bodies(self, ids: list[int]) -> list[tuple[str, str]]:
-        return [_heading_and_body(fact) for fact in self._store.several(ids)]
+        return [_heading_and_body(fact) for fact in self._store.facts_by_id(ids)]
 
     def best_for_task(
         self, prompt: str, scope: Scope, hidden: Iterable[int], most: int

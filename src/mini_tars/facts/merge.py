@@ -237,7 +237,7 @@ class _Merge:
         for old in their_successors:
             if old not in our_ids or old in self._revived_here:
                 continue
-            for later in lifecycle.following(their_successors, old):
+            for later in lifecycle.ids_after(their_successors, old):
                 if later in our_ids and our_ids[later] not in cancelled:
                     links.append((our_ids[old], our_ids[later]))
                     break
@@ -275,7 +275,7 @@ class _Merge:
             our_successor = successors.get(old, new)
             if our_successor == new or our_successor in gone_there:
                 continue
-            if new in lifecycle.following(successors, our_successor):
+            if new in lifecycle.ids_after(successors, our_successor):
                 self._store.link(old, new)
                 self._changed[old] = None
 
@@ -286,11 +286,11 @@ class _Merge:
         for remote, name in self._their_tables.remotes:
             project = self._our_name_for(name)
             if project:
-                self._store.note(SideTables(remotes=[(remote, project)]))
+                self._store.add_side_entries(SideTables(remotes=[(remote, project)]))
         for place in self._their_tables.places:
             project = self._our_name_for(place.project)
             if project:
-                self._store.note(SideTables(places=[place._replace(project=project)]))
+                self._store.add_side_entries(SideTables(places=[place._replace(project=project)]))
 
     def _join_imports(self) -> None:
         """Add the files that they follow, and the versions that they have seen of ours."""
@@ -319,11 +319,11 @@ class _Merge:
     def _sum_up(self, paired: set[int], gone_there: set[int]) -> None:
         summary = self._summary
         summary.changed = len(self._changed)
-        summary.first_changed = self._store.several(list(self._changed)[:MOST_LISTED])
+        summary.first_changed = self._store.facts_by_id(list(self._changed)[:MOST_LISTED])
         if self._is_an_export:
             summary.unchanged = len(paired - self._changed.keys())
             summary.repeats = self._new_repeats() if self._ours else []
-        for fact in self._store.several(sorted(gone_there)):
+        for fact in self._store.facts_by_id(sorted(gone_there)):
             replaced_ids = [old.id for old in self._store.predecessors(fact.id)]
             summary.forgotten_there.append((fact, replaced_ids))
 
@@ -344,7 +344,7 @@ class _Merge:
 
 def _end_of_chain(short_cuts: dict[int, int], fact_id: int) -> int:
     """Return the last of a fact's chain, and point the others at it, so long chains stay linear."""
-    *passed, last = [fact_id, *lifecycle.following(short_cuts, fact_id)]
+    *passed, last = [fact_id, *lifecycle.ids_after(short_cuts, fact_id)]
     short_cuts.update(dict.fromkeys(passed, last))
     return last
 

@@ -40,7 +40,7 @@ class Ties:
         self._store = store
         with store.reading():
             names = [*store.spellings(), *store.projects_with_files()]
-            remotes = store.ties()
+            remotes = store.remotes()
             places = store.places()
         self._spellings = {fold(name): name for name in reversed(names)}
         self._remotes = [(remote, name) for remote, name in remotes if self.has_facts(name)]
@@ -174,7 +174,7 @@ class Ties:
             return
         project = self._spellings[fold(owner.project)]
         if repository.remote:
-            self._store.note(SideTables(remotes=[(repository.remote, project)]))
+            self._store.add_side_entries(SideTables(remotes=[(repository.remote, project)]))
         if repository.pinned_name:
             return
         earlier = self._place_of(repository)
@@ -186,7 +186,7 @@ class Ties:
         if earlier:
             self._store.drop_place(earlier)
             self._drop_abandoned_remote(earlier, repository)
-        self._store.note(SideTables(places=[place]))
+        self._store.add_side_entries(SideTables(places=[place]))
 
     def _drop_abandoned_remote(self, earlier: Place, repository: Repository) -> None:
         """Untie an address that the repository has left.

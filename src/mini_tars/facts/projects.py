@@ -23,7 +23,7 @@ def scope(name: str | None, default: str | None) -> Scope:
 
     The default project comes with the facts that have none, and any other comes alone.
     """
-    project = fields.stored_as(name or default)
+    project = fields.stored_project(name or default)
     if project is None:
         return None
     if fold(project) == fold(default or ""):
@@ -36,7 +36,7 @@ def refuse_if_anothers(fact: Fact, named: str | None, default: str | None) -> No
 
     With no default project, no fact is another's.
     """
-    if not fact.project or not fields.stored_as(default):
+    if not fact.project or not fields.stored_project(default):
         return
     if fold(fact.project) not in (fold(named or ""), fold(default or "")):
         raise refused(
@@ -125,8 +125,8 @@ def carry_out(store: Store, rename: Rename) -> list[Fact]:
     as_spelled_here = rename._replace(new=new_name)
     moved = [renamed(fact, as_spelled_here) for fact in store.of_project(old_key)]
     store.move(moved)
-    store.move_ties(old_key, new_name)
-    store.note(SideTables(renames=[rename]))
+    store.move_side_entries(old_key, new_name)
+    store.add_side_entries(SideTables(renames=[rename]))
     return moved
 
 

@@ -35,7 +35,7 @@ def retire(store: Store, ids: list[int], now: datetime, today: date) -> Removed:
     for fact in facts:
         store.update(fact)
     links = unlink_cancelled(store, facts, today)
-    return Removed(store.several(ids), _restored(store, links, today))
+    return Removed(store.facts_by_id(ids), _restored(store, links, today))
 
 
 def unlink_cancelled(store: Store, facts: Iterable[Fact], today: date) -> dict[int, int | None]:
@@ -46,7 +46,7 @@ def unlink_cancelled(store: Store, facts: Iterable[Fact], today: date) -> dict[i
     cancelled = [fact.id for fact in facts if lifecycle.is_cancelled(fact)]
     if not cancelled:
         return {}
-    return store.hand_on(cancelled, today)
+    return store.relink_predecessors(cancelled, today)
 
 
 def forget(store: Store, ids: list[int], now: datetime, today: date) -> Removed:
@@ -58,7 +58,7 @@ def forget(store: Store, ids: list[int], now: datetime, today: date) -> Removed:
     for correction in store.without_keywords_of(ids):
         before = store.get(correction.id)
         store.update(lifecycle.stamped(before, correction, now))
-    links = store.hand_on(ids, today)
+    links = store.relink_predecessors(ids, today)
     for fact in facts:
         store.delete(fact)
     restored = _restored(store, links, today)
@@ -70,4 +70,4 @@ def _restored(store: Store, links: Mapping[int, int | None], today: date) -> lis
     """Return the facts that these new links leave with no successor, and that hold."""
     freed = sorted(fact_id for fact_id, successor in links.items() if successor is None)
     holding = [fact_id for fact_id in freed if store.holds(fact_id, Outlook(today))]
-    return store.several(holding)
+    return store.facts_by_id(holding)

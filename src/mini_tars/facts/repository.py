@@ -88,7 +88,7 @@ class CurrentRepository:
         """The project that this repository's own files give facts to, or ""."""
         if not self.root:
             return ""
-        return fields.stored_as(self._also_for) or self._owner.project
+        return fields.stored_project(self._also_for) or self._owner.project
 
     def owns(self, project: str | None) -> bool:
         """Tell whether a project is this repository's own."""

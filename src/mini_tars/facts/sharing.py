@@ -9,7 +9,7 @@ from mini_tars.facts import projects
 from mini_tars.facts.imported_files import ImportedFile, mark_of
 from mini_tars.facts.write import WriteContext
 from mini_tars.messages import refused
-from mini_tars.models import TEAM_FOLDER, Fact, ImportRecord, as_having_left
+from mini_tars.models import TEAM_FOLDER, Fact, ImportRecord, marked_as_left
 from mini_tars.store import Store
 
 _NAME_LENGTH = 12
@@ -97,7 +97,7 @@ class Sharing:
         blank = ImportRecord(project, share.name, location="", digests={}, entries=[])
         record = self._records.get(share.name, blank)
         present = [marks._replace(uid=share.fact.uid) for marks in document.marks()]
-        entries = [*present, *as_having_left(record.entries, present)]
+        entries = [*present, *marked_as_left(record.entries, present)]
         self._store.keep_import(record._replace(digests=document.digests, entries=entries))
         fact = self._store.get(share.fact.id)
         self._store.update(lifecycle.marked(fact, lifecycle.SHARED, self._context.now))
@@ -155,7 +155,7 @@ class Sharing:
         successors = {member.id: member.superseded_by for member in chain}
         predecessors = []
         for member in reversed(chain):
-            if fact.id in lifecycle.following(successors, member.id):
+            if fact.id in lifecycle.ids_after(successors, member.id):
                 predecessors.append(member)
         return predecessors
 

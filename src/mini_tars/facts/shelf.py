@@ -139,7 +139,7 @@ class Shelf:
     def avoided(self) -> dict[str, list[int]]:
         """The ids of the facts that stop commands, by pattern."""
         ids = defaultdict(list)
-        for fact_id, pattern in self._store.listed("avoid", self._scope, self._outlook):
+        for fact_id, pattern in self._store.list_items("avoid", self._scope, self._outlook):
             ids[pattern].append(fact_id)
         return dict(ids)
 
@@ -147,7 +147,7 @@ class Shelf:
     def protected(self) -> dict[tuple[str, ...], list[int]]:
         """The ids of the facts that stop edits, by the paths that they protect."""
         paths_by_id = defaultdict(list)
-        for fact_id, path in self._store.listed("avoid_editing", self._scope, self._outlook):
+        for fact_id, path in self._store.list_items("avoid_editing", self._scope, self._outlook):
             paths_by_id[fact_id].append(path)
         ids = defaultdict(list)
         for fact_id, paths in paths_by_id.items():

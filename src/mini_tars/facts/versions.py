@@ -15,7 +15,7 @@ from mini_tars.facts.imported_files import ImportedFile, Rule, entries_in, uids_
 from mini_tars.facts.merge import ImportSummary
 from mini_tars.facts.rewordings import differ_by_a_typo, rewordings
 from mini_tars.facts.write import WriteContext
-from mini_tars.models import TEAM, Fact, ImportRecord, RuleMarks, as_having_left
+from mini_tars.models import TEAM, Fact, ImportRecord, RuleMarks, marked_as_left
 from mini_tars.store import Store
 
 # The fields whose edits by the user pass from one version to the next.
@@ -122,7 +122,7 @@ class _Recorder:
             present.append(entry)
             self._versions.add(entry)
 
-        left = as_having_left(self._accounted_for(earlier_entries), present)
+        left = marked_as_left(self._accounted_for(earlier_entries), present)
         new_record = ImportRecord(
             project=self._project or "",
             name=document.name,

@@ -83,7 +83,7 @@ def _project_for(draft: Draft, old: Fact | None, context: WriteContext) -> str |
     """Return the project that a draft names, else that of the corrected fact, else the default."""
     if old and not draft.project:
         return old.project
-    return fields.stored_as(draft.project or context.default_project)
+    return fields.stored_project(draft.project or context.default_project)
 
 
 def _repeated_by(
@@ -311,7 +311,7 @@ def _edited_values(
     if changes.text:
         values["text"] = changes.text
     if changes.project:
-        values["project"] = projects.stored_spelling(store, fields.stored_as(changes.project))
+        values["project"] = projects.stored_spelling(store, fields.stored_project(changes.project))
     values.update(changes.given)
     return values
 

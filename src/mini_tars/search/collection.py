@@ -254,7 +254,7 @@ class Collection:
             closeness_by_id.update(zip(ids, closeness_by_slot[slots].tolist(), strict=True))
         return closeness_by_id
 
-    def announced_since(
+    def later_change_to(
         self, statement: str, held_as: int, within: Within, only: Only | None = None
     ) -> int | None:
         """Guess quickly which later document may have overtaken `statement`.

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mini_tars.common.markdown_marks import Fences
-from mini_tars.common.text import ends, fold
+from mini_tars.common.text import fold, head_and_tail
 from mini_tars.search.column import Array
 from mini_tars.search.index import Index
 from mini_tars.search.language.analysis import distinct_terms, terms
@@ -76,7 +76,7 @@ def mentioned_in(index: Index, prompt: str, view: View, background: Background) 
 
 def relevance(index: Index, prompt: str, view: View) -> Array:
     """Return each slot's BM25 score for a prompt. Unlike a cosine, it knows the thesaurus."""
-    query = parse(ends(prompt, _ENDS), index.weights, most_terms=_MAX_TERMS)
+    query = parse(head_and_tail(prompt, _ENDS), index.weights, most_terms=_MAX_TERMS)
     matches = match(index, query, view, guessing=False)
     return rough_scores(index, view, matches) * view.visible
 
@@ -148,7 +148,7 @@ def _prose_and_code(prompt: str) -> tuple[str, str]:
     prose = []
     code = []
     fences = Fences()
-    for line in ends(prompt, _PROMPT_ENDS).splitlines():
+    for line in head_and_tail(prompt, _PROMPT_ENDS).splitlines():
         was_open = bool(fences.opening)
         is_fenced = fences.holds(line)
         if was_open != bool(fences.opening):  # the fence itself
@@ -157,7 +157,7 @@ def _prose_and_code(prompt: str) -> tuple[str, str]:
             code.append(line)
         else:
             prose.append(line)
-    return ends("\n".join(prose), _ENDS), ends("\n".join(code), _ENDS)
+    return head_and_tail("\n".join(prose), _ENDS), head_and_tail("\n".join(code), _ENDS)
 
 
 def _looks_like_code(line: str) -> bool:

@@ -25,7 +25,7 @@ class Projects:
 
     def near_names_if_unknown(self, project: str | None) -> list[str] | None:
         """Return the names that are near a project that no fact has, or None if it exists."""
-        name = fields.stored_as(self._here.checked_project(project))
+        name = fields.stored_project(self._here.checked_project(project))
         spellings = Spellings(self._store)
         if not name or name in spellings:
             return None
@@ -33,7 +33,7 @@ class Projects:
 
     def rename(self, old: str, new: str) -> tuple[str, int]:
         """Move every fact of `old` to `new`, which may exist. Returns its spelling and a count."""
-        name = fields.stored_as(fields.project(new))
+        name = fields.stored_project(fields.project(new))
         if not name:
             raise refused("invalid_project", "The new name is not a project name. Give one.")
         if not self._allow_secrets:

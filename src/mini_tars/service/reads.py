@@ -46,7 +46,7 @@ class Reads:
         """Check the filters of a search or a list."""
         labels = fields.clean({"kind": kind, "tags": tags}, fields.Surroundings(self._here.zone))
         least_importance = 1
-        if not coerce.absent(min_importance):
+        if not coerce.is_absent(min_importance):
             least_importance = fields.importance("min_importance", min_importance)
         first_instant = ""
         if saved_since:
@@ -122,7 +122,7 @@ class Reads:
             return []
         scope = projects.with_general_facts(stored.fact.project)
         with self._here.index(scope, self._here.look(scope)) as index:
-            facts = self._store.several(index.similar(stored.fact, scope))
+            facts = self._store.facts_by_id(index.similar(stored.fact, scope))
         return self._here.all_served(facts)
 
     def timeline(
@@ -161,7 +161,7 @@ class Reads:
 
     def by_id(self, ids: Iterable[int]) -> list[Fact]:
         """Return those of these facts that still exist, in this order, and not yet `served`."""
-        return self._store.several(list(ids))
+        return self._store.facts_by_id(list(ids))
 
     def newest_texts(self, count: int) -> list[str]:
         """Return the texts of the newest current facts, of any project."""
@@ -175,7 +175,7 @@ class Reads:
             pass
 
     def _day(self, value: object) -> date | None:
-        if coerce.absent(value):
+        if coerce.is_absent(value):
             return None
         return dates.read_day(value, self._here.zone)
 

@@ -47,7 +47,7 @@ class Reviews:
         marks_by_id = {fact_id: _dismissals(findings, fact_id) for fact_id in checked_ids}
         now = dates.instant(self._here.now())
         with self._store.writing():
-            for fact in self._store.several(list(marks_by_id)):
+            for fact in self._store.facts_by_id(list(marks_by_id)):
                 dismissed = dict.fromkeys(marks_by_id[fact.id], now)
                 self._store.update(fact._replace(edits={**fact.edits, **dismissed}))
         return len(set().union(*marks_by_id.values()))

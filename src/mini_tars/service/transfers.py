@@ -27,7 +27,7 @@ class Transfers:
 
     def export_project(self, project: str) -> Snapshot:
         """Return one project's facts, or with `*` those that have none."""
-        name = fields.stored_as(self._here.checked_project(project))
+        name = fields.stored_project(self._here.checked_project(project))
         key = fold(name or "")
         with self._store.reading():
             facts = self._store.of_project(key)
@@ -36,7 +36,7 @@ class Transfers:
             ids = {fact.id for fact in facts}
             facts = [self._linked_only_within(ids, fact) for fact in facts]
             side_tables = SideTables(
-                remotes=[(remote, of) for remote, of in self._store.ties() if fold(of) == key],
+                remotes=[(remote, of) for remote, of in self._store.remotes() if fold(of) == key],
                 imports=[each for each in self._store.imports() if fold(each.project) == key],
                 places=[each for each in self._store.places() if fold(each.project) == key],
             )
@@ -86,7 +86,7 @@ class Transfers:
         """
         context = self._here.write_context("cli", fields.EVERYWHERE)
         with self._store.writing():
-            return following.stop(self._store, path, context)
+            return following.stop_following(self._store, path, context)
 
     def skipped_files(self) -> Sequence[tuple[str, str]]:
         """Return the default project's followed files that cannot be read, each with the cause."""

@@ -110,7 +110,7 @@ class Viewpoint:
     def _add_rows(self, documents: Sequence[ImportedFile]) -> bool:
         """Store what followed files now say. If the database takes no write, a later call will."""
         try:
-            with self.store.for_adding() as store:
+            with self.store.writable() as store:
                 context = self.context_for_files(store)
                 versions.record(store, documents, context)
                 context.repository.tie(self.repository.working_project)

@@ -39,8 +39,8 @@ class Writes:
     def record(self, draft: Draft, supersedes: object = None, *, source: str = "python") -> Stored:
         """Store a draft, and tell what that did. A text such as `#7` relabels that fact."""
         draft = checked(draft, allow_secrets=self._allow_secrets)
-        coerce.whole("text", draft.text)
-        old_id = None if coerce.absent(supersedes) else fields.fact_id("supersedes", supersedes)
+        coerce.refuse_leaked_markup("text", draft.text)
+        old_id = None if coerce.is_absent(supersedes) else fields.fact_id("supersedes", supersedes)
         context = self._here.write_context(source, draft.project)
         named_id = fields.id_in(draft.text)
         with self._store.writing():

@@ -29,7 +29,7 @@ class Backup(NamedTuple):
 # Listing
 
 
-def beside(database: Path) -> list[Path]:
+def paths_newest_first(database: Path) -> list[Path]:
     """List the backups, newest first by their counters.
 
     One whose counters are unreadable keeps its place by name.
@@ -56,7 +56,7 @@ def _newest_first(names: list[BackupName]) -> list[BackupName]:
     return sorted(counters_by_name, key=lambda name: counters_by_name[name], reverse=True)
 
 
-def listed(database: Path) -> list[Backup]:
+def check_all(database: Path) -> list[Backup]:
     """Check every backup, and list them newest first."""
     return list(_checked_one_by_one(database))
 
@@ -70,7 +70,7 @@ def newest(database: Path) -> Backup | None:
 
 
 def _checked_one_by_one(database: Path) -> Iterator[Backup]:
-    for path in beside(database):
+    for path in paths_newest_first(database):
         try:
             backup = described(path)
         except FileNotFoundError:  # just rotated out

@@ -29,7 +29,7 @@ def find(database: Path, accounted_for: set[str]) -> Loss:
     """
     loss = Loss([], [])
     known = set(accounted_for)
-    for path in backups.beside(database):
+    for path in backups.paths_newest_first(database):
         held = peek(path, holdings.of)
         if not held:
             continue
@@ -45,7 +45,10 @@ def find(database: Path, accounted_for: set[str]) -> Loss:
 
 def dismissed_in_backups(database: Path, lost: Loss) -> set[str]:
     """Return what the backups record as dismissed, except facts that came back and are `lost`."""
-    return side_tables.in_any(backups.beside(database), side_tables.dismissed) - lost.identities
+    return (
+        side_tables.in_any(backups.paths_newest_first(database), side_tables.dismissed)
+        - lost.identities
+    )
 
 
 def is_suspected(connection: sqlite3.Connection, database: Path) -> bool:

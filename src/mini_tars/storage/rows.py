@@ -27,7 +27,7 @@ def row_of(fact: Fact) -> dict[str, object]:
     """Return a fact's values by column. A JSON column is NULL at its default."""
     row: dict[str, object] = {"text_checksum": schema.checksum(fact.text)}
     for field in fields.STORED:
-        value = fields.plain(fact, field.name)
+        value = fields.json_value(fact, field.name)
         if field.from_json:
             value = None if value == fields.DEFAULTS[field.name] else to_json(value)
         row[str(field.column)] = value
@@ -105,7 +105,7 @@ def hand_on(
                OR text_checksum IN (SELECT text_checksum FROM facts WHERE {is_predecessor})
         """
     concerned = select(connection, clauses, ids=to_json(list(leaving)))
-    links = lifecycle.handed_on(concerned, set(leaving), today)
+    links = lifecycle.new_successors(concerned, set(leaving), today)
     updates = [(successor, fact_id) for fact_id, successor in links.items()]
     connection.executemany("UPDATE facts SET superseded_by = ? WHERE id = ?", updates)
     return links

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from mini_tars.common.text import to_json
-from mini_tars.models import ImportRecord, Place, Rename, RuleMarks, SideTables, as_having_left
+from mini_tars.models import ImportRecord, Place, Rename, RuleMarks, SideTables, marked_as_left
 from mini_tars.storage import schema
 from mini_tars.storage.connections import peek
 
@@ -112,7 +112,7 @@ def _add_import(connection: sqlite3.Connection, record: ImportRecord) -> None:
     row = connection.execute(query, (record.project, record.name)).fetchone()
     if row:
         known = _import_record(row)
-        gained = as_having_left(record.entries, known.entries)
+        gained = marked_as_left(record.entries, known.entries)
         record = known._replace(entries=[*known.entries, *gained])
     digests = to_json(record.digests)
     entries = to_json(record.entries)

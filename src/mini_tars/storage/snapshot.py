@@ -73,7 +73,7 @@ def rolled_back(older: Snapshot, newer: Snapshot) -> Snapshot:
 def without(snapshot: Snapshot, leaving: Set[str], today: date) -> Snapshot:
     """Return a snapshot without the facts of these identities, and with their chains mended."""
     gone = {fact.id for fact in _facts_with(snapshot, leaving)}
-    links = lifecycle.handed_on(snapshot.facts, gone, today)
+    links = lifecycle.new_successors(snapshot.facts, gone, today)
     staying = []
     for fact in snapshot.facts:
         if fact.id not in gone:

@@ -238,7 +238,7 @@ class FactTools:
             keywords=keywords,
         )
         results = [
-            on_wire(fact) | {"score": hit.score, "weak_match": hit.weak_match}
+            fact_as_reply(fact) | {"score": hit.score, "weak_match": hit.weak_match}
             for fact, hit in answer.results
         ]
         reply: Reply = {"notice": phrases.NOTICE(), "results": results}
@@ -251,8 +251,8 @@ class FactTools:
         self, *, id: object, keep_history: object = None, project: str | None = None
     ) -> Reply:
         if coerce.boolean("keep_history", keep_history):
-            return removed(self._service.writes.retire([id], project), "retired")
-        return removed(self._service.writes.forget([id], project), "deleted")
+            return reply_for_removed(self._service.writes.retire([id], project), "retired")
+        return reply_for_removed(self._service.writes.forget([id], project), "deleted")
 
     def list_recent(
         self, *, limit: object = None, project: str | None = None, **wanted: Any
@@ -300,11 +300,11 @@ class FactTools:
             reply["notes"] = [{"data": {"path": path, "line": line}} for path, line in passages]
 
 
-def removed(outcome: Removed, how: Literal["retired", "deleted"]) -> Reply:
+def reply_for_removed(outcome: Removed, how: Literal["retired", "deleted"]) -> Reply:
     """Return the reply for facts that have just been retired or erased."""
     reply: Reply = {how: True}
     if len(outcome.facts) == 1:
-        reply["fact"] = on_wire(outcome.facts[0])
+        reply["fact"] = fact_as_reply(outcome.facts[0])
     else:  # only the shell can end several at once
         reply["facts"] = _all_on_wire(outcome.facts)
     reply["notice"] = phrases.NOTICE()
@@ -314,7 +314,7 @@ def removed(outcome: Removed, how: Literal["retired", "deleted"]) -> Reply:
     return _finished(reply, "restored")
 
 
-def on_wire(fact: Fact) -> Reply:
+def fact_as_reply(fact: Fact) -> Reply:
     """Return a fact as a reply shows it: its id, its stored content as `data`, and its state."""
     state = {
         "team": bool(fact.team_file),
@@ -329,7 +329,7 @@ def on_wire(fact: Fact) -> Reply:
 
 
 def _all_on_wire(facts: list[Fact]) -> list[Reply]:
-    return [on_wire(fact) for fact in facts]
+    return [fact_as_reply(fact) for fact in facts]
 
 
 def _content_of(fact: Fact) -> Reply:

@@ -7,7 +7,7 @@ from mini_tars.common.text import shorten, to_json
 from mini_tars.facts.review import Finding
 from mini_tars.messages import Message, phrases
 from mini_tars.service import Service
-from mini_tars.tools.facts import on_wire
+from mini_tars.tools.facts import fact_as_reply
 from mini_tars.tools.tool import Argument, Reply, Tool
 
 MAX_ITEMS = 20
@@ -68,9 +68,9 @@ def review_prompt(service: Service) -> Tool:
     )
 
 
-def as_item(finding: Finding) -> Reply:
+def item_for_finding(finding: Finding) -> Reply:
     """Return a finding as the review lists it."""
-    facts = [on_wire(fact) for fact in finding.facts]
+    facts = [fact_as_reply(fact) for fact in finding.facts]
     item: Reply = {"reason": finding.reason, "facts": facts}
     if finding.paths:
         item["data"] = {"paths": list(finding.paths)}
@@ -87,7 +87,7 @@ def _prompt_text(service: Service, *, project: str | None = None, offset: object
     if start < 0:
         raise phrases.REVIEW_NEGATIVE_OFFSET()
     review = service.reviews.of(project)
-    all_items = [as_item(finding) for finding in review.findings]
+    all_items = [item_for_finding(finding) for finding in review.findings]
     all_items += [skipped_item(name, cause) for name, cause in review.skipped_files]
     if not all_items and not review.without_keywords:
         return phrases.REVIEW_NOTHING()

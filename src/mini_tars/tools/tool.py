@@ -64,7 +64,7 @@ class Tool(NamedTuple):
             value = _value_of(argument, arguments)
             if argument.required and value is None:
                 raise phrases.MISSING(name=argument.name)
-            if argument.required or argument.may_be_blank or not coerce.absent(value):
+            if argument.required or argument.may_be_blank or not coerce.is_absent(value):
                 given[argument.name] = value
         return self.run(**given)
 
@@ -95,7 +95,7 @@ def _value_of(argument: Argument, arguments: Mapping[str, Any]) -> Any:
     if argument.other_name not in arguments:
         return value
     under_other_name = arguments[argument.other_name]
-    if coerce.absent(value):
+    if coerce.is_absent(value):
         return under_other_name
     if under_other_name not in (None, "", value):
         raise refused(

@@ -56,7 +56,7 @@ class Collector:
 
         for draft in drafts:
             fact_id = len(self._facts) + 1
-            project = fields.stored_as(draft.project)
+            project = fields.stored_project(draft.project)
             labels = Labels.from_meta(draft.meta)
             self._facts.append(
                 Fact(fact_id, draft.text, day, project, created_at, meta=draft.meta, labels=labels)

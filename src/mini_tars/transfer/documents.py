@@ -46,7 +46,7 @@ def located(name: str) -> Path:
     return expand(path.parent) / path.name
 
 
-def takes(path: Path) -> bool:
+def is_document(path: Path) -> bool:
     """Tell whether a path is for this module: a folder, a Markdown file or a rule file."""
     if path.is_dir():
         return True
@@ -82,7 +82,7 @@ def read(path: Path, projects: Projects, collector: Collector) -> ImportedFiles:
     visible = [
         file for file in rule_file.files_under(path) if not _is_hidden(file.relative_to(path))
     ]
-    if not any(takes(file) for file in visible):
+    if not any(is_document(file) for file in visible):
         raise refused(
             "invalid_export_file",
             "{path} has no Markdown files. Give a memory folder, such as "
@@ -91,7 +91,7 @@ def read(path: Path, projects: Projects, collector: Collector) -> ImportedFiles:
         )
     files = []
     for file in visible:
-        if takes(file):
+        if is_document(file):
             files.append(file)
         else:
             collector.skip(file.name, say("it is not a Markdown file."))
@@ -113,7 +113,7 @@ def read_markdown_export(file: Path, projects: Projects, collector: Collector) -
     project = fields.project(header.get("project"))
     home = home_of(file)
     if projects.is_named:
-        project = fields.stored_as(collector.project)
+        project = fields.stored_project(collector.project)
     elif project and repositories.around(expand(home)).root:
         project = projects.of_folder(home)
     return markdown_export.read(file, text, project, collector)
@@ -168,7 +168,7 @@ def _read_file(file: Path, projects: Projects, collector: Collector) -> Imported
 def _project_of(
     file: Path, root: Path | None, projects: Projects, collector: Collector
 ) -> str | None:
-    given = fields.stored_as(collector.project)
+    given = fields.stored_project(collector.project)
     if _is_a_rule_file(file):
         if projects.is_named:
             return given

@@ -48,7 +48,7 @@ def dump(snapshot: Snapshot) -> bytes:
 def _record(fact: Fact) -> dict[str, object]:
     record = {}
     for field in fields.STORED:
-        value = fields.plain(fact, field.name)
+        value = fields.json_value(fact, field.name)
         if value or field.is_always_exported:
             record[field.name] = value
     return record

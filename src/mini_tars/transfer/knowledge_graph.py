@@ -102,7 +102,7 @@ def _statement_of_relation(record: dict[str, Any]) -> _Statement:
 
 def _statements_of_entity(record: dict[str, Any]) -> list[_Statement]:
     kind = ""
-    if not coerce.absent(record.get("entityType")):
+    if not coerce.is_absent(record.get("entityType")):
         kind = f" ({_field(record, 'entityType')})"
     entity = _field(record, "name") + kind
     when = _time_of(record)

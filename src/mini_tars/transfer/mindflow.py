@@ -64,7 +64,7 @@ def _take_text(payload: dict[str, Any]) -> object:
     """Remove and return a payload's text. Its profile and actions stand in for a missing one."""
     text = payload.pop("text", None)
     extras = {key: payload[key] for key in ("profile", "actions") if payload.get(key)}
-    if coerce.absent(text) and extras:
+    if coerce.is_absent(text) and extras:
         return to_json(extras)
     return text
 

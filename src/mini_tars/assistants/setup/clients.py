@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from mini_tars.assistants import dialects
 from mini_tars.assistants.setup.loaded_rules import Place, Rules, geminis_names
 from mini_tars.common import environment
-from mini_tars.opening import PROJECT_FOLDER
+from mini_tars.opening import PROJECT_FOLDER_VARIABLE
 
 Shell = Literal["sh", "powershell", "sh or powershell", "cmd"]
 Approval = Literal["claude permissions", "codex tools", "gemini policy"]
@@ -389,7 +389,7 @@ _CURSOR = Client(
         required={"version": 1},
     ),
     # Its working folder need not be the project's.
-    server_variables={PROJECT_FOLDER: "${workspaceFolder}"},
+    server_variables={PROJECT_FOLDER_VARIABLE: "${workspaceFolder}"},
     rules=Rules(files=("**/AGENTS.md", "**/.cursor/rules/**", ".cursorrules")),
     dialect=dialects.CURSOR,
 )

@@ -12,10 +12,10 @@ from mini_tars.assistants.setup.clients import NAME, Client, Hooks
 from mini_tars.assistants.setup.command_lines import is_ours, words_of, wraps_ours
 from mini_tars.config import VARIABLES
 from mini_tars.messages import phrases
-from mini_tars.opening import PROJECT_FOLDER
+from mini_tars.opening import PROJECT_FOLDER_VARIABLE
 
 _OF_A_REMOTE_SERVER = ("type", "url", "httpUrl", "serverUrl", "headers")
-_OUR_VARIABLES = {*VARIABLES.values(), PROJECT_FOLDER}
+_OUR_VARIABLES = {*VARIABLES.values(), PROJECT_FOLDER_VARIABLE}
 # Forgetting a variable on a second run must not make a vault writable.
 _REPLACED_VARIABLES = _OUR_VARIABLES - {VARIABLES["vault_read_only"]}
 
@@ -34,7 +34,7 @@ class Launch(NamedTuple):
     hook: str
 
 
-def edited(
+def edited_files(
     client: Client, launch: Launch | None, read: Callable[[Path], ClientFile]
 ) -> list[ClientFile]:
     """Return the client's files with `launch` in them or, if it is None, with nothing of ours.

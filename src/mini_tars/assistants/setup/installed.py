@@ -14,7 +14,7 @@ from mini_tars.assistants.setup.install import Command
 from mini_tars.common.files import program
 from mini_tars.errors import DomainError
 from mini_tars.messages import Refusal
-from mini_tars.opening import PROJECT_FOLDER
+from mini_tars.opening import PROJECT_FOLDER_VARIABLE
 
 Lack = Literal["server", "hooks", "newer server", "newer hooks"]
 
@@ -197,8 +197,8 @@ class Installed:
         entry = self._entry(part)
         if not entry:
             return False
-        folder = install.command_in(file, part).variables.get(PROJECT_FOLDER)
-        has_its_folder = folder == part.server_variables.get(PROJECT_FOLDER)
+        folder = install.command_in(file, part).variables.get(PROJECT_FOLDER_VARIABLE)
+        has_its_folder = folder == part.server_variables.get(PROJECT_FOLDER_VARIABLE)
         has_entry_defaults = all(key in entry for key in part.server_defaults)
         has_file_defaults = all(key in file.content for key in part.file_defaults)
         return has_its_folder and has_entry_defaults and has_file_defaults

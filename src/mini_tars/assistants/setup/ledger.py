@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from mini_tars.common import files
-from mini_tars.config import file_path
+from mini_tars.config import settings_file
 from mini_tars.messages import phrases
 
 
@@ -44,4 +44,4 @@ class Ledger:
 
 
 def _file() -> Path:
-    return file_path().with_name("setup.json")
+    return settings_file().with_name("setup.json")

@@ -37,7 +37,7 @@ class Rules(NamedTuple):
             return False
         anywhere = [f"**/{name}" for name in self.names_anywhere(root)]
         patterns = [*self.files, *anywhere]
-        if any(globs.cite(patterns, name) for name in cited_as([file], root)):
+        if any(globs.any_covers(patterns, name) for name in cited_as([file], root)):
             return True
         if file.name in self.on_the_way and working.is_relative_to(file.parent):
             return True
@@ -57,7 +57,7 @@ class Rules(NamedTuple):
     def is_memory(self, file: Path) -> bool:
         """Tell whether a file is one that the client's model saves memories in."""
         name = self._name_in_own_folder(file)
-        return name is not None and globs.cite(self.memory, name)
+        return name is not None and globs.any_covers(self.memory, name)
 
     def _name_in_own_folder(self, file: Path) -> str | None:
         """Return a file's path from the client's own folder, or None if it lies elsewhere."""

@@ -50,7 +50,7 @@ def is_rule_file(path: PurePath) -> bool:
     return folder_of_rules(path) is not None or path.name.lower().endswith(_RULE_FILE_ENDINGS)
 
 
-def are_in(root: Path) -> bool:
+def has_rule_files(root: Path) -> bool:
     """Tell whether `root` seems to have rule files, by a look that is quick enough for a hook."""
     return any(os.path.exists(root / name.partition("*")[0]) for name in _RULE_FILES)
 

@@ -78,7 +78,7 @@ def globs_in(value: object) -> list[str]:
             continue
         if re.fullmatch(r"\s*\[.*\]\s*", text):  # a list that YAML could not read
             text = text.strip()[1:-1]
-        items += [item.strip().strip("\"'") for item in globs.separate(text)]
+        items += [item.strip().strip("\"'") for item in globs.split_at_commas(text)]
     return [item for item in items if item not in ("", "!", "null")]
 
 

@@ -268,7 +268,7 @@ def tags_from(value: object) -> list[str]:
 
 def object_from(name: str, value: object) -> dict[str, Any]:
     """Return the properties and values in an argument, which is an object or its JSON."""
-    if coerce.absent(value):
+    if coerce.is_absent(value):
         return {}
     if isinstance(value, str):
         with suppress(ValueError, RecursionError):  # it stays a text, which is refused below

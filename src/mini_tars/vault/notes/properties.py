@@ -40,7 +40,7 @@ def read(text: str) -> dict[str, Any] | None:
     return frontmatter.load(block[1]) if block else {}
 
 
-def problem(text: str) -> str | None:
+def why_invalid(text: str) -> str | None:
     """Return why the frontmatter is not valid, or None if nothing is wrong.
 
     The reason is in the parser's words, if it has any.
@@ -86,7 +86,7 @@ def with_changes(text: str, changes: Mapping[str, Any], path: str) -> str:
     """
     if not changes:
         return text
-    reason = problem(text)
+    reason = why_invalid(text)
     if reason:
         raise phrases.PROPERTIES_BROKEN(path=path, reason=reason)
     for name, value in changes.items():

@@ -47,9 +47,9 @@ class _Step(NamedTuple):
         return self.key == _key(heading.text) and self.level in (0, heading.level)
 
 
-def named(text: str, heading: str, path: str) -> Span:
+def span_of(text: str, heading: str, path: str) -> Span:
     """Return the span that `named_if_any` finds, or refuse a heading that the note lacks."""
-    span = named_if_any(text, heading, path)
+    span = span_if_any(text, heading, path)
     if span:
         return span
     headings = _headings(text)
@@ -64,7 +64,7 @@ def named(text: str, heading: str, path: str) -> Span:
     )
 
 
-def named_if_any(text: str, heading: str, path: str) -> Span | None:
+def span_if_any(text: str, heading: str, path: str) -> Span | None:
     """Return a section's span, from its heading to the end of its last subsection, or else None.
 
     `heading` is `Title`, `## Title` or `Parent > Title`, in any case. One that fits several
@@ -155,11 +155,11 @@ def with_heading(text: str, heading: str, path: str) -> str:
     parent_level = 1
     for count, name in enumerate(names, 1):
         trail = " > ".join(names[:count])
-        if not named_if_any(text, trail, path):
+        if not span_if_any(text, trail, path):
             marks = "#" * min(parent_level + 1, _DEEPEST_LEVEL)
             line = name if _HEADING_MARKS.match(name) else f"{marks} {name}"
             text = with_appended(text, line, parent_end)
-        parent_start, parent_end = named(text, trail, path)
+        parent_start, parent_end = span_of(text, trail, path)
         parent_level = _heading_at(text, parent_start).level
     return text
 
@@ -339,7 +339,7 @@ def _end_of_content(note: str, text: str, end: int) -> int:
     return ending.start() if ending else end
 
 
-def find(text: str, title: str) -> tuple[Markdown, Span | None]:
+def under_h2(text: str, title: str) -> tuple[Markdown, Span | None]:
     """Return the parsed text, and the span under `## title` if there is one.
 
     The span ends at the next heading of any level.
@@ -360,7 +360,7 @@ def with_item(text: str, title: str, item: str) -> str:
     """
     eol = line_break(text)
     item = item.replace("\n", eol)
-    markdown, span = find(text, title)
+    markdown, span = under_h2(text, title)
     if span is None:
         return f"{_with_gap(text, eol)}## {title}{eol}{eol}{item}{eol}"
     start, end = span

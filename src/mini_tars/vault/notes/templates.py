@@ -73,12 +73,12 @@ def render(template: str, title: str, now: datetime, formats: Formats) -> str | 
             return title
         own_format = token["format"] or (token["core_format"] or "").strip()
         usual_format = {"date": formats.date, "time": formats.time}.get(token["core"], DATE)
-        return moment(own_format or usual_format, now, formats.names)
+        return format_date(own_format or usual_format, now, formats.names)
 
     return _TOKEN.sub(value, template)
 
 
-def moment(pattern: str, now: datetime, names: Names = ENGLISH) -> str:
+def format_date(pattern: str, now: datetime, names: Names = ENGLISH) -> str:
     """Format `now` by a Moment.js pattern. Only the common tokens are known.
 
     Text in square brackets is written as it is.
@@ -133,7 +133,7 @@ def _moment_values(now: datetime, names: Names) -> dict[str, str]:
 
 def is_a_day(name: str, pattern: str) -> bool:
     """Tell whether `name` has the shape of a date that `moment` formats by `pattern`."""
-    sample = moment(pattern, datetime(2020, 1, 1))
+    sample = format_date(pattern, datetime(2020, 1, 1))
     has_two_digits = bool(re.search(r"\d\d", name))
     return has_two_digits and _shape(name) == _shape(sample)
 
@@ -166,6 +166,6 @@ def _vocabularies(pattern: str) -> list[frozenset[str]]:
         days += [datetime(2020, month, day) for day in range(1, 8)]  # each day of the week
     vocabularies = []
     for names in _LANGUAGES:
-        dates = " ".join(moment(pattern, day, names) for day in days)
+        dates = " ".join(format_date(pattern, day, names) for day in days)
         vocabularies.append(frozenset(_WORD.findall(dates)))
     return vocabularies

@@ -43,7 +43,7 @@ _PAGE_MARK = _page_mark_pattern()
 
 def text_from(name: str, value: object) -> str:
     """Return the checked text in an argument."""
-    return coerce.whole(name, coerce.string(name, value))
+    return coerce.refuse_leaked_markup(name, coerce.string(name, value))
 
 
 def properties_from(name: str, value: object) -> dict[str, Any]:
@@ -106,7 +106,7 @@ def refuse_one_section(planning: Planning, old: str, new: str) -> None:
 def warn_of_damage(planning: Planning, before: str, after: str) -> None:
     """Warn of broken frontmatter, an ended recurring task, and lost headings that are linked to."""
     warnings = planning.plan.warnings
-    reason = properties.problem(after)
+    reason = properties.why_invalid(after)
     if reason:
         warnings.append(
             say(

@@ -49,7 +49,7 @@ def write_note(
 ) -> None:
     """Plan to create a note, or to replace all of it."""
     plan = planning.plan
-    has_template = not coerce.absent(template)
+    has_template = not coerce.is_absent(template)
     if content is None and not has_template:
         raise phrases.MISSING(name="content")
     text = "" if content is None else checking.text_from("content", content)
@@ -104,7 +104,7 @@ def _from_template(planning: Planning, name: str, content: str, given: dict[str,
         text = sections.with_appended(text, body, len(text))
     in_content = properties.read(content)
     if in_content is None:
-        raise phrases.PROPERTIES_BROKEN(path="`content`", reason=properties.problem(content))
+        raise phrases.PROPERTIES_BROKEN(path="`content`", reason=properties.why_invalid(content))
     return properties.with_changes(text, given | in_content, path)
 
 
@@ -195,7 +195,7 @@ def edit_note(planning: Planning, path: object, edit: Edit) -> None:
         plan.headline = phrases.EDITED
 
     text = before
-    if day and change.heading and not sections.named_if_any(text, change.heading, plan.path):
+    if day and change.heading and not sections.span_if_any(text, change.heading, plan.path):
         text = sections.with_heading(text, change.heading, plan.path)
         plan.warnings.append(
             say("the note had no heading {heading}, so it was added.", heading=change.heading)
@@ -214,8 +214,8 @@ def _checked(edit: Edit, linked_heading: str) -> _Change:
     """
     old_text = "" if edit.old_text is None else coerce.string("old_text", edit.old_text)
     new_text = None if edit.new_text is None else checking.text_from("new_text", edit.new_text)
-    append = "" if coerce.absent(edit.append) else checking.text_from("append", edit.append)
-    heading = "" if coerce.absent(edit.heading) else coerce.string("heading", edit.heading)
+    append = "" if coerce.is_absent(edit.append) else checking.text_from("append", edit.append)
+    heading = "" if coerce.is_absent(edit.heading) else coerce.string("heading", edit.heading)
     values = checking.properties_from("properties", edit.properties)
 
     # Some models send every argument, the unused ones blank. That must not be taken for a wish to
@@ -293,7 +293,7 @@ def _with_text_changed(plan: Plan, text: str, change: _Change) -> str:
     span = (0, len(text))
     place = plan.path
     if change.heading:
-        span = sections.named(text, change.heading, plan.path)
+        span = sections.span_of(text, change.heading, plan.path)
         place = f"{plan.path} > {change.heading}"
 
     if change.append:

@@ -420,7 +420,7 @@ def _from_template(planning: Planning, lesson: Lesson, values: dict[str, Any]) -
 
 
 def _without_empty_section(text: str, heading: str) -> str:
-    _, section = sections.find(text, heading)
+    _, section = sections.under_h2(text, heading)
     if not section:
         return text
     start, end = section

@@ -113,7 +113,7 @@ def read_lesson(
 
 
 def _clean_project(value: object) -> str:
-    if coerce.absent(value):
+    if coerce.is_absent(value):
         return ""
     return _one_line(_without_brackets(coerce.string("projeto", value)))
 

@@ -184,4 +184,4 @@ def _key(text: str) -> str:
 
 
 def _optional_text(name: str, value: object) -> str:
-    return "" if coerce.absent(value) else coerce.string(name, value).strip()
+    return "" if coerce.is_absent(value) else coerce.string(name, value).strip()

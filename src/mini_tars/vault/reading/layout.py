@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from mini_tars.common.text import nfc, to_json
 from mini_tars.messages import Message, Refusal, refused
-from mini_tars.vault.notes.templates import DATE, TIME, Formats, is_a_day, language_of, moment
+from mini_tars.vault.notes.templates import DATE, TIME, Formats, format_date, is_a_day, language_of
 from mini_tars.vault.reading import disk
 
 # The server checks the layout before its handshake, and should not wait for YAML to load.
@@ -135,7 +135,7 @@ class Layout:
         folder = self.folders.get("daily")
         if folder is None:
             return None
-        name = moment(self.daily_format, day, self.formats.names)
+        name = format_date(self.daily_format, day, self.formats.names)
         return posixpath.join(folder, f"{name}.md")
 
     def map_path(self, domain: str) -> str:
@@ -148,7 +148,7 @@ class Layout:
 
 def load(root: Path, notes: Collection[str]) -> Layout:
     """Work out the layout of the vault at `root`, which has notes at these paths."""
-    own = configured(root)
+    own = read_layout_file(root)
     settings = _Settings(root)
     templates = settings.read("templates")
     formats = Formats(
@@ -227,7 +227,7 @@ def _ignored_patterns(rules: object) -> tuple[str, ...]:
     return tuple(patterns)
 
 
-def configured(root: Path) -> dict[str, dict[str, str]]:
+def read_layout_file(root: Path) -> dict[str, dict[str, str]]:
     """Return the layout file's `folders` and `sections`.
 
     A file that exists and is not valid is refused.

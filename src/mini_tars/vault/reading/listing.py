@@ -128,7 +128,7 @@ def offset(value: object) -> int:
 
     A negative one is refused.
     """
-    if coerce.absent(value):
+    if coerce.is_absent(value):
         return 0
     number = coerce.integer("offset", value)
     if number < 0:
@@ -137,7 +137,7 @@ def offset(value: object) -> int:
 
 
 def _one_of(name: str, value: object, *choices: str) -> str | None:
-    if coerce.absent(value):
+    if coerce.is_absent(value):
         return None
     choice = coerce.string(name, value).strip().lower()
     if choice not in choices:
@@ -151,7 +151,7 @@ def _one_of(name: str, value: object, *choices: str) -> str | None:
 
 
 def _day(name: str, value: object, now: datetime) -> date | None:
-    if coerce.absent(value):
+    if coerce.is_absent(value):
         return None
     text = coerce.string(name, value).strip()
     named = naming.day_named(text, now)
@@ -170,7 +170,7 @@ def _day(name: str, value: object, now: datetime) -> date | None:
 def _line_finder(request: Request, now: datetime) -> _LineFinder | None:
     """Return what finds the lines to cite in a note, or None if the request asks for no lines."""
     contains = ""
-    if not coerce.absent(request.contains):
+    if not coerce.is_absent(request.contains):
         contains = coerce.string("contains", request.contains)
     contains = coerce.at_most("contains", contains, MAX_CONTAINS)
     sought = re.compile(re.escape(nfc(contains)), re.IGNORECASE)

@@ -85,14 +85,14 @@ class ReadTools:
     def get_note(self, path: str, offset: object, heading: object) -> str:
         """Return a page of a note's body or of one section, under some lines about the note."""
         start = listing.offset(offset)
-        is_section = not coerce.absent(heading)
+        is_section = not coerce.is_absent(heading)
         frontmatter = ""
         with self._catalog.current() as catalog:
             note = naming.find(catalog, coerce.required("path", path), self._clock())
             header = [path_and_title(note)]
             if is_section:
                 name = coerce.string("heading", heading)
-                first, last = sections.named(note.text, name, nfc(note.path))
+                first, last = sections.span_of(note.text, name, nfc(note.path))
                 text = readable(note.text[first:last])
                 header.append(phrases.SECTION(line=note.text.count("\n", 0, first) + 1))
             else:

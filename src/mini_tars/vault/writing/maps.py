@@ -182,7 +182,7 @@ def find_entry(
     Such an item opens with a link to the note. Any other link is in its summary, and not beside
     that link or in an item below. `text` and `path` are the map's.
     """
-    _, section = sections.find(text, heading)
+    _, section = sections.under_h2(text, heading)
     if not section:
         return None
     section_start, section_end = section
