@@ -73,8 +73,11 @@ def test_namesakes_have_one_memory_each_also_once_they_gain_remotes(tmp_path, fi
     assert list(map(briefed_in, folders)) == [["Of acme."], ["Of birch."]]
 
 
+@pytest.mark.parametrize("has_own_template", [False, True])
 @pytest.mark.parametrize("kind", ["remote", "local"])
-def test_the_memory_follows_a_move_and_a_new_owner_and_not_the_old_path(tmp_path, kind):
+def test_the_memory_follows_a_move_and_a_new_owner_and_not_the_old_path(tmp_path, monkeypatch, kind, has_own_template):
+    if has_own_template:
+        monkeypatch.setenv("GIT_TEMPLATE_DIR", str(tmp_path / "home"))
     old = made(kind, tmp_path / "acme" / "api")
     run("remember", "Ours.", cwd=old)
     new = old.rename(tmp_path / "api2")

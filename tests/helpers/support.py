@@ -198,7 +198,7 @@ def git(folder, *arguments):
 def repository(folder):
     """Makes `folder` a repository with an identity, and commits what is in it."""
     folder.mkdir(parents=True, exist_ok=True)
-    git(folder, "init", "-q", "--template=")  # with no sample hooks to copy
+    git(folder, "init", "-q")
     with (folder / ".git" / "config").open("a") as config:
         config.write("[user]\nname = Test\nemail = test@example.com\n[core]\nautocrlf = false\nquotepath = false\n")
     git(folder, "add", "-A")

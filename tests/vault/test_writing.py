@@ -412,7 +412,6 @@ def test_pushing_happens_only_on_request_and_a_failure_is_a_warning(root, client
 @pytest.mark.slow
 def test_a_hook_that_reads_its_input_and_rejects_leaves_the_note_written(root):
     hook = root / ".git" / "hooks" / "pre-commit"
-    hook.parent.mkdir(exist_ok=True)
     hook.write_text("#!/bin/sh\ncat\necho not today\nexit 1\n")
     hook.chmod(0o755)
     with over_stdio("--vault", root) as client:

@@ -73,9 +73,10 @@ def changes(visit: Visit, size: int) -> str:
 
 
 def _notice(service: Service, fact_id: int, *, has_ended: bool) -> tuple[str, set[int]]:
-    """Return the line that tells of one change, and the id of the fact that it shows, if any."""
+    """Return the line that tells of one change, and the ids of the facts that it shows."""
     current = service.reads.current_form_of(fact_id)
-    if not current or current.id not in service.offers.shelf().outlines:
+    ids_that_hold_here = service.offers.shelf().outlines
+    if not current or current.id not in ids_that_hold_here:
         return say("Fact #{id} no longer holds.", id=fact_id), set()
     remark = say("replaces #{id}", id=fact_id) if has_ended else say("edited")
     return f"{line(current, is_dated=True)} [{remark}]", {current.id}

@@ -164,13 +164,15 @@ def stamp_of(folder: Path) -> int:
     """Return when git made the repository in a folder, in nanoseconds, or 0 if that is unknown.
 
     Git writes `description` once, and moving a folder keeps its files' times. So nothing has to be
-    written there.
+    written there. A user's own template may lack that file; `objects/info` seldom changes either.
     """
-    description = (_git_folder(folder) or folder) / "description"
-    try:
-        return description.stat().st_mtime_ns
-    except (OSError, ValueError):
-        return 0
+    git_folder = _git_folder(folder) or folder
+    for made_at_the_start in ("description", "objects/info"):
+        try:
+            return (git_folder / made_at_the_start).stat().st_mtime_ns
+        except (OSError, ValueError):
+            continue
+    return 0
 
 
 def around(folder: Path) -> Repository:

@@ -21,13 +21,13 @@ class Matches(NamedTuple):
     is_known: Array  # a visible document has it, or an inflection of it
     # An entry for each form that a term may take:
     form_terms: Array  # the place of its term in the query
-    form_likeness: Array
-    form_sureness: Array
+    form_likeness: Array  # how much of the term's score it earns
+    form_sureness: Array  # how much it counts against flagging the match as weak
     form_is_synonym: Array
     form_ends: Array  # where its occurrences end
     # An entry for each occurrence, form after form, in hidden documents too:
-    slots: Array
-    positions: Array
+    slots: Array  # the document's place in the index
+    positions: Array  # of the word in that document
     scores: Array
 
 
@@ -54,13 +54,15 @@ class _Lookup:
 
         occurs = self.sizes > 0  # a phrase may be nowhere
         starts = run_starts(self.sizes)[occurs]
-        having_form = np.zeros(len(keys))
-        having_form[occurs] = np.add.reduceat(is_visible, starts, dtype=np.int32)
+        count_with_form = np.zeros(len(keys))
+        count_with_form[occurs] = np.add.reduceat(is_visible, starts, dtype=np.int32)
 
         # An entry for each term:
         term_count = len(forms_by_term)
-        self.having_same_word = np.bincount(self.terms, having_form * self.is_same_word, term_count)
-        self.having_any_form = np.bincount(self.terms, having_form, term_count)
+        self.count_with_same_word = np.bincount(
+            self.terms, count_with_form * self.is_same_word, term_count
+        )
+        self.count_with_any_form = np.bincount(self.terms, count_with_form, term_count)
 
 
 def match(index: Index, query: Query, view: View, *, guessing: bool = True) -> Matches:
@@ -72,8 +74,8 @@ def match(index: Index, query: Query, view: View, *, guessing: bool = True) -> M
 
     # A form that is only alike is as common as all the forms together, so a rare one cannot outbid
     # the word.
-    idf_of_same = view.idf(lookup.having_same_word)
-    idf_of_any = view.idf(lookup.having_any_form)
+    idf_of_same = view.idf(lookup.count_with_same_word)
+    idf_of_any = view.idf(lookup.count_with_any_form)
     form_idf = np.where(lookup.is_same_word, idf_of_same[lookup.terms], idf_of_any[lookup.terms])
 
     # BM25: (k1 + 1) * idf * count / (count + k1 * (1 - b + b * length / average length))
@@ -86,7 +88,7 @@ def match(index: Index, query: Query, view: View, *, guessing: bool = True) -> M
     divisors += counts + k1 * (1 - b)
     scores = form_scores.repeat(lookup.sizes) * (counts / divisors)
 
-    is_known = lookup.having_same_word > 0
+    is_known = lookup.count_with_same_word > 0
     return Matches(
         idf_of_rare=float(view.idf(2)),
         idf=np.where(is_known, idf_of_same, idf_of_any),
@@ -117,7 +119,7 @@ def _look_up(index: Index, query: Query, view: View, *, guessing: bool) -> _Look
     has_guessed = False
     for at in query.words:
         # A word that the thesaurus knows is no slip of the finger.
-        if lookup.having_same_word[at] or query.senses[at] or at in query.times:
+        if lookup.count_with_same_word[at] or query.senses[at] or at in query.times:
             continue
         guesses = lexicon.guesses(query.terms[at])
         if guesses:

@@ -82,9 +82,10 @@ class Catalog:
         raise phrases.UNKNOWN_NOTE(path=shorten(path, 300))
 
     def last_whole(self, path: str) -> str:
-        """Return a note's text, or what it was before it was last cut short.
+        """Return a note's text, or "" for an unknown note.
 
-        It is "" for an unknown note.
+        An editor that saves in place first empties the file. So while a note is only the start of
+        what it was, this gives that earlier text.
         """
         note = self._cut_from.get(path) or self.sources.get(path)
         return note.text if note else ""
