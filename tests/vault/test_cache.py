@@ -74,7 +74,7 @@ def test_a_second_start_parses_and_indexes_only_what_changed(tmp_path, monkeypat
     monkeypatch.setattr(indexing, "searched_texts", lambda note: done.append(note.path) or of(note))
     with opened(root) as client:
         assert "Broken.md:4" in client.call("vault_search", query="quokka")
-    assert done == ["Broken.md", "Broken.md"]
+    assert sorted(done) == ["Broken.md", "Broken.md", "Old/Scrap.md"]  # an excluded note is never cached
 
 
 @posix_only

@@ -123,10 +123,11 @@ def test_a_linking_note_in_a_submodule_is_mended_and_the_rest_is_committed(tmp_p
 )
 def test_a_token_is_written_but_not_committed(tmp_path, tool, arguments):
     root = repository(make(tmp_path / "v", NUMBERED))
-    with opened(root, {"typed.md": f"one\n{TOKEN}\n"} if "typed.md" in arguments.values() else {}) as client:
+    is_the_users = "typed.md" in arguments.values()
+    with opened(root, {"typed.md": f"one\n{TOKEN}\n"} if is_the_users else {}) as client:
         answer = client.call(tool, **arguments)
     assert "Commit: no" in answer
-    assert "Warning: there seems to be a token" in answer
+    assert ("text by the user" if is_the_users else "Warning: there seems to be a token") in answer
     assert any(TOKEN in text for text in contents(root).values())
     assert (commits(root), git(root, "diff", "--cached")) == (1, "")
 

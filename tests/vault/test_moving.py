@@ -188,7 +188,7 @@ def test_a_move_that_cannot_work_changes_nothing(root, client, old, new, words):
 
 def test_a_rename_may_change_only_case_and_an_untracked_note_may_move(root, client):
     make(root, {"new.md": "x"})
-    assert "Commit: yes" in move(client, "new.md", "New.md")
+    assert "Commit: no" in move(client, "new.md", "New.md")
     assert contents(root) == NUMBERED | {"New.md": "x"}
 
 
@@ -298,11 +298,11 @@ def test_delete_refuses_in_order(root, client):
     assert contents(root) == NUMBERED | {".trash/untracked.md": ""}
 
 
-def test_delete_removes_the_entry_and_warns_of_uncommitted_edits(root, client):
+def test_delete_removes_the_entry_and_keeps_a_copy_of_uncommitted_edits(root, client):
     make(root, {"02-wiki/cozinha/pao.md": "edited"})
     answer = client.call("vault_delete", path="02-wiki/cozinha/pao.md", confirm=True)
     assert f"MOC/index updated: {MAP}\nCommit: yes\nTo undo" in answer
-    assert "undoing restores only the committed text" in answer
+    assert "Copy of 02-wiki/cozinha/pao.md as it was, with text that git does not hold" in answer
     assert "pao" not in contents(root)[MAP]
     assert contents(root)[SOUP] == NUMBERED[SOUP]
 

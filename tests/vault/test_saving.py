@@ -81,14 +81,13 @@ def test_one_section_is_not_written_back_as_the_whole_note(tmp_path):
         client.call("vault_write_note", path="a.md", content=section)
 
 
-def test_undoing_a_move_leaves_a_copy_of_uncommitted_text(tmp_path):
+def test_undoing_a_move_takes_no_uncommitted_text(tmp_path):
     root = repository(make(tmp_path / "v", {"a.md": "A.\n", "b.md": "[[a]]\n", "c.md": "[[a]]\n"}))
-    make(root, {"a.md": "A.\nNew in a.\n", "b.md": "[[a]]\nNew in b.\n"})
+    make(root, {"b.md": "[[a]]\nNew in b.\n"})
     with opened(root) as client:
-        assert "Copy of b.md" in client.call("vault_move", **{"from": "a.md", "to": "z.md"})
+        assert "Commit: yes" in client.call("vault_move", **{"from": "a.md", "to": "z.md"})
     git(root, "revert", "--no-edit", "HEAD")
-    copies = sorted(text for path, text in contents(root).items() if path.startswith(".trash"))
-    assert copies == ["A.\nNew in a.\n", "[[a]]\nNew in b.\n"]
+    assert contents(root) == {"a.md": "A.\n", "b.md": "[[z]]\nNew in b.\n", "c.md": "[[a]]\n"}
 
 
 def test_a_note_that_a_sparse_checkout_hides_is_not_written_over(tmp_path):

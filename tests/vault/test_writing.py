@@ -373,7 +373,7 @@ def test_an_ordinary_vault_gets_no_foreign_keys_and_its_own_daily_note(tmp_path)
         "Home Lab/ponto-do-caramelo.md": "---\ntags: [doce]\n---\n\n# Ponto do Caramelo\n\n"
         "Pare aos [170] graus. Depois amarga.\n\n**Context:** No pudim\n",
         "Journal/2026/Mar/2026-03-04.md": "---\ncreated: 2026-03-04\n---\n# 2026-03-04 router\n\n## Captures\n\n"
-        "- 23:30 [[ponto-do-caramelo]] (aprendizado)\n",
+        "- 23:30 [[ponto-do-caramelo]] (learning)\n",
     }
 
 
@@ -383,7 +383,7 @@ def test_the_layout_file_names_folders_and_sections(tmp_path):
         client.call("vault_learn", **LESSON)
     files = contents(tmp_path / "vault")
     assert {path.split("/")[0] for path in files} == {".vault-mcp.json", "Know", "Days"}
-    assert re.search(r"## Notes\n\n- \[\[ponto.*\n\n## Relacionados\n\Z", files["Know/cozinha/cozinha-moc.md"])
+    assert re.search(r"## Notes\n\n- \[\[ponto.*\n\n## Related\n\Z", files["Know/cozinha/cozinha-moc.md"])
     assert "## Log\n\n- 23:30" in files["Days/2026-03-04.md"]
 
 
@@ -427,13 +427,13 @@ def test_a_hook_that_reads_its_input_and_rejects_leaves_the_note_written(root):
 
 
 def test_a_vault_inside_a_repository_commits_and_deletes(tmp_path):
-    outer = repository(make(tmp_path / "outer", {"notes/a.md": "a", "code.py": "", ".gitignore": "private/\n"}))
+    outer = repository(make(tmp_path / "outer", {"notes/a.md": "a", ".gitignore": "private/\n"}))
     with opened(outer / "notes") as client:
         assert "Commit: no\nWarning: git ignores private/b.md" in client.call(
             "vault_write_note", path="private/b.md", content=""
         )
         assert "Commit: yes" in client.call("vault_delete", path="a.md")
-    assert last_commit(outer) == ["docs(vault): remover a", "notes/a.md"]
+    assert last_commit(outer) == ["docs(vault): remove a", "notes/a.md"]
     with opened(outer / "private", {"c.md": "c"}) as client:
         assert ".trash" in client.refusal("vault_delete", path="c.md")
 
@@ -449,12 +449,11 @@ def test_a_broken_repository_is_not_called_missing(root, client):
     assert "did not commit them: fatal:" in client.call("vault_write_note", path="a.md", content="")
 
 
-def test_the_answer_says_when_undoing_would_take_uncommitted_text_too(root, client):
+def test_a_lesson_is_committed_without_the_notes_that_have_drafts(root, client):
     make(root, {DAILY: "Typed today.\n", MAP: NUMBERED[MAP] + "Typed.\n", SOUP: "Not touched.\n"})
-    warning = f"Warning: there were uncommitted edits in {MAP}, {DAILY}, and undoing"
-    assert warning in client.call("vault_learn", **LESSON, preview=True)
-    assert warning in client.call("vault_learn", **LESSON)
-    assert "uncommitted" not in client.call("vault_learn", **LESSON | {"titulo": "Outra", "insight": "Nova."})
+    answer = client.call("vault_learn", **LESSON)
+    assert f"Commit: yes\nWarning: {MAP}, {DAILY}: written but not committed" in answer
+    assert last_commit(root)[1:] == ["02-wiki/cozinha/ponto-do-caramelo.md"]
 
 
 def test_the_end_of_an_earlier_insight_is_no_repeat(root, client):

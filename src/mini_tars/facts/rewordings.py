@@ -63,7 +63,7 @@ def rewordings(
 def differ_by_a_typo(old_text: str, new_text: str) -> bool:
     """Tell whether two texts differ by one slip in a longer word.
 
-    Unlike a rewording, that cannot reverse a rule.
+    Unlike a rewording, that seldom changes what a rule says. A changed number does.
     """
     from rapidfuzz.distance import OSA  # here, since it is slow to load and seldom needed
 
@@ -73,6 +73,8 @@ def differ_by_a_typo(old_text: str, new_text: str) -> bool:
         return False
     old_word, new_word = changed[0]
     if min(len(old_word), len(new_word)) < _SHORTEST_WITH_A_TYPO:
+        return False
+    if not (old_word + new_word).isalpha():
         return False
     return OSA.distance(old_word, new_word) == 1
 

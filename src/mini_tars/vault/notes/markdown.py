@@ -48,11 +48,17 @@ _INLINE_CODE = re.compile(
 # Only a comment that opens a line may span paragraphs, or stay unclosed.
 _HTML_BLOCK_COMMENT = r"<!--(?:(?<=^<!--)|(?<=^ <!--)|(?<=^  <!--)|(?<=^   <!--)).*?(?:-->|\Z)"
 _HTML_INLINE_COMMENT = rf"<!--(?:(?!<!--)[^\n]|{_BREAK_WITHIN_A_BLOCK})*?-->"
-_PERCENT_INLINE_COMMENT = r"%%[^\n]*?%%"
+_PERCENT_INLINE_COMMENT = rf"%%(?:[^\n]|{_BREAK_WITHIN_A_BLOCK})*?%%"
 _PERCENT_BLOCK_COMMENT = r"%%(?<=^%%).*?(?:%%|\Z)"
 _COMMENT = re.compile(
     f"{_HTML_BLOCK_COMMENT}|{_HTML_INLINE_COMMENT}"
     f"|{_PERCENT_INLINE_COMMENT}|{_PERCENT_BLOCK_COMMENT}",
+    re.DOTALL | re.MULTILINE,
+)
+
+# Likewise, only maths that opens a line may span paragraphs.
+_MATHS = re.compile(
+    rf"\$\$(?:[^\n]|{_BREAK_WITHIN_A_BLOCK})*?\$\$|^[ \t>]*\$\$.*?\$\$",
     re.DOTALL | re.MULTILINE,
 )
 
@@ -95,10 +101,21 @@ class Markdown:
             if comment[0].startswith("<!--") or "\n" in comment[0]
         ]
 
+    @cached_property
+    def structure(self) -> str:
+        """The text with code blocks hidden, and the comments and maths of several lines."""
+        text = self._without_multiline(self.outside_blocks, self.comments)
+        if "$$" not in text:
+            return text
+        maths = [block.span() for block in _MATHS.finditer(self.outside_code_and_comments())]
+        return self._without_multiline(text, maths)
+
+    def _without_multiline(self, text: str, spans: list[Span]) -> str:
+        return hide(text, [(start, end) for start, end in spans if "\n" in self.text[start:end]])
+
     def headings(self) -> list[Heading]:
-        """Return the headings outside code and comments."""
-        multiline = [(start, end) for start, end in self.comments if "\n" in self.text[start:end]]
-        text = hide(self.outside_blocks, multiline)
+        """Return the headings outside code, comments and maths."""
+        text = self.structure
         headings = [*_marked_headings(text), *_underlined_headings(text)]
         return sorted(headings, key=lambda heading: heading.start)
 

@@ -14,7 +14,7 @@ from mini_tars.common import frontmatter
 from mini_tars.common.text import nfc, shorten, to_json
 from mini_tars.messages import phrases, refused, say
 from mini_tars.vault.notes.markdown import Span
-from mini_tars.vault.notes.templates import ISO_DAY
+from mini_tars.vault.notes.moment import ISO_DAY
 
 _KEY = re.compile(r"""\A("[^"]*"[ \t]*|'[^']*'[ \t]*|.*?):(?=\s|\Z)""")
 _VALUE_WORD = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^#\s])[^ \t]*+"""  # a quoted text counts as one
@@ -127,10 +127,10 @@ def with_value(text: str, key: str, value: Any, *, after: str | None = None) -> 
     Returns None if the block cannot safely be edited: it is broken, or is JSON.
     """
     try:
-        written = _as_yaml(value, date_is_plain=key != "tags")
+        written = as_yaml(value, date_is_plain=key != "tags")
     except (RecursionError, ValueError):
         return None
-    line = f"{_as_yaml(key)}: {written}"
+    line = f"{as_yaml(key)}: {written}"
 
     entries = _entries(text, key)
     if entries:
@@ -202,7 +202,7 @@ def _rewritten(entry: str, value: Any, written: str) -> list[str]:
     comment_lines = [line for line in rest if line.lstrip().startswith("#")]
     lines = [first, *comment_lines]
     for item in value:
-        line = f"{indent}- {_as_yaml(item)}"
+        line = f"{indent}- {as_yaml(item)}"
         lines.append(old_lines.get(_item_key(line), line))
     return lines
 
@@ -212,13 +212,13 @@ def _item_key(line: str) -> str:
     return repr(frontmatter.load(f"list:\n{line}") or line)
 
 
-def _as_yaml(value: Any, *, date_is_plain: bool = False, in_list: bool = False) -> str:
+def as_yaml(value: Any, *, date_is_plain: bool = False, in_list: bool = False) -> str:
     """Return a value as YAML on one line. A text is quoted unless it reads back the same."""
     if isinstance(value, list):
-        items = ", ".join(_as_yaml(item, in_list=True) for item in value)
+        items = ", ".join(as_yaml(item, in_list=True) for item in value)
         return f"[{items}]"
     if isinstance(value, dict):
-        pairs = (f"{to_json(key)}: {_as_yaml(item, in_list=True)}" for key, item in value.items())
+        pairs = (f"{to_json(key)}: {as_yaml(item, in_list=True)}" for key, item in value.items())
         return "{" + ", ".join(pairs) + "}"
     if isinstance(value, str) and value.isprintable():
         is_a_plain_date = date_is_plain and ISO_DAY.fullmatch(value)

@@ -1,13 +1,16 @@
 """A note's sections: finding one, replacing its body, and adding text, headings or list items."""
 
 import re
+import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import product, takewhile
 from typing import NamedTuple
 
 from mini_tars.common.markdown_marks import LIST_MARK
 from mini_tars.common.text import nfc, shorten
 from mini_tars.messages import phrases, refused
+from mini_tars.vault.notes import endings
 from mini_tars.vault.notes.markdown import Heading, Markdown, Span
 from mini_tars.vault.notes.note import body_start, is_blank
 from mini_tars.vault.notes.properties import line_break
@@ -40,15 +43,15 @@ class _Section:
 class _Step(NamedTuple):
     """One heading of a name such as `Parent > ## Title`."""
 
-    key: str
+    title: str
     level: int  # 0 if the name gives none
 
-    def names(self, heading: Heading) -> bool:
-        return self.key == _key(heading.text) and self.level in (0, heading.level)
+    def names(self, heading: Heading, key: Callable[[str], str]) -> bool:
+        return key(self.title) == key(heading.text) and self.level in (0, heading.level)
 
 
 def span_of(text: str, heading: str, path: str) -> Span:
-    """Return the span that `named_if_any` finds, or refuse a heading that the note lacks."""
+    """Return the span that `span_if_any` finds, or refuse a heading that the note lacks."""
     span = span_if_any(text, heading, path)
     if span:
         return span
@@ -67,14 +70,14 @@ def span_of(text: str, heading: str, path: str) -> Span:
 def span_if_any(text: str, heading: str, path: str) -> Span | None:
     """Return a section's span, from its heading to the end of its last subsection, or else None.
 
-    `heading` is `Title`, `## Title` or `Parent > Title`, in any case. One that fits several
-    sections is refused. `path` is only named in refusals.
+    `heading` is `Title`, `## Title` or `Parent > Title`, in any case, and with or without its
+    emoji. One that fits several sections is refused. `path` is only named in refusals.
     """
     sections = _outline(text)
     as_one_title = [_step(heading)]
     as_a_trail = [_step(part) for part in heading.split(" > ")]
-    for steps in (as_one_title, as_a_trail):
-        fitting = [section for section in sections if _fits(section.trail, steps)]
+    for key, steps in product((_key, _key_without_emoji), (as_one_title, as_a_trail)):
+        fitting = [section for section in sections if _fits(section.trail, steps, key)]
         if len(fitting) > 1:
             trails = [" > ".join(map(_shown, section.trail)) for section in fitting]
             raise refused(
@@ -117,20 +120,31 @@ def _outline(text: str) -> list[_Section]:
 def _step(name: str) -> _Step:
     name = name.strip()
     title = _HEADING_MARKS.sub("", name)
-    return _Step(_key(title), level=len(name) - len(title))
+    return _Step(title, level=len(name) - len(title))
 
 
-def _fits(trail: tuple[Heading, ...], steps: list[_Step]) -> bool:
+def _fits(trail: tuple[Heading, ...], steps: list[_Step], key: Callable[[str], str]) -> bool:
     """Tell whether the last step names a section, and the others name headings above it."""
-    if len(steps) > len(trail) or not steps[-1].names(trail[-1]):
+    if len(steps) > len(trail) or not steps[-1].names(trail[-1], key):
         return False
     # Each step uses up the headings as far as its own, so they must come in order.
     above = iter(trail[:-1])
-    return all(any(step.names(heading) for heading in above) for step in steps[:-1])
+    return all(any(step.names(heading, key) for heading in above) for step in steps[:-1])
 
 
 def _key(title: str) -> str:
     return " ".join(nfc(title).casefold().split())
+
+
+def _key_without_emoji(title: str) -> str:
+    """Return a title's key without its emoji, unless it has nothing else."""
+    kept = [character for character in title if not _is_part_of_an_emoji(character)]
+    return _key("".join(kept)) or _key(title)
+
+
+def _is_part_of_an_emoji(character: str) -> bool:
+    is_a_symbol = unicodedata.category(character) in ("So", "Sk") and not character.isascii()
+    return is_a_symbol or character in "\u200d\ufe0e\ufe0f\u20e3"  # joiners and selectors
 
 
 def _shown(heading: Heading) -> str:
@@ -159,30 +173,60 @@ def with_heading(text: str, heading: str, path: str) -> str:
             marks = "#" * min(parent_level + 1, _DEEPEST_LEVEL)
             line = name if _HEADING_MARKS.match(name) else f"{marks} {name}"
             text = with_appended(text, line, parent_end)
-        parent_start, parent_end = span_of(text, trail, path)
-        parent_level = _heading_at(text, parent_start).level
+        parent = span_of(text, trail, path)
+        parent_end = end_of_text(text, parent)
+        parent_level = _heading_at(text, parent[0]).level
     return text
 
 
-def with_body(text: str, section: Span, body: str) -> str:
-    """Return `text` with all that is under a section's heading replaced.
+def end_of_text(text: str, section: Span) -> int:
+    """Return where a reader sees a section end: before any closing rule, or footnotes."""
+    start, end = section
+    end = _end_of_lane(text, text, end)
+    pieces = endings.pieces_in(Markdown(text, body_start(text)), (start, end))
+    closing = endings.closing(text, pieces, end)
+    return closing[0].start if closing else end
 
-    `body` may repeat that heading.
+
+def with_body(text: str, section: Span, body: str) -> str:
+    """Return `text` with a section's text replaced. `body` may repeat the section's heading.
+
+    What closes the section stays, and so does a footnote that another section cites, unless `body`
+    has them itself.
     """
     eol = line_break(text)
     start, end = section
     heading = _heading_at(text, start)
-    end = _end_of_content(text, text, end)
+    end = _end_of_lane(text, text, end)
     body = _without_repeated_heading(body, heading)
-    body = body[: _end_of_content(text, body, len(body))]
+    body = body[: _end_of_lane(text, body, len(body))]
+    blocks = [] if is_blank(body) else [_as_block(body, eol)]
+
+    pieces = endings.pieces_in(Markdown(text, body_start(text)), (heading.end, end))
+    closing = endings.closing(text, pieces, end)
+    in_body = _names_of_pieces(body)
+    if closing and in_body.isdisjoint(piece.name for piece in closing):
+        end = closing[0].start  # so they keep their very bytes
+        pieces = pieces[: -len(closing)]
+    for piece in pieces:
+        stays = piece in closing or endings.is_cited_outside(text, piece, section)
+        if stays and piece.name not in in_body:
+            blocks.append(_as_block(text[piece.start : piece.end], eol))
 
     before = text[: heading.end].removesuffix("\n").removesuffix("\r") + eol
     after = eol + text[end:] if end < len(text) else ""
-    if is_blank(body):
+    if not blocks:
         return before + after
     old_first_line = text[heading.end : end].partition("\n")[0]
     gap = eol if is_blank(old_first_line) else ""
-    return before + gap + _as_block(body, eol) + after
+    return before + gap + eol.join(blocks) + after
+
+
+def _names_of_pieces(body: str) -> set[str]:
+    """Return the labels of a new body's footnotes, and the name of a rule if one closes it."""
+    pieces = endings.pieces_in(Markdown(body), (0, len(body)))
+    closing = endings.closing(body, pieces, len(body))
+    return {piece.name for piece in pieces if piece in closing or piece.name != endings.RULE}
 
 
 def _without_repeated_heading(body: str, heading: Heading) -> str:
@@ -190,7 +234,7 @@ def _without_repeated_heading(body: str, heading: Heading) -> str:
     if not headings:
         return body
     first = headings[0]
-    is_the_same = first.level == heading.level and _key(first.text) == _key(heading.text)
+    is_the_same = _Step(first.text, first.level).names(heading, _key_without_emoji)
     if is_the_same and is_blank(body[: first.start]):
         return body[first.end :]
     return body
@@ -202,7 +246,7 @@ def with_appended(text: str, addition: str, end: int) -> str:
     The addition is a block of its own, unless it continues a list, a table or a callout.
     """
     eol = line_break(text)
-    end = _end_of_content(text, text, end)
+    end = _end_of_lane(text, text, end)
     block = _as_block(addition, eol)
     if is_blank(text[:end]):
         return text + block
@@ -326,7 +370,7 @@ def _as_block(addition: str, eol: str) -> str:
     return eol.join(lines[first:]) + eol
 
 
-def _end_of_content(note: str, text: str, end: int) -> int:
+def _end_of_lane(note: str, text: str, end: int) -> int:
     """Return `end`, or, on a Kanban board, the start of what closes the lane just before it.
 
     `note` tells whether this is a board. `end` is a position in `text`.
@@ -346,10 +390,13 @@ def under_h2(text: str, title: str) -> tuple[Markdown, Span | None]:
     """
     markdown = Markdown(text, body_start(text))
     headings = markdown.headings()
-    for heading, following in zip(headings, [*headings[1:], None], strict=False):
-        if heading.level == 2 and nfc(heading.text) == nfc(title):
-            end = following.start if following else len(text)
-            return markdown, (heading.end, end)
+    ends = [*(heading.start for heading in headings[1:]), len(text)]
+    spans = {heading: (heading.end, end) for heading, end in zip(headings, ends, strict=False)}
+    exact = [heading for heading in headings if nfc(heading.text) == nfc(title)]
+    loose = [heading for heading in headings if _Step(title, 2).names(heading, _key_without_emoji)]
+    for heading in (*exact, *loose):
+        if heading.level == 2:
+            return markdown, spans[heading]
     return markdown, None
 
 
@@ -363,7 +410,8 @@ def with_item(text: str, title: str, item: str) -> str:
     markdown, span = under_h2(text, title)
     if span is None:
         return f"{_with_gap(text, eol)}## {title}{eol}{eol}{item}{eol}"
-    start, end = span
+    start = span[0]
+    end = end_of_text(text, span)
     section = text[start:end]
     if any(line.rstrip() == item for line in section.split("\n")):
         return text

@@ -9,8 +9,9 @@ from mini_tars.common.markdown_marks import LIST_MARK
 from mini_tars.vault.notes.markdown import Markdown
 from mini_tars.vault.notes.note import Note
 
-_TASK = re.compile(rf"(?m)^[ \t>]*+(?:{LIST_MARK}[ \t]++)+\[(.)\][ \t]++\S.*")
+_TASK = re.compile(rf"(?m)^[ \t>]*+(?:{LIST_MARK}[ \t]++)+\[(.)\][ \t\xa0]++\S.*")
 _DUE_MARK = r"[📅📆🗓]\ufe0f?|[\[(]due::"  # the Tasks plugin's, and Dataview's
+_RECURS = re.compile(r"🔁|[\[(]repeat::")
 _DUE = re.compile(rf"(?:{_DUE_MARK})\s*(?:\[\[)?(\d{{4}}-\d\d-\d\d)")
 # Any other mark is open, as it is to the Tasks plugin.
 _STATES = {"x": "done", "X": "done", "-": "cancelled"}
@@ -34,7 +35,7 @@ def ends_a_series(before: str, after: str) -> bool:
 
 def _count_recurring(text: str) -> Counter[str]:
     """Count the recurring tasks in each state."""
-    return Counter(_state(line) for line in _TASK.finditer(text) if "🔁" in line[0])
+    return Counter(_state(line) for line in _TASK.finditer(text) if _RECURS.search(line[0]))
 
 
 def tasks_in(note: Note) -> Iterator[Task]:

@@ -30,7 +30,7 @@ def delete(planning: Planning, path: object, confirm: object) -> None:
         )
     plan.path = note.path
     plan.headline = _DELETED
-    plan.subject = f"remover {stem(note.path)}"
+    plan.subject = planning.layout.wording(Message("remove {title}"), title=stem(note.path))
     plan.may_plan_again = False
 
     maps = planning.maps(phrases.MAPS_UPDATED)
@@ -58,19 +58,32 @@ def _check_backlinks(planning: Planning, path: str, *, is_confirmed: bool) -> No
     """Refuse to delete a note that others link to. Once that is confirmed, only warn."""
     incoming = sorted(planning.catalog.graph.incoming(path))
     sources = [source for source in incoming if _will_still_link(planning, source, path)]
+    hidden_count = _count_hidden_backlinks(planning, path)
+    count = len(sources) + hidden_count
+    if hidden_count:
+        sources.append(say("{count} private or excluded note(s)", count=hidden_count))
     if sources and not is_confirmed:
         raise refused(
             "needs_confirmation",
             "{count} note(s) point to {path}: {sources}. Ask the user, then repeat with "
             "`confirm: true`.",
             path=path,
-            count=len(sources),
+            count=count,
             sources=listed(sources),
         )
     if sources:
         warning = say("links to it remain in: {sources}", sources=listed(sources))
         planning.plan.warnings.append(warning)
     planning.warn_of_unread()
+
+
+def _count_hidden_backlinks(planning: Planning, path: str) -> int:
+    resolver = planning.catalog.resolver
+    count = 0
+    for source, note in planning.catalog.hidden.items():
+        if any(resolver.reach(target, source) == path for target in note.targets):
+            count += 1
+    return count
 
 
 def _will_still_link(planning: Planning, source: str, path: str) -> bool:
@@ -84,7 +97,7 @@ def _will_still_link(planning: Planning, source: str, path: str) -> bool:
 
 def _move_to_trash(plan: Plan, path: str) -> None:
     # Namesakes are numbered from 1, as Obsidian does.
-    trashed = trash.free_path(plan, stem(path), ".md", lambda number: f" {number - 1}")
+    trashed = trash.free_path(plan, plan.files[path], stem(path), lambda number: f" {number - 1}")
     plan.move(path, trashed)
     program = "move" if os.name == "nt" else "mv"
     plan.undo = lambda _: shlex.join([program, trashed, _as_operand(path)])

@@ -90,7 +90,7 @@ def _from_template(planning: Planning, name: str, content: str, given: dict[str,
     """
     path = planning.plan.path
     template_path = _template_named(planning, name)
-    template = planning.existing_text(template_path)
+    template = planning.plan.read_template(template_path) or ""
     text = templates.render(template, stem(path), planning.now, planning.layout.formats)
     if text is None:
         raise refused(
@@ -121,12 +121,13 @@ def _template_named(planning: Planning, name: str) -> str:
     try:
         path = naming.find(planning.catalog, name, planning.now).path
     except DomainError as error:
-        if in_folder and error.code == "unknown_note":
+        shown = [path for path in in_folder if not planning.catalog.is_hidden(path)]
+        if shown and error.code == "unknown_note":
             raise refused(
                 "unknown_note",
                 "No template is named {name}. There are: {paths}",
                 name=shorten(name, naming.LONGEST_SHOWN),
-                paths=listed(in_folder, most=naming.MOST_CANDIDATES),
+                paths=listed(shown, most=naming.MOST_CANDIDATES),
             ) from None
         raise
     if path not in in_folder:
@@ -204,7 +205,7 @@ def edit_note(planning: Planning, path: object, edit: Edit) -> None:
     text = properties.with_changes(text, change.properties, plan.path)
     checking.warn_of_damage(planning, before, text)
     plan.write(plan.path, text)
-    plan.subject = f"atualizar {_title_of(plan.path)}"
+    plan.subject = planning.layout.wording(Message("update {title}"), title=_title_of(plan.path))
 
 
 def _checked(edit: Edit, linked_heading: str) -> _Change:
@@ -265,6 +266,12 @@ def _day_appended_to(planning: Planning, name: str, change: _Change) -> datetime
 
 
 def _daily_path(planning: Planning, day: datetime) -> str:
+    if not planning.layout.can_name_days:
+        raise refused(
+            "unknown_note",
+            "This vault's daily notes are named in a language other than English or Portuguese. "
+            "Give the note's path.",
+        )
     path = planning.layout.daily_path(day)
     if path is None:
         raise refused(
@@ -297,7 +304,8 @@ def _with_text_changed(plan: Plan, text: str, change: _Change) -> str:
         place = f"{plan.path} > {change.heading}"
 
     if change.append:
-        return sections.with_appended(text, change.append, span[1])
+        end = sections.end_of_text(text, span) if change.heading else len(text)
+        return sections.with_appended(text, change.append, end)
     if change.old_text:
         return _with_replacement(text, span, change.old_text, change.new_text or "", place)
     if change.new_text is not None:

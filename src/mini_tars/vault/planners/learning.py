@@ -86,7 +86,7 @@ def learn(
         if is_new_domain:
             maps.add_to_index(domain, f" — {lesson.summary}", create=True)
     if "daily" in layout.folders:
-        about = lesson.kind
+        about = layout.wording(lesson.kind)
         if lesson.project:
             about += f", {lesson.project}"
         maps.capture(lambda daily_path: f"{link_from(daily_path)} ({about})")
@@ -398,7 +398,7 @@ def _from_template(planning: Planning, lesson: Lesson, values: dict[str, Any]) -
         return None
     path = f"{folder}/wiki.md"
     try:
-        template = plan.read(plan.locate(path))
+        template = plan.read_template(plan.locate(path))
         if template is None:
             return None
         template = template.replace("\r\n", "\n")

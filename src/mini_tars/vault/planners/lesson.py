@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mini_tars.common import coerce
 from mini_tars.common.text import fold, nfc, unaccent
-from mini_tars.messages import refused
+from mini_tars.messages import Message, refused
 from mini_tars.vault.notes.note import tags_from, valid_tag
 from mini_tars.vault.planners import checking
 from mini_tars.vault.writing.paths import INVISIBLE
@@ -15,10 +15,10 @@ MAX_TITLE = 1_000
 _MAX_NON_LATIN_SLUG = MAX_SLUG * 2 // 3
 _MAX_SUMMARY = 120
 _TAGS_BY_KIND = {
-    "gotcha": {"gotcha"},
-    "pattern": {"pattern", "padrao"},
-    "decisão": {"decisao", "adr"},
-    "estado": {"estado", "status"},
+    Message("gotcha"): {"gotcha"},
+    Message("pattern"): {"pattern", "padrao"},
+    Message("decision"): {"decisao", "adr"},
+    Message("state"): {"estado", "status"},
 }
 
 _NON_ASCII = r"[^\x00-\x7f]"
@@ -52,13 +52,13 @@ class Lesson:
         return sentence
 
     @property
-    def kind(self) -> str:
+    def kind(self) -> Message:
         """Return what the daily note calls the lesson, going by its tags."""
         own_tags = {fold(tag) for tag in self.tags}
         for kind, tags in _TAGS_BY_KIND.items():
             if tags & own_tags:
                 return kind
-        return "aprendizado"
+        return Message("learning")
 
     def body(self, context_label: str, links_heading: str) -> str:
         """Return the lesson as Markdown, without its title."""

@@ -41,6 +41,7 @@ def move(planning: Planning, source: object, target: object, confirm_novo_domini
         raise phrases.CONFIRM_DOMAIN(domain=joined, domains=listed(planning.domains()))
 
     _describe(plan, old, new)
+    plan.subject = layout.wording(Message("move {old} to {new}"), old=nfc(old), new=nfc(new))
     plan.details[_LINKS_FIXED] = []  # now, so that the answer lists them ahead of the maps
     maps = planning.maps(phrases.MAPS_UPDATED)
     entry = None
@@ -52,6 +53,7 @@ def move(planning: Planning, source: object, target: object, confirm_novo_domini
     plan.details[_LINKS_FIXED] = _mend_links(planning, change)
     planning.warn_of_unread()
     _warn_of_leftovers(planning, change)
+    _warn_of_hidden_links(planning, change)
     plan.move(old, new)
     if not joined:
         return
@@ -124,7 +126,6 @@ def _describe(plan: Plan, old: str, new: str) -> None:
     plan.path = new
     plan.shown_as = f"{old} → {new}"
     plan.headline = _MOVED
-    plan.subject = f"mover {nfc(old)} para {nfc(new)}"
 
 
 def _mend_links(planning: Planning, change: Move) -> list[str]:
@@ -152,6 +153,19 @@ def _warn_of_leftovers(planning: Planning, change: Move) -> None:
                 "a query, HTML or a setting still has the old place, and must be mended by hand: "
                 "{places}",
                 places=listed(places, most=20),
+            )
+        )
+
+
+def _warn_of_hidden_links(planning: Planning, change: Move) -> None:
+    """Say how many hidden notes have a link that the move breaks, and not which."""
+    count = sum(change.breaks_a_link_in(note) for note in planning.catalog.hidden.values())
+    if count:
+        planning.plan.warnings.append(
+            say(
+                "this breaks a link in {count} private or excluded note(s), which no tool changes. "
+                "Tell the user, who can mend it or move the note in Obsidian.",
+                count=count,
             )
         )
 

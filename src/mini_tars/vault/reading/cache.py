@@ -26,7 +26,7 @@ from mini_tars.vault.reading import disk
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.indexing import NoteIndex
 
-_FORMAT = 1  # raise it when parsing or analysis changes between two releases
+_FORMAT = 2  # raise it when parsing or analysis changes between two releases
 _WRITTEN_BY = [_FORMAT, __version__, *sys.version_info[:2]]  # Python brings its own Unicode tables
 
 
@@ -166,6 +166,7 @@ def load(catalog: Catalog, index: NoteIndex) -> None:
         return note
 
     with catalog.current(parsed_before):
+        unchanged -= catalog.hidden.keys()
         if saved.frozen:
             index.thaw(saved.indexed, saved.frozen, unchanged)
         else:

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections import ChainMap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,7 @@ from mini_tars.vault.notes.note import Note, encoded, parse
 from mini_tars.vault.notes.resolver import Resolver
 from mini_tars.vault.reading import disk, layout
 from mini_tars.vault.reading.graph import Graph
+from mini_tars.vault.reading.hiding import Exclusions
 
 _STRAY_BYTE = re.compile(rb"\xed[\xb2\xb3]")  # how `encoded` spells a byte that was not UTF-8
 
@@ -24,11 +26,12 @@ _PROBLEM_UNREADABLE = Message("it cannot be read")
 class Catalog:
     """A vault's parsed notes, link graph, layout and file problems.
 
-    Read its attributes only inside `current()`.
+    What the user hides is in `hidden` alone. Read its attributes only inside `current()`.
     """
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.exclusions = Exclusions()
         self._lock = threading.RLock()
         self._clear()
 
@@ -36,6 +39,7 @@ class Catalog:
         self._watcher = disk.Watcher(self.root)
         self.sources: dict[str, Note] = {}  # notes, canvases and bases, by path
         self.notes: dict[str, Note] = {}
+        self.hidden: dict[str, Note] = {}  # only to refuse them by name, and to mind their links
         self.graph = Graph(self.sources)
         self.revision = object()  # a new one whenever a note has changed
         self._problems: dict[str, Message] = {}
@@ -53,7 +57,7 @@ class Catalog:
             except BaseException:
                 self._clear()  # half a refresh would hide changes from the next one
                 raise
-            self.layout = layout.load(self.root, self.notes)
+            self.layout = layout.load(self.root, ChainMap(self.notes, self.hidden))
             yield self
 
     @property
@@ -66,7 +70,20 @@ class Catalog:
 
     @property
     def linked_folders(self) -> list[str]:
-        return self._watcher.linked_folders
+        return self._shown_folders(self._watcher.linked_folders)
+
+    def _shown_folders(self, folders: list[str]) -> list[str]:
+        return [folder for folder in folders if not self.exclusions.cover(f"{folder}/")]
+
+    def is_hidden(self, path: str) -> bool:
+        """Tell whether the user hides the file at `path`, which may be of any kind."""
+        return path in self.hidden or self.exclusions.cover(path)
+
+    def refuse_if_hidden(self, path: str, asked_as: str) -> None:
+        note = self.hidden.get(path)
+        refusal = self.exclusions.refusal(path, note.text if note else "", asked_as=asked_as)
+        if refusal:
+            raise refusal
 
     def note(self, path: str) -> Note:
         """Return the note at `path`, or refuse the path. Names and aliases are not tried."""
@@ -76,6 +93,7 @@ class Catalog:
         for path_on_disk, note in self.notes.items():
             if nfc(path_on_disk) == wanted:
                 return note
+        self.refuse_if_hidden(path, path)
         problem = self.problem_with(path)
         if problem:
             raise phrases.PATH_UNREADABLE(path=path, reason=problem())
@@ -98,25 +116,38 @@ class Catalog:
 
         Templates are left out, since they need not be valid.
         """
-        of_folders = dict.fromkeys(self._watcher.closed_folders, _PROBLEM_UNREADABLE)
+        of_folders = dict.fromkeys(self._closed_folders, _PROBLEM_UNREADABLE)
         problems = self._problems | of_folders
         return [(path, problems[path]) for path in sorted(problems) if self.layout.searches(path)]
 
     def unread(self) -> list[str]:
         """Return the files and folders that could not be read, whose links are thus not known."""
         unread_files = [path for path in self._problems if path not in self.sources]
-        return unread_files + self._watcher.closed_folders
+        return unread_files + self._closed_folders
+
+    @property
+    def _closed_folders(self) -> list[str]:
+        return self._shown_folders(self._watcher.closed_folders)
 
     def _refresh(self, parsed_before: Recall | None) -> None:
+        exclusions = Exclusions.read(self.root)
+        if exclusions != self.exclusions:
+            self.exclusions = exclusions
+            self._clear()
+
         stale, came_or_went = self._watcher.look()
         for path in stale | came_or_went:
             known = self.sources.get(path)
-            note = None  # if it is not stale, it is gone or is an attachment
-            self._problems.pop(path, None)
+            note, problem = None, None  # if it is not stale, it is gone or is an attachment
             if path in stale:
                 note, problem = self._read(path, known, parsed_before)
-                if problem:
-                    self._problems[path] = problem
+            self._problems.pop(path, None)
+            self.hidden.pop(path, None)
+            if note and exclusions.refusal(path, note.text):
+                self.hidden[path] = note
+                note = None
+            if problem and not self.is_hidden(path):
+                self._problems[path] = problem
             if note is not known:
                 self._replace(path, known, note)
         if came_or_went:

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from mini_tars.common import coerce
 from mini_tars.common.text import nfc, shorten, to_json
 from mini_tars.messages import refused
+from mini_tars.vault.notes.moment import ISO_DAY
 from mini_tars.vault.notes.note import Note, object_from, tag_key, texts_in
-from mini_tars.vault.notes.templates import ISO_DAY
 from mini_tars.vault.reading.naming import day_named
 
 _Test = Callable[[set[str]], bool]  # of a property's values

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from mini_tars.common.text import fold, nfc
 from mini_tars.search.collection import Match, Only, Query, split_period
 from mini_tars.vault.notes.chunks import LONGEST_PASSAGE, Chunk
+from mini_tars.vault.notes.moment import ISO_DAY
 from mini_tars.vault.notes.note import Note, original_of, stem
-from mini_tars.vault.notes.templates import ISO_DAY
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.indexing import NoteIndex, names_of, property_text, shelves
 

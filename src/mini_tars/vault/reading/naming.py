@@ -8,8 +8,8 @@ from datetime import date, datetime, timedelta
 from mini_tars.common.text import fold, nfc, shorten
 from mini_tars.messages import phrases, refused
 from mini_tars.vault.display import listed
+from mini_tars.vault.notes.moment import ISO_DAY
 from mini_tars.vault.notes.note import Note, original_of, stem
-from mini_tars.vault.notes.templates import ISO_DAY
 from mini_tars.vault.reading.catalog import Catalog
 
 YESTERDAY = ("yesterday", "ontem")
@@ -47,7 +47,7 @@ def daily_note_named(catalog: Catalog, name: str, now: datetime) -> datetime | N
         return None
     is_a_date = name[0].isdigit()
     has_a_namesake = is_a_date and any(stem(path) == name for path in catalog.notes)
-    if has_a_namesake and catalog.layout.daily_path(day) not in catalog.notes:
+    if has_a_namesake and catalog.layout.daily_path(day) not in catalog.files:
         return None
     return day
 
@@ -67,10 +67,11 @@ def find(catalog: Catalog, name: str, now: datetime) -> Note:
     Only notes that the scan found are returned, so no name can lead a reader out of the vault. A
     conflict copy is found only by its own file name.
     """
+    asked_as = name
     day = daily_note_named(catalog, name, now)
     if day:
         name = catalog.layout.daily_path(day) or name
-    if name in catalog.notes or catalog.problem_with(name):
+    if name in catalog.notes or name in catalog.hidden or catalog.problem_with(name):
         return catalog.note(name)
 
     link = _WIKI_LINK.fullmatch(name.strip())
@@ -87,6 +88,9 @@ def find(catalog: Catalog, name: str, now: datetime) -> Note:
             )
         if paths:
             return catalog.notes[paths[0]]
+        for path, note in catalog.hidden.items():
+            if fits(note):
+                catalog.refuse_if_hidden(path, asked_as)
 
     suggestions = _paths_named_like(catalog, wanted[:LONGEST_SHOWN])
     if suggestions:

@@ -145,7 +145,7 @@ class ReadTools:
             path = self._catalog.resolver.follow(link, note.path)
             if not path:
                 broken.append(link.target)
-            elif path != note.path:
+            elif path != note.path and not self._catalog.is_hidden(path):
                 reached.append(path)
         lines = [
             say("Links: {paths}", paths=listed(reached)),

@@ -12,7 +12,7 @@ from mini_tars.common import files
 from mini_tars.errors import DomainError
 from mini_tars.messages import phrases, say
 from mini_tars.vault.reading import disk
-from mini_tars.vault.writing import attributes
+from mini_tars.vault.writing import attributes, trash
 from mini_tars.vault.writing.plan import File, Plan
 from mini_tars.vault.writing.saving import Overtaken
 
@@ -146,6 +146,10 @@ class _Staging:
 
 
 def _prepare_all(plan: Plan, staging: _Staging) -> None:
+    try:
+        trash.keep_secrets_from_git(plan)
+    except OSError as error:
+        raise phrases.ERROR_WRITE(path=trash.TRASH, reason=error.strerror) from error
     for path, file in plan.changes().items():
         try:
             staging.prepare(path, file)

@@ -33,7 +33,7 @@ class Journal:
 
     def record(self, plan: Plan) -> None:
         changes = [
-            (path, file.origin, _as_text(file.before), _as_text(file.after))
+            (path, file.origin, _as_text(file.before), _as_text(file.after), file.has_drafts)
             for path, file in plan.changes().items()
         ]
         content = json.dumps([plan.path, plan.subject, changes]).encode()
@@ -65,17 +65,19 @@ class Journal:
     def _recorded_plan(self) -> Plan | None:
         try:
             own_path, subject, changes = json.loads(self._file.read_bytes())
-        except (OSError, ValueError):  # there is none, or the kill came as it was being written
+            recorded_files = {path: _file_from(*change) for path, *change in changes}
+        except (OSError, ValueError, TypeError):  # there is none, or it is not whole
             return None
-        plan = Plan(self._root, own_path, subject=subject)
-        for path, origin, before, after in changes:
-            file = File(origin, before=None, text=None)
-            if before is not None:
-                file.before = before.encode(_BYTES_AS_TEXT)
-            if after is not None:
-                file.text, file.encoding = disk.decode(after.encode(_BYTES_AS_TEXT))
-            plan.files[path] = file
-        return plan
+        return Plan(self._root, own_path, recorded_files, subject=subject)
+
+
+def _file_from(origin: str, before: str | None, after: str | None, has_drafts: bool) -> File:
+    file = File(origin, before=None, text=None, has_drafts=has_drafts)
+    if before is not None:
+        file.before = before.encode(_BYTES_AS_TEXT)
+    if after is not None:
+        file.text, file.encoding = disk.decode(after.encode(_BYTES_AS_TEXT))
+    return file
 
 
 def _as_text(data: bytes | None) -> str | None:

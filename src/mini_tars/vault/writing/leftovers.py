@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from mini_tars.common.text import nfc
 from mini_tars.vault.notes.markdown import Markdown, Span
 from mini_tars.vault.notes.note import Note
-from mini_tars.vault.reading import layout
+from mini_tars.vault.reading import obsidian
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.writing.relinking import Move
 
@@ -29,7 +29,7 @@ def after_move(catalog: Catalog, move: Move) -> list[str]:
         for position in sorted(positions):
             line = note.text.count("\n", 0, position) + 1
             places.append(f"{move.path_after(path)}:{line}")
-    return places + layout.settings_that_name(catalog.root, move.old)
+    return places + obsidian.settings_that_name(catalog.root, move.old)
 
 
 def _broken_queries(note: Note, move: Move) -> Iterator[int]:

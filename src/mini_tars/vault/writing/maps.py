@@ -226,12 +226,14 @@ def new_daily_note(plan: Plan, layout: Layout, path: str, now: datetime) -> str 
 
     Once the note exists, Obsidian would never apply that template.
     """
-    if layout.structured:
-        date = now.date().isoformat()
-        frontmatter = f"---\ntipo: daily\ncriado: {date}\n---\n"
-        return f"{frontmatter}\n# {date}\n\n## {layout.sections['captures']}\n\n"
-    if not layout.daily_template:
+    if layout.daily_template:
+        template_path = plan.locate(layout.daily_template.removesuffix(".md") + ".md")
+        template = plan.read_template(template_path) or ""
+        text = templates.render(template, stem(path), now, layout.formats)
+        if text or not layout.is_numbered:
+            return text
+    if not layout.structured:
         return ""
-    template_path = plan.locate(layout.daily_template.removesuffix(".md") + ".md")
-    template = plan.read(template_path) or ""
-    return templates.render(template, stem(path), now, layout.formats)
+    date = now.date().isoformat()
+    frontmatter = f"---\ntipo: daily\ncriado: {date}\n---\n"
+    return f"{frontmatter}\n# {date}\n\n## {layout.sections['captures']}\n\n"

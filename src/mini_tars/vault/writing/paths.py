@@ -59,7 +59,7 @@ def guarded(root: Path, path: str, *, names_in_use: Container[str] = ()) -> str:
         raise _PATH_OUTSIDE(path=shown)
     if _has_forbidden_character(path):
         raise _PATH_CHARACTERS(path=shown)
-    if any(len(name.encode()) > _MAX_NAME_BYTES for name in names):
+    if any(len(name.encode("utf-8", "replace")) > _MAX_NAME_BYTES for name in names):
         raise _PATH_CHARACTERS(path=shown)
     if any(disk.is_hidden(name) for name in names):
         raise phrases.PATH_HIDDEN(path=shown)

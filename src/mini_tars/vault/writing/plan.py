@@ -10,7 +10,8 @@ from mini_tars.common.text import escape, nfc
 from mini_tars.messages import Message, phrases, refused, say
 from mini_tars.vault.display import shown_lines
 from mini_tars.vault.notes.note import lines_in
-from mini_tars.vault.reading import disk
+from mini_tars.vault.reading import disk, hiding
+from mini_tars.vault.reading.hiding import Exclusions
 from mini_tars.vault.writing import diffing, paths, saving
 
 MAX_DIFF = 20_000  # characters
@@ -37,6 +38,7 @@ class File:
     text: str | None  # what it should hold; None if it should not exist
     encoding: disk.Encoding = disk.UTF8
     optional: bool = False  # failing to write it is only a warning
+    has_drafts: bool = False  # it has edits by the user that are not committed
     relinked: set[str] = field(default_factory=set)  # lines that go only to have a link mended
 
     @property
@@ -96,15 +98,32 @@ class Plan:
     interrupted: "Plan | None" = None
     # From a note's path, gives the last text that the catalog saw whole.
     last_whole: Callable[[str], str] = lambda _: ""
+    exclusions: Exclusions = field(default_factory=Exclusions)
 
     def read(self, path: str) -> str | None:
         """Return the file's text as planned so far, or None if there is none.
 
-        Raises `invalid_path` if the file cannot be read.
+        Refuses a file that cannot be read, or that the user hides. So no plan can change one.
         """
-        if path not in self.files:
-            self.files[path] = self._read_from_disk(path)
-        return self.files[path].text
+        if path in self.files:
+            return self.files[path].text
+        file = self._read_from_disk(path)
+        refusal = self.exclusions.refusal(path, file.text or "")
+        if refusal:
+            raise refusal
+        self.files[path] = file
+        return file.text
+
+    def read_template(self, path: str) -> str | None:
+        """Return a template's text, or None if there is none.
+
+        Many people exclude their templates' folder in Obsidian, and still use what is in it.
+        """
+        text = self._read_from_disk(path).text
+        refusal = hiding.refusal_if_private(path, text or "")
+        if refusal:
+            raise refusal
+        return text
 
     def _read_from_disk(self, path: str) -> File:
         try:

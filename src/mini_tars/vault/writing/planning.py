@@ -1,6 +1,7 @@
 """The context that every planner gets, with the checks of paths and names that they share."""
 
 import os
+import posixpath
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -108,7 +109,9 @@ class Planning:
         if not parent.is_dir():
             return []
         folders = [child.name for child in parent.iterdir() if child.is_dir()]
-        return sorted(name for name in folders if not disk.is_hidden(name))
+        prefix = posixpath.join(self.layout.folders.get("wiki", ""), "")
+        shown = [name for name in folders if not self.catalog.is_hidden(f"{prefix}{name}/")]
+        return sorted(name for name in shown if not disk.is_hidden(name))
 
     def warn_of_unread(self) -> None:
         unread = self.catalog.unread()
@@ -183,7 +186,7 @@ class Planning:
                 )
             )
         twin = paths.case_twin(self.plan.root, path)
-        if twin and twin not in self._move_ends:
+        if twin and twin not in self._move_ends and not self.catalog.is_hidden(twin):
             self.plan.warnings.append(
                 say(
                     "{path} already exists and differs only in case. macOS and Windows take the "

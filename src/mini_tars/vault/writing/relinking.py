@@ -8,8 +8,8 @@ from mini_tars.common.text import nfc
 from mini_tars.messages import refused
 from mini_tars.vault.notes import links
 from mini_tars.vault.notes.links import Link
-from mini_tars.vault.notes.note import parse, stem
-from mini_tars.vault.notes.resolver import Resolver, relative_path
+from mini_tars.vault.notes.note import Note, parse, stem
+from mini_tars.vault.notes.resolver import Resolver, name_key, relative_path
 from mini_tars.vault.reading.layout import Layout
 
 _FALLBACK_FORMS = ("shortest", "absolute", "relative")
@@ -35,6 +35,28 @@ class Move(NamedTuple):
     def path_after(self, path: str) -> str:
         """Return where the file that is now at `path` will be."""
         return self.new if path == self.old else path
+
+    def meant_by(self, link: Link, path: str, future_path: str) -> str | None:
+        """Return the file that a link must be mended to lead to, or None if it needs no mending.
+
+        The link is in the note that is at `path` now, and will be at `future_path`.
+        """
+        led_to = self.before.follow(link, path)
+        if not led_to:
+            return None
+        meant = self.path_after(led_to)
+        # Obsidian has no fall-back to the file name, so a link that did without it must go on doing
+        # without.
+        strict = self.before.follow(link, path, strict=True) is not None
+        if self.after.follow(link, future_path, strict=strict) == meant:
+            return None
+        return meant
+
+    def breaks_a_link_in(self, note: Note) -> bool:
+        """Tell whether a note that stays where it is has a link that needs mending."""
+        if note.linked_names.isdisjoint({name_key(self.old), name_key(self.new)}):
+            return False
+        return any(self.meant_by(link, note.path, note.path) for link in note.links)
 
 
 def link_to(path: str, source: str, resolver: Resolver, layout: Layout) -> str:
@@ -63,14 +85,8 @@ def after_move(text: str, path: str, future_path: str, move: Move, layout: Layou
     parts = []
     copied_until = 0
     for link in note.links:
-        led_to = move.before.follow(link, path)
-        if not led_to:
-            continue
-        meant = move.path_after(led_to)
-        # Obsidian has no fall-back to the file name, so a link that did without it must go on doing
-        # without.
-        strict = move.before.follow(link, path, strict=True) is not None
-        if move.after.follow(link, future_path, strict=strict) == meant:
+        meant = move.meant_by(link, path, future_path)
+        if not meant:
             continue
 
         is_to_moved_note = meant == move.new

@@ -134,6 +134,11 @@ class VaultGit:
         """
         if not self.exists():
             return self._no_repository_warning()
+        if self._is_part_of_a_larger_repository():
+            return say(
+                "the vault is a folder of a repository that holds other work, so the files are "
+                "written but not committed on its branch."
+            )
         git_folder = self._root / self._git("rev-parse", "--git-dir").output.removesuffix("\n")
         for name, command in _UNFINISHED_COMMANDS.items():
             if os.path.exists(git_folder / name):
@@ -148,6 +153,15 @@ class VaultGit:
                 "Switch to a branch, then commit them."
             )
         return None
+
+    def _is_part_of_a_larger_repository(self) -> bool:
+        """Tell whether the repository has files outside the vault, other than its own dotfiles."""
+        if os.path.lexists(self._root / ".git"):
+            return False
+        every_file = ("ls-files", "--cached", "--others", "--exclude-standard")
+        outside = (":/", ":(exclude).", ":(top,exclude).*")
+        result = self._git(*every_file, "--", *outside)
+        return result.status != 0 or bool(result.output)
 
     def _no_repository_warning(self) -> str:
         """Return git's complaint if there is a repository that it cannot use."""
@@ -193,7 +207,7 @@ class VaultGit:
         if not paths:
             return False
         result = self._git("diff", "--quiet", "--no-ext-diff", "HEAD", "--", *_literal(paths))
-        return bool(result.status)
+        return result.status != 0
 
     def _add_and_commit(self, message: str, tracked: list[str], new: list[str]) -> git.GitResult:
         if new:

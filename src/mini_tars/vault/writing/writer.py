@@ -6,17 +6,15 @@ from collections.abc import Callable
 from datetime import datetime
 
 from mini_tars.common import coerce
-from mini_tars.facts.secrets import has_secret
 from mini_tars.messages import phrases, refused, say
-from mini_tars.vault.display import listed
-from mini_tars.vault.notes.note import lines_in
 from mini_tars.vault.reading.catalog import Catalog
 from mini_tars.vault.reading.finder import Finder
 from mini_tars.vault.reading.shown import Shown
 from mini_tars.vault.writing import applying, trash
 from mini_tars.vault.writing.answer import write_answer, yes_or_no
+from mini_tars.vault.writing.committing import Committer
 from mini_tars.vault.writing.journal import Journal
-from mini_tars.vault.writing.plan import File, LastingWarning, Plan, Repeated
+from mini_tars.vault.writing.plan import LastingWarning, Plan, Repeated
 from mini_tars.vault.writing.planning import Planning
 from mini_tars.vault.writing.saving import BeingSaved, Overtaken
 from mini_tars.vault.writing.vault_git import VaultGit
@@ -51,6 +49,7 @@ class Writer:
         self._clock = clock
         self._auto_push = auto_push
         self._history = VaultGit(catalog.root)
+        self._committer = Committer(self._history)
         self._warned_of: set[str] = set()
 
     def write(self, planner: Planner, *, preview: object) -> str:
@@ -133,19 +132,24 @@ class Writer:
     def _plan(self, planner: Planner, interrupted: Plan | None) -> Plan:
         """Run the planner, and add the precautions that every plan needs."""
         with self._catalog.current() as catalog:
-            plan = Plan(catalog.root, interrupted=interrupted, last_whole=catalog.last_whole)
+            plan = Plan(
+                catalog.root,
+                interrupted=interrupted,
+                last_whole=catalog.last_whole,
+                exclusions=catalog.exclusions,
+            )
             now = self._clock()
             try:
                 planner(Planning(plan, catalog, self._finder, self._history, self._shown, now))
             except OSError as error:
                 raise phrases.ERROR_WRITE(path="<vault>", reason=error.strerror) from error
-        self._leave_hidden_notes(plan)
+        self._leave_notes_off_the_disk(plan)
         self._protect_uncommitted_text(plan, now)
         if plan.rewrites:
             self._tell_of_unseen_lines(plan)
         return plan
 
-    def _leave_hidden_notes(self, plan: Plan) -> None:
+    def _leave_notes_off_the_disk(self, plan: Plan) -> None:
         """Keep a new file from being committed over a note that a sparse checkout hides."""
         new_paths = []
         for path, file in plan.changes().items():
@@ -164,20 +168,10 @@ class Writer:
             plan.warnings.append(refusal.message)
 
     def _protect_uncommitted_text(self, plan: Plan, now: datetime) -> None:
-        """Warn of edits that git does not have, and plan copies of what would be lost."""
-        changed = plan.changes().values()
-        with_text = [file.origin for file in changed if file.before and file.before.strip()]
-        uncommitted = self._history.uncommitted(with_text)
-        if uncommitted:
-            plan.warnings.append(
-                say(
-                    "there were uncommitted edits in {paths}, and undoing restores only the "
-                    "committed text.",
-                    paths=listed(uncommitted, most=5),
-                )
-            )
+        """Keep the user's drafts out of the commit, and plan copies of what would be lost."""
+        self._committer.mark_drafts(plan)
         try:
-            trash.plan_copies(plan, self._history, uncommitted, now)
+            trash.plan_copies(plan, self._history, now)
         except OSError as error:
             raise phrases.ERROR_WRITE(path=trash.TRASH, reason=error.strerror) from error
 
@@ -201,7 +195,7 @@ class Writer:
 
     def _commit(self, plan: Plan) -> list[str]:
         """Commit the plan's files, push if set to, and return the lines that say what git did."""
-        revision = self._commit_unless_secret(plan)
+        revision = self._committer.commit(plan)
         lines = [_commit_line(done=bool(revision))]
         if revision and self._auto_push:
             is_pushed = self._history.push(plan.warnings)
@@ -210,43 +204,6 @@ class Writer:
             command = plan.undo(revision)
             lines.append(say("To undo, from inside the vault: {command}", command=command))
         return lines
-
-    def _commit_unless_secret(self, plan: Plan) -> str | None:
-        """Commit the plan's files unless they add a secret, and return the commit's id if any."""
-        files = plan.changes()
-        if plan.commit_if_unchanged and plan.path in plan.files:
-            files[plan.path] = plan.files[plan.path]
-        origins = [file.origin for file in files.values()]
-        touched = dict.fromkeys([*files, *origins])
-        paths = [path for path in touched if not trash.in_trash(path)]
-
-        with_secrets = [
-            path for path in paths if path in files and self._adds_a_secret(path, files[path])
-        ]
-        if with_secrets:
-            plan.warnings.append(
-                say(
-                    "there seems to be a token, key or password in {paths}, so the files are "
-                    "written but not committed. Take it out, or commit them yourself.",
-                    paths=listed(with_secrets, most=5),
-                )
-            )
-            return None
-        return self._history.commit(plan.subject, paths, plan.warnings, plan.moved)
-
-    def _adds_a_secret(self, path: str, file: File) -> bool:
-        """Tell whether committing the file adds a secret to the history.
-
-        Whoever wrote the secret does not matter, since the file is committed whole.
-        """
-        if file.text is None or not has_secret(f"{path}\n{file.text}"):
-            return False
-        lines = [path, *file.text.splitlines()]
-        committed = self._history.committed(file.origin)
-        if committed is not None:
-            in_history = {file.origin, *lines_in(committed)}
-            lines = [line for line in lines if line not in in_history]
-        return has_secret("\n".join(lines))
 
 
 def _may_plan_again(plan: Plan | None, overtaken: Overtaken) -> bool:

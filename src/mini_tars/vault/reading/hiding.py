@@ -1,0 +1,84 @@
+"""What the user hides: a note with `private: true`, and Obsidian's excluded files."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from mini_tars.common import frontmatter
+from mini_tars.common.text import nfc, shorten
+from mini_tars.errors import DomainError
+from mini_tars.messages import refused
+from mini_tars.vault.reading import obsidian
+
+_TRUE = ("true", "yes", "on")
+# For frontmatter that is broken, or half saved.
+_PRIVATE_LINE = re.compile(
+    r"\A\ufeff?---[ \t]*\r?\n(?:(?!---).*\n)*?"
+    rf"""["']?private["']?[ \t]*:\s*["']?(?:{"|".join(_TRUE)})["']?[ \t]*(?:#.*|\r)?$""",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+class Exclusions(NamedTuple):
+    """Obsidian's excluded files."""
+
+    patterns: tuple[re.Pattern[str], ...] = ()
+
+    @staticmethod
+    def read(root: Path) -> "Exclusions":
+        rules = obsidian.Settings(root).read("app").get("userIgnoreFilters")
+        if not isinstance(rules, list):
+            return Exclusions()
+        return Exclusions(tuple(_pattern(rule) for rule in rules if rule and isinstance(rule, str)))
+
+    def cover(self, path: str) -> bool:
+        return any(pattern.search(nfc(path)) for pattern in self.patterns)
+
+    def refusal(self, path: str, text: str, *, asked_as: str = "") -> DomainError | None:
+        """Return why no tool may show or change a note, or None if it is not hidden.
+
+        The refusal names the note only as the caller did: by `asked_as`, or else by its path.
+        """
+        name = asked_as or path
+        if self.cover(path):
+            return refused(
+                "hidden_note",
+                "{name} is among Obsidian's excluded files, so no tool shows or changes it. Only "
+                "the user can change that, in Obsidian's settings.",
+                name=shorten(name, 300),
+            )
+        return refusal_if_private(name, text)
+
+
+def refusal_if_private(name: str, text: str) -> DomainError | None:
+    if not _is_private(text):
+        return None
+    return refused(
+        "hidden_note",
+        "{name} has `private: true`, so no tool shows or changes it. Only the user can change "
+        "that, in the note.",
+        name=shorten(name, 300),
+    )
+
+
+def _is_private(text: str) -> bool:
+    if _PRIVATE_LINE.match(text):
+        return True
+    block = frontmatter.find(text)
+    if not block or "private" not in block[1].lower():
+        return False
+    values = frontmatter.load(block[1]) or {}
+    settings = {(key.lower(), str(value).lower()) for key, value in values.items()}
+    return any(("private", word) in settings for word in _TRUE)
+
+
+def _pattern(rule: str) -> re.Pattern[str]:
+    """Compile one of Obsidian's rules, which is a `/regex/` or the beginning of a path."""
+    is_a_regex = len(rule) > 2 and rule.startswith("/") and rule.endswith("/")
+    if is_a_regex:
+        with_pythons_groups = re.sub(r"\(\?<(?=\w)", "(?P<", rule[1:-1])
+        try:
+            return re.compile(with_pythons_groups, re.IGNORECASE)
+        except (re.error, OverflowError):  # it is taken as plain text, like any other rule
+            pass
+    return re.compile("^" + re.escape(nfc(rule)), re.IGNORECASE)
