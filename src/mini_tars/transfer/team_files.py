@@ -1,4 +1,4 @@
-"""The team's files: one fact in each, in TOML, under `.mini-tars/`. docs/team.md has the format.
+"""The team's files: one fact in each, in TOML, under `.mini-tars/`. docs/formats.md has the format.
 
 They are other people's text. Only regular files are read, never through a link, and each is checked
 as `remember` is.
