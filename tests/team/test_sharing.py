@@ -362,3 +362,12 @@ def test_a_removal_is_found_once_a_shallow_clone_has_its_commit(pair, tmp_path):
     assert shallow.texts() == {PNPM}
     shallow.git("fetch", "-q", "--unshallow")
     assert shallow.texts() == set()
+
+
+def test_the_shell_names_a_file_that_it_skips_and_reads_a_format_in_quotes(tmp_path):
+    ana = alone(tmp_path)
+    ana.write(".mini-tars/a.toml", 'format = "1"\ntext = "We use pnpm."\n')
+    ana.write(".mini-tars/b.toml", 'text = "We use tabs."\ndate = "02/03/2026"\n')
+    for done in (ana("list"), ana("search", "pnpm")):
+        assert "We use pnpm." in done.out
+        assert ".mini-tars/b.toml is skipped." in done.err and "YYYY-MM-DD" in done.err

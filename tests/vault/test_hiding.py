@@ -1,7 +1,7 @@
 """What the user hides: notes with `private: true`, and Obsidian's excluded files."""
 
 import pytest
-from support import snapshot
+from support import posix_only, snapshot
 from vaults import contents, make, opened
 
 from mini_tars.vault.vault import Vault
@@ -121,3 +121,21 @@ def test_an_excluded_folder_of_templates_still_serves_and_a_note_can_be_archived
         client.call("vault_write_note", path="Bo.md", template="Call")
         client.call("vault_move", **{"from": "Bo.md", "to": "Old/Bo.md"})
     assert contents(tmp_path / "v")["Old/Bo.md"] == "# Bo\n"
+
+
+def test_broken_settings_lift_no_exclusion(tmp_path):
+    root = make(tmp_path / "v", SHOWN | WAYS["excluded"])
+    with opened(root) as client:
+        assert not shows_it(client.call("vault_list"))
+        make(root, {".obsidian/app.json": ""})  # as it is being saved
+        assert not shows_it(client.call("vault_list"))
+        make(root, {".obsidian/app.json": '{"userIgnoreFilters": ["Vault/"],}'})
+        assert ".obsidian/app.json is not valid JSON" in client.refusal("vault_list")
+
+
+@posix_only
+def test_settings_that_are_shared_through_a_link_exclude_too(tmp_path):
+    root = make(tmp_path / "v", SHOWN | {"Vault/Diary.md": BODY})
+    (root / ".obsidian").symlink_to(make(tmp_path / "shared", EXCLUDED) / ".obsidian")
+    with opened(root) as client:
+        assert not shows_it(client.call("vault_list"))

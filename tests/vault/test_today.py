@@ -114,3 +114,8 @@ def test_the_whole_title_goes_into_valid_yaml(tmp_path, title):
     _, frontmatter, body = contents(tmp_path / "v")[f"{title}.md"].split("---\n")
     expected = {"title": title, "b": f"On {title}", "c": title, "d": title, "aliases": [title], "e": ["x", title]}
     assert (yaml.safe_load(frontmatter), body) == (expected, f"# {title}\n")
+
+
+def test_broken_daily_settings_are_named(tmp_path):
+    with opened(tmp_path / "v", {CORE: '{"folder": "Days",}', "a.md": ""}) as client:
+        assert CORE in client.refusal("vault_edit_note", path="today", append="x")

@@ -22,6 +22,8 @@ from mini_tars.service.reads import Answer
 from mini_tars.tools.facts import FILTERS, LIST_RECENT, SEARCH, FactTools, fact_as_reply
 from mini_tars.tools.tool import Argument, Reply
 
+_MOST_SKIPPED_NAMED = 3  # `doctor` names them all
+
 
 def search(arguments: Namespace, settings: Settings) -> None:
     query = " ".join(arguments.query)
@@ -39,7 +41,13 @@ def search(arguments: Namespace, settings: Settings) -> None:
             keywords=arguments.keywords,
         )
         _remark_on_project(service, arguments, settings)
+        _remark_on_skipped_files(service)
     _print_answer(answer)
+
+
+def _remark_on_skipped_files(service: Service) -> None:
+    for name, cause in service.transfers.skipped_files()[:_MOST_SKIPPED_NAMED]:
+        remark(say("{name} is skipped. {cause}", name=name, cause=cause))
 
 
 def _print_answer(answer: Answer) -> None:
@@ -71,6 +79,7 @@ def list_(arguments: Namespace, settings: Settings) -> None:
             print(to_json(_audit_reply(facts, has_more=has_more)))
             return
         _remark_on_project(service, arguments, settings)
+        _remark_on_skipped_files(service)
     _print_by_day(facts)
     if has_more:
         remark(say("There are more: raise --limit."))

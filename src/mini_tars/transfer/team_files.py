@@ -90,7 +90,7 @@ def _values_in(text: str) -> dict[str, Any]:
             "It is not valid TOML ({reason}). Correct it.",
             reason=shorten(str(error), 100),
         ) from None
-    if values.get("format", FORMAT) != FORMAT:
+    if str(values.get("format", FORMAT)) != str(FORMAT):
         raise refused(
             "invalid_argument",
             "Its `format` is not {known}, the one that this mini-tars reads. Upgrade mini-tars.",

@@ -273,6 +273,13 @@ def _daily_path(planning: Planning, day: datetime) -> str:
             "Give the note's path.",
         )
     path = planning.layout.daily_path(day)
+    if path is None and planning.layout.problems:
+        raise refused(
+            "unknown_note",
+            "There is no telling where daily notes go, since these cannot be read: {files}. Mend "
+            "them, or give the note's path.",
+            files=listed(planning.layout.problems),
+        )
     if path is None:
         raise refused(
             "unknown_note",

@@ -130,7 +130,7 @@ class Catalog:
         return self._shown_folders(self._watcher.closed_folders)
 
     def _refresh(self, parsed_before: Recall | None) -> None:
-        exclusions = Exclusions.read(self.root)
+        exclusions = self.exclusions.read_again(self.root)
         if exclusions != self.exclusions:
             self.exclusions = exclusions
             self._clear()

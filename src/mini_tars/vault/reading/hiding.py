@@ -1,5 +1,6 @@
 """What the user hides: a note with `private: true`, and Obsidian's excluded files."""
 
+import json
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -8,8 +9,9 @@ from mini_tars.common import frontmatter
 from mini_tars.common.text import nfc, shorten
 from mini_tars.errors import DomainError
 from mini_tars.messages import refused
-from mini_tars.vault.reading import obsidian
 
+_SETTINGS_FILE = ".obsidian/app.json"
+_SETTING = "userIgnoreFilters"
 _TRUE = ("true", "yes", "on")
 # For frontmatter that is broken, or half saved.
 _PRIVATE_LINE = re.compile(
@@ -24,9 +26,26 @@ class Exclusions(NamedTuple):
 
     patterns: tuple[re.Pattern[str], ...] = ()
 
-    @staticmethod
-    def read(root: Path) -> "Exclusions":
-        rules = obsidian.Settings(root).read("app").get("userIgnoreFilters")
+    def read_again(self, root: Path) -> "Exclusions":
+        """Return the exclusions as the vault's settings now have them.
+
+        A file that is broken never lifts them: it is refused if it has any, and else these stay.
+        """
+        file = root / _SETTINGS_FILE
+        if not file.is_file():  # a link counts, since people share one file among vaults
+            return Exclusions()
+        data = file.read_bytes()
+        try:
+            rules = json.loads(data).get(_SETTING)
+        except (ValueError, AttributeError, RecursionError):
+            if _SETTING.encode() in data:
+                raise refused(
+                    "vault_error",
+                    "{path} is not valid JSON, so there is no telling which files are excluded. "
+                    "Mend it, or open Obsidian's settings.",
+                    path=_SETTINGS_FILE,
+                ) from None
+            return self
         if not isinstance(rules, list):
             return Exclusions()
         return Exclusions(tuple(_pattern(rule) for rule in rules if rule and isinstance(rule, str)))
