@@ -95,7 +95,9 @@ def test_the_answer_is_true_when_another_program_overwrites_the_edit(root, clien
     assert "theirs" not in history(root) or moment == "as git starts"
 
 
-@pytest.mark.parametrize(("beside", "is_committed"), [("app.py", False), (".gitignore", True)])
+@pytest.mark.parametrize(
+    ("beside", "is_committed"), [("app.py", False), ("notes/package.json", False), (".gitignore", True)]
+)
 def test_a_vault_in_a_code_repository_makes_no_commit_there(tmp_path, beside, is_committed):
     code = repository(make(tmp_path / "shop", {beside: "#\n", "notes/Plan.md": "- a\n"}))
     with opened(code / "notes") as client:
@@ -123,3 +125,13 @@ def test_a_numbered_vault_keeps_its_portuguese(tmp_path):
         client.call("vault_learn", titulo="Cola", insight="Ela seca.", contexto="Bancada", dominio="horta")
     assert subjects(root)[0] == "docs(vault): atualizar Sopa"
     assert "(aprendizado)" in contents(root)["04-daily/2026-03-04.md"]
+
+
+def test_a_note_that_git_ignores_is_not_committed_by_moving_it(root, client):
+    make(root, {".gitignore": "Journal/\n", "Journal/Day.md": "my diary\n"})
+    assert "Commit: no" in client.call("vault_move", **{"from": "Journal/Day.md", "to": "Day.md"})
+    assert "my diary" not in history(root)
+
+
+def test_a_password_in_a_dataview_field_is_not_committed(client):
+    assert "Commit: no" in client.call("vault_edit_note", path="Plan.md", append="password:: Tr0ub4dor&3xk")

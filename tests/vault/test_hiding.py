@@ -13,6 +13,7 @@ WAYS = {
     "private": {"Vault/Diary.md": f"---\nprivate: true\naliases: [Stripes]\n---\n{BODY}"},
     "as text": {"Vault/Diary.md": f'\ufeff---\r\nPrivate: "True" # mine\r\n---\r\n{BODY}'},
     "broken": {"Vault/Diary.md": f"---\ntitle: a: b\nprivate: yes\n---\n{BODY}"},
+    "listed": {"Vault/Diary.md": f"\n---\nprivate:\n  - true\n---\n{BODY}"},
     "json": {"Vault/Diary.md": f'---\n{{"private": true}}\n---\n{BODY}'},
     "excluded": {"Vault/Diary.md": BODY, **EXCLUDED},
     "regex": {
@@ -139,3 +140,30 @@ def test_settings_that_are_shared_through_a_link_exclude_too(tmp_path):
     (root / ".obsidian").symlink_to(make(tmp_path / "shared", EXCLUDED) / ".obsidian")
     with opened(root) as client:
         assert not shows_it(client.call("vault_list"))
+
+
+def test_a_move_never_spells_out_a_hidden_notes_path(root, client):
+    before = snapshot(root)
+    refusal = client.refusal("vault_move", **{"from": "Other.md", "to": "Diary.md"})
+    assert refusal.startswith("[hidden_note] A link in Glue.md") and not shows_it(refusal)
+    assert snapshot(root) == before
+
+
+def test_a_folder_of_hidden_notes_is_not_offered_as_a_domain(client):
+    refusal = client.refusal("vault_learn", titulo="Tea", insight="Steep it.", contexto="Home", dominio="Drinks")
+    assert refusal.startswith("[needs_confirmation]") and "Vault" not in refusal
+
+
+def test_an_older_conflict_copy_of_a_private_note_is_hidden_too(tmp_path):
+    copy = "Vault/Diary.sync-conflict-20260101-101010-ABC.md"
+    with opened(tmp_path / "v", SHOWN | WAYS["private"] | {copy: BODY}) as client:
+        assert not shows_it(client.call("vault_search", query="recipe"))
+        for tool, arguments in (("vault_get_note", {}), ("vault_edit_note", {"append": "x"})):
+            assert client.refusal(tool, path=copy, **arguments).startswith("[hidden_note]")
+
+
+def test_a_folder_of_a_larger_vault_keeps_its_exclusions(tmp_path):
+    files = {f"Work/{name}": text for name, text in (SHOWN | {"Vault/Diary.md": BODY}).items()}
+    make(tmp_path / "all", files | {".obsidian/app.json": '{"userIgnoreFilters": ["Work/Vault/"]}'})
+    with opened(tmp_path / "all" / "Work") as client:
+        assert client.call("vault_list").startswith("2 note(s)")

@@ -202,7 +202,7 @@ def test_a_property_changes_no_byte_outside_its_own_lines(edited):
 def test_appending_to_today_starts_it_from_the_template(tmp_path):
     root = repository(make(tmp_path / "v", ORDINARY))
     with opened(root) as client:
-        assert client.refusal("vault_edit_note", path="yesterday", append="x").startswith("[unknown_note]")
+        assert "2026-03-03.md" in client.call("vault_edit_note", path="yesterday", append="x", preview=True)
         assert client.call("vault_edit_note", path="today", append="- a", heading="Log").startswith("Note created")
         assert client.call("vault_edit_note", path="Today", append="- b", heading="log").startswith("Note edited")
         client.call("vault_edit_note", path="hoje", append="c", heading="Log > Calls")

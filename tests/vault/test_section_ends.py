@@ -86,6 +86,8 @@ def test_a_heading_is_found_without_its_emoji_unless_that_is_ambiguous(root, cli
     client.call("vault_edit_note", path="today", heading="Tasks", append="- b")
     assert contents(root)["2026-03-04.md"] == "## ✅ Tasks\n- a\n- b\n"
     assert "several headings" in client.refusal("vault_edit_note", path="b.md", heading="Log", append="x")
+    assert "has no heading" in client.refusal("vault_edit_note", path="b.md", heading="🔴 Log", new_text="x")
+    assert edited("## 1️⃣ One\n", heading="One", append="- b") == "## 1️⃣ One\n\n- b\n"
 
 
 def test_tasks_are_read_as_obsidian_and_its_plugin_read_them(root, client):

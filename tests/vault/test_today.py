@@ -119,3 +119,10 @@ def test_the_whole_title_goes_into_valid_yaml(tmp_path, title):
 def test_broken_daily_settings_are_named(tmp_path):
     with opened(tmp_path / "v", {CORE: '{"folder": "Days",}', "a.md": ""}) as client:
         assert CORE in client.refusal("vault_edit_note", path="today", append="x")
+
+
+def test_templaters_template_for_the_folder_is_used(tmp_path):
+    templater = {"trigger_on_file_creation": True, "folder_templates": [{"folder": "Log", "template": "T/Day.md"}]}
+    files = {CORE: {"folder": "Log/Days"}, ".obsidian/plugins/templater-obsidian/data.json": templater}
+    made = started_today(tmp_path / "v", files | {"T/Day.md": "# <% tp.file.title %>\n"})
+    assert made == {"Log/Days/2026-03-04.md": "# 2026-03-04\n\n- new\n"}

@@ -69,7 +69,7 @@ _ASSIGNMENTS = (
 )
 # In these, an ordinary word may follow as well.
 _MENTIONS = (
-    rf"{_LABEL}{_CLOSING}{_OWNER}[ \t]*(?::=|=>|->|=(?!=)|:(?!:))\**[ \t]*{_VALUE}",
+    rf"{_LABEL}{_CLOSING}{_OWNER}[ \t]*(?::=|=>|->|=(?!=)|::(?= )|:(?!:))\**[ \t]*{_VALUE}",
     rf"{_LABEL}{_CLOSING}{_OWNER}{_NOW} {_IS}{_NOW}:? {_VALUE}",
     rf"{_LABEL}{_CLOSING}[ \t]+{_VALUE}",
     rf"\b(?P<password>login|creds|credentials|credenciais)(?: {_IS}|:) [^\s/]{{1,60}} / {_VALUE}",

@@ -29,6 +29,10 @@ _BLOCK_ID = re.compile(r"(?<=\s)\^[A-Za-z\d-]+\Z")
 # The rule before a Kanban board's archive, or the board's settings.
 _BOARD_ENDING = re.compile(r"(?m)^(?:\*\*\*\s*\Z|%% kanban:settings\b)")
 
+_KEYCAP = re.compile(r"[\d#*]\ufe0f?\u20e3")
+
+_Comparison = Callable[[str, str], bool]  # of two titles
+
 _DEEPEST_LEVEL = 6
 _LONGEST_SHOWN = 120  # characters of a heading, in a refusal
 _MOST_SHOWN = 40  # headings, in a refusal
@@ -46,8 +50,8 @@ class _Step(NamedTuple):
     title: str
     level: int  # 0 if the name gives none
 
-    def names(self, heading: Heading, key: Callable[[str], str]) -> bool:
-        return key(self.title) == key(heading.text) and self.level in (0, heading.level)
+    def names(self, heading: Heading, is_same: _Comparison) -> bool:
+        return is_same(self.title, heading.text) and self.level in (0, heading.level)
 
 
 def span_of(text: str, heading: str, path: str) -> Span:
@@ -76,8 +80,8 @@ def span_if_any(text: str, heading: str, path: str) -> Span | None:
     sections = _outline(text)
     as_one_title = [_step(heading)]
     as_a_trail = [_step(part) for part in heading.split(" > ")]
-    for key, steps in product((_key, _key_without_emoji), (as_one_title, as_a_trail)):
-        fitting = [section for section in sections if _fits(section.trail, steps, key)]
+    for is_same, steps in product((_is_same, _is_same_but_for_emoji), (as_one_title, as_a_trail)):
+        fitting = [section for section in sections if _fits(section.trail, steps, is_same)]
         if len(fitting) > 1:
             trails = [" > ".join(map(_shown, section.trail)) for section in fitting]
             raise refused(
@@ -123,22 +127,36 @@ def _step(name: str) -> _Step:
     return _Step(title, level=len(name) - len(title))
 
 
-def _fits(trail: tuple[Heading, ...], steps: list[_Step], key: Callable[[str], str]) -> bool:
+def _fits(trail: tuple[Heading, ...], steps: list[_Step], is_same: _Comparison) -> bool:
     """Tell whether the last step names a section, and the others name headings above it."""
-    if len(steps) > len(trail) or not steps[-1].names(trail[-1], key):
+    if len(steps) > len(trail) or not steps[-1].names(trail[-1], is_same):
         return False
     # Each step uses up the headings as far as its own, so they must come in order.
     above = iter(trail[:-1])
-    return all(any(step.names(heading, key) for heading in above) for step in steps[:-1])
+    return all(any(step.names(heading, is_same) for heading in above) for step in steps[:-1])
 
 
 def _key(title: str) -> str:
-    return " ".join(nfc(title).casefold().split())
+    plain = title.replace("\ufe0f", "")  # which only asks for an emoji's coloured form
+    return " ".join(nfc(plain).casefold().split())
+
+
+def _is_same(title: str, other: str) -> bool:
+    return _key(title) == _key(other)
+
+
+def _is_same_but_for_emoji(title: str, other: str) -> bool:
+    """Tell whether two titles are the same, or one only lacks the other's emoji."""
+    if _is_same(title, other):
+        return True
+    return _key(title) == _key_without_emoji(other) or _key_without_emoji(title) == _key(other)
 
 
 def _key_without_emoji(title: str) -> str:
     """Return a title's key without its emoji, unless it has nothing else."""
-    kept = [character for character in title if not _is_part_of_an_emoji(character)]
+    kept = [
+        character for character in _KEYCAP.sub("", title) if not _is_part_of_an_emoji(character)
+    ]
     return _key("".join(kept)) or _key(title)
 
 
@@ -234,7 +252,7 @@ def _without_repeated_heading(body: str, heading: Heading) -> str:
     if not headings:
         return body
     first = headings[0]
-    is_the_same = _Step(first.text, first.level).names(heading, _key_without_emoji)
+    is_the_same = _Step(first.text, first.level).names(heading, _is_same_but_for_emoji)
     if is_the_same and is_blank(body[: first.start]):
         return body[first.end :]
     return body
@@ -393,7 +411,9 @@ def under_h2(text: str, title: str) -> tuple[Markdown, Span | None]:
     ends = [*(heading.start for heading in headings[1:]), len(text)]
     spans = {heading: (heading.end, end) for heading, end in zip(headings, ends, strict=False)}
     exact = [heading for heading in headings if nfc(heading.text) == nfc(title)]
-    loose = [heading for heading in headings if _Step(title, 2).names(heading, _key_without_emoji)]
+    loose = [
+        heading for heading in headings if _Step(title, 2).names(heading, _is_same_but_for_emoji)
+    ]
     for heading in (*exact, *loose):
         if heading.level == 2:
             return markdown, spans[heading]

@@ -260,8 +260,6 @@ def _day_appended_to(planning: Planning, name: str, change: _Change) -> datetime
     """Return the day that `name` stands for, if this edit may start its daily note."""
     if not change.append:
         return None
-    if fold(name.strip()) in naming.YESTERDAY:  # if its note is missing, that is likelier a mistake
-        return None
     return naming.daily_note_named(planning.catalog, name, planning.now)
 
 

@@ -7,6 +7,7 @@ from mini_tars.common import coerce
 from mini_tars.common.text import nfc
 from mini_tars.messages import Message, phrases, refused, say
 from mini_tars.vault.display import listed
+from mini_tars.vault.notes.note import Note
 from mini_tars.vault.notes.resolver import Resolver, name_key
 from mini_tars.vault.reading import disk
 from mini_tars.vault.reading.layout import Layout
@@ -137,12 +138,26 @@ def _mend_links(planning: Planning, change: Move) -> list[str]:
         if path != change.old and note.linked_names.isdisjoint(names):
             continue
         future_path = change.path_after(path)
+        _refuse_to_spell_a_hidden_path(planning, change, note)
         text = plan.read(path) or ""
         text = relinking.after_move(text, path, future_path, change, planning.layout)
         has_changed = plan.relink(path, text)
         if has_changed:
             mended.append(future_path)
     return mended
+
+
+def _refuse_to_spell_a_hidden_path(planning: Planning, change: Move, note: Note) -> None:
+    """Refuse a move after which a link by name could reach a hidden note only by its path."""
+    for link in note.links:
+        meant = change.meant_by(link, note.path, change.path_after(note.path))
+        if meant and "/" not in link.target and planning.catalog.is_hidden(meant):
+            raise refused(
+                "hidden_note",
+                "A link in {source} would no longer lead to its private or excluded note. Choose "
+                "another path, or have the user move it in Obsidian.",
+                source=note.path,
+            )
 
 
 def _warn_of_leftovers(planning: Planning, change: Move) -> None:

@@ -10,7 +10,7 @@ from typing import Self
 
 from mini_tars.common.text import nfc, shorten
 from mini_tars.messages import Message, phrases
-from mini_tars.vault.notes.note import Note, encoded, parse
+from mini_tars.vault.notes.note import Note, encoded, original_of, parse
 from mini_tars.vault.notes.resolver import Resolver
 from mini_tars.vault.reading import disk, layout
 from mini_tars.vault.reading.graph import Graph
@@ -80,10 +80,13 @@ class Catalog:
         return path in self.hidden or self.exclusions.cover(path)
 
     def refuse_if_hidden(self, path: str, asked_as: str) -> None:
-        note = self.hidden.get(path)
-        refusal = self.exclusions.refusal(path, note.text if note else "", asked_as=asked_as)
-        if refusal:
-            raise refusal
+        """Refuse a note that the user hides, or a conflict copy of one."""
+        for candidate in (path, original_of(path) or path):
+            note = self.hidden.get(candidate)
+            text = note.text if note else ""
+            refusal = self.exclusions.refusal(candidate, text, asked_as=asked_as)
+            if refusal:
+                raise refusal
 
     def note(self, path: str) -> Note:
         """Return the note at `path`, or refuse the path. Names and aliases are not tried."""
@@ -150,8 +153,18 @@ class Catalog:
                 self._problems[path] = problem
             if note is not known:
                 self._replace(path, known, note)
+        if stale and self.hidden:
+            self._hide_conflict_copies()
         if came_or_went:
             self.graph.set_files(self.files)
+
+    def _hide_conflict_copies(self) -> None:
+        """Hide the copies of hidden notes, which may be from before they were marked."""
+        for path, note in list(self.sources.items()):
+            if original_of(path) in self.hidden:
+                self._replace(path, note, None)
+                self._problems.pop(path, None)
+                self.hidden[path] = note
 
     def _replace(self, path: str, old: Note | None, new: Note | None) -> None:
         whole = self._cut_from.pop(path, old)

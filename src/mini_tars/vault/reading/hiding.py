@@ -1,6 +1,7 @@
 """What the user hides: a note with `private: true`, and Obsidian's excluded files."""
 
 import json
+import os
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -13,10 +14,10 @@ from mini_tars.messages import refused
 _SETTINGS_FILE = ".obsidian/app.json"
 _SETTING = "userIgnoreFilters"
 _TRUE = ("true", "yes", "on")
-# For frontmatter that is broken, or half saved.
+# For frontmatter that is broken or half saved, or that has the value in a list.
 _PRIVATE_LINE = re.compile(
-    r"\A\ufeff?---[ \t]*\r?\n(?:(?!---).*\n)*?"
-    rf"""["']?private["']?[ \t]*:\s*["']?(?:{"|".join(_TRUE)})["']?[ \t]*(?:#.*|\r)?$""",
+    r"\A\ufeff?\s*---[ \t]*\r?\n(?:(?!---).*\n)*?"
+    rf"""["']?private["']?[ \t]*:\s*(?:- +)?["']?(?:{"|".join(_TRUE)})["']?[ \t]*(?:#.*|\r)?$""",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -25,16 +26,17 @@ class Exclusions(NamedTuple):
     """Obsidian's excluded files."""
 
     patterns: tuple[re.Pattern[str], ...] = ()
+    prefix: str = ""  # from the root of Obsidian's vault, if ours is only a folder of that
 
     def read_again(self, root: Path) -> "Exclusions":
         """Return the exclusions as the vault's settings now have them.
 
         A file that is broken never lifts them: it is refused if it has any, and else these stay.
         """
-        file = root / _SETTINGS_FILE
-        if not file.is_file():  # a link counts, since people share one file among vaults
+        top = _obsidians_root(root)
+        if not top:
             return Exclusions()
-        data = file.read_bytes()
+        data = (top / _SETTINGS_FILE).read_bytes()
         try:
             rules = json.loads(data).get(_SETTING)
         except (ValueError, AttributeError, RecursionError):
@@ -48,10 +50,12 @@ class Exclusions(NamedTuple):
             return self
         if not isinstance(rules, list):
             return Exclusions()
-        return Exclusions(tuple(_pattern(rule) for rule in rules if rule and isinstance(rule, str)))
+        patterns = tuple(_pattern(rule) for rule in rules if rule and isinstance(rule, str))
+        prefix = "".join(f"{name}/" for name in root.relative_to(top).parts)
+        return Exclusions(patterns, prefix)
 
     def cover(self, path: str) -> bool:
-        return any(pattern.search(nfc(path)) for pattern in self.patterns)
+        return any(pattern.search(nfc(self.prefix + path)) for pattern in self.patterns)
 
     def refusal(self, path: str, text: str, *, asked_as: str = "") -> DomainError | None:
         """Return why no tool may show or change a note, or None if it is not hidden.
@@ -67,6 +71,15 @@ class Exclusions(NamedTuple):
                 name=shorten(name, 300),
             )
         return refusal_if_private(name, text)
+
+
+def _obsidians_root(root: Path) -> Path | None:
+    """Return the nearest folder, from `root` upwards, that has Obsidian's settings."""
+    for folder in (root, *root.parents):
+        # A link counts, since people share their settings among vaults.
+        if os.path.isfile(folder / _SETTINGS_FILE):
+            return folder
+    return None
 
 
 def refusal_if_private(name: str, text: str) -> DomainError | None:

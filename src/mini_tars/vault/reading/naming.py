@@ -12,12 +12,11 @@ from mini_tars.vault.notes.moment import ISO_DAY
 from mini_tars.vault.notes.note import Note, original_of, stem
 from mini_tars.vault.reading.catalog import Catalog
 
-YESTERDAY = ("yesterday", "ontem")
 LONGEST_SHOWN = 300  # characters of a name, in a refusal
 MOST_CANDIDATES = 20
 
 _MOST_SUGGESTED = 5
-_DAYS_AHEAD = {"today": 0, "hoje": 0, "tomorrow": 1, "amanha": 1} | dict.fromkeys(YESTERDAY, -1)
+_DAYS_AHEAD = {"today": 0, "hoje": 0, "tomorrow": 1, "amanha": 1, "yesterday": -1, "ontem": -1}
 _WIKI_LINK = re.compile(r"!?\[\[(?P<target>[^|#\]]*)(?:#(?P<anchor>[^|]*))?.*\]\]")
 
 

@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 from mini_tars.common.text import nfc, to_json
 from mini_tars.vault.reading import disk
 
-_PERIODIC_NOTES = "periodic-notes"  # the plugin's id
+# The plugins' ids.
+_PERIODIC_NOTES = "periodic-notes"
+_TEMPLATER = "templater-obsidian"
 
 
 class DailyNotes(NamedTuple):
@@ -44,19 +46,41 @@ class Settings:
             values = self._values("daily-notes", dict)
         if values is None:
             return None
+        folder = as_path(values.get("folder"))
+        template = as_path(values.get("template") or values.get("templatePath"))
         return DailyNotes(
-            folder=as_path(values.get("folder")),
+            folder=folder,
             format=as_path(values.get("format")),
-            template=as_path(values.get("template") or values.get("templatePath")),
+            template=template or self._templaters_template_for(folder),
         )
 
-    def _days_of_periodic_notes(self) -> dict[str, Any] | None:
-        values = self.read(f"plugins/{_PERIODIC_NOTES}/data")
+    def _plugin_settings(self, plugin: str) -> dict[str, Any]:
+        """Return a community plugin's settings, which are empty if it is off."""
+        values = self.read(f"plugins/{plugin}/data")
         if not values:
-            return None
+            return {}
         plugins_on = self._values("community-plugins", list)
-        if isinstance(plugins_on, list) and _PERIODIC_NOTES not in plugins_on:
-            return None
+        is_off = isinstance(plugins_on, list) and plugin not in plugins_on
+        return {} if is_off else values
+
+    def _templaters_template_for(self, folder: str) -> str:
+        """Return the template that Templater puts in each new note of a folder, or ""."""
+        values = self._plugin_settings(_TEMPLATER)
+        entries = values.get("folder_templates")
+        is_on = values.get("trigger_on_file_creation") and values.get("enable_folder_templates", 1)
+        if not is_on or not isinstance(entries, list):
+            return ""
+        by_folder = {
+            as_path(entry.get("folder")): as_path(entry.get("template"))
+            for entry in entries
+            if isinstance(entry, dict) and entry.get("folder")
+        }
+        while folder and folder not in by_folder:
+            folder = folder.rpartition("/")[0]
+        return by_folder.get(folder, "")
+
+    def _days_of_periodic_notes(self) -> dict[str, Any] | None:
+        values = self._plugin_settings(_PERIODIC_NOTES)
         days = _active_calendar_set(values).get("day") or values.get("daily")
         if isinstance(days, dict) and days.get("enabled"):
             return days

@@ -60,6 +60,10 @@ class Planning:
         names_kept = {nfc(end.rpartition("/")[2]) for end in self._move_ends}
         path = paths.guarded(self.plan.root, given, names_in_use=names_kept)
 
+        is_target_of_a_move = for_move and self._move_ends  # so an excluded archive can be filled
+        if not is_target_of_a_move:
+            self.catalog.refuse_if_hidden(path, path)
+
         # Windows ignores the dots and spaces at the end of a name.
         plain_path = "/".join(name.rstrip(". ") for name in path.split("/"))
         if not for_move and self.layout.holds("archive", plain_path):
@@ -110,8 +114,14 @@ class Planning:
             return []
         folders = [child.name for child in parent.iterdir() if child.is_dir()]
         prefix = posixpath.join(self.layout.folders.get("wiki", ""), "")
-        shown = [name for name in folders if not self.catalog.is_hidden(f"{prefix}{name}/")]
+        shown = [name for name in folders if not self._is_all_hidden(f"{prefix}{name}/")]
         return sorted(name for name in shown if not disk.is_hidden(name))
+
+    def _is_all_hidden(self, folder: str) -> bool:
+        """Tell whether a folder, given with its last slash, is excluded or has nothing shown."""
+        has_hidden = any(path.startswith(folder) for path in self.catalog.hidden)
+        has_shown = any(path.startswith(folder) for path in self.catalog.notes)
+        return self.catalog.is_hidden(folder) or (has_hidden and not has_shown)
 
     def warn_of_unread(self) -> None:
         unread = self.catalog.unread()

@@ -14,6 +14,10 @@ from mini_tars.vault.writing.plan import LastingWarning
 
 SUBJECT = "docs(vault): "  # how every commit's subject begins
 _MOVE_TRAILER = "Mini-Tars-Moved"  # its value is the two paths, as a JSON list
+_MANIFESTS = """
+    package.json pyproject.toml setup.py Cargo.toml go.mod pom.xml build.gradle build.gradle.kts
+    Gemfile composer.json CMakeLists.txt mix.exs pubspec.yaml Package.swift
+    """.split()
 _COMMIT_SECONDS = 120  # the user's hooks run too
 _PUSH_SECONDS = 30
 _RETRY_PAUSE_SECONDS = (0.1, 0.4, 1.5, 0)  # after each attempt
@@ -55,9 +59,9 @@ class VaultGit:
         return result.output if result.status == 0 else None
 
     def uncommitted(self, paths: list[str]) -> list[str]:
-        """Return those of `paths` that git could commit, and that differ from `HEAD`."""
+        """Return those of `paths` that differ from `HEAD`, or that git does not track."""
         changed = ("diff", "--name-only", "--no-renames", "--relative", "HEAD")
-        untracked = ("ls-files", "--others", "--exclude-standard")
+        untracked = ("ls-files", "--others")  # an ignored note too, since a move may uncover it
         return self._listed_by(paths, changed, untracked)
 
     def hidden(self, paths: list[str]) -> list[str]:
@@ -136,7 +140,7 @@ class VaultGit:
             return self._no_repository_warning()
         if self._is_part_of_a_larger_repository():
             return say(
-                "the vault is a folder of a repository that holds other work, so the files are "
+                "the vault is in a repository that holds other work, so the files are "
                 "written but not committed on its branch."
             )
         git_folder = self._root / self._git("rev-parse", "--git-dir").output.removesuffix("\n")
@@ -155,7 +159,12 @@ class VaultGit:
         return None
 
     def _is_part_of_a_larger_repository(self) -> bool:
-        """Tell whether the repository has files outside the vault, other than its own dotfiles."""
+        """Tell whether the repository is a program's, or has files outside the vault.
+
+        Its own dotfiles do not count.
+        """
+        if any((self._root / name).is_file() for name in _MANIFESTS):
+            return True
         if os.path.lexists(self._root / ".git"):
             return False
         every_file = ("ls-files", "--cached", "--others", "--exclude-standard")
