@@ -16,7 +16,7 @@ from mini_tars.service import Service
 from mini_tars.service.viewpoint import FileFollowing
 from mini_tars.storage.database import WAIT_SECONDS, Access
 from mini_tars.store import Store
-from mini_tars.transfer.documents import Reader
+from mini_tars.transfer.followed import Reader
 from mini_tars.transfer.team_files import Folders
 
 AUTO = "auto"

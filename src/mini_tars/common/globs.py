@@ -4,17 +4,19 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 import bracex
-from wcmatch import glob
 
 from mini_tars.messages import refused
+
+if TYPE_CHECKING:
+    from wcmatch.glob import WcMatcher
 
 MAX_DEPTH = 4  # of braces
 MAX_EXPANSIONS = 200
 MAX_WILDCARDS = 50
 
-_FLAGS = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX | glob.CASE
 # Brackets around a whole name or stem, as in app/[id]/[...slug].tsx, unless they hold ranges or
 # start with a `!`.
 _ROUTE = (
@@ -145,15 +147,17 @@ def _is_a_list(pattern: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _matcher(pattern: str) -> "glob.WcMatcher[str]":
+def _matcher(pattern: str) -> "WcMatcher[str]":
     """Compile a glob, so that it matches what it names and all that is below."""
+    from wcmatch import glob  # here, since it is slow to load and most hooks match no glob
+
     with_plain_routes = re.sub(_ROUTE, lambda route: _as_a_name(route[0]), pattern)
     with_plain_brackets = _as_a_name(pattern)  # post-[id].tsx may be a file's name
     patterns = []
     for spelling in {with_plain_routes, with_plain_brackets}:
         for alternative in _alternatives(spelling):
             patterns += [alternative, f"{alternative}/**"]
-    return glob.compile(patterns, flags=_FLAGS)
+    return glob.compile(patterns, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX | glob.CASE)
 
 
 def _as_a_name(text: str) -> str:

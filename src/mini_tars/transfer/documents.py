@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable
-from datetime import tzinfo
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,10 +13,10 @@ from mini_tars.common.text import decode
 from mini_tars.common.working_tree import WorkingTree
 from mini_tars.errors import DomainError
 from mini_tars.facts.draft import Batch
-from mini_tars.facts.imported_files import ImportedFile, ImportedFiles, TeamFolder
+from mini_tars.facts.imported_files import ImportedFile, ImportedFiles
 from mini_tars.messages import refused, say
 from mini_tars.models import ImportRecord
-from mini_tars.transfer import markdown_export, memory_files, team_files
+from mini_tars.transfer import markdown_export, memory_files
 from mini_tars.transfer.collector import Collector
 from mini_tars.transfer.rules import locations, rule_file
 
@@ -207,27 +206,12 @@ def _is_a_rule_file(file: Path) -> bool:
     return locations.client_folder_of(file) is not None and "rules" in file.parts
 
 
-class Reader:
-    """Reads the files that are followed, with a user's settings."""
+def read_again(record: ImportRecord, file: Path, collector: Collector) -> ImportedFile | None:
+    """Read an imported file again.
 
-    def __init__(self, zone: tzinfo, folders: team_files.Folders, *, allow_secrets: bool) -> None:
-        self._zone = zone
-        self._folders = folders
-        self._allow_secrets = allow_secrets
-
-    def team_folder(self, root: Path) -> TeamFolder:
-        return self._folders.at(root)
-
-    def team_file(self, root: Path, name: str, project: str) -> ImportedFile:
-        return team_files.read(root, name, project, self._zone)
-
-    def imported(self, record: ImportRecord, file: Path) -> ImportedFile | None:
-        """Read an imported file again.
-
-        Returns None for a Markdown export, which an early release recorded as an imported file.
-        """
-        if markdown_export.header(rule_file.read_text(file)) is not None:
-            return None
-        collector = Collector(self._zone, None, self._allow_secrets)
-        document = _read_for(record.project or None, file, _root_of(file), collector)
-        return document._replace(name=record.name)
+    Returns None for a Markdown export, which an early release recorded as an imported file.
+    """
+    if markdown_export.header(rule_file.read_text(file)) is not None:
+        return None
+    document = _read_for(record.project or None, file, _root_of(file), collector)
+    return document._replace(name=record.name)

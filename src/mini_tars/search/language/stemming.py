@@ -38,6 +38,8 @@ _JOINER = re.compile(r"[-_](?:(?<=[a-z].)|(?=[a-z]))")  # next to a letter
 # `snowballstemmer` gives PyStemmer's stemmers where that is installed. They are the same, in C.
 _ENGLISH = snowballstemmer.stemmer("english")
 _PORTUGUESE = snowballstemmer.stemmer("portuguese")
+# Each word is stemmed once, so PyStemmer's cache would only cost time.
+_ENGLISH.maxCacheSize = _PORTUGUESE.maxCacheSize = 0
 _STEMMER_LOCK = threading.Lock()  # a stemmer has state
 
 
