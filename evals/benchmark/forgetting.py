@@ -22,7 +22,7 @@ def measure(database: Path, folder: Path) -> Iterator[Row]:
         alone = milliseconds(service.forget, 1)
         yield "`forget`, with no backups", f"{alone:.0f} ms"
         days = [date(2026, 1, 4) + timedelta(7 * week) for week in range(backups.KEPT_WEEKS + backups.KEPT_DAYS)]
-        taken = [milliseconds(store.back_up, day) for day in days]
+        taken = [milliseconds(store.backups.take, day) for day in days]
         yield "Taking a backup, median", f"{median(taken):.0f} ms"
         yield (
             f"`forget`, with {len(backups.paths_newest_first(copy))} backups",
