@@ -25,7 +25,7 @@ WRITES = 100
 def measure(size: int, folder: Path, old_command: str | None) -> Iterator[Row]:
     export, source, database = corpus.export(size), folder / "facts.json", folder / "memory.db"
     source.write_text(json.dumps(corpus.with_keywords(export)), "utf-8")
-    serve = [COMMAND, "serve", "--db", database]
+    serve = [COMMAND, "serve", "--db", database, "--project", "*"]  # or it would see only this repository's
     questions = corpus.questions(SEARCHES)
 
     for name, file in (("import", source), ("export", folder / "out.json")):
@@ -49,6 +49,8 @@ def _calls(serve: list[object], folder: Path, questions: list[str]) -> Iterator[
         for each in (empty, server, other):
             each.handshake()
             each.call("search", query=questions[0])
+        if not any(server.call("search", query=question)["results"] for question in questions[:10]):
+            raise RuntimeError("the server timed sees no facts")
         projects = itertools.cycle(corpus.PROJECTS)
         keywords = itertools.cycle(list(itertools.islice(corpus.keywords(6), SEARCHES)))
         modes = {

@@ -14,5 +14,7 @@ def measure(size: int, folder: Path) -> Iterator[Row]:
     source.write_text(json.dumps(corpus.with_keywords(corpus.export(size))), "utf-8")
     timing.run(COMMAND, "import", source, "--db", database)
     timing.run("git", "init", here)
-    empty, taken = timing.against_empty_start(lambda: (timing.run(COMMAND, "review", "--db", database, cwd=here),), 3)
+    empty, taken = timing.against_empty_start(
+        lambda: (timing.run(COMMAND, "review", "--db", database, "--project", "*", cwd=here),), 3
+    )
     yield "`review`, whole command", ratio(taken, empty)
