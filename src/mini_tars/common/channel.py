@@ -122,15 +122,17 @@ class Connection:
 
 
 if sys.platform == "win32":
-    from multiprocessing.connection import Client, PipeConnection
+    from multiprocessing import connection as pipes
 
-    def connect(announcement: str) -> "PipeConnection[bytes, bytes]":
+    def connect(
+        announcement: str,
+    ) -> "pipes.PipeConnection[bytes, bytes] | pipes.Connection[bytes, bytes]":
         """Connect to a server.
 
         It must prove that it has the key, since any account may make a pipe of any name.
         """
         with open(announcement, "rb") as file:
-            return Client(pipe_of(announcement), authkey=file.read())
+            return pipes.Client(pipe_of(announcement), authkey=file.read())
 
 else:
 
