@@ -10,6 +10,10 @@ KEY = "q7Zk2Lm9Xv4Rb8Nc1Tp6Yw3H"
 TOKEN = "ghp" + "_" + "a1B2c3" * 6
 
 REFUSED = [
+    f"| Password | {VALUE} |",
+    f"> | **Senha do banco** | `{VALUE}`",
+    f"| Host | Password | Port |\r\n|---|---|---|\r\n| a | none | 1 |\r\n| b \\| c | {VALUE} | 2 |",
+    f"|Service|API key|\n|-|-|\n|Maps|{KEY}|",
     f"The staging password was changed to {VALUE}.",
     f"Staging login is admin / {VALUE}",
     "Test creds: qa@example.com / Winter2024!",
@@ -53,6 +57,9 @@ REFUSED = [
     rf"first line\n{TOKEN}",
 ]
 STORED = [
+    "echo $PASSWORD | md5sum",
+    "| Variable | Meaning |\n|---|---|\n| `DB_PASSWORD` | Required; see the vault |",
+    f"| Host | Password |\n|---|---|\n| {VALUE} | ${{DB_PASSWORD}} |\n\n| Build | Id |\n|-|-|\n| a | {VALUE} |",
     "Login is email / password, with no SSO.",
     "Hash each password 600000 times.",
     "DB_PASSWORD is set by the platform.",
@@ -107,3 +114,9 @@ def test_an_old_fact_with_one_stays_and_review_lists_it_without_the_value():
     [item] = json.loads(said)["items"]
     assert (item["reason"], item["commands"]) == ("secret", ["mini-tars forget 1"])
     assert item["facts"][0]["data"]["text"] == "The password is ***." and VALUE not in said
+
+
+def test_review_masks_only_the_value_in_a_table():
+    run("remember", f"| User | Password |\n|-|-|\n| ana | {VALUE} |", MINI_TARS_ALLOW_SECRETS="1")
+    [item] = json.loads(run("review", "--json").out)["items"]
+    assert item["facts"][0]["data"]["text"].endswith("| ana | *** |")

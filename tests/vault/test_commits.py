@@ -135,3 +135,9 @@ def test_a_note_that_git_ignores_is_not_committed_by_moving_it(root, client):
 
 def test_a_password_in_a_dataview_field_is_not_committed(client):
     assert "Commit: no" in client.call("vault_edit_note", path="Plan.md", append="password:: Tr0ub4dor&3xk")
+
+
+def test_a_password_in_a_new_row_of_a_committed_table_is_not_committed(client):
+    table = "| Host | Password |\n|---|---|\n| a | in the safe |"
+    assert "Commit: yes" in client.call("vault_edit_note", path="Plan.md", append=table)
+    assert "Commit: no" in client.call("vault_edit_note", path="Plan.md", append="| b | Tr0ub4dor&3xk |")

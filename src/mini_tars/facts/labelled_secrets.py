@@ -7,6 +7,7 @@ ordinary word counts only where nothing else could be meant, as in `DB_PASSWORD=
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 STOCK_PASSWORDS = set(
     "admin changeme dev example guest minioadmin mysql postgres redis root test user".split()
@@ -78,6 +79,11 @@ _MENTIONS = (
 )
 _NEXT_SETTING = r"[;&,](?=\w+(?:=|$))"  # of a connection string or a query
 
+_TABLE = re.compile(r"(?m)(?:^[ \t>]*\|.*\n?)+")
+_ROW = re.compile(r".+")
+_CELL = re.compile(r"(?<=\|)(?:\\\||[^|])+")
+_LONGEST_LABEL = 100  # characters of a cell that may label another
+
 # What is no credential
 
 _PLACEHOLDER = (
@@ -125,6 +131,33 @@ def spans_in(text: str) -> Iterator[tuple[int, int]]:
             continue
         for start, end in _spans_in_line(line[0]):
             yield line.start() + start, line.start() + end
+    for label, cell in _labelled_cells(text):
+        yield from _spans_in_cell(label, cell)
+
+
+def _labelled_cells(text: str) -> Iterator[tuple[str, re.Match[str]]]:
+    """Yield each cell of a Markdown table with the text to its left, and with its column's name."""
+    for table in _TABLE.finditer(text):
+        rows = [
+            list(_CELL.finditer(text, *row.span())) for row in _ROW.finditer(text, *table.span())
+        ]
+        for row in rows:
+            for left, cell in pairwise(row):
+                yield left[0], cell
+        for row in rows[1:]:
+            for name, cell in zip(rows[0], row, strict=False):
+                yield name[0], cell
+
+
+def _spans_in_cell(label: str, cell: re.Match[str]) -> Iterator[tuple[int, int]]:
+    """Yield the credentials in a cell, read as if the text said `label: cell`."""
+    if len(label) > _LONGEST_LABEL or not re.search(_ANY_SIGN, label, re.IGNORECASE):
+        return
+    lead = f"{label.strip()}: "
+    shift = cell.start() - len(lead)
+    for start, end in _spans_in_line(lead + cell[0]):
+        if start >= len(lead):
+            yield shift + start, shift + end
 
 
 def _spans_in_line(line: str) -> Iterator[tuple[int, int]]:

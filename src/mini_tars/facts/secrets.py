@@ -107,6 +107,17 @@ def has_secret(*texts: str) -> bool:
     return _first_credential(texts) is not None
 
 
+def lines_with_secrets(text: str) -> set[str]:
+    """Return the lines of a text that hold a credential, or a part of one."""
+    text += "\n"
+    lines: set[str] = set()
+    for start, end in (credential.span for credential in _credentials_in(text)):
+        line_start = text.rfind("\n", 0, start) + 1
+        line_end = text.index("\n", end - 1)
+        lines.update(text[line_start:line_end].splitlines())
+    return {line for line in lines if line.strip()}
+
+
 def masked(text: str) -> str:
     """Return a text with `***` in place of each credential."""
     spans = sorted(credential.span for credential in _credentials_in(text))

@@ -1,6 +1,6 @@
 """Committing a change, so that a commit holds only our own text and adds no secret."""
 
-from mini_tars.facts.secrets import has_secret
+from mini_tars.facts.secrets import lines_with_secrets
 from mini_tars.messages import Message, say
 from mini_tars.vault.display import listed
 from mini_tars.vault.notes.note import lines_in
@@ -84,14 +84,15 @@ class Committer:
 
     def _adds_a_secret(self, path: str, file: File) -> bool:
         """Tell whether committing the file adds a secret to the history."""
-        if file.text is None or not has_secret(f"{path}\n{file.text}"):
+        if file.text is None:
             return False
-        lines = [path, *file.text.splitlines()]
+        lines = lines_with_secrets(f"{path}\n{file.text}")
+        if not lines:
+            return False
         committed = self._history.committed(file.origin)
-        if committed is not None:
-            in_history = {file.origin, *lines_in(committed)}
-            lines = [line for line in lines if line not in in_history]
-        return has_secret("\n".join(lines))
+        if committed is None:
+            return True
+        return not lines <= {file.origin, *lines_in(committed)}
 
 
 def _files_of(plan: Plan) -> dict[str, File]:
