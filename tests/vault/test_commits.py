@@ -16,12 +16,6 @@ def root(tmp_path):
     return repository(make(tmp_path / "v", NOTES))
 
 
-@pytest.fixture
-def client(root):
-    with opened(root) as session:
-        yield session
-
-
 def history(root):
     return git(root, "log", "-p", "--all")
 

@@ -49,12 +49,6 @@ def root(tmp_path):
 
 
 @pytest.fixture
-def client(root):
-    with opened(root) as session:
-        yield session
-
-
-@pytest.fixture
 def edited(root, client):
     names = (f"n{number}" for number in count())
 

@@ -29,12 +29,6 @@ def root(request, tmp_path):
     return make(tmp_path / "v", SHOWN | WAYS[request.param])
 
 
-@pytest.fixture
-def client(root):
-    with opened(root) as session:
-        yield session
-
-
 def shows_it(answer):
     return any(word in answer.lower() for word in ("zebrafish", "stripes", "vault/diary"))
 

@@ -24,12 +24,6 @@ def root(tmp_path):
     return repository(make(tmp_path / "vault", NUMBERED))
 
 
-@pytest.fixture
-def client(root):
-    with opened(root) as session:
-        yield session
-
-
 @pytest.mark.parametrize(
     ("before", "after"),
     [

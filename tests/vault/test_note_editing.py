@@ -16,27 +16,6 @@ BLOCK = "---\n# mine\ntags:\n  - work/web # main\n  - 'old'\n\nstatus:   open # 
 PLAN = "# Plan\n\n## Work\n\n- a\n\n### Notes\n\nProse.\n\n## Home\n- b\n  more\n### Notes\n```\n## Code\n```\n"
 
 
-@pytest.fixture
-def root(tmp_path):
-    return make(tmp_path / "vault", {"other.md": ""})
-
-
-@pytest.fixture
-def client(root):
-    with opened(root) as session:
-        yield session
-
-
-@pytest.fixture
-def edited(root, client):
-    def edit(text, **arguments):
-        make(root, {"a.md": text})
-        client.call("vault_edit_note", path="a.md", **arguments)
-        return contents(root)["a.md"]
-
-    return edit
-
-
 def warnings(answer):
     return [line for line in answer.split("\n") if line.startswith("Warning") and "git" not in line]
 

@@ -3,32 +3,11 @@
 import random
 
 import pytest
-from vaults import contents, make, opened
+from vaults import contents, make
 
 from mini_tars.vault.notes import sections
 
 LATER = "## Later\n- [ ] Call Bo\n"
-
-
-@pytest.fixture
-def root(tmp_path):
-    return make(tmp_path / "v", {"other.md": ""})
-
-
-@pytest.fixture
-def client(root):
-    with opened(root) as session:
-        yield session
-
-
-@pytest.fixture
-def edited(root, client):
-    def edit(text, **arguments):
-        make(root, {"a.md": text})
-        client.call("vault_edit_note", path="a.md", **arguments)
-        return contents(root)["a.md"]
-
-    return edit
 
 
 @pytest.mark.parametrize(

@@ -27,12 +27,6 @@ def root(tmp_path):
     return repository(make(tmp_path / "vault", NUMBERED))
 
 
-@pytest.fixture
-def client(root):
-    with opened(root) as session:
-        yield session
-
-
 def changed(root, before=NUMBERED):
     now = contents(root)
     return {path: now.get(path) for path in now.keys() | before.keys() if now.get(path) != before.get(path)}
