@@ -96,7 +96,7 @@ def _statement_of(text: str) -> _Statement:
     # An identifier that ends the text is a value, and not a subject.
     trimmed = text.rstrip(" `.")
     identifiers = {name.lower() for name in names if "_" in name and not trimmed.endswith(name)}
-    numbers = [word for word in words if answers.given_by(word) & (answers.NUMBER | answers.TIME)]
+    numbers = [word for word in words if answers.is_number_or_time(word)]
     return _Statement(
         words=_stems_of(words),
         names=_stems_of(_words_in(" ".join(names))),

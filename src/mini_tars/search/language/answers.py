@@ -39,3 +39,7 @@ def given_by(term: str) -> int:
     if term in NUMBER_WORDS:
         return NUMBER
     return 0
+
+
+def is_number_or_time(term: str) -> bool:
+    return bool(given_by(term) & (NUMBER | TIME))

@@ -82,12 +82,7 @@ def parse(
     all_terms = [*roles, *shares]
 
     everyday = are_everyday(all_terms, language)
-    term_weights = []
-    for term, is_everyday in zip(all_terms, everyday, strict=True):
-        weight = _weight(term, roles.get(term, WORD), is_everyday, weights)
-        if term in shares:
-            weight *= weights.keyword * shares[term]
-        term_weights.append(weight)
+    term_weights = _weights_of(all_terms, everyday, roles, shares, weights)
 
     places = {term: at for at, term in enumerate(roles)}
     words = [at for term, at in places.items() if roles[term] == WORD]
@@ -95,13 +90,8 @@ def parse(
         words = list(range(len(roles) or len(shares)))
     names = [places[name] for name in {*capitalised, *map(fold, capitalised)} if name in places]
     senses = _senses_by_word(text, language) if weights.synonym else {}
-    products = []
-    numbers_and_times = []
-    for term, at in places.items():
-        if not everyday[at] and any(map(thesaurus.is_member, senses.get(term, ()))):
-            products.append(at)
-        if answers.given_by(term) & (answers.NUMBER | answers.TIME):
-            numbers_and_times.append(at)
+    products = [at for term, at in places.items() if not everyday[at] and _is_product(term, senses)]
+    numbers_and_times = [at for term, at in places.items() if answers.is_number_or_time(term)]
 
     return Query(
         terms=all_terms,
@@ -118,6 +108,27 @@ def parse(
         spans=spans,
         wanted=answers.asked_by(folded),
     )
+
+
+def _weights_of(
+    all_terms: list[str],
+    everyday: Sequence[bool],
+    roles: dict[str, int],
+    keyword_shares: dict[str, float],
+    weights: Weights,
+) -> list[float]:
+    """Return each term's weight. A keyword's term has only its share of a keyword's."""
+    term_weights = []
+    for term, is_everyday in zip(all_terms, everyday, strict=True):
+        weight = _weight(term, roles.get(term, WORD), is_everyday, weights)
+        if term in keyword_shares:
+            weight *= weights.keyword * keyword_shares[term]
+        term_weights.append(weight)
+    return term_weights
+
+
+def _is_product(term: str, senses: dict[str, tuple[str, ...]]) -> bool:
+    return any(map(thesaurus.is_member, senses.get(term, ())))
 
 
 def _language_of(folded: str) -> str | None:

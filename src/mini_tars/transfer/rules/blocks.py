@@ -103,6 +103,7 @@ def _parser() -> "MarkdownIt":
 
 
 def _parse(lines: list[str]) -> Iterator[Block]:
+    """Yield the blocks. What the prose above says decides whether an indented one is code."""
     is_code = False  # the block is indented code
     is_announced = False  # the paragraph above ends in a colon
     is_awaited = False  # a "Never do this:" stands above, with only prose since
@@ -120,20 +121,27 @@ def _parse(lines: list[str]) -> Iterator[Block]:
         # This comes first, since in code "# a comment" is no heading.
         if is_code or (is_announced and DECORATION.fullmatch(text)):
             yield Block("exhibit", text, is_code=is_code)
-        elif opening.type == "heading_open":
-            yield _heading_or_paragraph(opening, tokens[1].content)
-        elif opening.type in ("bullet_list_open", "ordered_list_open"):
-            yield _list(tokens, text, lines)
-        elif opening.type in ("fence", "table_open"):
-            yield Block("exhibit", text, is_code=opening.type == "fence")
-        elif opening.type != "hr" and says_something(DECORATION.sub("", text)):
-            yield Block("paragraph", text)
+        else:
+            yield from _as_markdown_reads_it(tokens, text, lines)
 
         is_paragraph = opening.type in ("paragraph_open", "blockquote_open")
         is_prose = is_paragraph and not is_indented
         is_announced = is_paragraph and text.endswith(":")
         is_awaited = is_prose and (is_awaited or prohibitions.announces(text))
         is_warned = is_awaited or (is_prose and prohibitions.warns(text))
+
+
+def _as_markdown_reads_it(tokens: list["Token"], text: str, lines: list[str]) -> Iterator[Block]:
+    """Yield the block that these tokens make, or none for a horizontal rule or mere decoration."""
+    opening = tokens[0]
+    if opening.type == "heading_open":
+        yield _heading_or_paragraph(opening, tokens[1].content)
+    elif opening.type in ("bullet_list_open", "ordered_list_open"):
+        yield _list(tokens, text, lines)
+    elif opening.type in ("fence", "table_open"):
+        yield Block("exhibit", text, is_code=opening.type == "fence")
+    elif opening.type != "hr" and says_something(DECORATION.sub("", text)):
+        yield Block("paragraph", text)
 
 
 def _tokens_by_block(lines: list[str]) -> list[list["Token"]]:

@@ -43,6 +43,10 @@ class _Change(NamedTuple):
     heading: str
     properties: dict[str, Any]
 
+    @property
+    def sets_only_properties(self) -> bool:
+        return bool(self.properties) and not self.append
+
 
 def write_note(
     planning: Planning, path: object, content: object, frontmatter: object, template: object
@@ -219,41 +223,51 @@ def _checked(edit: Edit, linked_heading: str) -> _Change:
     heading = "" if coerce.is_absent(edit.heading) else coerce.string("heading", edit.heading)
     values = checking.properties_from("properties", edit.properties)
 
+    change = _Change(old_text, new_text, append, heading, values)
+    if append or values:
+        _check_addition(change)
+        new_text = None
+    else:
+        _check_replacement(change, edit, linked_heading)
+    checking.refuse_partial_page("new_text", new_text or "", replacing=old_text)
+    checking.refuse_partial_page("append", append)
+
+    if not heading and not change.sets_only_properties:
+        heading = linked_heading
+    heading = coerce.at_most("heading", " ".join(heading.split()), MAX_HEADING)
+    return change._replace(new_text=new_text, heading=heading)
+
+
+def _check_addition(change: _Change) -> None:
+    """Refuse what does not go with `append` or `properties`."""
+    if change.old_text or change.new_text:
+        raise refused(
+            "invalid_argument",
+            "`old_text` and `new_text` do not go with `append` or `properties`. Make two calls.",
+        )
+    if change.heading and change.sets_only_properties:
+        raise refused(
+            "invalid_argument",
+            "`properties` belong to the whole note. Add `append`, or leave `heading` out.",
+        )
+
+
+def _check_replacement(change: _Change, as_sent: Edit, linked_heading: str) -> None:
+    """Refuse a replacement that lacks its new text, or what that replaces."""
     # Some models send every argument, the unused ones blank. That must not be taken for a wish to
     # empty the section.
-    omits_the_unused = edit.old_text is None and edit.append is None
-    empties_section = heading and new_text is not None and omits_the_unused
-    sets_only_properties = values and not append
-    if append or values:
-        if old_text or new_text:
-            raise refused(
-                "invalid_argument",
-                "`old_text` and `new_text` do not go with `append` or `properties`. Make two "
-                "calls.",
-            )
-        if heading and sets_only_properties:
-            raise refused(
-                "invalid_argument",
-                "`properties` belong to the whole note. Add `append`, or leave `heading` out.",
-            )
-        new_text = None
-    elif not (old_text or new_text or empties_section):
+    omits_the_unused = as_sent.old_text is None and as_sent.append is None
+    empties_section = change.heading and change.new_text is not None and omits_the_unused
+    if not (change.old_text or change.new_text or empties_section):
         raise refused(
             "invalid_argument",
             "An edit is required. Give `new_text` with `old_text` or `heading`, or `append`, or "
             "`properties`.",
         )
-    elif new_text is None:
+    if change.new_text is None:
         raise phrases.MISSING(name="new_text")
-    elif not (old_text or heading or linked_heading):
+    if not (change.old_text or change.heading or linked_heading):
         raise phrases.MISSING(name="old_text")
-    checking.refuse_partial_page("new_text", new_text or "", replacing=old_text)
-    checking.refuse_partial_page("append", append)
-
-    if not heading and not sets_only_properties:
-        heading = linked_heading
-    heading = coerce.at_most("heading", " ".join(heading.split()), MAX_HEADING)
-    return _Change(old_text, new_text, append, heading, values)
 
 
 def _day_appended_to(planning: Planning, name: str, change: _Change) -> datetime | None:
