@@ -178,8 +178,12 @@ def copy_of(folder, target):
 
 
 def undated(folder):
-    """The names of its files, with DAY for a daily backup's date."""
-    return sorted({re.sub(r"\d{4}-\d\d-\d\d", "DAY", name) for name in snapshot(folder)})
+    """The names of its files, with DAY for a backup's date, and without the number that a latest one may have.
+
+    That number depends on how often a timer went off, and so on the machine's speed.
+    """
+    names = [re.sub(r"\d{4}-\d\d-\d\d", "DAY", name) for name in snapshot(folder)]
+    return sorted({re.sub(r"(?<=-latest)\.\d+$", "", name) for name in names})
 
 
 def needs(program):

@@ -39,8 +39,7 @@ def running(*flags, **options):
         yield server
         if server.process.poll() is None and os.name == "posix":
             server.process.send_signal(signal.SIGCONT)
-        server.process.stdin.close()
-        server.process.wait(60)
+        server.end()
 
 
 def was_by_a_server():

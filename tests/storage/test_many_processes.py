@@ -1,5 +1,6 @@
 """Several servers on one file."""
 
+import json
 import os
 import shutil
 import sqlite3
@@ -38,6 +39,7 @@ def test_eight_servers_that_start_together_and_write_flat_out_lose_nothing(db, o
             stored = {server.call("remember", text=text)["id"]: text for text in texts}
             server.call("forget", id=server.call("remember", text=f"brief {number}")["id"])
             assert server.call("search", query=texts[-1])["results"][0]["data"]["text"] == texts[-1]
+            assert server.end() == 0  # a kill would leave it to chance which backups had been taken
             return stored
 
     with ThreadPoolExecutor(8) as pool:
@@ -45,7 +47,9 @@ def test_eight_servers_that_start_together_and_write_flat_out_lose_nothing(db, o
     facts = {fact["id"]: fact["text"] for fact in exported()["facts"]}
     assert len(acknowledged) == 320 == len(facts) - 5 * old
     assert acknowledged.items() <= facts.items()
-    assert undated(db.parent) == ["memory.db", "memory.db.bak-DAY", "memory.db.bak-v1"][: 2 + old]
+    assert json.loads(run("backup", "--list", "--json").out)["backups"][0]["facts"] == len(facts)
+    upgrade_backup = ["memory.db.bak-v1"] if old else []
+    assert undated(db.parent) == ["memory.db", "memory.db.bak-DAY", "memory.db.bak-DAY-latest", *upgrade_backup]
 
 
 @pytest.mark.slow
