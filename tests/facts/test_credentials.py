@@ -13,6 +13,9 @@ REFUSED = [
     f"| Password | {VALUE} |",
     f"> | **Senha do banco** | `{VALUE}`",
     f"| Host | Password | Port |\r\n|---|---|---|\r\n| a | none | 1 |\r\n| b \\| c | {VALUE} | 2 |",
+    f"Host | Password\n--- | :-:\na | {VALUE}",
+    f"> Setting | Value\r\n> --|--\r\n> Senha | {VALUE}",
+    f"Host | Password\n-|-\n| a | {VALUE} |",
     f"|Service|API key|\n|-|-|\n|Maps|{KEY}|",
     f"The staging password was changed to {VALUE}.",
     f"Staging login is admin / {VALUE}",
@@ -58,6 +61,7 @@ REFUSED = [
 ]
 STORED = [
     "echo $PASSWORD | md5sum",
+    f"Host | Password\n-|-\n{VALUE} | in the safe\n\necho $PASSWORD | {VALUE}",
     "| Variable | Meaning |\n|---|---|\n| `DB_PASSWORD` | Required; see the vault |",
     f"| Host | Password |\n|---|---|\n| {VALUE} | ${{DB_PASSWORD}} |\n\n| Build | Id |\n|-|-|\n| a | {VALUE} |",
     "Login is email / password, with no SSO.",

@@ -79,9 +79,14 @@ _MENTIONS = (
 )
 _NEXT_SETTING = r"[;&,](?=\w+(?:=|$))"  # of a connection string or a query
 
-_TABLE = re.compile(r"(?m)(?:^[ \t>]*\|.*\n?)+")
-_ROW = re.compile(r".+")
-_CELL = re.compile(r"(?<=\|)(?:\\\||[^|])+")
+# A row need not start with a bar if the table has a header, and so a line of dashes under it.
+_LINE_WITH_A_BAR = r"[^|\n]*+\|.*+\n?"
+_DASHES = r"[ \t>|:]*+-[ \t|:-]*+\r?\n"
+_TABLE_WITH_A_HEADER = rf"{_LINE_WITH_A_BAR}{_DASHES}(?:{_LINE_WITH_A_BAR})*"
+_BARRED_ROWS = r"(?:[ \t>]*+\|.*\n?)+"
+_TABLE = re.compile(rf"(?m)^(?:{_TABLE_WITH_A_HEADER}|{_BARRED_ROWS})")
+_ROW = re.compile(r"[ \t>]*+(.+)")
+_CELL = re.compile(r"(?:\\\||[^|])+")
 _LONGEST_LABEL = 100  # characters of a cell that may label another
 
 # What is no credential
@@ -139,7 +144,7 @@ def _labelled_cells(text: str) -> Iterator[tuple[str, re.Match[str]]]:
     """Yield each cell of a Markdown table with the text to its left, and with its column's name."""
     for table in _TABLE.finditer(text):
         rows = [
-            list(_CELL.finditer(text, *row.span())) for row in _ROW.finditer(text, *table.span())
+            list(_CELL.finditer(text, *row.span(1))) for row in _ROW.finditer(text, *table.span())
         ]
         for row in rows:
             for left, cell in pairwise(row):
