@@ -24,10 +24,10 @@ class Pipe:
         with suppress(OSError):
             self.process.__exit__(None, None, None)
 
-    def end(self) -> int:
+    def end(self, seconds: float = 60) -> int:
         """Close the server's input, as a client that leaves does, and return its exit status."""
         self.process.stdin.close()
-        return self.process.wait(60)
+        return self.process.wait(seconds)
 
     def write(self, message: dict[str, Any]) -> None:
         self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")

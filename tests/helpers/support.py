@@ -182,8 +182,8 @@ def undated(folder):
 
     That number depends on how often a timer went off, and so on the machine's speed.
     """
-    names = [re.sub(r"\d{4}-\d\d-\d\d", "DAY", name) for name in snapshot(folder)]
-    return sorted({re.sub(r"(?<=-latest)\.\d+$", "", name) for name in names})
+    names = {re.sub(r"\d{4}-\d\d-\d\d", "DAY", name) for name in snapshot(folder)}
+    return sorted(re.sub(r"(?<=-latest)\.\d+$", "", name) for name in names)
 
 
 def needs(program):

@@ -67,7 +67,7 @@ def test_http_defaults_to_loopback():
 def test_the_server_exits_when_its_input_closes():
     with serve() as server:
         server.handshake()
-        assert server.end() == 0
+        assert server.end(30) == 0
 
 
 @posix_only
