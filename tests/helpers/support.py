@@ -177,6 +177,10 @@ def copy_of(folder, target):
     return shutil.copytree(folder, target, copy_function=shutil.copyfile)
 
 
+def listed_backups():
+    return json.loads(run("backup", "--list", "--json").out)["backups"]
+
+
 def undated(folder):
     """The names of its files, with DAY for a backup's date, and without the number that a latest one may have.
 

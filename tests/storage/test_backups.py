@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from support import exported, posix_only, refused, run, serve, snapshot, sql
+from support import exported, listed_backups, posix_only, refused, run, serve, snapshot, sql
 
 from mini_tars.common import files
 from mini_tars.service import Service
@@ -39,10 +39,6 @@ def test_the_first_and_latest_of_seven_days_and_the_latest_of_four_weeks_are_kep
     assert sql(f"{db}.bak-2026-04-19-latest", "SELECT count(*) FROM facts") == [(98,)]
 
 
-def listed():
-    return json.loads(run("backup", "--list", "--json").out)["backups"]
-
-
 def test_every_fact_of_the_day_comes_back_after_the_database_is_deleted(db):
     for number in range(12):
         run("remember", f"Fact {number}.")
@@ -60,8 +56,8 @@ def test_a_backup_that_was_asked_for_outlives_the_writes_after_it(db):
     asked_for = json.loads(run("backup", "--json").out)["path"]
     for text in ("Three.", "Four."):
         run("remember", text)
-    assert [each["facts"] for each in listed()] == [4, 2, 1]
-    assert listed()[1]["path"] == asked_for
+    assert [each["facts"] for each in listed_backups()] == [4, 2, 1]
+    assert listed_backups()[1]["path"] == asked_for
 
 
 @pytest.mark.parametrize("ending", ["end of input", pytest.param("SIGTERM", marks=posix_only)])
@@ -75,13 +71,13 @@ def test_a_server_that_stops_has_backed_up_every_write(db, ending):
         else:
             server.process.stdin.close()
         assert server.process.wait(60) == 0
-    assert listed()[0]["facts"] == 3
+    assert listed_backups()[0]["facts"] == 3
 
 
 def test_a_running_server_catches_up_by_itself_and_for_one_that_was_killed(db, monkeypatch):
     def wait_for(count):
         deadline = time.monotonic() + 60
-        while listed()[0]["facts"] != count:
+        while listed_backups()[0]["facts"] != count:
             assert time.monotonic() < deadline
             time.sleep(0.02)
 
@@ -108,8 +104,8 @@ def test_a_plain_restore_of_a_healthy_database_changes_nothing_and_lists_the_bac
     run("remember", "Two.", MINI_TARS_BACKUPS="0")
     before = db.read_bytes()
     said = run("restore").out
-    assert "restore FILE" in said and listed()[0]["path"] in said
-    assert json.loads(run("restore", "--json").out) == {"backups": listed()}
+    assert "restore FILE" in said and listed_backups()[0]["path"] in said
+    assert json.loads(run("restore", "--json").out) == {"backups": listed_backups()}
     assert db.read_bytes() == before and not list(db.parent.glob("*.aside-*"))
 
 
@@ -117,7 +113,7 @@ def test_a_plain_restore_of_a_healthy_database_changes_nothing_and_lists_the_bac
 def test_many_processes_leave_private_copies_that_have_all_their_writes(db):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda number: run("remember", f"Fact {number}.", process=True), range(4)))
-    assert listed()[0]["facts"] == 4 and len(names(db)) <= 2
+    assert listed_backups()[0]["facts"] == 4 and len(names(db)) <= 2
     assert {stat.S_IMODE(backup.stat().st_mode) for backup in db.parent.glob("*.bak-*")} == {0o600}
 
 
@@ -137,7 +133,7 @@ def test_taking_many_by_hand_pushes_out_no_other_day(db):
             store.backups.take(MONDAY.date() + timedelta(1))
     assert names(db) == ["2026-03-02", "2026-03-03", "2026-03-03.9"]
     db.with_name("memory.db.bak-2026-03-02").write_text("broken " * 99)
-    assert [each["facts"] for each in json.loads(run("backup", "--list", "--json").out)["backups"]] == [1, 1, None]
+    assert [each["facts"] for each in listed_backups()] == [1, 1, None]
     assert "\tdamaged\t" in run("backup", "--list").out
 
 
@@ -145,8 +141,8 @@ def test_taking_many_by_hand_pushes_out_no_other_day(db):
 def test_a_backup_taken_with_the_clock_a_year_ahead_is_not_the_newest_for_long(db):
     for day in (0, 365, 1):
         write_on(db, day)
-    assert listed()[0]["path"] == f"{db}.bak-2026-03-03"
-    assert [each["facts"] for each in json.loads(run("backup", "--list", "--json").out)["backups"]] == [3, 2, 1]
+    assert listed_backups()[0]["path"] == f"{db}.bak-2026-03-03"
+    assert [each["facts"] for each in listed_backups()] == [3, 2, 1]
     for day in range(2, 49):
         write_on(db, day)
     assert len(names(db)) == 11 and names(db)[-1] == "2026-04-19"
@@ -156,7 +152,7 @@ def test_with_the_clock_a_year_back_new_backups_are_kept_and_old_ones_go(db):
     for day in [*range(49), *range(-365, -362)]:
         write_on(db, day)
     assert names(db)[:3] == ["2025-03-02", "2025-03-03", "2025-03-04"] and len(names(db)) == 11
-    assert listed()[0]["path"] == f"{db}.bak-2025-03-04"
+    assert listed_backups()[0]["path"] == f"{db}.bak-2025-03-04"
 
 
 def test_neither_an_edit_nor_a_forget_nor_an_old_file_copied_in_upsets_the_order(db, monkeypatch):
@@ -165,7 +161,7 @@ def test_neither_an_edit_nor_a_forget_nor_an_old_file_copied_in_upsets_the_order
             return str(store.backups.take(MONDAY.date() + timedelta(day)).path)
 
     def newest():
-        return json.loads(run("backup", "--list", "--json").out)["backups"][0]["path"]
+        return listed_backups()[0]["path"]
 
     monkeypatch.setenv("MINI_TARS_BACKUPS", "0")
     for text in ("One.", "Two.", "Three."):
@@ -218,7 +214,7 @@ def test_forget_cleans_every_copy_and_keeps_their_dates(db):
     before = run("backup", "--list", "--json").out
     assert "hint" not in run("forget", 1, "--json").out
     assert [name for name, data in snapshot(db.parent).items() if b"Zebrafish" in data] == []
-    taken = {each["path"]: each["taken"] for each in json.loads(run("backup", "--list", "--json").out)["backups"]}
+    taken = {each["path"]: each["taken"] for each in listed_backups()}
     assert all(taken[each["path"]] == each["taken"] for each in json.loads(before)["backups"])
 
 

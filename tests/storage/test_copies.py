@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from support import exported, refused, run, sql
+from support import exported, listed_backups, refused, run, sql
 
 from mini_tars.service import Service
 from mini_tars.store import Store
@@ -35,7 +35,7 @@ def with_unreadable_schema(copy):
 def test_a_backup_with_an_unreadable_schema_is_listed_as_damaged_and_passed_over(backup):
     run("backup")
     with_unreadable_schema(backup.with_name(backup.name + ".2"))
-    assert [each["facts"] for each in json.loads(run("backup", "--list", "--json").out)["backups"]] == [None, 3]
+    assert [each["facts"] for each in listed_backups()] == [None, 3]
     backup.with_name("memory.db").unlink()
     assert json.loads(run("restore", "--json").out)["source"] == str(backup)
 

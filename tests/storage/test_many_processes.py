@@ -1,6 +1,5 @@
 """Several servers on one file."""
 
-import json
 import os
 import shutil
 import sqlite3
@@ -15,7 +14,7 @@ import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
-from support import FIXTURES, exported, found, posix_only, raises, run, serve, snapshot, sql, undated
+from support import FIXTURES, exported, found, listed_backups, posix_only, raises, run, serve, snapshot, sql, undated
 
 from mini_tars.service import Service
 from mini_tars.storage import change_log
@@ -47,7 +46,7 @@ def test_eight_servers_that_start_together_and_write_flat_out_lose_nothing(db, o
     facts = {fact["id"]: fact["text"] for fact in exported()["facts"]}
     assert len(acknowledged) == 320 == len(facts) - 5 * old
     assert acknowledged.items() <= facts.items()
-    assert json.loads(run("backup", "--list", "--json").out)["backups"][0]["facts"] == len(facts)
+    assert listed_backups()[0]["facts"] == len(facts)
     upgrade_backup = ["memory.db.bak-v1"] if old else []
     assert undated(db.parent) == ["memory.db", "memory.db.bak-DAY", "memory.db.bak-DAY-latest", *upgrade_backup]
 
