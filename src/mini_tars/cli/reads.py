@@ -19,7 +19,14 @@ from mini_tars.messages import phrases, say
 from mini_tars.models import Fact
 from mini_tars.service import Service
 from mini_tars.service.reads import Answer
-from mini_tars.tools.facts import FILTERS, LIST_RECENT, SEARCH, FactTools, fact_as_reply
+from mini_tars.tools.facts import (
+    FILTERS,
+    LIST_RECENT,
+    SEARCH,
+    FactTools,
+    fact_as_reply,
+    facts_as_replies,
+)
 from mini_tars.tools.tool import Argument, Reply
 
 _MOST_SKIPPED_NAMED = 3  # `doctor` names them all
@@ -161,7 +168,7 @@ def _details_reply(fact: Fact, chain: list[Fact], use: Use) -> Reply:
         "fact": shown,
         "created_at": fact.created_at,
         "meta": fact.meta,
-        "chain": [fact_as_reply(link) for link in chain],
+        "chain": facts_as_replies(chain),
         "use": {"shown": use.shown, "stopped": use.stopped, "last_shown": use.last_shown},
     }
 

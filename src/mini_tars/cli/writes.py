@@ -22,7 +22,7 @@ from mini_tars.models import Fact
 from mini_tars.opening import AUTO, opened
 from mini_tars.service import Service
 from mini_tars.tools import facts as fact_tools
-from mini_tars.tools.facts import FactTools, fact_as_reply
+from mini_tars.tools.facts import FactTools, fact_as_reply, facts_as_replies
 
 _MOST_INPUT_BYTES = 2**20  # far past the limit of a fact, which refuses it
 
@@ -192,7 +192,7 @@ def revive(arguments: Namespace, settings: Settings) -> None:
     ):
         revived = service.writes.revive(arguments.id)
     if arguments.json:
-        facts = [fact_as_reply(fact) for fact in revived]
+        facts = facts_as_replies(revived)
         print(to_json({"revived": True, "facts": facts, "notice": phrases.NOTICE()}))
     else:
         _print_under(say("Current again:"), revived)

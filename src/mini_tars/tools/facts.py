@@ -1,6 +1,6 @@
 """The four fact tools: their arguments, and their replies. Each makes one call to the service."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 from mini_tars import fields, lifecycle
@@ -204,7 +204,7 @@ class FactTools:
         reply: Reply = {"id": fact.id, **_without_empty(outcome)}
         similar = self._similar_to(stored)
         if similar:
-            reply["similar"] = _all_on_wire(similar)
+            reply["similar"] = facts_as_replies(similar)
             reply["notice"] = phrases.NOTICE()
             hints.explain_similar(reply, fact, similar)
         hints.explain_stored(
@@ -260,7 +260,7 @@ class FactTools:
         filters = self._service.reads.filters(**wanted)
         count = coerce.limit(limit, default=10, most=100)
         facts = self._service.reads.timeline(count, project, filters)
-        reply: Reply = {"notice": phrases.NOTICE(), "results": _all_on_wire(facts)}
+        reply: Reply = {"notice": phrases.NOTICE(), "results": facts_as_replies(facts)}
         if not facts:
             near_names = self._service.projects.near_names_if_unknown(project)
             if near_names is not None:
@@ -306,10 +306,10 @@ def reply_for_removed(outcome: Removed, how: Literal["retired", "deleted"]) -> R
     if len(outcome.facts) == 1:
         reply["fact"] = fact_as_reply(outcome.facts[0])
     else:  # only the shell can end several at once
-        reply["facts"] = _all_on_wire(outcome.facts)
+        reply["facts"] = facts_as_replies(outcome.facts)
     reply["notice"] = phrases.NOTICE()
     if outcome.restored:
-        reply["restored"] = _all_on_wire(outcome.restored)
+        reply["restored"] = facts_as_replies(outcome.restored)
     hints.explain_removed(reply, outcome, how)
     return _finished(reply, "restored")
 
@@ -328,7 +328,7 @@ def fact_as_reply(fact: Fact) -> Reply:
     return {"id": fact.id, "data": _content_of(fact), **_without_empty(state)}
 
 
-def _all_on_wire(facts: list[Fact]) -> list[Reply]:
+def facts_as_replies(facts: Iterable[Fact]) -> list[Reply]:
     return [fact_as_reply(fact) for fact in facts]
 
 

@@ -7,7 +7,7 @@ from mini_tars.common.text import shorten, to_json
 from mini_tars.facts.review import Finding
 from mini_tars.messages import Message, phrases
 from mini_tars.service import Service
-from mini_tars.tools.facts import fact_as_reply
+from mini_tars.tools.facts import facts_as_replies
 from mini_tars.tools.tool import Argument, Reply, Tool
 
 MAX_ITEMS = 20
@@ -70,8 +70,7 @@ def review_prompt(service: Service) -> Tool:
 
 def item_for_finding(finding: Finding) -> Reply:
     """Return a finding as the review lists it."""
-    facts = [fact_as_reply(fact) for fact in finding.facts]
-    item: Reply = {"reason": finding.reason, "facts": facts}
+    item: Reply = {"reason": finding.reason, "facts": facts_as_replies(finding.facts)}
     if finding.paths:
         item["data"] = {"paths": list(finding.paths)}
     return item
