@@ -85,7 +85,7 @@ _DASHES = r"[ \t>|:]*+-[ \t|:-]*+\r?\n"
 _TABLE_WITH_A_HEADER = rf"{_LINE_WITH_A_BAR}{_DASHES}(?:{_LINE_WITH_A_BAR})*"
 _BARRED_ROWS = r"(?:[ \t>]*+\|.*\n?)+"
 _TABLE = re.compile(rf"(?m)^(?:{_TABLE_WITH_A_HEADER}|{_BARRED_ROWS})")
-_ROW = re.compile(r"[ \t>]*+(.+)")
+_ROW = re.compile(r"[ \t>]*+(?P<cells>.+)")
 _CELL = re.compile(r"(?:\\\||[^|])+")
 _LONGEST_LABEL = 100  # characters of a cell that may label another
 
@@ -143,15 +143,23 @@ def spans_in(text: str) -> Iterator[tuple[int, int]]:
 def _labelled_cells(text: str) -> Iterator[tuple[str, re.Match[str]]]:
     """Yield each cell of a Markdown table with the text to its left, and with its column's name."""
     for table in _TABLE.finditer(text):
-        rows = [
-            list(_CELL.finditer(text, *row.span(1))) for row in _ROW.finditer(text, *table.span())
-        ]
+        rows = _rows_of(table)
         for row in rows:
             for left, cell in pairwise(row):
                 yield left[0], cell
         for row in rows[1:]:
             for name, cell in zip(rows[0], row, strict=False):
                 yield name[0], cell
+
+
+def _rows_of(table: re.Match[str]) -> list[list[re.Match[str]]]:
+    """Return each row's cells, whose positions are those in the whole text."""
+    text = table.string
+    rows = []
+    for row in _ROW.finditer(text, *table.span()):
+        cells = _CELL.finditer(text, *row.span("cells"))
+        rows.append(list(cells))
+    return rows
 
 
 def _spans_in_cell(label: str, cell: re.Match[str]) -> Iterator[tuple[int, int]]:
